@@ -1,0 +1,58 @@
+#include "base/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/size.hpp"
+
+namespace lanai {
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  const Descriptor old{std::exchange(number_, other.release())};
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+Descriptor open_file(const Path& path, int flags, unsigned mode) {
+  return Descriptor{::open(path.c_str(), flags | O_CLOEXEC, mode)};
+}
+
+FileReader::FileReader(const Path& path) : name_{path.string()}, file_{open_file(path, O_RDONLY)} {
+  if (!file_) throw Error{"cannot read {}: {}", name_, errno_text()};
+}
+
+bool FileReader::append_to(std::string& text) {
+  constexpr std::size_t piece = 1U << 16U;
+  const auto old_size = text.size();
+  text.resize(old_size + piece);
+  const auto count = TEMP_FAILURE_RETRY(::read(file_.get(), &text[old_size], piece));
+  if (count < 0) throw Error{"cannot read {}: {}", name_, errno_text()};
+  text.resize(old_size + static_cast<std::size_t>(count));
+  return count > 0;
+}
+
+std::string read_file(const Path& path, std::size_t max_bytes) {
+  FileReader reader{path};
+  std::string text;
+  while (reader.append_to(text)) {
+    if (text.size() <= max_bytes) continue;
+    throw Error{"{} is larger than the limit of {}", path.string(), format_size(static_cast<std::int64_t>(max_bytes))};
+  }
+  return text;
+}
+
+void require_plain_text(std::string_view start, const Path& path) {
+  if (start.starts_with("\x1f\x8b")) throw Error{"{} is compressed; unpack it with gunzip", path.string()};
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") ||
+      start.substr(0, 2).find('\0') != std::string_view::npos) {
+    throw Error{"{} is UTF-16 or binary, not plain text; save it as UTF-8", path.string()};
+  }
+}
+
+}  // namespace lanai

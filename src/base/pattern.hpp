@@ -1,0 +1,49 @@
+// Regular expressions that users write to pick jobs and nodes.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct pcre2_real_code_8;
+
+namespace lanai {
+
+class Pattern {
+ public:
+  struct Options {
+    bool whole = true;  // must match all of the text, not just a part
+    bool ignore_case = false;
+  };
+
+  // Throws Error, with the place of the fault, if the expression is malformed.
+  Pattern(std::string_view expression, Options options);
+
+  // Throws Error if the expression needs too much backtracking to decide.
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+ private:
+  std::string expression_;
+  std::shared_ptr<pcre2_real_code_8> code_;
+};
+
+// A host name without its domain. A numeric address stays whole.
+std::string_view short_host_name(std::string_view host);
+// Whether two names mean one host: case is ignored, and either may leave out the domain.
+bool same_host(std::string_view left, std::string_view right);
+
+// Picks nodes by short or full name, in any case. ALL is every node.
+class NodeExpression {
+ public:
+  // An anchored expression must match a whole name, unless it writes its own ^ or $.
+  NodeExpression(std::string_view expression, bool anchored);
+
+  [[nodiscard]] bool matches(std::string_view node) const;
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  Pattern pattern_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,38 @@
+// Small operations on text. Text is bytes: neither Maui nor TORQUE promises an encoding.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace lanai {
+
+inline constexpr std::string_view blanks = " \t\r\n";
+
+std::string_view trim(std::string_view text);
+// The non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = blanks);
+// What stands before and after the first of the separators. Without one, all of the text is before.
+std::pair<std::string_view, std::string_view> cut(std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// "a", "a and b", "a, b and c".
+std::string join_as_list(const std::vector<std::string>& parts);
+
+std::string upper(std::string_view text);
+std::string lower(std::string_view text);
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
+// A decimal integer that fills the whole text.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+// "1 node", "2 nodes".
+std::string counted(std::int64_t count, std::string_view noun);
+// Valid UTF-8 that is safe on a terminal: control characters and stray bytes become \xNN.
+std::string printable(std::string_view text);
+// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string_view> nearest(std::string_view word, const std::vector<std::string_view>& candidates);
+
+}  // namespace lanai

@@ -1,0 +1,39 @@
+// Instants and durations, in whole seconds, and the ways Maui and PBS write them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lanai {
+
+using Seconds = std::chrono::seconds;
+using Instant = std::chrono::sys_seconds;
+// For deadlines and timers, which must not follow the wall clock when it is set.
+using SteadyClock = std::chrono::steady_clock;
+using SteadyTime = SteadyClock::time_point;
+
+// A century: longer than any real duration, yet short enough that sums and products of durations cannot overflow.
+inline constexpr Seconds forever = std::chrono::days{36'500};
+// 99:23:59:59, which Maui gives a job that names no walltime.
+inline constexpr Seconds unlimited_walltime = std::chrono::days{100} - Seconds{1};
+
+constexpr Instant from_epoch(std::int64_t seconds) { return Instant{Seconds{seconds}}; }
+constexpr std::int64_t to_epoch(Instant instant) { return instant.time_since_epoch().count(); }
+Instant wall_clock_now();
+
+// [[[DD:]HH:]MM:]SS. A field may exceed its usual range; a total above `forever` is cut to it.
+std::optional<Seconds> parse_clock_duration(std::string_view text);
+// Seconds since 1970, up to the year 9999.
+std::optional<Instant> parse_epoch(std::string_view text);
+
+// 00:19:52, 1:59:49, 1:00:00:00, -00:00:11, INFINITY.
+std::string format_duration(Seconds duration);
+// Fri Dec 25 10:33:05, in local time.
+std::string format_date(Instant instant);
+// The time of day when it falls on the same day as `now`, else the date too.
+std::string format_time_near(Instant instant, Instant now);
+
+}  // namespace lanai

@@ -1,0 +1,87 @@
+// A job as its resource manager reports it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+#include "model/request.hpp"
+
+namespace lanai {
+
+enum class JobState : std::uint8_t {
+  queued,        // the only state that may be started
+  held,          // by qhold, a dependency or an array's slot limit
+  timed,         // until its earliest start
+  staging,       // being moved, or waiting for files
+  routing,       // in a queue that runs nothing
+  array_parent,  // stands for the array's jobs, and never runs itself
+  launching,     // has its nodes, which have not yet taken it
+  running,
+  suspended,
+  exiting,  // still holds its nodes
+  finished,
+};
+
+constexpr bool is_waiting(JobState state) { return state < JobState::launching; }
+constexpr bool holds_nodes(JobState state) { return !is_waiting(state) && state != JobState::finished; }
+
+struct Credentials {
+  Name user;
+  Name group;
+  Name account;
+  Name queue;  // Maui's class
+  Name qos;    // as requested
+
+  friend bool operator==(const Credentials&, const Credentials&) = default;
+};
+
+struct Dependency {
+  std::string kind;  // the manager's word: afterok, afterany, ...
+  std::string job;
+  bool met_by_start = false;  // else by its end
+};
+
+// The manager's own holds, which only its own commands lift.
+struct ManagerHolds {
+  bool user = false;
+  bool operators = false;
+  bool system = false;
+  bool array_slot = false;
+
+  [[nodiscard]] bool any() const { return user || operators || system || array_slot; }
+};
+
+struct Job {
+  std::string id;  // in full: 26[1].head
+  std::string name;
+  JobState state = JobState::queued;
+  Credentials credentials;
+  Name submitter;  // differs from the user after qsub -u
+  Request request;
+  std::optional<Seconds> walltime;
+  Instant created;  // tells this job from an older one that had the same id
+  Instant submitted;
+  std::optional<Instant> earliest_start;
+  std::optional<Instant> started;
+  std::vector<Dependency> dependencies;
+  ManagerHolds manager_holds;
+  Allocation allocation;  // only while it holds nodes
+  std::int64_t start_count = 0;
+  std::optional<std::int64_t> exit_status;  // of its last run; negative if the node could not launch it
+  std::optional<Seconds> cpu_time;
+  bool rerunnable = true;
+  Name gpu_mode;  // passed back to the manager with the start
+  std::string comment;
+  std::vector<std::string> unapplied;  // parts of the request that are read but change nothing
+  std::string unreadable;              // why the job cannot be understood, if so
+
+  // The id without its server, as Maui shows it.
+  [[nodiscard]] std::string_view short_id() const { return std::string_view{id}.substr(0, id.find('.')); }
+  [[nodiscard]] Amount procs() const { return allocation.empty() ? request.procs() : procs_of(allocation); }
+};
+
+}  // namespace lanai

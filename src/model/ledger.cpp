@@ -1,0 +1,55 @@
+#include "model/ledger.hpp"
+
+#include <array>
+
+namespace lanai {
+namespace {
+
+// In the order of Reason. They are stored, so they never change.
+constexpr std::array<std::string_view, 7> reason_words{
+    "NoResources", "SystemLimitsExceeded", "PolicyViolation", "RMFailure", "QOSAccess", "CredAccess", "InvalidRequest"};
+
+JobRecord blank_record(Instant created) {
+  JobRecord record;
+  record.created = created;
+  return record;
+}
+
+}  // namespace
+
+std::string_view to_string(Reason reason) { return reason_words.at(static_cast<std::size_t>(reason)); }
+
+std::optional<Reason> reason_from_string(std::string_view word) {
+  const auto* const found = std::ranges::find(reason_words, word);
+  if (found == reason_words.end()) return std::nullopt;
+  return static_cast<Reason>(found - reason_words.begin());
+}
+
+bool JobRecord::blank() const { return *this == blank_record(created); }
+
+void LedgerChanges::put(std::string id, JobRecord record) {
+  jobs.emplace_back(std::move(id), record.blank() ? nullptr : std::make_shared<const JobRecord>(std::move(record)));
+}
+
+RecordPtr Ledger::find(const std::string& id, Instant created) const {
+  const auto entry = jobs.find(id);
+  return entry != jobs.end() && entry->second->created == created ? entry->second : nullptr;
+}
+
+JobRecord Ledger::draft(const std::string& id, Instant created) const {
+  const auto record = find(id, created);
+  return record ? *record : blank_record(created);
+}
+
+void Ledger::apply(const LedgerChanges& changes) {
+  for (const auto& [id, record] : changes.jobs) {
+    if (record) {
+      jobs.insert_or_assign(id, record);
+    } else {
+      jobs.erase(id);
+    }
+  }
+  if (changes.nodes) nodes = *changes.nodes;
+}
+
+}  // namespace lanai

@@ -1,0 +1,31 @@
+// How to reach a resource manager: an RMCFG line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/time.hpp"
+#include "model/origin.hpp"
+
+namespace lanai {
+
+enum class Authentication : std::uint8_t { automatic, trqauthd, reserved_port, munge, none };
+
+struct ManagerConfig {
+  std::string name;
+  Sourced<std::string> type{"PBS", {}};
+  std::string host;  // empty for the manager's own default
+  std::optional<std::uint16_t> port;
+  std::uint16_t event_port = 15004;
+  Seconds timeout{9};
+  Authentication authentication = Authentication::automatic;
+  std::string auth_socket;
+  std::string node_file;
+  std::string job_file;
+  std::string queue_file;
+
+  friend bool operator==(const ManagerConfig&, const ManagerConfig&) = default;
+};
+
+}  // namespace lanai

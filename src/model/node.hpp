@@ -1,0 +1,34 @@
+// A node as its resource manager reports it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/resources.hpp"
+
+namespace lanai {
+
+// Whether a node is full follows from the jobs, so it is not a state.
+enum class NodeState : std::uint8_t {
+  up,
+  overloaded,  // up, but the manager wants no more work on it for now
+  offline,
+  down,
+};
+
+struct Node {
+  Name name;
+  NodeState state = NodeState::up;
+  Resources configured;
+  std::vector<Name> features;
+  Name arch;
+  Name opsys;
+  bool time_shared = false;
+  Amount unaccounted_procs = 0;  // in use by jobs that the manager does not list
+  std::string note;
+
+  [[nodiscard]] bool in_service() const { return state == NodeState::up || state == NodeState::overloaded; }
+};
+
+}  // namespace lanai

@@ -1,0 +1,23 @@
+// Where a rule was set, so that a verdict can point at it.
+#pragma once
+
+#include "base/name.hpp"
+
+namespace lanai {
+
+struct Origin {
+  Name setting;  // as one would write it: "USERCFG[alice] MAXJOB=2,4"
+  Name file;     // empty for a setting of the resource manager's
+  int line = 0;
+};
+
+template <typename Value>
+struct Sourced {
+  Value value{};
+  Origin origin;  // empty while the value is the default
+
+  // A setting that has only moved in its file is the same setting.
+  friend bool operator==(const Sourced& left, const Sourced& right) { return left.value == right.value; }
+};
+
+}  // namespace lanai

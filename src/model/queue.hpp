@@ -1,0 +1,25 @@
+// A queue (Maui's class) as its resource manager reports it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/time.hpp"
+#include "model/origin.hpp"
+#include "model/resources.hpp"
+
+namespace lanai {
+
+struct Queue {
+  Name name;
+  bool started = true;
+  bool routing = false;
+  std::optional<Sourced<Amount>> max_jobs;
+  std::optional<Sourced<Amount>> max_jobs_per_user;
+  std::optional<Sourced<Amount>> max_nodes_per_job;
+  std::optional<Sourced<Amount>> max_procs_per_job;
+  std::vector<Name> features;  // required of every node that its jobs use
+  std::vector<Name> hosts;     // the nodes that serve it; empty for all
+};
+
+}  // namespace lanai

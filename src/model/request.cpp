@@ -1,0 +1,42 @@
+#include "model/request.hpp"
+
+#include <limits>
+
+#include "base/hash.hpp"
+
+namespace lanai {
+
+Amount Request::total(Name resource) const {
+  Amount sum = 0;
+  for (const auto& group : groups) {
+    Amount part = 0;
+    if (__builtin_mul_overflow(group.count, group.each[resource], &part) || __builtin_add_overflow(sum, part, &sum)) {
+      return std::numeric_limits<Amount>::max();
+    }
+  }
+  return sum;
+}
+
+Amount Request::node_count() const {
+  Amount nodes = 0;
+  for (const auto& group : groups) nodes += group.by_node || group.whole_node ? group.count : 0;
+  return nodes;
+}
+
+std::size_t Request::numbered_parts() const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(groups, [](const TaskGroup& group) { return group.by_node && group.host.empty(); }));
+}
+
+std::size_t Request::hash() const {
+  std::size_t seed = 0;
+  mix_hash(seed, arch, opsys, reservation, exclusive);
+  for (const auto& group : groups) {
+    mix_hash(seed, group.count, group.host);
+    for (const auto& [name, amount] : group.each) mix_hash(seed, name, amount);
+    for (const auto feature : group.features) mix_hash(seed, feature);
+  }
+  return seed;
+}
+
+}  // namespace lanai

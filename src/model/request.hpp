@@ -1,0 +1,47 @@
+// What a job asks of nodes: groups of identical tasks, and how they may be laid out.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "model/resources.hpp"
+
+namespace lanai {
+
+// The widest request that is read. It keeps every product of a count and an amount far from overflow.
+inline constexpr Amount max_procs_per_job = 100'000'000;
+
+// A task is what must sit on one node, so `nodes=2:ppn=4` is two tasks of four processors.
+struct TaskGroup {
+  Amount count = 1;
+  Resources each{{resource::procs, 1}};
+  Name host;  // the node that it must be on; if no node has this name, a feature, as in PBS
+  std::vector<Name> features;
+  Amount max_per_node = 0;  // 0 for no bound
+  bool by_node = false;     // asked for in nodes, which JOBNODEMATCHPOLICY can take literally
+  bool whole_node = false;  // each task has a node to itself, with all of its processors
+
+  friend bool operator==(const TaskGroup&, const TaskGroup&) = default;
+};
+
+struct Request {
+  std::vector<TaskGroup> groups;
+  Name arch;
+  Name opsys;
+  bool exclusive = false;    // shares its nodes with no other job
+  bool single_node = false;  // may run on a time-shared node
+  bool needs_reservation = false;
+  Name reservation;  // with needs_reservation: the one it must run in, or empty for any
+
+  [[nodiscard]] Amount total(Name resource) const;
+  [[nodiscard]] Amount procs() const { return total(resource::procs); }
+  // The nodes asked for by number or name; 0 when the request leaves that open.
+  [[nodiscard]] Amount node_count() const;
+  // How many differently shaped parts it asks for by number, as ENABLEMULTIREQJOBS counts them.
+  [[nodiscard]] std::size_t numbered_parts() const;
+  [[nodiscard]] std::size_t hash() const;
+
+  friend bool operator==(const Request&, const Request&) = default;
+};
+
+}  // namespace lanai
