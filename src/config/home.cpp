@@ -1,0 +1,39 @@
+#include "config/home.hpp"
+
+#include "base/error.hpp"
+#include "base/host.hpp"
+#include "base/text.hpp"
+#include "config/lexer.hpp"
+
+namespace lanai {
+namespace {
+
+std::string home_in_master_file() {
+  const Path master = "/etc/maui.cfg";
+  if (std::error_code ignored; !std::filesystem::exists(master, ignored)) return "";
+  Diagnostics unused;
+  std::string home;
+  for (const auto& setting : lex_config(read_config_text(master), master, unused)) {
+    if (setting.name == "SERVERHOMEDIR") home = cut(setting.value, blanks).first;
+  }
+  return home;
+}
+
+Path find_folder() {
+  for (const auto* const variable : {"MAUIHOMEDIR", "SERVERHOMEDIR"}) {
+    if (auto folder = environment(variable); !folder.empty()) return folder;
+  }
+  if (auto folder = home_in_master_file(); !folder.empty()) return folder;
+  return LANAI_DEFAULT_HOME;
+}
+
+}  // namespace
+
+Home Home::find(const std::string& config_file) {
+  const auto folder = std::filesystem::absolute(find_folder());
+  if (!config_file.empty()) return {folder, std::filesystem::absolute(config_file)};
+  const auto named = environment("SERVERCONFIGFILE");
+  return {folder, folder / (named.empty() ? "maui.cfg" : named)};
+}
+
+}  // namespace lanai

@@ -1,0 +1,25 @@
+// From maui.cfg to a Config, with a diagnostic for every line that does not do what it seems to.
+#pragma once
+
+#include <string_view>
+
+#include "base/file.hpp"
+#include "config/config.hpp"
+#include "config/diagnostic.hpp"
+
+namespace lanai {
+
+struct LoadedConfig {
+  Config config;
+  Diagnostics diagnostics;  // by file and line
+};
+
+// Reads the file, what it includes, and the private file beside it. Faults become diagnostics, never exceptions.
+LoadedConfig load_config(const Path& file);
+// The same for text that is at hand. `file` names it in diagnostics, and locates what it includes.
+LoadedConfig parse_config(std::string_view text, const Path& file);
+
+// Where the node expressions match nothing, or fewer nodes than they did in Maui.
+Diagnostics check_node_expressions(const Config& config, const NodeList& nodes);
+
+}  // namespace lanai

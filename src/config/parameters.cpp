@@ -1,0 +1,31 @@
+#include "config/parameters.hpp"
+
+#include "base/text.hpp"
+
+namespace lanai {
+
+const std::map<std::string, const Parameter*, std::less<>>& parameters_by_key() {
+  static const auto by_key = [] {
+    std::map<std::string, const Parameter*, std::less<>> all;
+    for (const auto table : {applied_parameters(), unapplied_parameters()}) {
+      for (const auto& parameter : table) {
+        for (const auto name : split(parameter.names)) {
+          if (parameter.families.empty()) all.emplace(name, &parameter);
+          for (const auto family : split(parameter.families)) {
+            all.emplace(std::string{family}.append(".").append(name), &parameter);
+          }
+        }
+      }
+    }
+    return all;
+  }();
+  return by_key;
+}
+
+bool is_family(std::string_view name) {
+  const auto prefix = std::string{name} + ".";
+  const auto next = parameters_by_key().lower_bound(prefix);
+  return name.ends_with("CFG") && next != parameters_by_key().end() && next->first.starts_with(prefix);
+}
+
+}  // namespace lanai

@@ -1,0 +1,30 @@
+// One NAME value, or one ATTRIBUTE=value of a family's line, before it has a meaning.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/origin.hpp"
+
+namespace lanai {
+
+struct Setting {
+  // Maui 3.0 spreads a limit over three parameters.
+  enum class Part : std::uint8_t { whole, soft, hard, on_off };
+
+  std::string name;       // in upper case: DEFERTIME, USERCFG
+  std::string index;      // alice, of USERCFG[alice]
+  std::string attribute;  // in upper case: MAXJOB
+  std::string qualifier;  // USER, of MAXJOB[USER]
+  std::string value;
+  std::string label;  // how a message names it: as written, without the value
+  Origin origin;
+  std::string misspelling;  // why Maui skipped it, if it did: "its lower-case letters"
+  bool old_name = false;
+  Part part = Part::whole;
+
+  // Its name in the table of parameters: DEFERTIME, USERCFG.MAXJOB.
+  [[nodiscard]] std::string key() const { return attribute.empty() ? name : name + "." + attribute; }
+};
+
+}  // namespace lanai
