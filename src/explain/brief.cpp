@@ -1,0 +1,87 @@
+#include "explain/brief.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/overloaded.hpp"
+#include "explain/phrases.hpp"
+#include "explain/room.hpp"
+#include "explain/standing.hpp"
+
+namespace lanai {
+namespace {
+
+std::string not_offered(const Job& job) {
+  if (job.state == JobState::timed) return "its earliest start is still ahead";
+  if (job.state == JobState::routing) return "in a routing queue";
+  if (job.state == JobState::array_parent) return "stands for an array";
+  if (job.state == JobState::staging) return "being moved or staged by PBS";
+  if (!job.dependencies.empty()) return "held by PBS for its dependencies";
+  return job.manager_holds.array_slot ? "held by PBS under its array's slot limit" : "held in PBS; qrls lifts that";
+}
+
+std::string cause(const View& view, JobIndex index) {
+  const auto& job = view.job(index);
+  const auto fixed = [](const char* text) { return std::string{text}; };
+  return std::visit(
+      Overloaded{
+          [&](const Reserved&) { return fixed("waiting for the nodes that are reserved for it"); },
+          [&](NoRoom) { return fixed("waiting for room on suitable nodes"); },
+          [&](BehindJob) { return fixed("waiting behind a job of higher priority"); },
+          [&](BeyondBackfillDepth) { return fixed("waiting for its turn in backfill"); },
+          [&](NeverFits) { return chief_lack(view, index); },
+          [&](NeedsReservation) { return fixed("asks for a reservation, and none admits it"); },
+          [&](const OverLimit& over) {
+            return fmt::format("over the {}limit of {} for {}", over.level == LimitLevel::soft ? "soft " : "",
+                               amount_of(over.what, over.limit), subject_of(over, job.credentials.user));
+          },
+          [&](const OverBound& over) { return "one job may have at most " + amount_of(over.what, over.limit); },
+          [&](SeveralParts) { return fixed("multi-req PBS jobs not allowed"); },
+          [&](RunsAsOtherUser) { return fixed("submitted to run as another user"); },
+          [&](QosDenied) { return "job cannot use requested QOS " + job.credentials.qos.str(); },
+          [&](StartFailed) { return "cannot start job - RM failure, " + view.record(index).failures.message; },
+          [&](Unreadable) { return job.unreadable; },
+          [&](NotOffered) { return not_offered(job); },
+          [&](QueueStopped) { return fmt::format("queue {} is stopped", job.credentials.queue.view()); },
+          [&](NegativePriority) { return fixed("its priority is negative"); },
+          [&](AwaitsJob awaits) { return "depends on job " + job.dependencies[awaits.dependency].job; },
+          [&](Held) { return fixed("releasehold lifts it"); },
+          [](NotWaiting) { return std::string{}; },
+          [](StartSent) { return std::string{}; },
+          [](const Starts&) { return std::string{}; },
+      },
+      view.decision(index).verdict);
+}
+
+std::string_view restraint(const View& view, JobIndex index) {
+  const auto& record = view.record(index);
+  if (record.batch_hold) return "batch hold";
+  if (record.system_hold) return "system hold";
+  if (record.user_hold) return "user hold";
+  if (record.deferral) return "deferred";
+  return is<Unreadable>(view.decision(index).verdict) ? "held" : "";
+}
+
+}  // namespace
+
+std::string brief(const View& view, JobIndex index) {
+  auto text = cause(view, index);
+  const auto kind = restraint(view, index);
+  if (text.empty() || kind.empty()) return text;
+  const auto reason = reason_of(view, index);
+  return fmt::format("{}{}: {}", kind, reason ? fmt::format(" ({})", to_string(*reason)) : "", text);
+}
+
+std::string maui_message(const View& view, JobIndex index) {
+  const auto* over = std::get_if<OverLimit>(&view.decision(index).verdict);
+  if (over == nullptr) return cause(view, index);
+  constexpr std::array<std::string_view, 6> kinds{"user", "group", "acct", "class", "qos", "system"};
+  return fmt::format("violates active {} {} limit of {} for {} {}{}  (R: {}, U: {})",
+                     over->level == LimitLevel::soft ? "SOFT" : "HARD",
+                     over->what == Quantity::jobs ? "MAXJOB" : "MAXPROC", over->limit,
+                     kinds.at(static_cast<std::size_t>(over->kind)), over->who.view(),
+                     over->per_user ? " user " + view.job(index).credentials.user.str() : "", over->wanted, over->used);
+}
+
+}  // namespace lanai

@@ -1,0 +1,216 @@
+#include "explain/json.hpp"
+
+#include <nlohmann/json.hpp>
+#include <type_traits>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename Value, typename Type>
+concept OfType = std::is_same_v<std::remove_const_t<Value>, Type>;
+
+// Each type names its fields once, for both reading and writing.
+void summary_fields(auto& job, const auto& field) {
+  field("id", job.id);
+  field("state", job.state);
+  field("priority", job.priority);
+  field("start", job.start);
+  field("nodes", job.nodes);
+  field("holds", job.holds);
+  field("reason", job.reason);
+  field("message", job.message);
+  field("maui_state", job.maui_state);
+  field("user", job.user);
+  field("group", job.group);
+  field("account", job.account);
+  field("class", job.queue);
+  field("qos", job.qos);
+  field("procs", job.procs);
+  field("walltime", job.walltime);
+  field("submitted", job.submitted);
+  field("eligible", job.eligible);
+  field("cpu_time", job.cpu_time);
+  field("backfilled", job.backfilled);
+}
+
+void fields(OfType<JobSummary> auto& job, const auto& field) { summary_fields(job, field); }
+
+void fields(OfType<JobDetail> auto& job, const auto& field) {
+  summary_fields(job, field);
+  field("why", job.why);
+  field("name", job.name);
+  field("request", job.request);
+  field("arch", job.arch);
+  field("opsys", job.opsys);
+  field("exclusive", job.exclusive);
+  field("rerunnable", job.rerunnable);
+  field("processor_equivalents", job.processor_equivalents);
+  field("start_count", job.start_count);
+  field("defer_count", job.defer_count);
+  field("bypass_count", job.bypass_count);
+  field("node_findings", job.node_findings);
+}
+
+void fields(OfType<RequestPart> auto& part, const auto& field) {
+  field("tasks", part.tasks);
+  field("each", part.each);
+  field("node_count", part.node_count);
+  field("host", part.host);
+  field("features", part.features);
+}
+
+void fields(OfType<QueueReport> auto& queue, const auto& field) {
+  field("procs_up", queue.procs_up);
+  field("procs_active", queue.procs_active);
+  field("nodes_up", queue.nodes_up);
+  field("nodes_active", queue.nodes_active);
+  field("jobs", queue.jobs);
+}
+
+void fields(OfType<Circumstances> auto& circumstances, const auto& field) {
+  field("now", circumstances.now);
+  field("age", circumstances.age);
+  field("notices", circumstances.notices);
+}
+
+void fields(OfType<HoldRequest> auto& request, const auto& field) {
+  field("action", request.action);
+  field("holds", request.holds);
+  field("jobs", request.jobs);
+}
+
+void fields(OfType<HoldResult> auto& result, const auto& field) { field("jobs", result.jobs); }
+void fields(OfType<Failure> auto& failure, const auto& field) { field("error", failure.error); }
+
+void fields(const ParameterReport& parameter, const auto& field) {
+  field("name", parameter.name);
+  field("status", parameter.status);
+  field("text", parameter.text);
+}
+
+void fields(const Diagnostic& diagnostic, const auto& field) {
+  field("file", printable(diagnostic.file.view()));
+  field("line", diagnostic.line);
+  field("severity", std::string{to_string(diagnostic.severity)});
+  field("message", printable(diagnostic.message));
+  field("unsafe", diagnostic.unsafe);
+}
+
+template <typename Value>
+  requires requires(Value value) { value.circumstances; }
+void fields(Value& answer, const auto& field) {
+  fields(answer.circumstances, field);
+  fields(answer.report, field);
+}
+
+template <typename Value>
+concept Plain = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>;
+template <typename Value>
+concept Optional = requires(Value value) { value.has_value(); };
+template <typename Value>
+concept Pairs = requires(Value value) { value.front().second; };
+template <typename Value>
+concept List = requires(Value value) { value.emplace_back(); };
+
+// Names are known to be distinct, so they are appended without the search that operator[] makes.
+void append(Json& object, std::string name, Json value) {
+  static_cast<Json::object_t::Container&>(object.get_ref<Json::object_t&>())
+      .emplace_back(std::move(name), std::move(value));
+}
+
+template <typename Value>
+Json encode(const Value& value) {
+  if constexpr (Plain<Value>) {
+    return value;
+  } else if constexpr (Optional<Value>) {
+    return value ? Json(*value) : Json();
+  } else if constexpr (List<Value> && !Pairs<Value>) {
+    auto array = Json::array();
+    for (const auto& item : value) array.push_back(encode(item));
+    return array;
+  } else {
+    // The members have constant names, so growing their vector would copy them all.
+    auto object = Json::object();
+    std::size_t count = 0;
+    const auto each = [&](const auto& visit) {
+      if constexpr (Pairs<Value>) {
+        for (const auto& [name, item] : value) visit(name, item);
+      } else {
+        fields(value, visit);
+      }
+    };
+    each([&](const auto&, const auto&) { ++count; });
+    object.get_ref<Json::object_t&>().reserve(count);
+    each([&](const auto& name, const auto& item) { append(object, name, encode(item)); });
+    return object;
+  }
+}
+
+template <typename Value>
+void decode(const Json& json, Value& value) {
+  if constexpr (Plain<Value>) {
+    json.get_to(value);
+  } else if constexpr (Optional<Value>) {
+    if (!json.is_null()) json.get_to(value.emplace());
+  } else if constexpr (Pairs<Value>) {
+    for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
+      value.emplace_back(name, item.template get<typename Value::value_type::second_type>());
+    }
+  } else if constexpr (List<Value>) {
+    if (!json.is_array()) throw Error{"a list was expected"};
+    for (const auto& item : json) decode(item, value.emplace_back());
+  } else {
+    fields(value, [&](const char* name, auto& item) {
+      try {
+        if (!json.contains(name)) throw Error{"it is missing"};
+        decode(json.at(name), item);
+      } catch (const std::exception& error) {
+        throw Error{"field '{}': {}", name, error.what()};
+      }
+    });
+  }
+}
+
+// For what clients send. No request nests deeply, and copying a deep value would exhaust the stack.
+bool is_shallow(int depth, Json::parse_event_t /*unused*/, Json& /*unused*/) {
+  constexpr int max_depth = 16;
+  if (depth > max_depth) throw Error{"the JSON nests more than {} deep", max_depth};
+  return true;
+}
+
+}  // namespace
+
+template <typename Value>
+std::string to_json(const Value& value) {
+  return encode(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <typename Value>
+Value from_json(std::string_view text) {
+  const auto json = Json::parse(text, std::is_same_v<Value, HoldRequest> ? is_shallow : nullptr, false);
+  if (json.is_discarded()) throw Error{"the text is not JSON"};
+  Value value;
+  decode(json, value);
+  return value;
+}
+
+template std::string to_json(const JobDetail&);
+template std::string to_json(const Answer<JobDetail>&);
+template std::string to_json(const Answer<QueueReport>&);
+template std::string to_json(const Answer<HoldResult>&);
+template std::string to_json(const HoldRequest&);
+template std::string to_json(const Failure&);
+template std::string to_json(const Diagnostics&);
+template std::string to_json(const std::vector<ParameterReport>&);
+template Answer<JobDetail> from_json(std::string_view);
+template Answer<QueueReport> from_json(std::string_view);
+template Answer<HoldResult> from_json(std::string_view);
+template HoldRequest from_json(std::string_view);
+template Failure from_json(std::string_view);
+
+}  // namespace lanai

@@ -1,0 +1,37 @@
+// Reports as JSON, and back. The field names are a public interface.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/diagnostic.hpp"
+#include "explain/report.hpp"
+
+namespace lanai {
+
+// An answer of the API: a report and its circumstances, in one object.
+template <typename Report>
+struct Answer {
+  Circumstances circumstances;
+  Report report;
+};
+
+struct Failure {
+  std::string error;
+};
+
+struct ParameterReport {
+  std::string name;
+  std::string status;
+  std::string text;
+};
+
+// Defined for the types that commands and the API exchange.
+template <typename Value>
+std::string to_json(const Value& value);
+// Throws Error, naming the field, if the text is not such a value.
+template <typename Value>
+Value from_json(std::string_view text);
+
+}  // namespace lanai

@@ -1,0 +1,28 @@
+// The pieces that explanations are made of.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/origin.hpp"
+#include "model/verdict.hpp"
+
+namespace lanai {
+
+// "maui.cfg:12: DEFERTIME 1:00:00", or the queue's attribute, or `otherwise` for a default.
+std::string cite(const Origin& origin, std::string_view otherwise = "");
+// "4 processors", "1 GPU", "2G of memory".
+std::string amount_of(Name resource, Amount amount);
+std::string amount_of(Quantity what, Amount amount);
+// "processors", "GPUs", "memory".
+std::string resource_noun(Name resource);
+// "user alice", "user alice in class long", "the cluster".
+std::string subject_of(const OverLimit& limit, Name user);
+// "node01, node02, node03 and 5 more".
+std::string some_of(const std::vector<Name>& few, Amount total);
+std::string nodes_of(const Allocation& allocation);
+// A job's id as it must be typed in a shell.
+std::string shell_word(std::string_view id);
+
+}  // namespace lanai

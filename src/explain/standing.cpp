@@ -1,0 +1,54 @@
+#include "explain/standing.hpp"
+
+#include <array>
+
+namespace lanai {
+
+Standing standing_of(const View& view, JobIndex index) {
+  const auto state = view.job(index).state;
+  const auto& verdict = view.decision(index).verdict;
+  if (state == JobState::finished) return Standing::finished;
+  if (state == JobState::suspended) return Standing::suspended;
+  if (state == JobState::launching || is<Starts, StartSent>(verdict)) return Standing::starting;
+  if (!is_waiting(state)) return Standing::running;
+  if (view.record(index).held() || state == JobState::held || is<Unreadable>(verdict)) return Standing::held;
+  if (view.record(index).deferral) return Standing::deferred;
+  if (is<Reserved>(verdict)) return Standing::reserved;
+  if (const auto* over = std::get_if<OverLimit>(&verdict)) {
+    return over->level == LimitLevel::soft ? Standing::idle : Standing::blocked;
+  }
+  return is<NoRoom, BehindJob, BeyondBackfillDepth, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
+}
+
+std::string_view to_string(Standing standing) {
+  constexpr std::array<std::string_view, 9> words{"running", "starting", "suspended", "reserved", "idle",
+                                                  "blocked", "deferred", "held",      "finished"};
+  return words.at(static_cast<std::size_t>(standing));
+}
+
+std::optional<Reason> reason_of(const View& view, JobIndex index) {
+  const auto& record = view.record(index);
+  if (is<Unreadable>(view.decision(index).verdict)) return Reason::invalid_request;
+  if (record.deferral) return record.deferral->reason;
+  return record.batch_hold ? record.batch_hold->reason : std::nullopt;
+}
+
+std::string_view maui_state(const View& view, JobIndex index) {
+  if (standing_of(view, index) == Standing::starting) return "Starting";
+  switch (view.job(index).state) {
+    case JobState::queued: return "Idle";
+    case JobState::held:
+    case JobState::timed: return "Hold";
+    case JobState::staging: return "Staging";
+    case JobState::routing:
+    case JobState::array_parent: return "NotQueued";
+    case JobState::suspended: return "Suspended";
+    case JobState::finished: return "Completed";
+    case JobState::launching:
+    case JobState::running:
+    case JobState::exiting: break;
+  }
+  return "Running";
+}
+
+}  // namespace lanai

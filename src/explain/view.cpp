@@ -1,0 +1,50 @@
+#include "explain/view.hpp"
+
+#include <ranges>
+
+namespace lanai {
+
+View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
+           const View* earlier, bool acted)
+    : cluster_{std::move(cluster)},
+      config_{std::move(config)},
+      plan_{std::move(plan)},
+      bypass_counts_(plan_.decisions.size()) {
+  for (JobIndex index = 0; earlier != nullptr && index < earlier->bypass_counts_.size(); ++index) {
+    if (earlier->bypass_count(index) == 0) continue;
+    if (const auto now = cluster_->find_job(earlier->job(index).id))
+      bypass_counts_[*now] = earlier->bypass_count(index);
+  }
+  if (acted && !plan_.starts.empty()) count_bypasses();
+}
+
+void View::count_bypasses() {
+  bool overtaken = false;
+  for (const auto index : plan_.queue | std::views::reverse) {
+    const auto& verdict = decision(index).verdict;
+    overtaken = overtaken || is<Starts>(verdict);
+    if (overtaken && is<Reserved, NoRoom, BeyondBackfillDepth>(verdict)) ++bypass_counts_[index];
+  }
+}
+
+const JobRecord& View::record(JobIndex index) const {
+  static const JobRecord blank;
+  return decision(index).record ? *decision(index).record : blank;
+}
+
+const Census& View::census(JobIndex index) const {
+  const std::scoped_lock lock{survey_mutex_};
+  return survey().census(index);
+}
+
+std::vector<NodeReport> View::node_reports(JobIndex index) const {
+  const std::scoped_lock lock{survey_mutex_};
+  return survey().nodes(index);
+}
+
+Survey& View::survey() const {
+  if (!survey_) survey_ = std::make_unique<Survey>(*cluster_, *config_, plan_);
+  return *survey_;
+}
+
+}  // namespace lanai

@@ -1,0 +1,44 @@
+// The cluster and one pass's result, frozen. Every query is answered from a View, so none waits for the scheduler.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "planner/survey.hpp"
+
+namespace lanai {
+
+class View {
+ public:
+  // `earlier` is the View that this one replaces, if any. `acted` says whether the plan's starts are being made.
+  View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
+       const View* earlier = nullptr, bool acted = false);
+
+  [[nodiscard]] const Snapshot& cluster() const { return *cluster_; }
+  [[nodiscard]] const Config& config() const { return *config_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Job& job(JobIndex index) const { return cluster_->job(index); }
+  [[nodiscard]] const Decision& decision(JobIndex index) const { return plan_.decisions[index]; }
+  // A blank one if the job has none.
+  [[nodiscard]] const JobRecord& record(JobIndex index) const;
+  // In how many passes backfill has overtaken the job, since the daemon started.
+  [[nodiscard]] std::int64_t bypass_count(JobIndex index) const { return bypass_counts_[index]; }
+
+  // Worked out when first asked for. The job must be queued and readable.
+  [[nodiscard]] const Census& census(JobIndex index) const;
+  [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
+
+ private:
+  void count_bypasses();
+  Survey& survey() const;
+
+  std::shared_ptr<const Snapshot> cluster_;
+  std::shared_ptr<const Config> config_;
+  Plan plan_;
+  std::vector<std::int64_t> bypass_counts_;
+  mutable std::mutex survey_mutex_;
+  mutable std::unique_ptr<Survey> survey_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,303 @@
+#include "explain/why.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "explain/phrases.hpp"
+#include "explain/room.hpp"
+#include "policy/qos.hpp"
+
+namespace lanai {
+namespace {
+
+class Paragraph {
+ public:
+  Paragraph(const View& view, JobIndex index)
+      : view_{view},
+        index_{index},
+        config_{view.config()},
+        job_{view.job(index)},
+        decision_{view.decision(index)},
+        record_{view.record(index)},
+        id_{shell_word(job_.short_id())} {}
+
+  std::string write() && {
+    std::visit([&](const auto& verdict) { cause(verdict); }, decision_.verdict);
+    if (job_.state != JobState::finished) {
+      deferral();
+      holds();
+    }
+    if (is_waiting(job_.state)) remarks();
+    return std::move(text_);
+  }
+
+ private:
+  template <typename... Args>
+  void say(fmt::format_string<Args...> sentence, Args&&... args) {
+    if (!text_.empty()) text_ += ' ';
+    fmt::format_to(std::back_inserter(text_), sentence, std::forward<Args>(args)...);
+  }
+
+  [[nodiscard]] std::string time(Instant instant) const { return format_time_near(instant, view_.plan().now); }
+
+  void cause(NotWaiting /*unused*/) {
+    const auto nodes = nodes_of(job_.allocation);
+    const auto end = job_.started.value_or(view_.plan().now) + decision_.walltime;
+    if (job_.state == JobState::finished) {
+      say("It has finished{}.", job_.exit_status ? fmt::format(", with exit status {}", *job_.exit_status) : "");
+    } else if (job_.state == JobState::launching) {
+      say("The server is handing it to its nodes{}.", nodes.empty() ? "" : ", " + nodes);
+    } else if (job_.state == JobState::suspended) {
+      say("It is suspended on {}, where it keeps its memory. 'qsig -s resume {}' resumes it.", nodes, job_.short_id());
+    } else if (job_.state == JobState::exiting) {
+      say("It is ending on {}.", nodes);
+    } else if (!job_.walltime) {
+      say("It is running on {}, and named no walltime.", nodes);
+    } else {
+      say("It is running on {}. Its walltime {} at {}.", nodes, end > view_.plan().now ? "ends" : "ended", time(end));
+    }
+  }
+
+  void cause(StartSent /*unused*/) {
+    say("Its start{} has been sent, and the server has not yet confirmed it.",
+        record_.start ? " on " + nodes_of(record_.start->allocation) : "");
+  }
+
+  void cause(const Starts& start) {
+    say("Chosen to start now on {}{}.", nodes_of(start.allocation),
+        start.backfilled ? ", as backfill that delays no reservation" : "");
+  }
+
+  void cause(const Reserved& reserved) {
+    say("{}", describe_room(view_, index_));
+    say("Reserved for {} on {}, if the jobs before it use all of their walltime.", time(reserved.start),
+        nodes_of(reserved.allocation));
+  }
+
+  void cause(NoRoom /*unused*/) {
+    say("{}", describe_room(view_, index_));
+    if (config_.backfill.policy.value == BackfillPolicy::none) {
+      say("Jobs start strictly in order of priority ({}).", cite(config_.backfill.policy.origin));
+    } else if (config_.reservation_policy.value == ReservationPolicy::never) {
+      say("No job gets a reservation ({}).", cite(config_.reservation_policy.origin));
+    } else {
+      say("It has no reservation, as only {} can have one ({}).", counted(config_.reservation_depth.value, "job"),
+          cite(config_.reservation_depth.origin, "RESERVATIONDEPTH"));
+    }
+    const bool shorter_helps = std::ranges::any_of(
+        view_.census(index_).rows, [](const Census::Row& row) { return row.finding.obstacle == Obstacle::promised; });
+    say("It starts when other jobs have made room{}.",
+        shorter_helps
+            ? fmt::format("; a walltime below its {} may let it start sooner", format_duration(decision_.walltime))
+            : "");
+  }
+
+  void cause(BehindJob behind) {
+    say("There is room for it, but job {} has priority and is still waiting, and backfill is off ({}). It starts after "
+        "that job.",
+        view_.job(behind.job).short_id(), cite(config_.backfill.policy.origin));
+  }
+
+  void cause(BeyondBackfillDepth /*unused*/) {
+    say("There is room for it, but jobs of higher priority took this pass's places in backfill ({}). It is tried "
+        "again at the next pass.",
+        cite(config_.backfill.depth.origin, "BACKFILLDEPTH"));
+  }
+
+  void cause(NeverFits never) {
+    say("{}", describe_room(view_, index_));
+    if (never.fits_with_nodes_back) {
+      say("It can run when nodes that are down or offline return.");
+    } else {
+      say("It cannot run as it is: ask for less or for other nodes, with qalter or in a new job.");
+    }
+  }
+
+  void cause(NeedsReservation /*unused*/) {
+    const auto name = job_.request.reservation;
+    say("It asks to run inside {}, and there is none that admits it. It waits until there is, or is submitted again "
+        "without ADVRES.",
+        name.empty() ? "a reservation" : "a reservation named " + name.str());
+  }
+
+  void cause(const OverLimit& over) {
+    const bool soft = over.level == LimitLevel::soft;
+    const auto subject = subject_of(over, job_.credentials.user);
+    const auto limit =
+        fmt::format("{}limit of {} ({})", soft ? "soft " : "", amount_of(over.what, over.limit), cite(over.origin));
+    if (over.wanted > over.limit) {
+      say("It needs {}, and {} has a {}.", amount_of(over.what, over.wanted), subject, limit);
+    } else {
+      say("With {} in use by {}, {} more would pass the {}.", amount_of(over.what, over.used), subject, over.wanted,
+          limit);
+    }
+    if (soft && config_.backfill.policy.value != BackfillPolicy::none && !record_.deferral) {
+      say("Above a soft limit, a job starts only on room that no other job can use.");
+    } else if (over.wanted > over.limit) {
+      say("It cannot run until it asks for less or the limit is raised.");
+    } else {
+      say("It can start when enough of those jobs have ended.");
+    }
+    if (record_.deferral) say("Its reservation came due while it was over this limit, and is lost.");
+  }
+
+  void cause(const OverBound& over) {
+    say("It asks for {}, and one job may have at most {} ({}). Ask for less, with qalter or in a new job.",
+        amount_of(over.what, over.wanted), amount_of(over.what, over.limit), cite(over.origin));
+  }
+
+  void cause(SeveralParts /*unused*/) {
+    say("It asks for {} differently shaped sets of nodes, which needs ENABLEMULTIREQJOBS TRUE ({}).",
+        job_.request.numbered_parts(), cite(config_.multi_part_jobs.origin, "it is FALSE by default"));
+  }
+
+  void cause(RunsAsOtherUser /*unused*/) {
+    say("It was submitted by {} to run as {}, which an administrator must approve.", job_.submitter.view(),
+        job_.credentials.user.view());
+  }
+
+  void cause(QosDenied /*unused*/) {
+    const auto access = qos_access(config_, job_.credentials);
+    std::vector<std::string> lines;
+    lines.reserve(access.origins.size());
+    for (const auto& origin : access.origins) lines.push_back(cite(origin));
+    auto allowed = access.allowed;
+    if (std::ranges::count(allowed, default_name) == 0) allowed.push_back(default_name);
+    say("It asks for QOS {}, but may use only {} ({}). After this deferral it runs with QOS {}; to have {}, that must "
+        "be added to a QLIST.",
+        job_.credentials.qos.view(), some_of(allowed, std::ssize(allowed)),
+        lines.empty() ? "no QLIST applies to it" : join(lines, "; "), access.granted.view(),
+        job_.credentials.qos.view());
+  }
+
+  void cause(StartFailed failed) {
+    const auto& failures = record_.failures;
+    say("Its start failed at {}{}: {}.", time(failures.last),
+        failures.count > 1 ? fmt::format(", making {} failures in a row", failures.count) : "", failures.message);
+    if (!failures.nodes.empty()) {
+      const std::vector few(failures.nodes.begin(),
+                            failures.nodes.begin() + std::min<std::ptrdiff_t>(std::ssize(failures.nodes), 4));
+      say("It was tried on {}, and will prefer other nodes.", some_of(few, std::ssize(failures.nodes)));
+    }
+    if (!record_.held()) say("It is tried again by {}.", time(failed.retry));
+  }
+
+  void cause(Unreadable /*unused*/) {
+    say("It is held because Lanai cannot understand it: {}. Correct that with qalter, or submit it again.",
+        job_.unreadable);
+  }
+
+  void cause(Held /*unused*/) {}
+
+  void cause(NotOffered /*unused*/) {
+    if (job_.state == JobState::timed) {
+      say("It may not start before {} (qsub -a); qalter -a changes that.",
+          job_.earliest_start ? time(*job_.earliest_start) : "the time that PBS has for it");
+    } else if (job_.state == JobState::routing) {
+      say("It is in the routing queue {}, and cannot run until PBS has moved it to an execution queue.",
+          job_.credentials.queue.view());
+      if (const auto* queue = view_.cluster().find_queue(job_.credentials.queue); queue != nullptr && !queue->started) {
+        say("That queue is stopped; 'qstart {}' starts it.", queue->name.view());
+      }
+    } else if (job_.state == JobState::array_parent) {
+      say("It stands for a whole array, whose jobs are scheduled one by one. 'qstat -t' lists them.");
+    } else if (job_.state == JobState::staging) {
+      say("PBS is moving it, or copying its files.");
+    } else {
+      manager_holds();
+    }
+  }
+
+  void cause(QueueStopped /*unused*/) {
+    say("Its queue, {0}, is stopped. An administrator's 'qstart {0}' lets it run.", job_.credentials.queue.view());
+  }
+
+  void cause(NegativePriority /*unused*/) {
+    say("Its priority is {}, and jobs of negative priority are not run ({}).", decision_.priority,
+        cite(config_.priority.reject_negative.origin));
+  }
+
+  void cause(AwaitsJob awaits) {
+    const auto& dependency = job_.dependencies[awaits.dependency];
+    say("It depends on job {} ({}), which has not yet {}.", dependency.job, dependency.kind,
+        dependency.met_by_start ? "started" : "ended");
+  }
+
+  void manager_holds() {
+    const auto& holds = job_.manager_holds;
+    if (!job_.dependencies.empty()) {
+      std::vector<std::string> terms;
+      terms.reserve(job_.dependencies.size());
+      for (const auto& each : job_.dependencies) terms.push_back(fmt::format("{} of job {}", each.kind, each.job));
+      say("PBS holds it until its dependencies are met: {}.", join_as_list(terms));
+    } else if (holds.system) {
+      say("PBS has a system hold on it, which a manager lifts with: qrls -h s {}.", id_);
+    }
+    if (holds.array_slot) say("PBS holds it under its array's slot limit, until another job of the array ends.");
+    if (holds.user) say("PBS has a user hold on it, which its owner lifts with: qrls {}.", id_);
+    if (holds.operators) say("PBS has an operator's hold on it, which an operator lifts with: qrls -h o {}.", id_);
+    if (text_.empty()) say("PBS holds it; 'qstat -f' shows more.");
+  }
+
+  void deferral() {
+    if (!record_.deferral) return;
+    const auto& limit = config_.deferral.count;
+    say("It is deferred ({}) until {} ({}), or until the cause is gone.", to_string(record_.deferral->reason),
+        time(record_.deferral->until), cite(config_.deferral.time.origin, "at most DEFERTIME"));
+    if (limit.value > 0 && record_.defer_count > 0 && record_.deferral->reason != Reason::qos_access) {
+      say("This is deferral {}; more than {} bring a batch hold ({}).", record_.defer_count, limit.value,
+          cite(limit.origin, "DEFERCOUNT"));
+    }
+    say("An administrator can end the deferral with: releasehold -a {}.", id_);
+  }
+
+  void holds() {
+    hold(record_.user_hold, "user", "Its owner", "-u");
+    hold(record_.system_hold, "system", "An administrator", "-s");
+    hold(record_.batch_hold, "batch", "An administrator", "-b");
+    if (record_.held() && !is_waiting(job_.state)) say("A hold matters only if the job is queued again.");
+  }
+
+  void hold(const std::optional<Hold>& hold, std::string_view kind, std::string_view who, std::string_view flag) {
+    if (!hold) return;
+    if (!hold->reason) {
+      say("It has a {} hold, set by {} at {}.", kind, hold->by.view(), time(hold->since));
+    } else if (record_.defer_count > config_.deferral.count.value && config_.deferral.count.value > 0) {
+      say("It has had a batch hold ({}) since {}, after {} ({}).", to_string(*hold->reason), time(hold->since),
+          counted(record_.defer_count, "deferral"), cite(config_.deferral.count.origin, "DEFERCOUNT"));
+    } else {
+      say("It has had a batch hold ({}) since {}.", to_string(*hold->reason), time(hold->since));
+    }
+    if (hold->reason && is<Held>(decision_.verdict)) say("What brought the hold no longer applies.");
+    say("{} lifts the hold with: releasehold {} {}.", who, flag, id_);
+  }
+
+  void remarks() {
+    const auto asked = job_.credentials.qos;
+    if (!asked.empty() && asked != decision_.qos && !is<QosDenied>(decision_.verdict)) {
+      say("It has QOS {}, since {} is {}.", decision_.qos.view(), asked.view(),
+          config_.known_qos.contains(asked) ? "not open to it" : "not a QOS of this cluster");
+    }
+    if (!job_.walltime && is<NoRoom, Reserved>(decision_.verdict)) {
+      say("It names no walltime, so it is planned for {}.", format_duration(decision_.walltime));
+    }
+    if (!job_.unapplied.empty()) say("Lanai does not apply its {}.", join_as_list(job_.unapplied));
+  }
+
+  const View& view_;
+  JobIndex index_;
+  const Config& config_;
+  const Job& job_;
+  const Decision& decision_;
+  const JobRecord& record_;
+  std::string id_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string why(const View& view, JobIndex index) { return Paragraph{view, index}.write(); }
+
+}  // namespace lanai

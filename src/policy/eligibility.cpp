@@ -1,0 +1,140 @@
+#include "policy/eligibility.hpp"
+
+#include <algorithm>
+
+#include "policy/starts.hpp"
+
+namespace lanai {
+
+Gate::Gate(const Snapshot& cluster, const Config& config, const Usage& usage, Instant now)
+    : cluster_{cluster}, config_{config}, usage_{usage}, now_{now}, system_bounds_{system_bounds(config)} {
+  for (const auto& node : cluster.nodes()) procs_in_service_ += node.in_service() ? node.configured.procs() : 0;
+  for (const auto& job : cluster.jobs()) {
+    if (job->state == JobState::queued) last_arrival_ = std::max(last_arrival_, job->submitted);
+    if (!is_waiting(job->state) && job->started) last_start_ = std::max(last_start_, *job->started);
+  }
+}
+
+std::optional<Verdict> Gate::examine(const Applicant& applicant, JobRecord& record) const {
+  const auto& job = applicant.job;
+  std::optional<Verdict> obstacle;
+  if (job.state != JobState::queued) {
+    obstacle = NotOffered{};
+  } else if (!job.unreadable.empty()) {
+    obstacle = Unreadable{};
+  } else if (auto refused = check_admission(applicant, record)) {
+    obstacle = std::move(refused);
+  } else if (record.held()) {
+    obstacle = cause_of_hold(applicant, record);
+  } else if (applicant.terms.queue != nullptr && !applicant.terms.queue->started) {
+    obstacle = QueueStopped{};
+  } else if (applicant.priority < 0 && config_.priority.reject_negative.value) {
+    obstacle = NegativePriority{};
+  } else if (auto cause = check_deferrals(applicant, record)) {
+    return cause;
+  } else {
+    obstacle = check_dependencies(job);
+  }
+  record.deferral.reset();
+  return obstacle;
+}
+
+std::optional<Verdict> Gate::check_admission(const Applicant& applicant, JobRecord& record) const {
+  if (record.admitted) return std::nullopt;
+  const auto& job = applicant.job;
+  std::optional<Verdict> cause;
+  if (!job.submitter.empty() && job.submitter != job.credentials.user) {
+    cause = RunsAsOtherUser{};
+  } else if (!config_.multi_part_jobs.value && job.request.numbered_parts() > 1) {
+    cause = SeveralParts{};
+  } else if (const auto over = check_bounds(applicant.terms.bounds, job.request, applicant.walltime)) {
+    cause = *over;
+  }
+  if (cause && !record.batch_hold) {
+    record.batch_hold = Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? Reason::cred_access : Reason::policy_violation};
+  }
+  return cause;
+}
+
+// What brought the scheduler's own batch hold, while that lasts.
+Verdict Gate::cause_of_hold(const Applicant& applicant, const JobRecord& record) const {
+  const auto reason = record.batch_hold ? record.batch_hold->reason : std::nullopt;
+  if (!reason) return Held{};
+  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.walltime)) return *over;
+  if (applicant.misfit) return *applicant.misfit;
+  if (reason == Reason::rm_failure) return StartFailed{now_};
+  return Held{};
+}
+
+// A deferral is kept only by the check that still finds its cause.
+std::optional<Verdict> Gate::check_deferrals(const Applicant& applicant, JobRecord& record) const {
+  if (auto cause = check_qos(applicant, record)) return cause;
+  if (auto cause = check_size(applicant, record)) return cause;
+  if (auto cause = check_failures(record)) return cause;
+  if (!is_deferred_for(record, Reason::policy_violation, now_)) return std::nullopt;
+  return usage_.check(applicant.terms.throttles, applicant.job.procs(), LimitLevel::soft);
+}
+
+std::optional<Verdict> Gate::check_qos(const Applicant& applicant, JobRecord& record) const {
+  if (!applicant.terms.qos_denied) return std::nullopt;
+  if (record.forgone_qos != applicant.job.credentials.qos || is_deferred_for(record, Reason::qos_access, now_)) {
+    record.forgone_qos = applicant.job.credentials.qos;
+    defer(record, Reason::qos_access, config_.deferral, now_);
+    if (record.deferral || record.batch_hold) return QosDenied{};
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> Gate::check_size(const Applicant& applicant, JobRecord& record) const {
+  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.walltime)) {
+    defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
+    return *over;
+  }
+  if (!applicant.misfit) return std::nullopt;
+  if (const auto* never = std::get_if<NeverFits>(&*applicant.misfit)) {
+    // Maui would have waited for such nodes with a reservation, so their absence must not end in a batch hold.
+    const bool just_waits = never->fits_with_nodes_back && applicant.job.procs() <= procs_in_service_;
+    defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
+  } else {
+    record.deferral.reset();
+  }
+  return applicant.misfit;
+}
+
+std::optional<Verdict> Gate::check_failures(JobRecord& record) const {
+  const auto& failures = record.failures;
+  if (failures.count == 0) return std::nullopt;
+  // Nothing has started since, so the fault may be everybody's. If it has passed, a newcomer must not go first.
+  const bool before_newcomer = last_arrival_ > failures.last && last_start_ < failures.last;
+  const auto retry = failures.last + backoff(failures.count, config_.deferral);
+  if (now_ >= retry || now_ < failures.last || before_newcomer) return std::nullopt;
+  if (failures.count >= config_.deferral.start_count) {
+    defer(record, Reason::rm_failure, config_.deferral, now_, Counting::counts, retry);
+  } else {
+    record.deferral.reset();
+  }
+  return StartFailed{retry};
+}
+
+// The manager holds dependent jobs itself, but starts one that has been released by hand.
+std::optional<Verdict> Gate::check_dependencies(const Job& job) const {
+  for (std::size_t place = 0; place < job.dependencies.size(); ++place) {
+    const auto& dependency = job.dependencies[place];
+    const auto other = cluster_.find_job(dependency.job);
+    if (!other) continue;
+    const auto state = cluster_.job(*other).state;
+    if (dependency.met_by_start ? is_waiting(state) : state != JobState::finished) return AwaitsJob{place};
+  }
+  return std::nullopt;
+}
+
+// A release is seen to work, even though a lasting cause defers the job again at the next poll.
+void Gate::defer_unless_just_released(JobRecord& record, Reason reason, Counting counting) const {
+  if (record.released && now_ >= *record.released && now_ < *record.released + config_.poll_interval) {
+    record.deferral.reset();
+  } else {
+    defer(record, reason, config_.deferral, now_, counting);
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,48 @@
+// Whether a waiting job may be scheduled at all, and the deferrals and batch holds that follow if not.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "model/ledger.hpp"
+#include "policy/deferral.hpp"
+#include "policy/terms.hpp"
+
+namespace lanai {
+
+struct Applicant {
+  const Job& job;
+  const Terms& terms;
+  Seconds walltime;
+  std::int64_t priority;
+  std::optional<Verdict> misfit;  // why the cluster could never run it, if so
+};
+
+class Gate {
+ public:
+  Gate(const Snapshot& cluster, const Config& config, const Usage& usage, Instant now);
+
+  // What keeps the job from being scheduled, if anything. Brings its record up to date.
+  [[nodiscard]] std::optional<Verdict> examine(const Applicant& applicant, JobRecord& record) const;
+
+ private:
+  [[nodiscard]] std::optional<Verdict> check_admission(const Applicant& applicant, JobRecord& record) const;
+  [[nodiscard]] Verdict cause_of_hold(const Applicant& applicant, const JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> check_deferrals(const Applicant& applicant, JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> check_qos(const Applicant& applicant, JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> check_size(const Applicant& applicant, JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> check_failures(JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> check_dependencies(const Job& job) const;
+  void defer_unless_just_released(JobRecord& record, Reason reason, Counting counting) const;
+
+  const Snapshot& cluster_;
+  const Config& config_;
+  const Usage& usage_;
+  Instant now_;
+  std::vector<Bound> system_bounds_;
+  Amount procs_in_service_ = 0;
+  Instant last_arrival_;
+  Instant last_start_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,55 @@
+#include "policy/holds.hpp"
+
+namespace lanai {
+namespace {
+
+void set(JobRecord& record, const HoldChange& change, Instant now) {
+  const Hold hold{now, change.by, std::nullopt};
+  if (change.kinds.user && !record.user_hold) record.user_hold = hold;
+  if (change.kinds.system && !record.system_hold) record.system_hold = hold;
+  if (change.kinds.batch && !record.batch_hold) record.batch_hold = hold;
+}
+
+void release(JobRecord& record, const HoldKinds& kinds, NodeRecords& nodes, Instant now) {
+  if (kinds.user) record.user_hold.reset();
+  if (kinds.system) record.system_hold.reset();
+  const bool lifts_batch_hold = kinds.batch && record.batch_hold;
+  if (!lifts_batch_hold && !kinds.deferral) return;
+  if (lifts_batch_hold) {
+    const auto reason = record.batch_hold->reason;
+    record.admitted = record.admitted || reason == Reason::policy_violation || reason == Reason::cred_access;
+    if (reason) record.released = now;
+    record.batch_hold.reset();
+  }
+  if (kinds.deferral && record.deferral) {
+    record.released = now;
+    record.deferral.reset();
+  }
+  record.defer_count = 0;
+  record.last_counted.reset();
+  if (record.deferral) return;
+  for (const auto node : record.failures.nodes) nodes.erase(node);
+  record.failures = {};
+}
+
+}  // namespace
+
+LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const> jobs, const Ledger& ledger,
+                           Instant now) {
+  LedgerChanges changes;
+  auto nodes = ledger.nodes;
+  for (const auto* job : jobs) {
+    const auto before = ledger.draft(job->id, job->created);
+    auto record = before;
+    if (change.release) {
+      release(record, change.kinds, nodes, now);
+    } else {
+      set(record, change, now);
+    }
+    if (record != before) changes.put(job->id, std::move(record));
+  }
+  if (nodes != ledger.nodes) changes.nodes = std::move(nodes);
+  return changes;
+}
+
+}  // namespace lanai

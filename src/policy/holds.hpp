@@ -1,0 +1,33 @@
+// What sethold and releasehold do to the Ledger.
+#pragma once
+
+#include <span>
+
+#include "model/ledger.hpp"
+#include "model/snapshot.hpp"
+
+namespace lanai {
+
+struct HoldKinds {
+  bool user = false;
+  bool system = false;
+  bool batch = false;
+  bool deferral = false;  // can be released, not set
+
+  friend bool operator==(const HoldKinds&, const HoldKinds&) = default;
+};
+
+inline constexpr HoldKinds all_holds{true, true, true, true};
+
+struct HoldChange {
+  bool release = false;
+  HoldKinds kinds;
+  Name by;
+};
+
+// Holds are added to those a job has. Releasing a deferral or a batch hold also forgives the job's failures, and
+// those of the nodes it failed on.
+LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const> jobs, const Ledger& ledger,
+                           Instant now);
+
+}  // namespace lanai

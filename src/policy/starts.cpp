@@ -1,0 +1,189 @@
+#include "policy/starts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds first_backoff = 5s;
+constexpr Seconds longest_backoff_without_deferral = 5min;
+// So many lost races in a row are no longer chance.
+constexpr std::int64_t races_for_a_failure = 3;
+// A start may take this long to show in the manager's list.
+constexpr Seconds patience = 3s;
+// A job that has run this long has got past its prologue.
+constexpr Seconds proof_of_health = 30s;
+
+// One job that fails says little about a node. A second one, which has not failed elsewhere, says much.
+void suspect(NodeRecord& node, const Job& job, const Failures& failures, const Config& config, Instant now) {
+  const bool avoided = now < node.avoided_until;
+  if (!avoided && (node.rounds > 0 || (!node.last_job.empty() && node.last_job != job.id))) {
+    node.avoided_until = now + backoff(++node.rounds, config.deferral);
+  } else if (avoided) {
+    // The jobs that failed together are due again no later than their node, so none is overtaken.
+    node.avoided_until = std::max(node.avoided_until, now + backoff(node.rounds, config.deferral));
+  }
+  node.last_job = job.id;
+  node.last_failure = now;
+  node.message = failures.message;
+}
+
+void fail(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords& nodes, const Config& config,
+          Instant now) {
+  const auto allocation = record.start ? std::move(record.start->allocation) : Allocation{};
+  record.start.reset();
+  auto& failures = record.failures;
+  if (refusal.blame == Refusal::Blame::race && ++failures.races < races_for_a_failure) return;
+  const auto failed_on = [&](const Share& share) { return std::ranges::count(failures.nodes, share.node) > 0; };
+  const bool failed_elsewhere = !failures.nodes.empty() && std::ranges::none_of(allocation, failed_on);
+  ++failures.count;
+  failures.last = now;
+  failures.message = refusal.message;
+  if (refusal.blame == Refusal::Blame::server) return;
+  for (const auto& share : allocation) {
+    if (!failed_elsewhere) suspect(nodes[share.node], job, failures, config, now);
+    if (!failed_on(share)) failures.nodes.push_back(share.node);
+  }
+}
+
+class Settlement {
+ public:
+  Settlement(const Config& config, const Ledger& ledger, Instant now)
+      : config_{config}, now_{now}, nodes_{ledger.nodes} {}
+
+  // Returns whether the record is still wanted.
+  bool review(const Job* job, JobRecord& record) {
+    if (job == nullptr) return review_missing(record);
+    record.missing_since.reset();
+    if (job->state == JobState::finished) {
+      if (record.start && job->exit_status.value_or(0) >= 0) vindicate(*record.start);
+      return false;
+    }
+    if (!record.start) return true;
+    if (is_waiting(job->state)) {
+      review_waiting(*job, record, *record.start);
+    } else {
+      review_running(*job, record, *record.start);
+    }
+    return true;
+  }
+
+  NodeRecords nodes() && {
+    const auto memory = std::max<Seconds>(config_.deferral.time.value, 1h);
+    std::erase_if(nodes_, [&](const auto& entry) {
+      return now_ > std::max(entry.second.last_failure, entry.second.avoided_until) + memory;
+    });
+    return std::move(nodes_);
+  }
+
+ private:
+  // A server that has lost its jobs for a while must not cost them their holds.
+  bool review_missing(JobRecord& record) {
+    if (record.start && !record.held()) return false;
+    record.start.reset();
+    record.reservation.reset();
+    if (!record.missing_since) record.missing_since = now_;
+    return now_ < *record.missing_since + config_.record_lifetime;
+  }
+
+  void review_running(const Job& job, JobRecord& record, StartRecord& start) {
+    start.confirmed = start.confirmed || job.state != JobState::launching;
+    start.first_missed.reset();
+    if (!std::ranges::equal(job.allocation, start.allocation, {}, &Share::node, &Share::node)) {
+      start.allocation = job.allocation;
+    }
+    if (job.state != JobState::running || now_ < start.at + proof_of_health) return;
+    vindicate(start);
+    record.failures = {};
+  }
+
+  void review_waiting(const Job& job, JobRecord& record, StartRecord& start) {
+    const bool attempted = job.start_count > start.start_count_before;
+    const bool launch_failed = job.exit_status.value_or(0) < 0;
+    if (attempted && launch_failed) {
+      const auto message = fmt::format("the node sent the job back with exit status {}", job.exit_status.value_or(0));
+      fail(job, record, {Refusal::Blame::nodes, message}, nodes_, config_, now_);
+    } else if (attempted && !start.confirmed) {
+      fail(job, record, {Refusal::Blame::nodes, "the server took the start, but the nodes did not"}, nodes_, config_,
+           now_);
+    } else if (attempted || start.confirmed || (start.first_missed && now_ >= *start.first_missed + patience)) {
+      record.start.reset();
+    } else if (job.state != JobState::staging) {
+      start.first_missed = std::min(start.first_missed.value_or(now_), now_);
+    }
+  }
+
+  void vindicate(const StartRecord& start) {
+    for (const auto& share : start.allocation) {
+      const auto node = nodes_.find(share.node);
+      if (node != nodes_.end() && node->second.last_failure < start.at) nodes_.erase(node);
+    }
+  }
+
+  const Config& config_;
+  Instant now_;
+  NodeRecords nodes_;
+};
+
+}  // namespace
+
+Seconds backoff(std::int64_t failures, const DeferralConfig& config) {
+  const auto longest = config.time.value > 0s ? config.time.value : longest_backoff_without_deferral;
+  const auto doublings = static_cast<unsigned>(std::clamp<std::int64_t>(failures - 1, 0, 30));
+  return std::min(first_backoff * (1U << doublings), longest);
+}
+
+LedgerChanges record_starts(const Snapshot& cluster, const Plan& plan, std::span<const JobIndex> jobs) {
+  LedgerChanges changes;
+  for (const auto index : jobs) {
+    const auto& job = cluster.job(index);
+    const auto& decision = plan.decisions[index];
+    const auto& start = std::get<Starts>(decision.verdict);
+    auto record = decision.record ? *decision.record : JobRecord{.created = job.created};
+    record.start = StartRecord{plan.now, start.allocation, job.start_count, start.backfilled};
+    changes.put(job.id, std::move(record));
+  }
+  return changes;
+}
+
+LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Config& config, const Ledger& ledger,
+                             Instant now) {
+  auto record = ledger.draft(job.id, job.created);
+  auto nodes = ledger.nodes;
+  fail(job, record, refusal, nodes, config, now);
+  LedgerChanges changes;
+  changes.put(job.id, std::move(record));
+  if (nodes != ledger.nodes) changes.nodes = std::move(nodes);
+  return changes;
+}
+
+LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now) {
+  // By id, so that the result does not depend on the order of a hash table.
+  std::vector<const decltype(ledger.jobs)::value_type*> entries;
+  entries.reserve(ledger.jobs.size());
+  for (const auto& entry : ledger.jobs) entries.push_back(&entry);
+  const auto bystanders = std::ranges::partition(entries, [](auto* entry) { return entry->second->start.has_value(); });
+  std::sort(entries.begin(), bystanders.begin(), [](auto* left, auto* right) { return left->first < right->first; });
+
+  LedgerChanges changes;
+  Settlement settlement{config, ledger, now};
+  for (const auto* entry : entries) {
+    const auto& [id, stored] = *entry;
+    const auto index = cluster.find_job(id);
+    const Job* job = index ? &cluster.job(*index) : nullptr;
+    auto record = *stored;
+    if ((job != nullptr && job->created != stored->created) || !settlement.review(job, record)) {
+      changes.jobs.emplace_back(id, nullptr);
+    } else if (record != *stored) {
+      changes.put(id, std::move(record));
+    }
+  }
+  if (auto nodes = std::move(settlement).nodes(); nodes != ledger.nodes) changes.nodes = std::move(nodes);
+  return changes;
+}
+
+}  // namespace lanai

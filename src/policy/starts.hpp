@@ -1,0 +1,28 @@
+// The life of a start in the Ledger: sent, then confirmed, refused, failed or lost.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "config/config.hpp"
+#include "model/plan.hpp"
+#include "model/refusal.hpp"
+#include "model/snapshot.hpp"
+
+namespace lanai {
+
+// For some of a plan's starts, before they are sent. The plan's own changes are applied first.
+LedgerChanges record_starts(const Snapshot& cluster, const Plan& plan, std::span<const JobIndex> jobs);
+
+// The manager said no to a start that `ledger` holds as sent.
+LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Config& config, const Ledger& ledger,
+                             Instant now);
+
+// Compares the Ledger with a read of the manager that was made after every start in it was sent. Confirms starts,
+// notices those that failed or left no trace, and forgets jobs that have ended.
+LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now);
+
+// How long to leave a job or node alone after its nth failure in a row: 5 s, 10 s, 20 s, ... up to DEFERTIME.
+Seconds backoff(std::int64_t failures, const DeferralConfig& config);
+
+}  // namespace lanai
