@@ -1,0 +1,34 @@
+// The embedded resource manager: a cluster that starts from a dump, in which every job runs for its walltime.
+#pragma once
+
+#include <functional>
+
+#include "resource_manager.hpp"
+
+namespace lanai::sim {
+
+class SimulatedCluster final : public ResourceManager {
+ public:
+  using Clock = std::function<Instant()>;
+
+  // A job whose time of submission lies ahead arrives then.
+  SimulatedCluster(const Snapshot& initial, Clock clock);
+
+  Reading read(bool nodes_too) override;
+  std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
+  std::optional<Refusal> comment(const Job& job, std::string_view text) override;
+
+  void submit(Job job) { jobs_.push_back(std::make_shared<const Job>(std::move(job))); }
+
+ private:
+  [[nodiscard]] std::optional<JobState> next_state(const Job& job, Instant now) const;
+  [[nodiscard]] bool is_met(const Dependency& dependency) const;
+  std::shared_ptr<const Job>* find(std::string_view id);
+
+  Clock clock_;
+  std::shared_ptr<const NodeList> nodes_;
+  std::vector<Queue> queues_;
+  Snapshot::Jobs jobs_;
+};
+
+}  // namespace lanai::sim

@@ -1,0 +1,71 @@
+// DIS, the encoding of TORQUE's batch protocol. libtorque is not used: after a timeout it hands out the previous
+// call's reply, and a closed connection kills its caller.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "torque/record.hpp"
+
+namespace lanai::torque {
+
+enum class RequestType : std::uint8_t {
+  alter_job = 11,
+  stat_job = 19,
+  stat_queue = 20,
+  stat_server = 21,
+  run_job_async = 23,
+  stat_node = 58,
+  munge_authenticate = 61,
+  select_and_stat = 64,
+};
+
+enum class Operator : std::uint8_t { set = 0, equal = 4, at_least = 6 };
+
+class RequestWriter {
+ public:
+  RequestWriter(RequestType type, std::string_view user);
+
+  RequestWriter& integer(std::int64_t number);
+  RequestWriter& string(std::string_view text);
+  RequestWriter& attributes(std::span<const Attribute> list, Operator how = Operator::set);
+  // With no extension.
+  [[nodiscard]] std::string finish() const { return bytes_ + "+0"; }
+
+ private:
+  std::string bytes_;
+};
+
+struct Reply {
+  std::int64_t code = 0;  // 0 for success
+  std::string text;
+};
+
+// Replies are not framed: one ends where its grammar does. Anything ungrammatical throws TransportError.
+class ReplyReader {
+ public:
+  // Fills part of a buffer with at least one byte, and returns how many.
+  using Source = std::function<std::size_t(std::span<char>)>;
+
+  explicit ReplyReader(Source source) : source_{std::move(source)} {}
+
+  Reply read(const RecordVisitor& visit);
+
+ private:
+  void read_record(Record& record);
+  std::int64_t integer();
+  std::int64_t count(std::int64_t most);
+  std::int64_t digits(std::int64_t length, std::int64_t so_far);
+  void string(std::string& text);
+  char next();
+  void fill();
+
+  Source source_;
+  std::string buffer_ = std::string(1U << 16U, '\0');
+  std::string_view unread_;
+};
+
+}  // namespace lanai::torque

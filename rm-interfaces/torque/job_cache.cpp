@@ -1,0 +1,112 @@
+#include "torque/job_cache.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/text.hpp"
+#include "torque/codes.hpp"
+#include "torque/job_reader.hpp"
+
+namespace lanai::torque {
+namespace {
+
+// Beyond this, one selection costs less than a request for each job.
+constexpr std::size_t most_fetched_singly = 8;
+
+}  // namespace
+
+JobCache::Stamp JobCache::stamp_of(const Record& record) {
+  return {std::string{record.get("job_state")}, std::string{record.get("substate")},
+          parse_integer(record.get("mtime")).value_or(0)};
+}
+
+Snapshot::Jobs JobCache::read(Connection& server) {
+  if (++poll_ == 1) filter_ = job_attributes();
+  const auto listing = list(server);
+  fetch(server, listing);
+  Snapshot::Jobs jobs;
+  jobs.reserve(listing.size());
+  for (const auto* item : listing) {
+    if (!item->second.wanted) jobs.push_back(item->second.job);  // else it ended after it was listed
+  }
+  std::erase_if(entries_, [&](const auto& item) { return item.second.listed_in != poll_ || item.second.wanted; });
+  return jobs;
+}
+
+JobCache::Listing JobCache::list(Connection& server) {
+  static const std::vector<Attribute> brief{
+      {.name = "job_state"}, {.name = "substate"}, {.name = "mtime"}, {.name = "resources_used"}};
+  Listing listing;
+  newest_change_ = 0;
+  const auto reply =
+      server.call(server.request(RequestType::stat_job).string("").attributes(brief), [&](const Record& record) {
+        auto& item = *entries_.try_emplace(record.name).first;
+        auto& entry = item.second;
+        if (std::exchange(entry.listed_in, poll_) == poll_) return;
+        listing.push_back(&item);
+        const auto stamp = stamp_of(record);
+        newest_change_ = std::max(newest_change_, stamp.modified);
+        entry.wanted = entry.wanted || !entry.settled || stamp != entry.stamp;
+        // Usage grows without moving the time of change.
+        if (const auto used = parse_clock_duration(record.get("resources_used", "cput"));
+            !entry.wanted && used != entry.job->cpu_time) {
+          auto job = *entry.job;
+          job.cpu_time = used;
+          entry.job = std::make_shared<const Job>(std::move(job));
+        }
+        if (stamp != entry.stamp) entry = {entry.job, stamp, SteadyClock::now(), false, true, poll_};
+      });
+  if (reply.code != 0) throw Error{"the server refused to list the jobs ({})", describe(reply)};
+  return listing;
+}
+
+// Each way of asking is followed by a surer one for whatever it left out.
+void JobCache::fetch(Connection& server, const Listing& listing) {
+  Listing wanted = listing;
+  const auto many_left = [&] {
+    std::erase_if(wanted, [](const auto* item) { return !item->second.wanted; });
+    return wanted.size() > most_fetched_singly;
+  };
+  if (many_left() && wanted.size() < listing.size() / 2) {
+    const auto modified = [](const auto* item) { return item->second.stamp.modified; };
+    const std::array since{
+        Attribute{.name = "mtime", .value = std::to_string(modified(std::ranges::min(wanted, {}, modified)))}};
+    const auto asked = SteadyClock::now();
+    server.call(server.request(RequestType::select_and_stat).attributes(since, Operator::at_least).attributes(filter_),
+                [&](const Record& record) { store(record, asked); });
+  }
+  if (many_left()) {
+    fetch_by_id(server, "");
+    return;
+  }
+  for (const auto* item : wanted) fetch_by_id(server, item->first);
+}
+
+void JobCache::fetch_by_id(Connection& server, const std::string& id) {
+  while (true) {
+    const auto asked = SteadyClock::now();
+    const auto reply = server.call(server.request(RequestType::stat_job).string(id).attributes(filter_),
+                                   [&](const Record& record) { store(record, asked); });
+    if (reply.code == 0 || (reply.code == code::unknown_job && !id.empty())) return;
+    if (reply.code != code::unknown_attribute || filter_.empty()) {
+      throw Error{"the server refused to describe its jobs ({})", describe(reply)};
+    }
+    filter_.clear();  // an older server fails the whole request for one name that it does not know
+  }
+}
+
+void JobCache::store(const Record& record, SteadyTime asked) {
+  const auto item = entries_.find(record.name);
+  if (item == entries_.end() || !item->second.wanted) return;
+  auto& entry = item->second;
+  if (auto stamp = stamp_of(record); stamp != entry.stamp) {
+    entry.stamp = std::move(stamp);
+    entry.stamped = SteadyClock::now();
+  }
+  entry.job = std::make_shared<const Job>(read_job(record));
+  entry.settled = entry.stamp.modified < newest_change_ || asked >= entry.stamped + Seconds{1};
+  entry.wanted = false;
+}
+
+}  // namespace lanai::torque

@@ -1,0 +1,125 @@
+#include "torque/job_reader.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "torque/request_reader.hpp"
+#include "torque/slots.hpp"
+
+namespace lanai::torque {
+namespace {
+
+constexpr std::int64_t staging_in = 14;
+constexpr std::int64_t staging_in_to_run = 15;
+constexpr std::int64_t starting_asynchronously = 19;
+constexpr std::int64_t sent_to_node = 40;
+constexpr std::int64_t starting_on_node = 41;
+
+bool is_launching(std::int64_t substate) {
+  return substate == starting_asynchronously || substate == staging_in_to_run || substate == sent_to_node ||
+         substate == starting_on_node;
+}
+
+JobState read_state(const Record& record, const ManagerHolds& holds) {
+  const auto letter = record.get("job_state");
+  const auto substate = parse_integer(record.get("substate")).value_or(0);
+  if (letter == "C") return JobState::finished;
+  if (record.name.find("[]") != std::string::npos) return JobState::array_parent;
+  if (letter == "R") return is_launching(substate) ? JobState::launching : JobState::running;
+  if (letter == "S") return JobState::suspended;
+  if (letter == "E") return JobState::exiting;
+  if (letter == "H") return JobState::held;
+  if (letter == "T" || substate == staging_in) return JobState::staging;
+  if (letter == "W") return JobState::timed;
+  if (letter != "Q") throw Error{"its state is '{}'", letter};
+  if (is_launching(substate)) return JobState::launching;
+  if (record.get("queue_type").starts_with('R')) return JobState::routing;
+  return holds.any() ? JobState::held : JobState::queued;
+}
+
+ManagerHolds read_holds(std::string_view letters) {
+  const auto has = [&](char letter) { return letters.find(letter) != std::string_view::npos; };
+  return {.user = has('u'), .operators = has('o'), .system = has('s') || has('a'), .array_slot = has('l')};
+}
+
+// afterok:2.head:3.head@head,beforeany:9.head
+std::vector<Dependency> read_dependencies(std::string_view text) {
+  std::vector<Dependency> dependencies;
+  for (const auto clause : split(text, ",")) {
+    const auto [kind, jobs] = cut(clause, ":");
+    if (!kind.starts_with("after")) continue;
+    for (const auto job : split(jobs, ":")) {
+      dependencies.push_back(
+          {std::string{kind}, std::string{cut(job, "@").first}, kind == "after" || kind == "afterstartarray"});
+    }
+  }
+  return dependencies;
+}
+
+void read_identity(const Record& record, Job& job) {
+  job.id = record.name;
+  job.name = record.get("Job_Name");
+  job.submitter = Name{cut(record.get("Job_Owner"), "@").first};
+  job.credentials = {.user = record.get("euser").empty() ? job.submitter : Name{record.get("euser")},
+                     .group = Name{record.get("egroup")},
+                     .account = Name{record.get("Account_Name")},
+                     .queue = Name{record.get("queue")}};
+}
+
+void read_history(const Record& record, Job& job) {
+  const auto created = parse_epoch(record.get("ctime"));
+  const auto queued = parse_epoch(record.get("qtime"));
+  job.created = created.value_or(queued.value_or(Instant{}));
+  job.submitted = queued.value_or(job.created);
+  job.earliest_start = parse_epoch(record.get("Execution_Time"));
+  job.start_count = parse_integer(record.get("start_count")).value_or(0);
+  job.exit_status = parse_integer(record.get("exit_status"));
+  job.cpu_time = parse_clock_duration(record.get("resources_used", "cput"));
+}
+
+// Keeps the first fault, and goes on.
+void attempt(Job& job, const auto& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    if (job.unreadable.empty()) job.unreadable = error.what();
+  }
+}
+
+}  // namespace
+
+Job read_job(const Record& record) {
+  Job job;
+  read_identity(record, job);
+  read_history(record, job);
+  job.dependencies = read_dependencies(record.get("depend"));
+  job.manager_holds = read_holds(record.get("Hold_Types"));
+  job.rerunnable = record.get("Rerunable").empty() || is_true(record.get("Rerunable"));
+  job.comment = record.get("comment");
+  attempt(job, [&] { read_request(record, job); });
+  if (!job.unreadable.empty()) job.request = {.groups = {TaskGroup{}}};
+  attempt(job, [&] { job.state = read_state(record, job.manager_holds); });
+  if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
+  // A waiting job may still carry the hosts and start time of an earlier attempt.
+  if (!is_waiting(job.state)) job.started = parse_epoch(record.get("start_time"));
+  if (holds_nodes(job.state)) {
+    attempt(job,
+            [&] { job.allocation = read_allocation(record.get("exec_host"), record.get("exec_gpus"), job.request); });
+  }
+  return job;
+}
+
+const std::vector<Attribute>& job_attributes() {
+  static const auto all = [] {
+    std::vector<Attribute> attributes;
+    for (const auto name :
+         split("Job_Name Job_Owner euser egroup Account_Name queue queue_type job_state substate Hold_Types ctime "
+               "qtime mtime start_time Execution_Time start_count exit_status resources_used Resource_List x depend "
+               "Rerunable comment exec_host exec_gpus node_exclusive L_Request req_information")) {
+      attributes.push_back({.name = std::string{name}});
+    }
+    return attributes;
+  }();
+  return all;
+}
+
+}  // namespace lanai::torque

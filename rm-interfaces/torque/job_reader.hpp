@@ -1,0 +1,17 @@
+// From TORQUE's record of a job to the model's.
+#pragma once
+
+#include <vector>
+
+#include "model/job.hpp"
+#include "torque/record.hpp"
+
+namespace lanai::torque {
+
+// Never fails: what cannot be understood is put in Job::unreadable.
+Job read_job(const Record& record);
+
+// All the attributes that read_job looks at.
+const std::vector<Attribute>& job_attributes();
+
+}  // namespace lanai::torque

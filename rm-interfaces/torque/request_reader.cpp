@@ -1,0 +1,242 @@
+#include "torque/request_reader.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+
+namespace lanai::torque {
+namespace {
+
+using namespace std::string_view_literals;
+
+const Name mics{"mics"};
+
+constexpr std::array gpu_modes{"default"sv,  "exclusive"sv, "exclusive_process"sv, "exclusive_thread"sv, "prohibited"sv,
+                               "reseterr"sv, "shared"sv};
+// Read below, or TORQUE's own business.
+constexpr std::array understood{"walltime"sv, "nodes"sv, "nodect"sv, "neednodes"sv, "procs"sv,    "procct"sv,
+                                "ncpus"sv,    "gpus"sv,  "mem"sv,    "pmem"sv,      "vmem"sv,     "pvmem"sv,
+                                "file"sv,     "arch"sv,  "opsys"sv,  "feature"sv,   "host"sv,     "cput"sv,
+                                "pcput"sv,    "nice"sv,  "other"sv,  "prologue"sv,  "epilogue"sv, "cpuclock"sv};
+
+bool is_among(std::string_view word, const auto& words) { return std::ranges::find(words, word) != words.end(); }
+
+Amount count_of(std::string_view what, std::string_view text, Amount least = 1) {
+  const auto count = parse_integer(text);
+  if (count && *count >= least && *count <= max_procs_per_job) return *count;
+  throw Error{"{}={} is not a count from {} to {}", what, text, least, max_procs_per_job};
+}
+
+Amount size_of(std::string_view what, std::string_view text) {
+  if (text.empty()) return 0;
+  if (const auto size = parse_size(text)) return *size;
+  throw Error{"{}={} is not a size", what, text};
+}
+
+void add_features(std::string_view text, TaskGroup& group) {
+  if (text.find_first_of("|!") != std::string_view::npos) {
+    throw Error{"the features '{}' use | or !, and only plain lists are understood", text};
+  }
+  for (const auto feature : split(text, ":,&")) group.features.emplace_back(feature);
+}
+
+class RequestReader {
+ public:
+  RequestReader(const Record& record, Job& job) : record_{record}, job_{job}, request_{job.request} {}
+
+  void read() {
+    read_walltime();
+    read_extensions();
+    if (!record_.get("L_Request").empty()) {
+      read_l_syntax();
+    } else {
+      read_tasks();
+    }
+    if (request_.procs() > max_procs_per_job) throw Error{"it asks for more than {} processors", max_procs_per_job};
+    read_sizes();
+    read_node_demands();
+    request_.single_node = request_.groups.size() == 1 && request_.groups.front().count == 1;
+  }
+
+ private:
+  [[nodiscard]] std::string_view listed(std::string_view resource) const {
+    return record_.get("Resource_List", resource);
+  }
+
+  void read_walltime() {
+    const auto text = listed("walltime");
+    if (text.empty()) return;
+    const auto walltime = parse_clock_duration(cut(text, ".").first);
+    if (!walltime) throw Error{"walltime={} is not a duration", text};
+    if (*walltime > Seconds{0}) job_.walltime = walltime;
+  }
+
+  void read_tasks() {
+    auto nodes = listed("nodes");
+    const auto procs = listed("procs");
+    const auto ncpus = listed("ncpus");
+    // A queue's default neednodes stands in for nodes, unless the job gave its size in another way.
+    if (nodes.empty() && procs.empty() && ncpus.empty()) nodes = listed("neednodes");
+    if (!nodes.empty()) read_node_spec(nodes);
+    if (!procs.empty()) request_.groups.push_back({.count = count_of("procs", procs)});
+    if (request_.groups.empty()) request_.groups.emplace_back();
+    if (const auto cpus = ncpus.empty() ? 0 : count_of("ncpus", ncpus, 0); request_.procs() == 1) {
+      request_.groups.front().each.raise_to(resource::procs, cpus);
+    } else if (cpus > request_.procs()) {
+      job_.unapplied.push_back(fmt::format("ncpus={}", ncpus));
+    }
+    if (const auto gpus = listed("gpus"); !gpus.empty() && request_.total(resource::gpus) == 0) {
+      const auto count = count_of("gpus", cut(gpus, ":").first, 0);
+      for (auto& group : request_.groups) group.each.add(resource::gpus, count);
+    }
+  }
+
+  // 2:ppn=4:fast+node07:gpus=1#excl
+  void read_node_spec(std::string_view spec) {
+    const auto [parts, global] = cut(spec, "#");
+    if (parts.find('|') != std::string_view::npos) throw Error{"nodes={} offers alternatives with |", spec};
+    for (const auto part : split(parts, "+")) {
+      auto& group = request_.groups.emplace_back(TaskGroup{.by_node = true});
+      const auto [first, rest] = cut(part, ":");
+      if (first.find_first_not_of("-0123456789") == std::string_view::npos) {
+        group.count = count_of("nodes", first);
+      } else if (first.find('=') == std::string_view::npos) {
+        group.host = Name{first};
+      } else {
+        read_property(first, group);
+      }
+      for (const auto property : split(rest, ":")) read_property(property, group);
+      for (const auto property : split(global, ":#")) {
+        if (property == "excl") request_.exclusive = true;
+        if (property != "excl" && property != "shared") read_property(property, group);
+      }
+    }
+    if (request_.groups.empty()) throw Error{"nodes={} names no nodes", spec};
+  }
+
+  void read_property(std::string_view property, TaskGroup& group) {
+    const auto [key, value] = cut(property, "=");
+    if (key == "ppn") {
+      group.each.raise_to(resource::procs, count_of(key, value));
+    } else if (key == "gpus" || key == "mics") {
+      group.each.raise_to(Name{key}, count_of(key, value, 0));
+    } else if (key != property) {
+      throw Error{"'{}' in the node request is not understood", property};
+    } else if (group.each[resource::gpus] > 0 && is_among(key, gpu_modes)) {
+      job_.gpu_mode = Name{job_.gpu_mode.empty() ? std::string{key} : job_.gpu_mode.str().append(":").append(key)};
+    } else {
+      group.features.emplace_back(property);
+    }
+  }
+
+  // The server has parsed -L already: req_information.lprocs.0 and so on, for each numbered part.
+  void read_l_syntax() {
+    for (std::size_t part = 0;; ++part) {
+      const auto get = [&](std::string_view key) {
+        return record_.get("req_information", fmt::format("{}.{}", key, part));
+      };
+      if (get("task_count").empty()) break;
+      auto& group = request_.groups.emplace_back(TaskGroup{.count = count_of("tasks", get("task_count"))});
+      const auto lprocs = get("lprocs");
+      group.whole_node = lprocs == "all" || !get("node").empty();
+      if (!lprocs.empty() && lprocs != "all") group.each.raise_to(resource::procs, count_of("lprocs", lprocs));
+      for (const auto size : {resource::memory, resource::swap, resource::disk}) {
+        group.each.add(size, size_of(size.view(), get(size.view())));
+      }
+      for (const auto device : {resource::gpus, mics}) {
+        if (const auto text = get(device.view()); !text.empty())
+          group.each.add(device, count_of(device.view(), text, 0));
+      }
+      add_features(get("features"), group);
+      if (!get("maxtpn").empty()) group.max_per_node = count_of("maxtpn", get("maxtpn"), 0);
+      if (!get("arch").empty()) request_.arch = Name{get("arch")};
+      if (!get("opsys").empty()) request_.opsys = Name{get("opsys")};
+      if (!get("gpu_mode").empty()) job_.gpu_mode = Name{get("gpu_mode")};
+      request_.exclusive = request_.exclusive || is_true(get("single_job_access"));
+      for (const auto* const key : {"socket", "numanode", "core", "gres"}) {
+        if (!get(key).empty()) job_.unapplied.push_back(fmt::format("{}={}", key, get(key)));
+      }
+    }
+    if (request_.groups.empty()) throw Error{"the server gives no tasks for '{}'", record_.get("L_Request")};
+  }
+
+  // As in Maui, a job's total is spread evenly over its processors, and the larger of the two figures counts.
+  void read_sizes() {
+    const auto read = [&](Name resource, std::string_view for_job, std::string_view for_proc) {
+      const Amount total = for_job.empty() ? 0 : size_of(for_job, listed(for_job));
+      const Amount each = std::max(total / request_.procs(), size_of(for_proc, listed(for_proc)));
+      for (auto& group : request_.groups) {
+        const Amount procs = group.each.procs();
+        group.each.raise_to(resource, each > largest_size / procs ? largest_size : each * procs);
+      }
+    };
+    read(resource::memory, "mem", "pmem");
+    read(resource::swap, "vmem", "pvmem");
+    read(resource::disk, "", "file");
+  }
+
+  void read_node_demands() {
+    if (!listed("arch").empty()) request_.arch = Name{listed("arch")};
+    if (!listed("opsys").empty()) request_.opsys = Name{listed("opsys")};
+    request_.exclusive = request_.exclusive || is_true(record_.get("node_exclusive"));
+    for (auto& group : request_.groups) add_features(listed("feature"), group);
+    if (const auto host = listed("host"); !host.empty() && request_.groups.front().host.empty()) {
+      request_.groups.front().host = Name{host};
+    }
+  }
+
+  // -l qos=high and -W x=QOS:high are the same.
+  void read_extensions() {
+    for (const auto& [name, resource, value] : record_.attributes) {
+      if (name == "Resource_List" && !is_among(resource, understood) && !read_extension(upper(resource), value)) {
+        job_.unapplied.push_back(fmt::format("{}={}", resource, value));
+      }
+    }
+    for (const auto extension : split(record_.get("x"), ";")) {
+      const auto [key, value] = cut(extension, ":=");
+      if (!read_extension(upper(trim(key)), trim(value))) job_.unapplied.push_back(fmt::format("x={}", extension));
+    }
+  }
+
+  // Returns whether all of it is applied.
+  bool read_extension(std::string_view key, std::string_view value) {
+    if (key == "QOS") {
+      job_.credentials.qos = Name{value};
+    } else if (key == "ADVRES") {
+      read_reservation(value);
+    } else if (key == "NACCESSPOLICY") {
+      request_.exclusive = request_.exclusive || upper(value) == "SINGLEJOB" || upper(value) == "SINGLETASK";
+      return upper(value) == "SINGLEJOB" || upper(value) == "SHARED";
+    } else if (key == "FLAGS") {
+      const auto flags = split(value, ",");
+      return std::ranges::count_if(flags, [&](std::string_view flag) { return read_flag(flag); }) == std::ssize(flags);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_flag(std::string_view flag) {
+    const auto [name, argument] = cut(flag, ":");
+    if (upper(name) == "ADVRES") read_reservation(argument);
+    return upper(name) == "ADVRES";
+  }
+
+  void read_reservation(std::string_view name) {
+    request_.needs_reservation = true;
+    request_.reservation = Name{name};
+  }
+
+  const Record& record_;
+  Job& job_;
+  Request& request_;
+};
+
+}  // namespace
+
+void read_request(const Record& record, Job& job) { RequestReader{record, job}.read(); }
+
+}  // namespace lanai::torque

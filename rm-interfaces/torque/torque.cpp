@@ -1,0 +1,120 @@
+#include "torque/torque.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "torque/codes.hpp"
+#include "torque/node_reader.hpp"
+#include "torque/slots.hpp"
+
+namespace lanai::torque {
+namespace {
+
+bool is_listed(const Record& server, std::string_view list, std::string_view user) {
+  return std::ranges::any_of(split(server.get(list), ", "),
+                             [&](std::string_view entry) { return cut(entry, "@").first == user; });
+}
+
+std::optional<Refusal> refusal_of(const Reply& reply) {
+  using enum Refusal::Blame;
+  switch (reply.code) {
+    case 0: return std::nullopt;
+    case code::unknown_job:
+    case code::wrong_job_state:
+    case code::node_unavailable:
+    case code::unknown_node: return Refusal{race, describe(reply)};
+    case code::invalid_request:
+    case code::not_permitted: return Refusal{server, describe(reply)};
+    default: return Refusal{nodes, describe(reply)};
+  }
+}
+
+// These follow from the jobs, and so go stale with them.
+bool depends_on_jobs(const Node& node) { return node.unaccounted_procs > 0 || node.state == NodeState::overloaded; }
+
+}  // namespace
+
+// Whatever went wrong, the connection may be out of step, and is not used again.
+template <typename Call>
+auto Torque::guarded(const Call& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    server_.reset();
+    const auto address = server_address(config_);
+    throw Error{"pbs_server at {}:{}: {}", address.host, address.port, error.what()};
+  }
+}
+
+Reading Torque::read(bool nodes_too) {
+  return guarded([&] {
+    if (!server_ || server_->was_closed()) connect();
+    auto jobs = jobs_.read(*server_);
+    std::vector<Queue> queues;
+    stat(RequestType::stat_queue, [&](const Record& record) { queues.push_back(read_queue(record)); });
+    if (nodes_too || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs)) {
+      const NodeReader reader{jobs};
+      std::vector<Node> nodes;
+      stat(RequestType::stat_node, [&](const Record& record) { nodes.push_back(reader.read(record)); });
+      nodes_ = std::make_shared<const NodeList>(std::move(nodes));
+    }
+    Reading reading{std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs))};
+    if (!is_true(server_->server().get("scheduling"))) {
+      reading.warnings.emplace_back(
+          "pbs_server will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server "
+          "scheduling = true'");
+    }
+    return reading;
+  });
+}
+
+std::optional<Refusal> Torque::start(const Job& job, const Allocation& allocation) {
+  return guarded([&] {
+    auto request = connected().request(RequestType::run_job_async);
+    return refusal_of(server_->call(request.string(job.id).string(host_list(job, allocation, *nodes_)).integer(0)));
+  });
+}
+
+std::optional<Refusal> Torque::comment(const Job& job, std::string_view text) {
+  constexpr std::int64_t set_command = 2;
+  constexpr std::int64_t job_object = 2;
+  const std::array change{Attribute{.name = "comment", .value = std::string{text}}};
+  return guarded([&] {
+    auto request = connected().request(RequestType::alter_job);
+    return refusal_of(
+        server_->call(request.integer(set_command).integer(job_object).string(job.id).attributes(change)));
+  });
+}
+
+// A restarted server may have other jobs under the same ids and other nodes, so nothing is carried over.
+void Torque::connect() {
+  server_.reset();
+  jobs_ = {};
+  nodes_.reset();
+  server_ = std::make_unique<Connection>(config_, stop_);
+  const auto& server = server_->server();
+  const auto& user = server_->user();
+  if (is_true(server.get("query_other_jobs")) || user == "root" || is_listed(server, "managers", user) ||
+      is_listed(server, "operators", user)) {
+    return;
+  }
+  throw Error{"{0} cannot see other users' jobs; run: qmgr -c 'set server managers += {0}@HOST'", user};
+}
+
+// Only a read connects: an action must not be sent on the strength of what another connection said.
+Connection& Torque::connected() {
+  if (!server_ || !nodes_) throw TransportError{"not connected"};
+  return *server_;
+}
+
+void Torque::stat(RequestType type, const RecordVisitor& visit) {
+  const auto reply = server_->call(server_->request(type).string("").attributes({}), visit);
+  const bool none_defined = type == RequestType::stat_node && reply.code == code::no_nodes;
+  if (reply.code != 0 && !none_defined) {
+    throw Error{"the server refused to list the {} ({})", type == RequestType::stat_node ? "nodes" : "queues",
+                describe(reply)};
+  }
+}
+
+}  // namespace lanai::torque

@@ -1,0 +1,33 @@
+// The adapter for TORQUE 4.2 to 6.1.
+#pragma once
+
+#include "resource_manager.hpp"
+#include "torque/connection.hpp"
+#include "torque/job_cache.hpp"
+
+namespace lanai::torque {
+
+class Torque final : public ResourceManager {
+ public:
+  // Connects at the first read. Raising `stop` ends any call at once.
+  Torque(ManagerConfig config, const StopFlag* stop) : config_{std::move(config)}, stop_{stop} {}
+
+  Reading read(bool nodes_too) override;
+  std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
+  std::optional<Refusal> comment(const Job& job, std::string_view text) override;
+
+ private:
+  template <typename Call>
+  auto guarded(const Call& call);
+  void connect();
+  Connection& connected();
+  void stat(RequestType type, const RecordVisitor& visit);
+
+  ManagerConfig config_;
+  const StopFlag* stop_;
+  std::unique_ptr<Connection> server_;
+  JobCache jobs_;
+  std::shared_ptr<const NodeList> nodes_;
+};
+
+}  // namespace lanai::torque
