@@ -1,0 +1,39 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "commands/commands.hpp"
+#include "config/home.hpp"
+#include "config/loader.hpp"
+#include "explain/json.hpp"
+#include "torque/dump.hpp"
+
+namespace lanai::commands {
+
+int check_config(Arguments& arguments) {
+  std::string file;
+  std::string node_file;
+  bool json = false;
+  arguments.option("FILE", file, "The configuration; by default the home's maui.cfg");
+  arguments.option("--nodes", node_file, "The output of pbsnodes -x, to try node expressions on");
+  arguments.flag("--json", json, "Print JSON");
+  arguments.examples("  pbsnodes -x > nodes.xml\n  lanai check-config /var/spool/maui/maui.cfg --nodes nodes.xml");
+  arguments.parse();
+
+  auto [config, diagnostics] = load_config(file.empty() ? Home::find().config_file : Path{file});
+  if (!node_file.empty()) {
+    std::ranges::copy(check_node_expressions(config, torque::read_dump({.nodes = node_file}).nodes()),
+                      std::back_inserter(diagnostics));
+  }
+  if (json) {
+    fmt::print("{{\"diagnostics\":{}}}\n", to_json(diagnostics));
+  } else {
+    for (const auto& diagnostic : diagnostics) {
+      fmt::print("{}{}\n", to_string(diagnostic), diagnostic.unsafe ? " (NORMAL mode needs --accept-unapplied)" : "");
+    }
+  }
+  return has_errors(diagnostics) ? 1 : 0;
+}
+
+}  // namespace lanai::commands

@@ -1,0 +1,80 @@
+// `lanai checkjob 7`, or `checkjob 7` through a link of that name.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "commands/commands.hpp"
+
+namespace lanai {
+namespace {
+
+struct Command {
+  std::string_view name;
+  int (*run)(Arguments&);
+  std::string_view description;
+};
+
+constexpr std::array all_commands{
+    Command{"showq", commands::showq, "List the active, idle and blocked jobs"},
+    Command{"checkjob", commands::checkjob, "Show one job, and why it does or does not run"},
+    Command{"sethold", commands::sethold, "Keep jobs from starting"},
+    Command{"releasehold", commands::releasehold, "Lift holds and end deferrals"},
+    Command{"wake", commands::wake, "Ask the scheduler to look for new jobs now"},
+    Command{"check-config", commands::check_config, "Say what each line of a maui.cfg will and will not do"},
+    Command{"parameters", commands::parameters, "List every parameter, and whether it is applied"},
+    Command{"plan", commands::plan, "Run one scheduling pass on a dump of a cluster, changing nothing"},
+};
+
+const Command* find_command(std::string_view name) {
+  const auto* const found = std::ranges::find(all_commands, name, &Command::name);
+  return found != all_commands.end() ? found : nullptr;
+}
+
+void print_overview(std::FILE* stream) {
+  fmt::print(stream, "Usage: lanai COMMAND [FLAGS]\n\n");
+  for (const auto& command : all_commands) fmt::print(stream, "  {:<14}{}\n", command.name, command.description);
+  fmt::print(stream, "\nEvery command takes --help and --json.\n");
+}
+
+int without_command(std::string_view word) {
+  if (word == "--version") {
+    fmt::print("lanai {}\n", PACKAGE_VERSION);
+    return 0;
+  }
+  const bool asked = word == "--help" || word == "-h" || word == "help";
+  if (!asked && !word.empty()) fmt::print(stderr, "ERROR:    there is no command '{}'\n", printable(word));
+  print_overview(asked ? stdout : stderr);
+  return asked ? 0 : 1;
+}
+
+int run(const Command& command, std::span<char* const> words) {
+  try {
+    Arguments arguments{std::string{command.name}, std::string{command.description}, words};
+    const int status = command.run(arguments);
+    if (std::fflush(stdout) != 0) throw Error{"cannot write the output: {}", errno_text()};
+    return status;
+  } catch (const Exit& exit) {
+    return exit.status;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "ERROR:    '{}' failed\n", command.name);
+    for (const auto line : split(error.what(), "\n")) fmt::print(stderr, "ERROR:  {}\n", printable(line));
+    return 1;
+  }
+}
+
+int dispatch(std::span<char* const> words) {
+  if (words.empty()) return 1;
+  if (const auto* linked = find_command(Path{words[0]}.filename().string())) return run(*linked, words.subspan(1));
+  const std::string_view name = words.size() > 1 ? words[1] : "";
+  const auto* command = find_command(name);
+  return command != nullptr ? run(*command, words.subspan(2)) : without_command(name);
+}
+
+}  // namespace
+}  // namespace lanai
+
+int main(int argc, char** argv) { return lanai::dispatch({argv, static_cast<std::size_t>(argc)}); }

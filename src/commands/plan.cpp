@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "commands/commands.hpp"
+#include "config/loader.hpp"
+#include "explain/json.hpp"
+#include "explain/reporter.hpp"
+#include "planner/pass.hpp"
+#include "torque/dump.hpp"
+
+namespace lanai::commands {
+namespace {
+
+Config read_config(const Path& file, const NodeList& nodes) {
+  auto [config, diagnostics] = load_config(file);
+  std::ranges::copy(check_node_expressions(config, nodes), std::back_inserter(diagnostics));
+  for (const auto& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::note) fmt::print(stderr, "{}\n", to_string(diagnostic));
+  }
+  if (has_errors(diagnostics)) throw Error{"{} has errors", file.string()};
+  return std::move(config);
+}
+
+void print_json(const View& view, std::chrono::duration<double> pass_time) {
+  const Reporter reporter{view};
+  fmt::print(R"({{"now":{},"pass_seconds":{:.6f},"jobs":[)", to_epoch(view.plan().now), pass_time.count());
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    fmt::print("{}\n{}", index == 0 ? "" : ",", to_json(reporter.detail(index, false)));
+  }
+  fmt::print("]}}\n");
+}
+
+void print_text(const View& view) {
+  const Reporter reporter{view};
+  constexpr auto row = "{:<14} {:<10} {:<9} {:>6} {:>9}  {}\n";
+  fmt::print(row, "JOB", "USER", "STATE", "PROCS", "PRIORITY", "WHY");
+  const auto print = [&](JobIndex index) {
+    const auto job = reporter.detail(index, false);
+    fmt::print(row, printable(view.job(index).short_id()), job.user, job.state, job.procs, job.priority, job.why);
+  };
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    if (holds_nodes(view.job(index).state)) print(index);
+  }
+  std::ranges::for_each(view.plan().queue, print);
+}
+
+}  // namespace
+
+int plan(Arguments& arguments) {
+  std::string config_file;
+  std::string node_file;
+  std::string job_file;
+  std::string queue_file;
+  std::string epoch;
+  bool json = false;
+  arguments.option("--config", config_file, "A maui.cfg", Arguments::Need::required);
+  arguments.option("--nodes", node_file, "The output of pbsnodes -x", Arguments::Need::required);
+  arguments.option("--jobs", job_file, "The output of qstat -x -t", Arguments::Need::required);
+  arguments.option("--queues", queue_file, "The output of qstat -Qf; without it, no queue is stopped or limited");
+  arguments.option("--now", epoch, "The time of the pass, in seconds since 1970; by default the present");
+  arguments.flag("--json", json, "Print JSON");
+  arguments.examples(
+      "  pbsnodes -x > nodes.xml; qstat -x -t > jobs.xml\n"
+      "  lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml");
+  arguments.parse();
+  const auto now = epoch.empty() ? wall_clock_now() : parse_epoch(epoch);
+  if (!now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
+
+  const auto cluster = std::make_shared<const Snapshot>(torque::read_dump({node_file, job_file, queue_file}));
+  const auto config = std::make_shared<const Config>(read_config(config_file, cluster->nodes()));
+  const auto began = SteadyClock::now();
+  auto result = schedule(*cluster, *config, {}, *now);
+  const auto pass_time = SteadyClock::now() - began;
+  const View view{cluster, config, std::move(result)};
+  json ? print_json(view, pass_time) : print_text(view);
+  return 0;
+}
+
+}  // namespace lanai::commands

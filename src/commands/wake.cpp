@@ -1,0 +1,17 @@
+#include <fmt/core.h>
+
+#include "commands/client.hpp"
+#include "commands/commands.hpp"
+
+namespace lanai::commands {
+
+int wake(Arguments& arguments) {
+  Client client{arguments};
+  arguments.examples("  qsub job.sh && lanai wake");
+  arguments.parse();
+  const auto answer = client.exchange("/v1/wake", "{}");
+  if (client.wants_json()) fmt::print("{}", answer);
+  return 0;
+}
+
+}  // namespace lanai::commands

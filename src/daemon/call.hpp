@@ -1,0 +1,37 @@
+// A request to the resource manager as a value, so that the loop can ask for one without making it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "resource_manager.hpp"
+
+namespace lanai {
+
+struct ReadCluster {
+  bool nodes_too = true;
+};
+
+struct StartJob {
+  std::shared_ptr<const Job> job;
+  Allocation allocation;
+};
+
+struct CommentOnJob {
+  std::shared_ptr<const Job> job;
+  std::string text;
+};
+
+using Call = std::variant<ReadCluster, StartJob, CommentOnJob>;
+
+struct Outcome {
+  Reading reading;
+  std::optional<Refusal> refusal;
+  std::string fault;  // if not empty, nothing is known of the call's effect
+};
+
+Outcome perform(ResourceManager& manager, const Call& call);
+
+}  // namespace lanai

@@ -1,0 +1,42 @@
+#include "daemon/commenter.hpp"
+
+#include "base/text.hpp"
+#include "explain/brief.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr std::string_view signature = "Lanai: ";
+constexpr std::chrono::milliseconds gap{100};
+constexpr std::size_t max_length = 400;
+
+bool takes_comments(const Job& job) {
+  const bool in_passage = job.state == JobState::array_parent || job.state == JobState::staging ||
+                          job.state == JobState::launching || job.state > JobState::suspended;
+  return !in_passage && (job.comment.empty() || job.comment.starts_with(signature));
+}
+
+}  // namespace
+
+void Commenter::review(std::shared_ptr<const View> view) {
+  view_ = std::move(view);
+  unreviewed_ = view_->cluster().jobs().size();
+  std::erase_if(refused_, [&](const auto& entry) { return !view_->cluster().find_job(entry.first); });
+}
+
+std::optional<CommentOnJob> Commenter::next(SteadyTime now) {
+  while (unreviewed_ > 0 && now >= not_before_) {
+    const auto index = --unreviewed_;
+    const auto& job = view_->cluster().jobs()[index];
+    if (!takes_comments(*job) || is<Starts, StartSent>(view_->decision(index).verdict)) continue;
+    auto text = printable(brief(*view_, index).substr(0, max_length));
+    if (!text.empty()) text.insert(0, signature);
+    const auto refusal = refused_.find(job->id);
+    if (text == job->comment || (refusal != refused_.end() && refusal->second == text)) continue;
+    not_before_ = now + gap;
+    return CommentOnJob{job, std::move(text)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace lanai

@@ -1,0 +1,20 @@
+// The jobs that a user means by an id, a list of ids, an array, a pattern or ALL.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "model/snapshot.hpp"
+
+namespace lanai {
+
+struct JobSelection {
+  std::vector<JobIndex> jobs;
+  bool by_id = false;  // each of them was named
+};
+
+// An id that exists wins over a pattern, so 12[3] is a job of array 12 if there is one, and job 123 otherwise.
+// Only ids pick finished jobs. Throws Error if the expression is needed as a pattern and is not a valid one.
+JobSelection select_jobs(const Snapshot& cluster, std::string_view expression, bool unanchored);
+
+}  // namespace lanai

@@ -1,0 +1,73 @@
+// The scheduler as a state machine: events in, calls out. It has no clock, thread or socket of its own, so the tests
+// run it under virtual time.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+
+#include "daemon/board.hpp"
+#include "daemon/call.hpp"
+#include "daemon/commenter.hpp"
+#include "daemon/log.hpp"
+#include "daemon/poll_timer.hpp"
+#include "policy/holds.hpp"
+
+namespace lanai {
+
+struct Moment {
+  Instant wall;
+  SteadyTime steady;
+};
+
+class Loop {
+ public:
+  struct Services {
+    std::function<void(const LedgerChanges&)> commit;  // throws Error, having changed nothing
+    std::function<void(const Status&)> publish;
+    Log log;
+  };
+
+  Loop(std::shared_ptr<const Config> config, Ledger ledger, Services services);
+
+  // What to ask of the resource manager now, if anything. One call is outstanding at a time.
+  std::optional<Call> next_call(Moment now);
+  void complete(Outcome outcome, Moment now);
+  // When next_call will have something, if no event comes first.
+  [[nodiscard]] SteadyTime next_due() const;
+
+  void wake(Moment now) { timer_.wake(now.steady, *config_); }
+  void reconfigure(std::shared_ptr<const Config> config, Moment now);
+  // When this returns, the change is stored and published, and no start that it forbids will be sent. Throws Error.
+  // Returns those of the jobs whose start had been sent already.
+  std::vector<std::string> change_holds(const HoldChange& change, std::span<const Job* const> jobs, Moment now);
+
+ private:
+  [[nodiscard]] bool acts() const { return config_->mode.value == ServerMode::normal; }
+  std::optional<Call> choose_call(Moment now);
+  void take_reading(Reading reading, Moment now);
+  void take_refusal(const StartJob& start, const Refusal& refusal, Moment now);
+  void take_fault(std::string fault, Moment now);
+  void run_pass(Moment now);
+  void queue_starts(const Plan& plan, LedgerChanges& changes);
+  void withdraw_starts(const std::function<bool(const Job&)>& which);
+  void plan_next_poll(const Plan& plan, Moment now);
+  void refresh_view(Moment now);
+  void show(Plan plan, bool acted);
+  bool try_commit(const LedgerChanges& changes);
+  void log_restraints(const View& view) const;
+
+  std::shared_ptr<const Config> config_;
+  Ledger ledger_;
+  Services services_;
+  std::shared_ptr<const Snapshot> cluster_;
+  Status status_;
+  PollTimer timer_;
+  Commenter commenter_;
+  std::optional<Call> outstanding_;
+  std::deque<StartJob> starts_;  // in the Ledger already, but not yet sent
+  SteadyTime starts_expire_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace lanai

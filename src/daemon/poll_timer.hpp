@@ -1,0 +1,38 @@
+// When to read the resource manager next.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "config/config.hpp"
+
+namespace lanai {
+
+class PollTimer {
+ public:
+  // The first poll is due at once.
+  [[nodiscard]] SteadyTime due() const;
+  // Returns whether this poll is to read the nodes too.
+  bool begin(SteadyTime now, const Config& config);
+  void succeed(SteadyTime now);
+  void fail(SteadyTime now, const Config& config);
+
+  // Something may have changed. With JOBAGGREGATIONTIME each wake-up puts off the last, but never the regular poll.
+  void wake(SteadyTime now, const Config& config) { woken_ = now + config.aggregation_time; }
+  void poll_by(SteadyTime time) { wanted_ = std::min(wanted_, time); }
+  void read_nodes_next() { polls_until_nodes_ = 0; }
+
+  [[nodiscard]] SteadyTime began() const { return began_; }
+  [[nodiscard]] SteadyClock::duration last_duration() const { return last_duration_; }
+
+ private:
+  SteadyTime began_;
+  SteadyClock::duration last_duration_{};
+  SteadyTime wanted_;
+  SteadyTime woken_ = SteadyTime::max();
+  SteadyTime not_before_;
+  std::int64_t polls_until_nodes_ = 0;
+  std::int64_t failures_ = 0;
+};
+
+}  // namespace lanai

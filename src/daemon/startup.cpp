@@ -1,0 +1,78 @@
+#include "daemon/startup.hpp"
+
+#include "base/host.hpp"
+#include "base/pattern.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+#include "daemon/takeover.hpp"
+#include "sim/simulated_cluster.hpp"
+#include "torque/dump.hpp"
+#include "torque/torque.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr std::size_t max_checkpoint_bytes = 1024 * megabyte;
+
+void refuse_if_any(const std::vector<std::string>& unenforced, const DaemonOptions& options) {
+  if (unenforced.empty() || options.accept_unapplied) return;
+  throw Error{
+      "Maui enforced these, and Lanai would not:\n  {}\nTo run without them, give --accept-unapplied. To watch what "
+      "Lanai would do, give --test.",
+      join(unenforced, "\n  ")};
+}
+
+// As in Maui, the start of this host's name will do, and so will any address.
+bool is_this_host(std::string_view named) {
+  const auto here = local_host_name();
+  return is_digit(named.front()) || named == "localhost" || here.starts_with(named) ||
+         equal_ignoring_case(short_host_name(named), short_host_name(here));
+}
+
+void require(bool condition, const Origin& origin, std::string_view message) {
+  if (!condition) throw Error{"{}", to_string(diagnose(origin, Severity::error, std::string{message}))};
+}
+
+}  // namespace
+
+LoadedConfig load_daemon_config(const DaemonOptions& options) {
+  auto loaded = load_config(options.home.config_file);
+  std::vector<std::string> errors;
+  for (const auto& diagnostic : loaded.diagnostics) {
+    if (diagnostic.severity == Severity::error) errors.push_back(to_string(diagnostic));
+  }
+  if (!errors.empty())
+    throw Error{"the configuration has {}:\n{}", counted(std::ssize(errors), "error"), join(errors, "\n")};
+
+  auto& config = loaded.config;
+  if (options.test) config.mode.value = ServerMode::test;
+  require(config.mode.value != ServerMode::simulation, config.mode.origin, "lanaid runs only in NORMAL or TEST mode");
+  const auto manager = config.manager();
+  require(manager.type.value == "PBS" || manager.type.value == "SIM", manager.type.origin,
+          "lanaid runs only with a resource manager of TYPE=PBS or TYPE=SIM");
+  require(manager.type.value != "SIM" || !manager.node_file.empty(), manager.type.origin, "TYPE=SIM needs a NODEFILE");
+  if (config.mode.value == ServerMode::test) return loaded;
+  require(config.server_host.value.empty() || is_this_host(config.server_host.value), config.server_host.origin,
+          fmt::format("SERVERHOST is {}, but this host is {}", config.server_host.value, local_host_name()));
+  refuse_if_any(unenforced_lines(loaded.diagnostics), options);
+  return loaded;
+}
+
+void require_no_state_lost(const DaemonOptions& options, const Config& config, const Path& database) {
+  const auto checkpoint = options.home.folder / config.checkpoint_file;
+  std::error_code absent;
+  const auto saved = std::filesystem::last_write_time(checkpoint, absent);
+  if (absent || saved < std::filesystem::last_write_time(database, absent)) return;
+  refuse_if_any(unenforced_state(read_file(checkpoint, max_checkpoint_bytes), checkpoint.string(), wall_clock_now()),
+                options);
+}
+
+std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Home& home, const StopFlag& stop) {
+  if (config.type.value != "SIM") return std::make_shared<torque::Torque>(config, &stop);
+  const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : home.folder / file; };
+  return std::make_shared<sim::SimulatedCluster>(
+      torque::read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}),
+      wall_clock_now);
+}
+
+}  // namespace lanai

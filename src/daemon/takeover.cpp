@@ -1,0 +1,116 @@
+#include "daemon/takeover.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/socket.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+// Maui's bit for a deferral, which Lanai works out again by itself.
+constexpr std::int64_t defer_bit = 16;
+
+Descriptor open_lock_file(const Path& path, unsigned mode) {
+  auto file = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, mode);
+  if (!file) throw Error{"cannot open {}: {}", path.string(), errno_text()};
+  return file;
+}
+
+// Returns the process that has the lock, or nothing once we have it.
+std::optional<pid_t> try_lock(const Descriptor& file, const Path& path) {
+  struct flock whole{};
+  whole.l_type = F_WRLCK;
+  whole.l_whence = SEEK_SET;
+  if (::fcntl(file.get(), F_SETLK, &whole) == 0) return std::nullopt;
+  if (errno != EAGAIN && errno != EACCES) throw Error{"cannot lock {}: {}", path.string(), errno_text()};
+  ::fcntl(file.get(), F_GETLK, &whole);
+  return whole.l_pid;
+}
+
+void write_pid(const Descriptor& file, const Path& path) {
+  const auto text = fmt::format("{}\n", ::getpid());
+  if (::ftruncate(file.get(), 0) != 0 || ::pwrite(file.get(), text.data(), text.size(), 0) < 0) {
+    throw Error{"cannot write {}: {}", path.string(), errno_text()};
+  }
+}
+
+// For a Maui that lost its lock when it forked.
+std::optional<pid_t> living_maui(const Descriptor& pid_file) {
+  std::array<char, 32> text{};
+  if (::pread(pid_file.get(), text.data(), text.size() - 1, 0) < 0) return std::nullopt;
+  const auto pid = parse_integer(trim(text.data()));
+  if (!pid || *pid == ::getpid()) return std::nullopt;
+  try {
+    // "1234 (maui) S ...", where Z is a process that has ended.
+    const auto status = read_file(fmt::format("/proc/{}/stat", *pid), 4096);
+    const bool alive = status.find(" (maui) ") != std::string::npos && status.find(") Z ") == std::string::npos;
+    return alive ? std::optional{static_cast<pid_t>(*pid)} : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<std::int64_t> number_attribute(std::string_view line, std::string_view name) {
+  const auto start = fmt::format(" {}=\"", name);
+  const auto at = line.find(start);
+  return at == std::string_view::npos ? std::nullopt : parse_integer(cut(line.substr(at + start.size()), "\"").first);
+}
+
+}  // namespace
+
+Descriptor lock_home(const Home& home) {
+  auto file = open_lock_file(home.lock(), 0600);
+  if (const auto holder = try_lock(file, home.lock())) {
+    throw Error{"lanaid is already running in {}, as process {}", home.folder.string(), *holder};
+  }
+  write_pid(file, home.lock());
+  return file;
+}
+
+Descriptor take_mauis_place(const Home& home, const Config& config) {
+  constexpr std::string_view advice = "stop it first, or run beside it with --test";
+  if (config.manager().type.value != "SIM" && tcp_port_in_use(config.server_port)) {
+    throw Error{"port {} (SERVERPORT) is in use, so Maui seems to be running; {}", config.server_port, advice};
+  }
+  const auto path = home.folder / config.lock_file;
+  auto file = open_lock_file(path, 0644);
+  auto holder = try_lock(file, path);
+  if (holder || (holder = living_maui(file))) {
+    throw Error{"Maui is running, as process {} ({}); {}", *holder, path.string(), advice};
+  }
+  write_pid(file, path);
+  return file;
+}
+
+std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics) {
+  std::vector<std::string> lines;
+  for (const auto& diagnostic : diagnostics) {
+    if (!diagnostic.unsafe) continue;
+    lines.push_back(printable(fmt::format("{}:{}: {}", diagnostic.file.view(), diagnostic.line, diagnostic.message)));
+  }
+  return lines;
+}
+
+std::vector<std::string> unenforced_state(std::string_view checkpoint, std::string_view file, Instant now) {
+  std::vector<std::string> lost;
+  for (int number = 1; !checkpoint.empty(); ++number) {
+    const auto [line, rest] = cut(checkpoint, "\n");
+    checkpoint = rest;
+    const auto [kind, after_kind] = cut(line, blanks);
+    const auto name = printable(cut(trim(after_kind), blanks).first);
+    const auto holds = number_attribute(line, "Hold").value_or(0);
+    if (kind == "JOB" && holds != 0 && holds != defer_bit) {
+      lost.push_back(fmt::format("{}:{}: Maui's hold on job {} is not taken over", file, number, name));
+    }
+    if (kind == "RESERVATION" && number_attribute(line, "endtime").value_or(INT64_MAX) > to_epoch(now)) {
+      lost.push_back(fmt::format("{}:{}: Maui's reservation {} is not taken over", file, number, name));
+    }
+  }
+  return lost;
+}
+
+}  // namespace lanai

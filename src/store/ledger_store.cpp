@@ -1,0 +1,158 @@
+#include "store/ledger_store.hpp"
+
+#include "base/error.hpp"
+#include "store/schema.hpp"
+
+namespace lanai {
+namespace {
+
+using Records = std::unordered_map<std::string, JobRecord>;
+
+JobRecord& record_of(Records& records, const std::string& id) {
+  const auto found = records.find(id);
+  if (found == records.end()) throw Error{"the state database is damaged: job {} has parts but no record", id};
+  return found->second;
+}
+
+Records load_jobs(const sqlite::Database& database) {
+  Records records;
+  sqlite::Statement rows{database, "SELECT * FROM jobs"};
+  std::string id;
+  Instant reserved;  // NULL is read as 0
+  for (JobRecord job; rows.read(id, job.created, job.defer_count, job.last_counted, job.released, job.admitted,
+                                job.forgone_qos, job.pause.past, job.pause.since, job.missing_since, job.failures.count,
+                                job.failures.races, job.failures.last, job.failures.message, reserved);) {
+    auto& record = records[id] = job;
+    if (reserved != Instant{}) record.reservation = JobReservation{.start = reserved};
+  }
+  return records;
+}
+
+void load_holds(const sqlite::Database& database, Records& records) {
+  sqlite::Statement rows{database, "SELECT * FROM holds"};
+  std::string id;
+  std::string kind;
+  std::string reason;
+  Instant until;
+  for (Hold hold; rows.read(id, kind, hold.since, until, hold.by, reason);) {
+    auto& record = record_of(records, id);
+    hold.reason = reason_from_string(reason);
+    if (kind == "user") record.user_hold = hold;
+    if (kind == "system") record.system_hold = hold;
+    if (kind == "batch") record.batch_hold = hold;
+    if (kind == "defer" && hold.reason) record.deferral = Deferral{*hold.reason, hold.since, until};
+  }
+}
+
+void load_starts(const sqlite::Database& database, Records& records) {
+  sqlite::Statement rows{database, "SELECT * FROM starts"};
+  std::string id;
+  for (StartRecord start;
+       rows.read(id, start.at, start.start_count_before, start.backfilled, start.confirmed, start.first_missed);) {
+    record_of(records, id).start = start;
+  }
+}
+
+void add_share(Allocation& allocation, Name node, Name resource, Amount amount) {
+  if (allocation.empty() || allocation.back().node != node) allocation.push_back({node, {}});
+  allocation.back().resources.add(resource, amount);
+}
+
+void load_shares(const sqlite::Database& database, Records& records) {
+  sqlite::Statement rows{database, "SELECT job, role, node, resource, amount FROM shares ORDER BY job, role, position"};
+  std::string id;
+  std::string role;
+  Name node;
+  Name resource;
+  for (Amount amount = 0; rows.read(id, role, node, resource, amount);) {
+    auto& record = record_of(records, id);
+    if (role == "start" && record.start) add_share(record.start->allocation, node, resource, amount);
+    if (role == "reservation" && record.reservation) add_share(record.reservation->allocation, node, resource, amount);
+    if (role == "failure") record.failures.nodes.push_back(node);
+  }
+}
+
+NodeRecords load_nodes(const sqlite::Database& database) {
+  NodeRecords nodes;
+  sqlite::Statement rows{database, "SELECT * FROM troubled_nodes"};
+  Name name;
+  for (NodeRecord node;
+       rows.read(name, node.last_job, node.last_failure, node.message, node.rounds, node.avoided_until);) {
+    nodes[name] = node;
+  }
+  return nodes;
+}
+
+}  // namespace
+
+LedgerStore::LedgerStore(const Path& file)
+    : database_{open_state_database(file)},
+      delete_job_{database_, "DELETE FROM jobs WHERE id = ?"},
+      insert_job_{database_, "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+      insert_hold_{database_, "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?)"},
+      insert_start_{database_, "INSERT INTO starts VALUES (?, ?, ?, ?, ?, ?)"},
+      insert_share_{database_, "INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?)"},
+      insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?)"} {}
+
+Ledger LedgerStore::load() const {
+  auto records = load_jobs(database_);
+  load_holds(database_, records);
+  load_starts(database_, records);
+  load_shares(database_, records);
+  Ledger ledger{.nodes = load_nodes(database_)};
+  for (auto& [id, record] : records) ledger.jobs.emplace(id, std::make_shared<const JobRecord>(std::move(record)));
+  return ledger;
+}
+
+void LedgerStore::commit(const LedgerChanges& changes) {
+  const sqlite::Transaction transaction{database_};
+  for (const auto& [id, record] : changes.jobs) {
+    delete_job_.run(id);
+    if (record) write(id, *record);
+  }
+  if (changes.nodes) {
+    database_.execute("DELETE FROM troubled_nodes");
+    for (const auto& [name, node] : *changes.nodes) {
+      insert_node_.run(name, node.last_job, node.last_failure, node.message, node.rounds, node.avoided_until);
+    }
+  }
+  transaction.commit();
+}
+
+void LedgerStore::write(const std::string& id, const JobRecord& record) {
+  const auto& failures = record.failures;
+  insert_job_.run(id, record.created, record.defer_count, record.last_counted, record.released, record.admitted,
+                  record.forgone_qos, record.pause.past, record.pause.since, record.missing_since, failures.count,
+                  failures.races, failures.last, failures.message,
+                  record.reservation ? std::optional{record.reservation->start} : std::nullopt);
+  write_hold(id, "user", record.user_hold);
+  write_hold(id, "system", record.system_hold);
+  write_hold(id, "batch", record.batch_hold);
+  if (const auto& deferral = record.deferral) {
+    insert_hold_.run(id, "defer", deferral->since, deferral->until, "", to_string(deferral->reason));
+  }
+  if (const auto& start = record.start) {
+    insert_start_.run(id, start->at, start->start_count_before, start->backfilled, start->confirmed,
+                      start->first_missed);
+    write_shares(id, "start", start->allocation);
+  }
+  if (record.reservation) write_shares(id, "reservation", record.reservation->allocation);
+  std::int64_t position = 0;
+  for (const auto node : failures.nodes) insert_share_.run(id, "failure", position++, node, "", Amount{0});
+}
+
+void LedgerStore::write_hold(const std::string& id, std::string_view kind, const std::optional<Hold>& hold) {
+  if (!hold) return;
+  insert_hold_.run(id, kind, hold->since, std::optional<Instant>{}, hold->by,
+                   hold->reason ? to_string(*hold->reason) : "");
+}
+
+void LedgerStore::write_shares(const std::string& id, std::string_view role, const Allocation& allocation) {
+  std::int64_t position = 0;
+  for (const auto& share : allocation) {
+    for (const auto& [resource, amount] : share.resources)
+      insert_share_.run(id, role, position++, share.node, resource, amount);
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,11 @@
+// The state database's tables, and the version of their format.
+#pragma once
+
+#include "store/sqlite.hpp"
+
+namespace lanai {
+
+// Creates or migrates it. A file that is damaged, is not Lanai's or is of a later format throws Error, untouched.
+sqlite::Database open_state_database(const Path& file);
+
+}  // namespace lanai

@@ -1,0 +1,97 @@
+// A thin layer over SQLite: handles that close themselves, typed values, and errors as exceptions.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/file.hpp"
+#include "base/name.hpp"
+#include "base/time.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace lanai::sqlite {
+
+// All of these throw Error, naming the file.
+class Database {
+ public:
+  explicit Database(const Path& file);
+
+  void execute(const std::string& statements) const;
+  [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
+  [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+class Statement {
+ public:
+  Statement(const Database& database, std::string_view text);
+
+  template <typename... Values>
+  void run(const Values&... values) {
+    int place = 0;
+    (bind(++place, values), ...);
+    next_row();
+  }
+
+  // Reads the next row's columns into `values`; false when there is none.
+  template <typename... Values>
+  bool read(Values&... values) {
+    if (!next_row()) return false;
+    int column = 0;
+    (get(column++, values), ...);
+    return true;
+  }
+
+ private:
+  bool next_row();
+  [[nodiscard]] bool is_null(int column) const;
+
+  void bind_null(int place);
+  void bind(int place, std::int64_t number);
+  void bind(int place, std::string_view text);
+  void bind(int place, Name name) { bind(place, name.view()); }
+  void bind(int place, Instant instant) { bind(place, to_epoch(instant)); }
+  void bind(int place, Seconds duration) { bind(place, duration.count()); }
+  template <typename Value>
+  void bind(int place, const std::optional<Value>& value) {
+    value ? bind(place, *value) : bind_null(place);
+  }
+
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] std::string_view text(int column) const;
+  void get(int column, std::int64_t& number) const { number = integer(column); }
+  void get(int column, bool& flag) const { flag = integer(column) != 0; }
+  void get(int column, std::string& value) const { value = text(column); }
+  void get(int column, Name& name) const { name = Name{text(column)}; }
+  void get(int column, Instant& instant) const { instant = from_epoch(integer(column)); }
+  void get(int column, Seconds& duration) const { duration = Seconds{integer(column)}; }
+  template <typename Value>
+  void get(int column, std::optional<Value>& value) const {
+    is_null(column) ? value.reset() : get(column, value.emplace());
+  }
+
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+// Rolls back unless it is committed.
+class Transaction {
+ public:
+  explicit Transaction(const Database& database);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit() const;
+
+ private:
+  const Database& database_;
+};
+
+}  // namespace lanai::sqlite
