@@ -1,0 +1,125 @@
+# Aggregates here name only the members that differ from their defaults, hence the one exception.
+warnings = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast -Wnon-virtual-dtor \
+  -Woverloaded-virtual -Wcast-qual -Wformat=2 -Wimplicit-fallthrough -Wno-missing-field-initializers
+
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/rm-interfaces -DLANAI_DEFAULT_HOME='"$(spooldir)"' \
+  $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS)
+AM_CXXFLAGS = -std=c++20 -pthread $(warnings)
+
+bin_PROGRAMS = lanai
+sbin_PROGRAMS = lanaid
+noinst_LIBRARIES = libcore.a libdaemon.a
+
+lanaid_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS)
+lanaid_SOURCES = src/commands/lanaid_main.cpp src/commands/arguments.cpp
+
+lanai_LDADD = libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
+lanai_SOURCES = \
+  src/commands/arguments.cpp src/commands/arguments.hpp src/commands/check_config.cpp src/commands/checkjob.cpp \
+  src/commands/client.cpp src/commands/client.hpp src/commands/commands.hpp src/commands/holds.cpp \
+  src/commands/lanai_main.cpp src/commands/layout.hpp src/commands/parameters.cpp src/commands/plan.cpp \
+  src/commands/showq.cpp src/commands/wake.cpp
+
+libcore_a_SOURCES = \
+  rm-interfaces/resource_manager.hpp \
+  rm-interfaces/sim/simulated_cluster.cpp rm-interfaces/sim/simulated_cluster.hpp \
+  rm-interfaces/torque/codes.hpp rm-interfaces/torque/connection.cpp rm-interfaces/torque/connection.hpp \
+  rm-interfaces/torque/dis.cpp rm-interfaces/torque/dis.hpp rm-interfaces/torque/dump.cpp \
+  rm-interfaces/torque/dump.hpp rm-interfaces/torque/job_cache.cpp rm-interfaces/torque/job_cache.hpp \
+  rm-interfaces/torque/job_reader.cpp rm-interfaces/torque/job_reader.hpp rm-interfaces/torque/node_reader.cpp \
+  rm-interfaces/torque/node_reader.hpp rm-interfaces/torque/record.hpp rm-interfaces/torque/request_reader.cpp \
+  rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp \
+  rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
+  src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp src/base/file.hpp src/base/hash.hpp \
+  src/base/host.cpp src/base/host.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp \
+  src/base/pattern.cpp src/base/pattern.hpp src/base/size.cpp src/base/size.hpp src/base/socket.cpp \
+  src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
+  src/config/applied.cpp src/config/config.hpp src/config/diagnostic.cpp src/config/diagnostic.hpp \
+  src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/loader.cpp \
+  src/config/loader.hpp src/config/old_names.cpp src/config/old_names.hpp src/config/parameters.cpp \
+  src/config/parameters.hpp src/config/setting.hpp src/config/unapplied.cpp src/config/value.cpp \
+  src/config/value.hpp \
+  src/explain/brief.cpp src/explain/brief.hpp src/explain/json.cpp src/explain/json.hpp src/explain/phrases.cpp \
+  src/explain/phrases.hpp src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp \
+  src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp src/explain/standing.hpp \
+  src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
+  src/model/job.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/manager_config.hpp src/model/node.hpp \
+  src/model/origin.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp \
+  src/model/request.hpp src/model/resources.hpp src/model/snapshot.cpp src/model/snapshot.hpp \
+  src/model/verdict.hpp \
+  src/planner/backfill.cpp src/planner/backfill.hpp src/planner/machine.cpp src/planner/machine.hpp \
+  src/planner/node_filter.cpp src/planner/node_filter.hpp src/planner/occupancy.cpp src/planner/occupancy.hpp \
+  src/planner/pass.cpp src/planner/pass.hpp src/planner/placement.cpp src/planner/placement.hpp \
+  src/planner/planner.cpp src/planner/planner.hpp src/planner/shapes.cpp src/planner/shapes.hpp \
+  src/planner/survey.cpp src/planner/survey.hpp src/planner/timeline.cpp src/planner/timeline.hpp \
+  src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp src/policy/eligibility.hpp \
+  src/policy/holds.cpp src/policy/holds.hpp src/policy/limits.cpp src/policy/limits.hpp src/policy/priority.cpp \
+  src/policy/priority.hpp src/policy/qos.cpp src/policy/qos.hpp src/policy/starts.cpp src/policy/starts.hpp \
+  src/policy/terms.cpp src/policy/terms.hpp
+
+libdaemon_a_SOURCES = \
+  src/daemon/access.cpp src/daemon/access.hpp src/daemon/api.cpp src/daemon/api.hpp src/daemon/board.hpp \
+  src/daemon/call.cpp src/daemon/call.hpp src/daemon/commenter.cpp src/daemon/commenter.hpp src/daemon/daemon.cpp \
+  src/daemon/daemon.hpp src/daemon/http_server.cpp src/daemon/http_server.hpp src/daemon/job_expression.cpp \
+  src/daemon/job_expression.hpp src/daemon/log.cpp src/daemon/log.hpp src/daemon/loop.cpp src/daemon/loop.hpp \
+  src/daemon/mailbox.hpp src/daemon/poll_timer.cpp src/daemon/poll_timer.hpp src/daemon/startup.cpp \
+  src/daemon/startup.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp src/daemon/wake_listener.cpp \
+  src/daemon/wake_listener.hpp \
+  src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/schema.cpp src/store/schema.hpp \
+  src/store/sqlite.cpp src/store/sqlite.hpp
+
+# Maui's command names are links to lanai, in the build folder too.
+maui_commands = checkjob releasehold sethold showq
+
+all-local:
+	@for name in $(maui_commands); do test -L $$name || $(LN_S) lanai $$name; done
+
+install-exec-hook:
+	cd "$(DESTDIR)$(bindir)" && for name in $(maui_commands); do rm -f $$name && $(LN_S) lanai $$name; done
+	cd "$(DESTDIR)$(sbindir)" && rm -f maui && $(LN_S) lanaid maui
+
+uninstall-hook:
+	cd "$(DESTDIR)$(bindir)" && rm -f $(maui_commands)
+	rm -f "$(DESTDIR)$(sbindir)/maui"
+
+CLEANFILES = $(maui_commands)
+
+dist_pkgdata_DATA = etc/maui.cfg etc/lanai.service
+EXTRA_DIST = README.md contrib docs etc/demo tests/fixtures tests/full tests/live tests/system
+
+# check needs only this tree. check-full needs munged, and reads the reference folder if there is one.
+# check-live needs a PBS server.
+run_python_tests = LANAI_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
+  python3 -m unittest discover --top-level-directory "$(abs_srcdir)/tests" --start-directory
+
+check-local: all unit-tests
+	LANAI_FIXTURES="$(abs_srcdir)/tests/fixtures" ./unit-tests --gtest_brief=1
+	$(run_python_tests) "$(abs_srcdir)/tests/system"
+
+check-full: all
+	$(run_python_tests) "$(abs_srcdir)/tests/full" --verbose
+
+check-live: all
+	$(run_python_tests) "$(abs_srcdir)/tests/live" --verbose
+
+print-flags:
+	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DPACKAGE_VERSION="0"'
+
+.PHONY: check-full check-live print-flags
+
+check_PROGRAMS = unit-tests
+unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(GTEST_CFLAGS)
+unit_tests_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(GTEST_LIBS) -lrapidcheck
+unit_tests_SOURCES = \
+  tests/base/base_test.cpp \
+  tests/config/loader_test.cpp \
+  tests/daemon/api_test.cpp tests/daemon/fault_test.cpp tests/daemon/loop_test.cpp \
+  tests/explain/why_test.cpp \
+  tests/planner/backfill_test.cpp tests/planner/placement_test.cpp tests/planner/property_test.cpp \
+  tests/planner/timeline_test.cpp \
+  tests/policy/deferral_test.cpp tests/policy/eligibility_test.cpp \
+  tests/rm-interfaces/sim/simulated_cluster_test.cpp \
+  tests/rm-interfaces/torque/dis_test.cpp tests/rm-interfaces/torque/reader_test.cpp \
+  tests/store/ledger_store_test.cpp \
+  tests/support/files.hpp tests/support/rig.cpp tests/support/rig.hpp tests/support/site.cpp \
+  tests/support/site.hpp

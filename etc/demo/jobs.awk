@@ -1,0 +1,32 @@
+# Writes the demo's jobs as qstat -x would. Run with -v now=EPOCH. Jobs submitted after `now` arrive then.
+
+function tag(name, value) { return value == "" ? "" : "<" name ">" value "</" name ">" }
+
+function job(user, arrives, state, nodes, seconds, resources, more) {
+  printf "<Job>%s\n", tag("Job_Id", ++id ".demo") tag("Job_Name", "demo") tag("Job_Owner", user "@demo") \
+    tag("euser", user) tag("egroup", "staff") tag("queue", "batch") tag("job_state", state) \
+    tag("qtime", sprintf("%.0f", now + arrives)) \
+    tag("Resource_List", tag("nodes", nodes) tag("walltime", seconds) resources) more "</Job>"
+}
+
+function running(hosts) { return tag("exec_host", hosts) tag("start_time", sprintf("%.0f", now - 600)) }
+
+BEGIN {
+  print "<Data>"
+  job("alice", -700, "R", "2:ppn=8:fast", 1500, "", running("node01/0-7+node02/0-7"))
+  job("bob", -650, "R", "1:ppn=8:bigmem", 7200, tag("mem", "200gb"), running("node05/0-7"))
+  job("carol", -500, "Q", "4:ppn=8:fast", 300)
+  job("bob", -400, "Q", "1:ppn=2", 600, tag("qos", "high"))
+  job("dave", -300, "Q", "1:ppn=4", 3600, tag("mem", "900gb"))
+  job("erin", -200, "Q", "1:ppn=2:gpus=1", 900)
+  job("erin", -190, "Q", "1:ppn=2:gpus=1", 900)
+  job("alice", -100, "H", "1", 120, "", tag("Hold_Types", "s") tag("depend", "afterok:1.demo"))
+
+  split("alice bob carol dave", users)
+  split("1 1:ppn=2 1:ppn=4 2:ppn=2 2:ppn=4", shapes)
+  srand(1)
+  for (arrives = -60; arrives < 24 * 3600; arrives += 15) {
+    job(users[1 + int(rand() * 4)], arrives, "Q", shapes[1 + int(rand() * 5)], 30 + int(rand() * 90))
+  }
+  print "</Data>"
+}

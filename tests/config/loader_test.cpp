@@ -1,0 +1,182 @@
+#include "config/loader.hpp"
+
+#include "config/old_names.hpp"
+#include "config/parameters.hpp"
+#include "support/files.hpp"
+#include "support/site.hpp"
+
+namespace lanai::test {
+namespace {
+
+LoadedConfig parse(std::string_view text) { return parse_config(text, "maui.cfg"); }
+
+std::string messages(const LoadedConfig& loaded) {
+  std::string all;
+  for (const auto& each : loaded.diagnostics) all += to_string(each) + (each.unsafe ? " UNSAFE\n" : "\n");
+  return all;
+}
+
+std::string said_of(std::string_view text) { return messages(parse(text)); }
+
+Limit max_jobs(const Config& config, std::string_view user) {
+  const auto* limit = config.credentials.find(CredentialKind::user, Name{user}, &CredentialPolicy::max_jobs);
+  return limit != nullptr ? limit->value : Limit{};
+}
+
+TEST(ConfigSyntax, CommentsContinuationsEqualsSignsAndRepeats) {
+  const auto loaded =
+      parse("# top\nDEFERTIME=60 # why\nDEFERCOUNT\t3\nADMIN1 a\nADMIN1 root \\\n   maui\nDEFERCOUNT 0x10");
+  EXPECT_EQ(messages(loaded), "");
+  EXPECT_EQ(loaded.config.deferral.time.value, 60s);
+  EXPECT_EQ(loaded.config.deferral.count.value, 16);
+  EXPECT_EQ(loaded.config.deferral.count.origin.line, 7);
+  EXPECT_THAT(loaded.config.admins[0], ElementsAre("root", "maui"));
+}
+
+TEST(ConfigSyntax, FamilyLinesAccumulateAndDefaultFillsGaps) {
+  const auto config =
+      parse("  USERCFG[bob] MAXPROC=8\nUSERCFG[bob] MAXJOB=2,4\nUSERCFG[DEFAULT] MAXJOB=9\nUSERCFG[eve] MAXJOB=-1")
+          .config;
+  EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::soft), 2);
+  EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::hard), 4);
+  EXPECT_EQ(max_jobs(config, "Bob").at(LimitLevel::soft), 9);
+  EXPECT_EQ(max_jobs(config, "eve").at(LimitLevel::hard), unlimited);
+}
+
+TEST(ConfigSyntax, SpellingsThatMauiSkippedWorkWithANote) {
+  const auto loaded = parse(
+      "\xef\xbb\xbf"
+      "DEFERCOUNT 5\r\n  defertime\xc2\xa0"
+      "90m\r\nusercfg[bob] maxjob = 2\r\nBACKFILLPOLICY bestfit\r\n");
+  EXPECT_EQ(loaded.config.deferral.count.value, 5);
+  EXPECT_EQ(loaded.config.deferral.time.value, 90min);
+  EXPECT_EQ(max_jobs(loaded.config, "bob").hard, 2);
+  EXPECT_EQ(loaded.config.backfill.policy.value, BackfillPolicy::best_fit);
+  EXPECT_THAT(messages(loaded),
+              AllOf(HasSubstr(":2: note"), HasSubstr(":3: note"), HasSubstr(":4: note"), Not(HasSubstr("warning"))));
+}
+
+TEST(ConfigSyntax, MisspeltLinesGrantNoRights) {
+  const auto loaded = parse(" ADMIN1 eve\nadmin2 eve\nADMIN3 all\nUSERCFG[eve] qlist=high");
+  EXPECT_THAT(loaded.config.admins[0], IsEmpty());
+  EXPECT_THAT(loaded.config.admins[1], IsEmpty());
+  EXPECT_THAT(loaded.config.admins[2], ElementsAre("all"));
+  EXPECT_EQ(loaded.config.credentials.find(CredentialKind::user, Name{"eve"}, &CredentialPolicy::qos_list), nullptr);
+  EXPECT_THAT(messages(loaded), AllOf(HasSubstr(": ADMIN1 eve"), HasSubstr(": ADMIN2 eve"), HasSubstr("write ALL"),
+                                      HasSubstr(": USERCFG[eve] QLIST=high")));
+}
+
+TEST(ConfigValues, AmbiguousOnesKeepMauisReadingWithAWarning) {
+  const auto loaded = parse("DEFERTIME 10:00\nDEFERCOUNT 010\nQUEUETIMEWEIGHT -1\nRESERVATIONDEPTH 2 3");
+  EXPECT_EQ(loaded.config.deferral.time.value, 10h);
+  EXPECT_EQ(loaded.config.deferral.count.value, 8);
+  EXPECT_EQ(loaded.config.priority.queue_time_weight.value, 1);
+  EXPECT_EQ(loaded.config.reservation_depth.value, 2);
+  EXPECT_EQ(std::ranges::count(loaded.diagnostics, Severity::warning, &Diagnostic::severity), 4);
+}
+
+TEST(ConfigValues, ImpossibleOnesAreErrorsWithTheirLine) {
+  for (const auto* line :
+       {"DEFERCOUNT many", "DEFERCOUNT -3", "FSINTERVAL 0", "FSDECAY 0,8", "RMPOLLINTERVAL 0", "DEFERTIME",
+        "SERVERPORT 70000", "USERCFG[a] MAXJOB=2,", "USERCFG[a] MAXNODE=x", "DEFERCOUNT 99999999999999999999",
+        "SRCFG[a] PERIOD=INFINITY HOSTLIST=node[1", "SCHEDCFG[a] SERVER=head:x"}) {
+    EXPECT_THAT(said_of(std::string{"\n"} + line), HasSubstr("maui.cfg:2: error: ")) << line;
+  }
+}
+
+TEST(ConfigNames, UnknownOnesGetTheWorkingSpelling) {
+  EXPECT_THAT(said_of("FSPOLICY PSDEDICATED"), HasSubstr("working spelling is DEDICATEDPS"));
+  EXPECT_THAT(said_of("LOGFILEROLEDEPTH 3"), HasSubstr("working spelling is LOGFILEROLLDEPTH"));
+  EXPECT_THAT(said_of("CLASSCFG[b] FLAGS=PREEMPTEE"), HasSubstr("working spelling is JOBFLAGS"));
+  EXPECT_THAT(said_of("GROUPCFG[g] MAXNODES=4"), HasSubstr("working spelling is MAXNODE"));
+  EXPECT_THAT(said_of("RMCFG[base] PBS"), HasSubstr("write TYPE=PBS"));
+  EXPECT_THAT(said_of("BACKFILLPOLICY ON"), HasSubstr("the choices are FIRSTFIT"));
+  EXPECT_THAT(said_of("CLASSCFG[b] MAXPROC[USER:bob]=8"), HasSubstr("no effect"));
+  EXPECT_THAT(said_of("USERCFG[bob MAXJOB=1"), HasSubstr("never closed"));
+}
+
+TEST(ConfigNames, NoneThatIsNotAppliedPassesInSilence) {
+  for (const auto& [key, parameter] : parameters_by_key()) {
+    if (parameter->support == Support::applied) continue;
+    const auto dot = key.find('.');
+    const auto line = dot == std::string::npos ? key + " 1" : key.substr(0, dot) + "[x] " + key.substr(dot + 1) + "=1";
+    EXPECT_THAT(said_of(line), testing::ContainsRegex("not applied|no effect|not needed")) << line;
+  }
+}
+
+TEST(ConfigNames, OnlyWhatMauiEnforcedIsUnsafe) {
+  for (const auto* line :
+       {"USERCFG[a] MAXIJOB=2", "NODECFG[n] PARTITION=p", "SYSCFG[b] PLIST=", "AMCFG[b] TYPE=GOLD", "BANKTYPE QBANK",
+        "SRCFG[s] HOSTLIST=n1", "USERCFG[a] FSTARGET=10%", "NODEACCESSPOLICY SINGLEUSER",
+        "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=!bob", "RMCFG[a] TYPE=PBS\nRMCFG[b] TYPE=PBS"}) {
+    EXPECT_THAT(said_of(line), HasSubstr("UNSAFE")) << line;
+  }
+  for (const auto* line :
+       {"USERCFG[a] maxijob=2", "USERCFG[a] MAXNODE=0", "USERCFG[a] MAXMEM=5", "AMCFG[b] TYPE=NONE", "FSWEIGHT 5",
+        "USERCFG[a] FSTARGET=10+", "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=bob"}) {
+    EXPECT_THAT(said_of(line), Not(HasSubstr("UNSAFE"))) << line;
+  }
+}
+
+TEST(OldNames, EachLeadsToAParameter) {
+  for (const auto& [name, modern] : old_names()) EXPECT_TRUE(parameters_by_key().contains(modern.key)) << name;
+}
+
+TEST(OldNames, MeanWhatTheModernOnesDo) {
+  const auto config =
+      parse(
+          "ADMINS root\nRMTYPE[0] PBS\nRMSERVER[0] head\nRMCFG[base] TIMEOUT=30\nBACKFILLTYPE NONE\n"
+          "SMAXJOBPERUSERCOUNT 2\nMAXJOBPERUSERCOUNT 5\nSRNAME[0] dev\nSRPERIOD[0] INFINITY\nSRHOSTLIST[0] a b")
+          .config;
+  EXPECT_THAT(config.admins[0], ElementsAre("root"));
+  EXPECT_EQ(config.manager().host, "head");
+  EXPECT_EQ(config.manager().timeout, 30s);
+  EXPECT_EQ(config.backfill.policy.value, BackfillPolicy::none);
+  EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::soft), 2);
+  EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::hard), 5);
+  EXPECT_EQ(config.standing_reservations.at(0).name, Name{"dev"});
+  EXPECT_THAT(config.standing_reservations.at(0).hosts.value, ElementsAre("a", "b"));
+  EXPECT_EQ(max_jobs(parse("MAXJOBPERUSERPOLICY OFF\nMAXJOBPERUSERCOUNT 5").config, "bob").hard, unlimited);
+}
+
+TEST(ConfigFiles, IncludedTextComesLast) {
+  Folder folder;
+  folder.write("more.cfg", "\nDEFERCOUNT 2\nDEFERTIME soon");
+  const auto loaded = load_config(folder.write("maui.cfg", "#INCLUDE more.cfg\nDEFERCOUNT 1\n#include more.cfg"));
+  EXPECT_EQ(loaded.config.deferral.count.value, 2);
+  EXPECT_THAT(messages(loaded),
+              AllOf(HasSubstr("more.cfg:3: error"), HasSubstr("maui.cfg:3: warning: this is a comment")));
+}
+
+TEST(ConfigFiles, UnreadableOnesAreErrors) {
+  Folder folder;
+  EXPECT_THAT(messages(load_config(folder.write("a.cfg", "\n#INCLUDE gone.cfg"))),
+              HasSubstr("a.cfg:2: error: cannot read"));
+  EXPECT_THAT(messages(load_config(folder.write("b.cfg", "#INCLUDE ./b.cfg"))), HasSubstr("would include itself"));
+  EXPECT_THAT(messages(load_config(folder.write("c.cfg", "\xff\xfeZ"))), HasSubstr("UTF-16"));
+  EXPECT_TRUE(has_errors(load_config(folder / "none.cfg").diagnostics));
+}
+
+TEST(ConfigFiles, ThePrivateFileIsReadButNeverQuoted) {
+  Folder folder;
+  folder.write("maui-private.cfg", "CLIENTCFG[AM:bank] CSKEY=sesame sesame2\nADMIN1 sesame3");
+  const auto loaded = load_config(folder.write("maui.cfg", ""));
+  EXPECT_THAT(messages(loaded),
+              AllOf(HasSubstr("maui-private.cfg:1: warning: CLIENTCFG[AM:bank] CSKEY"), Not(HasSubstr("sesame"))));
+  EXPECT_THAT(loaded.config.admins[0], IsEmpty());
+}
+
+TEST(NodeExpressions, AWarningNamesWhatMauiWouldHaveTaken) {
+  const NodeList nodes{{{.name = Name{"node1"}}, {.name = Name{"node10"}}, {.name = Name{"node11"}}}};
+  const auto check = [&](const std::string& more) {
+    return messages(
+        {.diagnostics = check_node_expressions(parse("SRCFG[s] PERIOD=INFINITY HOSTLIST=" + more).config, nodes)});
+  };
+  EXPECT_THAT(check("node1"), HasSubstr("leaves out node10 and node11"));
+  EXPECT_THAT(check("node7"), HasSubstr("matches no node"));
+  EXPECT_EQ(check("node1\nNODEREGEXANCHORED FALSE"), "");
+  EXPECT_EQ(check("node[0-9]{1,2},^node1"), "");
+}
+
+}  // namespace
+}  // namespace lanai::test

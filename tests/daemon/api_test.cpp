@@ -1,0 +1,125 @@
+#include "daemon/api.hpp"
+
+#include "daemon/job_expression.hpp"
+#include "daemon/takeover.hpp"
+#include "explain/json.hpp"
+#include "support/files.hpp"
+#include "support/rig.hpp"
+
+namespace lanai::test {
+namespace {
+
+class ApiTest : public testing::Test {
+ protected:
+  ApiTest() {
+    rig.submit("nodes=1:ppn=4");
+    rig.submit("nodes=1");
+    rig.submit("nodes=1", "euser=bob");
+    rig.run(5s);
+  }
+
+  ApiResponse get(const std::string& user, const std::string& path) { return api.handle({user, "GET", path}); }
+  ApiResponse hold(const std::string& user, const std::string& kind, const std::string& jobs) {
+    return api.handle({user, "POST", "/v1/holds", {}, to_json(HoldRequest{"set", {kind}, {jobs}})});
+  }
+  std::vector<std::string> holds(const std::string& id) {
+    return from_json<Answer<JobDetail>>(get("boss", "/v1/jobs/" + id).body).report.holds;
+  }
+
+  Rig rig{"ADMIN1 boss\nADMIN2 operator\nADMIN3 helper", 1};
+  Api api{rig.board,
+          {.clock = [this] { return rig.now(); },
+           .wake =
+               [this] {
+                 rig.loop->wake(rig.now());
+                 rig.run(50ms);
+               },
+           .change_holds = [this](const auto& change,
+                                  auto jobs) { return rig.loop->change_holds(change, jobs, rig.now()); }},
+          "daemon"};
+};
+
+TEST_F(ApiTest, AnyoneListsButOnlyOwnersAndAdministratorsInspect) {
+  EXPECT_EQ(get("eve", "/v1/jobs").status, 200U);
+  for (const auto* user : {"alice", "boss", "operator", "helper"})
+    EXPECT_EQ(get(user, "/v1/jobs/2").status, 200U) << user;
+  for (const auto* user : {"bob", "root", "daemon"}) EXPECT_EQ(get(user, "/v1/jobs/2").status, 403U) << user;
+}
+
+TEST_F(ApiTest, OwnersChangeOnlyTheirOwnUserHolds) {
+  EXPECT_EQ(hold("bob", "user", "2").status, 403U);
+  EXPECT_EQ(hold("bob", "batch", "3").status, 403U);
+  EXPECT_EQ(hold("bob", "all", "3").status, 403U);
+  EXPECT_EQ(hold("helper", "user", "3").status, 403U);
+  EXPECT_EQ(hold("bob", "user", "ALL").status, 200U);
+  EXPECT_THAT(holds("2"), IsEmpty());
+  EXPECT_EQ(hold("operator", "system", "3").status, 200U);
+  EXPECT_THAT(holds("3"), ElementsAre("system", "user"));
+}
+
+TEST_F(ApiTest, AnUnknownJobInAListChangesNothing) {
+  EXPECT_EQ(hold("boss", "user", "2,99").status, 404U);
+  EXPECT_THAT(holds("2"), IsEmpty());
+}
+
+TEST_F(ApiTest, HoldingARunningJobSaysThatItGoesOn) {
+  EXPECT_THAT(hold("boss", "user", "1").body, HasSubstr("started already"));
+}
+
+TEST_F(ApiTest, AJobSubmittedAMomentAgoIsFound) {
+  EXPECT_EQ(get("alice", "/v1/jobs/" + rig.submit("nodes=1")).status, 200U);
+}
+
+TEST_F(ApiTest, WhileTheServerFailsTheOldViewIsShownWithItsAgeAndHoldsStillWork) {
+  rig.answer = [](const Call&) { return Outcome{.fault = "no answer in time"}; };
+  rig.run(100s);
+  const auto answer = from_json<Answer<QueueReport>>(get("eve", "/v1/jobs").body);
+  EXPECT_EQ(answer.report.jobs.size(), 3U);
+  EXPECT_THAT(answer.circumstances.notices,
+              ElementsAre(AllOf(HasSubstr("103 seconds old"), HasSubstr("no answer in time"))));
+  EXPECT_EQ(hold("boss", "batch", "2").status, 200U);
+  EXPECT_THAT(holds("2"), ElementsAre("batch"));
+
+  rig.restart();
+  rig.run(1s);
+  EXPECT_EQ(get("eve", "/v1/jobs").status, 503U);
+}
+
+TEST_F(ApiTest, MistakesGetTheirStatus) {
+  EXPECT_EQ(get("boss", "/v2/jobs").status, 404U);
+  EXPECT_EQ(get("boss", "/v1/holds").status, 405U);
+  EXPECT_EQ(api.handle({"boss", "GET", "/v1/jobs", {{"usr", "bob"}}}).status, 400U);
+  EXPECT_EQ(hold("boss", "defer", "2").status, 400U);
+  EXPECT_THAT(hold("boss", "user", "2[").body, HasSubstr("not a valid pattern"));
+}
+
+TEST(JobExpression, AnIdThatExistsWinsOverAPattern) {
+  Snapshot::Jobs jobs;
+  for (const auto* id :
+       {"12[3].head", "12[4].head", "123.head", "125.head", "37.head.example.org", "38.head", "3.head"}) {
+    jobs.push_back(std::make_shared<const Job>(job_of(id, "")));
+  }
+  const Snapshot cluster{std::make_shared<const NodeList>(std::vector<Node>{}), {}, jobs};
+  const auto select = [&](std::string_view expression) { return select_jobs(cluster, expression, false).jobs; };
+  EXPECT_THAT(select("12[3]"), ElementsAre(0));
+  EXPECT_THAT(select("12\\[3\\]"), ElementsAre(0));
+  EXPECT_THAT(select("12[5]"), ElementsAre(3));
+  EXPECT_THAT(select("12[].head"), ElementsAre(0, 1));
+  EXPECT_THAT(select("37.head,38"), ElementsAre(4, 5));
+  EXPECT_THAT(select("3[78]"), ElementsAre(4, 5));
+  EXPECT_THAT(select("38.elsewhere"), IsEmpty());
+  EXPECT_THAT(select("2"), IsEmpty());
+  EXPECT_THAT(select_jobs(cluster, "25", true).jobs, ElementsAre(3));
+  EXPECT_EQ(select("ALL").size(), 7U);
+}
+
+TEST(Takeover, FindsMauisHoldsAndComingReservationsButNotItsDeferrals) {
+  const auto saved = read_file(fixture("maui/maui.ck"), 1U << 20U);
+  EXPECT_THAT(unenforced_state(saved, "maui.ck", from_epoch(1798400000)),
+              ElementsAre("maui.ck:2: Maui's hold on job 38 is not taken over", HasSubstr("reservation rack.0"),
+                          HasSubstr("reservation SYSTEM.0")));
+  EXPECT_THAT(unenforced_state(R"(JOB 44 1798194977 <job Hold="16"></job>)", "maui.ck", epoch), IsEmpty());
+}
+
+}  // namespace
+}  // namespace lanai::test

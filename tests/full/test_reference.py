@@ -1,0 +1,42 @@
+"""Checks against reference material that the project may not hold: public maui.cfg files, and Maui's list of names."""
+import csv
+import json
+import os
+import re
+import unittest
+from pathlib import Path
+
+from support.harness import ROOT, HomeTest, run
+
+MAUI = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared")) / "maui"
+DOES_NOTHING = re.compile(r"PSDEDICATED|\sFLAGS=|ADMIN3\s+all|ADMIN_?HOST\s|ENFORCERESOURCELIMITS|LOGFILEROLEDEPTH|TARGWEIGHT|"
+                          r"MAXNODES=|MAXPROC\[USER:|\]\s+PBS\s|BACKFILLPOLICY\s+ON|DEDICATED:PROCS|ATTRWEIGHT")
+
+
+@unittest.skipUnless(MAUI.is_dir(), f"there is no reference folder at {MAUI}")
+class Reference(HomeTest):
+    def test_public_files_have_no_errors_and_every_idle_line_gets_a_warning(self):
+        idle_lines = 0
+        for file in sorted((MAUI / "configs").glob("*.cfg")):
+            result = run("check-config", "--json", file)
+            self.assertEqual(result.returncode, 0, result.stdout)
+            warned = {each["line"] for each in json.loads(result.stdout)["diagnostics"] if each["severity"] == "warning"}
+            for number, line in enumerate(file.read_text(errors="replace").splitlines(), 1):
+                if DOES_NOTHING.search(line.partition("#")[0]):
+                    idle_lines += 1
+                    self.assertIn(number, warned, f"{file.name}: {line}")
+        self.assertGreater(idle_lines, 0)
+
+    def test_every_name_is_applied_or_reported(self):
+        known = {each["name"]: each for each in json.loads(run("parameters", "--json").stdout)["parameters"]}
+        with open(MAUI / "parameters.tsv") as table:
+            rows = [row for row in csv.DictReader(table, delimiter="\t") if row["scope"] != "family"]
+        self.assertEqual([row["name"] for row in rows if (row["name"] in known) == (row["scope"] == "NOT ACCEPTED")], [])
+        for row in rows:
+            entry = known.get(row["name"], {"status": "unknown"})
+            meant = known[entry["text"]] if entry["status"] == "old name" else entry
+            if meant["status"] == "applied" or row["name"] in ("RMNAME", "SRNAME", "QOSNAME"):
+                continue
+            family, _, attribute = row["name"].partition(".")
+            self.home.configure(f"{family}[x] {attribute}=1" if attribute else f"{family} 1")
+            self.assertRegex(self.home.output("check-config"), "not applied|no effect|not needed", row["name"])

@@ -1,0 +1,23 @@
+"""The scenarios on the PBS server of this host. See docs/installing.md."""
+import socket
+
+from live.real_server import RealServer
+from support.harness import HomeTest
+from support.scenarios import Scenarios
+
+
+class OnARealServer(Scenarios, HomeTest):
+    @classmethod
+    def setUpClass(cls):
+        RealServer.require_idle()
+        with socket.socket() as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind(("", 15004))
+            except OSError:
+                raise RuntimeError("another scheduler has port 15004; stop it for these checks") from None
+
+    def setUp(self):
+        self.server = RealServer()
+        self.addCleanup(self.server.close)
+        super().setUp()

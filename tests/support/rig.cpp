@@ -1,0 +1,68 @@
+#include "support/rig.hpp"
+
+#include "base/error.hpp"
+
+namespace lanai::test {
+namespace {
+
+Snapshot idle_cluster(int count) {
+  std::vector<Node> nodes;
+  for (int number = 1; number <= count; ++number) {
+    nodes.push_back({.name = Name{"node" + std::to_string(number)}, .configured = {{resource::procs, 4}}});
+  }
+  return {std::make_shared<const NodeList>(std::move(nodes)), {}, {}};
+}
+
+}  // namespace
+
+Rig::Rig(std::string_view config_text, int nodes)
+    : config{config_of(config_text)}, cluster{idle_cluster(nodes), [this] { return now().wall - wall_offset; }} {
+  restart();
+}
+
+std::string Rig::submit(std::string_view resources, std::string_view attributes) {
+  auto id = std::to_string(++last_id_);
+  cluster.submit(job_of(id, resources, attributes, now().wall - wall_offset));
+  return id;
+}
+
+void Rig::run(std::chrono::milliseconds duration) {
+  const auto end = elapsed + duration;
+  while (elapsed < end) {
+    if (const auto call = loop->next_call(now())) {
+      calls.push_back(*call);
+      auto outcome = answer(*call);
+      elapsed += 2ms;
+      loop->complete(std::move(outcome), now());
+    } else {
+      ASSERT_GT(loop->next_due(), now().steady) << "the loop would spin";
+      elapsed += std::chrono::ceil<std::chrono::milliseconds>(
+          std::min<SteadyClock::duration>(loop->next_due() - now().steady, end - elapsed));
+    }
+  }
+}
+
+void Rig::restart() {
+  board.post({});
+  loop.emplace(config, stored,
+               Loop::Services{.commit =
+                                  [this](const LedgerChanges& changes) {
+                                    if (disk_full) throw Error{"disk full"};
+                                    stored.apply(changes);
+                                  },
+                              .publish = [this](const Status& status) { board.post(status); },
+                              .log = [](LogLevel, std::string_view) {}});
+}
+
+std::vector<std::string> Rig::change_holds(const std::string& id, bool release, HoldKinds kinds) {
+  const auto view = board.get().view;
+  const Job* one = &view->job(view->cluster().find_job(id).value());
+  return loop->change_holds({release, kinds, Name{"root"}}, {&one, 1}, now());
+}
+
+Job Rig::job(std::string_view id) {
+  const auto snapshot = cluster.read(true).cluster;
+  return snapshot->job(snapshot->find_job(id).value());
+}
+
+}  // namespace lanai::test

@@ -1,0 +1,50 @@
+// The daemon's Loop on the embedded resource manager, under virtual time.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "daemon/loop.hpp"
+#include "sim/simulated_cluster.hpp"
+#include "support/site.hpp"
+
+namespace lanai::test {
+
+class Rig {
+ public:
+  Rig(std::string_view config_text, int nodes);
+
+  std::string submit(std::string_view resources, std::string_view attributes = "");
+  // Lets time pass, making each call that the loop asks for.
+  void run(std::chrono::milliseconds duration);
+  // As after kill -9: only what was committed is left.
+  void restart();
+  std::vector<std::string> change_holds(const std::string& id, bool release, HoldKinds kinds = all_holds);
+
+  [[nodiscard]] Moment now() const {
+    return {std::chrono::floor<Seconds>(epoch + elapsed + wall_offset), SteadyTime{1h + elapsed}};
+  }
+  // As the resource manager has it.
+  [[nodiscard]] Job job(std::string_view id);
+  template <typename Kind>
+  [[nodiscard]] std::ptrdiff_t count() const {
+    return std::ranges::count_if(calls, [](const Call& call) { return std::holds_alternative<Kind>(call); });
+  }
+
+  std::shared_ptr<const Config> config;
+  std::chrono::milliseconds elapsed{};
+  Seconds wall_offset{};  // of the daemon's clock
+  sim::SimulatedCluster cluster;
+  Ledger stored;
+  bool disk_full = false;
+  Board board;
+  std::optional<Loop> loop;
+  std::vector<Call> calls;
+  // Answers a call. A test replaces it to make trouble.
+  std::function<Outcome(const Call&)> answer = [this](const Call& call) { return perform(cluster, call); };
+
+ private:
+  int last_id_ = 0;
+};
+
+}  // namespace lanai::test

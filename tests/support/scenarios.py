@@ -1,0 +1,176 @@
+"""What must hold on any PBS server. The same scenarios run on the stand-in and on a real one."""
+import re
+import time
+
+
+def hosts_of(job):
+    """Processors on each host, from exec_host."""
+    hosts = {}
+    for entry in job["exec_host"].split("+"):
+        host, _, slots = entry.partition("/")
+        for first, _, last in (piece.partition("-") for piece in slots.split(",")):
+            hosts[host] = hosts.get(host, 0) + int(last or first) - int(first) + 1
+    return hosts
+
+
+class Scenarios:
+    """To be mixed into a HomeTest that has a `server`, with at least two idle nodes of two processors."""
+
+    def schedule(self, config=""):
+        self.nodes = {name: node for name, node in self.server.list_nodes().items() if node["state"] == "free"}
+        self.procs = sum(int(node["np"]) for node in self.nodes.values())
+        self.home.configure(f"{self.server.config}RMPOLLINTERVAL 2\nLOGLEVEL 1\n{config}")
+        self.home.start()
+
+    def runs(self, job):
+        """Waits until the job runs, checks that it does so where Lanai sent it, and returns those hosts."""
+        self.until(lambda: self.server.job(job).get("substate") == "42", f"job {job} to run")
+        hosts = hosts_of(self.server.job(job))
+        self.assertEqual(self.reaches(job, "running")["nodes"], hosts)
+        sent_to = re.findall(rf"job {re.escape(job)} started on (.*)", self.home.log())[-1]
+        self.assertEqual(re.split(", | and ", sent_to)[:4], list(hosts)[:4])
+        return hosts
+
+    def is_deferred(self, job, reason):
+        def look():
+            text = self.home.run("checkjob", job).stdout
+            return text if f"job is deferred.  Reason:  {reason}" in text else None
+        text = self.until(look, f"job {job} to be deferred for {reason}")
+        self.assertIn("State: Idle  EState: Deferred", text)
+        self.assertIn(f"Holds:    Defer  (hold reason:  {reason})", text)
+        return text.partition("Why:")[2]
+
+    def release(self, job):
+        self.assertIn("job holds adjusted", self.home.output("releasehold", "-a", job))
+        self.assertEqual(self.home.job(job)["holds"], [])
+
+    def test_a_multi_node_job_gets_distinct_nodes(self):
+        self.schedule("JOBNODEMATCHPOLICY EXACTNODE")
+        self.assertEqual(list(self.runs(self.server.submit("nodes=2:ppn=2,walltime=600")).values()), [2, 2])
+
+    def test_named_hosts_are_used_in_their_order(self):
+        self.schedule()
+        first, second, *_ = self.nodes
+        hosts = self.runs(self.server.submit(f"nodes={second}+{first}:ppn=2,walltime=600"))
+        self.assertEqual(list(hosts.items()), [(second, 1), (first, 2)])
+
+    def test_procs_spans_nodes(self):
+        self.schedule()
+        wanted = max(int(node["np"]) for node in self.nodes.values()) + 1
+        self.assertEqual(sum(self.runs(self.server.submit(f"procs={wanted},walltime=600")).values()), wanted)
+
+    def test_a_gpu_job_gets_a_gpu(self):
+        self.schedule()
+        if not any(int(node.get("gpus", 0)) for node in self.nodes.values()):
+            self.skipTest("no node has a GPU")
+        job = self.server.submit("nodes=1:ppn=1:gpus=1,walltime=600")
+        (host,) = self.runs(job)
+        self.assertRegex(self.server.job(job)["exec_gpus"], rf"^{host}-gpu/\d+$")
+
+    def test_every_job_of_an_array_runs(self):
+        self.schedule()
+        for job in self.server.submit("nodes=1,walltime=600", array=3):
+            self.assertEqual(sum(self.runs(job).values()), 1)
+
+    def test_a_short_job_backfills_without_delaying_the_reserved_one(self):
+        self.schedule()
+        blocker = self.server.submit("nodes=1,walltime=1800")
+        self.runs(blocker)
+        wide = self.server.submit(f"procs={self.procs},walltime=600")
+        promised = self.reaches(wide, "reserved")["start"]
+        lasting = self.server.submit("nodes=1,walltime=3600")
+        brief = self.server.submit("nodes=1,walltime=300")
+        self.runs(brief)
+        self.assertEqual(self.home.job(wide)["start"], promised)
+        self.assertIn("reserved for another job", self.reaches(lasting, "idle")["why"])
+        self.server.delete(blocker)
+        self.server.delete(brief)
+        self.runs(wide)
+        self.assertEqual(self.server.job(lasting)["job_state"], "Q")
+
+    def test_deferral_for_resources_that_are_not_there(self):
+        self.schedule("RMPOLLINTERVAL 30")
+        job = self.server.submit("nodes=1,mem=900tb,walltime=600")
+        self.assertIn("too little memory", self.is_deferred(job, "NoResources"))
+        self.until(lambda: "deferred (NoResources)" in self.server.job(job).get("comment", ""), "the PBS comment")
+        self.release(job)
+
+    def test_deferral_for_a_system_bound(self):
+        self.schedule("RMPOLLINTERVAL 30\nSYSTEMMAXJOBWALLTIME 1:00:00")
+        job = self.server.submit("nodes=1,walltime=7200")
+        self.assertIn("SYSTEMMAXJOBWALLTIME 1:00:00", self.is_deferred(job, "SystemLimitsExceeded"))
+        self.release(job)
+
+    def test_deferral_for_a_forbidden_qos(self):
+        self.schedule("USERCFG[somebody-else] QLIST=high")
+        job = self.server.submit("nodes=1,walltime=600", extension="QOS:high")
+        self.assertIn("asks for QOS high", self.is_deferred(job, "QOSAccess"))
+        self.release(job)
+        self.runs(job)
+
+    def test_deferral_for_a_failed_start(self):
+        self.schedule()
+        job = self.server.submit("nodes=1,walltime=600", fails=True)
+        self.assertIn("Its start failed", self.is_deferred(job, "RMFailure"))
+        self.server.mend()
+        self.release(job)
+        self.runs(job)
+
+    def test_deferral_for_a_reservation_that_comes_due_over_a_limit(self):
+        config = "RESERVATIONPOLICY HIGHEST\nUSERCFG[DEFAULT] MAXJOB="
+        self.schedule(config + "3")
+        first, second, *_ = self.nodes
+        blocker = self.server.submit(f"nodes={first}:ppn={self.nodes[first]['np']},walltime=600")
+        self.runs(blocker)
+        job = self.server.submit(f"nodes={first},walltime=600")
+        self.reaches(job, "reserved")
+        self.runs(self.server.submit(f"nodes={second},walltime=600"))
+        self.home.configure(f"{self.server.config}RMPOLLINTERVAL 2\n{config}1")
+        self.reload()
+        self.server.delete(blocker)
+        self.assertIn("MAXJOB=1", self.is_deferred(job, "PolicyViolation"))
+        self.release(job)
+
+    def test_a_batch_hold_for_a_request_in_several_parts(self):
+        self.schedule()
+        job = self.server.submit("nodes=1:ppn=2+2:ppn=1,walltime=600")
+        self.assertEqual(self.reaches(job, "held")["reason"], "PolicyViolation")
+        self.release(job)
+        self.assertEqual(sum(self.runs(job).values()), 4)
+
+    def test_held_and_dependent_jobs_never_start(self):
+        self.schedule()
+        first = self.server.submit("nodes=1,walltime=600")
+        in_pbs = self.server.submit("nodes=1,walltime=600", hold=True)
+        dependent = self.server.submit("nodes=1,walltime=600", after=first)
+        in_lanai = self.server.submit("nodes=1,walltime=600", hold=True)
+        self.reaches(in_lanai, "held")
+        self.home.output("sethold", "-b", in_lanai)
+        self.server.release(in_lanai)
+        self.assertIn("PBS itself still holds", self.home.run("releasehold", "-a", in_pbs, dependent).stderr)
+        self.runs(self.server.submit("nodes=1,walltime=600"))
+        self.assertEqual([self.server.job(job)["job_state"] for job in (in_pbs, dependent, in_lanai)], ["H", "H", "Q"])
+        self.server.delete(first)
+        self.server.release(in_pbs)
+        self.release(in_lanai)
+        for job in (in_pbs, dependent, in_lanai):
+            self.runs(job)
+
+    def test_commands_answer_while_the_server_is_stopped_and_scheduling_resumes(self):
+        self.schedule("RMCFG[base] TIMEOUT=3\nCLIENTTIMEOUT 2")
+        running = self.server.submit("nodes=1,walltime=600")
+        waiting = self.server.submit("nodes=1,walltime=600", hold=True)
+        self.runs(running)
+        self.reaches(waiting, "held")
+        with self.server.stopped():
+            end = time.monotonic() + 7  # long enough for a request to time out
+            while time.monotonic() < end:
+                queue = self.home.run("showq")
+                self.assertEqual(queue.returncode, 0, queue.stderr)
+                self.assertIn("Active Jobs: 1", queue.stdout)
+                time.sleep(0.2)
+            self.assertRegex(queue.stderr, r"view of the cluster is \d+ seconds old")
+            self.home.output("sethold", "-s", waiting)
+            self.assertEqual(self.home.job(waiting)["holds"], ["system"])
+        self.runs(self.server.submit("nodes=1,walltime=600"))
+        self.assertEqual(self.home.run("showq").stderr, "")

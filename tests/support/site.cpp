@@ -1,0 +1,125 @@
+#include "support/site.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "config/loader.hpp"
+#include "explain/reporter.hpp"
+#include "planner/pass.hpp"
+#include "policy/starts.hpp"
+#include "torque/job_reader.hpp"
+#include "torque/node_reader.hpp"
+
+namespace lanai::test {
+
+torque::Record record_of(std::string_view name, std::string_view attributes) {
+  torque::Record record{.name = std::string{name}};
+  for (const auto word : split(attributes)) {
+    const auto [key, value] = cut(word, "=");
+    const auto [attribute, resource] = cut(key, ".");
+    record.attributes.push_back({std::string{attribute}, std::string{resource}, std::string{value}});
+  }
+  return record;
+}
+
+Job job_of(std::string_view id, std::string_view resources, std::string_view attributes, Instant submitted) {
+  std::string words{attributes};
+  for (const auto resource : split(resources, ",")) words += fmt::format(" Resource_List.{}", resource);
+  const auto user =
+      record_of("", attributes).get("euser").empty() ? "alice" : std::string{record_of("", attributes).get("euser")};
+  words += fmt::format(" Job_Owner={}@head egroup=staff queue=batch job_state=Q qtime={}", user, to_epoch(submitted));
+  return torque::read_job(record_of(id, words));
+}
+
+std::shared_ptr<const Config> config_of(std::string_view text) {
+  auto loaded = parse_config(text, "/nowhere/maui.cfg");
+  EXPECT_FALSE(has_errors(loaded.diagnostics)) << text;
+  return std::make_shared<const Config>(std::move(loaded.config));
+}
+
+Site& Site::nodes(int count, std::string_view attributes) {
+  for (int made = 0; made < count; ++made) {
+    const auto record = record_of(fmt::format("node{}", nodes_.size() + 1), fmt::format("{} state=free", attributes));
+    nodes_.push_back(torque::NodeReader{{}}.read(record));
+  }
+  return *this;
+}
+
+Site& Site::queue(std::string_view name, std::string_view attributes) {
+  queues_.push_back(torque::read_queue(record_of(name, fmt::format("{} started=True", attributes))));
+  return *this;
+}
+
+Node& Site::node(std::string_view name) {
+  return nodes_.at(static_cast<std::size_t>(std::ranges::find(nodes_, Name{name}, &Node::name) - nodes_.begin()));
+}
+
+Job& Site::job(std::string_view id) {
+  return jobs_.at(static_cast<std::size_t>(std::ranges::find(jobs_, id, &Job::id) - jobs_.begin()));
+}
+
+std::string Site::submit(std::string_view resources, Seconds walltime, std::string_view attributes) {
+  jobs_.push_back(
+      job_of(std::to_string(++last_id_), fmt::format("{},walltime={}", resources, walltime.count()), attributes, now_));
+  return jobs_.back().id;
+}
+
+std::string Site::running(std::string_view exec_host, Seconds left, std::string_view attributes) {
+  return submit("", left,
+                fmt::format("{} job_state=R exec_host={} start_time={}", attributes, exec_host, to_epoch(now_)));
+}
+
+std::vector<std::string> Site::pass() { return pass(nullptr); }
+std::vector<std::string> Site::pass_refusing(const Refusal& refusal) { return pass(&refusal); }
+
+std::vector<std::string> Site::pass(const Refusal* refusal) {
+  Snapshot::Jobs jobs;
+  for (const auto& each : jobs_) jobs.push_back(std::make_shared<const Job>(each));
+  const auto cluster = std::make_shared<const Snapshot>(std::make_shared<const NodeList>(nodes_), queues_, jobs);
+  ledger_.apply(settle(*cluster, *config_, ledger_, now_));
+  view_ =
+      std::make_shared<const View>(cluster, config_, schedule(*cluster, *config_, ledger_, now_), view_.get(), true);
+  ledger_.apply(view_->plan().changes);
+
+  std::vector<std::string> started;
+  for (const auto index : view_->plan().starts) {
+    auto& each = jobs_[index];
+    started.push_back(each.id);
+    ledger_.apply(record_starts(*cluster, view_->plan(), {&index, 1}));
+    if (refusal != nullptr) {
+      ledger_.apply(record_refusal(each, *refusal, *config_, ledger_, now_));
+      continue;
+    }
+    each.state = JobState::running;
+    each.started = now_;
+    each.allocation = std::get<Starts>(view_->decision(index).verdict).allocation;
+    ++each.start_count;
+  }
+  return started;
+}
+
+void Site::finish(std::string_view id) {
+  job(id).state = JobState::finished;
+  job(id).allocation.clear();
+}
+
+void Site::remove(std::string_view id) {
+  std::erase_if(jobs_, [&](const Job& each) { return each.id == id; });
+}
+
+void Site::change_holds(std::string_view id, const HoldChange& change) {
+  const Job* one = &job(id);
+  ledger_.apply(lanai::change_holds(change, {&one, 1}, ledger_, now_));
+}
+
+JobDetail Site::report(std::string_view id) const {
+  return Reporter{*view_}.detail(view_->cluster().find_job(id).value(), true);
+}
+
+std::string Site::hosts(std::string_view id) const {
+  std::vector<std::string> parts;
+  for (const auto& [name, procs] : report(id).nodes) parts.push_back(fmt::format("{}:{}", name, procs));
+  return join(parts, "+");
+}
+
+}  // namespace lanai::test

@@ -1,0 +1,85 @@
+// A site for a test to tell a story about: a maui.cfg, nodes, jobs in TORQUE's own words, and passes over them.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "explain/report.hpp"
+#include "explain/view.hpp"
+#include "model/refusal.hpp"
+#include "policy/holds.hpp"
+#include "torque/record.hpp"
+
+namespace lanai::test {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+inline constexpr Instant epoch = from_epoch(1'800'000'000);
+
+// From "np=4 properties=fast Resource_List.mem=1gb".
+torque::Record record_of(std::string_view name, std::string_view attributes);
+// `resources` is as for qsub -l. The job is alice's and queued, unless `attributes` say otherwise.
+Job job_of(std::string_view id, std::string_view resources, std::string_view attributes = "",
+           Instant submitted = epoch);
+// Fails the test if the text has errors.
+std::shared_ptr<const Config> config_of(std::string_view text);
+
+class Site {
+ public:
+  explicit Site(std::string_view config = "") : config_{config_of(config)} {}
+
+  // They are named node1, node2, ...
+  Site& nodes(int count, std::string_view attributes = "np=4");
+  Site& queue(std::string_view name, std::string_view attributes);
+  void reconfigure(std::string_view config) { config_ = config_of(config); }
+  Node& node(std::string_view name);
+  Job& job(std::string_view id);
+
+  // These return the job's id.
+  std::string submit(std::string_view resources, Seconds walltime = 1h, std::string_view attributes = "");
+  std::string running(std::string_view exec_host, Seconds left, std::string_view attributes = "");
+
+  // One poll and pass. Returns the jobs that it started, which then run.
+  std::vector<std::string> pass();
+  // The same, but the server refuses every start.
+  std::vector<std::string> pass_refusing(const Refusal& refusal);
+  void advance(Seconds time) { now_ += time; }
+  void finish(std::string_view id);
+  void remove(std::string_view id);
+  void sethold(std::string_view id, HoldKinds kinds) { change_holds(id, {false, kinds, Name{"root"}}); }
+  void releasehold(std::string_view id, HoldKinds kinds = all_holds) { change_holds(id, {true, kinds, Name{"root"}}); }
+
+  // As of the last pass.
+  [[nodiscard]] JobDetail report(std::string_view id) const;
+  [[nodiscard]] std::string state(std::string_view id) const { return report(id).state; }
+  [[nodiscard]] std::string why(std::string_view id) const { return report(id).why; }
+  // "node2:4+node1:2"
+  [[nodiscard]] std::string hosts(std::string_view id) const;
+  [[nodiscard]] Seconds starts_in(std::string_view id) const { return from_epoch(report(id).start.value()) - now_; }
+  [[nodiscard]] const View& view() const { return *view_; }
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] Instant now() const { return now_; }
+
+ private:
+  std::vector<std::string> pass(const Refusal* refusal);
+  void change_holds(std::string_view id, const HoldChange& change);
+
+  std::shared_ptr<const Config> config_;
+  std::vector<Node> nodes_;
+  std::vector<Queue> queues_;
+  std::vector<Job> jobs_;
+  int last_id_ = 0;
+  Ledger ledger_;
+  Instant now_ = epoch;
+  std::shared_ptr<const View> view_;
+};
+
+}  // namespace lanai::test

@@ -1,0 +1,12 @@
+from support.scenarios import Scenarios
+from support.stand_in_test import StandInTest
+
+
+class OnTheStandIn(Scenarios, StandInTest):
+    def test_thirty_thousand_jobs_of_a_limited_user_hide_nobody(self):
+        flood = self.server.submit("nodes=1,walltime=600", array=30_000)
+        other = self.server.submit("nodes=1,walltime=600", euser="bob")
+        self.schedule("USERCFG[alice] MAXJOB=4\nRMPOLLINTERVAL 60\nRMCFG[base] TIMEOUT=60")
+        self.runs(other)
+        self.assertIn("MAXJOB=4", self.reaches(flood[-1], "blocked")["why"])
+        self.assertIn("Total Jobs: 30001   Active Jobs: 5   Idle Jobs: 0   Blocked Jobs: 29996", self.home.output("showq"))
