@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::string_view signature = "Lanai: ";
 constexpr std::chrono::milliseconds gap{100};
+constexpr std::chrono::milliseconds launch_time{20};
 constexpr std::size_t max_length = 400;
 
 bool takes_comments(const Job& job) {
@@ -23,6 +24,8 @@ void Commenter::review(std::shared_ptr<const View> view) {
   unreviewed_ = view_->cluster().jobs().size();
   std::erase_if(refused_, [&](const auto& entry) { return !view_->cluster().find_job(entry.first); });
 }
+
+void Commenter::give_way(SteadyTime now) { not_before_ = std::max(not_before_, now) + launch_time; }
 
 std::optional<CommentOnJob> Commenter::next(SteadyTime now) {
   while (unreviewed_ > 0 && now >= not_before_) {

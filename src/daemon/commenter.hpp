@@ -19,6 +19,8 @@ class Commenter {
   std::optional<CommentOnJob> next(SteadyTime now);
   // The server would not take it, so it is not offered again until it changes.
   void note_refusal(const CommentOnJob& comment) { refused_[comment.job->id] = comment.text; }
+  // To a start, which keeps the server and a node busy for a while after it is answered.
+  void give_way(SteadyTime now);
 
   [[nodiscard]] SteadyTime due() const { return unreviewed_ > 0 ? not_before_ : SteadyTime::max(); }
 

@@ -1,6 +1,7 @@
 #include "daemon/loop.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 #include <utility>
 
@@ -52,6 +53,7 @@ std::optional<Call> Loop::choose_call(Moment now) {
   if (!starts_.empty()) {
     auto start = std::move(starts_.front());
     starts_.pop_front();
+    commenter_.give_way(now.steady);
     return start;
   }
   if (now.steady >= timer_.due()) return ReadCluster{timer_.begin(now.steady, *config_)};
@@ -135,11 +137,16 @@ void Loop::run_pass(Moment now) {
   if (acts()) commenter_.review(status_.view);
 }
 
+// A node launches its jobs one after another, so the starts go round the nodes, and all of them work at once.
 void Loop::queue_starts(const Plan& plan, LedgerChanges& changes) {
   std::ranges::move(record_starts(*cluster_, plan, plan.starts).jobs, std::back_inserter(changes.jobs));
+  std::unordered_map<Name, std::size_t> launches;
+  std::multimap<std::size_t, StartJob> by_round;
   for (const auto index : plan.starts) {
-    starts_.push_back({cluster_->jobs()[index], std::get<Starts>(plan.decisions[index].verdict).allocation});
+    const auto& allocation = std::get<Starts>(plan.decisions[index].verdict).allocation;
+    by_round.emplace(launches[allocation.front().node]++, StartJob{cluster_->jobs()[index], allocation});
   }
+  for (auto& [round, start] : by_round) starts_.push_back(std::move(start));
 }
 
 // If this cannot be stored, later reads will find no trace of the starts, and drop them then.

@@ -95,6 +95,15 @@ TEST(Loop, ALongRunOfStartsIsBrokenByAFreshRead) {
   EXPECT_GE(rig.count<ReadCluster>(), 5);
 }
 
+TEST(Loop, StartsGoRoundTheNodes) {
+  Rig rig{"", 2};
+  for (int count = 0; count < 4; ++count) rig.submit("nodes=1:ppn=2");
+  rig.run(10ms);
+  std::vector<std::string> order;
+  for (const auto& call : std::span{rig.calls}.subspan(1)) order.push_back(std::get<StartJob>(call).job->id);
+  EXPECT_THAT(order, ElementsAre("1", "3", "2", "4"));
+}
+
 TEST(Loop, StartsNothingAndAcknowledgesNothingThatItCannotStore) {
   Rig rig{"RMPOLLINTERVAL 5", 1};
   const auto job = rig.submit("nodes=1");

@@ -7,13 +7,13 @@ import random
 import statistics
 import time
 
-from live.real_server import RealServer, output, records
+from live.real_server import RealServer, output
 
 SAMPLES, BURST = 25, 200
 
 
 def submit_stamping(server, name, then=""):
-    server.qsub("-l", "nodes=1,walltime=600", script=f"date +%s.%N > {server.folder}/{name}\n{then}")
+    server.qsub("-S", "/bin/sh", "-l", "nodes=1,walltime=600", script=f"date +%s.%N > {server.folder}/{name}\n{then}")
 
 
 def stamps(server, pattern, count):
@@ -33,6 +33,7 @@ def submit_to_start(server):
 
 
 def burst(server):
+    """Jobs a second, from waking the scheduler until all are in state R, and until all their scripts have begun."""
     queue = output("qmgr", "-c", "list server default_queue").split()[-1]
     output("qstop", queue)
     try:
@@ -42,9 +43,11 @@ def burst(server):
     finally:
         output("qstart", queue)
     output("qmgr", "-c", "set server scheduling = true")  # wakes the scheduler
-    times = stamps(server, "burst*", BURST)
-    assert all(job["job_state"] in "RC" for job in records("qstat", "-x"))
-    return (BURST - 1) / (times[-1] - times[0])
+    woken = time.time()
+    while output("qstat", "-Q", queue).split()[-7] != str(BURST):
+        time.sleep(0.1)
+    in_state_r = time.time()
+    return BURST / (in_state_r - woken), BURST / (stamps(server, "burst*", BURST)[-1] - woken)
 
 
 def main():
@@ -53,7 +56,7 @@ def main():
     try:
         delays = submit_to_start(server)
         print(f"submit to start: median {statistics.median(delays):.3f} s, from {min(delays):.3f} to {max(delays):.3f}")
-        print(f"burst of {BURST}: {burst(server):.1f} starts a second")
+        print("burst: {:.1f} jobs a second to state R, {:.1f} to their script".format(*burst(server)))
     finally:
         server.close()
 
