@@ -99,6 +99,7 @@ Job read_job(const Record& record) {
   if (!job.unreadable.empty()) job.request = {.groups = {TaskGroup{}}};
   attempt(job, [&] { job.state = read_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
+  job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();
   // A waiting job may still carry the hosts and start time of an earlier attempt.
   if (!is_waiting(job.state)) job.started = parse_epoch(record.get("start_time"));
   if (holds_nodes(job.state)) {
@@ -113,7 +114,8 @@ const std::vector<Attribute>& job_attributes() {
     std::vector<Attribute> attributes;
     for (const auto name :
          split("Job_Name Job_Owner euser egroup Account_Name queue queue_type job_state substate Hold_Types ctime "
-               "qtime mtime start_time Execution_Time start_count exit_status resources_used Resource_List x depend "
+               "qtime etime mtime start_time Execution_Time start_count exit_status resources_used Resource_List x "
+               "depend "
                "Rerunable comment exec_host exec_gpus node_exclusive L_Request req_information")) {
       attributes.push_back({.name = std::string{name}});
     }

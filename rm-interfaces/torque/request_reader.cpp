@@ -139,28 +139,35 @@ class RequestReader {
         return record_.get("req_information", fmt::format("{}.{}", key, part));
       };
       if (get("task_count").empty()) break;
-      auto& group = request_.groups.emplace_back(TaskGroup{.count = count_of("tasks", get("task_count"))});
-      const auto lprocs = get("lprocs");
-      group.whole_node = lprocs == "all" || !get("node").empty();
-      if (!lprocs.empty() && lprocs != "all") group.each.raise_to(resource::procs, count_of("lprocs", lprocs));
-      for (const auto size : {resource::memory, resource::swap, resource::disk}) {
-        group.each.add(size, size_of(size.view(), get(size.view())));
-      }
-      for (const auto device : {resource::gpus, mics}) {
-        if (const auto text = get(device.view()); !text.empty())
-          group.each.add(device, count_of(device.view(), text, 0));
-      }
-      add_features(get("features"), group);
-      if (!get("maxtpn").empty()) group.max_per_node = count_of("maxtpn", get("maxtpn"), 0);
-      if (!get("arch").empty()) request_.arch = Name{get("arch")};
-      if (!get("opsys").empty()) request_.opsys = Name{get("opsys")};
-      if (!get("gpu_mode").empty()) job_.gpu_mode = Name{get("gpu_mode")};
-      request_.exclusive = request_.exclusive || is_true(get("single_job_access"));
-      for (const auto* const key : {"socket", "numanode", "core", "gres"}) {
-        if (!get(key).empty()) job_.unapplied.push_back(fmt::format("{}={}", key, get(key)));
-      }
+      request_.groups.push_back(read_l_tasks(get));
+      read_l_demands(get);
     }
     if (request_.groups.empty()) throw Error{"the server gives no tasks for '{}'", record_.get("L_Request")};
+  }
+
+  static TaskGroup read_l_tasks(const auto& get) {
+    TaskGroup group{.count = count_of("tasks", get("task_count"))};
+    const auto lprocs = get("lprocs");
+    group.whole_node = lprocs == "all" || !get("node").empty();
+    if (!lprocs.empty() && lprocs != "all") group.each.raise_to(resource::procs, count_of("lprocs", lprocs));
+    for (const auto size : {resource::memory, resource::swap, resource::disk})
+      group.each.add(size, size_of(size.view(), get(size.view())));
+    for (const auto device : {resource::gpus, mics}) {
+      if (const auto text = get(device.view()); !text.empty()) group.each.add(device, count_of(device.view(), text, 0));
+    }
+    add_features(get("features"), group);
+    if (!get("maxtpn").empty()) group.max_per_node = count_of("maxtpn", get("maxtpn"), 0);
+    return group;
+  }
+
+  void read_l_demands(const auto& get) {
+    if (!get("arch").empty()) request_.arch = Name{get("arch")};
+    if (!get("opsys").empty()) request_.opsys = Name{get("opsys")};
+    if (!get("gpu_mode").empty()) job_.gpu_mode = Name{get("gpu_mode")};
+    request_.exclusive = request_.exclusive || is_true(get("single_job_access"));
+    for (const auto* const key : {"socket", "numanode", "core", "gres"}) {
+      if (!get(key).empty()) job_.unapplied.push_back(fmt::format("{}={}", key, get(key)));
+    }
   }
 
   // As in Maui, a job's total is spread evenly over its processors, and the larger of the two figures counts.

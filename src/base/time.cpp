@@ -14,7 +14,7 @@ namespace {
 std::string format_local(Instant instant, const char* format) {
   const std::time_t seconds = to_epoch(instant);
   std::tm parts{};
-  localtime_r(&seconds, &parts);
+  if (localtime_r(&seconds, &parts) == nullptr) return std::to_string(seconds);
   std::array<char, 64> text{};
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

@@ -19,7 +19,9 @@ void Arguments::flag(const std::string& names, bool& value, const std::string& h
 }
 
 void Arguments::option(const std::string& names, std::string& value, const std::string& help, Need need) {
-  app_->add_option(names, value, help)->required(need == Need::required)->type_name("");
+  app_->add_option(names, value, help)
+      ->required(need == Need::required)
+      ->type_name(names.starts_with('-') ? "VALUE" : "");
 }
 
 // One word is one value: CLI11 would otherwise take the pattern [12] for a list.

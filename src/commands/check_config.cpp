@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -33,6 +34,7 @@ int check_config(Arguments& arguments) {
       fmt::print("{}{}\n", to_string(diagnostic), diagnostic.unsafe ? " (NORMAL mode needs --accept-unapplied)" : "");
     }
   }
+  if (diagnostics.empty() && !json && ::isatty(STDOUT_FILENO) != 0) fmt::print("Every line is applied.\n");
   return has_errors(diagnostics) ? 1 : 0;
 }
 

@@ -77,6 +77,7 @@ void print_part(const JobDetail& job, std::size_t number, bool verbose) {
   }
   if (verbose || !sizes.empty()) fmt::print("Dedicated Resources Per Task: PROCS: 1{}\n", sizes);
   if (const auto gpus = amount(part, "gpus"); gpus > 0) fmt::print("GPUs: {}\n", gpus * part.tasks);
+  if (!verbose && part.node_count == 1) fmt::print("NodeCount: 1\n");
   if (!verbose) return;
   fmt::print("NodeAccess: {}\n", job.exclusive ? "SINGLEJOB" : "SHARED");
   if (part.node_count > 0) fmt::print("TasksPerNode: {}  NodeCount: {}\n", procs, part.node_count);
@@ -170,9 +171,8 @@ int checkjob(Arguments& arguments) {
   arguments.option("JOB", id, "The job's id, with or without its server", Arguments::Need::required);
   arguments.flag("-v", verbose, "Also say what each node has against the job");
   arguments.flag("-A", attribute_list, "Print one line of NAME=value; pairs");
-  Client client{arguments};
   arguments.examples("  checkjob 38\n  checkjob -v '12[3]'");
-  arguments.parse();
+  const Client client{arguments};
 
   const auto answer = client.ask<JobDetail>("/v1/jobs/" + url_escaped(id) + (verbose ? "?nodes" : ""));
   if (client.wants_json()) {

@@ -31,6 +31,7 @@ Client::Client(Arguments& arguments) {
   arguments.flag("--json", json_, "Print JSON");
   arguments.option("--configfile", config_file_, "The maui.cfg to take CLIENTTIMEOUT from");
   arguments.option("--host", host_, "The scheduler's host, which must be this one");
+  arguments.parse();
 }
 
 std::string Client::exchange(const std::string& target, const std::string& body) const {

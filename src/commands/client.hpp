@@ -12,7 +12,7 @@ namespace lanai {
 // The calls throw Error, with the daemon's own message where it gave one.
 class Client {
  public:
-  // Adds the flags that all such commands share.
+  // Adds the flags that all such commands share, and parses them all.
   explicit Client(Arguments& arguments);
 
   [[nodiscard]] bool wants_json() const { return json_; }

@@ -18,8 +18,7 @@ int change_holds(Arguments& arguments, const std::string& action, const std::str
   arguments.flag("-s", system, "The system hold");
   arguments.flag("-b", batch, "The batch hold");
   arguments.list("JOB", request.jobs, "Ids, 12[] for a whole array, patterns that match a whole id, or ALL");
-  Client client{arguments};
-  arguments.parse();
+  const Client client{arguments};
   if (user) request.holds.emplace_back("user");
   if (system) request.holds.emplace_back("system");
   if (batch) request.holds.emplace_back("batch");

@@ -51,9 +51,9 @@ int without_command(std::string_view word) {
   return asked ? 0 : 1;
 }
 
-int run(const Command& command, std::span<char* const> words) {
+int run(const Command& command, const std::string& as_typed, std::span<char* const> words) {
   try {
-    Arguments arguments{std::string{command.name}, std::string{command.description}, words};
+    Arguments arguments{as_typed, std::string{command.description}, words};
     const int status = command.run(arguments);
     if (std::fflush(stdout) != 0) throw Error{"cannot write the output: {}", errno_text()};
     return status;
@@ -68,10 +68,11 @@ int run(const Command& command, std::span<char* const> words) {
 
 int dispatch(std::span<char* const> words) {
   if (words.empty()) return 1;
-  if (const auto* linked = find_command(Path{words[0]}.filename().string())) return run(*linked, words.subspan(1));
-  const std::string_view name = words.size() > 1 ? words[1] : "";
+  const auto program = Path{words[0]}.filename().string();
+  if (const auto* linked = find_command(program)) return run(*linked, program, words.subspan(1));
+  const std::string name = words.size() > 1 ? words[1] : "";
   const auto* command = find_command(name);
-  return command != nullptr ? run(*command, words.subspan(2)) : without_command(name);
+  return command != nullptr ? run(*command, "lanai " + name, words.subspan(2)) : without_command(name);
 }
 
 }  // namespace

@@ -130,9 +130,8 @@ int showq(Arguments& arguments) {
   arguments.flag("-i", idle, "Only the idle jobs, by priority; * marks a reservation");
   arguments.flag("-b", blocked, "Only the blocked jobs, each with its reason");
   arguments.option("-u", user, "Only this user's jobs");
-  Client client{arguments};
   arguments.examples("  showq\n  showq -b -u alice");
-  arguments.parse();
+  const Client client{arguments};
 
   auto answer = client.ask<QueueReport>(user.empty() ? "/v1/jobs" : "/v1/jobs?user=" + url_escaped(user));
   const auto now = answer.circumstances.now;

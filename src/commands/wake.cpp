@@ -6,9 +6,8 @@
 namespace lanai::commands {
 
 int wake(Arguments& arguments) {
-  Client client{arguments};
   arguments.examples("  qsub job.sh && lanai wake");
-  arguments.parse();
+  const Client client{arguments};
   const auto answer = client.exchange("/v1/wake", "{}");
   if (client.wants_json()) fmt::print("{}", answer);
   return 0;

@@ -26,8 +26,16 @@ CredentialKind kind_named_by(std::string_view word) {
 CredentialPolicy& credential(Config& config, const Value& value) {
   const auto kind = kind_named_by(value.setting().name);
   if (kind == CredentialKind::system) return config.credentials.of(kind, default_name);
-  if (value.setting().index.empty()) value.refuse(Severity::warning, "has no effect without a [name] or [DEFAULT]");
-  return config.credentials.of(kind, Name{value.setting().index});
+  const auto& name = value.setting().index;
+  if (name.empty()) value.refuse(Severity::warning, "has no effect without a [name] or [DEFAULT]");
+  if (name != "DEFAULT" && upper(name) == "DEFAULT" && kind != CredentialKind::queue) {
+    value.report(Severity::warning,
+                 fmt::format("'{}' is one name, as in Maui; for all the others, write DEFAULT", name));
+  }
+  if (name.find_first_of(", *") != std::string::npos) {
+    value.report(Severity::warning, fmt::format("'{}' is one name, as in Maui; write a line for each", name));
+  }
+  return config.credentials.of(kind, Name{name});
 }
 
 // [0], which the old names use, is the first manager whatever its name.
@@ -61,7 +69,13 @@ void read_admins(Config& config, Value& value) {
 }
 
 void read_mode(Config& config, Value& value) {
-  const auto mode = value.keyword("NORMAL TEST SIMULATION PROFILE SINGLESTEP");
+  std::string mode;
+  try {
+    mode = value.keyword("NORMAL TEST SIMULATION PROFILE SINGLESTEP");
+  } catch (const SettingRefused&) {
+    // Falling back on NORMAL would start jobs for somebody who meant only to watch.
+    value.refuse(Severity::error, fmt::format("'{}' is not a mode; write NORMAL or TEST", value.setting().value));
+  }
   config.mode = value.sourced(mode == "TEST" ? ServerMode::test : ServerMode::normal);
   if (mode == "NORMAL" || mode == "TEST") return;
   config.mode.value = ServerMode::simulation;
@@ -304,7 +318,8 @@ std::vector<Parameter> order_parameters() {
        "Deferrals allowed before a batch hold; 0 is any number."},
       {"", "DEFERSTARTCOUNT", applied, [](Config& c, Value& v) { c.deferral.start_count = v.integer(0); },
        "Failed starts in a row that defer a job."},
-      {"", "BACKFILLPOLICY", applied, read_backfill_policy, "FIRSTFIT, BESTFIT, GREEDY or NONE."},
+      {"", "BACKFILLPOLICY", applied, read_backfill_policy,
+       "FIRSTFIT (also BESTTIMEFIT and LAZY), BESTFIT, GREEDY or NONE."},
       {"", "BACKFILLMETRIC", applied, read_backfill_metric,
        "What BESTFIT and GREEDY maximise: PROCS, SECONDS, PROCSECONDS or NODES."},
       {"", "BACKFILLDEPTH", applied, [](Config& c, Value& v) { c.backfill.depth = v.sourced(v.integer(0)); },

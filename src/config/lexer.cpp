@@ -81,6 +81,10 @@ std::vector<std::string> quoted_words(std::string_view text) {
   return words;
 }
 
+std::string_view unquoted(std::string_view word) {
+  return word.size() > 2 && word.starts_with('"') && word.ends_with('"') ? word.substr(1, word.size() - 2) : word;
+}
+
 struct Assignment {
   std::string text;
   bool had_blanks = false;
@@ -147,7 +151,7 @@ class Lexer {
   void read_comment(std::string_view comment, const Origin& origin, const Source& source) {
     const auto words = split(comment);
     if (words.empty() || !equal_ignoring_case(words[0], "#INCLUDE")) return;
-    const Path file = source.file.parent_path() / (words.size() > 1 ? words[1] : "");
+    const Path file = source.file.parent_path() / (words.size() > 1 ? unquoted(words[1]) : "");
     std::error_code ignored;
     if (words[0] != "#INCLUDE") {
       if (!std::filesystem::is_regular_file(file, ignored)) return;

@@ -196,7 +196,7 @@ void check_expression(const std::string& text, const Origin& origin, bool anchor
                                           "'{}' must match a whole name, so it leaves out {}, which Maui took; "
                                           "NODEREGEXANCHORED FALSE restores that",
                                           text, join_as_list(lost));
-  diagnostics.push_back(diagnose(origin, Severity::warning, message));
+  diagnostics.push_back(diagnose(origin, Severity::warning, "HOSTLIST: " + message));
 }
 
 }  // namespace
@@ -206,6 +206,9 @@ LoadedConfig parse_config(std::string_view text, const Path& file) {
   auto settings = lex_config(text, file, result.diagnostics);
   read_private_file(file, settings, result.diagnostics);
   Loader{result}.apply(std::move(settings));
+  if (const auto manager = result.config.manager(); manager.type.value == "SIM" && manager.node_file.empty()) {
+    result.diagnostics.push_back(diagnose(manager.type.origin, Severity::error, "TYPE=SIM needs a NODEFILE"));
+  }
   sort_by_place(result.diagnostics, file);
   return result;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/value.hpp"
 
 namespace lanai {
 namespace {
@@ -95,6 +96,11 @@ void modernise(std::vector<Setting>& settings) {
     }
   }
   std::ranges::stable_sort(settings, {}, phase);
+  for (const auto& toggle : settings) {
+    if (toggle.part != Setting::Part::on_off || parse_boolean(toggle.value) != false) continue;
+    for (auto& setting : settings)
+      setting.switched_off = setting.switched_off || (setting.old_name && setting.key() == toggle.key());
+  }
 }
 
 }  // namespace lanai

@@ -22,6 +22,7 @@ struct Setting {
   std::string misspelling;  // why Maui skipped it, if it did: "its lower-case letters"
   bool old_name = false;
   Part part = Part::whole;
+  bool switched_off = false;  // by the MAX...POLICY line that goes with it
 
   // Its name in the table of parameters: DEFERTIME, USERCFG.MAXJOB.
   [[nodiscard]] std::string key() const { return attribute.empty() ? name : name + "." + attribute; }

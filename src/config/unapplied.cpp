@@ -19,7 +19,9 @@ void boolean(Config& /*unused*/, Value& value) { value.boolean(); }
 void limit(Config& /*unused*/, Value& value) {
   Maybe<Limit> parsed;
   value.limit_into(parsed);
-  if (!parsed || parsed->value.at(LimitLevel::soft) == unlimited) value.refuse(Severity::warning, "not applied");
+  if (!parsed || parsed->value.at(LimitLevel::soft) == unlimited || value.setting().switched_off) {
+    value.refuse(Severity::warning, "not applied, but by itself it limits nothing");
+  }
   if (!value.setting().qualifier.empty() && value.setting().key() != "CLASSCFG.MAXNODE") {
     value.refuse(Severity::warning, "has no effect, as in Maui");
   }

@@ -64,7 +64,19 @@ HoldChange change_of(const HoldRequest& request, const Caller& caller) {
     else
       throw Error{"'{}' is not a hold; they are user, system, batch and all", kind};
   }
-  if (caller.may_hold_any_job() || change.kinds == HoldKinds{.user = true}) return change;
+  return change;
+}
+
+// An owner's plain releasehold is enough where a user hold is all that there is.
+void authorise(HoldChange& change, const Caller& caller, const View& view, const std::set<JobIndex>& jobs) {
+  if (caller.may_hold_any_job()) return;
+  const auto has_more = [&](JobIndex index) {
+    const auto& record = view.record(index);
+    return record.system_hold || record.batch_hold || record.deferral;
+  };
+  if (change.release && change.kinds == all_holds && std::ranges::none_of(jobs, has_more))
+    change.kinds = {.user = true};
+  if (change.kinds == HoldKinds{.user = true}) return;
   throw Rejection{Http::forbidden,
                   "request not authorized: {} is not in ADMIN1 or ADMIN2, and may change only user holds (-u) on "
                   "their own jobs",
@@ -73,7 +85,7 @@ HoldChange change_of(const HoldRequest& request, const Caller& caller) {
 
 // A pattern picks among the jobs that the caller may change. A job that is named must be one of them.
 void add_jobs(const View& view, const std::string& expression, const Caller& caller, std::set<JobIndex>& chosen) {
-  auto [jobs, by_id] = select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns);
+  auto [jobs, by_id, unknown] = select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns);
   const auto is_foreign = [&](JobIndex index) { return !caller.may_hold_any_job() && !caller.owns(view.job(index)); };
   for (const auto index : jobs) {
     const auto id = view.job(index).short_id();
@@ -83,7 +95,8 @@ void add_jobs(const View& view, const std::string& expression, const Caller& cal
   }
   std::erase_if(jobs, is_foreign);
   if (jobs.empty() && expression != "ALL") {
-    throw Rejection{Http::not_found, "invalid job expression received ({}): it matches no job{}", expression,
+    throw Rejection{Http::not_found, "invalid job expression received ({}): {} matches no job{}, so nothing is changed",
+                    expression, unknown.empty() ? "it" : unknown,
                     caller.may_hold_any_job() ? "" : " of " + caller.name() + "'s"};
   }
   chosen.insert(jobs.begin(), jobs.end());
@@ -164,9 +177,10 @@ std::string Api::change_holds(const ApiRequest& request) const {
   });
   const auto& view = *status.view;
   const Caller caller{request.user, view.config(), daemon_user_};
-  const auto change = change_of(wanted, caller);
+  auto change = change_of(wanted, caller);
   std::set<JobIndex> chosen;
   for (const auto& expression : wanted.jobs) add_jobs(view, expression, caller, chosen);
+  authorise(change, caller, view, chosen);
 
   Answer<HoldResult> answer{circumstances(status)};
   std::vector<const Job*> jobs;
@@ -196,12 +210,12 @@ Status Api::current_status() const {
                   status.manager_fault.empty() ? "it has not answered" : status.manager_fault};
 }
 
-// A job that was submitted a moment ago is worth one poll.
+// A job that was submitted a moment ago is worth one read.
 Status Api::status_knowing(const std::function<bool(const View&)>& knows) const {
   auto status = current_status();
   if (knows(*status.view) || is_stale(status)) return status;
   const auto asked = services_.clock().steady;
-  services_.wake();
+  services_.look();
   return board_.await_read_after(asked, wait_for_new_job);
 }
 

@@ -32,6 +32,7 @@ class Api {
   struct Services {
     std::function<Moment()> clock;
     std::function<void()> wake;
+    std::function<void()> look;
     // As Loop::change_holds, on the loop's thread.
     std::function<std::vector<std::string>(const HoldChange&, std::span<const Job* const>)> change_holds;
   };

@@ -64,6 +64,7 @@ class Daemon {
         api_{board_,
              {.clock = now,
               .wake = [this] { wake(); },
+              .look = [this] { events_.post([this] { loop_.look(); }); },
               .change_holds = [this](const auto& change, auto jobs) { return change_holds(change, jobs); }},
              user_name(::geteuid())} {
     log_diagnostics(loaded.diagnostics);
@@ -195,11 +196,17 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
     require_no_state_lost(options, loaded.config, database);
     mauis_lock = take_mauis_place(options.home, loaded.config);
   }
+  if (!options.foreground) {
+    for (const auto& diagnostic : loaded.diagnostics) {
+      if (diagnostic.severity == Severity::warning) fmt::print(stderr, "{}\n", to_string(diagnostic));
+    }
+  }
   Daemon daemon{options, std::move(loaded), database};
   // Marks Maui's saved state as dealt with.
   std::filesystem::last_write_time(database, std::filesystem::file_time_type::clock::now());
   daemon.run(ready);
-  if (mauis_lock && ::ftruncate(mauis_lock.get(), 0) != 0) throw Error{"cannot clear the process id: {}", errno_text()};
+  clear_pid(home_lock);
+  if (mauis_lock) clear_pid(mauis_lock);
 }
 
 }  // namespace lanai

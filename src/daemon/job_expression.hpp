@@ -10,10 +10,11 @@ namespace lanai {
 
 struct JobSelection {
   std::vector<JobIndex> jobs;
-  bool by_id = false;  // each of them was named
+  bool by_id = false;   // each of them was named
+  std::string unknown;  // the first id of a list that names no job
 };
 
-// An id that exists wins over a pattern, so 12[3] is a job of array 12 if there is one, and job 123 otherwise.
+// An id wins over a pattern: 12[34] is a job of array 12 if there is such an array, and jobs 123 and 124 otherwise.
 // Only ids pick finished jobs. Throws Error if the expression is needed as a pattern and is not a valid one.
 JobSelection select_jobs(const Snapshot& cluster, std::string_view expression, bool unanchored);
 

@@ -18,7 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // The server would start a job that has been held or altered since it was read, so a read is acted on only for this
-// long, or for ten times what it took.
+// long, or for ten times what the read and the pass took.
 constexpr SteadyClock::duration shelf_life = 2s;
 
 bool every_job(const Job& /*unused*/) { return true; }
@@ -46,11 +46,12 @@ std::optional<Call> Loop::next_call(Moment now) {
 
 // Starts come before the next read, which settles them, and comments come last.
 std::optional<Call> Loop::choose_call(Moment now) {
-  if (!starts_.empty() && now.steady > starts_expire_) {
+  if (!starts_.empty() && starts_expire_ && now.steady > *starts_expire_) {
     withdraw_starts(every_job);
     timer_.poll_by(now.steady);
   }
   if (!starts_.empty()) {
+    if (!starts_expire_) starts_expire_ = now.steady + std::max(shelf_life, 10 * (now.steady - timer_.began()));
     auto start = std::move(starts_.front());
     starts_.pop_front();
     commenter_.give_way(now.steady);
@@ -69,6 +70,7 @@ SteadyTime Loop::next_due() const {
 void Loop::complete(Outcome outcome, Moment now) {
   const auto call = std::exchange(outstanding_, std::nullopt).value_or(ReadCluster{});
   status_.waiting_since.reset();
+  services_.publish(status_);
   if (!outcome.fault.empty()) {
     take_fault(std::move(outcome.fault), now);
   } else if (const auto* start = std::get_if<StartJob>(&call)) {
@@ -95,7 +97,7 @@ void Loop::take_reading(Reading reading, Moment now) {
   }
   cluster_ = std::move(reading.cluster);
   status_.read_at = timer_.began();
-  if (try_commit(settle(*cluster_, *config_, ledger_, now.wall))) {
+  if (try_commit(settle(*cluster_, *config_, ledger_, now.wall)) && !timer_.only_looking()) {
     run_pass(now);
   } else {
     refresh_view(now);
@@ -124,14 +126,14 @@ void Loop::run_pass(Moment now) {
   auto plan = schedule(*cluster_, *config_, ledger_, now.wall);
   auto changes = plan.changes;
   if (acts()) queue_starts(plan, changes);
-  starts_expire_ = now.steady + std::max(shelf_life, 10 * timer_.last_duration());
+  starts_expire_.reset();
   const bool stored = try_commit(changes);
   if (!stored) starts_.clear();
   plan_next_poll(plan, now);
   services_.log(LogLevel::pass,
                 fmt::format("pass: {}, {} waiting, {} to start", counted(std::ssize(plan.decisions), "job"),
                             plan.queue.size(), plan.starts.size()));
-  show(std::move(plan), stored && acts());
+  show(std::move(plan), stored ? View::Effect::made : View::Effect::put_off);
   if (!stored) return;
   log_restraints(*status_.view);
   if (acts()) commenter_.review(status_.view);
@@ -177,11 +179,12 @@ void Loop::plan_next_poll(const Plan& plan, Moment now) {
 
 // Shows what the last read and the present Ledger come to. Nothing is stored or started.
 void Loop::refresh_view(Moment now) {
-  if (cluster_) show(schedule(*cluster_, *config_, ledger_, now.wall), false);
+  if (cluster_) show(schedule(*cluster_, *config_, ledger_, now.wall), View::Effect::put_off);
 }
 
-void Loop::show(Plan plan, bool acted) {
-  status_.view = std::make_shared<const View>(cluster_, config_, std::move(plan), status_.view.get(), acted);
+void Loop::show(Plan plan, View::Effect effect) {
+  status_.view = std::make_shared<const View>(cluster_, config_, std::move(plan),
+                                              acts() ? effect : View::Effect::supposed, status_.view.get());
 }
 
 bool Loop::try_commit(const LedgerChanges& changes) {

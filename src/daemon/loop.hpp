@@ -37,6 +37,8 @@ class Loop {
   [[nodiscard]] SteadyTime next_due() const;
 
   void wake(Moment now) { timer_.wake(now.steady, *config_); }
+  // Refreshes the View soon, without thereby starting anything.
+  void look() { timer_.look(); }
   void reconfigure(std::shared_ptr<const Config> config, Moment now);
   // When this returns, the change is stored and published, and no start that it forbids will be sent. Throws Error.
   // Returns those of the jobs whose start had been sent already.
@@ -53,7 +55,7 @@ class Loop {
   void withdraw_starts(const std::function<bool(const Job&)>& which);
   void plan_next_poll(const Plan& plan, Moment now);
   void refresh_view(Moment now);
-  void show(Plan plan, bool acted);
+  void show(Plan plan, View::Effect effect);
   bool try_commit(const LedgerChanges& changes);
   void log_restraints(const View& view) const;
 
@@ -66,7 +68,7 @@ class Loop {
   Commenter commenter_;
   std::optional<Call> outstanding_;
   std::deque<StartJob> starts_;  // in the Ledger already, but not yet sent
-  SteadyTime starts_expire_;
+  std::optional<SteadyTime> starts_expire_;
   std::vector<std::string> warnings_;
 };
 

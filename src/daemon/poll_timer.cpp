@@ -12,10 +12,15 @@ constexpr Seconds longest_retry = 10s;
 
 }  // namespace
 
-SteadyTime PollTimer::due() const { return std::max(std::min(wanted_, woken_), not_before_); }
+SteadyTime PollTimer::due() const {
+  return look_wanted_ ? not_before_ : std::max(std::min(wanted_, woken_), not_before_);
+}
 
 bool PollTimer::begin(SteadyTime now, const Config& config) {
   began_ = now;
+  look_wanted_ = false;
+  only_looking_ = now < std::min(wanted_, woken_);
+  if (only_looking_) return false;
   wanted_ = now + config.poll_interval;
   woken_ = SteadyTime::max();
   const bool nodes_too = --polls_until_nodes_ <= 0;
@@ -26,8 +31,7 @@ bool PollTimer::begin(SteadyTime now, const Config& config) {
 // However often it is woken, Lanai keeps the server busy for at most half of the time.
 void PollTimer::succeed(SteadyTime now) {
   failures_ = 0;
-  last_duration_ = now - began_;
-  not_before_ = now + std::max(last_duration_, least_rest);
+  not_before_ = now + std::max(now - began_, least_rest);
 }
 
 void PollTimer::fail(SteadyTime now, const Config& config) {

@@ -19,15 +19,18 @@ class PollTimer {
 
   // Something may have changed. With JOBAGGREGATIONTIME each wake-up puts off the last, but never the regular poll.
   void wake(SteadyTime now, const Config& config) { woken_ = now + config.aggregation_time; }
+  // Asks for a read that is not a poll, unless one is due anyway.
+  void look() { look_wanted_ = true; }
   void poll_by(SteadyTime time) { wanted_ = std::min(wanted_, time); }
   void read_nodes_next() { polls_until_nodes_ = 0; }
 
   [[nodiscard]] SteadyTime began() const { return began_; }
-  [[nodiscard]] SteadyClock::duration last_duration() const { return last_duration_; }
+  [[nodiscard]] bool only_looking() const { return only_looking_; }
 
  private:
   SteadyTime began_;
-  SteadyClock::duration last_duration_{};
+  bool look_wanted_ = false;
+  bool only_looking_ = false;
   SteadyTime wanted_;
   SteadyTime woken_ = SteadyTime::max();
   SteadyTime not_before_;

@@ -17,7 +17,8 @@ constexpr std::size_t max_checkpoint_bytes = 1024 * megabyte;
 void refuse_if_any(const std::vector<std::string>& unenforced, const DaemonOptions& options) {
   if (unenforced.empty() || options.accept_unapplied) return;
   throw Error{
-      "Maui enforced these, and Lanai would not:\n  {}\nTo run without them, give --accept-unapplied. To watch what "
+      "Maui enforced these, and Lanai would not:\n  {}\nTo run without them, start lanaid with --accept-unapplied. To "
+      "watch what "
       "Lanai would do, give --test.",
       join(unenforced, "\n  ")};
 }
@@ -50,7 +51,6 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
   const auto manager = config.manager();
   require(manager.type.value == "PBS" || manager.type.value == "SIM", manager.type.origin,
           "lanaid runs only with a resource manager of TYPE=PBS or TYPE=SIM");
-  require(manager.type.value != "SIM" || !manager.node_file.empty(), manager.type.origin, "TYPE=SIM needs a NODEFILE");
   if (config.mode.value == ServerMode::test) return loaded;
   require(config.server_host.value.empty() || is_this_host(config.server_host.value), config.server_host.origin,
           fmt::format("SERVERHOST is {}, but this host is {}", config.server_host.value, local_host_name()));

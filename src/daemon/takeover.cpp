@@ -86,6 +86,10 @@ Descriptor take_mauis_place(const Home& home, const Config& config) {
   return file;
 }
 
+void clear_pid(const Descriptor& lock) {
+  if (::ftruncate(lock.get(), 0) != 0) throw Error{"cannot clear the process id: {}", errno_text()};
+}
+
 std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics) {
   std::vector<std::string> lines;
   for (const auto& diagnostic : diagnostics) {

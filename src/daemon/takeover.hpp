@@ -17,6 +17,9 @@ Descriptor lock_home(const Home& home);
 // Throws Error if Maui is running.
 Descriptor take_mauis_place(const Home& home, const Config& config);
 
+// So that nobody signals a later process that has the same id.
+void clear_pid(const Descriptor& lock);
+
 // The lines that Maui enforced and Lanai would not, as messages.
 std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics);
 // The holds and coming reservations in the text of a maui.ck, as messages.

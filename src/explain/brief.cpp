@@ -21,6 +21,13 @@ std::string not_offered(const Job& job) {
   return job.manager_holds.array_slot ? "held by PBS under its array's slot limit" : "held in PBS; qrls lifts that";
 }
 
+std::string held_by(const JobRecord& record) {
+  for (const auto& hold : {record.batch_hold, record.system_hold, record.user_hold}) {
+    if (hold && !hold->by.empty()) return fmt::format("set by {}; releasehold lifts it", hold->by.view());
+  }
+  return "its cause is gone; releasehold lifts it";
+}
+
 std::string cause(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto fixed = [](const char* text) { return std::string{text}; };
@@ -46,10 +53,10 @@ std::string cause(const View& view, JobIndex index) {
           [&](QueueStopped) { return fmt::format("queue {} is stopped", job.credentials.queue.view()); },
           [&](NegativePriority) { return fixed("its priority is negative"); },
           [&](AwaitsJob awaits) { return "depends on job " + job.dependencies[awaits.dependency].job; },
-          [&](Held) { return fixed("releasehold lifts it"); },
+          [&](Held) { return held_by(view.record(index)); },
           [](NotWaiting) { return std::string{}; },
           [](StartSent) { return std::string{}; },
-          [](const Starts&) { return std::string{}; },
+          [&](const Starts&) { return fixed(view.start(index) != nullptr ? "" : "waiting for the next poll"); },
       },
       view.decision(index).verdict);
 }

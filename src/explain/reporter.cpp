@@ -18,7 +18,7 @@ std::string text_of(Name name) { return printable(name.view()); }
 // Where and when the job runs, or is to.
 std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& view, JobIndex index) {
   const auto& verdict = view.decision(index).verdict;
-  if (const auto* start = std::get_if<Starts>(&verdict)) return {&start->allocation, view.plan().now};
+  if (const auto* start = view.start(index)) return {&start->allocation, view.plan().now};
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) return {&reserved->allocation, reserved->start};
   const auto& job = view.job(index);
   const auto& record = view.record(index);
@@ -58,7 +58,7 @@ JobSummary Reporter::summary(JobIndex index) const {
   const auto& job = view_.job(index);
   const auto& decision = view_.decision(index);
   const auto& record = view_.record(index);
-  const auto* starts = std::get_if<Starts>(&decision.verdict);
+  const auto* starts = view_.start(index);
   JobSummary summary{.id = printable(job.id),
                      .state = std::string{to_string(standing_of(view_, index))},
                      .priority = decision.priority,

@@ -41,19 +41,23 @@ std::string what(const TaskGroup& group) {
 
 std::string supply(const TaskGroup& group, const Census& census, std::size_t parts) {
   const auto of_them = [&](Amount tasks) {
-    if (tasks == 0) return std::string{"none of that"};
     return fmt::format("only {} of them", group.whole_node ? tasks : tasks * group.each.procs());
   };
   if (census.room_ever == 0) return "no node in service could give that, even if idle";
   if (census.room_ever < group.count) {
     return fmt::format("the nodes in service could give {}, even if idle", of_them(census.room_ever));
   }
+  if (census.room_now == 0) return "no node can give that now";
   if (census.room_now < group.count) return of_them(census.room_now) + " can be had now";
-  return parts > 1 ? "each part has room by itself, but not all of them together" : "there is room for that now";
+  return parts > 1 ? "that fits by itself, but not together with the other parts" : "there is room for that now";
 }
 
 const Origin& reservation_origin(const Config& config, Name name) {
   return std::ranges::find(config.standing_reservations, name, &StandingReservation::name)->hosts.origin;
+}
+
+std::string access_policy(const Config& config) {
+  return config.single_job_nodes.value ? fmt::format(" ({})", cite(config.single_job_nodes.origin)) : "";
 }
 
 // What is said of one node or of several: "lacks feature fast", "are down".
@@ -82,9 +86,11 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
     case Obstacle::offline: return fmt::format("{} offline", is);
     case Obstacle::avoided: return fmt::format("{} avoided for a while after failed starts", is);
     case Obstacle::overloaded: return fmt::format("{} marked busy by the server", is);
-    case Obstacle::busy:
-      if (finding.subject.empty()) return fmt::format("{} other jobs, and it wants nodes to itself", has);
-      return fmt::format("{} {} free {}", has, too_little, resource_noun(finding.subject));
+    case Obstacle::monopolised: return fmt::format("{} a job that shares no node{}", has, access_policy(view.config()));
+    case Obstacle::shared:
+      return fmt::format("{} other jobs, and it shares no node{}", has, access_policy(view.config()));
+    case Obstacle::unlisted_work: return fmt::format("{} slots taken by jobs that the server does not list", has);
+    case Obstacle::busy: return fmt::format("{} {} free {}", has, too_little, resource_noun(finding.subject));
     case Obstacle::promised: return fmt::format("{} reserved for another job before this one would end", is);
     case Obstacle::none: break;
   }
@@ -94,7 +100,8 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
 std::string describe_row(const View& view, const Census::Row& row) {
   auto text = fmt::format("{} {}", row.nodes, predicate(view, row.finding, row.nodes > 1));
   if (row.finding.obstacle == Obstacle::too_small) {
-    return fmt::format("{} (the largest has {})", text, amount_of(row.finding.subject, row.largest));
+    return fmt::format("{} ({})", text,
+                       row.largest == 0 ? "none" : "at most " + amount_of(row.finding.subject, row.largest));
   }
   if (row.finding.obstacle < Obstacle::too_small) return text;
   return fmt::format("{} ({})", text, some_of(row.few, row.nodes));
@@ -107,6 +114,9 @@ std::string describe_nodes(const View& view, const Census& census) {
                           ? fmt::format(" ({})", amount_of(row.finding.subject, row.largest))
                           : "";
     return fmt::format("Node {} {}{}.", row.few.front().view(), predicate(view, row.finding, false), size);
+  }
+  if (const auto& only = census.rows.front().finding; census.rows.size() == 1 && only.obstacle == Obstacle::feature) {
+    return fmt::format("No node has the name or feature {}.", only.subject.view());
   }
   std::vector<std::string> rows;
   rows.reserve(census.rows.size());
@@ -138,6 +148,34 @@ std::string chief_lack(const View& view, JobIndex index) {
     return fmt::format("no suitable node has feature {}", closest.subject.view());
   if (closest.obstacle == Obstacle::too_small) return "no suitable node has enough " + resource_noun(closest.subject);
   return "the only suitable nodes " + predicate(view, closest, true);
+}
+
+std::string awaited(const View& view, const Reserved& reserved) {
+  const auto now = view.plan().now;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    const auto& job = view.job(index);
+    const auto& decision = view.decision(index);
+    const auto* allocation = present_allocation(job, decision.record.get());
+    auto end = expected_end(job, decision.walltime, view.config(), now);
+    if (const auto* start = std::get_if<Starts>(&decision.verdict)) allocation = &start->allocation;
+    if (const auto* earlier = std::get_if<Reserved>(&decision.verdict)) {
+      allocation = &earlier->allocation;
+      end = earlier->start + decision.walltime;
+    }
+    if (allocation == nullptr || end != reserved.start ||
+        std::ranges::find_first_of(*allocation, reserved.allocation, {}, &Share::node, &Share::node) ==
+            allocation->end()) {
+      continue;
+    }
+    const bool overdue = job.state == JobState::running && job.started && *job.started + decision.walltime <= now;
+    if (overdue || job.state == JobState::exiting) {
+      return fmt::format(", which is a guess: it waits for job {}, which is {}", job.short_id(),
+                         overdue ? "past its walltime" : "ending");
+    }
+    if (!job.walltime) return fmt::format(", or as soon as job {} ends, which named no walltime", job.short_id());
+    return fmt::format(", when job {} reaches its walltime", job.short_id());
+  }
+  return "";
 }
 
 std::string describe_node(const View& view, const NodeReport& report) {

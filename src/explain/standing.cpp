@@ -9,7 +9,7 @@ Standing standing_of(const View& view, JobIndex index) {
   const auto& verdict = view.decision(index).verdict;
   if (state == JobState::finished) return Standing::finished;
   if (state == JobState::suspended) return Standing::suspended;
-  if (state == JobState::launching || is<Starts, StartSent>(verdict)) return Standing::starting;
+  if (state == JobState::launching || is<StartSent>(verdict) || view.start(index) != nullptr) return Standing::starting;
   if (!is_waiting(state)) return Standing::running;
   if (view.record(index).held() || state == JobState::held || is<Unreadable>(verdict)) return Standing::held;
   if (view.record(index).deferral) return Standing::deferred;
@@ -17,7 +17,7 @@ Standing standing_of(const View& view, JobIndex index) {
   if (const auto* over = std::get_if<OverLimit>(&verdict)) {
     return over->level == LimitLevel::soft ? Standing::idle : Standing::blocked;
   }
-  return is<NoRoom, BehindJob, BeyondBackfillDepth, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
+  return is<Starts, NoRoom, BehindJob, BeyondBackfillDepth, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
 }
 
 std::string_view to_string(Standing standing) {

@@ -4,18 +4,19 @@
 
 namespace lanai {
 
-View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
-           const View* earlier, bool acted)
+View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan, Effect effect,
+           const View* earlier)
     : cluster_{std::move(cluster)},
       config_{std::move(config)},
       plan_{std::move(plan)},
+      effect_{effect},
       bypass_counts_(plan_.decisions.size()) {
   for (JobIndex index = 0; earlier != nullptr && index < earlier->bypass_counts_.size(); ++index) {
     if (earlier->bypass_count(index) == 0) continue;
     if (const auto now = cluster_->find_job(earlier->job(index).id))
       bypass_counts_[*now] = earlier->bypass_count(index);
   }
-  if (acted && !plan_.starts.empty()) count_bypasses();
+  if (effect == Effect::made && !plan_.starts.empty()) count_bypasses();
 }
 
 void View::count_bypasses() {
@@ -40,6 +41,11 @@ const Census& View::census(JobIndex index) const {
 std::vector<NodeReport> View::node_reports(JobIndex index) const {
   const std::scoped_lock lock{survey_mutex_};
   return survey().nodes(index);
+}
+
+Seconds View::longest_to_start_now(JobIndex index) const {
+  const std::scoped_lock lock{survey_mutex_};
+  return survey().longest_to_start_now(index);
 }
 
 Survey& View::survey() const {

@@ -11,15 +11,26 @@ namespace lanai {
 
 class View {
  public:
-  // `earlier` is the View that this one replaces, if any. `acted` says whether the plan's starts are being made.
+  // What becomes of the plan's starts.
+  enum class Effect : std::uint8_t {
+    made,
+    supposed,  // by `plan` and TEST mode, which show them as if they were made
+    put_off,   // to the next poll
+  };
+
+  // `earlier` is the View that this one replaces, if any.
   View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
-       const View* earlier = nullptr, bool acted = false);
+       Effect effect = Effect::supposed, const View* earlier = nullptr);
 
   [[nodiscard]] const Snapshot& cluster() const { return *cluster_; }
   [[nodiscard]] const Config& config() const { return *config_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return cluster_->job(index); }
   [[nodiscard]] const Decision& decision(JobIndex index) const { return plan_.decisions[index]; }
+  // Null unless the job is starting by this plan.
+  [[nodiscard]] const Starts* start(JobIndex index) const {
+    return effect_ == Effect::put_off ? nullptr : std::get_if<Starts>(&decision(index).verdict);
+  }
   // A blank one if the job has none.
   [[nodiscard]] const JobRecord& record(JobIndex index) const;
   // In how many passes backfill has overtaken the job, since the daemon started.
@@ -28,6 +39,7 @@ class View {
   // Worked out when first asked for. The job must be queued and readable.
   [[nodiscard]] const Census& census(JobIndex index) const;
   [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
+  [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
 
  private:
   void count_bypasses();
@@ -36,6 +48,7 @@ class View {
   std::shared_ptr<const Snapshot> cluster_;
   std::shared_ptr<const Config> config_;
   Plan plan_;
+  Effect effect_;
   std::vector<std::int64_t> bypass_counts_;
   mutable std::mutex survey_mutex_;
   mutable std::unique_ptr<Survey> survey_;

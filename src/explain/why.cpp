@@ -42,6 +42,11 @@ class Paragraph {
 
   [[nodiscard]] std::string time(Instant instant) const { return format_time_near(instant, view_.plan().now); }
 
+  [[nodiscard]] bool any_node_is(Obstacle obstacle) const {
+    return std::ranges::any_of(view_.census(index_).rows,
+                               [&](const auto& row) { return row.finding.obstacle == obstacle; });
+  }
+
   void cause(NotWaiting /*unused*/) {
     const auto nodes = nodes_of(job_.allocation);
     const auto end = job_.started.value_or(view_.plan().now) + decision_.walltime;
@@ -66,32 +71,39 @@ class Paragraph {
   }
 
   void cause(const Starts& start) {
-    say("Chosen to start now on {}{}.", nodes_of(start.allocation),
-        start.backfilled ? ", as backfill that delays no reservation" : "");
+    if (view_.start(index_) == nullptr) {
+      say("There is room for it on {}. It starts at the next poll that the server answers.",
+          nodes_of(start.allocation));
+    } else {
+      say("Chosen to start now on {}{}.", nodes_of(start.allocation),
+          start.backfilled ? ", as backfill that delays no reservation" : "");
+    }
   }
 
   void cause(const Reserved& reserved) {
     say("{}", describe_room(view_, index_));
-    say("Reserved for {} on {}, if the jobs before it use all of their walltime.", time(reserved.start),
-        nodes_of(reserved.allocation));
+    say("Reserved for {} on {}{}.", time(reserved.start), nodes_of(reserved.allocation), awaited(view_, reserved));
   }
 
-  void cause(NoRoom /*unused*/) {
+  void cause(NoRoom no_room) {
     say("{}", describe_room(view_, index_));
+    if (no_room.unforeseeable) {
+      say("It has no reservation, as nothing says when its nodes will be free; 'pbsnodes' shows what has them.");
+      return;
+    }
     if (config_.backfill.policy.value == BackfillPolicy::none) {
       say("Jobs start strictly in order of priority ({}).", cite(config_.backfill.policy.origin));
     } else if (config_.reservation_policy.value == ReservationPolicy::never) {
       say("No job gets a reservation ({}).", cite(config_.reservation_policy.origin));
     } else {
       say("It has no reservation, as only {} can have one ({}).", counted(config_.reservation_depth.value, "job"),
-          cite(config_.reservation_depth.origin, "RESERVATIONDEPTH"));
+          cite(config_.reservation_depth.origin, "the default RESERVATIONDEPTH"));
     }
-    const bool shorter_helps = std::ranges::any_of(
-        view_.census(index_).rows, [](const Census::Row& row) { return row.finding.obstacle == Obstacle::promised; });
-    say("It starts when other jobs have made room{}.",
-        shorter_helps
-            ? fmt::format("; a walltime below its {} may let it start sooner", format_duration(decision_.walltime))
-            : "");
+    say("It starts when other jobs have made room.");
+    if (config_.backfill.policy.value == BackfillPolicy::none || !any_node_is(Obstacle::promised)) return;
+    if (const auto gap = view_.longest_to_start_now(index_); gap > Seconds{0}) {
+      say("With a walltime of at most {}, it would fit now.", format_duration(gap));
+    }
   }
 
   void cause(BehindJob behind) {
@@ -109,7 +121,10 @@ class Paragraph {
   void cause(NeverFits never) {
     say("{}", describe_room(view_, index_));
     if (never.fits_with_nodes_back) {
-      say("It can run when nodes that are down or offline return.");
+      say("It waits for nodes that are down or offline to return{}.",
+          any_node_is(Obstacle::down) ? ", and those that are down may yet prove too small or of the wrong kind" : "");
+    } else if (any_node_is(Obstacle::standing_reservation)) {
+      say("It cannot run as it is: ask for access to the reserved nodes, or for less or other nodes with qalter.");
     } else {
       say("It cannot run as it is: ask for less or for other nodes, with qalter or in a new job.");
     }
@@ -130,7 +145,7 @@ class Paragraph {
     if (over.wanted > over.limit) {
       say("It needs {}, and {} has a {}.", amount_of(over.what, over.wanted), subject, limit);
     } else {
-      say("With {} in use by {}, {} more would pass the {}.", amount_of(over.what, over.used), subject, over.wanted,
+      say("With {} in use by {}, {} more would exceed the {}.", amount_of(over.what, over.used), subject, over.wanted,
           limit);
     }
     if (soft && config_.backfill.policy.value != BackfillPolicy::none && !record_.deferral) {
@@ -138,7 +153,7 @@ class Paragraph {
     } else if (over.wanted > over.limit) {
       say("It cannot run until it asks for less or the limit is raised.");
     } else {
-      say("It can start when enough of those jobs have ended.");
+      say("It can start when enough of that has ended.");
     }
     if (record_.deferral) say("Its reservation came due while it was over this limit, and is lost.");
   }
@@ -245,33 +260,42 @@ class Paragraph {
     if (!record_.deferral) return;
     const auto& limit = config_.deferral.count;
     say("It is deferred ({}) until {} ({}), or until the cause is gone.", to_string(record_.deferral->reason),
-        time(record_.deferral->until), cite(config_.deferral.time.origin, "at most DEFERTIME"));
+        time(record_.deferral->until), cite(config_.deferral.time.origin, "at most the default DEFERTIME"));
     if (limit.value > 0 && record_.defer_count > 0 && record_.deferral->reason != Reason::qos_access) {
       say("This is deferral {}; more than {} bring a batch hold ({}).", record_.defer_count, limit.value,
-          cite(limit.origin, "DEFERCOUNT"));
+          cite(limit.origin, "the default DEFERCOUNT"));
     }
-    say("An administrator can end the deferral with: releasehold -a {}.", id_);
+    say("An administrator can end the deferral{} with: releasehold -a {}.",
+        is<NeverFits, OverBound, OverLimit>(decision_.verdict) ? ", but not its cause," : "", id_);
   }
 
   void holds() {
-    hold(record_.user_hold, "user", "Its owner", "-u");
-    hold(record_.system_hold, "system", "An administrator", "-s");
-    hold(record_.batch_hold, "batch", "An administrator", "-b");
-    if (record_.held() && !is_waiting(job_.state)) say("A hold matters only if the job is queued again.");
+    std::vector<std::string> flags;
+    std::vector<std::string> set_by_hand;
+    for (const auto& [hold, kind] :
+         {std::pair{record_.user_hold, "user"}, {record_.system_hold, "system"}, {record_.batch_hold, "batch"}}) {
+      if (!hold) continue;
+      flags.push_back(fmt::format("-{:.1}", kind));
+      if (!hold->reason)
+        set_by_hand.push_back(fmt::format("a {} hold ({}, {})", kind, hold->by.view(), time(hold->since)));
+    }
+    if (flags.empty()) return;
+    if (!set_by_hand.empty()) say("It has {}.", join_as_list(set_by_hand));
+    if (const auto& hold = record_.batch_hold; hold && hold->reason) schedulers_hold(*hold->reason, hold->since);
+    say("It stays held until {} runs: releasehold {} {}.",
+        record_.system_hold || record_.batch_hold ? "an administrator" : "its owner",
+        flags.size() > 1 ? "-a" : flags.front(), id_);
+    if (!is_waiting(job_.state)) say("A hold matters only if the job is queued again.");
   }
 
-  void hold(const std::optional<Hold>& hold, std::string_view kind, std::string_view who, std::string_view flag) {
-    if (!hold) return;
-    if (!hold->reason) {
-      say("It has a {} hold, set by {} at {}.", kind, hold->by.view(), time(hold->since));
-    } else if (record_.defer_count > config_.deferral.count.value && config_.deferral.count.value > 0) {
-      say("It has had a batch hold ({}) since {}, after {} ({}).", to_string(*hold->reason), time(hold->since),
-          counted(record_.defer_count, "deferral"), cite(config_.deferral.count.origin, "DEFERCOUNT"));
-    } else {
-      say("It has had a batch hold ({}) since {}.", to_string(*hold->reason), time(hold->since));
-    }
-    if (hold->reason && is<Held>(decision_.verdict)) say("What brought the hold no longer applies.");
-    say("{} lifts the hold with: releasehold {} {}.", who, flag, id_);
+  void schedulers_hold(Reason reason, Instant since) {
+    const auto& limit = config_.deferral.count;
+    const bool by_count = limit.value > 0 && record_.defer_count > limit.value;
+    say("It has had a batch hold ({}) since {}{}.", to_string(reason), time(since),
+        by_count ? fmt::format(", after {} ({})", counted(record_.defer_count, "deferral"),
+                               cite(limit.origin, "the default DEFERCOUNT"))
+                 : "");
+    if (is<Held>(decision_.verdict)) say("What brought the hold no longer applies.");
   }
 
   void remarks() {

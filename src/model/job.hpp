@@ -65,6 +65,7 @@ struct Job {
   std::optional<Seconds> walltime;
   Instant created;  // tells this job from an older one that had the same id
   Instant submitted;
+  bool never_offered = false;  // the manager has held it back ever since it was submitted
   std::optional<Instant> earliest_start;
   std::optional<Instant> started;
   std::vector<Dependency> dependencies;

@@ -87,8 +87,8 @@ struct JobRecord {
   std::int64_t defer_count = 0;
   std::optional<Instant> last_counted;
   std::optional<Instant> released;  // when an administrator last ended a deferral or batch hold
-  bool admitted = false;            // an administrator lifted the hold for its size, shape or user
-  Name forgone_qos;                 // it has been deferred for this QOS, and now runs with the default
+  std::string admitted_as;  // the job as it was when an administrator lifted the hold for its size, shape or user
+  Name forgone_qos;         // it has been deferred for this QOS, and now runs with the default
   CreditPause pause;
   std::optional<StartRecord> start;
   Failures failures;
@@ -105,10 +105,10 @@ struct JobRecord {
 
 // A node on which starts have failed.
 struct NodeRecord {
-  std::string last_job;
+  Name last_user;
   Instant last_failure;
   std::string message;
-  std::int64_t rounds = 0;  // how often it has been avoided since it last worked
+  std::int64_t rounds = 0;  // how often one user's failure has followed another's since it last worked
   Instant avoided_until;
   friend bool operator==(const NodeRecord&, const NodeRecord&) = default;
 };

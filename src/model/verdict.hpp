@@ -33,7 +33,9 @@ struct Reserved {
 };
 
 // It would fit the cluster, but not now.
-struct NoRoom {};
+struct NoRoom {
+  bool unforeseeable = false;  // no time can be found at which there will be
+};
 // It is not tried while a job of higher priority waits, because backfill is off.
 struct BehindJob {
   JobIndex job;

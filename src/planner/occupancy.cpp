@@ -5,12 +5,6 @@
 #include "planner/shapes.hpp"
 
 namespace lanai {
-namespace {
-
-// How long work that the manager does not list is expected to last.
-constexpr std::chrono::hours unknown_work{1};
-
-}  // namespace
 
 const Allocation* present_allocation(const Job& job, const JobRecord* record) {
   const auto* start = record != nullptr && record->start ? &*record->start : nullptr;
@@ -22,6 +16,11 @@ const Allocation* present_allocation(const Job& job, const JobRecord* record) {
   return knows_better ? &start->allocation : &job.allocation;
 }
 
+Instant expected_end(const Job& job, Seconds walltime, const Config& config, Instant now) {
+  const auto start = job.state == JobState::running ? std::min(job.started.value_or(now), now) : now;
+  return start + walltime <= now || job.state == JobState::exiting ? now + config.poll_interval : start + walltime;
+}
+
 Occupancy::Occupancy(const Machine& machine, const Config& config, const NodeRecords& troubled, Instant now)
     : machine_{machine},
       config_{config},
@@ -31,7 +30,8 @@ Occupancy::Occupancy(const Machine& machine, const Config& config, const NodeRec
   for (NodeIndex index = 0; index < machine.nodes().size(); ++index) {
     const auto& node = machine.nodes()[index];
     if (node.state != NodeState::up) take_procs(index, machine.procs(index), now + config.poll_interval);
-    if (node.unaccounted_procs > 0) take_procs(index, node.unaccounted_procs, now + unknown_work);
+    // The server can leak a slot for good, and a reservation that waited for it would idle the cluster.
+    if (node.unaccounted_procs > 0) take_procs(index, node.unaccounted_procs, now + forever);
   }
   for (const auto& [name, record] : troubled) {
     if (const auto index = machine.nodes().find(name)) take_procs(*index, machine.procs(*index), record.avoided_until);
@@ -41,16 +41,14 @@ Occupancy::Occupancy(const Machine& machine, const Config& config, const NodeRec
 void Occupancy::take_present(const Job& job, const JobRecord* record, Seconds walltime) {
   const auto* allocation = present_allocation(job, record);
   if (allocation == nullptr) return;
-  if (job.state == JobState::suspended) {
-    auto kept = *allocation;
-    for (auto& share : kept) share.resources.add(resource::procs, -share.resources.procs());
-    take(job, kept, {now_, now_ + walltime});
+  const Window window{now_, expected_end(job, walltime, config_, now_)};
+  if (job.state != JobState::suspended) {
+    take(job, *allocation, window);
     return;
   }
-  const bool under_way = job.state == JobState::running || job.state == JobState::exiting;
-  auto end = std::min(under_way ? job.started.value_or(now_) : now_, now_) + walltime;
-  if (end <= now_ || job.state == JobState::exiting) end = now_ + config_.poll_interval;
-  take(job, *allocation, {now_, end});
+  auto kept = *allocation;
+  for (auto& share : kept) share.resources.add(resource::procs, -share.resources.procs());
+  take(job, kept, window);
 }
 
 void Occupancy::take(const Job& job, const Allocation& allocation, Window window) {

@@ -32,4 +32,7 @@ class Occupancy {
 // The nodes that a job holds or is being started on; null if none.
 const Allocation* present_allocation(const Job& job, const JobRecord* record);
 
+// When such a job will free them. One that is past its walltime is always expected to end by the next poll.
+Instant expected_end(const Job& job, Seconds walltime, const Config& config, Instant now);
+
 }  // namespace lanai

@@ -52,9 +52,10 @@ bool Planner::admit(JobIndex job) {
   const auto& data = cluster_.job(job);
   auto& entry = entries_[job];
   auto& decision = plan_.decisions[job];
-  Applicant applicant{data, *entry.terms, decision.walltime, decision.priority, std::nullopt};
+  Applicant applicant{data, *entry.terms, 0, decision.walltime, decision.priority, std::nullopt};
   if (data.state == JobState::queued && data.unreadable.empty()) {
     entry.shape = &shapes_.of(data.request, *entry.terms);
+    applicant.procs = entry.shape->procs;
     applicant.misfit = misfit(*entry.shape);
   }
   auto record = draft(job);
@@ -102,11 +103,13 @@ bool Planner::try_start(JobIndex job, bool backfilled) {
   const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
   auto allocation = placer_.place(*entry.shape, window_from(now(), job), failed_on);
   if (!allocation) return false;
-  // A task that takes a whole node has more processors than it could say beforehand.
   const Amount procs = procs_of(*allocation);
-  if (const auto over = terms_.usage().check(entry.terms->throttles, procs, LimitLevel::hard)) {
-    plan_.decisions[job].verdict = *over;
-    return false;
+  if (procs > entry.shape->procs) {
+    const Applicant placed{cluster_.job(job), *entry.terms, procs, decision(job).walltime, decision(job).priority, {}};
+    if (auto obstacle = gate_.check_placed(placed, draft(job))) {
+      plan_.decisions[job].verdict = std::move(*obstacle);
+      return false;
+    }
   }
   occupancy_.take(cluster_.job(job), *allocation, window_from(now(), job));
   terms_.usage().charge(entry.terms->throttles, procs);
@@ -125,8 +128,12 @@ void Planner::undo_start() {
 
 bool Planner::reserve(JobIndex job) {
   auto earliest = placer_.earliest(*entries_[job].shape, decision(job).walltime);
-  if (earliest) reserve(job, std::move(*earliest));
-  return earliest.has_value();
+  if (!earliest || earliest->start >= now() + forever) {
+    plan_.decisions[job].verdict = NoRoom{.unforeseeable = true};
+    return false;
+  }
+  reserve(job, std::move(*earliest));
+  return true;
 }
 
 void Planner::reserve(JobIndex job, JobReservation reservation) {
@@ -165,7 +172,7 @@ void Planner::conclude(JobIndex job) {
   if (auto over = over_limit(job, LimitLevel::hard); over || (over = over_limit(job, LimitLevel::soft))) {
     verdict = *over;
   } else if (!fits_now(job)) {
-    verdict = NoRoom{};
+    if (!is<NoRoom>(verdict)) verdict = NoRoom{};
   } else if (is<NoRoom>(verdict)) {
     verdict = BeyondBackfillDepth{};
   }
@@ -176,7 +183,7 @@ void Planner::update_record(JobIndex job) {
   const auto& verdict = decision(job).verdict;
   auto record = draft(job);
   if (!is_waiting(data.state)) record.deferral.reset();
-  set_earning(record.pause, earns_credit(data, verdict, record, config_.priority.accrual), now());
+  set_earning(data, record.pause, earns_credit(data, verdict, record, config_.priority.accrual), now());
   record.reservation.reset();
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) {
     // Only a reservation that outlives the pass needs its nodes remembered.

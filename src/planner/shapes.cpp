@@ -24,8 +24,7 @@ const Shape& ShapeCatalogue::of(const Request& request, const Terms& terms) {
   auto& shape = entry->second;
   if (!is_new) return shape;
   shape.id = shapes_.size() - 1;
-  shape.procs = request.procs();
-  shape.exclusive = is_exclusive(request, config_);
+  const bool exclusive = is_exclusive(request, config_);
   for (const auto& group : request.groups) {
     const auto& nodes = nodes_passing({request, group, terms, machine_, config_});
     const bool one_each = group.whole_node || (group.by_node && config_.exact_node.value && !nodes.filter->host);
@@ -35,10 +34,17 @@ const Shape& ShapeCatalogue::of(const Request& request, const Terms& terms) {
                            .need = machine_.amounts_of(group.each),
                            .most_per_node = one_each ? 1 : most,
                            .own_nodes = group.whole_node || (group.by_node && config_.exact_node.value),
-                           .exclusive = shape.exclusive || group.whole_node});
+                           .exclusive = exclusive || group.whole_node});
+    shape.procs = std::min(shape.procs + (group.count * fewest_procs(group, nodes)), max_procs_per_job);
     shape.lacks_reservation = nodes.filter->confined_to && nodes.filter->confined_to->empty();
   }
   return shape;
+}
+
+Amount ShapeCatalogue::fewest_procs(const TaskGroup& group, const NodeSet& nodes) const {
+  if (!group.whole_node || nodes.all.empty()) return group.each.procs();
+  const auto smallest = std::ranges::min(nodes.all, {}, [&](NodeIndex node) { return machine_.procs(node); });
+  return std::max(group.each.procs(), machine_.procs(smallest));
 }
 
 const NodeSet& ShapeCatalogue::nodes_passing(NodeFilter wanted) {

@@ -43,8 +43,7 @@ struct Part {
 struct Shape {
   std::size_t id = 0;  // counts from 0 in its catalogue
   std::vector<Part> parts;
-  Amount procs = 0;  // the fewest that it can take
-  bool exclusive = false;
+  Amount procs = 0;                // the fewest that it can take
   bool lacks_reservation = false;  // it must run in one, and none admits it
 };
 
@@ -69,6 +68,7 @@ class ShapeCatalogue {
   };
 
   const NodeSet& nodes_passing(NodeFilter wanted);
+  [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const NodeSet& nodes) const;
 
   const Machine& machine_;
   const Config& config_;

@@ -18,13 +18,19 @@ Survey::Survey(const Snapshot& cluster, const Config& config, const Plan& plan)
       terms_{cluster, config},
       shapes_{machine_, config},
       occupancy_{machine_, config, plan.troubled_nodes, plan.now},
+      placer_{machine_, occupancy_.timeline(), plan.now},
       free_(machine_.resources().size()) {
   for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
     const auto& job = cluster.job(index);
     const auto& decision = plan.decisions[index];
     occupancy_.take_present(job, decision.record.get(), decision.walltime);
+    const auto* held = present_allocation(job, decision.record.get());
     if (const auto* start = std::get_if<Starts>(&decision.verdict)) {
-      occupancy_.take(job, start->allocation, {plan.now, plan.now + decision.walltime});
+      held = &start->allocation;
+      occupancy_.take(job, *held, {plan.now, plan.now + decision.walltime});
+    }
+    if (held != nullptr && is_exclusive(job.request, config) && job.state != JobState::suspended) {
+      for (const auto& share : *held) monopolised_.insert(share.node);
     }
     if (const auto* reserved = std::get_if<Reserved>(&decision.verdict)) {
       occupancy_.take(job, reserved->allocation, {reserved->start, reserved->start + decision.walltime});
@@ -51,6 +57,19 @@ const Census& Survey::census(JobIndex job) {
     if (trouble > std::exchange(worst, std::max(worst, trouble))) entry->second = std::move(census);
   }
   return entry->second;
+}
+
+Seconds Survey::longest_to_start_now(JobIndex job) {
+  const auto& shape = shape_of(job);
+  const auto [entry, is_new] = longest_.try_emplace(shape.id);
+  const auto fits = [&](Seconds walltime) { return placer_.fits(shape, {plan_.now, plan_.now + walltime}); };
+  auto& longest = entry->second;
+  if (!is_new || !fits(Seconds{1})) return longest;
+  for (auto too_long = forever; too_long - longest > Seconds{1};) {
+    const auto middle = longest + ((too_long - longest) / 2);
+    (fits(middle) ? longest : too_long) = middle;
+  }
+  return longest;
 }
 
 std::vector<NodeReport> Survey::nodes(JobIndex job) { return examine(job, shape_of(job).parts[census(job).part]); }
@@ -96,7 +115,9 @@ NodeReport Survey::examine(const Part& part, NodeIndex node, Seconds walltime) {
   const auto finding = part.nodes->filter->check(node, machine_, config_);
   if (finding.obstacle != Obstacle::none) return {node, finding};
   if (part.tasks_within(machine_.capacity(node), procs) == 0) {
-    return {node, {Obstacle::too_small, scarce(part, machine_.capacity(node))}};
+    const auto lack = scarce(part, machine_.capacity(node));
+    const bool unknown = !data.in_service() && resource::is_size(lack) && data.configured[lack] == 0;
+    if (!unknown) return {node, {Obstacle::too_small, lack}};
   }
   if (!data.in_service()) return {node, {data.state == NodeState::down ? Obstacle::down : Obstacle::offline}};
   const auto trouble = plan_.troubled_nodes.find(data.name);
@@ -105,13 +126,21 @@ NodeReport Survey::examine(const Part& part, NodeIndex node, Seconds walltime) {
   }
   if (data.state == NodeState::overloaded) return {node, {Obstacle::overloaded}};
   occupancy_.timeline().least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
-  if (part.tasks_within(free_, procs) == 0) return {node, {Obstacle::busy, scarce(part, free_)}};
+  if (part.tasks_within(free_, procs) == 0) return {node, why_busy(part, data)};
   occupancy_.timeline().least_free(node, {plan_.now, plan_.now + walltime}, free_);
   const auto tasks = part.tasks_within(free_, procs);
   return {node, {tasks == 0 ? Obstacle::promised : Obstacle::none}, tasks};
 }
 
-// Empty when there is enough of everything, and the task only wants the node to itself.
+// With `free_` holding what the node has free now.
+Finding Survey::why_busy(const Part& part, const Node& node) const {
+  if (monopolised_.contains(node.name)) return {Obstacle::monopolised};
+  const auto lack = scarce(part, free_);
+  if (node.unaccounted_procs > 0 && (lack.empty() || lack == resource::procs)) return {Obstacle::unlisted_work};
+  return {lack.empty() ? Obstacle::shared : Obstacle::busy, lack};
+}
+
+// Empty when there is enough of everything.
 Name Survey::scarce(const Part& part, std::span<const Amount> available) const {
   for (std::size_t place = 0; place < part.need.size(); ++place) {
     if (part.need[place] > 0 && available[place] < part.need[place]) return machine_.resources()[place];

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <map>
+#include <unordered_set>
 #include <vector>
 
 #include "model/plan.hpp"
 #include "planner/occupancy.hpp"
-#include "planner/shapes.hpp"
+#include "planner/placement.hpp"
 
 namespace lanai {
 
@@ -41,12 +42,15 @@ class Survey {
   // These are for jobs that are queued and readable.
   const Census& census(JobIndex job);
   std::vector<NodeReport> nodes(JobIndex job);
+  // The longest walltime with which it would fit now; 0 if none.
+  Seconds longest_to_start_now(JobIndex job);
 
  private:
   const Shape& shape_of(JobIndex job);
   std::vector<NodeReport> examine(JobIndex job, const Part& part);
   NodeReport examine(const Part& part, NodeIndex node, Seconds walltime);
   [[nodiscard]] Name scarce(const Part& part, std::span<const Amount> available) const;
+  [[nodiscard]] Finding why_busy(const Part& part, const Node& node) const;
   Census count(JobIndex job, std::size_t place);
 
   const Snapshot& cluster_;
@@ -56,7 +60,10 @@ class Survey {
   TermsBook terms_;
   ShapeCatalogue shapes_;
   Occupancy occupancy_;
+  Placer placer_;
   Amounts free_;
+  std::unordered_set<Name> monopolised_;
+  std::map<std::size_t, Seconds> longest_;  // by shape
   // By shape, walltime and, for a job with a reservation, the job.
   std::map<std::tuple<std::size_t, Seconds, std::optional<JobIndex>>, Census> censuses_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "policy/holds.hpp"
 #include "policy/starts.hpp"
 
 namespace lanai {
@@ -10,7 +11,8 @@ Gate::Gate(const Snapshot& cluster, const Config& config, const Usage& usage, In
     : cluster_{cluster}, config_{config}, usage_{usage}, now_{now}, system_bounds_{system_bounds(config)} {
   for (const auto& node : cluster.nodes()) procs_in_service_ += node.in_service() ? node.configured.procs() : 0;
   for (const auto& job : cluster.jobs()) {
-    if (job->state == JobState::queued) last_arrival_ = std::max(last_arrival_, job->submitted);
+    if (job->state == JobState::queued && job->submitted <= now)
+      last_arrival_ = std::max(last_arrival_, job->submitted);
     if (!is_waiting(job->state) && job->started) last_start_ = std::max(last_start_, *job->started);
   }
 }
@@ -39,15 +41,23 @@ std::optional<Verdict> Gate::examine(const Applicant& applicant, JobRecord& reco
   return obstacle;
 }
 
+std::optional<Verdict> Gate::check_placed(const Applicant& applicant, const JobRecord& record) const {
+  const auto& [job, terms, procs, walltime, priority, misfit] = applicant;
+  auto over = check_bounds(system_bounds_, job.request, procs, walltime);
+  if (!over && !is_admitted(job, record)) over = check_bounds(terms.bounds, job.request, procs, walltime);
+  if (over) return *over;
+  return usage_.check(terms.throttles, procs, LimitLevel::hard);
+}
+
 std::optional<Verdict> Gate::check_admission(const Applicant& applicant, JobRecord& record) const {
-  if (record.admitted) return std::nullopt;
   const auto& job = applicant.job;
+  if (is_admitted(job, record)) return std::nullopt;
   std::optional<Verdict> cause;
   if (!job.submitter.empty() && job.submitter != job.credentials.user) {
     cause = RunsAsOtherUser{};
   } else if (!config_.multi_part_jobs.value && job.request.numbered_parts() > 1) {
     cause = SeveralParts{};
-  } else if (const auto over = check_bounds(applicant.terms.bounds, job.request, applicant.walltime)) {
+  } else if (const auto over = check_bounds(applicant.terms.bounds, job.request, applicant.procs, applicant.walltime)) {
     cause = *over;
   }
   if (cause && !record.batch_hold) {
@@ -56,13 +66,12 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, JobReco
   return cause;
 }
 
-// What brought the scheduler's own batch hold, while that lasts.
+// What would keep the job from running even without its hold, if anything.
 Verdict Gate::cause_of_hold(const Applicant& applicant, const JobRecord& record) const {
-  const auto reason = record.batch_hold ? record.batch_hold->reason : std::nullopt;
-  if (!reason) return Held{};
-  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.walltime)) return *over;
+  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.procs, applicant.walltime))
+    return *over;
   if (applicant.misfit) return *applicant.misfit;
-  if (reason == Reason::rm_failure) return StartFailed{now_};
+  if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
   return Held{};
 }
 
@@ -72,7 +81,7 @@ std::optional<Verdict> Gate::check_deferrals(const Applicant& applicant, JobReco
   if (auto cause = check_size(applicant, record)) return cause;
   if (auto cause = check_failures(record)) return cause;
   if (!is_deferred_for(record, Reason::policy_violation, now_)) return std::nullopt;
-  return usage_.check(applicant.terms.throttles, applicant.job.procs(), LimitLevel::soft);
+  return usage_.check(applicant.terms.throttles, applicant.procs, LimitLevel::soft);
 }
 
 std::optional<Verdict> Gate::check_qos(const Applicant& applicant, JobRecord& record) const {
@@ -86,14 +95,14 @@ std::optional<Verdict> Gate::check_qos(const Applicant& applicant, JobRecord& re
 }
 
 std::optional<Verdict> Gate::check_size(const Applicant& applicant, JobRecord& record) const {
-  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.walltime)) {
+  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.procs, applicant.walltime)) {
     defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
     return *over;
   }
   if (!applicant.misfit) return std::nullopt;
   if (const auto* never = std::get_if<NeverFits>(&*applicant.misfit)) {
     // Maui would have waited for such nodes with a reservation, so their absence must not end in a batch hold.
-    const bool just_waits = never->fits_with_nodes_back && applicant.job.procs() <= procs_in_service_;
+    const bool just_waits = never->fits_with_nodes_back && applicant.procs <= procs_in_service_;
     defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
   } else {
     record.deferral.reset();

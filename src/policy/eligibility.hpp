@@ -13,6 +13,7 @@ namespace lanai {
 struct Applicant {
   const Job& job;
   const Terms& terms;
+  Amount procs;
   Seconds walltime;
   std::int64_t priority;
   std::optional<Verdict> misfit;  // why the cluster could never run it, if so
@@ -24,6 +25,8 @@ class Gate {
 
   // What keeps the job from being scheduled, if anything. Brings its record up to date.
   [[nodiscard]] std::optional<Verdict> examine(const Applicant& applicant, JobRecord& record) const;
+  // For a job of whole nodes that has been given larger ones than it was examined for.
+  [[nodiscard]] std::optional<Verdict> check_placed(const Applicant& applicant, const JobRecord& record) const;
 
  private:
   [[nodiscard]] std::optional<Verdict> check_admission(const Applicant& applicant, JobRecord& record) const;

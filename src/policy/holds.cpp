@@ -1,7 +1,16 @@
 #include "policy/holds.hpp"
 
+#include <fmt/core.h>
+
 namespace lanai {
 namespace {
+
+// All that admission looks at. It is stored, so its form never changes.
+std::string particulars(const Job& job) {
+  return fmt::format("{} {} procs={} nodes={} parts={} walltime={}", job.credentials.user.view(),
+                     job.credentials.queue.view(), job.request.procs(), job.request.node_count(),
+                     job.request.numbered_parts(), job.walltime.value_or(Seconds{0}).count());
+}
 
 void set(JobRecord& record, const HoldChange& change, Instant now) {
   const Hold hold{now, change.by, std::nullopt};
@@ -10,14 +19,14 @@ void set(JobRecord& record, const HoldChange& change, Instant now) {
   if (change.kinds.batch && !record.batch_hold) record.batch_hold = hold;
 }
 
-void release(JobRecord& record, const HoldKinds& kinds, NodeRecords& nodes, Instant now) {
+void release(const Job& job, JobRecord& record, const HoldKinds& kinds, NodeRecords& nodes, Instant now) {
   if (kinds.user) record.user_hold.reset();
   if (kinds.system) record.system_hold.reset();
   const bool lifts_batch_hold = kinds.batch && record.batch_hold;
   if (!lifts_batch_hold && !kinds.deferral) return;
   if (lifts_batch_hold) {
     const auto reason = record.batch_hold->reason;
-    record.admitted = record.admitted || reason == Reason::policy_violation || reason == Reason::cred_access;
+    if (reason == Reason::policy_violation || reason == Reason::cred_access) record.admitted_as = particulars(job);
     if (reason) record.released = now;
     record.batch_hold.reset();
   }
@@ -42,7 +51,7 @@ LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const>
     const auto before = ledger.draft(job->id, job->created);
     auto record = before;
     if (change.release) {
-      release(record, change.kinds, nodes, now);
+      release(*job, record, change.kinds, nodes, now);
     } else {
       set(record, change, now);
     }
@@ -50,6 +59,10 @@ LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const>
   }
   if (nodes != ledger.nodes) changes.nodes = std::move(nodes);
   return changes;
+}
+
+bool is_admitted(const Job& job, const JobRecord& record) {
+  return !record.admitted_as.empty() && record.admitted_as == particulars(job);
 }
 
 }  // namespace lanai

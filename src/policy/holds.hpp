@@ -30,4 +30,7 @@ struct HoldChange {
 LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const> jobs, const Ledger& ledger,
                            Instant now);
 
+// Whether an administrator has admitted the job as it is now. A qalter of its size, queue or user undoes that.
+bool is_admitted(const Job& job, const JobRecord& record);
+
 }  // namespace lanai

@@ -8,12 +8,12 @@ namespace {
 
 Amount amount_of(const Throttle& throttle, Amount procs) { return throttle.meter.what == Quantity::jobs ? 1 : procs; }
 
-Amount size_of(Quantity what, const Request& request, Seconds walltime) {
+Amount size_of(Quantity what, const Request& request, Amount procs, Seconds walltime) {
   switch (what) {
-    case Quantity::procs: return request.procs();
+    case Quantity::procs: return procs;
     case Quantity::nodes: return request.node_count();
     case Quantity::walltime: return walltime.count();
-    case Quantity::proc_seconds: return request.procs() * walltime.count();
+    case Quantity::proc_seconds: return procs * walltime.count();
     case Quantity::jobs: break;
   }
   return 1;
@@ -109,9 +109,10 @@ std::vector<Bound> system_bounds(const Config& config) {
   return bounds;
 }
 
-std::optional<OverBound> check_bounds(std::span<const Bound> bounds, const Request& request, Seconds walltime) {
+std::optional<OverBound> check_bounds(std::span<const Bound> bounds, const Request& request, Amount procs,
+                                      Seconds walltime) {
   for (const auto& [what, limit] : bounds) {
-    const Amount wanted = size_of(what, request, walltime);
+    const Amount wanted = size_of(what, request, procs, walltime);
     if (wanted > limit.value) return OverBound{what, wanted, limit.value, limit.origin};
   }
   return std::nullopt;

@@ -56,6 +56,7 @@ struct Bound {
 std::vector<Bound> class_bounds(const Config& config, const Queue* queue, const Credentials& credentials);
 // The SYSTEMMAX parameters, which earn a deferral.
 std::vector<Bound> system_bounds(const Config& config);
-std::optional<OverBound> check_bounds(std::span<const Bound> bounds, const Request& request, Seconds walltime);
+std::optional<OverBound> check_bounds(std::span<const Bound> bounds, const Request& request, Amount procs,
+                                      Seconds walltime);
 
 }  // namespace lanai

@@ -39,9 +39,10 @@ bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord& recor
   return !record.held() && !record.deferral && !is<NotOffered, QueueStopped, AwaitsJob, Unreadable>(verdict);
 }
 
-void set_earning(CreditPause& pause, bool earning, Instant now) {
+void set_earning(const Job& job, CreditPause& pause, bool earning, Instant now) {
   if (earning && pause.since) pause = {paused_for(pause, now), std::nullopt};
-  if (!earning && !pause.since) pause.since = now;
+  if (!earning && !pause.since)
+    pause.since = job.never_offered && pause.past == Seconds{0} ? std::min(job.submitted, now) : now;
 }
 
 }  // namespace lanai

@@ -15,6 +15,6 @@ std::int64_t priority_of(Seconds credit, const PriorityConfig& config);
 // Whether a job with this verdict earns credit while it waits.
 bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord& record, Accrual accrual);
 // Begins or ends a pause. Credit already earned is never lost.
-void set_earning(CreditPause& pause, bool earning, Instant now);
+void set_earning(const Job& job, CreditPause& pause, bool earning, Instant now);
 
 }  // namespace lanai

@@ -11,23 +11,22 @@ using namespace std::chrono_literals;
 
 constexpr Seconds first_backoff = 5s;
 constexpr Seconds longest_backoff_without_deferral = 5min;
-// So many lost races in a row are no longer chance.
+// A lost race, a lost request or a rerun is not the job's fault, but so many in a row are no longer chance.
 constexpr std::int64_t races_for_a_failure = 3;
 // A start may take this long to show in the manager's list.
 constexpr Seconds patience = 3s;
 // A job that has run this long has got past its prologue.
 constexpr Seconds proof_of_health = 30s;
 
-// One job that fails says little about a node. A second one, which has not failed elsewhere, says much.
+// One job that fails says little about a node, and a second says more. But all of one user's jobs may share a fault of
+// their own, so only different users' failures keep the node out of use for longer and longer.
 void suspect(NodeRecord& node, const Job& job, const Failures& failures, const Config& config, Instant now) {
-  const bool avoided = now < node.avoided_until;
-  if (!avoided && (node.rounds > 0 || (!node.last_job.empty() && node.last_job != job.id))) {
-    node.avoided_until = now + backoff(++node.rounds, config.deferral);
-  } else if (avoided) {
-    // The jobs that failed together are due again no later than their node, so none is overtaken.
-    node.avoided_until = std::max(node.avoided_until, now + backoff(node.rounds, config.deferral));
+  if (!node.last_user.empty()) {
+    const bool new_witness = node.last_user != job.credentials.user;
+    if (new_witness && now >= node.avoided_until) ++node.rounds;
+    node.avoided_until = std::max(node.avoided_until, now + backoff(new_witness ? node.rounds : 1, config.deferral));
   }
-  node.last_job = job.id;
+  node.last_user = job.credentials.user;
   node.last_failure = now;
   node.message = failures.message;
 }
@@ -38,15 +37,14 @@ void fail(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords
   record.start.reset();
   auto& failures = record.failures;
   if (refusal.blame == Refusal::Blame::race && ++failures.races < races_for_a_failure) return;
-  const auto failed_on = [&](const Share& share) { return std::ranges::count(failures.nodes, share.node) > 0; };
-  const bool failed_elsewhere = !failures.nodes.empty() && std::ranges::none_of(allocation, failed_on);
+  const bool first_on_nodes = failures.nodes.empty();  // later failures may be the job's own
   ++failures.count;
   failures.last = now;
   failures.message = refusal.message;
   if (refusal.blame == Refusal::Blame::server) return;
   for (const auto& share : allocation) {
-    if (!failed_elsewhere) suspect(nodes[share.node], job, failures, config, now);
-    if (!failed_on(share)) failures.nodes.push_back(share.node);
+    if (first_on_nodes) suspect(nodes[share.node], job, failures, config, now);
+    if (std::ranges::count(failures.nodes, share.node) == 0) failures.nodes.push_back(share.node);
   }
 }
 
@@ -93,7 +91,8 @@ class Settlement {
   void review_running(const Job& job, JobRecord& record, StartRecord& start) {
     start.confirmed = start.confirmed || job.state != JobState::launching;
     start.first_missed.reset();
-    if (!std::ranges::equal(job.allocation, start.allocation, {}, &Share::node, &Share::node)) {
+    if (!job.allocation.empty() &&
+        !std::ranges::equal(job.allocation, start.allocation, {}, &Share::node, &Share::node)) {
       start.allocation = job.allocation;
     }
     if (job.state != JobState::running || now_ < start.at + proof_of_health) return;
@@ -102,16 +101,21 @@ class Settlement {
   }
 
   void review_waiting(const Job& job, JobRecord& record, StartRecord& start) {
+    using enum Refusal::Blame;
+    const auto failed = [&](Refusal::Blame blame, const std::string& message) {
+      fail(job, record, {blame, message}, nodes_, config_, now_);
+    };
     const bool attempted = job.start_count > start.start_count_before;
-    const bool launch_failed = job.exit_status.value_or(0) < 0;
-    if (attempted && launch_failed) {
-      const auto message = fmt::format("the node sent the job back with exit status {}", job.exit_status.value_or(0));
-      fail(job, record, {Refusal::Blame::nodes, message}, nodes_, config_, now_);
+    if (attempted && job.exit_status.value_or(0) < 0) {
+      failed(nodes, fmt::format("the node sent the job back with exit status {}", job.exit_status.value_or(0)));
     } else if (attempted && !start.confirmed) {
-      fail(job, record, {Refusal::Blame::nodes, "the server took the start, but the nodes did not"}, nodes_, config_,
-           now_);
-    } else if (attempted || start.confirmed || (start.first_missed && now_ >= *start.first_missed + patience)) {
+      failed(nodes, "the server took the start, but the nodes did not");
+    } else if (attempted && now_ < start.at + proof_of_health) {
+      failed(race, "the job came back to its queue at once");
+    } else if (start.confirmed) {
       record.start.reset();
+    } else if (start.first_missed && now_ >= *start.first_missed + patience) {
+      failed(race, "the server showed no trace of the start");
     } else if (job.state != JobState::staging) {
       start.first_missed = std::min(start.first_missed.value_or(now_), now_);
     }

@@ -19,7 +19,7 @@ Records load_jobs(const sqlite::Database& database) {
   sqlite::Statement rows{database, "SELECT * FROM jobs"};
   std::string id;
   Instant reserved;  // NULL is read as 0
-  for (JobRecord job; rows.read(id, job.created, job.defer_count, job.last_counted, job.released, job.admitted,
+  for (JobRecord job; rows.read(id, job.created, job.defer_count, job.last_counted, job.released, job.admitted_as,
                                 job.forgone_qos, job.pause.past, job.pause.since, job.missing_since, job.failures.count,
                                 job.failures.races, job.failures.last, job.failures.message, reserved);) {
     auto& record = records[id] = job;
@@ -77,7 +77,7 @@ NodeRecords load_nodes(const sqlite::Database& database) {
   sqlite::Statement rows{database, "SELECT * FROM troubled_nodes"};
   Name name;
   for (NodeRecord node;
-       rows.read(name, node.last_job, node.last_failure, node.message, node.rounds, node.avoided_until);) {
+       rows.read(name, node.last_user, node.last_failure, node.message, node.rounds, node.avoided_until);) {
     nodes[name] = node;
   }
   return nodes;
@@ -113,7 +113,7 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   if (changes.nodes) {
     database_.execute("DELETE FROM troubled_nodes");
     for (const auto& [name, node] : *changes.nodes) {
-      insert_node_.run(name, node.last_job, node.last_failure, node.message, node.rounds, node.avoided_until);
+      insert_node_.run(name, node.last_user, node.last_failure, node.message, node.rounds, node.avoided_until);
     }
   }
   transaction.commit();
@@ -121,7 +121,7 @@ void LedgerStore::commit(const LedgerChanges& changes) {
 
 void LedgerStore::write(const std::string& id, const JobRecord& record) {
   const auto& failures = record.failures;
-  insert_job_.run(id, record.created, record.defer_count, record.last_counted, record.released, record.admitted,
+  insert_job_.run(id, record.created, record.defer_count, record.last_counted, record.released, record.admitted_as,
                   record.forgone_qos, record.pause.past, record.pause.since, record.missing_since, failures.count,
                   failures.races, failures.last, failures.message,
                   record.reservation ? std::optional{record.reservation->start} : std::nullopt);

@@ -17,7 +17,7 @@ constexpr std::array migrations{R"sql(
     defer_count INTEGER NOT NULL,
     last_counted INTEGER,
     released INTEGER,
-    admitted INTEGER NOT NULL,
+    admitted_as TEXT NOT NULL,
     forgone_qos TEXT NOT NULL,
     paused_seconds INTEGER NOT NULL,
     paused_since INTEGER,
@@ -60,7 +60,7 @@ constexpr std::array migrations{R"sql(
 
   CREATE TABLE troubled_nodes (
     name TEXT PRIMARY KEY,
-    last_job TEXT NOT NULL,
+    last_user TEXT NOT NULL,
     last_failure INTEGER NOT NULL,
     message TEXT NOT NULL,
     rounds INTEGER NOT NULL,

@@ -76,10 +76,10 @@ TEST(ConfigValues, AmbiguousOnesKeepMauisReadingWithAWarning) {
 }
 
 TEST(ConfigValues, ImpossibleOnesAreErrorsWithTheirLine) {
-  for (const auto* line :
-       {"DEFERCOUNT many", "DEFERCOUNT -3", "FSINTERVAL 0", "FSDECAY 0,8", "RMPOLLINTERVAL 0", "DEFERTIME",
-        "SERVERPORT 70000", "USERCFG[a] MAXJOB=2,", "USERCFG[a] MAXNODE=x", "DEFERCOUNT 99999999999999999999",
-        "SRCFG[a] PERIOD=INFINITY HOSTLIST=node[1", "SCHEDCFG[a] SERVER=head:x"}) {
+  for (const auto* line : {"DEFERCOUNT many", "DEFERCOUNT -3", "FSINTERVAL 0", "FSDECAY 0,8", "RMPOLLINTERVAL 0",
+                           "DEFERTIME", "SERVERPORT 70000", "USERCFG[a] MAXJOB=2,", "USERCFG[a] MAXNODE=x",
+                           "DEFERCOUNT 99999999999999999999", "SRCFG[a] PERIOD=INFINITY HOSTLIST=node[1",
+                           "SCHEDCFG[a] SERVER=head:x", "SERVERMODE TSET", "RMCFG[a] TYPE=SIM"}) {
     EXPECT_THAT(said_of(std::string{"\n"} + line), HasSubstr("maui.cfg:2: error: ")) << line;
   }
 }
@@ -93,6 +93,8 @@ TEST(ConfigNames, UnknownOnesGetTheWorkingSpelling) {
   EXPECT_THAT(said_of("BACKFILLPOLICY ON"), HasSubstr("the choices are FIRSTFIT"));
   EXPECT_THAT(said_of("CLASSCFG[b] MAXPROC[USER:bob]=8"), HasSubstr("no effect"));
   EXPECT_THAT(said_of("USERCFG[bob MAXJOB=1"), HasSubstr("never closed"));
+  EXPECT_THAT(said_of("USERCFG[default] MAXJOB=1"), HasSubstr("write DEFAULT"));
+  EXPECT_THAT(said_of("USERCFG[al,bob] MAXJOB=1"), HasSubstr("a line for each"));
 }
 
 TEST(ConfigNames, NoneThatIsNotAppliedPassesInSilence) {
@@ -111,9 +113,9 @@ TEST(ConfigNames, OnlyWhatMauiEnforcedIsUnsafe) {
         "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=!bob", "RMCFG[a] TYPE=PBS\nRMCFG[b] TYPE=PBS"}) {
     EXPECT_THAT(said_of(line), HasSubstr("UNSAFE")) << line;
   }
-  for (const auto* line :
-       {"USERCFG[a] maxijob=2", "USERCFG[a] MAXNODE=0", "USERCFG[a] MAXMEM=5", "AMCFG[b] TYPE=NONE", "FSWEIGHT 5",
-        "USERCFG[a] FSTARGET=10+", "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=bob"}) {
+  for (const auto* line : {"USERCFG[a] maxijob=2", "USERCFG[a] MAXNODE=0", "USERCFG[a] MAXMEM=5", "AMCFG[b] TYPE=NONE",
+                           "FSWEIGHT 5", "MAXNODEPERUSERPOLICY OFF\nMAXNODEPERUSERCOUNT 4", "USERCFG[a] FSTARGET=10+",
+                           "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=bob"}) {
     EXPECT_THAT(said_of(line), Not(HasSubstr("UNSAFE"))) << line;
   }
 }

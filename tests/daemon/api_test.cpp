@@ -29,9 +29,10 @@ class ApiTest : public testing::Test {
   Rig rig{"ADMIN1 boss\nADMIN2 operator\nADMIN3 helper", 1};
   Api api{rig.board,
           {.clock = [this] { return rig.now(); },
-           .wake =
+           .wake = [this] { rig.loop->wake(rig.now()); },
+           .look =
                [this] {
-                 rig.loop->wake(rig.now());
+                 rig.loop->look();
                  rig.run(50ms);
                },
            .change_holds = [this](const auto& change,
@@ -58,7 +59,7 @@ TEST_F(ApiTest, OwnersChangeOnlyTheirOwnUserHolds) {
 }
 
 TEST_F(ApiTest, AnUnknownJobInAListChangesNothing) {
-  EXPECT_EQ(hold("boss", "user", "2,99").status, 404U);
+  EXPECT_THAT(hold("boss", "user", "2,99").body, HasSubstr("99 matches no job"));
   EXPECT_THAT(holds("2"), IsEmpty());
 }
 
@@ -66,8 +67,24 @@ TEST_F(ApiTest, HoldingARunningJobSaysThatItGoesOn) {
   EXPECT_THAT(hold("boss", "user", "1").body, HasSubstr("started already"));
 }
 
-TEST_F(ApiTest, AJobSubmittedAMomentAgoIsFound) {
-  EXPECT_EQ(get("alice", "/v1/jobs/" + rig.submit("nodes=1")).status, 200U);
+TEST_F(ApiTest, AJobSubmittedAMomentAgoCanBeHeldBeforeItStarts) {
+  rig.loop->reconfigure(config_of("ADMIN1 boss\nJOBAGGREGATIONTIME 10"), rig.now());
+  rig.run(1s);
+  const auto job = rig.submit("nodes=1");
+  rig.loop->wake(rig.now());
+  EXPECT_EQ(hold("alice", "user", job).status, 200U);
+  EXPECT_THAT(holds(job), ElementsAre("user"));
+}
+
+TEST_F(ApiTest, AnOwnersPlainReleaseLiftsAUserHoldAndNoMore) {
+  const auto release = [&] {
+    return api.handle({"bob", "POST", "/v1/holds", {}, to_json(HoldRequest{"release", {"all"}, {"3"}})}).status;
+  };
+  hold("bob", "user", "3");
+  EXPECT_EQ(release(), 200U);
+  hold("boss", "batch", "3");
+  EXPECT_EQ(release(), 403U);
+  EXPECT_THAT(holds("3"), ElementsAre("batch"));
 }
 
 TEST_F(ApiTest, WhileTheServerFailsTheOldViewIsShownWithItsAgeAndHoldsStillWork) {
@@ -103,7 +120,9 @@ TEST(JobExpression, AnIdThatExistsWinsOverAPattern) {
   const auto select = [&](std::string_view expression) { return select_jobs(cluster, expression, false).jobs; };
   EXPECT_THAT(select("12[3]"), ElementsAre(0));
   EXPECT_THAT(select("12\\[3\\]"), ElementsAre(0));
-  EXPECT_THAT(select("12[5]"), ElementsAre(3));
+  EXPECT_THAT(select("12[5]"), IsEmpty());
+  EXPECT_THAT(select("12[35]"), IsEmpty());
+  EXPECT_THAT(select("12[3-5]"), ElementsAre(2, 3));
   EXPECT_THAT(select("12[].head"), ElementsAre(0, 1));
   EXPECT_THAT(select("37.head,38"), ElementsAre(4, 5));
   EXPECT_THAT(select("3[78]"), ElementsAre(4, 5));

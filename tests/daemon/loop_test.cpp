@@ -95,6 +95,27 @@ TEST(Loop, ALongRunOfStartsIsBrokenByAFreshRead) {
   EXPECT_GE(rig.count<ReadCluster>(), 5);
 }
 
+TEST(Loop, APassThatTakesLongStillStartsItsJobs) {
+  Rig rig{"", 1};
+  const auto job = rig.submit("nodes=1");
+  rig.run(1ms);
+  rig.elapsed += 30s;
+  rig.run(1ms);
+  EXPECT_EQ(rig.job(job).state, JobState::running);
+}
+
+TEST(Loop, AStartThatAlwaysBreaksTheConnectionDoesNotStarveTheQueue) {
+  Rig rig{"", 1};
+  const auto cursed = rig.submit("nodes=1:ppn=4");
+  const auto other = rig.submit("nodes=1");
+  rig.answer = [&](const Call& call) {
+    const auto* start = std::get_if<StartJob>(&call);
+    return start != nullptr && start->job->id == cursed ? Outcome{.fault = "closed"} : perform(rig.cluster, call);
+  };
+  rig.run(30s);
+  EXPECT_EQ(rig.job(other).state, JobState::running);
+}
+
 TEST(Loop, StartsGoRoundTheNodes) {
   Rig rig{"", 2};
   for (int count = 0; count < 4; ++count) rig.submit("nodes=1:ppn=2");

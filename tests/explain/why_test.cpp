@@ -43,11 +43,12 @@ TEST(Why, NamesTheResourceThatIsNotThere) {
   const auto waits = site.submit("nodes=3:ppn=4:fast");
   site.pass();
   EXPECT_THAT(site.why(hungry),
-              AllOf(HasSubstr("900G of memory"), HasSubstr("5 have too little memory (the largest has 64G of memory)"),
+              AllOf(HasSubstr("900G of memory"), HasSubstr("5 have too little memory (at most 64G of memory)"),
                     HasSubstr("cannot run as it is"), HasSubstr("releasehold -a 2")));
   EXPECT_EQ(brief_of(site, hungry), "deferred (NoResources): no suitable node has enough memory");
   EXPECT_EQ(brief_of(site, typo), "deferred (NoResources): no suitable node has feature fsat");
-  EXPECT_THAT(site.why(waits), HasSubstr("when nodes that are down or offline return"));
+  EXPECT_THAT(site.why(typo), HasSubstr("No node has the name or feature fsat"));
+  EXPECT_THAT(site.why(waits), HasSubstr("nodes that are down or offline to return"));
 }
 
 TEST(Why, GivesALimitsNumbersAndItsLine) {
@@ -57,8 +58,8 @@ TEST(Why, GivesALimitsNumbersAndItsLine) {
   const auto never = site.submit("procs=7");
   site.pass();
   EXPECT_EQ(site.why(later),
-            "With 4 processors in use by user alice, 3 more would pass the limit of 6 processors (maui.cfg:2: "
-            "USERCFG[DEFAULT] MAXPROC=6). It can start when enough of those jobs have ended.");
+            "With 4 processors in use by user alice, 3 more would exceed the limit of 6 processors (maui.cfg:2: "
+            "USERCFG[DEFAULT] MAXPROC=6). It can start when enough of that has ended.");
   EXPECT_EQ(site.report(later).message, "violates active HARD MAXPROC limit of 6 for user alice  (R: 3, U: 4)");
   EXPECT_THAT(site.why(never), HasSubstr("cannot run until it asks for less"));
 }
@@ -71,9 +72,39 @@ TEST(Why, SaysWhoHoldsTheJobAndHowItIsReleased) {
   site.sethold(both, {.system = true});
   site.pass();
   EXPECT_THAT(site.why(both),
-              AllOf(HasSubstr("qrls 1"), HasSubstr("system hold, set by root"), HasSubstr("releasehold -s 1")));
+              AllOf(HasSubstr("qrls 1"), HasSubstr("a system hold (root,"), HasSubstr("releasehold -s 1")));
   EXPECT_THAT(site.why(depends), HasSubstr("afterok of job 1"));
   EXPECT_THAT(site.why(element), HasSubstr("slot limit"));
+}
+
+TEST(Why, NamesTheJobThatAReservationWaitsFor) {
+  auto site = Site{}.nodes(2);
+  site.running("node1/0", 1h);
+  const auto wide = site.submit("nodes=2:ppn=4");
+  site.submit("nodes=1:ppn=4", 1min);
+  site.pass();
+  EXPECT_THAT(site.why(wide), HasSubstr("when job 1 reaches its walltime"));
+  site.finish("3");
+  site.advance(2h);
+  site.pass();
+  EXPECT_THAT(site.why(wide), HasSubstr("a guess: it waits for job 1, which is past its walltime"));
+}
+
+TEST(Why, BlamesTheAccessPolicyAndNotTheProcessors) {
+  auto site = Site{"NODEACCESSPOLICY SINGLEJOB"}.nodes(1);
+  site.running("node1/0", 1h);
+  const auto job = site.submit("nodes=1");
+  site.pass();
+  EXPECT_THAT(site.why(job), HasSubstr("shares no node (maui.cfg:1: NODEACCESSPOLICY SINGLEJOB)"));
+}
+
+TEST(Why, AHoldDoesNotHideThatTheJobCannotRun) {
+  auto site = mixed_cluster().nodes(1, "np=4 state=down");
+  const auto job = site.submit("nodes=1,mem=900gb");
+  site.sethold(job, {.user = true});
+  site.pass();
+  EXPECT_THAT(site.why(job),
+              AllOf(HasSubstr("5 have too little memory"), HasSubstr("1 is down"), HasSubstr("releasehold -u")));
 }
 
 TEST(Why, OwnsUpToWhatIsNotApplied) {

@@ -11,10 +11,10 @@ class Munge(StandInTest):
         folder = self.home.path
         (folder / "key").write_bytes(os.urandom(128))
         (folder / "key").chmod(0o600)
-        munged = subprocess.Popen([shutil.which("munged", path=os.environ["PATH"] + ":/usr/sbin"), "--foreground", "--force",
-                                   *(f"--{option}={folder}/{name}" for option, name in (
-                                       ("socket", "munge"), ("key-file", "key"), ("pid-file", "pid"), ("seed-file", "seed")))],
-                                  stderr=subprocess.DEVNULL)
+        munged = subprocess.Popen(
+            [shutil.which("munged", path=os.environ["PATH"] + ":/usr/sbin"), "--foreground", "--force",
+             f"--socket={folder}/munge", f"--key-file={folder}/key", f"--pid-file={folder}/pid",
+             f"--seed-file={folder}/seed"], stderr=subprocess.DEVNULL)
         self.addCleanup(munged.wait)
         self.addCleanup(munged.terminate)
         self.server.accepts_munge = lambda credential: subprocess.run(

@@ -9,8 +9,9 @@ from pathlib import Path
 from support.harness import ROOT, HomeTest, run
 
 MAUI = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared")) / "maui"
-DOES_NOTHING = re.compile(r"PSDEDICATED|\sFLAGS=|ADMIN3\s+all|ADMIN_?HOST\s|ENFORCERESOURCELIMITS|LOGFILEROLEDEPTH|TARGWEIGHT|"
-                          r"MAXNODES=|MAXPROC\[USER:|\]\s+PBS\s|BACKFILLPOLICY\s+ON|DEDICATED:PROCS|ATTRWEIGHT")
+DOES_NOTHING = re.compile(
+    r"PSDEDICATED|\sFLAGS=|ADMIN3\s+all|ADMIN_?HOST\s|ENFORCERESOURCELIMITS|LOGFILEROLEDEPTH|TARGWEIGHT|"
+    r"MAXNODES=|MAXPROC\[USER:|\]\s+PBS\s|BACKFILLPOLICY\s+ON|DEDICATED:PROCS|ATTRWEIGHT")
 
 
 @unittest.skipUnless(MAUI.is_dir(), f"there is no reference folder at {MAUI}")
@@ -20,7 +21,8 @@ class Reference(HomeTest):
         for file in sorted((MAUI / "configs").glob("*.cfg")):
             result = run("check-config", "--json", file)
             self.assertEqual(result.returncode, 0, result.stdout)
-            warned = {each["line"] for each in json.loads(result.stdout)["diagnostics"] if each["severity"] == "warning"}
+            diagnostics = json.loads(result.stdout)["diagnostics"]
+            warned = {each["line"] for each in diagnostics if each["severity"] == "warning"}
             for number, line in enumerate(file.read_text(errors="replace").splitlines(), 1):
                 if DOES_NOTHING.search(line.partition("#")[0]):
                     idle_lines += 1
@@ -31,8 +33,8 @@ class Reference(HomeTest):
         known = {each["name"]: each for each in json.loads(run("parameters", "--json").stdout)["parameters"]}
         with open(MAUI / "parameters.tsv") as table:
             rows = [row for row in csv.DictReader(table, delimiter="\t") if row["scope"] != "family"]
-        self.assertEqual([row["name"] for row in rows if (row["name"] in known) == (row["scope"] == "NOT ACCEPTED")], [])
         for row in rows:
+            self.assertEqual(row["name"] in known, row["scope"] != "NOT ACCEPTED", row["name"])
             entry = known.get(row["name"], {"status": "unknown"})
             meant = known[entry["text"]] if entry["status"] == "old name" else entry
             if meant["status"] == "applied" or row["name"] in ("RMNAME", "SRNAME", "QOSNAME"):

@@ -21,12 +21,12 @@ def output(*words, **options):
 
 def records(*command):
     text = output(*command)
-    return [{field.tag: field.text or "" for field in record} for record in ElementTree.fromstring(text)] if text else []
+    return [{field.tag: field.text or "" for field in record} for record in ElementTree.fromstring(text or "<Data/>")]
 
 
 class RealServer:
     def __init__(self):
-        self.user = os.environ.get("LANAI_LIVE_USER") or os.environ.get("SUDO_USER") or pwd.getpwuid(os.getuid()).pw_name
+        self.user = os.getenv("LANAI_LIVE_USER") or os.getenv("SUDO_USER") or pwd.getpwuid(os.getuid()).pw_name
         self.config = "RMCFG[base] TYPE=PBS " + os.environ.get("LANAI_LIVE_RMCFG", "") + "\n"
         self.account = pwd.getpwnam(self.user)
         self.submitted = []
@@ -53,8 +53,9 @@ class RealServer:
         as_user = {} if os.getuid() == self.account.pw_uid else \
             {"user": self.account.pw_uid, "group": self.account.pw_gid, "extra_groups": []}
         try:
-            self.submitted.append(output("qsub", "-N", "lanai-check", "-o", "/dev/null", "-e", "/dev/null", "-m", "n", *flags,
-                                         input=script, cwd=self.folder, env={**os.environ, "HOME": self.account.pw_dir}, **as_user))
+            self.submitted.append(output(
+                "qsub", "-N", "lanai-check", "-o", "/dev/null", "-e", "/dev/null", "-m", "n", *flags,
+                input=script, cwd=self.folder, env={**os.environ, "HOME": self.account.pw_dir}, **as_user))
         except RuntimeError as error:
             raise RuntimeError(f"{error}\nLANAI_LIVE_USER must name a user who may submit jobs") from None
         return self.submitted[-1]

@@ -21,7 +21,7 @@ TEST(Backfill, AShortJobRunsAheadAndALongOneDoesNot) {
   EXPECT_EQ(site.starts_in("2"), 10h);
   EXPECT_TRUE(site.report(short_enough).backfilled);
   EXPECT_EQ(site.report("2").bypass_count, 1);
-  EXPECT_THAT(site.why(too_long), HasSubstr("may let it start sooner"));
+  EXPECT_THAT(site.why(too_long), HasSubstr("With a walltime of at most 10:00:00, it would fit now"));
 }
 
 TEST(Backfill, LongJobsGetWhatTheReservationLeavesOver) {
@@ -123,6 +123,14 @@ TEST(Reservations, WaitForAJobThatOverrunsItsWalltime) {
   site.finish("1");
   EXPECT_THAT(site.pass(), UnorderedElementsAre("2"));
   EXPECT_EQ(site.state(later), "reserved");
+}
+
+TEST(Reservations, DoNotWaitForASlotThatTheServerHasLeaked) {
+  auto site = Site{}.nodes(1).nodes(1, "np=4 jobs=0/8[].head");
+  const auto wide = site.submit("nodes=2:ppn=4");
+  const auto lasting = site.submit("nodes=1", 99h);
+  EXPECT_THAT(site.pass(), ElementsAre(lasting));
+  EXPECT_THAT(site.why(wide), HasSubstr("jobs that the server does not list (node2)"));
 }
 
 TEST(Reservations, ProtectMemoryAsWellAsProcessors) {

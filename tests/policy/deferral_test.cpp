@@ -134,6 +134,81 @@ TEST(BatchHold, ShapeSizeOrUserEarnsOneAndAReleaseAdmitsTheJob) {
   EXPECT_EQ(site.pass(), jobs);
 }
 
+TEST(BatchHold, AnAdmittedJobThatIsThenAlteredIsExaminedAgain) {
+  auto site = Site{"CLASSCFG[batch] MAX.WCLIMIT=2:00:00"}.nodes(1);
+  const auto job = site.submit("nodes=1", 1h, "Job_Owner=bob@head euser=eve");
+  site.pass();
+  site.releasehold(job);
+  site.job(job).walltime = 900h;
+  EXPECT_THAT(site.pass(), IsEmpty());
+}
+
+TEST(Bounds, CountAllTheProcessorsOfAWholeNode) {
+  const auto* const whole_nodes = "L_Request=x req_information.task_count.0=2 req_information.lprocs.0=all";
+  for (const auto& [bound, state] : {std::pair{"7", "deferred"}, {"8", "blocked"}, {"12", "starting"}}) {
+    auto site = Site{std::string{"SYSTEMMAXPROCPERJOB "} + bound}.nodes(1).nodes(1, "np=8");
+    const auto job = site.submit("", 1h, whole_nodes);
+    site.pass();
+    EXPECT_EQ(site.state(job), state);
+  }
+}
+
+TEST(FailedStart, OneUsersBrokenJobsDoNotKeepTheClusterIdle) {
+  auto site = Site{}.nodes(2);
+  site.submit("nodes=2:ppn=4");
+  site.submit("nodes=2:ppn=4");
+  const auto healthy = site.submit("nodes=1", 2h, "euser=bob");
+  for (int second = 0; second < 10; ++second, site.advance(1s)) {
+    for (auto tried = site.pass_refusing(dead_node); !tried.empty(); tried = site.pass_refusing(dead_node)) {
+      if (tried.front() == healthy) return;
+    }
+  }
+  FAIL() << site.why(healthy);
+}
+
+TEST(FailedStart, DifferentUsersFailuresKeepANodeOutOfUseForLonger) {
+  auto site = Site{}.nodes(1);
+  const auto avoided_after = [&](const std::string& user) {
+    const auto job = site.submit("nodes=1", 1h, "euser=" + user);
+    site.pass_refusing(dead_node);
+    site.remove(job);
+    const auto time = std::max(site.ledger().nodes.at(Name{"node1"}).avoided_until - site.now(), 0s);
+    site.advance(time);
+    return time;
+  };
+  EXPECT_THAT(
+      (std::vector{avoided_after("a"), avoided_after("b"), avoided_after("a"), avoided_after("a"), avoided_after("c")}),
+      ElementsAre(0s, 5s, 10s, 5s, 20s));
+}
+
+TEST(FailedStart, AServerWhoseClockIsAheadCausesNoStormOfRetries) {
+  auto site = Site{}.nodes(1);
+  site.job(site.submit("nodes=1")).submitted += 30s;
+  site.pass_refusing(server_says_no);
+  EXPECT_THAT(site.pass(), IsEmpty());
+}
+
+TEST(FailedStart, AJobThatKeepsComingBackAtOnceIsDeferred) {
+  auto site = Site{}.nodes(1);
+  const auto job = site.submit("nodes=1");
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_THAT(site.pass(), ElementsAre(job));
+    site.pass();
+    site.job(job).state = JobState::queued;
+  }
+  EXPECT_THAT(site.pass(), IsEmpty());
+}
+
+TEST(Start, KeepsItsResourcesWhileTheServerNamesNoHosts) {
+  auto site = Site{}.nodes(1);
+  const auto job = site.submit("nodes=1:ppn=4");
+  site.submit("nodes=1");
+  site.pass();
+  site.job(job).state = JobState::launching;
+  site.job(job).allocation.clear();
+  EXPECT_THAT(site.pass(), IsEmpty());
+}
+
 TEST(FailedStart, IsRetriedWithBackoffAndKeepsItsCredit) {
   auto site = Site{}.nodes(1);
   const auto job = site.submit("nodes=1");

@@ -61,6 +61,16 @@ TEST(WaitingCredit, PausesButIsNeverErased) {
   }
 }
 
+TEST(WaitingCredit, IsNotEarnedByAJobThatWasHeldBeforeLanaiFirstSawIt) {
+  auto site = Site{}.nodes(1);
+  const auto job = site.submit("nodes=1", 1h, "job_state=H Hold_Types=u");
+  site.advance(720h);
+  site.pass();
+  site.job(job).state = JobState::queued;
+  site.pass();
+  EXPECT_EQ(site.report(job).eligible, 0);
+}
+
 TEST(Limits, BlockWithoutDeferringAndHoldNobodyUp) {
   for (const auto* limit : {"USERCFG[alice] MAXJOB=1", "USERCFG[DEFAULT] MAXPROC=3", "GROUPCFG[staff] MAXJOB=1",
                             "ACCOUNTCFG[chem] MAXPROC=2", "CLASSCFG[batch] MAXJOB=1", "CLASSCFG[batch] MAXJOBPERUSER=1",

@@ -17,7 +17,7 @@ JobRecord record_with_everything() {
           .defer_count = 6,
           .last_counted = epoch + 7s,
           .released = epoch + 8s,
-          .admitted = true,
+          .admitted_as = "as it is",
           .forgone_qos = Name{"hi"},
           .pause = {9s, epoch + 10s},
           .start = StartRecord{epoch + 11s, allocation, 12, true, true, epoch + 13s},
@@ -28,7 +28,7 @@ JobRecord record_with_everything() {
 
 TEST(LedgerStore, EveryFieldComesBack) {
   const Folder folder;
-  LedgerChanges changes{.nodes = NodeRecords{{Name{"n1"}, {"7.head", epoch, "no MOM", 2, epoch + 10s}}}};
+  LedgerChanges changes{.nodes = NodeRecords{{Name{"n1"}, {Name{"bob"}, epoch, "no MOM", 2, epoch + 10s}}}};
   changes.put("1[2].head", record_with_everything());
   changes.put("2.head", {.created = epoch, .defer_count = 1});
   LedgerStore{folder / "lanai.db"}.commit(changes);

@@ -77,8 +77,8 @@ std::vector<std::string> Site::pass(const Refusal* refusal) {
   for (const auto& each : jobs_) jobs.push_back(std::make_shared<const Job>(each));
   const auto cluster = std::make_shared<const Snapshot>(std::make_shared<const NodeList>(nodes_), queues_, jobs);
   ledger_.apply(settle(*cluster, *config_, ledger_, now_));
-  view_ =
-      std::make_shared<const View>(cluster, config_, schedule(*cluster, *config_, ledger_, now_), view_.get(), true);
+  view_ = std::make_shared<const View>(cluster, config_, schedule(*cluster, *config_, ledger_, now_),
+                                       View::Effect::made, view_.get());
   ledger_.apply(view_->plan().changes);
 
   std::vector<std::string> started;

@@ -19,7 +19,8 @@ BODIES = {ALTER: "iisa", RUN: "ssi", RUN_ASYNC: "ssi", MUNGE: "is", SELECT: "aa"
 def read_request(reader):
     """Returns the request's type and its body."""
     reader.integer(), reader.integer()
-    kind, _user = reader.integer(), reader.string()
+    kind = reader.integer()
+    reader.string()  # the user
     body = [{"i": reader.integer, "s": reader.string, "a": reader.attributes}[field]() for field in BODIES[kind]]
     if reader.integer():
         reader.string()
@@ -60,7 +61,9 @@ class Cluster:
                 return self.describe([job for job in self.jobs if self.selects(body[0], self.jobs[job])], body[1])
             if kind == STAT_NODE:
                 return dis.status(3, [(name, self.node(name)) for name in self.nodes if body[0] in ("", name)])
-            return dis.status(1, list(self.queues.items())) if kind == STAT_QUEUE else dis.status(0, [("head", self.server)])
+            if kind == STAT_QUEUE:
+                return dis.status(1, list(self.queues.items()))
+            return dis.status(0, [("head", self.server)])
 
     @staticmethod
     def selects(criteria, job):

@@ -98,6 +98,7 @@ Req[0]  TaskCount: 1  Partition: ALL
 Network: [NONE]  Memory >= 900G  Disk >= 0  Swap >= 0
 Opsys: [NONE]  Arch: [NONE]  Features: [NONE]
 Dedicated Resources Per Task: PROCS: 1  MEM: 900G
+NodeCount: 1
 
 
 IWD: [NONE]  Executable:  [NONE]
@@ -115,7 +116,8 @@ cannot select job 4 for partition DEFAULT (job hold active)
 
     def test_checkjob_variants(self):
         self.assertIn("Allocated Nodes:\n[node04:8][node03:8][node02:8]\n", self.home.output("checkjob", "1.head"))
-        self.assertRegex(self.home.output("checkjob", "-v", "2"), r"\(RM job '2.head'\)(.|\n)*node01 +has room for 1 task")
+        self.assertRegex(self.home.output("checkjob", "-v", "2"),
+                         r"\(RM job '2.head'\)(.|\n)*node01 +has room for 1 task")
         self.assertRegex(self.home.output("checkjob", "-A", "1"),
                          r"NAME=1;STATE=Running;UNAME=alice;GNAME=staff;ACCOUNT=chem;RCLASS=batch;WCLIMIT=14340;"
                          r"QUEUETIME=\d+;STARTTIME=\d+;TASKS=24;NODES=3;RFEATURES=\[NONE\];FLAGS=RESTARTABLE;\n")
@@ -131,11 +133,11 @@ cannot select job 4 for partition DEFAULT (job hold active)
         self.assertEqual([self.home.job(job)["holds"] for job in "23"], [[], []])
 
     def test_failures_go_to_stderr_and_are_never_status_0(self):
-        for words, complaint in ((["checkjob", "99"], "cannot locate job '99'"), (["checkjob"], "required"),
-                                 (["checkjob", "../wake"], "cannot locate"), (["sethold", "9"], "invalid job expression"),
-                                 (["releasehold", "-d", "2"], "-d"), (["showq", "--host=elsewhere"], "not applied"),
-                                 (["showq", "extra"], "extra"), (["nosuch"], "no command")):
-            result = self.home.run(*words)
+        for words, complaint in {"checkjob 99": "cannot locate job '99'", "checkjob": "required",
+                                 "checkjob ../wake": "cannot locate", "sethold 9": "invalid job expression",
+                                 "releasehold -d 2": "-d", "showq --host=elsewhere": "not applied",
+                                 "showq extra": "extra", "nosuch": "no command"}.items():
+            result = self.home.run(*words.split())
             self.assertEqual((result.returncode, result.stdout), (1, ""), words)
             self.assertIn(complaint, result.stderr)
 
@@ -158,7 +160,8 @@ class WithoutADaemon(HomeTest):
                                            "--queues", FIXTURES / "torque/qstat-Qf.txt"))
         jobs = {job["id"].removesuffix(".head"): job for job in plan["jobs"]}
         self.assertEqual({key: jobs["8"][key] for key in ("state", "start", "nodes", "holds", "reason")},
-                         {"state": "reserved", "start": 1798198336, "nodes": {"node03": 4, "node01": 4}, "holds": [], "reason": None})
+                         {"state": "reserved", "start": 1798198336, "nodes": {"node03": 4, "node01": 4},
+                          "holds": [], "reason": None})
         self.assertEqual([jobs[job]["state"] for job in ("0", "2", "5", "10", "13", "23", "32")],
                          ["finished", "running", "suspended", "held", "starting", "held", "blocked"])
         self.assertTrue(all(job["why"] for job in jobs.values()))

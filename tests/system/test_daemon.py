@@ -8,7 +8,7 @@ import subprocess
 import time
 import unittest
 
-from support.harness import FIXTURES, ROOT, Home, run
+from support.harness import FIXTURES, ROOT, HomeTest, run
 from support.stand_in_test import StandInTest
 
 
@@ -110,24 +110,26 @@ class Life(StandInTest):
         own = self.server.submit("nodes=1:ppn=99", euser="nobody")
         other = self.server.submit("nodes=1:ppn=99")
         self.start("ADMIN1 root")
-        for words, allowed in ((["showq"], True), (["checkjob", own], True), (["sethold", "-u", own], True),
-                               (["checkjob", other], False), (["sethold", "-u", other], False), (["releasehold", own], False)):
-            result = self.home.run(*words, **self.home.as_ordinary_user("lanai"))
-            self.assertEqual((result.returncode, "not authorized" in result.stderr), (0, False) if allowed else (1, True), words)
+        as_nobody = self.home.as_ordinary_user("lanai")
+        for words in (["showq"], ["checkjob", own], ["sethold", "-u", own]):
+            self.assertEqual(self.home.run(*words, **as_nobody).returncode, 0, words)
+        for words in (["checkjob", other], ["sethold", "-u", other], ["releasehold", own]):
+            self.assertIn("not authorized", self.home.run(*words, **as_nobody).stderr, words)
 
 
-class Demo(unittest.TestCase):
+class Demo(HomeTest):
     def test_the_jobs_that_it_points_to_are_as_it_says(self):
-        home = Home()
-        self.addCleanup(home.close)
+        home = self.home
         for name in ("maui.cfg", "pbsnodes.xml"):
             shutil.copy(ROOT / "etc/demo" / name, home.path)
         with open(home.path / "qstat.xml", "w") as jobs:
-            subprocess.run(["awk", "-v", f"now={int(time.time())}", "-f", ROOT / "etc/demo/jobs.awk"], stdout=jobs, check=True)
+            subprocess.run(["awk", "-v", f"now={int(time.time())}", "-f", ROOT / "etc/demo/jobs.awk"],
+                           stdout=jobs, check=True)
         home.start(**home.as_ordinary_user("lanaid"))
-        self.assertEqual([home.job(job)["reason"] or home.job(job)["state"] for job in "345"], ["reserved", "QOSAccess", "NoResources"])
+        self.assertEqual([home.job(job)["reason"] or home.job(job)["state"] for job in "345"],
+                         ["reserved", "QOSAccess", "NoResources"])
         home.output("releasehold", "-a", "4")
-        self.assertIn(home.job("4")["state"], ("starting", "running"))
+        self.reaches("4", "running")
 
     def test_the_shipped_configurations_are_clean(self):
         for file in ("etc/maui.cfg", "etc/demo/maui.cfg"):

@@ -9,4 +9,5 @@ class OnTheStandIn(Scenarios, StandInTest):
         self.schedule("USERCFG[alice] MAXJOB=4\nRMPOLLINTERVAL 60\nRMCFG[base] TIMEOUT=60")
         self.runs(other)
         self.assertIn("MAXJOB=4", self.reaches(flood[-1], "blocked")["why"])
-        self.assertIn("Total Jobs: 30001   Active Jobs: 5   Idle Jobs: 0   Blocked Jobs: 29996", self.home.output("showq"))
+        self.assertIn("Total Jobs: 30001   Active Jobs: 5   Idle Jobs: 0   Blocked Jobs: 29996",
+                      self.home.output("showq"))

@@ -103,10 +103,14 @@ class Failures(StandInTest):
         job = self.server.submit("nodes=1")
         self.start("RMCFG[base] TIMEOUT=1\nRMPOLLINTERVAL 1")
         self.reaches(job, "running")
-        for trouble in (lambda reply: reply[:-9], lambda reply: None, lambda reply: "junk", lambda reply: dis.refusal(15012, "")):
-            before = self.home.log().count("answers again")
+
+        def recoveries():
+            self.assertEqual(self.home.job(job)["state"], "running")
+            return self.home.log().count("answers again")
+        troubles = (lambda reply: reply[:-9], lambda _: None, lambda _: "junk", lambda _: dis.refusal(15012, ""))
+        for earlier, trouble in enumerate(troubles):
             self.once(STAT_JOB, trouble)
-            self.until(lambda: self.assertEqual(self.home.job(job)["state"], "running") or self.home.log().count("answers again") > before)
+            self.until(lambda: recoveries() > earlier)
 
     def test_an_idle_connection_that_the_server_closed_is_replaced_in_silence(self):
         self.start()
