@@ -16,7 +16,7 @@ namespace lanai {
 namespace {
 
 // Names that real files carry, which are too far from the working one to be guessed.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> known_slips{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> misspelt_names{
     {{"CLASSCFG.FLAGS", "JOBFLAGS"},
      {"QOSCFG.FLAGS", "QFLAGS"},
      {"ENFORCERESOURCELIMITS", "RESOURCELIMITPOLICY"},
@@ -29,7 +29,7 @@ const Parameter* find_parameter(const Setting& setting) {
 }
 
 std::optional<std::string_view> working_spelling(const Setting& setting) {
-  for (const auto& [slip, meant] : known_slips) {
+  for (const auto& [slip, meant] : misspelt_names) {
     if (slip == setting.key()) return meant;
   }
   std::vector<std::string_view> candidates;

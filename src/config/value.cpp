@@ -11,7 +11,7 @@ namespace lanai {
 namespace {
 
 // Words that real files carry, from Maui's own sample and guide, which Maui never knew.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> known_slips{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> misspelt_words{
     {{"PSDEDICATED", "DEDICATEDPS"}, {"PSUTILIZED", "UTILIZEDPS"}, {"PESDEDICATED", "DEDICATEDPES"}}};
 
 bool is_among(std::string_view word, std::string_view words) { return std::ranges::count(split(words), word) > 0; }
@@ -188,8 +188,8 @@ std::string Value::keyword(std::string_view known, std::string_view text) {
     return spelling;
   }
   const auto words = split(known);
-  const auto* const slip = std::ranges::find(known_slips, spelling, [](const auto& entry) { return entry.first; });
-  const auto meant = slip != known_slips.end() ? slip->second : nearest(spelling, words);
+  const auto* const slip = std::ranges::find(misspelt_words, spelling, [](const auto& entry) { return entry.first; });
+  const auto meant = slip != misspelt_words.end() ? slip->second : nearest(spelling, words);
   const auto advice = meant ? fmt::format("the working spelling is {}", *meant)
                             : fmt::format("the choices are {}", join({words.begin(), words.end()}, ", "));
   refuse(Severity::warning, fmt::format("'{}' is unknown and has no effect, as in Maui; {}", text, advice));

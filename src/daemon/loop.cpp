@@ -172,8 +172,8 @@ void Loop::plan_next_poll(const Plan& plan, Moment now) {
   if (plan.next_change) poll_in(*plan.next_change - now.wall);
   if (!starts_.empty()) poll_in(1s);
   for (const auto& decision : plan.decisions) {
-    const auto& record = decision.record;
-    if (record && record->start && !record->start->confirmed) poll_in(now.wall - record->start->at);
+    if (!decision.record) continue;
+    if (const auto& start = decision.record->start; start && !start->confirmed) poll_in(now.wall - start->at);
   }
 }
 

@@ -79,7 +79,8 @@ Descriptor take_mauis_place(const Home& home, const Config& config) {
   const auto path = home.folder / config.lock_file;
   auto file = open_lock_file(path, 0644);
   auto holder = try_lock(file, path);
-  if (holder || (holder = living_maui(file))) {
+  if (!holder) holder = living_maui(file);
+  if (holder) {
     throw Error{"Maui is running, as process {} ({}); {}", *holder, path.string(), advice};
   }
   write_pid(file, path);

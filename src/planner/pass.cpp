@@ -25,7 +25,9 @@ std::int64_t reservation_depth(const Config& config) {
 // What the previous pass promised the job, or null.
 const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
   const auto& record = planner.decision(job).record;
-  return record && record->reservation ? &*record->reservation : nullptr;
+  if (!record) return nullptr;
+  const auto& reservation = record->reservation;
+  return reservation ? &*reservation : nullptr;
 }
 
 // Under RESERVATIONPOLICY HIGHEST. All are booked as they were, then each in turn moves to the earliest time that the

@@ -20,8 +20,6 @@ struct Event {
   std::uint32_t part;
   std::uint32_t node;
   Amount room;
-
-  friend bool operator<(const Event& left, const Event& right) { return left.at > right.at; }  // the earliest on top
 };
 
 }  // namespace
@@ -58,16 +56,16 @@ std::optional<JobReservation> Placer::earliest(const Shape& shape, Seconds durat
       if (Event event{now_, place, static_cast<std::uint32_t>(node), 0}; update(event)) events.push_back(event);
     }
   }
-  std::make_heap(events.begin(), events.end());
+  std::ranges::make_heap(events, std::greater{}, &Event::at);
   for (Instant start = now_;;) {
     if (std::ranges::max(lacking) <= 0) {
       if (auto found = place(shape, {start, start + duration})) return JobReservation{start, std::move(*found)};
     }
     if (events.empty()) return std::nullopt;
     for (start = events.front().at; !events.empty() && events.front().at == start;) {
-      std::pop_heap(events.begin(), events.end());
+      std::ranges::pop_heap(events, std::greater{}, &Event::at);
       if (update(events.back())) {
-        std::push_heap(events.begin(), events.end());
+        std::ranges::push_heap(events, std::greater{}, &Event::at);
       } else {
         events.pop_back();
       }

@@ -169,8 +169,8 @@ void Planner::keep(JobIndex job, JobRecord record) {
 // Limits are judged last, so that the verdict counts what this pass has started.
 void Planner::conclude(JobIndex job) {
   auto& verdict = plan_.decisions[job].verdict;
-  if (auto over = over_limit(job, LimitLevel::hard); over || (over = over_limit(job, LimitLevel::soft))) {
-    verdict = *over;
+  if (const auto over = over_limit(job, LimitLevel::soft)) {
+    verdict = over_limit(job, LimitLevel::hard).value_or(*over);
   } else if (!fits_now(job)) {
     if (!is<NoRoom>(verdict)) verdict = NoRoom{};
   } else if (is<NoRoom>(verdict)) {

@@ -13,7 +13,7 @@ Gate::Gate(const Snapshot& cluster, const Config& config, const Usage& usage, In
   for (const auto& job : cluster.jobs()) {
     if (job->state == JobState::queued && job->submitted <= now)
       last_arrival_ = std::max(last_arrival_, job->submitted);
-    if (!is_waiting(job->state) && job->started) last_start_ = std::max(last_start_, *job->started);
+    if (!is_waiting(job->state)) last_start_ = std::max(last_start_, job->started.value_or(Instant{}));
   }
 }
 

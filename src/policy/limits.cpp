@@ -1,5 +1,7 @@
 #include "policy/limits.hpp"
 
+#include <algorithm>
+
 #include "base/hash.hpp"
 #include "policy/qos.hpp"
 
@@ -36,7 +38,8 @@ std::vector<Throttle> Usage::throttles(const Config& config, const Queue* queue,
   const auto add = [&](const Meter& meter, const Sourced<Limit>& limit) {
     const auto [place, is_new] = places_.try_emplace(meter, readings_.size());
     if (is_new) readings_.push_back(0);
-    all.push_back({meter, limit, place->second});
+    const bool charged = std::ranges::count(all, meter, &Throttle::meter) == 0;
+    all.push_back({meter, limit, place->second, charged});
   };
   const auto add_configured = [&](const Meter& meter, Maybe<Limit> CredentialPolicy::* field) {
     if (const auto* limit = config.credentials.find(meter.kind, meter.who, field)) add(meter, *limit);
@@ -46,29 +49,24 @@ std::vector<Throttle> Usage::throttles(const Config& config, const Queue* queue,
   };
   for (const auto kind : credential_kinds) {
     const auto who = credential_of(credentials, kind);
-    for (const auto user : {Name{}, credentials.user}) {
-      const bool whole = user.empty();
-      add_configured({kind, who, user, Quantity::jobs},
-                     whole ? &CredentialPolicy::max_jobs : &CredentialPolicy::max_jobs_per_user);
-      if (kind == CredentialKind::queue && queue != nullptr) {
-        add_imported({kind, who, user, Quantity::jobs}, whole ? queue->max_jobs : queue->max_jobs_per_user);
-      }
-      add_configured({kind, who, user, Quantity::procs},
-                     whole ? &CredentialPolicy::max_procs : &CredentialPolicy::max_procs_per_user);
-      if (credentials.user.empty()) break;
-    }
+    add_configured({kind, who, {}, Quantity::jobs}, &CredentialPolicy::max_jobs);
+    add_configured({kind, who, {}, Quantity::procs}, &CredentialPolicy::max_procs);
+  }
+  const Meter in_class{CredentialKind::queue, credentials.queue, {}, Quantity::jobs};
+  const Meter own_in_class{CredentialKind::queue, credentials.queue, credentials.user, Quantity::jobs};
+  add_configured(own_in_class, &CredentialPolicy::max_jobs_per_user);
+  add_configured({CredentialKind::queue, credentials.queue, credentials.user, Quantity::procs},
+                 &CredentialPolicy::max_procs_per_user);
+  if (queue != nullptr) {
+    add_imported(in_class, queue->max_jobs);
+    add_imported(own_in_class, queue->max_jobs_per_user);
   }
   return all;
 }
 
 void Usage::charge(std::span<const Throttle> throttles, Amount procs, Amount sign) {
-  const Throttle* previous = nullptr;
   for (const auto& throttle : throttles) {
-    // maui.cfg and the queue may both limit one meter. Such throttles are neighbours.
-    if (previous == nullptr || previous->reading != throttle.reading) {
-      readings_[throttle.reading] += sign * amount_of(throttle, procs);
-    }
-    previous = &throttle;
+    if (throttle.charged) readings_[throttle.reading] += sign * amount_of(throttle, procs);
   }
 }
 

@@ -25,6 +25,7 @@ struct Throttle {
   Meter meter;
   Sourced<Limit> limit;
   std::size_t reading;  // its place in Usage, shared by all throttles on the same meter
+  bool charged;         // false for a job's second throttle on one meter, as when maui.cfg and the queue both limit it
 };
 
 class Usage {

@@ -8,7 +8,8 @@ TEST(Loop, PollsEveryIntervalAndReadsNodesEveryNthTime) {
   Rig rig{"RMPOLLINTERVAL 30\nNODEPOLLFREQUENCY 3", 1};
   rig.run(181s);
   std::vector<bool> nodes_too;
-  for (const auto& call : rig.calls) nodes_too.push_back(std::get<ReadCluster>(call).nodes_too);
+  std::ranges::transform(rig.calls, std::back_inserter(nodes_too),
+                         [](const Call& call) { return std::get<ReadCluster>(call).nodes_too; });
   EXPECT_THAT(nodes_too, ElementsAre(true, false, false, true, false, false, true));
 }
 

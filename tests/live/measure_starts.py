@@ -33,7 +33,7 @@ def submit_to_start(server):
 
 
 def burst(server):
-    """Jobs a second, from waking the scheduler until all are in state R, and until all their scripts have begun."""
+    """Jobs a second: from waking the scheduler until all are in state R, and from the first script to the last."""
     queue = output("qmgr", "-c", "list server default_queue").split()[-1]
     output("qstop", queue)
     try:
@@ -47,7 +47,8 @@ def burst(server):
     while output("qstat", "-Q", queue).split()[-7] != str(BURST):
         time.sleep(0.1)
     in_state_r = time.time()
-    return BURST / (in_state_r - woken), BURST / (stamps(server, "burst*", BURST)[-1] - woken)
+    first, *_, last = stamps(server, "burst*", BURST)
+    return BURST / (in_state_r - woken), (BURST - 1) / (last - first)
 
 
 def main():
@@ -56,7 +57,7 @@ def main():
     try:
         delays = submit_to_start(server)
         print(f"submit to start: median {statistics.median(delays):.3f} s, from {min(delays):.3f} to {max(delays):.3f}")
-        print("burst: {:.1f} jobs a second to state R, {:.1f} to their script".format(*burst(server)))
+        print("burst: {:.1f} jobs a second to state R, {:.1f} from first script to last".format(*burst(server)))
     finally:
         server.close()
 
