@@ -144,8 +144,8 @@ std::vector<Queue> read_queues(const Path& path) {
   std::string_view text = whole;
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   for (int number = 1; !text.empty(); ++number) {
-    const auto [line, rest] = cut(text, "\n");
-    text = rest;
+    const auto [line, rest] = cut(text, "\r\n");
+    text = rest.substr(text.substr(line.size()).starts_with("\r\n") ? 1 : 0);
     if (line.starts_with("Queue:")) {
       records.push_back({.name = std::string{trim(cut(line, ":").second)}});
     } else if (trim(line).empty() || records.empty()) {

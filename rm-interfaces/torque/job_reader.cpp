@@ -38,7 +38,11 @@ JobState read_state(const Record& record, const ManagerHolds& holds) {
 
 ManagerHolds read_holds(std::string_view letters) {
   const auto has = [&](char letter) { return letters.find(letter) != std::string_view::npos; };
-  return {.user = has('u'), .operators = has('o'), .system = has('s') || has('a'), .array_slot = has('l')};
+  return {.user = has('u'),
+          .operators = has('o'),
+          .system = has('s'),
+          .array_slot = has('l'),
+          .array_unfinished = has('a')};
 }
 
 // afterok:2.head:3.head@head,beforeany:9.head

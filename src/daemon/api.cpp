@@ -233,9 +233,10 @@ Circumstances Api::circumstances(const Status& status) const {
   const auto age = std::chrono::floor<Seconds>(now.steady - status.read_at);
   Circumstances result{to_epoch(now.wall), age.count()};
   if (is_stale(status)) {
-    result.notices.push_back(printable(fmt::format(
-        "this view of the cluster is {} old, as the resource manager is not answering{}",
-        counted(age.count(), "second"), status.manager_fault.empty() ? "" : " (" + status.manager_fault + ")")));
+    const auto cause =
+        status.manager_fault.empty() ? "has not yet answered" : fmt::format("fails ({})", status.manager_fault);
+    result.notices.push_back(printable(fmt::format("this view of the cluster is {} old, as the resource manager {}",
+                                                   counted(age.count(), "second"), cause)));
   }
   if (!status.store_fault.empty()) {
     result.notices.push_back(printable("nothing is started while the state cannot be saved: " + status.store_fault));

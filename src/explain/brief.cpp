@@ -17,6 +17,7 @@ std::string not_offered(const Job& job) {
   if (job.state == JobState::routing) return "in a routing queue";
   if (job.state == JobState::array_parent) return "stands for an array";
   if (job.state == JobState::staging) return "being moved or staged by PBS";
+  if (job.manager_holds.array_unfinished) return "held by PBS while it creates the array";
   if (!job.dependencies.empty()) return "held by PBS for its dependencies";
   return job.manager_holds.array_slot ? "held by PBS under its array's slot limit" : "held in PBS; qrls lifts that";
 }

@@ -251,6 +251,7 @@ class Paragraph {
       say("PBS has a system hold on it, which a manager lifts with: qrls -h s {}.", id_);
     }
     if (holds.array_slot) say("PBS holds it under its array's slot limit, until another job of the array ends.");
+    if (holds.array_unfinished) say("PBS holds it until it has created the whole array.");
     if (holds.user) say("PBS has a user hold on it, which its owner lifts with: qrls {}.", id_);
     if (holds.operators) say("PBS has an operator's hold on it, which an operator lifts with: qrls -h o {}.", id_);
     if (text_.empty()) say("PBS holds it; 'qstat -f' shows more.");

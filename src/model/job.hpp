@@ -51,8 +51,9 @@ struct ManagerHolds {
   bool operators = false;
   bool system = false;
   bool array_slot = false;
+  bool array_unfinished = false;  // the manager is still creating the array
 
-  [[nodiscard]] bool any() const { return user || operators || system || array_slot; }
+  [[nodiscard]] bool any() const { return user || operators || system || array_slot || array_unfinished; }
 };
 
 struct Job {

@@ -69,12 +69,14 @@ TEST(Why, SaysWhoHoldsTheJobAndHowItIsReleased) {
   const auto both = site.submit("nodes=1", 1h, "job_state=H Hold_Types=u");
   const auto depends = site.submit("nodes=1", 1h, "job_state=H Hold_Types=s depend=afterok:1");
   const auto element = site.submit("nodes=1", 1h, "job_state=H Hold_Types=l");
+  const auto unborn = site.submit("nodes=1", 1h, "job_state=H Hold_Types=a");
   site.sethold(both, {.system = true});
   site.pass();
   EXPECT_THAT(site.why(both),
               AllOf(HasSubstr("qrls 1"), HasSubstr("a system hold (root,"), HasSubstr("releasehold -s 1")));
   EXPECT_THAT(site.why(depends), HasSubstr("afterok of job 1"));
   EXPECT_THAT(site.why(element), HasSubstr("slot limit"));
+  EXPECT_EQ(site.why(unborn), "PBS holds it until it has created the whole array.");
 }
 
 TEST(Why, NamesTheJobThatAReservationWaitsFor) {

@@ -199,6 +199,17 @@ TEST(FailedStart, AJobThatKeepsComingBackAtOnceIsDeferred) {
   EXPECT_THAT(site.pass(), IsEmpty());
 }
 
+TEST(FailedStart, ADeadNodeShowsOnlyAsARaisedStartCount) {
+  auto site = Site{}.nodes(1);
+  const auto job = site.submit("nodes=1");
+  site.pass();
+  site.job(job).state = JobState::launching;
+  site.pass();
+  site.job(job).state = JobState::queued;
+  EXPECT_THAT(site.pass(), IsEmpty());
+  EXPECT_EQ(site.report(job).reason, "RMFailure");
+}
+
 TEST(Start, KeepsItsResourcesWhileTheServerNamesNoHosts) {
   auto site = Site{}.nodes(1);
   const auto job = site.submit("nodes=1:ppn=4");

@@ -177,6 +177,17 @@ TEST(TorqueQueues, LimitsAndNodeConstraintsAreImported) {
   EXPECT_THAT(torque::read_queue(record_of("q", "acl_host_enable=True acl_hosts=login1")).hosts, IsEmpty());
 }
 
+TEST(TorqueDump, QueuesMayHaveAnyLineEnds) {
+  Folder folder;
+  for (const std::string_view end : {"\n", "\r\n", "\r"}) {
+    const auto text = fmt::format("Queue: a{0}    acl_hosts = no{0}\tde1{0}{0}Queue: b{0}", end);
+    const auto cluster =
+        torque::read_dump({.nodes = fixture("torque/pbsnodes-x.xml"), .queues = folder.write("q", text)});
+    EXPECT_EQ(cluster.queues().size(), 2U);
+    EXPECT_THAT(cluster.queues().front().hosts, ElementsAre(Name{"node1"}));
+  }
+}
+
 TEST(TorqueDump, MalformedBytesAndEscapesSurvive) {
   EXPECT_EQ(job("29").credentials.account, Name{"caf\xe9"});
   EXPECT_EQ(job("28").name, "a<b>&\"c");
