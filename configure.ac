@@ -4,7 +4,8 @@ AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax -Wall -Werror])
 AM_SILENT_RULES([yes])
 
-: "${CXXFLAGS=-O2 -g1}"
+: "${CXXFLAGS=-O2 -g1}" "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
 AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB

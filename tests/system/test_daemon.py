@@ -113,7 +113,7 @@ class Life(StandInTest):
         as_nobody = self.home.as_ordinary_user("lanai")
         for words in (["showq"], ["checkjob", own], ["sethold", "-u", own]):
             self.assertEqual(self.home.run(*words, **as_nobody).returncode, 0, words)
-        for words in (["checkjob", other], ["sethold", "-u", other], ["releasehold", own]):
+        for words in (["checkjob", other], ["sethold", "-u", other], ["sethold", "-b", own]):
             self.assertIn("not authorized", self.home.run(*words, **as_nobody).stderr, words)
 
 

@@ -32,7 +32,7 @@ class Polling(StandInTest):
         self.start("RMPOLLINTERVAL 1:00:00")
         self.home.output("showq")
         self.server.change(jobs[7], Account_Name="new")
-        self.poll()
+        self.until(lambda: self.poll() or self.home.job(jobs[7])["account"] == "new")
         self.assertEqual(set(self.fetches()) - {"2.head"}, {"", jobs[7]})
         for job in jobs[20:40]:
             self.server.change(job, Account_Name="many")
