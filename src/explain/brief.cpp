@@ -38,7 +38,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](NoRoom) { return fixed("waiting for room on suitable nodes"); },
           [&](BehindJob) { return fixed("waiting behind a job of higher priority"); },
           [&](BeyondBackfillDepth) { return fixed("waiting for its turn in backfill"); },
-          [&](NeverFits) { return chief_lack(view, index); },
+          [&](NeverFits never) { return chief_lack(view, index, never); },
           [&](NeedsReservation) { return fixed("asks for a reservation, and none admits it"); },
           [&](const OverLimit& over) {
             return fmt::format("over the {}limit of {} for {}", over.level == LimitLevel::soft ? "soft " : "",

@@ -139,11 +139,14 @@ std::string describe_room(const View& view, JobIndex index) {
                      describe_nodes(view, census));
 }
 
-std::string chief_lack(const View& view, JobIndex index) {
+std::string chief_lack(const View& view, JobIndex index, NeverFits never) {
+  if (never.fits_with_nodes_back) return "waiting for nodes that are down or offline";
+  // Of the nodes that could never take a task, those that pass the most checks say what is really missing.
   const auto& census = view.census(index);
-  if (census.room_ever > 0 || census.rows.empty()) return "too few suitable nodes are in service";
-  // The nodes that pass the most checks say what is really missing.
-  const auto& closest = census.rows.back().finding;
+  const auto others =
+      std::ranges::find_if(census.rows, [](const auto& row) { return row.finding.obstacle > Obstacle::too_small; });
+  if (census.room_ever > 0 || others == census.rows.begin()) return "the cluster has too few suitable nodes";
+  const auto& closest = std::prev(others)->finding;
   if (closest.obstacle == Obstacle::feature)
     return fmt::format("no suitable node has feature {}", closest.subject.view());
   if (closest.obstacle == Obstacle::too_small) return "no suitable node has enough " + resource_noun(closest.subject);

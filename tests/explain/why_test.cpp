@@ -49,6 +49,7 @@ TEST(Why, NamesTheResourceThatIsNotThere) {
   EXPECT_EQ(brief_of(site, typo), "deferred (NoResources): no suitable node has feature fsat");
   EXPECT_THAT(site.why(typo), HasSubstr("No node has the name or feature fsat"));
   EXPECT_THAT(site.why(waits), HasSubstr("nodes that are down or offline to return"));
+  EXPECT_EQ(brief_of(site, waits), "deferred (NoResources): waiting for nodes that are down or offline");
 }
 
 TEST(Why, GivesALimitsNumbersAndItsLine) {
@@ -107,6 +108,7 @@ TEST(Why, AHoldDoesNotHideThatTheJobCannotRun) {
   site.pass();
   EXPECT_THAT(site.why(job),
               AllOf(HasSubstr("5 have too little memory"), HasSubstr("1 is down"), HasSubstr("releasehold -u")));
+  EXPECT_EQ(brief_of(site, job), "user hold: no suitable node has enough memory");
 }
 
 TEST(Why, OwnsUpToWhatIsNotApplied) {

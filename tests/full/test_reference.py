@@ -32,7 +32,7 @@ class Reference(HomeTest):
     def test_every_name_is_applied_or_reported(self):
         known = {each["name"]: each for each in json.loads(run("parameters", "--json").stdout)["parameters"]}
         with open(MAUI / "parameters.tsv") as table:
-            rows = [row for row in csv.DictReader(table, delimiter="\t") if row["scope"] != "family"]
+            rows = [row for row in csv.DictReader(table, delimiter="\t") if row["type"] != "attributes"]
         for row in rows:
             self.assertEqual(row["name"] in known, row["scope"] != "NOT ACCEPTED", row["name"])
             entry = known.get(row["name"], {"status": "unknown"})
