@@ -221,7 +221,7 @@ class Lexer {
 
   void report_stray_word(const Setting& family, std::string_view word) {
     const auto shown = family.name == "CLIENTCFG" ? "a word" : fmt::format("'{}'", word);  // it may be a key
-    const auto hint = family.name == "RMCFG" && upper(word) == "PBS" ? "TYPE=PBS" : "ATTRIBUTE=value";
+    const auto* const hint = family.name == "RMCFG" && upper(word) == "PBS" ? "TYPE=PBS" : "ATTRIBUTE=value";
     report(family.origin, Severity::warning, fmt::format("{}: {} has no effect; write {}", family.label, shown, hint));
   }
 
