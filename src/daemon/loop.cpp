@@ -177,9 +177,13 @@ void Loop::plan_next_poll(const Plan& plan, Moment now) {
   }
 }
 
-// Shows what the last read and the present Ledger come to. Nothing is stored or started.
+// A pass over the last read that starts nothing. A deferral or hold that it shows is stored, so it can be released.
 void Loop::refresh_view(Moment now) {
-  if (cluster_) show(schedule(*cluster_, *config_, ledger_, now.wall), View::Effect::put_off);
+  if (!cluster_) return;
+  auto plan = schedule(*cluster_, *config_, ledger_, now.wall);
+  const bool stored = try_commit(plan.changes);
+  show(std::move(plan), View::Effect::put_off);
+  if (stored) log_restraints(*status_.view);
 }
 
 void Loop::show(Plan plan, View::Effect effect) {

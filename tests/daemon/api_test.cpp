@@ -76,6 +76,13 @@ TEST_F(ApiTest, AJobSubmittedAMomentAgoCanBeHeldBeforeItStarts) {
   EXPECT_THAT(holds(job), ElementsAre("user"));
 }
 
+TEST_F(ApiTest, AHoldThatIsShownBeforeTheNextPollCanBeReleased) {
+  const auto job = rig.submit("nodes=1:ppn=2+2:ppn=1");
+  EXPECT_THAT(holds(job), ElementsAre("batch"));
+  rig.change_holds(job, true);
+  EXPECT_THAT(holds(job), IsEmpty());
+}
+
 TEST_F(ApiTest, AnOwnersPlainReleaseLiftsAUserHoldAndNoMore) {
   const auto release = [&] {
     return api.handle({"bob", "POST", "/v1/holds", {}, to_json(HoldRequest{"release", {"all"}, {"3"}})}).status;
