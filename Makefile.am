@@ -30,10 +30,10 @@ libcore_a_SOURCES = \
   rm-interfaces/torque/node_reader.hpp rm-interfaces/torque/record.hpp rm-interfaces/torque/request_reader.cpp \
   rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp \
   rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
-  src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp src/base/file.hpp src/base/hash.hpp \
-  src/base/host.cpp src/base/host.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp \
-  src/base/pattern.cpp src/base/pattern.hpp src/base/size.cpp src/base/size.hpp src/base/socket.cpp \
-  src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
+  src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp src/base/file.hpp \
+  src/base/hash.hpp src/base/host.cpp src/base/host.hpp src/base/name.cpp src/base/name.hpp \
+  src/base/overloaded.hpp src/base/pattern.cpp src/base/pattern.hpp src/base/size.cpp src/base/size.hpp \
+  src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
   src/config/applied.cpp src/config/config.hpp src/config/diagnostic.cpp src/config/diagnostic.hpp \
   src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/loader.cpp \
   src/config/loader.hpp src/config/old_names.cpp src/config/old_names.hpp src/config/parameters.cpp \

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
@@ -21,8 +22,6 @@ constexpr std::array understood{"walltime"sv, "nodes"sv, "nodect"sv, "neednodes"
                                 "ncpus"sv,    "gpus"sv,  "mem"sv,    "pmem"sv,      "vmem"sv,     "pvmem"sv,
                                 "file"sv,     "arch"sv,  "opsys"sv,  "feature"sv,   "host"sv,     "cput"sv,
                                 "pcput"sv,    "nice"sv,  "other"sv,  "prologue"sv,  "epilogue"sv, "cpuclock"sv};
-
-bool is_among(std::string_view word, const auto& words) { return std::ranges::find(words, word) != words.end(); }
 
 Amount count_of(std::string_view what, std::string_view text, Amount least = 1) {
   const auto count = parse_integer(text);
@@ -125,7 +124,7 @@ class RequestReader {
       group.each.raise_to(Name{key}, count_of(key, value, 0));
     } else if (key != property) {
       throw Error{"'{}' in the node request is not understood", property};
-    } else if (group.each[resource::gpus] > 0 && is_among(key, gpu_modes)) {
+    } else if (group.each[resource::gpus] > 0 && contains(gpu_modes, key)) {
       job_.gpu_mode = Name{job_.gpu_mode.empty() ? std::string{key} : job_.gpu_mode.str().append(":").append(key)};
     } else {
       group.features.emplace_back(property);
@@ -198,7 +197,7 @@ class RequestReader {
   // -l qos=high and -W x=QOS:high are the same.
   void read_extensions() {
     for (const auto& [name, resource, value] : record_.attributes) {
-      if (name == "Resource_List" && !is_among(resource, understood) && !read_extension(upper(resource), value)) {
+      if (name == "Resource_List" && !contains(understood, resource) && !read_extension(upper(resource), value)) {
         job_.unapplied.push_back(fmt::format("{}={}", resource, value));
       }
     }

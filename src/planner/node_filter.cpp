@@ -2,17 +2,13 @@
 
 #include <algorithm>
 
+#include "base/contains.hpp"
 #include "base/hash.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 
 namespace lanai {
 namespace {
-
-template <typename Item>
-bool contains(const std::vector<Item>& items, Item item) {
-  return std::ranges::find(items, item) != items.end();
-}
 
 // Jobs name a reservation as showres does, with the numbers of its period: maint.0.0.
 bool is_named(const StandingReservation& reservation, Name name) {

@@ -1,6 +1,6 @@
 #include "policy/qos.hpp"
 
-#include <algorithm>
+#include "base/contains.hpp"
 
 namespace lanai {
 namespace {
@@ -8,8 +8,6 @@ namespace {
 // In the order in which they have their say.
 constexpr std::array qos_sources{CredentialKind::user, CredentialKind::group, CredentialKind::account,
                                  CredentialKind::queue, CredentialKind::system};
-
-bool contains(const std::vector<Name>& names, Name name) { return std::ranges::find(names, name) != names.end(); }
 
 QosAccess allowed_set(const Config& config, const Credentials& credentials) {
   QosAccess all;
