@@ -18,9 +18,10 @@ lanai_SOURCES = \
   src/commands/arguments.cpp src/commands/arguments.hpp src/commands/check_config.cpp src/commands/checkjob.cpp \
   src/commands/client.cpp src/commands/client.hpp src/commands/commands.hpp src/commands/holds.cpp \
   src/commands/lanai_main.cpp src/commands/layout.hpp src/commands/parameters.cpp src/commands/plan.cpp \
-  src/commands/showq.cpp src/commands/wake.cpp
+  src/commands/showq.cpp src/commands/simulate.cpp src/commands/wake.cpp
 
 libcore_a_SOURCES = \
+  rm-interfaces/openpbs/select_reader.cpp rm-interfaces/openpbs/select_reader.hpp \
   rm-interfaces/resource_manager.hpp \
   rm-interfaces/sim/simulated_cluster.cpp rm-interfaces/sim/simulated_cluster.hpp \
   rm-interfaces/torque/codes.hpp rm-interfaces/torque/connection.cpp rm-interfaces/torque/connection.hpp \
@@ -31,9 +32,10 @@ libcore_a_SOURCES = \
   rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp \
   rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
   src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp src/base/file.hpp \
-  src/base/hash.hpp src/base/host.cpp src/base/host.hpp src/base/name.cpp src/base/name.hpp \
-  src/base/overloaded.hpp src/base/pattern.cpp src/base/pattern.hpp src/base/size.cpp src/base/size.hpp \
-  src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
+  src/base/hash.hpp src/base/host.cpp src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp \
+  src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp src/base/pattern.hpp \
+  src/base/size.cpp src/base/size.hpp src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp \
+  src/base/time.cpp src/base/time.hpp \
   src/config/applied.cpp src/config/config.hpp src/config/diagnostic.cpp src/config/diagnostic.hpp \
   src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/loader.cpp \
   src/config/loader.hpp src/config/old_names.cpp src/config/old_names.hpp src/config/parameters.cpp \
@@ -48,14 +50,24 @@ libcore_a_SOURCES = \
   src/model/request.hpp src/model/resources.hpp src/model/snapshot.cpp src/model/snapshot.hpp \
   src/model/verdict.hpp \
   src/planner/backfill.cpp src/planner/backfill.hpp src/planner/machine.cpp src/planner/machine.hpp \
-  src/planner/node_filter.cpp src/planner/node_filter.hpp src/planner/occupancy.cpp src/planner/occupancy.hpp \
-  src/planner/pass.cpp src/planner/pass.hpp src/planner/placement.cpp src/planner/placement.hpp \
-  src/planner/planner.cpp src/planner/planner.hpp src/planner/shapes.cpp src/planner/shapes.hpp \
-  src/planner/survey.cpp src/planner/survey.hpp src/planner/timeline.cpp src/planner/timeline.hpp \
+  src/planner/node_filter.cpp src/planner/node_filter.hpp src/planner/node_set.cpp src/planner/node_set.hpp \
+  src/planner/occupancy.cpp src/planner/occupancy.hpp src/planner/pass.cpp src/planner/pass.hpp \
+  src/planner/placement.cpp src/planner/placement.hpp src/planner/planner.cpp src/planner/planner.hpp \
+  src/planner/shapes.cpp src/planner/shapes.hpp src/planner/survey.cpp src/planner/survey.hpp \
+  src/planner/sweep.cpp src/planner/sweep.hpp src/planner/timeline.cpp src/planner/timeline.hpp \
+  src/planner/workspace.cpp src/planner/workspace.hpp \
   src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp src/policy/eligibility.hpp \
-  src/policy/holds.cpp src/policy/holds.hpp src/policy/limits.cpp src/policy/limits.hpp src/policy/priority.cpp \
-  src/policy/priority.hpp src/policy/qos.cpp src/policy/qos.hpp src/policy/starts.cpp src/policy/starts.hpp \
-  src/policy/terms.cpp src/policy/terms.hpp
+  src/policy/holds.cpp src/policy/holds.hpp src/policy/limits.cpp src/policy/limits.hpp src/policy/priority.hpp \
+  src/policy/qos.cpp src/policy/qos.hpp src/policy/starts.cpp src/policy/starts.hpp src/policy/terms.cpp \
+  src/policy/terms.hpp \
+  src/simulate/accounting_format.cpp src/simulate/chart.cpp src/simulate/chart.hpp src/simulate/csv_report.cpp \
+  src/simulate/html_report.cpp src/simulate/json_report.cpp src/simulate/log_format.cpp \
+  src/simulate/log_format.hpp src/simulate/maui_fields.cpp src/simulate/maui_fields.hpp \
+  src/simulate/maui_format.cpp src/simulate/replay.cpp src/simulate/replay.hpp src/simulate/reports.hpp \
+  src/simulate/statistics.cpp src/simulate/statistics.hpp src/simulate/study.cpp src/simulate/study.hpp \
+  src/simulate/swf_format.cpp src/simulate/tables.cpp src/simulate/tables.hpp src/simulate/testbed.cpp \
+  src/simulate/testbed.hpp src/simulate/text_report.cpp src/simulate/trace.cpp src/simulate/trace.hpp \
+  src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
 
 libdaemon_a_SOURCES = \
   src/daemon/access.cpp src/daemon/access.hpp src/daemon/api.cpp src/daemon/api.hpp src/daemon/board.hpp \
@@ -82,10 +94,10 @@ uninstall-hook:
 	cd "$(DESTDIR)$(bindir)" && rm -f $(maui_commands)
 	rm -f "$(DESTDIR)$(sbindir)/maui"
 
-CLEANFILES = $(maui_commands)
+CLEANFILES = $(maui_commands) $(EXTRA_PROGRAMS)
 
 dist_pkgdata_DATA = etc/maui.cfg etc/lanai.service
-EXTRA_DIST = README.md contrib docs etc/demo tests/fixtures tests/full tests/live tests/system
+EXTRA_DIST = README.md contrib docs etc/demo tests/bench tests/fixtures tests/full tests/live tests/system
 
 # check needs only this tree. check-full needs munged, and reads the reference folder if there is one.
 # check-live needs a PBS server.
@@ -102,10 +114,22 @@ check-full: all
 check-live: all
 	$(run_python_tests) "$(abs_srcdir)/tests/live" --verbose
 
+# Benchmarks, with Maui beside them if LANAI_MAUI names its program. See docs/performance.md.
+bench: all pass-bench
+	cd "$(abs_srcdir)/tests" && LANAI_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 python3 -m bench.measure
+
+EXTRA_PROGRAMS = pass-bench
+pass_bench_CPPFLAGS = $(AM_CPPFLAGS) $(BENCHMARK_CFLAGS)
+pass_bench_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(BENCHMARK_LIBS)
+pass_bench_SOURCES = tests/bench/pass_bench.cpp
+
+clean-local:
+	rm -rf bench-data
+
 print-flags:
 	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DPACKAGE_VERSION="0"'
 
-.PHONY: check-full check-live print-flags
+.PHONY: bench check-full check-live print-flags
 
 check_PROGRAMS = unit-tests
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(GTEST_CFLAGS)

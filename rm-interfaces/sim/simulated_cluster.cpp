@@ -17,7 +17,8 @@ void change(std::shared_ptr<const Job>& job, const auto& edit) {
   job = std::make_shared<const Job>(std::move(copy));
 }
 
-// "Overloaded" and slots of unknown jobs were true of the moment of the dump, and nothing here would ever end them.
+}  // namespace
+
 std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped) {
   std::vector<Node> nodes{dumped.begin(), dumped.end()};
   for (auto& node : nodes) {
@@ -26,8 +27,6 @@ std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped) {
   }
   return std::make_shared<const NodeList>(std::move(nodes));
 }
-
-}  // namespace
 
 SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock)
     : clock_{std::move(clock)},

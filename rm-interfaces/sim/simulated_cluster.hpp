@@ -7,6 +7,9 @@
 
 namespace lanai::sim {
 
+// "Overloaded" and slots of unknown jobs were true of the moment of the dump, and nothing here would ever end them.
+std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped);
+
 class SimulatedCluster final : public ResourceManager {
  public:
   using Clock = std::function<Instant()>;

@@ -142,7 +142,7 @@ std::vector<Queue> read_queues(const Path& path) {
   require_plain_text(whole, path);
   std::vector<Record> records;
   std::string_view text = whole;
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   for (int number = 1; !text.empty(); ++number) {
     const auto [line, rest] = cut(text, "\r\n");
     text = rest.substr(text.substr(line.size()).starts_with("\r\n") ? 1 : 0);
@@ -168,7 +168,7 @@ std::vector<Queue> read_queues(const Path& path) {
 
 }  // namespace
 
-Snapshot read_dump(const DumpFiles& files) {
+std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
   Snapshot::Jobs jobs;
   if (!files.jobs.empty()) {
     XmlDump{files.jobs, {"Job", "Job_Id", "qstat -x -t"}}.read(
@@ -178,8 +178,9 @@ Snapshot read_dump(const DumpFiles& files) {
   std::vector<Node> nodes;
   XmlDump{files.nodes, {"Node", "name", "pbsnodes -x"}}.read(
       [&](const Record& record) { nodes.push_back(reader.read(record)); });
-  return {std::make_shared<const NodeList>(std::move(nodes)),
-          files.queues.empty() ? std::vector<Queue>{} : read_queues(files.queues), std::move(jobs)};
+  return std::make_shared<const Snapshot>(std::make_shared<const NodeList>(std::move(nodes)),
+                                          files.queues.empty() ? std::vector<Queue>{} : read_queues(files.queues),
+                                          std::move(jobs));
 }
 
 }  // namespace lanai::torque

@@ -13,6 +13,6 @@ struct DumpFiles {
 };
 
 // Throws Error, with the file and the place in it.
-Snapshot read_dump(const DumpFiles& files);
+std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files);
 
 }  // namespace lanai::torque

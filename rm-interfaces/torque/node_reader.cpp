@@ -105,7 +105,6 @@ Queue read_queue(const Record& record) {
   };
   Queue queue{.name = Name{record.name},
               .started = is_true(record.get("started")),
-              .routing = record.get("queue_type").starts_with('R'),
               .max_jobs = limit("max_running", ""),
               .max_jobs_per_user = limit("max_user_run", ""),
               .max_nodes_per_job = limit("resources_max", "nodect"),

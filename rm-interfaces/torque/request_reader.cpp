@@ -47,7 +47,7 @@ class RequestReader {
   RequestReader(const Record& record, Job& job) : record_{record}, job_{job}, request_{job.request} {}
 
   void read() {
-    read_walltime();
+    job_.walltime = read_walltime(record_);
     read_extensions();
     if (!record_.get("L_Request").empty()) {
       read_l_syntax();
@@ -63,14 +63,6 @@ class RequestReader {
  private:
   [[nodiscard]] std::string_view listed(std::string_view resource) const {
     return record_.get("Resource_List", resource);
-  }
-
-  void read_walltime() {
-    const auto text = listed("walltime");
-    if (text.empty()) return;
-    const auto walltime = parse_clock_duration(cut(text, ".").first);
-    if (!walltime) throw Error{"walltime={} is not a duration", text};
-    if (*walltime > Seconds{0}) job_.walltime = walltime;
   }
 
   void read_tasks() {
@@ -242,6 +234,14 @@ class RequestReader {
 };
 
 }  // namespace
+
+std::optional<Seconds> read_walltime(const Record& record) {
+  const auto text = record.get("Resource_List", "walltime");
+  if (text.empty()) return std::nullopt;
+  const auto walltime = parse_clock_duration(cut(text, ".").first);
+  if (!walltime) throw Error{"walltime={} is not a duration", text};
+  return *walltime > Seconds{0} ? walltime : std::nullopt;
+}
 
 void read_request(const Record& record, Job& job) { RequestReader{record, job}.read(); }
 

@@ -8,5 +8,7 @@ namespace lanai::torque {
 
 // Fills in the job's request, walltime, QOS, GPU mode and unapplied parts. Throws Error, quoting what is unreadable.
 void read_request(const Record& record, Job& job);
+// None if it names none, or 0. Throws Error.
+std::optional<Seconds> read_walltime(const Record& record);
 
 }  // namespace lanai::torque

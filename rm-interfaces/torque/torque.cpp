@@ -57,7 +57,8 @@ Reading Torque::read(bool nodes_too) {
       const NodeReader reader{jobs};
       std::vector<Node> nodes;
       stat(RequestType::stat_node, [&](const Record& record) { nodes.push_back(reader.read(record)); });
-      nodes_ = std::make_shared<const NodeList>(std::move(nodes));
+      // The same list lets the pass keep what it knows of the nodes.
+      if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
     }
     Reading reading{std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs))};
     if (!is_true(server_->server().get("scheduling"))) {

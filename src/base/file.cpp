@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstdio>
 #include <utility>
 
 #include "base/error.hpp"
@@ -47,8 +49,38 @@ std::string read_file(const Path& path, std::size_t max_bytes) {
   return text;
 }
 
+void require_writable(const Path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) throw Error{"cannot write {}: it is a folder", path.string()};
+  const auto checked = std::filesystem::exists(path, ignored) ? path : Path{"."} / path.parent_path();
+  if (::access(checked.c_str(), W_OK) != 0) throw Error{"cannot write {}: {}", path.string(), errno_text()};
+}
+
+void write_file(const Path& path, std::string_view text) {
+  const auto fail = [&] { throw Error{"cannot write {}: {}", path.string(), errno_text()}; };
+  auto file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  if (!file) fail();
+  while (!text.empty()) {
+    const auto count = TEMP_FAILURE_RETRY(::write(file.get(), text.data(), text.size()));
+    if (count < 0) fail();
+    text.remove_prefix(static_cast<std::size_t>(count));
+  }
+  if (::close(file.release()) != 0) fail();
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) throw Error{"cannot write the output: {}", errno_text()};
+}
+
 void require_plain_text(std::string_view start, const Path& path) {
-  if (start.starts_with("\x1f\x8b")) throw Error{"{} is compressed; unpack it with gunzip", path.string()};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> packers{{{"\x1f\x8b", "gunzip"},
+                                                                                  {"BZh9", "bunzip2"},
+                                                                                  {"\3757zXZ", "unxz"},
+                                                                                  {"(\xb5/\xfd", "unzstd"},
+                                                                                  {"PK\3\4", "unzip"}}};
+  for (const auto& [magic, tool] : packers) {
+    if (start.starts_with(magic)) throw Error{"{} is compressed; unpack it with {}", path.string(), tool};
+  }
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") ||
       start.substr(0, 2).find('\0') != std::string_view::npos) {
     throw Error{"{} is UTF-16 or binary, not plain text; save it as UTF-8", path.string()};

@@ -46,6 +46,13 @@ class FileReader {
 
 // Throws Error, naming the file, if it cannot be read or holds more than `max_bytes`.
 std::string read_file(const Path& path, std::size_t max_bytes);
+// These throw Error, naming the file. The first changes nothing.
+void require_writable(const Path& path);
+void write_file(const Path& path, std::string_view text);
+// Throws Error if the standard output cannot take what has been printed.
+void flush_output();
+
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 // Throws Error, naming the file, if its first bytes show it to be UTF-16 or compressed.
 void require_plain_text(std::string_view start, const Path& path);
 

@@ -35,6 +35,21 @@ bool writes_own_anchor(std::string_view expression) {
   return false;
 }
 
+std::string literal_prefix(std::string_view expression, bool anchored) {
+  if (equal_ignoring_case(expression, "ALL") || expression.find('|') != std::string_view::npos) return "";
+  if (expression.starts_with('^')) {
+    expression.remove_prefix(1);
+  } else if (!anchored || writes_own_anchor(expression)) {
+    return "";
+  }
+  auto prefix = lower(expression);
+  const auto end = prefix.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_");
+  if (end == std::string::npos) return prefix;
+  // Whatever else follows may make the last letter optional.
+  const bool last_is_sure = end == 0 || prefix[end] == '.' || prefix[end] == '[' || prefix[end] == '$';
+  return prefix.substr(0, last_is_sure ? end : end - 1);
+}
+
 }  // namespace
 
 Pattern::Pattern(std::string_view expression, Options options) : expression_{expression} {
@@ -68,6 +83,7 @@ bool same_host(std::string_view left, std::string_view right) {
 
 NodeExpression::NodeExpression(std::string_view expression, bool anchored)
     : text_{expression},
+      prefix_{literal_prefix(expression, anchored)},
       pattern_{equal_ignoring_case(expression, "ALL") ? ".*" : expression,
                {.whole = anchored && !writes_own_anchor(expression), .ignore_case = true}} {}
 

@@ -39,10 +39,12 @@ class NodeExpression {
   NodeExpression(std::string_view expression, bool anchored);
 
   [[nodiscard]] bool matches(std::string_view node) const;
-  [[nodiscard]] const std::string& text() const { return text_; }
+  // In lower case, what the short name of every node that it matches begins with. May be empty.
+  [[nodiscard]] const std::string& prefix() const { return prefix_; }
 
  private:
   std::string text_;
+  std::string prefix_;
   Pattern pattern_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -97,6 +98,16 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, to_upper, to_upper);
 }
 
+// Eight bytes at a time: the top bit ends up set in any that is below a blank or above a tilde, or in a neighbour.
+bool is_plain_ascii(std::string_view text) {
+  constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
+  for (std::uint64_t bytes = 0; text.size() >= sizeof bytes; text.remove_prefix(sizeof bytes)) {
+    std::memcpy(&bytes, text.data(), sizeof bytes);
+    if (((bytes | (bytes + ones) | (bytes - (ones * ' '))) & (ones << 7U)) != 0) return false;
+  }
+  return std::ranges::all_of(text, [](char character) { return character >= ' ' && character <= '~'; });
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
@@ -109,6 +120,7 @@ std::string counted(std::int64_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string{text};
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {

@@ -24,6 +24,8 @@ std::string join_as_list(const std::vector<std::string>& parts);
 std::string upper(std::string_view text);
 std::string lower(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+// Whether it has only the characters from a blank to a tilde.
+bool is_plain_ascii(std::string_view text);
 inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
 // A decimal integer that fills the whole text.

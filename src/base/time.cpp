@@ -61,8 +61,10 @@ std::string format_duration(Seconds duration) {
 
 std::string format_date(Instant instant) { return format_local(instant, "%a %b %e %H:%M:%S"); }
 
+std::string format_day(Instant instant) { return format_local(instant, "%F"); }
+
 std::string format_time_near(Instant instant, Instant now) {
-  if (format_local(instant, "%F") == format_local(now, "%F")) return format_local(instant, "%H:%M:%S");
+  if (format_day(instant) == format_day(now)) return format_local(instant, "%H:%M:%S");
   const bool same_year = format_local(instant, "%Y") == format_local(now, "%Y");
   return format_local(instant, same_year ? "%a %b %d %H:%M:%S" : "%a %b %d %H:%M:%S %Y");
 }

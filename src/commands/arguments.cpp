@@ -24,6 +24,10 @@ void Arguments::option(const std::string& names, std::string& value, const std::
       ->type_name(names.starts_with('-') ? "VALUE" : "");
 }
 
+void Arguments::option(const std::string& names, std::vector<std::string>& values, const std::string& help, Need need) {
+  app_->add_option(names, values, help)->required(need == Need::required)->type_name("VALUE");
+}
+
 // One word is one value: CLI11 would otherwise take the pattern [12] for a list.
 void Arguments::list(const std::string& name, std::vector<std::string>& values, const std::string& help) {
   list_ = &values;

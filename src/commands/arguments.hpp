@@ -29,6 +29,9 @@ class Arguments {
   // `names` are as in "-v,--verbose". A name without a dash is positional.
   void flag(const std::string& names, bool& value, const std::string& help);
   void option(const std::string& names, std::string& value, const std::string& help, Need need = Need::optional);
+  // It may be given again, and takes every word up to the next flag.
+  void option(const std::string& names, std::vector<std::string>& values, const std::string& help,
+              Need need = Need::optional);
   void list(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void examples(const std::string& text);
 

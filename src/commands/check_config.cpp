@@ -24,7 +24,7 @@ int check_config(Arguments& arguments) {
 
   auto [config, diagnostics] = load_config(file.empty() ? Home::find().config_file : Path{file});
   if (!node_file.empty()) {
-    std::ranges::copy(check_node_expressions(config, torque::read_dump({.nodes = node_file}).nodes()),
+    std::ranges::copy(check_node_expressions(config, torque::read_dump({.nodes = node_file})->nodes()),
                       std::back_inserter(diagnostics));
   }
   if (json) {

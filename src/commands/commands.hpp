@@ -12,6 +12,7 @@ int plan(Arguments& arguments);
 int releasehold(Arguments& arguments);
 int sethold(Arguments& arguments);
 int showq(Arguments& arguments);
+int simulate(Arguments& arguments);
 int wake(Arguments& arguments);
 
 }  // namespace lanai::commands

@@ -27,6 +27,7 @@ constexpr std::array all_commands{
     Command{"check-config", commands::check_config, "Say what each line of a maui.cfg will and will not do"},
     Command{"parameters", commands::parameters, "List every parameter, and whether it is applied"},
     Command{"plan", commands::plan, "Run one scheduling pass on a dump of a cluster, changing nothing"},
+    Command{"simulate", commands::simulate, "Replay a log of jobs under one or more configurations"},
 };
 
 const Command* find_command(std::string_view name) {
@@ -55,7 +56,7 @@ int run(const Command& command, const std::string& as_typed, std::span<char* con
   try {
     Arguments arguments{as_typed, std::string{command.description}, words};
     const int status = command.run(arguments);
-    if (std::fflush(stdout) != 0) throw Error{"cannot write the output: {}", errno_text()};
+    flush_output();
     return status;
   } catch (const Exit& exit) {
     return exit.status;

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "commands/arguments.hpp"
 #include "daemon/daemon.hpp"
+#include "simulate/reports.hpp"
 
 namespace lanai {
 namespace {
@@ -57,9 +58,18 @@ int run_in_background(const DaemonOptions& options) {
   return 0;
 }
 
+int run_simulation(const Home& home) {
+  fmt::print("{}", text_report(simulate::conduct({.configs = {home.config_file}, .home = home.folder})));
+  flush_output();
+  return 0;
+}
+
 int run(std::span<char* const> words) {
   try {
     const auto options = read_options(words);
+    if (!options.test && load_config(options.home.config_file).config.mode.value == ServerMode::simulation) {
+      return run_simulation(options.home);
+    }
     if (!options.foreground) return run_in_background(options);
     run_daemon(options, [] {});
     return 0;

@@ -17,10 +17,7 @@ namespace {
 Config read_config(const Path& file, const NodeList& nodes) {
   auto [config, diagnostics] = load_config(file);
   std::ranges::copy(check_node_expressions(config, nodes), std::back_inserter(diagnostics));
-  for (const auto& diagnostic : diagnostics) {
-    if (diagnostic.severity != Severity::note) fmt::print(stderr, "{}\n", to_string(diagnostic));
-  }
-  if (has_errors(diagnostics)) throw Error{"{} has errors", file.string()};
+  warn_or_refuse(diagnostics, file);
   return std::move(config);
 }
 
@@ -69,10 +66,10 @@ int plan(Arguments& arguments) {
   const auto now = epoch.empty() ? wall_clock_now() : parse_epoch(epoch);
   if (!now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
 
-  const auto cluster = std::make_shared<const Snapshot>(torque::read_dump({node_file, job_file, queue_file}));
+  const auto cluster = torque::read_dump({node_file, job_file, queue_file});
   const auto config = std::make_shared<const Config>(read_config(config_file, cluster->nodes()));
   const auto began = SteadyClock::now();
-  auto result = schedule(*cluster, *config, {}, *now);
+  auto result = Scheduler{config}.schedule(*cluster, {}, *now);
   const auto pass_time = SteadyClock::now() - began;
   const View view{cluster, config, std::move(result)};
   json ? print_json(view, pass_time) : print_text(view);

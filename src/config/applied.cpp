@@ -74,12 +74,15 @@ void read_mode(Config& config, Value& value) {
     mode = value.keyword("NORMAL TEST SIMULATION PROFILE SINGLESTEP");
   } catch (const SettingRefused&) {
     // Falling back on NORMAL would start jobs for somebody who meant only to watch.
-    value.refuse(Severity::error, fmt::format("'{}' is not a mode; write NORMAL or TEST", value.setting().value));
+    value.refuse(Severity::error,
+                 fmt::format("'{}' is not a mode; write NORMAL, TEST or SIMULATION", value.setting().value));
   }
-  config.mode = value.sourced(mode == "TEST" ? ServerMode::test : ServerMode::normal);
-  if (mode == "NORMAL" || mode == "TEST") return;
-  config.mode.value = ServerMode::simulation;
-  value.report(Severity::warning, mode + " is not applied; lanaid runs only in NORMAL or TEST mode");
+  using enum ServerMode;
+  config.mode = value.sourced(mode == "NORMAL" ? normal : unsupported);
+  if (mode == "TEST") config.mode.value = test;
+  if (mode == "SIMULATION") config.mode.value = simulation;
+  if (config.mode.value != unsupported) return;
+  value.report(Severity::warning, mode + " is not applied; lanaid runs only in NORMAL, TEST or SIMULATION mode");
 }
 
 void read_server(Config& config, Value& value) {
@@ -219,7 +222,9 @@ void read_access_list(Config& config, Value& value) {
 std::vector<Parameter> daemon_parameters() {
   using enum Support;
   return {
-      {"", "SERVERMODE", applied, read_mode, "NORMAL schedules. TEST decides and explains, but changes nothing."},
+      {"", "SERVERMODE", applied, read_mode,
+       "NORMAL schedules. TEST decides and explains, but changes nothing. SIMULATION replays a log, as `lanai "
+       "simulate` does."},
       {"SCHEDCFG", "MODE", applied, read_mode, "The same as SERVERMODE."},
       {"", "SERVERHOST", applied, [](Config& c, Value& v) { c.server_host = v.sourced(v.word()); },
        "The one host on which `lanaid` may run in NORMAL mode."},
@@ -395,13 +400,46 @@ std::vector<Parameter> limit_parameters() {
   };
 }
 
+// A site's live configuration may carry such lines, and no fault in them must keep its daemon from starting.
+template <auto Read>
+void leniently(Config& config, Value& value) {
+  try {
+    Read(config.simulation, value);
+  } catch (const SettingRefused& refused) {
+    value.refuse(Severity::warning, refused.what());
+  }
+}
+
+void read_arrivals(SimulationConfig& simulation, Value& value) {
+  using enum Arrivals;
+  simulation.arrivals = value.choice<Arrivals>(
+      {{"NORMAL", as_recorded}, {"CONSTANTJOBDEPTH", by_jobs}, {"CONSTANTPSDEPTH", by_proc_seconds}});
+}
+
+std::vector<Parameter> simulation_parameters() {
+  using enum Support;
+  return {
+      {"", "SIMWORKLOADTRACEFILE", applied,
+       leniently<[](SimulationConfig& s, Value& v) { s.workload_file = v.word(); }>,
+       "The log that a simulation replays, relative to the home."},
+      {"", "SIMRESOURCETRACEFILE", applied,
+       leniently<[](SimulationConfig& s, Value& v) { s.resource_file = v.word(); }>,
+       "Its nodes: a Maui resource trace, or the output of `pbsnodes -x`."},
+      {"", "SIMJOBSUBMISSIONPOLICY", applied, leniently<read_arrivals>,
+       "When its jobs arrive: NORMAL as recorded, or so as to keep a CONSTANTJOBDEPTH or CONSTANTPSDEPTH."},
+      {"", "SIMINITIALQUEUEDEPTH", applied,
+       leniently<[](SimulationConfig& s, Value& v) { s.depth = v.integer(1, max_weight); }>,
+       "That depth, in jobs or processor-seconds."},
+  };
+}
+
 }  // namespace
 
 std::span<const Parameter> applied_parameters() {
   static const auto table = [] {
     std::vector<Parameter> all;
-    for (const auto& part :
-         {daemon_parameters(), manager_parameters(), order_parameters(), node_parameters(), limit_parameters()}) {
+    for (const auto& part : {daemon_parameters(), manager_parameters(), order_parameters(), node_parameters(),
+                             limit_parameters(), simulation_parameters()}) {
       all.insert(all.end(), part.begin(), part.end());
     }
     return all;

@@ -86,12 +86,22 @@ struct StandingReservation {
   std::vector<std::pair<CredentialKind, Name>> admits;
 };
 
-enum class ServerMode : std::uint8_t { normal, test, simulation };
+enum class ServerMode : std::uint8_t { normal, test, simulation, unsupported };
 enum class BackfillPolicy : std::uint8_t { none, first_fit, best_fit, greedy };
 enum class BackfillMetric : std::uint8_t { procs, seconds, proc_seconds, nodes };
 enum class ReservationPolicy : std::uint8_t { current_highest, highest, never };
 enum class NodeOrder : std::uint8_t { last_available, first_available, min_resource };
 enum class Accrual : std::uint8_t { always, queue_policy, full_policy };
+
+// As recorded, or so as to keep a backlog of so many jobs or processor-seconds.
+enum class Arrivals : std::uint8_t { as_recorded, by_jobs, by_proc_seconds };
+
+struct SimulationConfig {
+  std::optional<std::string> workload_file;
+  std::optional<std::string> resource_file;
+  std::optional<Arrivals> arrivals;
+  std::int64_t depth = 16;
+};
 
 struct LogConfig {
   std::string directory = "log";
@@ -135,6 +145,7 @@ struct Config {
   std::array<std::vector<std::string>, 3> admins;  // ADMIN1 to ADMIN3
   bool unanchored_job_patterns = false;
   LogConfig log;
+  SimulationConfig simulation;
 
   std::vector<ManagerConfig> managers;
   Seconds poll_interval{60};

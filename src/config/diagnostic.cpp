@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace lanai {
@@ -21,6 +22,13 @@ std::string to_string(const Diagnostic& diagnostic) {
 
 bool has_errors(const Diagnostics& diagnostics) {
   return std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) > 0;
+}
+
+void warn_or_refuse(const Diagnostics& diagnostics, const Path& file) {
+  for (const auto& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::note) fmt::print(stderr, "{}\n", to_string(diagnostic));
+  }
+  if (has_errors(diagnostics)) throw Error{"{} has errors", file.string()};
 }
 
 }  // namespace lanai

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file.hpp"
 #include "model/origin.hpp"
 
 namespace lanai {
@@ -32,5 +33,7 @@ std::string_view to_string(Severity severity);
 // FILE:LINE: warning: ...
 std::string to_string(const Diagnostic& diagnostic);
 bool has_errors(const Diagnostics& diagnostics);
+// For a command that is about to use the file: prints all but the notes on stderr, and throws Error if any is an error.
+void warn_or_refuse(const Diagnostics& diagnostics, const Path& file);
 
 }  // namespace lanai

@@ -184,6 +184,7 @@ void check_expression(const std::string& text, const Origin& origin, bool anchor
   bool any = false;
   std::vector<std::string> lost;
   for (const auto& node : nodes) {
+    if (lower(node.name.view()).find(ours.prefix()) == std::string::npos) continue;
     if (ours.matches(node.name.view())) {
       any = true;
     } else if (in_maui.matches(node.name.view())) {

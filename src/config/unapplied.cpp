@@ -67,7 +67,6 @@ constexpr std::string_view no_limit = "this limit is not enforced";
 constexpr std::string_view no_partitions = "there are no partitions";
 constexpr std::string_view no_preemption = "Lanai never preempts or cancels a job";
 constexpr std::string_view no_bank = "there is no allocation manager";
-constexpr std::string_view no_simulator = "there is no SIMULATION mode";
 constexpr std::string_view by_request = "what is free follows from what jobs asked for and what nodes report";
 constexpr std::string_view by_order = "nodes are chosen by NODEALLOCATIONPOLICY alone";
 constexpr std::string_view plain_reservations =
@@ -179,11 +178,12 @@ std::vector<Parameter> pending_services() {
       {"", "FEATURENODETYPEHEADER", pending, any, no_bank},
       {"CLIENTCFG", "CSALGO CSKEY HOST PORT SPROTOCOL VERSION", pending, any, "no peer is spoken to with a key"},
       {"",
-       "COMINTERFRAMECOST COMINTRAFRAMECOST SIMAUTOSHUTDOWN SIMCOMRATE SIMCOMTYPE SIMDEFAULTJOBFLAGS SIMEXITITERATION "
-       "SIMFLAGS SIMIGNOREJOBFLAGS SIMINITIALQUEUEDEPTH SIMJOBSUBMISSIONPOLICY SIMNODECONFIGURATION SIMNODECOUNT "
-       "SIMRANDOMIZEJOBSIZE SIMRESOURCETRACEFILE SIMSCALEJOBRUNTIME SIMSTARTTIME SIMSTOPITERATION SIMWCACCURACY "
-       "SIMWCACCURACYCHANGE SIMWCSCALINGPERCENT SIMWORKLOADTRACEFILE STEPCOUNT",
-       pending, any, no_simulator},
+       "COMINTERFRAMECOST COMINTRAFRAMECOST SIMCOMRATE SIMCOMTYPE SIMDEFAULTJOBFLAGS SIMFLAGS SIMIGNOREJOBFLAGS "
+       "SIMNODECONFIGURATION SIMNODECOUNT SIMRANDOMIZEJOBSIZE SIMSCALEJOBRUNTIME SIMSTARTTIME SIMWCACCURACY "
+       "SIMWCACCURACYCHANGE SIMWCSCALINGPERCENT",
+       pending, any, "a simulation takes its jobs and nodes as they are recorded"},
+      {"", "SIMAUTOSHUTDOWN SIMEXITITERATION SIMSTOPITERATION STEPCOUNT", pending, any,
+       "a simulation runs to the end of its log, and then exits"},
       {"", "STATDIR PLOTMAXPROC PLOTMAXTIME PLOTMINPROC PLOTMINTIME PLOTPROCSCALE PLOTTIMESCALE", pending, any,
        "no statistics are kept"},
       {"", "FEEDBACKPROGRAM NOTIFICATIONPROGRAM NOTIFICATIONINTERVAL TOOLSDIR APIFAILURETHRESHHOLD", pending, any,

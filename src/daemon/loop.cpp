@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "explain/brief.hpp"
 #include "explain/phrases.hpp"
-#include "planner/pass.hpp"
 #include "policy/starts.hpp"
 
 namespace lanai {
@@ -32,7 +31,7 @@ bool is_newly_restrained(const JobRecord& record, Instant now) {
 }  // namespace
 
 Loop::Loop(std::shared_ptr<const Config> config, Ledger ledger, Services services)
-    : config_{std::move(config)}, ledger_{std::move(ledger)}, services_{std::move(services)} {}
+    : config_{std::move(config)}, scheduler_{config_}, ledger_{std::move(ledger)}, services_{std::move(services)} {}
 
 std::optional<Call> Loop::next_call(Moment now) {
   if (outstanding_) return std::nullopt;
@@ -123,7 +122,7 @@ void Loop::take_fault(std::string fault, Moment now) {
 }
 
 void Loop::run_pass(Moment now) {
-  auto plan = schedule(*cluster_, *config_, ledger_, now.wall);
+  auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
   auto changes = plan.changes;
   if (acts()) queue_starts(plan, changes);
   starts_expire_.reset();
@@ -180,7 +179,7 @@ void Loop::plan_next_poll(const Plan& plan, Moment now) {
 // A pass over the last read that starts nothing. A deferral or hold that it shows is stored, so it can be released.
 void Loop::refresh_view(Moment now) {
   if (!cluster_) return;
-  auto plan = schedule(*cluster_, *config_, ledger_, now.wall);
+  auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
   const bool stored = try_commit(plan.changes);
   show(std::move(plan), View::Effect::put_off);
   if (stored) log_restraints(*status_.view);
@@ -219,6 +218,7 @@ void Loop::log_restraints(const View& view) const {
 
 void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
   config_ = std::move(config);
+  scheduler_ = Scheduler{config_};
   withdraw_starts(every_job);
   timer_.read_nodes_next();
   timer_.poll_by(now.steady);
@@ -233,12 +233,12 @@ std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<
   }
   std::unordered_set<std::string> unsent;
   withdraw_starts([&](const Job& job) {
-    const auto record = ledger_.find(job.id, job.created);
+    const auto& record = ledger_.find(job.id, job.created);
     return record && record->held() && unsent.insert(job.id).second;
   });
   std::vector<std::string> too_late;
   for (const auto* job : jobs) {
-    const auto record = ledger_.find(job->id, job->created);
+    const auto& record = ledger_.find(job->id, job->created);
     const bool sent = record && record->start && !unsent.contains(job->id);
     if (!change.release && (sent || !is_waiting(job->state))) too_late.push_back(job->id);
   }

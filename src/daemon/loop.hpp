@@ -11,6 +11,7 @@
 #include "daemon/commenter.hpp"
 #include "daemon/log.hpp"
 #include "daemon/poll_timer.hpp"
+#include "planner/pass.hpp"
 #include "policy/holds.hpp"
 
 namespace lanai {
@@ -60,6 +61,7 @@ class Loop {
   void log_restraints(const View& view) const;
 
   std::shared_ptr<const Config> config_;
+  Scheduler scheduler_;
   Ledger ledger_;
   Services services_;
   std::shared_ptr<const Snapshot> cluster_;

@@ -47,7 +47,8 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
 
   auto& config = loaded.config;
   if (options.test) config.mode.value = ServerMode::test;
-  require(config.mode.value != ServerMode::simulation, config.mode.origin, "lanaid runs only in NORMAL or TEST mode");
+  require(config.mode.value == ServerMode::normal || config.mode.value == ServerMode::test, config.mode.origin,
+          "the daemon runs only in NORMAL or TEST mode");
   const auto manager = config.manager();
   require(manager.type.value == "PBS" || manager.type.value == "SIM", manager.type.origin,
           "lanaid runs only with a resource manager of TYPE=PBS or TYPE=SIM");
@@ -71,7 +72,7 @@ std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const
   if (config.type.value != "SIM") return std::make_shared<torque::Torque>(config, &stop);
   const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : home.folder / file; };
   return std::make_shared<sim::SimulatedCluster>(
-      torque::read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}),
+      *torque::read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}),
       wall_clock_now);
 }
 

@@ -1,5 +1,7 @@
 #include "explain/json.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
@@ -10,6 +12,8 @@ namespace lanai {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr std::size_t usual_length = 1000;
 
 template <typename Value, typename Type>
 concept OfType = std::is_same_v<std::remove_const_t<Value>, Type>;
@@ -117,37 +121,64 @@ concept Pairs = requires(Value value) { value.front().second; };
 template <typename Value>
 concept List = requires(Value value) { value.emplace_back(); };
 
-// Names are known to be distinct, so they are appended without the search that operator[] makes.
-void append(Json& object, std::string name, Json value) {
-  static_cast<Json::object_t::Container&>(object.get_ref<Json::object_t&>())
-      .emplace_back(std::move(name), std::move(value));
+// The library has the last word on whatever needs escaping, and on fractions.
+void encode_by_library(const Json& value, std::string& text) {
+  text += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void encode_text(std::string_view value, std::string& text) {
+  if (is_plain_ascii(value) && value.find('"') == std::string_view::npos &&
+      value.find('\\') == std::string_view::npos) {
+    text.append(1, '"').append(value).push_back('"');
+  } else {
+    encode_by_library(value, text);
+  }
 }
 
 template <typename Value>
-Json encode(const Value& value) {
-  if constexpr (Plain<Value>) {
-    return value;
-  } else if constexpr (Optional<Value>) {
-    return value ? Json(*value) : Json();
-  } else if constexpr (List<Value> && !Pairs<Value>) {
-    auto array = Json::array();
-    for (const auto& item : value) array.push_back(encode(item));
-    return array;
+void members(const Value& value, const auto& visit) {
+  if constexpr (Pairs<Value>) {
+    for (const auto& [name, item] : value) visit(name, item);
   } else {
-    // The members have constant names, so growing their vector would copy them all.
-    auto object = Json::object();
-    std::size_t count = 0;
-    const auto each = [&](const auto& visit) {
+    fields(value, visit);
+  }
+}
+
+// Straight into the text: a tree of a long queue would take ten times the memory, and most of the time.
+template <typename Value>
+void encode(const Value& value, std::string& text) {
+  const auto close = [&](char bracket) { text.back() == ',' ? void(text.back() = bracket) : text.push_back(bracket); };
+  if constexpr (std::is_same_v<Value, std::string>) {
+    encode_text(value, text);
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    text += value ? "true" : "false";
+  } else if constexpr (std::is_integral_v<Value>) {
+    const fmt::format_int digits{value};
+    text.append(digits.data(), digits.size());
+  } else if constexpr (Plain<Value>) {
+    encode_by_library(value, text);
+  } else if constexpr (Optional<Value>) {
+    value ? encode(*value, text) : void(text += "null");
+  } else if constexpr (List<Value> && !Pairs<Value>) {
+    text += '[';
+    for (const auto& item : value) {
+      encode(item, text);
+      text += ',';
+    }
+    close(']');
+  } else {
+    text += '{';
+    members(value, [&](const auto& name, const auto& item) {
       if constexpr (Pairs<Value>) {
-        for (const auto& [name, item] : value) visit(name, item);
+        encode_text(name, text);
+        text += ':';
       } else {
-        fields(value, visit);
+        text.append(1, '"').append(name).append("\":");
       }
-    };
-    each([&](const auto&, const auto&) { ++count; });
-    object.get_ref<Json::object_t&>().reserve(count);
-    each([&](const auto& name, const auto& item) { append(object, name, encode(item)); });
-    return object;
+      encode(item, text);
+      text += ',';
+    });
+    close('}');
   }
 }
 
@@ -187,7 +218,10 @@ bool is_shallow(int depth, Json::parse_event_t /*unused*/, Json& /*unused*/) {
 
 template <typename Value>
 std::string to_json(const Value& value) {
-  return encode(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  text.reserve(usual_length);
+  encode(value, text);
+  return text;
 }
 
 template <typename Value>

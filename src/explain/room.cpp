@@ -68,7 +68,6 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
   const auto* const lacks = several ? "lack" : "lacks";
   const auto* const too_little = resource::is_size(finding.subject) ? "too little" : "too few";
   switch (finding.obstacle) {
-    case Obstacle::other_host: return fmt::format("{} not the host that it names", is);
     case Obstacle::feature: return fmt::format("{} feature {}", lacks, subject);
     case Obstacle::queue_feature: return fmt::format("{} feature {}, which its queue requires", lacks, subject);
     case Obstacle::arch: return fmt::format("{} another architecture than {}", has, subject);
@@ -78,6 +77,7 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
     case Obstacle::exact_procs:
       return fmt::format("{} another number of processors ({})", has, cite(view.config().exact_proc.origin));
     case Obstacle::standing_reservation:
+      if (subject.empty()) return fmt::format("{} kept for others by further reservations", is);
       return fmt::format("{} kept for others by reservation {} ({})", is, subject,
                          cite(reservation_origin(view.config(), finding.subject)));
     case Obstacle::outside_reservation: return fmt::format("{} outside the reservation that it asks for", is);
@@ -104,7 +104,9 @@ std::string describe_row(const View& view, const Census::Row& row) {
                        row.largest == 0 ? "none" : "at most " + amount_of(row.finding.subject, row.largest));
   }
   if (row.finding.obstacle < Obstacle::too_small) return text;
-  return fmt::format("{} ({})", text, some_of(row.few, row.nodes));
+  std::vector<Name> few(row.few.size());
+  std::ranges::transform(row.few, few.begin(), [&](NodeIndex node) { return view.cluster().nodes()[node].name; });
+  return fmt::format("{} ({})", text, some_of(few, row.nodes));
 }
 
 std::string describe_nodes(const View& view, const Census& census) {
@@ -113,7 +115,8 @@ std::string describe_nodes(const View& view, const Census& census) {
     const auto size = row.finding.obstacle == Obstacle::too_small
                           ? fmt::format(" ({})", amount_of(row.finding.subject, row.largest))
                           : "";
-    return fmt::format("Node {} {}{}.", row.few.front().view(), predicate(view, row.finding, false), size);
+    return fmt::format("Node {} {}{}.", view.cluster().nodes()[row.few.front()].name.view(),
+                       predicate(view, row.finding, false), size);
   }
   if (const auto& only = census.rows.front().finding; census.rows.size() == 1 && only.obstacle == Obstacle::feature) {
     return fmt::format("No node has the name or feature {}.", only.subject.view());
@@ -154,31 +157,17 @@ std::string chief_lack(const View& view, JobIndex index, NeverFits never) {
 }
 
 std::string awaited(const View& view, const Reserved& reserved) {
-  const auto now = view.plan().now;
-  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
-    const auto& job = view.job(index);
-    const auto& decision = view.decision(index);
-    const auto* allocation = present_allocation(job, decision.record.get());
-    auto end = expected_end(job, decision.walltime, view.config(), now);
-    if (const auto* start = std::get_if<Starts>(&decision.verdict)) allocation = &start->allocation;
-    if (const auto* earlier = std::get_if<Reserved>(&decision.verdict)) {
-      allocation = &earlier->allocation;
-      end = earlier->start + decision.walltime;
-    }
-    if (allocation == nullptr || end != reserved.start ||
-        std::ranges::find_first_of(*allocation, reserved.allocation, {}, &Share::node, &Share::node) ==
-            allocation->end()) {
-      continue;
-    }
-    const bool overdue = job.state == JobState::running && job.started && *job.started + decision.walltime <= now;
-    if (overdue || job.state == JobState::exiting) {
-      return fmt::format(", which is a guess: it waits for job {}, which is {}", job.short_id(),
-                         overdue ? "past its walltime" : "ending");
-    }
-    if (!job.walltime) return fmt::format(", or as soon as job {} ends, which named no walltime", job.short_id());
-    return fmt::format(", when job {} reaches its walltime", job.short_id());
+  const auto index = view.awaited(reserved);
+  if (!index) return "";
+  const auto& job = view.job(*index);
+  const bool overdue =
+      job.state == JobState::running && job.started && *job.started + view.decision(*index).walltime <= view.plan().now;
+  if (overdue || job.state == JobState::exiting) {
+    return fmt::format(", which is a guess: it waits for job {}, which is {}", job.short_id(),
+                       overdue ? "past its walltime" : "ending");
   }
-  return "";
+  if (!job.walltime) return fmt::format(", or as soon as job {} ends, which named no walltime", job.short_id());
+  return fmt::format(", when job {} reaches its walltime", job.short_id());
 }
 
 std::string describe_node(const View& view, const NodeReport& report) {

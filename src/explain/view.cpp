@@ -11,12 +11,21 @@ View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config
       plan_{std::move(plan)},
       effect_{effect},
       bypass_counts_(plan_.decisions.size()) {
-  for (JobIndex index = 0; earlier != nullptr && index < earlier->bypass_counts_.size(); ++index) {
-    if (earlier->bypass_count(index) == 0) continue;
-    if (const auto now = cluster_->find_job(earlier->job(index).id))
-      bypass_counts_[*now] = earlier->bypass_count(index);
-  }
+  if (earlier != nullptr) carry_bypasses(*earlier);
   if (effect == Effect::made && !plan_.starts.empty()) count_bypasses();
+}
+
+// Jobs keep their order, so most are found just after the one before.
+void View::carry_bypasses(const View& earlier) {
+  const auto& jobs = cluster_->jobs();
+  JobIndex expected = 0;
+  for (JobIndex index = 0; index < earlier.bypass_counts_.size(); ++index) {
+    const auto& job = earlier.cluster().jobs()[index];
+    const auto found = expected < jobs.size() && jobs[expected] == job ? expected : cluster_->find_job(job->id);
+    if (!found) continue;
+    bypass_counts_[*found] = earlier.bypass_count(index);
+    expected = *found + 1;
+  }
 }
 
 void View::count_bypasses() {
@@ -46,6 +55,11 @@ std::vector<NodeReport> View::node_reports(JobIndex index) const {
 Seconds View::longest_to_start_now(JobIndex index) const {
   const std::scoped_lock lock{survey_mutex_};
   return survey().longest_to_start_now(index);
+}
+
+std::optional<JobIndex> View::awaited(const Reserved& reserved) const {
+  const std::scoped_lock lock{survey_mutex_};
+  return survey().awaited(reserved);
 }
 
 Survey& View::survey() const {

@@ -40,8 +40,10 @@ class View {
   [[nodiscard]] const Census& census(JobIndex index) const;
   [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
+  [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
 
  private:
+  void carry_bypasses(const View& earlier);
   void count_bypasses();
   Survey& survey() const;
 

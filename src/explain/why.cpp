@@ -213,7 +213,8 @@ class Paragraph {
     } else if (job_.state == JobState::routing) {
       say("It is in the routing queue {}, and cannot run until PBS has moved it to an execution queue.",
           job_.credentials.queue.view());
-      if (const auto* queue = view_.cluster().find_queue(job_.credentials.queue); queue != nullptr && !queue->started) {
+      if (const auto* queue = find_queue(view_.cluster().queues(), job_.credentials.queue);
+          queue != nullptr && !queue->started) {
         say("That queue is stopped; 'qstart {}' starts it.", queue->name.view());
       }
     } else if (job_.state == JobState::array_parent) {

@@ -43,6 +43,8 @@ struct Dependency {
   std::string kind;  // the manager's word: afterok, afterany, ...
   std::string job;
   bool met_by_start = false;  // else by its end
+
+  friend bool operator==(const Dependency&, const Dependency&) = default;
 };
 
 // The manager's own holds, which only its own commands lift.
@@ -54,6 +56,8 @@ struct ManagerHolds {
   bool array_unfinished = false;  // the manager is still creating the array
 
   [[nodiscard]] bool any() const { return user || operators || system || array_slot || array_unfinished; }
+
+  friend bool operator==(const ManagerHolds&, const ManagerHolds&) = default;
 };
 
 struct Job {
@@ -84,6 +88,8 @@ struct Job {
   // The id without its server, as Maui shows it.
   [[nodiscard]] std::string_view short_id() const { return std::string_view{id}.substr(0, id.find('.')); }
   [[nodiscard]] Amount procs() const { return allocation.empty() ? request.procs() : procs_of(allocation); }
+
+  friend bool operator==(const Job&, const Job&) = default;
 };
 
 }  // namespace lanai

@@ -31,13 +31,27 @@ void LedgerChanges::put(std::string id, JobRecord record) {
   jobs.emplace_back(std::move(id), record.blank() ? nullptr : std::make_shared<const JobRecord>(std::move(record)));
 }
 
-RecordPtr Ledger::find(const std::string& id, Instant created) const {
-  const auto entry = jobs.find(id);
-  return entry != jobs.end() && entry->second->created == created ? entry->second : nullptr;
+const JobRecord RecordDraft::none;
+
+JobRecord& RecordDraft::edit() {
+  if (!copy_) {
+    copy_ = std::make_unique<JobRecord>(*record_);
+    copy_->created = created_;
+    record_ = copy_.get();
+  }
+  return *copy_;
+}
+
+void RecordDraft::save_copy_to(RecordPtr& kept) {
+  if (copy_->blank()) {
+    kept.reset();
+  } else if (!kept || *copy_ != *kept) {
+    kept = std::move(copy_);
+  }
 }
 
 JobRecord Ledger::draft(const std::string& id, Instant created) const {
-  const auto record = find(id, created);
+  const auto& record = find(id, created);
   return record ? *record : blank_record(created);
 }
 

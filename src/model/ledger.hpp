@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/resources.hpp"
+#include "model/job.hpp"
 
 namespace lanai {
 
@@ -96,7 +96,6 @@ struct JobRecord {
   std::optional<Instant> missing_since;  // from the resource manager's list
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
-  [[nodiscard]] bool start_unconfirmed() const { return start && !start->confirmed; }
   // Whether it says nothing, and so need not be stored.
   [[nodiscard]] bool blank() const;
 
@@ -116,6 +115,46 @@ struct NodeRecord {
 using RecordPtr = std::shared_ptr<const JobRecord>;
 using NodeRecords = std::map<Name, NodeRecord>;
 
+// A job's record, which is copied only if it is edited. It must not outlive what it was made from.
+class RecordDraft {
+ public:
+  RecordDraft(const RecordPtr& stored, const Job& job) : RecordDraft{stored ? *stored : none, job.created} {}
+  RecordDraft(const JobRecord& stored, Instant created) : record_{&stored}, created_{created} {}
+
+  const JobRecord& operator*() const { return *record_; }
+  const JobRecord* operator->() const { return record_; }
+  JobRecord& edit();
+  [[nodiscard]] bool is_edited() const { return copy_ != nullptr; }
+  // Leaves `kept` the same object unless the record really differs from it. A blank one becomes null.
+  void save_to(RecordPtr& kept) {
+    if (is_edited()) save_copy_to(kept);
+  }
+
+ private:
+  static const JobRecord none;
+  void save_copy_to(RecordPtr& kept);
+
+  const JobRecord* record_;
+  Instant created_;
+  std::unique_ptr<JobRecord> copy_;
+};
+
+// A job's full id with its hash, for those who look the same job up again and again.
+struct JobKey {
+  JobKey(const std::string& text, std::size_t known_hash) : id{text}, hash{known_hash} {}
+  JobKey(const std::string& text) : id{text}, hash{hash_of(text)} {}
+  static std::size_t hash_of(const std::string& id) { return std::hash<std::string>{}(id); }
+
+  struct Hash {
+    using is_transparent = void;
+    std::size_t operator()(const JobKey& key) const { return key.hash; }
+  };
+  friend bool operator==(const JobKey& key, const std::string& other) { return key.id == other; }
+
+  std::string_view id;
+  std::size_t hash;
+};
+
 // One atomic step from a version of the Ledger to the next.
 struct LedgerChanges {
   std::vector<std::pair<std::string, RecordPtr>> jobs;  // null removes the record
@@ -126,14 +165,20 @@ struct LedgerChanges {
 };
 
 struct Ledger {
-  std::unordered_map<std::string, RecordPtr> jobs;  // by full id
+  std::unordered_map<std::string, RecordPtr, JobKey::Hash, std::equal_to<>> jobs;  // by full id
   NodeRecords nodes;
 
   // Null when there is none, or when it is about an older job that had this id.
-  [[nodiscard]] RecordPtr find(const std::string& id, Instant created) const;
+  [[nodiscard]] const RecordPtr& find(const JobKey& key, Instant created) const {
+    const auto entry = jobs.find(key);
+    return entry != jobs.end() && entry->second->created == created ? entry->second : absent;
+  }
   // A copy to change: the record, or a blank one.
   [[nodiscard]] JobRecord draft(const std::string& id, Instant created) const;
   void apply(const LedgerChanges& changes);
+
+ private:
+  static inline const RecordPtr absent;
 };
 
 }  // namespace lanai

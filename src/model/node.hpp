@@ -29,6 +29,8 @@ struct Node {
   std::string note;
 
   [[nodiscard]] bool in_service() const { return state == NodeState::up || state == NodeState::overloaded; }
+
+  friend bool operator==(const Node&, const Node&) = default;
 };
 
 }  // namespace lanai

@@ -13,13 +13,20 @@ namespace lanai {
 struct Queue {
   Name name;
   bool started = true;
-  bool routing = false;
   std::optional<Sourced<Amount>> max_jobs;
   std::optional<Sourced<Amount>> max_jobs_per_user;
   std::optional<Sourced<Amount>> max_nodes_per_job;
   std::optional<Sourced<Amount>> max_procs_per_job;
   std::vector<Name> features;  // required of every node that its jobs use
   std::vector<Name> hosts;     // the nodes that serve it; empty for all
+
+  friend bool operator==(const Queue&, const Queue&) = default;
 };
+
+// Null if there is none of that name.
+inline const Queue* find_queue(const std::vector<Queue>& queues, Name name) {
+  const auto queue = std::ranges::find(queues, name, &Queue::name);
+  return queue != queues.end() ? &*queue : nullptr;
+}
 
 }  // namespace lanai

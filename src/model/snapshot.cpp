@@ -1,43 +1,69 @@
 #include "model/snapshot.hpp"
 
+#include <bit>
+
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 
 namespace lanai {
+namespace {
+
+std::string listed_name(Name host) { return lower(short_host_name(host.view())); }
+
+// Those whose names, cut to `length`, are `wanted`.
+NodeList::Directory look_up(NodeList::Directory all, std::string_view wanted, std::size_t length) {
+  return std::ranges::equal_range(all, wanted, {},
+                                  [&](const auto& entry) { return std::string_view{entry.first}.substr(0, length); });
+}
+
+}  // namespace
 
 NodeList::NodeList(std::vector<Node> nodes) : nodes_{std::move(nodes)} {
+  by_name_.reserve(nodes_.size());
+  by_short_name_.reserve(nodes_.size());
   for (NodeIndex index = 0; index < nodes_.size(); ++index) {
     by_name_.emplace(nodes_[index].name, index);
-    by_short_name_.emplace(lower(short_host_name(nodes_[index].name.view())), index);
+    by_short_name_.emplace_back(listed_name(nodes_[index].name), index);
   }
+  std::ranges::sort(by_short_name_);
 }
 
 std::optional<NodeIndex> NodeList::find(Name name) const {
   if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
-  for (auto [entry, end] = by_short_name_.equal_range(lower(short_host_name(name.view()))); entry != end; ++entry) {
-    if (same_host(nodes_[entry->second].name.view(), name.view())) return entry->second;
+  for (const auto& [short_name, index] : with_short_name_of(name)) {
+    if (same_host(nodes_[index].name.view(), name.view())) return index;
   }
   return std::nullopt;
 }
 
-Snapshot::Snapshot(std::shared_ptr<const NodeList> nodes, std::vector<Queue> queues, Jobs jobs)
-    : nodes_{std::move(nodes)}, queues_{std::move(queues)}, jobs_{std::move(jobs)} {
-  by_short_id_.reserve(jobs_.size());
-  for (JobIndex index = 0; index < jobs_.size(); ++index) by_short_id_.emplace(jobs_[index]->short_id(), index);
+NodeList::Directory NodeList::starting_with(std::string_view prefix) const {
+  return look_up(by_short_name_, prefix, prefix.size());
 }
 
-const Queue* Snapshot::find_queue(Name name) const {
-  const auto queue = std::ranges::find(queues_, name, &Queue::name);
-  return queue != queues_.end() ? &*queue : nullptr;
+NodeList::Directory NodeList::with_short_name_of(Name host) const {
+  return look_up(by_short_name_, listed_name(host), std::string_view::npos);
+}
+
+void Snapshot::index_jobs() const {
+  by_short_id_.resize(std::bit_ceil((2 * jobs_.size()) + 1));
+  const auto mask = by_short_id_.size() - 1;
+  for (std::uint32_t index = 0; index < jobs_.size(); ++index) {
+    auto slot = std::hash<std::string_view>{}(job(index).short_id());
+    while (by_short_id_[slot & mask] != 0) ++slot;
+    by_short_id_[slot & mask] = index + 1;
+  }
 }
 
 std::optional<JobIndex> Snapshot::find_job(std::string_view id) const {
+  std::call_once(indexed_, [this] { index_jobs(); });
   const auto [number, server] = cut(id, ".");
+  const auto mask = by_short_id_.size() - 1;
   std::optional<JobIndex> found;
-  for (auto [entry, end] = by_short_id_.equal_range(number); entry != end; ++entry) {
-    const auto& candidate = job(entry->second).id;
-    if (candidate == id) return entry->second;
-    if (number == id || same_host(cut(candidate, ".").second, server)) found = entry->second;
+  for (auto slot = std::hash<std::string_view>{}(number); by_short_id_[slot & mask] != 0; ++slot) {
+    const JobIndex index = by_short_id_[slot & mask] - 1;
+    if (job(index).id == id) return index;
+    const auto [its_number, its_server] = cut(job(index).id, ".");
+    if (!found && its_number == number && (number == id || same_host(its_server, server))) found = index;
   }
   return found;
 }

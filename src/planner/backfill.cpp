@@ -22,8 +22,8 @@ std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& 
   const auto depth = static_cast<std::size_t>(planner.config().backfill.depth.value);
   std::vector<JobIndex> found;
   for (const auto job : queue) {
-    if (!planner.is_open(job) || planner.over_limit(job, level)) continue;
-    if (level == LimitLevel::hard && !planner.over_limit(job, LimitLevel::soft)) continue;
+    if (!planner.is_open(job) || planner.is_over_limit(job, level)) continue;
+    if (level == LimitLevel::hard && !planner.is_over_limit(job, LimitLevel::soft)) continue;
     if (planner.fits_now(job)) found.push_back(job);
     if (depth > 0 && found.size() == depth) break;
   }
@@ -31,7 +31,7 @@ std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& 
 }
 
 bool try_backfill(Planner& planner, JobIndex job, LimitLevel level) {
-  return planner.is_open(job) && !planner.over_limit(job, level) && planner.try_start(job, true);
+  return planner.is_open(job) && !planner.is_over_limit(job, level) && planner.try_start(job, true);
 }
 
 // The places in `jobs` of the combination that is worth most, among the first BACKFILLMAXSCHEDULES that a depth-first
@@ -67,7 +67,8 @@ std::vector<std::size_t> best_combination(Planner& planner, const std::vector<Jo
 
 void backfill(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level) {
   const auto policy = planner.config().backfill.policy.value;
-  if (policy == BackfillPolicy::none) return;
+  if (policy == BackfillPolicy::none || planner.idle_procs() == 0) return;
+  if (level == LimitLevel::hard && !planner.has_soft_limits()) return;
   auto jobs = candidates(planner, queue, level);
   if (policy == BackfillPolicy::best_fit) {
     std::ranges::stable_sort(jobs, std::greater{}, [&](JobIndex job) { return worth(planner, job); });

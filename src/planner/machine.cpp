@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/size.hpp"
@@ -18,9 +19,9 @@ Amount largest(const NodeList& nodes, Name resource) {
 }
 
 // Maui's bands: up to 64 MB, up to 128 MB, ... up to 4 GB, and all the rest.
-auto memory_band(const Node& node) {
+std::size_t memory_band(const Node& node) {
   const auto megabytes = std::clamp<Amount>(node.configured[resource::memory] / megabyte, 64, 8192);
-  return std::bit_ceil(static_cast<std::uint64_t>(megabytes));
+  return std::bit_ceil(static_cast<std::size_t>(megabytes));
 }
 
 // An expression that is too costly to decide keeps the node reserved: a reservation must not fail open.
@@ -32,13 +33,48 @@ bool covers(const NodeExpression& expression, const Node& node) {
   }
 }
 
+std::vector<NodeIndex> members(const StandingReservation& reservation, const NodeList& nodes, bool anchored) {
+  std::vector<NodeIndex> found;
+  for (const auto& text : reservation.hosts.value) {
+    const NodeExpression expression{text, anchored};
+    for (const auto& [name, index] : nodes.starting_with(expression.prefix())) {
+      if (covers(expression, nodes[index])) found.push_back(index);
+    }
+  }
+  return found;
+}
+
+void for_each_resource(const Job& job, const auto& visit) {
+  if (job.state != JobState::queued) return;
+  for (const auto& group : job.request.groups) {
+    for (const auto& [name, amount] : group.each) visit(name);
+  }
+}
+
 }  // namespace
 
-Machine::Machine(const Snapshot& cluster, const Config& config) : nodes_{cluster.nodes()} {
+Machine::Machine(const Snapshot& cluster, const Config& config, std::vector<Name> asked)
+    : nodes_{cluster.shared_nodes()}, asked_{std::move(asked)} {
   choose_resources(cluster);
+  number_nodes(config);
   measure_nodes();
-  order_nodes(config.node_order);
-  reserve_nodes(config);
+}
+
+std::optional<Position> Machine::find(Name name) const {
+  const auto index = nodes_->find(name);
+  return index ? std::optional{positions_[*index]} : std::nullopt;
+}
+
+void Machine::add_nodes_of(const Allocation& allocation, NodeSet& nodes) const {
+  for (const auto& share : allocation) {
+    if (const auto node = find(share.node)) nodes.insert(*node);
+  }
+}
+
+bool Machine::is_made_for(const Job& job) const {
+  bool known = true;
+  for_each_resource(job, [&](Name name) { known = known && contains(asked_, name); });
+  return known;
 }
 
 Amounts Machine::amounts_of(const Resources& resources) const {
@@ -48,52 +84,57 @@ Amounts Machine::amounts_of(const Resources& resources) const {
 }
 
 void Machine::choose_resources(const Snapshot& cluster) {
+  if (asked_.empty()) asked_.push_back(resource::procs);
   for (const auto& job : cluster.jobs()) {
-    if (job->state != JobState::queued) continue;
-    for (const auto& group : job->request.groups) {
-      for (const auto& [name, amount] : group.each) {
-        if (std::ranges::find(resources_, name) == resources_.end()) resources_.push_back(name);
-      }
+    for_each_resource(*job, [&](Name name) {
+      if (!contains(asked_, name)) asked_.push_back(name);
+    });
+  }
+  std::ranges::copy_if(asked_, std::back_inserter(resources_),
+                       [&](Name name) { return !resource::is_size(name) || largest(*nodes_, name) > 0; });
+}
+
+void Machine::number_nodes(const Config& config) {
+  std::vector<std::vector<NodeIndex>> reservations;
+  std::vector<std::pair<bool, std::size_t>> ranks(nodes_->size(), {true, 0});
+  for (const auto& reservation : config.standing_reservations) {
+    reservations.push_back(members(reservation, *nodes_, config.anchored_node_expressions));
+    for (const auto index : reservations.back()) ranks[index].first = false;
+  }
+  for (NodeIndex index = 0; index < ranks.size() && config.node_order == NodeOrder::min_resource; ++index) {
+    ranks[index].second = memory_band((*nodes_)[index]);
+  }
+  indexes_.resize(nodes_->size());
+  std::iota(indexes_.begin(), indexes_.end(), 0);
+  if (config.node_order != NodeOrder::first_available) std::ranges::reverse(indexes_);
+  std::ranges::stable_sort(indexes_, {}, [&](NodeIndex index) { return ranks[index]; });
+
+  positions_.resize(indexes_.size());
+  for (Position node = 0; node < indexes_.size(); ++node) positions_[indexes_[node]] = node;
+  for (const auto& indexes : reservations) {
+    auto& nodes = reservations_.emplace_back();
+    for (const auto index : indexes) {
+      nodes.insert(positions_[index]);
+      reserved_.insert(positions_[index]);
     }
   }
-  std::erase_if(resources_, [&](Name name) { return resource::is_size(name) && largest(nodes_, name) == 0; });
 }
 
 // A node that is down reports no sizes. It is taken to be as large as any, so that its return is hoped for.
 void Machine::measure_nodes() {
   Amounts presumed(resources_.size());
   std::ranges::transform(resources_, presumed.begin(),
-                         [&](Name name) { return resource::is_size(name) ? largest(nodes_, name) : 0; });
-  capacity_.reserve(nodes_.size() * resources_.size());
-  for (const auto& node : nodes_) {
+                         [&](Name name) { return resource::is_size(name) ? largest(*nodes_, name) : 0; });
+  capacity_.reserve(indexes_.size() * resources_.size());
+  for (Position position = 0; position < indexes_.size(); ++position) {
+    const auto& data = node(position);
     for (std::size_t place = 0; place < resources_.size(); ++place) {
-      const Amount reported = node.configured[resources_[place]];
-      capacity_.push_back(reported == 0 && !node.in_service() ? presumed[place] : reported);
+      const Amount reported = data.configured[resources_[place]];
+      capacity_.push_back(reported == 0 && !data.in_service() ? presumed[place] : reported);
     }
-  }
-}
-
-void Machine::order_nodes(NodeOrder policy) {
-  order_.resize(nodes_.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  if (policy == NodeOrder::first_available) return;
-  std::ranges::reverse(order_);
-  if (policy == NodeOrder::last_available) return;
-  std::ranges::stable_sort(order_, {}, [&](NodeIndex node) { return memory_band(nodes_[node]); });
-}
-
-void Machine::reserve_nodes(const Config& config) {
-  reservations_.resize(nodes_.size());
-  for (std::size_t place = 0; place < config.standing_reservations.size(); ++place) {
-    std::vector<NodeExpression> expressions;
-    for (const auto& text : config.standing_reservations[place].hosts.value) {
-      expressions.emplace_back(text, config.anchored_node_expressions);
-    }
-    for (NodeIndex node = 0; node < nodes_.size(); ++node) {
-      if (std::ranges::any_of(expressions, [&](const auto& each) { return covers(each, nodes_[node]); })) {
-        reservations_[node].push_back(place);
-      }
-    }
+    all_.insert(position);
+    in_service_.set(position, data.in_service());
+    if (data.state != NodeState::up || data.unaccounted_procs > 0) hindered_.push_back(position);
   }
 }
 

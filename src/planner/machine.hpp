@@ -1,6 +1,8 @@
 // The nodes as dense tables: the resources that matter, their amounts, standing reservations, allocation order.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,36 +11,55 @@
 
 namespace lanai {
 
+// Nodes are numbered by Position. Those in standing reservations come first, so that a reservation draws the jobs that
+// it admits and leaves the open nodes to the rest. Otherwise the order is NODEALLOCATIONPOLICY's.
 class Machine {
  public:
-  // Only resources that some job asks for are tracked. Nor is a size that no node reports, which is then no obstacle.
-  Machine(const Snapshot& cluster, const Config& config);
+  // It tracks only the resources that a queued job asks for, or that are `asked` for already. Nor does it track a size
+  // that no node reports, which is then no obstacle.
+  Machine(const Snapshot& cluster, const Config& config, std::vector<Name> asked = {});
 
-  [[nodiscard]] const NodeList& nodes() const { return nodes_; }
+  [[nodiscard]] const NodeList& nodes() const { return *nodes_; }
+  [[nodiscard]] const Node& node(Position node) const { return (*nodes_)[indexes_[node]]; }
+  [[nodiscard]] Position position_of(NodeIndex index) const { return positions_[index]; }
+  [[nodiscard]] NodeIndex index_of(Position node) const { return indexes_[node]; }
+  [[nodiscard]] std::optional<Position> find(Name name) const;
+  void add_nodes_of(const Allocation& allocation, NodeSet& nodes) const;
+
   [[nodiscard]] const std::vector<Name>& resources() const { return resources_; }
-  [[nodiscard]] std::span<const Amount> capacity(NodeIndex node) const {
+  [[nodiscard]] const std::vector<Name>& asked() const { return asked_; }
+  [[nodiscard]] bool is_made_for(const Job& job) const;
+  [[nodiscard]] std::span<const Amount> capacity(Position node) const {
     return std::span{capacity_}.subspan(node * resources_.size(), resources_.size());
   }
-  [[nodiscard]] Amount procs(NodeIndex node) const { return capacity_[node * resources_.size()]; }
+  [[nodiscard]] Amount procs(Position node) const { return capacity_[node * resources_.size()]; }
   [[nodiscard]] Amounts amounts_of(const Resources& resources) const;
-  [[nodiscard]] Timeline empty_timeline(Instant now) const { return {now, resources_.size(), capacity_}; }
+  [[nodiscard]] Timeline empty_timeline() const { return {resources_.size(), capacity_}; }
 
-  // As NODEALLOCATIONPOLICY prefers them.
-  [[nodiscard]] const std::vector<NodeIndex>& order() const { return order_; }
-  // The standing reservations on a node, by place in the Config.
-  [[nodiscard]] const std::vector<std::size_t>& reservations(NodeIndex node) const { return reservations_[node]; }
+  [[nodiscard]] const NodeSet& all() const { return all_; }
+  [[nodiscard]] const NodeSet& in_service() const { return in_service_; }
+  // Those that are not plainly up, or have slots taken by unknown jobs.
+  [[nodiscard]] const std::vector<Position>& hindered() const { return hindered_; }
+  // The nodes of any standing reservation, and of one, by its place in the Config.
+  [[nodiscard]] const NodeSet& reserved() const { return reserved_; }
+  [[nodiscard]] const NodeSet& reservation(std::size_t place) const { return reservations_[place]; }
 
  private:
   void choose_resources(const Snapshot& cluster);
+  void number_nodes(const Config& config);
   void measure_nodes();
-  void order_nodes(NodeOrder policy);
-  void reserve_nodes(const Config& config);
 
-  const NodeList& nodes_;
-  std::vector<Name> resources_{resource::procs};
+  std::shared_ptr<const NodeList> nodes_;
+  std::vector<NodeIndex> indexes_;
+  std::vector<Position> positions_;
+  std::vector<Name> asked_;
+  std::vector<Name> resources_;
   std::vector<Amount> capacity_;
-  std::vector<NodeIndex> order_;
-  std::vector<std::vector<std::size_t>> reservations_;
+  NodeSet all_;
+  NodeSet in_service_;
+  std::vector<Position> hindered_;
+  NodeSet reserved_;
+  std::vector<NodeSet> reservations_;
 };
 
 }  // namespace lanai

@@ -12,6 +12,7 @@ using JobQueue = std::vector<JobIndex>;
 
 JobQueue rank_eligible_jobs(Planner& planner) {
   JobQueue queue;
+  queue.reserve(planner.waiting().size());
   std::ranges::copy_if(planner.waiting(), std::back_inserter(queue), [&](JobIndex job) { return planner.admit(job); });
   return queue;
 }
@@ -45,11 +46,10 @@ std::int64_t renew_reservations(Planner& planner, const JobQueue& queue) {
   std::int64_t left = 0;
   for (const auto job : holders) {
     planner.cancel_reservation(job);
-    const auto over = planner.over_limit(job, LimitLevel::soft);
     if (!planner.fits_now(job)) {
       left += planner.reserve(job) ? 1 : 0;
-    } else if (over) {
-      planner.defer_for_limit(job, *over);
+    } else if (planner.is_over_limit(job, LimitLevel::soft)) {
+      planner.defer_for_limit(job);
     } else {
       planner.try_start(job, false);
     }
@@ -63,9 +63,9 @@ void start_or_reserve(Planner& planner, const JobQueue& queue, std::int64_t rese
   std::optional<JobIndex> first_in_line;
   for (const auto job : queue) {
     if (!planner.is_open(job)) continue;
-    if (const auto over = planner.over_limit(job, LimitLevel::soft)) {
+    if (planner.is_over_limit(job, LimitLevel::soft)) {
       const auto* earlier = earlier_reservation(planner, job);
-      if (earlier != nullptr && earlier->start <= planner.now()) planner.defer_for_limit(job, *over);
+      if (earlier != nullptr && earlier->start <= planner.now()) planner.defer_for_limit(job);
     } else if (first_in_line) {
       if (planner.config().backfill.policy.value == BackfillPolicy::none) planner.note_behind(job, *first_in_line);
     } else if (!planner.try_start(job, reservations > 0) && planner.is_open(job)) {
@@ -80,8 +80,22 @@ void start_or_reserve(Planner& planner, const JobQueue& queue, std::int64_t rese
 
 }  // namespace
 
-Plan schedule(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now) {
-  Planner planner{cluster, config, ledger, now};
+Scheduler::Scheduler(std::shared_ptr<const Config> config) : config_{std::move(config)} {}
+Scheduler::Scheduler(Scheduler&& other) noexcept = default;
+Scheduler& Scheduler::operator=(Scheduler&& other) noexcept = default;
+Scheduler::~Scheduler() = default;
+
+Workspace& Scheduler::prepare(const Snapshot& cluster, const Ledger& ledger, Instant now) {
+  while (!workspace_ || !workspace_->follow(cluster, ledger, now)) {
+    auto asked = workspace_ ? workspace_->machine.asked() : std::vector<Name>{};
+    workspace_.reset();
+    workspace_ = std::make_unique<Workspace>(cluster, *config_, std::move(asked));
+  }
+  return *workspace_;
+}
+
+Plan Scheduler::schedule(const Snapshot& cluster, const Ledger& ledger, Instant now) {
+  Planner planner{prepare(cluster, ledger, now), cluster, *config_, ledger, now};
   const auto queue = rank_eligible_jobs(planner);
   const auto kept = renew_reservations(planner, queue);
   start_or_reserve(planner, queue, kept);

@@ -1,11 +1,31 @@
-// The scheduling pass. It is deterministic and does no I/O; the daemon, `plan` and the tests all call it.
+// The scheduling pass. It is deterministic and does no I/O; the daemon, `plan`, `simulate` and the tests all call it.
 #pragma once
+
+#include <memory>
 
 #include "config/config.hpp"
 #include "model/plan.hpp"
 
 namespace lanai {
 
-Plan schedule(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now);
+class Workspace;
+
+// Keeps a Workspace from pass to pass. The result is always that of a Scheduler made for the occasion; it only comes
+// sooner where the Snapshot shares its nodes and jobs with the one before.
+class Scheduler {
+ public:
+  explicit Scheduler(std::shared_ptr<const Config> config);
+  Scheduler(Scheduler&& other) noexcept;
+  Scheduler& operator=(Scheduler&& other) noexcept;
+  ~Scheduler();
+
+  Plan schedule(const Snapshot& cluster, const Ledger& ledger, Instant now);
+
+ private:
+  Workspace& prepare(const Snapshot& cluster, const Ledger& ledger, Instant now);
+
+  std::shared_ptr<const Config> config_;
+  std::unique_ptr<Workspace> workspace_;
+};
 
 }  // namespace lanai

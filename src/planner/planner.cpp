@@ -8,92 +8,73 @@
 
 namespace lanai {
 
-Planner::Planner(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now)
-    : cluster_{cluster},
+Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now)
+    : workspace_{workspace},
+      entries_{workspace.entries},
+      timeline_{workspace.occupancy.timeline()},
+      usage_{workspace.terms.usage()},
+      cluster_{cluster},
       config_{config},
-      machine_{cluster, config},
-      terms_{cluster, config},
-      shapes_{machine_, config},
-      gate_{cluster, config, terms_.usage(), now},
-      occupancy_{machine_, config, ledger.nodes, now},
-      placer_{machine_, occupancy_.timeline(), now},
-      empty_{machine_.empty_timeline(now)},
-      placer_in_empty_{machine_, empty_, now},
-      placer_with_nodes_back_{machine_, empty_, now, Placer::Among::all_nodes},
-      entries_(cluster.jobs().size()),
-      plan_{.now = now, .decisions = std::vector<Decision>(cluster.jobs().size()), .troubled_nodes = ledger.nodes} {
-  for (JobIndex index = 0; index < entries_.size(); ++index) enter(index, ledger);
-  std::ranges::stable_sort(
-      plan_.queue, {}, [&](JobIndex job) { return std::pair{-decision(job).priority, cluster.job(job).submitted}; });
+      gate_{cluster, config, usage_, now},
+      plan_{.now = now, .troubled_nodes = ledger.nodes} {
+  plan_.decisions.reserve(entries_.size());
+  plan_.queue.reserve(entries_.size());
+  for (JobIndex job = 0; job < entries_.size(); ++job) enter(job);
+  rank();
   for (const auto& [name, node] : ledger.nodes) expect_change(node.avoided_until);
 }
 
-void Planner::enter(JobIndex index, const Ledger& ledger) {
-  const auto& job = cluster_.job(index);
-  const auto& terms = terms_.of(job.credentials);
-  auto& decision = plan_.decisions[index];
-  decision.record = ledger.find(job.id, job.created);
-  decision.walltime = terms.walltime_of(job);
-  decision.qos = terms.credentials.qos;
-  decision.credit = waiting_credit(job, decision.record ? decision.record->pause : CreditPause{}, now());
-  decision.priority = priority_of(decision.credit, config_.priority);
-  entries_[index] = {&terms, nullptr, decision.record};
-
-  if (const auto* allocation = present_allocation(job, decision.record.get())) {
-    occupancy_.take_present(job, decision.record.get(), decision.walltime);
-    if (job.state != JobState::suspended) terms_.usage().charge(terms.throttles, procs_of(*allocation));
-    if (is_waiting(job.state)) decision.verdict = StartSent{};
-  } else if (is_waiting(job.state)) {
-    plan_.queue.push_back(index);
+void Planner::enter(JobIndex job) {
+  const auto& entry = entries_[job];
+  const auto credit = waiting_credit(*entry.job, entry.stored.get(), now());
+  auto& decision = plan_.decisions.emplace_back();
+  decision.priority = priority_of(credit, config_.priority);
+  decision.credit = credit;
+  decision.walltime = entry.walltime;
+  decision.qos = entry.terms->credentials.qos;
+  decision.record = entry.stored;
+  if (!is_waiting(entry.job->state)) return;
+  if (entry.allocation != nullptr) {
+    decision.verdict.emplace<StartSent>();
+  } else {
+    decision.verdict.emplace<NoRoom>();
+    plan_.queue.push_back(job);
   }
 }
 
-bool Planner::admit(JobIndex job) {
-  const auto& data = cluster_.job(job);
+// Equal priorities go by submit time, then by the manager's order, which is often the right one already.
+void Planner::rank() {
+  const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, cluster_.job(job).submitted, job}; };
+  if (std::ranges::is_sorted(plan_.queue, {}, key)) return;
+  std::vector<decltype(key(0))> keys(plan_.queue.size());
+  std::ranges::transform(plan_.queue, keys.begin(), key);
+  std::ranges::sort(keys);
+  std::ranges::transform(keys, plan_.queue.begin(), [](const auto& each) { return std::get<2>(each); });
+}
+
+bool Planner::examine(JobIndex job) {
   auto& entry = entries_[job];
   auto& decision = plan_.decisions[job];
-  Applicant applicant{data, *entry.terms, 0, decision.walltime, decision.priority, std::nullopt};
-  if (data.state == JobState::queued && data.unreadable.empty()) {
-    entry.shape = &shapes_.of(data.request, *entry.terms);
-    applicant.procs = entry.shape->procs;
-    applicant.misfit = misfit(*entry.shape);
-  }
+  const auto* misfit = entry.shape != nullptr ? &workspace_.experience[entry.shape->id].misfit : nullptr;
+  const Applicant applicant{*entry.job,     *entry.terms,      entry.procs,
+                            entry.walltime, decision.priority, misfit != nullptr && *misfit ? &**misfit : nullptr};
   auto record = draft(job);
   auto obstacle = gate_.examine(applicant, record);
-  keep(job, std::move(record));
-  const bool eligible = !obstacle;
-  decision.verdict = std::move(obstacle).value_or(NoRoom{});
-  return eligible;
+  entry.cleared = !obstacle && !record.is_edited() && gate_.is_lasting(*entry.job, *record);
+  record.save_to(decision.record);
+  if (obstacle) decision.verdict = std::move(*obstacle);
+  return !obstacle;
 }
 
-std::optional<Verdict> Planner::misfit(const Shape& shape) {
-  if (shape.id >= experience_.size()) experience_.resize(shape.id + 1);
-  auto& known = experience_[shape.id];
-  if (std::exchange(known.examined, true)) return known.misfit;
-  const Window any_time{now(), now() + Seconds{1}};
-  if (shape.lacks_reservation) {
-    known.misfit = NeedsReservation{};
-  } else if (!placer_in_empty_.fits(shape, any_time)) {
-    known.misfit = NeverFits{placer_with_nodes_back_.fits(shape, any_time)};
-  }
-  return known.misfit;
-}
-
-std::optional<OverLimit> Planner::over_limit(JobIndex job, LimitLevel level) const {
-  return terms_.usage().check(entries_[job].terms->throttles, entries_[job].shape->procs, level);
-}
-
-bool Planner::fits_now(JobIndex job) {
-  const auto& shape = *entries_[job].shape;
-  const auto& timeline = occupancy_.timeline();
-  if (shape.procs > timeline.idle_procs()) return false;
-  auto& known = experience_[shape.id];
-  if (std::exchange(known.too_long_at_gains, timeline.gains()) != timeline.gains()) known.too_long = Seconds::max();
-  if (std::exchange(known.short_enough_at_changes, timeline.changes()) != timeline.changes()) known.short_enough = {};
-  const auto walltime = decision(job).walltime;
-  if (walltime >= known.too_long || walltime <= known.short_enough) return walltime <= known.short_enough;
-  const bool fits = placer_.fits(shape, window_from(now(), job));
-  (fits ? known.short_enough : known.too_long) = walltime;
+bool Planner::has_room_now(JobIndex job) {
+  const auto& entry = entries_[job];
+  auto& known = workspace_.experience[entry.shape->id];
+  if (std::exchange(known.too_long_at_gains, timeline_.gains()) != timeline_.gains()) known.too_long = Seconds::max();
+  if (entry.walltime >= known.too_long) return false;
+  if (std::exchange(known.short_enough_at_changes, timeline_.changes()) != timeline_.changes()) known.short_enough = {};
+  if (entry.walltime <= known.short_enough) return true;
+  const bool fits = workspace_.placer.fits_now(*entry.shape, entry.walltime);
+  (fits ? known.short_enough : known.too_long) = entry.walltime;
   return fits;
 }
 
@@ -101,18 +82,18 @@ bool Planner::try_start(JobIndex job, bool backfilled) {
   if (!fits_now(job)) return false;
   const auto& entry = entries_[job];
   const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
-  auto allocation = placer_.place(*entry.shape, window_from(now(), job), failed_on);
+  auto allocation = workspace_.placer.place_now(*entry.shape, entry.walltime, failed_on);
   if (!allocation) return false;
   const Amount procs = procs_of(*allocation);
-  if (procs > entry.shape->procs) {
-    const Applicant placed{cluster_.job(job), *entry.terms, procs, decision(job).walltime, decision(job).priority, {}};
-    if (auto obstacle = gate_.check_placed(placed, draft(job))) {
+  if (procs > entry.procs) {
+    const Applicant placed{*entry.job, *entry.terms, procs, entry.walltime, decision(job).priority, nullptr};
+    if (auto obstacle = gate_.check_placed(placed, *draft(job))) {
       plan_.decisions[job].verdict = std::move(*obstacle);
       return false;
     }
   }
-  occupancy_.take(cluster_.job(job), *allocation, window_from(now(), job));
-  terms_.usage().charge(entry.terms->throttles, procs);
+  workspace_.occupancy.take(*entry.job, *allocation, window_from(now(), job));
+  usage_.charge(entry.terms->throttles, procs);
   plan_.decisions[job].verdict = Starts{std::move(*allocation), backfilled};
   plan_.starts.push_back(job);
   return true;
@@ -122,12 +103,12 @@ void Planner::undo_start() {
   const auto job = plan_.starts.back();
   plan_.starts.pop_back();
   const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
-  occupancy_.give_back(cluster_.job(job), start.allocation, window_from(now(), job));
-  terms_.usage().charge(entries_[job].terms->throttles, procs_of(start.allocation), -1);
+  workspace_.occupancy.give_back(cluster_.job(job), start.allocation, window_from(now(), job));
+  usage_.charge(entries_[job].terms->throttles, procs_of(start.allocation), -1);
 }
 
 bool Planner::reserve(JobIndex job) {
-  auto earliest = placer_.earliest(*entries_[job].shape, decision(job).walltime);
+  auto earliest = workspace_.sweep.earliest(*entries_[job].shape, decision(job).walltime);
   if (!earliest || earliest->start >= now() + forever) {
     plan_.decisions[job].verdict = NoRoom{.unforeseeable = true};
     return false;
@@ -137,42 +118,31 @@ bool Planner::reserve(JobIndex job) {
 }
 
 void Planner::reserve(JobIndex job, JobReservation reservation) {
-  occupancy_.take(cluster_.job(job), reservation.allocation, window_from(reservation.start, job));
+  workspace_.occupancy.take(cluster_.job(job), reservation.allocation, window_from(reservation.start, job));
   plan_.decisions[job].verdict = Reserved{reservation.start, std::move(reservation.allocation)};
 }
 
 void Planner::cancel_reservation(JobIndex job) {
   const auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
-  occupancy_.give_back(cluster_.job(job), reserved.allocation, window_from(reserved.start, job));
+  workspace_.occupancy.give_back(cluster_.job(job), reserved.allocation, window_from(reserved.start, job));
 }
 
-void Planner::defer_for_limit(JobIndex job, const OverLimit& limit) {
+void Planner::defer_for_limit(JobIndex job) {
   auto record = draft(job);
   defer(record, Reason::policy_violation, config_.deferral, now());
-  if (record.deferral || record.batch_hold) plan_.decisions[job].verdict = limit;
-  keep(job, std::move(record));
-}
-
-JobRecord Planner::draft(JobIndex job) const {
-  return decision(job).record ? *decision(job).record : JobRecord{.created = cluster_.job(job).created};
-}
-
-void Planner::keep(JobIndex job, JobRecord record) {
-  auto& kept = plan_.decisions[job].record;
-  if (record.blank()) {
-    kept.reset();
-  } else if (!kept || record != *kept) {
-    kept = std::make_shared<const JobRecord>(std::move(record));
-  }
+  const auto limit = over_limit(job, LimitLevel::soft);
+  if (limit && (record->deferral || record->batch_hold)) plan_.decisions[job].verdict = *limit;
+  record.save_to(plan_.decisions[job].record);
 }
 
 // Limits are judged last, so that the verdict counts what this pass has started.
 void Planner::conclude(JobIndex job) {
   auto& verdict = plan_.decisions[job].verdict;
-  if (const auto over = over_limit(job, LimitLevel::soft)) {
-    verdict = over_limit(job, LimitLevel::hard).value_or(*over);
+  if (is_over_limit(job, LimitLevel::soft)) {
+    const auto level = is_over_limit(job, LimitLevel::hard) ? LimitLevel::hard : LimitLevel::soft;
+    if (const auto limit = over_limit(job, level)) verdict = *limit;
   } else if (!fits_now(job)) {
-    if (!is<NoRoom>(verdict)) verdict = NoRoom{};
+    if (!is<NoRoom>(verdict)) verdict.emplace<NoRoom>();
   } else if (is<NoRoom>(verdict)) {
     verdict = BeyondBackfillDepth{};
   }
@@ -182,18 +152,20 @@ void Planner::update_record(JobIndex job) {
   const auto& data = cluster_.job(job);
   const auto& verdict = decision(job).verdict;
   auto record = draft(job);
-  if (!is_waiting(data.state)) record.deferral.reset();
-  set_earning(data, record.pause, earns_credit(data, verdict, record, config_.priority.accrual), now());
-  record.reservation.reset();
+  if (!is_waiting(data.state)) end_deferral(record);
+  set_earning(data, record, earns_credit(data, verdict, *record, config_.priority.accrual), now());
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) {
     // Only a reservation that outlives the pass needs its nodes remembered.
     const bool lasts = config_.reservation_policy.value == ReservationPolicy::highest;
-    record.reservation = JobReservation{reserved->start, lasts ? reserved->allocation : Allocation{}};
+    JobReservation reservation{reserved->start, lasts ? reserved->allocation : Allocation{}};
+    if (record->reservation != reservation) record.edit().reservation = std::move(reservation);
+  } else if (record->reservation) {
+    record.edit().reservation.reset();
   }
-  if (record.deferral) expect_change(record.deferral->until);
+  if (const auto& deferral = record->deferral) expect_change(deferral->until);
   if (const auto* failed = std::get_if<StartFailed>(&verdict)) expect_change(failed->retry);
   if (data.state == JobState::timed && data.earliest_start) expect_change(*data.earliest_start + Seconds{1});
-  keep(job, std::move(record));
+  record.save_to(plan_.decisions[job].record);
 }
 
 void Planner::expect_change(Instant when) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -11,18 +12,12 @@
 
 namespace lanai {
 
-// The nodes that pass a filter, the most preferred first.
-struct NodeSet {
-  const NodeFilter* filter = nullptr;
-  std::vector<NodeIndex> in_service;
-  std::vector<NodeIndex> all;
-};
-
 // A group of identical tasks.
 struct Part {
   const TaskGroup* group = nullptr;
-  const NodeSet* nodes = nullptr;
-  Amounts need;
+  const Selection* selection = nullptr;
+  Amounts need;  // has at least one processor
+  Amount count = 0;
   Amount most_per_node = 0;
   bool own_nodes = false;  // shares no node with another such part
   bool exclusive = false;  // shares no node with another job
@@ -32,9 +27,10 @@ struct Part {
     if (exclusive && free[0] < procs) return 0;
     Amount tasks = most_per_node;
     for (std::size_t resource = 0; resource < need.size(); ++resource) {
-      if (need[resource] == 0) continue;
-      if (free[resource] < need[resource]) return 0;
-      if (tasks > 1) tasks = std::min(tasks, free[resource] / need[resource]);
+      const Amount each = need[resource];
+      if (each == 0) continue;
+      if (free[resource] < each) return 0;
+      if (tasks > 1) tasks = std::min(tasks, each == 1 ? free[resource] : free[resource] / each);
     }
     return tasks;
   }
@@ -43,37 +39,37 @@ struct Part {
 struct Shape {
   std::size_t id = 0;  // counts from 0 in its catalogue
   std::vector<Part> parts;
-  Amount procs = 0;                // the fewest that it can take
-  bool lacks_reservation = false;  // it must run in one, and none admits it
+  Amount procs = 0;  // the fewest that it can take
 };
 
 bool is_exclusive(const Request& request, const Config& config);
 
 class ShapeCatalogue {
  public:
-  ShapeCatalogue(const Machine& machine, const Config& config) : machine_{machine}, config_{config} {}
+  ShapeCatalogue(const Machine& machine, const Config& config)
+      : machine_{machine}, config_{config}, sieve_{machine, config} {}
 
-  // The reference lives as long as the catalogue, which must not outlive the arguments.
-  const Shape& of(const Request& request, const Terms& terms);
+  // The reference lives as long as the catalogue, which must not outlive the terms.
+  const Shape& of(const std::shared_ptr<const Job>& job, const Terms& terms);
+  [[nodiscard]] std::size_t size() const { return shapes_.size(); }
+  [[nodiscard]] NodeSieve& sieve() { return sieve_; }
 
  private:
   struct Key {
     const Request* request;
-    const Terms* terms;
-    bool operator==(const Key& other) const;
+    const Access* access;
+    bool operator==(const Key& other) const { return access == other.access && *request == *other.request; }
     [[nodiscard]] std::size_t hash() const;
   };
-  struct Hash {
-    std::size_t operator()(const auto& value) const { return value.hash(); }
-  };
 
-  const NodeSet& nodes_passing(NodeFilter wanted);
-  [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const NodeSet& nodes) const;
+  [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const Selection& selection);
 
   const Machine& machine_;
   const Config& config_;
-  std::unordered_map<NodeFilter, NodeSet, Hash> node_sets_;
-  std::unordered_map<Key, Shape, Hash> shapes_;
+  NodeSieve sieve_;
+  std::vector<std::shared_ptr<const Job>> examples_;  // they own the requests
+  std::unordered_map<Key, Shape, OwnHash> shapes_;
+  std::unordered_map<const Selection*, Amount> smallest_nodes_;
 };
 
 }  // namespace lanai

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "model/plan.hpp"
@@ -20,10 +20,10 @@ struct NodeReport {
 // The nodes, counted by what each has against one part of a job.
 struct Census {
   struct Row {
-    Finding finding;
+    Finding finding;  // past the first few standing reservations, one row with no subject stands for the rest
     Amount nodes = 0;
-    Amount largest = 0;     // of the resource that they have too little of
-    std::vector<Name> few;  // the first of them
+    Amount largest = 0;          // of the resource that they have too little of
+    std::vector<NodeIndex> few;  // the first of them, unless they are of the wrong kind
   };
 
   std::size_t part = 0;     // the one that is in the way, by its place in the request
@@ -44,14 +44,38 @@ class Survey {
   std::vector<NodeReport> nodes(JobIndex job);
   // The longest walltime with which it would fit now; 0 if none.
   Seconds longest_to_start_now(JobIndex job);
+  // A job that frees some of the nodes just as the reservation begins.
+  [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
 
  private:
+  // Nodes that are so alike, and so alike in use, that what is true of one is true of all.
+  struct Cohort {
+    Amount nodes = 0;
+    std::vector<NodeIndex> few;
+  };
+  // A Selection as a census needs it.
+  struct Tally {
+    std::vector<Census::Row> barred;
+    std::vector<Cohort> cohorts;
+  };
+  // When a job gives up which nodes.
+  struct Release {
+    Instant at;
+    JobIndex job;
+    const Allocation* allocation;
+  };
+
+  void book();
+  void form_cohorts();
   const Shape& shape_of(JobIndex job);
-  std::vector<NodeReport> examine(JobIndex job, const Part& part);
-  NodeReport examine(const Part& part, NodeIndex node, Seconds walltime);
-  [[nodiscard]] Name scarce(const Part& part, std::span<const Amount> available) const;
-  [[nodiscard]] Finding why_busy(const Part& part, const Node& node) const;
+  const Tally& tally(const Selection& selection);
+  std::vector<Census::Row> count_barred(const NodeFilter& filter);
   Census count(JobIndex job, std::size_t place);
+  auto without_own_reservation(JobIndex job, const auto& look);
+  NodeReport examine(const Part& part, Position node, Seconds walltime);
+  [[nodiscard]] bool is_avoided(const Node& node) const;
+  [[nodiscard]] Name scarce(const Part& part, std::span<const Amount> available) const;
+  [[nodiscard]] Finding why_busy(const Part& part, Position node) const;
 
   const Snapshot& cluster_;
   const Config& config_;
@@ -62,7 +86,12 @@ class Survey {
   Occupancy occupancy_;
   Placer placer_;
   Amounts free_;
-  std::unordered_set<Name> monopolised_;
+  NodeSet monopolised_;
+  NodeSet promised_;
+  std::vector<Release> releases_;       // in order of time
+  std::vector<std::size_t> cohort_of_;  // by Position
+  std::size_t cohort_count_ = 0;
+  std::unordered_map<const Selection*, Tally> tallies_;
   std::map<std::size_t, Seconds> longest_;  // by shape
   // By shape, walltime and, for a job with a reservation, the job.
   std::map<std::tuple<std::size_t, Seconds, std::optional<JobIndex>>, Census> censuses_;

@@ -9,64 +9,98 @@ auto at(std::vector<Amount>& steps, std::size_t place) { return steps.begin() + 
 
 }  // namespace
 
-Timeline::Timeline(Instant now, std::size_t width, std::span<const Amount> capacity)
-    : now_{now}, stride_{width + 1}, steps_(capacity.size() / width) {
-  for (NodeIndex node = 0; node < steps_.size(); ++node) {
+Timeline::Timeline(std::size_t width, std::span<const Amount> capacity)
+    : stride_{width + 1}, steps_(capacity.size() / width), opens_(steps_.size()) {
+  for (Position node = 0; node < steps_.size(); ++node) {
     const auto amounts = capacity.subspan(node * width, width);
-    steps_[node].reserve(2 * stride_);
-    steps_[node].push_back(to_epoch(now));
+    steps_[node].reserve(3 * stride_);
+    steps_[node].push_back(to_epoch(dawn));
     steps_[node].insert(steps_[node].end(), amounts.begin(), amounts.end());
-    idle_procs_ += amounts.front();
+    summarise(node, 0);
   }
 }
 
-void Timeline::give_back(NodeIndex node, Window window, std::span<const Amount> amounts) {
+void Timeline::restart(Instant now) {
+  std::size_t place = 0;
+  for (const auto& [node, length] : saved_) {
+    const Amount before = procs_free_now(node);
+    steps_[node].assign(at(saved_steps_, place), at(saved_steps_, place + length));
+    summarise(node, before);
+    touched_.erase(node);
+    place += length;
+  }
+  saved_.clear();
+  saved_steps_.clear();
+  now_ = now;
+  ++changes_;
   ++gains_;
-  add(node, window, amounts, 1);
 }
 
-void Timeline::add(NodeIndex node, Window window, std::span<const Amount> amounts, Amount sign) {
-  window.start = std::max(window.start, now_);
-  if (window.end <= window.start) return;
+void Timeline::give_back(Position node, Window window, std::span<const Amount> amounts) {
+  ++gains_;
+  add_on_top(node, window, amounts, 1);
+}
+
+void Timeline::add_on_top(Position node, Window window, std::span<const Amount> amounts, Amount sign) {
+  if (window.end <= std::max(window.start, now_)) return;
+  if (!touched_.contains(node)) {
+    touched_.insert(node);
+    saved_.emplace_back(node, steps_[node].size());
+    saved_steps_.insert(saved_steps_.end(), steps_[node].begin(), steps_[node].end());
+  }
   ++changes_;
-  has_promises_ = has_promises_ || window.start > now_;
+  add(node, {window.start <= now_ ? dawn : window.start, window.end}, amounts, sign);
+}
+
+void Timeline::add(Position node, Window window, std::span<const Amount> amounts, Amount sign) {
   auto& steps = steps_[node];
-  idle_procs_ -= std::max<Amount>(procs_free_now(node), 0);
+  const Amount before = procs_free_now(node);
   const auto first = split_at(steps, window.start);
   const auto last = split_at(steps, window.end);
-  for (auto row = first; row < last; row += stride_) {
-    for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
-      steps[row + 1 + resource] += sign * amounts[resource];
-    }
+  for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
+    const Amount change = sign * amounts[resource];
+    for (auto row = first; row < last; row += stride_) steps[row + 1 + resource] += change;
   }
   merge_at(steps, last);
   merge_at(steps, first);
-  idle_procs_ += std::max<Amount>(procs_free_now(node), 0);
+  summarise(node, before);
 }
 
 // Returns the place of the row that begins at `instant`, adding one if need be.
-std::size_t Timeline::split_at(std::vector<Amount>& steps, Instant instant) const {
-  std::size_t row = 0;
-  while (row < steps.size() && steps[row] < to_epoch(instant)) row += stride_;
-  if (row < steps.size() && steps[row] == to_epoch(instant)) return row;
-  steps.insert(at(steps, row), stride_, 0);
-  std::copy_n(at(steps, row - stride_), stride_, at(steps, row));
-  steps[row] = to_epoch(instant);
-  return row;
+std::size_t Timeline::split_at(Steps& steps, Instant instant) const {
+  const auto row = row_at(steps, instant);
+  if (steps[row] == to_epoch(instant)) return row;
+  steps.resize(steps.size() + stride_);
+  std::copy_backward(at(steps, row), steps.end() - row_length(), steps.end());
+  steps[row + stride_] = to_epoch(instant);
+  return row + stride_;
 }
 
 // Drops a row that says the same as the one before it.
-void Timeline::merge_at(std::vector<Amount>& steps, std::size_t place) const {
-  if (place == 0 || !std::equal(at(steps, place + 1), at(steps, place + stride_), at(steps, place + 1 - stride_))) {
-    return;
+void Timeline::merge_at(Steps& steps, std::size_t row) const {
+  if (row == 0) return;
+  for (auto place = row + 1; place < row + stride_; ++place) {
+    if (steps[place] != steps[place - stride_]) return;
   }
-  steps.erase(at(steps, place), at(steps, place + stride_));
+  steps.erase(at(steps, row), at(steps, row + stride_));
 }
 
-void Timeline::least_free(NodeIndex node, Window window, std::span<Amount> result) const {
+void Timeline::summarise(Position node, Amount procs_free_before) {
   const auto& steps = steps_[node];
+  idle_procs_ += std::max<Amount>(procs_free_now(node), 0) - std::max<Amount>(procs_free_before, 0);
+  open_.set(node, procs_free_now(node) > 0);
   std::size_t row = 0;
-  while (row + stride_ < steps.size() && steps[row + stride_] <= to_epoch(window.start)) row += stride_;
+  while (row < steps.size() && steps[row + 1] <= 0) row += stride_;
+  opens_[node] = row < steps.size() ? from_epoch(steps[row]) : Instant::max();
+  // Occupying only ever ends.
+  row = touched_.contains(node) ? stride_ : steps.size();
+  while (row < steps.size() && steps[row + 1] >= steps[row + 1 - stride_]) row += stride_;
+  promised_.set(node, row < steps.size());
+}
+
+void Timeline::least_free(Position node, Window window, std::span<Amount> result) const {
+  const auto& steps = steps_[node];
+  auto row = row_at(steps, window.start);
   for (std::size_t resource = 0; resource < result.size(); ++resource) result[resource] = steps[row + 1 + resource];
   for (row += stride_; row < steps.size() && steps[row] < to_epoch(window.end); row += stride_) {
     for (std::size_t resource = 0; resource < result.size(); ++resource) {
@@ -75,24 +109,15 @@ void Timeline::least_free(NodeIndex node, Window window, std::span<Amount> resul
   }
 }
 
-std::optional<Instant> Timeline::next_change(NodeIndex node, Window window) const {
+std::optional<Instant> Timeline::next_change(Position node, Window window) const {
   const auto& steps = steps_[node];
-  std::size_t row = 0;
-  while (row < steps.size() && steps[row] <= to_epoch(window.start)) row += stride_;
+  auto row = row_at(steps, window.start) + stride_;
   if (row == steps.size()) return std::nullopt;
   const auto leaves_a_step = from_epoch(steps[row]);
   while (row < steps.size() && steps[row] < to_epoch(window.end)) row += stride_;
   if (row == steps.size()) return leaves_a_step;
   const auto meets_a_step = window.start + (from_epoch(steps[row]) - window.end) + Seconds{1};
   return std::min(leaves_a_step, meets_a_step);
-}
-
-bool Timeline::is_promised(NodeIndex node) const {
-  const auto& steps = steps_[node];
-  for (auto row = stride_; row < steps.size(); row += stride_) {
-    if (steps[row + 1] < steps[row + 1 - stride_]) return true;
-  }
-  return false;
 }
 
 }  // namespace lanai

@@ -12,8 +12,12 @@ enum class Counting : std::uint8_t { counts, blameless };
 
 // Begins a deferral, or goes on with one. The count rises at most once in a DEFERTIME, and past DEFERCOUNT the
 // deferral becomes a batch hold. `until` is by default a DEFERTIME from now. Does nothing while deferral is off.
-void defer(JobRecord& record, Reason reason, const DeferralConfig& config, Instant now,
+void defer(RecordDraft& record, Reason reason, const DeferralConfig& config, Instant now,
            Counting counting = Counting::counts, std::optional<Instant> until = std::nullopt);
+
+inline void end_deferral(RecordDraft& record) {
+  if (record->deferral) record.edit().deferral.reset();
+}
 
 // Whether the job is deferred for this reason, and the time is not yet up.
 bool is_deferred_for(const JobRecord& record, Reason reason, Instant now);

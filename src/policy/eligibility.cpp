@@ -8,16 +8,22 @@
 namespace lanai {
 
 Gate::Gate(const Snapshot& cluster, const Config& config, const Usage& usage, Instant now)
-    : cluster_{cluster}, config_{config}, usage_{usage}, now_{now}, system_bounds_{system_bounds(config)} {
-  for (const auto& node : cluster.nodes()) procs_in_service_ += node.in_service() ? node.configured.procs() : 0;
-  for (const auto& job : cluster.jobs()) {
-    if (job->state == JobState::queued && job->submitted <= now)
-      last_arrival_ = std::max(last_arrival_, job->submitted);
-    if (!is_waiting(job->state)) last_start_ = std::max(last_start_, job->started.value_or(Instant{}));
+    : cluster_{cluster}, config_{config}, usage_{usage}, now_{now}, system_bounds_{system_bounds(config)} {}
+
+const Gate::Surroundings& Gate::surroundings() const {
+  if (surroundings_) return *surroundings_;
+  auto& found = surroundings_.emplace(Surroundings{});
+  for (const auto& node : cluster_.nodes()) found.procs_in_service += node.in_service() ? node.configured.procs() : 0;
+  for (const auto& job : cluster_.jobs()) {
+    if (job->state == JobState::queued && job->submitted <= now_) {
+      found.last_arrival = std::max(found.last_arrival, job->submitted);
+    }
+    if (!is_waiting(job->state)) found.last_start = std::max(found.last_start, job->started.value_or(Instant{}));
   }
+  return found;
 }
 
-std::optional<Verdict> Gate::examine(const Applicant& applicant, JobRecord& record) const {
+std::optional<Verdict> Gate::examine(const Applicant& applicant, RecordDraft& record) const {
   const auto& job = applicant.job;
   std::optional<Verdict> obstacle;
   if (job.state != JobState::queued) {
@@ -26,8 +32,8 @@ std::optional<Verdict> Gate::examine(const Applicant& applicant, JobRecord& reco
     obstacle = Unreadable{};
   } else if (auto refused = check_admission(applicant, record)) {
     obstacle = std::move(refused);
-  } else if (record.held()) {
-    obstacle = cause_of_hold(applicant, record);
+  } else if (record->held()) {
+    obstacle = cause_of_hold(applicant, *record);
   } else if (applicant.terms.queue != nullptr && !applicant.terms.queue->started) {
     obstacle = QueueStopped{};
   } else if (applicant.priority < 0 && config_.priority.reject_negative.value) {
@@ -37,7 +43,7 @@ std::optional<Verdict> Gate::examine(const Applicant& applicant, JobRecord& reco
   } else {
     obstacle = check_dependencies(job);
   }
-  record.deferral.reset();
+  end_deferral(record);
   return obstacle;
 }
 
@@ -49,9 +55,9 @@ std::optional<Verdict> Gate::check_placed(const Applicant& applicant, const JobR
   return usage_.check(terms.throttles, procs, LimitLevel::hard);
 }
 
-std::optional<Verdict> Gate::check_admission(const Applicant& applicant, JobRecord& record) const {
+std::optional<Verdict> Gate::check_admission(const Applicant& applicant, RecordDraft& record) const {
   const auto& job = applicant.job;
-  if (is_admitted(job, record)) return std::nullopt;
+  if (is_admitted(job, *record)) return std::nullopt;
   std::optional<Verdict> cause;
   if (!job.submitter.empty() && job.submitter != job.credentials.user) {
     cause = RunsAsOtherUser{};
@@ -60,8 +66,9 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, JobReco
   } else if (const auto over = check_bounds(applicant.terms.bounds, job.request, applicant.procs, applicant.walltime)) {
     cause = *over;
   }
-  if (cause && !record.batch_hold) {
-    record.batch_hold = Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? Reason::cred_access : Reason::policy_violation};
+  if (cause && !record->batch_hold) {
+    record.edit().batch_hold =
+        Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? Reason::cred_access : Reason::policy_violation};
   }
   return cause;
 }
@@ -70,57 +77,57 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, JobReco
 Verdict Gate::cause_of_hold(const Applicant& applicant, const JobRecord& record) const {
   if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.procs, applicant.walltime))
     return *over;
-  if (applicant.misfit) return *applicant.misfit;
+  if (applicant.misfit != nullptr) return *applicant.misfit;
   if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
   return Held{};
 }
 
 // A deferral is kept only by the check that still finds its cause.
-std::optional<Verdict> Gate::check_deferrals(const Applicant& applicant, JobRecord& record) const {
+std::optional<Verdict> Gate::check_deferrals(const Applicant& applicant, RecordDraft& record) const {
   if (auto cause = check_qos(applicant, record)) return cause;
   if (auto cause = check_size(applicant, record)) return cause;
   if (auto cause = check_failures(record)) return cause;
-  if (!is_deferred_for(record, Reason::policy_violation, now_)) return std::nullopt;
+  if (!is_deferred_for(*record, Reason::policy_violation, now_)) return std::nullopt;
   return usage_.check(applicant.terms.throttles, applicant.procs, LimitLevel::soft);
 }
 
-std::optional<Verdict> Gate::check_qos(const Applicant& applicant, JobRecord& record) const {
+std::optional<Verdict> Gate::check_qos(const Applicant& applicant, RecordDraft& record) const {
   if (!applicant.terms.qos_denied) return std::nullopt;
-  if (record.forgone_qos != applicant.job.credentials.qos || is_deferred_for(record, Reason::qos_access, now_)) {
-    record.forgone_qos = applicant.job.credentials.qos;
+  if (record->forgone_qos != applicant.job.credentials.qos || is_deferred_for(*record, Reason::qos_access, now_)) {
+    record.edit().forgone_qos = applicant.job.credentials.qos;
     defer(record, Reason::qos_access, config_.deferral, now_);
-    if (record.deferral || record.batch_hold) return QosDenied{};
+    if (record->deferral || record->batch_hold) return QosDenied{};
   }
   return std::nullopt;
 }
 
-std::optional<Verdict> Gate::check_size(const Applicant& applicant, JobRecord& record) const {
+std::optional<Verdict> Gate::check_size(const Applicant& applicant, RecordDraft& record) const {
   if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.procs, applicant.walltime)) {
     defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
     return *over;
   }
-  if (!applicant.misfit) return std::nullopt;
-  if (const auto* never = std::get_if<NeverFits>(&*applicant.misfit)) {
+  if (applicant.misfit == nullptr) return std::nullopt;
+  if (const auto* never = std::get_if<NeverFits>(applicant.misfit)) {
     // Maui would have waited for such nodes with a reservation, so their absence must not end in a batch hold.
-    const bool just_waits = never->fits_with_nodes_back && applicant.procs <= procs_in_service_;
+    const bool just_waits = never->fits_with_nodes_back && applicant.procs <= surroundings().procs_in_service;
     defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
   } else {
-    record.deferral.reset();
+    end_deferral(record);
   }
-  return applicant.misfit;
+  return *applicant.misfit;
 }
 
-std::optional<Verdict> Gate::check_failures(JobRecord& record) const {
-  const auto& failures = record.failures;
+std::optional<Verdict> Gate::check_failures(RecordDraft& record) const {
+  const auto& failures = record->failures;
   if (failures.count == 0) return std::nullopt;
   // Nothing has started since, so the fault may be everybody's. If it has passed, a newcomer must not go first.
-  const bool before_newcomer = last_arrival_ > failures.last && last_start_ < failures.last;
+  const bool before_newcomer = surroundings().last_arrival > failures.last && surroundings().last_start < failures.last;
   const auto retry = failures.last + backoff(failures.count, config_.deferral);
   if (now_ >= retry || now_ < failures.last || before_newcomer) return std::nullopt;
   if (failures.count >= config_.deferral.start_count) {
     defer(record, Reason::rm_failure, config_.deferral, now_, Counting::counts, retry);
   } else {
-    record.deferral.reset();
+    end_deferral(record);
   }
   return StartFailed{retry};
 }
@@ -138,9 +145,10 @@ std::optional<Verdict> Gate::check_dependencies(const Job& job) const {
 }
 
 // A release is seen to work, even though a lasting cause defers the job again at the next poll.
-void Gate::defer_unless_just_released(JobRecord& record, Reason reason, Counting counting) const {
-  if (record.released && now_ >= *record.released && now_ < *record.released + config_.poll_interval) {
-    record.deferral.reset();
+void Gate::defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const {
+  if (const auto released = record->released;
+      released && now_ >= *released && now_ < *released + config_.poll_interval) {
+    end_deferral(record);
   } else {
     defer(record, reason, config_.deferral, now_, counting);
   }

@@ -16,7 +16,7 @@ struct Applicant {
   Amount procs;
   Seconds walltime;
   std::int64_t priority;
-  std::optional<Verdict> misfit;  // why the cluster could never run it, if so
+  const Verdict* misfit;  // why the cluster could never run it, or null
 };
 
 class Gate {
@@ -24,28 +24,38 @@ class Gate {
   Gate(const Snapshot& cluster, const Config& config, const Usage& usage, Instant now);
 
   // What keeps the job from being scheduled, if anything. Brings its record up to date.
-  [[nodiscard]] std::optional<Verdict> examine(const Applicant& applicant, JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> examine(const Applicant& applicant, RecordDraft& record) const;
+  // For a job in which examine() found and changed nothing: whether time and other jobs have no say in that.
+  [[nodiscard]] bool is_lasting(const Job& job, const JobRecord& record) const {
+    return job.dependencies.empty() && record.failures.count == 0 && !config_.priority.reject_negative.value;
+  }
   // For a job of whole nodes that has been given larger ones than it was examined for.
   [[nodiscard]] std::optional<Verdict> check_placed(const Applicant& applicant, const JobRecord& record) const;
 
  private:
-  [[nodiscard]] std::optional<Verdict> check_admission(const Applicant& applicant, JobRecord& record) const;
+  // Few passes need these.
+  struct Surroundings {
+    Amount procs_in_service = 0;
+    Instant last_arrival;
+    Instant last_start;
+  };
+  [[nodiscard]] const Surroundings& surroundings() const;
+
+  [[nodiscard]] std::optional<Verdict> check_admission(const Applicant& applicant, RecordDraft& record) const;
   [[nodiscard]] Verdict cause_of_hold(const Applicant& applicant, const JobRecord& record) const;
-  [[nodiscard]] std::optional<Verdict> check_deferrals(const Applicant& applicant, JobRecord& record) const;
-  [[nodiscard]] std::optional<Verdict> check_qos(const Applicant& applicant, JobRecord& record) const;
-  [[nodiscard]] std::optional<Verdict> check_size(const Applicant& applicant, JobRecord& record) const;
-  [[nodiscard]] std::optional<Verdict> check_failures(JobRecord& record) const;
+  [[nodiscard]] std::optional<Verdict> check_deferrals(const Applicant& applicant, RecordDraft& record) const;
+  [[nodiscard]] std::optional<Verdict> check_qos(const Applicant& applicant, RecordDraft& record) const;
+  [[nodiscard]] std::optional<Verdict> check_size(const Applicant& applicant, RecordDraft& record) const;
+  [[nodiscard]] std::optional<Verdict> check_failures(RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_dependencies(const Job& job) const;
-  void defer_unless_just_released(JobRecord& record, Reason reason, Counting counting) const;
+  void defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const;
 
   const Snapshot& cluster_;
   const Config& config_;
   const Usage& usage_;
   Instant now_;
   std::vector<Bound> system_bounds_;
-  Amount procs_in_service_ = 0;
-  Instant last_arrival_;
-  Instant last_start_;
+  mutable std::optional<Surroundings> surroundings_;
 };
 
 }  // namespace lanai

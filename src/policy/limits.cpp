@@ -8,8 +8,6 @@
 namespace lanai {
 namespace {
 
-Amount amount_of(const Throttle& throttle, Amount procs) { return throttle.meter.what == Quantity::jobs ? 1 : procs; }
-
 Amount size_of(Quantity what, const Request& request, Amount procs, Seconds walltime) {
   switch (what) {
     case Quantity::procs: return procs;
@@ -40,6 +38,7 @@ std::vector<Throttle> Usage::throttles(const Config& config, const Queue* queue,
     if (is_new) readings_.push_back(0);
     const bool charged = std::ranges::count(all, meter, &Throttle::meter) == 0;
     all.push_back({meter, limit, place->second, charged});
+    has_soft_limits_ = has_soft_limits_ || limit.value.soft.has_value();
   };
   const auto add_configured = [&](const Meter& meter, Maybe<Limit> CredentialPolicy::* field) {
     if (const auto* limit = config.credentials.find(meter.kind, meter.who, field)) add(meter, *limit);
@@ -64,23 +63,19 @@ std::vector<Throttle> Usage::throttles(const Config& config, const Queue* queue,
   return all;
 }
 
-void Usage::charge(std::span<const Throttle> throttles, Amount procs, Amount sign) {
-  for (const auto& throttle : throttles) {
-    if (throttle.charged) readings_[throttle.reading] += sign * amount_of(throttle, procs);
-  }
-}
-
 std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, Amount procs, LimitLevel level) const {
-  for (const auto& throttle : throttles) {
-    const Amount used = readings_[throttle.reading];
-    const Amount wanted = amount_of(throttle, procs);
-    const Amount limit = throttle.limit.value.at(level);
-    if (used + wanted <= limit) continue;
-    const auto& meter = throttle.meter;
-    return OverLimit{meter.kind, meter.who, !meter.user.empty(),  meter.what, level, used,
-                     wanted,     limit,     throttle.limit.origin};
-  }
-  return std::nullopt;
+  const auto* throttle = broken_by(throttles, procs, level);
+  if (throttle == nullptr) return std::nullopt;
+  const auto& meter = throttle->meter;
+  return OverLimit{.kind = meter.kind,
+                   .who = meter.who,
+                   .per_user = !meter.user.empty(),
+                   .what = meter.what,
+                   .level = level,
+                   .used = readings_[throttle->reading],
+                   .wanted = throttle->amount_for(procs),
+                   .limit = throttle->limit.value.at(level),
+                   .origin = throttle->limit.origin};
 }
 
 std::vector<Bound> class_bounds(const Config& config, const Queue* queue, const Credentials& credentials) {

@@ -54,18 +54,19 @@ class Settlement {
       : config_{config}, now_{now}, nodes_{ledger.nodes} {}
 
   // Returns whether the record is still wanted.
-  bool review(const Job* job, JobRecord& record) {
+  bool review(const Job* job, RecordDraft& record) {
     if (job == nullptr) return review_missing(record);
-    record.missing_since.reset();
+    if (record->missing_since) record.edit().missing_since.reset();
+    const auto& start = record->start;
     if (job->state == JobState::finished) {
-      if (record.start && job->exit_status.value_or(0) >= 0) vindicate(*record.start);
+      if (start && job->exit_status.value_or(0) >= 0) vindicate(start->allocation, start->at);
       return false;
     }
-    if (!record.start) return true;
-    if (is_waiting(job->state)) {
-      review_waiting(*job, record, *record.start);
-    } else {
-      review_running(*job, record, *record.start);
+    if (!start) return true;
+    if (!is_waiting(job->state)) {
+      review_running(*job, record, *start);
+    } else if (auto& edited = record.edit(); edited.start) {
+      review_waiting(*job, edited, *edited.start);
     }
     return true;
   }
@@ -80,24 +81,26 @@ class Settlement {
 
  private:
   // A server that has lost its jobs for a while must not cost them their holds.
-  bool review_missing(JobRecord& record) {
-    if (record.start && !record.held()) return false;
+  bool review_missing(RecordDraft& draft) {
+    if (draft->start && !draft->held()) return false;
+    auto& record = draft.edit();
     record.start.reset();
     record.reservation.reset();
     if (!record.missing_since) record.missing_since = now_;
     return now_ < *record.missing_since + config_.record_lifetime;
   }
 
-  void review_running(const Job& job, JobRecord& record, StartRecord& start) {
-    start.confirmed = start.confirmed || job.state != JobState::launching;
-    start.first_missed.reset();
-    if (!job.allocation.empty() &&
-        !std::ranges::equal(job.allocation, start.allocation, {}, &Share::node, &Share::node)) {
-      start.allocation = job.allocation;
+  void review_running(const Job& job, RecordDraft& record, const StartRecord& start) {
+    const bool confirmed = start.confirmed || job.state != JobState::launching;
+    const bool moved = !job.allocation.empty() &&
+                       !std::ranges::equal(job.allocation, start.allocation, {}, &Share::node, &Share::node);
+    const auto& allocation = moved ? job.allocation : start.allocation;
+    if (job.state == JobState::running && now_ >= start.at + proof_of_health) {
+      vindicate(allocation, start.at);
+      if (record->failures != Failures{}) record.edit().failures = {};
     }
-    if (job.state != JobState::running || now_ < start.at + proof_of_health) return;
-    vindicate(start);
-    record.failures = {};
+    if (confirmed == start.confirmed && !start.first_missed && !moved) return;
+    record.edit().start = StartRecord{start.at, allocation, start.start_count_before, start.backfilled, confirmed};
   }
 
   void review_waiting(const Job& job, JobRecord& record, StartRecord& start) {
@@ -121,10 +124,11 @@ class Settlement {
     }
   }
 
-  void vindicate(const StartRecord& start) {
-    for (const auto& share : start.allocation) {
+  void vindicate(const Allocation& allocation, Instant started) {
+    if (nodes_.empty()) return;
+    for (const auto& share : allocation) {
       const auto node = nodes_.find(share.node);
-      if (node != nodes_.end() && node->second.last_failure < start.at) nodes_.erase(node);
+      if (node != nodes_.end() && node->second.last_failure < started) nodes_.erase(node);
     }
   }
 
@@ -166,26 +170,30 @@ LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Confi
 }
 
 LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now) {
-  // By id, so that the result does not depend on the order of a hash table.
-  std::vector<const decltype(ledger.jobs)::value_type*> entries;
-  entries.reserve(ledger.jobs.size());
-  for (const auto& entry : ledger.jobs) entries.push_back(&entry);
-  const auto bystanders = std::ranges::partition(entries, [](auto* entry) { return entry->second->start.has_value(); });
-  std::sort(entries.begin(), bystanders.begin(), [](auto* left, auto* right) { return left->first < right->first; });
-
   LedgerChanges changes;
   Settlement settlement{config, ledger, now};
-  for (const auto* entry : entries) {
-    const auto& [id, stored] = *entry;
-    const auto index = cluster.find_job(id);
-    const Job* job = index ? &cluster.job(*index) : nullptr;
-    auto record = *stored;
-    if ((job != nullptr && job->created != stored->created) || !settlement.review(job, record)) {
-      changes.jobs.emplace_back(id, nullptr);
-    } else if (record != *stored) {
-      changes.put(id, std::move(record));
+  const auto review = [&](const Job* job, const std::string& id, const RecordPtr& stored) {
+    RecordDraft record{*stored, stored->created};
+    RecordPtr kept;
+    if ((job == nullptr || job->created == stored->created) && settlement.review(job, record)) {
+      if (!record.is_edited()) return;
+      kept = stored;
+      record.save_to(kept);
+    }
+    if (kept != stored) changes.jobs.emplace_back(id, std::move(kept));
+  };
+  // Starts bear on the records of nodes, so they go in the manager's order, and not in that of a hash table.
+  std::vector<std::pair<JobIndex, const decltype(ledger.jobs)::value_type*>> started;
+  for (const auto& entry : ledger.jobs) {
+    const auto index = cluster.find_job(entry.first);
+    if (index && entry.second->start) {
+      started.emplace_back(*index, &entry);
+    } else {
+      review(index ? &cluster.job(*index) : nullptr, entry.first, entry.second);
     }
   }
+  std::ranges::sort(started, {}, [](const auto& each) { return each.first; });
+  for (const auto& [index, entry] : started) review(&cluster.job(index), entry->first, entry->second);
   if (auto nodes = std::move(settlement).nodes(); nodes != ledger.nodes) changes.nodes = std::move(nodes);
   return changes;
 }

@@ -42,14 +42,21 @@ const Terms& TermsBook::of(const Credentials& credentials) {
   terms.credentials = credentials;
   terms.credentials.qos = access.granted;
   terms.qos_denied = access.denied;
-  terms.queue = cluster_.find_queue(credentials.queue);
+  terms.queue = find_queue(queues_, credentials.queue);
   terms.bounds = class_bounds(config_, terms.queue, terms.credentials);
   terms.throttles = usage_.throttles(config_, terms.queue, terms.credentials);
   terms.default_walltime = default_walltime(config_, terms);
-  for (std::size_t place = 0; place < config_.standing_reservations.size(); ++place) {
-    if (admits(config_.standing_reservations[place], terms.credentials)) terms.reservations.push_back(place);
-  }
+  terms.access = &access_of(terms);
   return terms;
+}
+
+const Access& TermsBook::access_of(const Terms& terms) {
+  Access access{.number = std::ssize(accesses_)};
+  if (terms.queue != nullptr && !(terms.queue->features.empty() && terms.queue->hosts.empty()))
+    access.queue = terms.queue;
+  for (const auto& each : config_.standing_reservations) access.admitted.push_back(admits(each, terms.credentials));
+  return accesses_.try_emplace({access.queue != nullptr ? access.queue->name : Name{}, access.admitted}, access)
+      .first->second;
 }
 
 }  // namespace lanai

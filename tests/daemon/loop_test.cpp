@@ -20,9 +20,9 @@ TEST(Loop, AWakeUpStartsAJobAtOnceAndTheNextPollConfirmsIt) {
   rig.loop->wake(rig.now());
   rig.run(10ms);
   EXPECT_EQ(rig.job(job).state, JobState::running);
-  EXPECT_TRUE(rig.stored.jobs.at(job)->start_unconfirmed());
+  EXPECT_FALSE(rig.stored.jobs.at(job)->start.value().confirmed);
   rig.run(2s);
-  EXPECT_FALSE(rig.stored.jobs.at(job)->start_unconfirmed());
+  EXPECT_TRUE(rig.stored.jobs.at(job)->start.value().confirmed);
 }
 
 TEST(Loop, AggregationWaitsForQuietButNotPastTheRegularPoll) {

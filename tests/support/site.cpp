@@ -5,12 +5,34 @@
 #include "base/text.hpp"
 #include "config/loader.hpp"
 #include "explain/reporter.hpp"
-#include "planner/pass.hpp"
 #include "policy/starts.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
 
 namespace lanai::test {
+namespace {
+
+std::tuple<std::size_t, Allocation, Instant> where_and_when(const Verdict& verdict) {
+  if (const auto* starts = std::get_if<Starts>(&verdict)) return {verdict.index(), starts->allocation, {}};
+  if (const auto* reserved = std::get_if<Reserved>(&verdict))
+    return {verdict.index(), reserved->allocation, reserved->start};
+  return {verdict.index(), {}, {}};
+}
+
+// So every story also shows that what a Scheduler keeps from pass to pass changes nothing.
+void expect_same(const Plan& kept, const Plan& fresh) {
+  EXPECT_EQ(kept.queue, fresh.queue);
+  EXPECT_EQ(kept.starts, fresh.starts);
+  EXPECT_EQ(kept.next_change, fresh.next_change);
+  const auto same = [](const Decision& left, const Decision& right) {
+    return where_and_when(left.verdict) == where_and_when(right.verdict) && left.priority == right.priority &&
+           left.walltime == right.walltime &&
+           (left.record && right.record ? *left.record == *right.record : left.record == right.record);
+  };
+  EXPECT_TRUE(std::ranges::equal(kept.decisions, fresh.decisions, same));
+}
+
+}  // namespace
 
 torque::Record record_of(std::string_view name, std::string_view attributes) {
   torque::Record record{.name = std::string{name}};
@@ -72,13 +94,25 @@ std::string Site::running(std::string_view exec_host, Seconds left, std::string_
 std::vector<std::string> Site::pass() { return pass(nullptr); }
 std::vector<std::string> Site::pass_refusing(const Refusal& refusal) { return pass(&refusal); }
 
-std::vector<std::string> Site::pass(const Refusal* refusal) {
+// Whatever has not changed is shared with the last, as an adapter would share it.
+std::shared_ptr<const Snapshot> Site::snapshot() const {
+  const auto* last = view_ ? &view_->cluster() : nullptr;
   Snapshot::Jobs jobs;
-  for (const auto& each : jobs_) jobs.push_back(std::make_shared<const Job>(each));
-  const auto cluster = std::make_shared<const Snapshot>(std::make_shared<const NodeList>(nodes_), queues_, jobs);
+  for (const auto& each : jobs_) {
+    const auto known = last != nullptr ? last->find_job(each.id) : std::nullopt;
+    jobs.push_back(known && last->job(*known) == each ? last->jobs()[*known] : std::make_shared<const Job>(each));
+  }
+  const bool same_nodes = last != nullptr && std::ranges::equal(nodes_, last->nodes());
+  return std::make_shared<const Snapshot>(same_nodes ? last->shared_nodes() : std::make_shared<const NodeList>(nodes_),
+                                          queues_, std::move(jobs));
+}
+
+std::vector<std::string> Site::pass(const Refusal* refusal) {
+  const auto cluster = snapshot();
   ledger_.apply(settle(*cluster, *config_, ledger_, now_));
-  view_ = std::make_shared<const View>(cluster, config_, schedule(*cluster, *config_, ledger_, now_),
-                                       View::Effect::made, view_.get());
+  auto plan = scheduler_->schedule(*cluster, ledger_, now_);
+  expect_same(plan, Scheduler{config_}.schedule(*cluster, ledger_, now_));
+  view_ = std::make_shared<const View>(cluster, config_, std::move(plan), View::Effect::made, view_.get());
   ledger_.apply(view_->plan().changes);
 
   std::vector<std::string> started;

@@ -10,6 +10,7 @@
 #include "explain/report.hpp"
 #include "explain/view.hpp"
 #include "model/refusal.hpp"
+#include "planner/pass.hpp"
 #include "policy/holds.hpp"
 #include "torque/record.hpp"
 
@@ -34,12 +35,15 @@ std::shared_ptr<const Config> config_of(std::string_view text);
 
 class Site {
  public:
-  explicit Site(std::string_view config = "") : config_{config_of(config)} {}
+  explicit Site(std::string_view config = "") { reconfigure(config); }
 
   // They are named node1, node2, ...
   Site& nodes(int count, std::string_view attributes = "np=4");
   Site& queue(std::string_view name, std::string_view attributes);
-  void reconfigure(std::string_view config) { config_ = config_of(config); }
+  void reconfigure(std::string_view config) {
+    config_ = config_of(config);
+    scheduler_ = std::make_shared<Scheduler>(config_);
+  }
   Node& node(std::string_view name);
   Job& job(std::string_view id);
 
@@ -69,10 +73,12 @@ class Site {
   [[nodiscard]] Instant now() const { return now_; }
 
  private:
+  [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   std::vector<std::string> pass(const Refusal* refusal);
   void change_holds(std::string_view id, const HoldChange& change);
 
   std::shared_ptr<const Config> config_;
+  std::shared_ptr<Scheduler> scheduler_;  // copies of a Site share it, which must not matter
   std::vector<Node> nodes_;
   std::vector<Queue> queues_;
   std::vector<Job> jobs_;

@@ -36,7 +36,7 @@ class Life(StandInTest):
         self.assertIn("maui.cfg:3: error: DEFERCOUNT", self.refusal("DEFERCOUNT many"))
         self.assertIn("but this host is", self.refusal("SERVERHOST some-other-host"))
         self.assertIn("TYPE=PBS or TYPE=SIM", self.refusal("RMCFG[base] TYPE=WIKI"))
-        self.assertIn("NORMAL or TEST", self.refusal("SERVERMODE SIMULATION"))
+        self.assertIn("NORMAL or TEST", self.refusal("SERVERMODE PROFILE"))
 
     def test_it_refuses_while_maui_runs(self):
         with open(self.home.path / "maui.pid", "w") as pid_file:

@@ -12,7 +12,7 @@ namespace {
 const Snapshot& recorded() {
   static const auto cluster = torque::read_dump(
       {fixture("torque/pbsnodes-x.xml"), fixture("torque/qstat-x-t.xml"), fixture("torque/qstat-Qf.txt")});
-  return cluster;
+  return *cluster;
 }
 
 const Job& job(std::string_view id) { return recorded().job(recorded().find_job(id).value()); }
@@ -127,8 +127,8 @@ TEST(TorqueJobs, AWaitingJobsOldHostsAreNotItsOwnAndAHoldDoesNotStopARunningOne)
 
 TEST(TorqueJobs, AnArraysParentIsNeverAJobToRun) {
   const auto summary = torque::read_dump({fixture("torque/pbsnodes-x.xml"), fixture("torque/qstat-x.xml")});
-  EXPECT_EQ(summary.job(summary.find_job("26[]").value()).state, JobState::array_parent);
-  EXPECT_EQ(summary.nodes()[0].unaccounted_procs, 1);
+  EXPECT_EQ(summary->job(summary->find_job("26[]").value()).state, JobState::array_parent);
+  EXPECT_EQ(summary->nodes()[0].unaccounted_procs, 1);
 }
 
 TEST(TorqueSlots, RangesAndSingleEntriesCountAlike) {
@@ -168,12 +168,12 @@ TEST(TorqueNodes, StateIsAList) {
 }
 
 TEST(TorqueQueues, LimitsAndNodeConstraintsAreImported) {
-  const auto& big = *recorded().find_queue(Name{"big"});
+  const auto& big = *find_queue(recorded().queues(), Name{"big"});
   EXPECT_EQ(std::tuple(big.max_jobs->value, big.max_jobs_per_user->value, big.max_nodes_per_job->value),
             std::tuple(4, 2, 2));
   EXPECT_THAT(big.features, ElementsAre(Name{"bigmem"}));
-  EXPECT_THAT(recorded().find_queue(Name{"pinned"})->hosts, ElementsAre(Name{"node02"}, Name{"node01"}));
-  EXPECT_FALSE(recorded().find_queue(Name{"stopped"})->started);
+  EXPECT_THAT(find_queue(recorded().queues(), Name{"pinned"})->hosts, ElementsAre(Name{"node02"}, Name{"node01"}));
+  EXPECT_FALSE(find_queue(recorded().queues(), Name{"stopped"})->started);
   EXPECT_THAT(torque::read_queue(record_of("q", "acl_host_enable=True acl_hosts=login1")).hosts, IsEmpty());
 }
 
@@ -183,8 +183,8 @@ TEST(TorqueDump, QueuesMayHaveAnyLineEnds) {
     const auto text = fmt::format("Queue: a{0}    acl_hosts = no{0}\tde1{0}{0}Queue: b{0}", end);
     const auto cluster =
         torque::read_dump({.nodes = fixture("torque/pbsnodes-x.xml"), .queues = folder.write("q", text)});
-    EXPECT_EQ(cluster.queues().size(), 2U);
-    EXPECT_THAT(cluster.queues().front().hosts, ElementsAre(Name{"node1"}));
+    EXPECT_EQ(cluster->queues().size(), 2U);
+    EXPECT_THAT(cluster->queues().front().hosts, ElementsAre(Name{"node1"}));
   }
 }
 

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "commands/commands.hpp"
+#include "simulate/reports.hpp"
+
+namespace lanai::commands {
+namespace {
+
+Amount pool_size(const std::string& text) {
+  const auto procs = text.empty() ? 0 : parse_integer(text).value_or(-1);
+  if (text.empty() || (procs > 0 && procs <= max_procs_per_job)) return procs;
+  throw Error{"--procs {} is not a count from 1 to {}", text, max_procs_per_job};
+}
+
+void check_machine(const simulate::StudyPlan& plan) {
+  if (plan.procs > 0 && !plan.nodes.empty()) throw Error{"give --nodes or --procs, not both"};
+  if (!plan.queues.empty() && (plan.nodes.empty() || simulate::parse_like_nodes(plan.nodes))) {
+    throw Error{"--queues goes only with --nodes and the output of pbsnodes -x"};
+  }
+  if (std::error_code ignored; parse_integer(plan.nodes) && !std::filesystem::exists(plan.nodes, ignored)) {
+    throw Error{"--nodes {0} lacks a size: write {0}x16 for nodes of 16 processors, or --procs {0} for a pool",
+                plan.nodes};
+  }
+}
+
+// Before the replay, which can take a while.
+void check_outputs(const std::vector<std::string>& outputs, std::vector<Path> taken) {
+  for (const auto& output : outputs) {
+    if (output.empty()) continue;
+    for (const auto& other : taken) {
+      if (std::error_code ignored; output == other || std::filesystem::equivalent(output, other, ignored)) {
+        throw Error{"{} is named twice, and would be written over", output};
+      }
+    }
+    require_writable(output);
+    taken.emplace_back(output);
+  }
+}
+
+}  // namespace
+
+int simulate(Arguments& arguments) {
+  std::vector<std::string> configs;
+  std::vector<std::string> traces;
+  std::string nodes;
+  std::string queues;
+  std::string procs;
+  std::string csv;
+  std::string html;
+  bool skip_unreadable = false;
+  bool all_users = false;
+  bool json = false;
+  arguments.option("--config", configs, "A maui.cfg; several are compared", Arguments::Need::required);
+  arguments.option("--trace", traces,
+                   "Files or folders of Standard Workload Format, PBS accounting logs or Maui's statistics, plain or "
+                   "gzipped; by default SIMWORKLOADTRACEFILE");
+  arguments.option("--nodes", nodes, "The output of pbsnodes -x, a Maui resource trace, or a count and size: 64x16");
+  arguments.option("--queues", queues, "The output of qstat -Qf, for the queues' limits and nodes");
+  arguments.option("--procs", procs, "One pool of so many processors; by default the log's MaxProcs");
+  arguments.option("--csv", csv, "Write each job's start to this file");
+  arguments.option("--html", html, "Write a page with charts to this file");
+  arguments.flag("--skip-unreadable", skip_unreadable, "Count garbled lines as dropped, and go on");
+  arguments.flag("--all-users", all_users, "List every user, not only the ten that used most");
+  arguments.flag("--json", json, "Print JSON");
+  arguments.examples(
+      "  lanai simulate --config maui.cfg --trace KTH-SP2-1996-2.1-cln.swf.gz\n"
+      "  lanai simulate --config maui.cfg --config new.cfg --trace /var/spool/torque/server_priv/accounting \\\n"
+      "                 --nodes nodes.xml --html comparison.html");
+  arguments.parse();
+
+  const simulate::StudyPlan plan{
+      .configs = {configs.begin(), configs.end()},
+      .traces = {traces.begin(), traces.end()},
+      .nodes = nodes,
+      .queues = queues,
+      .procs = pool_size(procs),
+      .on_unreadable = skip_unreadable ? simulate::OnUnreadable::drop : simulate::OnUnreadable::stop};
+  check_machine(plan);
+  std::vector<Path> inputs{nodes, queues};
+  for (const auto* files : {&plan.configs, &plan.traces}) inputs.insert(inputs.end(), files->begin(), files->end());
+  check_outputs({csv, html}, std::move(inputs));
+
+  const auto study = simulate::conduct(plan);
+  if (!csv.empty()) write_file(csv, csv_report(study));
+  if (!html.empty()) write_file(html, html_report(study));
+  fmt::print("{}", json ? json_report(study)
+                        : text_report(study, all_users ? simulate::Users::all : simulate::Users::heaviest));
+  return 0;
+}
+
+}  // namespace lanai::commands

@@ -1,0 +1,109 @@
+#include "planner/workspace.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanai {
+namespace {
+
+// Shapes and terms outlive their jobs. Beyond this many more than there are jobs, it is time to begin afresh.
+constexpr std::size_t max_spare = 10'000;
+// A job is looked for this far beyond where it is expected. To miss it only costs time.
+constexpr std::size_t lookahead = 64;
+
+}  // namespace
+
+Workspace::Workspace(const Snapshot& cluster, const Config& config, std::vector<Name> asked_resources)
+    : machine{cluster, config, std::move(asked_resources)},
+      terms{cluster.queues(), config},
+      occupancy{machine, config},
+      placer{machine, occupancy.timeline()},
+      sweep{machine, occupancy.timeline(), placer},
+      config_{config},
+      shapes_{machine, config} {}
+
+bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant now) {
+  if (&cluster.nodes() != &machine.nodes() || cluster.queues() != terms.queues() ||
+      std::max(shapes_.size(), terms.size()) > cluster.jobs().size() + max_spare) {
+    return false;
+  }
+  occupancy.restart(now);
+  if (!match_entries(cluster.jobs())) return false;
+  terms.usage().clear();
+  for (auto& entry : entries) update(entry, ledger, now);
+  occupancy.take_unusable(ledger.nodes);
+  return true;
+}
+
+// Jobs keep their order, so one walk through both lists finds those that have stayed.
+bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
+  std::swap(entries, earlier_);
+  entries.reserve(jobs.size());
+  auto rest = std::span{earlier_};
+  std::size_t unmatched = 0;  // in a row; as many of the rest may be their earlier versions
+  for (const auto& job : jobs) {
+    const auto is_at = [&](std::size_t place) { return place < rest.size() && rest[place].job == job; };
+    std::size_t place = is_at(unmatched) ? unmatched : 0;
+    while (!is_at(place) && place < std::min(lookahead, rest.size())) ++place;
+    if (is_at(place)) {
+      for (auto& gone : rest.first(place)) vacate(gone);
+      entries.push_back(std::move(rest[place]));
+      rest = rest.subspan(place + 1);
+      unmatched = 0;
+    } else if (machine.is_made_for(*job)) {
+      enter(job);
+      ++unmatched;
+    } else {
+      return false;
+    }
+  }
+  for (auto& gone : rest) vacate(gone);
+  earlier_.clear();
+  return true;
+}
+
+void Workspace::enter(const std::shared_ptr<const Job>& job) {
+  const auto& granted = terms.of(job->credentials);
+  auto& entry = entries.emplace_back(JobEntry{
+      .job = job, .terms = &granted, .id_hash = JobKey::hash_of(job->id), .walltime = granted.walltime_of(*job)});
+  if (job->state != JobState::queued || !job->unreadable.empty()) return;
+  entry.shape = &shapes_.of(job, granted);
+  entry.procs = entry.shape->procs;
+  if (entry.shape->id == experience.size()) experience.push_back({.misfit = misfit(*entry.shape)});
+}
+
+void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
+  const auto& job = *entry.job;
+  if (const auto& stored = ledger.find({job.id, entry.id_hash}, job.created); stored != entry.stored) {
+    vacate(entry);
+    entry.stored = stored;
+    entry.cleared = false;
+  }
+  const auto* allocation = present_allocation(job, entry.stored.get());
+  if (allocation == nullptr) return;
+  if (const auto until = expected_end(job, entry.walltime, config_, now);
+      entry.allocation == nullptr || until != entry.until) {
+    vacate(entry);
+    occupancy.occupy(job, *allocation, until);
+    entry.allocation = allocation;
+    entry.until = until;
+    entry.procs = procs_of(*allocation);
+  }
+  if (job.state != JobState::suspended) terms.usage().charge(entry.terms->throttles, entry.procs);
+}
+
+void Workspace::vacate(JobEntry& entry) {
+  if (entry.allocation == nullptr) return;
+  occupancy.vacate(*entry.job, *std::exchange(entry.allocation, nullptr), entry.until);
+  entry.procs = entry.shape != nullptr ? entry.shape->procs : 0;
+}
+
+std::optional<Verdict> Workspace::misfit(const Shape& shape) {
+  if (std::ranges::any_of(shape.parts, [](const Part& part) { return part.selection->lacks_reservation; })) {
+    return NeedsReservation{};
+  }
+  if (placer.fits_when_idle(shape, machine.in_service())) return std::nullopt;
+  return NeverFits{placer.fits_when_idle(shape, machine.all())};
+}
+
+}  // namespace lanai

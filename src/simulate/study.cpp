@@ -1,0 +1,124 @@
+#include "simulate/study.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "config/loader.hpp"
+
+namespace lanai::simulate {
+namespace {
+
+// One line on a terminal, written over and over, and wiped at the end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (shown_) static_cast<void>(std::fputs("\r\033[K", stderr));
+  }
+
+  void show(std::size_t run, std::size_t runs, std::size_t done, std::size_t all) {
+    if (!on_terminal_ || SteadyClock::now() < next_) return;
+    next_ = SteadyClock::now() + std::chrono::milliseconds{100};
+    shown_ = true;
+    fmt::print(stderr, "\rReplaying{}: {}% ({} of {} jobs)\033[K",
+               runs > 1 ? fmt::format(" {} of {}", run + 1, runs) : "", 100 * done / all, done, all);
+  }
+
+ private:
+  bool on_terminal_ = ::isatty(STDERR_FILENO) == 1;
+  bool shown_ = false;
+  SteadyTime next_;
+};
+
+Path in_home(const StudyPlan& plan, const std::string& file) {
+  return (plan.home.empty() ? plan.configs.front().parent_path() : plan.home) / file;
+}
+
+// Maui's defaults are for a simulation that its configuration asks for.
+bool is_mauis_simulation(const StudyPlan& plan, const Config& config) {
+  return plan.traces.empty() && config.mode.value == ServerMode::simulation;
+}
+
+Trace trace_for(const StudyPlan& plan, const Config& config) {
+  if (!plan.traces.empty()) return read_trace(plan.traces, plan.on_unreadable);
+  const auto& named = config.simulation.workload_file;
+  if (!named && !is_mauis_simulation(plan, config)) {
+    throw Error{"there is no log to replay: give --trace, or set SIMWORKLOADTRACEFILE"};
+  }
+  return read_trace({in_home(plan, named.value_or("workload"))}, plan.on_unreadable);
+}
+
+Testbed testbed_for(const StudyPlan& plan, const Config& config, const Trace& trace) {
+  if (plan.procs > 0) return pool_of(plan.procs, "");
+  if (auto like = parse_like_nodes(plan.nodes)) return std::move(*like);
+  if (!plan.nodes.empty()) return read_testbed(plan.nodes, plan.queues);
+  const auto& named = config.simulation.resource_file;
+  const auto file = in_home(plan, named.value_or("resource"));
+  std::error_code ignored;
+  const bool at_hand = (named || is_mauis_simulation(plan, config)) && std::filesystem::exists(file, ignored);
+  if (plan.traces.empty() ? named || at_hand : at_hand && !trace.max_procs) return read_testbed(file);
+  if (trace.max_procs) return pool_of(*trace.max_procs, ", the log's MaxProcs");
+  return pool_of(peak_procs(trace), ", the most that the log shows in use at once");
+}
+
+void note_config(const std::string& name, const LoadedConfig& loaded, Arrivals arrivals, Study& study) {
+  const auto warnings = std::ranges::count(loaded.diagnostics, Severity::warning, &Diagnostic::severity);
+  if (warnings > 0) {
+    study.notes.push_back(fmt::format("{} has {}, so not all of it may have been applied; see lanai check-config", name,
+                                      counted(warnings, "warning")));
+  }
+  if (study.testbed.kind == Testbed::Kind::pool && loaded.config.single_job_nodes.value) {
+    study.notes.push_back(fmt::format("NODEACCESSPOLICY in {} means nothing in a pool; give --nodes", name));
+  }
+  if (arrivals == Arrivals::as_recorded) return;
+  study.notes.push_back(fmt::format(
+      "under {}, jobs arrive so as to keep {} queued; SIMJOBSUBMISSIONPOLICY NORMAL gives them their recorded times",
+      name, counted(loaded.config.simulation.depth, arrivals == Arrivals::by_jobs ? "job" : "processor-second")));
+}
+
+void require_some_ran(const Run& run, const Study& study) {
+  if (!run.replay.fates.empty()) return;
+  auto text = fmt::format("no job of {} could be replayed under {}", study.trace.name, run.config);
+  for (const auto& [reason, count] : run.replay.dropped.by_reason()) {
+    text += fmt::format("\n{} {} ({})", count.jobs, describe(reason), count.example);
+  }
+  throw Error{"{}", text};
+}
+
+}  // namespace
+
+Study conduct(const StudyPlan& plan) {
+  std::vector<LoadedConfig> configs;
+  for (const auto& file : plan.configs) {
+    configs.push_back(load_config(file));
+    warn_or_refuse(configs.back().diagnostics, file);
+  }
+  Study study{.trace = trace_for(plan, configs.front().config)};
+  study.testbed = testbed_for(plan, configs.front().config, study.trace);
+  study.notes = study.trace.notes;
+  for (std::size_t place = 0; place < configs.size(); ++place) {
+    auto& [config, diagnostics] = configs[place];
+    const auto of_nodes = check_node_expressions(config, *study.testbed.nodes);
+    warn_or_refuse(of_nodes, plan.configs[place]);
+    diagnostics.insert(diagnostics.end(), of_nodes.begin(), of_nodes.end());
+    const auto arrivals = config.simulation.arrivals.value_or(
+        is_mauis_simulation(plan, config) ? Arrivals::by_jobs : Arrivals::as_recorded);
+    auto& run = study.runs.emplace_back(Run{.config = plan.configs[place].string()});
+    note_config(run.config, configs[place], arrivals, study);
+    ProgressLine line;
+    run.replay = replay(study.trace, study.testbed, config, arrivals,
+                        [&](std::size_t done) { line.show(place, configs.size(), done, study.trace.jobs.size()); });
+    require_some_ran(run, study);
+    run.statistics = summarise(run.replay.fates, study.testbed.procs());
+  }
+  return study;
+}
+
+}  // namespace lanai::simulate

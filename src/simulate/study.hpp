@@ -1,0 +1,40 @@
+// One log, replayed on one machine under one or more configurations.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "simulate/statistics.hpp"
+#include "simulate/trace_reader.hpp"
+
+namespace lanai::simulate {
+
+struct StudyPlan {
+  std::vector<Path> configs;
+  Path home;                 // of the files that the first configuration names; by default its own folder
+  std::vector<Path> traces;  // by default its SIMWORKLOADTRACEFILE
+  std::string nodes;         // a file, or 64x16
+  Path queues;
+  Amount procs = 0;  // of a pool
+  OnUnreadable on_unreadable = OnUnreadable::stop;
+};
+
+struct Run {
+  std::string config;
+  Replay replay;
+  Statistics statistics;
+};
+
+struct Study {
+  Trace trace;
+  Testbed testbed;
+  std::vector<Run> runs;
+  std::vector<std::string> notes;  // whatever a reader of the figures should know
+};
+
+// Warnings about the configurations go to stderr, and so does progress if that is a terminal. Throws Error.
+Study conduct(const StudyPlan& plan);
+
+}  // namespace lanai::simulate
