@@ -1,0 +1,88 @@
+"""The clusters that are measured, each written as a folder with maui.cfg, pbsnodes.xml and qstat.xml."""
+import random
+import subprocess
+import sys
+
+from bench.snapshot_gen import generate
+from bench.torque_dump import write_dump
+
+NOW = 1_800_000_000
+POLICY = "BACKFILLPOLICY FIRSTFIT\nNODEALLOCATIONPOLICY MINRESOURCE\nRESERVATIONDEPTH 100\n"
+FEATURES = ["ib", "ssd", "avx512", "amd", "intel", "bigscratch"]
+
+
+def distinct_shapes(cluster, rng):
+    """Every queued job asks for its own amount of memory, and any number of processors and any walltime."""
+    for number, job in enumerate(cluster["queued"]):
+        job["ppn"] = rng.randint(1, 16)
+        job["walltime"] = rng.randint(600, 172_800)
+        job["resources"] = {"pmem": f"{rng.randint(256, 4000) * 2**20 + number}b"}
+    return ""
+
+
+def depth_1000(cluster, rng):
+    return "RESERVATIONDEPTH 1000\n"
+
+
+def many_kinds(cluster, rng):
+    """Nodes differ in features, processors, memory and GPUs, and half of the jobs are choosy."""
+    for node in cluster["nodes"]:
+        node["properties"] = ",".join(feature for feature in FEATURES if rng.random() < 0.5)
+        node["cores"] = rng.choice([16, 16, 16, 20, 24, 32])
+        node["mem_mb"] = rng.choice([64, 96, 128, 256, 512]) * 1024 - rng.randint(0, 50)
+        node["gpus"] = rng.choice([0, 0, 0, 2, 4])
+    for job in cluster["queued"]:
+        wishes = rng.sample(FEATURES, rng.choice([0, 0, 0, 1, 1, 2])) + ["gpus=1"] * (rng.random() < 0.05)
+        job.setdefault("resources", {})["nodes"] = ":".join([str(job["nodes"]), f"ppn={job['ppn']}", *wishes])
+    return ""
+
+
+def reservations(cluster, rng):
+    """100 standing reservations share 40% of the nodes. Each admits three users and an account."""
+    names = [node["name"] for node in cluster["nodes"]]
+    kept = rng.sample(names, len(names) * 4 // 10)
+    return "".join(f"SRCFG[r{number}] PERIOD=INFINITY HOSTLIST={','.join(kept[number::100])}\n"
+                   f"SRCFG[r{number}] USERLIST={','.join(f'user{user:03d}' for user in rng.sample(range(100), 3))}\n"
+                   f"SRCFG[r{number}] ACCOUNTLIST=acct{rng.randrange(20):02d}\n" for number in range(100))
+
+
+def short_of_memory(cluster, rng):
+    """Half of the nodes have a free processor that no job can use, so that counting processors refuses nothing."""
+    for node in cluster["nodes"][::2]:
+        node["cores"] += 1
+    for job in cluster["running"]:
+        job["resources"] = {"pmem": "4090mb"}
+    for job in cluster["queued"]:
+        job.setdefault("resources", {}).setdefault("pmem", "2gb")
+    return ""
+
+
+HARDSHIPS = {"shapes": [distinct_shapes], "depth": [depth_1000], "kinds": [many_kinds], "reservations": [reservations],
+             "memory": [distinct_shapes, short_of_memory],
+             "all": [distinct_shapes, depth_1000, many_kinds, reservations]}
+
+
+def write_busy(folder, nodes, queued, hardship=None, now=NOW):
+    cluster, rng = generate(nodes, queued), random.Random(1)
+    more = "".join(change(cluster, rng) for change in HARDSHIPS.get(hardship, []))
+    write_dump(cluster, folder, now)
+    (folder / "maui.cfg").write_text(POLICY.replace("RESERVATIONDEPTH 100\n", "") + more if "DEPTH" in more
+                                     else POLICY + more)
+    return cluster
+
+
+def write_openpbs(folder, script):
+    """The workload on which pbs_sched was measured. Whole-node jobs scatter, and every processor has 2gb."""
+    listing = subprocess.run([sys.executable, script, "1000", "5000"], capture_output=True, text=True, check=True)
+    cluster = {"nodes": [{"name": f"v{number}", "cores": 16, "mem_mb": 65536} for number in range(1000)],
+               "running": [], "queued": []}
+    for number, line in enumerate(listing.stdout.splitlines()):
+        state, user, chunks, cpus, walltime, hosts = line.split()
+        job = {"id": number, "user": user, "group": user, "queue": "workq", "nodes": int(chunks), "ppn": int(cpus),
+               "walltime": int(walltime), "submit": number - 10_000, "resources": {"pmem": "2gb"}}
+        if state == "R":
+            cluster["running"].append({**job, "start": -60, "hosts": hosts.split(",")})
+        else:
+            cluster["queued"].append(job)
+    write_dump(cluster, folder, NOW)
+    (folder / "maui.cfg").write_text(POLICY)

@@ -1,0 +1,126 @@
+// Times the pass and the daemon's iteration on each folder that clusters.py has written. Usage: pass-bench FOLDER...
+#include <benchmark/benchmark.h>
+
+#include <span>
+
+#include "base/error.hpp"
+#include "config/loader.hpp"
+#include "daemon/loop.hpp"
+#include "sim/simulated_cluster.hpp"
+#include "store/ledger_store.hpp"
+#include "torque/dump.hpp"
+
+namespace lanai::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Instant dump_time = from_epoch(1'800'000'000);
+
+struct Case {
+  explicit Case(const Path& source) : folder{source} {
+    auto loaded = load_config(source / "maui.cfg");
+    warn_or_refuse(loaded.diagnostics, source / "maui.cfg");
+    config = std::make_shared<const Config>(std::move(loaded.config));
+    cluster = torque::read_dump({source / "pbsnodes.xml", source / "qstat.xml"});
+  }
+
+  Path folder;
+  std::shared_ptr<const Config> config;
+  std::shared_ptr<const Snapshot> cluster;
+};
+
+// The daemon without its threads and sockets: the embedded resource manager, the Loop, the database and the Board.
+class Daemon {
+ public:
+  explicit Daemon(const Case& bench)
+      : manager_{*bench.cluster, [this] { return now().wall; }},
+        store_{fresh(bench.folder / "lanai.db")},
+        loop_{bench.config,
+              {},
+              {.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
+               .publish = [this](const Status& status) { board_.post(status); },
+               .log = [](LogLevel, std::string_view) {}}} {}
+
+  void submit(Job job) {
+    job.id = std::to_string(++submitted_) + "n.head";
+    job.created = job.submitted = now().wall;
+    manager_.submit(std::move(job));
+  }
+
+  // A poll and all that follows from it. Time stands still meanwhile, so one comment at most is sent.
+  void iterate() {
+    elapsed_ += 1s;
+    loop_.wake(now());
+    while (const auto call = loop_.next_call(now())) loop_.complete(perform(manager_, *call), now());
+  }
+
+ private:
+  static Path fresh(const Path& database) {
+    for (const auto* const suffix : {"", "-wal", "-shm"}) std::filesystem::remove(database.string() + suffix);
+    return database;
+  }
+  [[nodiscard]] Moment now() const { return {dump_time + elapsed_, SteadyTime{1h + elapsed_}}; }
+
+  Seconds elapsed_{};
+  int submitted_ = 0;
+  sim::SimulatedCluster manager_;
+  LedgerStore store_;
+  Board board_;
+  Loop loop_;
+};
+
+// With nothing kept from an earlier one.
+void first_pass(benchmark::State& state, const Case& bench) {
+  while (state.KeepRunning()) benchmark::DoNotOptimize(Scheduler{bench.config}.schedule(*bench.cluster, {}, dump_time));
+}
+
+void first_iteration(benchmark::State& state, const Case& bench) {
+  while (state.KeepRunning()) {
+    state.PauseTiming();
+    auto daemon = std::make_unique<Daemon>(bench);
+    state.ResumeTiming();
+    daemon->iterate();
+    state.PauseTiming();
+    daemon.reset();
+    state.ResumeTiming();
+  }
+}
+
+// One job has arrived since the last.
+void later_iteration(benchmark::State& state, const Case& bench) {
+  Daemon daemon{bench};
+  for (int settling = 0; settling < 3; ++settling) daemon.iterate();
+  while (state.KeepRunning()) {
+    daemon.submit(*bench.cluster->jobs().back());
+    daemon.iterate();
+  }
+}
+
+void run(std::span<char* const> folders) {
+  for (const Path folder : folders) {
+    const Case bench{folder};
+    const auto add = [&](const std::string& name, void (*function)(benchmark::State&, const Case&)) {
+      return benchmark::RegisterBenchmark(name.c_str(), function, std::cref(bench))->Unit(benchmark::kMillisecond);
+    };
+    add("first_pass", first_pass);
+    add("first_iteration", first_iteration)->Iterations(3);
+    add("later_iteration", later_iteration)->Iterations(20);
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::ClearRegisteredBenchmarks();
+  }
+}
+
+}  // namespace
+}  // namespace lanai::bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  try {
+    lanai::bench::run({argv + 1, static_cast<std::size_t>(argc - 1)});
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  }
+}
