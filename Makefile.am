@@ -32,10 +32,10 @@ libcore_a_SOURCES = \
   rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp \
   rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
   src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp src/base/file.hpp \
-  src/base/hash.hpp src/base/host.cpp src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp \
-  src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp src/base/pattern.hpp \
-  src/base/size.cpp src/base/size.hpp src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp \
-  src/base/time.cpp src/base/time.hpp \
+  src/base/hash.hpp src/base/hash_index.hpp src/base/host.cpp src/base/host.hpp src/base/line_reader.cpp \
+  src/base/line_reader.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp \
+  src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp src/base/socket.cpp \
+  src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
   src/config/applied.cpp src/config/config.hpp src/config/diagnostic.cpp src/config/diagnostic.hpp \
   src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/loader.cpp \
   src/config/loader.hpp src/config/old_names.cpp src/config/old_names.hpp src/config/parameters.cpp \
@@ -53,9 +53,9 @@ libcore_a_SOURCES = \
   src/planner/node_filter.cpp src/planner/node_filter.hpp src/planner/node_set.cpp src/planner/node_set.hpp \
   src/planner/occupancy.cpp src/planner/occupancy.hpp src/planner/pass.cpp src/planner/pass.hpp \
   src/planner/placement.cpp src/planner/placement.hpp src/planner/planner.cpp src/planner/planner.hpp \
-  src/planner/shapes.cpp src/planner/shapes.hpp src/planner/survey.cpp src/planner/survey.hpp \
-  src/planner/sweep.cpp src/planner/sweep.hpp src/planner/timeline.cpp src/planner/timeline.hpp \
-  src/planner/workspace.cpp src/planner/workspace.hpp \
+  src/planner/shapes.cpp src/planner/shapes.hpp src/planner/shortages.cpp src/planner/shortages.hpp \
+  src/planner/survey.cpp src/planner/survey.hpp src/planner/sweep.cpp src/planner/sweep.hpp \
+  src/planner/timeline.cpp src/planner/timeline.hpp src/planner/workspace.cpp src/planner/workspace.hpp \
   src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp src/policy/eligibility.hpp \
   src/policy/holds.cpp src/policy/holds.hpp src/policy/limits.cpp src/policy/limits.hpp src/policy/priority.hpp \
   src/policy/qos.cpp src/policy/qos.hpp src/policy/starts.cpp src/policy/starts.hpp src/policy/terms.cpp \

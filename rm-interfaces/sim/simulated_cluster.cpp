@@ -32,14 +32,23 @@ SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock)
     : clock_{std::move(clock)},
       nodes_{without_passing_states(initial.nodes())},
       queues_{initial.queues()},
-      jobs_{initial.jobs()} {}
+      jobs_{initial.jobs()} {
+  index_jobs();
+}
+
+void SimulatedCluster::submit(Job job) {
+  by_id_.emplace(job.id, jobs_.size());
+  jobs_.push_back(std::make_shared<const Job>(std::move(job)));
+}
 
 Reading SimulatedCluster::read(bool /*nodes_too*/) {
   const auto now = clock_();
-  std::erase_if(jobs_, [&](const auto& job) {
+  const auto forgotten = std::erase_if(jobs_, [&](const auto& job) {
     return job->state == JobState::finished && now > end_of(*job) + finished_jobs_kept;
   });
+  if (forgotten > 0) index_jobs();
   Snapshot::Jobs arrived;
+  arrived.reserve(jobs_.size());
   for (auto& job : jobs_) {
     if (job->submitted > now && is_waiting(job->state)) continue;
     if (const auto state = next_state(*job, now)) {
@@ -71,17 +80,17 @@ std::optional<JobState> SimulatedCluster::next_state(const Job& job, Instant now
 // Every job succeeds here.
 bool SimulatedCluster::is_met(const Dependency& dependency) const {
   if (dependency.kind.starts_with("afternotok")) return false;
-  const auto other = std::ranges::find_if(jobs_, [&](const auto& job) { return job->id == dependency.job; });
-  if (other == jobs_.end()) return true;
-  return dependency.met_by_start ? !is_waiting((*other)->state) : (*other)->state == JobState::finished;
+  const auto other = find(dependency.job);
+  if (!other) return true;
+  return dependency.met_by_start ? !is_waiting(jobs_[*other]->state) : jobs_[*other]->state == JobState::finished;
 }
 
 std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation& allocation) {
-  auto* found = find(job.id);
-  if (found == nullptr || (*found)->state != JobState::queued) {
+  const auto found = find(job.id);
+  if (!found || jobs_[*found]->state != JobState::queued) {
     return Refusal{Refusal::Blame::race, "the job is not queued"};
   }
-  change(*found, [&](Job& next) {
+  change(jobs_[*found], [&](Job& next) {
     next.state = JobState::running;
     next.started = clock_();
     next.allocation = allocation;
@@ -91,15 +100,20 @@ std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation&
 }
 
 std::optional<Refusal> SimulatedCluster::comment(const Job& job, std::string_view text) {
-  auto* found = find(job.id);
-  if (found == nullptr) return Refusal{Refusal::Blame::race, "the job is unknown"};
-  change(*found, [&](Job& next) { next.comment = text; });
+  const auto found = find(job.id);
+  if (!found) return Refusal{Refusal::Blame::race, "the job is unknown"};
+  change(jobs_[*found], [&](Job& next) { next.comment = text; });
   return std::nullopt;
 }
 
-std::shared_ptr<const Job>* SimulatedCluster::find(std::string_view id) {
-  const auto found = std::ranges::find_if(jobs_, [&](const auto& job) { return job->id == id; });
-  return found != jobs_.end() ? &*found : nullptr;
+std::optional<JobIndex> SimulatedCluster::find(const std::string& id) const {
+  const auto found = by_id_.find(id);
+  return found != by_id_.end() ? std::optional{found->second} : std::nullopt;
+}
+
+void SimulatedCluster::index_jobs() {
+  by_id_.clear();
+  for (JobIndex index = 0; index < jobs_.size(); ++index) by_id_.emplace(jobs_[index]->id, index);
 }
 
 }  // namespace lanai::sim

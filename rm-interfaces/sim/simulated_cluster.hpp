@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 
 #include "resource_manager.hpp"
 
@@ -21,17 +22,19 @@ class SimulatedCluster final : public ResourceManager {
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
-  void submit(Job job) { jobs_.push_back(std::make_shared<const Job>(std::move(job))); }
+  void submit(Job job);
 
  private:
   [[nodiscard]] std::optional<JobState> next_state(const Job& job, Instant now) const;
   [[nodiscard]] bool is_met(const Dependency& dependency) const;
-  std::shared_ptr<const Job>* find(std::string_view id);
+  [[nodiscard]] std::optional<JobIndex> find(const std::string& id) const;
+  void index_jobs();
 
   Clock clock_;
   std::shared_ptr<const NodeList> nodes_;
   std::vector<Queue> queues_;
   Snapshot::Jobs jobs_;
+  std::unordered_map<std::string, JobIndex> by_id_;
 };
 
 }  // namespace lanai::sim

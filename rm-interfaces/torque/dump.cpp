@@ -1,5 +1,6 @@
 #include "torque/dump.hpp"
 
+#include <cstring>
 #include <pugixml.hpp>
 #include <unordered_set>
 #include <utility>
@@ -62,7 +63,10 @@ class XmlDump {
 
   std::size_t find(std::string_view text) {
     for (std::size_t searched = 0;;) {
-      if (const auto at = unread().find(text, searched); at != npos) return at;
+      // Unlike find(), this does not stop at every '<'.
+      const auto rest = unread().substr(searched);
+      const auto* const at = static_cast<const char*>(::memmem(rest.data(), rest.size(), text.data(), text.size()));
+      if (at != nullptr) return static_cast<std::size_t>(at - unread().data());
       searched = unread().size() - std::min(unread().size(), text.size());
       if (!read_more()) return npos;
     }
@@ -102,15 +106,18 @@ class XmlDump {
     const auto add = [&](std::string_view name, std::string_view resource, std::string_view value) {
       if (used == record_.attributes.size()) record_.attributes.emplace_back();
       auto& attribute = record_.attributes[used++];
-      attribute.name = name;
-      attribute.resource = resource;
+      // Records are much alike, and comparing costs less than assigning.
+      if (attribute.name != name) attribute.name = name;
+      if (attribute.resource != resource) attribute.resource = resource;
       attribute.value = value;
     };
     for (const auto child : document_.first_child().children()) {
-      if (child.name() == kind_.name_element) record_.name = child.child_value();
-      if (child.first_child().type() != pugi::node_element) add(child.name(), "", child.child_value());
-      for (const auto part : child.children()) {
-        if (part.type() == pugi::node_element) add(child.name(), part.name(), part.child_value());
+      const std::string_view name = child.name();
+      const auto first = child.first_child();
+      if (first.type() != pugi::node_element) add(name, "", first.value());
+      if (name == kind_.name_element) record_.name = first.value();
+      for (auto part = first; !part.empty(); part = part.next_sibling()) {
+        if (part.type() == pugi::node_element) add(name, part.name(), part.child_value());
       }
     }
     record_.attributes.resize(used);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,7 @@ class Name {
   [[nodiscard]] std::string_view view() const { return text_ != nullptr ? std::string_view{*text_} : ""; }
   [[nodiscard]] std::string str() const { return std::string{view()}; }
   [[nodiscard]] bool empty() const { return text_ == nullptr; }
-  [[nodiscard]] std::size_t hash() const { return std::hash<const std::string*>{}(text_); }
+  [[nodiscard]] std::size_t hash() const { return reinterpret_cast<std::uintptr_t>(text_); }
 
   friend bool operator==(Name, Name) = default;
   // By text, so that no order depends on an address.

@@ -129,7 +129,9 @@ void encode_by_library(const Json& value, std::string& text) {
 void encode_text(std::string_view value, std::string& text) {
   if (is_plain_ascii(value) && value.find('"') == std::string_view::npos &&
       value.find('\\') == std::string_view::npos) {
-    text.append(1, '"').append(value).push_back('"');
+    text += '"';
+    text += value;
+    text += '"';
   } else {
     encode_by_library(value, text);
   }
@@ -173,7 +175,10 @@ void encode(const Value& value, std::string& text) {
         encode_text(name, text);
         text += ':';
       } else {
-        text.append(1, '"').append(name).append("\":");
+        text += '"';
+        text += std::string_view{name, sizeof name - 1};
+        text += '"';
+        text += ':';
       }
       encode(item, text);
       text += ',';

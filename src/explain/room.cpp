@@ -127,9 +127,7 @@ std::string describe_nodes(const View& view, const Census& census) {
   return fmt::format("Of {}: {}.", counted(std::ssize(view.cluster().nodes()), "node"), join(rows, "; "));
 }
 
-}  // namespace
-
-std::string describe_room(const View& view, JobIndex index) {
+std::string write_room(const View& view, JobIndex index) {
   const auto& census = view.census(index);
   const auto& groups = view.job(index).request.groups;
   const auto& group = groups[census.part];
@@ -141,6 +139,10 @@ std::string describe_room(const View& view, JobIndex index) {
   return fmt::format("{} {}; {}. {}", opening, need, supply(group, census, groups.size()),
                      describe_nodes(view, census));
 }
+
+}  // namespace
+
+const std::string& describe_room(const View& view, JobIndex index) { return view.census_in_words(index, write_room); }
 
 std::string chief_lack(const View& view, JobIndex index, NeverFits never) {
   if (never.fits_with_nodes_back) return "waiting for nodes that are down or offline";

@@ -8,7 +8,7 @@
 namespace lanai {
 
 // "Needs 8 processors ...; 2 of them can be had now. Of 6 nodes, 2 lack feature fast, ..."
-std::string describe_room(const View& view, JobIndex index);
+const std::string& describe_room(const View& view, JobIndex index);
 // For a job that could never run: the chief obstacle, without numbers that change. "no node has enough memory".
 std::string chief_lack(const View& view, JobIndex index, NeverFits never);
 // What a reservation waits for: ", when job 7 reaches its walltime". May be empty.

@@ -47,6 +47,16 @@ const Census& View::census(JobIndex index) const {
   return survey().census(index);
 }
 
+const std::string& View::census_in_words(JobIndex index, std::string (*write)(const View&, JobIndex)) const {
+  const auto* const key = &census(index);
+  std::unique_lock lock{survey_mutex_};
+  if (const auto known = words_.find(key); known != words_.end()) return known->second;
+  lock.unlock();
+  auto words = write(*this, index);
+  lock.lock();
+  return words_.try_emplace(key, std::move(words)).first->second;
+}
+
 std::vector<NodeReport> View::node_reports(JobIndex index) const {
   const std::scoped_lock lock{survey_mutex_};
   return survey().nodes(index);

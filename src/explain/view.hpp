@@ -3,6 +3,8 @@
 
 #include <memory>
 #include <mutex>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "planner/survey.hpp"
@@ -38,6 +40,8 @@ class View {
 
   // Worked out when first asked for. The job must be queued and readable.
   [[nodiscard]] const Census& census(JobIndex index) const;
+  // What `write` says of the job's census. Jobs that share a census share the words.
+  [[nodiscard]] const std::string& census_in_words(JobIndex index, std::string (*write)(const View&, JobIndex)) const;
   [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
@@ -54,6 +58,7 @@ class View {
   std::vector<std::int64_t> bypass_counts_;
   mutable std::mutex survey_mutex_;
   mutable std::unique_ptr<Survey> survey_;
+  mutable std::unordered_map<const Census*, std::string> words_;
 };
 
 }  // namespace lanai

@@ -151,7 +151,7 @@ struct JobKey {
   };
   friend bool operator==(const JobKey& key, const std::string& other) { return key.id == other; }
 
-  std::string_view id;
+  const std::string& id;  // not read unless its hash is found
   std::size_t hash;
 };
 
@@ -169,7 +169,7 @@ struct Ledger {
   NodeRecords nodes;
 
   // Null when there is none, or when it is about an older job that had this id.
-  [[nodiscard]] const RecordPtr& find(const JobKey& key, Instant created) const {
+  [[nodiscard]] const RecordPtr& find(const JobKey& key, const Instant& created) const {
     const auto entry = jobs.find(key);
     return entry != jobs.end() && entry->second->created == created ? entry->second : absent;
   }

@@ -11,13 +11,24 @@
 namespace lanai {
 
 struct Decision {
+  // Made in place, and from one kind of verdict, as a pass makes one for every job.
+  template <typename Kind>
+  Decision(Kind first_verdict, std::int64_t its_priority, Seconds its_credit, Seconds its_walltime, Name its_qos,
+           RecordPtr its_record)
+      : verdict{first_verdict},
+        priority{its_priority},
+        credit{its_credit},
+        walltime{its_walltime},
+        qos{its_qos},
+        record{std::move(its_record)} {}
+
   // The cause. A deferral or hold that follows from it is in the record.
   Verdict verdict;
-  std::int64_t priority = 0;
-  Seconds credit{};    // time waited that counts for priority
-  Seconds walltime{};  // as requested, or the default
-  Name qos;            // as granted
-  RecordPtr record;    // with this pass's changes; may be null
+  std::int64_t priority;
+  Seconds credit;    // time waited that counts for priority
+  Seconds walltime;  // as requested, or the default
+  Name qos;          // as granted
+  RecordPtr record;  // with this pass's changes; may be null
 };
 
 struct Plan {

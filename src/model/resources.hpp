@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +25,7 @@ inline bool is_size(Name name) { return name == memory || name == swap || name =
 
 }  // namespace resource
 
+// Most have one or two entries, which need no allocation.
 class Resources {
  public:
   struct Entry {
@@ -33,21 +35,23 @@ class Resources {
   };
 
   Resources() = default;
-  Resources(std::initializer_list<Entry> entries) : entries_{entries} {}
+  Resources(std::initializer_list<Entry> entries) {
+    for (const auto& entry : entries) append(entry);
+  }
 
   // 0 for a resource that is not listed.
   [[nodiscard]] Amount operator[](Name name) const {
-    const auto entry = std::ranges::find(entries_, name, &Entry::name);
-    return entry != entries_.end() ? entry->amount : 0;
+    const auto* const entry = std::ranges::find(*this, name, &Entry::name);
+    return entry != end() ? entry->amount : 0;
   }
   [[nodiscard]] Amount procs() const { return (*this)[resource::procs]; }
 
   void add(Name name, Amount amount) {
-    const auto entry = std::ranges::find(entries_, name, &Entry::name);
-    if (entry != entries_.end()) {
-      entry->amount += amount;
+    const auto place = std::ranges::find(*this, name, &Entry::name) - begin();
+    if (begin() + place != end()) {
+      (many_.empty() ? few_.data() : many_.data())[place].amount += amount;
     } else if (amount != 0) {
-      entries_.push_back({name, amount});
+      append({name, amount});
     }
   }
   void add(const Resources& more, Amount times = 1) {
@@ -55,13 +59,24 @@ class Resources {
   }
   void raise_to(Name name, Amount amount) { add(name, std::max<Amount>(amount - (*this)[name], 0)); }
 
-  [[nodiscard]] std::vector<Entry>::const_iterator begin() const { return entries_.begin(); }
-  [[nodiscard]] std::vector<Entry>::const_iterator end() const { return entries_.end(); }
+  [[nodiscard]] const Entry* begin() const { return many_.empty() ? few_.data() : many_.data(); }
+  [[nodiscard]] const Entry* end() const { return begin() + (many_.empty() ? few_used_ : many_.size()); }
 
-  friend bool operator==(const Resources&, const Resources&) = default;
+  friend bool operator==(const Resources& left, const Resources& right) { return std::ranges::equal(left, right); }
 
  private:
-  std::vector<Entry> entries_;
+  void append(Entry entry) {
+    if (few_used_ < few_.size()) {
+      few_.at(few_used_++) = entry;
+      return;
+    }
+    if (many_.empty()) many_.assign(few_.begin(), few_.end());
+    many_.push_back(entry);
+  }
+
+  std::array<Entry, 2> few_;
+  std::size_t few_used_ = 0;
+  std::vector<Entry> many_;  // all of them, once there are more
 };
 
 // A job's part of one node.

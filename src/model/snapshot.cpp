@@ -1,7 +1,5 @@
 #include "model/snapshot.hpp"
 
-#include <bit>
-
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 
@@ -18,18 +16,16 @@ NodeList::Directory look_up(NodeList::Directory all, std::string_view wanted, st
 
 }  // namespace
 
-NodeList::NodeList(std::vector<Node> nodes) : nodes_{std::move(nodes)} {
-  by_name_.reserve(nodes_.size());
+NodeList::NodeList(std::vector<Node> nodes)
+    : nodes_{std::move(nodes)}, by_name_{nodes_.size(), [this](NodeIndex index) { return nodes_[index].name.hash(); }} {
   by_short_name_.reserve(nodes_.size());
   for (NodeIndex index = 0; index < nodes_.size(); ++index) {
-    by_name_.emplace(nodes_[index].name, index);
     by_short_name_.emplace_back(listed_name(nodes_[index].name), index);
   }
   std::ranges::sort(by_short_name_);
 }
 
-std::optional<NodeIndex> NodeList::find(Name name) const {
-  if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
+std::optional<NodeIndex> NodeList::find_loosely(Name name) const {
   for (const auto& [short_name, index] : with_short_name_of(name)) {
     if (same_host(nodes_[index].name.view(), name.view())) return index;
   }
@@ -44,28 +40,17 @@ NodeList::Directory NodeList::with_short_name_of(Name host) const {
   return look_up(by_short_name_, listed_name(host), std::string_view::npos);
 }
 
-void Snapshot::index_jobs() const {
-  by_short_id_.resize(std::bit_ceil((2 * jobs_.size()) + 1));
-  const auto mask = by_short_id_.size() - 1;
-  for (std::uint32_t index = 0; index < jobs_.size(); ++index) {
-    auto slot = std::hash<std::string_view>{}(job(index).short_id());
-    while (by_short_id_[slot & mask] != 0) ++slot;
-    by_short_id_[slot & mask] = index + 1;
-  }
-}
-
 std::optional<JobIndex> Snapshot::find_job(std::string_view id) const {
-  std::call_once(indexed_, [this] { index_jobs(); });
+  const std::hash<std::string_view> hash_of;
+  std::call_once(
+      indexed_, [&] { by_short_id_ = {jobs_.size(), [&](JobIndex index) { return hash_of(job(index).short_id()); }}; });
   const auto [number, server] = cut(id, ".");
-  const auto mask = by_short_id_.size() - 1;
-  std::optional<JobIndex> found;
-  for (auto slot = std::hash<std::string_view>{}(number); by_short_id_[slot & mask] != 0; ++slot) {
-    const JobIndex index = by_short_id_[slot & mask] - 1;
-    if (job(index).id == id) return index;
+  const auto hash = hash_of(number);
+  if (const auto exact = by_short_id_.find(hash, [&](JobIndex index) { return job(index).id == id; })) return exact;
+  return by_short_id_.find(hash, [&](JobIndex index) {
     const auto [its_number, its_server] = cut(job(index).id, ".");
-    if (!found && its_number == number && (number == id || same_host(its_server, server))) found = index;
-  }
-  return found;
+    return its_number == number && (number == id || same_host(its_server, server));
+  });
 }
 
 }  // namespace lanai

@@ -2,16 +2,15 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "base/hash_index.hpp"
 #include "model/job.hpp"
 #include "model/node.hpp"
 #include "model/queue.hpp"
@@ -34,13 +33,19 @@ class NodeList {
   [[nodiscard]] auto begin() const { return nodes_.begin(); }
   [[nodiscard]] auto end() const { return nodes_.end(); }
   // By its exact name, or else by short or full name in any case.
-  [[nodiscard]] std::optional<NodeIndex> find(Name name) const;
+  [[nodiscard]] std::optional<NodeIndex> find(Name name) const {
+    // No two Names have one hash.
+    const auto exact = by_name_.find(name.hash(), [](NodeIndex /*unused*/) { return true; });
+    return exact ? exact : find_loosely(name);
+  }
   [[nodiscard]] Directory starting_with(std::string_view prefix) const;
   [[nodiscard]] Directory with_short_name_of(Name host) const;
 
  private:
+  [[nodiscard]] std::optional<NodeIndex> find_loosely(Name name) const;
+
   std::vector<Node> nodes_;
-  std::unordered_map<Name, NodeIndex> by_name_;
+  HashIndex by_name_;
   std::vector<std::pair<std::string, NodeIndex>> by_short_name_;  // sorted
 };
 
@@ -64,14 +69,11 @@ class Snapshot {
   [[nodiscard]] std::optional<JobIndex> find_job(std::string_view id) const;
 
  private:
-  void index_jobs() const;
-
   std::shared_ptr<const NodeList> nodes_;
   std::vector<Queue> queues_;
   Jobs jobs_;
-  // Made when it is first needed: a hash table with linear probing, whose entries are a JobIndex plus one.
   mutable std::once_flag indexed_;
-  mutable std::vector<std::uint32_t> by_short_id_;
+  mutable HashIndex by_short_id_;  // made when it is first needed
 };
 
 }  // namespace lanai

@@ -75,6 +75,11 @@ bool Placer::place_part(const Search& search, std::size_t place) {
   const auto& part = search.shape.parts[place];
   Amount wanted = part.count;
   last_resorts_.clear();
+  if (search.window && !is_later(search)) {
+    shortages_.ask_about(part, search.window->end - search.window->start);
+  } else {
+    shortages_.ask_about_nothing();
+  }
   const auto choose = [&](Portion portion) {
     portion.tasks = std::min(portion.tasks, wanted);
     chosen_.push_back(portion);
@@ -83,13 +88,19 @@ bool Placer::place_part(const Search& search, std::size_t place) {
   };
   const auto consider = [&](Position node) {
     const Portion portion{node, place, room(search, part, node)};
-    if (portion.tasks == 0) return false;
+    if (portion.tasks == 0) {
+      shortages_.learn_from(node);
+      return false;
+    }
     if (!search.ranked || !is_last_resort(search, node)) return choose(portion);
     last_resorts_.push_back(portion);
     return false;
   };
   const auto& nodes = part.selection->nodes;
-  const auto among = [&](std::size_t word) { return search.among.word(word); };
+  const auto among = [&](std::size_t word) {
+    const auto bits = search.among.word(word);
+    return bits != 0 ? bits & ~shortages_.known(word) : 0;
+  };
   if (!search.ranked) return nodes.any_of(among, consider);
   return nodes.any_of([&](std::size_t word) { return among(word) & favoured(search, word); }, consider) ||
          nodes.any_of([&](std::size_t word) { return among(word) & ~favoured(search, word); }, consider) ||
@@ -107,15 +118,16 @@ bool Placer::is_last_resort(const Search& search, Position node) const {
 }
 
 Amount Placer::room(const Search& search, const Part& part, Position node) {
-  if (!search.window) {
-    std::ranges::copy(machine_.capacity(node), free_.begin());
-  } else if (is_later(search) || timeline_.procs_free_now(node) >= part.need.front()) {
-    timeline_.least_free(node, *search.window, free_);
-  } else {
-    return 0;
-  }
   Amount procs = machine_.procs(node);
-  if (const auto use = used_.empty() ? std::uint8_t{unused} : used_[node]; use != unused) {
+  const auto use = used_.empty() ? std::uint8_t{unused} : used_[node];
+  if (search.window) {
+    timeline_.least_free(node, *search.window, free_);
+  } else if (use == unused) {
+    return part.tasks_within(machine_.capacity(node), procs);
+  } else {
+    std::ranges::copy(machine_.capacity(node), free_.begin());
+  }
+  if (use != unused) {
     // A job may name a host twice, even where its parts otherwise get nodes of their own.
     const bool wants_another = use == kept_apart && part.own_nodes && !part.selection->filter->host;
     if (use == kept_whole || part.group->whole_node || wants_another) return 0;

@@ -6,14 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "planner/shapes.hpp"
+#include "planner/shortages.hpp"
 
 namespace lanai {
 
 class Placer {
  public:
   Placer(const Machine& machine, const Timeline& timeline)
-      : machine_{machine}, timeline_{timeline}, free_(machine.resources().size()) {}
+      : machine_{machine}, timeline_{timeline}, shortages_{timeline}, free_(machine.resources().size()) {}
 
   // Whether there would be room on these nodes if nothing ran.
   [[nodiscard]] bool fits_when_idle(const Shape& shape, const NodeSet& among);
@@ -54,6 +54,7 @@ class Placer {
 
   const Machine& machine_;
   const Timeline& timeline_;
+  Shortages shortages_;
 
   // Scratch space, so that a search allocates nothing.
   Amounts free_;

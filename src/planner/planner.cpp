@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "policy/priority.hpp"
+#include "base/prefetch.hpp"
 
 namespace lanai {
 
@@ -26,25 +26,24 @@ Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& co
 
 void Planner::enter(JobIndex job) {
   const auto& entry = entries_[job];
-  const auto credit = waiting_credit(*entry.job, entry.stored.get(), now());
-  auto& decision = plan_.decisions.emplace_back();
-  decision.priority = priority_of(credit, config_.priority);
-  decision.credit = credit;
-  decision.walltime = entry.walltime;
-  decision.qos = entry.terms->credentials.qos;
-  decision.record = entry.stored;
-  if (!is_waiting(entry.job->state)) return;
-  if (entry.allocation != nullptr) {
-    decision.verdict.emplace<StartSent>();
+  const auto credit = waiting_credit(entry.wait, entry.stored.get(), now());
+  const auto add = [&](auto verdict) {
+    plan_.decisions.emplace_back(verdict, priority_of(credit, config_.priority), credit, entry.walltime,
+                                 entry.terms->credentials.qos, entry.stored);
+  };
+  if (!is_waiting(entry.state)) {
+    add(NotWaiting{});
+  } else if (entry.allocation != nullptr) {
+    add(StartSent{});
   } else {
-    decision.verdict.emplace<NoRoom>();
+    add(NoRoom{});
     plan_.queue.push_back(job);
   }
 }
 
 // Equal priorities go by submit time, then by the manager's order, which is often the right one already.
 void Planner::rank() {
-  const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, cluster_.job(job).submitted, job}; };
+  const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, entries_[job].wait.began, job}; };
   if (std::ranges::is_sorted(plan_.queue, {}, key)) return;
   std::vector<decltype(key(0))> keys(plan_.queue.size());
   std::ranges::transform(plan_.queue, keys.begin(), key);
@@ -55,6 +54,7 @@ void Planner::rank() {
 bool Planner::examine(JobIndex job) {
   auto& entry = entries_[job];
   auto& decision = plan_.decisions[job];
+  if (job + prefetch_distance < entries_.size()) prefetch(*entries_[job + prefetch_distance].job);
   const auto* misfit = entry.shape != nullptr ? &workspace_.experience[entry.shape->id].misfit : nullptr;
   const Applicant applicant{*entry.job,     *entry.terms,      entry.procs,
                             entry.walltime, decision.priority, misfit != nullptr && *misfit ? &**misfit : nullptr};
@@ -175,9 +175,11 @@ void Planner::expect_change(Instant when) {
 Plan Planner::finish() && {
   for (JobIndex job = 0; job < entries_.size(); ++job) {
     if (is_open(job)) conclude(job);
-    update_record(job);
     const auto& stored = entries_[job].stored;
     const auto& record = decision(job).record;
+    // Most jobs have no record, and no cause for one.
+    if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict)) continue;
+    update_record(job);
     if (record != stored && (!record || !stored || *record != *stored)) {
       plan_.changes.jobs.emplace_back(cluster_.job(job).id, record);
     }

@@ -29,8 +29,10 @@ class Sweep {
   };
 
   void enrol(const Shape& shape, std::uint32_t place, Seconds duration);
-  bool advance(Event& event, const Part& part, Seconds duration);
-  [[nodiscard]] std::optional<Instant> first_opening(const Part& part, Position node, Window window) const;
+  bool advance(Event& event, const Shape& shape, Seconds duration);
+  void want_for(const Part& part);
+  [[nodiscard]] std::optional<Instant> first_opening(const Shape& shape, std::size_t place, Position node,
+                                                     Window window);
 
   const Machine& machine_;
   const Timeline& timeline_;
@@ -38,6 +40,7 @@ class Sweep {
 
   // Scratch space, so that a sweep allocates nothing.
   Amounts free_;
+  Amounts wanted_;  // for each part in turn, the least that makes a node of use to it
   std::vector<Event> events_;
   std::vector<Amount> lacking_;   // tasks, for each part
   std::vector<Instant> emptied_;  // a heap of the earliest times at which nodes are wholly free

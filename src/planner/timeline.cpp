@@ -5,17 +5,22 @@
 namespace lanai {
 namespace {
 
-auto at(std::vector<Amount>& steps, std::size_t place) { return steps.begin() + static_cast<std::ptrdiff_t>(place); }
+constexpr std::size_t usual_rows = 4;
+
+auto at(auto& steps, std::size_t place) { return steps.begin() + static_cast<std::ptrdiff_t>(place); }
 
 }  // namespace
 
 Timeline::Timeline(std::size_t width, std::span<const Amount> capacity)
-    : stride_{width + 1}, steps_(capacity.size() / width), opens_(steps_.size()) {
-  for (Position node = 0; node < steps_.size(); ++node) {
-    const auto amounts = capacity.subspan(node * width, width);
-    steps_[node].reserve(3 * stride_);
-    steps_[node].push_back(to_epoch(dawn));
-    steps_[node].insert(steps_[node].end(), amounts.begin(), amounts.end());
+    : stride_{width + 1},
+      arena_{std::make_unique<std::pmr::monotonic_buffer_resource>()},
+      opens_(capacity.size() / width) {
+  steps_.reserve(opens_.size());
+  for (Position node = 0; node < opens_.size(); ++node) {
+    auto& steps = steps_.emplace_back(arena_.get());
+    steps.reserve(usual_rows * stride_);
+    steps.push_back(to_epoch(dawn));
+    for (const auto amount : capacity.subspan(node * width, width)) steps.push_back(amount);
     summarise(node, 0);
   }
 }

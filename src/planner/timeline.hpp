@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <vector>
@@ -41,19 +43,23 @@ class Timeline {
   void least_free(Position node, Window window, std::span<Amount> result) const;
   // The next start after `window.start` at which a window of the same length would cover other steps.
   [[nodiscard]] std::optional<Instant> next_change(Position node, Window window) const;
-  // The first start from `window.start` on at which `enough` is true of what is free, all through such a window.
-  [[nodiscard]] std::optional<Instant> first_opening(Position node, Window window, const auto& enough) const {
+  // The first start from `window.start` on at which at least `wanted` is free, all through such a window.
+  [[nodiscard]] std::optional<Instant> first_opening(Position node, Window window,
+                                                     std::span<const Amount> wanted) const {
     const auto& steps = steps_[node];
-    auto row = row_at(steps, window.start);
+    const Amount length = (window.end - window.start).count();
+    Amount start = to_epoch(window.start);
+    const auto* const end = std::to_address(steps.end());
+    const auto* row = &steps[row_at(steps, window.start)];
     do {
-      if (!enough(std::span{steps}.subspan(row + 1, stride_ - 1))) {
-        if (row + stride_ == steps.size()) return std::nullopt;
-        const auto next = from_epoch(steps[row + stride_]);
-        window = {next, next + (window.end - window.start)};
-      }
+      bool enough = true;
+      for (std::size_t resource = 0; resource < wanted.size(); ++resource)
+        enough &= row[1 + resource] >= wanted[resource];
       row += stride_;
-    } while (row < steps.size() && steps[row] < to_epoch(window.end));
-    return window.start;
+      if (row == end) return enough ? std::optional{from_epoch(start)} : std::nullopt;
+      start = enough ? start : *row;
+    } while (*row < start + length);
+    return from_epoch(start);
   }
 
   [[nodiscard]] Instant now() const { return now_; }
@@ -72,7 +78,7 @@ class Timeline {
 
  private:
   // Rows in order of time: when the row begins, then what is free until the next row. The first begins at dawn.
-  using Steps = std::vector<Amount>;
+  using Steps = std::pmr::vector<Amount>;
   static constexpr Instant dawn = Instant::min();
 
   [[nodiscard]] std::ptrdiff_t row_length() const { return static_cast<std::ptrdiff_t>(stride_); }
@@ -89,6 +95,8 @@ class Timeline {
 
   Instant now_;
   std::size_t stride_;
+  // Keeps the nodes' rows side by side. They never shrink, so what it does not take back is less than what is in use.
+  std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
   std::vector<Steps> steps_;
   std::vector<Instant> opens_;
   NodeSet open_;
@@ -100,7 +108,7 @@ class Timeline {
   // The lower layer of the nodes that this pass has touched, end to end, and how long each node's part is.
   NodeSet touched_;
   std::vector<std::pair<Position, std::size_t>> saved_;
-  Steps saved_steps_;
+  std::vector<Amount> saved_steps_;
 };
 
 }  // namespace lanai

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/prefetch.hpp"
+
 namespace lanai {
 namespace {
 
@@ -12,6 +14,14 @@ constexpr std::size_t max_spare = 10'000;
 constexpr std::size_t lookahead = 64;
 
 }  // namespace
+
+JobEntry::JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms)
+    : job{std::move(its_job)},
+      terms{&its_terms},
+      id_hash{JobKey::hash_of(job->id)},
+      wait{*job},
+      walltime{terms->walltime_of(*job)},
+      state{job->state} {}
 
 Workspace::Workspace(const Snapshot& cluster, const Config& config, std::vector<Name> asked_resources)
     : machine{cluster, config, std::move(asked_resources)},
@@ -50,11 +60,10 @@ bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
       entries.push_back(std::move(rest[place]));
       rest = rest.subspan(place + 1);
       unmatched = 0;
-    } else if (machine.is_made_for(*job)) {
-      enter(job);
-      ++unmatched;
     } else {
-      return false;
+      if (entries.size() + prefetch_distance < jobs.size()) prefetch(*jobs[entries.size() + prefetch_distance]);
+      if (!enter(job)) return false;
+      ++unmatched;
     }
   }
   for (auto& gone : rest) vacate(gone);
@@ -62,14 +71,15 @@ bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
   return true;
 }
 
-void Workspace::enter(const std::shared_ptr<const Job>& job) {
-  const auto& granted = terms.of(job->credentials);
-  auto& entry = entries.emplace_back(JobEntry{
-      .job = job, .terms = &granted, .id_hash = JobKey::hash_of(job->id), .walltime = granted.walltime_of(*job)});
-  if (job->state != JobState::queued || !job->unreadable.empty()) return;
-  entry.shape = &shapes_.of(job, granted);
+// False if the job asks for a resource that the machine does not track.
+bool Workspace::enter(const std::shared_ptr<const Job>& job) {
+  auto& entry = entries.emplace_back(job, terms.of(job->credentials));
+  if (job->state != JobState::queued || !job->unreadable.empty()) return true;
+  entry.shape = &shapes_.of(job, *entry.terms);
   entry.procs = entry.shape->procs;
-  if (entry.shape->id == experience.size()) experience.push_back({.misfit = misfit(*entry.shape)});
+  if (entry.shape->id < experience.size()) return true;
+  experience.push_back({.misfit = misfit(*entry.shape)});
+  return machine.is_made_for(*job);
 }
 
 void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
@@ -79,6 +89,7 @@ void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
     entry.stored = stored;
     entry.cleared = false;
   }
+  if (is_waiting(entry.state) && !entry.stored) return;
   const auto* allocation = present_allocation(job, entry.stored.get());
   if (allocation == nullptr) return;
   if (const auto until = expected_end(job, entry.walltime, config_, now);

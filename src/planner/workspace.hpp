@@ -8,21 +8,27 @@
 
 #include "planner/occupancy.hpp"
 #include "planner/sweep.hpp"
+#include "policy/priority.hpp"
 
 namespace lanai {
 
-// What is known of one job. A job that changes is a new object, and gets a new entry.
+// What is known of one job, so that most passes need not look at the job itself. One that changes is a new object, and
+// gets a new entry.
 struct JobEntry {
+  JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms);
+
   std::shared_ptr<const Job> job;
   RecordPtr stored;  // as the Ledger has it
-  const Terms* terms = nullptr;
+  const Terms* terms;
   const Shape* shape = nullptr;  // null unless it is queued and readable
-  std::size_t id_hash = 0;
-  Seconds walltime{};
+  std::size_t id_hash;
+  Wait wait;
+  Seconds walltime;
   const Allocation* allocation = nullptr;  // what it occupies in the timeline
   Instant until;                           // and until when
   Amount procs = 0;                        // of the allocation, or else of the shape
-  bool cleared = false;                    // by the Gate, for as long as the record stays as it is
+  JobState state;
+  bool cleared = false;  // by the Gate, for as long as the record stays as it is
 };
 
 // What is known of one shape.
@@ -52,7 +58,7 @@ class Workspace {
 
  private:
   bool match_entries(const Snapshot::Jobs& jobs);
-  void enter(const std::shared_ptr<const Job>& job);
+  bool enter(const std::shared_ptr<const Job>& job);
   void update(JobEntry& entry, const Ledger& ledger, Instant now);
   void vacate(JobEntry& entry);
   [[nodiscard]] std::optional<Verdict> misfit(const Shape& shape);

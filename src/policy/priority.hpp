@@ -13,11 +13,17 @@ inline Seconds paused_for(const CreditPause& pause, Instant now) {
   return pause.past + std::max(now - pause.since.value_or(now), Seconds{0});
 }
 
-// The time that the job has waited, less its pauses.
-inline Seconds waiting_credit(const Job& job, const JobRecord* record, Instant now) {
-  const auto until = is_waiting(job.state) ? now : job.started.value_or(now);
+struct Wait {
+  explicit Wait(const Job& job) : began{job.submitted}, ended{is_waiting(job.state) ? std::nullopt : job.started} {}
+  Instant began;
+  std::optional<Instant> ended;
+};
+
+// The time that a job has waited, less its pauses.
+inline Seconds waiting_credit(const Wait& wait, const JobRecord* record, Instant now) {
+  const auto until = wait.ended.value_or(now);
   const auto paused = record != nullptr ? paused_for(record->pause, until) : Seconds{0};
-  return std::max(until - job.submitted - paused, Seconds{0});
+  return std::max(until - wait.began - paused, Seconds{0});
 }
 
 inline std::int64_t priority_of(Seconds credit, const PriorityConfig& config) {

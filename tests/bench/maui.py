@@ -66,7 +66,8 @@ class WikiCluster:
             left = free[node["name"]]
             state = "Idle" if left == node["cores"] else "Running" if left else "Busy"
             yield (f"{node['name']}:UPDATETIME={int(time.time())};STATE={state};CPROC={node['cores']};APROC={left};"
-                   f"CMEMORY={node['mem_mb']};AMEMORY={node['mem_mb']};CCLASS=[batch:{node['cores']}];")
+                   f"CMEMORY={node['mem_mb']};AMEMORY={node['mem_mb']};CSWAP={node['mem_mb']};"
+                   f"ASWAP={node['mem_mb']};CCLASS=[batch:{node['cores']}];ACLASS=[batch:{left}];")
 
     def job_record(self, job):
         text = (f"{job['id']}:UPDATETIME={int(time.time())};STATE={'Running' if job['tasks'] else 'Idle'};"
@@ -81,7 +82,7 @@ def iteration(program, cluster):
     wiki = WikiCluster(cluster)
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(60)
-        settings = f"RMCFG[base] TYPE=WIKI HOST=127.0.0.1 PORT={server.getsockname()[1]}\nRMPOLLINTERVAL 1\n{POLICY}"
+        settings = f"RMCFG[base] TYPE=WIKI AUTHTYPE=NONE HOST=127.0.0.1 PORT={server.getsockname()[1]}\nRMPOLLINTERVAL 1\n{POLICY}"
         with running(program, settings) as (process, _):
             marks = []
             while len(marks) < ITERATIONS + 2:

@@ -62,7 +62,7 @@ TEST(Timeline, AnOpeningMustLastForTheWholeWindow) {
   timeline.take(0, {epoch, epoch + 10s}, Amounts{3});
   timeline.take(0, {epoch + 20s, epoch + 30s}, Amounts{4});
   const auto opening = [&](Amount procs, Seconds length) {
-    return timeline.first_opening(0, {epoch, epoch + length}, [&](auto free) { return free[0] >= procs; });
+    return timeline.first_opening(0, {epoch, epoch + length}, Amounts{procs});
   };
   EXPECT_EQ(opening(1, 20s), epoch);
   EXPECT_EQ(opening(2, 10s), epoch + 10s);
