@@ -38,9 +38,9 @@ libcore_a_SOURCES = \
   src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
   src/config/applied.cpp src/config/config.hpp src/config/diagnostic.cpp src/config/diagnostic.hpp \
   src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/loader.cpp \
-  src/config/loader.hpp src/config/old_names.cpp src/config/old_names.hpp src/config/parameters.cpp \
-  src/config/parameters.hpp src/config/setting.hpp src/config/unapplied.cpp src/config/value.cpp \
-  src/config/value.hpp \
+  src/config/loader.hpp src/config/node_check.cpp src/config/node_check.hpp src/config/old_names.cpp \
+  src/config/old_names.hpp src/config/parameters.cpp src/config/parameters.hpp src/config/setting.hpp \
+  src/config/unapplied.cpp src/config/value.cpp src/config/value.hpp \
   src/explain/brief.cpp src/explain/brief.hpp src/explain/json.cpp src/explain/json.hpp src/explain/phrases.cpp \
   src/explain/phrases.hpp src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp \
   src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp src/explain/standing.hpp \

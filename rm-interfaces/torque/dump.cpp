@@ -1,6 +1,5 @@
 #include "torque/dump.hpp"
 
-#include <cstring>
 #include <pugixml.hpp>
 #include <unordered_set>
 #include <utility>
@@ -63,10 +62,7 @@ class XmlDump {
 
   std::size_t find(std::string_view text) {
     for (std::size_t searched = 0;;) {
-      // Unlike find(), this does not stop at every '<'.
-      const auto rest = unread().substr(searched);
-      const auto* const at = static_cast<const char*>(::memmem(rest.data(), rest.size(), text.data(), text.size()));
-      if (at != nullptr) return static_cast<std::size_t>(at - unread().data());
+      if (const auto at = find_text(unread(), text, searched); at != npos) return at;
       searched = unread().size() - std::min(unread().size(), text.size());
       if (!read_more()) return npos;
     }

@@ -68,6 +68,12 @@ std::pair<std::string_view, std::string_view> cut(std::string_view text, std::st
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
+std::size_t find_text(std::string_view text, std::string_view wanted, std::size_t from) {
+  const auto rest = text.substr(from);
+  const auto* const at = static_cast<const char*>(::memmem(rest.data(), rest.size(), wanted.data(), wanted.size()));
+  return at != nullptr ? static_cast<std::size_t>(at - text.data()) : std::string_view::npos;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string joined;
   for (const auto& part : parts) {

@@ -7,6 +7,7 @@
 #include "commands/commands.hpp"
 #include "config/home.hpp"
 #include "config/loader.hpp"
+#include "config/node_check.hpp"
 #include "explain/json.hpp"
 #include "torque/dump.hpp"
 

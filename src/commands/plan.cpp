@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "commands/commands.hpp"
 #include "config/loader.hpp"
+#include "config/node_check.hpp"
 #include "explain/json.hpp"
 #include "explain/reporter.hpp"
 #include "planner/pass.hpp"

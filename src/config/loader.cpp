@@ -5,7 +5,6 @@
 #include <set>
 #include <tuple>
 
-#include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "config/lexer.hpp"
 #include "config/old_names.hpp"
@@ -177,29 +176,6 @@ void read_private_file(const Path& main_file, std::vector<Setting>& settings, Di
   }
 }
 
-void check_expression(const std::string& text, const Origin& origin, bool anchored, const NodeList& nodes,
-                      Diagnostics& diagnostics) {
-  const NodeExpression ours{text, anchored};
-  const NodeExpression in_maui{text, false};
-  bool any = false;
-  std::vector<std::string> lost;
-  for (const auto& node : nodes) {
-    if (lower(node.name.view()).find(ours.prefix()) == std::string::npos) continue;
-    if (ours.matches(node.name.view())) {
-      any = true;
-    } else if (in_maui.matches(node.name.view())) {
-      lost.push_back(node.name.str());
-    }
-  }
-  if (any && lost.empty()) return;
-  const auto message = lost.empty() ? fmt::format("'{}' matches no node", text)
-                                    : fmt::format(
-                                          "'{}' must match a whole name, so it leaves out {}, which Maui took; "
-                                          "NODEREGEXANCHORED FALSE restores that",
-                                          text, join_as_list(lost));
-  diagnostics.push_back(diagnose(origin, Severity::warning, "HOSTLIST: " + message));
-}
-
 }  // namespace
 
 LoadedConfig parse_config(std::string_view text, const Path& file) {
@@ -220,20 +196,6 @@ LoadedConfig load_config(const Path& file) {
   } catch (const Error& error) {
     return {.diagnostics = {{Name{file.string()}, 0, Severity::error, error.what()}}};
   }
-}
-
-Diagnostics check_node_expressions(const Config& config, const NodeList& nodes) {
-  Diagnostics diagnostics;
-  for (const auto& reservation : config.standing_reservations) {
-    for (const auto& text : reservation.hosts.value) {
-      try {
-        check_expression(text, reservation.hosts.origin, config.anchored_node_expressions, nodes, diagnostics);
-      } catch (const Error& error) {
-        diagnostics.push_back(diagnose(reservation.hosts.origin, Severity::error, error.what()));
-      }
-    }
-  }
-  return diagnostics;
 }
 
 }  // namespace lanai

@@ -19,7 +19,4 @@ LoadedConfig load_config(const Path& file);
 // The same for text that is at hand. `file` names it in diagnostics, and locates what it includes.
 LoadedConfig parse_config(std::string_view text, const Path& file);
 
-// Where the node expressions match nothing, or fewer nodes than they did in Maui.
-Diagnostics check_node_expressions(const Config& config, const NodeList& nodes);
-
 }  // namespace lanai

@@ -104,8 +104,8 @@ std::string describe_row(const View& view, const Census::Row& row) {
                        row.largest == 0 ? "none" : "at most " + amount_of(row.finding.subject, row.largest));
   }
   if (row.finding.obstacle < Obstacle::too_small) return text;
-  std::vector<Name> few(row.few.size());
-  std::ranges::transform(row.few, few.begin(), [&](NodeIndex node) { return view.cluster().nodes()[node].name; });
+  std::vector<Name> few;
+  for (const auto node : row.few) few.push_back(view.cluster().nodes()[node].name);
   return fmt::format("{} ({})", text, some_of(few, row.nodes));
 }
 

@@ -22,7 +22,7 @@ std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& 
   const auto depth = static_cast<std::size_t>(planner.config().backfill.depth.value);
   std::vector<JobIndex> found;
   for (const auto job : queue) {
-    if (!planner.is_open(job) || planner.is_over_limit(job, level)) continue;
+    if (!planner.may_fit_now(job) || !planner.is_open(job) || planner.is_over_limit(job, level)) continue;
     if (level == LimitLevel::hard && !planner.is_over_limit(job, LimitLevel::soft)) continue;
     if (planner.fits_now(job)) found.push_back(job);
     if (depth > 0 && found.size() == depth) break;

@@ -25,7 +25,7 @@ Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& co
 }
 
 void Planner::enter(JobIndex job) {
-  const auto& entry = entries_[job];
+  const auto& entry = *entries_[job];
   const auto credit = waiting_credit(entry.wait, entry.stored.get(), now());
   const auto add = [&](auto verdict) {
     plan_.decisions.emplace_back(verdict, priority_of(credit, config_.priority), credit, entry.walltime,
@@ -43,7 +43,7 @@ void Planner::enter(JobIndex job) {
 
 // Equal priorities go by submit time, then by the manager's order, which is often the right one already.
 void Planner::rank() {
-  const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, entries_[job].wait.began, job}; };
+  const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, entries_[job]->wait.began, job}; };
   if (std::ranges::is_sorted(plan_.queue, {}, key)) return;
   std::vector<decltype(key(0))> keys(plan_.queue.size());
   std::ranges::transform(plan_.queue, keys.begin(), key);
@@ -52,9 +52,9 @@ void Planner::rank() {
 }
 
 bool Planner::examine(JobIndex job) {
-  auto& entry = entries_[job];
+  auto& entry = *entries_[job];
   auto& decision = plan_.decisions[job];
-  if (job + prefetch_distance < entries_.size()) prefetch(*entries_[job + prefetch_distance].job);
+  if (job + prefetch_distance < entries_.size()) prefetch(*entries_[job + prefetch_distance]->job);
   const auto* misfit = entry.shape != nullptr ? &workspace_.experience[entry.shape->id].misfit : nullptr;
   const Applicant applicant{*entry.job,     *entry.terms,      entry.procs,
                             entry.walltime, decision.priority, misfit != nullptr && *misfit ? &**misfit : nullptr};
@@ -67,7 +67,7 @@ bool Planner::examine(JobIndex job) {
 }
 
 bool Planner::has_room_now(JobIndex job) {
-  const auto& entry = entries_[job];
+  const auto& entry = *entries_[job];
   auto& known = workspace_.experience[entry.shape->id];
   if (std::exchange(known.too_long_at_gains, timeline_.gains()) != timeline_.gains()) known.too_long = Seconds::max();
   if (entry.walltime >= known.too_long) return false;
@@ -80,7 +80,7 @@ bool Planner::has_room_now(JobIndex job) {
 
 bool Planner::try_start(JobIndex job, bool backfilled) {
   if (!fits_now(job)) return false;
-  const auto& entry = entries_[job];
+  const auto& entry = *entries_[job];
   const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
   auto allocation = workspace_.placer.place_now(*entry.shape, entry.walltime, failed_on);
   if (!allocation) return false;
@@ -104,11 +104,11 @@ void Planner::undo_start() {
   plan_.starts.pop_back();
   const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
   workspace_.occupancy.give_back(cluster_.job(job), start.allocation, window_from(now(), job));
-  usage_.charge(entries_[job].terms->throttles, procs_of(start.allocation), -1);
+  usage_.charge(entries_[job]->terms->throttles, procs_of(start.allocation), -1);
 }
 
 bool Planner::reserve(JobIndex job) {
-  auto earliest = workspace_.sweep.earliest(*entries_[job].shape, decision(job).walltime);
+  auto earliest = workspace_.sweep.earliest(*entries_[job]->shape, decision(job).walltime);
   if (!earliest || earliest->start >= now() + forever) {
     plan_.decisions[job].verdict = NoRoom{.unforeseeable = true};
     return false;
@@ -175,7 +175,7 @@ void Planner::expect_change(Instant when) {
 Plan Planner::finish() && {
   for (JobIndex job = 0; job < entries_.size(); ++job) {
     if (is_open(job)) conclude(job);
-    const auto& stored = entries_[job].stored;
+    const auto& stored = entries_[job]->stored;
     const auto& record = decision(job).record;
     // Most jobs have no record, and no cause for one.
     if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict)) continue;

@@ -24,16 +24,17 @@ class Planner {
   [[nodiscard]] const std::vector<JobIndex>& waiting() const { return plan_.queue; }
 
   // Puts a waiting job to the Gate. Returns whether it may be scheduled.
-  bool admit(JobIndex job) { return entries_[job].cleared || examine(job); }
+  bool admit(JobIndex job) { return entries_[job]->cleared || examine(job); }
   // Whether the job has neither started, nor a reservation, nor anything against it but a lack of room or a limit.
   [[nodiscard]] bool is_open(JobIndex job) const { return is<NoRoom, BehindJob>(decision(job).verdict); }
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
-    return usage_.broken_by(entries_[job].terms->throttles, entries_[job].procs, level) != nullptr;
+    return usage_.broken_by(entries_[job]->terms->throttles, entries_[job]->procs, level) != nullptr;
   }
 
   [[nodiscard]] Amount idle_procs() const { return timeline_.idle_procs(); }
-  [[nodiscard]] bool fits_now(JobIndex job) { return entries_[job].procs <= idle_procs() && has_room_now(job); }
+  [[nodiscard]] bool may_fit_now(JobIndex job) const { return entries_[job]->procs <= idle_procs(); }
+  [[nodiscard]] bool fits_now(JobIndex job) { return may_fit_now(job) && has_room_now(job); }
   // Starts the job if it fits now. Limits are the caller's to check.
   bool try_start(JobIndex job, bool backfilled);
   // Takes back the latest start.
@@ -54,7 +55,7 @@ class Planner {
   void rank();
   bool examine(JobIndex job);
   [[nodiscard]] std::optional<OverLimit> over_limit(JobIndex job, LimitLevel level) const {
-    return usage_.check(entries_[job].terms->throttles, entries_[job].procs, level);
+    return usage_.check(entries_[job]->terms->throttles, entries_[job]->procs, level);
   }
   [[nodiscard]] bool has_room_now(JobIndex job);
   [[nodiscard]] Window window_from(Instant start, JobIndex job) const {
@@ -66,7 +67,7 @@ class Planner {
   void expect_change(Instant when);
 
   Workspace& workspace_;
-  std::span<JobEntry> entries_;
+  std::span<JobEntry* const> entries_;
   const Timeline& timeline_;
   Usage& usage_;
   const Snapshot& cluster_;

@@ -6,20 +6,16 @@
 namespace lanai {
 namespace {
 
-constexpr std::size_t nodes_named = 3;
 constexpr std::size_t reservations_named = 3;
 
-void keep_first(std::vector<NodeIndex>& few, NodeIndex index) {
-  if (few.size() < nodes_named) {
-    few.push_back(index);
-  } else if (index < few.back()) {
-    few.back() = index;
-  }
-  for (auto place = few.size() - 1; place > 0 && few[place] < few[place - 1]; --place)
-    std::swap(few[place], few[place - 1]);
-}
-
 }  // namespace
+
+void FirstNodes::add(NodeIndex node) {
+  for (auto& kept : std::span{nodes_}.first(count_)) {
+    if (node < kept) std::swap(node, kept);
+  }
+  if (count_ < nodes_.size()) nodes_.at(count_++) = node;
+}
 
 Survey::Survey(const Snapshot& cluster, const Config& config, const Plan& plan)
     : cluster_{cluster},
@@ -165,11 +161,11 @@ const Survey::Tally& Survey::tally(const Selection& selection) {
   selection.nodes.for_each(NodeSet::unmasked, [&](Position node) {
     auto& place = places[cohort_of_[node]];
     if (place == 0) {
-      cohorts.emplace_back();
+      cohorts.push_back({.example = node});
       place = cohorts.size();
     }
     ++cohorts[place - 1].nodes;
-    keep_first(cohorts[place - 1].few, machine_.index_of(node));
+    cohorts[place - 1].few.add(machine_.index_of(node));
   });
   std::ranges::sort(cohorts, {}, [](const Cohort& cohort) { return cohort.few.front(); });
   return entry->second;
@@ -186,7 +182,7 @@ std::vector<Census::Row> Survey::count_barred(const NodeFilter& filter) {
     if (finding.obstacle == Obstacle::standing_reservation && ++reservations > reservations_named) finding.subject = {};
     if (rows.empty() || rows.back().finding != finding) rows.push_back({.finding = finding});
     rows.back().nodes += count;
-    if (filter.host) rows.back().few = {machine_.index_of(*filter.host)};
+    if (filter.host) rows.back().few.add(machine_.index_of(*filter.host));
   }
   return rows;
 }
@@ -198,17 +194,16 @@ Census Survey::count(JobIndex job, std::size_t place) {
                 .named_host = part.selection->filter->host.has_value(),
                 .one_per_node = part.most_per_node < part.count && part.group->max_per_node == 0,
                 .rows = barred};
-  for (const auto& [nodes, few] : cohorts) {
-    const auto node = machine_.position_of(few.front());
+  for (const auto& [node, nodes, few] : cohorts) {
     const auto [index, finding, tasks] = examine(part, node, plan_.decisions[job].walltime);
     census.room_now += nodes * tasks;
-    if (machine_.in_service().contains(node)) {
+    if (census.room_ever < part.count && machine_.in_service().contains(node)) {
       census.room_ever += nodes * part.tasks_within(machine_.capacity(node), machine_.procs(node));
     }
     auto row = std::ranges::find(census.rows, finding, &Census::Row::finding);
     if (row == census.rows.end()) row = census.rows.insert(row, {.finding = finding});
     row->nodes += nodes;
-    for (const auto each : few) keep_first(row->few, each);
+    for (const auto each : few) row->few.add(each);
     if (finding.obstacle != Obstacle::too_small) continue;
     row->largest = std::max(row->largest, machine_.node(node).configured[finding.subject]);
   }

@@ -1,6 +1,7 @@
 // Node by node, why a job does not start: worked out on request from a finished Plan, by the pass's own checks.
 #pragma once
 
+#include <array>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -17,20 +18,33 @@ struct NodeReport {
   Amount tasks = 0;  // that it could take now
 };
 
+// The first few of some nodes, in the manager's order.
+class FirstNodes {
+ public:
+  void add(NodeIndex node);
+  [[nodiscard]] const NodeIndex* begin() const { return nodes_.data(); }
+  [[nodiscard]] const NodeIndex* end() const { return nodes_.data() + count_; }
+  [[nodiscard]] NodeIndex front() const { return nodes_.front(); }
+
+ private:
+  std::array<NodeIndex, 3> nodes_{};
+  std::size_t count_ = 0;
+};
+
 // The nodes, counted by what each has against one part of a job.
 struct Census {
   struct Row {
     Finding finding;  // past the first few standing reservations, one row with no subject stands for the rest
     Amount nodes = 0;
-    Amount largest = 0;          // of the resource that they have too little of
-    std::vector<NodeIndex> few;  // the first of them, unless they are of the wrong kind
+    Amount largest = 0;  // of the resource that they have too little of
+    FirstNodes few;      // unless they are of the wrong kind
   };
 
   std::size_t part = 0;     // the one that is in the way, by its place in the request
   bool named_host = false;  // the part's host is a node's name, not a feature
   bool one_per_node = false;
   Amount room_now = 0;   // tasks
-  Amount room_ever = 0;  // tasks, on the nodes in service if nothing ran
+  Amount room_ever = 0;  // tasks, on the nodes in service if nothing ran; counted only until there are enough
   std::vector<Row> rows;
 };
 
@@ -50,8 +64,9 @@ class Survey {
  private:
   // Nodes that are so alike, and so alike in use, that what is true of one is true of all.
   struct Cohort {
+    Position example = 0;
     Amount nodes = 0;
-    std::vector<NodeIndex> few;
+    FirstNodes few;
   };
   // A Selection as a census needs it.
   struct Tally {

@@ -40,7 +40,7 @@ bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant no
   occupancy.restart(now);
   if (!match_entries(cluster.jobs())) return false;
   terms.usage().clear();
-  for (auto& entry : entries) update(entry, ledger, now);
+  for (auto* entry : entries) update(*entry, ledger, now);
   occupancy.take_unusable(ledger.nodes);
   return true;
 }
@@ -52,12 +52,12 @@ bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
   auto rest = std::span{earlier_};
   std::size_t unmatched = 0;  // in a row; as many of the rest may be their earlier versions
   for (const auto& job : jobs) {
-    const auto is_at = [&](std::size_t place) { return place < rest.size() && rest[place].job == job; };
+    const auto is_at = [&](std::size_t place) { return place < rest.size() && rest[place]->job == job; };
     std::size_t place = is_at(unmatched) ? unmatched : 0;
-    while (!is_at(place) && place < std::min(lookahead, rest.size())) ++place;
+    while (place < lookahead && place < rest.size() && rest[place]->job != job) ++place;
     if (is_at(place)) {
-      for (auto& gone : rest.first(place)) vacate(gone);
-      entries.push_back(std::move(rest[place]));
+      if (place > 0) forget(rest.first(place));
+      entries.push_back(rest[place]);
       rest = rest.subspan(place + 1);
       unmatched = 0;
     } else {
@@ -66,20 +66,35 @@ bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
       ++unmatched;
     }
   }
-  for (auto& gone : rest) vacate(gone);
+  forget(rest);
   earlier_.clear();
   return true;
 }
 
 // False if the job asks for a resource that the machine does not track.
 bool Workspace::enter(const std::shared_ptr<const Job>& job) {
-  auto& entry = entries.emplace_back(job, terms.of(job->credentials));
+  if (spare_.empty()) {
+    entries.push_back(&store_.emplace_back(job, terms.of(job->credentials)));
+  } else {
+    *entries.emplace_back(spare_.back()) = {job, terms.of(job->credentials)};
+    spare_.pop_back();
+  }
+  auto& entry = *entries.back();
   if (job->state != JobState::queued || !job->unreadable.empty()) return true;
   entry.shape = &shapes_.of(job, *entry.terms);
   entry.procs = entry.shape->procs;
   if (entry.shape->id < experience.size()) return true;
   experience.push_back({.misfit = misfit(*entry.shape)});
   return machine.is_made_for(*job);
+}
+
+void Workspace::forget(std::span<JobEntry* const> gone) {
+  for (auto* entry : gone) {
+    vacate(*entry);
+    entry->job.reset();
+    entry->stored.reset();
+    spare_.push_back(entry);
+  }
 }
 
 void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
@@ -90,22 +105,29 @@ void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
     entry.cleared = false;
   }
   if (is_waiting(entry.state) && !entry.stored) return;
-  const auto* allocation = present_allocation(job, entry.stored.get());
-  if (allocation == nullptr) return;
-  if (const auto until = expected_end(job, entry.walltime, config_, now);
-      entry.allocation == nullptr || until != entry.until) {
-    vacate(entry);
-    occupancy.occupy(job, *allocation, until);
-    entry.allocation = allocation;
-    entry.until = until;
-    entry.procs = procs_of(*allocation);
+  if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
+  if (entry.allocation != nullptr && entry.state != JobState::suspended) {
+    terms.usage().charge(entry.terms->throttles, entry.procs);
   }
-  if (job.state != JobState::suspended) terms.usage().charge(entry.terms->throttles, entry.procs);
+}
+
+void Workspace::occupy(JobEntry& entry, Instant now) {
+  const auto& job = *entry.job;
+  const auto* allocation = present_allocation(job, entry.stored.get());
+  const auto until = expected_end(job, entry.walltime, config_, now);
+  if (allocation == nullptr || (entry.allocation != nullptr && until == entry.until)) return;
+  vacate(entry);
+  occupancy.occupy(job, *allocation, until);
+  entry.allocation = allocation;
+  entry.until = until;
+  entry.procs = procs_of(*allocation);
+  entry.ends_on_time = job.state == JobState::running && job.started == until - entry.walltime;
 }
 
 void Workspace::vacate(JobEntry& entry) {
   if (entry.allocation == nullptr) return;
   occupancy.vacate(*entry.job, *std::exchange(entry.allocation, nullptr), entry.until);
+  entry.ends_on_time = false;
   entry.procs = entry.shape != nullptr ? entry.shape->procs : 0;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -28,7 +29,8 @@ struct JobEntry {
   Instant until;                           // and until when
   Amount procs = 0;                        // of the allocation, or else of the shape
   JobState state;
-  bool cleared = false;  // by the Gate, for as long as the record stays as it is
+  bool ends_on_time = false;  // it runs, and `until` is when its walltime is up
+  bool cleared = false;       // by the Gate, for as long as the record stays as it is
 };
 
 // What is known of one shape.
@@ -53,19 +55,23 @@ class Workspace {
   Occupancy occupancy;
   Placer placer;
   Sweep sweep;
-  std::vector<JobEntry> entries;       // by JobIndex
+  std::vector<JobEntry*> entries;      // by JobIndex
   std::vector<Experience> experience;  // by the shape's id
 
  private:
   bool match_entries(const Snapshot::Jobs& jobs);
   bool enter(const std::shared_ptr<const Job>& job);
+  void forget(std::span<JobEntry* const> gone);
   void update(JobEntry& entry, const Ledger& ledger, Instant now);
+  void occupy(JobEntry& entry, Instant now);
   void vacate(JobEntry& entry);
   [[nodiscard]] std::optional<Verdict> misfit(const Shape& shape);
 
   const Config& config_;
   ShapeCatalogue shapes_;
-  std::vector<JobEntry> earlier_;
+  std::deque<JobEntry> store_;
+  std::vector<JobEntry*> spare_;
+  std::vector<JobEntry*> earlier_;
 };
 
 }  // namespace lanai

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "config/loader.hpp"
+#include "config/node_check.hpp"
 
 namespace lanai::simulate {
 namespace {

@@ -1,4 +1,5 @@
 #include "config/loader.hpp"
+#include "config/node_check.hpp"
 
 #include "config/old_names.hpp"
 #include "config/parameters.hpp"
