@@ -47,7 +47,7 @@ class Replayer {
       const JobIndex first_new = jobs_.size();
       while (is_next_job_due()) admit_next_job();
       const auto next_change = waiting_ > 0 ? pass(first_new) : std::nullopt;
-      if (progress && result_.passes % passes_between_reports == 0) progress(arrived_ - waiting_);
+      if (progress && result_.passes % passes_between_reports == 1) progress(arrived_ - waiting_);
       advance(next_change);
     }
     std::erase_if(result_.fates, [](const Fate& fate) { return fate.job == nullptr; });

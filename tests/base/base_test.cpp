@@ -37,6 +37,26 @@ TEST(Size, ReadsPbsUnitsInAnyCase) {
   for (const auto* bad : {"", "gb", "-1gb", "4gigs"}) EXPECT_EQ(parse_size(bad), std::nullopt) << bad;
 }
 
+TEST(Text, OneByteOutsidePlainAsciiIsNoticedAnywhere) {
+  for (int byte = 0; byte < 256; ++byte) {
+    for (std::size_t place = 0; place < 11; ++place) {
+      std::string text = " ~ ~ ~ ~ ~ ";
+      text[place] = static_cast<char>(byte);
+      EXPECT_EQ(is_plain_ascii(text), byte >= ' ' && byte <= '~') << byte << " at " << place;
+    }
+  }
+}
+
+TEST(NodeExpression, EveryMatchBeginsWithThePrefix) {
+  const auto prefix = [](const char* text) { return NodeExpression{text, true}.prefix(); };
+  EXPECT_EQ(prefix("Node1[0-4]"), "node1");
+  EXPECT_EQ(prefix("^compute-1-"), "compute-1-");
+  EXPECT_EQ(prefix("node7.example.org"), "node7");
+  for (const auto* optional : {"node1?2", "node1*", "node1{0,2}"}) EXPECT_EQ(prefix(optional), "node") << optional;
+  for (const auto* open : {"ALL", "node1|gpu1", "gpu$", "(a)b"}) EXPECT_EQ(prefix(open), "") << open;
+  EXPECT_EQ(NodeExpression("node1", false).prefix(), "");
+}
+
 TEST(Text, PrintableKeepsUtf8AndEscapesTheRest) {
   EXPECT_EQ(printable("caf\xc3\xa9"), "caf\xc3\xa9");
   EXPECT_EQ(printable("caf\xe9"), "caf\\xe9");

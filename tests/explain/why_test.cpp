@@ -161,5 +161,17 @@ TEST(Json, ABadRequestIsRefusedByField) {
   EXPECT_THAT(error(std::string(100'000, '[')), HasSubstr("nests"));
 }
 
+TEST(Why, NamesTheFirstFewOfManyReservations) {
+  std::string config;
+  for (const char node : {'1', '2', '3', '4', '5'}) {
+    config += std::string{"SRCFG[r"} + node + "] PERIOD=INFINITY USERLIST=bob HOSTLIST=node" + node + "\n";
+  }
+  auto site = Site{config}.nodes(5);
+  const auto job = site.submit("nodes=1");
+  site.pass();
+  EXPECT_THAT(site.why(job), AllOf(HasSubstr("1 is kept for others by reservation r3 (maui.cfg:3"),
+                                   HasSubstr("2 are kept for others by further reservations."), Not(HasSubstr("r4"))));
+}
+
 }  // namespace
 }  // namespace lanai::test

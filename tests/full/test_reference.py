@@ -1,14 +1,12 @@
 """Checks against reference material that the project may not hold: public maui.cfg files, and Maui's list of names."""
 import csv
 import json
-import os
 import re
 import unittest
-from pathlib import Path
 
-from support.harness import ROOT, HomeTest, run
+from support.harness import REFERENCE, HomeTest, run
 
-MAUI = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared")) / "maui"
+MAUI = REFERENCE / "maui"
 DOES_NOTHING = re.compile(
     r"PSDEDICATED|\sFLAGS=|ADMIN3\s+all|ADMIN_?HOST\s|ENFORCERESOURCELIMITS|LOGFILEROLEDEPTH|TARGWEIGHT|"
     r"MAXNODES=|MAXPROC\[USER:|\]\s+PBS\s|BACKFILLPOLICY\s+ON|DEDICATED:PROCS|ATTRWEIGHT")

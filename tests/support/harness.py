@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LANAI_BUILD", ROOT / "build"))
 FIXTURES = ROOT / "tests" / "fixtures"
+REFERENCE = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared"))  # what the project may not hold
 PATIENCE = 60
 
 

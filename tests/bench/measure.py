@@ -1,0 +1,149 @@
+"""What `make bench` runs. It prints each figure beside its peer's, and judges none: see docs/performance.md.
+
+LANAI_MAUI names a Maui program to measure in the same run. LANAI_REFERENCE names the folder with the logs, the
+reference simulator and the OpenPBS workload. LANAI_BENCH picks sections, as in LANAI_BENCH="passes cliffs".
+"""
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+
+from bench import clusters, maui, processes
+from bench.snapshot_gen import generate
+from support.harness import BUILD, REFERENCE, Home
+
+DATA = BUILD / "bench-data"
+MAUI = os.environ.get("LANAI_MAUI")
+REPEATS = 5
+
+
+def row(label, ours, unit, peer=None, theirs=None):
+    beside = f"{peer} {theirs:,.4g} {unit}: {theirs / ours:,.1f} times as much" if theirs else ""
+    print(f"  {label:<58}{ours:>9,.4g} {unit:<4}{beside}".rstrip(), flush=True)
+
+
+def cluster(name, write, *arguments):
+    folder = DATA / name
+    if not (folder / "maui.cfg").exists():
+        write(folder, *arguments)
+    return folder
+
+
+def busy(nodes, queued, hardship=None):
+    return cluster(f"{nodes}-{queued}-{hardship or 'plain'}", clusters.write_busy, nodes, queued, hardship)
+
+
+def milliseconds(folder, which):
+    """The median CPU time of some of pass-bench's measurements, by name."""
+    report = subprocess.run([BUILD / "pass-bench", f"--benchmark_filter={which}", "--benchmark_format=json",
+                             f"--benchmark_repetitions={REPEATS}", "--benchmark_min_time=0.2", folder],
+                            capture_output=True, text=True, check=True)
+    return {each["run_name"].partition("/")[0]: each["cpu_time"] for each in json.loads(report.stdout)["benchmarks"]
+            if each.get("aggregate_name") == "median"}
+
+
+def first_pass(folder):
+    return milliseconds(folder, "first_pass")["first_pass"]
+
+
+def plan_command(folder):
+    return [BUILD / "lanai", "plan", "--json", "--now", clusters.NOW, "--config", folder / "maui.cfg",
+            "--nodes", folder / "pbsnodes.xml", "--jobs", folder / "qstat.xml"]
+
+
+def daemon_megabytes():
+    """After several polls, a showq and a checkjob."""
+    home = Home()
+    try:
+        clusters.write_busy(home.path, 1000, 4000, now=int(time.time()))
+        home.configure(f"{clusters.POLICY}RMPOLLINTERVAL 1\nRMCFG[x] TYPE=SIM NODEFILE=pbsnodes.xml JOBFILE=qstat.xml")
+        home.start()
+        for _ in range(REPEATS):
+            time.sleep(1)
+            home.output("showq")
+            home.output("checkjob", "-v", "4000")
+        return processes.peak_megabytes(home.process.pid)
+    finally:
+        home.close()
+
+
+def passes():
+    """One pass at depth 100, with nothing kept from an earlier one."""
+    maui_ms = maui_megabytes = None
+    if MAUI:
+        seconds, maui_megabytes, started = maui.iteration(MAUI, generate(1000, 4000))
+        maui_ms = 1000 * seconds
+        print(f"  Maui started {started} jobs on the smallest cluster, which is the only one that it is run on.")
+    row("1,000 nodes, 4,000 queued", first_pass(busy(1000, 4000)), "ms", "Maui", maui_ms)
+    if shutil.which("valgrind"):
+        row("  all of lanai plan --json, in instructions", processes.instructions(*plan_command(busy(1000, 4000))), "M")
+    else:
+        print("    Instructions are not counted, as there is no valgrind.")
+    row("  the daemon's memory", daemon_megabytes(), "MB", "Maui", maui_megabytes)
+    if (script := REFERENCE / "openpbs" / "workload.py").exists():
+        row("The OpenPBS workload", first_pass(cluster("openpbs", clusters.write_openpbs, script)), "ms")
+    else:
+        print(f"  The OpenPBS workload is left out, as there is no {script}.")
+    for nodes, queued in ((10_000, 40_000), (100_000, 1_000_000)):
+        row(f"{nodes:,} nodes, {queued:,} queued", first_pass(busy(nodes, queued)), "ms", "Maui", maui_ms)
+    for nodes, queued in ((1000, 4000), (10_000, 40_000), (100_000, 1_000_000)):
+        row(f"Memory of lanai plan --json, {nodes:,} nodes", processes.cost(*plan_command(busy(nodes, queued)))[1], "MB")
+
+
+def cliffs():
+    """The pass where it cannot share work, and how many times the plain cluster's that is."""
+    for nodes in (1000, 10_000):
+        plain = first_pass(busy(nodes, 4 * nodes))
+        for hardship in clusters.HARDSHIPS:
+            time_ms = first_pass(busy(nodes, 4 * nodes, hardship))
+            row(f"{nodes:,} nodes, {hardship} ({time_ms / plain:.1f} times)", time_ms, "ms")
+
+
+def iterations():
+    """The daemon's poll, pass, commit and View, on the embedded resource manager."""
+    for nodes, queued in ((1000, 4000), (10_000, 40_000)):
+        times = milliseconds(busy(nodes, queued), "iteration")
+        row(f"{nodes:,} nodes, the first", times["first_iteration"], "ms")
+        row(f"{nodes:,} nodes, after one more job has arrived", times["later_iteration"], "ms")
+
+
+def median_seconds(*command):
+    return statistics.median(processes.cost(*command)[0] for _ in range(REPEATS))
+
+
+def replays():
+    """Whole logs under EASY backfilling, in CPU time, with reading and reporting."""
+    traces = REFERENCE / "traces"
+    if not traces.is_dir():
+        print(f"  Left out, as there is no {traces}.")
+        return
+    DATA.mkdir(exist_ok=True)
+    (DATA / "easy.cfg").write_text("BACKFILLPOLICY FIRSTFIT\nRESERVATIONDEPTH 1\n")
+    for name in ("KTH-SP2", "CTC-SP2", "SDSC-SP2", "SDSC-BLUE"):
+        log = next(traces.glob(name + "*.swf.gz"))
+        command = [BUILD / "lanai", "simulate", "--config", DATA / "easy.cfg", "--trace", log]
+        seconds = median_seconds(*command)
+        row(name, seconds, "s", "Python", median_seconds(sys.executable, traces / "easy_reference.py", log))
+        if MAUI and name == "KTH-SP2":
+            processes.cost(*command, "--csv", DATA / "kth.csv")
+            maui_seconds, finished = maui.simulation(MAUI, DATA / "kth.csv", 100)
+            row(f"{name}, of which Maui finished {finished:,} jobs", seconds, "s", "Maui", maui_seconds)
+
+
+def main():
+    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays)}
+    chosen = os.environ.get("LANAI_BENCH", "").split() or sections
+    if unknown := set(chosen) - set(sections):
+        sys.exit(f"LANAI_BENCH names {', '.join(unknown)}; the sections are {', '.join(sections)}")
+    if not MAUI:
+        print("Maui is not run, as LANAI_MAUI is not set.")
+    for name in chosen:
+        print(f"\n{name}: {sections[name].__doc__}")
+        sections[name]()
+
+
+if __name__ == "__main__":
+    main()

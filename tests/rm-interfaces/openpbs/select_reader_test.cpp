@@ -1,0 +1,33 @@
+#include "openpbs/select_reader.hpp"
+
+#include "base/size.hpp"
+#include "support/files.hpp"
+
+namespace lanai::test {
+namespace {
+
+TEST(OpenPbsSelect, ReadsEachChunkAsAGroup) {
+  const auto request = openpbs::read_select("1:ncpus=2:mem=4gb:fast=True+3:ngpus=1:mpiprocs=1:host=n2", "scatter:excl");
+  const TaskGroup first{.each = {{resource::procs, 2}, {resource::memory, 4096 * megabyte}},
+                        .features = {Name{"fast"}},
+                        .max_per_node = 1};
+  const TaskGroup second{
+      .count = 3, .each = {{resource::procs, 1}, {resource::gpus, 1}}, .host = Name{"n2"}, .max_per_node = 1};
+  EXPECT_TRUE((request == Request{.groups = {first, second}, .exclusive = true}));
+}
+
+TEST(OpenPbsSelect, PackMakesOneTaskOfThemAll) {
+  const auto request = openpbs::read_select("2:ncpus=2:mem=1gb+ncpus=1", "pack");
+  ASSERT_EQ(request.groups.size(), 1U);
+  EXPECT_EQ(request.groups[0].count, 1);
+  EXPECT_TRUE((request.groups[0].each == Resources{{resource::procs, 5}, {resource::memory, 2048 * megabyte}}));
+}
+
+TEST(OpenPbsSelect, QuotesWhatItCannotRead) {
+  for (const auto* item : {"0", "ncpus=many", "mem=4gigs"}) {
+    EXPECT_THAT(error_from([&] { return openpbs::read_select(item, ""); }), testing::HasSubstr(item));
+  }
+}
+
+}  // namespace
+}  // namespace lanai::test
