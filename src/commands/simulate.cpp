@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/error.hpp"
@@ -27,19 +28,7 @@ void check_machine(const simulate::StudyPlan& plan) {
   }
 }
 
-// Before the replay, which can take a while.
-void check_outputs(const std::vector<std::string>& outputs, std::vector<Path> taken) {
-  for (const auto& output : outputs) {
-    if (output.empty()) continue;
-    for (const auto& other : taken) {
-      if (std::error_code ignored; output == other || std::filesystem::equivalent(output, other, ignored)) {
-        throw Error{"{} is named twice, and would be written over", output};
-      }
-    }
-    require_writable(output);
-    taken.emplace_back(output);
-  }
-}
+constexpr std::string_view standard_stream = "-";
 
 }  // namespace
 
@@ -72,7 +61,8 @@ int simulate(Arguments& arguments) {
       "                 --nodes nodes.xml --html comparison.html");
   arguments.parse();
 
-  const simulate::StudyPlan plan{
+  std::ranges::replace(traces, standard_stream, "/dev/stdin");
+  simulate::StudyPlan plan{
       .configs = {configs.begin(), configs.end()},
       .traces = {traces.begin(), traces.end()},
       .nodes = nodes,
@@ -80,9 +70,10 @@ int simulate(Arguments& arguments) {
       .procs = pool_size(procs),
       .on_unreadable = skip_unreadable ? simulate::OnUnreadable::drop : simulate::OnUnreadable::stop};
   check_machine(plan);
-  std::vector<Path> inputs{nodes, queues};
-  for (const auto* files : {&plan.configs, &plan.traces}) inputs.insert(inputs.end(), files->begin(), files->end());
-  check_outputs({csv, html}, std::move(inputs));
+  for (const auto& output : {csv, html}) {
+    if (output == standard_stream) throw Error{"--csv and --html take a file; the standard output has the report"};
+    if (!output.empty()) plan.outputs.emplace_back(output);
+  }
 
   const auto study = simulate::conduct(plan);
   if (!csv.empty()) write_file(csv, csv_report(study));

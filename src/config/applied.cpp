@@ -406,7 +406,7 @@ void leniently(Config& config, Value& value) {
   try {
     Read(config.simulation, value);
   } catch (const SettingRefused& refused) {
-    value.refuse(Severity::warning, refused.what());
+    throw SettingRefused{Severity::warning, refused.what()};
   }
 }
 

@@ -44,7 +44,8 @@ std::optional<JobIndex> Snapshot::find_job(std::string_view id) const {
   const std::hash<std::string_view> hash_of;
   std::call_once(
       indexed_, [&] { by_short_id_ = {jobs_.size(), [&](JobIndex index) { return hash_of(job(index).short_id()); }}; });
-  const auto [number, server] = cut(id, ".");
+  const auto number = cut(id, ".").first;
+  const auto server = cut(id, ".").second;
   const auto hash = hash_of(number);
   if (const auto exact = by_short_id_.find(hash, [&](JobIndex index) { return job(index).id == id; })) return exact;
   return by_short_id_.find(hash, [&](JobIndex index) {

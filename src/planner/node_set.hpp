@@ -36,7 +36,7 @@ class NodeSet {
   void clear();
 
   // Goes in order through the members that `mask(index)` has bits for, until `wanted` is true of one.
-  bool any_of(const auto& mask, const auto& wanted) const {
+  [[nodiscard]] bool any_of(const auto& mask, const auto& wanted) const {
     for (auto index = first_; index < first_ + words_.size(); ++index) {
       for (Word bits = words_[index - first_] & mask(index); bits != 0; bits &= bits - 1) {
         if (wanted((index * word_bits) + static_cast<Position>(std::countr_zero(bits)))) return true;
@@ -45,10 +45,10 @@ class NodeSet {
     return false;
   }
   void for_each(const auto& mask, const auto& visit) const {
-    any_of(mask, [&](Position node) {
+    static_cast<void>(any_of(mask, [&](Position node) {
       visit(node);
       return false;
-    });
+    }));
   }
   static Word unmasked(std::size_t /*index*/) { return ~Word{0}; }
 

@@ -12,7 +12,7 @@ enum class Counting : std::uint8_t { counts, blameless };
 
 // Begins a deferral, or goes on with one. The count rises at most once in a DEFERTIME, and past DEFERCOUNT the
 // deferral becomes a batch hold. `until` is by default a DEFERTIME from now. Does nothing while deferral is off.
-void defer(RecordDraft& record, Reason reason, const DeferralConfig& config, Instant now,
+void defer(RecordDraft& draft, Reason reason, const DeferralConfig& config, Instant now,
            Counting counting = Counting::counts, std::optional<Instant> until = std::nullopt);
 
 inline void end_deferral(RecordDraft& record) {

@@ -1,6 +1,7 @@
 // The accounting logs of TORQUE and OpenPBS: "12/25/2026 10:32:15;E;7.head;user=alice ...". A job is its E record.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -8,6 +9,7 @@
 #include "openpbs/select_reader.hpp"
 #include "simulate/log_format.hpp"
 #include "torque/request_reader.hpp"
+#include "torque/slots.hpp"
 
 namespace lanai::simulate {
 namespace {
@@ -31,8 +33,7 @@ bool hides_a_record(std::string_view message) {
 }
 
 // OpenPBS quotes a value that has blanks in it. TORQUE does not, so a word without = goes on with the one before.
-void read_attributes(std::string_view message, std::vector<torque::Attribute>& attributes) {
-  attributes.clear();
+void append_attributes(std::string_view message, std::vector<torque::Attribute>& attributes) {
   while (!message.empty()) {
     auto [word, rest] = cut(message, " \t");
     auto [key, value] = cut(word, "=");
@@ -50,6 +51,18 @@ void read_attributes(std::string_view message, std::vector<torque::Attribute>& a
   }
 }
 
+// A job's name can look like quotes or like other attributes. It is not needed, and is known by what stands around it.
+void read_attributes(std::string_view message, std::vector<torque::Attribute>& attributes) {
+  attributes.clear();
+  const auto name = message.find(" jobname=");
+  const auto after_name = message.rfind(" queue=", message.rfind(" ctime="));
+  if (name < after_name && after_name != std::string_view::npos) {
+    append_attributes(message.substr(0, name), attributes);
+    message.remove_prefix(after_name);
+  }
+  append_attributes(message, attributes);
+}
+
 class AccountingFormat final : public LogFormat {
  public:
   [[nodiscard]] std::string_view name() const override { return "PBS accounting log"; }
@@ -64,8 +77,9 @@ class AccountingFormat final : public LogFormat {
     if (hides_a_record(body)) throw Error{"the record was cut short, and another begins inside it"};
     const auto [id, message] = cut(body, ";");
     const char type = line[record_opening.size() - 2];
-    if (id.find("[]") != std::string_view::npos || std::string_view{"QSDAE"}.find(type) == std::string_view::npos)
-      return;
+    if (id.find("[]") != std::string_view::npos) return;
+    if (type == 'R') requeued_.emplace(id);
+    if (std::string_view{"QSDAE"}.find(type) == std::string_view::npos) return;
     auto& stage = stages_[std::string{id}];
     stage = std::max(stage, stage_after(type));
     if (type != 'E') return;
@@ -107,10 +121,13 @@ class AccountingFormat final : public LogFormat {
     if (record_.get("end").empty()) throw Error{"the E record has no end=; was it cut short?"};
     const auto start = time("start");
     const auto end = time("end").value_or(Instant{});
-    const auto queued = time("qtime") ? time("qtime") : time("ctime");
+    const auto queued = std::max(time("qtime"), time("ctime"));
     // A clock that is set back can put an end before its start, but not by half of all time.
-    if (start && to_epoch(end) < to_epoch(*start) / 2)
-      throw Error{"end={} is not a time; was it cut short?", to_epoch(end)};
+    for (const auto& [key, instant] : {std::pair{"end", end}, {"qtime", queued.value_or(end)}}) {
+      if (start && to_epoch(instant) < to_epoch(*start) / 2) {
+        throw Error{"{}={} is not a time; was it cut short?", key, to_epoch(instant)};
+      }
+    }
     if (!start || !queued) {
       dropped.add_job(start ? Drop::no_submit_time : Drop::never_ran, record_.name);
     } else if (repeats_.is_repeat(record_.name, *start)) {
@@ -119,6 +136,10 @@ class AccountingFormat final : public LogFormat {
       // What a hold or a dependency cost the job is none of the scheduler's doing.
       const auto eligible = std::max(*queued, std::min(time("etime").value_or(*queued), *start));
       builder.add({record_.name, job->credentials, eligible, end - *start, job->walltime, start}, job->request);
+      if (requeued_.contains(record_.name)) builder.remark("had been requeued; only the last run counts", record_.name);
+      if (slots_used() > job->request.procs()) {
+        builder.remark("got more processors than requested; the request counts", record_.name);
+      }
     }
   }
 
@@ -133,7 +154,7 @@ class AccountingFormat final : public LogFormat {
         job.walltime = torque::read_walltime(record_);
       } else {
         torque::read_request(record_, job);
-        widen_to_slots_used(job.request);
+        widen_if_unsized(job.request);
       }
     } catch (const Error& error) {
       dropped.add(Drop::unknown_request, fmt::format("job {}: {}", record_.name, error.what()));
@@ -142,16 +163,29 @@ class AccountingFormat final : public LogFormat {
     return job;
   }
 
-  // Resource_List says nothing of a request that was made with -L.
-  void widen_to_slots_used(Request& request) const {
-    const auto slots = parse_integer(record_.get("total_execution_slots")).value_or(0);
-    const bool sized = !record_.get("Resource_List", "nodes").empty() || request.procs() > 1;
-    if (sized || slots <= 1 || slots > max_procs_per_job) return;
-    request = {.groups = {TaskGroup{.count = slots}}};
+  // 0 where the record does not say, or says it as OpenPBS does.
+  [[nodiscard]] Amount slots_used() const {
+    if (const auto slots = parse_integer(record_.get("total_execution_slots"))) return *slots;
+    try {
+      return procs_of(torque::read_allocation(record_.get("exec_host"), "", {}));
+    } catch (const Error&) {
+      return 0;
+    }
+  }
+
+  // Resource_List says nothing of a request that was made with -L, and a Cray's jobs give their size in its own words.
+  void widen_if_unsized(Request& request) const {
+    if (!record_.get("Resource_List", "nodes").empty() || request.procs() > 1) return;
+    Amount procs = slots_used();
+    for (const auto* const key : {"size", "mppwidth"}) {
+      procs = std::max(procs, parse_integer(record_.get("Resource_List", key)).value_or(0));
+    }
+    if (procs > 1 && procs <= max_procs_per_job) request = {.groups = {TaskGroup{.count = procs}}};
   }
 
   torque::Record record_;
   std::map<std::string, Stage> stages_;
+  std::set<std::string> requeued_;
   Repeats repeats_;
 };
 

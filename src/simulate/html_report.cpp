@@ -16,12 +16,13 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t points_in_time = 280;
 constexpr std::int64_t time_labels = 6;
+constexpr std::size_t most_unfolded_rows = 40;
 
 // The colours are Okabe and Ito's, which stay apart for colour-blind readers.
 constexpr std::string_view style = R"(
 :root{color-scheme:light dark}
 body{font:15px/1.45 system-ui,sans-serif;max-width:62rem;margin:2rem auto;padding:0 1rem}
-h2{font-size:1.1rem;margin:2rem 0 .4rem}p{margin:.2rem 0}div{overflow-x:auto}
+h2,summary{font-size:1.1rem;font-weight:bold;margin:2rem 0 .4rem}p{margin:.2rem 0}div{overflow-x:auto}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums}
 th,td{padding:.2rem .7rem;text-align:right;border-bottom:1px solid #8884}.label{text-align:left}
 svg{width:100%}text{font-size:13px;fill:currentColor}.grid{stroke:#8885}
@@ -56,7 +57,8 @@ std::string escape(std::string_view text) {
 
 std::string table_markup(const Table& table) {
   if (table.rows.empty()) return "";
-  auto markup = fmt::format("<h2>{}</h2>\n<div><table>\n", escape(table.title));
+  auto markup = fmt::format("<details{}><summary>{}</summary>\n<div><table>\n",
+                            table.rows.size() > most_unfolded_rows ? "" : " open", escape(table.title));
   for (const auto& row : table.rows) {
     markup += "<tr>";
     for (std::size_t place = 0; place < row.size(); ++place) {
@@ -65,7 +67,7 @@ std::string table_markup(const Table& table) {
     }
     markup += "</tr>\n";
   }
-  return markup + "</table></div>\n";
+  return markup + "</table></div></details>\n";
 }
 
 // A log that does not say when it began counts from 1970, and is labelled by the time since its start.
@@ -77,7 +79,8 @@ std::vector<std::string> labels_between(Instant from, Instant to) {
     if (to - from >= 240h) {
       labels.push_back(dated ? format_day(from + since) : fmt::format("day {}", since / 24h));
     } else {
-      labels.push_back(dated ? format_date(from + since) : format_duration(since));
+      labels.push_back(dated ? format_day(from + since) + ' ' + format_time_near(from + since, from + since)
+                             : format_duration(since));
     }
   }
   return labels;
@@ -99,8 +102,8 @@ std::string charts_markup(const Study& study) {
     from = std::min(from, run.statistics.first_submit);
     to = std::max(to, run.statistics.last_end);
   }
-  Chart utilisation{"Utilisation over time", "%", labels_between(from, to)};
-  Chart queue{"Queue length over time, in jobs", "", utilisation.labels};
+  Chart utilisation{"Mean utilisation over time", "%", labels_between(from, to)};
+  Chart queue{"Mean queue length over time, in jobs", "", utilisation.labels};
   Chart waits{"Distribution of waits, as a share of the jobs", "%"};
   for (const auto& band : wait_bands) waits.labels.emplace_back(band.label);
   const auto procs = static_cast<double>(study.testbed.procs());

@@ -43,6 +43,8 @@ std::string json_report(const Study& study) {
               {"machine", printable(study.testbed.description)},
               {"procs", study.testbed.procs()},
               {"notes", Json::array()}};
+  const auto recorded = recorded_mean_wait(study.trace);
+  report["recorded_mean_wait"] = recorded ? Json(*recorded) : Json{};
   for (const auto& note : study.notes) report["notes"].push_back(printable(note));
   report.update(json_of(study.runs.front()));
   if (study.runs.size() > 1) {

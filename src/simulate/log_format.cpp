@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace lanai::simulate {
 
 void TraceBuilder::add(TraceJob job, const Request& request) {
@@ -12,14 +14,25 @@ void TraceBuilder::add(TraceJob job, const Request& request) {
     trace_.dropped.add_job(Drop::no_run_time, job.id);
     return;
   }
-  job.run = std::min(job.run, job.walltime.value_or(forever));
+  if (const auto limit = job.walltime.value_or(forever); job.run > limit) {
+    job.run = limit;
+    remark("ran past the walltime, which ends a run here", job.id);
+  }
   const auto [entry, is_new] = places_.try_emplace(request, places_.size());
   if (is_new) trace_.requests.push_back(request);
   job.request = entry->second;
   trace_.jobs.push_back(std::move(job));
 }
 
+void TraceBuilder::remark(std::string_view what, std::string_view id) {
+  auto& count = remarks_[what];
+  if (++count.jobs == 1) count.example = id;
+}
+
 Trace TraceBuilder::finish() && {
+  for (const auto& [what, count] : remarks_) {
+    trace_.notes.push_back(fmt::format("{} {} (such as job {})", counted(count.jobs, "job"), what, count.example));
+  }
   if (!std::ranges::is_sorted(trace_.jobs, {}, &TraceJob::submitted)) {
     std::ranges::stable_sort(trace_.jobs, {}, &TraceJob::submitted);
   }

@@ -1,6 +1,7 @@
 // What the readers of the several kinds of log have in common.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,12 +18,15 @@ class TraceBuilder {
  public:
   // Cuts its run at its walltime, or drops it if it has no run.
   void add(TraceJob job, const Request& request);
+  // For jobs that are replayed, though not quite as they ran. `what` goes on from "3 jobs", and must outlive this.
+  void remark(std::string_view what, std::string_view id);
   Trace& trace() { return trace_; }
   Trace finish() &&;
 
  private:
   Trace trace_;
   std::unordered_map<Request, std::size_t, OwnHash> places_;
+  std::map<std::string_view, Dropped::Count> remarks_;
 };
 
 class LogFormat {

@@ -122,6 +122,17 @@ Statistics summarise(std::span<const Fate> fates, Amount procs) {
            by_credential(fates, &Credentials::user, capacity)}};
 }
 
+std::optional<double> recorded_mean_wait(const Trace& trace) {
+  double total = 0;
+  double jobs = 0;
+  for (const auto& job : trace.jobs) {
+    if (!job.started) continue;
+    total += real(std::max(*job.started - job.submitted, Seconds{0}));
+    ++jobs;
+  }
+  return jobs > 0 ? std::optional{total / jobs} : std::nullopt;
+}
+
 std::vector<double> busy_procs_over_time(std::span<const Fate> fates, Instant from, Instant to, std::size_t count) {
   Series series{from, to, count};
   for (const auto& fate : fates) series.add(fate.started, fate.end(), static_cast<double>(fate.procs));

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,6 +49,8 @@ struct Statistics {
 
 // There is at least one fate.
 Statistics summarise(std::span<const Fate> fates, Amount procs);
+// On the machine that wrote the log, over the jobs for which it says.
+std::optional<double> recorded_mean_wait(const Trace& trace);
 
 // The mean number of busy processors, and of waiting jobs, in each of `count` equal parts of the time.
 std::vector<double> busy_procs_over_time(std::span<const Fate> fates, Instant from, Instant to, std::size_t count);

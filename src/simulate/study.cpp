@@ -56,7 +56,7 @@ Trace trace_for(const StudyPlan& plan, const Config& config) {
   return read_trace({in_home(plan, named.value_or("workload"))}, plan.on_unreadable);
 }
 
-Testbed testbed_for(const StudyPlan& plan, const Config& config, const Trace& trace) {
+Testbed testbed_for(const StudyPlan& plan, const Config& config, const Trace& trace, std::vector<std::string>& notes) {
   if (plan.procs > 0) return pool_of(plan.procs, "");
   if (auto like = parse_like_nodes(plan.nodes)) return std::move(*like);
   if (!plan.nodes.empty()) return read_testbed(plan.nodes, plan.queues);
@@ -66,7 +66,35 @@ Testbed testbed_for(const StudyPlan& plan, const Config& config, const Trace& tr
   const bool at_hand = (named || is_mauis_simulation(plan, config)) && std::filesystem::exists(file, ignored);
   if (plan.traces.empty() ? named || at_hand : at_hand && !trace.max_procs) return read_testbed(file);
   if (trace.max_procs) return pool_of(*trace.max_procs, ", the log's MaxProcs");
+  if (named) notes.push_back(fmt::format("there is no {}, which SIMRESOURCETRACEFILE names", file.string()));
+  notes.emplace_back(
+      "the machine's size is a guess, and waits depend on it more than on anything; give --nodes or --procs");
   return pool_of(peak_procs(trace), ", the most that the log shows in use at once");
+}
+
+void protect_inputs(const StudyPlan& plan, const Study& study) {
+  std::vector<Path> taken{study.testbed.file, plan.queues};
+  for (const auto* files : {&plan.configs, &study.trace.files}) taken.insert(taken.end(), files->begin(), files->end());
+  for (const auto& output : plan.outputs) {
+    for (const auto& other : taken) {
+      if (std::error_code ignored; output == other || std::filesystem::equivalent(output, other, ignored)) {
+        throw Error{"{} is in use already, and would be written over", output.string()};
+      }
+    }
+    require_writable(output);
+    taken.push_back(output);
+  }
+}
+
+// Configurations are compared on one log and one machine.
+void note_other_traces(const std::string& name, const SimulationConfig& own, const SimulationConfig& first,
+                       Study& study) {
+  for (const auto file : {&SimulationConfig::workload_file, &SimulationConfig::resource_file}) {
+    if (const auto& named = own.*file; named && named != first.*file) {
+      study.notes.push_back(
+          fmt::format("{} names {}, which is not read: all are replayed as the first is", name, *named));
+    }
+  }
 }
 
 void note_config(const std::string& name, const LoadedConfig& loaded, Arrivals arrivals, Study& study) {
@@ -102,8 +130,9 @@ Study conduct(const StudyPlan& plan) {
     warn_or_refuse(configs.back().diagnostics, file);
   }
   Study study{.trace = trace_for(plan, configs.front().config)};
-  study.testbed = testbed_for(plan, configs.front().config, study.trace);
   study.notes = study.trace.notes;
+  study.testbed = testbed_for(plan, configs.front().config, study.trace, study.notes);
+  protect_inputs(plan, study);
   for (std::size_t place = 0; place < configs.size(); ++place) {
     auto& [config, diagnostics] = configs[place];
     const auto of_nodes = check_node_expressions(config, *study.testbed.nodes);
@@ -113,6 +142,7 @@ Study conduct(const StudyPlan& plan) {
         is_mauis_simulation(plan, config) ? Arrivals::by_jobs : Arrivals::as_recorded);
     auto& run = study.runs.emplace_back(Run{.config = plan.configs[place].string()});
     note_config(run.config, configs[place], arrivals, study);
+    if (plan.traces.empty()) note_other_traces(run.config, config.simulation, configs.front().config.simulation, study);
     ProgressLine line;
     run.replay = replay(study.trace, study.testbed, config, arrivals,
                         [&](std::size_t done) { line.show(place, configs.size(), done, study.trace.jobs.size()); });

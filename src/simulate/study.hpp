@@ -19,6 +19,7 @@ struct StudyPlan {
   Path queues;
   Amount procs = 0;  // of a pool
   OnUnreadable on_unreadable = OnUnreadable::stop;
+  std::vector<Path> outputs;  // that the caller will write, so that none may be an input
 };
 
 struct Run {

@@ -55,12 +55,15 @@ std::vector<std::pair<std::string, std::string>> preamble(const Study& study) {
   std::vector<std::pair<std::string, std::string>> lines{
       {"Log", printable(fmt::format("{} ({}, {})", trace.name, trace.format, counted(records, "job")))},
       {"Machine", printable(study.testbed.description)}};
+  if (const auto wait = recorded_mean_wait(trace)) {
+    lines.front().second += ", which records a mean wait of " + format_duration(Seconds{std::llround(*wait)});
+  }
   for (const auto& note : study.notes) lines.emplace_back("Note", printable(note));
   return lines;
 }
 
 Table overall_table(const Study& study) {
-  Table table{.title = "Overall", .rows = {heading_of_runs(study)}};
+  Table table{.title = "Overall (waits are in days:hours:minutes:seconds)", .rows = {heading_of_runs(study)}};
   for (const auto& name : figure_names()) table.rows.push_back({name});
   for (const auto& run : study.runs) {
     const auto cells = figure_cells(run.statistics.overall);
@@ -78,7 +81,7 @@ Table dropped_table(const Study& study) {
       entry->second[run + 1] = std::to_string(count.jobs);
     }
   }
-  Table table{.title = "Dropped, as they"};
+  Table table{.title = "Jobs that were dropped, because they"};
   if (!rows.empty()) table.rows.push_back(heading_of_runs(study));
   for (auto& [reason, cells] : rows) table.rows.push_back(std::move(cells));
   return table;

@@ -142,6 +142,7 @@ Testbed read_testbed(const Path& nodes, const Path& queues) {
   const auto in_service = std::ranges::count_if(*testbed.nodes, &Node::in_service);
   const auto others = std::ssize(*testbed.nodes) - in_service;
   testbed.kind = Testbed::Kind::real_nodes;
+  testbed.file = nodes;
   testbed.description =
       fmt::format("{} with {}, from {}{}", counted(in_service, "node"), counted(testbed.procs(), "processor"),
                   nodes.string(), others > 0 ? fmt::format(" (without {} down or offline)", others) : "");

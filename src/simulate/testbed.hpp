@@ -22,6 +22,7 @@ struct Testbed {
   std::shared_ptr<const NodeList> nodes;
   std::vector<Queue> queues;
   std::string description;
+  Path file;  // that it was read from, if any
 
   // In service.
   [[nodiscard]] Amount procs() const;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file.hpp"
 #include "model/job.hpp"
 
 namespace lanai::simulate {
@@ -62,6 +63,7 @@ struct TraceJob {
 
 struct Trace {
   std::string name;
+  std::vector<Path> files;
   std::string_view format;
   std::vector<TraceJob> jobs;  // by submit time, then as in the log
   std::vector<Request> requests;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -17,8 +18,13 @@ constexpr std::string_view known_formats = "Standard Workload Format, a PBS acco
 std::vector<Path> files_in(const Path& folder) {
   std::vector<Path> files;
   std::error_code fault;
-  for (const auto& entry : std::filesystem::directory_iterator{folder, fault}) {
-    if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
+  for (std::filesystem::recursive_directory_iterator entry{folder, fault}; entry != end(entry);
+       entry.increment(fault)) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (std::error_code ignored; entry->is_regular_file(ignored)) {
+      files.push_back(entry->path());
+    }
   }
   if (fault) throw Error{"cannot read {}: {}", folder.string(), fault.message()};
   std::ranges::sort(files);
@@ -54,6 +60,11 @@ class TraceReader {
  private:
   // If the file has lines and none is of a log, returns the complaint about the first.
   std::string read_file(const Path& path) {
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(path, ignored) && !seen_.insert(std::filesystem::canonical(path)).second) {
+      builder_.trace().notes.push_back(path.string() + " is named twice, and read once");
+      return "";
+    }
     LineReader lines{path};
     std::string stray;
     bool is_log = false;
@@ -69,6 +80,7 @@ class TraceReader {
       if (!stray.empty()) complain(std::exchange(stray, ""));
       read_line(line, lines);
     }
+    if (is_log) builder_.trace().files.push_back(path);
     return stray;
   }
 
@@ -115,6 +127,7 @@ class TraceReader {
   std::array<std::unique_ptr<LogFormat>, 3> formats_{pbs_accounting_format(), standard_workload_format(),
                                                      maui_statistics_format()};
   LogFormat* format_ = nullptr;
+  std::set<Path> seen_;
   TraceBuilder builder_;
 };
 

@@ -28,8 +28,9 @@ def running(program, settings, files=None):
             (home / name).write_text(text)
         (home / "maui.cfg").write_text(f"SERVERHOST {socket.gethostname()}\nSERVERPORT {free_port()}\nLOGLEVEL 0\n"
                                        f"ADMIN1 {pwd.getpwuid(os.getuid()).pw_name}\n{settings}")
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         with subprocess.Popen([program], cwd=home, env={**os.environ, "MAUIHOMEDIR": folder, "MAUIDEBUG": "1"},
-                              stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+                              **quiet) as process:
             try:
                 yield process, home
             finally:
@@ -74,7 +75,9 @@ class WikiCluster:
                 f"WCLIMIT={job['walltime']};TASKS={job['nodes'] * job['ppn']};TASKPERNODE={job['ppn']};DPROCS=1;"
                 f"QUEUETIME={self.now + job['submit']};UNAME={job['user']};GNAME={job['group']};"
                 f"ACCOUNT={job['account']};RCLASS={job['queue']};")
-        return text + (f"STARTTIME={self.now + job['start']};TASKLIST={':'.join(job['tasks'])};" if job["tasks"] else "")
+        if job["tasks"]:
+            text += f"STARTTIME={self.now + job['start']};TASKLIST={':'.join(job['tasks'])};"
+        return text
 
 
 def iteration(program, cluster):
@@ -82,7 +85,8 @@ def iteration(program, cluster):
     wiki = WikiCluster(cluster)
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(60)
-        settings = f"RMCFG[base] TYPE=WIKI AUTHTYPE=NONE HOST=127.0.0.1 PORT={server.getsockname()[1]}\nRMPOLLINTERVAL 1\n{POLICY}"
+        settings = (f"RMCFG[base] TYPE=WIKI AUTHTYPE=NONE HOST=127.0.0.1 PORT={server.getsockname()[1]}\n"
+                    f"RMPOLLINTERVAL 1\n{POLICY}")
         with running(program, settings) as (process, _):
             marks = []
             while len(marks) < ITERATIONS + 2:
@@ -105,10 +109,10 @@ def traces(jobs_csv, procs):
     lines = []
     for job in jobs:
         submit = shift + int(job["submit"])
-        lines.append(f"{job['job']} 0 {job['width']} u{job['user']} staff {job['walltime']} Completed [batch:1] {submit} "
-                     f"{submit} {submit} {submit + int(job['run'])} [NONE] [NONE] [NONE] >= 0M >= 0M [NONE] {submit} "
-                     f"{job['width']} 0 [NONE] [NONE] [NONE] [NONE] [NONE] 0 0.0 DEFAULT 1 0M 0M 0M 0 2140000000 "
-                     "[NONE] 0 [NONE] [NONE] [NONE] [NONE] [NONE]\n")
+        lines.append(f"{job['job']} 0 {job['width']} u{job['user']} staff {job['walltime']} Completed [batch:1] "
+                     f"{submit} {submit} {submit} {submit + int(job['run'])} [NONE] [NONE] [NONE] >= 0M >= 0M [NONE] "
+                     f"{submit} {job['width']} 0 [NONE] [NONE] [NONE] [NONE] [NONE] 0 0.0 DEFAULT 1 0M 0M 0M 0 "
+                     "2140000000 [NONE] 0 [NONE] [NONE] [NONE] [NONE] [NONE]\n")
     nodes = [f"COMPUTENODE AVAILABLE 0 node{number:04} PBS1 1024 1024 1024 1 -1 -1 1 linux x86 [NONE] [batch:1] "
              "[NONE] [NONE] [NONE] [NONE] [NONE]\n" for number in range(procs)]
     span = max(int(job["start"]) + int(job["run"]) for job in jobs) - int(jobs[0]["submit"])

@@ -90,7 +90,8 @@ def passes():
     for nodes, queued in ((10_000, 40_000), (100_000, 1_000_000)):
         row(f"{nodes:,} nodes, {queued:,} queued", first_pass(busy(nodes, queued)), "ms", "Maui", maui_ms)
     for nodes, queued in ((1000, 4000), (10_000, 40_000), (100_000, 1_000_000)):
-        row(f"Memory of lanai plan --json, {nodes:,} nodes", processes.cost(*plan_command(busy(nodes, queued)))[1], "MB")
+        megabytes = processes.cost(*plan_command(busy(nodes, queued)))[1]
+        row(f"Memory of lanai plan --json, {nodes:,} nodes", megabytes, "MB")
 
 
 def cliffs():

@@ -103,6 +103,32 @@ TEST(AccountingLog, TakesAJobsSizeAndArrivalFromItsEndRecord) {
   EXPECT_THAT(dropped_from(trace), ElementsAre(Pair("never_ran", 1), Pair("repeated", 1), Pair("unknown_request", 1)));
 }
 
+TEST(AccountingLog, AJobThatAsksInOtherWordsIsAsWideAsItWas) {
+  const auto trace =
+      trace_of(end_record("1", "exec_host=n1/0+n1/1+n2/0-2") + end_record("2", "Resource_List.mppwidth=48") +
+               end_record("3", "Resource_List.nodes=1 exec_host=n1/0-7"));
+  EXPECT_THAT(jobs_of(trace),
+              ElementsAre("1 alice batch 5 1000 60 -1", "2 alice batch 48 1000 60 -1", "3 alice batch 1 1000 60 -1"));
+  EXPECT_THAT(trace.notes, ElementsAre("1 job got more processors than requested; the request counts (such as job 3)"));
+}
+
+TEST(AccountingLog, AJobsNameChangesNothingElse) {
+  for (const auto* const name : {"\"open", "it's", "x queue=zz", "x start=1 end=2", "x ctime=5 queue=zz"}) {
+    const auto trace =
+        trace_of(fmt::format("12/25/2026 10:00:00;E;1;user=alice jobname={} queue=batch ctime=1000 qtime=17 "
+                             "start=1100 end=1160 Resource_List.other=\"it's\"\n",
+                             name));
+    EXPECT_THAT(jobs_of(trace), ElementsAre("1 alice batch 1 1000 60 -1")) << name;
+  }
+}
+
+TEST(AccountingLog, SaysWhichRunsItChanged) {
+  const auto trace =
+      trace_of("12/25/2026 09:00:00;R;1;\n" + end_record("1", "") + end_record("2", "Resource_List.walltime=9"));
+  EXPECT_THAT(trace.notes, ElementsAre("1 job had been requeued; only the last run counts (such as job 1)",
+                                       "1 job ran past the walltime, which ends a run here (such as job 2)"));
+}
+
 TEST(AccountingLog, NoCutGoesUnmentioned) {
   const auto first = end_record("1", "");
   const auto last = end_record("2", "Resource_List.nodes=12");
@@ -113,6 +139,8 @@ TEST(AccountingLog, NoCutGoesUnmentioned) {
   }
   EXPECT_THAT(fault_in(first + last.substr(0, 40) + first), HasSubstr("log:2: the record was cut short"));
   EXPECT_THAT(fault_in(first + end_record("2", "start=11o0")), HasSubstr("log:2: start is '11o0'"));
+  EXPECT_THAT(fault_in(first + end_record("2", "qtime=17")), HasSubstr("log:2: qtime=17 is not a time"));
+  EXPECT_THAT(fault_in(first + std::string{"a\0b\n", 4}), HasSubstr("this begins 'a\\x00b'\nTo count"));
 }
 
 TEST(MauiTraces, ReadsWhatMauiWrote) {
@@ -147,6 +175,11 @@ TEST(LogFolder, JoinsItsDaysAndSaysWhatElseItHolds) {
   EXPECT_EQ(trace.jobs.size(), 1U);
   EXPECT_THAT(dropped_from(trace), IsEmpty());
   EXPECT_THAT(trace.notes, ElementsAre(HasSubstr("held no log, such as README")));
+  std::filesystem::create_directory(folder / "2025");
+  const auto older = folder.write("2025/20251225", end_record("2", ""));
+  const auto with_older = simulate::read_trace({folder / "", older});
+  EXPECT_EQ(with_older.jobs.size(), 2U);
+  EXPECT_THAT(with_older.notes, testing::Contains(HasSubstr("20251225 is named twice, and read once")));
   folder.write("other.swf", swf_record);
   EXPECT_THAT(error_from([&] { return simulate::read_trace({folder / ""}); }),
               HasSubstr("other.swf:1: the logs must be of one kind"));

@@ -18,10 +18,10 @@ REFERENCE = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared"))  # w
 PATIENCE = 60
 
 
-def run(*words, home=None, program="lanai", **options):
+def run(*words, home=None, program="lanai", stdin="", **options):
     environment = {**os.environ, "MAUIHOMEDIR": str(home or "/nonexistent"), "TZ": "UTC"}
     return subprocess.run([BUILD / program, *map(str, words)], env=environment, capture_output=True, text=True,
-                          timeout=PATIENCE, stdin=subprocess.DEVNULL, **options)
+                          timeout=PATIENCE, input=stdin, **options)
 
 
 def free_port():

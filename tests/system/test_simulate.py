@@ -118,7 +118,8 @@ class Simulate(HomeTest):
         self.assertEqual(self.report("--config easy.cfg --trace cut.swf --skip-unreadable")["dropped_by_reason"],
                          {"unreadable": 1})
         self.write("bad.cfg", "\nRMPOLLINTERVAL -1\n")
-        for flags, message in {"--config bad.cfg": "bad.cfg:2: error", "--nodes 4": "write 4x16", "--procs 0": "--procs 0",
+        for flags, message in {"--config bad.cfg": "bad.cfg:2: error", "--nodes 4": "write 4x16",
+                               "--procs 0": "--procs 0", "--csv -": "take a file",
                                "--nodes 2x0": "2x0 is not", "--nodes 2x2 --procs 4": "not both",
                                "--csv ./log.swf": "written over", "--html no/such.html": "cannot write no/such.html",
                                "--trace absent": "cannot read absent", "--queues easy.cfg": "goes only with"}.items():
@@ -127,6 +128,26 @@ class Simulate(HomeTest):
         self.assertIn("give --trace", self.failure("--config easy.cfg"))
         self.write("idle.cfg", "SYSTEMMAXJOBWALLTIME 1\n")
         self.assertIn("3 would be refused", self.failure("--config idle.cfg --trace log.swf"))
+
+    def test_a_log_that_the_command_line_does_not_name_is_not_written_over(self):
+        self.write("named.cfg", "SIMWORKLOADTRACEFILE log.swf\n")
+        self.assertIn("written over", self.failure("--config named.cfg --csv log.swf"))
+        self.assertIn("written over", self.failure("--config easy.cfg --trace . --html log.swf"))
+        self.assertEqual(self.read("log.swf"), LOG)
+
+    def test_what_is_guessed_or_not_read_is_noted(self):
+        self.write("log.swf", LOG.replace("; MaxProcs: 4\n", "").replace("1 0 -1", "1 0 7"))
+        self.write("one.cfg", "SIMWORKLOADTRACEFILE log.swf\nSIMRESOURCETRACEFILE absent\n")
+        self.write("two.cfg", "SIMWORKLOADTRACEFILE other.swf\n")
+        report = self.report("--config one.cfg --trace log.swf")
+        self.assertRegex("\n".join(report["notes"]), "there is no absent, which SIMRES.*\n.*size is a guess")
+        self.assertEqual(report["recorded_mean_wait"], 7)
+        self.assertIn("two.cfg names other.swf, which is not read",
+                      self.report("--config one.cfg two.cfg --procs 4")["notes"][0])
+
+    def test_a_log_can_come_through_a_pipe(self):
+        result = self.home.run("simulate", "--json", "--config", self.home.path / "easy.cfg", "--trace", "-", stdin=LOG)
+        self.assertEqual(json.loads(result.stdout)["jobs"], 3)
 
     def test_progress_shows_on_a_terminal(self):
         ours, theirs = pty.openpty()
@@ -153,3 +174,4 @@ class Simulate(HomeTest):
     def test_a_bad_simulation_line_does_not_stop_a_real_daemon(self):
         self.home.configure("SIMINITIALQUEUEDEPTH -3\nSIMWORKLOADTRACEFILE")
         self.assertEqual(self.home.output("check-config").count("warning"), 2)
+        self.assertEqual(self.home.output("check-config").count("SIMINITIALQUEUEDEPTH"), 1)
