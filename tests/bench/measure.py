@@ -104,7 +104,7 @@ def cliffs():
 
 
 def iterations():
-    """The daemon's poll, pass, commit and View, on the embedded resource manager."""
+    """The daemon's poll, pass, commit, View and review of comments, on the embedded resource manager."""
     for nodes, queued in ((1000, 4000), (10_000, 40_000)):
         times = milliseconds(busy(nodes, queued), "iteration")
         row(f"{nodes:,} nodes, the first", times["first_iteration"], "ms")

@@ -48,21 +48,33 @@ class Daemon {
     manager_.submit(std::move(job));
   }
 
-  // A poll and all that follows from it. Time stands still meanwhile, so one comment at most is sent.
+  // A poll and its starts. Time stands still meanwhile, so one comment at most is sent.
   void iterate() {
     elapsed_ += 1s;
     loop_.wake(now());
-    while (const auto call = loop_.next_call(now())) loop_.complete(perform(manager_, *call), now());
+    make_calls();
+  }
+
+  // Until every job's comment is right. The wall clock stands still, so that no job ends.
+  void finish_comments() {
+    while (loop_.next_due() < now().steady + 30s) {
+      commenting_ += 100ms;
+      make_calls();
+    }
   }
 
  private:
+  void make_calls() {
+    while (const auto call = loop_.next_call(now())) loop_.complete(perform(manager_, *call), now());
+  }
   static Path fresh(const Path& database) {
     for (const auto* const suffix : {"", "-wal", "-shm"}) std::filesystem::remove(database.string() + suffix);
     return database;
   }
-  [[nodiscard]] Moment now() const { return {dump_time + elapsed_, SteadyTime{1h + elapsed_}}; }
+  [[nodiscard]] Moment now() const { return {dump_time + elapsed_, SteadyTime{1h + elapsed_ + commenting_}}; }
 
   Seconds elapsed_{};
+  std::chrono::milliseconds commenting_{};
   int submitted_ = 0;
   sim::SimulatedCluster manager_;
   LedgerStore store_;
@@ -90,10 +102,12 @@ void first_iteration(benchmark::State& state, const Case& bench) {
 // One job has arrived since the last.
 void later_iteration(benchmark::State& state, const Case& bench) {
   Daemon daemon{bench};
-  for (int settling = 0; settling < 3; ++settling) daemon.iterate();
+  daemon.iterate();
+  daemon.finish_comments();
   while (state.KeepRunning()) {
     daemon.submit(*bench.cluster->jobs().back());
     daemon.iterate();
+    daemon.finish_comments();
   }
 }
 
