@@ -18,70 +18,91 @@ lanai_SOURCES = \
   src/commands/arguments.cpp src/commands/arguments.hpp src/commands/check_config.cpp src/commands/checkjob.cpp \
   src/commands/client.cpp src/commands/client.hpp src/commands/commands.hpp src/commands/holds.cpp \
   src/commands/lanai_main.cpp src/commands/layout.hpp src/commands/parameters.cpp src/commands/plan.cpp \
-  src/commands/showq.cpp src/commands/simulate.cpp src/commands/wake.cpp
+  src/commands/setres.cpp src/commands/setspri.cpp src/commands/showq.cpp src/commands/showres.cpp \
+  src/commands/simulate.cpp src/commands/wake.cpp
 
 libcore_a_SOURCES = \
   rm-interfaces/openpbs/select_reader.cpp rm-interfaces/openpbs/select_reader.hpp \
   rm-interfaces/resource_manager.hpp \
   rm-interfaces/sim/simulated_cluster.cpp rm-interfaces/sim/simulated_cluster.hpp \
-  rm-interfaces/torque/codes.hpp rm-interfaces/torque/connection.cpp rm-interfaces/torque/connection.hpp \
-  rm-interfaces/torque/dis.cpp rm-interfaces/torque/dis.hpp rm-interfaces/torque/dump.cpp \
-  rm-interfaces/torque/dump.hpp rm-interfaces/torque/job_cache.cpp rm-interfaces/torque/job_cache.hpp \
-  rm-interfaces/torque/job_reader.cpp rm-interfaces/torque/job_reader.hpp rm-interfaces/torque/node_reader.cpp \
-  rm-interfaces/torque/node_reader.hpp rm-interfaces/torque/record.hpp rm-interfaces/torque/request_reader.cpp \
-  rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp \
-  rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
-  src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp src/base/file.hpp \
-  src/base/hash.hpp src/base/hash_index.hpp src/base/host.cpp src/base/host.hpp src/base/line_reader.cpp \
-  src/base/line_reader.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp \
+  rm-interfaces/torque/accounting.cpp rm-interfaces/torque/accounting.hpp rm-interfaces/torque/codes.hpp \
+  rm-interfaces/torque/connection.cpp rm-interfaces/torque/connection.hpp rm-interfaces/torque/dis.cpp \
+  rm-interfaces/torque/dis.hpp rm-interfaces/torque/dump.cpp rm-interfaces/torque/dump.hpp \
+  rm-interfaces/torque/extensions.cpp rm-interfaces/torque/extensions.hpp rm-interfaces/torque/job_cache.cpp \
+  rm-interfaces/torque/job_cache.hpp rm-interfaces/torque/job_reader.cpp rm-interfaces/torque/job_reader.hpp \
+  rm-interfaces/torque/node_reader.cpp rm-interfaces/torque/node_reader.hpp rm-interfaces/torque/record.hpp \
+  rm-interfaces/torque/request_reader.cpp rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp \
+  rm-interfaces/torque/slots.hpp rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
+  src/base/boxed.hpp src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp \
+  src/base/file.hpp src/base/flag_set.hpp src/base/hash.hpp src/base/hash_index.hpp src/base/host.cpp \
+  src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp \
+  src/base/local_time.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp \
   src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp src/base/socket.cpp \
   src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
-  src/config/applied.cpp src/config/config.hpp src/config/diagnostic.cpp src/config/diagnostic.hpp \
-  src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/loader.cpp \
-  src/config/loader.hpp src/config/node_check.cpp src/config/node_check.hpp src/config/old_names.cpp \
-  src/config/old_names.hpp src/config/parameters.cpp src/config/parameters.hpp src/config/setting.hpp \
+  src/config/access_parameters.cpp src/config/config.hpp src/config/credential_policy.hpp \
+  src/config/daemon_parameters.cpp src/config/diagnostic.cpp src/config/diagnostic.hpp src/config/home.cpp \
+  src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/limit_parameters.cpp \
+  src/config/loader.cpp src/config/loader.hpp src/config/node_check.cpp src/config/node_check.hpp \
+  src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp src/config/old_names.hpp \
+  src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp src/config/priority_config.hpp \
+  src/config/priority_parameters.cpp src/config/readers.hpp src/config/reservation_parameters.cpp \
+  src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp \
   src/config/unapplied.cpp src/config/value.cpp src/config/value.hpp \
-  src/explain/brief.cpp src/explain/brief.hpp src/explain/json.cpp src/explain/json.hpp src/explain/phrases.cpp \
+  src/explain/brief.cpp src/explain/brief.hpp src/explain/interventions.cpp src/explain/interventions.hpp \
+  src/explain/json.cpp src/explain/json.hpp src/explain/limits.cpp src/explain/limits.hpp src/explain/phrases.cpp \
   src/explain/phrases.hpp src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp \
-  src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp src/explain/standing.hpp \
-  src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
-  src/model/job.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/manager_config.hpp src/model/node.hpp \
-  src/model/origin.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp \
-  src/model/request.hpp src/model/resources.hpp src/model/snapshot.cpp src/model/snapshot.hpp \
-  src/model/verdict.hpp \
-  src/planner/backfill.cpp src/planner/backfill.hpp src/planner/machine.cpp src/planner/machine.hpp \
-  src/planner/node_filter.cpp src/planner/node_filter.hpp src/planner/node_set.cpp src/planner/node_set.hpp \
-  src/planner/occupancy.cpp src/planner/occupancy.hpp src/planner/pass.cpp src/planner/pass.hpp \
-  src/planner/placement.cpp src/planner/placement.hpp src/planner/planner.cpp src/planner/planner.hpp \
-  src/planner/shapes.cpp src/planner/shapes.hpp src/planner/shortages.cpp src/planner/shortages.hpp \
-  src/planner/survey.cpp src/planner/survey.hpp src/planner/sweep.cpp src/planner/sweep.hpp \
-  src/planner/timeline.cpp src/planner/timeline.hpp src/planner/workspace.cpp src/planner/workspace.hpp \
-  src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp src/policy/eligibility.hpp \
-  src/policy/holds.cpp src/policy/holds.hpp src/policy/limits.cpp src/policy/limits.hpp src/policy/priority.hpp \
-  src/policy/qos.cpp src/policy/qos.hpp src/policy/starts.cpp src/policy/starts.hpp src/policy/terms.cpp \
-  src/policy/terms.hpp \
+  src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp src/explain/standing.hpp src/explain/view.cpp \
+  src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
+  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/intervention.hpp \
+  src/model/job.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/manager_config.hpp src/model/meter.hpp \
+  src/model/node.hpp src/model/origin.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp \
+  src/model/request.cpp src/model/request.hpp src/model/reservation.hpp src/model/resources.hpp \
+  src/model/snapshot.cpp src/model/snapshot.hpp src/model/verdict.hpp src/model/wishes.cpp src/model/wishes.hpp \
+  src/planner/access.cpp src/planner/access.hpp src/planner/amendment.cpp src/planner/amendment.hpp \
+  src/planner/backfill.cpp src/planner/backfill.hpp src/planner/booking.cpp src/planner/booking.hpp \
+  src/planner/calendar.cpp src/planner/calendar.hpp src/planner/fences.cpp src/planner/fences.hpp \
+  src/planner/finder.cpp src/planner/finder.hpp src/planner/finding.hpp src/planner/ground.hpp \
+  src/planner/machine.cpp src/planner/machine.hpp src/planner/node_filter.cpp src/planner/node_filter.hpp \
+  src/planner/node_groups.cpp src/planner/node_groups.hpp src/planner/node_rank.cpp src/planner/node_rank.hpp \
+  src/planner/node_set.cpp src/planner/node_set.hpp src/planner/occupancy.cpp src/planner/occupancy.hpp \
+  src/planner/pass.cpp src/planner/pass.hpp src/planner/placement.cpp src/planner/placement.hpp \
+  src/planner/planner.cpp src/planner/planner.hpp src/planner/preemption.cpp src/planner/preemption.hpp \
+  src/planner/priority_pass.cpp src/planner/priority_pass.hpp src/planner/reserver.cpp src/planner/reserver.hpp \
+  src/planner/running.cpp src/planner/running.hpp src/planner/shapes.cpp src/planner/shapes.hpp \
+  src/planner/shortages.cpp src/planner/shortages.hpp src/planner/survey.cpp src/planner/survey.hpp \
+  src/planner/sweep.cpp src/planner/sweep.hpp src/planner/timeline.cpp src/planner/timeline.hpp \
+  src/planner/workspace.cpp src/planner/workspace.hpp \
+  src/policy/accountant.cpp src/policy/accountant.hpp src/policy/admission.cpp src/policy/admission.hpp \
+  src/policy/credit.hpp src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp \
+  src/policy/eligibility.hpp src/policy/enforcement.cpp src/policy/enforcement.hpp src/policy/fairshare.cpp \
+  src/policy/fairshare.hpp src/policy/grants.cpp src/policy/grants.hpp src/policy/holds.cpp src/policy/holds.hpp \
+  src/policy/interventions.cpp src/policy/interventions.hpp src/policy/inventory.cpp src/policy/inventory.hpp \
+  src/policy/limits.cpp src/policy/limits.hpp src/policy/load.cpp src/policy/load.hpp src/policy/periods.cpp \
+  src/policy/periods.hpp src/policy/priority.cpp src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp \
+  src/policy/terms.cpp src/policy/terms.hpp \
   src/simulate/accounting_format.cpp src/simulate/chart.cpp src/simulate/chart.hpp src/simulate/csv_report.cpp \
-  src/simulate/html_report.cpp src/simulate/json_report.cpp src/simulate/log_format.cpp \
-  src/simulate/log_format.hpp src/simulate/maui_fields.cpp src/simulate/maui_fields.hpp \
-  src/simulate/maui_format.cpp src/simulate/replay.cpp src/simulate/replay.hpp src/simulate/reports.hpp \
-  src/simulate/statistics.cpp src/simulate/statistics.hpp src/simulate/study.cpp src/simulate/study.hpp \
-  src/simulate/swf_format.cpp src/simulate/tables.cpp src/simulate/tables.hpp src/simulate/testbed.cpp \
-  src/simulate/testbed.hpp src/simulate/text_report.cpp src/simulate/trace.cpp src/simulate/trace.hpp \
-  src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
+  src/simulate/html_report.cpp src/simulate/json_report.cpp src/simulate/log_format.cpp src/simulate/log_format.hpp \
+  src/simulate/maui_fields.cpp src/simulate/maui_fields.hpp src/simulate/maui_format.cpp src/simulate/replay.cpp \
+  src/simulate/replay.hpp src/simulate/reports.hpp src/simulate/statistics.cpp src/simulate/statistics.hpp \
+  src/simulate/study.cpp src/simulate/study.hpp src/simulate/swf_format.cpp src/simulate/tables.cpp \
+  src/simulate/tables.hpp src/simulate/testbed.cpp src/simulate/testbed.hpp src/simulate/text_report.cpp \
+  src/simulate/trace.cpp src/simulate/trace.hpp src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
 
 libdaemon_a_SOURCES = \
   src/daemon/access.cpp src/daemon/access.hpp src/daemon/api.cpp src/daemon/api.hpp src/daemon/board.hpp \
   src/daemon/call.cpp src/daemon/call.hpp src/daemon/commenter.cpp src/daemon/commenter.hpp src/daemon/daemon.cpp \
   src/daemon/daemon.hpp src/daemon/http_server.cpp src/daemon/http_server.hpp src/daemon/job_expression.cpp \
   src/daemon/job_expression.hpp src/daemon/log.cpp src/daemon/log.hpp src/daemon/loop.cpp src/daemon/loop.hpp \
-  src/daemon/mailbox.hpp src/daemon/poll_timer.cpp src/daemon/poll_timer.hpp src/daemon/startup.cpp \
-  src/daemon/startup.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp src/daemon/wake_listener.cpp \
-  src/daemon/wake_listener.hpp \
+  src/daemon/mailbox.hpp src/daemon/poll_timer.cpp src/daemon/poll_timer.hpp src/daemon/program_runner.cpp \
+  src/daemon/program_runner.hpp src/daemon/programs.cpp src/daemon/programs.hpp src/daemon/reservation_order.cpp \
+  src/daemon/reservation_order.hpp src/daemon/startup.cpp src/daemon/startup.hpp src/daemon/takeover.cpp \
+  src/daemon/takeover.hpp src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp \
+  src/store/account_store.cpp src/store/account_store.hpp src/store/booking_store.cpp src/store/booking_store.hpp \
   src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/schema.cpp src/store/schema.hpp \
   src/store/sqlite.cpp src/store/sqlite.hpp
 
 # Maui's command names are links to lanai, in the build folder too.
-maui_commands = checkjob releasehold sethold showq
+maui_commands = checkjob releasehold releaseres sethold setres setspri showq showres
 
 all-local:
 	@for name in $(maui_commands); do test -L $$name || $(LN_S) lanai $$name; done

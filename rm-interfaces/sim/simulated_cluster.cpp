@@ -7,9 +7,7 @@ namespace {
 
 constexpr std::chrono::minutes finished_jobs_kept{5};
 
-Instant end_of(const Job& job) {
-  return job.started.value_or(job.submitted) + job.walltime.value_or(unlimited_walltime);
-}
+constexpr std::int64_t killed_by_signal = 271;
 
 void change(std::shared_ptr<const Job>& job, const auto& edit) {
   auto copy = *job;
@@ -53,16 +51,26 @@ Reading SimulatedCluster::read(bool /*nodes_too*/) {
     if (job->submitted > now && is_waiting(job->state)) continue;
     if (const auto state = next_state(*job, now)) {
       change(job, [&](Job& next) {
+        if (state == JobState::finished) next.ended = std::min(end_of(next), now);
         next.state = *state;
         next.manager_holds = {};
         next.dependencies.clear();
         next.allocation.clear();
         if (state == JobState::finished) next.exit_status = 0;
       });
+      ends_.erase(job->id);
     }
     arrived.push_back(job);
   }
   return {std::make_shared<const Snapshot>(nodes_, queues_, std::move(arrived))};
+}
+
+Instant SimulatedCluster::end_of(const Job& job) const {
+  if (job.ended) return *job.ended;
+  if (left_.contains(job.id)) return end_of_time;
+  const auto resumed = ends_.find(job.id);
+  return resumed != ends_.end() ? resumed->second
+                                : job.started.value_or(job.submitted) + job.walltime.value_or(unlimited_walltime);
 }
 
 std::optional<JobState> SimulatedCluster::next_state(const Job& job, Instant now) const {
@@ -95,6 +103,41 @@ std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation&
     next.started = clock_();
     next.allocation = allocation;
     ++next.start_count;
+  });
+  return std::nullopt;
+}
+
+// A checkpoint saves nothing here, and so is a requeueing.
+std::optional<Refusal> SimulatedCluster::act(const Job& job, Act act, std::string_view why) {
+  const auto found = find(job.id);
+  const auto state = found ? jobs_[*found]->state : JobState::finished;
+  if (act == Act::cancel ? state == JobState::finished
+                         : state != (act == Act::resume ? JobState::suspended : JobState::running)) {
+    return Refusal{Refusal::Blame::race, "the job is not in a state for that"};
+  }
+  if (act == Act::requeue && !job.rerunnable) return Refusal{Refusal::Blame::server, "the job is not rerunnable"};
+  const auto now = clock_();
+  const auto left = left_.contains(job.id) ? left_.extract(job.id).mapped() : end_of(*jobs_[found.value_or(0)]) - now;
+  ends_.erase(job.id);
+  change(jobs_[found.value_or(0)], [&](Job& next) {
+    if (act == Act::suspend) {
+      next.state = JobState::suspended;
+      left_.emplace(job.id, left);
+    } else if (act == Act::resume) {
+      next.state = JobState::running;
+      ends_.emplace(job.id, now + left);
+    } else if (act == Act::cancel) {
+      next.state = JobState::finished;
+      next.allocation.clear();
+      next.ended = now;
+      next.exit_status = killed_by_signal;
+      next.comment = why;
+    } else {
+      next.state = JobState::queued;
+      next.allocation.clear();
+      next.started.reset();
+      next.used = {};
+    }
   });
   return std::nullopt;
 }

@@ -8,7 +8,8 @@
 
 namespace lanai::sim {
 
-// "Overloaded" and slots of unknown jobs were true of the moment of the dump, and nothing here would ever end them.
+// "Overloaded", loads and slots of unknown jobs were true of the moment of the dump, and nothing here would ever end
+// them.
 std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped);
 
 class SimulatedCluster final : public ResourceManager {
@@ -19,6 +20,8 @@ class SimulatedCluster final : public ResourceManager {
   SimulatedCluster(const Snapshot& initial, Clock clock);
 
   Reading read(bool nodes_too) override;
+  void recall_ended(Instant /*since*/, Reading& /*reading*/) override {}
+  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
@@ -26,6 +29,7 @@ class SimulatedCluster final : public ResourceManager {
 
  private:
   [[nodiscard]] std::optional<JobState> next_state(const Job& job, Instant now) const;
+  [[nodiscard]] Instant end_of(const Job& job) const;
   [[nodiscard]] bool is_met(const Dependency& dependency) const;
   [[nodiscard]] std::optional<JobIndex> find(const std::string& id) const;
   void index_jobs();
@@ -35,6 +39,8 @@ class SimulatedCluster final : public ResourceManager {
   std::vector<Queue> queues_;
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, JobIndex> by_id_;
+  std::unordered_map<std::string, Seconds> left_;  // of its walltime, when a job was suspended
+  std::unordered_map<std::string, Instant> ends_;  // of a job that was resumed
 };
 
 }  // namespace lanai::sim

@@ -13,7 +13,12 @@
 namespace lanai::torque {
 
 enum class RequestType : std::uint8_t {
+  delete_job = 6,
+  hold_job = 7,
   alter_job = 11,
+  release_job = 13,
+  rerun_job = 14,
+  signal_job = 18,
   stat_job = 19,
   stat_queue = 20,
   stat_server = 21,
@@ -32,11 +37,16 @@ class RequestWriter {
   RequestWriter& integer(std::int64_t number);
   RequestWriter& string(std::string_view text);
   RequestWriter& attributes(std::span<const Attribute> list, Operator how = Operator::set);
-  // With no extension.
-  [[nodiscard]] std::string finish() const { return bytes_ + "+0"; }
+  // Comes last, if at all.
+  RequestWriter& extension(std::string_view text) {
+    extended_ = true;
+    return integer(1).string(text);
+  }
+  [[nodiscard]] std::string finish() const { return extended_ ? bytes_ : bytes_ + "+0"; }
 
  private:
   std::string bytes_;
+  bool extended_ = false;
 };
 
 struct Reply {

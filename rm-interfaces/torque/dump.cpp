@@ -179,11 +179,12 @@ std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
   }
   const NodeReader reader{jobs};
   std::vector<Node> nodes;
+  std::vector<NodeLoad> loads;
   XmlDump{files.nodes, {"Node", "name", "pbsnodes -x"}}.read(
-      [&](const Record& record) { nodes.push_back(reader.read(record)); });
+      [&](const Record& record) { nodes.push_back(reader.read(record, loads.emplace_back())); });
   return std::make_shared<const Snapshot>(std::make_shared<const NodeList>(std::move(nodes)),
                                           files.queues.empty() ? std::vector<Queue>{} : read_queues(files.queues),
-                                          std::move(jobs));
+                                          std::move(jobs), std::move(loads));
 }
 
 }  // namespace lanai::torque

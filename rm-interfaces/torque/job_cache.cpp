@@ -49,10 +49,9 @@ JobCache::Listing JobCache::list(Connection& server) {
         newest_change_ = std::max(newest_change_, stamp.modified);
         entry.wanted = entry.wanted || !entry.settled || stamp != entry.stamp;
         // Usage grows without moving the time of change.
-        if (const auto used = parse_clock_duration(record.get("resources_used", "cput"));
-            !entry.wanted && used != entry.job->cpu_time) {
+        if (const auto used = read_consumption(record); !entry.wanted && used != entry.job->used) {
           auto job = *entry.job;
-          job.cpu_time = used;
+          job.used = used;
           entry.job = std::make_shared<const Job>(std::move(job));
         }
         if (stamp != entry.stamp) entry = {entry.job, stamp, SteadyClock::now(), false, true, poll_};

@@ -1,6 +1,7 @@
 #include "torque/job_reader.hpp"
 
 #include "base/error.hpp"
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "torque/request_reader.hpp"
 #include "torque/slots.hpp"
@@ -77,7 +78,7 @@ void read_history(const Record& record, Job& job) {
   job.earliest_start = parse_epoch(record.get("Execution_Time"));
   job.start_count = parse_integer(record.get("start_count")).value_or(0);
   job.exit_status = parse_integer(record.get("exit_status"));
-  job.cpu_time = parse_clock_duration(record.get("resources_used", "cput"));
+  job.used = read_consumption(record);
 }
 
 // Keeps the first fault, and goes on.
@@ -90,6 +91,13 @@ void attempt(Job& job, const auto& step) {
 }
 
 }  // namespace
+
+Consumption read_consumption(const Record& record) {
+  const auto cpu_time = record.get("resources_used", "cput");
+  if (cpu_time.empty() && record.get("resources_used", "mem").empty()) return {};
+  return {parse_clock_duration(cpu_time), parse_size(record.get("resources_used", "mem")).value_or(0),
+          parse_size(record.get("resources_used", "vmem")).value_or(0)};
+}
 
 Job read_job(const Record& record) {
   Job job;
@@ -106,6 +114,7 @@ Job read_job(const Record& record) {
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();
   // A waiting job may still carry the hosts and start time of an earlier attempt.
   if (!is_waiting(job.state)) job.started = parse_epoch(record.get("start_time"));
+  if (job.state == JobState::finished) job.ended = parse_epoch(record.get("comp_time"));
   if (holds_nodes(job.state)) {
     attempt(job,
             [&] { job.allocation = read_allocation(record.get("exec_host"), record.get("exec_gpus"), job.request); });
@@ -119,7 +128,7 @@ const std::vector<Attribute>& job_attributes() {
     for (const auto name :
          split("Job_Name Job_Owner euser egroup Account_Name queue queue_type job_state substate Hold_Types ctime "
                "qtime etime mtime start_time Execution_Time start_count exit_status resources_used Resource_List x "
-               "depend "
+               "depend comp_time "
                "Rerunable comment exec_host exec_gpus node_exclusive L_Request req_information")) {
       attributes.push_back({.name = std::string{name}});
     }

@@ -14,4 +14,7 @@ Job read_job(const Record& record);
 // All the attributes that read_job looks at.
 const std::vector<Attribute>& job_attributes();
 
+// From resources_used.
+Consumption read_consumption(const Record& record);
+
 }  // namespace lanai::torque

@@ -1,6 +1,8 @@
 #include "torque/node_reader.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/size.hpp"
@@ -24,13 +26,22 @@ NodeState read_state(const Record& record) {
   return has_state(record, "busy") || has_state(record, "MOM-list-not-sent") ? NodeState::overloaded : NodeState::up;
 }
 
+double parse_load(std::string_view text) {
+  double load = 0;
+  std::from_chars(text.begin(), text.end(), load, std::chars_format::fixed);
+  return std::isfinite(load) ? load : 0;
+}
+
 // What the node's own daemon last said: opsys=linux,physmem=24681188kb,size=10kb:20kb,message=ERROR: ...
-void read_status(std::string_view status, Node& node) {
+void read_status(std::string_view status, Node& node, NodeLoad& measured) {
   for (const auto item : split(status, ",")) {
     const auto [key, value] = cut(item, "=");
     if (key == "physmem") node.configured.raise_to(resource::memory, parse_size(value).value_or(0));
     if (key == "totmem") node.configured.raise_to(resource::swap, parse_size(value).value_or(0));
     if (key == "size") node.configured.raise_to(resource::disk, parse_size(cut(value, ":").second).value_or(0));
+    if (key == "size") measured.free_disk = parse_size(cut(value, ":").first);
+    if (key == "availmem") measured.free_swap = parse_size(value);
+    if (key == "loadave") measured.load = parse_load(value);
     if (key == "opsys") node.opsys = Name{value};
     if (key == "arch") node.arch = Name{value};
     if (key == "message" && value.starts_with("ERROR")) {
@@ -61,7 +72,7 @@ NodeReader::NodeReader(const Snapshot::Jobs& jobs) {
   }
 }
 
-Node NodeReader::read(const Record& record) const {
+Node NodeReader::read(const Record& record, NodeLoad& measured) const {
   Node node{.name = Name{record.name},
             .state = read_state(record),
             .features = names_in(record.get("properties"), ", "),
@@ -70,7 +81,7 @@ Node NodeReader::read(const Record& record) const {
   try {
     node.configured.add(resource::procs, read_count(record, "np", 1));
     for (const auto* const device : {"gpus", "mics"}) node.configured.add(Name{device}, read_count(record, device, 0));
-    read_status(record.get("status"), node);
+    read_status(record.get("status"), node, measured);
     account_for_slots(record, node);
   } catch (const Error& error) {
     node.state = NodeState::down;
@@ -105,6 +116,7 @@ Queue read_queue(const Record& record) {
   };
   Queue queue{.name = Name{record.name},
               .started = is_true(record.get("started")),
+              .priority = parse_integer(record.get("Priority")).value_or(0),
               .max_jobs = limit("max_running", ""),
               .max_jobs_per_user = limit("max_user_run", ""),
               .max_nodes_per_job = limit("resources_max", "nodect"),

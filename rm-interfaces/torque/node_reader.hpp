@@ -15,7 +15,7 @@ class NodeReader {
   explicit NodeReader(const Snapshot::Jobs& jobs);
 
   // Never fails: a node that cannot be understood is down, with the reason in its note.
-  [[nodiscard]] Node read(const Record& record) const;
+  [[nodiscard]] Node read(const Record& record, NodeLoad& measured) const;
 
  private:
   void account_for_slots(const Record& record, Node& node) const;

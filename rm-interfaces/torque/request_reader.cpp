@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "torque/extensions.hpp"
 
 namespace lanai::torque {
 namespace {
@@ -48,7 +49,6 @@ class RequestReader {
 
   void read() {
     job_.walltime = read_walltime(record_);
-    read_extensions();
     if (!record_.get("L_Request").empty()) {
       read_l_syntax();
     } else {
@@ -57,6 +57,7 @@ class RequestReader {
     if (request_.procs() > max_procs_per_job) throw Error{"it asks for more than {} processors", max_procs_per_job};
     read_sizes();
     read_node_demands();
+    read_extensions();
     request_.single_node = request_.groups.size() == 1 && request_.groups.front().count == 1;
   }
 
@@ -189,43 +190,20 @@ class RequestReader {
   // -l qos=high and -W x=QOS:high are the same.
   void read_extensions() {
     for (const auto& [name, resource, value] : record_.attributes) {
-      if (name == "Resource_List" && !contains(understood, resource) && !read_extension(upper(resource), value)) {
+      if (name == "Resource_List" && !contains(understood, resource) &&
+          !apply_extension(upper(resource), value, job_)) {
         job_.unapplied.push_back(fmt::format("{}={}", resource, value));
       }
     }
-    for (const auto extension : split(record_.get("x"), ";")) {
+    auto extensions = split(record_.get("x"), ";");
+    // Those about the first node come last, as they split it off from the tasks that the others shape.
+    std::ranges::stable_partition(extensions,
+                                  [](std::string_view each) { return !upper(trim(each)).starts_with('M'); });
+    for (const auto extension : extensions) {
       const auto [key, value] = cut(extension, ":=");
-      if (!read_extension(upper(trim(key)), trim(value))) job_.unapplied.push_back(fmt::format("x={}", extension));
+      if (!apply_extension(upper(trim(key)), trim(value), job_))
+        job_.unapplied.push_back(fmt::format("x={}", extension));
     }
-  }
-
-  // Returns whether all of it is applied.
-  bool read_extension(std::string_view key, std::string_view value) {
-    if (key == "QOS") {
-      job_.credentials.qos = Name{value};
-    } else if (key == "ADVRES") {
-      read_reservation(value);
-    } else if (key == "NACCESSPOLICY") {
-      request_.exclusive = request_.exclusive || upper(value) == "SINGLEJOB" || upper(value) == "SINGLETASK";
-      return upper(value) == "SINGLEJOB" || upper(value) == "SHARED";
-    } else if (key == "FLAGS") {
-      const auto flags = split(value, ",");
-      return std::ranges::count_if(flags, [&](std::string_view flag) { return read_flag(flag); }) == std::ssize(flags);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  bool read_flag(std::string_view flag) {
-    const auto [name, argument] = cut(flag, ":");
-    if (upper(name) == "ADVRES") read_reservation(argument);
-    return upper(name) == "ADVRES";
-  }
-
-  void read_reservation(std::string_view name) {
-    request_.needs_reservation = true;
-    request_.reservation = Name{name};
   }
 
   const Record& record_;

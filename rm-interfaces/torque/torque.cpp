@@ -1,15 +1,19 @@
 #include "torque/torque.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
+#include "torque/accounting.hpp"
 #include "torque/codes.hpp"
 #include "torque/node_reader.hpp"
 #include "torque/slots.hpp"
 
 namespace lanai::torque {
 namespace {
+
+constexpr std::int64_t delete_command = 1;
+constexpr std::int64_t set_command = 2;
+constexpr std::int64_t job_object = 2;
 
 bool is_listed(const Record& server, std::string_view list, std::string_view user) {
   return std::ranges::any_of(split(server.get(list), ", "),
@@ -56,11 +60,13 @@ Reading Torque::read(bool nodes_too) {
     if (nodes_too || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs)) {
       const NodeReader reader{jobs};
       std::vector<Node> nodes;
-      stat(RequestType::stat_node, [&](const Record& record) { nodes.push_back(reader.read(record)); });
+      loads_.clear();
+      stat(RequestType::stat_node,
+           [&](const Record& record) { nodes.push_back(reader.read(record, loads_.emplace_back())); });
       // The same list lets the pass keep what it knows of the nodes.
       if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
     }
-    Reading reading{std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs))};
+    Reading reading{std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs), loads_)};
     if (!is_true(server_->server().get("scheduling"))) {
       reading.warnings.emplace_back(
           "pbs_server will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server "
@@ -77,15 +83,49 @@ std::optional<Refusal> Torque::start(const Job& job, const Allocation& allocatio
   });
 }
 
-std::optional<Refusal> Torque::comment(const Job& job, std::string_view text) {
-  constexpr std::int64_t set_command = 2;
-  constexpr std::int64_t job_object = 2;
-  const std::array change{Attribute{.name = "comment", .value = std::string{text}}};
+void Torque::recall_ended(Instant since, Reading& reading) {
+  try {
+    reading.ended = read_ended_jobs(accounting_folder(config_), since);
+  } catch (const Error& error) {
+    reading.warnings.push_back(fmt::format(
+        "jobs that ended unseen are charged to their last sighting, as {}; RMCFG ACCOUNTINGDIR names the server's logs",
+        error.what()));
+  }
+}
+
+Reply Torque::manage(RequestType type, const Job& job, const Attribute& change) {
+  auto& server = connected();
+  return server.call(
+      server.request(type).integer(set_command).integer(job_object).string(job.id).attributes({&change, 1}));
+}
+
+// A hold makes the node checkpoint a job that can be, and the release then leaves it queued.
+std::optional<Refusal> Torque::act(const Job& job, Act act, std::string_view why) {
   return guarded([&] {
-    auto request = connected().request(RequestType::alter_job);
+    auto& server = connected();
+    if (act == Act::requeue) return refusal_of(server.call(server.request(RequestType::rerun_job).string(job.id)));
+    if (act == Act::checkpoint) {
+      const Attribute hold{.name = "Hold_Types", .value = "s"};
+      if (job.manager_holds.system) return std::optional{Refusal{.message = "it has a system hold already"}};
+      const auto refusal = refusal_of(manage(RequestType::hold_job, job, hold));
+      const auto release = refusal_of(manage(RequestType::release_job, job, hold));
+      return refusal ? refusal : release;
+    }
+    if (act != Act::cancel) {
+      const auto signal = act == Act::suspend ? config_.suspend_signal : "resume";
+      return refusal_of(server.call(server.request(RequestType::signal_job).string(job.id).string(signal)));
+    }
+    // The server mails the extension to the owner. The comment is for those who get no mail.
+    manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{why}});
+    auto request = server.request(RequestType::delete_job);
     return refusal_of(
-        server_->call(request.integer(set_command).integer(job_object).string(job.id).attributes(change)));
+        server.call(request.integer(delete_command).integer(job_object).string(job.id).attributes({}).extension(why)));
   });
+}
+
+std::optional<Refusal> Torque::comment(const Job& job, std::string_view text) {
+  return guarded(
+      [&] { return refusal_of(manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{text}})); });
 }
 
 // A restarted server may have other jobs under the same ids and other nodes, so nothing is carried over.

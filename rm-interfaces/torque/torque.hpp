@@ -13,12 +13,15 @@ class Torque final : public ResourceManager {
   Torque(ManagerConfig config, const StopFlag* stop) : config_{std::move(config)}, stop_{stop} {}
 
   Reading read(bool nodes_too) override;
+  void recall_ended(Instant since, Reading& reading) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
+  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
  private:
   template <typename Call>
   auto guarded(const Call& call);
+  Reply manage(RequestType type, const Job& job, const Attribute& change);
   void connect();
   Connection& connected();
   void stat(RequestType type, const RecordVisitor& visit);
@@ -28,6 +31,7 @@ class Torque final : public ResourceManager {
   std::unique_ptr<Connection> server_;
   JobCache jobs_;
   std::shared_ptr<const NodeList> nodes_;
+  std::vector<NodeLoad> loads_;
 };
 
 }  // namespace lanai::torque

@@ -31,6 +31,10 @@ std::optional<std::int64_t> parse_size(std::string_view text) {
   return static_cast<std::int64_t>(std::min(number, static_cast<double>(largest_size)));
 }
 
+std::optional<std::int64_t> parse_megabytes(std::string_view text) {
+  return parse_size(parse_integer(text) ? std::string{text} + "mb" : std::string{text});
+}
+
 std::string format_size(std::int64_t bytes) {
   if (bytes < 1024) return bytes == 0 ? "0" : fmt::format("{}B", bytes);
   auto number = static_cast<double>(bytes) / 1024;

@@ -40,6 +40,11 @@ std::optional<Seconds> parse_clock_duration(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<Seconds> parse_maui_duration(std::string_view text) {
+  const auto duration = parse_clock_duration(text);
+  return duration && std::ranges::count(text, ':') == 1 ? std::min(*duration * 60, forever) : duration;
+}
+
 std::optional<Instant> parse_epoch(std::string_view text) {
   constexpr std::int64_t year_10000 = 253'402'300'800;
   const auto seconds = parse_integer(text);

@@ -1,6 +1,7 @@
 // Instants and durations, in whole seconds, and the ways Maui and PBS write them.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -24,8 +25,28 @@ constexpr Instant from_epoch(std::int64_t seconds) { return Instant{Seconds{seco
 constexpr std::int64_t to_epoch(Instant instant) { return instant.time_since_epoch().count(); }
 Instant wall_clock_now();
 
+// The end of what has none.
+inline constexpr Instant end_of_time = Instant{3 * forever};
+
+// From `start` up to, but not including, `end`.
+struct Window {
+  Instant start;
+  Instant end;
+
+  [[nodiscard]] Seconds length() const { return end - start; }
+  [[nodiscard]] bool contains(Instant instant) const { return start <= instant && instant < end; }
+  [[nodiscard]] Seconds overlap(Window other) const {
+    return std::max(std::min(end, other.end) - std::max(start, other.start), Seconds{0});
+  }
+  [[nodiscard]] bool meets(Window other) const { return start < other.end && other.start < end; }
+
+  friend bool operator==(Window, Window) = default;
+};
+
 // [[[DD:]HH:]MM:]SS. A field may exceed its usual range; a total above `forever` is cut to it.
 std::optional<Seconds> parse_clock_duration(std::string_view text);
+// The same, but two fields are hours and minutes, as Maui reads them.
+std::optional<Seconds> parse_maui_duration(std::string_view text);
 // Seconds since 1970, up to the year 9999.
 std::optional<Instant> parse_epoch(std::string_view text);
 

@@ -25,12 +25,17 @@ std::string bracketed(const std::vector<std::string>& words) {
   return words.empty() ? "[NONE]" : "[" + join(words, "][") + "]";
 }
 
+std::string_view partition_of(const JobDetail& job) {
+  return job.partition.empty() ? "DEFAULT" : std::string_view{job.partition};
+}
+
 std::string flags(const JobDetail& job, std::string_view separator) {
   std::vector<std::string> words;
   if (std::ranges::any_of(job.request, [](const auto& part) { return !part.host.empty(); }))
     words.emplace_back("HOSTLIST");
   if (job.backfilled) words.emplace_back("BACKFILL");
   if (job.rerunnable) words.emplace_back("RESTARTABLE");
+  words.insert(words.end(), job.flags.begin(), job.flags.end());
   return std::string{or_none(join(words, separator))};
 }
 
@@ -68,7 +73,7 @@ void print_part(const JobDetail& job, std::size_t number, bool verbose) {
   const auto procs = procs_each(part);
   const auto size = [&](std::string_view resource) { return format_size(amount(part, resource) / procs); };
   fmt::print("\nReq[{}]  TaskCount: {}  Partition: {}\n", number, part.tasks * procs,
-             is_active(job) ? "DEFAULT" : "ALL");
+             is_active(job) ? partition_of(job) : "ALL");
   fmt::print("Network: [NONE]  Memory >= {}  Disk >= {}  Swap >= {}\n", size("memory"), size("disk"), size("swap"));
   fmt::print("Opsys: {}  Arch: {}  Features: {}\n", or_none(job.opsys), or_none(job.arch), bracketed(part.features));
   std::string sizes;
@@ -114,7 +119,7 @@ void print_holds(const JobDetail& job) {
 void print_obstacle(const JobDetail& job) {
   if (is_active(job) || job.state == "finished") return;
   if (job.state == "idle" || job.state == "reserved") {
-    fmt::print("job cannot run in partition DEFAULT ({})\n", job.message);
+    fmt::print("job cannot run in partition {} ({})\n", partition_of(job), job.message);
     return;
   }
   auto cause = job.maui_state == "Idle" ? job.message : fmt::format("non-idle state '{}'", job.maui_state);
@@ -144,9 +149,9 @@ void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
   for (std::size_t number = 0; number < job.request.size(); ++number) print_part(job, number, verbose);
   if (is_active(job)) print_nodes("Allocated Nodes:", job.nodes);
   if (verbose && job.state == "reserved") print_nodes("Reserved Nodes:", job.nodes);
-  fmt::print(
-      "\n\nIWD: [NONE]  Executable:  [NONE]\nBypass: {}  StartCount: {}\nPartitionMask: [ALL]\nFlags:       {}\n",
-      job.bypass_count, job.start_count, flags(job, " "));
+  fmt::print("\n\nIWD: [NONE]  Executable:  [NONE]\nBypass: {}  StartCount: {}\nPartitionMask: {}\nFlags:       {}\n",
+             job.bypass_count, job.start_count, job.partition_mask.empty() ? "[ALL]" : bracketed(job.partition_mask),
+             flags(job, " "));
   print_host_list(job);
   fmt::print("\n");
   if (job.start && job.state != "finished" && job.state != "suspended") {

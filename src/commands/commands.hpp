@@ -10,8 +10,12 @@ int checkjob(Arguments& arguments);
 int parameters(Arguments& arguments);
 int plan(Arguments& arguments);
 int releasehold(Arguments& arguments);
+int releaseres(Arguments& arguments);
 int sethold(Arguments& arguments);
+int setres(Arguments& arguments);
+int setspri(Arguments& arguments);
 int showq(Arguments& arguments);
+int showres(Arguments& arguments);
 int simulate(Arguments& arguments);
 int wake(Arguments& arguments);
 

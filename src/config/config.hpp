@@ -1,97 +1,42 @@
-// A site's maui.cfg as plain values. Every default is written here, and only here.
+// A site's maui.cfg as plain values. Every default is written here or in the headers below, and only there.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "base/time.hpp"
+#include "config/credential_policy.hpp"
+#include "config/node_policy.hpp"
+#include "config/priority_config.hpp"
+#include "model/intervention.hpp"
 #include "model/manager_config.hpp"
-#include "model/origin.hpp"
-#include "model/verdict.hpp"
+#include "model/reservation.hpp"
 
 namespace lanai {
 
-inline const Name default_name{"DEFAULT"};
-inline constexpr Amount unlimited = std::numeric_limits<Amount>::max();
-
-template <typename Value>
-using Maybe = std::optional<Sourced<Value>>;
-
-struct Limit {
-  std::optional<Amount> soft;
-  Amount hard = unlimited;
-
-  [[nodiscard]] Amount at(LimitLevel level) const {
-    return level == LimitLevel::soft ? std::min(soft.value_or(hard), hard) : hard;
-  }
-};
-
-struct QosList {
-  enum class Rule : std::uint8_t { adds, ceiling, alone };  // no suffix, & and ^
-  std::vector<Name> names;
-  Rule rule = Rule::adds;
-};
-
-// What USERCFG, GROUPCFG, ACCOUNTCFG, CLASSCFG, QOSCFG or SYSCFG says about one name.
-struct CredentialPolicy {
-  Maybe<Limit> max_jobs;
-  Maybe<Limit> max_procs;
-  Maybe<Limit> max_jobs_per_user;
-  Maybe<Limit> max_procs_per_user;
-  Maybe<Amount> max_nodes_per_job;
-  Maybe<Amount> max_procs_per_job;
-  Maybe<Seconds> max_walltime;
-  Maybe<Seconds> default_walltime;
-  Maybe<QosList> qos_list;
-  Maybe<Name> default_qos;
-};
-
-class CredentialPolicies {
- public:
-  CredentialPolicy& of(CredentialKind kind, Name who) { return by_kind_.at(static_cast<std::size_t>(kind))[who]; }
-
-  // What is set for exactly this name, or null.
-  template <typename Value>
-  [[nodiscard]] const Sourced<Value>* own(CredentialKind kind, Name who, Maybe<Value> CredentialPolicy::* field) const {
-    const auto& policies = by_kind_.at(static_cast<std::size_t>(kind));
-    const auto entry = policies.find(who);
-    if (entry == policies.end()) return nullptr;
-    const auto& setting = entry->second.*field;
-    return setting ? &*setting : nullptr;
-  }
-
-  // Its own, or else what [DEFAULT] says. Null for a job that lacks this kind of credential.
-  template <typename Value>
-  [[nodiscard]] const Sourced<Value>* find(CredentialKind kind, Name who,
-                                           Maybe<Value> CredentialPolicy::* field) const {
-    if (who.empty()) return nullptr;
-    const auto* setting = own(kind, who, field);
-    return setting != nullptr ? setting : own(kind, default_name, field);
-  }
-
- private:
-  std::array<std::unordered_map<Name, CredentialPolicy>, credential_kinds.size()> by_kind_;
-};
-
-// Whole nodes, kept for good for the jobs that its lists admit.
 struct StandingReservation {
-  Name name;
-  Sourced<std::vector<std::string>> hosts;  // node expressions
-  std::vector<std::pair<CredentialKind, Name>> admits;
+  enum class Period : std::uint8_t { day, week, infinity };
+
+  ReservationRules rules;
+  Period period = Period::day;
+  std::int64_t depth = 2;
+  std::array<bool, 7> days{true, true, true, true, true, true, true};  // from Sunday
+  // From the period's first midnight. An end that is not after the start lies in the next period.
+  Seconds start_of_day{};
+  Seconds end_of_day{};
+  Seconds start_of_week{};
+  Seconds end_of_week{};
 };
 
 enum class ServerMode : std::uint8_t { normal, test, simulation, unsupported };
-enum class BackfillPolicy : std::uint8_t { none, first_fit, best_fit, greedy };
+enum class BackfillPolicy : std::uint8_t { none, first_fit, best_fit, greedy, preempt };
+enum class BackfillOrder : std::uint8_t { queue, duration };
 enum class BackfillMetric : std::uint8_t { procs, seconds, proc_seconds, nodes };
 enum class ReservationPolicy : std::uint8_t { current_highest, highest, never };
-enum class NodeOrder : std::uint8_t { last_available, first_available, min_resource };
-enum class Accrual : std::uint8_t { always, queue_policy, full_policy };
+enum class Threshold : std::uint8_t { none, bypasses, queue_time, expansion };
 
 // As recorded, or so as to keep a backlog of so many jobs or processor-seconds.
 enum class Arrivals : std::uint8_t { as_recorded, by_jobs, by_proc_seconds };
@@ -111,16 +56,6 @@ struct LogConfig {
   std::int64_t roll_depth = 1;
 };
 
-struct PriorityConfig {
-  std::int64_t service_weight = 1;
-  std::int64_t service_cap = 0;
-  Sourced<std::int64_t> queue_time_weight{1, {}};
-  std::int64_t queue_time_cap = 0;
-  bool allow_negative = false;
-  Sourced<bool> reject_negative;
-  Accrual accrual = Accrual::queue_policy;
-};
-
 struct DeferralConfig {
   Sourced<Seconds> time{std::chrono::hours{1}, {}};
   Sourced<std::int64_t> count{24, {}};
@@ -132,6 +67,43 @@ struct BackfillConfig {
   BackfillMetric metric = BackfillMetric::procs;
   Sourced<std::int64_t> depth;  // 0 for all
   std::int64_t max_schedules = 10'000;
+  BackfillOrder order = BackfillOrder::queue;  // under PREEMPT
+  Sourced<Amount> chunk_size;
+  Seconds chunk_duration{};
+
+  [[nodiscard]] bool gathers_chunks() const {
+    return policy.value == BackfillPolicy::first_fit && chunk_size.value > 0 && chunk_duration > Seconds{0};
+  }
+};
+
+// How many jobs of some QOS may have a reservation.
+struct Bucket {
+  std::int64_t number = 0;
+  Sourced<std::int64_t> depth;
+  Maybe<std::vector<Name>> qos;  // none for all that no other bucket names
+};
+
+// One word of RESOURCELIMITPOLICY.
+struct UseLimit {
+  Name resource;
+  Act act = Act::requeue;
+  Seconds grace{};
+  bool only_if_others_wait = false;
+  Origin origin;
+};
+
+struct EnforcementConfig {
+  Sourced<Seconds> overrun{Seconds{600}, {}};  // `forever` never cancels
+  Maybe<Seconds> max_start_time;
+  std::vector<UseLimit> use_limits;
+  Seconds least_suspension{};
+};
+
+struct ProgramConfig {
+  std::string folder = "tools";
+  std::string notification;
+  std::string feedback;
+  Seconds timeout{30};
 };
 
 struct Config {
@@ -153,15 +125,20 @@ struct Config {
   Seconds aggregation_time{0};
 
   PriorityConfig priority;
+  FairshareConfig fairshare;
   DeferralConfig deferral;
   BackfillConfig backfill;
   Sourced<ReservationPolicy> reservation_policy;
-  Sourced<std::int64_t> reservation_depth{1, {}};
+  std::vector<Bucket> buckets{{.depth = {1, {}}}};  // by number
+  Sourced<Threshold> threshold;
+  std::int64_t threshold_value = 0;
+  Sourced<std::optional<Act>> preemption{Act::requeue, {}};
+  EnforcementConfig enforcement;
+  ProgramConfig programs;
 
-  NodeOrder node_order = NodeOrder::last_available;
+  NodeConfig nodes;
   Sourced<bool> exact_node;
   Sourced<bool> exact_proc;
-  Sourced<bool> single_job_nodes;
   Sourced<bool> multi_part_jobs;
   bool anchored_node_expressions = true;
 
@@ -171,7 +148,15 @@ struct Config {
   CredentialPolicies credentials;
   std::unordered_set<Name> known_qos{default_name};
   std::vector<StandingReservation> standing_reservations;
+  bool anyone_reserves = false;
 
+  [[nodiscard]] bool makes_reservations() const {
+    return backfill.policy.value != BackfillPolicy::none && backfill.policy.value != BackfillPolicy::preempt &&
+           reservation_policy.value != ReservationPolicy::never;
+  }
+  [[nodiscard]] bool acts_on_bypasses() const {
+    return priority[Factor::bypasses].weight != 0 || threshold.value == Threshold::bypasses;
+  }
   // Only the first is used.
   [[nodiscard]] ManagerConfig manager() const { return managers.empty() ? ManagerConfig{} : managers.front(); }
 };

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <tuple>
 
 #include "base/text.hpp"
 #include "config/lexer.hpp"
 #include "config/old_names.hpp"
-#include "config/parameters.hpp"
-#include "config/value.hpp"
+#include "config/readers.hpp"
 
 namespace lanai {
 namespace {
@@ -40,49 +38,12 @@ std::optional<std::string_view> working_spelling(const Setting& setting) {
   return nearest(setting.attribute.empty() ? setting.name : setting.attribute, candidates);
 }
 
-std::string line_to_write(const Setting& setting) {
-  const auto [name, index] = cut(cut(setting.label, " ").first, "[");
-  const auto head = upper(name) + (index.empty() ? "" : "[") + std::string{index};
-  if (setting.attribute.empty() || setting.old_name) return fmt::format("{} {}", head, setting.value);
-  return fmt::format("{} {}={}", head, setting.attribute, setting.value);
-}
-
-// The standing reservations that need more than Lanai has. Half of one would be worse than none.
-std::set<std::string> unapplied_reservations(const std::vector<Setting>& settings) {
-  struct Traits {
-    bool permanent = false;
-    bool named_nodes = false;
-    bool plain = true;
-  };
-  std::map<std::string, Traits> all;
-  for (const auto& setting : settings) {
-    const auto* parameter = find_parameter(setting);
-    if (setting.name != "SRCFG" || parameter == nullptr) continue;
-    auto& traits = all[setting.index];
-    if (setting.attribute == "PERIOD") traits.permanent = upper(setting.value) == "INFINITY";
-    if (setting.attribute == "HOSTLIST") traits.named_nodes = true;
-    if (parameter->support == Support::restriction) traits.plain = false;
-    const auto has_modifier = [](std::string_view entry) {
-      return entry.starts_with('!') || std::string_view{"*!=-"}.find(entry.back()) != std::string_view::npos;
-    };
-    if (parameter->grants_rights && std::ranges::any_of(split(setting.value, ",:| "), has_modifier)) {
-      traits.plain = false;
-    }
-  }
-  std::set<std::string> names;
-  for (const auto& [name, traits] : all) {
-    if (!traits.permanent || !traits.named_nodes || !traits.plain) names.insert(name);
-  }
-  return names;
-}
-
 class Loader {
  public:
   explicit Loader(LoadedConfig& result) : result_{result} {}
 
   void apply(std::vector<Setting> settings) {
     modernise(settings);
-    unapplied_reservations_ = unapplied_reservations(settings);
     for (const auto& setting : settings) {
       if (setting.name == "QOSCFG") result_.config.known_qos.emplace(setting.index);
       try {
@@ -92,6 +53,8 @@ class Loader {
         result_.diagnostics.back().unsafe = refusal.unsafe;
       }
     }
+    finish_nodes(result_.config.nodes);
+    check_reservations(result_.config, result_.diagnostics);
   }
 
  private:
@@ -123,30 +86,17 @@ class Loader {
     value.refuse(Severity::warning, message);
   }
 
-  void check_applicable(const Parameter& parameter, Value& value) const {
+  static void check_applicable(const Parameter& parameter, const Value& value) {
     const auto& setting = value.setting();
-    if (setting.name == "SRCFG" && unapplied_reservations_.contains(setting.index)) {
-      Config unused;
-      parameter.read(unused, value);
-      value.refuse_restriction(fmt::format("not applied: {}", parameters_by_key().at("SRCFG.DAYS")->text));
+    if (parameter.sensitive) value.require_mauis_spelling();
+    if (parameter.takes_brackets) return;
+    if (setting.attribute.empty() && !setting.is_global()) {
+      value.refuse(Severity::warning, "not applied: this holds for all partitions, so write it without an index");
     }
-    if (parameter.grants_rights && !setting.misspelling.empty()) {
-      value.refuse(Severity::warning, fmt::format("has no effect: Maui skipped it for {}, and it grants rights; to "
-                                                  "apply it, write this in column 1: {}",
-                                                  setting.misspelling, line_to_write(setting)));
-    }
-    const bool global =
-        setting.index.empty() || setting.index == "0" || setting.index == "ALL" || setting.index == default_name.view();
-    if (setting.attribute.empty() && !global) {
-      value.refuse(Severity::warning, "not applied: there are no partitions or reservation buckets");
-    }
-    if (!setting.qualifier.empty() && setting.attribute != "MAXJOB" && setting.attribute != "MAXPROC") {
-      value.refuse(Severity::warning, "has no effect, as in Maui");
-    }
+    if (!setting.qualifier.empty()) value.refuse(Severity::warning, "has no effect, as in Maui");
   }
 
   LoadedConfig& result_;
-  std::set<std::string> unapplied_reservations_;
 };
 
 // Files in the order they were first mentioned, then lines.

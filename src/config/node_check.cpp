@@ -61,14 +61,19 @@ void check_expression(const std::string& text, const Origin& origin, bool anchor
 
 Diagnostics check_node_expressions(const Config& config, const NodeList& nodes) {
   Diagnostics diagnostics;
+  for (const auto& [name, policy] : config.nodes.named) {
+    if (!nodes.find(name))
+      diagnostics.push_back(
+          diagnose(policy.origin, Severity::warning, fmt::format("NODECFG: there is no node {}", name.view())));
+  }
   if (config.standing_reservations.empty()) return diagnostics;
   const NameSearch names{nodes};
   for (const auto& reservation : config.standing_reservations) {
-    for (const auto& text : reservation.hosts.value) {
+    for (const auto& text : reservation.rules.hosts) {
       try {
-        check_expression(text, reservation.hosts.origin, config.anchored_node_expressions, names, diagnostics);
+        check_expression(text, reservation.rules.origin, config.anchored_node_expressions, names, diagnostics);
       } catch (const Error& error) {
-        diagnostics.push_back(diagnose(reservation.hosts.origin, Severity::error, error.what()));
+        diagnostics.push_back(diagnose(reservation.rules.origin, Severity::error, error.what()));
       }
     }
   }

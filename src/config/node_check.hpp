@@ -3,6 +3,7 @@
 
 #include "config/config.hpp"
 #include "config/diagnostic.hpp"
+#include "model/snapshot.hpp"
 
 namespace lanai {
 

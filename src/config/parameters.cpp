@@ -1,8 +1,22 @@
 #include "config/parameters.hpp"
 
 #include "base/text.hpp"
+#include "config/readers.hpp"
 
 namespace lanai {
+
+std::span<const Parameter> applied_parameters() {
+  static const auto table = [] {
+    std::vector<Parameter> all;
+    for (const auto part : {daemon_parameters, manager_parameters, priority_parameters, fairshare_parameters,
+                            limit_parameters, access_parameters, order_parameters, intervention_parameters,
+                            node_parameters, reservation_parameters, simulation_parameters}) {
+      std::ranges::copy(part(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return table;
+}
 
 const std::map<std::string, const Parameter*, std::less<>>& parameters_by_key() {
   static const auto by_key = [] {

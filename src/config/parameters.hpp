@@ -28,8 +28,9 @@ struct Parameter {
   std::string_view names;     // blank-separated, all read alike
   Support support = Support::applied;
   Reader read = nullptr;
-  std::string_view text;  // what it does, or why it does not
-  bool grants_rights = false;
+  std::string_view text;        // what it does, or why it does not
+  bool sensitive = false;       // it grants rights or acts on running jobs, and so must be spelt as Maui wanted
+  bool takes_brackets = false;  // its reader deals with an [index] on a plain name, or a [qualifier] on an attribute
 };
 
 inline constexpr std::string_view credential_families = "USERCFG GROUPCFG ACCOUNTCFG CLASSCFG QOSCFG SYSCFG";

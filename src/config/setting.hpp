@@ -26,6 +26,8 @@ struct Setting {
 
   // Its name in the table of parameters: DEFERTIME, USERCFG.MAXJOB.
   [[nodiscard]] std::string key() const { return attribute.empty() ? name : name + "." + attribute; }
+  // For a plain parameter: whether it is about no partition in particular.
+  [[nodiscard]] bool is_global() const { return index.empty() || index == "0" || index == "ALL" || index == "DEFAULT"; }
 };
 
 }  // namespace lanai

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/size.hpp"
 #include "base/text.hpp"
 
 namespace lanai {
@@ -44,6 +45,20 @@ void Value::refuse(Severity severity, std::string_view message) const {
 void Value::refuse_restriction(std::string_view message) const {
   const bool enforced = setting_.misspelling.empty() && !keyword_misspelt_;
   throw SettingRefused{Severity::warning, fmt::format("{}: {}", setting_.label, message), enforced};
+}
+
+void Value::require_mauis_spelling(std::string_view keywords) const {
+  const bool lower_case = keywords != upper(keywords);
+  if (setting_.misspelling.empty() && !lower_case) return;
+  const auto [name, index] = cut(cut(setting_.label, " ").first, "[");
+  auto line = upper(name) + (index.empty() ? "" : "[") + std::string{index} + ' ';
+  if (!setting_.attribute.empty() && !setting_.old_name) line += setting_.attribute + '=';
+  line += upper(keywords) + setting_.value.substr(keywords.size());
+  refuse(
+      Severity::warning,
+      fmt::format("has no effect: Maui skipped it for {}, and it grants rights or acts on running jobs; to apply it, "
+                  "write this in column 1: {}",
+                  lower_case ? "its lower-case letters" : setting_.misspelling, line));
 }
 
 std::vector<std::string> Value::words() {
@@ -98,24 +113,21 @@ std::int64_t Value::integer(std::int64_t least, std::int64_t most) {
 
 std::uint16_t Value::port() { return static_cast<std::uint16_t>(integer(0, UINT16_MAX)); }
 
-double Value::real() {
-  const auto text = word();
-  const std::string_view digits = text;
+double Value::real(std::string_view text) const {
   double number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error == std::errc{} && end == digits.end() && std::isfinite(number)) return number;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc{} && end == text.end() && std::isfinite(number)) return number;
   refuse(Severity::error, fmt::format("'{}' is not a number{}", text,
                                       text.find(',') != std::string::npos ? "; write a point, not a comma" : ""));
 }
 
-Seconds Value::parse_duration(std::string_view text) const {
+Seconds Value::duration_in(std::string_view text) const {
   if (equal_ignoring_case(text, "INFINITY")) return forever;
   if (text == "-1") return Seconds{-1};
-  if (const auto duration = parse_clock_duration(text)) {
+  if (const auto duration = parse_maui_duration(text)) {
     if (std::ranges::count(text, ':') != 1) return *duration;
-    const auto as_hours = std::min(*duration * 60, forever);
     report(Severity::warning, fmt::format("{0} means hours and minutes, as in Maui; write {0}:00 or 00:{0}", text));
-    return as_hours;
+    return *duration;
   }
   const auto duration = parse_duration_with_unit(text);
   if (!duration) refuse(Severity::error, fmt::format("'{}' is not a duration; write [[DD:]HH:MM:]SS, 90m or 1h", text));
@@ -126,7 +138,7 @@ Seconds Value::parse_duration(std::string_view text) const {
 
 Seconds Value::duration(Seconds least) {
   const auto text = word();
-  const auto result = parse_duration(text);
+  const auto result = duration_in(text);
   if (result >= least) return result;
   refuse(Severity::error, fmt::format("{} is below the least possible value, {} s", text, least.count()));
 }
@@ -141,15 +153,17 @@ bool Value::boolean() {
   return *result;
 }
 
-void Value::limit_into(Maybe<Limit>& limit) {
+void Value::limit_into(Maybe<Limit>& limit, Amount unit) {
   if (setting_.part == Setting::Part::on_off) {
     if (!boolean()) limit.reset();
     return;
   }
   const auto text = word();
   const auto read = [&](std::string_view piece) {
+    const bool has_unit = unit == megabyte && !piece.empty() && !is_digit(piece.back());
+    if (const auto size = has_unit ? parse_size(piece) : std::nullopt) return *size;
     const auto number = parse_c_integer(piece);
-    return number < 0 ? unlimited : number;
+    return number < 0 || number > unlimited / unit ? unlimited : number * unit;
   };
   const auto [first, second] = cut(text, ",");
   const bool pair = first.size() < text.size();

@@ -37,11 +37,15 @@ class Value {
   [[nodiscard]] std::vector<Name> names() const;
   std::int64_t integer(std::int64_t least = -unlimited, std::int64_t most = unlimited);
   std::uint16_t port();
-  double real();
+  double real() { return real(word()); }
   Seconds duration(Seconds least = {});
+  // These two read a part of the value.
+  [[nodiscard]] double real(std::string_view text) const;
+  [[nodiscard]] Seconds duration_in(std::string_view text) const;
   bool boolean();
   // Changes the part of `limit` that the setting names. 0 unsets it, and a negative number is no limit.
-  void limit_into(Maybe<Limit>& limit);
+  // Numbers count in `unit`; where that is a megabyte, they may bring their own.
+  void limit_into(Maybe<Limit>& limit, Amount unit = 1);
   // A bound on one job. 0 and negative numbers are no bound.
   Maybe<Amount> bound();
   Maybe<Seconds> duration_bound();
@@ -50,12 +54,13 @@ class Value {
   std::string keyword(std::string_view known);
   std::string keyword(std::string_view known, std::string_view text);
 
-  // A keyword's meaning. Those in `pending` are Maui's, but not applied.
+  // A keyword's meaning. Those in `pending` are Maui's, but not applied. By default it is the whole value that is read.
   template <typename Meaning>
-  Meaning choice(std::initializer_list<std::pair<std::string_view, Meaning>> meanings, std::string_view pending = "") {
+  Meaning choice(std::initializer_list<std::pair<std::string_view, Meaning>> meanings, std::string_view pending = "",
+                 std::optional<std::string_view> text = {}) {
     std::string known;
     for (const auto& meaning : meanings) known.append(meaning.first).append(" ");
-    const auto chosen = keyword(known.append(pending));
+    const auto chosen = keyword(known.append(pending), text ? std::string{*text} : word());
     for (const auto& [spelling, meaning] : meanings) {
       if (spelling == chosen) return meaning;
     }
@@ -67,6 +72,10 @@ class Value {
     return {std::move(value), setting_.origin};
   }
 
+  // For what grants rights, or cancels or preempts jobs: refuses the line if Maui skipped it, or would have skipped
+  // `keywords`, for the spelling.
+  void require_mauis_spelling(std::string_view keywords = "") const;
+
   void report(Severity severity, std::string_view message) const;
   [[noreturn]] void refuse(Severity severity, std::string_view message) const;
   // For a restriction that Lanai lacks. It makes a switch from Maui unsafe, unless Maui skipped the line too.
@@ -74,7 +83,6 @@ class Value {
 
  private:
   [[nodiscard]] std::int64_t parse_c_integer(std::string_view text) const;
-  [[nodiscard]] Seconds parse_duration(std::string_view text) const;
 
   const Setting& setting_;
   Diagnostics& diagnostics_;

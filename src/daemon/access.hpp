@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "config/config.hpp"
+#include "model/job.hpp"
 
 namespace lanai {
 
@@ -16,7 +17,8 @@ class Caller {
   [[nodiscard]] const std::string& name() const { return user_; }
   [[nodiscard]] bool owns(const Job& job) const;
   [[nodiscard]] bool may_inspect(const Job& job) const { return level_ <= 3 || owns(job); }
-  [[nodiscard]] bool may_hold_any_job() const { return level_ <= 2; }
+  // Any job, and any reservation.
+  [[nodiscard]] bool may_manage() const { return level_ <= 2; }
 
  private:
   std::string user_;

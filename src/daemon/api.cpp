@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "daemon/access.hpp"
 #include "daemon/job_expression.hpp"
+#include "daemon/reservation_order.hpp"
 #include "explain/json.hpp"
 #include "explain/reporter.hpp"
 
@@ -69,7 +70,7 @@ HoldChange change_of(const HoldRequest& request, const Caller& caller) {
 
 // An owner's plain releasehold is enough where a user hold is all that there is.
 void authorise(HoldChange& change, const Caller& caller, const View& view, const std::set<JobIndex>& jobs) {
-  if (caller.may_hold_any_job()) return;
+  if (caller.may_manage()) return;
   const auto has_more = [&](JobIndex index) {
     const auto& record = view.record(index);
     return record.system_hold || record.batch_hold || record.deferral;
@@ -86,7 +87,7 @@ void authorise(HoldChange& change, const Caller& caller, const View& view, const
 // A pattern picks among the jobs that the caller may change. A job that is named must be one of them.
 void add_jobs(const View& view, const std::string& expression, const Caller& caller, std::set<JobIndex>& chosen) {
   auto [jobs, by_id, unknown] = select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns);
-  const auto is_foreign = [&](JobIndex index) { return !caller.may_hold_any_job() && !caller.owns(view.job(index)); };
+  const auto is_foreign = [&](JobIndex index) { return !caller.may_manage() && !caller.owns(view.job(index)); };
   for (const auto index : jobs) {
     const auto id = view.job(index).short_id();
     if (by_id && is_foreign(index))
@@ -97,12 +98,33 @@ void add_jobs(const View& view, const std::string& expression, const Caller& cal
   if (jobs.empty() && expression != "ALL") {
     throw Rejection{Http::not_found, "invalid job expression received ({}): {} matches no job{}, so nothing is changed",
                     expression, unknown.empty() ? "it" : unknown,
-                    caller.may_hold_any_job() ? "" : " of " + caller.name() + "'s"};
+                    caller.may_manage() ? "" : " of " + caller.name() + "'s"};
   }
   chosen.insert(jobs.begin(), jobs.end());
 }
 
-std::string some_jobs(std::vector<std::string> ids) {
+void require_manager(const Caller& caller, std::string_view deed) {
+  if (caller.may_manage()) return;
+  throw Rejection{Http::forbidden, "user {} is not authorized to {}; that takes ADMIN1 or ADMIN2", caller.name(), deed};
+}
+
+std::vector<std::string> jobs_running_into(const Reservation& reservation, const View& view) {
+  std::set<Name> nodes;
+  for (const auto& holding : reservation.nodes) nodes.insert(holding.node);
+  std::vector<std::string> ids;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    const auto& job = view.job(index);
+    const auto* allocation = present_allocation(job, &view.record(index));
+    const auto end =
+        expected_end(job, &view.record(index), view.decision(index).walltime, view.config(), view.plan().now);
+    if (allocation == nullptr || end <= reservation.window.start) continue;
+    if (std::ranges::any_of(*allocation, [&](const Share& share) { return nodes.contains(share.node); }))
+      ids.emplace_back(job.short_id());
+  }
+  return ids;
+}
+
+std::string some_ids(std::vector<std::string> ids) {
   constexpr std::size_t most = 5;
   const auto count = ids.size();
   if (count > most) {
@@ -122,6 +144,8 @@ ApiResponse Api::handle(const ApiRequest& request) const {
     return {.body = route(request)};
   } catch (const Rejection& rejection) {
     return failure(rejection.status, rejection);
+  } catch (const NotSaved& error) {
+    return failure(Http::unavailable, error);
   } catch (const Error& error) {
     return failure(Http::bad_request, error);
   } catch (const std::exception& error) {
@@ -135,6 +159,14 @@ std::string Api::route(const ApiRequest& request) const {
   if (request.path.starts_with(job_prefix))
     return show_job(request, std::string_view{request.path}.substr(job_prefix.size()));
   if (request.path == "/v1/holds") return change_holds(request);
+  if (request.path == "/v1/priorities") return set_priority(request);
+  if (request.path == "/v1/reservations/release") return release(request);
+  if (request.path == "/v1/reservations" && request.method != "GET") return reserve(request);
+  if (request.path == "/v1/reservations") {
+    expect(request, "GET");
+    const auto status = current_status();
+    return to_json(Answer<ReservationReport>{circumstances(status), Reporter{*status.view}.reservations()});
+  }
   if (request.path != "/v1/wake") throw Rejection{Http::not_found, "there is no route {}", request.path};
   expect(request, "POST");
   services_.wake();
@@ -170,11 +202,7 @@ std::string Api::show_job(const ApiRequest& request, std::string_view id) const 
 std::string Api::change_holds(const ApiRequest& request) const {
   expect(request, "POST");
   const auto wanted = from_json<HoldRequest>(request.body);
-  const auto status = status_knowing([&](const View& view) {
-    return std::ranges::none_of(wanted.jobs, [&](const std::string& expression) {
-      return select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns).jobs.empty();
-    });
-  });
+  const auto status = status_knowing_jobs(wanted.jobs);
   const auto& view = *status.view;
   const Caller caller{request.user, view.config(), daemon_user_};
   auto change = change_of(wanted, caller);
@@ -193,14 +221,94 @@ std::string Api::change_holds(const ApiRequest& request) const {
   auto& notices = answer.circumstances.notices;
   try {
     if (const auto too_late = services_.change_holds(change, jobs); !too_late.empty()) {
-      notices.push_back(some_jobs(too_late) + " had been started already; a hold does not stop a running job");
+      notices.push_back(some_ids(too_late) + " had been started already; a hold does not stop a running job");
     }
   } catch (const Error& error) {
     throw Rejection{Http::unavailable, "{}", error.what()};
   }
   if (!held_in_manager.empty())
-    notices.push_back("PBS itself still holds " + some_jobs(held_in_manager) + "; see checkjob");
+    notices.push_back("PBS itself still holds " + some_ids(held_in_manager) + "; see checkjob");
   return to_json(answer);
+}
+
+std::string Api::set_priority(const ApiRequest& request) const {
+  constexpr std::int64_t highest = 1000;
+  constexpr std::int64_t widest_change = 1'000'000'000;
+  expect(request, "POST");
+  const auto wanted = from_json<PriorityRequest>(request.body);
+  const auto status = status_knowing_jobs(wanted.jobs);
+  const Caller caller{request.user, status.view->config(), daemon_user_};
+  require_manager(caller, "set priorities");
+  const auto [least, most] =
+      wanted.relative ? std::pair{-widest_change, widest_change} : std::pair{std::int64_t{0}, highest};
+  if (wanted.priority < least || wanted.priority > most)
+    throw Error{"system priority must be in the range {} - {}", least, most};
+  std::set<JobIndex> chosen;
+  for (const auto& expression : wanted.jobs) add_jobs(*status.view, expression, caller, chosen);
+  Answer<HoldResult> answer{circumstances(status)};
+  std::vector<const Job*> jobs;
+  for (const auto index : chosen)
+    answer.report.jobs.push_back(printable(jobs.emplace_back(&status.view->job(index))->id));
+  services_.amend([&](const Ledger& ledger, const View&) {
+    return set_system_priority({wanted.priority, wanted.relative}, jobs, ledger);
+  });
+  services_.log(fmt::format("{} set the {} priority {} on: {}", caller.name(), wanted.relative ? "relative" : "system",
+                            wanted.priority, join(answer.report.jobs, " ")));
+  return to_json(answer);
+}
+
+std::string Api::reserve(const ApiRequest& request) const {
+  expect(request, "POST");
+  const auto status = current_status();
+  const Caller caller{request.user, status.view->config(), daemon_user_};
+  if (!status.view->config().anyone_reserves) require_manager(caller, "create reservations");
+  const auto order = order_of(from_json<ReservationRequest>(request.body), caller.name(), services_.clock().wall);
+  if (order.rules.flags.has(ReservationFlag::owner_preempts)) require_manager(caller, "preempt");
+  std::string id;
+  const auto view = services_.amend([&](const Ledger& ledger, const View& latest) {
+    auto bookings = book_reservation(order, latest.cluster(), latest.config(), latest.plan(), ledger.bookings);
+    id = bookings.back().key;
+    return LedgerChanges{.bookings = std::move(bookings)};
+  });
+  services_.log(fmt::format("{} made reservation {}", caller.name(), id));
+  const auto& made = find_reservation(*view->plan().reservations, id);
+  Answer<ReservationReport> answer{circumstances(status),
+                                   {view->idle_reserved_procs(), {Reporter{*view}.summary(made)}}};
+  if (auto running = jobs_running_into(made, *view); !running.empty()) {
+    answer.circumstances.notices.push_back(some_ids(std::move(running)) +
+                                           " may still be on its nodes when it begins, and will be left alone");
+  }
+  return to_json(answer);
+}
+
+// All of them or none.
+std::string Api::release(const ApiRequest& request) const {
+  expect(request, "POST");
+  const auto wanted = from_json<ReleaseRequest>(request.body);
+  Answer<ReservationReport> answer{circumstances(current_status())};
+  services_.amend([&](const Ledger& ledger, const View& view) {
+    const Caller caller{request.user, view.config(), daemon_user_};
+    auto bookings = ledger.bookings;
+    for (const auto& id : wanted.reservations) {
+      const auto& found = find_reservation(*view.plan().reservations, id);
+      if (found.standing || !found.rules.owner || found.rules.owner->name.view() != caller.name())
+        require_manager(caller, "release reservations of others");
+      bookings = release_reservation(found, std::move(bookings));
+      answer.report.reservations.push_back(Reporter{view}.summary(found));
+    }
+    return LedgerChanges{.bookings = std::move(bookings)};
+  });
+  for (const auto& each : answer.report.reservations)
+    services_.log(fmt::format("{} released reservation {}", request.user, each.id));
+  return to_json(answer);
+}
+
+Status Api::status_knowing_jobs(const std::vector<std::string>& expressions) const {
+  return status_knowing([&](const View& view) {
+    return std::ranges::none_of(expressions, [&](const std::string& expression) {
+      return select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns).jobs.empty();
+    });
+  });
 }
 
 Status Api::current_status() const {

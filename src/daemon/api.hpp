@@ -35,6 +35,9 @@ class Api {
     std::function<void()> look;
     // As Loop::change_holds, on the loop's thread.
     std::function<std::vector<std::string>(const HoldChange&, std::span<const Job* const>)> change_holds;
+    // As Loop::amend, on the loop's thread.
+    std::function<std::shared_ptr<const View>(const Amendment&)> amend;
+    std::function<void(std::string)> log;
   };
 
   Api(const Board& board, Services services, std::string daemon_user)
@@ -47,6 +50,10 @@ class Api {
   [[nodiscard]] std::string list_jobs(const ApiRequest& request) const;
   [[nodiscard]] std::string show_job(const ApiRequest& request, std::string_view id) const;
   [[nodiscard]] std::string change_holds(const ApiRequest& request) const;
+  [[nodiscard]] std::string set_priority(const ApiRequest& request) const;
+  [[nodiscard]] std::string reserve(const ApiRequest& request) const;
+  [[nodiscard]] std::string release(const ApiRequest& request) const;
+  [[nodiscard]] Status status_knowing_jobs(const std::vector<std::string>& expressions) const;
   [[nodiscard]] Status current_status() const;
   [[nodiscard]] Status status_knowing(const std::function<bool(const View&)>& knows) const;
   [[nodiscard]] bool is_stale(const Status& status) const;

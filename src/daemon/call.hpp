@@ -12,6 +12,7 @@ namespace lanai {
 
 struct ReadCluster {
   bool nodes_too = true;
+  std::optional<Instant> ended_since;  // asks for the manager's log as well
 };
 
 struct StartJob {
@@ -19,12 +20,19 @@ struct StartJob {
   Allocation allocation;
 };
 
+struct ActOnJob {
+  std::shared_ptr<const Job> job;
+  Intervention intervention;
+  std::string why;
+  std::optional<Intervention> earlier;  // to go back to, if this is never sent
+};
+
 struct CommentOnJob {
   std::shared_ptr<const Job> job;
   std::string text;
 };
 
-using Call = std::variant<ReadCluster, StartJob, CommentOnJob>;
+using Call = std::variant<ReadCluster, StartJob, ActOnJob, CommentOnJob>;
 
 struct Outcome {
   Reading reading;

@@ -11,6 +11,8 @@
 
 namespace lanai {
 
+inline constexpr std::string_view comment_signature = "Lanai: ";
+
 class Commenter {
  public:
   // Starts again from the newest job, whose owner is the likeliest to be looking.
@@ -28,6 +30,7 @@ class Commenter {
   std::shared_ptr<const View> view_;
   JobIndex unreviewed_ = 0;
   SteadyTime not_before_;
+  std::string usual_;  // the comment of a job that only lacks room
   std::unordered_map<std::string, std::string> refused_;
 };
 

@@ -11,6 +11,7 @@
 #include "daemon/api.hpp"
 #include "daemon/http_server.hpp"
 #include "daemon/mailbox.hpp"
+#include "daemon/program_runner.hpp"
 #include "daemon/takeover.hpp"
 #include "daemon/wake_listener.hpp"
 #include "store/ledger_store.hpp"
@@ -56,16 +57,29 @@ class Daemon {
         log_{open_daemon_log(options, *config_)},
         manager_{make_manager(config_->manager(), options.home, stop_)},
         store_{database},
+        programs_{options.home.folder,
+                  [this](std::string fault) {
+                    events_.post([this, fault = std::move(fault)] { log_(LogLevel::warning, fault); });
+                  }},
         loop_{config_,
               store_.load(),
               {.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
                .publish = [this](const Status& status) { board_.post(status); },
-               .log = [this](LogLevel level, std::string_view message) { log_(level, message); }}},
+               .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
+               .run = [this](ProgramCall call) { programs_.run(std::move(call)); }}},
         api_{board_,
              {.clock = now,
               .wake = [this] { wake(); },
               .look = [this] { events_.post([this] { loop_.look(); }); },
-              .change_holds = [this](const auto& change, auto jobs) { return change_holds(change, jobs); }},
+              .change_holds = [this](const auto& change, auto jobs) { return change_holds(change, jobs); },
+              .amend =
+                  [this](const Amendment& amendment) {
+                    return events_.ask([&] { return loop_.amend(amendment, now()); });
+                  },
+              .log =
+                  [this](std::string deed) {
+                    events_.post([this, deed = std::move(deed)] { log_(LogLevel::notice, deed); });
+                  }},
              user_name(::geteuid())} {
     log_diagnostics(loaded.diagnostics);
   }
@@ -173,6 +187,7 @@ class Daemon {
   Log log_;
   std::shared_ptr<ResourceManager> manager_;
   LedgerStore store_;
+  ProgramRunner programs_;
   Loop loop_;
   Api api_;
   std::optional<WakeListener> listener_;

@@ -8,7 +8,9 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "explain/brief.hpp"
+#include "explain/interventions.hpp"
 #include "explain/phrases.hpp"
+#include "policy/interventions.hpp"
 #include "policy/starts.hpp"
 
 namespace lanai {
@@ -20,7 +22,7 @@ using namespace std::chrono_literals;
 // long, or for ten times what the read and the pass took.
 constexpr SteadyClock::duration shelf_life = 2s;
 
-bool every_job(const Job& /*unused*/) { return true; }
+bool every_call(const Call& /*unused*/) { return true; }
 
 // Whether a pass has newly deferred the job, or given it a batch hold.
 bool is_newly_restrained(const JobRecord& record, Instant now) {
@@ -31,7 +33,11 @@ bool is_newly_restrained(const JobRecord& record, Instant now) {
 }  // namespace
 
 Loop::Loop(std::shared_ptr<const Config> config, Ledger ledger, Services services)
-    : config_{std::move(config)}, scheduler_{config_}, ledger_{std::move(ledger)}, services_{std::move(services)} {}
+    : config_{std::move(config)},
+      scheduler_{config_},
+      accountant_{*config_},
+      ledger_{std::move(ledger)},
+      services_{std::move(services)} {}
 
 std::optional<Call> Loop::next_call(Moment now) {
   if (outstanding_) return std::nullopt;
@@ -43,26 +49,30 @@ std::optional<Call> Loop::next_call(Moment now) {
   return outstanding_;
 }
 
-// Starts come before the next read, which settles them, and comments come last.
+// Starts and interventions come before the next read, which settles them, and comments come last.
 std::optional<Call> Loop::choose_call(Moment now) {
-  if (!starts_.empty() && starts_expire_ && now.steady > *starts_expire_) {
-    withdraw_starts(every_job);
+  if (!unsent_.empty() && unsent_expire_ && now.steady > *unsent_expire_) {
+    withdraw(every_call);
     timer_.poll_by(now.steady);
   }
-  if (!starts_.empty()) {
-    if (!starts_expire_) starts_expire_ = now.steady + std::max(shelf_life, 10 * (now.steady - timer_.began()));
-    auto start = std::move(starts_.front());
-    starts_.pop_front();
+  if (!unsent_.empty()) {
+    if (!unsent_expire_) unsent_expire_ = now.steady + std::max(shelf_life, 10 * (now.steady - timer_.began()));
+    auto action = std::move(unsent_.front());
+    unsent_.pop_front();
     commenter_.give_way(now.steady);
-    return start;
+    return action;
   }
-  if (now.steady >= timer_.due()) return ReadCluster{timer_.begin(now.steady, *config_)};
+  if (now.steady >= timer_.due()) {
+    const bool has_missed_ends = !watched_ && accountant_.is_needed() && ledger_.accounts.until != Instant{};
+    return ReadCluster{timer_.begin(now.steady, *config_),
+                       has_missed_ends ? std::optional{ledger_.accounts.until} : std::nullopt};
+  }
   return status_.manager_fault.empty() ? commenter_.next(now.steady) : std::nullopt;
 }
 
 SteadyTime Loop::next_due() const {
   if (outstanding_) return SteadyTime::max();
-  if (!starts_.empty()) return {};
+  if (!unsent_.empty()) return {};
   return std::min(timer_.due(), status_.manager_fault.empty() ? commenter_.due() : SteadyTime::max());
 }
 
@@ -78,6 +88,8 @@ void Loop::complete(Outcome outcome, Moment now) {
     } else {
       services_.log(LogLevel::start, fmt::format("job {} started on {}", start->job->id, nodes_of(start->allocation)));
     }
+  } else if (const auto* act = std::get_if<ActOnJob>(&call)) {
+    take_answer(*act, outcome.refusal, now);
   } else if (const auto* comment = std::get_if<CommentOnJob>(&call)) {
     if (outcome.refusal) commenter_.note_refusal(*comment);
   } else {
@@ -96,7 +108,13 @@ void Loop::take_reading(Reading reading, Moment now) {
   }
   cluster_ = std::move(reading.cluster);
   status_.read_at = timer_.began();
-  if (try_commit(settle(*cluster_, *config_, ledger_, now.wall)) && !timer_.only_looking()) {
+  auto reckoning = accountant_.reckon(*cluster_, ledger_, now.wall, {watched_, reading.ended});
+  auto changes = settle(*cluster_, *config_, ledger_, now.wall);
+  changes.accounts = std::move(reckoning.changes);
+  watched_ = try_commit(changes);
+  if (!watched_) reckoning.ended.clear();  // they will be found again
+  for (const auto& ended : reckoning.ended) run_program(feedback(config_->programs, ended));
+  if (watched_ && !timer_.only_looking()) {
     run_pass(now);
   } else {
     refresh_view(now);
@@ -111,23 +129,50 @@ void Loop::take_refusal(const StartJob& start, const Refusal& refusal, Moment no
   timer_.poll_by(now.steady);
 }
 
+// Once one victim cannot be moved, the others would be moved in vain.
+void Loop::take_answer(const ActOnJob& act, const std::optional<Refusal>& refusal, Moment now) {
+  const auto& intervention = act.intervention;
+  const auto deed = fmt::format("{} {}", past_of(intervention.act), grounds_of(intervention));
+  run_program(
+      notification(config_->programs, tag_of(intervention), fmt::format("job '{}' is {}", act.job->short_id(), deed)));
+  timer_.read_nodes_next();
+  timer_.poll_by(now.steady);
+  if (!refusal) {
+    services_.log(LogLevel::notice, fmt::format("job {} is {}", act.job->id, deed));
+    return;
+  }
+  services_.log(LogLevel::warning, fmt::format("job {} could not be {}: {}", act.job->id, deed, refusal->message));
+  auto record = ledger_.draft(act.job->id, act.job->created);
+  record_failure(record, refusal->message);
+  LedgerChanges changes;
+  changes.put(act.job->id, std::move(record));
+  try_commit(changes);
+  withdraw([&](const Call& call) {
+    const auto* other = std::get_if<ActOnJob>(&call);
+    return other != nullptr && other->intervention.cause == Intervention::Cause::preemption &&
+           other->intervention.act != Act::resume && intervention.act != Act::resume &&
+           other->intervention.subject == intervention.subject;
+  });
+}
+
 // A start that was under way keeps its record: it may have happened, and only a read can tell.
 void Loop::take_fault(std::string fault, Moment now) {
   if (fault != status_.manager_fault) services_.log(LogLevel::error, fault);
   status_.manager_fault = std::move(fault);
   timer_.fail(now.steady, *config_);
-  if (starts_.empty()) return;
-  withdraw_starts(every_job);
+  watched_ = false;
+  if (unsent_.empty()) return;
+  withdraw(every_call);
   refresh_view(now);
 }
 
 void Loop::run_pass(Moment now) {
   auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
   auto changes = plan.changes;
-  if (acts()) queue_starts(plan, changes);
-  starts_expire_.reset();
+  if (acts()) queue_actions(plan, changes);
+  unsent_expire_.reset();
   const bool stored = try_commit(changes);
-  if (!stored) starts_.clear();
+  if (!stored) unsent_.clear();
   plan_next_poll(plan, now);
   services_.log(LogLevel::pass,
                 fmt::format("pass: {}, {} waiting, {} to start", counted(std::ssize(plan.decisions), "job"),
@@ -139,25 +184,37 @@ void Loop::run_pass(Moment now) {
 }
 
 // A node launches its jobs one after another, so the starts go round the nodes, and all of them work at once.
-void Loop::queue_starts(const Plan& plan, LedgerChanges& changes) {
-  std::ranges::move(record_starts(*cluster_, plan, plan.starts).jobs, std::back_inserter(changes.jobs));
+void Loop::queue_actions(const Plan& plan, LedgerChanges& changes) {
+  std::ranges::move(record_actions(*cluster_, *config_, plan).jobs, std::back_inserter(changes.jobs));
   std::unordered_map<Name, std::size_t> launches;
   std::multimap<std::size_t, StartJob> by_round;
   for (const auto index : plan.starts) {
     const auto& allocation = std::get<Starts>(plan.decisions[index].verdict).allocation;
     by_round.emplace(launches[allocation.front().node]++, StartJob{cluster_->jobs()[index], allocation});
   }
-  for (auto& [round, start] : by_round) starts_.push_back(std::move(start));
+  for (auto& [round, start] : by_round) unsent_.emplace_back(std::move(start));
+  for (const auto& [index, intervention] : plan.interventions) {
+    const auto& record = plan.decisions[index].record;
+    const auto why = fmt::format("{}{} {}", comment_signature, past_of(intervention.act), grounds_of(intervention));
+    unsent_.emplace_back(
+        ActOnJob{cluster_->jobs()[index], intervention, printable(why), record ? record->intervention : std::nullopt});
+  }
 }
 
 // If this cannot be stored, later reads will find no trace of the starts, and drop them then.
-void Loop::withdraw_starts(const std::function<bool(const Job&)>& which) {
+void Loop::withdraw(const std::function<bool(const Call&)>& which) {
   LedgerChanges changes;
-  std::erase_if(starts_, [&](const StartJob& start) {
-    if (!which(*start.job)) return false;
-    auto record = ledger_.draft(start.job->id, start.job->created);
-    record.start.reset();
-    changes.put(start.job->id, std::move(record));
+  const auto undo = [&](const Job& job, const auto& edit) {
+    auto record = ledger_.draft(job.id, job.created);
+    edit(record);
+    changes.put(job.id, std::move(record));
+  };
+  std::erase_if(unsent_, [&](const Call& call) {
+    if (!which(call)) return false;
+    if (const auto* start = std::get_if<StartJob>(&call))
+      undo(*start->job, [](JobRecord& record) { record.start.reset(); });
+    if (const auto* act = std::get_if<ActOnJob>(&call))
+      undo(*act->job, [&](JobRecord& record) { record.intervention = act->earlier; });
     return true;
   });
   try_commit(changes);
@@ -168,11 +225,15 @@ void Loop::plan_next_poll(const Plan& plan, Moment now) {
   const auto poll_in = [&](Seconds delay) {
     timer_.poll_by(now.steady + std::clamp(delay, 1s, config_->poll_interval));
   };
-  if (plan.next_change) poll_in(*plan.next_change - now.wall);
-  if (!starts_.empty()) poll_in(1s);
+  for (const auto& change : {plan.next_change, plan.next_period}) {
+    if (change) poll_in(*change - now.wall);
+  }
+  if (!unsent_.empty()) poll_in(1s);
   for (const auto& decision : plan.decisions) {
     if (!decision.record) continue;
     if (const auto& start = decision.record->start; start && !start->confirmed) poll_in(now.wall - start->at);
+    if (const auto& last = decision.record->intervention; last && last->is_pending())
+      poll_in((now.wall - last->at) / 4);
   }
 }
 
@@ -211,15 +272,38 @@ void Loop::log_restraints(const View& view) const {
   for (const auto& [id, record] : view.plan().changes.jobs) {
     if (!record || !is_newly_restrained(*record, view.plan().now)) continue;
     if (const auto index = view.cluster().find_job(id)) {
-      services_.log(LogLevel::notice, fmt::format("job {}: {}", id, brief(view, *index)));
+      const auto text = brief(view, *index);
+      services_.log(LogLevel::notice, fmt::format("job {}: {}", id, text));
+      run_program(notification(config_->programs, record->batch_hold ? "JOBHOLD" : "JOBDEFER",
+                               fmt::format("job '{}': {}", view.job(*index).short_id(), text)));
     }
   }
 }
 
+void Loop::run_program(std::optional<ProgramCall> call) const {
+  if (call && acts()) services_.run(std::move(*call));
+}
+
+void Loop::commit_or_throw(const LedgerChanges& changes) {
+  if (try_commit(changes)) return;
+  services_.publish(status_);
+  throw NotSaved{"the change could not be saved, and is not made: {}", status_.store_fault};
+}
+
+std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) {
+  commit_or_throw(amendment(ledger_, *status_.view));
+  withdraw(every_call);
+  timer_.poll_by(now.steady);
+  refresh_view(now);
+  services_.publish(status_);
+  return status_.view;
+}
+
 void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
+  scheduler_ = Scheduler{config};
+  accountant_ = Accountant{*config};
   config_ = std::move(config);
-  scheduler_ = Scheduler{config_};
-  withdraw_starts(every_job);
+  withdraw(every_call);
   timer_.read_nodes_next();
   timer_.poll_by(now.steady);
   refresh_view(now);
@@ -227,14 +311,14 @@ void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
 }
 
 std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<const Job* const> jobs, Moment now) {
-  if (!try_commit(lanai::change_holds(change, jobs, ledger_, now.wall))) {
-    services_.publish(status_);
-    throw Error{"the change could not be saved, and is not made: {}", status_.store_fault};
-  }
+  commit_or_throw(lanai::change_holds(change, jobs, ledger_, now.wall));
   std::unordered_set<std::string> unsent;
-  withdraw_starts([&](const Job& job) {
-    const auto& record = ledger_.find(job.id, job.created);
-    return record && record->held() && unsent.insert(job.id).second;
+  // A preemptor that is held has no more need of its victims.
+  withdraw([&](const Call& call) {
+    const auto* start = std::get_if<StartJob>(&call);
+    if (start == nullptr) return true;
+    const auto& record = ledger_.find(start->job->id, start->job->created);
+    return record && record->held() && unsent.insert(start->job->id).second;
   });
   std::vector<std::string> too_late;
   for (const auto* job : jobs) {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "base/overloaded.hpp"
+#include "explain/interventions.hpp"
+#include "explain/limits.hpp"
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
 #include "explain/standing.hpp"
@@ -29,6 +29,14 @@ std::string held_by(const JobRecord& record) {
   return "its cause is gone; releasehold lifts it";
 }
 
+// For a job that is stopped, or on its way out.
+std::string interruption(const View& view, JobIndex index) {
+  const auto* last = view.intervention(index);
+  if (last == nullptr || last->act == Act::resume || last->progress == Intervention::Progress::failed) return "";
+  if (!last->is_pending() && view.job(index).state == JobState::running) return "";
+  return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
+}
+
 std::string cause(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto fixed = [](const char* text) { return std::string{text}; };
@@ -40,11 +48,13 @@ std::string cause(const View& view, JobIndex index) {
           [&](BeyondBackfillDepth) { return fixed("waiting for its turn in backfill"); },
           [&](NeverFits never) { return chief_lack(view, index, never); },
           [&](NeedsReservation) { return fixed("asks for a reservation, and none admits it"); },
-          [&](const OverLimit& over) {
-            return fmt::format("over the {}limit of {} for {}", over.level == LimitLevel::soft ? "soft " : "",
-                               amount_of(over.what, over.limit), subject_of(over, job.credentials.user));
-          },
-          [&](const OverBound& over) { return "one job may have at most " + amount_of(over.what, over.limit); },
+          [&](const Preempts&) { return fixed("waiting for the jobs that it preempts to leave"); },
+          [&](NotBackfilled) { return fixed("waiting for its turn, as it is never backfilled"); },
+          [&](AwaitsChunk) { return fixed("waiting while processors are gathered for a larger job"); },
+          [&](NoPartition) { return fixed("no partition that it asks for is open to it"); },
+          [&](const OverLimit& over) { return name_limit(over); },
+          [&](const OverBound& over) { return "one job may have at most " + amount_of(over.measure, over.limit); },
+          [&](const OverShare& over) { return "over the fairshare cap of " + subject_of(over.who); },
           [&](SeveralParts) { return fixed("multi-req PBS jobs not allowed"); },
           [&](RunsAsOtherUser) { return fixed("submitted to run as another user"); },
           [&](QosDenied) { return "job cannot use requested QOS " + job.credentials.qos.str(); },
@@ -55,7 +65,8 @@ std::string cause(const View& view, JobIndex index) {
           [&](NegativePriority) { return fixed("its priority is negative"); },
           [&](AwaitsJob awaits) { return "depends on job " + job.dependencies[awaits.dependency].job; },
           [&](Held) { return held_by(view.record(index)); },
-          [](NotWaiting) { return std::string{}; },
+          [&](AwaitsResumption) { return interruption(view, index); },
+          [&](NotWaiting) { return interruption(view, index); },
           [](StartSent) { return std::string{}; },
           [&](const Starts&) { return fixed(view.start(index) != nullptr ? "" : "waiting for the next poll"); },
       },
@@ -76,6 +87,11 @@ std::string_view restraint(const View& view, JobIndex index) {
 std::string brief(const View& view, JobIndex index) {
   auto text = cause(view, index);
   const auto kind = restraint(view, index);
+  if (const auto* last = view.intervention(index); last != nullptr && last->act == Act::requeue &&
+                                                   last->progress == Intervention::Progress::done &&
+                                                   is_waiting(view.job(index).state)) {
+    text += "; it was requeued " + grounds_of(*last);
+  }
   if (text.empty() || kind.empty()) return text;
   const auto reason = reason_of(view, index);
   return fmt::format("{}{}: {}", kind, reason ? fmt::format(" ({})", to_string(*reason)) : "", text);
@@ -83,13 +99,7 @@ std::string brief(const View& view, JobIndex index) {
 
 std::string maui_message(const View& view, JobIndex index) {
   const auto* over = std::get_if<OverLimit>(&view.decision(index).verdict);
-  if (over == nullptr) return cause(view, index);
-  constexpr std::array<std::string_view, 6> kinds{"user", "group", "acct", "class", "qos", "system"};
-  return fmt::format("violates active {} {} limit of {} for {} {}{}  (R: {}, U: {})",
-                     over->level == LimitLevel::soft ? "SOFT" : "HARD",
-                     over->what == Quantity::jobs ? "MAXJOB" : "MAXPROC", over->limit,
-                     kinds.at(static_cast<std::size_t>(over->kind)), over->who.view(),
-                     over->per_user ? " user " + view.job(index).credentials.user.str() : "", over->wanted, over->used);
+  return over != nullptr ? limit_in_mauis_words(*over) : cause(view, index);
 }
 
 }  // namespace lanai

@@ -57,6 +57,9 @@ void fields(OfType<JobDetail> auto& job, const auto& field) {
   field("start_count", job.start_count);
   field("defer_count", job.defer_count);
   field("bypass_count", job.bypass_count);
+  field("flags", job.flags);
+  field("partition", job.partition);
+  field("partition_mask", job.partition_mask);
   field("node_findings", job.node_findings);
 }
 
@@ -73,6 +76,7 @@ void fields(OfType<QueueReport> auto& queue, const auto& field) {
   field("procs_active", queue.procs_active);
   field("nodes_up", queue.nodes_up);
   field("nodes_active", queue.nodes_active);
+  field("procs_reserved", queue.procs_reserved);
   field("jobs", queue.jobs);
 }
 
@@ -86,6 +90,47 @@ void fields(OfType<HoldRequest> auto& request, const auto& field) {
   field("action", request.action);
   field("holds", request.holds);
   field("jobs", request.jobs);
+}
+
+void fields(OfType<PriorityRequest> auto& request, const auto& field) {
+  field("priority", request.priority);
+  field("relative", request.relative);
+  field("jobs", request.jobs);
+}
+
+void fields(OfType<ReservationRequest> auto& request, const auto& field) {
+  field("nodes", request.nodes);
+  field("start", request.start);
+  field("end", request.end);
+  field("name", request.name);
+  field("users", request.users);
+  field("groups", request.groups);
+  field("accounts", request.accounts);
+  field("classes", request.classes);
+  field("qos", request.qos);
+  field("job_attributes", request.job_attributes);
+  field("features", request.features);
+  field("partition", request.partition);
+  field("resources", request.resources);
+  field("flags", request.flags);
+}
+
+void fields(OfType<ReleaseRequest> auto& request, const auto& field) { field("reservations", request.reservations); }
+
+void fields(OfType<ReservationSummary> auto& reservation, const auto& field) {
+  field("id", reservation.id);
+  field("kind", reservation.kind);
+  field("job_state", reservation.job_state);
+  field("start", reservation.start);
+  field("end", reservation.end);
+  field("procs", reservation.procs);
+  field("tasks", reservation.tasks);
+  field("source", reservation.source);
+}
+
+void fields(OfType<ReservationReport> auto& report, const auto& field) {
+  field("procs_reserved", report.procs_reserved);
+  field("reservations", report.reservations);
 }
 
 void fields(OfType<HoldResult> auto& result, const auto& field) { field("jobs", result.jobs); }
@@ -120,6 +165,11 @@ template <typename Value>
 concept Pairs = requires(Value value) { value.front().second; };
 template <typename Value>
 concept List = requires(Value value) { value.emplace_back(); };
+
+template <typename Value>
+constexpr bool may_omit_fields = std::is_same_v<Value, ReservationRequest>;
+template <typename Value>
+concept FromDaemon = requires(Value value) { value.circumstances; };
 
 // The library has the last word on whatever needs escaping, and on fractions.
 void encode_by_library(const Json& value, std::string& text) {
@@ -201,14 +251,18 @@ void decode(const Json& json, Value& value) {
     if (!json.is_array()) throw Error{"a list was expected"};
     for (const auto& item : json) decode(item, value.emplace_back());
   } else {
+    std::size_t found = 0;
     fields(value, [&](const char* name, auto& item) {
       try {
-        if (!json.contains(name)) throw Error{"it is missing"};
-        decode(json.at(name), item);
+        if (!json.contains(name) && !may_omit_fields<Value>) throw Error{"it is missing"};
+        if (json.contains(name)) decode(json.at(name), item);
+        found += json.count(name);
       } catch (const std::exception& error) {
         throw Error{"field '{}': {}", name, error.what()};
       }
     });
+    // A misspelt "end" must not make a reservation that has none.
+    if (may_omit_fields<Value> && found < json.size()) throw Error{"it has a field that is not known"};
   }
 }
 
@@ -231,7 +285,7 @@ std::string to_json(const Value& value) {
 
 template <typename Value>
 Value from_json(std::string_view text) {
-  const auto json = Json::parse(text, std::is_same_v<Value, HoldRequest> ? is_shallow : nullptr, false);
+  const auto json = Json::parse(text, FromDaemon<Value> ? nullptr : is_shallow, false);
   if (json.is_discarded()) throw Error{"the text is not JSON"};
   Value value;
   decode(json, value);
@@ -243,6 +297,10 @@ template std::string to_json(const Answer<JobDetail>&);
 template std::string to_json(const Answer<QueueReport>&);
 template std::string to_json(const Answer<HoldResult>&);
 template std::string to_json(const HoldRequest&);
+template std::string to_json(const PriorityRequest&);
+template std::string to_json(const ReservationRequest&);
+template std::string to_json(const ReleaseRequest&);
+template std::string to_json(const Answer<ReservationReport>&);
 template std::string to_json(const Failure&);
 template std::string to_json(const Diagnostics&);
 template std::string to_json(const std::vector<ParameterReport>&);
@@ -250,6 +308,10 @@ template Answer<JobDetail> from_json(std::string_view);
 template Answer<QueueReport> from_json(std::string_view);
 template Answer<HoldResult> from_json(std::string_view);
 template HoldRequest from_json(std::string_view);
+template PriorityRequest from_json(std::string_view);
+template ReservationRequest from_json(std::string_view);
+template ReleaseRequest from_json(std::string_view);
+template Answer<ReservationReport> from_json(std::string_view);
 template Failure from_json(std::string_view);
 
 }  // namespace lanai

@@ -12,6 +12,7 @@ namespace lanai {
 std::string cite(const Origin& origin, std::string_view otherwise) {
   if (origin.setting.empty()) return std::string{otherwise};
   if (origin.file.empty()) return "PBS " + origin.setting.str();
+  if (origin.line == 0) return fmt::format("{} {}", origin.file.view(), origin.setting.view());
   const auto file = origin.file.view();
   return fmt::format("{}:{}: {}", file.substr(file.rfind('/') + 1), origin.line, origin.setting.view());
 }
@@ -23,8 +24,11 @@ std::string amount_of(Name resource, Amount amount) {
   return fmt::format("{} {}", amount, resource.view());
 }
 
-std::string amount_of(Quantity what, Amount amount) {
-  switch (what) {
+std::string amount_of(const Measure& measure, Amount amount) {
+  switch (measure.what) {
+    case Quantity::resource: return amount_of(measure.resource, amount);
+    case Quantity::equivalents:
+      return fmt::format("{} processor equivalents", static_cast<double>(amount) / parts_of_equivalent);
     case Quantity::jobs: return counted(amount, "job");
     case Quantity::procs: return counted(amount, "processor");
     case Quantity::nodes: return counted(amount, "node");
@@ -39,11 +43,29 @@ std::string resource_noun(Name resource) {
   return resource == resource::gpus ? "GPUs" : resource.str();
 }
 
-std::string subject_of(const OverLimit& limit, Name user) {
-  constexpr std::array<std::string_view, 5> kinds{"user", "group", "account", "class", "QOS"};
-  if (limit.kind == CredentialKind::system) return "the cluster";
-  const auto subject = fmt::format("{} {}", kinds.at(static_cast<std::size_t>(limit.kind)), limit.who.view());
-  return limit.per_user ? fmt::format("user {} in {}", user.view(), subject) : subject;
+std::string subject_of(Credential who) {
+  if (who == whole_system) return "the cluster";
+  return fmt::format("{} {}",
+                     who.kind == CredentialKind::qos ? "QOS" : credential_words.at(static_cast<std::size_t>(who.kind)),
+                     who.name.view());
+}
+
+std::string subject_of(const Meter& meter) {
+  const auto [narrower, wider] =
+      std::minmax(meter.who, meter.and_also, [](Credential left, Credential right) { return left.kind < right.kind; });
+  return wider == whole_system ? subject_of(narrower)
+                               : fmt::format("{} in {}", subject_of(narrower), subject_of(wider));
+}
+
+std::string in_brackets(const Origin* origin) {
+  return origin != nullptr && !origin->setting.empty() ? fmt::format(" ({})", cite(*origin)) : "";
+}
+
+std::string some_jobs(const Snapshot& cluster, std::span<const JobIndex> few, std::size_t total) {
+  std::vector<std::string> words;
+  for (const auto job : few) words.emplace_back(cluster.job(job).short_id());
+  if (total > few.size()) words.push_back(fmt::format("{} more", total - few.size()));
+  return fmt::format("{} {}", total == 1 ? "job" : "jobs", join_as_list(words));
 }
 
 std::string some_of(const std::vector<Name>& few, Amount total) {

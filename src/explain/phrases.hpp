@@ -1,6 +1,7 @@
 // The pieces that explanations are made of.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,17 @@ namespace lanai {
 std::string cite(const Origin& origin, std::string_view otherwise = "");
 // "4 processors", "1 GPU", "2G of memory".
 std::string amount_of(Name resource, Amount amount);
-std::string amount_of(Quantity what, Amount amount);
+std::string amount_of(const Measure& measure, Amount amount);
 // "processors", "GPUs", "memory".
 std::string resource_noun(Name resource);
-// "user alice", "user alice in class long", "the cluster".
-std::string subject_of(const OverLimit& limit, Name user);
+// "user alice", "the cluster".
+std::string subject_of(Credential who);
+// "user alice in class long".
+std::string subject_of(const Meter& meter);
+// " (maui.cfg:12: ...)", or nothing for a default.
+std::string in_brackets(const Origin* origin);
+// "job 7", "jobs 7, 8, 9 and 5 more".
+std::string some_jobs(const Snapshot& cluster, std::span<const JobIndex> few, std::size_t total);
 // "node01, node02, node03 and 5 more".
 std::string some_of(const std::vector<Name>& few, Amount total);
 std::string nodes_of(const Allocation& allocation);

@@ -58,7 +58,10 @@ struct JobDetail : JobSummary {
   std::int64_t start_count = 0;
   std::int64_t defer_count = 0;
   std::int64_t bypass_count = 0;
-  Named<std::string> node_findings;  // only on request
+  std::vector<std::string> flags;           // in Maui's words
+  std::string partition;                    // of its nodes
+  std::vector<std::string> partition_mask;  // empty for all
+  Named<std::string> node_findings;         // only on request
 };
 
 struct QueueReport {
@@ -66,7 +69,8 @@ struct QueueReport {
   std::int64_t procs_active = 0;
   std::int64_t nodes_up = 0;
   std::int64_t nodes_active = 0;
-  std::vector<JobSummary> jobs;  // those on nodes, then the waiting ones by priority
+  std::int64_t procs_reserved = 0;  // idle, but only for the jobs that a reservation admits
+  std::vector<JobSummary> jobs;     // those on nodes, then the waiting ones by priority
 };
 
 // Comes with every answer.
@@ -84,6 +88,50 @@ struct HoldRequest {
 
 struct HoldResult {
   std::vector<std::string> jobs;
+};
+
+struct PriorityRequest {
+  std::int64_t priority = 0;
+  bool relative = false;
+  std::vector<std::string> jobs;
+};
+
+// Lists, tasks and flags are written as in SRCFG.
+struct ReservationRequest {
+  std::string nodes;  // expressions, ALL, TASKS==n or TASKS>=n
+  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> end;
+  std::string name;
+  std::string users;
+  std::string groups;
+  std::string accounts;
+  std::string classes;
+  std::string qos;
+  std::string job_attributes;
+  std::string features;
+  std::string partition;
+  std::string resources;
+  std::string flags;
+};
+
+struct ReleaseRequest {
+  std::vector<std::string> reservations;
+};
+
+struct ReservationSummary {
+  std::string id;
+  std::string kind;       // job, standing, administrative
+  std::string job_state;  // Maui's word, for a job's
+  std::int64_t start = 0;
+  std::optional<std::int64_t> end;
+  std::int64_t procs = 0;
+  Named<std::int64_t> tasks;  // on each node
+  std::string source;         // the line or command that made it
+};
+
+struct ReservationReport {
+  std::int64_t procs_reserved = 0;
+  std::vector<ReservationSummary> reservations;
 };
 
 }  // namespace lanai

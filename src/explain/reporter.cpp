@@ -1,11 +1,11 @@
 #include "explain/reporter.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <unordered_set>
 
 #include "base/text.hpp"
 #include "explain/brief.hpp"
+#include "explain/phrases.hpp"
 #include "explain/room.hpp"
 #include "explain/standing.hpp"
 #include "explain/why.hpp"
@@ -20,6 +20,7 @@ std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& vi
   const auto& verdict = view.decision(index).verdict;
   if (const auto* start = view.start(index)) return {&start->allocation, view.plan().now};
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) return {&reserved->allocation, reserved->start};
+  if (const auto* preempts = std::get_if<Preempts>(&verdict)) return {&preempts->allocation, view.plan().now};
   const auto& job = view.job(index);
   const auto& record = view.record(index);
   const auto* allocation = present_allocation(job, &record);
@@ -46,14 +47,6 @@ RequestPart part_of(const TaskGroup& group) {
 
 }  // namespace
 
-Reporter::Reporter(const View& view) : view_{view} {
-  for (const auto& node : view.cluster().nodes()) {
-    for (const auto& [name, amount] : node.configured) {
-      configured_.add(name, std::min(amount, std::numeric_limits<Amount>::max() - configured_[name]));
-    }
-  }
-}
-
 JobSummary Reporter::summary(JobIndex index) const {
   const auto& job = view_.job(index);
   const auto& decision = view_.decision(index);
@@ -67,7 +60,7 @@ JobSummary Reporter::summary(JobIndex index) const {
                      .maui_state = std::string{maui_state(view_, index)},
                      .user = text_of(job.credentials.user),
                      .group = text_of(job.credentials.group),
-                     .account = text_of(job.credentials.account),
+                     .account = text_of(decision.account),
                      .queue = text_of(job.credentials.queue),
                      .qos = text_of(decision.qos),
                      .procs = job.procs(),
@@ -76,7 +69,7 @@ JobSummary Reporter::summary(JobIndex index) const {
                      .eligible = decision.credit.count(),
                      .backfilled = starts != nullptr ? starts->backfilled : record.start && record.start->backfilled};
   if (const auto reason = reason_of(view_, index)) summary.reason = to_string(*reason);
-  if (job.cpu_time) summary.cpu_time = job.cpu_time->count();
+  if (job.used.cpu_time) summary.cpu_time = job.used.cpu_time->count();
   const auto [allocation, start] = placement_of(view_, index);
   if (start) summary.start = to_epoch(*start);
   if (allocation == nullptr) return summary;
@@ -92,9 +85,9 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   std::ranges::transform(job.request.groups, std::back_inserter(detail.request), part_of);
   detail.arch = text_of(job.request.arch);
   detail.opsys = text_of(job.request.opsys);
-  detail.exclusive = is_exclusive(job.request, view_.config());
+  add_grants(index, detail);
   detail.rerunnable = job.rerunnable;
-  detail.processor_equivalents = processor_equivalents(job);
+  detail.processor_equivalents = view_.inventory().equivalents(job.request, job.procs());
   detail.start_count = job.start_count;
   detail.defer_count = view_.record(index).defer_count;
   detail.bypass_count = view_.bypass_count(index);
@@ -108,7 +101,7 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
 }
 
 QueueReport Reporter::queue(std::string_view user) const {
-  QueueReport report;
+  QueueReport report{.procs_reserved = view_.idle_reserved_procs()};
   std::unordered_set<Name> active;
   const auto list = [&](JobIndex index) {
     if (user.empty() || view_.job(index).credentials.user.view() == user) report.jobs.push_back(summary(index));
@@ -126,7 +119,7 @@ QueueReport Reporter::queue(std::string_view user) const {
     if (standing_of(view_, index) > Standing::suspended) list(index);
   }
   // A node that is being drained counts while it still has jobs.
-  for (const auto& node : view_.cluster().nodes()) {
+  for (const auto& node : view_.inventory().nodes()) {
     if (!node.in_service() && !active.contains(node.name)) continue;
     ++report.nodes_up;
     report.procs_up += node.configured.procs();
@@ -135,15 +128,64 @@ QueueReport Reporter::queue(std::string_view user) const {
   return report;
 }
 
-// The job's largest share of any resource of the cluster, in processors.
-double Reporter::processor_equivalents(const Job& job) const {
-  auto most = static_cast<double>(job.procs());
-  for (const auto& [name, total] : configured_) {
-    if (!resource::is_size(name)) continue;
-    const double share = static_cast<double>(job.request.total(name)) / static_cast<double>(total);
-    most = std::max(most, share * static_cast<double>(configured_.procs()));
+ReservationSummary Reporter::summary(const Reservation& reservation) const {
+  ReservationSummary summary{
+      .id = printable(reservation.id),
+      .kind = reservation.standing ? "standing" : "administrative",
+      .start = to_epoch(reservation.is_permanent() ? view_.plan().now : reservation.window.start),
+      .source = printable(cite(reservation.rules.origin))};
+  if (reservation.window.end < end_of_time) summary.end = to_epoch(reservation.window.end);
+  const auto& nodes = view_.inventory().nodes();
+  for (const auto& [name, tasks] : reservation.nodes) {
+    const auto node = nodes.find(name);
+    if (!node) continue;
+    const Amount all = nodes[*node].configured.procs();
+    summary.procs +=
+        reservation.is_whole() ? all : std::min(all, tasks * std::min(reservation.rules.task.procs(), all));
+    summary.tasks.emplace_back(text_of(name), tasks);
   }
-  return most;
+  return summary;
+}
+
+ReservationReport Reporter::reservations() const {
+  ReservationReport report{.procs_reserved = view_.idle_reserved_procs()};
+  for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) {
+    const auto standing = standing_of(view_, index);
+    if (standing > Standing::reserved || standing == Standing::suspended) continue;
+    auto job = summary(index);
+    const auto start = job.start.value_or(to_epoch(view_.plan().now));
+    report.reservations.push_back({.id = printable(view_.job(index).short_id()),
+                                   .kind = "job",
+                                   .job_state = std::move(job.maui_state),
+                                   .start = start,
+                                   .end = start + job.walltime + view_.record(index).suspension.past.count(),
+                                   .procs = job.procs,
+                                   .tasks = std::move(job.nodes)});
+  }
+  for (const auto& each : *view_.plan().reservations) report.reservations.push_back(summary(each));
+  return report;
+}
+
+void Reporter::add_grants(JobIndex index, JobDetail& detail) const {
+  const auto& request = view_.job(index).request;
+  auto flags = view_.flags(index);
+  detail.exclusive = is_exclusive(request, flags, view_.config());
+  flags.add(request.flags);
+  if (request.needs_reservation) flags.add(Flag::in_reservation);
+  for (const auto& [flag, word] : {std::pair{Flag::preemptor, "PREEMPTOR"},
+                                   {Flag::preemptee, "PREEMPTEE"},
+                                   {Flag::in_reservation, "ADVRES"},
+                                   {Flag::span, "SPAN"},
+                                   {Flag::dedicated, "DEDICATEDNODE"},
+                                   {Flag::no_queue, "NOQUEUE"}}) {
+    if (flags.has(flag)) detail.flags.emplace_back(word);
+  }
+  std::ranges::transform(request.wishes->partitions, std::back_inserter(detail.partition_mask), text_of);
+  const auto* allocation = placement_of(view_, index).first;
+  const auto first = allocation != nullptr && !allocation->empty()
+                         ? view_.cluster().nodes().find(allocation->front().node)
+                         : std::nullopt;
+  if (first) detail.partition = text_of(view_.inventory().partition(*first));
 }
 
 }  // namespace lanai

@@ -52,12 +52,21 @@ std::string supply(const TaskGroup& group, const Census& census, std::size_t par
   return parts > 1 ? "that fits by itself, but not together with the other parts" : "there is room for that now";
 }
 
-const Origin& reservation_origin(const Config& config, Name name) {
-  return std::ranges::find(config.standing_reservations, name, &StandingReservation::name)->hosts.origin;
+std::string access_policy(const Config& config) {
+  return config.nodes.access.value >= NodeAccess::single_job ? in_brackets(&config.nodes.access.origin) : "";
 }
 
-std::string access_policy(const Config& config) {
-  return config.single_job_nodes.value ? fmt::format(" ({})", cite(config.single_job_nodes.origin)) : "";
+// "reservation maint.0 from 14:00:00 until 16:00:00 (...)"
+std::string reservation_of(const View& view, const Finding& finding) {
+  if (finding.subject.empty()) return "further reservations";
+  const auto now = view.plan().now;
+  const auto& all = *view.plan().reservations;
+  const auto found = std::ranges::find(all, finding.subject.view(), &Reservation::id);
+  const auto window = found != all.end() ? found->window : Window{now, end_of_time};
+  return fmt::format("reservation {}{}{}{}", finding.subject.view(),
+                     window.start > now ? " from " + format_time_near(window.start, now) : "",
+                     window.end < end_of_time ? " until " + format_time_near(window.end, now) : "",
+                     in_brackets(finding.origin));
 }
 
 // What is said of one node or of several: "lacks feature fast", "are down".
@@ -67,20 +76,34 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
   const auto* const has = several ? "have" : "has";
   const auto* const lacks = several ? "lack" : "lacks";
   const auto* const too_little = resource::is_size(finding.subject) ? "too little" : "too few";
+  const auto rule = in_brackets(finding.origin);
   switch (finding.obstacle) {
     case Obstacle::feature: return fmt::format("{} feature {}", lacks, subject);
-    case Obstacle::queue_feature: return fmt::format("{} feature {}, which its queue requires", lacks, subject);
+    case Obstacle::queue_feature: return fmt::format("{} feature {}, which its queue requires{}", lacks, subject, rule);
     case Obstacle::arch: return fmt::format("{} another architecture than {}", has, subject);
     case Obstacle::opsys: return fmt::format("{} another operating system than {}", has, subject);
     case Obstacle::queue_hosts: return fmt::format("{} not in the acl_hosts of queue {}", is, subject);
     case Obstacle::time_shared: return fmt::format("{} time-shared, and for single-node jobs only", is);
-    case Obstacle::exact_procs:
-      return fmt::format("{} another number of processors ({})", has, cite(view.config().exact_proc.origin));
+    case Obstacle::exact_procs: return fmt::format("{} another number of processors{}", has, rule);
+    case Obstacle::partition: return fmt::format("{} not in partition {}", is, subject);
+    case Obstacle::unlisted_host: return fmt::format("{} not in its host list", is);
+    case Obstacle::node_set: return fmt::format("{} outside node set {}{}", is, subject, rule);
+    case Obstacle::too_slow: return fmt::format("{} slower", is);
+    case Obstacle::small_first_node: return fmt::format("{} less memory than its first node must", has);
     case Obstacle::standing_reservation:
-      if (subject.empty()) return fmt::format("{} kept for others by further reservations", is);
-      return fmt::format("{} kept for others by reservation {} ({})", is, subject,
-                         cite(reservation_origin(view.config(), finding.subject)));
+    case Obstacle::reserved: return fmt::format("{} kept for others by {}", is, reservation_of(view, finding));
+    case Obstacle::partly_reserved:
+      return fmt::format("{} the rest kept for others by {}", has, reservation_of(view, finding));
     case Obstacle::outside_reservation: return fmt::format("{} outside the reservation that it asks for", is);
+    case Obstacle::reservation_full: return fmt::format("{} no room left inside its reservation", has);
+    case Obstacle::outside_period: return fmt::format("{} not reserved for it from now until it would end", is);
+    case Obstacle::loaded:
+      if (finding.subject != resource::procs) return fmt::format("{} too little {} free, as measured", has, subject);
+      return fmt::format("{} too high a load ({})", has,
+                         finding.origin != nullptr ? cite(*finding.origin) : "the default NODEAVAILABILITYPOLICY");
+    case Obstacle::other_user: return fmt::format("{} another user's jobs{}", has, rule);
+    case Obstacle::node_limit:
+      return fmt::format("{} reached a limit of {} own{}", has, several ? "their" : "its", rule);
     case Obstacle::too_small: return fmt::format("{} {} {}", has, too_little, resource_noun(finding.subject));
     case Obstacle::down: return fmt::format("{} down", is);
     case Obstacle::offline: return fmt::format("{} offline", is);
@@ -129,15 +152,24 @@ std::string describe_nodes(const View& view, const Census& census) {
 
 std::string write_room(const View& view, JobIndex index) {
   const auto& census = view.census(index);
-  const auto& groups = view.job(index).request.groups;
+  if (const auto& licence = census.licence) {
+    const auto& pool = view.config().nodes.licences.at(licence->name);
+    return fmt::format("Needs {} of the cluster's {} {} ({}); {} can be had now.", licence->wanted, pool.value,
+                       licence->name.view(), cite(pool.origin), licence->free);
+  }
+  const auto& groups = census.layout->request->groups;
   const auto& group = groups[census.part];
   auto need = what(group) + where(group, census);
   if (need.ends_with(',')) need.pop_back();
-  if (census.one_per_node && !group.whole_node) need += fmt::format(" ({})", cite(view.config().exact_node.origin));
+  if (census.one_per_node && !group.whole_node) need += in_brackets(&view.config().exact_node.origin);
+  if (!view.config().nodes.multi_node_jobs.value) need += in_brackets(&view.config().nodes.multi_node_jobs.origin);
   const auto opening =
       groups.size() == 1 ? "Needs" : fmt::format("Part {} of its {} needs", census.part + 1, groups.size());
-  return fmt::format("{} {}; {}. {}", opening, need, supply(group, census, groups.size()),
-                     describe_nodes(view, census));
+  return fmt::format(
+      "{} {}; {}. {}{}", opening, need, supply(group, census, groups.size()), describe_nodes(view, census),
+      census.regions > 1
+          ? fmt::format(" That is the best of the {} sets of nodes that it must choose one of.", census.regions)
+          : "");
 }
 
 }  // namespace
@@ -148,6 +180,10 @@ std::string chief_lack(const View& view, JobIndex index, NeverFits never) {
   if (never.fits_with_nodes_back) return "waiting for nodes that are down or offline";
   // Of the nodes that could never take a task, those that pass the most checks say what is really missing.
   const auto& census = view.census(index);
+  if (const auto& licence = census.licence;
+      licence && licence->wanted > view.config().nodes.licences.at(licence->name).value) {
+    return "the cluster has too few " + licence->name.str();
+  }
   const auto others =
       std::ranges::find_if(census.rows, [](const auto& row) { return row.finding.obstacle > Obstacle::too_small; });
   if (census.room_ever > 0 || others == census.rows.begin()) return "the cluster has too few suitable nodes";

@@ -13,11 +13,11 @@ Standing standing_of(const View& view, JobIndex index) {
   if (!is_waiting(state)) return Standing::running;
   if (view.record(index).held() || state == JobState::held || is<Unreadable>(verdict)) return Standing::held;
   if (view.record(index).deferral) return Standing::deferred;
-  if (is<Reserved>(verdict)) return Standing::reserved;
+  if (is<Reserved, Preempts>(verdict)) return Standing::reserved;
   if (const auto* over = std::get_if<OverLimit>(&verdict)) {
     return over->level == LimitLevel::soft ? Standing::idle : Standing::blocked;
   }
-  return is<Starts, NoRoom, BehindJob, BeyondBackfillDepth, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
+  return is_eligible(verdict) || is<Starts, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
 }
 
 std::string_view to_string(Standing standing) {

@@ -1,8 +1,22 @@
 #include "explain/view.hpp"
 
-#include <ranges>
+#include "policy/grants.hpp"
+#include "policy/starts.hpp"
 
 namespace lanai {
+namespace {
+
+bool uses_any(const Request& request, const Measure& measure) {
+  return measure.what != Quantity::resource || request.total(measure.resource) > 0 ||
+         request.wishes->generic[measure.resource] > 0;
+}
+
+bool has_place_in_queue(const Verdict& verdict) {
+  const auto* over = std::get_if<OverLimit>(&verdict);
+  return over != nullptr ? over->level == LimitLevel::soft : is_eligible(verdict) || is<Starts, Preempts>(verdict);
+}
+
+}  // namespace
 
 View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan, Effect effect,
            const View* earlier)
@@ -12,7 +26,11 @@ View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config
       effect_{effect},
       bypass_counts_(plan_.decisions.size()) {
   if (earlier != nullptr) carry_bypasses(*earlier);
-  if (effect == Effect::made && !plan_.starts.empty()) count_bypasses();
+  if (effect == Effect::made)
+    for_each_bypassed(plan_,
+                      [&](JobIndex index, std::int64_t count) { bypass_counts_[index] = bypass_count(index) + count; });
+  if (effect == Effect::put_off) return;
+  for (const auto& [index, intervention] : plan_.interventions) interventions_.emplace(index, &intervention);
 }
 
 // Jobs keep their order, so most are found just after the one before.
@@ -23,18 +41,22 @@ void View::carry_bypasses(const View& earlier) {
     const auto& job = earlier.cluster().jobs()[index];
     const auto found = expected < jobs.size() && jobs[expected] == job ? expected : cluster_->find_job(job->id);
     if (!found) continue;
-    bypass_counts_[*found] = earlier.bypass_count(index);
+    bypass_counts_[*found] = earlier.bypass_counts_[index];
     expected = *found + 1;
   }
 }
 
-void View::count_bypasses() {
-  bool overtaken = false;
-  for (const auto index : plan_.queue | std::views::reverse) {
-    const auto& verdict = decision(index).verdict;
-    overtaken = overtaken || is<Starts>(verdict);
-    if (overtaken && is<Reserved, NoRoom, BeyondBackfillDepth>(verdict)) ++bypass_counts_[index];
-  }
+Credentials View::granted(JobIndex index) const {
+  auto credentials = job(index).credentials;
+  credentials.qos = decision(index).qos;
+  credentials.account = decision(index).account;
+  return credentials;
+}
+
+const Intervention* View::intervention(JobIndex index) const {
+  if (const auto fresh = interventions_.find(index); fresh != interventions_.end()) return fresh->second;
+  const auto& last = record(index).intervention;
+  return last ? &*last : nullptr;
 }
 
 const JobRecord& View::record(JobIndex index) const {
@@ -72,8 +94,61 @@ std::optional<JobIndex> View::awaited(const Reserved& reserved) const {
   return survey().awaited(reserved);
 }
 
+Amount View::idle_reserved_procs() const {
+  if (std::ranges::none_of(*plan_.reservations,
+                           [&](const Reservation& each) { return each.window.contains(plan_.now); }))
+    return 0;
+  const std::scoped_lock lock{survey_mutex_};
+  return survey().idle_reserved_procs();
+}
+
+const Inventory& View::inventory() const {
+  std::call_once(inventory_taken_,
+                 [this] { inventory_ = std::make_unique<const Inventory>(cluster_->shared_nodes(), *config_); });
+  return *inventory_;
+}
+
+Flags View::flags(JobIndex index) const {
+  return config_->credentials.all().empty() ? Flags{} : flags_of(*config_, granted(index));
+}
+
+const Fillers& View::fillers(const Meter& meter) const {
+  std::call_once(fillers_found_, [this] { find_fillers(); });
+  return fillers_.at(meter);
+}
+
+// For all the meters at once, so that explaining every job costs one walk through the jobs.
+void View::find_fillers() const {
+  constexpr std::size_t most_named = 4;
+  std::unordered_multimap<Credential, std::pair<const Meter, Fillers>*, OwnHash> by_credential;
+  for (const auto& each : plan_.decisions) {
+    const auto* over = std::get_if<OverLimit>(&each.verdict);
+    if (over == nullptr) continue;
+    if (const auto [entry, is_new] = fillers_.try_emplace(over->meter); is_new)
+      by_credential.emplace(over->meter.who, &*entry);
+  }
+  const auto count = [&](JobIndex index, Scope scope) {
+    const auto credentials = granted(index);
+    for (const auto kind : credential_kinds) {
+      for (auto [entry, end] = by_credential.equal_range(credentials[kind]); entry != end; ++entry) {
+        auto& [meter, found] = *entry->second;
+        if (meter.scope != scope || !meter.counts(credentials) || !uses_any(job(index).request, meter.measure))
+          continue;
+        if (++found.count <= most_named) found.few.push_back(index);
+      }
+    }
+  };
+  for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
+    const bool runs = holds_nodes(job(index).state) && job(index).state != JobState::suspended;
+    if (runs || is<Starts, StartSent, Preempts>(decision(index).verdict)) count(index, Scope::running);
+  }
+  for (const auto index : plan_.queue) {
+    if (has_place_in_queue(decision(index).verdict)) count(index, Scope::waiting);
+  }
+}
+
 Survey& View::survey() const {
-  if (!survey_) survey_ = std::make_unique<Survey>(*cluster_, *config_, plan_);
+  if (!survey_) survey_ = std::make_unique<Survey>(*cluster_, *config_, inventory(), plan_);
   return *survey_;
 }
 

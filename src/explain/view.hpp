@@ -11,6 +11,12 @@
 
 namespace lanai {
 
+// The jobs that count on a meter.
+struct Fillers {
+  std::vector<JobIndex> few;
+  std::size_t count = 0;
+};
+
 class View {
  public:
   // What becomes of the plan's starts.
@@ -35,8 +41,13 @@ class View {
   }
   // A blank one if the job has none.
   [[nodiscard]] const JobRecord& record(JobIndex index) const;
-  // In how many passes backfill has overtaken the job, since the daemon started.
-  [[nodiscard]] std::int64_t bypass_count(JobIndex index) const { return bypass_counts_[index]; }
+  [[nodiscard]] Credentials granted(JobIndex index) const;
+  // What this plan does to the job, or else the last that was done to it. Null if nothing.
+  [[nodiscard]] const Intervention* intervention(JobIndex index) const;
+  // How many jobs have overtaken it; since the daemon started, unless the Ledger keeps the count.
+  [[nodiscard]] std::int64_t bypass_count(JobIndex index) const {
+    return std::max(bypass_counts_[index], record(index).bypasses);
+  }
 
   // Worked out when first asked for. The job must be queued and readable.
   [[nodiscard]] const Census& census(JobIndex index) const;
@@ -45,10 +56,16 @@ class View {
   [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
+  [[nodiscard]] Amount idle_reserved_procs() const;
+  [[nodiscard]] const Inventory& inventory() const;
+  // Those that its credentials give it.
+  [[nodiscard]] Flags flags(JobIndex index) const;
+  // For a meter in one of the plan's verdicts.
+  [[nodiscard]] const Fillers& fillers(const Meter& meter) const;
 
  private:
   void carry_bypasses(const View& earlier);
-  void count_bypasses();
+  void find_fillers() const;
   Survey& survey() const;
 
   std::shared_ptr<const Snapshot> cluster_;
@@ -56,6 +73,11 @@ class View {
   Plan plan_;
   Effect effect_;
   std::vector<std::int64_t> bypass_counts_;
+  std::unordered_map<JobIndex, const Intervention*> interventions_;
+  mutable std::once_flag inventory_taken_;
+  mutable std::unique_ptr<const Inventory> inventory_;
+  mutable std::once_flag fillers_found_;
+  mutable std::unordered_map<Meter, Fillers, OwnHash> fillers_;
   mutable std::mutex survey_mutex_;
   mutable std::unique_ptr<Survey> survey_;
   mutable std::unordered_map<const Census*, std::string> words_;

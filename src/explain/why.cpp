@@ -5,12 +5,20 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "explain/interventions.hpp"
+#include "explain/limits.hpp"
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
-#include "policy/qos.hpp"
+#include "policy/grants.hpp"
 
 namespace lanai {
 namespace {
+
+std::string cite_all(const std::vector<Origin>& origins) {
+  std::vector<std::string> lines;
+  std::ranges::transform(origins, std::back_inserter(lines), [](const Origin& origin) { return cite(origin); });
+  return join(lines, "; ");
+}
 
 class Paragraph {
  public:
@@ -25,6 +33,7 @@ class Paragraph {
 
   std::string write() && {
     std::visit([&](const auto& verdict) { cause(verdict); }, decision_.verdict);
+    if (const auto* last = view_.intervention(index_)) say("{}", describe(*last, view_.plan().now));
     if (job_.state != JobState::finished) {
       deferral();
       holds();
@@ -42,6 +51,8 @@ class Paragraph {
 
   [[nodiscard]] std::string time(Instant instant) const { return format_time_near(instant, view_.plan().now); }
 
+  [[nodiscard]] Origin origin_of(Flag flag) const { return lanai::origin_of(flag, config_, view_.granted(index_)); }
+
   [[nodiscard]] bool any_node_is(Obstacle obstacle) const {
     return std::ranges::any_of(view_.census(index_).rows,
                                [&](const auto& row) { return row.finding.obstacle == obstacle; });
@@ -49,7 +60,7 @@ class Paragraph {
 
   void cause(NotWaiting /*unused*/) {
     const auto nodes = nodes_of(job_.allocation);
-    const auto end = job_.started.value_or(view_.plan().now) + decision_.walltime;
+    const auto end = job_.started.value_or(view_.plan().now) + decision_.walltime + record_.suspension.past;
     if (job_.state == JobState::finished) {
       say("It has finished{}.", job_.exit_status ? fmt::format(", with exit status {}", *job_.exit_status) : "");
     } else if (job_.state == JobState::launching) {
@@ -83,28 +94,93 @@ class Paragraph {
   void cause(const Reserved& reserved) {
     say("{}", describe_room(view_, index_));
     say("Reserved for {} on {}{}.", time(reserved.start), nodes_of(reserved.allocation), awaited(view_, reserved));
+    say("{}", config_.reservation_policy.value == ReservationPolicy::highest
+                  ? "No waiting job can put that off."
+                  : "That is an estimate: a job of higher priority can take the reservation over.");
   }
 
   void cause(NoRoom no_room) {
     say("{}", describe_room(view_, index_));
-    if (no_room.unforeseeable) {
-      say("It has no reservation, as nothing says when its nodes will be free; 'pbsnodes' shows what has them.");
+    if (no_room.cause == NoRoom::Cause::unforeseeable) {
+      const bool fenced = std::ranges::any_of(view_.census(index_).rows, [](const auto& row) {
+        return row.finding.origin != nullptr || row.finding.obstacle == Obstacle::outside_period;
+      });
+      say("It has no reservation, as {}.",
+          fenced ? "no time can be foreseen at which it fits; 'showres' lists what is reserved"
+                 : "nothing says when its nodes will be free; 'pbsnodes' shows what has them");
       return;
     }
-    if (config_.backfill.policy.value == BackfillPolicy::none) {
-      say("Jobs start strictly in order of priority ({}).", cite(config_.backfill.policy.origin));
-    } else if (config_.reservation_policy.value == ReservationPolicy::never) {
-      say("No job gets a reservation ({}).", cite(config_.reservation_policy.origin));
-    } else {
-      say("It has no reservation, as only {} can have one ({}).", counted(config_.reservation_depth.value, "job"),
-          cite(config_.reservation_depth.origin, "the default RESERVATIONDEPTH"));
-    }
+    lack_of_reservation(no_room.cause);
     say("It starts when other jobs have made room.");
-    if (config_.backfill.policy.value == BackfillPolicy::none || !any_node_is(Obstacle::promised)) return;
+    if (config_.backfill.policy.value == BackfillPolicy::none ||
+        !(any_node_is(Obstacle::promised) || any_node_is(Obstacle::reserved)))
+      return;
     if (const auto gap = view_.longest_to_start_now(index_); gap > Seconds{0}) {
       say("With a walltime of at most {}, it would fit now.", format_duration(gap));
     }
   }
+
+  void lack_of_reservation(NoRoom::Cause why) {
+    const auto bucket = bucket_of(config_, decision_.qos);
+    if (config_.backfill.policy.value == BackfillPolicy::none) {
+      say("Jobs start strictly in order of priority ({}).", cite(config_.backfill.policy.origin));
+    } else if (!config_.makes_reservations()) {
+      const bool never = config_.reservation_policy.value == ReservationPolicy::never;
+      say("No job gets a reservation ({}).",
+          cite(never ? config_.reservation_policy.origin : config_.backfill.policy.origin));
+    } else if (why == NoRoom::Cause::forbidden) {
+      say("It may not have a reservation ({}).", cite(origin_of(Flag::no_reservation), "it is not to wait"));
+    } else if (why == NoRoom::Cause::threshold) {
+      say("It gets no reservation until it is above the threshold of {} ({}).", config_.threshold_value,
+          cite(config_.threshold.origin));
+    } else if (bucket) {
+      const auto& [number, depth, qos] = config_.buckets[*bucket];
+      say("It has no reservation, as only {}{} can have one ({}).", counted(depth.value, "job"),
+          config_.buckets.size() > 1 ? fmt::format(" in bucket {}", number) : "",
+          cite(depth.origin, "the default RESERVATIONDEPTH"));
+    } else {
+      say("It can have no reservation, as no RESERVATIONQOSLIST names its QOS, {}.", decision_.qos.view());
+    }
+  }
+
+  void cause(const Preempts& preempts) {
+    const auto few = std::span{preempts.victims}.first(std::min<std::size_t>(preempts.victims.size(), 4));
+    say("It preempts {}, and starts on {} as soon as the server shows the room free.",
+        some_jobs(view_.cluster(), few, preempts.victims.size()), nodes_of(preempts.allocation));
+  }
+
+  void cause(AwaitsResumption awaits) {
+    say("It is suspended on {}, where it keeps its memory, and {}.", nodes_of(job_.allocation),
+        awaits.start > view_.plan().now
+            ? "resumes when its processors there are free, by " + time(awaits.start) + " if no job preempts them"
+            : "resumes now");
+  }
+
+  void cause(NotBackfilled /*unused*/) {
+    say("There is room for it, but jobs of higher priority wait, and it is never backfilled ({}).",
+        cite(origin_of(Flag::no_backfill)));
+  }
+
+  void cause(AwaitsChunk awaits) {
+    say("There is room for it, but until {} free processors are gathered for the larger job {} ({}).",
+        time(awaits.until), view_.job(awaits.job).short_id(), cite(config_.backfill.chunk_size.origin));
+  }
+
+  void cause(NoPartition /*unused*/) {
+    const auto allowed = allowed_partitions(config_, view_.granted(index_));
+    const auto& asked = job_.request.wishes->partitions;
+    if (!asked.empty()) say("It asks for partition {}.", some_of(asked, std::ssize(asked)));
+    if (allowed.all) {
+      say("No node is in it.");
+    } else if (allowed.names.empty()) {
+      say("No partition is open to it ({}); one must be added to a PLIST.", cite_all(allowed.origins));
+    } else {
+      say("It may use only partition {} ({}), {}.", some_of(allowed.names, std::ssize(allowed.names)),
+          cite_all(allowed.origins), asked.empty() ? "which has no nodes" : "so it must ask for that");
+    }
+  }
+
+  void cause(const OverShare& over) { say("{}", describe_cap(over)); }
 
   void cause(BehindJob behind) {
     say("There is room for it, but job {} has priority and is still waiting, and backfill is off ({}). It starts after "
@@ -131,6 +207,10 @@ class Paragraph {
   }
 
   void cause(NeedsReservation /*unused*/) {
+    if (const auto rule = origin_of(Flag::in_reservation); !rule.setting.empty()) {
+      say("It may run only inside a reservation ({}), and there is none that admits it.", cite(rule));
+      return;
+    }
     const auto name = job_.request.reservation;
     say("It asks to run inside {}, and there is none that admits it. It waits until there is, or is submitted again "
         "without ADVRES.",
@@ -138,29 +218,13 @@ class Paragraph {
   }
 
   void cause(const OverLimit& over) {
-    const bool soft = over.level == LimitLevel::soft;
-    const auto subject = subject_of(over, job_.credentials.user);
-    const auto limit =
-        fmt::format("{}limit of {} ({})", soft ? "soft " : "", amount_of(over.what, over.limit), cite(over.origin));
-    if (over.wanted > over.limit) {
-      say("It needs {}, and {} has a {}.", amount_of(over.what, over.wanted), subject, limit);
-    } else {
-      say("With {} in use by {}, {} more would exceed the {}.", amount_of(over.what, over.used), subject, over.wanted,
-          limit);
-    }
-    if (soft && config_.backfill.policy.value != BackfillPolicy::none && !record_.deferral) {
-      say("Above a soft limit, a job starts only on room that no other job can use.");
-    } else if (over.wanted > over.limit) {
-      say("It cannot run until it asks for less or the limit is raised.");
-    } else {
-      say("It can start when enough of that has ended.");
-    }
+    say("{}", describe_limit(view_, index_, over));
     if (record_.deferral) say("Its reservation came due while it was over this limit, and is lost.");
   }
 
   void cause(const OverBound& over) {
     say("It asks for {}, and one job may have at most {} ({}). Ask for less, with qalter or in a new job.",
-        amount_of(over.what, over.wanted), amount_of(over.what, over.limit), cite(over.origin));
+        amount_of(over.measure, over.wanted), amount_of(over.measure, over.limit), cite(over.origin));
   }
 
   void cause(SeveralParts /*unused*/) {
@@ -174,16 +238,12 @@ class Paragraph {
   }
 
   void cause(QosDenied /*unused*/) {
-    const auto access = qos_access(config_, job_.credentials);
-    std::vector<std::string> lines;
-    lines.reserve(access.origins.size());
-    for (const auto& origin : access.origins) lines.push_back(cite(origin));
-    auto allowed = access.allowed;
+    auto [allowed, origins, all, preferred] = allowed_qos(config_, view_.granted(index_));
     if (std::ranges::count(allowed, default_name) == 0) allowed.push_back(default_name);
     say("It asks for QOS {}, but may use only {} ({}). After this deferral it runs with QOS {}; to have {}, that must "
         "be added to a QLIST.",
         job_.credentials.qos.view(), some_of(allowed, std::ssize(allowed)),
-        lines.empty() ? "no QLIST applies to it" : join(lines, "; "), access.granted.view(),
+        origins.empty() ? "no QLIST applies to it" : cite_all(origins), decision_.qos.view(),
         job_.credentials.qos.view());
   }
 
@@ -309,7 +369,21 @@ class Paragraph {
     if (!job_.walltime && is<NoRoom, Reserved>(decision_.verdict)) {
       say("It names no walltime, so it is planned for {}.", format_duration(decision_.walltime));
     }
-    if (!job_.unapplied.empty()) say("Lanai does not apply its {}.", join_as_list(job_.unapplied));
+    if (const auto& priority = record_.system_priority) {
+      say("An administrator has {} (setspri).",
+          priority->relative ? fmt::format("changed its priority by {}", priority->value) : "put it first");
+    }
+    if (const auto shares = describe_shares(view_, index_); !shares.empty() && is_eligible(decision_.verdict))
+      say("{}", shares);
+    auto unapplied = job_.unapplied;
+    for (const auto& [name, count] : job_.request.wishes->generic) {
+      const auto declares = [&, wanted = name](const NodePolicy& policy) { return policy.resources.contains(wanted); };
+      if (name == job_.request.wishes->software || config_.nodes.licences.contains(name) ||
+          config_.nodes.any_policy(declares))
+        continue;
+      unapplied.push_back(fmt::format("gres={}, which no NODECFG declares", name.view()));
+    }
+    if (!unapplied.empty()) say("Lanai does not apply its {}.", join_as_list(unapplied));
   }
 
   const View& view_;

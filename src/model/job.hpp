@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "model/credentials.hpp"
 #include "model/request.hpp"
 
 namespace lanai {
@@ -28,16 +29,6 @@ enum class JobState : std::uint8_t {
 
 constexpr bool is_waiting(JobState state) { return state < JobState::launching; }
 constexpr bool holds_nodes(JobState state) { return !is_waiting(state) && state != JobState::finished; }
-
-struct Credentials {
-  Name user;
-  Name group;
-  Name account;
-  Name queue;  // Maui's class
-  Name qos;    // as requested
-
-  friend bool operator==(const Credentials&, const Credentials&) = default;
-};
 
 struct Dependency {
   std::string kind;  // the manager's word: afterok, afterany, ...
@@ -60,6 +51,19 @@ struct ManagerHolds {
   friend bool operator==(const ManagerHolds&, const ManagerHolds&) = default;
 };
 
+// What a run has been measured to use, over all its nodes. A size of 0 is not known.
+struct Consumption {
+  std::optional<Seconds> cpu_time;
+  Amount memory = 0;
+  Amount swap = 0;
+
+  [[nodiscard]] Amount size(Name resource) const {
+    if (resource == resource::memory) return memory;
+    return resource == resource::swap ? swap : 0;
+  }
+  friend bool operator==(const Consumption&, const Consumption&) = default;
+};
+
 struct Job {
   std::string id;  // in full: 26[1].head
   std::string name;
@@ -73,12 +77,13 @@ struct Job {
   bool never_offered = false;  // the manager has held it back ever since it was submitted
   std::optional<Instant> earliest_start;
   std::optional<Instant> started;
+  std::optional<Instant> ended;
   std::vector<Dependency> dependencies;
   ManagerHolds manager_holds;
   Allocation allocation;  // only while it holds nodes
   std::int64_t start_count = 0;
   std::optional<std::int64_t> exit_status;  // of its last run; negative if the node could not launch it
-  std::optional<Seconds> cpu_time;
+  Consumption used;
   bool rerunnable = true;
   Name gpu_mode;  // passed back to the manager with the start
   std::string comment;

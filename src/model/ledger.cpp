@@ -64,6 +64,8 @@ void Ledger::apply(const LedgerChanges& changes) {
     }
   }
   if (changes.nodes) nodes = *changes.nodes;
+  if (changes.bookings) bookings = *changes.bookings;
+  if (changes.accounts) accounts.apply(*changes.accounts);
 }
 
 }  // namespace lanai

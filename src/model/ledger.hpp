@@ -1,4 +1,4 @@
-// What Lanai itself knows and must not forget: holds, deferrals, waiting credit, starts, reservations.
+// What Lanai itself knows and must not forget: holds, deferrals, waiting credit, starts, reservations, usage.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/job.hpp"
+#include "model/accounts.hpp"
+#include "model/intervention.hpp"
+#include "model/reservation.hpp"
 
 namespace lanai {
 
@@ -44,11 +46,20 @@ struct Deferral {
   friend bool operator==(const Deferral&, const Deferral&) = default;
 };
 
-// Time in the queue that earns no priority. Only its transitions are stored.
-struct CreditPause {
+// Time that does not count. Only its transitions are stored.
+struct Pause {
   Seconds past{};
   std::optional<Instant> since;
-  friend bool operator==(const CreditPause&, const CreditPause&) = default;
+
+  [[nodiscard]] Seconds until(Instant now) const { return past + std::max(now - since.value_or(now), Seconds{0}); }
+  friend bool operator==(const Pause&, const Pause&) = default;
+};
+
+// From setspri.
+struct SystemPriority {
+  std::int64_t value = 0;
+  bool relative = false;  // else it puts the job above all that have none
+  friend bool operator==(const SystemPriority&, const SystemPriority&) = default;
 };
 
 // A start that Lanai sent, or is about to. Until it is confirmed it occupies its resources.
@@ -89,11 +100,18 @@ struct JobRecord {
   std::optional<Instant> released;  // when an administrator last ended a deferral or batch hold
   std::string admitted_as;  // the job as it was when an administrator lifted the hold for its size, shape or user
   Name forgone_qos;         // it has been deferred for this QOS, and now runs with the default
-  CreditPause pause;
+  Pause pause;              // of waiting credit
+  std::optional<SystemPriority> system_priority;
+  std::int64_t bypasses = 0;  // counted here only where the configuration acts on them
   std::optional<StartRecord> start;
   Failures failures;
   std::optional<JobReservation> reservation;
-  std::optional<Instant> missing_since;  // from the resource manager's list
+  std::optional<Instant> missing_since;      // from the resource manager's list
+  bool has_claim = false;                    // others are being preempted for it
+  std::optional<Intervention> intervention;  // the latest
+  Pause suspension;                          // of its present run
+  std::optional<Instant> overusing_since;
+  std::optional<Instant> node_down_since;
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
   // Whether it says nothing, and so need not be stored.
@@ -159,14 +177,18 @@ struct JobKey {
 struct LedgerChanges {
   std::vector<std::pair<std::string, RecordPtr>> jobs;  // null removes the record
   std::optional<NodeRecords> nodes;                     // replaces them all; there are few
+  std::optional<Bookings> bookings;                     // likewise
+  std::optional<AccountChanges> accounts;
 
   void put(std::string id, JobRecord record);
-  [[nodiscard]] bool empty() const { return jobs.empty() && !nodes; }
+  [[nodiscard]] bool empty() const { return jobs.empty() && !nodes && !bookings && !accounts; }
 };
 
 struct Ledger {
   std::unordered_map<std::string, RecordPtr, JobKey::Hash, std::equal_to<>> jobs;  // by full id
   NodeRecords nodes;
+  Bookings bookings;
+  Accounts accounts;
 
   // Null when there is none, or when it is about an older job that had this id.
   [[nodiscard]] const RecordPtr& find(const JobKey& key, const Instant& created) const {

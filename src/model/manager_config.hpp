@@ -21,6 +21,8 @@ struct ManagerConfig {
   Seconds timeout{9};
   Authentication authentication = Authentication::automatic;
   std::string auth_socket;
+  std::string suspend_signal = "suspend";
+  std::string accounting_folder;  // empty for the manager's own default
   std::string node_file;
   std::string job_file;
   std::string queue_file;

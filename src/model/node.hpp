@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,13 @@ struct Node {
   [[nodiscard]] bool in_service() const { return state == NodeState::up || state == NodeState::overloaded; }
 
   friend bool operator==(const Node&, const Node&) = default;
+};
+
+// What a node has measured. This changes all the time, so it is kept apart from the Node.
+struct NodeLoad {
+  double load = 0;
+  std::optional<Amount> free_swap;
+  std::optional<Amount> free_disk;
 };
 
 }  // namespace lanai

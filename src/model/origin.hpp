@@ -1,6 +1,8 @@
 // Where a rule was set, so that a verdict can point at it.
 #pragma once
 
+#include <optional>
+
 #include "base/name.hpp"
 
 namespace lanai {
@@ -9,6 +11,8 @@ struct Origin {
   Name setting;  // as one would write it: "USERCFG[alice] MAXJOB=2,4"
   Name file;     // empty for a setting of the resource manager's
   int line = 0;
+
+  friend bool operator==(const Origin&, const Origin&) = default;
 };
 
 template <typename Value>
@@ -19,5 +23,8 @@ struct Sourced {
   // A setting that has only moved in its file is the same setting.
   friend bool operator==(const Sourced& left, const Sourced& right) { return left.value == right.value; }
 };
+
+template <typename Value>
+using Maybe = std::optional<Sourced<Value>>;
 
 }  // namespace lanai

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -13,13 +14,14 @@ namespace lanai {
 struct Decision {
   // Made in place, and from one kind of verdict, as a pass makes one for every job.
   template <typename Kind>
-  Decision(Kind first_verdict, std::int64_t its_priority, Seconds its_credit, Seconds its_walltime, Name its_qos,
-           RecordPtr its_record)
+  Decision(Kind first_verdict, std::int64_t its_priority, Seconds its_credit, Seconds its_walltime,
+           const Credentials& granted, RecordPtr its_record)
       : verdict{first_verdict},
         priority{its_priority},
         credit{its_credit},
         walltime{its_walltime},
-        qos{its_qos},
+        qos{granted.qos},
+        account{granted.account},
         record{std::move(its_record)} {}
 
   // The cause. A deferral or hold that follows from it is in the record.
@@ -28,6 +30,7 @@ struct Decision {
   Seconds credit;    // time waited that counts for priority
   Seconds walltime;  // as requested, or the default
   Name qos;          // as granted
+  Name account;      // its own, or the default
   RecordPtr record;  // with this pass's changes; may be null
 };
 
@@ -36,9 +39,15 @@ struct Plan {
   std::vector<Decision> decisions;  // one for each job of the Snapshot, in its order
   std::vector<JobIndex> queue;      // the waiting jobs, highest priority first
   std::vector<JobIndex> starts;     // in the order they were chosen
+  std::vector<JobIndex> preemptors;
+  std::vector<std::pair<JobIndex, Intervention>> interventions;
+  std::shared_ptr<const Reservations> reservations;
+  std::vector<ShareStanding> shares;  // of the credentials that have a target
   NodeRecords troubled_nodes;
   LedgerChanges changes;
   std::optional<Instant> next_change;  // when time alone will next alter a verdict
+  // The same, for what can recur without end: a reservation begins or ends, or a fairshare window does.
+  std::optional<Instant> next_period;
 };
 
 }  // namespace lanai

@@ -13,6 +13,7 @@ namespace lanai {
 struct Queue {
   Name name;
   bool started = true;
+  std::int64_t priority = 0;
   std::optional<Sourced<Amount>> max_jobs;
   std::optional<Sourced<Amount>> max_jobs_per_user;
   std::optional<Sourced<Amount>> max_nodes_per_job;

@@ -23,9 +23,29 @@ Amount Request::node_count() const {
   return nodes;
 }
 
+Amount Request::fixed_node_count(bool exact_node) const {
+  Amount nodes = 0;
+  for (const auto& group : groups) {
+    const bool fixed = group.by_node && (exact_node || group.each.procs() > 1 || !group.host.empty());
+    nodes += fixed || group.whole_node ? group.count : 0;
+  }
+  return nodes;
+}
+
+TaskGroup& Request::lead() {
+  if (groups.front().count > 1) {
+    auto first = groups.front();
+    first.count = 1;
+    first.leads = true;
+    --groups.front().count;
+    groups.insert(groups.begin(), std::move(first));
+  }
+  return groups.front();
+}
+
 std::size_t Request::numbered_parts() const {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(groups, [](const TaskGroup& group) { return group.by_node && group.host.empty(); }));
+  return static_cast<std::size_t>(std::ranges::count_if(
+      groups, [](const TaskGroup& group) { return group.by_node && group.host.empty() && !group.leads; }));
 }
 
 std::size_t Request::hash() const {
@@ -36,6 +56,7 @@ std::size_t Request::hash() const {
     for (const auto& [name, amount] : group.each) mix_hash(seed, name, amount);
     for (const auto feature : group.features) mix_hash(seed, feature);
   }
+  for (const auto host : wishes->hosts) mix_hash(seed, host);
   return seed;
 }
 

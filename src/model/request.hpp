@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "model/resources.hpp"
+#include "base/boxed.hpp"
+#include "model/wishes.hpp"
 
 namespace lanai {
 
@@ -18,6 +19,8 @@ struct TaskGroup {
   Name host;  // the node that it must be on; if no node has this name, a feature, as in PBS
   std::vector<Name> features;
   Amount max_per_node = 0;  // 0 for no bound
+  Amount least_memory = 0;  // that a node must have in all
+  bool leads = false;       // it is one task, split off from the next group because the first node needs more
   bool by_node = false;     // asked for in nodes, which JOBNODEMATCHPOLICY can take literally
   bool whole_node = false;  // each task has a node to itself, with all of its processors
 
@@ -32,14 +35,21 @@ struct Request {
   bool single_node = false;  // may run on a time-shared node
   bool needs_reservation = false;
   Name reservation;  // with needs_reservation: the one it must run in, or empty for any
+  Flags flags;
+  Boxed<Wishes> wishes;
 
   [[nodiscard]] Amount total(Name resource) const;
   [[nodiscard]] Amount procs() const { return total(resource::procs); }
   // The nodes asked for by number or name; 0 when the request leaves that open.
   [[nodiscard]] Amount node_count() const;
+  // The same, as Maui's limits and priorities count them: nodes=N by itself is N processors anywhere.
+  [[nodiscard]] Amount fixed_node_count(bool exact_node) const;
   // How many differently shaped parts it asks for by number, as ENABLEMULTIREQJOBS counts them.
   [[nodiscard]] std::size_t numbered_parts() const;
   [[nodiscard]] std::size_t hash() const;
+
+  // The task on the first node, which becomes a group of its own if it is not.
+  TaskGroup& lead();
 
   friend bool operator==(const Request&, const Request&) = default;
 };

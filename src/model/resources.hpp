@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "base/name.hpp"
@@ -11,6 +12,7 @@
 namespace lanai {
 
 using Amount = std::int64_t;
+inline constexpr Amount unlimited = std::numeric_limits<Amount>::max();
 
 namespace resource {
 
@@ -59,6 +61,7 @@ class Resources {
   }
   void raise_to(Name name, Amount amount) { add(name, std::max<Amount>(amount - (*this)[name], 0)); }
 
+  [[nodiscard]] bool empty() const { return few_used_ == 0; }
   [[nodiscard]] const Entry* begin() const { return many_.empty() ? few_.data() : many_.data(); }
   [[nodiscard]] const Entry* end() const { return begin() + (many_.empty() ? few_used_ : many_.size()); }
 

@@ -54,11 +54,14 @@ class Snapshot {
  public:
   using Jobs = std::vector<std::shared_ptr<const Job>>;
 
-  Snapshot(std::shared_ptr<const NodeList> nodes, std::vector<Queue> queues, Jobs jobs)
-      : nodes_{std::move(nodes)}, queues_{std::move(queues)}, jobs_{std::move(jobs)} {}
+  Snapshot(std::shared_ptr<const NodeList> nodes, std::vector<Queue> queues, Jobs jobs,
+           std::vector<NodeLoad> loads = {})
+      : nodes_{std::move(nodes)}, loads_{std::move(loads)}, queues_{std::move(queues)}, jobs_{std::move(jobs)} {}
 
   [[nodiscard]] const NodeList& nodes() const { return *nodes_; }
   [[nodiscard]] const std::shared_ptr<const NodeList>& shared_nodes() const { return nodes_; }
+  // By NodeIndex, or empty if nothing is measured.
+  [[nodiscard]] const std::vector<NodeLoad>& loads() const { return loads_; }
   [[nodiscard]] const std::vector<Queue>& queues() const { return queues_; }
   [[nodiscard]] const Jobs& jobs() const { return jobs_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return *jobs_[index]; }
@@ -70,6 +73,7 @@ class Snapshot {
 
  private:
   std::shared_ptr<const NodeList> nodes_;
+  std::vector<NodeLoad> loads_;
   std::vector<Queue> queues_;
   Jobs jobs_;
   mutable std::once_flag indexed_;

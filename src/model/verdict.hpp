@@ -1,21 +1,15 @@
 // What a pass found about a job, with the numbers behind it. Wording is elsewhere.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <variant>
 
+#include "model/meter.hpp"
 #include "model/origin.hpp"
 #include "model/snapshot.hpp"
 
 namespace lanai {
-
-enum class CredentialKind : std::uint8_t { user, group, account, queue, qos, system };
-inline constexpr std::array credential_kinds{CredentialKind::user,  CredentialKind::group, CredentialKind::account,
-                                             CredentialKind::queue, CredentialKind::qos,   CredentialKind::system};
-enum class Quantity : std::uint8_t { jobs, procs, nodes, walltime, proc_seconds };
-enum class LimitLevel : std::uint8_t { soft, hard };
 
 // Running, suspended or finished: there is nothing to decide.
 struct NotWaiting {};
@@ -32,9 +26,27 @@ struct Reserved {
   Allocation allocation;
 };
 
+// It starts as soon as these jobs have left the nodes.
+struct Preempts {
+  Allocation allocation;
+  std::vector<JobIndex> victims;
+};
+
+// The scheduler has suspended it, and keeps its processors for it from then on.
+struct AwaitsResumption {
+  Instant start;
+};
+
 // It would fit the cluster, but not now.
 struct NoRoom {
-  bool unforeseeable = false;  // no time can be found at which there will be
+  // Why it has no reservation.
+  enum class Cause : std::uint8_t {
+    depth,
+    unforeseeable,  // no time can be found at which there will be room
+    threshold,
+    forbidden,  // to its QOS
+  };
+  Cause cause = Cause::depth;
 };
 // It is not tried while a job of higher priority waits, because backfill is off.
 struct BehindJob {
@@ -42,6 +54,13 @@ struct BehindJob {
 };
 // It fits now, but BACKFILLDEPTH jobs of higher priority were the candidates.
 struct BeyondBackfillDepth {};
+// It fits now, but only as backfill, which its QOS forbids.
+struct NotBackfilled {};
+// It fits now, but free processors are being gathered for a larger job.
+struct AwaitsChunk {
+  JobIndex job;
+  Instant until;
+};
 
 // It would not fit even if no job ran.
 struct NeverFits {
@@ -49,13 +68,12 @@ struct NeverFits {
 };
 
 struct NeedsReservation {};
+// It may use none of the partitions that it asks for, or none at all.
+struct NoPartition {};
 
-// A limit on what a credential has running.
+// A limit on what a credential has running or waiting.
 struct OverLimit {
-  CredentialKind kind;
-  Name who;
-  bool per_user = false;  // within the class `who`
-  Quantity what;
+  Meter meter;
   LimitLevel level;
   Amount used, wanted, limit;
   Origin origin;
@@ -63,8 +81,16 @@ struct OverLimit {
 
 // A bound on a single job.
 struct OverBound {
-  Quantity what;
+  Measure measure;
   Amount wanted, limit;
+  Origin origin;
+};
+
+// A fairshare cap.
+struct OverShare {
+  Credential who;
+  bool in_percent = false;
+  double used, with_job, cap;
   Origin origin;
 };
 
@@ -85,13 +111,19 @@ struct AwaitsJob {
   std::size_t dependency;  // its place in Job::dependencies
 };
 
-using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, NoRoom, BehindJob, BeyondBackfillDepth, NeverFits,
-                             NeedsReservation, OverLimit, OverBound, SeveralParts, RunsAsOtherUser, QosDenied,
-                             StartFailed, Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob>;
+using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, AwaitsResumption, NoRoom, BehindJob,
+                             BeyondBackfillDepth, NotBackfilled, AwaitsChunk, NeverFits, NeedsReservation, NoPartition,
+                             OverLimit, OverBound, OverShare, SeveralParts, RunsAsOtherUser, QosDenied, StartFailed,
+                             Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob>;
 
 template <typename... Kinds>
 bool is(const Verdict& verdict) {
   return (std::holds_alternative<Kinds>(verdict) || ...);
+}
+
+// Whether the job waits only for room, or for its turn.
+inline bool is_eligible(const Verdict& verdict) {
+  return is<Reserved, NoRoom, BehindJob, BeyondBackfillDepth, NotBackfilled, AwaitsChunk>(verdict);
 }
 
 }  // namespace lanai

@@ -18,13 +18,17 @@ double worth(const Planner& planner, JobIndex job) {
   return static_cast<double>(request.procs());
 }
 
+bool is_candidate(const Planner& planner, JobIndex job, LimitLevel level) {
+  if (!planner.is_open(job) || planner.entry(job).flags.has(Flag::no_backfill) || planner.is_over_limit(job, level))
+    return false;
+  return level == LimitLevel::soft || planner.is_over_limit(job, LimitLevel::soft);
+}
+
 std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level) {
   const auto depth = static_cast<std::size_t>(planner.config().backfill.depth.value);
   std::vector<JobIndex> found;
   for (const auto job : queue) {
-    if (!planner.may_fit_now(job) || !planner.is_open(job) || planner.is_over_limit(job, level)) continue;
-    if (level == LimitLevel::hard && !planner.is_over_limit(job, LimitLevel::soft)) continue;
-    if (planner.fits_now(job)) found.push_back(job);
+    if (planner.may_fit_now(job) && is_candidate(planner, job, level) && planner.fits_now(job)) found.push_back(job);
     if (depth > 0 && found.size() == depth) break;
   }
   return found;
@@ -32,6 +36,34 @@ std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& 
 
 bool try_backfill(Planner& planner, JobIndex job, LimitLevel level) {
   return planner.is_open(job) && !planner.is_over_limit(job, level) && planner.try_start(job, true);
+}
+
+// Until when freed processors are gathered for large jobs.
+Instant end_of_chunking(const Planner& planner) {
+  if (!planner.config().backfill.gathers_chunks()) return {};
+  auto last_end = planner.ledger().accounts.last_end;
+  for (const auto& job : planner.cluster().jobs()) last_end = std::max(last_end, job->ended.value_or(last_end));
+  return std::min(last_end, planner.now()) + planner.config().backfill.chunk_duration;
+}
+
+// FIRSTFIT, but a large job that finds no room keeps the small ones behind it waiting.
+void backfill_in_chunks(Planner& planner, const JobQueue& queue, const JobQueue& fitting, LimitLevel level,
+                        Instant until) {
+  std::optional<JobIndex> gathering;
+  auto next = fitting.begin();
+  for (const auto job : queue) {
+    if (next == fitting.end()) break;
+    const bool large = planner.entry(job).procs >= planner.config().backfill.chunk_size.value;
+    const bool fitted = job == *next;
+    if (fitted) ++next;
+    if (fitted && (large || !gathering)) {
+      try_backfill(planner, job, level);
+    } else if (fitted && planner.fits_now(job)) {
+      planner.note(job, AwaitsChunk{*gathering, until});
+      planner.expect_change(until);
+    }
+    if (large && !gathering && is_candidate(planner, job, LimitLevel::soft)) gathering = job;
+  }
 }
 
 // The places in `jobs` of the combination that is worth most, among the first BACKFILLMAXSCHEDULES that a depth-first
@@ -70,6 +102,13 @@ void backfill(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel l
   if (policy == BackfillPolicy::none || planner.idle_procs() == 0) return;
   if (level == LimitLevel::hard && !planner.has_soft_limits()) return;
   auto jobs = candidates(planner, queue, level);
+  if (const auto until = end_of_chunking(planner); until > planner.now()) {
+    backfill_in_chunks(planner, queue, jobs, level, until);
+    return;
+  }
+  if (policy == BackfillPolicy::preempt && planner.config().backfill.order == BackfillOrder::duration) {
+    std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return planner.decision(job).walltime; });
+  }
   if (policy == BackfillPolicy::best_fit) {
     std::ranges::stable_sort(jobs, std::greater{}, [&](JobIndex job) { return worth(planner, job); });
   }

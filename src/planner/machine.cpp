@@ -5,8 +5,6 @@
 #include <numeric>
 
 #include "base/contains.hpp"
-#include "base/error.hpp"
-#include "base/pattern.hpp"
 #include "base/size.hpp"
 
 namespace lanai {
@@ -24,44 +22,39 @@ std::size_t memory_band(const Node& node) {
   return std::bit_ceil(static_cast<std::size_t>(megabytes));
 }
 
-// An expression that is too costly to decide keeps the node reserved: a reservation must not fail open.
-bool covers(const NodeExpression& expression, const Node& node) {
-  try {
-    return expression.matches(node.name.view());
-  } catch (const Error&) {
-    return true;
-  }
+}  // namespace
+
+double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node) {
+  if (order == NodeOrder::min_resource) return static_cast<double>(memory_band(inventory.nodes()[node]));
+  // PROCSPEED only tells apart nodes of equal SPEED.
+  return order == NodeOrder::fastest ? -(inventory.speed(node) * 1e9) - static_cast<double>(inventory.proc_speed(node))
+                                     : 0;
 }
 
-std::vector<NodeIndex> members(const StandingReservation& reservation, const NodeList& nodes, bool anchored) {
-  std::vector<NodeIndex> found;
-  for (const auto& text : reservation.hosts.value) {
-    const NodeExpression expression{text, anchored};
-    for (const auto& [name, index] : nodes.starting_with(expression.prefix())) {
-      if (covers(expression, nodes[index])) found.push_back(index);
-    }
-  }
-  return found;
+Machine::Machine(const Snapshot& cluster, const Config& config, const Inventory& inventory,
+                 std::shared_ptr<const Reservations> reservations, std::vector<Name> asked)
+    : config_{config.nodes},
+      inventory_{inventory},
+      nodes_{inventory.nodes()},
+      reservations_{std::move(reservations)},
+      asked_{std::move(asked)} {
+  choose_resources(cluster);
+  number_nodes();
+  measure_nodes();
 }
 
-void for_each_resource(const Job& job, const auto& visit) {
+void Machine::for_each_resource(const Job& job, const auto& visit) const {
   if (job.state != JobState::queued) return;
   for (const auto& group : job.request.groups) {
     for (const auto& [name, amount] : group.each) visit(name);
   }
-}
-
-}  // namespace
-
-Machine::Machine(const Snapshot& cluster, const Config& config, std::vector<Name> asked)
-    : nodes_{cluster.shared_nodes()}, asked_{std::move(asked)} {
-  choose_resources(cluster);
-  number_nodes(config);
-  measure_nodes();
+  for (const auto& [name, amount] : job.request.wishes->generic) {
+    if (!config_.licences.contains(name)) visit(name);
+  }
 }
 
 std::optional<Position> Machine::find(Name name) const {
-  const auto index = nodes_->find(name);
+  const auto index = nodes_.find(name);
   return index ? std::optional{positions_[*index]} : std::nullopt;
 }
 
@@ -84,38 +77,34 @@ Amounts Machine::amounts_of(const Resources& resources) const {
 }
 
 void Machine::choose_resources(const Snapshot& cluster) {
-  if (asked_.empty()) asked_.push_back(resource::procs);
-  for (const auto& job : cluster.jobs()) {
-    for_each_resource(*job, [&](Name name) {
-      if (!contains(asked_, name)) asked_.push_back(name);
-    });
+  const auto ask = [&](Name name) {
+    if (!contains(asked_, name)) asked_.push_back(name);
+  };
+  ask(resource::procs);
+  for (const auto& [term, name] : {std::pair{NodeTerm::free_memory, resource::memory},
+                                   {NodeTerm::free_swap, resource::swap},
+                                   {NodeTerm::free_disk, resource::disk}}) {
+    if (config_.has_term(term)) ask(name);
   }
+  for (const auto& job : cluster.jobs()) for_each_resource(*job, ask);
   std::ranges::copy_if(asked_, std::back_inserter(resources_),
-                       [&](Name name) { return !resource::is_size(name) || largest(*nodes_, name) > 0; });
+                       [&](Name name) { return !resource::is_size(name) || inventory_.has_any(name); });
 }
 
-void Machine::number_nodes(const Config& config) {
-  std::vector<std::vector<NodeIndex>> reservations;
-  std::vector<std::pair<bool, std::size_t>> ranks(nodes_->size(), {true, 0});
-  for (const auto& reservation : config.standing_reservations) {
-    reservations.push_back(members(reservation, *nodes_, config.anchored_node_expressions));
-    for (const auto index : reservations.back()) ranks[index].first = false;
-  }
-  for (NodeIndex index = 0; index < ranks.size() && config.node_order == NodeOrder::min_resource; ++index) {
-    ranks[index].second = memory_band((*nodes_)[index]);
-  }
-  indexes_.resize(nodes_->size());
+void Machine::number_nodes() {
+  std::vector<double> ranks(nodes_.size());
+  for (NodeIndex index = 0; index < ranks.size(); ++index) ranks[index] = fixed_rank(config_.order, inventory_, index);
+  indexes_.resize(nodes_.size());
   std::iota(indexes_.begin(), indexes_.end(), 0);
-  if (config.node_order != NodeOrder::first_available) std::ranges::reverse(indexes_);
+  if (goes_backwards(config_.order)) std::ranges::reverse(indexes_);
   std::ranges::stable_sort(indexes_, {}, [&](NodeIndex index) { return ranks[index]; });
 
   positions_.resize(indexes_.size());
   for (Position node = 0; node < indexes_.size(); ++node) positions_[indexes_[node]] = node;
-  for (const auto& indexes : reservations) {
-    auto& nodes = reservations_.emplace_back();
-    for (const auto index : indexes) {
-      nodes.insert(positions_[index]);
-      reserved_.insert(positions_[index]);
+  for (const auto& reservation : *reservations_) {
+    auto& nodes = reserved_.emplace_back();
+    for (const auto& holding : reservation.nodes) {
+      if (const auto node = find(holding.node)) nodes.insert(*node);
     }
   }
 }
@@ -124,7 +113,7 @@ void Machine::number_nodes(const Config& config) {
 void Machine::measure_nodes() {
   Amounts presumed(resources_.size());
   std::ranges::transform(resources_, presumed.begin(),
-                         [&](Name name) { return resource::is_size(name) ? largest(*nodes_, name) : 0; });
+                         [&](Name name) { return resource::is_size(name) ? largest(nodes_, name) : 0; });
   capacity_.reserve(indexes_.size() * resources_.size());
   for (Position position = 0; position < indexes_.size(); ++position) {
     const auto& data = node(position);

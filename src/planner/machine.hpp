@@ -1,4 +1,4 @@
-// The nodes as dense tables: the resources that matter, their amounts, standing reservations, allocation order.
+// The nodes as dense tables: the resources that matter, their amounts, reservations, allocation order.
 #pragma once
 
 #include <memory>
@@ -6,21 +6,23 @@
 #include <span>
 #include <vector>
 
-#include "config/config.hpp"
 #include "planner/timeline.hpp"
+#include "policy/inventory.hpp"
 
 namespace lanai {
 
-// Nodes are numbered by Position. Those in standing reservations come first, so that a reservation draws the jobs that
-// it admits and leaves the open nodes to the rest. Otherwise the order is NODEALLOCATIONPOLICY's.
+// Nodes are numbered by Position, in NODEALLOCATIONPOLICY's order as far as that does not change from job to job.
 class Machine {
  public:
   // It tracks only the resources that a queued job asks for, or that are `asked` for already. Nor does it track a size
   // that no node reports, which is then no obstacle.
-  Machine(const Snapshot& cluster, const Config& config, std::vector<Name> asked = {});
+  Machine(const Snapshot& cluster, const Config& config, const Inventory& inventory,
+          std::shared_ptr<const Reservations> reservations, std::vector<Name> asked);
 
-  [[nodiscard]] const NodeList& nodes() const { return *nodes_; }
-  [[nodiscard]] const Node& node(Position node) const { return (*nodes_)[indexes_[node]]; }
+  [[nodiscard]] const Inventory& inventory() const { return inventory_; }
+  [[nodiscard]] const NodeList& nodes() const { return nodes_; }
+  [[nodiscard]] const Node& node(Position node) const { return nodes_[indexes_[node]]; }
+  [[nodiscard]] const NodePolicy& policy(Position node) const { return inventory_.policy(indexes_[node]); }
   [[nodiscard]] Position position_of(NodeIndex index) const { return positions_[index]; }
   [[nodiscard]] NodeIndex index_of(Position node) const { return indexes_[node]; }
   [[nodiscard]] std::optional<Position> find(Name name) const;
@@ -40,16 +42,20 @@ class Machine {
   [[nodiscard]] const NodeSet& in_service() const { return in_service_; }
   // Those that are not plainly up, or have slots taken by unknown jobs.
   [[nodiscard]] const std::vector<Position>& hindered() const { return hindered_; }
-  // The nodes of any standing reservation, and of one, by its place in the Config.
-  [[nodiscard]] const NodeSet& reserved() const { return reserved_; }
-  [[nodiscard]] const NodeSet& reservation(std::size_t place) const { return reservations_[place]; }
+  [[nodiscard]] const Reservations& reservations() const { return *reservations_; }
+  // The nodes of one of those.
+  [[nodiscard]] const NodeSet& reserved(std::size_t place) const { return reserved_[place]; }
 
  private:
+  void for_each_resource(const Job& job, const auto& visit) const;
   void choose_resources(const Snapshot& cluster);
-  void number_nodes(const Config& config);
+  void number_nodes();
   void measure_nodes();
 
-  std::shared_ptr<const NodeList> nodes_;
+  const NodeConfig& config_;
+  const Inventory& inventory_;
+  const NodeList& nodes_;
+  std::shared_ptr<const Reservations> reservations_;
   std::vector<NodeIndex> indexes_;
   std::vector<Position> positions_;
   std::vector<Name> asked_;
@@ -58,8 +64,14 @@ class Machine {
   NodeSet all_;
   NodeSet in_service_;
   std::vector<Position> hindered_;
-  NodeSet reserved_;
-  std::vector<NodeSet> reservations_;
+  std::vector<NodeSet> reserved_;
 };
+
+// For an order that depends on nothing but the node: the lower comes first.
+double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node);
+// Whether nodes that rank alike go from the last that the manager lists to the first.
+inline bool goes_backwards(NodeOrder order) {
+  return order == NodeOrder::last_available || order == NodeOrder::min_resource;
+}
 
 }  // namespace lanai

@@ -9,21 +9,14 @@
 namespace lanai {
 namespace {
 
-// Jobs name a reservation as showres does, with the numbers of its period: maint.0.0.
-bool is_named(const StandingReservation& reservation, Name name) {
-  const auto own = reservation.name.view();
-  return name.empty() || name == reservation.name ||
-         (name.view().starts_with(own) && name.view().substr(own.size()).starts_with('.'));
-}
-
 // A node that is down does not say what it runs.
 bool differs(Name wanted, Name has, const Node& node) {
   return !equal_ignoring_case(wanted.view(), has.view()) && (node.in_service() || !has.empty());
 }
 
-NodeSet serving(const Queue& queue, const Machine& machine) {
+NodeSet named(const std::vector<Name>& hosts, const Machine& machine) {
   NodeSet nodes;
-  for (const auto host : queue.hosts) {
+  for (const auto host : hosts) {
     for (const auto& [name, index] : machine.nodes().with_short_name_of(host)) {
       if (same_host(host.view(), machine.nodes()[index].name.view())) nodes.insert(machine.position_of(index));
     }
@@ -31,25 +24,45 @@ NodeSet serving(const Queue& queue, const Machine& machine) {
   return nodes;
 }
 
+Name as_one(const std::vector<Name>& names) {
+  std::vector<std::string> words;
+  std::ranges::transform(names, std::back_inserter(words), &Name::str);
+  return Name{join(words, " or ")};
+}
+
 }  // namespace
 
-NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Terms& terms, const Machine& machine,
-                       const Config& config)
-    : host{group.host.empty() ? std::nullopt : machine.find(group.host)},
+std::vector<Name> usable_partitions(const Request& request, const Access& access) {
+  auto partitions = access.partitions;
+  const auto& asked = request.wishes->partitions;
+  std::erase_if(partitions, [&](Name name) { return !asked.empty() && !contains(asked, name); });
+  return partitions;
+}
+
+NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
+                       const Machine& machine, const Config& config)
+    : asker{&access},
+      region{its_region},
+      host{group.host.empty() ? std::nullopt : machine.find(group.host)},
       features{group.features},
       arch{request.arch},
       opsys{request.opsys},
-      access{terms.access},
       may_time_share{request.single_node},
-      exact_procs{config.exact_proc.value && group.by_node && !host ? group.each.procs() : 0} {
+      exact_procs{config.exact_proc.value && group.by_node && !host ? group.each.procs() : 0},
+      least_memory{group.least_memory},
+      hosts{request.wishes->hosts} {
   if (!host && !group.host.empty()) features.push_back(group.host);
-  if (request.needs_reservation) confined_to = request.reservation;
+  if (request.needs_reservation) asker.confined_to = request.reservation;
+  if (region.partition.empty()) partitions = usable_partitions(request, access);
 }
 
 std::size_t NodeFilter::hash() const {
   std::size_t seed = 0;
-  mix_hash(seed, host, arch, opsys, access, exact_procs, confined_to);
-  for (const auto feature : features) mix_hash(seed, feature);
+  mix_hash(seed, host, arch, opsys, asker.access, asker.confined_to, exact_procs, region.partition, region.set,
+           region.speed);
+  for (const auto* names : {&features, &hosts}) {
+    for (const auto name : *names) mix_hash(seed, name);
+  }
   return seed;
 }
 
@@ -68,7 +81,7 @@ const Selection& NodeSieve::select(NodeFilter wanted) {
   for (const auto& each : bars(filter)) selection.nodes.erase(*each.nodes);
   selection.size = selection.nodes.count_among(machine_.all());
   selection.size_in_service = selection.nodes.count_among(machine_.in_service());
-  selection.lacks_reservation = filter.confined_to && reservations_open_to(filter).empty();
+  selection.lacks_reservation = filter.asker.confined_to && reservations_open_to(filter.asker).empty();
   return selection;
 }
 
@@ -80,7 +93,7 @@ NodeSet NodeSieve::candidates(const NodeFilter& filter) const {
 }
 
 // `variant` tells apart the questions that have the same finding.
-Bar NodeSieve::bar(Finding finding, Amount variant, const auto& fails) {
+Bar NodeSieve::bar(Finding finding, std::size_t variant, const auto& fails) {
   const auto [entry, is_new] = answers_.try_emplace({finding.obstacle, finding.subject, variant});
   if (is_new) machine_.all().for_each(NodeSet::unmasked, [&](Position node) { entry->second.set(node, fails(node)); });
   return {finding, &entry->second};
@@ -88,53 +101,89 @@ Bar NodeSieve::bar(Finding finding, Amount variant, const auto& fails) {
 
 std::vector<Bar> NodeSieve::bars(const NodeFilter& filter) {
   std::vector<Bar> all;
-  all.reserve(config_.standing_reservations.size() + 4);
-  const auto refuse = [&](Obstacle obstacle, Name subject, const auto& fails, Amount variant = 0) {
-    all.push_back(bar({obstacle, subject}, variant, [&](Position node) { return fails(machine_.node(node)); }));
-  };
-  const auto require = [&](Obstacle obstacle, const std::vector<Name>& features) {
-    for (const auto each : features)
-      refuse(obstacle, each, [&](const Node& node) { return !contains(node.features, each); });
-  };
-  const auto& [host, features, arch, opsys, access, may_time_share, exact_procs, confined_to] = filter;
-  const auto* queue = access->queue;
-  require(Obstacle::feature, features);
-  if (queue != nullptr) require(Obstacle::queue_feature, queue->features);
-  if (!arch.empty()) refuse(Obstacle::arch, arch, [&](const Node& node) { return differs(arch, node.arch, node); });
-  if (!opsys.empty())
-    refuse(Obstacle::opsys, opsys, [&](const Node& node) { return differs(opsys, node.opsys, node); });
-  if (queue != nullptr && !queue->hosts.empty()) {
-    std::optional<NodeSet> hosts;
-    all.push_back(bar({Obstacle::queue_hosts, queue->name}, 0, [&](Position node) {
-      return !(hosts ? *hosts : hosts.emplace(serving(*queue, machine_))).contains(node);
-    }));
-  }
-  if (!may_time_share) refuse(Obstacle::time_shared, {}, [](const Node& node) { return node.time_shared; });
-  if (exact_procs != 0) {
-    refuse(
-        Obstacle::exact_procs, {}, [&](const Node& node) { return node.configured.procs() != exact_procs; },
-        exact_procs);
-  }
-  for (std::size_t place = 0; place < config_.standing_reservations.size(); ++place) {
-    if (access->admitted[place]) continue;
-    all.push_back(
-        {{Obstacle::standing_reservation, config_.standing_reservations[place].name}, &machine_.reservation(place)});
-  }
-  if (confined_to) {
-    const auto places = reservations_open_to(filter);
-    all.push_back(bar({Obstacle::outside_reservation, *confined_to}, access->number, [&](Position node) {
-      return std::ranges::none_of(places,
-                                  [&](std::size_t place) { return machine_.reservation(place).contains(node); });
-    }));
-  }
+  all.reserve(machine_.reservations().size() + 4);
+  bar_by_place(filter, all);
+  bar_by_kind(filter, all);
+  std::ranges::stable_sort(all, {}, [](const Bar& each) { return each.finding.obstacle; });
+  bar_by_reservations(filter.asker, all);
   return all;
 }
 
-std::vector<std::size_t> NodeSieve::reservations_open_to(const NodeFilter& filter) const {
+void NodeSieve::bar_by_place(const NodeFilter& filter, std::vector<Bar>& all) {
+  const auto& inventory = machine_.inventory();
+  const auto keep_to = [&](Finding finding, const std::vector<Name>& hosts) {
+    std::optional<NodeSet> nodes;
+    all.push_back(bar(finding, 0, [&](Position node) {
+      return !(nodes ? *nodes : nodes.emplace(named(hosts, machine_))).contains(node);
+    }));
+  };
+  if (inventory.partitions().size() > 1) {
+    const auto partitions = filter.region.partition.empty() ? filter.partitions : std::vector{filter.region.partition};
+    all.push_back(bar({Obstacle::partition, as_one(partitions)}, 0, [&](Position node) {
+      return !contains(partitions, inventory.partition(machine_.index_of(node)));
+    }));
+  }
+  if (const auto* queue = filter.asker.access->queue; queue != nullptr && !queue->hosts.empty())
+    keep_to({Obstacle::queue_hosts, queue->name}, queue->hosts);
+  if (!filter.hosts.empty()) keep_to({Obstacle::unlisted_host, as_one(filter.hosts)}, filter.hosts);
+  if (const auto* set = filter.region.set)
+    all.push_back({{Obstacle::node_set, set->name, &config_.nodes.sets.rule.origin}, &set->outside});
+  if (const auto* speed = filter.region.speed) all.push_back({{Obstacle::too_slow}, &speed->outside});
+}
+
+void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
+  const auto refuse = [&](Finding finding, Amount variant, const auto& fails) {
+    all.push_back(
+        bar(finding, static_cast<std::size_t>(variant), [&](Position node) { return fails(machine_.node(node)); }));
+  };
+  const auto require = [&](Obstacle obstacle, const std::vector<Name>& features, const Origin* origin) {
+    for (const auto each : features)
+      refuse({obstacle, each, origin}, 0, [&](const Node& node) { return !contains(node.features, each); });
+  };
+  const auto& access = *filter.asker.access;
+  require(Obstacle::feature, filter.features, nullptr);
+  if (access.queue != nullptr) require(Obstacle::queue_feature, access.queue->features, nullptr);
+  if (access.features != nullptr) require(Obstacle::queue_feature, access.features->value, &access.features->origin);
+  if (const auto arch = filter.arch; !arch.empty())
+    refuse({Obstacle::arch, arch}, 0, [&](const Node& node) { return differs(arch, node.arch, node); });
+  if (const auto opsys = filter.opsys; !opsys.empty())
+    refuse({Obstacle::opsys, opsys}, 0, [&](const Node& node) { return differs(opsys, node.opsys, node); });
+  if (const auto least = filter.least_memory; least > 0) {
+    refuse({Obstacle::small_first_node}, least,
+           [&](const Node& node) { return node.in_service() && node.configured[resource::memory] < least; });
+  }
+  if (!filter.may_time_share) refuse({Obstacle::time_shared}, 0, [](const Node& node) { return node.time_shared; });
+  if (const auto procs = filter.exact_procs; procs != 0) {
+    refuse({Obstacle::exact_procs, {}, &config_.exact_proc.origin}, procs,
+           [&](const Node& node) { return node.configured.procs() != procs; });
+  }
+}
+
+// Only as far as time plays no part. The rest is for the Fences.
+void NodeSieve::bar_by_reservations(const Asker& asker, std::vector<Bar>& all) {
+  const auto& reservations = machine_.reservations();
+  auto admitted = asker.access->admitted.begin();
+  for (std::size_t place = 0; place < reservations.size(); ++place) {
+    const auto& each = reservations[place];
+    if (admitted != asker.access->admitted.end() && admitted->reservation == place) {
+      ++admitted;
+    } else if (each.is_permanent() && each.is_whole()) {
+      all.push_back({{Obstacle::standing_reservation, each.rules.name, &each.rules.origin}, &machine_.reserved(place)});
+    }
+  }
+  if (!asker.confined_to) return;
+  const auto places = reservations_open_to(asker);
+  all.push_back(bar({Obstacle::outside_reservation, *asker.confined_to}, reinterpret_cast<std::uintptr_t>(asker.access),
+                    [&](Position node) {
+                      return std::ranges::none_of(
+                          places, [&](std::size_t place) { return machine_.reserved(place).contains(node); });
+                    }));
+}
+
+std::vector<std::size_t> NodeSieve::reservations_open_to(const Asker& asker) const {
   std::vector<std::size_t> places;
-  for (std::size_t place = 0; place < config_.standing_reservations.size(); ++place) {
-    const bool named = is_named(config_.standing_reservations[place], filter.confined_to.value_or(Name{}));
-    if (named && filter.access->admitted[place]) places.push_back(place);
+  for (const auto& entry : asker.access->admitted) {
+    if (asker.may_be_confined_to(machine_.reservations()[entry.reservation])) places.push_back(entry.reservation);
   }
   return places;
 }

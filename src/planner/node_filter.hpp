@@ -7,60 +7,55 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/hash.hpp"
-#include "planner/machine.hpp"
-#include "policy/terms.hpp"
+#include "planner/access.hpp"
+#include "planner/finding.hpp"
+#include "planner/node_groups.hpp"
 
 namespace lanai {
 
-// Why a node takes no task of a job. The order is that of the checks.
-enum class Obstacle : std::uint8_t {
-  feature,
-  queue_feature,
-  arch,
-  opsys,
-  queue_hosts,
-  time_shared,
-  exact_procs,
-  standing_reservation,
-  outside_reservation,
-  too_small,
-  down,
-  offline,
-  avoided,
-  overloaded,
-  monopolised,
-  shared,
-  unlisted_work,
-  busy,
-  promised,
-  none,
+// Who asks what is free.
+struct Asker {
+  const Access* access = nullptr;
+  std::optional<Name> confined_to;  // a reservation; empty for any
+
+  [[nodiscard]] bool may_be_confined_to(const Reservation& reservation) const {
+    return confined_to && (confined_to->empty() || reservation.answers_to(*confined_to));
+  }
+  friend bool operator==(const Asker&, const Asker&) = default;
 };
 
-struct Finding {
-  Obstacle obstacle = Obstacle::none;
-  Name subject;  // the feature, reservation or resource
+// The part of the cluster that all of a job must lie in.
+struct Region {
+  Name partition;  // empty where the job may span them
+  const NodeGroup* set = nullptr;
+  const NodeGroup* speed = nullptr;
 
-  friend bool operator==(const Finding&, const Finding&) = default;
+  friend bool operator==(const Region&, const Region&) = default;
 };
 
 // All that decides which nodes a group of tasks may use.
 struct NodeFilter {
-  NodeFilter(const Request& request, const TaskGroup& group, const Terms& terms, const Machine& machine,
-             const Config& config);
+  NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
+             const Machine& machine, const Config& config);
 
   [[nodiscard]] std::size_t hash() const;
   friend bool operator==(const NodeFilter&, const NodeFilter&) = default;
 
+  Asker asker;
+  Region region;
   std::optional<Position> host;
   std::vector<Name> features;
   Name arch;
   Name opsys;
-  const Access* access;
   bool may_time_share = false;
   Amount exact_procs = 0;
-  std::optional<Name> confined_to;  // a reservation; empty for any
+  Amount least_memory = 0;
+  std::vector<Name> hosts;       // that it lists
+  std::vector<Name> partitions;  // that it may span
 };
+
+// Those of the job's partitions that it also asks for.
+std::vector<Name> usable_partitions(const Request& request, const Access& access);
 
 // The nodes that pass a filter, whether they are in service or not.
 struct Selection {
@@ -88,13 +83,16 @@ class NodeSieve {
   std::vector<Bar> bars(const NodeFilter& filter);
 
  private:
-  using Question = std::tuple<Obstacle, Name, Amount>;
+  using Question = std::tuple<Obstacle, Name, std::size_t>;
   struct QuestionHash {
     std::size_t operator()(const Question& question) const;
   };
 
-  Bar bar(Finding finding, Amount variant, const auto& fails);
-  [[nodiscard]] std::vector<std::size_t> reservations_open_to(const NodeFilter& filter) const;
+  Bar bar(Finding finding, std::size_t variant, const auto& fails);
+  void bar_by_place(const NodeFilter& filter, std::vector<Bar>& all);
+  void bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all);
+  void bar_by_reservations(const Asker& asker, std::vector<Bar>& all);
+  [[nodiscard]] std::vector<std::size_t> reservations_open_to(const Asker& asker) const;
 
   const Machine& machine_;
   const Config& config_;

@@ -13,6 +13,13 @@ std::size_t NodeSet::count_among(const NodeSet& nodes) const {
   return count;
 }
 
+void NodeSet::insert(const NodeSet& nodes) {
+  for (auto index = nodes.first_; index < nodes.first_ + nodes.words_.size(); ++index) {
+    if (index - first_ >= words_.size()) reach(index);
+    words_[index - first_] |= nodes.word(index);
+  }
+}
+
 void NodeSet::erase(const NodeSet& nodes) {
   const auto end = std::min(first_ + words_.size(), nodes.first_ + nodes.words_.size());
   for (auto index = std::max(first_, nodes.first_); index < end; ++index) {

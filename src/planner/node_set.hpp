@@ -32,6 +32,7 @@ class NodeSet {
     if (contains(node)) words_[(node / word_bits) - first_] &= ~bit(node);
   }
   void set(Position node, bool member) { member ? insert(node) : erase(node); }
+  void insert(const NodeSet& nodes);
   void erase(const NodeSet& nodes);
   void clear();
 

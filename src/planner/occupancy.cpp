@@ -2,40 +2,133 @@
 
 #include <algorithm>
 
-#include "planner/shapes.hpp"
+#include "policy/load.hpp"
 
 namespace lanai {
+namespace {
 
-// A suspended job keeps all but its processors.
-void Occupancy::for_each_share(const Job& job, const Allocation& allocation, const auto& visit) {
-  const bool exclusive = is_exclusive(job.request, config_);
-  for (const auto& share : allocation) {
+constexpr Position pool = 0;
+
+Timeline pool_of(const NodeConfig& config) {
+  Amounts counts;
+  for (const auto& [name, count] : config.licences) counts.push_back(count.value);
+  if (counts.empty()) counts.push_back(0);
+  return {counts.size(), counts};
+}
+
+}  // namespace
+
+Occupancy::Occupancy(const Machine& machine, const Config& config)
+    : machine_{machine},
+      config_{config},
+      timeline_{machine.empty_timeline()},
+      fences_{machine, config, timeline_},
+      licences_{pool_of(config.nodes)},
+      amounts_(machine.resources().size()) {
+  for (const auto name : machine.resources()) availability_.push_back(config.nodes.availability_of(name));
+}
+
+void Occupancy::restart(Instant now) {
+  timeline_.restart(now);
+  fences_.restart();
+  licences_.restart(now);
+  strained_.clear();
+}
+
+// What a job is measured to use is taken to be spread as its processors are.
+Amount Occupancy::amount_in(const Share& share, const Occupant& occupant, std::size_t resource) const {
+  const auto name = machine_.resources()[resource];
+  const auto& job = occupant.job;
+  const Amount asked =
+      std::max(share.resources[name], &share == occupant.allocation.data() ? job.request.wishes->generic[name] : 0);
+  const Amount used = holds_nodes(job.state) ? job.used.size(name) : 0;
+  if (used == 0 || availability_[resource] == Availability::dedicated) return asked;
+  const auto measured = static_cast<Amount>(static_cast<double>(used) * static_cast<double>(share.resources.procs()) /
+                                            static_cast<double>(std::max<Amount>(job.procs(), 1)));
+  return availability_[resource] == Availability::utilised ? measured : std::max(asked, measured);
+}
+
+// With `amounts_` set for each.
+void Occupancy::for_each_share(const Occupant& occupant, const auto& visit) const {
+  using enum Occupant::Portion;
+  const bool exclusive = is_exclusive(occupant.job.request, occupant.access.flags, config_);
+  for (const auto& share : occupant.allocation) {
     const auto node = machine_.find(share.node);
     if (!node) continue;
-    std::ranges::transform(machine_.resources(), amounts_.begin(), [&](Name name) { return share.resources[name]; });
-    if (exclusive) amounts_.front() = std::max(amounts_.front(), machine_.procs(*node));
-    if (job.state == JobState::suspended) amounts_.front() = 0;
+    amounts_.front() =
+        occupant.portion == rest ? 0 : std::max(share.resources.procs(), exclusive ? machine_.procs(*node) : 0);
+    for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
+      amounts_[resource] = occupant.portion == procs ? 0 : amount_in(share, occupant, resource);
+    }
     visit(*node);
   }
 }
 
-void Occupancy::occupy(const Job& job, const Allocation& allocation, Instant until) {
-  for_each_share(job, allocation, [&](Position node) { timeline_.occupy(node, until, amounts_); });
+// Empty if it has none.
+Amounts Occupancy::licences_of(const Occupant& occupant) const {
+  const auto& generic = occupant.job.request.wishes->generic;
+  Amounts counts;
+  if (generic.empty() || occupant.portion == Occupant::Portion::procs) return counts;
+  for (const auto& [name, count] : config_.nodes.licences) counts.push_back(generic[name]);
+  return counts;
 }
 
-void Occupancy::vacate(const Job& job, const Allocation& allocation, Instant until) {
-  for_each_share(job, allocation, [&](Position node) { timeline_.vacate(node, until, amounts_); });
+Tenant Occupancy::tenant(const Occupant& occupant, Window window, Amount sign) const {
+  Tenant made{window, amounts_, occupant.portion == Occupant::Portion::rest ? 0 : sign, &occupant.access};
+  for (auto& amount : made.amounts) amount *= sign;
+  return made;
 }
 
-void Occupancy::take(const Job& job, const Allocation& allocation, Window window) {
-  for_each_share(job, allocation, [&](Position node) { timeline_.take(node, window, amounts_); });
+void Occupancy::occupy(const Occupant& occupant, Instant until) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.occupy(node, until, amounts_);
+    if (fences_.watched().contains(node)) fences_.occupy(node, tenant(occupant, {Instant{}, until}));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.occupy(pool, until, counts);
 }
 
-void Occupancy::give_back(const Job& job, const Allocation& allocation, Window window) {
-  for_each_share(job, allocation, [&](Position node) { timeline_.give_back(node, window, amounts_); });
+void Occupancy::vacate(const Occupant& occupant, Instant until) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.vacate(node, until, amounts_);
+    if (fences_.watched().contains(node)) fences_.vacate(node, tenant(occupant, {Instant{}, until}));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.vacate(pool, until, counts);
 }
 
-void Occupancy::take_unusable(const NodeRecords& troubled) {
+void Occupancy::take(const Occupant& occupant, Window window) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.take(node, window, amounts_);
+    if (fences_.watched().contains(node)) fences_.take(node, tenant(occupant, window));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.take(pool, window, counts);
+}
+
+void Occupancy::give_back(const Occupant& occupant, Window window) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.give_back(node, window, amounts_);
+    if (fences_.watched().contains(node)) fences_.take(node, tenant(occupant, window, -1));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.give_back(pool, window, counts);
+}
+
+std::optional<Instant> Occupancy::first_opening(const Occupant& occupant, Window window) const {
+  const Asker asker{&occupant.access};
+  Amounts free(amounts_.size());
+  for (std::optional<Instant> start = window.start; start;) {
+    const Window tried{*start, *start + window.length()};
+    for_each_share(occupant, [&](Position node) {
+      free_for(asker, node, tried, free);
+      if (!start || free.front() >= amounts_.front()) return;
+      auto next = timeline_.next_change(node, tried).value_or(Instant::max());
+      if (fences_.nodes().contains(node)) next = std::min(next, fences_.next_change(asker, node, tried).value_or(next));
+      start = next < timeline_.now() + forever ? std::optional{std::max(*start, next)} : std::nullopt;
+    });
+    if (start == tried.start) return start;
+  }
+  return std::nullopt;
+}
+
+void Occupancy::take_unusable(const NodeRecords& troubled, std::span<const NodeLoad> loads) {
   const auto now = timeline_.now();
   const auto take_procs = [&](Position node, Amount procs, Instant until) {
     timeline_.take(node, {now, until}, std::span{&procs, 1});
@@ -49,6 +142,34 @@ void Occupancy::take_unusable(const NodeRecords& troubled) {
   for (const auto& [name, record] : troubled) {
     if (const auto node = machine_.find(name)) take_procs(*node, machine_.procs(*node), record.avoided_until);
   }
+  loads_ = loads;
+  if (loads.empty()) return;
+  // Where no processor is free, nothing else matters until the next measurement.
+  const auto open = timeline_.open();
+  open.for_each(NodeSet::unmasked, [&](Position node) { take_measured(node, loads[machine_.index_of(node)]); });
+}
+
+// A measurement is believed until the next poll.
+void Occupancy::take_measured(Position node, const NodeLoad& measured) {
+  const auto now = timeline_.now();
+  const auto& policy = machine_.policy(node);
+  timeline_.least_free(node, {now, now + Seconds{1}}, amounts_);
+  const auto offer = procs_on_offer(measured.load, machine_.procs(node), amounts_.front(), policy, config_.nodes);
+  std::optional<Finding> cause;
+  if ((amounts_.front() -= offer.procs) > 0) cause = {Obstacle::loaded, resource::procs, offer.rule};
+  for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
+    const auto name = machine_.resources()[resource];
+    std::optional<Amount> free;
+    if (name == resource::swap && config_.nodes.memory_overcommit == 1) free = measured.free_swap;
+    if (name == resource::disk) free = policy.free_disk ? policy.free_disk : measured.free_disk;
+    amounts_[resource] = free && availability_[resource] != Availability::dedicated
+                             ? std::max<Amount>(amounts_[resource] - *free, 0)
+                             : 0;
+    if (amounts_[resource] > 0 && !cause) cause = {Obstacle::loaded, name};
+  }
+  if (!cause) return;
+  timeline_.take(node, {now, now + config_.poll_interval}, amounts_);
+  strained_.emplace(node, *cause);
 }
 
 }  // namespace lanai

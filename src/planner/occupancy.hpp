@@ -1,35 +1,72 @@
 // The timeline in terms of jobs: what runs, what is out of use, and what a pass adds to that.
 #pragma once
 
+#include <map>
+
 #include "model/ledger.hpp"
-#include "planner/machine.hpp"
+#include "planner/fences.hpp"
+#include "policy/enforcement.hpp"
 
 namespace lanai {
+
+struct Occupant {
+  // A suspension parts a job's processors from the rest, which it keeps.
+  enum class Portion : std::uint8_t { all, procs, rest };
+
+  const Job& job;
+  const Access& access;
+  const Allocation& allocation;
+  Portion portion = job.state == JobState::suspended ? Portion::rest : Portion::all;
+};
 
 // A pass calls restart(), then vacate() and occupy(), then take_unusable(), and then the rest.
 class Occupancy {
  public:
-  Occupancy(const Machine& machine, const Config& config)
-      : machine_{machine}, config_{config}, timeline_{machine.empty_timeline()}, amounts_(machine.resources().size()) {}
+  // A node that offers less than its jobs leave, for what it has measured.
+  using Strained = std::map<Position, Finding>;
 
-  void restart(Instant now) { timeline_.restart(now); }
+  Occupancy(const Machine& machine, const Config& config);
+
+  void restart(Instant now);
   // For a job's present allocation.
-  void occupy(const Job& job, const Allocation& allocation, Instant until);
-  void vacate(const Job& job, const Allocation& allocation, Instant until);
-  // Nodes that are out of service, overloaded or avoided.
-  void take_unusable(const NodeRecords& troubled);
-  void take(const Job& job, const Allocation& allocation, Window window);
-  void give_back(const Job& job, const Allocation& allocation, Window window);
+  void occupy(const Occupant& occupant, Instant until);
+  void vacate(const Occupant& occupant, Instant until);
+  // Nodes that are out of service, overloaded or avoided, and what measurements show to be in use.
+  void take_unusable(const NodeRecords& troubled, std::span<const NodeLoad> loads);
+  void take(const Occupant& occupant, Window window);
+  void give_back(const Occupant& occupant, Window window);
+
+  // The least that is free for the asker at any time in the window. Returns what fence lowered it, if any.
+  Finding free_for(const Asker& asker, Position node, Window window, std::span<Amount> free) const {
+    timeline_.least_free(node, window, free);
+    return fences_.nodes().contains(node) ? fences_.narrow(asker, node, window, free) : Finding{};
+  }
+  // The first start from `window.start` on at which the occupant's processors are free, all through such a window.
+  [[nodiscard]] std::optional<Instant> first_opening(const Occupant& occupant, Window window) const;
 
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  [[nodiscard]] const Fences& fences() const { return fences_; }
+  // It has one node, whose resources are the cluster's licences in the Config's order.
+  [[nodiscard]] const Timeline& licences() const { return licences_; }
+  [[nodiscard]] const Strained& strained() const { return strained_; }
+  [[nodiscard]] double load(Position node) const { return loads_.empty() ? 0 : loads_[machine_.index_of(node)].load; }
 
  private:
-  void for_each_share(const Job& job, const Allocation& allocation, const auto& visit);
+  void for_each_share(const Occupant& occupant, const auto& visit) const;
+  [[nodiscard]] Amount amount_in(const Share& share, const Occupant& occupant, std::size_t resource) const;
+  [[nodiscard]] Amounts licences_of(const Occupant& occupant) const;
+  [[nodiscard]] Tenant tenant(const Occupant& occupant, Window window, Amount sign = 1) const;
+  void take_measured(Position node, const NodeLoad& measured);
 
   const Machine& machine_;
   const Config& config_;
   Timeline timeline_;
-  Amounts amounts_;
+  Fences fences_;
+  Timeline licences_;
+  std::vector<Availability> availability_;  // of each resource
+  std::span<const NodeLoad> loads_;
+  Strained strained_;
+  mutable Amounts amounts_;
 };
 
 // The nodes that a job holds or is being started on; null if none.
@@ -44,9 +81,15 @@ inline const Allocation* present_allocation(const Job& job, const JobRecord* rec
 }
 
 // When such a job will free them. One that is past its walltime is always expected to end by the next poll.
-inline Instant expected_end(const Job& job, Seconds walltime, const Config& config, Instant now) {
-  const auto start = job.state == JobState::running ? std::min(job.started.value_or(now), now) : now;
+inline Instant expected_end(const Job& job, const JobRecord* record, Seconds walltime, const Config& config,
+                            Instant now) {
+  const auto start = job.state == JobState::running ? now - time_run(job, record, now) : now;
   return start + walltime <= now || job.state == JobState::exiting ? now + config.poll_interval : start + walltime;
+}
+
+// How long a suspended job needs its processors for.
+inline Seconds time_left(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now) {
+  return std::max(walltime - time_run(job, record, now), config.poll_interval);
 }
 
 }  // namespace lanai

@@ -8,8 +8,6 @@
 
 namespace lanai {
 
-class Workspace;
-
 // Keeps a Workspace from pass to pass. The result is always that of a Scheduler made for the occasion; it only comes
 // sooner where the Snapshot shares its nodes and jobs with the one before.
 class Scheduler {
@@ -22,10 +20,10 @@ class Scheduler {
   Plan schedule(const Snapshot& cluster, const Ledger& ledger, Instant now);
 
  private:
-  Workspace& prepare(const Snapshot& cluster, const Ledger& ledger, Instant now);
+  struct Memory;
 
   std::shared_ptr<const Config> config_;
-  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<Memory> memory_;
 };
 
 }  // namespace lanai

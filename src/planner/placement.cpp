@@ -18,30 +18,31 @@ constexpr std::size_t max_attempts = 8;
 
 }  // namespace
 
-bool Placer::fits_when_idle(const Shape& shape, const NodeSet& among) { return find({shape, std::nullopt, among}); }
+bool Placer::fits_when_idle(const Layout& layout, const NodeSet& among) { return find({layout, std::nullopt, among}); }
 
-bool Placer::fits_now(const Shape& shape, Seconds duration) {
-  return find({shape, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()});
+bool Placer::fits_now(const Layout& layout, Seconds duration) {
+  return find({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()});
 }
 
-std::optional<Allocation> Placer::place_now(const Shape& shape, Seconds duration, std::span<const Name> shunned) {
-  return place({shape, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open(), true, shunned});
+std::optional<Allocation> Placer::place_now(const Layout& layout, Seconds duration, std::span<const Name> shunned) {
+  return place({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open(), true, shunned});
 }
 
-std::optional<Allocation> Placer::place_later(const Shape& shape, Window window, const NodeSet& among) {
-  return place({shape, window, among, true});
+std::optional<Allocation> Placer::place_later(const Layout& layout, Window window, const NodeSet& among) {
+  return place({layout, window, among, true});
 }
 
 // Preferences can lead several parts into a dead end that the plain order avoids.
 std::optional<Allocation> Placer::place(Search search) {
-  if (find(search)) return allocation(search.shape);
+  sort_by_affinity(search);
+  if (find(search)) return allocation(search.layout);
   search.ranked = false;
-  if (search.shape.parts.size() > 1 && find(search)) return allocation(search.shape);
+  if (search.layout.parts.size() > 1 && find(search)) return allocation(search.layout);
   return std::nullopt;
 }
 
 bool Placer::find(const Search& search) {
-  const auto& parts = search.shape.parts;
+  const auto& parts = search.layout.parts;
   chosen_.clear();
   if (parts.size() == 1) return place_part(search, 0);
 
@@ -59,7 +60,7 @@ bool Placer::find(const Search& search) {
     const auto stuck = std::ranges::find_if(part_order_, [&](std::size_t place) {
       const auto before = chosen_.size();
       if (!place_part(search, place)) return true;
-      for (const auto& portion : std::span{chosen_}.subspan(before)) occupy(search.shape, portion);
+      for (const auto& portion : std::span{chosen_}.subspan(before)) occupy(search.layout, portion);
       return false;
     });
     vacate();
@@ -70,13 +71,53 @@ bool Placer::find(const Search& search) {
   return false;
 }
 
-// Goes through the favoured nodes, the others, and the last resorts, and stops as soon as it has enough.
-bool Placer::place_part(const Search& search, std::size_t place) {
-  const auto& part = search.shape.parts[place];
-  Amount wanted = part.count;
+Amount Placer::room_now(const Layout& layout, Seconds duration) {
+  const Search search{layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()};
+  auto part = layout.parts.front();
+  if (part.most_per_node == part.count && !part.own_nodes) part.most_per_node = unlimited;
+  Amount tasks = 0;
+  part.selection->nodes.for_each([&](std::size_t word) { return search.among.word(word); },
+                                 [&](Position node) { tasks += room(search, part, node); });
+  return tasks;
+}
+
+// Goes through the tiers, and stops as soon as it has enough. Last resorts come before negative affinity.
+bool Placer::place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose) {
+  const auto& part = search.layout.parts[place];
+  const bool by_rank = ranker_.is_needed_for(search.layout);
   last_resorts_.clear();
+  for (const auto which : {Tier::positive, Tier::neutral, Tier::favoured, Tier::plain, Tier::negative}) {
+    if (which == Tier::negative && std::ranges::any_of(last_resorts_, choose)) return true;
+    if (which == Tier::negative) last_resorts_.clear();
+    if (!has_affinity_ && which != Tier::favoured && which != Tier::plain) continue;
+    ranked_.clear();
+    const auto consider = [&](Position node) {
+      const Portion portion{node, place, room(search, part, node)};
+      if (portion.tasks == 0) {
+        shortages_.learn_from(node);
+      } else if (is_last_resort(search, node, which == Tier::plain && !by_rank)) {
+        last_resorts_.push_back(portion);
+      } else if (by_rank) {
+        ranked_.emplace_back(ranker_.rank(search.layout, node, is_later(search)), portion);
+      } else {
+        return choose(portion);
+      }
+      return false;
+    };
+    if (part.selection->nodes.any_of([&](std::size_t word) { return among(word) & tier(search, which, by_rank, word); },
+                                     consider))
+      return true;
+    std::ranges::sort(ranked_, {}, [](const auto& each) { return each.first; });
+    if (std::ranges::any_of(ranked_, [&](const auto& each) { return choose(each.second); })) return true;
+  }
+  return std::ranges::any_of(last_resorts_, choose);
+}
+
+bool Placer::place_part(const Search& search, std::size_t place) {
+  const auto& part = search.layout.parts[place];
+  Amount wanted = part.count;
   if (search.window && !is_later(search)) {
-    shortages_.ask_about(part, search.window->end - search.window->start);
+    shortages_.ask_about(part, search.window->length());
   } else {
     shortages_.ask_about_nothing();
   }
@@ -86,42 +127,48 @@ bool Placer::place_part(const Search& search, std::size_t place) {
     wanted -= portion.tasks;
     return wanted == 0;
   };
-  const auto consider = [&](Position node) {
-    const Portion portion{node, place, room(search, part, node)};
-    if (portion.tasks == 0) {
-      shortages_.learn_from(node);
-      return false;
-    }
-    if (!search.ranked || !is_last_resort(search, node)) return choose(portion);
-    last_resorts_.push_back(portion);
-    return false;
-  };
-  const auto& nodes = part.selection->nodes;
   const auto among = [&](std::size_t word) {
     const auto bits = search.among.word(word);
     return bits != 0 ? bits & ~shortages_.known(word) : 0;
   };
-  if (!search.ranked) return nodes.any_of(among, consider);
-  return nodes.any_of([&](std::size_t word) { return among(word) & favoured(search, word); }, consider) ||
-         nodes.any_of([&](std::size_t word) { return among(word) & ~favoured(search, word); }, consider) ||
-         std::ranges::any_of(last_resorts_, choose);
+  if (search.ranked) return place_in_order(search, place, among, choose);
+  return part.selection->nodes.any_of(among, [&](Position node) {
+    const Amount tasks = room(search, part, node);
+    if (tasks == 0) shortages_.learn_from(node);
+    return tasks > 0 && choose({node, place, tasks});
+  });
 }
 
-NodeSet::Word Placer::favoured(const Search& search, std::size_t word) const {
-  return machine_.reserved().word(word) |
-         (is_later(search) ? ~timeline_.open().word(word) : timeline_.promised().word(word));
+void Placer::sort_by_affinity(const Search& search) {
+  if (std::exchange(has_affinity_, false)) std::ranges::for_each(by_affinity_, &NodeSet::clear);
+  for (const auto& [place, terms] : search.layout.parts.front().selection->filter->asker.access->admitted) {
+    if (!search.window || !machine_.reservations()[place].window.meets(*search.window)) continue;
+    by_affinity_.at(static_cast<std::size_t>(terms.affinity)).insert(machine_.reserved(place));
+    has_affinity_ = true;
+  }
 }
 
-bool Placer::is_last_resort(const Search& search, Position node) const {
+NodeSet::Word Placer::tier(const Search& search, Tier which, bool by_rank, std::size_t word) const {
+  const auto& [positive, neutral, negative] = by_affinity_;
+  if (which == Tier::negative) return negative.word(word);
+  if (which == Tier::positive) return positive.word(word) & ~negative.word(word);
+  if (which == Tier::neutral) return neutral.word(word) & ~positive.word(word) & ~negative.word(word);
+  auto favoured = is_later(search) ? ~timeline_.open().word(word) : timeline_.promised().word(word);
+  if (by_rank) favoured = 0;
+  return (which == Tier::favoured ? favoured : ~favoured) &
+         ~(positive.word(word) | neutral.word(word) | negative.word(word));
+}
+
+bool Placer::is_last_resort(const Search& search, Position node, bool spares_idle) const {
   if (!is_later(search)) return !search.shunned.empty() && contains(search.shunned, machine_.node(node).name);
-  return timeline_.procs_free_now(node) >= machine_.procs(node) && !machine_.reserved().contains(node);
+  return spares_idle && timeline_.procs_free_now(node) >= machine_.procs(node);
 }
 
 Amount Placer::room(const Search& search, const Part& part, Position node) {
   Amount procs = machine_.procs(node);
   const auto use = used_.empty() ? std::uint8_t{unused} : used_[node];
   if (search.window) {
-    timeline_.least_free(node, *search.window, free_);
+    occupancy_.free_for(part.selection->filter->asker, node, *search.window, free_);
   } else if (use == unused) {
     return part.tasks_within(machine_.capacity(node), procs);
   } else {
@@ -138,8 +185,8 @@ Amount Placer::room(const Search& search, const Part& part, Position node) {
   return part.tasks_within(free_, procs);
 }
 
-void Placer::occupy(const Shape& shape, const Portion& portion) {
-  const auto& part = shape.parts[portion.part];
+void Placer::occupy(const Layout& layout, const Portion& portion) {
+  const auto& part = layout.parts[portion.part];
   for (std::size_t resource = 0; resource < free_.size(); ++resource) {
     taken_[(portion.node * free_.size()) + resource] += portion.tasks * part.need[resource];
   }
@@ -156,8 +203,8 @@ void Placer::vacate() {
 }
 
 // In the order of the request's parts, so that the script runs on a node of the first.
-Allocation Placer::allocation(const Shape& shape) {
-  const bool several = shape.parts.size() > 1;
+Allocation Placer::allocation(const Layout& layout) {
+  const bool several = layout.parts.size() > 1;
   if (several) std::ranges::stable_sort(chosen_, {}, &Portion::part);
   Allocation result;
   result.reserve(chosen_.size());
@@ -165,7 +212,7 @@ Allocation Placer::allocation(const Shape& shape) {
   for (const auto& [node, part, tasks] : chosen_) {
     const auto place = several ? places.try_emplace(node, result.size()).first->second : result.size();
     if (place == result.size()) result.push_back({machine_.node(node).name, {}});
-    const auto& group = *shape.parts[part].group;
+    const auto& group = *layout.parts[part].group;
     result[place].resources.add(group.each, tasks);
     if (group.whole_node) result[place].resources.raise_to(resource::procs, machine_.procs(node));
   }

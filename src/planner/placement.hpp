@@ -1,29 +1,40 @@
-// Finds nodes for a shape in a given window.
+// Finds nodes for a layout in a given window.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "planner/node_rank.hpp"
 #include "planner/shortages.hpp"
 
 namespace lanai {
 
 class Placer {
  public:
-  Placer(const Machine& machine, const Timeline& timeline)
-      : machine_{machine}, timeline_{timeline}, shortages_{timeline}, free_(machine.resources().size()) {}
+  Placer(const Machine& machine, const Config& config, const Occupancy& occupancy)
+      : machine_{machine},
+        occupancy_{occupancy},
+        timeline_{occupancy.timeline()},
+        shortages_{timeline_},
+        ranker_{machine, config, occupancy},
+        free_(machine.resources().size()) {}
 
   // Whether there would be room on these nodes if nothing ran.
-  [[nodiscard]] bool fits_when_idle(const Shape& shape, const NodeSet& among);
+  [[nodiscard]] bool fits_when_idle(const Layout& layout, const NodeSet& among);
   // Whether there is room, without choosing the best nodes.
-  [[nodiscard]] bool fits_now(const Shape& shape, Seconds duration);
+  [[nodiscard]] bool fits_now(const Layout& layout, Seconds duration);
+  // For how many of the first part's tasks.
+  [[nodiscard]] Amount room_now(const Layout& layout, Seconds duration);
+
+  // Nodes go by the affinity of their reservations, and then by NODEALLOCATIONPOLICY. A fixed order yields a little:
   // It prefers nodes that are promised later on, and leaves the open ones to longer jobs. `shunned` nodes come last.
-  [[nodiscard]] std::optional<Allocation> place_now(const Shape& shape, Seconds duration,
+  [[nodiscard]] std::optional<Allocation> place_now(const Layout& layout, Seconds duration,
                                                     std::span<const Name> shunned);
   // It prefers nodes that are busy now, and leaves the idle ones to backfill.
-  [[nodiscard]] std::optional<Allocation> place_later(const Shape& shape, Window window, const NodeSet& among);
+  [[nodiscard]] std::optional<Allocation> place_later(const Layout& layout, Window window, const NodeSet& among);
 
  private:
   struct Portion {
@@ -31,8 +42,9 @@ class Placer {
     std::size_t part;
     Amount tasks;
   };
+  enum class Tier : std::uint8_t { positive, neutral, favoured, plain, negative };
   struct Search {
-    const Shape& shape;
+    const Layout& layout;
     std::optional<Window> window;  // none for an idle machine
     const NodeSet& among;
     bool ranked = false;
@@ -45,21 +57,28 @@ class Placer {
   [[nodiscard]] bool is_later(const Search& search) const {
     return search.window && search.window->start > timeline_.now();
   }
-  [[nodiscard]] NodeSet::Word favoured(const Search& search, std::size_t word) const;
-  [[nodiscard]] bool is_last_resort(const Search& search, Position node) const;
+  bool place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose);
+  void sort_by_affinity(const Search& search);
+  [[nodiscard]] NodeSet::Word tier(const Search& search, Tier which, bool by_rank, std::size_t word) const;
+  [[nodiscard]] bool is_last_resort(const Search& search, Position node, bool spares_idle) const;
   Amount room(const Search& search, const Part& part, Position node);
-  void occupy(const Shape& shape, const Portion& portion);
+  void occupy(const Layout& layout, const Portion& portion);
   void vacate();
-  [[nodiscard]] Allocation allocation(const Shape& shape);
+  [[nodiscard]] Allocation allocation(const Layout& layout);
 
   const Machine& machine_;
+  const Occupancy& occupancy_;
   const Timeline& timeline_;
   Shortages shortages_;
+  NodeRanker ranker_;
 
   // Scratch space, so that a search allocates nothing.
   Amounts free_;
   std::vector<Portion> chosen_;
   std::vector<Portion> last_resorts_;
+  std::vector<std::pair<NodeRanker::Rank, Portion>> ranked_;
+  std::array<NodeSet, 3> by_affinity_;
+  bool has_affinity_ = false;
   std::vector<std::size_t> part_order_;
   std::vector<Amount> taken_;  // for each node and resource, by the parts already placed
   std::vector<std::uint8_t> used_;

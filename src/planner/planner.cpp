@@ -4,7 +4,9 @@
 #include <tuple>
 #include <utility>
 
+#include "base/contains.hpp"
 #include "base/prefetch.hpp"
+#include "policy/interventions.hpp"
 
 namespace lanai {
 
@@ -12,11 +14,12 @@ Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& co
     : workspace_{workspace},
       entries_{workspace.entries},
       timeline_{workspace.occupancy.timeline()},
-      usage_{workspace.terms.usage()},
+      usage_{workspace.terms.usage},
       cluster_{cluster},
       config_{config},
-      gate_{cluster, config, usage_, now},
-      plan_{.now = now, .troubled_nodes = ledger.nodes} {
+      ledger_{ledger},
+      gate_{cluster, config, workspace.terms, now},
+      plan_{.now = now, .shares = workspace.terms.shares.standings(), .troubled_nodes = ledger.nodes} {
   plan_.decisions.reserve(entries_.size());
   plan_.queue.reserve(entries_.size());
   for (JobIndex job = 0; job < entries_.size(); ++job) enter(job);
@@ -27,9 +30,16 @@ Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& co
 void Planner::enter(JobIndex job) {
   const auto& entry = *entries_[job];
   const auto credit = waiting_credit(entry.wait, entry.stored.get(), now());
+  Contender contender{entry.terms->priority, entry.terms->limits, entry.demand(), credit,
+                      std::nullopt,          entry.stored.get()};
+  if (holds_nodes(entry.state)) {
+    active_.push_back(job);
+    contender.run =
+        entry.ends_on_time ? entry.walltime - (entry.until - now()) : time_run(*entry.job, entry.stored.get(), now());
+  }
   const auto add = [&](auto verdict) {
-    plan_.decisions.emplace_back(verdict, priority_of(credit, config_.priority), credit, entry.walltime,
-                                 entry.terms->credentials.qos, entry.stored);
+    plan_.decisions.emplace_back(verdict, workspace_.terms.priorities.of(contender), credit, entry.walltime,
+                                 entry.terms->credentials, entry.stored);
   };
   if (!is_waiting(entry.state)) {
     add(NotWaiting{});
@@ -56,14 +66,45 @@ bool Planner::examine(JobIndex job) {
   auto& decision = plan_.decisions[job];
   if (job + prefetch_distance < entries_.size()) prefetch(*entries_[job + prefetch_distance]->job);
   const auto* misfit = entry.shape != nullptr ? &workspace_.experience[entry.shape->id].misfit : nullptr;
-  const Applicant applicant{*entry.job,     *entry.terms,      entry.procs,
-                            entry.walltime, decision.priority, misfit != nullptr && *misfit ? &**misfit : nullptr};
+  const Applicant applicant{*entry.job, *entry.terms, entry.demand(), decision.priority,
+                            misfit != nullptr && *misfit ? &**misfit : nullptr};
   auto record = draft(job);
   auto obstacle = gate_.examine(applicant, record);
-  entry.cleared = !obstacle && !record.is_edited() && gate_.is_lasting(*entry.job, *record);
+  entry.cleared = !obstacle && !record.is_edited() && gate_.is_lasting(applicant, *record);
   record.save_to(decision.record);
   if (obstacle) decision.verdict = std::move(*obstacle);
   return !obstacle;
+}
+
+// A job that is over a limit on what runs takes no place in the queue, and one that keeps a reservation always has one.
+bool Planner::count_as_waiting(JobIndex job) {
+  auto& entry = *entries_[job];
+  const auto& throttles = entry.terms->limits.waiting;
+  entry.beyond_soft_queue = false;
+  if (is_over_limit(job, LimitLevel::hard)) return true;
+  const bool keeps_place =
+      entry.stored &&
+      (entry.stored->has_claim || (entry.stored->reservation && !entry.stored->reservation->allocation.empty()));
+  if (!keeps_place) {
+    if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::hard)) {
+      plan_.decisions[job].verdict = *over;
+      queue_is_limited_ = true;
+      return false;
+    }
+    if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::soft)) {
+      beyond_soft_queue_.emplace(job, *over);
+      entry.beyond_soft_queue = queue_is_limited_ = true;
+    }
+  }
+  usage_.charge(throttles, entry.demand(), 1,
+                is_over_limit(job, LimitLevel::soft) ? LimitLevel::hard : LimitLevel::soft);
+  return true;
+}
+
+std::optional<OverLimit> Planner::over_limit(JobIndex job, LimitLevel level) const {
+  auto over = usage_.check(entry(job).terms->limits.running, entry(job).demand(), level);
+  if (!over && level == LimitLevel::soft && entry(job).beyond_soft_queue) over = beyond_soft_queue_.at(job);
+  return over;
 }
 
 bool Planner::has_room_now(JobIndex job) {
@@ -73,28 +114,60 @@ bool Planner::has_room_now(JobIndex job) {
   if (entry.walltime >= known.too_long) return false;
   if (std::exchange(known.short_enough_at_changes, timeline_.changes()) != timeline_.changes()) known.short_enough = {};
   if (entry.walltime <= known.short_enough) return true;
-  const bool fits = workspace_.placer.fits_now(*entry.shape, entry.walltime);
+  const bool fits = workspace_.finder.fits_now(*entry.shape, entry.walltime);
   (fits ? known.short_enough : known.too_long) = entry.walltime;
   return fits;
 }
 
-bool Planner::try_start(JobIndex job, bool backfilled) {
-  if (!fits_now(job)) return false;
+std::optional<Verdict> Planner::check_size(JobIndex job, Amount procs, Seconds walltime) const {
+  const auto& entry = *entries_[job];
+  if (procs <= entry.procs && walltime <= entry.walltime) return std::nullopt;
+  return gate_.check_placed(
+      {*entry.job, *entry.terms, {&entry.job->request, procs, walltime}, decision(job).priority, nullptr}, *draft(job));
+}
+
+std::optional<Allocation> Planner::place_now(JobIndex job, std::span<const Name> closed) {
+  if (!fits_now(job)) return std::nullopt;
   const auto& entry = *entries_[job];
   const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
-  auto allocation = workspace_.placer.place_now(*entry.shape, entry.walltime, failed_on);
+  auto allocation = workspace_.finder.place_now(*entry.shape, entry.walltime, failed_on, [&](const Layout& layout) {
+    const auto partition = layout.region.partition;
+    if (partition.empty() ? !closed.empty() : contains(closed, partition)) return false;
+    const Demand wider{layout.request, layout.procs, entry.walltime};
+    return layout.request == entry.shape->layouts.back().request ||
+           (!check_size(job, layout.procs, entry.walltime) &&
+            usage_.broken_by(entry.terms->limits.running, wider, LimitLevel::soft) == nullptr);
+  });
+  if (!allocation) return std::nullopt;
+  auto obstacle =
+      check_size(job, procs_of(*allocation), workspace_.machine.inventory().walltime_on(*allocation, entry.walltime));
+  if (!obstacle) return allocation;
+  note(job, std::move(*obstacle));
+  return std::nullopt;
+}
+
+void Planner::book(JobIndex job, const Allocation& allocation, Instant start) {
+  auto& walltime = plan_.decisions[job].walltime;
+  walltime = workspace_.machine.inventory().walltime_on(allocation, entry(job).walltime);
+  workspace_.occupancy.take({*entry(job).job, *entry(job).access, allocation}, {start, start + walltime});
+}
+
+void Planner::unbook(JobIndex job, const Allocation& allocation, Instant start) {
+  const auto walltime = std::exchange(plan_.decisions[job].walltime, entry(job).walltime);
+  workspace_.occupancy.give_back({*entry(job).job, *entry(job).access, allocation}, {start, start + walltime});
+}
+
+void Planner::charge(JobIndex job, const Allocation& allocation, Amount sign) {
+  usage_.charge(entry(job).terms->limits.running,
+                {&entry(job).job->request, procs_of(allocation), decision(job).walltime}, sign);
+}
+
+bool Planner::try_start(JobIndex job, bool backfilled, std::span<const Name> closed) {
+  auto allocation = place_now(job, closed);
   if (!allocation) return false;
-  const Amount procs = procs_of(*allocation);
-  if (procs > entry.procs) {
-    const Applicant placed{*entry.job, *entry.terms, procs, entry.walltime, decision(job).priority, nullptr};
-    if (auto obstacle = gate_.check_placed(placed, *draft(job))) {
-      plan_.decisions[job].verdict = std::move(*obstacle);
-      return false;
-    }
-  }
-  workspace_.occupancy.take(*entry.job, *allocation, window_from(now(), job));
-  usage_.charge(entry.terms->throttles, procs);
-  plan_.decisions[job].verdict = Starts{std::move(*allocation), backfilled};
+  book(job, *allocation, now());
+  charge(job, *allocation, 1);
+  note(job, Starts{std::move(*allocation), backfilled});
   plan_.starts.push_back(job);
   return true;
 }
@@ -103,14 +176,19 @@ void Planner::undo_start() {
   const auto job = plan_.starts.back();
   plan_.starts.pop_back();
   const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
-  workspace_.occupancy.give_back(cluster_.job(job), start.allocation, window_from(now(), job));
-  usage_.charge(entries_[job]->terms->throttles, procs_of(start.allocation), -1);
+  charge(job, start.allocation, -1);
+  unbook(job, start.allocation, now());
 }
 
 bool Planner::reserve(JobIndex job) {
-  auto earliest = workspace_.sweep.earliest(*entries_[job]->shape, decision(job).walltime);
+  auto& known = workspace_.experience[entry(job).shape->id];
+  if (std::exchange(known.hopeless_at_gains, timeline_.gains()) != timeline_.gains()) known.hopeless = Seconds::max();
+  auto earliest = entry(job).walltime < known.hopeless
+                      ? workspace_.finder.earliest(*entry(job).shape, entry(job).walltime)
+                      : std::nullopt;
   if (!earliest || earliest->start >= now() + forever) {
-    plan_.decisions[job].verdict = NoRoom{.unforeseeable = true};
+    known.hopeless = std::min(known.hopeless, entry(job).walltime);
+    note(job, NoRoom{NoRoom::Cause::unforeseeable});
     return false;
   }
   reserve(job, std::move(*earliest));
@@ -118,13 +196,29 @@ bool Planner::reserve(JobIndex job) {
 }
 
 void Planner::reserve(JobIndex job, JobReservation reservation) {
-  workspace_.occupancy.take(cluster_.job(job), reservation.allocation, window_from(reservation.start, job));
-  plan_.decisions[job].verdict = Reserved{reservation.start, std::move(reservation.allocation)};
+  book(job, reservation.allocation, reservation.start);
+  note(job, Reserved{reservation.start, std::move(reservation.allocation)});
 }
 
 void Planner::cancel_reservation(JobIndex job) {
   const auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
-  workspace_.occupancy.give_back(cluster_.job(job), reserved.allocation, window_from(reserved.start, job));
+  unbook(job, reserved.allocation, reserved.start);
+}
+
+void Planner::await_victims(JobIndex job, Preempts preempts) {
+  book(job, preempts.allocation, now());
+  charge(job, preempts.allocation, 1);
+  note(job, std::move(preempts));
+  plan_.preemptors.push_back(job);
+}
+
+void Planner::intervene(JobIndex job, Intervention intervention) {
+  intervention.at = now();
+  intervention.start_count = cluster_.job(job).start_count;
+  if (const auto& last = draft(job)->intervention; last && last->act == intervention.act)
+    intervention.failures = last->failures;
+  plan_.interventions.emplace_back(job, std::move(intervention));
+  intervened_.insert(job);
 }
 
 void Planner::defer_for_limit(JobIndex job) {
@@ -144,7 +238,7 @@ void Planner::conclude(JobIndex job) {
   } else if (!fits_now(job)) {
     if (!is<NoRoom>(verdict)) verdict.emplace<NoRoom>();
   } else if (is<NoRoom>(verdict)) {
-    verdict = BeyondBackfillDepth{};
+    verdict = entry(job).flags.has(Flag::no_backfill) ? Verdict{NotBackfilled{}} : Verdict{BeyondBackfillDepth{}};
   }
 }
 
@@ -158,11 +252,17 @@ void Planner::update_record(JobIndex job) {
     // Only a reservation that outlives the pass needs its nodes remembered.
     const bool lasts = config_.reservation_policy.value == ReservationPolicy::highest;
     JobReservation reservation{reserved->start, lasts ? reserved->allocation : Allocation{}};
+    expect_period(reserved->start);
     if (record->reservation != reservation) record.edit().reservation = std::move(reservation);
   } else if (record->reservation) {
     record.edit().reservation.reset();
   }
+  if (record->has_claim && !is<Preempts>(verdict)) record.edit().has_claim = false;
+  follow_run(data, record, now());
+  if (const auto& last = record->intervention; last && last->progress == Intervention::Progress::failed)
+    expect_change(retry_of(*last));
   if (const auto& deferral = record->deferral) expect_change(deferral->until);
+  if (is<OverShare>(verdict)) expect_period(config_.fairshare.window_of(now()) + config_.fairshare.interval);
   if (const auto* failed = std::get_if<StartFailed>(&verdict)) expect_change(failed->retry);
   if (data.state == JobState::timed && data.earliest_start) expect_change(*data.earliest_start + Seconds{1});
   record.save_to(plan_.decisions[job].record);
@@ -172,18 +272,27 @@ void Planner::expect_change(Instant when) {
   if (when > now()) plan_.next_change = std::min(plan_.next_change.value_or(when), when);
 }
 
+void Planner::expect_period(Instant when) {
+  if (when > now()) plan_.next_period = std::min(plan_.next_period.value_or(when), when);
+}
+
 Plan Planner::finish() && {
   for (JobIndex job = 0; job < entries_.size(); ++job) {
     if (is_open(job)) conclude(job);
     const auto& stored = entries_[job]->stored;
     const auto& record = decision(job).record;
     // Most jobs have no record, and no cause for one.
-    if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict)) continue;
+    if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict) &&
+        entry(job).state != JobState::suspended)
+      continue;
     update_record(job);
     if (record != stored && (!record || !stored || *record != *stored)) {
       plan_.changes.jobs.emplace_back(cluster_.job(job).id, record);
     }
   }
+  // Starts make room in the queue, and BACKFILLDEPTH may have left jobs untried.
+  if (!plan_.starts.empty() && (queue_is_limited_ || config_.backfill.depth.value > 0))
+    expect_change(now() + Seconds{1});
   return std::move(plan_);
 }
 

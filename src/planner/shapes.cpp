@@ -1,10 +1,20 @@
 #include "planner/shapes.hpp"
 
-namespace lanai {
+#include "base/contains.hpp"
+#include "planner/amendment.hpp"
 
-bool is_exclusive(const Request& request, const Config& config) {
-  return request.exclusive || config.single_job_nodes.value;
+namespace lanai {
+namespace {
+
+const NodeSetRule like_speeds{NodeSetRule::Policy::first_of, NodeSetRule::Attribute::proc_speed};
+
+bool names_hosts(const Request& request, const Machine& machine) {
+  return !request.wishes->hosts.empty() || std::ranges::any_of(request.groups, [&](const TaskGroup& group) {
+    return !group.host.empty() && machine.find(group.host);
+  });
 }
+
+}  // namespace
 
 std::size_t ShapeCatalogue::Key::hash() const {
   std::size_t seed = request->hash();
@@ -12,28 +22,91 @@ std::size_t ShapeCatalogue::Key::hash() const {
   return seed;
 }
 
-const Shape& ShapeCatalogue::of(const std::shared_ptr<const Job>& job, const Terms& terms) {
+const Shape& ShapeCatalogue::of(const std::shared_ptr<const Job>& job, const Access& access) {
   const auto& request = job->request;
-  const auto [entry, is_new] = shapes_.try_emplace({&request, terms.access});
+  const auto [entry, is_new] = shapes_.try_emplace({&request, &access});
   auto& shape = entry->second;
   if (!is_new) return shape;
   examples_.push_back(job);
   shape.id = shapes_.size() - 1;
-  const bool exclusive = is_exclusive(request, config_);
+  auto widths = amend(request, access, machine_.inventory(), config_);
+  if (widths.empty()) add_width(request, access, true, shape);
+  for (auto& width : widths)
+    add_width(amended_.emplace_back(std::move(width)), access, &width == &widths.back(), shape);
+  shape.procs =
+      shape.layouts.empty() ? request.procs() : std::ranges::min_element(shape.layouts, {}, &Layout::procs)->procs;
+  if (request.wishes->generic.empty()) return shape;
+  for (const auto& [name, count] : config_.nodes.licences) shape.licences.push_back(request.wishes->generic[name]);
+  if (std::ranges::count(shape.licences, 0) == std::ssize(shape.licences)) shape.licences.clear();
+  return shape;
+}
+
+// A job that may span partitions does so only if it fits in none.
+void ShapeCatalogue::add_width(const Request& request, const Access& access, bool narrowest, Shape& shape) {
+  const auto& asked = request.wishes->partitions;
+  const bool spans = access.partitions.size() > 1 && (request.flags.has(Flag::span) || access.flags.has(Flag::span));
+  for (const auto partition : access.partitions) {
+    if (asked.empty() || contains(asked, partition))
+      add_partition({.request = &request, .region = {partition}, .decisive = narrowest && !spans}, access, shape);
+  }
+  if (spans && !shape.layouts.empty()) add_partition({.request = &request, .decisive = narrowest}, access, shape);
+}
+
+void ShapeCatalogue::add_partition(Layout pattern, const Access& access, Shape& shape) {
+  const auto& nodes = config_.nodes;
+  const auto& wishes = *pattern.request->wishes;
+  const auto own_order = nodes.order_in_partition.find(pattern.region.partition);
+  pattern.order =
+      wishes.node_order.value_or(own_order != nodes.order_in_partition.end() ? own_order->second : nodes.order);
+  pattern.rank = shape.layouts.empty() ? 0 : shape.layouts.back().rank + 1;
+
+  const auto* rule = wishes.node_set ? &*wishes.node_set : &nodes.sets.rule.value;
+  const bool has_sets = rule->policy != NodeSetRule::Policy::none && rule->attribute != NodeSetRule::Attribute::none;
+  const bool binding = has_sets && nodes.sets.binding;
+  if (!has_sets) rule = pattern.order == NodeOrder::max_balance ? &like_speeds : nullptr;
+  if (rule != nullptr && !names_hosts(*pattern.request, machine_)) {
+    if (rule->policy == NodeSetRule::Policy::one_of) shape.choice = nodes.sets.choice;
+    for (const auto& set : groups_.of(*rule)) {
+      auto in_set = pattern;
+      in_set.region.set = &set;
+      in_set.decisive = pattern.decisive && binding;
+      add_set(std::move(in_set), access, shape);
+    }
+    if (binding && !groups_.of(*rule).empty()) return;
+    ++pattern.rank;
+  }
+  add_set(std::move(pattern), access, shape);
+}
+
+void ShapeCatalogue::add_set(Layout pattern, const Access& access, Shape& shape) {
+  if (!config_.nodes.scale_walltime || machine_.nodes().size() == 0) {
+    add_layout(std::move(pattern), access, shape);
+    return;
+  }
+  for (const auto& speed : groups_.by_speed()) {
+    pattern.region.speed = &speed;
+    add_layout(pattern, access, shape);
+  }
+}
+
+void ShapeCatalogue::add_layout(Layout layout, const Access& access, Shape& shape) {
+  const auto& request = *layout.request;
+  const bool exclusive = is_exclusive(request, access.flags, config_);
   for (const auto& group : request.groups) {
-    const auto& selection = sieve_.select({request, group, terms, machine_, config_});
+    const auto& selection = sieve_.select({request, group, access, layout.region, machine_, config_});
     const bool one_each = group.whole_node || (group.by_node && config_.exact_node.value && !selection.filter->host);
     const Amount most = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
-    shape.parts.push_back({.group = &group,
-                           .selection = &selection,
-                           .need = machine_.amounts_of(group.each),
-                           .count = group.count,
-                           .most_per_node = one_each ? 1 : most,
-                           .own_nodes = group.whole_node || (group.by_node && config_.exact_node.value),
-                           .exclusive = exclusive || group.whole_node});
-    shape.procs = std::min(shape.procs + (group.count * fewest_procs(group, selection)), max_procs_per_job);
+    const bool led_apart = group.max_per_node == 1 && request.groups.front().leads;
+    layout.parts.push_back({.group = &group,
+                            .selection = &selection,
+                            .need = machine_.amounts_of(group.each),
+                            .count = group.count,
+                            .most_per_node = one_each ? 1 : most,
+                            .own_nodes = group.whole_node || led_apart || (group.by_node && config_.exact_node.value),
+                            .exclusive = exclusive || group.whole_node});
+    layout.procs = std::min(layout.procs + (group.count * fewest_procs(group, selection)), max_procs_per_job);
   }
-  return shape;
+  shape.layouts.push_back(std::move(layout));
 }
 
 Amount ShapeCatalogue::fewest_procs(const TaskGroup& group, const Selection& selection) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <unordered_map>
@@ -36,21 +37,36 @@ struct Part {
   }
 };
 
-struct Shape {
-  std::size_t id = 0;  // counts from 0 in its catalogue
+// One way to run a job: so wide, in such a region.
+struct Layout {
+  const Request* request = nullptr;
   std::vector<Part> parts;
   Amount procs = 0;  // the fewest that it can take
+  Region region;
+  NodeOrder order = NodeOrder::last_available;
+  std::uint32_t rank = 0;  // layouts of one rank differ only in their node set
+  bool decisive = true;    // else wherever it fits, a decisive one does too
+
+  [[nodiscard]] Seconds duration(Seconds walltime) const {
+    return region.speed != nullptr ? scaled(walltime, region.speed->speed) : walltime;
+  }
 };
 
-bool is_exclusive(const Request& request, const Config& config);
+struct Shape {
+  std::size_t id = 0;           // counts from 0 in its catalogue
+  std::vector<Layout> layouts;  // the preferred first; none if it may use no partition
+  Amount procs = 0;             // the fewest that it can take
+  Amounts licences;             // in the Config's order; empty if it needs none
+  SetChoice choice = SetChoice::min_loss;
+};
 
 class ShapeCatalogue {
  public:
   ShapeCatalogue(const Machine& machine, const Config& config)
-      : machine_{machine}, config_{config}, sieve_{machine, config} {}
+      : machine_{machine}, config_{config}, sieve_{machine, config}, groups_{machine, config.nodes.sets} {}
 
-  // The reference lives as long as the catalogue, which must not outlive the terms.
-  const Shape& of(const std::shared_ptr<const Job>& job, const Terms& terms);
+  // The reference lives as long as the catalogue, which must not outlive the access.
+  const Shape& of(const std::shared_ptr<const Job>& job, const Access& access);
   [[nodiscard]] std::size_t size() const { return shapes_.size(); }
   [[nodiscard]] NodeSieve& sieve() { return sieve_; }
 
@@ -62,12 +78,18 @@ class ShapeCatalogue {
     [[nodiscard]] std::size_t hash() const;
   };
 
+  void add_width(const Request& request, const Access& access, bool narrowest, Shape& shape);
+  void add_partition(Layout pattern, const Access& access, Shape& shape);
+  void add_set(Layout pattern, const Access& access, Shape& shape);
+  void add_layout(Layout layout, const Access& access, Shape& shape);
   [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const Selection& selection);
 
   const Machine& machine_;
   const Config& config_;
   NodeSieve sieve_;
+  NodeGroups groups_;
   std::vector<std::shared_ptr<const Job>> examples_;  // they own the requests
+  std::deque<Request> amended_;                       // and these the rest
   std::unordered_map<Key, Shape, OwnHash> shapes_;
   std::unordered_map<const Selection*, Amount> smallest_nodes_;
 };

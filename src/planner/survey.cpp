@@ -6,7 +6,13 @@
 namespace lanai {
 namespace {
 
-constexpr std::size_t reservations_named = 3;
+constexpr std::ptrdiff_t rules_named = 3;
+
+// How badly a part fails: not at all, only now, or for good.
+int trouble_of(const Census& census) {
+  const auto wanted = census.layout->parts[census.part].count;
+  return (census.room_ever < wanted ? 1 : 0) + (census.room_now < wanted ? 1 : 0);
+}
 
 }  // namespace
 
@@ -17,45 +23,65 @@ void FirstNodes::add(NodeIndex node) {
   if (count_ < nodes_.size()) nodes_.at(count_++) = node;
 }
 
-Survey::Survey(const Snapshot& cluster, const Config& config, const Plan& plan)
+Survey::Survey(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan)
     : cluster_{cluster},
       config_{config},
       plan_{plan},
-      machine_{cluster, config},
-      terms_{cluster.queues(), config},
-      shapes_{machine_, config},
-      occupancy_{machine_, config},
-      placer_{machine_, occupancy_.timeline()},
+      ground_{cluster, config, inventory, plan.reservations},
+      machine_{ground_.machine},
+      occupancy_{ground_.occupancy},
       free_(machine_.resources().size()) {
   book();
   form_cohorts();
 }
 
+const Access& Survey::access_of(JobIndex job) {
+  return ground_.accesses.of(ground_.terms.of(cluster_.job(job).credentials), cluster_.job(job).request);
+}
+
 // Makes the timeline what it was at the end of the pass.
 void Survey::book() {
   occupancy_.restart(plan_.now);
-  occupancy_.take_unusable(plan_.troubled_nodes);
   for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
     const auto& job = cluster_.job(index);
     const auto& decision = plan_.decisions[index];
     const auto* allocation = present_allocation(job, decision.record.get());
-    Window window{plan_.now, expected_end(job, decision.walltime, config_, plan_.now)};
-    if (const auto* start = std::get_if<Starts>(&decision.verdict)) allocation = &start->allocation;
-    const auto* reserved = std::get_if<Reserved>(&decision.verdict);
-    if (reserved != nullptr) {
-      allocation = &reserved->allocation;
-      window = {reserved->start, reserved->start + decision.walltime};
-    }
     if (allocation == nullptr) continue;
-    occupancy_.take(job, *allocation, window);
-    releases_.push_back({window.end, index, allocation});
-    if (reserved != nullptr) {
-      machine_.add_nodes_of(*allocation, promised_);
-    } else if (is_exclusive(job.request, config_) && job.state != JobState::suspended) {
+    const auto& access = access_of(index);
+    releases_.push_back(
+        {expected_end(job, decision.record.get(), decision.walltime, config_, plan_.now), index, allocation});
+    occupancy_.occupy({job, access, *allocation}, releases_.back().at);
+    if (is_exclusive(job.request, access.flags, config_) && job.state != JobState::suspended)
       machine_.add_nodes_of(*allocation, monopolised_);
-    }
   }
-  std::ranges::stable_sort(releases_, {}, &Release::at);
+  occupancy_.take_unusable(plan_.troubled_nodes, cluster_.loads());
+  for (JobIndex index = 0; index < plan_.decisions.size(); ++index) book_plan(index);
+  std::ranges::stable_sort(releases_, {}, [](const Release& each) { return std::pair{each.at, each.job}; });
+}
+
+void Survey::book_plan(JobIndex index) {
+  const auto& job = cluster_.job(index);
+  const auto& decision = plan_.decisions[index];
+  const auto take = [&](const Allocation& allocation, Instant start, Seconds time,
+                        Occupant::Portion portion = Occupant::Portion::all) {
+    occupancy_.take({job, access_of(index), allocation, portion}, {start, start + time});
+    releases_.push_back({start + time, index, &allocation});
+    if (start > plan_.now) machine_.add_nodes_of(allocation, promised_);
+    if (start <= plan_.now && is_exclusive(job.request, access_of(index).flags, config_))
+      machine_.add_nodes_of(allocation, monopolised_);
+  };
+  if (const auto* starts = std::get_if<Starts>(&decision.verdict))
+    take(starts->allocation, plan_.now, decision.walltime);
+  if (const auto* preempts = std::get_if<Preempts>(&decision.verdict))
+    take(preempts->allocation, plan_.now, decision.walltime);
+  if (const auto* reserved = std::get_if<Reserved>(&decision.verdict)) {
+    take(reserved->allocation, reserved->start, decision.walltime);
+    machine_.add_nodes_of(reserved->allocation, promised_);
+  }
+  if (const auto* resumption = std::get_if<AwaitsResumption>(&decision.verdict)) {
+    take(*present_allocation(job, decision.record.get()), resumption->start,
+         time_left(job, decision.record.get(), decision.walltime, config_, plan_.now), Occupant::Portion::procs);
+  }
 }
 
 // By all that examine() looks at. Only on an open node does it matter what is free, or what is to come.
@@ -73,24 +99,33 @@ void Survey::form_cohorts() {
       marks.insert(marks.end(), free_.begin(), free_.end());
       if (promised_.contains(node)) marks.push_back(static_cast<Amount>(node));
     }
+    if (const auto& fences = occupancy_.fences(); fences.nodes().contains(node)) {
+      marks.push_back(fences.watched().contains(node) ? -2 - static_cast<Amount>(node) : -1);
+      std::ranges::copy(fences.reservations_on(node), std::back_inserter(marks));
+    }
+    if (const auto strain = occupancy_.strained().find(node); strain != occupancy_.strained().end())
+      marks.push_back(-2 - static_cast<Amount>(node));
     cohort_of_.push_back(cohorts.try_emplace(marks, cohorts.size()).first->second);
   });
   cohort_count_ = cohorts.size();
 }
 
-const Shape& Survey::shape_of(JobIndex job) {
-  return shapes_.of(cluster_.jobs()[job], terms_.of(cluster_.job(job).credentials));
-}
+const Shape& Survey::shape_of(JobIndex job) { return ground_.shapes.of(cluster_.jobs()[job], access_of(job)); }
 
 auto Survey::without_own_reservation(JobIndex job, const auto& look) {
   const auto& decision = plan_.decisions[job];
   const auto* reserved = std::get_if<Reserved>(&decision.verdict);
   if (reserved == nullptr) return look();
   const Window window{reserved->start, reserved->start + decision.walltime};
-  occupancy_.give_back(cluster_.job(job), reserved->allocation, window);
+  const Occupant occupant{cluster_.job(job), access_of(job), reserved->allocation};
+  occupancy_.give_back(occupant, window);
   auto seen = look();
-  occupancy_.take(cluster_.job(job), reserved->allocation, window);
+  occupancy_.take(occupant, window);
   return seen;
+}
+
+Seconds Survey::asked_walltime(JobIndex job) {
+  return ground_.terms.of(cluster_.job(job).credentials).walltime_of(cluster_.job(job));
 }
 
 const Census& Survey::census(JobIndex job) {
@@ -99,25 +134,68 @@ const Census& Survey::census(JobIndex job) {
   const auto [entry, is_new] = censuses_.try_emplace(
       {shape.id, decision.walltime, is<Reserved>(decision.verdict) ? std::optional{job} : std::nullopt});
   if (!is_new) return entry->second;
-  // The part that could never fit, or else one that does not fit now, or else the first.
-  int worst = -1;
-  for (std::size_t place = 0; place < shape.parts.size() && worst < 2; ++place) {
-    auto census = without_own_reservation(job, [&] { return count(job, place); });
-    const auto wanted = shape.parts[place].count;
-    const int trouble = (census.room_ever < wanted ? 1 : 0) + (census.room_now < wanted ? 1 : 0);
-    if (trouble > std::exchange(worst, std::max(worst, trouble))) entry->second = std::move(census);
+  return entry->second = without_own_reservation(job, [&] {
+           Census best;
+           std::size_t regions = 0;
+           const auto badness = [](const Census& each) {
+             return std::tuple{trouble_of(each), -each.room_now, -each.room_ever};
+           };
+           for (const auto& layout : shape.layouts) {
+             if (!layout.decisive) continue;
+             auto census = count_worst_part(job, layout);
+             if (++regions == 1 || badness(census) < badness(best)) best = std::move(census);
+           }
+           best.regions = regions;
+           best.licence = scarce_licence(shape, decision.walltime);
+           return best;
+         });
+}
+
+// The part that could never fit, or else one that does not fit now, or else the first.
+Census Survey::count_worst_part(JobIndex job, const Layout& layout) {
+  auto worst = count(job, layout, 0);
+  for (std::size_t place = 1; place < layout.parts.size() && trouble_of(worst) < 2; ++place) {
+    if (auto census = count(job, layout, place); trouble_of(census) > trouble_of(worst)) worst = std::move(census);
   }
-  return entry->second;
+  return worst;
+}
+
+std::optional<Census::Licence> Survey::scarce_licence(const Shape& shape, Seconds duration) const {
+  Amounts free(shape.licences.size());
+  occupancy_.licences().least_free(0, {plan_.now, plan_.now + duration}, free);
+  auto licence = config_.nodes.licences.begin();
+  for (std::size_t place = 0; place < free.size(); ++place, ++licence) {
+    const Amount left = std::max<Amount>(free[place], 0);
+    if (shape.licences[place] > left) return Census::Licence{licence->first, shape.licences[place], left};
+  }
+  return std::nullopt;
+}
+
+Amount Survey::idle_reserved_procs() {
+  const Access stranger;
+  const Window now{plan_.now, plan_.now + Seconds{1}};
+  NodeSet whole;
+  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
+    if (const auto& each = machine_.reservations()[place]; each.is_whole() && each.window.meets(now))
+      whole.insert(machine_.reserved(place));
+  }
+  Amount procs = 0;
+  occupancy_.timeline().open().for_each(NodeSet::unmasked, [&](Position node) {
+    const bool partly = occupancy_.free_for({&stranger}, node, now, free_).obstacle == Obstacle::partly_reserved;
+    if (partly || whole.contains(node))
+      procs += occupancy_.timeline().procs_free_now(node) - (whole.contains(node) ? 0 : free_.front());
+  });
+  return procs;
 }
 
 Seconds Survey::longest_to_start_now(JobIndex job) {
   const auto& shape = shape_of(job);
   const auto [entry, is_new] = longest_.try_emplace(shape.id);
   auto& longest = entry->second;
-  if (!is_new || !placer_.fits_now(shape, Seconds{1})) return longest;
+  if (!is_new || !ground_.finder.fits_now(shape, Seconds{1})) return longest;
   for (auto too_long = forever; too_long - longest > Seconds{1};) {
     const auto middle = longest + ((too_long - longest) / 2);
-    (placer_.fits_now(shape, middle) ? longest : too_long) = middle;
+    (ground_.finder.fits_now(shape, middle) ? longest : too_long) = middle;
   }
   return longest;
 }
@@ -136,9 +214,11 @@ std::optional<JobIndex> Survey::awaited(const Reserved& reserved) const {
 }
 
 std::vector<NodeReport> Survey::nodes(JobIndex job) {
-  const auto& part = shape_of(job).parts[census(job).part];
+  const auto* const layout = census(job).layout;
+  if (layout == nullptr) return {};
+  const auto& part = layout->parts[census(job).part];
   const auto host = part.selection->filter->host;
-  const auto bars = shapes_.sieve().bars(*part.selection->filter);
+  const auto bars = ground_.shapes.sieve().bars(*part.selection->filter);
   return without_own_reservation(job, [&] {
     std::vector<NodeReport> reports;
     for (NodeIndex index = 0; index < machine_.nodes().size(); ++index) {
@@ -146,7 +226,7 @@ std::vector<NodeReport> Survey::nodes(JobIndex job) {
       if (host && node != *host) continue;
       const auto bar = std::ranges::find_if(bars, [&](const Bar& each) { return each.nodes->contains(node); });
       reports.push_back(bar != bars.end() ? NodeReport{index, bar->finding}
-                                          : examine(part, node, plan_.decisions[job].walltime));
+                                          : examine(part, node, layout->duration(asked_walltime(job))));
     }
     return reports;
   });
@@ -173,13 +253,14 @@ const Survey::Tally& Survey::tally(const Selection& selection) {
 
 std::vector<Census::Row> Survey::count_barred(const NodeFilter& filter) {
   std::vector<Census::Row> rows;
-  auto left = shapes_.sieve().candidates(filter);
-  std::size_t reservations = 0;
-  for (auto [finding, nodes] : shapes_.sieve().bars(filter)) {
+  auto left = ground_.shapes.sieve().candidates(filter);
+  std::ptrdiff_t reservations = 0;
+  for (auto [finding, nodes] : ground_.shapes.sieve().bars(filter)) {
     const auto count = static_cast<Amount>(nodes->count_among(left));
     if (count == 0) continue;
     left.erase(*nodes);
-    if (finding.obstacle == Obstacle::standing_reservation && ++reservations > reservations_named) finding.subject = {};
+    if (finding.obstacle == Obstacle::standing_reservation && ++reservations > rules_named)
+      finding = {finding.obstacle};
     if (rows.empty() || rows.back().finding != finding) rows.push_back({.finding = finding});
     rows.back().nodes += count;
     if (filter.host) rows.back().few.add(machine_.index_of(*filter.host));
@@ -187,15 +268,23 @@ std::vector<Census::Row> Survey::count_barred(const NodeFilter& filter) {
   return rows;
 }
 
-Census Survey::count(JobIndex job, std::size_t place) {
-  const auto& part = shape_of(job).parts[place];
+Census Survey::count(JobIndex job, const Layout& layout, std::size_t place) {
+  const auto& part = layout.parts[place];
+  const auto duration = layout.duration(asked_walltime(job));
   const auto& [barred, cohorts] = tally(*part.selection);
-  Census census{.part = place,
+  Census census{.layout = &layout,
+                .part = place,
                 .named_host = part.selection->filter->host.has_value(),
                 .one_per_node = part.most_per_node < part.count && part.group->max_per_node == 0,
                 .rows = barred};
   for (const auto& [node, nodes, few] : cohorts) {
-    const auto [index, finding, tasks] = examine(part, node, plan_.decisions[job].walltime);
+    auto [index, finding, tasks] = examine(part, node, duration);
+    const auto alike = [&, obstacle = finding.obstacle](const Census::Row& row) {
+      return row.finding.obstacle == obstacle;
+    };
+    const bool known = std::ranges::count(census.rows, finding, &Census::Row::finding) > 0;
+    if (finding.origin != nullptr && !known && std::ranges::count_if(census.rows, alike) >= rules_named)
+      finding = {finding.obstacle};
     census.room_now += nodes * tasks;
     if (census.room_ever < part.count && machine_.in_service().contains(node)) {
       census.room_ever += nodes * part.tasks_within(machine_.capacity(node), machine_.procs(node));
@@ -224,11 +313,14 @@ NodeReport Survey::examine(const Part& part, Position node, Seconds walltime) {
   if (!data.in_service()) return {index, {data.state == NodeState::down ? Obstacle::down : Obstacle::offline}};
   if (is_avoided(data)) return {index, {Obstacle::avoided}};
   if (data.state == NodeState::overloaded) return {index, {Obstacle::overloaded}};
+  const Window window{plan_.now, plan_.now + walltime};
+  const auto fence = occupancy_.free_for(part.selection->filter->asker, node, window, free_);
+  if (const auto tasks = part.tasks_within(free_, procs); tasks > 0) return {index, {}, tasks};
+  if (fence.obstacle == Obstacle::reserved || fence.obstacle == Obstacle::outside_period) return {index, fence};
   occupancy_.timeline().least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
   if (part.tasks_within(free_, procs) == 0) return {index, why_busy(part, node)};
-  occupancy_.timeline().least_free(node, {plan_.now, plan_.now + walltime}, free_);
-  const auto tasks = part.tasks_within(free_, procs);
-  return {index, {tasks == 0 ? Obstacle::promised : Obstacle::none}, tasks};
+  occupancy_.timeline().least_free(node, window, free_);
+  return {index, part.tasks_within(free_, procs) == 0 ? Finding{Obstacle::promised} : fence};
 }
 
 bool Survey::is_avoided(const Node& node) const {
@@ -240,6 +332,9 @@ bool Survey::is_avoided(const Node& node) const {
 Finding Survey::why_busy(const Part& part, Position node) const {
   if (monopolised_.contains(node)) return {Obstacle::monopolised};
   const auto lack = scarce(part, free_);
+  if (const auto strain = occupancy_.strained().find(node); strain != occupancy_.strained().end()) {
+    if (strain->second.subject == (lack.empty() ? resource::procs : lack)) return strain->second;
+  }
   const bool unlisted = machine_.node(node).unaccounted_procs > 0;
   if (unlisted && (lack.empty() || lack == resource::procs)) return {Obstacle::unlisted_work};
   return {lack.empty() ? Obstacle::shared : Obstacle::busy, lack};

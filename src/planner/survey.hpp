@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "model/plan.hpp"
-#include "planner/occupancy.hpp"
-#include "planner/placement.hpp"
+#include "planner/ground.hpp"
 
 namespace lanai {
 
@@ -34,13 +33,23 @@ class FirstNodes {
 // The nodes, counted by what each has against one part of a job.
 struct Census {
   struct Row {
-    Finding finding;  // past the first few standing reservations, one row with no subject stands for the rest
+    Finding finding;  // past the first few reservations or limits, one row with no subject stands for the rest
     Amount nodes = 0;
     Amount largest = 0;  // of the resource that they have too little of
     FirstNodes few;      // unless they are of the wrong kind
   };
 
-  std::size_t part = 0;     // the one that is in the way, by its place in the request
+  // The cluster's pool has too few of these for the job.
+  struct Licence {
+    Name name;
+    Amount wanted = 0;
+    Amount free = 0;  // all through its walltime
+  };
+
+  const Layout* layout = nullptr;  // the one that comes nearest to fitting
+  std::size_t regions = 0;         // that there are to choose from
+  std::size_t part = 0;            // the one that is in the way, by its place in the layout
+  std::optional<Licence> licence;
   bool named_host = false;  // the part's host is a node's name, not a feature
   bool one_per_node = false;
   Amount room_now = 0;   // tasks
@@ -51,13 +60,15 @@ struct Census {
 // Not for use by several threads at once.
 class Survey {
  public:
-  Survey(const Snapshot& cluster, const Config& config, const Plan& plan);
+  Survey(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan);
 
   // These are for jobs that are queued and readable.
   const Census& census(JobIndex job);
   std::vector<NodeReport> nodes(JobIndex job);
   // The longest walltime with which it would fit now; 0 if none.
   Seconds longest_to_start_now(JobIndex job);
+  // How many free processors only the jobs that a reservation admits can have now.
+  Amount idle_reserved_procs();
   // A job that frees some of the nodes just as the reservation begins.
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
 
@@ -85,7 +96,12 @@ class Survey {
   const Shape& shape_of(JobIndex job);
   const Tally& tally(const Selection& selection);
   std::vector<Census::Row> count_barred(const NodeFilter& filter);
-  Census count(JobIndex job, std::size_t place);
+  Census count(JobIndex job, const Layout& layout, std::size_t place);
+  Census count_worst_part(JobIndex job, const Layout& layout);
+  [[nodiscard]] std::optional<Census::Licence> scarce_licence(const Shape& shape, Seconds duration) const;
+  const Access& access_of(JobIndex job);
+  Seconds asked_walltime(JobIndex job);
+  void book_plan(JobIndex index);
   auto without_own_reservation(JobIndex job, const auto& look);
   NodeReport examine(const Part& part, Position node, Seconds walltime);
   [[nodiscard]] bool is_avoided(const Node& node) const;
@@ -95,11 +111,9 @@ class Survey {
   const Snapshot& cluster_;
   const Config& config_;
   const Plan& plan_;
-  Machine machine_;
-  TermsBook terms_;
-  ShapeCatalogue shapes_;
-  Occupancy occupancy_;
-  Placer placer_;
+  Ground ground_;
+  const Machine& machine_;
+  Occupancy& occupancy_;
   Amounts free_;
   NodeSet monopolised_;
   NodeSet promised_;

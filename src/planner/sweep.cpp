@@ -5,26 +5,27 @@
 
 namespace lanai {
 
-std::optional<JobReservation> Sweep::earliest(const Shape& shape, Seconds duration) {
+std::optional<JobReservation> Sweep::earliest(const Layout& layout, Window first) {
+  const auto duration = first.length();
   events_.clear();
   lacking_.clear();
   wanted_.clear();
   met_.clear();
-  for (std::uint32_t place = 0; place < shape.parts.size(); ++place) enrol(shape, place, duration);
+  for (std::uint32_t place = 0; place < layout.parts.size(); ++place) enrol(layout, place, first);
   const auto later = [](const Event& left, const Event& right) { return left.at > right.at; };
   std::ranges::make_heap(events_, later);
   while (!events_.empty()) {
     const auto start = events_.front().at;
     while (!events_.empty() && events_.front().at == start) {
       std::ranges::pop_heap(events_, later);
-      if (advance(events_.back(), shape, duration)) {
+      if (advance(events_.back(), layout, duration)) {
         std::ranges::push_heap(events_, later);
       } else {
         events_.pop_back();
       }
     }
     if (std::ranges::max(lacking_) > 0) continue;
-    if (auto found = placer_.place_later(shape, {start, start + duration}, met_)) {
+    if (auto found = placer_.place_later(layout, {start, start + duration}, met_)) {
       return JobReservation{start, std::move(*found)};
     }
   }
@@ -32,8 +33,8 @@ std::optional<JobReservation> Sweep::earliest(const Shape& shape, Seconds durati
 }
 
 // A job of one part surely fits once as many nodes as it has tasks are empty, so nodes that open later play no part.
-void Sweep::enrol(const Shape& shape, std::uint32_t place, Seconds duration) {
-  const auto& part = shape.parts[place];
+void Sweep::enrol(const Layout& layout, std::uint32_t place, Window first) {
+  const auto& part = layout.parts[place];
   lacking_.push_back(part.count);
   want_for(part);
   emptied_.clear();
@@ -41,11 +42,11 @@ void Sweep::enrol(const Shape& shape, std::uint32_t place, Seconds duration) {
   const auto in_service = [&](std::size_t word) { return machine_.in_service().word(word); };
   part.selection->nodes.for_each(in_service, [&](Position node) {
     if (timeline_.opens(node) > latest) return;
-    const auto opening = first_opening(shape, place, node, {timeline_.now(), timeline_.now() + duration});
+    const auto opening = first_opening(layout, place, node, first);
     if (!opening || *opening > latest) return;
     events_.push_back({*opening, place, static_cast<std::uint32_t>(node), 0});
-    const auto empty = part.count == 1 ? *opening : std::max(timeline_.empties(node), *opening);
-    if (shape.parts.size() > 1 || empty >= latest) return;
+    const auto empty = surely_fits(layout, place, node, {*opening, *opening + first.length()});
+    if (layout.parts.size() > 1 || empty >= latest) return;
     emptied_.push_back(empty);
     std::ranges::push_heap(emptied_);
     if (std::ssize(emptied_) > part.count) {
@@ -57,15 +58,35 @@ void Sweep::enrol(const Shape& shape, std::uint32_t place, Seconds duration) {
   std::erase_if(events_, [&](const Event& event) { return event.at > latest; });
 }
 
+// A start at which the node has room for a task, and unless one is all that is wanted, has it ever after.
+Instant Sweep::surely_fits(const Layout& layout, std::size_t place, Position node, Window opening) {
+  const auto& part = layout.parts[place];
+  const auto empty = std::max(timeline_.empties(node), opening.start);
+  if (!occupancy_.fences().nodes().contains(node)) return part.count == 1 ? opening.start : empty;
+  const auto& asker = part.selection->filter->asker;
+  if (part.count == 1) {
+    occupancy_.free_for(asker, node, opening, free_);
+    if (part.tasks_within(free_, machine_.procs(node)) > 0) return opening.start;
+  }
+  return asker.confined_to ? Instant::max() : std::max(empty, occupancy_.fences().ends(node));
+}
+
 // Brings the totals up to the event. Returns whether the node has a later one, which it then becomes.
-bool Sweep::advance(Event& event, const Shape& shape, Seconds duration) {
+bool Sweep::advance(Event& event, const Layout& layout, Seconds duration) {
   const Window window{event.at, event.at + duration};
-  timeline_.least_free(event.node, window, free_);
-  const Amount room = shape.parts[event.part].tasks_within(free_, machine_.procs(event.node));
+  const auto& asker = layout.parts[event.part].selection->filter->asker;
+  occupancy_.free_for(asker, event.node, window, free_);
+  const Amount room = layout.parts[event.part].tasks_within(free_, machine_.procs(event.node));
   lacking_[event.part] -= room - std::exchange(event.room, room);
   if (room > 0) met_.insert(event.node);
-  const auto next =
-      room > 0 ? timeline_.next_change(event.node, window) : first_opening(shape, event.part, event.node, window);
+  auto next = room > 0 ? std::optional{event.at} : first_opening(layout, event.part, event.node, window);
+  if (next == event.at) {
+    next = timeline_.next_change(event.node, window);
+    const auto& fences = occupancy_.fences();
+    const auto at_fence =
+        fences.nodes().contains(event.node) ? fences.next_change(asker, event.node, window) : std::nullopt;
+    if (at_fence) next = std::min(*at_fence, next.value_or(*at_fence));
+  }
   event.at = next.value_or(event.at);
   return next.has_value();
 }
@@ -80,9 +101,9 @@ void Sweep::want_for(const Part& part) {
   }
 }
 
-std::optional<Instant> Sweep::first_opening(const Shape& shape, std::size_t place, Position node, Window window) {
+std::optional<Instant> Sweep::first_opening(const Layout& layout, std::size_t place, Position node, Window window) {
   const auto wanted = std::span{wanted_}.subspan(place * free_.size(), free_.size());
-  if (!shape.parts[place].exclusive) return timeline_.first_opening(node, window, wanted);
+  if (!layout.parts[place].exclusive) return timeline_.first_opening(node, window, wanted);
   std::ranges::copy(wanted, free_.begin());
   free_.front() = std::max(free_.front(), machine_.procs(node));
   return timeline_.first_opening(node, window, free_);

@@ -1,4 +1,4 @@
-// Finds the earliest time at which a shape fits.
+// Finds the earliest time at which a layout fits.
 #pragma once
 
 #include <cstdint>
@@ -14,10 +14,15 @@ namespace lanai {
 // A node joins in only at its first opening for a task.
 class Sweep {
  public:
-  Sweep(const Machine& machine, const Timeline& timeline, Placer& placer)
-      : machine_{machine}, timeline_{timeline}, placer_{placer}, free_(machine.resources().size()) {}
+  Sweep(const Machine& machine, const Occupancy& occupancy, Placer& placer)
+      : machine_{machine},
+        occupancy_{occupancy},
+        timeline_{occupancy.timeline()},
+        placer_{placer},
+        free_(machine.resources().size()) {}
 
-  [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, Seconds duration);
+  // For a window as long as `first`, and no earlier.
+  [[nodiscard]] std::optional<JobReservation> earliest(const Layout& layout, Window first);
 
  private:
   // A time at which the room for one part on one node may change.
@@ -28,13 +33,15 @@ class Sweep {
     Amount room;
   };
 
-  void enrol(const Shape& shape, std::uint32_t place, Seconds duration);
-  bool advance(Event& event, const Shape& shape, Seconds duration);
+  void enrol(const Layout& layout, std::uint32_t place, Window first);
+  bool advance(Event& event, const Layout& layout, Seconds duration);
+  [[nodiscard]] Instant surely_fits(const Layout& layout, std::size_t place, Position node, Window opening);
   void want_for(const Part& part);
-  [[nodiscard]] std::optional<Instant> first_opening(const Shape& shape, std::size_t place, Position node,
+  [[nodiscard]] std::optional<Instant> first_opening(const Layout& layout, std::size_t place, Position node,
                                                      Window window);
 
   const Machine& machine_;
+  const Occupancy& occupancy_;
   const Timeline& timeline_;
   Placer& placer_;
 

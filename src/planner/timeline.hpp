@@ -15,12 +15,6 @@
 
 namespace lanai {
 
-// From `start` up to, but not including, `end`.
-struct Window {
-  Instant start;
-  Instant end;
-};
-
 // One amount for each of the timeline's resources. Processors come first.
 using Amounts = std::vector<Amount>;
 

@@ -15,33 +15,27 @@ constexpr std::size_t lookahead = 64;
 
 }  // namespace
 
-JobEntry::JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms)
+JobEntry::JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms, const Access& its_access)
     : job{std::move(its_job)},
       terms{&its_terms},
+      access{&its_access},
       id_hash{JobKey::hash_of(job->id)},
       wait{*job},
       walltime{terms->walltime_of(*job)},
-      state{job->state} {}
-
-Workspace::Workspace(const Snapshot& cluster, const Config& config, std::vector<Name> asked_resources)
-    : machine{cluster, config, std::move(asked_resources)},
-      terms{cluster.queues(), config},
-      occupancy{machine, config},
-      placer{machine, occupancy.timeline()},
-      sweep{machine, occupancy.timeline(), placer},
-      config_{config},
-      shapes_{machine, config} {}
+      flags{terms->flags},
+      state{job->state} {
+  flags.add(job->request.flags);
+}
 
 bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant now) {
-  if (&cluster.nodes() != &machine.nodes() || cluster.queues() != terms.queues() ||
-      std::max(shapes_.size(), terms.size()) > cluster.jobs().size() + max_spare) {
+  if (cluster.queues() != terms.queues() || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare)
     return false;
-  }
   occupancy.restart(now);
   if (!match_entries(cluster.jobs())) return false;
-  terms.usage().clear();
+  terms.usage.clear();
   for (auto* entry : entries) update(*entry, ledger, now);
-  occupancy.take_unusable(ledger.nodes);
+  terms.shares.refresh(ledger.accounts, now);
+  occupancy.take_unusable(ledger.nodes, cluster.loads());
   return true;
 }
 
@@ -73,15 +67,20 @@ bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
 
 // False if the job asks for a resource that the machine does not track.
 bool Workspace::enter(const std::shared_ptr<const Job>& job) {
+  const auto& its_terms = terms.of(job->credentials);
+  const auto& access = accesses.of(its_terms, job->request);
   if (spare_.empty()) {
-    entries.push_back(&store_.emplace_back(job, terms.of(job->credentials)));
+    entries.push_back(&store_.emplace_back(job, its_terms, access));
   } else {
-    *entries.emplace_back(spare_.back()) = {job, terms.of(job->credentials)};
+    *entries.emplace_back(spare_.back()) = {job, its_terms, access};
     spare_.pop_back();
   }
   auto& entry = *entries.back();
-  if (job->state != JobState::queued || !job->unreadable.empty()) return true;
-  entry.shape = &shapes_.of(job, *entry.terms);
+  if (job->state != JobState::queued || !job->unreadable.empty()) {
+    entry.procs = job->request.procs();
+    return true;
+  }
+  entry.shape = &shapes.of(job, access);
   entry.procs = entry.shape->procs;
   if (entry.shape->id < experience.size()) return true;
   experience.push_back({.misfit = misfit(*entry.shape)});
@@ -107,36 +106,39 @@ void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
   if (is_waiting(entry.state) && !entry.stored) return;
   if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
   if (entry.allocation != nullptr && entry.state != JobState::suspended) {
-    terms.usage().charge(entry.terms->throttles, entry.procs);
+    terms.usage.charge(entry.terms->limits.running, entry.demand_from(now));
   }
 }
 
 void Workspace::occupy(JobEntry& entry, Instant now) {
   const auto& job = *entry.job;
   const auto* allocation = present_allocation(job, entry.stored.get());
-  const auto until = expected_end(job, entry.walltime, config_, now);
-  if (allocation == nullptr || (entry.allocation != nullptr && until == entry.until)) return;
+  if (allocation == nullptr) return;
+  const auto walltime = machine.inventory().walltime_on(*allocation, entry.terms->walltime_of(job));
+  const auto until = expected_end(job, entry.stored.get(), walltime, config_, now);
+  if (entry.allocation != nullptr && until == entry.until) return;
   vacate(entry);
-  occupancy.occupy(job, *allocation, until);
+  occupancy.occupy({job, *entry.access, *allocation}, until);
   entry.allocation = allocation;
+  entry.walltime = walltime;
   entry.until = until;
   entry.procs = procs_of(*allocation);
-  entry.ends_on_time = job.state == JobState::running && job.started == until - entry.walltime;
+  entry.ends_on_time = job.state == JobState::running && job.started == until - walltime;
 }
 
 void Workspace::vacate(JobEntry& entry) {
   if (entry.allocation == nullptr) return;
-  occupancy.vacate(*entry.job, *std::exchange(entry.allocation, nullptr), entry.until);
+  occupancy.vacate({*entry.job, *entry.access, *std::exchange(entry.allocation, nullptr)}, entry.until);
   entry.ends_on_time = false;
-  entry.procs = entry.shape != nullptr ? entry.shape->procs : 0;
+  entry.walltime = entry.terms->walltime_of(*entry.job);
+  entry.procs = entry.shape != nullptr ? entry.shape->procs : entry.job->request.procs();
 }
 
 std::optional<Verdict> Workspace::misfit(const Shape& shape) {
-  if (std::ranges::any_of(shape.parts, [](const Part& part) { return part.selection->lacks_reservation; })) {
-    return NeedsReservation{};
-  }
-  if (placer.fits_when_idle(shape, machine.in_service())) return std::nullopt;
-  return NeverFits{placer.fits_when_idle(shape, machine.all())};
+  if (shape.layouts.empty()) return NoPartition{};
+  if (shape.layouts.front().parts.front().selection->lacks_reservation) return NeedsReservation{};
+  if (finder.fits_when_idle(shape, machine.in_service())) return std::nullopt;
+  return NeverFits{finder.fits_when_idle(shape, machine.all())};
 }
 
 }  // namespace lanai

@@ -7,20 +7,26 @@
 #include <optional>
 #include <vector>
 
-#include "planner/occupancy.hpp"
-#include "planner/sweep.hpp"
-#include "policy/priority.hpp"
+#include "planner/ground.hpp"
+#include "policy/credit.hpp"
 
 namespace lanai {
 
 // What is known of one job, so that most passes need not look at the job itself. One that changes is a new object, and
 // gets a new entry.
 struct JobEntry {
-  JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms);
+  JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms, const Access& its_access);
+
+  [[nodiscard]] Demand demand() const { return {&job->request, procs, walltime}; }
+  // For one that has an allocation.
+  [[nodiscard]] Demand demand_from(Instant now) const {
+    return {&job->request, procs, std::min(until - now, walltime)};
+  }
 
   std::shared_ptr<const Job> job;
   RecordPtr stored;  // as the Ledger has it
   const Terms* terms;
+  const Access* access;
   const Shape* shape = nullptr;  // null unless it is queued and readable
   std::size_t id_hash;
   Wait wait;
@@ -28,9 +34,11 @@ struct JobEntry {
   const Allocation* allocation = nullptr;  // what it occupies in the timeline
   Instant until;                           // and until when
   Amount procs = 0;                        // of the allocation, or else of the shape
+  Flags flags;                             // its own and its credentials'
   JobState state;
-  bool ends_on_time = false;  // it runs, and `until` is when its walltime is up
-  bool cleared = false;       // by the Gate, for as long as the record stays as it is
+  bool ends_on_time = false;       // it runs, and `until` is when its walltime is up
+  bool cleared = false;            // by the Gate, for as long as the record stays as it is
+  bool beyond_soft_queue = false;  // over a soft limit on waiting jobs, in this pass
 };
 
 // What is known of one shape.
@@ -40,21 +48,20 @@ struct Experience {
   std::uint64_t too_long_at_gains = 0;
   Seconds short_enough{};  // can start now, until the timeline changes
   std::uint64_t short_enough_at_changes = 0;
+  Seconds hopeless{};  // has no reservation to be had, until the timeline gains something
+  std::uint64_t hopeless_at_gains = 0;
 };
 
-// It serves one Config, and one list of nodes and of queues.
-class Workspace {
+// It serves one Config, one Inventory, and one list of reservations and of queues.
+class Workspace : public Ground {
  public:
-  Workspace(const Snapshot& cluster, const Config& config, std::vector<Name> asked_resources);
+  Workspace(const Snapshot& cluster, const Config& config, const Inventory& inventory,
+            std::shared_ptr<const Reservations> reservations, std::vector<Name> asked_resources)
+      : Ground{cluster, config, inventory, std::move(reservations), std::move(asked_resources)}, config_{config} {}
 
   // Brings the entries, the timeline and the usage up to date. False if it does not suit the cluster, and is spoilt.
   bool follow(const Snapshot& cluster, const Ledger& ledger, Instant now);
 
-  Machine machine;
-  TermsBook terms;
-  Occupancy occupancy;
-  Placer placer;
-  Sweep sweep;
   std::vector<JobEntry*> entries;      // by JobIndex
   std::vector<Experience> experience;  // by the shape's id
 
@@ -68,7 +75,6 @@ class Workspace {
   [[nodiscard]] std::optional<Verdict> misfit(const Shape& shape);
 
   const Config& config_;
-  ShapeCatalogue shapes_;
   std::deque<JobEntry> store_;
   std::vector<JobEntry*> spare_;
   std::vector<JobEntry*> earlier_;

@@ -7,8 +7,8 @@
 
 namespace lanai {
 
-Gate::Gate(const Snapshot& cluster, const Config& config, const Usage& usage, Instant now)
-    : cluster_{cluster}, config_{config}, usage_{usage}, now_{now}, system_bounds_{system_bounds(config)} {}
+Gate::Gate(const Snapshot& cluster, const Config& config, const TermsBook& book, Instant now)
+    : cluster_{cluster}, config_{config}, usage_{book.usage}, shares_{book.shares}, now_{now} {}
 
 const Gate::Surroundings& Gate::surroundings() const {
   if (surroundings_) return *surroundings_;
@@ -42,17 +42,18 @@ std::optional<Verdict> Gate::examine(const Applicant& applicant, RecordDraft& re
     return cause;
   } else {
     obstacle = check_dependencies(job);
+    if (!obstacle) obstacle = check_caps(applicant);
   }
   end_deferral(record);
   return obstacle;
 }
 
 std::optional<Verdict> Gate::check_placed(const Applicant& applicant, const JobRecord& record) const {
-  const auto& [job, terms, procs, walltime, priority, misfit] = applicant;
-  auto over = check_bounds(system_bounds_, job.request, procs, walltime);
-  if (!over && !is_admitted(job, record)) over = check_bounds(terms.bounds, job.request, procs, walltime);
+  const auto& limits = applicant.terms.limits;
+  auto over = usage_.check(limits.system_bounds, applicant.demand);
+  if (!over && !is_admitted(applicant.job, record)) over = usage_.check(limits.bounds, applicant.demand);
   if (over) return *over;
-  return usage_.check(terms.throttles, procs, LimitLevel::hard);
+  return usage_.check(limits.running, applicant.demand, LimitLevel::hard);
 }
 
 std::optional<Verdict> Gate::check_admission(const Applicant& applicant, RecordDraft& record) const {
@@ -63,7 +64,7 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, RecordD
     cause = RunsAsOtherUser{};
   } else if (!config_.multi_part_jobs.value && job.request.numbered_parts() > 1) {
     cause = SeveralParts{};
-  } else if (const auto over = check_bounds(applicant.terms.bounds, job.request, applicant.procs, applicant.walltime)) {
+  } else if (const auto over = usage_.check(applicant.terms.limits.bounds, applicant.demand)) {
     cause = *over;
   }
   if (cause && !record->batch_hold) {
@@ -75,8 +76,7 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, RecordD
 
 // What would keep the job from running even without its hold, if anything.
 Verdict Gate::cause_of_hold(const Applicant& applicant, const JobRecord& record) const {
-  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.procs, applicant.walltime))
-    return *over;
+  if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) return *over;
   if (applicant.misfit != nullptr) return *applicant.misfit;
   if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
   return Held{};
@@ -88,7 +88,7 @@ std::optional<Verdict> Gate::check_deferrals(const Applicant& applicant, RecordD
   if (auto cause = check_size(applicant, record)) return cause;
   if (auto cause = check_failures(record)) return cause;
   if (!is_deferred_for(*record, Reason::policy_violation, now_)) return std::nullopt;
-  return usage_.check(applicant.terms.throttles, applicant.procs, LimitLevel::soft);
+  return usage_.check(applicant.terms.limits.running, applicant.demand, LimitLevel::soft);
 }
 
 std::optional<Verdict> Gate::check_qos(const Applicant& applicant, RecordDraft& record) const {
@@ -102,14 +102,14 @@ std::optional<Verdict> Gate::check_qos(const Applicant& applicant, RecordDraft& 
 }
 
 std::optional<Verdict> Gate::check_size(const Applicant& applicant, RecordDraft& record) const {
-  if (const auto over = check_bounds(system_bounds_, applicant.job.request, applicant.procs, applicant.walltime)) {
+  if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) {
     defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
     return *over;
   }
   if (applicant.misfit == nullptr) return std::nullopt;
   if (const auto* never = std::get_if<NeverFits>(applicant.misfit)) {
     // Maui would have waited for such nodes with a reservation, so their absence must not end in a batch hold.
-    const bool just_waits = never->fits_with_nodes_back && applicant.procs <= surroundings().procs_in_service;
+    const bool just_waits = never->fits_with_nodes_back && applicant.demand.procs <= surroundings().procs_in_service;
     defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
   } else {
     end_deferral(record);
@@ -140,6 +140,17 @@ std::optional<Verdict> Gate::check_dependencies(const Job& job) const {
     if (!other) continue;
     const auto state = cluster_.job(*other).state;
     if (dependency.met_by_start ? is_waiting(state) : state != JobState::finished) return AwaitsJob{place};
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> Gate::check_caps(const Applicant& applicant) const {
+  const auto& demand = applicant.demand;
+  for (const auto cap : applicant.terms.caps) {
+    const double width = config_.fairshare.measure == UsageMeasure::dedicated_equivalents
+                             ? static_cast<double>(usage_.amount({Quantity::equivalents}, demand)) / parts_of_equivalent
+                             : static_cast<double>(demand.procs);
+    if (const auto over = shares_.check_cap(cap, width * static_cast<double>(demand.time.count()))) return *over;
   }
   return std::nullopt;
 }

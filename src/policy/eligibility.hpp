@@ -13,23 +13,23 @@ namespace lanai {
 struct Applicant {
   const Job& job;
   const Terms& terms;
-  Amount procs;
-  Seconds walltime;
+  Demand demand;
   std::int64_t priority;
   const Verdict* misfit;  // why the cluster could never run it, or null
 };
 
 class Gate {
  public:
-  Gate(const Snapshot& cluster, const Config& config, const Usage& usage, Instant now);
+  Gate(const Snapshot& cluster, const Config& config, const TermsBook& book, Instant now);
 
   // What keeps the job from being scheduled, if anything. Brings its record up to date.
   [[nodiscard]] std::optional<Verdict> examine(const Applicant& applicant, RecordDraft& record) const;
   // For a job in which examine() found and changed nothing: whether time and other jobs have no say in that.
-  [[nodiscard]] bool is_lasting(const Job& job, const JobRecord& record) const {
-    return job.dependencies.empty() && record.failures.count == 0 && !config_.priority.reject_negative.value;
+  [[nodiscard]] bool is_lasting(const Applicant& applicant, const JobRecord& record) const {
+    return applicant.job.dependencies.empty() && applicant.terms.caps.empty() && record.failures.count == 0 &&
+           !config_.priority.reject_negative.value;
   }
-  // For a job of whole nodes that has been given larger ones than it was examined for.
+  // For a job that has been given more processors or time than it was examined for.
   [[nodiscard]] std::optional<Verdict> check_placed(const Applicant& applicant, const JobRecord& record) const;
 
  private:
@@ -48,13 +48,14 @@ class Gate {
   [[nodiscard]] std::optional<Verdict> check_size(const Applicant& applicant, RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_failures(RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_dependencies(const Job& job) const;
+  [[nodiscard]] std::optional<Verdict> check_caps(const Applicant& applicant) const;
   void defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const;
 
   const Snapshot& cluster_;
   const Config& config_;
   const Usage& usage_;
+  const Shares& shares_;
   Instant now_;
-  std::vector<Bound> system_bounds_;
   mutable std::optional<Surroundings> surroundings_;
 };
 

@@ -61,6 +61,16 @@ LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const>
   return changes;
 }
 
+LedgerChanges set_system_priority(SystemPriority priority, std::span<const Job* const> jobs, const Ledger& ledger) {
+  LedgerChanges changes;
+  for (const auto* job : jobs) {
+    auto record = ledger.draft(job->id, job->created);
+    record.system_priority = priority.value != 0 ? std::optional{priority} : std::nullopt;
+    changes.put(job->id, std::move(record));
+  }
+  return changes;
+}
+
 bool is_admitted(const Job& job, const JobRecord& record) {
   return !record.admitted_as.empty() && record.admitted_as == particulars(job);
 }

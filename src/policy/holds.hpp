@@ -1,4 +1,4 @@
-// What sethold and releasehold do to the Ledger.
+// What sethold and releasehold, and setspri, do to the Ledger.
 #pragma once
 
 #include <span>
@@ -29,6 +29,9 @@ struct HoldChange {
 // those of the nodes it failed on.
 LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const> jobs, const Ledger& ledger,
                            Instant now);
+
+// A value of 0 removes it.
+LedgerChanges set_system_priority(SystemPriority priority, std::span<const Job* const> jobs, const Ledger& ledger);
 
 // Whether an administrator has admitted the job as it is now. A qalter of its size, queue or user undoes that.
 bool is_admitted(const Job& job, const JobRecord& record);

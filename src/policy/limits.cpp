@@ -1,114 +1,159 @@
 #include "policy/limits.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "base/hash.hpp"
-#include "policy/qos.hpp"
+#include "base/contains.hpp"
 
 namespace lanai {
 namespace {
 
-Amount size_of(Quantity what, const Request& request, Amount procs, Seconds walltime) {
-  switch (what) {
-    case Quantity::procs: return procs;
-    case Quantity::nodes: return request.node_count();
-    case Quantity::walltime: return walltime.count();
-    case Quantity::proc_seconds: return procs * walltime.count();
-    case Quantity::jobs: break;
+// More than any limit that is meant, and small enough to add up over thousands of jobs.
+constexpr Amount largest_amount = Amount{1} << 50;
+
+// The last line wins.
+const Sourced<Limit>* override_of(const CredentialPolicy& qos, Scope scope, const Measure& measure) {
+  const Sourced<Limit>* found = nullptr;
+  for (const auto& rule : qos.overrides) {
+    if (rule.limit && rule.scope == scope && rule.measure == measure) found = &*rule.limit;
   }
-  return 1;
+  return found;
 }
 
-Bound walltime_bound(const Sourced<Seconds>& limit) {
-  return {Quantity::walltime, {limit.value.count(), limit.origin}};
+// The rules that bear on a job, the most particular first: a credential's own before [DEFAULT]'s, and one that names
+// its second dimension before one that is for each.
+void for_each_rule(const Config& config, Credential who, const Credentials& granted, const auto& visit) {
+  for (const auto name : {who.name, default_name}) {
+    const auto& rules = config.credentials.of({who.kind, name}).limits;
+    for (const bool for_each : {false, true}) {
+      for (const auto& rule : rules) {
+        const auto other = granted[rule.and_also.kind];
+        const bool bears = for_each ? rule.and_also.name.empty() : rule.and_also == other;
+        if (rule.limit && bears && !other.name.empty()) visit(Meter{who, other, rule.measure, rule.scope}, *rule.limit);
+      }
+    }
+  }
+}
+
+std::vector<Bound> system_bounds(const Config& config, const CredentialPolicy& qos) {
+  std::vector<Bound> bounds;
+  const auto add = [&](Quantity what, const Sourced<Amount>& limit) {
+    if (override_of(qos, Scope::one_job, {what}) == nullptr) bounds.push_back({{what}, limit});
+  };
+  if (config.max_procs_per_job) add(Quantity::procs, *config.max_procs_per_job);
+  if (const auto& longest = config.max_walltime) add(Quantity::walltime, {longest->value.count(), longest->origin});
+  if (config.max_proc_seconds_per_job) add(Quantity::proc_seconds, *config.max_proc_seconds_per_job);
+  for (const auto& rule : qos.overrides) {
+    if (!rule.limit || override_of(qos, Scope::one_job, rule.measure) != &*rule.limit) continue;
+    bounds.push_back({rule.measure, {rule.limit->value.hard, rule.limit->origin}});
+  }
+  return bounds;
 }
 
 }  // namespace
 
-std::size_t Usage::MeterHash::operator()(const Meter& meter) const {
-  std::size_t seed = 0;
-  mix_hash(seed, meter.kind, meter.who, meter.user, meter.what);
-  return seed;
+Usage::Usage(const Config& config, const Inventory& inventory) : config_{config}, inventory_{inventory} {
+  for (const auto& [who, policy] : config.credentials.all()) {
+    for (const auto& rule : policy.overrides) {
+      const std::pair key{rule.scope, rule.measure};
+      const bool limits = rule.limit && rule.limit->value.at(LimitLevel::soft) != unlimited;
+      if (limits && rule.scope != Scope::one_job && !contains(overridden_, key)) overridden_.push_back(key);
+    }
+  }
+  std::ranges::sort(overridden_, {},
+                    [](const auto& key) { return std::tuple{key.first, key.second.what, key.second.resource.view()}; });
 }
 
-std::vector<Throttle> Usage::throttles(const Config& config, const Queue* queue, const Credentials& credentials) {
-  std::vector<Throttle> all;
-  const auto add = [&](const Meter& meter, const Sourced<Limit>& limit) {
-    const auto [place, is_new] = places_.try_emplace(meter, readings_.size());
-    if (is_new) readings_.push_back(0);
-    const bool charged = std::ranges::count(all, meter, &Throttle::meter) == 0;
-    all.push_back({meter, limit, place->second, charged});
-    has_soft_limits_ = has_soft_limits_ || limit.value.soft.has_value();
-  };
-  const auto add_configured = [&](const Meter& meter, Maybe<Limit> CredentialPolicy::* field) {
-    if (const auto* limit = config.credentials.find(meter.kind, meter.who, field)) add(meter, *limit);
-  };
-  const auto add_imported = [&](const Meter& meter, const Maybe<Amount>& limit) {
-    if (limit) add(meter, {{.hard = limit->value}, limit->origin});
-  };
+Limits Usage::limits_of(const Credentials& granted, const Queue* queue) {
+  Limits limits{.system_bounds = system_bounds(config_, config_.credentials.of(granted[CredentialKind::qos]))};
   for (const auto kind : credential_kinds) {
-    const auto who = credential_of(credentials, kind);
-    add_configured({kind, who, {}, Quantity::jobs}, &CredentialPolicy::max_jobs);
-    add_configured({kind, who, {}, Quantity::procs}, &CredentialPolicy::max_procs);
+    if (!granted[kind].name.empty()) add_configured(granted[kind], granted, limits);
   }
-  const Meter in_class{CredentialKind::queue, credentials.queue, {}, Quantity::jobs};
-  const Meter own_in_class{CredentialKind::queue, credentials.queue, credentials.user, Quantity::jobs};
-  add_configured(own_in_class, &CredentialPolicy::max_jobs_per_user);
-  add_configured({CredentialKind::queue, credentials.queue, credentials.user, Quantity::procs},
-                 &CredentialPolicy::max_procs_per_user);
-  if (queue != nullptr) {
-    add_imported(in_class, queue->max_jobs);
-    add_imported(own_in_class, queue->max_jobs_per_user);
+  if (queue == nullptr) return limits;
+  const auto in_class = granted[CredentialKind::queue];
+  const auto* lifted =
+      override_of(config_.credentials.of(granted[CredentialKind::qos]), Scope::running, {Quantity::jobs});
+  for (const auto& [most, other] :
+       {std::pair{queue->max_jobs, whole_system}, {queue->max_jobs_per_user, granted[CredentialKind::user]}}) {
+    if (most)
+      add({in_class, other}, lifted != nullptr ? *lifted : Sourced<Limit>{{.hard = most->value}, most->origin}, limits);
   }
-  return all;
+  if (queue->max_nodes_per_job) limits.bounds.push_back({{Quantity::nodes}, *queue->max_nodes_per_job});
+  if (queue->max_procs_per_job) limits.bounds.push_back({{Quantity::procs}, *queue->max_procs_per_job});
+  return limits;
 }
 
-std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, Amount procs, LimitLevel level) const {
-  const auto* throttle = broken_by(throttles, procs, level);
+// Where one QOS overrides a limit, every job must count on that meter, whether it is limited itself or not.
+void Usage::add_configured(Credential who, const Credentials& granted, Limits& limits) {
+  const auto& qos = config_.credentials.of(granted[CredentialKind::qos]);
+  std::vector<Meter> seen;
+  const auto take = [&](const Meter& meter, const Sourced<Limit>& limit) {
+    if (contains(seen, meter)) return;
+    seen.push_back(meter);
+    if (meter.scope == Scope::one_job) {
+      limits.bounds.push_back({meter.measure, {limit.value.hard, limit.origin}});
+      return;
+    }
+    const auto* instead = who == whole_system ? nullptr : override_of(qos, meter.scope, meter.measure);
+    add(meter, instead != nullptr ? *instead : limit, limits);
+  };
+  for_each_rule(config_, who, granted, take);
+  if (who == whole_system) return;
+  for (const auto& [scope, measure] : overridden_) take({who, whole_system, measure, scope}, {});
+}
+
+std::size_t Usage::add(const Meter& meter, const Sourced<Limit>& limit, Limits& limits) {
+  const auto [place, is_new] = places_.try_emplace(meter, readings_.size());
+  if (is_new) readings_.emplace_back();
+  auto& throttles = meter.scope == Scope::running ? limits.running : limits.waiting;
+  const bool charged = std::ranges::count(throttles, place->second, &Throttle::reading) == 0;
+  throttles.push_back({meter, limit, place->second, charged});
+  has_soft_limits_ = has_soft_limits_ || limit.value.soft.has_value();
+  return place->second;
+}
+
+Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
+  const auto& request = *demand.request;
+  Amount amount = demand.time.count();
+  if (measure.what == Quantity::nodes) amount = request.fixed_node_count(config_.exact_node.value);
+  if (measure.what == Quantity::proc_seconds) {
+    const bool by_node = config_.nodes.count_node_seconds && config_.nodes.access.value == NodeAccess::single_job;
+    amount *= by_node ? std::max<Amount>(request.node_count(), 1) : demand.procs;
+  }
+  if (measure.what == Quantity::equivalents) {
+    amount = std::llround(
+        std::min(inventory_.equivalents(request, demand.procs) * parts_of_equivalent, double{largest_amount}));
+  }
+  if (measure.what == Quantity::resource) {
+    amount = std::min(request.total(measure.resource), largest_amount) + request.wishes->generic[measure.resource];
+  }
+  return std::min(amount, largest_amount);
+}
+
+std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, const Demand& demand,
+                                      LimitLevel level) const {
+  const auto* throttle = broken_by(throttles, demand, level);
   if (throttle == nullptr) return std::nullopt;
-  const auto& meter = throttle->meter;
-  return OverLimit{.kind = meter.kind,
-                   .who = meter.who,
-                   .per_user = !meter.user.empty(),
-                   .what = meter.what,
+  return OverLimit{.meter = throttle->meter,
                    .level = level,
-                   .used = readings_[throttle->reading],
-                   .wanted = throttle->amount_for(procs),
+                   .used = used(*throttle, level),
+                   .wanted = amount(throttle->meter.measure, demand),
                    .limit = throttle->limit.value.at(level),
                    .origin = throttle->limit.origin};
 }
 
-std::vector<Bound> class_bounds(const Config& config, const Queue* queue, const Credentials& credentials) {
-  std::vector<Bound> bounds;
-  for (const auto kind : {CredentialKind::queue, CredentialKind::user, CredentialKind::group}) {
-    const auto find = [&](auto field) {
-      return config.credentials.find(kind, credential_of(credentials, kind), field);
-    };
-    if (const auto* limit = find(&CredentialPolicy::max_walltime)) bounds.push_back(walltime_bound(*limit));
-    if (const auto* limit = find(&CredentialPolicy::max_nodes_per_job)) bounds.push_back({Quantity::nodes, *limit});
-    if (const auto* limit = find(&CredentialPolicy::max_procs_per_job)) bounds.push_back({Quantity::procs, *limit});
-  }
-  if (queue == nullptr) return bounds;
-  if (queue->max_nodes_per_job) bounds.push_back({Quantity::nodes, *queue->max_nodes_per_job});
-  if (queue->max_procs_per_job) bounds.push_back({Quantity::procs, *queue->max_procs_per_job});
-  return bounds;
-}
-
-std::vector<Bound> system_bounds(const Config& config) {
-  std::vector<Bound> bounds;
-  if (config.max_procs_per_job) bounds.push_back({Quantity::procs, *config.max_procs_per_job});
-  if (config.max_walltime) bounds.push_back(walltime_bound(*config.max_walltime));
-  if (config.max_proc_seconds_per_job) bounds.push_back({Quantity::proc_seconds, *config.max_proc_seconds_per_job});
-  return bounds;
-}
-
-std::optional<OverBound> check_bounds(std::span<const Bound> bounds, const Request& request, Amount procs,
-                                      Seconds walltime) {
-  for (const auto& [what, limit] : bounds) {
-    const Amount wanted = size_of(what, request, procs, walltime);
-    if (wanted > limit.value) return OverBound{what, wanted, limit.value, limit.origin};
+// A job that names its number of nodes is held to that, even where it would be packed onto fewer.
+std::optional<OverBound> Usage::check(std::span<const Bound> bounds, const Demand& demand) const {
+  for (const auto& [measure, limit] : bounds) {
+    const Amount wanted = measure.what == Quantity::nodes ? demand.request->node_count() : amount(measure, demand);
+    if (wanted > limit.value) return OverBound{measure, wanted, limit.value, limit.origin};
   }
   return std::nullopt;
+}
+
+bool Usage::is_above_soft_limit(std::span<const Throttle> throttles) const {
+  return std::ranges::any_of(
+      throttles, [&](const Throttle& each) { return reading(each.reading) > each.limit.value.at(LimitLevel::soft); });
 }
 
 }  // namespace lanai

@@ -1,4 +1,4 @@
-// Limits on what a credential has running, and bounds on a single job.
+// Limits on what a credential has running or waiting, and bounds on a single job.
 #pragma once
 
 #include <cstddef>
@@ -7,73 +7,97 @@
 #include <unordered_map>
 #include <vector>
 
-#include "config/config.hpp"
 #include "model/verdict.hpp"
+#include "policy/inventory.hpp"
 
 namespace lanai {
 
-// What is counted for a limit: one credential's jobs or processors, or one user's part of a class's.
-struct Meter {
-  CredentialKind kind;
-  Name who;
-  Name user;
-  Quantity what;
-  friend bool operator==(const Meter&, const Meter&) = default;
+// A job's size.
+struct Demand {
+  const Request* request;
+  Amount procs;
+  Seconds time;  // its walltime, or what is left of it
 };
 
 struct Throttle {
   Meter meter;
-  Sourced<Limit> limit;
-  std::size_t reading;  // its place in Usage, shared by all throttles on the same meter
-  bool charged;         // false for a job's second throttle on one meter, as when maui.cfg and the queue both limit it
+  Sourced<Limit> limit;  // may be no limit, for a job that only counts against others
+  std::size_t reading;   // its place in Usage, shared by all throttles on the same meter
+  bool charged;          // false for a job's second throttle on one meter, as when maui.cfg and the queue both limit it
+};
 
-  [[nodiscard]] Amount amount_for(Amount procs) const { return meter.what == Quantity::jobs ? 1 : procs; }
+struct Bound {
+  Measure measure;
+  Sourced<Amount> limit;
+};
+
+// All that a set of credentials must keep.
+struct Limits {
+  std::vector<Throttle> running;
+  std::vector<Throttle> waiting;
+  std::vector<Bound> bounds;         // of its credentials, which earn a batch hold
+  std::vector<Bound> system_bounds;  // which earn a deferral
 };
 
 class Usage {
  public:
-  // Every limit that a job with these credentials must keep.
-  std::vector<Throttle> throttles(const Config& config, const Queue* queue, const Credentials& credentials);
+  Usage(const Config& config, const Inventory& inventory);
+
+  Limits limits_of(const Credentials& granted, const Queue* queue);
+  // Has the meter read for its own sake, and returns its place.
+  std::size_t watch(const Meter& meter, Limits& limits) { return add(meter, {}, limits); }
 
   [[nodiscard]] bool has_soft_limits() const { return has_soft_limits_; }
+  [[nodiscard]] Amount reading(std::size_t place) const { return readings_[place].hard; }
+  [[nodiscard]] Amount amount(const Measure& measure, const Demand& demand) const {
+    if (measure.what == Quantity::jobs) return 1;
+    return measure.what == Quantity::procs ? demand.procs : other_amount(measure, demand);
+  }
 
-  void clear() { std::ranges::fill(readings_, 0); }
-  // Counts a job that runs, or with `sign` -1 takes it back.
-  void charge(std::span<const Throttle> throttles, Amount procs, Amount sign = 1) {
+  void clear() { std::ranges::fill(readings_, Reading{}); }
+  // Counts a job, or with `sign` -1 takes it back. A waiting job that is beyond a soft limit counts against no other.
+  void charge(std::span<const Throttle> throttles, const Demand& demand, Amount sign = 1,
+              LimitLevel from = LimitLevel::soft) {
     for (const auto& throttle : throttles) {
-      if (throttle.charged) readings_[throttle.reading] += sign * throttle.amount_for(procs);
+      const Amount change = throttle.charged ? sign * amount(throttle.meter.measure, demand) : 0;
+      readings_[throttle.reading].hard += change;
+      if (from == LimitLevel::soft) readings_[throttle.reading].soft += change;
     }
   }
-  // The first limit that starting the job would break, or null; and the same with its numbers.
-  [[nodiscard]] const Throttle* broken_by(std::span<const Throttle> throttles, Amount procs, LimitLevel level) const {
+  // The first limit that one more such job would break, or null; and the same with its numbers.
+  [[nodiscard]] const Throttle* broken_by(std::span<const Throttle> throttles, const Demand& demand,
+                                          LimitLevel level) const {
     for (const auto& throttle : throttles) {
-      if (readings_[throttle.reading] + throttle.amount_for(procs) > throttle.limit.value.at(level)) return &throttle;
+      if (used(throttle, level) + amount(throttle.meter.measure, demand) > throttle.limit.value.at(level))
+        return &throttle;
     }
     return nullptr;
   }
-  [[nodiscard]] std::optional<OverLimit> check(std::span<const Throttle> throttles, Amount procs,
+  [[nodiscard]] std::optional<OverLimit> check(std::span<const Throttle> throttles, const Demand& demand,
                                                LimitLevel level) const;
+  [[nodiscard]] std::optional<OverBound> check(std::span<const Bound> bounds, const Demand& demand) const;
+  // For the throttles of a job that runs.
+  [[nodiscard]] bool is_above_soft_limit(std::span<const Throttle> throttles) const;
 
  private:
-  struct MeterHash {
-    std::size_t operator()(const Meter& meter) const;
+  struct Reading {
+    Amount soft = 0;
+    Amount hard = 0;
   };
 
-  std::unordered_map<Meter, std::size_t, MeterHash> places_;
-  std::vector<Amount> readings_;
+  [[nodiscard]] Amount used(const Throttle& throttle, LimitLevel level) const {
+    return level == LimitLevel::soft ? readings_[throttle.reading].soft : readings_[throttle.reading].hard;
+  }
+  [[nodiscard]] Amount other_amount(const Measure& measure, const Demand& demand) const;
+  std::size_t add(const Meter& meter, const Sourced<Limit>& limit, Limits& limits);
+  void add_configured(Credential who, const Credentials& granted, Limits& limits);
+
+  const Config& config_;
+  const Inventory& inventory_;
+  std::vector<std::pair<Scope, Measure>> overridden_;  // by any QOS
+  std::unordered_map<Meter, std::size_t, OwnHash> places_;
+  std::vector<Reading> readings_;
   bool has_soft_limits_ = false;
 };
-
-struct Bound {
-  Quantity what;
-  Sourced<Amount> limit;
-};
-
-// Those of the job's class, user and group, which earn a batch hold.
-std::vector<Bound> class_bounds(const Config& config, const Queue* queue, const Credentials& credentials);
-// The SYSTEMMAX parameters, which earn a deferral.
-std::vector<Bound> system_bounds(const Config& config);
-std::optional<OverBound> check_bounds(std::span<const Bound> bounds, const Request& request, Amount procs,
-                                      Seconds walltime);
 
 }  // namespace lanai

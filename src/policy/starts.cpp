@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "policy/interventions.hpp"
+
 namespace lanai {
 namespace {
 
@@ -57,10 +59,15 @@ class Settlement {
   bool review(const Job* job, RecordDraft& record) {
     if (job == nullptr) return review_missing(record);
     if (record->missing_since) record.edit().missing_since.reset();
+    review_intervention(*job, record, now_);
     const auto& start = record->start;
     if (job->state == JobState::finished) {
       if (start && job->exit_status.value_or(0) >= 0) vindicate(start->allocation, start->at);
-      return false;
+      // While the manager lists the job, its owner can learn what was done to it.
+      if (const JobRecord kept{.created = record->created, .intervention = record->intervention};
+          kept.intervention && kept != *record)
+        record.edit() = kept;
+      return record->intervention.has_value();
     }
     if (!start) return true;
     if (!is_waiting(job->state)) {
@@ -82,7 +89,7 @@ class Settlement {
  private:
   // A server that has lost its jobs for a while must not cost them their holds.
   bool review_missing(RecordDraft& draft) {
-    if (draft->start && !draft->held()) return false;
+    if ((draft->start || draft->intervention) && !draft->held()) return false;
     auto& record = draft.edit();
     record.start.reset();
     record.reservation.reset();
@@ -145,16 +152,27 @@ Seconds backoff(std::int64_t failures, const DeferralConfig& config) {
   return std::min(first_backoff * (1U << doublings), longest);
 }
 
-LedgerChanges record_starts(const Snapshot& cluster, const Plan& plan, std::span<const JobIndex> jobs) {
+LedgerChanges record_actions(const Snapshot& cluster, const Config& config, const Plan& plan) {
   LedgerChanges changes;
-  for (const auto index : jobs) {
-    const auto& job = cluster.job(index);
-    const auto& decision = plan.decisions[index];
-    const auto& start = std::get<Starts>(decision.verdict);
-    auto record = decision.record ? *decision.record : JobRecord{.created = job.created};
-    record.start = StartRecord{plan.now, start.allocation, job.start_count, start.backfilled};
-    changes.put(job.id, std::move(record));
+  const auto edit = [&](JobIndex index, const auto& change) {
+    RecordDraft draft{plan.decisions[index].record, cluster.job(index)};
+    change(draft.edit());
+    changes.put(cluster.job(index).id, *draft);
+  };
+  for (const auto index : plan.starts) {
+    const auto& start = std::get<Starts>(plan.decisions[index].verdict);
+    edit(index, [&](JobRecord& record) {
+      record.start = {plan.now, start.allocation, cluster.job(index).start_count, start.backfilled};
+    });
   }
+  if (config.acts_on_bypasses()) {
+    for_each_bypassed(plan, [&](JobIndex index, std::int64_t count) {
+      edit(index, [&](JobRecord& record) { record.bypasses += count; });
+    });
+  }
+  for (const auto& each : plan.interventions)
+    edit(each.first, [&](JobRecord& record) { record.intervention = each.second; });
+  for (const auto index : plan.preemptors) edit(index, [](JobRecord& record) { record.has_claim = true; });
   return changes;
 }
 

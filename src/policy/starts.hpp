@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "config/config.hpp"
 #include "model/plan.hpp"
@@ -11,8 +10,18 @@
 
 namespace lanai {
 
-// For some of a plan's starts, before they are sent. The plan's own changes are applied first.
-LedgerChanges record_starts(const Snapshot& cluster, const Plan& plan, std::span<const JobIndex> jobs);
+// For a plan's starts and interventions, before they are sent. The plan's own changes are applied first.
+LedgerChanges record_actions(const Snapshot& cluster, const Config& config, const Plan& plan);
+
+// Calls `visit(job, count)` for each eligible job that `count` of the plan's starts overtake.
+void for_each_bypassed(const Plan& plan, const auto& visit) {
+  std::int64_t overtakers = 0;
+  for (auto job = plan.queue.rbegin(); job != plan.queue.rend() && !plan.starts.empty(); ++job) {
+    const auto& verdict = plan.decisions[*job].verdict;
+    if (is<Starts>(verdict)) ++overtakers;
+    if (overtakers > 0 && is_eligible(verdict)) visit(*job, overtakers);
+  }
+}
 
 // The manager said no to a start that `ledger` holds as sent.
 LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Config& config, const Ledger& ledger,

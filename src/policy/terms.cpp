@@ -2,61 +2,58 @@
 
 #include <algorithm>
 
-#include "base/hash.hpp"
-#include "policy/qos.hpp"
+#include "base/contains.hpp"
+#include "policy/grants.hpp"
 
 namespace lanai {
 namespace {
 
-// A job that names no walltime gets the longest that it may have, so that no bound refuses it for one.
-Seconds default_walltime(const Config& config, const Terms& terms) {
+// Without a default, a job that names no walltime gets the longest that it may have, so that no bound refuses it.
+void set_default_walltime(const Config& config, Terms& terms) {
   for (const auto kind : {CredentialKind::qos, CredentialKind::queue}) {
-    const auto who = credential_of(terms.credentials, kind);
-    if (const auto* set = config.credentials.find(kind, who, &CredentialPolicy::default_walltime)) return set->value;
+    if (const auto* set = config.credentials.find(terms.credentials[kind], &CredentialPolicy::default_walltime)) {
+      terms.default_walltime = set->value;
+      return;
+    }
   }
-  Seconds longest = config.max_walltime ? config.max_walltime->value : unlimited_walltime;
-  for (const auto& [what, limit] : terms.bounds) {
-    if (what == Quantity::walltime) longest = std::min(longest, Seconds{limit.value});
+  const auto in_maui = config.max_walltime ? config.max_walltime->value : unlimited_walltime;
+  terms.default_walltime = in_maui;
+  for (const auto* bounds : {&terms.limits.bounds, &terms.limits.system_bounds}) {
+    for (const auto& [measure, limit] : *bounds) {
+      if (measure.what == Quantity::walltime)
+        terms.default_walltime = std::min(terms.default_walltime, Seconds{limit.value});
+    }
   }
-  return longest;
-}
-
-bool admits(const StandingReservation& reservation, const Credentials& credentials) {
-  return std::ranges::any_of(
-      reservation.admits, [&](const auto& entry) { return credential_of(credentials, entry.first) == entry.second; });
+  terms.default_is_enforced = config.max_walltime && terms.default_walltime == in_maui;
 }
 
 }  // namespace
 
-std::size_t TermsBook::CredentialsHash::operator()(const Credentials& credentials) const {
-  std::size_t seed = 0;
-  mix_hash(seed, credentials.user, credentials.group, credentials.account, credentials.queue, credentials.qos);
-  return seed;
+std::optional<std::size_t> bucket_of(const Config& config, Name qos) {
+  const auto& buckets = config.buckets;
+  auto found =
+      std::ranges::find_if(buckets, [&](const Bucket& each) { return each.qos && contains(each.qos->value, qos); });
+  if (found == buckets.end()) found = std::ranges::find_if(buckets, [](const Bucket& each) { return !each.qos; });
+  return found != buckets.end() ? std::optional{static_cast<std::size_t>(found - buckets.begin())} : std::nullopt;
 }
 
 const Terms& TermsBook::of(const Credentials& credentials) {
   const auto [entry, is_new] = terms_.try_emplace(credentials);
   auto& terms = entry->second;
   if (!is_new) return terms;
-  const auto access = qos_access(config_, credentials);
-  terms.credentials = credentials;
-  terms.credentials.qos = access.granted;
-  terms.qos_denied = access.denied;
+  terms.number = terms_.size() - 1;
+  terms.credentials = grant(config_, credentials);
+  terms.qos_denied = terms.credentials.qos != credentials.qos && config_.known_qos.contains(credentials.qos);
   terms.queue = find_queue(queues_, credentials.queue);
-  terms.bounds = class_bounds(config_, terms.queue, terms.credentials);
-  terms.throttles = usage_.throttles(config_, terms.queue, terms.credentials);
-  terms.default_walltime = default_walltime(config_, terms);
-  terms.access = &access_of(terms);
+  terms.flags = flags_of(config_, terms.credentials);
+  terms.limits = usage.limits_of(terms.credentials, terms.queue);
+  terms.priority = priorities.terms_of(terms.credentials, terms.queue, terms.limits);
+  for (const auto& share : terms.priority.shares) {
+    if (share && shares.is_cap(*share) && !is_exempt(config_, terms.credentials)) terms.caps.push_back(*share);
+  }
+  terms.bucket = bucket_of(config_, terms.credentials.qos);
+  set_default_walltime(config_, terms);
   return terms;
-}
-
-const Access& TermsBook::access_of(const Terms& terms) {
-  Access access{.number = std::ssize(accesses_)};
-  if (terms.queue != nullptr && !(terms.queue->features.empty() && terms.queue->hosts.empty()))
-    access.queue = terms.queue;
-  for (const auto& each : config_.standing_reservations) access.admitted.push_back(admits(each, terms.credentials));
-  return accesses_.try_emplace({access.queue != nullptr ? access.queue->name : Name{}, access.admitted}, access)
-      .first->second;
 }
 
 }  // namespace lanai

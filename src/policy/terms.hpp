@@ -2,59 +2,58 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <unordered_map>
 #include <vector>
 
-#include "policy/limits.hpp"
+#include "policy/priority.hpp"
 
 namespace lanai {
 
-// What credentials have to do with the choice of nodes. Terms that agree in that share one.
-struct Access {
-  const Queue* queue = nullptr;  // null unless it restricts nodes
-  std::vector<bool> admitted;    // to each standing reservation, by its place in the Config
-  Amount number = 0;             // tells it from the others in its book
-};
-
 struct Terms {
-  Credentials credentials;  // with the QOS as granted
-  bool qos_denied = false;
+  std::size_t number = 0;   // counts from 0 in its book
+  Credentials credentials;  // as granted
+  bool qos_denied = false;  // it asked for a QOS that exists, and may not use it
   const Queue* queue = nullptr;
+  Flags flags;
   Seconds default_walltime{};
-  std::vector<Bound> bounds;
-  std::vector<Throttle> throttles;
-  const Access* access = nullptr;
+  bool default_is_enforced = true;  // else it is only a bound, taken for planning
+  Limits limits;
+  PriorityTerms priority;
+  std::vector<std::size_t> caps;      // places in Shares
+  std::optional<std::size_t> bucket;  // its place in the Config
 
   [[nodiscard]] Seconds walltime_of(const Job& job) const {
     return std::max(job.walltime.value_or(default_walltime), Seconds{1});
   }
 };
 
+// The first that names the QOS, or else the first that is for all.
+std::optional<std::size_t> bucket_of(const Config& config, Name qos);
+
+// It also holds what the terms point into.
 class TermsBook {
  public:
-  TermsBook(std::vector<Queue> queues, const Config& config) : queues_{std::move(queues)}, config_{config} {}
+  TermsBook(std::vector<Queue> queues, const Config& config, const Inventory& inventory)
+      : usage{config, inventory},
+        shares{config},
+        priorities{config, usage, shares},
+        queues_{std::move(queues)},
+        config_{config} {}
 
   // The reference lives as long as the book.
   const Terms& of(const Credentials& credentials);
 
   [[nodiscard]] std::size_t size() const { return terms_.size(); }
   [[nodiscard]] const std::vector<Queue>& queues() const { return queues_; }
-  [[nodiscard]] Usage& usage() { return usage_; }
-  [[nodiscard]] const Usage& usage() const { return usage_; }
+
+  Usage usage;
+  Shares shares;
+  Priorities priorities;
 
  private:
-  struct CredentialsHash {
-    std::size_t operator()(const Credentials& credentials) const;
-  };
-
-  const Access& access_of(const Terms& terms);
-
   std::vector<Queue> queues_;
   const Config& config_;
-  Usage usage_;
-  std::unordered_map<Credentials, Terms, CredentialsHash> terms_;
-  std::map<std::pair<Name, std::vector<bool>>, Access> accesses_;
+  std::unordered_map<Credentials, Terms, OwnHash> terms_;
 };
 
 }  // namespace lanai

@@ -8,75 +8,24 @@
 #include "base/text.hpp"
 #include "openpbs/select_reader.hpp"
 #include "simulate/log_format.hpp"
+#include "torque/accounting.hpp"
 #include "torque/request_reader.hpp"
 #include "torque/slots.hpp"
 
 namespace lanai::simulate {
 namespace {
 
-// 0 stands for any digit, and ? for any character.
-constexpr std::string_view record_opening = "00/00/0000 00:00:00;?;";
-
-bool opens_a_record(std::string_view text) {
-  return std::ranges::equal(record_opening, text.substr(0, record_opening.size()), [](char wanted, char found) {
-    return wanted == '0' ? is_digit(found) : wanted == '?' || wanted == found;
-  });
-}
-
-// A server that dies while it writes leaves half a record, with the next one on the same line.
-bool hides_a_record(std::string_view message) {
-  const auto before_semicolon = record_opening.find(';');
-  for (auto at = message.find(';', before_semicolon); at != std::string_view::npos; at = message.find(';', at + 1)) {
-    if (opens_a_record(message.substr(at - before_semicolon))) return true;
-  }
-  return false;
-}
-
-// OpenPBS quotes a value that has blanks in it. TORQUE does not, so a word without = goes on with the one before.
-void append_attributes(std::string_view message, std::vector<torque::Attribute>& attributes) {
-  while (!message.empty()) {
-    auto [word, rest] = cut(message, " \t");
-    auto [key, value] = cut(word, "=");
-    if (value.starts_with('"') || value.starts_with('\'')) {
-      const auto quoted = message.substr(key.size() + 2);
-      if (quoted.find(value.front()) != std::string_view::npos) std::tie(value, rest) = cut(quoted, value.substr(0, 1));
-    }
-    if (key != word) {
-      const auto [name, resource] = cut(key, ".");
-      attributes.push_back({std::string{name}, std::string{resource}, std::string{value}});
-    } else if (!word.empty() && !attributes.empty()) {
-      attributes.back().value.append(" ").append(word);
-    }
-    message = rest;
-  }
-}
-
-// A job's name can look like quotes or like other attributes. It is not needed, and is known by what stands around it.
-void read_attributes(std::string_view message, std::vector<torque::Attribute>& attributes) {
-  attributes.clear();
-  const auto name = message.find(" jobname=");
-  const auto after_name = message.rfind(" queue=", message.rfind(" ctime="));
-  if (name < after_name && after_name != std::string_view::npos) {
-    append_attributes(message.substr(0, name), attributes);
-    message.remove_prefix(after_name);
-  }
-  append_attributes(message, attributes);
-}
-
 class AccountingFormat final : public LogFormat {
  public:
   [[nodiscard]] std::string_view name() const override { return "PBS accounting log"; }
-  [[nodiscard]] bool recognises(std::string_view line) override { return opens_a_record(line); }
+  [[nodiscard]] bool recognises(std::string_view line) override { return torque::opens_a_record(line); }
   [[nodiscard]] bool notices_cuts() const override { return false; }
 
   void read(std::string_view line, TraceBuilder& builder) override {
-    const auto body = line.substr(std::min(line.size(), record_opening.size()));
-    if (!opens_a_record(line) || body.find(';') == std::string_view::npos) {
-      throw Error{"a record begins 'DATE TIME;TYPE;JOB;', and this begins {}", quote(line)};
-    }
-    if (hides_a_record(body)) throw Error{"the record was cut short, and another begins inside it"};
-    const auto [id, message] = cut(body, ";");
-    const char type = line[record_opening.size() - 2];
+    const auto parts = torque::split_log_line(line);
+    if (!parts) throw Error{"a record begins 'DATE TIME;TYPE;JOB;', and this begins {}", quote(line)};
+    const auto [type, id, message, hides_another] = *parts;
+    if (hides_another) throw Error{"the record was cut short, and another begins inside it"};
     if (id.find("[]") != std::string_view::npos) return;
     if (type == 'R') requeued_.emplace(id);
     if (std::string_view{"QSDAE"}.find(type) == std::string_view::npos) return;
@@ -84,7 +33,7 @@ class AccountingFormat final : public LogFormat {
     stage = std::max(stage, stage_after(type));
     if (type != 'E') return;
     record_.name = id;
-    read_attributes(message, record_.attributes);
+    torque::read_log_attributes(message, record_.attributes);
     read_end(builder);
   }
 
@@ -144,10 +93,7 @@ class AccountingFormat final : public LogFormat {
   }
 
   std::optional<Job> understand(Dropped& dropped) {
-    Job job{.credentials = {.user = Name{record_.get("user")},
-                            .group = Name{record_.get("group")},
-                            .account = Name{record_.get("account")},
-                            .queue = Name{record_.get("queue")}}};
+    Job job{.credentials = torque::logged_credentials(record_)};
     try {
       if (const auto select = record_.get("Resource_List", "select"); !select.empty()) {
         job.request = openpbs::read_select(select, record_.get("Resource_List", "place"));

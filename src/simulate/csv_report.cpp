@@ -29,7 +29,7 @@ std::string csv_report(const Study& study) {
       const auto& [user, group, account, queue, qos] = job.credentials;
       fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{:d},{},{},{},{},{}\n", csv_cell(job.id),
                      (fate.submitted - study.trace.origin).count(), (fate.started - study.trace.origin).count(),
-                     job.run.count(), fate.procs, fate.wait().count(),
+                     fate.run.count(), fate.procs, fate.wait().count(),
                      job.walltime ? std::to_string(job.walltime->count()) : "", fate.backfilled, csv_cell(user.view()),
                      csv_cell(group.view()), csv_cell(account.view()), csv_cell(queue.view()), config);
     }

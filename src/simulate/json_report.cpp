@@ -22,6 +22,7 @@ Json json_of(const Run& run) {
   Json object{{"config", printable(run.config)}};
   add_figures(run.statistics.overall, object);
   object["passes"] = run.replay.passes;
+  object["preemptions"] = run.replay.preemptions;
   object["dropped"] = run.replay.dropped.total();
   auto& reasons = object["dropped_by_reason"] = Json::object();
   for (const auto& [reason, count] : run.replay.dropped.by_reason()) reasons[std::string{key_of(reason)}] = count.jobs;

@@ -1,10 +1,13 @@
 #include "simulate/replay.hpp"
 
 #include <algorithm>
-#include <queue>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "planner/pass.hpp"
+#include "policy/accountant.hpp"
+#include "policy/starts.hpp"
 
 namespace lanai::simulate {
 namespace {
@@ -13,17 +16,26 @@ constexpr std::int64_t passes_between_reports = 256;
 
 // Why a job that has just had its first verdict could never start, if so.
 std::optional<Drop> hopeless(const Verdict& verdict) {
-  if (is<NeverFits, NeedsReservation>(verdict)) return Drop::no_suitable_nodes;
+  if (is<NeverFits, NoPartition>(verdict)) return Drop::no_suitable_nodes;
   const auto* over = std::get_if<OverLimit>(&verdict);
   const bool beyond_limit = over != nullptr && over->level == LimitLevel::hard && over->wanted > over->limit;
-  if (beyond_limit || is<OverBound, SeveralParts>(verdict)) return Drop::refused;
+  const auto* cap = std::get_if<OverShare>(&verdict);
+  const bool beyond_cap = cap != nullptr && cap->with_job - cap->used > cap->cap;
+  if (beyond_limit || beyond_cap || is<OverBound, SeveralParts>(verdict)) return Drop::refused;
   return std::nullopt;
 }
 
 // A pool is one node to the pass, but each of its processors is a job's own.
 std::shared_ptr<const Config> suited_to(const Testbed& testbed, Config config) {
-  if (testbed.kind == Testbed::Kind::pool) config.single_job_nodes = {};
+  if (testbed.kind == Testbed::Kind::pool) config.nodes.access = {};
   return std::make_shared<const Config>(std::move(config));
+}
+
+// Whether the pass will ever look at the Ledger's note of a start.
+bool needs_start_records(const Config& config) {
+  const auto has_flags = [](const auto& entry) { return !entry.second.flags.empty(); };
+  return config.acts_on_bypasses() || config.backfill.policy.value == BackfillPolicy::preempt ||
+         std::ranges::any_of(config.credentials.all(), has_flags);
 }
 
 // Plays the resource manager. A job's number is its place in the Trace.
@@ -32,21 +44,25 @@ class Replayer {
   Replayer(const Trace& trace, const Testbed& testbed, const Config& config, Arrivals arrivals)
       : trace_{trace},
         testbed_{testbed},
-        config_{config},
+        shared_config_{suited_to(testbed, config)},
+        config_{*shared_config_},
         arrivals_{arrivals},
         procs_{testbed.procs()},
-        scheduler_{suited_to(testbed, config)},
+        keeps_starts_{needs_start_records(config)},
+        scheduler_{shared_config_},
+        accountant_{config_},
         result_{.fates = std::vector<Fate>(trace.jobs.size()), .dropped = trace.dropped} {
     for (const auto& request : trace.requests) requests_.push_back(testbed.translate(request));
   }
 
   Replay run(const Progress& progress) && {
     if (!trace_.jobs.empty()) now_ = trace_.jobs.front().submitted;
-    while (arrived_ < trace_.jobs.size() || waiting_ > 0) {
+    while (arrived_ < trace_.jobs.size() || has_waiting()) {
       end_jobs();
       const JobIndex first_new = jobs_.size();
       while (is_next_job_due()) admit_next_job();
-      const auto next_change = waiting_ > 0 ? pass(first_new) : std::nullopt;
+      charge();
+      const auto next_change = has_waiting() ? pass(first_new) : std::nullopt;
       if (progress && result_.passes % passes_between_reports == 1) progress(arrived_ - waiting_);
       advance(next_change);
     }
@@ -57,10 +73,26 @@ class Replayer {
  private:
   using End = std::pair<Instant, std::size_t>;
 
+  [[nodiscard]] bool has_waiting() const { return waiting_ > 0 || !suspended_since_.empty(); }
+
   void end_jobs() {
-    for (; !ends_.empty() && ends_.top().first <= now_; ends_.pop()) {
-      remove(static_cast<JobIndex>(std::ranges::lower_bound(numbers_, ends_.top().second) - numbers_.begin()));
+    for (; !ends_.empty() && ends_.begin()->first <= now_; ends_.erase(ends_.begin())) {
+      remove(static_cast<JobIndex>(std::ranges::lower_bound(numbers_, ends_.begin()->second) - numbers_.begin()));
     }
+  }
+
+  auto with_snapshot(const auto& look) {
+    Snapshot cluster{testbed_.nodes, testbed_.queues, std::move(jobs_)};
+    auto seen = look(std::as_const(cluster));
+    jobs_ = std::move(cluster).take_jobs();
+    return seen;
+  }
+
+  void charge() {
+    if (!accountant_.is_needed()) return;
+    ledger_.apply({.accounts = with_snapshot([&](const Snapshot& cluster) {
+                                 return accountant_.reckon(cluster, ledger_, now_);
+                               }).changes});
   }
 
   [[nodiscard]] bool is_next_job_due() const {
@@ -89,42 +121,100 @@ class Replayer {
                                                     .created = now_,
                                                     .submitted = now_}));
     numbers_.push_back(number);
-    ++waiting_;
-    backlog_ += weight(number);
+    start_waiting(number);
+    last_progress_ = now_;
   }
 
   // Returns when another pass is called for, even if no job ends or arrives.
   std::optional<Instant> pass(JobIndex first_new) {
-    Snapshot cluster{testbed_.nodes, testbed_.queues, std::move(jobs_)};
-    auto plan = scheduler_.schedule(cluster, ledger_, now_);
-    jobs_ = std::move(cluster).take_jobs();
+    auto plan = with_snapshot([&](const Snapshot& cluster) {
+      auto made = scheduler_.schedule(cluster, ledger_, now_);
+      ledger_.apply(made.changes);
+      if (keeps_starts_ || !made.interventions.empty()) ledger_.apply(record_actions(cluster, config_, made));
+      return made;
+    });
     ++result_.passes;
-    ledger_.apply(plan.changes);
-    for (const auto index : plan.starts) start(index, std::get<Starts>(std::move(plan.decisions[index].verdict)));
-    for (auto index = jobs_.size(); index-- > first_new;) {
-      if (const auto reason = hopeless(plan.decisions[index].verdict)) drop(index, *reason);
+    for (const auto index : plan.starts) start(index, plan.decisions[index]);
+    std::map<JobIndex, std::optional<Drop>, std::greater<>> leaving;
+    for (const auto& [index, intervention] : plan.interventions) {
+      if (intervention.act == Act::cancel)
+        leaving[index] = is_waiting(jobs_[index]->state) ? std::optional{Drop::refused} : std::nullopt;
+      if (!is_waiting(jobs_[index]->state)) intervene(index, intervention.act);
     }
-    // The daemon looks again a second after it has started jobs, which matters only if it left some untried.
-    if (!plan.starts.empty() && config_.backfill.depth.value > 0) return now_ + Seconds{1};
-    return plan.next_change;
+    for (auto index = first_new; index < jobs_.size(); ++index) {
+      if (const auto reason = hopeless(plan.decisions[index].verdict)) leaving[index] = reason;
+    }
+    for (const auto& [index, reason] : leaving) reason ? drop(index, *reason) : remove(index);
+    if (!plan.starts.empty()) charge();
+    if (plan.interventions.empty()) return next_change_after(plan);
+    ledger_.apply(with_snapshot([&](const Snapshot& cluster) { return settle(cluster, config_, ledger_, now_); }));
+    return now_;
   }
 
-  void start(JobIndex index, Starts starts) {
+  // A job may wait in vain for a period that suits it, so periods stop counting once nothing has happened for long.
+  [[nodiscard]] std::optional<Instant> next_change_after(const Plan& plan) const {
+    const auto patience = std::chrono::weeks{2} + (config_.fairshare.depth * config_.fairshare.interval);
+    if (!plan.next_period || (ends_.empty() && now_ > last_progress_ + patience)) return plan.next_change;
+    return std::min(*plan.next_period, plan.next_change.value_or(*plan.next_period));
+  }
+
+  Job& edit(JobIndex index) {
+    const auto job = std::make_shared<Job>(*jobs_[index]);
+    jobs_[index] = job;
+    return *job;
+  }
+
+  // On faster nodes, a run is shorter by as much as its walltime is.
+  void start(JobIndex index, Decision& decision) {
     const auto number = numbers_[index];
-    auto job = std::make_shared<Job>(*jobs_[index]);
-    job->state = JobState::running;
-    job->started = now_;
-    job->allocation = std::move(starts.allocation);
-    result_.fates[number] = {&trace_.jobs[number], job->submitted, now_, job->procs(), starts.backfilled};
+    auto& starts = std::get<Starts>(decision.verdict);
+    auto& job = edit(index);
+    job.state = JobState::running;
+    job.started = last_progress_ = now_;
+    job.allocation = std::move(starts.allocation);
+    ++job.start_count;
+    auto run = trace_.jobs[number].run;
+    if (job.walltime && decision.walltime != job.walltime)
+      run = scaled(run, std::chrono::duration<double>{*job.walltime} / decision.walltime);
+    result_.fates[number] = {&trace_.jobs[number], job.submitted, now_, run, {}, job.procs(), starts.backfilled};
     ends_.emplace(result_.fates[number].end(), number);
-    jobs_[index] = std::move(job);
     stop_waiting(number);
+  }
+
+  // A checkpoint saves nothing here, and so is a requeueing.
+  void intervene(JobIndex index, Act act) {
+    const auto number = numbers_[index];
+    auto& fate = result_.fates[number];
+    auto& job = edit(index);
+    ends_.erase({fate.end(), number});
+    if (act == Act::cancel) {
+      fate.run = now_ - fate.started - fate.suspended;
+    } else if (act == Act::resume) {
+      job.state = JobState::running;
+      fate.suspended += now_ - suspended_since_.extract(number).mapped();
+      ends_.emplace(fate.end(), number);
+    } else if (act == Act::suspend) {
+      job.state = JobState::suspended;
+      suspended_since_.emplace(number, now_);
+    } else {
+      job.state = JobState::queued;
+      job.started.reset();
+      job.allocation.clear();
+      start_waiting(number);
+    }
+    if (act != Act::cancel && act != Act::resume) ++result_.preemptions;
   }
 
   void drop(JobIndex index, Drop reason) {
     result_.dropped.add_job(reason, trace_.jobs[numbers_[index]].id);
-    stop_waiting(numbers_[index]);
+    result_.fates[numbers_[index]] = {};
+    if (suspended_since_.erase(numbers_[index]) == 0) stop_waiting(numbers_[index]);
     remove(index);
+  }
+
+  void start_waiting(std::size_t number) {
+    ++waiting_;
+    backlog_ += weight(number);
   }
 
   void stop_waiting(std::size_t number) {
@@ -141,7 +231,7 @@ class Replayer {
   void advance(std::optional<Instant> next_change) {
     if (is_next_job_due()) return;
     auto next = next_change.value_or(Instant::max());
-    if (!ends_.empty()) next = std::min(next, ends_.top().first);
+    if (!ends_.empty()) next = std::min(next, ends_.begin()->first);
     if (arrivals_ == Arrivals::as_recorded && arrived_ < trace_.jobs.size()) {
       next = std::min(next, trace_.jobs[arrived_].submitted);
     }
@@ -154,16 +244,21 @@ class Replayer {
 
   const Trace& trace_;
   const Testbed& testbed_;
+  std::shared_ptr<const Config> shared_config_;
   const Config& config_;
   Arrivals arrivals_;
   Amount procs_;
   std::vector<Request> requests_;
+  bool keeps_starts_;
   Scheduler scheduler_;
+  Accountant accountant_;
   Ledger ledger_;
   Instant now_;
   Snapshot::Jobs jobs_;               // waiting and running
   std::vector<std::size_t> numbers_;  // of those, rising
-  std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
+  std::set<End> ends_;
+  std::map<std::size_t, Instant> suspended_since_;
+  Instant last_progress_;
   std::size_t arrived_ = 0;
   std::size_t waiting_ = 0;
   Amount backlog_ = 0;

@@ -15,18 +15,21 @@ namespace lanai::simulate {
 struct Fate {
   const TraceJob* job = nullptr;
   Instant submitted;
-  Instant started;
+  Instant started;  // for the last time
+  Seconds run{};
+  Seconds suspended{};
   Amount procs = 0;
   bool backfilled = false;
 
-  [[nodiscard]] Seconds wait() const { return started - submitted; }
-  [[nodiscard]] Instant end() const { return started + job->run; }
+  [[nodiscard]] Seconds wait() const { return started - submitted + suspended; }
+  [[nodiscard]] Instant end() const { return started + run + suspended; }
 };
 
 struct Replay {
   std::vector<Fate> fates;  // in order of arrival; they point into the Trace
   Dropped dropped;          // the log's own too
   std::int64_t passes = 0;
+  std::int64_t preemptions = 0;
 };
 
 // Told now and then how many of the log's jobs have been dealt with.

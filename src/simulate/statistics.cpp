@@ -17,7 +17,7 @@ double real(Seconds time) { return static_cast<double>(time.count()); }
 class Sums {
  public:
   void add(const Fate& fate) {
-    const auto run = fate.job->run;
+    const auto run = fate.run;
     waits_.push_back(fate.wait());
     wait_ += real(fate.wait());
     slowdown_ += std::max(1.0, real(fate.wait() + run) / real(std::max(run, slowdown_bound)));

@@ -103,7 +103,7 @@ void note_config(const std::string& name, const LoadedConfig& loaded, Arrivals a
     study.notes.push_back(fmt::format("{} has {}, so not all of it may have been applied; see lanai check-config", name,
                                       counted(warnings, "warning")));
   }
-  if (study.testbed.kind == Testbed::Kind::pool && loaded.config.single_job_nodes.value) {
+  if (study.testbed.kind == Testbed::Kind::pool && loaded.config.nodes.access.value != NodeAccess::shared) {
     study.notes.push_back(fmt::format("NODEACCESSPOLICY in {} means nothing in a pool; give --nodes", name));
   }
   if (arrivals == Arrivals::as_recorded) return;
@@ -147,6 +147,9 @@ Study conduct(const StudyPlan& plan) {
     run.replay = replay(study.trace, study.testbed, config, arrivals,
                         [&](std::size_t done) { line.show(place, configs.size(), done, study.trace.jobs.size()); });
     require_some_ran(run, study);
+    if (run.replay.preemptions > 0)
+      study.notes.push_back(
+          fmt::format("under {}, there were {}", run.config, counted(run.replay.preemptions, "preemption")));
     run.statistics = summarise(run.replay.fates, study.testbed.procs());
   }
   return study;

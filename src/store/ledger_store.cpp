@@ -1,6 +1,8 @@
 #include "store/ledger_store.hpp"
 
 #include "base/error.hpp"
+#include "store/account_store.hpp"
+#include "store/booking_store.hpp"
 #include "store/schema.hpp"
 
 namespace lanai {
@@ -19,11 +21,15 @@ Records load_jobs(const sqlite::Database& database) {
   sqlite::Statement rows{database, "SELECT * FROM jobs"};
   std::string id;
   Instant reserved;  // NULL is read as 0
-  for (JobRecord job; rows.read(id, job.created, job.defer_count, job.last_counted, job.released, job.admitted_as,
-                                job.forgone_qos, job.pause.past, job.pause.since, job.missing_since, job.failures.count,
-                                job.failures.races, job.failures.last, job.failures.message, reserved);) {
+  SystemPriority priority;
+  for (JobRecord job;
+       rows.read(id, job.created, job.defer_count, job.last_counted, job.released, job.admitted_as, job.forgone_qos,
+                 job.pause.past, job.pause.since, job.missing_since, job.failures.count, job.failures.races,
+                 job.failures.last, job.failures.message, reserved, priority.value, priority.relative, job.bypasses,
+                 job.has_claim, job.suspension.past, job.suspension.since, job.overusing_since, job.node_down_since);) {
     auto& record = records[id] = job;
     if (reserved != Instant{}) record.reservation = JobReservation{.start = reserved};
+    if (priority.value != 0) record.system_priority = priority;
   }
   return records;
 }
@@ -50,6 +56,18 @@ void load_starts(const sqlite::Database& database, Records& records) {
   for (StartRecord start;
        rows.read(id, start.at, start.start_count_before, start.backfilled, start.confirmed, start.first_missed);) {
     record_of(records, id).start = start;
+  }
+}
+
+void load_interventions(const sqlite::Database& database, Records& records) {
+  sqlite::Statement rows{database, "SELECT * FROM interventions"};
+  std::string id;
+  std::int64_t line = 0;
+  for (Intervention each;
+       rows.read(id, each.act, each.cause, each.at, each.subject, each.limit, each.measured, each.rule.setting,
+                 each.rule.file, line, each.start_count, each.progress, each.failures, each.refusal);) {
+    each.rule.line = static_cast<int>(line);
+    record_of(records, id).intervention = each;
   }
 }
 
@@ -88,9 +106,11 @@ NodeRecords load_nodes(const sqlite::Database& database) {
 LedgerStore::LedgerStore(const Path& file)
     : database_{open_state_database(file)},
       delete_job_{database_, "DELETE FROM jobs WHERE id = ?"},
-      insert_job_{database_, "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+      insert_job_{database_,
+                  "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_hold_{database_, "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?)"},
       insert_start_{database_, "INSERT INTO starts VALUES (?, ?, ?, ?, ?, ?)"},
+      insert_intervention_{database_, "INSERT INTO interventions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_share_{database_, "INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?)"},
       insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?)"} {}
 
@@ -99,7 +119,9 @@ Ledger LedgerStore::load() const {
   load_holds(database_, records);
   load_starts(database_, records);
   load_shares(database_, records);
-  Ledger ledger{.nodes = load_nodes(database_)};
+  load_interventions(database_, records);
+  Ledger ledger{
+      .nodes = load_nodes(database_), .bookings = load_bookings(database_), .accounts = load_accounts(database_)};
   for (auto& [id, record] : records) ledger.jobs.emplace(id, std::make_shared<const JobRecord>(std::move(record)));
   return ledger;
 }
@@ -116,15 +138,26 @@ void LedgerStore::commit(const LedgerChanges& changes) {
       insert_node_.run(name, node.last_user, node.last_failure, node.message, node.rounds, node.avoided_until);
     }
   }
+  if (changes.bookings) write_bookings(database_, *changes.bookings);
+  if (changes.accounts) write_accounts(database_, *changes.accounts);
   transaction.commit();
 }
 
 void LedgerStore::write(const std::string& id, const JobRecord& record) {
   const auto& failures = record.failures;
+  const auto& priority = record.system_priority;
   insert_job_.run(id, record.created, record.defer_count, record.last_counted, record.released, record.admitted_as,
                   record.forgone_qos, record.pause.past, record.pause.since, record.missing_since, failures.count,
                   failures.races, failures.last, failures.message,
-                  record.reservation ? std::optional{record.reservation->start} : std::nullopt);
+                  record.reservation ? std::optional{record.reservation->start} : std::nullopt,
+                  priority ? std::optional{priority->value} : std::nullopt, priority && priority->relative,
+                  record.bypasses, record.has_claim, record.suspension.past, record.suspension.since,
+                  record.overusing_since, record.node_down_since);
+  if (const auto& each = record.intervention) {
+    insert_intervention_.run(id, each->act, each->cause, each->at, each->subject, each->limit, each->measured,
+                             each->rule.setting, each->rule.file, std::int64_t{each->rule.line}, each->start_count,
+                             each->progress, each->failures, each->refusal);
+  }
   write_hold(id, "user", record.user_hold);
   write_hold(id, "system", record.system_hold);
   write_hold(id, "batch", record.batch_hold);

@@ -25,6 +25,7 @@ class LedgerStore {
   sqlite::Statement insert_job_;
   sqlite::Statement insert_hold_;
   sqlite::Statement insert_start_;
+  sqlite::Statement insert_intervention_;
   sqlite::Statement insert_share_;
   sqlite::Statement insert_node_;
 };

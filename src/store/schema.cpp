@@ -66,6 +66,103 @@ constexpr std::array migrations{R"sql(
     rounds INTEGER NOT NULL,
     avoided_until INTEGER NOT NULL
   ) WITHOUT ROWID;
+)sql",
+                                R"sql(
+  ALTER TABLE jobs ADD COLUMN system_priority INTEGER;
+  ALTER TABLE jobs ADD COLUMN priority_is_relative INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN bypasses INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN has_claim INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN suspended_seconds INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN suspended_since INTEGER;
+  ALTER TABLE jobs ADD COLUMN overusing_since INTEGER;
+  ALTER TABLE jobs ADD COLUMN node_down_since INTEGER;
+
+  CREATE TABLE interventions (
+    job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    act INTEGER NOT NULL,
+    cause INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    allowed INTEGER NOT NULL,
+    measured INTEGER NOT NULL,
+    rule TEXT NOT NULL,
+    rule_file TEXT NOT NULL,
+    rule_line INTEGER NOT NULL,
+    start_count INTEGER NOT NULL,
+    progress INTEGER NOT NULL,
+    failures INTEGER NOT NULL,
+    refusal TEXT NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE accounts (charged_until INTEGER NOT NULL, last_end INTEGER NOT NULL);
+  INSERT INTO accounts VALUES (0, 0);
+
+  CREATE TABLE usage (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    amount REAL NOT NULL,
+    PRIMARY KEY (kind, name, since)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE runs (
+    job TEXT PRIMARY KEY,
+    user TEXT NOT NULL,
+    user_group TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    asked_qos TEXT NOT NULL,
+    submitted INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    memory INTEGER NOT NULL,
+    equivalents REAL NOT NULL,
+    speed REAL NOT NULL,
+    suspended INTEGER NOT NULL,
+    cpu_time INTEGER,
+    memory_used INTEGER NOT NULL,
+    swap_used INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  -- A standing reservation's period has no name here, as its rules are in maui.cfg.
+  CREATE TABLE reservations (
+    number INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    used_by TEXT NOT NULL,
+    released INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    made TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    flags INTEGER NOT NULL,
+    partition_name TEXT NOT NULL,
+    tasks INTEGER NOT NULL
+  );
+
+  CREATE TABLE reservation_parts (
+    reservation INTEGER NOT NULL REFERENCES reservations ON DELETE CASCADE,
+    role TEXT NOT NULL CHECK (role IN ('node', 'feature', 'task')),
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    PRIMARY KEY (reservation, role, position)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE reservation_access (
+    reservation INTEGER NOT NULL REFERENCES reservations ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    test INTEGER NOT NULL,
+    kind INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    most INTEGER NOT NULL,
+    rule INTEGER NOT NULL,
+    affinity INTEGER NOT NULL,
+    PRIMARY KEY (reservation, position)
+  ) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

@@ -55,6 +55,10 @@ void Statement::bind_null(int place) { sqlite3_bind_null(handle_.get(), place); 
 
 void Statement::bind(int place, std::int64_t number) { sqlite3_bind_int64(handle_.get(), place, number); }
 
+void Statement::bind_real(int place, double number) { sqlite3_bind_double(handle_.get(), place, number); }
+
+void Statement::get(int column, double& number) const { number = sqlite3_column_double(handle_.get(), column); }
+
 // Not copied: run() uses it before it returns.
 void Statement::bind(int place, std::string_view text) {
   sqlite3_bind_text64(handle_.get(), place, text.empty() ? "" : text.data(), text.size(), nullptr, SQLITE_UTF8);

@@ -1,6 +1,7 @@
 // A thin layer over SQLite: handles that close themselves, typed values, and errors as exceptions.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -55,6 +56,13 @@ class Statement {
 
   void bind_null(int place);
   void bind(int place, std::int64_t number);
+  void bind_real(int place, double number);
+  void bind(int place, std::floating_point auto number) { bind_real(place, number); }
+  template <typename Enum>
+    requires std::is_enum_v<Enum>
+  void bind(int place, Enum member) {
+    bind(place, static_cast<std::int64_t>(member));
+  }
   void bind(int place, std::string_view text);
   void bind(int place, Name name) { bind(place, name.view()); }
   void bind(int place, Instant instant) { bind(place, to_epoch(instant)); }
@@ -67,6 +75,12 @@ class Statement {
   [[nodiscard]] std::int64_t integer(int column) const;
   [[nodiscard]] std::string_view text(int column) const;
   void get(int column, std::int64_t& number) const { number = integer(column); }
+  void get(int column, double& number) const;
+  template <typename Enum>
+    requires std::is_enum_v<Enum>
+  void get(int column, Enum& member) const {
+    member = static_cast<Enum>(integer(column));
+  }
   void get(int column, bool& flag) const { flag = integer(column) != 0; }
   void get(int column, std::string& value) const { value = text(column); }
   void get(int column, Name& name) const { name = Name{text(column)}; }

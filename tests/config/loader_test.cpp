@@ -20,8 +20,10 @@ std::string messages(const LoadedConfig& loaded) {
 std::string said_of(std::string_view text) { return messages(parse(text)); }
 
 Limit max_jobs(const Config& config, std::string_view user) {
-  const auto* limit = config.credentials.find(CredentialKind::user, Name{user}, &CredentialPolicy::max_jobs);
-  return limit != nullptr ? limit->value : Limit{};
+  const Inventory none{std::make_shared<const NodeList>(std::vector<Node>{}), config};
+  const auto throttles = Usage{config, none}.limits_of({.user = Name{user}}, nullptr).running;
+  const auto found = std::ranges::find(throttles, Measure{}, [](const Throttle& each) { return each.meter.measure; });
+  return found != throttles.end() ? found->limit.value : Limit{};
 }
 
 TEST(ConfigSyntax, CommentsContinuationsEqualsSignsAndRepeats) {
@@ -62,7 +64,7 @@ TEST(ConfigSyntax, MisspeltLinesGrantNoRights) {
   EXPECT_THAT(loaded.config.admins[0], IsEmpty());
   EXPECT_THAT(loaded.config.admins[1], IsEmpty());
   EXPECT_THAT(loaded.config.admins[2], ElementsAre("all"));
-  EXPECT_EQ(loaded.config.credentials.find(CredentialKind::user, Name{"eve"}, &CredentialPolicy::qos_list), nullptr);
+  EXPECT_EQ(loaded.config.credentials.find({CredentialKind::user, Name{"eve"}}, &CredentialPolicy::qos_list), nullptr);
   EXPECT_THAT(messages(loaded), AllOf(HasSubstr(": ADMIN1 eve"), HasSubstr(": ADMIN2 eve"), HasSubstr("write ALL"),
                                       HasSubstr(": USERCFG[eve] QLIST=high")));
 }
@@ -71,8 +73,8 @@ TEST(ConfigValues, AmbiguousOnesKeepMauisReadingWithAWarning) {
   const auto loaded = parse("DEFERTIME 10:00\nDEFERCOUNT 010\nQUEUETIMEWEIGHT -1\nRESERVATIONDEPTH 2 3");
   EXPECT_EQ(loaded.config.deferral.time.value, 10h);
   EXPECT_EQ(loaded.config.deferral.count.value, 8);
-  EXPECT_EQ(loaded.config.priority.queue_time_weight.value, 1);
-  EXPECT_EQ(loaded.config.reservation_depth.value, 2);
+  EXPECT_EQ(loaded.config.priority[Factor::queue_time].weight, 1);
+  EXPECT_EQ(loaded.config.buckets.front().depth.value, 2);
   EXPECT_EQ(std::ranges::count(loaded.diagnostics, Severity::warning, &Diagnostic::severity), 4);
 }
 
@@ -92,7 +94,7 @@ TEST(ConfigNames, UnknownOnesGetTheWorkingSpelling) {
   EXPECT_THAT(said_of("GROUPCFG[g] MAXNODES=4"), HasSubstr("working spelling is MAXNODE"));
   EXPECT_THAT(said_of("RMCFG[base] PBS"), HasSubstr("write TYPE=PBS"));
   EXPECT_THAT(said_of("BACKFILLPOLICY ON"), HasSubstr("the choices are FIRSTFIT"));
-  EXPECT_THAT(said_of("CLASSCFG[b] MAXPROC[USER:bob]=8"), HasSubstr("no effect"));
+  EXPECT_THAT(said_of("CLASSCFG[b] MAXPROC[USER:bob]=8"), HasSubstr("spelling is USERCFG[bob] MAXPROC[CLASS:b]=8"));
   EXPECT_THAT(said_of("USERCFG[bob MAXJOB=1"), HasSubstr("never closed"));
   EXPECT_THAT(said_of("USERCFG[default] MAXJOB=1"), HasSubstr("write DEFAULT"));
   EXPECT_THAT(said_of("USERCFG[al,bob] MAXJOB=1"), HasSubstr("a line for each"));
@@ -108,16 +110,36 @@ TEST(ConfigNames, NoneThatIsNotAppliedPassesInSilence) {
 }
 
 TEST(ConfigNames, OnlyWhatMauiEnforcedIsUnsafe) {
-  for (const auto* line :
-       {"USERCFG[a] MAXIJOB=2", "NODECFG[n] PARTITION=p", "SYSCFG[b] PLIST=", "AMCFG[b] TYPE=GOLD", "BANKTYPE QBANK",
-        "SRCFG[s] HOSTLIST=n1", "USERCFG[a] FSTARGET=10%", "NODEACCESSPOLICY SINGLEUSER",
-        "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=!bob", "RMCFG[a] TYPE=PBS\nRMCFG[b] TYPE=PBS"}) {
+  for (const auto* line : {"AMCFG[b] TYPE=GOLD", "BANKTYPE QBANK", "RMCFG[a] TYPE=PBS\nRMCFG[b] TYPE=PBS",
+                           "SRCFG[s] HOSTLIST=n1 RESOURCES=CPUS:2", "NODECFG[n] GRES=matlab:many"}) {
     EXPECT_THAT(said_of(line), HasSubstr("UNSAFE")) << line;
   }
-  for (const auto* line : {"USERCFG[a] maxijob=2", "USERCFG[a] MAXNODE=0", "USERCFG[a] MAXMEM=5", "AMCFG[b] TYPE=NONE",
-                           "FSWEIGHT 5", "MAXNODEPERUSERPOLICY OFF\nMAXNODEPERUSERCOUNT 4", "USERCFG[a] FSTARGET=10+",
-                           "SRCFG[s] PERIOD=INFINITY HOSTLIST=n1 USERLIST=bob"}) {
+  for (const auto* line : {"amcfg[b] TYPE=GOLD", "AMCFG[b] TYPE=NONE", "USERCFG[a] MAXIJOB=2", "SYSCFG[b] PLIST="}) {
     EXPECT_THAT(said_of(line), Not(HasSubstr("UNSAFE"))) << line;
+  }
+}
+
+TEST(ConfigNames, WhatMauiSkippedForItsSpellingCancelsAndPreemptsNothing) {
+  const auto loaded = parse(
+      " RESOURCELIMITPOLICY MEM:ALWAYS:CANCEL\nRESOURCELIMITPOLICY mem:always:cancel\nQOSCFG[lo] QFLAGS=preemptee\n"
+      "jobmaxoverrun 0\nBACKFILLPOLICY preempt\n JOBMAXSTARTTIME 60\nCLASSCFG[a] JOBFLAGS = NOQUEUE\nRESCTLPOLICY any");
+  EXPECT_EQ(std::ranges::count(loaded.diagnostics, Severity::warning, &Diagnostic::severity), 8);
+  EXPECT_THAT(messages(loaded), AllOf(HasSubstr(": QOSCFG[lo] QFLAGS=PREEMPTEE"), HasSubstr(": JOBMAXOVERRUN 0")));
+  const auto& config = loaded.config;
+  EXPECT_THAT(config.enforcement.use_limits, IsEmpty());
+  EXPECT_THAT(config.credentials.all(), IsEmpty());
+  EXPECT_EQ(config.enforcement.overrun.value, 600s);
+  EXPECT_EQ(config.backfill.policy.value, BackfillPolicy::first_fit);
+  EXPECT_FALSE(config.enforcement.max_start_time || config.anyone_reserves);
+  EXPECT_EQ(parse("jobmaxoverrun -1").config.enforcement.overrun.value, forever);
+}
+
+TEST(ConfigNames, WhatMauiHadBrokenWorksWithANote) {
+  for (const auto* line : {"USERCFG[a] MAXMEM=5", "USERCFG[a] MAXJOB[CLASS:x]=1", "QOSCFG[a] MAXJOBPERUSER=1",
+                           "FSDEPTH 28", "QOSCFG[a] QFLAGS=NORESERVATION", "TARGETQUEUETIMEWEIGHT 1",
+                           "CONSUMEDWEIGHT 1", "RESOURCELIMITPOLICY MEM:BLOCKEDWORKLOADONLY:CANCEL",
+                           "NODESETATTRIBUTE MEMORY", "SRCFG[n] HOSTLIST=n1 STARTTIME=20:00:00 ENDTIME=6:00:00"}) {
+    EXPECT_THAT(said_of(line), AllOf(HasSubstr("maui.cfg:1: note"), Not(HasSubstr("warning")))) << line;
   }
 }
 
@@ -137,8 +159,8 @@ TEST(OldNames, MeanWhatTheModernOnesDo) {
   EXPECT_EQ(config.backfill.policy.value, BackfillPolicy::none);
   EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::soft), 2);
   EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::hard), 5);
-  EXPECT_EQ(config.standing_reservations.at(0).name, Name{"dev"});
-  EXPECT_THAT(config.standing_reservations.at(0).hosts.value, ElementsAre("a", "b"));
+  EXPECT_EQ(config.standing_reservations.at(0).rules.name, Name{"dev"});
+  EXPECT_THAT(config.standing_reservations.at(0).rules.hosts, ElementsAre("a", "b"));
   EXPECT_EQ(max_jobs(parse("MAXJOBPERUSERPOLICY OFF\nMAXJOBPERUSERCOUNT 5").config, "bob").hard, unlimited);
 }
 

@@ -60,7 +60,7 @@ TEST(Why, GivesALimitsNumbersAndItsLine) {
   site.pass();
   EXPECT_EQ(site.why(later),
             "With 4 processors in use by user alice, 3 more would exceed the limit of 6 processors (maui.cfg:2: "
-            "USERCFG[DEFAULT] MAXPROC=6). It can start when enough of that has ended.");
+            "USERCFG[DEFAULT] MAXPROC=6). It is filled by job 1. It can start when enough of that has ended.");
   EXPECT_EQ(site.report(later).message, "violates active HARD MAXPROC limit of 6 for user alice  (R: 3, U: 4)");
   EXPECT_THAT(site.why(never), HasSubstr("cannot run until it asks for less"));
 }

@@ -1,4 +1,4 @@
-#include "policy/qos.hpp"
+#include "policy/grants.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {
@@ -111,7 +111,7 @@ TEST(Limits, ThirtyThousandJobsOfOneUserHideNobody) {
 TEST(Qos, ListsAddUpUnlessOneIsACeilingOrStandsAlone) {
   const auto granted = [](const std::string& lists, std::string_view asked) {
     const Credentials job{.user = Name{"alice"}, .group = Name{"staff"}, .qos = Name{asked}};
-    return qos_access(*config_of(lists), job).granted.str();
+    return grant(*config_of(lists), job).qos.str();
   };
   EXPECT_EQ(granted("USERCFG[alice] QLIST=a\nGROUPCFG[staff] QLIST=b:c", "c"), "c");
   EXPECT_EQ(granted("USERCFG[alice] QLIST=a\nGROUPCFG[staff] QLIST=b:c&", "a"), "DEFAULT");

@@ -4,7 +4,11 @@
 
 #include "base/text.hpp"
 #include "config/loader.hpp"
+#include "daemon/reservation_order.hpp"
+#include "explain/interventions.hpp"
 #include "explain/reporter.hpp"
+#include "policy/accountant.hpp"
+#include "policy/interventions.hpp"
 #include "policy/starts.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
@@ -23,6 +27,8 @@ std::tuple<std::size_t, Allocation, Instant> where_and_when(const Verdict& verdi
 void expect_same(const Plan& kept, const Plan& fresh) {
   EXPECT_EQ(kept.queue, fresh.queue);
   EXPECT_EQ(kept.starts, fresh.starts);
+  EXPECT_EQ(kept.interventions, fresh.interventions);
+  EXPECT_EQ(*kept.reservations, *fresh.reservations);
   EXPECT_EQ(kept.next_change, fresh.next_change);
   const auto same = [](const Decision& left, const Decision& right) {
     return where_and_when(left.verdict) == where_and_when(right.verdict) && left.priority == right.priority &&
@@ -62,7 +68,7 @@ std::shared_ptr<const Config> config_of(std::string_view text) {
 Site& Site::nodes(int count, std::string_view attributes) {
   for (int made = 0; made < count; ++made) {
     const auto record = record_of(fmt::format("node{}", nodes_.size() + 1), fmt::format("{} state=free", attributes));
-    nodes_.push_back(torque::NodeReader{{}}.read(record));
+    nodes_.push_back(torque::NodeReader{{}}.read(record, loads_.emplace_back()));
   }
   return *this;
 }
@@ -104,22 +110,23 @@ std::shared_ptr<const Snapshot> Site::snapshot() const {
   }
   const bool same_nodes = last != nullptr && std::ranges::equal(nodes_, last->nodes());
   return std::make_shared<const Snapshot>(same_nodes ? last->shared_nodes() : std::make_shared<const NodeList>(nodes_),
-                                          queues_, std::move(jobs));
+                                          queues_, std::move(jobs), loads_);
 }
 
 std::vector<std::string> Site::pass(const Refusal* refusal) {
   const auto cluster = snapshot();
+  ledger_.apply({.accounts = Accountant{*config_}.reckon(*cluster, ledger_, now_).changes});
   ledger_.apply(settle(*cluster, *config_, ledger_, now_));
   auto plan = scheduler_->schedule(*cluster, ledger_, now_);
   expect_same(plan, Scheduler{config_}.schedule(*cluster, ledger_, now_));
   view_ = std::make_shared<const View>(cluster, config_, std::move(plan), View::Effect::made, view_.get());
   ledger_.apply(view_->plan().changes);
+  ledger_.apply(record_actions(*cluster, *config_, view_->plan()));
 
-  std::vector<std::string> started;
+  std::vector<std::string> done;
   for (const auto index : view_->plan().starts) {
     auto& each = jobs_[index];
-    started.push_back(each.id);
-    ledger_.apply(record_starts(*cluster, view_->plan(), {&index, 1}));
+    done.push_back(each.id);
     if (refusal != nullptr) {
       ledger_.apply(record_refusal(each, *refusal, *config_, ledger_, now_));
       continue;
@@ -129,11 +136,55 @@ std::vector<std::string> Site::pass(const Refusal* refusal) {
     each.allocation = std::get<Starts>(view_->decision(index).verdict).allocation;
     ++each.start_count;
   }
-  return started;
+  for (const auto& [index, intervention] : view_->plan().interventions) {
+    done.push_back(fmt::format("{} {}", past_of(intervention.act), jobs_[index].id));
+    act_on(jobs_[index], intervention.act, refusal);
+  }
+  return done;
+}
+
+void Site::act_on(Job& each, Act act, const Refusal* refusal) {
+  if (refusal != nullptr) {
+    auto record = ledger_.draft(each.id, each.created);
+    record_failure(record, refusal->message);
+    ledger_.jobs[each.id] = std::make_shared<const JobRecord>(record);
+  } else if (act == Act::cancel) {
+    finish(each.id);
+  } else if (act == Act::suspend || act == Act::resume) {
+    each.state = act == Act::suspend ? JobState::suspended : JobState::running;
+  } else {
+    each.state = JobState::queued;
+    each.started.reset();
+    each.allocation.clear();
+    each.used = {};
+  }
+}
+
+std::string Site::setres(const ReservationRequest& request) {
+  ledger_.bookings =
+      book_reservation(order_of(request, "root", now_), view_->cluster(), *config_, view_->plan(), ledger_.bookings);
+  return ledger_.bookings.back().key;
+}
+
+void Site::releaseres(std::string_view id) {
+  ledger_.bookings = release_reservation(find_reservation(*view_->plan().reservations, id), ledger_.bookings);
+}
+
+void Site::setspri(std::string_view id, SystemPriority priority) {
+  const Job* one = &job(id);
+  ledger_.apply(set_system_priority(priority, {&one, 1}, ledger_));
+}
+
+std::string Site::reserved(std::string_view id) const {
+  std::vector<std::string> parts;
+  for (const auto& [node, tasks] : find_reservation(*view_->plan().reservations, id).nodes)
+    parts.push_back(fmt::format("{}:{}", node.view(), tasks));
+  return join(parts, "+");
 }
 
 void Site::finish(std::string_view id) {
   job(id).state = JobState::finished;
+  job(id).ended = now_;
   job(id).allocation.clear();
 }
 

@@ -51,9 +51,9 @@ class Site {
   std::string submit(std::string_view resources, Seconds walltime = 1h, std::string_view attributes = "");
   std::string running(std::string_view exec_host, Seconds left, std::string_view attributes = "");
 
-  // One poll and pass. Returns the jobs that it started, which then run.
+  // One poll and pass. Returns the jobs that it started, which then run, and then what else it did: "requeued 3".
   std::vector<std::string> pass();
-  // The same, but the server refuses every start.
+  // The same, but the server refuses all of it.
   std::vector<std::string> pass_refusing(const Refusal& refusal);
   void advance(Seconds time) { now_ += time; }
   void finish(std::string_view id);
@@ -61,7 +61,15 @@ class Site {
   void sethold(std::string_view id, HoldKinds kinds) { change_holds(id, {false, kinds, Name{"root"}}); }
   void releasehold(std::string_view id, HoldKinds kinds = all_holds) { change_holds(id, {true, kinds, Name{"root"}}); }
 
+  void setspri(std::string_view id, SystemPriority priority);
+  // These two come after a pass. The first returns the reservation's id.
+  std::string setres(const ReservationRequest& request);
+  void releaseres(std::string_view id);
+
   // As of the last pass.
+  [[nodiscard]] std::int64_t priority(std::string_view id) const { return report(id).priority; }
+  // A reservation's tasks: "node2:1+node1:1"
+  [[nodiscard]] std::string reserved(std::string_view id) const;
   [[nodiscard]] JobDetail report(std::string_view id) const;
   [[nodiscard]] std::string state(std::string_view id) const { return report(id).state; }
   [[nodiscard]] std::string why(std::string_view id) const { return report(id).why; }
@@ -75,11 +83,13 @@ class Site {
  private:
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   std::vector<std::string> pass(const Refusal* refusal);
+  void act_on(Job& each, Act act, const Refusal* refusal);
   void change_holds(std::string_view id, const HoldChange& change);
 
   std::shared_ptr<const Config> config_;
   std::shared_ptr<Scheduler> scheduler_;  // copies of a Site share it, which must not matter
   std::vector<Node> nodes_;
+  std::vector<NodeLoad> loads_;
   std::vector<Queue> queues_;
   std::vector<Job> jobs_;
   int last_id_ = 0;

@@ -43,7 +43,10 @@ std::string allocation_of(const Job& job) {
   return join(parts, "+");
 }
 
-Node node_of(std::string_view attributes) { return torque::NodeReader{{}}.read(record_of("n", attributes)); }
+Node node_of(std::string_view attributes) {
+  NodeLoad unused;
+  return torque::NodeReader{{}}.read(record_of("n", attributes), unused);
+}
 
 TEST(TorqueRequests, EveryRecordedFormIsRead) {
   for (const auto& [id, request] : std::map<std::string, std::string>{{"8", "2x(procs=4):fast"},
@@ -70,7 +73,8 @@ TEST(TorqueRequests, ExtensionsComeByEitherRoute) {
   for (const auto* id : {"17", "18", "20", "21"}) EXPECT_EQ(job(id).credentials.qos, Name{"high"}) << id;
   for (const auto* id : {"19", "21", "22"}) EXPECT_EQ(job(id).request.reservation, Name{"maint.0"}) << id;
   for (const auto* id : {"20", "22", "36"}) EXPECT_TRUE(job(id).request.exclusive) << id;
-  EXPECT_THAT(job("22").unapplied, ElementsAre("partition=p1", "gres=matlab:2", "software=sas"));
+  EXPECT_THAT(job("22").request.wishes->partitions, ElementsAre(Name{"p1"}));
+  EXPECT_EQ(job("22").request.wishes->generic, (Resources{{Name{"matlab"}, 2}, {Name{"sas"}, 1}}));
 }
 
 TEST(TorqueRequests, FormsThatWereNotRecorded) {

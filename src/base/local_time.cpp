@@ -1,0 +1,72 @@
+#include "base/local_time.hpp"
+
+#include <array>
+#include <ctime>
+
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+Seconds offset_from_utc(Instant instant) {
+  const std::time_t seconds = to_epoch(instant);
+  std::tm parts{};
+  return Seconds{localtime_r(&seconds, &parts) != nullptr ? parts.tm_gmtoff : 0};
+}
+
+std::chrono::local_seconds clock_at(Instant instant) {
+  return std::chrono::local_seconds{instant.time_since_epoch() + offset_from_utc(instant)};
+}
+
+// Up to three numbers, which replace the first of `fields`.
+bool read_date_fields(std::string_view text, std::string_view separator, std::array<int, 3>& fields) {
+  for (auto& field : fields) {
+    const auto [word, rest] = cut(text, separator);
+    const auto number = parse_integer(word).value_or(-1);
+    if (number < 0 || number > 9999) return false;
+    field = static_cast<int>(number);
+    if (word.size() == text.size()) return true;
+    text = rest;
+  }
+  return false;
+}
+
+}  // namespace
+
+Day day_of(Instant instant) { return std::chrono::floor<std::chrono::days>(clock_at(instant)); }
+
+Instant when_clocks_show(Day day, Seconds after_midnight) {
+  const auto wanted = day + after_midnight;
+  const Instant as_utc{wanted.time_since_epoch()};
+  const auto by_old_offset = as_utc - offset_from_utc(as_utc - 24h);
+  if (clock_at(by_old_offset) == wanted) return by_old_offset;
+  auto instant = as_utc - offset_from_utc(as_utc + 24h);
+  while (clock_at(instant) < wanted) instant = std::chrono::floor<std::chrono::minutes>(instant) + 1min;
+  return instant;
+}
+
+std::optional<Instant> parse_date(std::string_view text, Instant now) {
+  if (equal_ignoring_case(text, "NOW")) return now;
+  if (text.starts_with('+')) {
+    const auto delay = parse_maui_duration(text.substr(1));
+    return delay ? std::optional{now + *delay} : std::nullopt;
+  }
+  const std::chrono::year_month_day today{day_of(now)};
+  std::array time{0, 0, 0};
+  std::array date{static_cast<int>(unsigned{today.month()}), static_cast<int>(unsigned{today.day()}),
+                  int{today.year()}};
+  const auto [time_text, date_text] = cut(text, "_");
+  if (!read_date_fields(time_text, ":", time)) return std::nullopt;
+  if (time_text.size() < text.size() && !read_date_fields(date_text, "/", date)) return std::nullopt;
+  auto [month, day, year] = date;
+  if (year < 100) year += year < 97 ? 2000 : 1900;
+  const auto named = std::chrono::year{year} / month / day;
+  const auto after_midnight = (1h * time[0]) + (1min * time[1]) + (1s * time[2]);
+  if (month > 12 || day > 31 || !named.ok() || time[1] > 59 || time[2] > 59 || after_midnight > 24h)
+    return std::nullopt;
+  return when_clocks_show(Day{named}, after_midnight);
+}
+
+}  // namespace lanai

@@ -1,0 +1,106 @@
+// setres and releaseres.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/local_time.hpp"
+#include "base/text.hpp"
+#include "commands/client.hpp"
+#include "commands/commands.hpp"
+
+namespace lanai::commands {
+namespace {
+
+void warn_if_ambiguous(std::string_view duration) {
+  if (std::ranges::count(duration, ':') != 1) return;
+  fmt::print(stderr, "WARNING:  {0} means hours and minutes, as in Maui; write {0}:00 or 00:{0}\n",
+             printable(duration));
+}
+
+std::optional<std::int64_t> date_in(const std::string& text, Instant now) {
+  if (text.empty()) return std::nullopt;
+  const auto date = parse_date(text, now);
+  if (!date)
+    throw Error{
+        "cannot create reservation (invalid timeframe): '{}' is not HH[:MM[:SS]][_MO[/DD[/YY]]] or +[[DD:]HH:MM:]SS",
+        text};
+  if (text.starts_with('+')) warn_if_ambiguous(text.substr(1));
+  return to_epoch(*date);
+}
+
+void set_times(const std::string& start, const std::string& end, const std::string& duration,
+               ReservationRequest& request) {
+  const auto now = wall_clock_now();
+  request.start = date_in(start, now);
+  request.end = date_in(end, now);
+  if (duration.empty() || duration == "INFINITY") return;
+  if (!end.empty()) throw Error{"give -e or -d, not both"};
+  const auto length = parse_maui_duration(duration.substr(duration.starts_with('+') ? 1 : 0));
+  if (!length) throw Error{"cannot create reservation (invalid timeframe): '{}' is not [[DD:]HH:MM:]SS", duration};
+  warn_if_ambiguous(duration);
+  request.end = request.start.value_or(to_epoch(now)) + length->count();
+}
+
+}  // namespace
+
+int setres(Arguments& arguments) {
+  ReservationRequest request;
+  std::string start;
+  std::string end;
+  std::string duration;
+  std::string charge_account;
+  arguments.option("NODES", request.nodes, "Node expressions, ALL, TASKS==n, or TASKS>=n for all that are free",
+                   Arguments::Need::required);
+  arguments.option("-s", start, "Its start: 14:30, 14:30_06/20 or +1:00:00; by default now");
+  arguments.option("-e", end, "Its end; by default it has none");
+  arguments.option("-d", duration, "Or its duration: [[DD:]HH:MM:]SS");
+  arguments.option("-n", request.name, "Its name; by default the first whom it admits, or SYSTEM");
+  arguments.option("-u", request.users, "The users whose jobs may use it, parted by colons");
+  arguments.option("-g", request.groups, "The groups");
+  arguments.option("-a", request.accounts, "The accounts");
+  arguments.option("-c", request.classes, "The classes");
+  arguments.option("-q,-Q", request.qos, "The QOS");
+  arguments.option("-j", request.job_attributes, "PREEMPTEE admits the jobs that can be preempted");
+  arguments.option("-f", request.features, "Features that its nodes must have");
+  arguments.option("-p", request.partition, "The partition that they must be in");
+  arguments.option("-r", request.resources, "One task, as 'PROCS=2;MEM=512'; by default a whole node");
+  arguments.option("-x", request.flags, "Flags, as for SRCFG");
+  arguments.option("-A", charge_account, "Not applied: there is no allocation manager");
+  arguments.examples(
+      "  setres -n maint -s 08:00_12/28 -d 4:00:00 ALL\n  setres -u alice:bob -d 1:00:00 -f gpu TASKS==2");
+  const Client client{arguments};
+  if (!charge_account.empty()) throw Error{"-A is not applied: there is no allocation manager"};
+  set_times(start, end, duration, request);
+
+  const auto answer = client.ask<ReservationReport>("/v1/reservations", to_json(request));
+  if (client.wants_json()) {
+    fmt::print("{}\n", to_json(answer));
+    return 0;
+  }
+  const auto& made = answer.report.reservations.at(0);
+  fmt::print("reservation created\n\n\nreservation '{}' created on {} ({} tasks)\n", made.id,
+             counted(std::ssize(made.tasks), "node"), made.procs);
+  for (const auto& [node, tasks] : made.tasks) fmt::print("{}:{}\n", node, tasks);
+  fmt::print("\n\n");
+  return 0;
+}
+
+int releaseres(Arguments& arguments) {
+  ReleaseRequest request;
+  arguments.list("RESERVATION", request.reservations,
+                 "Ids as showres gives them. A standing one is released for that period");
+  arguments.examples("  releaseres maint.0");
+  const Client client{arguments};
+
+  const auto answer = client.ask<ReservationReport>("/v1/reservations/release", to_json(request));
+  if (client.wants_json()) {
+    fmt::print("{}\n", to_json(answer));
+    return 0;
+  }
+  for (const auto& each : answer.report.reservations) fmt::print("\n\nreleased User reservation '{}'\n\n\n", each.id);
+  return 0;
+}
+
+}  // namespace lanai::commands

@@ -1,0 +1,192 @@
+// The daemon itself, its resource manager, and simulation.
+#include "base/text.hpp"
+#include "config/readers.hpp"
+
+namespace lanai {
+namespace {
+
+// [0], which the old names use, is the first manager whatever its name.
+ManagerConfig& manager(Config& config, const Value& value) {
+  const auto name = value.setting().index == "0" ? "" : value.setting().index;
+  if (config.managers.empty()) config.managers.emplace_back();
+  auto& first = config.managers.front();
+  if (first.name.empty() && !parse_integer(name)) first.name = name;
+  if (!name.empty() && name != first.name) value.refuse_restriction("only the first resource manager is used");
+  return first;
+}
+
+void read_admins(Config& config, Value& value) {
+  auto names = value.words();
+  for (const auto& name : names) {
+    if (name != "ALL" && upper(name) == "ALL") {
+      value.report(Severity::warning, fmt::format("'{}' is a user's name, as in Maui; for everyone, write ALL", name));
+    }
+    if (name.find(',') != std::string::npos) {
+      value.report(Severity::warning, fmt::format("'{}' is one user's name, as in Maui; part names by blanks", name));
+    }
+  }
+  config.admins.at(static_cast<std::size_t>(value.setting().name.back() - '1')) = std::move(names);
+}
+
+void read_mode(Config& config, Value& value) {
+  std::string mode;
+  try {
+    mode = value.keyword("NORMAL TEST SIMULATION PROFILE SINGLESTEP");
+  } catch (const SettingRefused&) {
+    // Falling back on NORMAL would start jobs for somebody who meant only to watch.
+    value.refuse(Severity::error,
+                 fmt::format("'{}' is not a mode; write NORMAL, TEST or SIMULATION", value.setting().value));
+  }
+  using enum ServerMode;
+  config.mode = value.sourced(mode == "NORMAL" ? normal : unsupported);
+  if (mode == "TEST") config.mode.value = test;
+  if (mode == "SIMULATION") config.mode.value = simulation;
+  if (config.mode.value != unsupported) return;
+  value.report(Severity::warning, mode + " is not applied; lanaid runs only in NORMAL, TEST or SIMULATION mode");
+}
+
+void read_server(Config& config, Value& value) {
+  const auto text = value.word();
+  const auto [host, port] = cut(text, ":");
+  const auto number = port.empty() ? config.server_port : parse_integer(port).value_or(0);
+  if (number < 1 || number > UINT16_MAX) value.refuse(Severity::error, fmt::format("'{}' is not a port", port));
+  config.server_host = value.sourced(std::string{host});
+  config.server_port = static_cast<std::uint16_t>(number);
+}
+
+void read_manager_type(Config& config, Value& value) {
+  auto& target = manager(config, value);
+  target.type = value.sourced(value.keyword("PBS SIM WIKI LL SGE SSS RMS LSF NATIVE OTHER PBS:RMS"));
+  if (target.type.value == "PBS" || target.type.value == "SIM") return;
+  value.report(Severity::warning, target.type.value + " is not applied; lanaid runs only with PBS or SIM");
+}
+
+void read_authentication(Config& config, Value& value) {
+  using enum Authentication;
+  auto& target = manager(config, value);
+  target.authentication = value.choice<Authentication>(
+      {{"AUTO", automatic}, {"TRQAUTHD", trqauthd}, {"SECUREPORT", reserved_port}, {"MUNGE", munge}, {"NONE", none}},
+      "CHECKSUM PKI");
+}
+
+// A site's live configuration may carry such lines, and no fault in them must keep its daemon from starting.
+template <auto Read>
+void leniently(Config& config, Value& value) {
+  try {
+    Read(config.simulation, value);
+  } catch (const SettingRefused& refused) {
+    throw SettingRefused{Severity::warning, refused.what()};
+  }
+}
+
+void read_arrivals(SimulationConfig& simulation, Value& value) {
+  using enum Arrivals;
+  simulation.arrivals = value.choice<Arrivals>(
+      {{"NORMAL", as_recorded}, {"CONSTANTJOBDEPTH", by_jobs}, {"CONSTANTPSDEPTH", by_proc_seconds}});
+}
+
+}  // namespace
+
+std::vector<Parameter> daemon_parameters() {
+  using enum Support;
+  return {
+      {"", "SERVERMODE", applied, read_mode,
+       "NORMAL schedules. TEST decides and explains, but changes nothing. SIMULATION replays a log, as `lanai "
+       "simulate` does."},
+      {"SCHEDCFG", "MODE", applied, read_mode, "The same as SERVERMODE."},
+      {"", "SERVERHOST", applied, [](Config& c, Value& v) { c.server_host = v.sourced(v.word()); },
+       "The one host on which `lanaid` may run in NORMAL mode."},
+      {"", "SERVERPORT", applied, [](Config& c, Value& v) { c.server_port = v.port(); },
+       "Maui's port: while it is in use, NORMAL mode does not start. Lanai does not listen there."},
+      {"SCHEDCFG", "SERVER", applied, read_server, "SERVERHOST and SERVERPORT, as `host:port`."},
+      {"", "LOCKFILE", applied, [](Config& c, Value& v) { c.lock_file = v.word(); },
+       "Maui's process-id file. NORMAL mode locks it and writes its own id there."},
+      {"", "CHECKPOINTFILE", applied, [](Config& c, Value& v) { c.checkpoint_file = v.word(); },
+       "Maui's saved state, read to see whether a switch would lose holds or reservations."},
+      {"", "CHECKPOINTEXPIRATIONTIME", applied, [](Config& c, Value& v) { c.record_lifetime = v.duration(); },
+       "How long the holds and counts of a job that the server no longer lists are kept."},
+      {"", "CLIENTTIMEOUT", applied, [](Config& c, Value& v) { c.client_timeout = v.duration(Seconds{1}); },
+       "How long a command waits for the daemon."},
+      {"", "ADMIN1 ADMIN2 ADMIN3", applied, read_admins,
+       "Users, or ALL. ADMIN1 and ADMIN2 may set and release any hold; all three may see any job.", true},
+      {"", "USEJOBREGEX", applied, [](Config& c, Value& v) { c.unanchored_job_patterns = v.boolean(); },
+       "Lets a job pattern match part of an id."},
+      {"", "TOOLSDIR", applied, [](Config& c, Value& v) { c.programs.folder = v.word(); },
+       "Where the next two are looked for, relative to the home."},
+      {"", "NOTIFICATIONPROGRAM", applied, [](Config& c, Value& v) { c.programs.notification = v.word(); },
+       "Told of deferrals, batch holds, and jobs that break a limit."},
+      {"", "FEEDBACKPROGRAM", applied, [](Config& c, Value& v) { c.programs.feedback = v.word(); },
+       "Run when a job ends."},
+      {"", "PROGRAMTIMEOUT", applied, [](Config& c, Value& v) { c.programs.timeout = v.duration(Seconds{1}); },
+       "How long either may run before it is killed; by default 30 s."},
+      {"", "LOGDIR", applied, [](Config& c, Value& v) { c.log.directory = v.word(); },
+       "The log's folder, relative to the home."},
+      {"", "LOGFILE", applied, [](Config& c, Value& v) { c.log.file = v.word(); }, "The log, relative to LOGDIR."},
+      {"", "LOGLEVEL", applied, [](Config& c, Value& v) { c.log.level = v.integer(0); },
+       "0 logs faults and holds, 1 adds starts, 4 adds every pass."},
+      {"", "LOGFILEMAXSIZE", applied, [](Config& c, Value& v) { c.log.max_bytes = v.integer(0); },
+       "Bytes at which the log rolls; 0 is never."},
+      {"", "LOGFILEROLLDEPTH", applied, [](Config& c, Value& v) { c.log.roll_depth = v.integer(0, 1000); },
+       "Rolled logs to keep."},
+  };
+}
+
+std::vector<Parameter> manager_parameters() {
+  using enum Support;
+  return {
+      {"", "RMPOLLINTERVAL", applied, [](Config& c, Value& v) { c.poll_interval = v.duration(Seconds{1}); },
+       "The longest time between polls."},
+      {"", "NODEPOLLFREQUENCY", applied, [](Config& c, Value& v) { c.node_poll_frequency = v.integer(0); },
+       "Reads the nodes on every Nth poll, and after a failed start."},
+      {"", "JOBAGGREGATIONTIME", applied, [](Config& c, Value& v) { c.aggregation_time = v.duration(); },
+       "How long wake-ups must pause before they cause a poll."},
+      {"RMCFG", "MINETIME", applied, [](Config& c, Value& v) { c.aggregation_time = v.duration(); },
+       "The same as JOBAGGREGATIONTIME."},
+      {"RMCFG", "TYPE", applied, read_manager_type, "PBS for TORQUE, or SIM for the embedded resource manager."},
+      {"RMCFG", "HOST", applied, [](Config& c, Value& v) { manager(c, v).host = v.word(); },
+       "The server; by default `$PBS_DEFAULT`, TORQUE's `server_name` file, or this host."},
+      {"RMCFG", "PORT", applied, [](Config& c, Value& v) { manager(c, v).port = v.port(); }, "The server's port."},
+      {"RMCFG", "EPORT", applied, [](Config& c, Value& v) { manager(c, v).event_port = v.port(); },
+       "The port on which the server announces work; 0 for none."},
+      {"RMCFG", "TIMEOUT", applied, [](Config& c, Value& v) { manager(c, v).timeout = v.duration(Seconds{1}); },
+       "The deadline of each request."},
+      {"RMCFG", "AUTHTYPE", applied, read_authentication, "AUTO, TRQAUTHD, SECUREPORT, MUNGE or NONE."},
+      {"RMCFG", "AUTHSOCKET", applied, [](Config& c, Value& v) { manager(c, v).auth_socket = v.word(); },
+       "The socket of `trqauthd` or `munged`, where it is not the usual one."},
+      {"RMCFG", "SUSPENDSIG", applied, [](Config& c, Value& v) { manager(c, v).suspend_signal = v.word(); },
+       "The signal that suspends a job. TORQUE frees its processors only for the default, `suspend`."},
+      {"RMCFG", "ACCOUNTINGDIR", applied, [](Config& c, Value& v) { manager(c, v).accounting_folder = v.word(); },
+       "The server's accounting logs, for the ends of jobs that Lanai did not see; by default under `$PBS_HOME` or "
+       "`/var/spool/torque`."},
+      {"RMCFG", "NODEFILE", applied, [](Config& c, Value& v) { manager(c, v).node_file = v.word(); },
+       "For SIM: the output of `pbsnodes -x`."},
+      {"RMCFG", "JOBFILE", applied, [](Config& c, Value& v) { manager(c, v).job_file = v.word(); },
+       "For SIM: the output of `qstat -x -t`."},
+      {"RMCFG", "QUEUEFILE", applied, [](Config& c, Value& v) { manager(c, v).queue_file = v.word(); },
+       "For SIM: the output of `qstat -Qf`."},
+      {"AMCFG", "TYPE", applied,
+       [](Config&, Value& v) {
+         if (v.keyword("NONE GOLD QBANK FILE RESD") != "NONE") v.refuse_restriction("not applied: no job is charged");
+       },
+       "Only NONE."},
+  };
+}
+
+std::vector<Parameter> simulation_parameters() {
+  using enum Support;
+  return {
+      {"", "SIMWORKLOADTRACEFILE", applied,
+       leniently<[](SimulationConfig& s, Value& v) { s.workload_file = v.word(); }>,
+       "The log that a simulation replays, relative to the home."},
+      {"", "SIMRESOURCETRACEFILE", applied,
+       leniently<[](SimulationConfig& s, Value& v) { s.resource_file = v.word(); }>,
+       "Its nodes: a Maui resource trace, or the output of `pbsnodes -x`."},
+      {"", "SIMJOBSUBMISSIONPOLICY", applied, leniently<read_arrivals>,
+       "When its jobs arrive: NORMAL as recorded, or so as to keep a CONSTANTJOBDEPTH or CONSTANTPSDEPTH."},
+      {"", "SIMINITIALQUEUEDEPTH", applied,
+       leniently<[](SimulationConfig& s, Value& v) { s.depth = v.integer(1, max_weight); }>,
+       "That depth, in jobs or processor-seconds."},
+  };
+}
+
+}  // namespace lanai

@@ -1,0 +1,37 @@
+// Runs the site's programs one at a time, on a thread of its own, without a shell.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "daemon/mailbox.hpp"
+#include "daemon/programs.hpp"
+
+namespace lanai {
+
+class ProgramRunner {
+ public:
+  // `complain` may be called from any thread.
+  ProgramRunner(Path home, std::function<void(std::string)> complain);
+  ProgramRunner(const ProgramRunner&) = delete;
+  ProgramRunner& operator=(const ProgramRunner&) = delete;
+  // Kills the program that runs, and drops those that wait.
+  ~ProgramRunner();
+
+  // Never waits.
+  void run(ProgramCall call);
+
+ private:
+  // Returns what went wrong, if anything.
+  [[nodiscard]] std::string run_now(const ProgramCall& call) const;
+
+  Path home_;
+  std::function<void(std::string)> complain_;
+  Mailbox calls_;
+  std::atomic<std::size_t> waiting_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace lanai

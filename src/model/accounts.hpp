@@ -1,0 +1,63 @@
+// Who has used how much, and the runs that are still adding to it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/job.hpp"
+
+namespace lanai {
+
+// Its span is stored with it, and not a window's number, so that it keeps its meaning when FSINTERVAL changes.
+struct UsageSlice {
+  Instant begin;  // of the window in which it was charged
+  Instant end;    // of the last charge
+  double amount = 0;
+
+  friend bool operator==(const UsageSlice&, const UsageSlice&) = default;
+};
+
+// Enough of a job that holds nodes to charge it, and to report its end, after the manager has forgotten it.
+struct Run {
+  Credentials credentials;  // as granted
+  Name asked_qos;
+  Instant submitted;
+  Instant started;
+  Seconds walltime{};
+  Amount procs = 0;  // with all those of the nodes that it has to itself
+  Amount memory = 0;
+  double equivalents = 0;
+  double speed = 1;  // its nodes' mean
+  bool suspended = false;
+  Consumption used;
+
+  friend bool operator==(const Run&, const Run&) = default;
+};
+
+struct AccountChanges {
+  Instant until;
+  Instant last_end;
+  std::vector<std::pair<Credential, UsageSlice>> slices;         // each replaces the one that begins then; 0 removes it
+  std::vector<std::pair<std::string, std::optional<Run>>> runs;  // none removes it
+};
+
+struct Accounts {
+  Instant until;                                                           // up to which everything has been charged
+  Instant last_end;                                                        // of any run
+  std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> usage;  // in order of beginning
+  std::unordered_map<std::string, Run> runs;                               // by the job's full id
+
+  void apply(const AccountChanges& changes);
+};
+
+// How a credential stands against its fairshare target.
+struct ShareStanding {
+  Credential who;
+  double used = 0;     // with older windows weighing less
+  double percent = 0;  // of everybody's
+  double gap = 0;      // what counts for priority
+};
+
+}  // namespace lanai

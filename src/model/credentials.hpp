@@ -1,0 +1,64 @@
+// In whose name a job runs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "base/hash.hpp"
+#include "base/name.hpp"
+
+namespace lanai {
+
+inline const Name default_name{"DEFAULT"};
+
+enum class CredentialKind : std::uint8_t { user, group, account, queue, qos, system };
+inline constexpr std::array credential_kinds{CredentialKind::user,  CredentialKind::group, CredentialKind::account,
+                                             CredentialKind::queue, CredentialKind::qos,   CredentialKind::system};
+// In that order. The words and the numbers are stored, so they never change.
+inline constexpr std::array<std::string_view, 6> credential_words{"user", "group", "account", "class", "qos", "system"};
+
+struct Credential {
+  CredentialKind kind = CredentialKind::system;
+  Name name;
+
+  [[nodiscard]] std::size_t hash() const {
+    std::size_t seed = 0;
+    mix_hash(seed, kind, name);
+    return seed;
+  }
+  friend bool operator==(const Credential&, const Credential&) = default;
+};
+
+// Every job has it.
+inline const Credential whole_system{CredentialKind::system, default_name};
+
+struct Credentials {
+  Name user;
+  Name group;
+  Name account;
+  Name queue;  // Maui's class
+  Name qos;    // as requested
+
+  [[nodiscard]] Credential operator[](CredentialKind kind) const {
+    switch (kind) {
+      case CredentialKind::user: return {kind, user};
+      case CredentialKind::group: return {kind, group};
+      case CredentialKind::account: return {kind, account};
+      case CredentialKind::queue: return {kind, queue};
+      case CredentialKind::qos: return {kind, qos};
+      case CredentialKind::system: break;
+    }
+    return whole_system;
+  }
+  [[nodiscard]] bool include(Credential credential) const { return (*this)[credential.kind] == credential; }
+
+  [[nodiscard]] std::size_t hash() const {
+    std::size_t seed = 0;
+    mix_hash(seed, user, group, account, queue, qos);
+    return seed;
+  }
+  friend bool operator==(const Credentials&, const Credentials&) = default;
+};
+
+}  // namespace lanai

@@ -1,0 +1,36 @@
+// What the scheduler does to a job other than start it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/time.hpp"
+#include "model/origin.hpp"
+#include "model/resources.hpp"
+
+namespace lanai {
+
+// The numbers of these enums' members are stored, so new ones go at the end.
+enum class Act : std::uint8_t { requeue, suspend, checkpoint, resume, cancel };
+
+struct Intervention {
+  enum class Cause : std::uint8_t { preemption, walltime, resource_use, dead_node, stuck_start, no_queue };
+  enum class Progress : std::uint8_t { sent, done, failed };
+
+  Act act = Act::requeue;
+  Cause cause = Cause::preemption;  // of a resumption, that of the suspension
+  Instant at;
+  std::string subject;  // the preemptor, the resource or the node
+  Amount limit = 0;
+  Amount measured = 0;
+  Origin rule;
+  std::int64_t start_count = 0;  // tells the run that is meant from a later one
+  Progress progress = Progress::sent;
+  std::int64_t failures = 0;  // in a row
+  std::string refusal;
+
+  [[nodiscard]] bool is_pending() const { return progress == Progress::sent; }
+  friend bool operator==(const Intervention&, const Intervention&) = default;
+};
+
+}  // namespace lanai

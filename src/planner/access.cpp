@@ -1,0 +1,91 @@
+#include "planner/access.hpp"
+
+#include <algorithm>
+
+#include "base/contains.hpp"
+#include "policy/grants.hpp"
+
+namespace lanai {
+namespace {
+
+bool has_node_limit(const Config& config, NodeLimit::Of kind) {
+  return config.nodes.any_policy(
+      [&](const NodePolicy& policy) { return std::ranges::count(policy.limits, kind, &NodeLimit::of) > 0; });
+}
+
+std::vector<Name> partitions_of(const Terms& terms, const Inventory& inventory, const Config& config) {
+  const auto allowed = allowed_partitions(config, terms.credentials);
+  auto partitions = inventory.partitions();
+  std::erase_if(partitions, [&](Name name) { return !allowed.all && !contains(allowed.names, name); });
+  std::ranges::stable_partition(partitions, [&](Name name) { return name == allowed.preferred; });
+  return partitions;
+}
+
+}  // namespace
+
+std::size_t Access::hash() const {
+  std::size_t seed = 0;
+  mix_hash(seed, queue, features, flags.bits, user, queue_name, partitions.size());
+  for (const auto& entry : admitted) mix_hash(seed, entry.reservation);
+  return seed;
+}
+
+std::size_t AccessBook::Key::hash() const {
+  std::size_t seed = 0;
+  mix_hash(seed, terms, sizes_exceeded, asks_for);
+  return seed;
+}
+
+AccessBook::AccessBook(const Machine& machine, const Config& config)
+    : machine_{machine},
+      config_{config},
+      by_user_{config.nodes.access.value == NodeAccess::single_user ||
+               has_node_limit(config, NodeLimit::Of::each_user)},
+      by_class_{has_node_limit(config, NodeLimit::Of::one_class)} {
+  for (const auto& reservation : machine.reservations()) {
+    looks_at_requests_ = looks_at_requests_ || reservation.rules.flags.has(ReservationFlag::by_name);
+    for (const auto& entry : reservation.rules.access) {
+      if (entry.test == AccessEntry::Test::procs) sizes_.push_back(entry.most);
+      looks_at_requests_ = looks_at_requests_ || !sizes_.empty() || entry.test == AccessEntry::Test::preemptee;
+    }
+  }
+  std::ranges::sort(sizes_);
+}
+
+const Access& AccessBook::of(const Terms& terms, const Request& request) {
+  if (terms.number >= by_terms_.size()) by_terms_.resize(terms.number + 1);
+  auto& known = looks_at_requests_
+                    ? by_key_[{terms.number, std::ranges::lower_bound(sizes_, request.procs()) - sizes_.begin(),
+                               request.reservation, request.flags.has(Flag::preemptee)}]
+                    : by_terms_[terms.number];
+  if (known == nullptr) known = &work_out(terms, request);
+  return *known;
+}
+
+const Access& AccessBook::work_out(const Terms& terms, const Request& request) {
+  const auto& credentials = terms.credentials;
+  Access access{.features = config_.credentials.find(credentials[CredentialKind::queue], &CredentialPolicy::features),
+                .flags = terms.flags,
+                .partitions = partitions_of(terms, machine_.inventory(), config_),
+                .user = by_user_ ? credentials.user : Name{},
+                .queue_name = by_class_ ? credentials.queue : Name{}};
+  access.flags.keep_only({Flag::dedicated, Flag::in_reservation, Flag::span, Flag::ignore_hosts});
+  if (terms.queue != nullptr && !(terms.queue->features.empty() && terms.queue->hosts.empty()))
+    access.queue = terms.queue;
+  for (const auto kind : credential_kinds) {
+    const auto* named = access.flags.has(Flag::in_reservation)
+                            ? config_.credentials.find(credentials[kind], &CredentialPolicy::reservation)
+                            : nullptr;
+    if (named != nullptr) access.reservation = named->value;
+  }
+  const Visitor visitor{credentials, request.procs(),
+                        terms.flags.has(Flag::preemptee) || request.flags.has(Flag::preemptee),
+                        access.reservation.empty() ? request.reservation : access.reservation};
+  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
+    if (const auto granted = admission(machine_.reservations()[place], visitor))
+      access.admitted.push_back({place, *granted});
+  }
+  return *all_.insert(std::move(access)).first;
+}
+
+}  // namespace lanai

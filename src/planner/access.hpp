@@ -1,0 +1,73 @@
+// What credentials have to do with the choice of nodes.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "planner/machine.hpp"
+#include "policy/admission.hpp"
+#include "policy/terms.hpp"
+
+namespace lanai {
+
+// Jobs that agree in all this share one.
+struct Access {
+  struct Entry {
+    std::size_t reservation;  // its place in the Machine
+    Admission terms;
+    friend bool operator==(const Entry&, const Entry&) = default;
+  };
+
+  const Queue* queue = nullptr;                          // null unless it restricts nodes
+  const Sourced<std::vector<Name>>* features = nullptr;  // of its class
+  Flags flags;
+  Name reservation;              // with Flag::in_reservation
+  std::vector<Name> partitions;  // the default first
+  Name user;                     // these two only where a node's rules ask
+  Name queue_name;
+  std::vector<Entry> admitted;  // in order
+
+  // Null if it is not admitted.
+  [[nodiscard]] const Admission* to(std::size_t place) const {
+    const auto entry = std::ranges::lower_bound(admitted, place, {}, &Entry::reservation);
+    return entry != admitted.end() && entry->reservation == place ? &entry->terms : nullptr;
+  }
+  [[nodiscard]] std::size_t hash() const;
+  friend bool operator==(const Access&, const Access&) = default;
+};
+
+class AccessBook {
+ public:
+  AccessBook(const Machine& machine, const Config& config);
+
+  // The reference lives as long as the book.
+  const Access& of(const Terms& terms, const Request& request);
+
+ private:
+  // All that a reservation's list can tell jobs apart by.
+  struct Key {
+    std::size_t terms;
+    std::ptrdiff_t sizes_exceeded;
+    Name asks_for;
+    bool preemptee;
+    [[nodiscard]] std::size_t hash() const;
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+
+  const Access& work_out(const Terms& terms, const Request& request);
+
+  const Machine& machine_;
+  const Config& config_;
+  std::vector<Amount> sizes_;  // that lists admit up to, in order
+  bool looks_at_requests_ = false;
+  bool by_user_;
+  bool by_class_;
+  std::vector<const Access*> by_terms_;
+  std::unordered_map<Key, const Access*, OwnHash> by_key_;
+  std::unordered_set<Access, OwnHash> all_;
+};
+
+}  // namespace lanai

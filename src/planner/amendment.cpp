@@ -1,0 +1,76 @@
+#include "planner/amendment.hpp"
+
+#include <algorithm>
+
+#include "base/size.hpp"
+
+namespace lanai {
+namespace {
+
+// A name that is no node's is a feature, and stays.
+void drop_hosts(Request& request, const Inventory& inventory) {
+  for (auto& group : request.groups) {
+    if (!group.host.empty() && inventory.nodes().find(group.host)) group.host = {};
+  }
+  if (!request.wishes->hosts.empty()) request.wishes.edit().hosts.clear();
+}
+
+void merge_into_one_task(Request& request) {
+  auto merged = request.groups.front();
+  merged.count = 1;
+  merged.each = {};
+  for (const auto& group : request.groups) {
+    for (const auto& [name, amount] : group.each)
+      merged.each.raise_to(name, std::min(request.total(name), largest_size));
+    if (&group != &request.groups.front())
+      merged.features.insert(merged.features.end(), group.features.begin(), group.features.end());
+  }
+  request.groups = {merged};
+}
+
+// One that the site has not declared is left out, unless it is the job's software.
+void put_generic_on_first_node(Request& request, const Inventory& inventory, const Config& config) {
+  const auto wishes = request.wishes;
+  for (const auto& [name, amount] : wishes->generic) {
+    const bool exists = inventory.has_any(name) || name == wishes->software;
+    if (exists && !config.nodes.licences.contains(name)) request.lead().each.add(name, amount);
+  }
+}
+
+Request amended(Request request, const Access& access, const Inventory& inventory, const Config& config) {
+  if (access.flags.has(Flag::ignore_hosts)) drop_hosts(request, inventory);
+  if (access.flags.has(Flag::in_reservation)) request.needs_reservation = true;
+  if (!access.reservation.empty()) request.reservation = access.reservation;
+  if (!config.nodes.multi_node_jobs.value) merge_into_one_task(request);
+  for (auto& group : request.groups) {
+    if (config.nodes.access.value == NodeAccess::single_task) group.max_per_node = 1;
+  }
+  put_generic_on_first_node(request, inventory, config);
+  return request;
+}
+
+}  // namespace
+
+std::vector<Request> amend(const Request& request, const Access& access, const Inventory& inventory,
+                           const Config& config) {
+  const auto& wishes = *request.wishes;
+  if (!access.flags.has(Flag::ignore_hosts) && !access.flags.has(Flag::in_reservation) &&
+      config.nodes.multi_node_jobs.value && config.nodes.access.value != NodeAccess::single_task &&
+      wishes.generic.empty() && wishes.other_widths.empty()) {
+    return {};
+  }
+  std::vector<Request> widths{request};
+  for (const auto procs : wishes.other_widths) {
+    auto other = request;
+    auto& group = other.groups.back();
+    const Amount change = procs - request.procs();
+    group.count += change / group.each.procs();
+    other.single_node = false;
+    if (change != 0 && change % group.each.procs() == 0 && group.count > 0) widths.push_back(std::move(other));
+  }
+  std::ranges::stable_sort(widths, std::greater{}, &Request::procs);
+  for (auto& each : widths) each = amended(std::move(each), access, inventory, config);
+  return widths;
+}
+
+}  // namespace lanai

@@ -1,0 +1,132 @@
+#include "planner/calendar.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/local_time.hpp"
+#include "planner/reserver.hpp"
+#include "policy/admission.hpp"
+#include "policy/grants.hpp"
+#include "policy/periods.hpp"
+
+namespace lanai {
+namespace {
+
+// A reservation on its way to the agenda.
+struct Item {
+  Reservation reservation;
+  Booking booking;
+  const std::vector<NodeIndex>* suitable = nullptr;  // null for an administrative one
+};
+
+bool runs_inside(const Job& job, const Reservation& reservation, const Config& config) {
+  const auto is_reserved = [&](const Share& share) {
+    return std::ranges::count(reservation.nodes, share.node, &Holding::node) > 0;
+  };
+  if (!job.started || *job.started < reservation.window.start || std::ranges::none_of(job.allocation, is_reserved))
+    return false;
+  const auto granted = grant(config, job.credentials);
+  return admission(reservation,
+                   {granted, job.procs(), flags_of(config, granted).has(Flag::preemptee), job.request.reservation})
+      .has_value();
+}
+
+// A single use is over when the first job that ran inside has ended.
+void follow_single_use(Item& item, const Snapshot& cluster, const Config& config) {
+  auto& booking = item.booking;
+  if (!booking.used_by.empty()) {
+    const auto job = cluster.find_job(booking.used_by);
+    if (job && is_waiting(cluster.job(*job).state)) booking.used_by.clear();
+    booking.released = !job || cluster.job(*job).state == JobState::finished;
+    return;
+  }
+  const auto user = std::ranges::find_if(cluster.jobs(),
+                                         [&](const auto& job) { return runs_inside(*job, item.reservation, config); });
+  if (user != cluster.jobs().end()) booking.used_by = (*user)->id;
+}
+
+void add_periods(const StandingReservation& standing, const std::vector<NodeIndex>& suitable, const Bookings& bookings,
+                 Instant now, std::vector<Item>& items) {
+  if (standing.rules.hosts.empty() && standing.rules.tasks == 0) return;
+  for (const auto& [number, window] : periods_of(standing, now)) {
+    Booking booking{standing.rules.name.str(), window};
+    const auto stored = std::ranges::find_if(bookings, [&](const Booking& each) {
+      return !each.rules && each.key == booking.key && each.window == booking.window;
+    });
+    items.push_back({{fmt::format("{}.{}.0", booking.key, number), true, window, standing.rules},
+                     stored != bookings.end() ? *stored : booking,
+                     &suitable});
+  }
+}
+
+// Named nodes are given, and so are those that are held already. The rest go by priority. Returns whether all are
+// settled.
+bool choose_nodes(std::vector<Item>& items, Reserver& reserver, const Inventory& inventory, const Config& config) {
+  std::vector<Item*> counted;
+  for (auto& item : items) {
+    auto& [reservation, booking, suitable] = item;
+    if (booking.released) continue;
+    const auto& rules = reservation.rules;
+    if (rules.tasks > 0) counted.push_back(&item);
+    if (rules.tasks == 0 && suitable != nullptr) booking.held.clear();
+    reservation.nodes =
+        rules.tasks == 0 && suitable != nullptr ? on_each_of(*suitable, rules, inventory) : booking.held;
+    if (rules.tasks == 0 || !rules.flags.has(ReservationFlag::preemptee)) reserver.claim(reservation);
+  }
+  std::ranges::stable_sort(counted, std::greater{}, [](const Item* item) { return item->reservation.rules.priority; });
+  bool settled = true;
+  for (auto* item : counted) {
+    auto& [reservation, booking, suitable] = *item;
+    reserver.disclaim(reservation);
+    auto choice = reserver.choose(
+        reservation, suitable != nullptr ? *suitable : suitable_nodes(reservation.rules, inventory, config),
+        booking.held);
+    reservation.nodes = std::move(choice.nodes);
+    booking.held = std::move(choice.clear);
+    reserver.claim(reservation);
+    settled = settled && booking.held == reservation.nodes && choice.missing == 0;
+  }
+  return settled;
+}
+
+}  // namespace
+
+const Agenda& Calendar::consult(const Snapshot& cluster, const Ledger& ledger, Instant now) {
+  if (settled_.contains(now) && ledger.bookings == agenda_.bookings) return agenda_;
+  std::vector<Item> items;
+  const auto& standing = config_.standing_reservations;
+  while (suitable_.size() < standing.size())
+    suitable_.push_back(suitable_nodes(standing[suitable_.size()].rules, inventory_, config_));
+  for (std::size_t place = 0; place < standing.size(); ++place)
+    add_periods(standing[place], suitable_[place], ledger.bookings, now, items);
+  for (const auto& booking : ledger.bookings) {
+    if (booking.rules && now < booking.window.end)
+      items.push_back({{booking.key, false, booking.window, *booking.rules}, booking});
+  }
+  Reserver reserver{cluster, config_, inventory_, now};
+  bool settled = choose_nodes(items, reserver, inventory_, config_);
+
+  const bool recurs = std::ranges::any_of(
+      standing, [](const auto& each) { return each.period != StandingReservation::Period::infinity; });
+  Agenda agenda{.next_change = recurs ? when_clocks_show(day_of(now), std::chrono::days{1}) : end_of_time};
+  Reservations reservations;
+  for (auto& item : items) {
+    auto& [reservation, booking, suitable] = item;
+    if (reservation.rules.flags.has(ReservationFlag::single_use) && !booking.released) {
+      follow_single_use(item, cluster, config_);
+      settled = false;
+    }
+    const auto [start, end] = reservation.window;
+    agenda.next_change = std::min(agenda.next_change, now < start ? start : end);
+    if (!booking.released) reservations.push_back(std::move(reservation));
+    const bool says_something = booking.released || !booking.held.empty() || !booking.used_by.empty();
+    if (booking.rules ? !booking.released : says_something) agenda.bookings.push_back(std::move(booking));
+  }
+  const bool same = agenda_.reservations && *agenda_.reservations == reservations;
+  agenda.reservations = same ? agenda_.reservations : std::make_shared<const Reservations>(std::move(reservations));
+  settled_ = {now, settled ? agenda.next_change : now};
+  return agenda_ = std::move(agenda);
+}
+
+}  // namespace lanai

@@ -1,0 +1,240 @@
+#include "planner/fences.hpp"
+
+#include <algorithm>
+
+namespace lanai {
+namespace {
+
+// The NodeSieve deals with the others.
+bool needs_a_fence(const Reservation& reservation) {
+  return !reservation.is_permanent() || !reservation.is_whole() ||
+         std::ranges::count(reservation.rules.access, AccessEntry::Test::overlap, &AccessEntry::test) > 0;
+}
+
+bool admits(const Access& access, std::size_t place, Seconds overlap) {
+  const auto* granted = access.to(place);
+  return granted != nullptr && overlap <= granted->most_overlap;
+}
+
+bool counts_against(const NodeLimit& limit, const Access& tenant, const Access& asker) {
+  if (limit.of == NodeLimit::Of::each_user) return tenant.user == asker.user;
+  return limit.of == NodeLimit::Of::all || (limit.of == NodeLimit::Of::one_class && tenant.queue_name == limit.queue);
+}
+
+}  // namespace
+
+Fences::Fences(const Machine& machine, const Config& config, const Timeline& timeline)
+    : machine_{machine}, config_{config}, timeline_{timeline}, free_(machine.resources().size()) {
+  const bool single_user = config.nodes.access.value == NodeAccess::single_user;
+  const bool counts_jobs = config.nodes.has_term(NodeTerm::jobs);
+  if (!single_user && !counts_jobs && std::ranges::none_of(machine.reservations(), needs_a_fence) &&
+      !config.nodes.any_policy([](const NodePolicy& policy) { return !policy.limits.empty(); })) {
+    return;
+  }
+  plots_.resize(machine.nodes().size());
+  for (Position node = 0; node < plots_.size(); ++node) {
+    const bool limited = single_user || !machine.policy(node).limits.empty();
+    fenced_.set(node, limited);
+    watched_.set(node, limited || counts_jobs);
+    if (limited) plots_[node].ends = end_of_time;
+  }
+  for (std::size_t place = 0; place < machine.reservations().size(); ++place) stake_out(place);
+}
+
+void Fences::stake_out(std::size_t place) {
+  const auto& reservation = machine_.reservations()[place];
+  const Name id{reservation.id};
+  const bool fences = needs_a_fence(reservation);
+  for (const auto& [name, tasks] : reservation.nodes) {
+    const auto node = machine_.find(name);
+    if (!node) continue;
+    auto& plot = plots_[*node];
+    auto& stake = plot.stakes.emplace_back(Stake{place, reservation.window, {}, id});
+    if (!fences) continue;
+    fenced_.insert(*node);
+    plot.ends = std::max(plot.ends, reservation.window.end);
+    if (reservation.is_whole()) continue;
+    watched_.insert(*node);
+    for (const auto each : machine_.amounts_of(reservation.rules.task))
+      stake.amounts.push_back(each > unlimited / 4 / tasks ? unlimited / 4 : each * tasks);
+  }
+}
+
+std::vector<Amount> Fences::reservations_on(Position node) const {
+  std::vector<Amount> places;
+  for (const auto& stake : plots_[node].stakes) places.push_back(static_cast<Amount>(stake.place));
+  return places;
+}
+
+void Fences::restart() {
+  for (const auto node : touched_) plots_[node].on_top.clear();
+  touched_.clear();
+}
+
+void Fences::vacate(Position node, const Tenant& tenant) {
+  auto& tenants = plots_[node].lasting;
+  tenants.erase(std::ranges::find(tenants, tenant));
+}
+
+void Fences::take(Position node, Tenant tenant) {
+  auto& tenants = plots_[node].on_top;
+  if (tenants.empty()) touched_.push_back(node);
+  const auto opposite = std::ranges::find_if(tenants, [&](const Tenant& other) {
+    return other.window == tenant.window && other.access == tenant.access && other.jobs == -tenant.jobs &&
+           std::ranges::equal(other.amounts, tenant.amounts, {}, std::negate{});
+  });
+  opposite != tenants.end() ? void(tenants.erase(opposite)) : tenants.push_back(std::move(tenant));
+}
+
+void Fences::for_each_tenant(Position node, const auto& visit) const {
+  std::ranges::for_each(plots_[node].lasting, visit);
+  std::ranges::for_each(plots_[node].on_top, visit);
+}
+
+void Fences::for_each_boundary(Position node, const auto& visit) const {
+  const auto visit_both = [&](const auto& each) {
+    visit(each.window.start);
+    visit(each.window.end);
+  };
+  std::ranges::for_each(plots_[node].stakes, visit_both);
+  for_each_tenant(node, visit_both);
+}
+
+Amount Fences::jobs_on(Position node, Instant at) const {
+  Amount jobs = 0;
+  if (watched_.contains(node))
+    for_each_tenant(node, [&](const Tenant& each) { jobs += each.window.contains(at) ? each.jobs : 0; });
+  return jobs;
+}
+
+Finding Fences::reserved(const Stake& stake) const {
+  return {stake.amounts.empty() ? Obstacle::reserved : Obstacle::partly_reserved, stake.id,
+          &machine_.reservations()[stake.place].rules.origin};
+}
+
+Finding Fences::narrow(const Asker& asker, Position node, Window window, std::span<Amount> free) const {
+  for (const auto& stake : plots_[node].stakes) {
+    if (!stake.amounts.empty() || !stake.window.meets(window) ||
+        admits(*asker.access, stake.place, stake.window.overlap(window)))
+      continue;
+    free.front() = 0;
+    return reserved(stake);
+  }
+  Finding cause;
+  if (!watched_.contains(node) && !asker.confined_to) return cause;
+  for (Spot spot{asker, node, window, window.start}; spot.at < window.end;) {
+    auto next = window.end;
+    for_each_boundary(node, [&](Instant each) { next = each > spot.at ? std::min(next, each) : next; });
+    timeline_.least_free(node, {spot.at, next}, free_);
+    Finding found;
+    lower_for_reservations(spot, found);
+    for (const auto& limit : machine_.policy(node).limits) lower_for_limit(limit, spot, found);
+    if (config_.nodes.access.value == NodeAccess::single_user) lower_for_other_users(spot, found);
+    if (asker.confined_to) lower_to_reservations(spot, found);
+    if (found.obstacle == Obstacle::outside_period || !std::ranges::equal(free_, free, std::greater_equal{}))
+      cause = found;
+    std::ranges::transform(free, free_, free.begin(), std::ranges::min);
+    if (found.obstacle == Obstacle::outside_period) break;
+    spot.at = next;
+  }
+  return cause;
+}
+
+void Fences::lower(std::size_t resource, Amount to, Finding cause, Finding& found) const {
+  if (to >= free_[resource]) return;
+  free_[resource] = to;
+  found = cause;
+}
+
+// The jobs that a reservation admits use its part of the node first.
+Amount Fences::unused(const Stake& stake, const Spot& spot, std::size_t resource) const {
+  Amount left = stake.amounts[resource];
+  for_each_tenant(spot.node, [&](const Tenant& each) {
+    const Window ahead{std::max(each.window.start, timeline_.now()), each.window.end};
+    if (each.window.contains(spot.at) && admits(*each.access, stake.place, stake.window.overlap(ahead)))
+      left -= each.amounts[resource];
+  });
+  return std::max<Amount>(left, 0);
+}
+
+void Fences::lower_for_reservations(const Spot& spot, Finding& found) const {
+  for (const auto& stake : plots_[spot.node].stakes) {
+    if (!stake.window.contains(spot.at) || admits(*spot.asker.access, stake.place, stake.window.overlap(spot.window)))
+      continue;
+    for (std::size_t resource = 0; resource < stake.amounts.size(); ++resource) {
+      lower(resource, std::max(free_[resource] - unused(stake, spot, resource), std::min<Amount>(free_[resource], 0)),
+            reserved(stake), found);
+    }
+  }
+}
+
+// A confined job has only what its reservations have left, of the resources that they name.
+void Fences::lower_to_reservations(const Spot& spot, Finding& found) const {
+  const auto is_open = [&](const Stake& stake) {
+    return stake.window.contains(spot.at) && spot.asker.may_be_confined_to(machine_.reservations()[stake.place]) &&
+           admits(*spot.asker.access, stake.place, stake.window.overlap(spot.window));
+  };
+  const auto& stakes = plots_[spot.node].stakes;
+  if (std::ranges::none_of(stakes, is_open)) {
+    free_.front() = 0;
+    found = {Obstacle::outside_period};
+    return;
+  }
+  for (std::size_t resource = 0; resource < free_.size(); ++resource) {
+    Amount most = 0;
+    for (const auto& stake : stakes) {
+      if (!is_open(stake)) continue;
+      most = std::max(
+          most, stake.amounts.empty() || stake.amounts[resource] == 0 ? unlimited : unused(stake, spot, resource));
+    }
+    lower(resource, most, {Obstacle::reservation_full}, found);
+  }
+}
+
+void Fences::lower_for_limit(const NodeLimit& limit, const Spot& spot, Finding& found) const {
+  const Finding cause{Obstacle::node_limit, {}, &limit.most.origin};
+  const auto& access = *spot.asker.access;
+  if (limit.of == NodeLimit::Of::one_job) {
+    const double whole = limit.in_percent ? 100 : static_cast<double>(machine_.procs(spot.node));
+    for (std::size_t resource = 0; resource < free_.size() && limit.most.value < whole; ++resource) {
+      if (resource > 0 && !resource::is_size(machine_.resources()[resource])) continue;
+      lower(resource,
+            static_cast<Amount>(static_cast<double>(machine_.capacity(spot.node)[resource]) * limit.most.value / whole),
+            cause, found);
+    }
+  } else if (counts_against(limit, access, access)) {
+    auto left = static_cast<Amount>(std::min(limit.most.value, double{max_procs_per_job}));
+    for_each_tenant(spot.node, [&](const Tenant& each) {
+      if (each.window.contains(spot.at) && counts_against(limit, *each.access, access))
+        left -= limit.in_jobs ? each.jobs : each.amounts.front();
+    });
+    if (!limit.in_jobs || left <= 0) lower(0, std::max<Amount>(left, 0), cause, found);
+  }
+}
+
+void Fences::lower_for_other_users(const Spot& spot, Finding& found) const {
+  Amount strangers = 0;
+  for_each_tenant(spot.node, [&](const Tenant& each) {
+    if (each.window.contains(spot.at) && each.access->user != spot.asker.access->user) strangers += each.jobs;
+  });
+  if (strangers > 0) lower(0, 0, {Obstacle::other_user, {}, &config_.nodes.access.origin}, found);
+}
+
+std::optional<Instant> Fences::next_change(const Asker& asker, Position node, Window window) const {
+  auto next = Instant::max();
+  const auto consider = [&](Instant start) { next = start > window.start ? std::min(next, start) : next; };
+  const auto reaching_past = [&](Instant instant) { return instant - window.length() + Seconds{1}; };
+  for_each_boundary(node, [&](Instant each) {
+    consider(each);
+    consider(reaching_past(each));
+  });
+  for (const auto& stake : plots_[node].stakes) {
+    const auto* granted = asker.access->to(stake.place);
+    if (granted == nullptr || granted->is_unconditional()) continue;
+    consider(stake.window.end - granted->most_overlap);
+    consider(reaching_past(stake.window.start + granted->most_overlap));
+  }
+  return next < timeline_.now() + forever ? std::optional{next} : std::nullopt;
+}
+
+}  // namespace lanai

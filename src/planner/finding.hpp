@@ -1,0 +1,54 @@
+// Why a node takes no task of a job.
+#pragma once
+
+#include <cstdint>
+
+#include "model/origin.hpp"
+
+namespace lanai {
+
+// The order is that of the checks.
+enum class Obstacle : std::uint8_t {
+  partition,
+  feature,
+  queue_feature,
+  arch,
+  opsys,
+  queue_hosts,
+  unlisted_host,
+  node_set,
+  too_slow,
+  small_first_node,
+  time_shared,
+  exact_procs,
+  standing_reservation,
+  outside_reservation,
+  too_small,
+  down,
+  offline,
+  avoided,
+  overloaded,
+  reserved,
+  outside_period,
+  loaded,
+  monopolised,
+  shared,
+  unlisted_work,
+  busy,
+  promised,
+  partly_reserved,
+  reservation_full,
+  other_user,
+  node_limit,
+  none,
+};
+
+struct Finding {
+  Obstacle obstacle = Obstacle::none;
+  Name subject;                    // the feature, reservation or resource
+  const Origin* origin = nullptr;  // of the rule, in the Config or the Reservation
+
+  friend bool operator==(const Finding&, const Finding&) = default;
+};
+
+}  // namespace lanai

@@ -1,0 +1,40 @@
+// Going through the queue in order of priority: each job starts, preempts, or gets a reservation, while it can.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "planner/preemption.hpp"
+
+namespace lanai {
+
+class PriorityPass {
+ public:
+  explicit PriorityPass(Planner& planner)
+      : planner_{planner}, preemption_{planner}, reserved_(planner.config().buckets.size()) {}
+
+  // What earlier passes promised comes first: the room that is being made for a preemptor, and under RESERVATIONPOLICY
+  // HIGHEST, reservations.
+  void keep_promises(const JobQueue& queue);
+  // Once a job can neither start nor have a reservation, those behind it in its partitions are left to backfill, unless
+  // they can have one. A job over a limit holds nobody up.
+  void start_or_reserve(const JobQueue& queue);
+
+ private:
+  [[nodiscard]] std::optional<NoRoom::Cause> why_not_reserved(JobIndex job) const;
+  [[nodiscard]] bool is_under_threshold(JobIndex job) const;
+  [[nodiscard]] std::optional<JobIndex> leader_of(JobIndex job) const;
+  void count_reservation(JobIndex job, std::int64_t change);
+  void renew(JobIndex job);
+  void take_turn(JobIndex job);
+  void close_partitions_of(JobIndex job);
+
+  Planner& planner_;
+  Preemption preemption_;
+  std::vector<std::int64_t> reserved_;  // in each bucket
+  std::int64_t all_reserved_ = 0;
+  std::vector<Name> closed_;  // partitions
+  JobQueue leaders_;          // the job that closed each
+};
+
+}  // namespace lanai

@@ -1,0 +1,201 @@
+#include "policy/accountant.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "policy/fairshare.hpp"
+#include "policy/grants.hpp"
+
+namespace lanai {
+namespace {
+
+// Usage is kept for at least this long, in case FSINTERVAL or FSDEPTH is raised.
+constexpr Seconds least_retention = std::chrono::days{100};
+
+Run run_of(const Job& job, const Config& config, const Inventory& inventory, Instant now) {
+  Run run{.credentials = grant(config, job.credentials),
+          .asked_qos = job.credentials.qos,
+          .submitted = job.submitted,
+          .started = job.started.value_or(now),
+          .walltime = job.walltime.value_or(unlimited_walltime),
+          .procs = job.procs(),
+          .memory = job.request.total(resource::memory)};
+  const bool exclusive = is_exclusive(job.request, flags_of(config, run.credentials), config);
+  double speeds = 0;
+  for (const auto& share : job.allocation) {
+    const auto node = inventory.nodes().find(share.node);
+    speeds += node ? inventory.speed(*node) : 1;
+    if (node && exclusive)
+      run.procs += std::max<Amount>(inventory.nodes()[*node].configured.procs() - share.resources.procs(), 0);
+  }
+  if (!job.allocation.empty()) run.speed = speeds / static_cast<double>(job.allocation.size());
+  run.equivalents = inventory.equivalents(job.request, run.procs);
+  return run;
+}
+
+// One bringing up to date. Only time from `accounts.until` on is charged, but for a run that is seen for the first
+// time, so nothing is charged twice.
+class Audit {
+ public:
+  Audit(const Config& config, const Inventory& inventory, const Ledger& ledger, Instant now)
+      : config_{config},
+        inventory_{inventory},
+        ledger_{ledger},
+        accounts_{ledger.accounts},
+        now_{now},
+        changes_{.until = std::max(now, accounts_.until), .last_end = accounts_.last_end} {}
+
+  void review(const Job& job) {
+    if (job.state == JobState::finished) {
+      review_finished(job);
+    } else if (holds_nodes(job.state) && job.state != JobState::launching) {
+      review_running(job);
+    }
+  }
+
+  // The runs that no job has accounted for were requeued, or have vanished.
+  Reckoning finish(const Snapshot& cluster, bool watched) && {
+    std::map<std::string_view, const Run*> gone;
+    for (const auto& [id, run] : accounts_.runs) {
+      if (!seen_.contains(id)) gone.emplace(id, &run);
+    }
+    for (const auto& [id, run] : gone) {
+      const auto job = cluster.find_job(id);
+      close({std::string{id}, *run, watched ? now_ : accounts_.until}, run->used,
+            !job || !is_waiting(cluster.job(*job).state));
+    }
+    for (const auto& [who, slices] : charged_) {
+      for (const auto& slice : slices) changes_.slices.emplace_back(who, slice);
+    }
+    if (config_.fairshare.window_of(now_) != config_.fairshare.window_of(accounts_.until)) prune();
+    const bool idle = changes_.runs.empty() && changes_.slices.empty() && accounts_.runs.empty();
+    return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)},
+            std::move(ended_)};
+  }
+
+ private:
+  // Null if it has none, or only one of an earlier start.
+  [[nodiscard]] const Run* known_run(const Job& job) const {
+    const auto entry = accounts_.runs.find(job.id);
+    return entry != accounts_.runs.end() && job.started.value_or(entry->second.started) == entry->second.started
+               ? &entry->second
+               : nullptr;
+  }
+
+  void review_running(const Job& job) {
+    seen_.insert(job.id);
+    const auto* known = known_run(job);
+    auto run = known != nullptr ? *known : run_of(job, config_, inventory_, now_);
+    // A job that was missing from a read or two has been charged up to the first of them.
+    const auto from = known != nullptr ? accounts_.until : std::max(run.started, accounts_.last_end);
+    charge(run, {from, now_}, job.used);
+    run.suspended = job.state == JobState::suspended;
+    if (config_.fairshare.measure == UsageMeasure::utilised_procs || !config_.programs.feedback.empty())
+      run.used = job.used;
+    if (known == nullptr || run != *known) changes_.runs.emplace_back(job.id, run);
+  }
+
+  void review_finished(const Job& job) {
+    const auto* known = known_run(job);
+    const auto& record = ledger_.find(job.id, job.created);
+    const bool ours = record && record->start && !record->start->confirmed;
+    const bool unseen = ours || (accounts_.until != Instant{} && job.started > accounts_.until && job.started <= now_);
+    if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
+    const auto run = known != nullptr ? *known : run_of(job, config_, inventory_, now_);
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status},
+          job.used.cpu_time ? job.used : run.used, true);
+  }
+
+  void close(EndedRun end, const Consumption& used, bool for_good) {
+    charge(end.run, {std::max(accounts_.until, end.run.started), end.at}, used);
+    changes_.runs.emplace_back(end.id, std::nullopt);
+    changes_.last_end = std::max(changes_.last_end, end.at);
+    end.run.used = used;
+    if (for_good) ended_.push_back(std::move(end));
+  }
+
+  void charge(const Run& run, Window time, const Consumption& used) {
+    const auto& fairshare = config_.fairshare;
+    if (!fairshare.is_on() || is_exempt(config_, run.credentials)) return;
+    double rate = fairshare.measure == UsageMeasure::dedicated_procs ? static_cast<double>(run.procs) : run.equivalents;
+    if (run.suspended) rate = 0;
+    if (fairshare.measure == UsageMeasure::utilised_procs) {
+      time.start = std::min(time.start, time.end - Seconds{1});
+      const auto more = used.cpu_time.value_or(Seconds{}) - run.used.cpu_time.value_or(Seconds{});
+      rate = std::chrono::duration<double>{more} / time.length();
+    }
+    if (fairshare.by_speed) rate *= run.speed;
+    time.start = std::max(time.start, now_ - (fairshare.depth * fairshare.interval));
+    for (auto window = fairshare.window_of(time.start); rate > 0 && time.start < time.end && window < time.end;
+         window += fairshare.interval) {
+      const Window whole{window, window + fairshare.interval};
+      const UsageSlice more{window, std::min(whole.end, time.end),
+                            rate * static_cast<double>(whole.overlap(time).count())};
+      for (const auto kind : credential_kinds) add(run.credentials[kind], more);
+    }
+  }
+
+  void add(Credential who, const UsageSlice& more) {
+    if (who.name.empty()) return;
+    auto& slices = charged_[who];
+    auto slice = std::ranges::find(slices, more.begin, &UsageSlice::begin);
+    if (slice == slices.end()) slice = slices.insert(slice, stored(who, more.begin));
+    slice->end = std::max(slice->end, more.end);
+    slice->amount += more.amount;
+  }
+
+  [[nodiscard]] UsageSlice stored(Credential who, Instant begin) const {
+    if (const auto entry = accounts_.usage.find(who); entry != accounts_.usage.end()) {
+      const auto slice = std::ranges::lower_bound(entry->second, begin, {}, &UsageSlice::begin);
+      if (slice != entry->second.end() && slice->begin == begin) return *slice;
+    }
+    return {begin, begin};
+  }
+
+  void prune() {
+    const auto& fairshare = config_.fairshare;
+    const auto oldest = now_ - std::max(least_retention, (fairshare.depth + 1) * fairshare.interval);
+    for (const auto& [who, slices] : accounts_.usage) {
+      for (const auto& slice : slices) {
+        if (slice.end < oldest) changes_.slices.emplace_back(who, UsageSlice{.begin = slice.begin});
+      }
+    }
+  }
+
+  const Config& config_;
+  const Inventory& inventory_;
+  const Ledger& ledger_;
+  const Accounts& accounts_;
+  Instant now_;
+  AccountChanges changes_;
+  std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
+  std::unordered_set<std::string_view> seen_;
+  std::vector<EndedRun> ended_;
+};
+
+}  // namespace
+
+bool Accountant::is_needed() const {
+  return config_->fairshare.is_on() || config_->backfill.gathers_chunks() || !config_->programs.feedback.empty();
+}
+
+Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight) {
+  const auto& accounts = ledger.accounts;
+  if (!is_needed()) {
+    if (accounts.until == Instant{}) return {};
+    // Otherwise these runs would be charged for all the time until accounts are wanted again.
+    AccountChanges closing;
+    for (const auto& [id, run] : accounts.runs) closing.runs.emplace_back(id, std::nullopt);
+    closing.last_end = accounts.until;
+    return {std::move(closing)};
+  }
+  if (!inventory_ || !inventory_->is_of(cluster))
+    inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
+  Audit audit{*config_, *inventory_, ledger, now};
+  for (const auto& job : cluster.jobs()) audit.review(*job);
+  for (const auto& job : hindsight.logged) audit.review(job);
+  return std::move(audit).finish(cluster, hindsight.watched);
+}
+
+}  // namespace lanai

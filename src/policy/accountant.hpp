@@ -1,0 +1,49 @@
+// Charges what has run since the last read, and notices the runs that have ended.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/ledger.hpp"
+#include "policy/inventory.hpp"
+
+namespace lanai {
+
+struct EndedRun {
+  std::string id;
+  Run run;
+  Instant at;
+  std::optional<std::int64_t> exit_status;
+};
+
+struct Reckoning {
+  std::optional<AccountChanges> changes;
+  std::vector<EndedRun> ended;  // for good, and not to be queued again
+};
+
+// What is known of the time since the accounts were last brought up to date.
+struct Hindsight {
+  // Whether the manager was watched all that time. If so, a job that is gone has only just ended; if not, it is taken
+  // to have ended when it was last seen.
+  bool watched = true;
+  std::span<const Job> logged;  // finished jobs, from the manager's own log
+};
+
+class Accountant {
+ public:
+  explicit Accountant(const Config& config) : config_{&config} {}
+
+  // Whether anything in the configuration has a use for accounts.
+  [[nodiscard]] bool is_needed() const;
+  // The ledger has not yet been settled with this read.
+  Reckoning reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight = {});
+
+ private:
+  const Config* config_;
+  std::unique_ptr<Inventory> inventory_;
+};
+
+}  // namespace lanai

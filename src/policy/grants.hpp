@@ -1,0 +1,28 @@
+// What a job's credentials grant it: an account, a QOS, partitions and flags.
+#pragma once
+
+#include <vector>
+
+#include "config/config.hpp"
+
+namespace lanai {
+
+struct Allowed {
+  std::vector<Name> names;
+  std::vector<Origin> origins;  // the lines that say so
+  bool all = false;
+  Name preferred;  // the default among them
+};
+
+// Besides DEFAULT, which anyone may use.
+Allowed allowed_qos(const Config& config, const Credentials& granted);
+Allowed allowed_partitions(const Config& config, const Credentials& granted);
+
+// With the default account, and the default QOS unless the one asked for may be used.
+Credentials grant(const Config& config, const Credentials& asked);
+
+Flags flags_of(const Config& config, const Credentials& granted);
+// The line that gives one of those. Empty if none does.
+Origin origin_of(Flag flag, const Config& config, const Credentials& granted);
+
+}  // namespace lanai

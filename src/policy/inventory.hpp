@@ -1,0 +1,58 @@
+// The nodes as maui.cfg amends them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "config/config.hpp"
+#include "model/snapshot.hpp"
+
+namespace lanai {
+
+class Inventory {
+ public:
+  // It must not outlive the Config.
+  Inventory(std::shared_ptr<const NodeList> reported, const Config& config);
+
+  [[nodiscard]] bool is_of(const Snapshot& cluster) const { return cluster.shared_nodes() == reported_; }
+  // In the same order as reported.
+  [[nodiscard]] const NodeList& nodes() const { return *amended_; }
+  [[nodiscard]] const NodePolicy& policy(NodeIndex node) const { return *traits(node).policy; }
+  [[nodiscard]] Name partition(NodeIndex node) const { return traits(node).partition; }
+  [[nodiscard]] Amount proc_speed(NodeIndex node) const { return traits(node).proc_speed; }
+  [[nodiscard]] double speed(NodeIndex node) const { return policy(node).speed.value_or(1); }
+  // In the order of their first nodes.
+  [[nodiscard]] const std::vector<Name>& partitions() const { return partitions_; }
+  [[nodiscard]] bool has_any(Name resource) const { return totals_[resource] > 0; }
+
+  // The job's largest share of the cluster's processors, memory, swap or disk, in processors.
+  [[nodiscard]] double equivalents(const Request& request, Amount procs) const;
+  // What a walltime comes to on these nodes.
+  [[nodiscard]] Seconds walltime_on(const Allocation& allocation, Seconds walltime) const;
+
+ private:
+  struct Traits {
+    const NodePolicy* policy = nullptr;
+    Name partition;
+    Amount proc_speed = 0;
+  };
+  [[nodiscard]] const Traits& traits(NodeIndex node) const { return traits_[traits_.size() > 1 ? node : 0]; }
+  void amend();
+
+  const NodeConfig& config_;
+  std::shared_ptr<const NodeList> reported_;
+  std::shared_ptr<const NodeList> amended_;
+  std::vector<Traits> traits_;  // one for all, where all are alike
+  std::vector<Name> partitions_;
+  Resources totals_;
+};
+
+// Whether the job shares its nodes with no other. `flags` are those of its credentials.
+inline bool is_exclusive(const Request& request, Flags flags, const Config& config) {
+  return request.exclusive || flags.has(Flag::dedicated) || config.nodes.access.value >= NodeAccess::single_job;
+}
+
+// A walltime on nodes of this speed.
+Seconds scaled(Seconds walltime, double speed);
+
+}  // namespace lanai
