@@ -158,15 +158,18 @@ unit_tests_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(GTEST_LIB
 unit_tests_SOURCES = \
   tests/base/base_test.cpp tests/base/line_reader_test.cpp \
   tests/config/loader_test.cpp \
-  tests/daemon/api_test.cpp tests/daemon/fault_test.cpp tests/daemon/loop_test.cpp \
+  tests/daemon/api_test.cpp tests/daemon/complaints_test.cpp tests/daemon/fault_test.cpp tests/daemon/loop_test.cpp \
   tests/explain/why_test.cpp \
-  tests/planner/backfill_test.cpp tests/planner/placement_test.cpp tests/planner/property_test.cpp \
-  tests/planner/timeline_test.cpp tests/planner/workspace_test.cpp \
-  tests/policy/deferral_test.cpp tests/policy/eligibility_test.cpp \
+  tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp tests/planner/placement_test.cpp \
+  tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp tests/planner/property_test.cpp \
+  tests/planner/reservation_test.cpp tests/planner/timeline_test.cpp tests/planner/workspace_test.cpp \
+  tests/policy/deferral_test.cpp tests/policy/eligibility_test.cpp tests/policy/enforcement_test.cpp \
+  tests/policy/fairshare_test.cpp tests/policy/limits_test.cpp tests/policy/periods_test.cpp \
+  tests/policy/priority_test.cpp \
   tests/rm-interfaces/openpbs/select_reader_test.cpp \
   tests/rm-interfaces/sim/simulated_cluster_test.cpp \
   tests/rm-interfaces/torque/dis_test.cpp tests/rm-interfaces/torque/reader_test.cpp \
   tests/simulate/replay_test.cpp tests/simulate/trace_reader_test.cpp \
   tests/store/ledger_store_test.cpp \
   tests/support/files.hpp tests/support/property.hpp tests/support/rig.cpp tests/support/rig.hpp \
-  tests/support/site.cpp tests/support/site.hpp
+  tests/support/site.cpp tests/support/site.hpp tests/support/time_zone.hpp

@@ -60,8 +60,8 @@ int setres(Arguments& arguments) {
   arguments.option("-u", request.users, "The users whose jobs may use it, parted by colons");
   arguments.option("-g", request.groups, "The groups");
   arguments.option("-a", request.accounts, "The accounts");
-  arguments.option("-c", request.classes, "The classes");
-  arguments.option("-q,-Q", request.qos, "The QOS");
+  arguments.option("-c,-q", request.classes, "The classes");
+  arguments.option("-Q", request.qos, "The QOS");
   arguments.option("-j", request.job_attributes, "PREEMPTEE admits the jobs that can be preempted");
   arguments.option("-f", request.features, "Features that its nodes must have");
   arguments.option("-p", request.partition, "The partition that they must be in");

@@ -107,7 +107,7 @@ struct JobRecord {
   Failures failures;
   std::optional<JobReservation> reservation;
   std::optional<Instant> missing_since;      // from the resource manager's list
-  bool has_claim = false;                    // others are being preempted for it
+  bool has_claim = false;                    // others are being preempted for it, on the nodes of its reservation
   std::optional<Intervention> intervention;  // the latest
   Pause suspension;                          // of its present run
   std::optional<Instant> overusing_since;

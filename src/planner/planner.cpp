@@ -82,9 +82,7 @@ bool Planner::count_as_waiting(JobIndex job) {
   const auto& throttles = entry.terms->limits.waiting;
   entry.beyond_soft_queue = false;
   if (is_over_limit(job, LimitLevel::hard)) return true;
-  const bool keeps_place =
-      entry.stored &&
-      (entry.stored->has_claim || (entry.stored->reservation && !entry.stored->reservation->allocation.empty()));
+  const bool keeps_place = entry.stored && entry.stored->reservation && !entry.stored->reservation->allocation.empty();
   if (!keeps_place) {
     if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::hard)) {
       plan_.decisions[job].verdict = *over;
@@ -254,6 +252,9 @@ void Planner::update_record(JobIndex job) {
     JobReservation reservation{reserved->start, lasts ? reserved->allocation : Allocation{}};
     expect_period(reserved->start);
     if (record->reservation != reservation) record.edit().reservation = std::move(reservation);
+  } else if (const auto* preempts = std::get_if<Preempts>(&verdict)) {
+    if (const auto& kept = record->reservation; !kept || kept->allocation != preempts->allocation)
+      record.edit().reservation = {now(), preempts->allocation};
   } else if (record->reservation) {
     record.edit().reservation.reset();
   }

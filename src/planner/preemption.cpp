@@ -37,13 +37,21 @@ bool Preemption::owns_any(JobIndex job) const {
   });
 }
 
+// All are booked before any is placed, so that none takes another's room. Hard backfill may have taken a claimant's
+// user past a soft limit meanwhile, which is no reason to have preempted in vain.
 void Preemption::honour_claims(const JobQueue& queue) {
   if (planner_.ledger().jobs.empty()) return;
+  JobQueue claimants;
   for (const auto job : queue) {
     const auto& stored = planner_.entry(job).stored;
-    if (!stored || !stored->has_claim || !planner_.is_open(job) || planner_.is_over_limit(job, LimitLevel::soft))
-      continue;
-    if (!planner_.try_start(job, false) && planner_.is_open(job)) make_room(job, candidates(job, false, true), {});
+    if (!stored || !stored->has_claim || !stored->reservation) continue;
+    planner_.reserve(job, {planner_.now(), stored->reservation->allocation});
+    claimants.push_back(job);
+  }
+  for (const auto job : claimants) {
+    planner_.cancel_reservation(job);
+    if (planner_.is_over_limit(job, LimitLevel::hard) || planner_.try_start(job, false)) continue;
+    if (planner_.is_open(job)) make_room(job, candidates(job, false, true), {});
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 // What the previous pass promised the job, or null.
 const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
   const auto& record = planner.decision(job).record;
-  if (!record) return nullptr;
+  if (!record || record->has_claim) return nullptr;
   const auto& reservation = record->reservation;
   return reservation ? &*reservation : nullptr;
 }

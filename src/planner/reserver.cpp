@@ -141,6 +141,18 @@ void Reserver::add_offer(const Reservation& reservation, NodeIndex node, std::ve
   }
 }
 
+// With what its nodes will have room for once their jobs have ended.
+void Reserver::top_up(const Reservation& reservation, Choice& choice) {
+  for (auto& [name, tasks] : choice.nodes) {
+    const auto node = inventory_.nodes().find(name);
+    const Amount more = node ? std::clamp<Amount>(tasks_beside_others(reservation, *node, false, end_of_time) - tasks,
+                                                  0, choice.missing)
+                             : 0;
+    tasks += more;
+    choice.missing -= more;
+  }
+}
+
 Reserver::Choice Reserver::choose(const Reservation& reservation, std::span<const NodeIndex> suitable,
                                   const std::vector<Holding>& held) {
   index_claims();
@@ -173,6 +185,7 @@ Reserver::Choice Reserver::choose(const Reservation& reservation, std::span<cons
   std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return std::pair{offer.shared, offer.clear_from}; });
   for (const auto& offer : offers)
     take(offer.node, offer.tasks, offer.clear_from <= std::max(reservation.window.start, now_));
+  top_up(reservation, choice);
   return choice;
 }
 

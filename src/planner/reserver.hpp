@@ -50,6 +50,7 @@ class Reserver {
   [[nodiscard]] Amount tasks_beside_others(const Reservation& reservation, NodeIndex node, bool sharing,
                                            Instant busy_at);
   void add_offer(const Reservation& reservation, NodeIndex node, std::vector<Offer>& offers);
+  void top_up(const Reservation& reservation, Choice& choice);
   const std::vector<Work>& work_on(NodeIndex node);
   void index_claims();
 

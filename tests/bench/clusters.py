@@ -57,8 +57,20 @@ def short_of_memory(cluster, rng):
     return ""
 
 
+def policies(cluster, rng):
+    """Fairshare and limits. Each user's past usage is what their running jobs have had."""
+    return ("FSPOLICY DEDICATEDPS\nFSUSERWEIGHT 100\nFSGROUPWEIGHT 20\nXFACTORWEIGHT 10\n"
+            "USERCFG[DEFAULT] FSTARGET=1 MAXJOB=20,40 MAXPROC=1500\nGROUPCFG[DEFAULT] FSTARGET=10 MAXPROC=2500\n")
+
+
+def daily(cluster, rng):
+    """The reservations hold by day, so that what is free on their nodes depends on the time."""
+    return "".join(f"SRCFG[r{number}] PERIOD=DAY STARTTIME=6:00:00 ENDTIME=18:00:00\n" for number in range(100))
+
+
 HARDSHIPS = {"shapes": [distinct_shapes], "depth": [depth_1000], "kinds": [many_kinds], "reservations": [reservations],
              "memory": [distinct_shapes, short_of_memory],
+             "policies": [policies, reservations], "daily": [policies, reservations, daily],
              "all": [distinct_shapes, depth_1000, many_kinds, reservations]}
 
 

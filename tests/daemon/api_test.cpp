@@ -36,7 +36,9 @@ class ApiTest : public testing::Test {
                  rig.run(50ms);
                },
            .change_holds = [this](const auto& change,
-                                  auto jobs) { return rig.loop->change_holds(change, jobs, rig.now()); }},
+                                  auto jobs) { return rig.loop->change_holds(change, jobs, rig.now()); },
+           .amend = [this](const Amendment& amendment) { return rig.loop->amend(amendment, rig.now()); },
+           .log = [this](const std::string& deed) { rig.log += deed; }},
           "daemon"};
 };
 
@@ -45,6 +47,36 @@ TEST_F(ApiTest, AnyoneListsButOnlyOwnersAndAdministratorsInspect) {
   for (const auto* user : {"alice", "boss", "operator", "helper"})
     EXPECT_EQ(get(user, "/v1/jobs/2").status, 200U) << user;
   for (const auto* user : {"bob", "root", "daemon"}) EXPECT_EQ(get(user, "/v1/jobs/2").status, 403U) << user;
+}
+
+TEST_F(ApiTest, OnlyManagersSetPrioritiesAndReservations) {
+  const auto post = [&](const std::string& user, const std::string& path, const std::string& body) {
+    return api.handle({user, "POST", path, {}, body}).status;
+  };
+  for (const auto& [path, body] : {std::pair{"/v1/priorities", R"({"priority": 5, "relative": false, "jobs": ["2"]})"},
+                                   {"/v1/reservations", R"({"nodes": "ALL", "name": "maint"})"},
+                                   {"/v1/reservations/release", R"({"reservations": ["maint.0"]})"}}) {
+    for (const auto* user : {"alice", "helper"}) EXPECT_EQ(post(user, path, body), 403U) << path;
+    rig.disk_full = true;
+    EXPECT_EQ(post("operator", path, body), 503U) << path;
+    rig.disk_full = false;
+    EXPECT_EQ(post("operator", path, body), 200U) << path;
+  }
+  EXPECT_THAT(rig.log, AllOf(HasSubstr("operator set the system priority 5 on: 2"),
+                             HasSubstr("operator released reservation maint.0")));
+  EXPECT_EQ(post("boss", "/v1/reservations", R"({"nodes": "ALL", "ends": 5})"), 400U);
+  EXPECT_EQ(post("boss", "/v1/priorities", R"({"priority": 1001, "relative": false, "jobs": ["2"]})"), 400U);
+}
+
+TEST_F(ApiTest, WhereAnyoneMayReserveEachReleasesOnlyTheirOwn) {
+  rig.loop->reconfigure(config_of("ADMIN1 boss\nRESCTLPOLICY ANY"), rig.now());
+  EXPECT_EQ(api.handle({"eve", "POST", "/v1/reservations", {}, R"({"nodes": "ALL", "flags": "OWNERPREEMPT"})"}).status,
+            403U);
+  EXPECT_EQ(api.handle({"eve", "POST", "/v1/reservations", {}, R"({"nodes": "ALL", "users": "eve"})"}).status, 200U);
+  for (const auto& [user, status] : {std::pair{"bob", 403U}, {"eve", 200U}}) {
+    EXPECT_EQ(api.handle({user, "POST", "/v1/reservations/release", {}, R"({"reservations": ["eve.0"]})"}).status,
+              status);
+  }
 }
 
 TEST_F(ApiTest, OwnersChangeOnlyTheirOwnUserHolds) {

@@ -13,14 +13,19 @@ namespace {
 
 class Storm {
  public:
-  explicit Storm(unsigned seed) : random_{seed} {
+  explicit Storm(unsigned seed)
+      : random_{seed},
+        rig_{fmt::format("RMPOLLINTERVAL 10\nDEFERTIME 60\nDEFERCOUNT 0\nRESERVATIONDEPTH 2\nFSPOLICY ON\nQOSWEIGHT "
+                         "1\nSYSCFG[x] QLIST=hi\n"
+                         "QOSCFG[hi] PRIORITY=99 QFLAGS=PREEMPTOR\nQOSCFG[DEFAULT] QFLAGS=PREEMPTEE\nPREEMPTPOLICY {}",
+                         seed % 2 == 0 ? "REQUEUE" : "SUSPEND"),
+             3} {
     rig_.answer = [this](const Call& call) { return answer(call); };
   }
 
   void blow() {
     for (int step = 0; step < 120; ++step) {
-      if (chance(40))
-        jobs_.push_back(rig_.submit(fmt::format("procs={},walltime={}", 1 + (random_() % 8), 1 + (random_() % 20))));
+      if (chance(40)) submit();
       if (chance(30)) rig_.loop->wake(rig_.now());
       if (chance(15)) toggle_a_hold();
       if (chance(4)) rig_.restart();
@@ -37,18 +42,29 @@ class Storm {
     for (const auto& id : std::set{held_}) release(id);
     rig_.run(40min);
     for (const auto& id : jobs_) EXPECT_EQ(starts_[id], 1) << "job " << id;
+    EXPECT_THAT(rig_.cluster.read(true).cluster->jobs(), IsEmpty());
   }
 
  private:
   bool chance(unsigned percent) { return !calm_ && random_() % 100 < percent; }
+
+  void submit() {
+    const auto procs = 1 + (random_() % 8);
+    const auto walltime = 1 + (random_() % 20);
+    jobs_.push_back(rig_.submit(fmt::format("procs={},walltime={}", procs, walltime), chance(25) ? "x=QOS:hi" : ""));
+  }
 
   Outcome answer(const Call& call) {
     if (chance(5)) toggle_a_hold();
     if (chance(8)) return {.fault = "the request was lost"};
     const auto* start = std::get_if<StartJob>(&call);
     if (start != nullptr && chance(10)) return {.refusal = Refusal{static_cast<Refusal::Blame>(random_() % 3), "no"}};
+    const auto* act = std::get_if<ActOnJob>(&call);
+    if (act != nullptr && chance(10)) return {.refusal = Refusal{.message = "no"}};
     if (start != nullptr) check(*start);
     auto outcome = perform(rig_.cluster, call);
+    if (act != nullptr && !outcome.refusal && act->intervention.act == Act::requeue) --starts_[act->job->id];
+    if (start != nullptr || act != nullptr) check_nodes();
     if (!chance(8)) return outcome;
     rig_.elapsed += 9s;
     return {.fault = "the reply was lost"};
@@ -59,11 +75,14 @@ class Storm {
     const auto& id = start.job->id;
     EXPECT_EQ(++starts_[id], 1) << "job " << id << " was started twice";
     EXPECT_TRUE(!held_.contains(id) || too_late_.contains(id)) << "held job " << id << " was started";
+  }
+
+  void check_nodes() {
     std::map<Name, Amount> used;
-    for (const auto& share : start.allocation) used[share.node] += share.resources.procs();
     const auto cluster = rig_.cluster.read(true).cluster;
     for (const auto& job : cluster->jobs()) {
-      for (const auto& share : job->allocation) used[share.node] += share.resources.procs();
+      for (const auto& share : job->allocation)
+        used[share.node] += job->state == JobState::running ? share.resources.procs() : 0;
     }
     for (const auto& [node, procs] : used) EXPECT_LE(procs, 4) << node.view() << " was overcommitted";
   }
@@ -91,7 +110,7 @@ class Storm {
   }
 
   std::mt19937 random_;
-  Rig rig_{"RMPOLLINTERVAL 10\nDEFERTIME 60\nDEFERCOUNT 0\nRESERVATIONDEPTH 2", 3};
+  Rig rig_;
   bool calm_ = false;
   std::vector<std::string> jobs_;
   std::map<std::string, int> starts_;

@@ -113,9 +113,10 @@ TEST(Why, AHoldDoesNotHideThatTheJobCannotRun) {
 
 TEST(Why, OwnsUpToWhatIsNotApplied) {
   auto site = Site{}.nodes(1);
-  const auto job = site.submit("nodes=1,software=sas", 1h, "x=NODESET:ONEOF:FEATURE:a");
+  const auto job = site.submit("nodes=1,gres=sas", 1h, "x=GEOMETRY:2;FLAGS:PREEMPTOR");
   site.pass();
-  EXPECT_THAT(site.why(job), HasSubstr("does not apply its software=sas and x=NODESET:ONEOF:FEATURE:a"));
+  EXPECT_THAT(site.why(job),
+              HasSubstr("does not apply its x=GEOMETRY:2, x=FLAGS:PREEMPTOR and gres=sas, which no NODECFG"));
 }
 
 TEST(Brief, StaysTheSameWhileOnlyNumbersChange) {

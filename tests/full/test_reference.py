@@ -27,6 +27,13 @@ class Reference(HomeTest):
                     self.assertIn(number, warned, f"{file.name}: {line}")
         self.assertGreater(idle_lines, 0)
 
+    def test_every_line_of_policy_in_the_public_files_is_applied(self):
+        not_policy = re.compile(r"(ADMINHOSTS|STATDIR|SIMAUTOSHUTDOWN|SIMSTOPITERATION):")
+        for file in sorted((MAUI / "configs").glob("*.cfg")):
+            for each in json.loads(run("check-config", "--json", file).stdout)["diagnostics"]:
+                if each["severity"] == "warning" and not not_policy.match(each["message"]):
+                    self.assertNotIn("not applied", each["message"], file.name)
+
     def test_every_name_is_applied_or_reported(self):
         known = {each["name"]: each for each in json.loads(run("parameters", "--json").stdout)["parameters"]}
         with open(MAUI / "parameters.tsv") as table:

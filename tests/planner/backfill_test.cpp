@@ -114,7 +114,7 @@ TEST(Reservations, MoveUpWhenAJobEndsEarly) {
 }
 
 TEST(Reservations, WaitForAJobThatOverrunsItsWalltime) {
-  auto site = with_a_gap("RMPOLLINTERVAL 30");
+  auto site = with_a_gap("RMPOLLINTERVAL 30\nJOBMAXOVERRUN -1");
   site.pass();
   site.advance(11h);
   const auto later = site.submit("nodes=1");

@@ -6,6 +6,7 @@
 #include "simulate/statistics.hpp"
 #include "support/property.hpp"
 #include "support/site.hpp"
+#include "support/time_zone.hpp"
 
 namespace lanai::test {
 namespace {
@@ -98,6 +99,33 @@ class NaiveEasy {
   const std::vector<Logged>& jobs_;
   int procs_;
 };
+
+TEST(Replay, FairshareLetsTheLightUserGoFirst) {
+  const std::vector<Logged> jobs{{0, "procs=4", 100, 100}, {1, "procs=4", 100, 100}, {2, "procs=4", 100, 100, "bob"}};
+  EXPECT_THAT(
+      Rerun(jobs, "FSPOLICY ON\nFSUSERWEIGHT 1\nUSERCFG[DEFAULT] FSTARGET=50", simulate::pool_of(4, "")).starts(),
+      ElementsAre(0, 200, 100));
+}
+
+TEST(Replay, AVictimRunsAgainOrGoesOn) {
+  const std::vector<Logged> jobs{{0, "procs=4", 100, 100}, {30, "procs=4", 50, 50, "bob"}};
+  const std::string config = "USERCFG[alice] JOBFLAGS=PREEMPTEE\nUSERCFG[bob] JOBFLAGS=PREEMPTOR\nPREEMPTPOLICY ";
+  for (const auto& [policy, start, end] : {std::tuple{"REQUEUE", 80, 180s}, {"SUSPEND", 0, 150s}}) {
+    const Rerun rerun{jobs, config + policy, simulate::pool_of(4, "")};
+    EXPECT_THAT(rerun.starts(), ElementsAre(start, 30));
+    EXPECT_EQ(rerun.result.fates.at(0).end(), epoch + end);
+    EXPECT_EQ(rerun.result.preemptions, 1);
+  }
+}
+
+TEST(Replay, WaitsForAReservationToEndButNotForEver) {
+  const TimeZone zone;
+  const Rerun rerun{{{0, "procs=4", 100, 100}, {0, "procs=4", 100, 90'000}},
+                    "SRCFG[s] HOSTLIST=ALL ENDTIME=9:00:00",
+                    simulate::pool_of(4, "")};
+  EXPECT_THAT(rerun.starts(), ElementsAre(3600));
+  EXPECT_EQ(rerun.result.dropped.by_reason().at(Drop::never_started).jobs, 1);
+}
 
 TEST(ReplayProperty, APoolIsScheduledExactlyAsEasyOrFirstComeFirstServed) {
   check_property(300, [] {

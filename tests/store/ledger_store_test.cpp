@@ -1,5 +1,6 @@
 #include "store/ledger_store.hpp"
 
+#include "daemon/reservation_order.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
 
@@ -20,10 +21,27 @@ JobRecord record_with_everything() {
           .admitted_as = "as it is",
           .forgone_qos = Name{"hi"},
           .pause = {9s, epoch + 10s},
+          .system_priority = SystemPriority{-19, true},
+          .bypasses = 20,
           .start = StartRecord{epoch + 11s, allocation, 12, true, true, epoch + 13s},
           .failures = {14, 15, epoch + 16s, "it's \xff'); DROP TABLE jobs; --", {Name{"n9"}, Name{"n3"}}},
           .reservation = JobReservation{epoch + 17s, allocation},
-          .missing_since = epoch + 18s};
+          .missing_since = epoch + 18s,
+          .has_claim = true,
+          .intervention = Intervention{Act::cancel,
+                                       Intervention::Cause::resource_use,
+                                       epoch + 21s,
+                                       "memory",
+                                       22,
+                                       23,
+                                       {Name{"RULE"}, Name{"maui.cfg"}, 24},
+                                       25,
+                                       Intervention::Progress::failed,
+                                       26,
+                                       "no"},
+          .suspension = {27s, epoch + 28s},
+          .overusing_since = epoch + 29s,
+          .node_down_since = epoch + 30s};
 }
 
 TEST(LedgerStore, EveryFieldComesBack) {
@@ -37,6 +55,62 @@ TEST(LedgerStore, EveryFieldComesBack) {
   EXPECT_TRUE(*ledger.jobs.at("1[2].head") == record_with_everything());
   EXPECT_TRUE(*ledger.jobs.at("2.head") == *changes.jobs[1].second);
   EXPECT_TRUE(ledger.nodes == changes.nodes);
+}
+
+TEST(LedgerStore, ReservationsAndAccountsComeBack) {
+  const Folder folder;
+  const auto order = order_of({.nodes = "TASKS==3",
+                               .users = "bob-:!eve",
+                               .classes = "long*",
+                               .job_attributes = "PREEMPTEE",
+                               .features = "a:b",
+                               .partition = "p",
+                               .resources = "PROCS=2;MEM=5",
+                               .flags = "BYNAME:SINGLEUSE"},
+                              "root", epoch);
+  const Bookings bookings{{"bob.0", order.window, order.rules, {{Name{"n2"}, 2}, {Name{"n1"}, 1}}, "7.head"},
+                          {.key = "daily", .window = {epoch, epoch + 1h}, .released = true}};
+  const Credential alice{CredentialKind::user, Name{"alice"}};
+  const lanai::Run run{{Name{"u"}, Name{"g"}, Name{"a"}, Name{"c"}, Name{"q"}},
+                       Name{"hi"},
+                       epoch,
+                       epoch + 1s,
+                       2s,
+                       3,
+                       4,
+                       5.5,
+                       0.25,
+                       true,
+                       {6s, 7, 8}};
+  LedgerStore store{folder / "lanai.db"};
+  store.commit({.bookings = bookings,
+                .accounts = AccountChanges{epoch,
+                                           epoch,
+                                           {{alice, {epoch, epoch + 9s, 0.1}}, {alice, {epoch + 1h, epoch + 2h, 3}}},
+                                           {{"1", run}, {"2", run}}}});
+  store.commit(
+      {.accounts = AccountChanges{epoch + 2h, epoch + 1s, {{alice, {.begin = epoch + 1h}}}, {{"2", std::nullopt}}}});
+
+  const auto ledger = LedgerStore{folder / "lanai.db"}.load();
+  EXPECT_TRUE(ledger.bookings == bookings);
+  EXPECT_EQ(std::pair(ledger.accounts.until, ledger.accounts.last_end), std::pair(epoch + 2h, epoch + 1s));
+  EXPECT_THAT(ledger.accounts.usage.at(alice), ElementsAre(UsageSlice{epoch, epoch + 9s, 0.1}));
+  EXPECT_THAT(ledger.accounts.runs, ElementsAre(testing::Pair("1", run)));
+}
+
+TEST(LedgerStore, AFileOfFormat1OpensWhole) {
+  const Folder folder;
+  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-1.sql"), 1U << 20U));
+  const JobRecord later;
+  auto expected = record_with_everything();
+  std::tie(expected.system_priority, expected.bypasses, expected.has_claim, expected.intervention, expected.suspension,
+           expected.overusing_since, expected.node_down_since) =
+      std::tie(later.system_priority, later.bypasses, later.has_claim, later.intervention, later.suspension,
+               later.overusing_since, later.node_down_since);
+  expected.failures.message = "no MOM";
+  const auto ledger = LedgerStore{folder / "lanai.db"}.load();
+  EXPECT_TRUE(*ledger.jobs.at("1[2].head") == expected);
+  EXPECT_EQ(ledger.nodes.at(Name{"n1"}).rounds, 2);
 }
 
 TEST(LedgerStore, ARecordIsReplacedOrRemovedWhole) {

@@ -51,7 +51,10 @@ void Rig::restart() {
                                     stored.apply(changes);
                                   },
                               .publish = [this](const Status& status) { board.post(status); },
-                              .log = [](LogLevel, std::string_view) {}});
+                              .log =
+                                  [this](LogLevel level, std::string_view line) {
+                                    if (level <= LogLevel::notice) log.append(line) += '\n';
+                                  }});
 }
 
 std::vector<std::string> Rig::change_holds(const std::string& id, bool release, HoldKinds kinds) {

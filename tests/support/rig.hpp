@@ -40,6 +40,7 @@ class Rig {
   Board board;
   std::optional<Loop> loop;
   std::vector<Call> calls;
+  std::string log;
   // Answers a call. A test replaces it to make trouble.
   std::function<Outcome(const Call&)> answer = [this](const Call& call) { return perform(cluster, call); };
 

@@ -1,6 +1,9 @@
 """What must hold on any PBS server. The same scenarios run on the stand-in and on a real one."""
 import re
+import signal
 import time
+
+IGNORE_LOAD = "NODEAVAILABILITYPOLICY DEDICATED\n"  # the scenarios fill every slot, whatever else the hosts do
 
 
 def hosts_of(job):
@@ -19,7 +22,7 @@ class Scenarios:
     def schedule(self, config=""):
         self.nodes = {name: node for name, node in self.server.list_nodes().items() if node["state"] == "free"}
         self.procs = sum(int(node["np"]) for node in self.nodes.values())
-        self.home.configure(f"{self.server.config}RMPOLLINTERVAL 2\nLOGLEVEL 1\n{config}")
+        self.home.configure(f"{self.server.config}RMPOLLINTERVAL 2\nLOGLEVEL 1\n{IGNORE_LOAD}{config}")
         self.home.start()
 
     def runs(self, job):
@@ -125,7 +128,7 @@ class Scenarios:
         job = self.server.submit(f"nodes={first},walltime=600")
         self.reaches(job, "reserved")
         self.runs(self.server.submit(f"nodes={second},walltime=600"))
-        self.home.configure(f"{self.server.config}RMPOLLINTERVAL 2\n{config}1")
+        self.home.configure(f"{self.server.config}RMPOLLINTERVAL 2\n{IGNORE_LOAD}{config}1")
         self.reload()
         self.server.delete(blocker)
         self.assertIn("MAXJOB=1", self.is_deferred(job, "PolicyViolation"))
@@ -155,6 +158,51 @@ class Scenarios:
         self.release(in_lanai)
         for job in (in_pbs, dependent, in_lanai):
             self.runs(job)
+
+    def preempt(self, policy):
+        """Fills a node with a preemptee, and returns it and the preemptor that has taken its place."""
+        self.schedule(f"PREEMPTPOLICY {policy}\nQOSWEIGHT 1\nSYSCFG[x] QLIST=hi:lo\n"
+                      "QOSCFG[hi] QFLAGS=PREEMPTOR PRIORITY=1000\nQOSCFG[lo] QFLAGS=PREEMPTEE")
+        name, node = next(iter(self.nodes.items()))
+        victim = self.server.submit(f"nodes={name}:ppn={node['np']},walltime=600", extension="QOS:lo")
+        self.runs(victim)
+        preemptor = self.server.submit(f"nodes={name}:ppn=2,walltime=600", extension="QOS:hi")
+        self.runs(preemptor)
+        self.assertIn(f"as job {preemptor.partition('.')[0]} preempted it", self.home.job(victim)["why"])
+        return victim, preemptor
+
+    def test_a_preemptee_is_requeued_and_runs_again(self):
+        victim, preemptor = self.preempt("REQUEUE")
+        self.assertEqual(self.server.job(victim)["job_state"], "Q")
+        self.assertEqual(self.home.job(victim)["holds"], [])
+        self.server.delete(preemptor)
+        self.runs(victim)
+        self.assertEqual(self.server.job(victim)["start_count"], "2")
+
+    def test_a_preemptee_is_suspended_and_resumed_even_across_a_crash(self):
+        victim, preemptor = self.preempt("SUSPEND")
+        self.home.stop(signal.SIGKILL)
+        self.home.start()
+        self.reaches(victim, "suspended")
+        self.assertEqual(self.server.job(victim)["job_state"], "S")
+        self.server.delete(preemptor)
+        self.assertIn("resumed", self.reaches(victim, "running")["why"])
+        self.assertEqual([self.server.job(victim)[key] for key in ("job_state", "start_count")], ["R", "1"])
+
+    def test_a_standing_reservation_keeps_its_node_for_those_it_admits(self):
+        name = next(iter(self.server.list_nodes()))
+        self.schedule(f"SYSCFG[x] QLIST=in\nSRCFG[daily] HOSTLIST={name} QOSLIST=in")
+        outsider = self.server.submit(f"nodes={name},walltime=600")
+        self.assertEqual(self.runs(self.server.submit("nodes=1,walltime=600", extension="QOS:in")), {name: 1})
+        self.assertIn("kept for others by reservation daily.0.0", self.home.job(outsider)["why"])
+        self.home.output("releaseres", "daily.0.0", "daily.1.0")
+        self.runs(outsider)
+
+    def test_a_job_past_its_walltime_is_cancelled_with_the_reason(self):
+        self.schedule("JOBMAXOVERRUN 0\nUSEMACHINESPEED TRUE\nNODECFG[DEFAULT] SPEED=100")  # so that PBS is not first
+        job = self.server.submit("nodes=1,walltime=200")
+        self.until(lambda: "exceeded its wallclock limit" in self.home.log(), "the cancellation")
+        self.until(lambda: self.server.job(job).get("job_state", "C") == "C", "the job to end")
 
     def test_commands_answer_while_the_server_is_stopped_and_scheduling_resumes(self):
         self.schedule("RMCFG[base] TIMEOUT=3\nCLIENTTIMEOUT 2")

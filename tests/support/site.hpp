@@ -76,6 +76,7 @@ class Site {
   // "node2:4+node1:2"
   [[nodiscard]] std::string hosts(std::string_view id) const;
   [[nodiscard]] Seconds starts_in(std::string_view id) const { return from_epoch(report(id).start.value()) - now_; }
+  [[nodiscard]] bool has_passed() const { return view_ != nullptr; }
   [[nodiscard]] const View& view() const { return *view_; }
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] Instant now() const { return now_; }

@@ -12,7 +12,9 @@ from support import dis
 from support.harness import free_port
 
 ALTER, RUN, STAT_JOB, STAT_QUEUE, STAT_SERVER, RUN_ASYNC, STAT_NODE, MUNGE, SELECT = 11, 15, 19, 20, 21, 23, 58, 61, 64
-BODIES = {ALTER: "iisa", RUN: "ssi", RUN_ASYNC: "ssi", MUNGE: "is", SELECT: "aa",
+DELETE, HOLD, RELEASE, RERUN, SIGNAL = 6, 7, 13, 14, 18
+BODIES = {DELETE: "iisa", HOLD: "iisa", RELEASE: "iisa", RERUN: "s", SIGNAL: "ss",
+          ALTER: "iisa", RUN: "ssi", RUN_ASYNC: "ssi", MUNGE: "is", SELECT: "aa",
           STAT_JOB: "sa", STAT_QUEUE: "sa", STAT_SERVER: "sa", STAT_NODE: "sa"}
 
 
@@ -23,7 +25,7 @@ def read_request(reader):
     reader.string()  # the user
     body = [{"i": reader.integer, "s": reader.string, "a": reader.attributes}[field]() for field in BODIES[kind]]
     if reader.integer():
-        reader.string()
+        body.append(reader.string())
     return kind, body
 
 
@@ -39,6 +41,7 @@ class Cluster:
         self.nodes["node01"]["gpus"] = "2"
         self.jobs = {}
         self.slots = {}  # (node, number) to job
+        self.suspended = {}  # job to its slots
         self.unknown_attributes = set()
         self.failing = set()  # jobs that their node sends back
         self.requests = []
@@ -55,6 +58,10 @@ class Cluster:
             if kind == ALTER:
                 self.change(body[2], **body[3])
                 return dis.done()
+            if kind in (DELETE, HOLD, RELEASE):
+                return self.manage(kind, body[2])
+            if kind in (RERUN, SIGNAL):
+                return self.interrupt(*body)
             if kind == STAT_JOB:
                 return self.stat_jobs(*body)
             if kind == SELECT:
@@ -112,6 +119,28 @@ class Cluster:
         self.change(job, job_state="Q", substate="19", exec_host="+".join(hosts), exec_gpus="+".join(gpus),
                     start_count=str(int(self.jobs[job].get("start_count", 0)) + 1))
         self.launch(job)
+        return dis.done()
+
+    def manage(self, kind, job):
+        """No job here can be checkpointed, so a hold only marks it."""
+        if kind == DELETE:
+            self.vacate(job)
+            self.change(job, job_state="C", substate="59", exit_status="271", comp_time=str(int(time.time())))
+        else:
+            self.change(job, Hold_Types="s" if kind == HOLD else "n")
+        return dis.done()
+
+    def interrupt(self, job, signal=""):
+        """Requeues, suspends or resumes. A resumption checks no slots."""
+        if self.jobs[job]["job_state"] != ("S" if signal == "resume" else "R"):
+            return dis.refusal(15018, "Request invalid for state of job")
+        if signal == "resume":
+            self.slots.update(self.suspended.pop(job))
+            self.change(job, job_state="R")
+            return dis.done()
+        self.suspended[job] = {slot: user for slot, user in self.slots.items() if user == job}
+        self.vacate(job)
+        self.change(job, **{"job_state": "S"} if signal else {"job_state": "Q", "substate": "10", "exit_status": "271"})
         return dis.done()
 
     def launch(self, job):

@@ -46,7 +46,7 @@ class Life(StandInTest):
             self.assertIn("Maui seems to be running", self.refusal(f"SERVERPORT {maui.getsockname()[1]}"))
 
     def test_it_refuses_to_drop_a_restriction_unless_told_to(self):
-        self.assertIn("maui.cfg:3: USERCFG[bob] MAXIJOB", self.refusal("USERCFG[bob] MAXIJOB=2"))
+        self.assertIn("maui.cfg:3: AMCFG[bank]", self.refusal("AMCFG[bank] TYPE=GOLD"))
         self.home.start("--accept-unapplied")
 
     def test_mauis_saved_holds_must_be_accepted_as_lost_but_only_once(self):
@@ -86,7 +86,7 @@ class Life(StandInTest):
     def test_sighup_applies_a_good_file_and_keeps_the_old_one_otherwise(self):
         first, second = self.server.submit("nodes=1", array=2)
         self.start("USERCFG[alice] MAXJOB=1")
-        for bad in ("USERCFG[alice] MAXJOB=two", "USERCFG[alice] MAXNODE=1", "SERVERMODE TEST"):
+        for bad in ("USERCFG[alice] MAXJOB=two", "AMCFG[bank] TYPE=GOLD", "SERVERMODE TEST"):
             self.home.configure(self.server.config + bad)
             self.reload()
             self.assertIn("MAXJOB=1", self.reaches(second, "blocked")["why"])
