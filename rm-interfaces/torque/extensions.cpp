@@ -103,8 +103,9 @@ bool set_per_node(std::string_view value, Request& request) {
   if (per_node < 1 || request.groups.size() > 1 || !group.host.empty() || request.procs() % per_node != 0) return false;
   Resources each;
   for (const auto& [name, amount] : group.each) {
-    each.add(name,
-             std::min((amount + group.each.procs() - 1) / group.each.procs(), largest_size / per_node) * per_node);
+    const Amount procs = group.each.procs();
+    const Amount whole = std::min(amount / procs, largest_size / per_node) * per_node;
+    each.add(name, whole + (((amount % procs * per_node) + procs - 1) / procs));
   }
   group.count = request.procs() / per_node;
   group.each = each;

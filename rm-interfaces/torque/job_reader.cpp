@@ -79,6 +79,7 @@ void read_history(const Record& record, Job& job) {
   job.start_count = parse_integer(record.get("start_count")).value_or(0);
   job.exit_status = parse_integer(record.get("exit_status"));
   job.used = read_consumption(record);
+  job.walltime_used = parse_clock_duration(record.get("resources_used", "walltime"));
 }
 
 // Keeps the first fault, and goes on.

@@ -82,13 +82,14 @@ bool same_host(std::string_view left, std::string_view right) {
 }
 
 NodeExpression::NodeExpression(std::string_view expression, bool anchored)
-    : text_{expression},
-      prefix_{literal_prefix(expression, anchored)},
-      pattern_{equal_ignoring_case(expression, "ALL") ? ".*" : expression,
-               {.whole = anchored && !writes_own_anchor(expression), .ignore_case = true}} {}
+    : text_{expression}, prefix_{literal_prefix(expression, anchored)} {
+  if (!prefix_.empty() && prefix_.size() == expression.size()) return;
+  pattern_.emplace(equal_ignoring_case(expression, "ALL") ? ".*" : expression,
+                   Pattern::Options{.whole = anchored && !writes_own_anchor(expression), .ignore_case = true});
+}
 
 bool NodeExpression::matches(std::string_view node) const {
-  return same_host(text_, node) || pattern_.matches(node) || pattern_.matches(short_host_name(node));
+  return same_host(text_, node) || (pattern_ && (pattern_->matches(node) || pattern_->matches(short_host_name(node))));
 }
 
 }  // namespace lanai

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -45,7 +46,7 @@ class NodeExpression {
  private:
   std::string text_;
   std::string prefix_;
-  Pattern pattern_;
+  std::optional<Pattern> pattern_;  // none for a plain name
 };
 
 }  // namespace lanai

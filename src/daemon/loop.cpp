@@ -133,15 +133,13 @@ void Loop::take_refusal(const StartJob& start, const Refusal& refusal, Moment no
 void Loop::take_answer(const ActOnJob& act, const std::optional<Refusal>& refusal, Moment now) {
   const auto& intervention = act.intervention;
   const auto deed = fmt::format("{} {}", past_of(intervention.act), grounds_of(intervention));
+  const auto news = refusal ? fmt::format("could not be {}: {}", deed, refusal->message) : "is " + deed;
   run_program(
-      notification(config_->programs, tag_of(intervention), fmt::format("job '{}' is {}", act.job->short_id(), deed)));
+      notification(config_->programs, tag_of(intervention), fmt::format("job '{}' {}", act.job->short_id(), news)));
+  services_.log(refusal ? LogLevel::warning : LogLevel::notice, fmt::format("job {} {}", act.job->id, news));
   timer_.read_nodes_next();
   timer_.poll_by(now.steady);
-  if (!refusal) {
-    services_.log(LogLevel::notice, fmt::format("job {} is {}", act.job->id, deed));
-    return;
-  }
-  services_.log(LogLevel::warning, fmt::format("job {} could not be {}: {}", act.job->id, deed, refusal->message));
+  if (!refusal) return;
   auto record = ledger_.draft(act.job->id, act.job->created);
   record_failure(record, refusal->message);
   LedgerChanges changes;

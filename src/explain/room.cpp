@@ -95,7 +95,7 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
     case Obstacle::partly_reserved:
       return fmt::format("{} the rest kept for others by {}", has, reservation_of(view, finding));
     case Obstacle::outside_reservation: return fmt::format("{} outside the reservation that it asks for", is);
-    case Obstacle::reservation_full: return fmt::format("{} no room left inside its reservation", has);
+    case Obstacle::reservation_full: return fmt::format("{} too little room inside its reservation", has);
     case Obstacle::outside_period: return fmt::format("{} not reserved for it from now until it would end", is);
     case Obstacle::loaded:
       if (finding.subject != resource::procs) return fmt::format("{} too little {} free, as measured", has, subject);
@@ -103,7 +103,7 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
                          finding.origin != nullptr ? cite(*finding.origin) : "the default NODEAVAILABILITYPOLICY");
     case Obstacle::other_user: return fmt::format("{} another user's jobs{}", has, rule);
     case Obstacle::node_limit:
-      return fmt::format("{} reached a limit of {} own{}", has, several ? "their" : "its", rule);
+      return fmt::format("{} no room under a limit of {} own{}", has, several ? "their" : "its", rule);
     case Obstacle::too_small: return fmt::format("{} {} {}", has, too_little, resource_noun(finding.subject));
     case Obstacle::down: return fmt::format("{} down", is);
     case Obstacle::offline: return fmt::format("{} offline", is);
@@ -161,7 +161,8 @@ std::string write_room(const View& view, JobIndex index) {
   const auto& group = groups[census.part];
   auto need = what(group) + where(group, census);
   if (need.ends_with(',')) need.pop_back();
-  if (census.one_per_node && !group.whole_node) need += in_brackets(&view.config().exact_node.origin);
+  if (census.one_per_node && !group.whole_node && view.config().exact_node.value)
+    need += in_brackets(&view.config().exact_node.origin);
   if (!view.config().nodes.multi_node_jobs.value) need += in_brackets(&view.config().nodes.multi_node_jobs.origin);
   const auto opening =
       groups.size() == 1 ? "Needs" : fmt::format("Part {} of its {} needs", census.part + 1, groups.size());

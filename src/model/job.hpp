@@ -84,6 +84,7 @@ struct Job {
   std::int64_t start_count = 0;
   std::optional<std::int64_t> exit_status;  // of its last run; negative if the node could not launch it
   Consumption used;
+  std::optional<Seconds> walltime_used;  // as its first node last reported, without suspensions
   bool rerunnable = true;
   Name gpu_mode;  // passed back to the manager with the start
   std::string comment;

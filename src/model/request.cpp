@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/contains.hpp"
 #include "base/hash.hpp"
 
 namespace lanai {
@@ -15,6 +16,22 @@ Amount Request::total(Name resource) const {
     }
   }
   return sum;
+}
+
+Amount Request::total(Name resource, Amount procs) const {
+  const auto other = at_width(procs);
+  return other ? other->total(resource) : total(resource);
+}
+
+std::optional<Request> Request::at_width(Amount procs) const {
+  if (!contains(wishes->other_widths, procs)) return std::nullopt;
+  auto other = *this;
+  auto& group = other.groups.back();
+  const Amount change = procs - this->procs();
+  group.count += change / group.each.procs();
+  other.single_node = false;
+  if (change == 0 || change % group.each.procs() != 0 || group.count <= 0) return std::nullopt;
+  return other;
 }
 
 Amount Request::node_count() const {

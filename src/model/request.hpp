@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "base/boxed.hpp"
@@ -39,6 +40,10 @@ struct Request {
   Boxed<Wishes> wishes;
 
   [[nodiscard]] Amount total(Name resource) const;
+  // For a job that is given so many processors.
+  [[nodiscard]] Amount total(Name resource, Amount procs) const;
+  // The request as it is at another of its widths. Nullopt if that is none that it can take.
+  [[nodiscard]] std::optional<Request> at_width(Amount procs) const;
   [[nodiscard]] Amount procs() const { return total(resource::procs); }
   // The nodes asked for by number or name; 0 when the request leaves that open.
   [[nodiscard]] Amount node_count() const;

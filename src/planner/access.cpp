@@ -50,6 +50,24 @@ AccessBook::AccessBook(const Machine& machine, const Config& config)
     }
   }
   std::ranges::sort(sizes_);
+  for (std::size_t place = 0; place < machine.reservations().size(); ++place) {
+    if (const auto keys = keys_to(machine.reservations()[place])) {
+      for (const auto key : *keys) opened_by_.emplace(key, place);
+    } else {
+      keyless_.push_back(place);
+    }
+  }
+}
+
+std::vector<std::size_t> AccessBook::might_admit(const Credentials& credentials) const {
+  auto places = keyless_;
+  for (const auto kind : credential_kinds) {
+    for (auto [entry, end] = opened_by_.equal_range(credentials[kind]); entry != end; ++entry)
+      places.push_back(entry->second);
+  }
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
+  return places;
 }
 
 const Access& AccessBook::of(const Terms& terms, const Request& request) {
@@ -81,7 +99,7 @@ const Access& AccessBook::work_out(const Terms& terms, const Request& request) {
   const Visitor visitor{credentials, request.procs(),
                         terms.flags.has(Flag::preemptee) || request.flags.has(Flag::preemptee),
                         access.reservation.empty() ? request.reservation : access.reservation};
-  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
+  for (const auto place : might_admit(credentials)) {
     if (const auto granted = admission(machine_.reservations()[place], visitor))
       access.admitted.push_back({place, *granted});
   }

@@ -58,6 +58,7 @@ class AccessBook {
   };
 
   const Access& work_out(const Terms& terms, const Request& request);
+  [[nodiscard]] std::vector<std::size_t> might_admit(const Credentials& credentials) const;
 
   const Machine& machine_;
   const Config& config_;
@@ -65,6 +66,8 @@ class AccessBook {
   bool looks_at_requests_ = false;
   bool by_user_;
   bool by_class_;
+  std::unordered_multimap<Credential, std::size_t, OwnHash> opened_by_;  // reservations, by their keys
+  std::vector<std::size_t> keyless_;
   std::vector<const Access*> by_terms_;
   std::unordered_map<Key, const Access*, OwnHash> by_key_;
   std::unordered_set<Access, OwnHash> all_;

@@ -61,12 +61,7 @@ std::vector<Request> amend(const Request& request, const Access& access, const I
   }
   std::vector<Request> widths{request};
   for (const auto procs : wishes.other_widths) {
-    auto other = request;
-    auto& group = other.groups.back();
-    const Amount change = procs - request.procs();
-    group.count += change / group.each.procs();
-    other.single_node = false;
-    if (change != 0 && change % group.each.procs() == 0 && group.count > 0) widths.push_back(std::move(other));
+    if (auto other = request.at_width(procs)) widths.push_back(std::move(*other));
   }
   std::ranges::stable_sort(widths, std::greater{}, &Request::procs);
   for (auto& each : widths) each = amended(std::move(each), access, inventory, config);

@@ -1,6 +1,7 @@
 #include "planner/fences.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace lanai {
 namespace {
@@ -126,11 +127,7 @@ Finding Fences::narrow(const Asker& asker, Position node, Window window, std::sp
     auto next = window.end;
     for_each_boundary(node, [&](Instant each) { next = each > spot.at ? std::min(next, each) : next; });
     timeline_.least_free(node, {spot.at, next}, free_);
-    Finding found;
-    lower_for_reservations(spot, found);
-    for (const auto& limit : machine_.policy(node).limits) lower_for_limit(limit, spot, found);
-    if (config_.nodes.access.value == NodeAccess::single_user) lower_for_other_users(spot, found);
-    if (asker.confined_to) lower_to_reservations(spot, found);
+    const auto found = lower_all(spot);
     if (found.obstacle == Obstacle::outside_period || !std::ranges::equal(free_, free, std::greater_equal{}))
       cause = found;
     std::ranges::transform(free, free_, free.begin(), std::ranges::min);
@@ -140,39 +137,81 @@ Finding Fences::narrow(const Asker& asker, Position node, Window window, std::sp
   return cause;
 }
 
+Finding Fences::narrow_for_good(const Asker& asker, Position node, std::span<Amount> free) const {
+  if (!watched_.contains(node)) return {};
+  std::ranges::copy(free, free_.begin());
+  const auto found = lower_all({asker, node, {timeline_.now(), timeline_.now()}, timeline_.now(), true});
+  std::ranges::copy(free_, free.begin());
+  return found;
+}
+
+// Lowers `free_`, and returns the last cause.
+Finding Fences::lower_all(const Spot& spot) const {
+  Finding found;
+  lower_for_reservations(spot, found);
+  if (spot.asker.alone && free_.front() < machine_.procs(spot.node)) free_.front() = 0;
+  for (const auto& limit : machine_.policy(spot.node).limits) lower_for_limit(limit, spot, found);
+  if (config_.nodes.access.value == NodeAccess::single_user && !spot.idle) lower_for_other_users(spot, found);
+  if (spot.asker.confined_to) lower_to_reservations(spot, found);
+  return found;
+}
+
 void Fences::lower(std::size_t resource, Amount to, Finding cause, Finding& found) const {
   if (to >= free_[resource]) return;
   free_[resource] = to;
   found = cause;
 }
 
-// The jobs that a reservation admits use its part of the node first.
-Amount Fences::unused(const Stake& stake, const Spot& spot, std::size_t resource) const {
-  Amount left = stake.amounts[resource];
+bool Fences::lets_in(const Stake& stake, const Spot& spot) const {
+  return admits(*spot.asker.access, stake.place, stake.window.overlap(spot.window));
+}
+
+// What the `counted` stakes have left in all. The jobs that reservations admit use their parts of the node before the
+// rest, and each uses only as much as it has.
+Amount Fences::unused(const Spot& spot, std::size_t resource, const auto& spent_first, const auto& counted) const {
+  const auto& stakes = plots_[spot.node].stakes;
+  left_.clear();
+  for (const auto& stake : stakes) left_.push_back(stake.amounts.empty() ? 0 : stake.amounts[resource]);
   for_each_tenant(spot.node, [&](const Tenant& each) {
+    if (spot.idle || !each.window.contains(spot.at)) return;
     const Window ahead{std::max(each.window.start, timeline_.now()), each.window.end};
-    if (each.window.contains(spot.at) && admits(*each.access, stake.place, stake.window.overlap(ahead)))
-      left -= each.amounts[resource];
+    Amount owed = each.amounts[resource];
+    for (const bool first : {true, false}) {
+      for (std::size_t place = 0; place < stakes.size(); ++place) {
+        const auto& stake = stakes[place];
+        if (spent_first(stake) != first || !stake.window.contains(spot.at) ||
+            !admits(*each.access, stake.place, stake.window.overlap(ahead)))
+          continue;
+        const Amount spent = std::min(owed, left_[place]);
+        left_[place] -= spent;
+        owed -= spent;
+      }
+    }
   });
-  return std::max<Amount>(left, 0);
+  Amount sum = 0;
+  for (std::size_t place = 0; place < stakes.size(); ++place)
+    sum = std::min(sum + (counted(stakes[place]) ? left_[place] : 0), unlimited / 4);
+  return sum;
 }
 
 void Fences::lower_for_reservations(const Spot& spot, Finding& found) const {
-  for (const auto& stake : plots_[spot.node].stakes) {
-    if (!stake.window.contains(spot.at) || admits(*spot.asker.access, stake.place, stake.window.overlap(spot.window)))
-      continue;
-    for (std::size_t resource = 0; resource < stake.amounts.size(); ++resource) {
-      lower(resource, std::max(free_[resource] - unused(stake, spot, resource), std::min<Amount>(free_[resource], 0)),
-            reserved(stake), found);
-    }
+  const auto is_closed = [&](const Stake& stake) {
+    return !stake.amounts.empty() && stake.window.contains(spot.at) && !lets_in(stake, spot) &&
+           (!spot.idle || machine_.reservations()[stake.place].is_permanent());
+  };
+  const auto& stakes = plots_[spot.node].stakes;
+  const auto first = std::ranges::find_if(stakes, is_closed);
+  for (std::size_t resource = 0; first != stakes.end() && resource < free_.size(); ++resource) {
+    const Amount kept = unused(spot, resource, is_closed, is_closed);
+    lower(resource, std::max(free_[resource] - kept, std::min<Amount>(free_[resource], 0)), reserved(*first), found);
   }
 }
 
 // A confined job has only what its reservations have left, of the resources that they name.
 void Fences::lower_to_reservations(const Spot& spot, Finding& found) const {
   const auto is_open = [&](const Stake& stake) {
-    return stake.window.contains(spot.at) && spot.asker.may_be_confined_to(machine_.reservations()[stake.place]) &&
-           admits(*spot.asker.access, stake.place, stake.window.overlap(spot.window));
+    return (spot.idle || stake.window.contains(spot.at)) &&
+           spot.asker.may_be_confined_to(machine_.reservations()[stake.place]) && lets_in(stake, spot);
   };
   const auto& stakes = plots_[spot.node].stakes;
   if (std::ranges::none_of(stakes, is_open)) {
@@ -181,13 +220,11 @@ void Fences::lower_to_reservations(const Spot& spot, Finding& found) const {
     return;
   }
   for (std::size_t resource = 0; resource < free_.size(); ++resource) {
-    Amount most = 0;
-    for (const auto& stake : stakes) {
-      if (!is_open(stake)) continue;
-      most = std::max(
-          most, stake.amounts.empty() || stake.amounts[resource] == 0 ? unlimited : unused(stake, spot, resource));
-    }
-    lower(resource, most, {Obstacle::reservation_full}, found);
+    const auto sets_no_bound = [&](const Stake& stake) {
+      return is_open(stake) && (stake.amounts.empty() || stake.amounts[resource] == 0);
+    };
+    if (std::ranges::none_of(stakes, sets_no_bound))
+      lower(resource, unused(spot, resource, std::not_fn(is_open), is_open), {Obstacle::reservation_full}, found);
   }
 }
 
@@ -205,7 +242,7 @@ void Fences::lower_for_limit(const NodeLimit& limit, const Spot& spot, Finding& 
   } else if (counts_against(limit, access, access)) {
     auto left = static_cast<Amount>(std::min(limit.most.value, double{max_procs_per_job}));
     for_each_tenant(spot.node, [&](const Tenant& each) {
-      if (each.window.contains(spot.at) && counts_against(limit, *each.access, access))
+      if (!spot.idle && each.window.contains(spot.at) && counts_against(limit, *each.access, access))
         left -= limit.in_jobs ? each.jobs : each.amounts.front();
     });
     if (!limit.in_jobs || left <= 0) lower(0, std::max<Amount>(left, 0), cause, found);

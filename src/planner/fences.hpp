@@ -37,6 +37,12 @@ class Fences {
 
   // `free` is the least that the Timeline has in the window. Returns what lowered it, if anything.
   Finding narrow(const Asker& asker, Position node, Window window, std::span<Amount> free) const;
+  // The same for a node with no jobs, by what always holds. `free` is all that it has.
+  Finding narrow_for_good(const Asker& asker, Position node, std::span<Amount> free) const;
+  // How many processors narrow() must leave to one who shares no node. Under limits, it sees to that itself.
+  [[nodiscard]] Amount whole(const Asker& asker, Position node) const {
+    return asker.alone && fenced_.contains(node) && watched_.contains(node) ? 0 : machine_.procs(node);
+  }
   // The next start after `window.start` at which narrow() may answer otherwise for a window of the same length.
   [[nodiscard]] std::optional<Instant> next_change(const Asker& asker, Position node, Window window) const;
   // From when on nothing but the Timeline has a say, for one who is not confined.
@@ -62,13 +68,17 @@ class Fences {
     Position node;
     Window window;
     Instant at;
+    bool idle = false;  // it takes the node to have no jobs, and only its permanent stakes
   };
 
   void stake_out(std::size_t place);
   void for_each_tenant(Position node, const auto& visit) const;
   void for_each_boundary(Position node, const auto& visit) const;
   [[nodiscard]] Finding reserved(const Stake& stake) const;
-  [[nodiscard]] Amount unused(const Stake& stake, const Spot& spot, std::size_t resource) const;
+  [[nodiscard]] bool lets_in(const Stake& stake, const Spot& spot) const;
+  [[nodiscard]] Amount unused(const Spot& spot, std::size_t resource, const auto& spent_first,
+                              const auto& counted) const;
+  Finding lower_all(const Spot& spot) const;
   void lower(std::size_t resource, Amount to, Finding cause, Finding& found) const;
   void lower_for_reservations(const Spot& spot, Finding& found) const;
   void lower_to_reservations(const Spot& spot, Finding& found) const;
@@ -83,6 +93,7 @@ class Fences {
   std::vector<Plot> plots_;  // by Position; empty if no node is fenced or watched
   std::vector<Position> touched_;
   mutable Amounts free_;  // at one Spot
+  mutable Amounts left_;  // of each stake there
 };
 
 }  // namespace lanai

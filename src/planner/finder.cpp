@@ -62,17 +62,18 @@ std::optional<JobReservation> Finder::earliest(const Shape& shape, const Layout&
 }
 
 // A preference decides where, but never when.
-std::optional<JobReservation> Finder::earliest(const Shape& shape, Seconds walltime) {
+std::optional<JobReservation> Finder::earliest(const Shape& shape, Seconds walltime, std::span<const Name> closed) {
   std::optional<JobReservation> best;
   const Layout* best_layout = nullptr;
   for (const auto& layout : shape.layouts) {
-    auto found = layout.decisive ? earliest(shape, layout, layout.duration(walltime)) : std::nullopt;
+    auto found = layout.decisive && !layout.may_touch(closed) ? earliest(shape, layout, layout.duration(walltime))
+                                                              : std::nullopt;
     if (!found || (best && best->start <= found->start)) continue;
     best = std::move(found);
     best_layout = &layout;
   }
   for (const auto* layout = shape.layouts.data(); best && layout != best_layout; ++layout) {
-    if (layout->decisive || layout->request != best_layout->request ||
+    if (layout->decisive || layout->may_touch(closed) || layout->request != best_layout->request ||
         layout->region.speed != best_layout->region.speed)
       continue;
     if (auto found = placer_.place_later(*layout, {best->start, best->start + layout->duration(walltime)},

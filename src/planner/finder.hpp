@@ -26,7 +26,8 @@ class Finder {
   // `shunned` nodes come last.
   [[nodiscard]] std::optional<Allocation> place_now(const Shape& shape, Seconds walltime, std::span<const Name> shunned,
                                                     const Permission& permits);
-  [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, Seconds walltime);
+  [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, Seconds walltime,
+                                                       std::span<const Name> closed = {});
 
  private:
   [[nodiscard]] Instant now() const { return occupancy_.timeline().now(); }

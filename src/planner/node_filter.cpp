@@ -5,6 +5,7 @@
 #include "base/contains.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "policy/grants.hpp"
 
 namespace lanai {
 namespace {
@@ -24,6 +25,9 @@ NodeSet named(const std::vector<Name>& hosts, const Machine& machine) {
   return nodes;
 }
 
+// Time plays no part in it. The others are for the Fences.
+bool is_wall(const Reservation& reservation) { return reservation.is_permanent() && reservation.is_whole(); }
+
 Name as_one(const std::vector<Name>& names) {
   std::vector<std::string> words;
   std::ranges::transform(names, std::back_inserter(words), &Name::str);
@@ -41,7 +45,7 @@ std::vector<Name> usable_partitions(const Request& request, const Access& access
 
 NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
                        const Machine& machine, const Config& config)
-    : asker{&access},
+    : asker{.access = &access, .alone = !group.whole_node && is_exclusive(request, access.flags, config)},
       region{its_region},
       host{group.host.empty() ? std::nullopt : machine.find(group.host)},
       features{group.features},
@@ -72,13 +76,43 @@ std::size_t NodeSieve::QuestionHash::operator()(const Question& question) const 
   return seed;
 }
 
+NodeSieve::NodeSieve(const Machine& machine, const Config& config) : machine_{machine}, config_{config} {
+  const auto& reservations = machine.reservations();
+  NodeSet twice;
+  for (std::size_t place = 0; place < reservations.size(); ++place) {
+    if (!is_wall(reservations[place])) continue;
+    machine.reserved(place).for_each(NodeSet::unmasked,
+                                     [&](Position node) { (walled_.contains(node) ? twice : walled_).insert(node); });
+  }
+  for (std::size_t place = 0; place < reservations.size(); ++place) {
+    if (is_wall(reservations[place]) && twice.count_among(machine.reserved(place)) > 0) overlapping_.push_back(place);
+  }
+}
+
+// Most jobs are admitted to few reservations, so it begins with them all.
+NodeSet NodeSieve::walled_off_from(const Access& access) const {
+  auto nodes = walled_;
+  for (const auto& entry : access.admitted) {
+    if (is_wall(machine_.reservations()[entry.reservation])) nodes.erase(machine_.reserved(entry.reservation));
+  }
+  for (const auto place : overlapping_) {
+    if (access.to(place) == nullptr) nodes.insert(machine_.reserved(place));
+  }
+  return nodes;
+}
+
 const Selection& NodeSieve::select(NodeFilter wanted) {
   const auto [entry, is_new] = selections_.try_emplace(std::move(wanted));
   auto& [filter, selection] = *entry;
   if (!is_new) return selection;
   selection.filter = &filter;
   selection.nodes = candidates(filter);
-  for (const auto& each : bars(filter)) selection.nodes.erase(*each.nodes);
+  std::vector<Bar> all;
+  bar_by_place(filter, all);
+  bar_by_kind(filter, all);
+  if (const auto& asker = filter.asker; asker.confined_to) all.push_back(bar_by_confinement(asker, *asker.confined_to));
+  for (const auto& each : all) selection.nodes.erase(*each.nodes);
+  selection.nodes.erase(walled_off_from(*filter.asker.access));
   selection.size = selection.nodes.count_among(machine_.all());
   selection.size_in_service = selection.nodes.count_among(machine_.in_service());
   selection.lacks_reservation = filter.asker.confined_to && reservations_open_to(filter.asker).empty();
@@ -105,7 +139,12 @@ std::vector<Bar> NodeSieve::bars(const NodeFilter& filter) {
   bar_by_place(filter, all);
   bar_by_kind(filter, all);
   std::ranges::stable_sort(all, {}, [](const Bar& each) { return each.finding.obstacle; });
-  bar_by_reservations(filter.asker, all);
+  const auto& asker = filter.asker;
+  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
+    if (const auto& each = machine_.reservations()[place]; is_wall(each) && asker.access->to(place) == nullptr)
+      all.push_back({{Obstacle::standing_reservation, each.rules.name, &each.rules.origin}, &machine_.reserved(place)});
+  }
+  if (asker.confined_to) all.push_back(bar_by_confinement(asker, *asker.confined_to));
   return all;
 }
 
@@ -159,25 +198,12 @@ void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
   }
 }
 
-// Only as far as time plays no part. The rest is for the Fences.
-void NodeSieve::bar_by_reservations(const Asker& asker, std::vector<Bar>& all) {
-  const auto& reservations = machine_.reservations();
-  auto admitted = asker.access->admitted.begin();
-  for (std::size_t place = 0; place < reservations.size(); ++place) {
-    const auto& each = reservations[place];
-    if (admitted != asker.access->admitted.end() && admitted->reservation == place) {
-      ++admitted;
-    } else if (each.is_permanent() && each.is_whole()) {
-      all.push_back({{Obstacle::standing_reservation, each.rules.name, &each.rules.origin}, &machine_.reserved(place)});
-    }
-  }
-  if (!asker.confined_to) return;
+Bar NodeSieve::bar_by_confinement(const Asker& asker, Name reservation) {
   const auto places = reservations_open_to(asker);
-  all.push_back(bar({Obstacle::outside_reservation, *asker.confined_to}, reinterpret_cast<std::uintptr_t>(asker.access),
-                    [&](Position node) {
-                      return std::ranges::none_of(
-                          places, [&](std::size_t place) { return machine_.reserved(place).contains(node); });
-                    }));
+  const auto is_outside = [&](Position node) {
+    return std::ranges::none_of(places, [&](std::size_t place) { return machine_.reserved(place).contains(node); });
+  };
+  return bar({Obstacle::outside_reservation, reservation}, reinterpret_cast<std::uintptr_t>(asker.access), is_outside);
 }
 
 std::vector<std::size_t> NodeSieve::reservations_open_to(const Asker& asker) const {

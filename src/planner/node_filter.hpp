@@ -17,6 +17,7 @@ namespace lanai {
 struct Asker {
   const Access* access = nullptr;
   std::optional<Name> confined_to;  // a reservation; empty for any
+  bool alone = false;               // it shares no node, though it may not use all of one
 
   [[nodiscard]] bool may_be_confined_to(const Reservation& reservation) const {
     return confined_to && (confined_to->empty() || reservation.answers_to(*confined_to));
@@ -75,7 +76,7 @@ struct Bar {
 // Puts each question to the nodes once, however many filters ask it. What it returns lives as long as it does.
 class NodeSieve {
  public:
-  NodeSieve(const Machine& machine, const Config& config) : machine_{machine}, config_{config} {}
+  NodeSieve(const Machine& machine, const Config& config);
 
   const Selection& select(NodeFilter wanted);
   // The filter's host, or else every node; and, in the order of Obstacle, what turns some of those away.
@@ -91,11 +92,14 @@ class NodeSieve {
   Bar bar(Finding finding, std::size_t variant, const auto& fails);
   void bar_by_place(const NodeFilter& filter, std::vector<Bar>& all);
   void bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all);
-  void bar_by_reservations(const Asker& asker, std::vector<Bar>& all);
+  Bar bar_by_confinement(const Asker& asker, Name reservation);
+  [[nodiscard]] NodeSet walled_off_from(const Access& access) const;
   [[nodiscard]] std::vector<std::size_t> reservations_open_to(const Asker& asker) const;
 
   const Machine& machine_;
   const Config& config_;
+  NodeSet walled_;                        // by any reservation that has whole nodes for ever
+  std::vector<std::size_t> overlapping_;  // such reservations, if some of their nodes are another's too
   std::unordered_map<Question, NodeSet, QuestionHash> answers_;
   std::unordered_map<NodeFilter, Selection, OwnHash> selections_;
 };

@@ -165,14 +165,17 @@ bool Placer::is_last_resort(const Search& search, Position node, bool spares_idl
 }
 
 Amount Placer::room(const Search& search, const Part& part, Position node) {
-  Amount procs = machine_.procs(node);
+  const auto& asker = part.selection->filter->asker;
+  const auto& fences = occupancy_.fences();
+  Amount procs = fences.whole(asker, node);
   const auto use = used_.empty() ? std::uint8_t{unused} : used_[node];
   if (search.window) {
-    occupancy_.free_for(part.selection->filter->asker, node, *search.window, free_);
-  } else if (use == unused) {
+    occupancy_.free_for(asker, node, *search.window, free_);
+  } else if (use == unused && !fences.watched().contains(node)) {
     return part.tasks_within(machine_.capacity(node), procs);
   } else {
     std::ranges::copy(machine_.capacity(node), free_.begin());
+    fences.narrow_for_good(asker, node, free_);
   }
   if (use != unused) {
     // A job may name a host twice, even where its parts otherwise get nodes of their own.

@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/contains.hpp"
 #include "base/prefetch.hpp"
 #include "policy/interventions.hpp"
 
@@ -129,9 +128,8 @@ std::optional<Allocation> Planner::place_now(JobIndex job, std::span<const Name>
   const auto& entry = *entries_[job];
   const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
   auto allocation = workspace_.finder.place_now(*entry.shape, entry.walltime, failed_on, [&](const Layout& layout) {
-    const auto partition = layout.region.partition;
-    if (partition.empty() ? !closed.empty() : contains(closed, partition)) return false;
-    const Demand wider{layout.request, layout.procs, entry.walltime};
+    if (layout.may_touch(closed)) return false;
+    const Demand wider{&entry.job->request, layout.procs, entry.walltime};
     return layout.request == entry.shape->layouts.back().request ||
            (!check_size(job, layout.procs, entry.walltime) &&
             usage_.broken_by(entry.terms->limits.running, wider, LimitLevel::soft) == nullptr);
@@ -178,14 +176,14 @@ void Planner::undo_start() {
   unbook(job, start.allocation, now());
 }
 
-bool Planner::reserve(JobIndex job) {
+bool Planner::reserve_earliest(JobIndex job, std::span<const Name> closed) {
   auto& known = workspace_.experience[entry(job).shape->id];
   if (std::exchange(known.hopeless_at_gains, timeline_.gains()) != timeline_.gains()) known.hopeless = Seconds::max();
   auto earliest = entry(job).walltime < known.hopeless
-                      ? workspace_.finder.earliest(*entry(job).shape, entry(job).walltime)
+                      ? workspace_.finder.earliest(*entry(job).shape, entry(job).walltime, closed)
                       : std::nullopt;
   if (!earliest || earliest->start >= now() + forever) {
-    known.hopeless = std::min(known.hopeless, entry(job).walltime);
+    if (closed.empty()) known.hopeless = std::min(known.hopeless, entry(job).walltime);
     note(job, NoRoom{NoRoom::Cause::unforeseeable});
     return false;
   }
@@ -198,9 +196,10 @@ void Planner::reserve(JobIndex job, JobReservation reservation) {
   note(job, Reserved{reservation.start, std::move(reservation.allocation)});
 }
 
-void Planner::cancel_reservation(JobIndex job) {
-  const auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
+JobReservation Planner::cancel_reservation(JobIndex job) {
+  auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
   unbook(job, reserved.allocation, reserved.start);
+  return {reserved.start, std::move(reserved.allocation)};
 }
 
 void Planner::await_victims(JobIndex job, Preempts preempts) {

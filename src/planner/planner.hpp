@@ -55,10 +55,10 @@ class Planner {
   bool try_start(JobIndex job, bool backfilled, std::span<const Name> closed = {});
   // Takes back the latest start.
   void undo_start();
-  // At the earliest time that it fits; false if there is none.
-  bool reserve(JobIndex job);
+  // At the earliest time that it fits outside the `closed` partitions; false if there is none.
+  bool reserve_earliest(JobIndex job, std::span<const Name> closed);
   void reserve(JobIndex job, JobReservation reservation);
-  void cancel_reservation(JobIndex job);
+  JobReservation cancel_reservation(JobIndex job);
   // Keeps the nodes for it from now on.
   void await_victims(JobIndex job, Preempts preempts);
   // Its reservation is due, but starting would break a soft limit.

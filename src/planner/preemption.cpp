@@ -16,6 +16,13 @@ bool is_on_any_of(const Allocation& allocation, const NodeSet& nodes, const Mach
   });
 }
 
+// Null unless the last that was done to the job came of a preemption.
+const Intervention* preemption_of(const JobEntry& entry) {
+  if (!entry.stored) return nullptr;
+  const auto& last = entry.stored->intervention;
+  return last && last->cause == Intervention::Cause::preemption ? &*last : nullptr;
+}
+
 bool is_owner(const JobEntry& entry, const Reservation& reservation) {
   return reservation.rules.owner && entry.terms->credentials.include(*reservation.rules.owner);
 }
@@ -77,11 +84,16 @@ std::optional<Act> Preemption::leaves_by(JobIndex victim) const {
   return stored->intervention->act;
 }
 
-// A job never preempts the one that preempted it, or the two would take turns for ever.
+// So that no jobs take turns for ever, one that has been preempted spares the job that did it, and any other that has
+// been preempted too and could strike back.
 bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
   const auto& entry = planner_.entry(victim);
   if (entry.state != JobState::running || (entry.stored && !may_intervene(*entry.stored, planner_.now()))) return false;
-  if (const auto& own = planner_.draft(job)->intervention; own && own->subject == entry.job->id) return false;
+  if (const auto* own = preemption_of(planner_.entry(job))) {
+    const bool could_preempt =
+        is_preemptor(victim) || planner_.config().backfill.policy.value == BackfillPolicy::preempt;
+    if (own->subject == entry.job->id || (could_preempt && preemption_of(entry) != nullptr)) return false;
+  }
   return planner_.config().preemption.value != Act::requeue || entry.job->rerunnable ||
          entry.flags.has(Flag::restartable);
 }

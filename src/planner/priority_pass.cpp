@@ -27,8 +27,20 @@ std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const 
   if (!config.makes_reservations()) return depth;
   if (config.threshold.value != Threshold::none && is_under_threshold(job)) return threshold;
   const auto bucket = entry.terms->bucket;
-  if (!bucket || reserved_[*bucket] >= config.buckets[*bucket].depth.value) return depth;
+  if (!bucket || config.buckets[*bucket].depth.value == 0) return depth;
+  const auto& full = buckets_[*bucket].full;
+  const auto has_depth = [&](const Layout& layout) { return layout.decisive && !layout.may_touch(full); };
+  if (full.size() == planner_.ground().machine.inventory().partitions().size() ||
+      std::ranges::none_of(entry.shape->layouts, has_depth))
+    return depth;
   return std::nullopt;
+}
+
+// The partitions in which the job's bucket has no depth left.
+std::span<const Name> PriorityPass::full_for(JobIndex job) const {
+  const auto& entry = planner_.entry(job);
+  const auto bucket = entry.terms->bucket;
+  return bucket && !entry.flags.has(Flag::always_reserved) ? buckets_[*bucket].full : std::span<const Name>{};
 }
 
 bool PriorityPass::is_under_threshold(JobIndex job) const {
@@ -41,18 +53,27 @@ bool PriorityPass::is_under_threshold(JobIndex job) const {
          static_cast<double>(config.threshold_value);
 }
 
+// For a job that has one.
 void PriorityPass::count_reservation(JobIndex job, std::int64_t change) {
   const auto& entry = planner_.entry(job);
   all_reserved_ += change;
-  if (const auto bucket = entry.terms->bucket; bucket && !entry.flags.has(Flag::always_reserved))
-    reserved_[*bucket] += change;
+  const auto bucket = entry.terms->bucket;
+  if (!bucket || entry.flags.has(Flag::always_reserved)) return;
+  const auto& inventory = planner_.ground().machine.inventory();
+  const auto& allocation = std::get<Reserved>(planner_.decision(job).verdict).allocation;
+  const auto node = allocation.empty() ? std::nullopt : inventory.nodes().find(allocation.front().node);
+  const auto partition = node ? inventory.partition(*node) : inventory.partitions().front();
+  auto& [reservations, full] = buckets_[*bucket];
+  std::erase(full, partition);
+  if ((reservations[partition] += change) >= planner_.config().buckets[*bucket].depth.value) full.push_back(partition);
 }
 
-// All reservations are booked as they were, then each in turn moves to the earliest time that the others leave it, so
-// none is delayed by another.
+void PriorityPass::try_reserve(JobIndex job) {
+  if (planner_.reserve_earliest(job, full_for(job))) count_reservation(job, 1);
+}
+
 void PriorityPass::keep_promises(const JobQueue& queue) {
   book_resumptions_under_way(planner_);
-  JobQueue holders;
   for (const auto job : planner_.config().reservation_policy.value == ReservationPolicy::highest
                             ? std::span{queue}
                             : std::span<const JobIndex>{}) {
@@ -60,30 +81,44 @@ void PriorityPass::keep_promises(const JobQueue& queue) {
     if (earlier == nullptr || why_not_reserved(job)) continue;
     planner_.reserve(job, *earlier);
     count_reservation(job, 1);
-    holders.push_back(job);
+    holders_.push_back(job);
   }
   preemption_.honour_claims(queue);
-  for (const auto job : holders) renew(job);
+}
+
+// Suspended jobs go before reservations. Then each holder in turn moves to the earliest time that the others leave it,
+// so none is delayed by another.
+void PriorityPass::resume_and_renew() {
+  std::erase_if(holders_, [&](JobIndex job) { return !is<Reserved>(planner_.decision(job).verdict); });
+  std::vector<JobReservation> held;
+  held.reserve(holders_.size());
+  for (const auto job : holders_) held.push_back(planner_.cancel_reservation(job));
+  resume_suspended(planner_);
+  for (std::size_t place = 0; place < held.size(); ++place) planner_.reserve(holders_[place], std::move(held[place]));
+  for (const auto job : holders_) renew(job);
 }
 
 void PriorityPass::renew(JobIndex job) {
+  count_reservation(job, -1);
   planner_.cancel_reservation(job);
   const bool over_limit = planner_.is_over_limit(job, LimitLevel::soft);
   if (planner_.fits_now(job)) {
     over_limit ? planner_.defer_for_limit(job) : void(planner_.try_start(job, false));
-  } else if ((over_limit || !preemption_.try_preempt(job, false, {})) && planner_.is_open(job) &&
-             planner_.reserve(job)) {
-    return;
+  } else if ((over_limit || !preemption_.try_preempt(job, false, {})) && planner_.is_open(job)) {
+    try_reserve(job);
   }
-  count_reservation(job, -1);
 }
 
-// Suspended jobs resume before any other but a preemptor that leads the queue, which would only suspend them again.
+// Preemptors that lead the queue go before suspended jobs, which they would only suspend again.
 void PriorityPass::start_or_reserve(const JobQueue& queue) {
   const auto others = std::ranges::find_if_not(queue, [&](JobIndex job) { return preemption_.is_preemptor(job); });
-  std::for_each(queue.begin(), others, [&](JobIndex job) { take_turn(job); });
-  resume_suspended(planner_);
-  std::for_each(others, queue.end(), [&](JobIndex job) { take_turn(job); });
+  for (const auto job : std::span{queue.begin(), others})
+    is<Reserved>(planner_.decision(job).verdict) ? renew(job) : take_turn(job);
+  resume_and_renew();
+  for (const auto job : std::span{others, queue.end()}) {
+    if (planner_.entry(job).flags.has(Flag::always_reserved)) take_turn(job);
+  }
+  for (const auto job : std::span{others, queue.end()}) take_turn(job);
 }
 
 void PriorityPass::take_turn(JobIndex job) {
@@ -108,8 +143,8 @@ void PriorityPass::take_turn(JobIndex job) {
     return;
   if (refusal) {
     close_partitions_of(job);
-  } else if (planner_.reserve(job)) {
-    count_reservation(job, 1);
+  } else {
+    try_reserve(job);
   }
 }
 

@@ -11,7 +11,7 @@ namespace lanai {
 class PriorityPass {
  public:
   explicit PriorityPass(Planner& planner)
-      : planner_{planner}, preemption_{planner}, reserved_(planner.config().buckets.size()) {}
+      : planner_{planner}, preemption_{planner}, buckets_(planner.config().buckets.size()) {}
 
   // What earlier passes promised comes first: the room that is being made for a preemptor, and under RESERVATIONPOLICY
   // HIGHEST, reservations.
@@ -21,17 +21,27 @@ class PriorityPass {
   void start_or_reserve(const JobQueue& queue);
 
  private:
+  // Its depth counts in each partition.
+  struct Filling {
+    std::unordered_map<Name, std::int64_t> reservations;
+    std::vector<Name> full;
+  };
+
+  [[nodiscard]] std::span<const Name> full_for(JobIndex job) const;
   [[nodiscard]] std::optional<NoRoom::Cause> why_not_reserved(JobIndex job) const;
   [[nodiscard]] bool is_under_threshold(JobIndex job) const;
   [[nodiscard]] std::optional<JobIndex> leader_of(JobIndex job) const;
   void count_reservation(JobIndex job, std::int64_t change);
+  void try_reserve(JobIndex job);
+  void resume_and_renew();
   void renew(JobIndex job);
   void take_turn(JobIndex job);
   void close_partitions_of(JobIndex job);
 
   Planner& planner_;
   Preemption preemption_;
-  std::vector<std::int64_t> reserved_;  // in each bucket
+  std::vector<Filling> buckets_;
+  JobQueue holders_;  // of reservations from the last pass
   std::int64_t all_reserved_ = 0;
   std::vector<Name> closed_;  // partitions
   JobQueue leaders_;          // the job that closed each

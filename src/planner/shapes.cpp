@@ -1,6 +1,7 @@
 #include "planner/shapes.hpp"
 
-#include "base/contains.hpp"
+#include <utility>
+
 #include "planner/amendment.hpp"
 
 namespace lanai {
@@ -92,11 +93,15 @@ void ShapeCatalogue::add_set(Layout pattern, const Access& access, Shape& shape)
 void ShapeCatalogue::add_layout(Layout layout, const Access& access, Shape& shape) {
   const auto& request = *layout.request;
   const bool exclusive = is_exclusive(request, access.flags, config_);
+  // As in Maui, nodes=2:ppn=4 means two nodes. Sets share nodes only where there are fewer nodes than sets.
+  const bool has_enough_nodes = std::cmp_less_equal(request.node_count(), machine_.nodes().size());
   for (const auto& group : request.groups) {
     const auto& selection = sieve_.select({request, group, access, layout.region, machine_, config_});
-    const bool one_each = group.whole_node || (group.by_node && config_.exact_node.value && !selection.filter->host);
+    const bool spread = group.by_node && !selection.filter->host &&
+                        (config_.exact_node.value || (group.each.procs() > 1 && has_enough_nodes));
+    const bool one_each = group.whole_node || spread;
     const Amount most = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
-    const bool led_apart = group.max_per_node == 1 && request.groups.front().leads;
+    const bool led_apart = (group.max_per_node == 1 || spread) && request.groups.front().leads;
     layout.parts.push_back({.group = &group,
                             .selection = &selection,
                             .need = machine_.amounts_of(group.each),

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/contains.hpp"
 #include "planner/node_filter.hpp"
 
 namespace lanai {
@@ -47,6 +48,9 @@ struct Layout {
   std::uint32_t rank = 0;  // layouts of one rank differ only in their node set
   bool decisive = true;    // else wherever it fits, a decisive one does too
 
+  [[nodiscard]] bool may_touch(std::span<const Name> partitions) const {
+    return region.partition.empty() ? !partitions.empty() : contains(partitions, region.partition);
+  }
   [[nodiscard]] Seconds duration(Seconds walltime) const {
     return region.speed != nullptr ? scaled(walltime, region.speed->speed) : walltime;
   }

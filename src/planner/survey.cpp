@@ -287,7 +287,7 @@ Census Survey::count(JobIndex job, const Layout& layout, std::size_t place) {
       finding = {finding.obstacle};
     census.room_now += nodes * tasks;
     if (census.room_ever < part.count && machine_.in_service().contains(node)) {
-      census.room_ever += nodes * part.tasks_within(machine_.capacity(node), machine_.procs(node));
+      census.room_ever += nodes * examine_idle(part, node).tasks;
     }
     auto row = std::ranges::find(census.rows, finding, &Census::Row::finding);
     if (row == census.rows.end()) row = census.rows.insert(row, {.finding = finding});
@@ -298,6 +298,13 @@ Census Survey::count(JobIndex job, const Layout& layout, std::size_t place) {
   }
   std::ranges::stable_sort(census.rows, {}, [](const Census::Row& row) { return row.finding.obstacle; });
   return census;
+}
+
+NodeReport Survey::examine_idle(const Part& part, Position node) {
+  const auto& asker = part.selection->filter->asker;
+  std::ranges::copy(machine_.capacity(node), free_.begin());
+  const auto fence = occupancy_.fences().narrow_for_good(asker, node, free_);
+  return {machine_.index_of(node), fence, part.tasks_within(free_, occupancy_.fences().whole(asker, node))};
 }
 
 // For a node of the right kind.
@@ -311,11 +318,14 @@ NodeReport Survey::examine(const Part& part, Position node, Seconds walltime) {
     if (!unknown) return {index, {Obstacle::too_small, lack}};
   }
   if (!data.in_service()) return {index, {data.state == NodeState::down ? Obstacle::down : Obstacle::offline}};
+  if (const auto idle = examine_idle(part, node); idle.tasks == 0) return idle;
   if (is_avoided(data)) return {index, {Obstacle::avoided}};
   if (data.state == NodeState::overloaded) return {index, {Obstacle::overloaded}};
   const Window window{plan_.now, plan_.now + walltime};
-  const auto fence = occupancy_.free_for(part.selection->filter->asker, node, window, free_);
-  if (const auto tasks = part.tasks_within(free_, procs); tasks > 0) return {index, {}, tasks};
+  const auto& asker = part.selection->filter->asker;
+  const auto fence = occupancy_.free_for(asker, node, window, free_);
+  if (const auto tasks = part.tasks_within(free_, occupancy_.fences().whole(asker, node)); tasks > 0)
+    return {index, {}, tasks};
   if (fence.obstacle == Obstacle::reserved || fence.obstacle == Obstacle::outside_period) return {index, fence};
   occupancy_.timeline().least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
   if (part.tasks_within(free_, procs) == 0) return {index, why_busy(part, node)};

@@ -103,6 +103,7 @@ class Survey {
   Seconds asked_walltime(JobIndex job);
   void book_plan(JobIndex index);
   auto without_own_reservation(JobIndex job, const auto& look);
+  NodeReport examine_idle(const Part& part, Position node);
   NodeReport examine(const Part& part, Position node, Seconds walltime);
   [[nodiscard]] bool is_avoided(const Node& node) const;
   [[nodiscard]] Name scarce(const Part& part, std::span<const Amount> available) const;

@@ -66,7 +66,7 @@ Instant Sweep::surely_fits(const Layout& layout, std::size_t place, Position nod
   const auto& asker = part.selection->filter->asker;
   if (part.count == 1) {
     occupancy_.free_for(asker, node, opening, free_);
-    if (part.tasks_within(free_, machine_.procs(node)) > 0) return opening.start;
+    if (part.tasks_within(free_, occupancy_.fences().whole(asker, node)) > 0) return opening.start;
   }
   return asker.confined_to ? Instant::max() : std::max(empty, occupancy_.fences().ends(node));
 }
@@ -76,7 +76,7 @@ bool Sweep::advance(Event& event, const Layout& layout, Seconds duration) {
   const Window window{event.at, event.at + duration};
   const auto& asker = layout.parts[event.part].selection->filter->asker;
   occupancy_.free_for(asker, event.node, window, free_);
-  const Amount room = layout.parts[event.part].tasks_within(free_, machine_.procs(event.node));
+  const Amount room = layout.parts[event.part].tasks_within(free_, occupancy_.fences().whole(asker, event.node));
   lacking_[event.part] -= room - std::exchange(event.room, room);
   if (room > 0) met_.insert(event.node);
   auto next = room > 0 ? std::optional{event.at} : first_opening(layout, event.part, event.node, window);

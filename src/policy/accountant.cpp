@@ -20,7 +20,7 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
           .started = job.started.value_or(now),
           .walltime = job.walltime.value_or(unlimited_walltime),
           .procs = job.procs(),
-          .memory = job.request.total(resource::memory)};
+          .memory = job.request.total(resource::memory, job.procs())};
   const bool exclusive = is_exclusive(job.request, flags_of(config, run.credentials), config);
   double speeds = 0;
   for (const auto& share : job.allocation) {
@@ -91,8 +91,12 @@ class Audit {
     const auto from = known != nullptr ? accounts_.until : std::max(run.started, accounts_.last_end);
     charge(run, {from, now_}, job.used);
     run.suspended = job.state == JobState::suspended;
-    if (config_.fairshare.measure == UsageMeasure::utilised_procs || !config_.programs.feedback.empty())
+    if (config_.fairshare.measure != UsageMeasure::utilised_procs && config_.programs.feedback.empty()) {
+      run.used = {};
+    } else if (job.used.cpu_time >= run.used.cpu_time) {
       run.used = job.used;
+      if (!run.used.cpu_time && from <= run.started) run.used.cpu_time = Seconds{0};
+    }
     if (known == nullptr || run != *known) changes_.runs.emplace_back(job.id, run);
   }
 
@@ -123,7 +127,9 @@ class Audit {
     if (fairshare.measure == UsageMeasure::utilised_procs) {
       time.start = std::min(time.start, time.end - Seconds{1});
       const auto more = used.cpu_time.value_or(Seconds{}) - run.used.cpu_time.value_or(Seconds{});
-      rate = std::chrono::duration<double>{more} / time.length();
+      // Without an earlier reading, the processor time is spread over the whole run.
+      const auto since = run.used.cpu_time ? time.start : std::min(run.started, time.start);
+      rate = std::chrono::duration<double>{more} / (time.end - since);
     }
     if (fairshare.by_speed) rate *= run.speed;
     time.start = std::max(time.start, now_ - (fairshare.depth * fairshare.interval));

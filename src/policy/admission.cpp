@@ -52,4 +52,14 @@ std::optional<Admission> admission(const Reservation& reservation, const Visitor
   return granted;
 }
 
+std::optional<std::vector<Credential>> keys_to(const Reservation& reservation) {
+  std::vector<Credential> keys;
+  for (const auto& entry : reservation.rules.access) {
+    if (entry.rule == AccessEntry::Rule::refuses) continue;
+    if (entry.test != AccessEntry::Test::credential || entry.credential.name == everyone) return std::nullopt;
+    keys.push_back(entry.credential);
+  }
+  return keys.empty() ? std::nullopt : std::optional{std::move(keys)};
+}
+
 }  // namespace lanai

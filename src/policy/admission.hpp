@@ -23,5 +23,7 @@ struct Admission {
 };
 
 std::optional<Admission> admission(const Reservation& reservation, const Visitor& visitor);
+// Those of which a job must have one to be admitted. Nullopt if it could get in otherwise.
+std::optional<std::vector<Credential>> keys_to(const Reservation& reservation);
 
 }  // namespace lanai

@@ -15,7 +15,7 @@ constexpr Amount spare_parts_of_processor = parts_of_equivalent / 2;
 // The request and the measurement, if the job is above the first. Processors are in hundredths.
 std::optional<std::pair<Amount, Amount>> excess(const Job& job, Name resource, Seconds run) {
   if (resource != resource::procs) {
-    const Amount asked = job.request.total(resource);
+    const Amount asked = job.request.total(resource, job.procs());
     return asked > 0 && job.used.size(resource) > asked ? std::optional{std::pair{asked, job.used.size(resource)}}
                                                         : std::nullopt;
   }
@@ -52,7 +52,10 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Terms
                                                      const JobRecord& record) const {
   const auto* own = config_.credentials.find(terms.credentials[CredentialKind::queue], &CredentialPolicy::overrun);
   const auto& [grace, origin] = own != nullptr ? *own : config_.enforcement.overrun;
-  const auto run = time_run(job, &record, now_);
+  // The job's node knows of suspensions that the scheduler did not see. But one that is down counts no further.
+  auto run = time_run(job, &record, now_);
+  const auto first = job.allocation.empty() ? std::nullopt : cluster_.nodes().find(job.allocation.front().node);
+  if (first && cluster_.nodes()[*first].state != NodeState::down) run = std::min(run, job.walltime_used.value_or(run));
   if (run <= walltime + grace || !(job.walltime || terms.default_is_enforced)) return std::nullopt;
   return Intervention{.act = Act::cancel,
                       .cause = Intervention::Cause::walltime,

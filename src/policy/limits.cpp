@@ -35,6 +35,11 @@ void for_each_rule(const Config& config, Credential who, const Credentials& gran
   }
 }
 
+Amount nodes_named(const Demand& demand) {
+  const auto resized = demand.request->at_width(demand.procs);
+  return (resized ? *resized : *demand.request).node_count();
+}
+
 std::vector<Bound> system_bounds(const Config& config, const CredentialPolicy& qos) {
   std::vector<Bound> bounds;
   const auto add = [&](Quantity what, const Sourced<Amount>& limit) {
@@ -113,7 +118,8 @@ std::size_t Usage::add(const Meter& meter, const Sourced<Limit>& limit, Limits& 
 }
 
 Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
-  const auto& request = *demand.request;
+  const auto resized = demand.request->at_width(demand.procs);
+  const auto& request = resized ? *resized : *demand.request;
   Amount amount = demand.time.count();
   if (measure.what == Quantity::nodes) amount = request.fixed_node_count(config_.exact_node.value);
   if (measure.what == Quantity::proc_seconds) {
@@ -145,7 +151,7 @@ std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, const
 // A job that names its number of nodes is held to that, even where it would be packed onto fewer.
 std::optional<OverBound> Usage::check(std::span<const Bound> bounds, const Demand& demand) const {
   for (const auto& [measure, limit] : bounds) {
-    const Amount wanted = measure.what == Quantity::nodes ? demand.request->node_count() : amount(measure, demand);
+    const Amount wanted = measure.what == Quantity::nodes ? nodes_named(demand) : amount(measure, demand);
     if (wanted > limit.value) return OverBound{measure, wanted, limit.value, limit.origin};
   }
   return std::nullopt;

@@ -87,9 +87,11 @@ class Settlement {
   }
 
  private:
-  // A server that has lost its jobs for a while must not cost them their holds.
+  // A server that has lost its jobs for a while must not cost them their holds, or their resumption.
   bool review_missing(RecordDraft& draft) {
-    if ((draft->start || draft->intervention) && !draft->held()) return false;
+    const auto& last = draft->intervention;
+    const bool suspended = draft->suspension != Pause{} || (last && last->act == Act::suspend);
+    if ((draft->start || last) && !draft->held() && !suspended) return false;
     auto& record = draft.edit();
     record.start.reset();
     record.reservation.reset();

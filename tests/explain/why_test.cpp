@@ -27,7 +27,7 @@ TEST(Why, CountsTheNodesByWhatEachHasAgainstTheJob) {
   const auto job = site.submit("nodes=2:ppn=4:fast");
   site.pass();
   EXPECT_THAT(site.why(job),
-              StartsWith("Needs 8 processors (2 sets of 4) on nodes with feature fast; only 4 of them can be had now. "
+              StartsWith("Needs 8 processors (2 sets of 4) on separate nodes with feature fast; only 4 of them can be had now. "
                          "Of 5 nodes: 2 lack feature fast; 1 is offline (node3); 1 has too few free "
                          "processors (node1); 1 has room (node2). Reserved for "));
   EXPECT_THAT(site.report(job).node_findings,

@@ -104,10 +104,10 @@ TEST(NodeLimits, EachKeepsAJobOff) {
                                           {"MAXJOB=3", "node3:2"},
                                           {"MAXPROC=3", "in 1:00:00"},
                                           {"MAXJOBPERUSER=1", "node3:2"},
-                                          {"MAXPROCPERUSER=1", "idle"},
+                                          {"MAXPROCPERUSER=1", "deferred"},
                                           {"MAXPROC[CLASS:batch]=3", "in 1:00:00"},
                                           {"MAXPROC[CLASS:other]=3", "node3:2"},
-                                          {"MAXPEPERJOB=20%", "idle"},
+                                          {"MAXPEPERJOB=20%", "deferred"},
                                           {"MAXLOAD=2", "in 00:01:00"},
                                           {"MAXLOAD=3\nNODELOADPOLICY ADJUSTPROCS", "in 00:01:00"},
                                           {"MAXLOAD=3.5\nNODELOADPOLICY ADJUSTPROCS", "node3:2"}}) {
@@ -116,7 +116,8 @@ TEST(NodeLimits, EachKeepsAJobOff) {
   auto site = mixed_site("NODECFG[DEFAULT] MAXJOB=1");
   const auto job = site.submit("nodes=1");
   site.pass();
-  EXPECT_THAT(site.why(job), HasSubstr("4 have reached a limit of their own (maui.cfg:1: NODECFG[DEFAULT] MAXJOB=1)"));
+  EXPECT_THAT(site.why(job),
+              HasSubstr("4 have no room under a limit of their own (maui.cfg:1: NODECFG[DEFAULT] MAXJOB=1)"));
 }
 
 TEST(NodeAccess, ANodeCanBeForOneUserOrOneTask) {
@@ -206,6 +207,49 @@ TEST(Extensions, ShapeTheJob) {
   EXPECT_EQ(fate_under("", "procs=2", "x=MMEM:>=40000"), "node2:1+node4:1");
   EXPECT_EQ(fate_under("", "procs=30", "x=TRL:2,6,25"), "node4:5+node3:1");
   EXPECT_EQ(fate_under("USERCFG[alice] MAXPROC=5", "procs=30", "x=TRL:2,6,25"), "node4:2");
+}
+
+TEST(Extensions, AWiderJobKeepsEveryLimit) {
+  EXPECT_EQ(fate_under("CLASSCFG[batch] MAXNODEPERJOB=1", "nodes=1:ppn=2", "x=TRL:2,6"), "node4:2");
+  EXPECT_EQ(fate_under("USERCFG[alice] MAXMEM=3072", "nodes=1,pmem=1gb", "x=TRL:1,3,4"), "node4:3");
+  auto site = mixed_site("USERCFG[alice] MAXNODE=3");
+  const auto first = site.submit("nodes=1:ppn=2", 1h, "x=TRL:2,6");
+  site.submit("nodes=1:ppn=2");
+  EXPECT_THAT(site.pass(), ElementsAre(first));
+  EXPECT_THAT(site.pass(), IsEmpty());
+}
+
+TEST(Extensions, TasksPerNodeKeepsTheNumberOfGpus) {
+  EXPECT_EQ(job_of("1", "nodes=1:ppn=4:gpus=1", "x=TPN:4").request.total(resource::gpus), 1);
+  EXPECT_EQ(job_of("1", "nodes=1:ppn=4:gpus=2", "x=TPN:2").request.total(resource::gpus), 2);
+}
+
+TEST(NodeLimits, AJobThatCouldNeverKeepThemIsDeferredAndHoldsNobodyUp) {
+  auto site = Site{"BACKFILLPOLICY NONE\nNODECFG[DEFAULT] MAXPROC=4"}.nodes(2, "np=8");
+  const auto wide = site.submit("nodes=1:ppn=8");
+  const auto narrow = site.submit("nodes=1");
+  EXPECT_THAT(site.pass(), ElementsAre(narrow));
+  EXPECT_EQ(site.state(wide), "deferred");
+  EXPECT_THAT(site.why(wide), AllOf(HasSubstr("even if idle"), HasSubstr("NODECFG[DEFAULT] MAXPROC=4")));
+}
+
+TEST(NodeLimits, AJobThatSharesNoNodeIsJudgedByWhatItAsksFor) {
+  auto site = Site{"NODEACCESSPOLICY SINGLEJOB\nNODECFG[DEFAULT] MAXPROCPERUSER=4"}.nodes(2, "np=8");
+  const auto first = site.submit("procs=6");
+  const auto second = site.submit("nodes=1", 1h, "euser=bob");
+  EXPECT_THAT(site.pass(), ElementsAre(first));
+  EXPECT_EQ(site.hosts(first), "node2:4+node1:2");
+  EXPECT_EQ(site.starts_in(second), 1h);
+}
+
+TEST(Partitions, EachHasTheWholeReservationDepth) {
+  auto site = mixed_site("NODECFG[node4] PARTITION=a");
+  const std::array jobs{site.submit("procs=8,partition=a"), site.submit("procs=8,partition=a"),
+                        site.submit("nodes=1:ppn=8"), site.submit("nodes=1:ppn=8")};
+  site.pass();
+  std::vector<std::string> states;
+  for (const auto& job : jobs) states.push_back(site.state(job));
+  EXPECT_THAT(states, ElementsAre("reserved", "idle", "reserved", "idle"));
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ TEST(Placement, PacksUnlessNodesAreMeantLiterally) {
 
 TEST(Placement, NeverSplitsATask) {
   EXPECT_EQ(placed(Site{}.nodes(2), "nodes=2:ppn=3"), "node2:3+node1:3");
+  EXPECT_EQ(placed(Site{}.nodes(2), "nodes=2:ppn=2"), "node2:2+node1:2");
+  EXPECT_EQ(placed(Site{}.nodes(2), "nodes=3:ppn=2"), "node2:4+node1:2");
   EXPECT_EQ(placed(Site{}.nodes(2), "ncpus=5"), "deferred");
 }
 

@@ -199,5 +199,50 @@ TEST(Chunks, FreedProcessorsPileUpForALargeJobForAWhile) {
   EXPECT_THAT(site.pass(), ElementsAre(small));
 }
 
+TEST(Preempting, EqualsDoNotTakeTurnsForEver) {
+  auto site =
+      Site{
+          "QUEUETIMEWEIGHT 0\nQOSCFG[x] QFLAGS=PREEMPTOR:PREEMPTEE\nQOSCFG[y] QFLAGS=PREEMPTOR:PREEMPTEE\n"
+          "QOSCFG[z] QFLAGS=PREEMPTOR:PREEMPTEE\nSYSCFG[s] QLIST=x:y:z"}
+          .nodes(2);
+  for (const auto* qos : {"x=QOS:x", "x=QOS:y", "x=QOS:z", "x=QOS:x"}) site.submit("nodes=1:ppn=4", 9h, qos);
+  for (int pass = 0; pass < 20; ++pass) {
+    site.pass();
+    site.advance(1min);
+  }
+  EXPECT_THAT(site.pass(), IsEmpty());
+}
+
+TEST(Preempting, ASuspendedJobResumesBeforeAKeptReservation) {
+  auto site = with_preemption("PREEMPTPOLICY SUSPEND\nRESERVATIONPOLICY HIGHEST");
+  site.running("node1/0-3", 1h, low);
+  const auto ordinary = site.submit("nodes=1:ppn=4", 2h);
+  site.pass();
+  const auto urgent = site.submit("nodes=1:ppn=4", 100s, high);
+  site.job(urgent).request.flags.add(Flags{Flag::always_reserved});
+  site.job("1").walltime = 9h;
+  EXPECT_THAT(site.pass(), ElementsAre("suspended 1"));
+  EXPECT_THAT(site.pass(), ElementsAre(urgent));
+  site.advance(100s);
+  site.finish(urgent);
+  EXPECT_THAT(site.pass(), ElementsAre("resumed 1"));
+  EXPECT_EQ(site.state(ordinary), "reserved");
+}
+
+TEST(Preempting, ASuspendedJobThatAReadMissedStillResumes) {
+  auto site = with_preemption("PREEMPTPOLICY SUSPEND");
+  const auto victim = site.running("node1/0-3", 1h, low);
+  const auto urgent = site.submit("nodes=1:ppn=4", 100s, high);
+  site.pass();
+  site.pass();
+  auto& job = site.job(victim);
+  const auto id = std::exchange(job.id, "9.head");
+  site.pass();
+  job.id = id;
+  site.advance(100s);
+  site.finish(urgent);
+  EXPECT_THAT(site.pass(), ElementsAre("resumed 1"));
+}
+
 }  // namespace
 }  // namespace lanai::test

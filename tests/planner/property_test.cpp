@@ -77,7 +77,8 @@ class Model {
     for (const auto& node : view_.cluster().nodes()) {
       if (!suits(node, job, group)) continue;
       if (request.exclusive && least_free(node, resource::procs, window, job) < node.configured.procs()) continue;
-      Amount tasks = view_.config().exact_node.value && group.by_node ? 1 : group.count;
+      const bool in_sets = group.each.procs() > 1 && std::cmp_less_equal(group.count, view_.cluster().nodes().size());
+      Amount tasks = group.by_node && (view_.config().exact_node.value || in_sets) ? 1 : group.count;
       for (const auto& [resource, amount] : group.each)
         tasks = std::min(tasks, least_free(node, resource, window, job) / amount);
       all += tasks;

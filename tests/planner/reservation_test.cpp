@@ -198,5 +198,35 @@ TEST_F(Reserving, ASingleUseEndsWithItsJob) {
   EXPECT_THAT(site.pass(), ElementsAre(alices));
 }
 
+TEST_F(Reserving, AJobUsesUpOnlyAsMuchOfTwoReservationsAsItHas) {
+  const std::string both =
+      "SRCFG[a] PERIOD=INFINITY HOSTLIST=node1 RESOURCES=PROCS:2 USERLIST=alice\n"
+      "SRCFG[b] PERIOD=INFINITY HOSTLIST=node1 RESOURCES=PROCS:2 USERLIST=alice,bob\n";
+  auto site = Site{both}.nodes(1, "np=8");
+  site.running("node1/0-1", 1h);
+  const auto fits = site.submit("procs=4", 1h, "euser=eve");
+  site.submit("procs=1", 1h, "euser=eve");
+  const auto bobs = site.submit("procs=2", 1h, "euser=bob");
+  EXPECT_THAT(site.pass(), ElementsAre(fits, bobs));
+
+  site = Site{both}.nodes(1, "np=8");
+  const auto too_wide = site.submit("procs=5", 1h, "x=FLAGS:ADVRES");
+  const auto in_both = site.submit("procs=4", 1h, "x=FLAGS:ADVRES");
+  EXPECT_THAT(site.pass(), ElementsAre(in_both));
+  EXPECT_EQ(site.state(too_wide), "deferred");
+}
+
+TEST_F(Reserving, ANodeInTwoReservationsIsForThoseThatBothAdmit) {
+  auto site =
+      Site{
+          "SRCFG[a] PERIOD=INFINITY HOSTLIST=node[12] USERLIST=alice,bob\n"
+          "SRCFG[b] PERIOD=INFINITY HOSTLIST=node[23] USERLIST=bob"}
+          .nodes(3);
+  const auto alices = site.submit("procs=5");
+  const auto bobs = site.submit("procs=12", 1h, "euser=bob");
+  EXPECT_THAT(site.pass(), ElementsAre(bobs));
+  EXPECT_EQ(site.state(alices), "deferred");
+}
+
 }  // namespace
 }  // namespace lanai::test

@@ -107,5 +107,24 @@ TEST(Enforcement, AJobThatIsNotToWaitStartsAtOnceOrIsCancelled) {
   EXPECT_EQ(site.state(patient), "reserved");
 }
 
+TEST(Enforcement, TheNodesOwnCountOfWalltimeSavesAJobUnlessTheNodeIsDown) {
+  auto site = Site{}.nodes(1);
+  site.running("node1/0", 1h, "resources_used.walltime=00:20:00");
+  site.advance(2h);
+  EXPECT_THAT(site.pass(), IsEmpty());
+  site.node("node1").state = NodeState::down;
+  EXPECT_THAT(site.pass(), ElementsAre("cancelled 1"));
+}
+
+TEST(Enforcement, AWidenedJobMayUseMemoryForItsWidth) {
+  auto site = Site{"RESOURCELIMITPOLICY MEM:ALWAYS:CANCEL"}.nodes(1, "np=4 status=physmem=16gb");
+  const auto job = site.submit("nodes=1,pmem=1gb", 1h, "x=TRL:1,4");
+  site.pass();
+  site.job(job).used.memory = 4LL << 30;
+  EXPECT_THAT(site.pass(), IsEmpty());
+  ++site.job(job).used.memory;
+  EXPECT_THAT(site.pass(), ElementsAre("cancelled 1"));
+}
+
 }  // namespace
 }  // namespace lanai::test

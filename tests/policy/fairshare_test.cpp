@@ -151,5 +151,21 @@ TEST(Fairshare, CheckjobSaysHowTheCredentialsStand) {
   EXPECT_THAT(site.why(job), HasSubstr("user alice has had 100.0% against a target of 10% (maui.cfg:6"));
 }
 
+TEST(Fairshare, ProcessorTimeIsChargedOnceWhateverTheReadsLack) {
+  auto site = with_fairshare("");
+  const auto job = site.running("node1/0", 1h);
+  const auto report = [&](std::optional<Seconds> cpu_time) {
+    site.advance(100s);
+    site.job(job).used.cpu_time = cpu_time;
+    site.pass();
+    return charged(site.ledger(), "alice");
+  };
+  EXPECT_DOUBLE_EQ(report(100s), 100);
+  site.reconfigure("FSPOLICY UTILIZEDPS\nFSINTERVAL 1:00:00");
+  EXPECT_DOUBLE_EQ(report(200s), 200);
+  EXPECT_DOUBLE_EQ(report(std::nullopt), 200);
+  EXPECT_DOUBLE_EQ(report(400s), 400);
+}
+
 }  // namespace
 }  // namespace lanai::test
