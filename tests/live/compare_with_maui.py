@@ -2,7 +2,7 @@
 
     cd tests; LANAI_MAUI=PREFIX/sbin/maui python3 -m live.compare_with_maui [CASE...]
 
-Each folder of fixtures/oracle is a case. Its maui.cfg is written by hand, and the rest is written here: the same queue
+Each folder of fixtures/oracle is a case. Its maui.cfg is given, and the rest is written here: the same queue
 is submitted afresh, the server is dumped, and Maui runs for one iteration.
 
 It takes root, no running scheduler, and an idle server with a queue `batch` and the nodes node01 to node04, of eight

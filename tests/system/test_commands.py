@@ -4,7 +4,6 @@ import json
 import re
 import socket
 import time
-import unittest
 
 from support.harness import FIXTURES, ROOT, HomeTest, run
 from support.stand_in_test import StandInTest
@@ -182,7 +181,7 @@ class WithoutADaemon(HomeTest):
         self.assertEqual((result.returncode, diagnostic["line"], diagnostic["severity"]), (1, 2, "error"))
 
 
-class Manual(unittest.TestCase):
+class Manual(HomeTest):
     def test_every_command_has_help_that_offers_json(self):
         for command in re.findall(r"^  (\S+)", run("--help").stdout, re.MULTILINE):
             result = run(command, "--help")
@@ -190,3 +189,11 @@ class Manual(unittest.TestCase):
 
     def test_the_reference_page_is_current(self):
         self.assertEqual((ROOT / "docs/parameters.md").read_text(), run("parameters").stdout)
+
+    def test_every_example_in_the_manual_is_applied(self):
+        examples = re.findall(r"```cfg\n(.*?)```", (ROOT / "docs/policies.md").read_text(), re.DOTALL)
+        self.assertEqual(len(examples), 9)
+        for example in [*examples, (ROOT / "etc/maui.cfg").read_text()]:
+            self.home.configure(example)
+            report = json.loads(self.home.output("check-config", "--json"))
+            self.assertEqual([each for each in report["diagnostics"] if each["severity"] != "note"], [], example)

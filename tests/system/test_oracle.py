@@ -6,16 +6,20 @@ from support.harness import FIXTURES, run
 
 STATES = {"starting": "started", "held": "blocked", "deferred": "blocked"}
 
-# The jobs that may be started or blocked by one scheduler and not by the other, and why.
+# Every job that is started or blocked by one scheduler and not by the other, and why. See docs/migrating.md.
+NEVER_FIT = ("a2 b5 d3", "Maui leaves waiting the jobs that no partition, node limit or reservation would ever let in")
 DIFFERENCES = {
-    "node-formula": ("a7 b2 b3 b6 c1 c5", "Maui allows one job fewer than a node's MAXJOBPERUSER, so node02 stays "
-                                          "empty, and then reserves nodes whose limits forbid the start"),
-    "node-limits": ("b3 b6 c1 c5", "Maui cuts a quoted PRIORITYF at its first blank, and loses the limit after it"),
-    "partitions": ("a2 b5 d3", "Maui lists as idle the jobs that fit in no partition"),
-    "size-limits": ("a5 c1 c3", "Maui skips the backfill under soft limits, so c1 gets in before jobs within theirs"),
-    "soft-and-hard-limits": ("b6", "Maui reserves for a job that is over a soft limit, which keeps it from backfill"),
-    "standing-shares": ("a4 b1 c1", "Maui reserves the whole TASKCOUNT on each node of the HOSTLIST"),
+    "node-formula": [NEVER_FIT, ("a7 b2 b3 c1 c5", "Maui allows one job fewer than a node's MAXJOBPERUSER")],
+    "node-limits": [NEVER_FIT, ("b3 c1 c5", "Maui cuts a quoted PRIORITYF at a blank, and loses the limit after it")],
+    "partitions": [NEVER_FIT, ("a1 a6", "Maui reserves in a job's default partition though another has room now")],
+    "priority": [("a7", "Lanai's order of nodes leaves room for one more job")],
+    "size-limits": [("a5 c1 c3", "Maui skips the backfill under soft limits, so c1 goes before jobs within theirs")],
+    "soft-and-hard-limits": [("b6", "Maui reserves for a job that is over a soft limit, which keeps it from backfill")],
+    "standing-partial": [NEVER_FIT],
+    "standing-shares": [NEVER_FIT, ("a4 b1 c1", "Maui reserves the whole TASKCOUNT on each node of the HOSTLIST")],
 }
+# For NODEWEIGHT, Maui counts no nodes for a job that names its host. This is what one node is worth in each case.
+NAMED_HOST = {("node-sets", "d6"): 30_000, ("priority", "d6"): 26}
 
 # Here the hosts and the reservations must agree too. Elsewhere a difference above moves them, or the order of nodes
 # does: Lanai prefers those that are promised later on, and Maui's LASTAVAILABLE those whose room changes last.
@@ -50,20 +54,18 @@ class OracleTest(unittest.TestCase):
             with self.subTest(case):
                 self.assertEqual(*(view(case, jobs) for jobs in self.cases[case]), "Maui's is first")
 
-    def assert_same_jobs(self, state):
-        def view(case, jobs):
-            excused = DIFFERENCES.get(case, ("",))[0].split()
-            return {name for name, job in jobs.items() if job["state"] == state and name not in excused}
-        self.assert_same(self.cases, view)
-
     def test_priorities(self):
-        self.assert_same(self.cases, lambda _, jobs: {(name, job["priority"]) for name, job in jobs.items()})
+        gaps = {(case, name): ours[name]["priority"] - job["priority"]
+                for case, (mauis, ours) in self.cases.items() for name, job in mauis.items()}
+        self.assertEqual({job: gap for job, gap in gaps.items() if gap}, NAMED_HOST)
 
-    def test_blocked_jobs(self):
-        self.assert_same_jobs("blocked")
-
-    def test_started_jobs(self):
-        self.assert_same_jobs("started")
+    def test_started_and_blocked_jobs(self):
+        def fate(job):
+            return "idle" if job["state"] == "reserved" else job["state"]
+        for case, (mauis, ours) in self.cases.items():
+            with self.subTest(case):
+                self.assertEqual({name for name in mauis if fate(mauis[name]) != fate(ours[name])},
+                                 {name for names, _ in DIFFERENCES.get(case, []) for name in names.split()})
 
     def test_hosts_and_reservations(self):
         def view(_, jobs):
