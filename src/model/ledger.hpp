@@ -62,6 +62,13 @@ struct SystemPriority {
   friend bool operator==(const SystemPriority&, const SystemPriority&) = default;
 };
 
+// From setqos.
+struct ChosenQos {
+  Name qos;
+  bool granted = false;  // by an administrator, so that no access list has a say
+  friend bool operator==(const ChosenQos&, const ChosenQos&) = default;
+};
+
 // A start that Lanai sent, or is about to. Until it is confirmed it occupies its resources.
 struct StartRecord {
   Instant at;
@@ -102,6 +109,7 @@ struct JobRecord {
   Name forgone_qos;         // it has been deferred for this QOS, and now runs with the default
   Pause pause;              // of waiting credit
   std::optional<SystemPriority> system_priority;
+  std::optional<ChosenQos> chosen_qos;
   std::int64_t bypasses = 0;  // counted here only where the configuration acts on them
   std::optional<StartRecord> start;
   Failures failures;

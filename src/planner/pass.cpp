@@ -1,7 +1,5 @@
 #include "planner/pass.hpp"
 
-#include <algorithm>
-
 #include "planner/backfill.hpp"
 #include "planner/calendar.hpp"
 #include "planner/priority_pass.hpp"
@@ -10,15 +8,8 @@
 namespace lanai {
 namespace {
 
-JobQueue rank_eligible_jobs(Planner& planner) {
-  JobQueue queue;
-  queue.reserve(planner.waiting().size());
-  std::ranges::copy_if(planner.waiting(), std::back_inserter(queue), [&](JobIndex job) { return planner.admit(job); });
-  return queue;
-}
-
 Plan decide(Planner planner) {
-  const auto queue = rank_eligible_jobs(planner);
+  const auto queue = planner.rank_eligible_jobs();
   PriorityPass in_order{planner};
   in_order.keep_promises(queue);
   in_order.start_or_reserve(queue);

@@ -22,7 +22,6 @@ Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& co
   plan_.decisions.reserve(entries_.size());
   plan_.queue.reserve(entries_.size());
   for (JobIndex job = 0; job < entries_.size(); ++job) enter(job);
-  rank();
   for (const auto& [name, node] : ledger.nodes) expect_change(node.avoided_until);
 }
 
@@ -58,6 +57,23 @@ void Planner::rank() {
   std::ranges::transform(plan_.queue, keys.begin(), key);
   std::ranges::sort(keys);
   std::ranges::transform(keys, plan_.queue.begin(), [](const auto& each) { return std::get<2>(each); });
+}
+
+// The Gate takes them before they are ranked, in the order in which they lie in memory.
+JobQueue Planner::rank_eligible_jobs() {
+  std::vector<bool> passed(entries_.size());
+  bool counts_waiting = false;
+  for (const auto job : plan_.queue) {
+    passed[job] = entries_[job]->cleared || examine(job);
+    counts_waiting = counts_waiting || !entry(job).terms->limits.waiting.empty();
+  }
+  rank();
+  JobQueue eligible;
+  eligible.reserve(plan_.queue.size());
+  std::ranges::copy_if(plan_.queue, std::back_inserter(eligible), [&](JobIndex job) {
+    return passed[job] && (!counts_waiting || entry(job).terms->limits.waiting.empty() || count_as_waiting(job));
+  });
+  return eligible;
 }
 
 bool Planner::examine(JobIndex job) {

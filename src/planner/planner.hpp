@@ -33,11 +33,8 @@ class Planner {
   // Those that the manager shows on nodes, in its order.
   [[nodiscard]] const JobQueue& active() const { return active_; }
 
-  // Puts a waiting job to the Gate, and to the limits on waiting jobs. Returns whether it may be scheduled.
-  bool admit(JobIndex job) {
-    return (entries_[job]->cleared || examine(job)) &&
-           (entry(job).terms->limits.waiting.empty() || count_as_waiting(job));
-  }
+  // Puts the waiting jobs to the Gate, and to the limits on waiting jobs. Returns those that may be scheduled.
+  JobQueue rank_eligible_jobs();
   // Whether the job has neither started, nor a reservation, nor anything against it but a lack of room or a limit.
   [[nodiscard]] bool is_open(JobIndex job) const { return is<NoRoom, BehindJob>(decision(job).verdict); }
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }

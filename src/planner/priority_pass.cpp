@@ -121,8 +121,14 @@ void PriorityPass::start_or_reserve(const JobQueue& queue) {
   for (const auto job : std::span{others, queue.end()}) take_turn(job);
 }
 
+// True of most of a long queue, which is thus spared a look at its limits.
+bool PriorityPass::is_left_to_backfill(JobIndex job) const {
+  return !planner_.decision(job).record && planner_.config().backfill.policy.value != BackfillPolicy::none &&
+         !preemption_.is_preemptor(job) && leader_of(job) && why_not_reserved(job) == NoRoom::Cause::depth;
+}
+
 void PriorityPass::take_turn(JobIndex job) {
-  if (!planner_.is_open(job)) return;
+  if (!planner_.is_open(job) || is_left_to_backfill(job)) return;
   if (planner_.is_over_limit(job, LimitLevel::soft)) {
     const auto* earlier = earlier_reservation(planner_, job);
     if (earlier != nullptr && earlier->start <= planner_.now()) planner_.defer_for_limit(job);

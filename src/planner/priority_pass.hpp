@@ -30,6 +30,7 @@ class PriorityPass {
   [[nodiscard]] std::span<const Name> full_for(JobIndex job) const;
   [[nodiscard]] std::optional<NoRoom::Cause> why_not_reserved(JobIndex job) const;
   [[nodiscard]] bool is_under_threshold(JobIndex job) const;
+  [[nodiscard]] bool is_left_to_backfill(JobIndex job) const;
   [[nodiscard]] std::optional<JobIndex> leader_of(JobIndex job) const;
   void count_reservation(JobIndex job, std::int64_t change);
   void try_reserve(JobIndex job);

@@ -43,6 +43,7 @@ bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant no
 bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
   std::swap(entries, earlier_);
   entries.reserve(jobs.size());
+  if (experience.empty()) experience.reserve(jobs.size());
   auto rest = std::span{earlier_};
   std::size_t unmatched = 0;  // in a row; as many of the rest may be their earlier versions
   for (const auto& job : jobs) {
