@@ -16,10 +16,15 @@ lanaid_SOURCES = src/commands/lanaid_main.cpp src/commands/arguments.cpp
 lanai_LDADD = libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
 lanai_SOURCES = \
   src/commands/arguments.cpp src/commands/arguments.hpp src/commands/check_config.cpp src/commands/checkjob.cpp \
-  src/commands/client.cpp src/commands/client.hpp src/commands/commands.hpp src/commands/holds.cpp \
-  src/commands/lanai_main.cpp src/commands/layout.hpp src/commands/parameters.cpp src/commands/plan.cpp \
-  src/commands/setres.cpp src/commands/setspri.cpp src/commands/showq.cpp src/commands/showres.cpp \
-  src/commands/simulate.cpp src/commands/wake.cpp
+  src/commands/checknode.cpp src/commands/client.cpp src/commands/client.hpp src/commands/commands.hpp \
+  src/commands/diagnose.cpp src/commands/diagnose.hpp src/commands/diagnose_jobs.cpp src/commands/diagnose_nodes.cpp \
+  src/commands/diagnose_policies.cpp src/commands/holds.cpp src/commands/lanai_main.cpp src/commands/layout.cpp \
+  src/commands/layout.hpp src/commands/link.cpp src/commands/link.hpp src/commands/node_layout.hpp \
+  src/commands/orders.cpp src/commands/parameters.cpp src/commands/plan.cpp src/commands/schedctl.cpp \
+  src/commands/setqos.cpp src/commands/setres.cpp src/commands/setspri.cpp src/commands/showbf.cpp \
+  src/commands/showq.cpp src/commands/showres.cpp src/commands/showstart.cpp src/commands/showstate.cpp \
+  src/commands/showstats.cpp src/commands/simulate.cpp src/commands/status.cpp src/commands/status.hpp \
+  src/commands/wake.cpp
 
 libcore_a_SOURCES = \
   rm-interfaces/openpbs/select_reader.cpp rm-interfaces/openpbs/select_reader.hpp \
@@ -35,51 +40,60 @@ libcore_a_SOURCES = \
   rm-interfaces/torque/slots.hpp rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
   src/base/boxed.hpp src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp \
   src/base/file.hpp src/base/flag_set.hpp src/base/hash.hpp src/base/hash_index.hpp src/base/host.cpp \
-  src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp \
-  src/base/local_time.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp \
-  src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp src/base/socket.cpp \
-  src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
+  src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp src/base/local_time.hpp \
+  src/base/munge.cpp src/base/munge.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp \
+  src/base/pattern.cpp src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp \
+  src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
   src/config/access_parameters.cpp src/config/config.hpp src/config/credential_policy.hpp \
   src/config/daemon_parameters.cpp src/config/diagnostic.cpp src/config/diagnostic.hpp src/config/home.cpp \
   src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/limit_parameters.cpp \
-  src/config/loader.cpp src/config/loader.hpp src/config/node_check.cpp src/config/node_check.hpp \
-  src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp src/config/old_names.hpp \
-  src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp src/config/priority_config.hpp \
-  src/config/priority_parameters.cpp src/config/readers.hpp src/config/reservation_parameters.cpp \
-  src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp \
-  src/config/unapplied.cpp src/config/value.cpp src/config/value.hpp \
-  src/explain/brief.cpp src/explain/brief.hpp src/explain/interventions.cpp src/explain/interventions.hpp \
-  src/explain/json.cpp src/explain/json.hpp src/explain/limits.cpp src/explain/limits.hpp src/explain/phrases.cpp \
-  src/explain/phrases.hpp src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp \
-  src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp src/explain/standing.hpp src/explain/view.cpp \
-  src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
+  src/config/listing.cpp src/config/listing.hpp src/config/loader.cpp src/config/loader.hpp src/config/node_check.cpp \
+  src/config/node_check.hpp src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp \
+  src/config/old_names.hpp src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp \
+  src/config/priority_config.hpp src/config/priority_parameters.cpp src/config/readers.hpp \
+  src/config/remote_access.cpp src/config/remote_access.hpp src/config/reservation_parameters.cpp \
+  src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp src/config/unapplied.cpp \
+  src/config/value.cpp src/config/value.hpp \
+  src/explain/brief.cpp src/explain/brief.hpp src/explain/control_report.hpp src/explain/credentials.cpp \
+  src/explain/credentials.hpp src/explain/estimate.cpp src/explain/estimate.hpp src/explain/fields.hpp \
+  src/explain/interventions.cpp src/explain/interventions.hpp src/explain/json.cpp src/explain/json.hpp \
+  src/explain/limits.cpp src/explain/limits.hpp src/explain/node_report.hpp src/explain/node_watch.cpp \
+  src/explain/node_watch.hpp src/explain/nodes.cpp src/explain/nodes.hpp src/explain/phrases.cpp \
+  src/explain/phrases.hpp src/explain/policy_report.hpp src/explain/priorities.cpp src/explain/priorities.hpp \
+  src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp src/explain/reservations.cpp \
+  src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp \
+  src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
+  src/explain/windows.cpp src/explain/windows.hpp \
   src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/intervention.hpp \
   src/model/job.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/manager_config.hpp src/model/meter.hpp \
   src/model/node.hpp src/model/origin.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp \
   src/model/request.cpp src/model/request.hpp src/model/reservation.hpp src/model/resources.hpp \
-  src/model/snapshot.cpp src/model/snapshot.hpp src/model/verdict.hpp src/model/wishes.cpp src/model/wishes.hpp \
+  src/model/snapshot.cpp src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp src/model/wishes.cpp \
+  src/model/wishes.hpp \
   src/planner/access.cpp src/planner/access.hpp src/planner/amendment.cpp src/planner/amendment.hpp \
   src/planner/backfill.cpp src/planner/backfill.hpp src/planner/booking.cpp src/planner/booking.hpp \
   src/planner/calendar.cpp src/planner/calendar.hpp src/planner/fences.cpp src/planner/fences.hpp \
-  src/planner/finder.cpp src/planner/finder.hpp src/planner/finding.hpp src/planner/ground.hpp \
-  src/planner/machine.cpp src/planner/machine.hpp src/planner/node_filter.cpp src/planner/node_filter.hpp \
-  src/planner/node_groups.cpp src/planner/node_groups.hpp src/planner/node_rank.cpp src/planner/node_rank.hpp \
-  src/planner/node_set.cpp src/planner/node_set.hpp src/planner/occupancy.cpp src/planner/occupancy.hpp \
-  src/planner/pass.cpp src/planner/pass.hpp src/planner/placement.cpp src/planner/placement.hpp \
-  src/planner/planner.cpp src/planner/planner.hpp src/planner/preemption.cpp src/planner/preemption.hpp \
-  src/planner/priority_pass.cpp src/planner/priority_pass.hpp src/planner/reserver.cpp src/planner/reserver.hpp \
-  src/planner/running.cpp src/planner/running.hpp src/planner/shapes.cpp src/planner/shapes.hpp \
-  src/planner/shortages.cpp src/planner/shortages.hpp src/planner/survey.cpp src/planner/survey.hpp \
-  src/planner/sweep.cpp src/planner/sweep.hpp src/planner/timeline.cpp src/planner/timeline.hpp \
-  src/planner/workspace.cpp src/planner/workspace.hpp \
+  src/planner/finder.cpp src/planner/finder.hpp src/planner/finding.hpp src/planner/forecast.cpp \
+  src/planner/forecast.hpp src/planner/ground.hpp src/planner/machine.cpp src/planner/machine.hpp \
+  src/planner/node_filter.cpp src/planner/node_filter.hpp src/planner/node_groups.cpp src/planner/node_groups.hpp \
+  src/planner/node_rank.cpp src/planner/node_rank.hpp src/planner/node_set.cpp src/planner/node_set.hpp \
+  src/planner/occupancy.cpp src/planner/occupancy.hpp src/planner/pass.cpp src/planner/pass.hpp \
+  src/planner/placement.cpp src/planner/placement.hpp src/planner/planner.cpp src/planner/planner.hpp \
+  src/planner/preemption.cpp src/planner/preemption.hpp src/planner/priority_pass.cpp src/planner/priority_pass.hpp \
+  src/planner/reserver.cpp src/planner/reserver.hpp src/planner/running.cpp src/planner/running.hpp \
+  src/planner/shapes.cpp src/planner/shapes.hpp src/planner/shortages.cpp src/planner/shortages.hpp \
+  src/planner/stage.cpp src/planner/stage.hpp src/planner/survey.cpp src/planner/survey.hpp src/planner/sweep.cpp \
+  src/planner/sweep.hpp src/planner/timeline.cpp src/planner/timeline.hpp src/planner/vacancies.cpp \
+  src/planner/vacancies.hpp src/planner/workspace.cpp src/planner/workspace.hpp \
   src/policy/accountant.cpp src/policy/accountant.hpp src/policy/admission.cpp src/policy/admission.hpp \
-  src/policy/credit.hpp src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp \
-  src/policy/eligibility.hpp src/policy/enforcement.cpp src/policy/enforcement.hpp src/policy/fairshare.cpp \
-  src/policy/fairshare.hpp src/policy/grants.cpp src/policy/grants.hpp src/policy/holds.cpp src/policy/holds.hpp \
-  src/policy/interventions.cpp src/policy/interventions.hpp src/policy/inventory.cpp src/policy/inventory.hpp \
-  src/policy/limits.cpp src/policy/limits.hpp src/policy/load.cpp src/policy/load.hpp src/policy/periods.cpp \
-  src/policy/periods.hpp src/policy/priority.cpp src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp \
-  src/policy/terms.cpp src/policy/terms.hpp \
+  src/policy/chosen_qos.cpp src/policy/chosen_qos.hpp src/policy/credit.hpp src/policy/deferral.cpp \
+  src/policy/deferral.hpp src/policy/eligibility.cpp src/policy/eligibility.hpp src/policy/enforcement.cpp \
+  src/policy/enforcement.hpp src/policy/fairshare.cpp src/policy/fairshare.hpp src/policy/grants.cpp \
+  src/policy/grants.hpp src/policy/holds.cpp src/policy/holds.hpp src/policy/interventions.cpp \
+  src/policy/interventions.hpp src/policy/inventory.cpp src/policy/inventory.hpp src/policy/limits.cpp \
+  src/policy/limits.hpp src/policy/load.cpp src/policy/load.hpp src/policy/periods.cpp src/policy/periods.hpp \
+  src/policy/priority.cpp src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp \
+  src/policy/statistics.cpp src/policy/statistics.hpp src/policy/terms.cpp src/policy/terms.hpp \
   src/simulate/accounting_format.cpp src/simulate/chart.cpp src/simulate/chart.hpp src/simulate/csv_report.cpp \
   src/simulate/html_report.cpp src/simulate/json_report.cpp src/simulate/log_format.cpp src/simulate/log_format.hpp \
   src/simulate/maui_fields.cpp src/simulate/maui_fields.hpp src/simulate/maui_format.cpp src/simulate/replay.cpp \
@@ -89,20 +103,32 @@ libcore_a_SOURCES = \
   src/simulate/trace.cpp src/simulate/trace.hpp src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
 
 libdaemon_a_SOURCES = \
-  src/daemon/access.cpp src/daemon/access.hpp src/daemon/api.cpp src/daemon/api.hpp src/daemon/board.hpp \
-  src/daemon/call.cpp src/daemon/call.hpp src/daemon/commenter.cpp src/daemon/commenter.hpp src/daemon/daemon.cpp \
-  src/daemon/daemon.hpp src/daemon/http_server.cpp src/daemon/http_server.hpp src/daemon/job_expression.cpp \
-  src/daemon/job_expression.hpp src/daemon/log.cpp src/daemon/log.hpp src/daemon/loop.cpp src/daemon/loop.hpp \
-  src/daemon/mailbox.hpp src/daemon/poll_timer.cpp src/daemon/poll_timer.hpp src/daemon/program_runner.cpp \
-  src/daemon/program_runner.hpp src/daemon/programs.cpp src/daemon/programs.hpp src/daemon/reservation_order.cpp \
-  src/daemon/reservation_order.hpp src/daemon/startup.cpp src/daemon/startup.hpp src/daemon/takeover.cpp \
-  src/daemon/takeover.hpp src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp \
+  src/api/access.cpp src/api/access.hpp src/api/api.cpp src/api/api.hpp src/api/exchange.cpp src/api/exchange.hpp \
+  src/api/http_server.cpp src/api/http_server.hpp src/api/job_changes.cpp src/api/job_expression.cpp \
+  src/api/job_expression.hpp src/api/pacer.cpp src/api/pacer.hpp src/api/queries.cpp src/api/reception.cpp \
+  src/api/reception.hpp src/api/request.hpp src/api/reservation_order.cpp src/api/reservation_order.hpp \
+  src/api/reservation_routes.cpp src/api/routes.hpp src/api/scheduler_routes.cpp src/api/workers.cpp \
+  src/api/workers.hpp \
+  src/daemon/daemon.cpp src/daemon/daemon.hpp src/daemon/doors.cpp src/daemon/doors.hpp src/daemon/mailbox.hpp \
+  src/daemon/program_runner.cpp src/daemon/program_runner.hpp src/daemon/startup.cpp src/daemon/startup.hpp \
+  src/daemon/statistics_file.cpp src/daemon/statistics_file.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp \
+  src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp \
+  src/loop/board.hpp src/loop/call.cpp src/loop/call.hpp src/loop/commenter.cpp src/loop/commenter.hpp \
+  src/loop/log.cpp src/loop/log.hpp src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_commands.cpp src/loop/order.cpp \
+  src/loop/order.hpp src/loop/poll_timer.cpp src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp \
+  src/loop/vitals.cpp src/loop/vitals.hpp \
+  src/migrate/checkpoint.cpp src/migrate/checkpoint.hpp src/migrate/hosts.cpp src/migrate/hosts.hpp \
+  src/migrate/jobs.cpp src/migrate/jobs.hpp src/migrate/legacy.cpp src/migrate/legacy.hpp \
+  src/migrate/reservations.cpp src/migrate/reservations.hpp src/migrate/source.cpp src/migrate/source.hpp \
+  src/migrate/usage.cpp src/migrate/usage.hpp \
   src/store/account_store.cpp src/store/account_store.hpp src/store/booking_store.cpp src/store/booking_store.hpp \
-  src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/schema.cpp src/store/schema.hpp \
-  src/store/sqlite.cpp src/store/sqlite.hpp
+  src/store/control_store.cpp src/store/control_store.hpp src/store/ledger_store.cpp src/store/ledger_store.hpp \
+  src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp src/store/sqlite.hpp
 
 # Maui's command names are links to lanai, in the build folder too.
-maui_commands = checkjob releasehold releaseres sethold setres setspri showq showres
+maui_commands = canceljob changeparam checkjob checknode diagnose mdiag mjobctl releasehold releaseres resetstats runjob \
+  schedctl sethold setqos setres setspri showbf showconfig showhold showq showres showstart showstate showstats
+own_commands = changes check-config parameters plan simulate status wake
 
 all-local:
 	@for name in $(maui_commands); do test -L $$name || $(LN_S) lanai $$name; done
@@ -111,7 +137,27 @@ install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for name in $(maui_commands); do rm -f $$name && $(LN_S) lanai $$name; done
 	cd "$(DESTDIR)$(sbindir)" && rm -f maui && $(LN_S) lanaid maui
 
+# Bash loads a command's completion from the file of its name.
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = contrib/lanai.bash
+
+install-data-hook:
+	cd "$(DESTDIR)$(completiondir)" && for name in lanaid $(maui_commands); do rm -f $$name && $(LN_S) lanai.bash $$name; done
+	$(MKDIR_P) "$(DESTDIR)$(mandir)/man1" "$(DESTDIR)$(mandir)/man8"
+	$(INSTALL_DATA) "$(srcdir)"/docs/man/*.1 "$(DESTDIR)$(mandir)/man1"
+	$(INSTALL_DATA) "$(srcdir)"/docs/man/*.8 "$(DESTDIR)$(mandir)/man8"
+
+# The pages that the programs write. A test fails while they are out of date.
+update-docs: all
+	./lanai parameters >"$(srcdir)/docs/parameters.md"
+	./lanai --man >"$(srcdir)/docs/man/lanai.1"
+	./lanaid --man >"$(srcdir)/docs/man/lanaid.8"
+	for name in $(maui_commands); do ./$$name --man >"$(srcdir)/docs/man/$$name.1"; done
+	for name in $(own_commands); do ./lanai $$name --man >"$(srcdir)/docs/man/lanai-$$name.1"; done
+
 uninstall-hook:
+	cd "$(DESTDIR)$(completiondir)" && rm -f lanaid $(maui_commands)
+	for page in "$(srcdir)"/docs/man/*; do rm -f "$(DESTDIR)$(mandir)/man$${page##*.}/$${page##*/}"; done
 	cd "$(DESTDIR)$(bindir)" && rm -f $(maui_commands)
 	rm -f "$(DESTDIR)$(sbindir)/maui"
 
@@ -150,16 +196,19 @@ clean-local:
 print-flags:
 	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DPACKAGE_VERSION="0"'
 
-.PHONY: bench check-full check-live print-flags
+.PHONY: bench check-full check-live print-flags update-docs
 
 check_PROGRAMS = unit-tests
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(GTEST_CFLAGS)
 unit_tests_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(GTEST_LIBS) -lrapidcheck
 unit_tests_SOURCES = \
+  tests/api/api_test.cpp tests/api/orders_test.cpp tests/api/transport_test.cpp \
   tests/base/base_test.cpp tests/base/line_reader_test.cpp \
-  tests/config/loader_test.cpp \
-  tests/daemon/api_test.cpp tests/daemon/complaints_test.cpp tests/daemon/fault_test.cpp tests/daemon/loop_test.cpp \
-  tests/explain/why_test.cpp \
+  tests/config/change_test.cpp tests/config/loader_test.cpp \
+  tests/daemon/statistics_file_test.cpp \
+  tests/explain/outlook_test.cpp tests/explain/why_test.cpp \
+  tests/loop/complaints_test.cpp tests/loop/fault_test.cpp tests/loop/loop_test.cpp \
+  tests/migrate/legacy_test.cpp \
   tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp tests/planner/placement_test.cpp \
   tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp tests/planner/property_test.cpp \
   tests/planner/reservation_test.cpp tests/planner/timeline_test.cpp tests/planner/workspace_test.cpp \
@@ -171,5 +220,5 @@ unit_tests_SOURCES = \
   tests/rm-interfaces/torque/dis_test.cpp tests/rm-interfaces/torque/reader_test.cpp \
   tests/simulate/replay_test.cpp tests/simulate/trace_reader_test.cpp \
   tests/store/ledger_store_test.cpp \
-  tests/support/files.hpp tests/support/property.hpp tests/support/rig.cpp tests/support/rig.hpp \
-  tests/support/site.cpp tests/support/site.hpp tests/support/time_zone.hpp
+  tests/support/api_rig.hpp tests/support/files.hpp tests/support/property.hpp tests/support/rig.cpp \
+  tests/support/rig.hpp tests/support/site.cpp tests/support/site.hpp tests/support/time_zone.hpp

@@ -17,8 +17,8 @@ AC_ARG_WITH([spooldir],
   [spooldir=$withval], [spooldir=/usr/local/maui])
 AC_SUBST([spooldir])
 
-PKG_CHECK_MODULES([CORE], [fmt >= 9 libpcre2-8 pugixml zlib])
-PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.33 libmicrohttpd >= 0.9.74 munge])
+PKG_CHECK_MODULES([CORE], [fmt >= 9 libpcre2-8 pugixml zlib munge nettle])
+PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.33 libmicrohttpd >= 0.9.74])
 PKG_CHECK_MODULES([CLIENT], [libcurl])
 PKG_CHECK_MODULES([HEADERS], [CLI11 >= 2 nlohmann_json >= 3.11])
 PKG_CHECK_MODULES([GTEST], [gmock_main], [], [AC_MSG_WARN([make check needs GoogleTest and GoogleMock])])

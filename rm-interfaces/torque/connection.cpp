@@ -1,15 +1,14 @@
 #include "torque/connection.hpp"
 
-#include <munge.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <vector>
 
 #include "base/deadline_call.hpp"
 #include "base/host.hpp"
+#include "base/munge.hpp"
 #include "base/text.hpp"
 
 namespace lanai::torque {
@@ -37,17 +36,6 @@ std::string default_server() {
 std::string_view name_of(Authentication method) {
   constexpr std::array<std::string_view, 5> names{"AUTO", "TRQAUTHD", "SECUREPORT", "MUNGE", "NONE"};
   return names.at(static_cast<std::size_t>(method));
-}
-
-std::string munge_credential(const std::string& socket) {
-  const std::unique_ptr<munge_ctx, void (*)(munge_ctx_t)> context{munge_ctx_create(), munge_ctx_destroy};
-  if (!socket.empty()) munge_ctx_set(context.get(), MUNGE_OPT_SOCKET, socket.c_str());
-  char* text = nullptr;
-  const auto fault = munge_encode(&text, context.get(), nullptr, 0);
-  const std::unique_ptr<char, void (*)(void*)> credential{text, std::free};
-  if (fault == EMUNGE_SUCCESS) return credential.get();
-  const char* detail = munge_ctx_strerror(context.get());
-  throw Error{"{}", detail != nullptr ? detail : munge_strerror(fault)};
 }
 
 }  // namespace
@@ -129,7 +117,7 @@ void Connection::ask_trqauthd() {
 
 void Connection::present_munge_credential() {
   const auto socket = config_.authentication == Authentication::munge ? config_.auth_socket : "";
-  const auto credential = call_before(deadline(), [socket] { return munge_credential(socket); });
+  const auto credential = call_before(deadline(), [socket] { return munge::encode("", socket); });
   const auto reply = call(request(RequestType::munge_authenticate).integer(socket_->local_port()).string(credential));
   if (reply.code != 0) throw Error{"{}", describe(reply)};
 }

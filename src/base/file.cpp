@@ -1,6 +1,7 @@
 #include "base/file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -47,6 +48,13 @@ std::string read_file(const Path& path, std::size_t max_bytes) {
     throw Error{"{} is larger than the limit of {}", path.string(), format_size(static_cast<std::int64_t>(max_bytes))};
   }
   return text;
+}
+
+std::optional<Instant> time_written(const Path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) == 0) return from_epoch(status.st_mtime);
+  if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+  throw Error{"cannot read {}: {}", path.string(), errno_text()};
 }
 
 void require_writable(const Path& path) {

@@ -3,9 +3,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "base/time.hpp"
 
 namespace lanai {
 
@@ -46,6 +49,8 @@ class FileReader {
 
 // Throws Error, naming the file, if it cannot be read or holds more than `max_bytes`.
 std::string read_file(const Path& path, std::size_t max_bytes);
+// Nothing if there is no such file. Throws Error, naming it, if that cannot be told.
+std::optional<Instant> time_written(const Path& path);
 // These throw Error, naming the file. The first changes nothing.
 void require_writable(const Path& path);
 void write_file(const Path& path, std::string_view text);

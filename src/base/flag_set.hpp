@@ -16,6 +16,7 @@ struct FlagSet {
   [[nodiscard]] constexpr bool has(Enum flag) const { return (bits & bit(flag)) != 0; }
   constexpr void add(Enum flag) { bits |= bit(flag); }
   constexpr void add(FlagSet more) { bits |= more.bits; }
+  constexpr void remove(Enum flag) { bits &= ~bit(flag); }
   constexpr void keep_only(FlagSet kept) { bits &= kept.bits; }
 
   friend bool operator==(FlagSet, FlagSet) = default;

@@ -1,11 +1,16 @@
 #include "base/host.hpp"
 
+#include <grp.h>
+#include <netdb.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdlib>
+#include <memory>
 #include <vector>
+
+#include "base/pattern.hpp"
 
 namespace lanai {
 
@@ -21,6 +26,36 @@ std::string user_name(uid_t uid) {
   std::vector<char> buffer(1U << 14U);
   ::getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
   return found != nullptr ? found->pw_name : std::to_string(uid);
+}
+
+std::string group_of(const std::string& user) {
+  passwd account{};
+  passwd* found_account = nullptr;
+  std::vector<char> buffer(1U << 20U);  // a group's entry lists its members
+  ::getpwnam_r(user.c_str(), &account, buffer.data(), buffer.size(), &found_account);
+  if (found_account == nullptr) return "";
+  group entry{};
+  group* found = nullptr;
+  ::getgrgid_r(account.pw_gid, &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? found->gr_name : std::to_string(account.pw_gid);
+}
+
+bool is_local_host(std::string_view host) {
+  return host == "localhost" || host == "127.0.0.1" || same_host(host, local_host_name());
+}
+
+bool has_address(const std::string& host, std::string_view address) {
+  const addrinfo wanted{.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+  addrinfo* first = nullptr;
+  if (::getaddrinfo(host.c_str(), nullptr, &wanted, &first) != 0) return false;
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> all{first, ::freeaddrinfo};
+  for (const auto* each = first; each != nullptr; each = each->ai_next) {
+    std::array<char, NI_MAXHOST> text{};
+    if (::getnameinfo(each->ai_addr, each->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST) == 0 &&
+        address == text.data())
+      return true;
+  }
+  return false;
 }
 
 std::string environment(const char* variable) {

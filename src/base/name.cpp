@@ -11,16 +11,20 @@ struct TextHash {
   std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
 };
 
-const std::string* intern(std::string_view text) {
+const std::string* intern(std::string_view text, bool may_add) {
   static std::mutex mutex;
   static std::unordered_set<std::string, TextHash, std::equal_to<>> pool;
   const std::lock_guard lock{mutex};
-  const auto known = pool.find(text);
-  return known != pool.end() ? &*known : &*pool.emplace(text).first;
+  if (const auto known = pool.find(text); known != pool.end()) return &*known;
+  return may_add ? &*pool.emplace(text).first : nullptr;
 }
 
 }  // namespace
 
-Name::Name(std::string_view text) : text_{text.empty() ? nullptr : intern(text)} {}
+Name::Name(std::string_view text) : text_{text.empty() ? nullptr : intern(text, true)} {}
+
+Name Name::if_known(std::string_view text) {
+  return text.empty() || intern(text, false) != nullptr ? Name{text} : Name{"[UNKNOWN]"};
+}
 
 }  // namespace lanai

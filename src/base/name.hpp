@@ -14,6 +14,8 @@ class Name {
  public:
   Name() = default;
   explicit Name(std::string_view text);
+  // For words that anyone may send: all that are not yet names become one, which names nothing.
+  static Name if_known(std::string_view text);
 
   [[nodiscard]] std::string_view view() const { return text_ != nullptr ? std::string_view{*text_} : ""; }
   [[nodiscard]] std::string str() const { return std::string{view()}; }

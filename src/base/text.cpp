@@ -88,6 +88,22 @@ std::string join_as_list(const std::vector<std::string>& parts) {
   return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
 }
 
+std::string folded(std::string_view text, std::string_view indent) {
+  constexpr std::size_t width = 79;
+  std::string lines;
+  std::size_t line_start = 0;
+  for (const auto word : split(text)) {
+    if (!lines.empty() && lines.size() - line_start + 1 + word.size() > width) {
+      line_start = (lines += '\n').size();
+      lines += indent;
+    } else if (!lines.empty()) {
+      lines += ' ';
+    }
+    lines += word;
+  }
+  return lines;
+}
+
 std::string upper(std::string_view text) {
   std::string result{text};
   std::ranges::transform(result, result.begin(), to_upper);
@@ -136,6 +152,22 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
+}
+
+std::string escaping(std::string_view text, std::string_view characters) {
+  std::string escaped;
+  for (const char character : text) {
+    if (characters.find(character) == std::string_view::npos) {
+      escaped += character;
+    } else {
+      escaped += fmt::format("\\x{:02x}", static_cast<unsigned char>(character));
+    }
+  }
+  return escaped;
+}
+
+std::string as_field(std::string_view text, std::string_view others) {
+  return text.empty() ? "[NONE]" : escaping(printable(text), std::string{others} + ' ');
 }
 
 std::optional<std::string_view> nearest(std::string_view word, const std::vector<std::string_view>& candidates) {

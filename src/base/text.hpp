@@ -23,6 +23,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // "a", "a and b", "a, b and c".
 std::string join_as_list(const std::vector<std::string>& parts);
 
+// In lines for a terminal. All but the first begin with `indent`.
+std::string folded(std::string_view text, std::string_view indent);
+
 std::string upper(std::string_view text);
 std::string lower(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
@@ -36,6 +39,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::string counted(std::int64_t count, std::string_view noun);
 // Valid UTF-8 that is safe on a terminal: control characters and stray bytes become \xNN.
 std::string printable(std::string_view text);
+// With each of the `characters` as \xNN.
+std::string escaping(std::string_view text, std::string_view characters);
+// As one field of a line: printable, without blanks or `others`, and [NONE] for nothing.
+std::string as_field(std::string_view text, std::string_view others = "");
 // The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string_view> nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 

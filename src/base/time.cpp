@@ -66,6 +66,8 @@ std::string format_duration(Seconds duration) {
 
 std::string format_date(Instant instant) { return format_local(instant, "%a %b %e %H:%M:%S"); }
 
+std::string format_file_date(Instant instant) { return format_local(instant, "%a_%b_%d_%Y"); }
+
 std::string format_day(Instant instant) { return format_local(instant, "%F"); }
 
 std::string format_time_near(Instant instant, Instant now) {

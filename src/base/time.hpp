@@ -54,6 +54,8 @@ std::optional<Instant> parse_epoch(std::string_view text);
 std::string format_duration(Seconds duration);
 // Fri Dec 25 10:33:05, in local time.
 std::string format_date(Instant instant);
+// Fri_Dec_25_2026, in local time.
+std::string format_file_date(Instant instant);
 // 1996-09-23, in local time.
 std::string format_day(Instant instant);
 // The time of day when it falls on the same day as `now`, else the date too.

@@ -1,9 +1,11 @@
 // A command's flags. This keeps CLI11, which is slow to compile, in one file.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace CLI {
@@ -33,15 +35,25 @@ class Arguments {
   void option(const std::string& names, std::vector<std::string>& values, const std::string& help,
               Need need = Need::optional);
   void list(const std::string& name, std::vector<std::string>& values, const std::string& help);
-  void examples(const std::string& text);
+  // A paragraph for --help and the man page, and lines to try.
+  void about(const std::string& text, const std::vector<std::string>& examples);
 
   // Throws Exit.
   void parse();
 
  private:
+  [[nodiscard]] std::string man_page() const;
+
   std::unique_ptr<CLI::App> app_;
+  std::string about_;
+  std::vector<std::string> examples_;
   std::vector<std::string> words_;
   std::vector<std::string>* list_ = nullptr;
 };
+
+// Throws Error, naming what it is for, unless the text is a whole number that is not negative.
+std::int64_t count_in(std::string_view text, std::string_view purpose);
+// The place of the one flag that is set. Throws Error unless there is just one. `names` lists them for the message.
+std::size_t only_choice(std::initializer_list<bool> flags, std::string_view names);
 
 }  // namespace lanai

@@ -3,15 +3,31 @@
 
 #include <algorithm>
 
+#include "base/contains.hpp"
 #include "base/text.hpp"
 #include "commands/commands.hpp"
 #include "config/home.hpp"
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
+#include "config/remote_access.hpp"
 #include "explain/json.hpp"
 #include "torque/dump.hpp"
 
 namespace lanai::commands {
+namespace {
+
+// At the last line that has to do with it.
+void note_closed_port(const Config& config, Diagnostics& diagnostics) {
+  const Setting* line = nullptr;
+  for (const auto& each : config.in_force) {
+    if (contains(split("SERVERHOST SERVERPORT SCHEDCFG.SERVER MUNGESOCKET ANONYMOUSQUERIES"), each.key())) line = &each;
+  }
+  if (line == nullptr || config.mode.value != ServerMode::normal) return;
+  if (const auto access = remote_access(config); !access.is_open || config.remote.anonymous_queries.value)
+    diagnostics.push_back(diagnose(line->origin, Severity::note, access.news));
+}
+
+}  // namespace
 
 int check_config(Arguments& arguments) {
   std::string file;
@@ -20,7 +36,10 @@ int check_config(Arguments& arguments) {
   arguments.option("FILE", file, "The configuration; by default the home's maui.cfg");
   arguments.option("--nodes", node_file, "The output of pbsnodes -x, to try node expressions on");
   arguments.flag("--json", json, "Print JSON");
-  arguments.examples("  pbsnodes -x > nodes.xml\n  lanai check-config /var/spool/maui/maui.cfg --nodes nodes.xml");
+  arguments.about(
+      "It needs no daemon, and fails only on errors. For a file that names a SERVERHOST or a SERVERPORT, it also says "
+      "whether commands on other hosts would get through to a daemon on this one.",
+      {"pbsnodes -x > nodes.xml", "lanai check-config /var/spool/maui/maui.cfg --nodes nodes.xml"});
   arguments.parse();
 
   auto [config, diagnostics] = load_config(file.empty() ? Home::find().config_file : Path{file});
@@ -28,6 +47,7 @@ int check_config(Arguments& arguments) {
     std::ranges::copy(check_node_expressions(config, torque::read_dump({.nodes = node_file})->nodes()),
                       std::back_inserter(diagnostics));
   }
+  note_closed_port(config, diagnostics);
   if (json) {
     fmt::print("{{\"diagnostics\":{}}}\n", to_json(diagnostics));
   } else {

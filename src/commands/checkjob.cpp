@@ -2,8 +2,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/pattern.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "commands/client.hpp"
@@ -13,17 +16,10 @@
 namespace lanai::commands {
 namespace {
 
-std::int64_t amount(const RequestPart& part, std::string_view resource) {
-  const auto found = std::ranges::find(part.each, resource, &Named<std::int64_t>::value_type::first);
-  return found != part.each.end() ? found->second : 0;
-}
+std::int64_t amount(const RequestPart& part, std::string_view resource) { return value_named(part.each, resource); }
 
 // Maui's task is one processor.
 std::int64_t procs_each(const RequestPart& part) { return std::max<std::int64_t>(amount(part, "procs"), 1); }
-
-std::string bracketed(const std::vector<std::string>& words) {
-  return words.empty() ? "[NONE]" : "[" + join(words, "][") + "]";
-}
 
 std::string_view partition_of(const JobDetail& job) {
   return job.partition.empty() ? "DEFAULT" : std::string_view{job.partition};
@@ -40,11 +36,7 @@ std::string flags(const JobDetail& job, std::string_view separator) {
 }
 
 // A user chooses the account's name, and must not be able to add a field with it.
-std::string attribute_value(std::string_view text) {
-  std::string value;
-  for (const char character : or_none(text)) value += character == ';' ? std::string{"\\x3b"} : std::string{character};
-  return value;
-}
+std::string attribute_value(std::string_view text) { return escaping(or_none(text), ";"); }
 
 void print_attribute_list(const JobDetail& job) {
   std::int64_t nodes = 0;
@@ -129,14 +121,8 @@ void print_obstacle(const JobDetail& job) {
 
 // Folded for a reader, and on one line for grep.
 void print_why(std::string_view text) {
-  constexpr std::size_t width = 79;
-  const bool folds = ::isatty(STDOUT_FILENO) != 0;
-  std::string line = "Why:";
-  for (const auto word : split(text)) {
-    if (folds && line.size() + 1 + word.size() > width) fmt::print("{}\n", std::exchange(line, "    "));
-    line.append(" ").append(word);
-  }
-  fmt::print("{}\n\n", line);
+  const auto paragraph = fmt::format("Why: {}", text);
+  fmt::print("{}\n\n", ::isatty(STDOUT_FILENO) != 0 ? folded(paragraph, "     ") : paragraph);
 }
 
 void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
@@ -167,19 +153,54 @@ void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
   print_why(job.why);
 }
 
+std::vector<std::string> nodes_reserved_by(const std::string& id, Client& client) {
+  std::vector<std::string> nodes;
+  for (const auto& each : client.ask<ReservationReport>("/v1/reservations").report.reservations) {
+    if (each.id != id && !each.id.starts_with(id + '.')) continue;
+    for (const auto& [node, tasks] : each.tasks) nodes.push_back(node);
+  }
+  if (nodes.empty()) throw Error{"cannot locate reservation '{}'", id};
+  return nodes;
+}
+
+void keep_to_nodes(JobDetail& job, const std::vector<std::string>& nodes, const std::string& what) {
+  if (job.node_findings.empty()) return;
+  std::erase_if(job.node_findings, [&](const auto& finding) {
+    return std::ranges::none_of(nodes, [&](const std::string& node) { return same_host(node, finding.first); });
+  });
+  if (job.node_findings.empty())
+    throw Error{"cannot locate {} among the nodes that job {} could have", what, short_id(job)};
+}
+
 }  // namespace
 
 int checkjob(Arguments& arguments) {
   std::string id;
+  std::string node;
+  std::string reservation;
+  std::string level;
   bool verbose = false;
   bool attribute_list = false;
   arguments.option("JOB", id, "The job's id, with or without its server", Arguments::Need::required);
   arguments.flag("-v", verbose, "Also say what each node has against the job");
+  arguments.option("-n", node, "Say that of only this node");
+  arguments.option("-r", reservation, "Or of only this reservation's nodes");
+  arguments.option("-l", level, "Changes nothing, as both soft and hard limits are always judged");
   arguments.flag("-A", attribute_list, "Print one line of NAME=value; pairs");
-  arguments.examples("  checkjob 38\n  checkjob -v '12[3]'");
-  const Client client{arguments};
+  arguments.about(
+      "The last paragraph gives the cause with its numbers, the line of maui.cfg behind it, and what would let the job "
+      "run. Users may check only their own jobs.",
+      {"checkjob 38", "checkjob -v '12[3]'", "checkjob -n node07 38"});
+  Client client{arguments};
 
-  const auto answer = client.ask<JobDetail>("/v1/jobs/" + url_escaped(id) + (verbose ? "?nodes" : ""));
+  if (!level.empty())
+    fmt::print(stderr, "WARNING:  -l changes nothing: checkjob names the limit that is in the way, soft or hard\n");
+
+  auto answer = client.ask<JobDetail>(
+      Target{"/v1/jobs/", id}.with_flag("nodes", verbose || !node.empty() || !reservation.empty()));
+  if (!node.empty()) keep_to_nodes(answer.report, {node}, "node '" + node + "'");
+  if (!reservation.empty())
+    keep_to_nodes(answer.report, nodes_reserved_by(reservation, client), "reservation '" + reservation + "'");
   if (client.wants_json()) {
     fmt::print("{}\n", to_json(answer));
   } else if (attribute_list) {

@@ -1,78 +1,55 @@
 #include "commands/client.hpp"
 
-#include <curl/curl.h>
-
 #include <cstdio>
+#include <utility>
 
-#include "base/host.hpp"
-#include "base/pattern.hpp"
-#include "base/socket.hpp"
-#include "config/home.hpp"
-#include "config/loader.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "commands/link.hpp"
 
 namespace lanai {
-namespace {
 
-std::size_t append(char* bytes, std::size_t size, std::size_t count, void* text) {
-  static_cast<std::string*>(text)->append(bytes, size * count);
-  return size * count;
+Target::Target(const char* path, std::string_view id) : text_{path + url_escaped(id)} {}
+
+Target& Target::with(std::string_view name, std::string_view value) {
+  if (!value.empty())
+    text_ += fmt::format("{}{}={}", text_.find('?') == std::string::npos ? '?' : '&', name, url_escaped(value));
+  return *this;
 }
-
-void require_this_host(const std::string& host, const Config& config) {
-  if (host.empty() || host == "localhost" || same_host(host, local_host_name()) ||
-      same_host(host, config.server_host.value))
-    return;
-  throw Error{"--host={} is not applied: commands reach only the scheduler on this host", host};
-}
-
-}  // namespace
 
 Client::Client(Arguments& arguments) {
+  Destination destination;
+  std::string port;
+  std::string format;
+  std::string unused;
   arguments.flag("--json", json_, "Print JSON");
-  arguments.option("--configfile", config_file_, "The maui.cfg to take CLIENTTIMEOUT from");
-  arguments.option("--host", host_, "The scheduler's host, which must be this one");
+  arguments.option("--host", destination.host, "The scheduler's host; by default this one, and then SERVERHOST");
+  arguments.option("--port", port, "Its port, which makes the command use TCP; by default SERVERPORT");
+  arguments.option("--configfile", destination.config_file, "The maui.cfg that says those, and CLIENTTIMEOUT");
+  arguments.option("--format", format, "Only json, which is the same as --json");
+  arguments.option("--keyfile", unused, "Accepted and unused, as MUNGE says who calls");
+  arguments.option("--loglevel", unused, "Accepted and unused");
   arguments.parse();
+  if (!format.empty() && lower(format) != "json")
+    throw Error{"--format={} is not applied; the only format is json", format};
+  json_ = json_ || !format.empty();
+  if (!port.empty()) {
+    const auto number = parse_integer(port).value_or(0);
+    if (number < 1 || number > UINT16_MAX) throw Error{"'{}' is not a port", port};
+    destination.port = static_cast<std::uint16_t>(number);
+  }
+  link_ = std::make_unique<Link>(destination);
 }
 
-std::string Client::exchange(const std::string& target, const std::string& body) const {
-  const auto home = Home::find(config_file_);
-  const auto config = load_config(home.config_file).config;  // the defaults, for a user who may not read it
-  require_this_host(host_, config);
-  const ShortSocketPath socket{home.socket()};
-  const std::unique_ptr<CURL, void (*)(CURL*)> curl{curl_easy_init(), curl_easy_cleanup};
-  std::string answer;
-  curl_easy_setopt(curl.get(), CURLOPT_UNIX_SOCKET_PATH, socket.str().c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_URL, ("http://localhost" + target).c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_PROXY, "");
-  curl_easy_setopt(curl.get(), CURLOPT_PATH_AS_IS, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT, std::min<long>(config.client_timeout.count(), 86'400));
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, append);
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &answer);
-  if (!body.empty()) curl_easy_setopt(curl.get(), CURLOPT_POSTFIELDS, body.c_str());
+Client::~Client() = default;
 
-  const auto result = curl_easy_perform(curl.get());
-  long detail = 0;
-  if (result == CURLE_COULDNT_CONNECT) {
-    curl_easy_getinfo(curl.get(), CURLINFO_OS_ERRNO, &detail);
-    throw Error{"cannot send request to server at {} ({}); is lanaid running, and is MAUIHOMEDIR its home?",
-                home.socket().string(), errno_text(static_cast<int>(detail))};
-  }
-  if (result != CURLE_OK) throw Error{"no answer from {}: {}", home.socket().string(), curl_easy_strerror(result)};
-  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &detail);
-  if (detail == 200) return answer;
-  if (!answer.starts_with('{')) throw Error{"the scheduler refused the request with HTTP status {}", detail};
-  throw Error{"{}", from_json<Failure>(answer).error};
+std::string Client::exchange(const Target& target, const std::string& body) {
+  return link_->exchange(target.str(), body);
 }
 
 void Client::print_notices(const Circumstances& circumstances) {
+  if (std::exchange(has_warned_, has_warned_ || !circumstances.notices.empty())) return;
   for (const auto& notice : circumstances.notices) fmt::print(stderr, "WARNING:  {}\n", notice);
-}
-
-std::string url_escaped(std::string_view text) {
-  if (text.empty()) return "";
-  const std::unique_ptr<char, void (*)(void*)> escaped{
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free};
-  return escaped.get();
 }
 
 }  // namespace lanai

@@ -1,6 +1,9 @@
 // A command's way to the daemon.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,34 +12,64 @@
 
 namespace lanai {
 
+class Link;
+
+// A path and its query.
+class Target {
+ public:
+  Target(const char* path) : text_{path} {}
+  // For a path that ends in a job's id.
+  Target(const char* path, std::string_view id);
+
+  // These leave out what is empty, or false.
+  Target& with(std::string_view name, std::string_view value);
+  Target& with_flag(std::string_view name, bool is_set) { return with(name, is_set ? "1" : ""); }
+  [[nodiscard]] const std::string& str() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
 // The calls throw Error, with the daemon's own message where it gave one.
 class Client {
  public:
   // Adds the flags that all such commands share, and parses them all.
   explicit Client(Arguments& arguments);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
 
   [[nodiscard]] bool wants_json() const { return json_; }
 
   // An empty `body` makes it a GET.
-  [[nodiscard]] std::string exchange(const std::string& target, const std::string& body = "") const;
+  std::string exchange(const Target& target, const std::string& body = "");
 
-  // Also prints the answer's notices on stderr.
+  // Also prints the answer's notices on stderr, each once.
   template <typename Report>
-  [[nodiscard]] Answer<Report> ask(const std::string& target, const std::string& body = "") const {
+  Answer<Report> ask(const Target& target, const std::string& body = "") {
     auto answer = from_json<Answer<Report>>(exchange(target, body));
     print_notices(answer.circumstances);
     return answer;
   }
 
+  // Prints the answer as JSON if that is wanted, and else by `print(report, now)`. Returns the exit status.
+  template <typename Report>
+  int show(const Answer<Report>& answer, const auto& print) const {
+    json_ ? fmt::print("{}\n", to_json(answer)) : print(answer.report, answer.circumstances.now);
+    return 0;
+  }
+  // The same, where the text is always the same line.
+  template <typename Report>
+  int confirm(const Answer<Report>& answer, std::string_view line) const {
+    return show(answer, [&](const Report& /*report*/, std::int64_t /*now*/) { fmt::print("\n{}\n", line); });
+  }
+
  private:
-  static void print_notices(const Circumstances& circumstances);
+  void print_notices(const Circumstances& circumstances);
 
   bool json_ = false;
-  std::string config_file_;
-  std::string host_;
+  std::unique_ptr<Link> link_;
+  bool has_warned_ = false;
 };
-
-// For a path segment or a query's value.
-std::string url_escaped(std::string_view text);
 
 }  // namespace lanai

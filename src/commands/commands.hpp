@@ -5,18 +5,35 @@
 
 namespace lanai::commands {
 
+int canceljob(Arguments& arguments);
+int changeparam(Arguments& arguments);
+int changes(Arguments& arguments);
 int check_config(Arguments& arguments);
 int checkjob(Arguments& arguments);
+int checknode(Arguments& arguments);
+int diagnose(Arguments& arguments);
+int mjobctl(Arguments& arguments);
 int parameters(Arguments& arguments);
 int plan(Arguments& arguments);
 int releasehold(Arguments& arguments);
 int releaseres(Arguments& arguments);
+int resetstats(Arguments& arguments);
+int runjob(Arguments& arguments);
+int schedctl(Arguments& arguments);
 int sethold(Arguments& arguments);
+int setqos(Arguments& arguments);
 int setres(Arguments& arguments);
 int setspri(Arguments& arguments);
+int showbf(Arguments& arguments);
+int showconfig(Arguments& arguments);
+int showhold(Arguments& arguments);
 int showq(Arguments& arguments);
 int showres(Arguments& arguments);
+int showstart(Arguments& arguments);
+int showstate(Arguments& arguments);
+int showstats(Arguments& arguments);
 int simulate(Arguments& arguments);
+int status(Arguments& arguments);
 int wake(Arguments& arguments);
 
 }  // namespace lanai::commands

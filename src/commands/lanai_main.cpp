@@ -18,15 +18,35 @@ struct Command {
   std::string_view description;
 };
 
+// Maui's come first, and have links of their own names.
+constexpr std::size_t mauis_count = 24;
 constexpr std::array all_commands{
     Command{"showq", commands::showq, "List the active, idle and blocked jobs"},
     Command{"checkjob", commands::checkjob, "Show one job, and why it does or does not run"},
+    Command{"showstart", commands::showstart, "Say when a job will start"},
+    Command{"showbf", commands::showbf, "Show what a job could have at once, and for how long"},
+    Command{"showhold", commands::showhold, "List the jobs that are held or deferred"},
+    Command{"showres", commands::showres, "List the reservations"},
+    Command{"canceljob", commands::canceljob, "Cancel jobs"},
     Command{"sethold", commands::sethold, "Keep jobs from starting"},
     Command{"releasehold", commands::releasehold, "Lift holds and end deferrals"},
+    Command{"setqos", commands::setqos, "Give jobs another QOS"},
+    Command{"checknode", commands::checknode, "Show one node, its jobs and its reservations"},
+    Command{"showstate", commands::showstate, "Draw the nodes, and the jobs on them"},
+    Command{"showstats", commands::showstats, "Show how the cluster has been used"},
+    Command{"showconfig", commands::showconfig, "List the parameters in force"},
+    Command{"diagnose", commands::diagnose, "Show the scheduler's view of jobs, nodes and policies"},
+    Command{"mdiag", commands::diagnose, "The same as diagnose"},
     Command{"setspri", commands::setspri, "Put jobs first, or change their priority"},
-    Command{"showres", commands::showres, "List the reservations"},
+    Command{"runjob", commands::runjob, "Start a job now"},
     Command{"setres", commands::setres, "Reserve nodes, for maintenance or for certain jobs"},
     Command{"releaseres", commands::releaseres, "End reservations"},
+    Command{"mjobctl", commands::mjobctl, "Cancel, hold, requeue, suspend, resume or start jobs"},
+    Command{"schedctl", commands::schedctl, "Stop, resume or shut down the scheduler"},
+    Command{"changeparam", commands::changeparam, "Change a parameter of the running scheduler"},
+    Command{"resetstats", commands::resetstats, "Begin the statistics afresh"},
+    Command{"status", commands::status, "Sum up the cluster and the scheduler's health"},
+    Command{"changes", commands::changes, "List who changed what"},
     Command{"wake", commands::wake, "Ask the scheduler to look for new jobs now"},
     Command{"check-config", commands::check_config, "Say what each line of a maui.cfg will and will not do"},
     Command{"parameters", commands::parameters, "List every parameter, and whether it is applied"},
@@ -45,7 +65,27 @@ void print_overview(std::FILE* stream) {
   fmt::print(stream, "\nEvery command takes --help and --json.\n");
 }
 
+void print_man_page() {
+  fmt::print(
+      ".TH LANAI 1 \"\" Lanai\n.SH NAME\nlanai \\- The commands of the Lanai scheduler\n.SH SYNOPSIS\n.B "
+      "lanai\nCOMMAND [OPTIONS]\n"
+      ".SH DESCRIPTION\nMaui's commands also run under their own names. A failure goes to standard error, with status "
+      "1.\n.SH COMMANDS\n");
+  for (const auto& command : all_commands) {
+    fmt::print(".TP\n.BR {}{} (1)\n{}\n", &command < &all_commands.at(mauis_count) ? "" : "lanai-", command.name,
+               command.description);
+  }
+  fmt::print(
+      ".SH ENVIRONMENT\n.TP\n.B MAUIHOMEDIR\nThe home, which has maui.cfg and the daemon's socket\n.TP\n.B "
+      "NO_COLOR\nTurns colour off\n"
+      ".SH SEE ALSO\n.BR lanaid (8)\n");
+}
+
 int without_command(std::string_view word) {
+  if (word == "--man") {
+    print_man_page();
+    return 0;
+  }
   if (word == "--version") {
     fmt::print("lanai {}\n", PACKAGE_VERSION);
     return 0;

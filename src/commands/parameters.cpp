@@ -79,6 +79,8 @@ void print_page() {
 int parameters(Arguments& arguments) {
   bool json = false;
   arguments.flag("--json", json, "Print JSON");
+  arguments.about("It prints the reference page, in Markdown. For the values in force, see showconfig.",
+                  {"lanai parameters | grep DEFER"});
   arguments.parse();
   json ? print_json() : print_page();
   return 0;

@@ -60,9 +60,11 @@ int plan(Arguments& arguments) {
   arguments.option("--queues", queue_file, "The output of qstat -Qf; without it, no queue is stopped or limited");
   arguments.option("--now", epoch, "The time of the pass, in seconds since 1970; by default the present");
   arguments.flag("--json", json, "Print JSON");
-  arguments.examples(
-      "  pbsnodes -x > nodes.xml; qstat -x -t > jobs.xml\n"
-      "  lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml");
+  arguments.about(
+      "It needs no daemon, and knows no holds or past usage. It says of each job what the pass would do with it, and "
+      "why.",
+      {"pbsnodes -x > nodes.xml; qstat -x -t > jobs.xml",
+       "lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml"});
   arguments.parse();
   const auto now = epoch.empty() ? wall_clock_now() : parse_epoch(epoch);
   if (!now) throw Error{"--now {} is not a number of seconds since 1970", epoch};

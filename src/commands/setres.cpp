@@ -68,9 +68,11 @@ int setres(Arguments& arguments) {
   arguments.option("-r", request.resources, "One task, as 'PROCS=2;MEM=512'; by default a whole node");
   arguments.option("-x", request.flags, "Flags, as for SRCFG");
   arguments.option("-A", charge_account, "Not applied: there is no allocation manager");
-  arguments.examples(
-      "  setres -n maint -s 08:00_12/28 -d 4:00:00 ALL\n  setres -u alice:bob -d 1:00:00 -f gpu TASKS==2");
-  const Client client{arguments};
+  arguments.about(
+      "Only the jobs that its lists admit may run into it. Jobs that already run are left alone. A node expression "
+      "matches whole names.",
+      {"setres -n maint -s 08:00_12/28 -d 4:00:00 ALL", "setres -u alice:bob -d 1:00:00 -f gpu TASKS==2"});
+  Client client{arguments};
   if (!charge_account.empty()) throw Error{"-A is not applied: there is no allocation manager"};
   set_times(start, end, duration, request);
 
@@ -91,8 +93,10 @@ int releaseres(Arguments& arguments) {
   ReleaseRequest request;
   arguments.list("RESERVATION", request.reservations,
                  "Ids as showres gives them. A standing one is released for that period");
-  arguments.examples("  releaseres maint.0");
-  const Client client{arguments};
+  arguments.about(
+      "It releases all of them, or none. A name without its number will do, if only one reservation has it.",
+      {"releaseres maint.0"});
+  Client client{arguments};
 
   const auto answer = client.ask<ReservationReport>("/v1/reservations/release", to_json(request));
   if (client.wants_json()) {

@@ -18,7 +18,7 @@ std::string time_to_end(const ReservationSummary& each, std::int64_t from) {
 }
 
 std::string start_of(const ReservationSummary& each, bool with_year) {
-  return date(each.start) + (with_year ? " " + format_day(from_epoch(each.start)).substr(0, 4) : "");
+  return with_year ? date_with_year(each.start) : date(each.start);
 }
 
 void print_list(const std::vector<ReservationSummary>& all, std::int64_t now, bool verbose) {
@@ -64,8 +64,11 @@ int showres(Arguments& arguments) {
   arguments.flag("-n", by_node, "A line for each node of each");
   arguments.flag("-v", verbose, "Add the year, and say how many idle processors are reserved");
   arguments.flag("-g,-r,-s", as_usual, "Change nothing, as in Maui");
-  arguments.examples("  showres\n  showres -n maint.0");
-  const Client client{arguments};
+  arguments.about(
+      "Running jobs, and waiting ones that have a reservation, are of type Job. Standing and administrative "
+      "reservations are of type User.",
+      {"showres", "showres -n maint.0"});
+  Client client{arguments};
 
   auto answer = client.ask<ReservationReport>("/v1/reservations");
   auto& all = answer.report.reservations;
@@ -78,9 +81,7 @@ int showres(Arguments& arguments) {
     return 0;
   }
   (by_node ? print_by_node : print_list)(all, answer.circumstances.now, verbose);
-  if (const auto idle = answer.report.procs_reserved; verbose && idle > 0) {
-    fmt::print("{} idle, and only for the jobs that a reservation admits\n", counted(idle, "processor"));
-  }
+  if (verbose) print_idle_reserved(answer.report.procs_reserved);
   return 0;
 }
 

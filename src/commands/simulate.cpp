@@ -55,10 +55,11 @@ int simulate(Arguments& arguments) {
   arguments.flag("--skip-unreadable", skip_unreadable, "Count garbled lines as dropped, and go on");
   arguments.flag("--all-users", all_users, "List every user, not only the ten that used most");
   arguments.flag("--json", json, "Print JSON");
-  arguments.examples(
-      "  lanai simulate --config maui.cfg --trace KTH-SP2-1996-2.1-cln.swf.gz\n"
-      "  lanai simulate --config maui.cfg --config new.cfg --trace /var/spool/torque/server_priv/accounting \\\n"
-      "                 --nodes nodes.xml --html comparison.html");
+  arguments.about(
+      "It runs the daemon's own pass under virtual time, and reports waits, slowdown and utilisation. Several "
+      "configurations are shown side by side.",
+      {"lanai simulate --config maui.cfg --trace /var/spool/torque/server_priv/accounting --nodes nodes.xml",
+       "lanai simulate --config now.cfg --config new.cfg --trace KTH-SP2.swf.gz --html report.html"});
   arguments.parse();
 
   std::ranges::replace(traces, standard_stream, "/dev/stdin");

@@ -6,8 +6,9 @@
 namespace lanai::commands {
 
 int wake(Arguments& arguments) {
-  arguments.examples("  qsub job.sh && lanai wake");
-  const Client client{arguments};
+  arguments.about("It saves the wait for the next poll, or for the server's own announcement of a job.",
+                  {"qsub job.sh && lanai wake"});
+  Client client{arguments};
   const auto answer = client.exchange("/v1/wake", "{}");
   if (client.wants_json()) fmt::print("{}", answer);
   return 0;

@@ -11,6 +11,7 @@
 #include "config/credential_policy.hpp"
 #include "config/node_policy.hpp"
 #include "config/priority_config.hpp"
+#include "config/setting.hpp"
 #include "model/intervention.hpp"
 #include "model/manager_config.hpp"
 #include "model/reservation.hpp"
@@ -54,6 +55,13 @@ struct LogConfig {
   std::int64_t level = 0;
   std::int64_t max_bytes = 1'000'000;
   std::int64_t roll_depth = 1;
+};
+
+struct RemoteConfig {
+  std::string munge_socket;  // empty for the usual one
+  Sourced<bool> anonymous_queries;
+
+  friend bool operator==(const RemoteConfig&, const RemoteConfig&) = default;
 };
 
 struct DeferralConfig {
@@ -109,13 +117,18 @@ struct ProgramConfig {
 struct Config {
   Sourced<ServerMode> mode;
   Sourced<std::string> server_host;
-  std::uint16_t server_port = 40559;  // Maui's, by which it is noticed
+  std::uint16_t server_port = 40559;
+  RemoteConfig remote;
+  std::int64_t request_rate = 500;  // of each caller, in a second; 0 for no bound
   std::string lock_file = "maui.pid";
   std::string checkpoint_file = "maui.ck";
+  std::string statistics_folder = "stats";
   Seconds record_lifetime{300'000};
   Seconds client_timeout{30};
   std::array<std::vector<std::string>, 3> admins;  // ADMIN1 to ADMIN3
+  std::vector<std::string> admin_hosts{"ALL"};
   bool unanchored_job_patterns = false;
+  bool shows_nodes = false;  // in showq, in place of processors
   LogConfig log;
   SimulationConfig simulation;
 
@@ -149,6 +162,9 @@ struct Config {
   std::unordered_set<Name> known_qos{default_name};
   std::vector<StandingReservation> standing_reservations;
   bool anyone_reserves = false;
+
+  std::vector<Setting> written;   // all that it was made from
+  std::vector<Setting> in_force;  // those that were applied, in that order and under their modern names
 
   [[nodiscard]] bool makes_reservations() const {
     return backfill.policy.value != BackfillPolicy::none && backfill.policy.value != BackfillPolicy::preempt &&

@@ -28,6 +28,12 @@ void read_admins(Config& config, Value& value) {
   config.admins.at(static_cast<std::size_t>(value.setting().name.back() - '1')) = std::move(names);
 }
 
+void read_admin_hosts(Config& config, Value& value) {
+  const auto hosts = split(value.setting().value, " ,");
+  if (hosts.empty()) value.refuse(Severity::warning, "has no effect without a host, or ALL");
+  config.admin_hosts.assign(hosts.begin(), hosts.end());
+}
+
 void read_mode(Config& config, Value& value) {
   std::string mode;
   try {
@@ -95,20 +101,35 @@ std::vector<Parameter> daemon_parameters() {
        "simulate` does."},
       {"SCHEDCFG", "MODE", applied, read_mode, "The same as SERVERMODE."},
       {"", "SERVERHOST", applied, [](Config& c, Value& v) { c.server_host = v.sourced(v.word()); },
-       "The one host on which `lanaid` may run in NORMAL mode."},
+       "The one host on which `lanaid` may run in NORMAL mode, and where commands on other hosts find it."},
       {"", "SERVERPORT", applied, [](Config& c, Value& v) { c.server_port = v.port(); },
-       "Maui's port: while it is in use, NORMAL mode does not start. Lanai does not listen there."},
+       "The port for commands on other hosts. While it is in use, NORMAL mode does not start."},
+      {"", "MUNGESOCKET", applied, [](Config& c, Value& v) { c.remote.munge_socket = v.word(); },
+       "The socket of `munged`, for the daemon and the commands, where it is not the usual one."},
+      {"", "ANONYMOUSQUERIES", applied,
+       [](Config& c, Value& v) { c.remote.anonymous_queries = v.sourced(v.boolean()); },
+       "Lets callers without a MUNGE credential run the queries that any user may.", true},
+      {"", "MAXREQUESTRATE", applied, [](Config& c, Value& v) { c.request_rate = v.integer(0, max_count); },
+       "Requests a second from one user, beyond which they are slowed; by default 500, and 0 is no bound."},
       {"SCHEDCFG", "SERVER", applied, read_server, "SERVERHOST and SERVERPORT, as `host:port`."},
       {"", "LOCKFILE", applied, [](Config& c, Value& v) { c.lock_file = v.word(); },
        "Maui's process-id file. NORMAL mode locks it and writes its own id there."},
       {"", "CHECKPOINTFILE", applied, [](Config& c, Value& v) { c.checkpoint_file = v.word(); },
-       "Maui's saved state, read to see whether a switch would lose holds or reservations."},
+       "Maui's saved state, which is imported and never written."},
+      {"", "STATDIR", applied, [](Config& c, Value& v) { c.statistics_folder = v.word(); },
+       "The folder of the daily statistics files, and of Maui's fairshare files, relative to the home."},
       {"", "CHECKPOINTEXPIRATIONTIME", applied, [](Config& c, Value& v) { c.record_lifetime = v.duration(); },
        "How long the holds and counts of a job that the server no longer lists are kept."},
       {"", "CLIENTTIMEOUT", applied, [](Config& c, Value& v) { c.client_timeout = v.duration(Seconds{1}); },
        "How long a command waits for the daemon."},
       {"", "ADMIN1 ADMIN2 ADMIN3", applied, read_admins,
-       "Users, or ALL. ADMIN1 and ADMIN2 may set and release any hold; all three may see any job.", true},
+       "Users, or ALL. ADMIN3 may see everything, ADMIN2 also manages jobs and reservations, and ADMIN1 the scheduler.",
+       true},
+      {"", "ADMINHOSTS", applied, read_admin_hosts,
+       "Names, addresses or ALL. On any other host, ADMIN1 is only ADMIN2."},
+      {"", "DISPLAYFLAGS", applied,
+       [](Config& c, Value& v) { c.shows_nodes = v.keyword("NODECENTRIC NONE") != "NONE"; },
+       "NODECENTRIC makes `showq` count nodes in place of processors."},
       {"", "USEJOBREGEX", applied, [](Config& c, Value& v) { c.unanchored_job_patterns = v.boolean(); },
        "Lets a job pattern match part of an id."},
       {"", "TOOLSDIR", applied, [](Config& c, Value& v) { c.programs.folder = v.word(); },

@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "base/contains.hpp"
 #include "base/text.hpp"
 #include "config/lexer.hpp"
 #include "config/old_names.hpp"
@@ -43,6 +44,7 @@ class Loader {
   explicit Loader(LoadedConfig& result) : result_{result} {}
 
   void apply(std::vector<Setting> settings) {
+    result_.config.written = settings;
     modernise(settings);
     for (const auto& setting : settings) {
       if (setting.name == "QOSCFG") result_.config.known_qos.emplace(setting.index);
@@ -69,6 +71,7 @@ class Loader {
     if (parameter->support != Support::applied) report_unapplied(*parameter, value);
     check_applicable(*parameter, value);
     parameter->read(result_.config, value);
+    result_.config.in_force.push_back(setting);
     if (!setting.misspelling.empty()) {
       value.report(Severity::note, fmt::format("applied; Maui skipped it for {}", setting.misspelling));
     }
@@ -126,7 +129,57 @@ void read_private_file(const Path& main_file, std::vector<Setting>& settings, Di
   }
 }
 
+// These name a file, a program or a peer, or are read only at a start or by the commands.
+bool is_fixed(const Setting& setting) {
+  constexpr std::string_view names =
+      "SERVERMODE SERVERHOST SERVERPORT SCHEDCFG RMCFG AMCFG MUNGESOCKET ANONYMOUSQUERIES CLIENTTIMEOUT LOCKFILE "
+      "CHECKPOINTFILE STATDIR LOGDIR LOGFILE TOOLSDIR NOTIFICATIONPROGRAM FEEDBACKPROGRAM";
+  return contains(split(names), setting.name) || setting.name.starts_with("SIM");
+}
+
+std::vector<Setting> lex_change(std::string_view line) {
+  if (line.find_first_of("\n\r#\\") != std::string_view::npos)
+    throw Error{"a change is one line, without # or a backslash"};
+  Diagnostics complaints;
+  auto settings = lex_config(trim(line), changeparam_file.str(), complaints);
+  if (!complaints.empty()) throw Error{"{}", complaints.front().message};
+  if (settings.empty()) throw Error{"no parameter is named"};
+  for (auto& setting : settings) setting.origin.line = 0;
+  return settings;
+}
+
 }  // namespace
+
+LoadedConfig change_config(const Config& config, std::string_view line) {
+  const auto changes = lex_change(line);
+  auto settings = config.written;
+  for (const auto& change : changes) {
+    std::erase_if(settings, [&](const Setting& each) {
+      return each.key() == change.key() && each.index == change.index && each.qualifier == change.qualifier;
+    });
+    settings.push_back(change);
+  }
+  LoadedConfig result;
+  Loader{result}.apply(std::move(settings));
+  result.config.mode = config.mode;  // which --test may have set
+  const auto is_about = [](const Setting& change, const Diagnostic& each) {
+    return each.file == changeparam_file && each.message.starts_with(change.label);
+  };
+  std::erase_if(result.diagnostics, [&](const Diagnostic& each) {
+    return each.severity != Severity::error &&
+           std::ranges::none_of(changes, [&](const Setting& change) { return is_about(change, each); });
+  });
+  for (const auto& change : changes) {
+    const auto applied = std::ranges::find(result.config.in_force, change.origin, &Setting::origin);
+    if (applied != result.config.in_force.end() && is_fixed(*applied))
+      throw Error{"{} cannot be changed by a command; edit maui.cfg", change.label};
+    if (applied != result.config.in_force.end() && !has_errors(result.diagnostics)) continue;
+    std::vector<std::string> reasons;
+    std::ranges::transform(result.diagnostics, std::back_inserter(reasons), &Diagnostic::message);
+    throw Error{"{}", reasons.empty() ? change.label + " has no effect" : join(reasons, "; ")};
+  }
+  return result;
+}
 
 LoadedConfig parse_config(std::string_view text, const Path& file) {
   LoadedConfig result;

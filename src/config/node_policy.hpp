@@ -67,6 +67,8 @@ struct NodePolicy {
   std::optional<std::int64_t> priority;
   std::optional<NodeFormula> formula;
   std::optional<Amount> free_disk;
+  std::optional<std::int64_t> frame;
+  std::optional<std::int64_t> slot;
   Maybe<double> max_load;
   std::vector<Name> features;
   std::map<Name, Sourced<Amount>> resources;  // generic ones, and sizes that stand in for those reported

@@ -58,6 +58,7 @@ void rename(Setting& setting, const ModernName& modern, const Numbering& numberi
 }
 
 int phase(const Setting& setting) {
+  if (setting.origin.file == changeparam_file) return 3;
   if (setting.part == Setting::Part::on_off) return 1;
   return setting.attribute.empty() || setting.old_name ? 0 : 2;
 }

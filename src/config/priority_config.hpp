@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "base/time.hpp"
@@ -127,6 +128,11 @@ struct FairshareConfig {
   bool by_speed = false;
 
   [[nodiscard]] bool is_on() const { return measure != UsageMeasure::none; }
+  // As FSPOLICY would be written.
+  [[nodiscard]] std::string policy_word() const {
+    constexpr std::array<std::string_view, 4> words{"NONE", "DEDICATEDPS", "DEDICATEDPES", "UTILIZEDPS"};
+    return std::string{words.at(static_cast<std::size_t>(measure))} + (relative ? "%" : "");
+  }
   // Windows begin at multiples of the interval.
   [[nodiscard]] Instant window_of(Instant instant) const { return instant - (instant.time_since_epoch() % interval); }
 };

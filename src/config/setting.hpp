@@ -8,6 +8,9 @@
 
 namespace lanai {
 
+// Stands for the file in the Origin of what that command has set.
+inline const Name changeparam_file{"changeparam"};
+
 struct Setting {
   // Maui 3.0 spreads a limit over three parameters.
   enum class Part : std::uint8_t { whole, soft, hard, on_off };

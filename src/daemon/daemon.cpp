@@ -8,12 +8,12 @@
 
 #include "base/host.hpp"
 #include "base/text.hpp"
-#include "daemon/api.hpp"
-#include "daemon/http_server.hpp"
-#include "daemon/mailbox.hpp"
+#include "daemon/doors.hpp"
 #include "daemon/program_runner.hpp"
+#include "daemon/statistics_file.hpp"
 #include "daemon/takeover.hpp"
 #include "daemon/wake_listener.hpp"
+#include "store/control_store.hpp"
 #include "store/ledger_store.hpp"
 
 namespace lanai {
@@ -36,18 +36,6 @@ Log open_daemon_log(const DaemonOptions& options, const Config& config) {
   return open_log(file, config.log, options.foreground);
 }
 
-std::string describe(const HoldChange& change, std::span<const Job* const> jobs) {
-  std::vector<std::string> kinds;
-  if (change.kinds.user) kinds.emplace_back("user");
-  if (change.kinds.system) kinds.emplace_back("system");
-  if (change.kinds.batch) kinds.emplace_back("batch");
-  if (change.kinds.deferral && change.release) kinds.emplace_back("defer");
-  std::vector<std::string> ids;
-  for (const auto* job : jobs) ids.push_back(job->id);
-  return fmt::format("{} {} holds ({}) on: {}", change.by.view(), change.release ? "released" : "set",
-                     join(kinds, ", "), join(ids, " "));
-}
-
 // The thread that calls run() owns the Loop and all that it uses. The others reach it through the mailbox.
 class Daemon {
  public:
@@ -57,35 +45,15 @@ class Daemon {
         log_{open_daemon_log(options, *config_)},
         manager_{make_manager(config_->manager(), options.home, stop_)},
         store_{database},
-        programs_{options.home.folder,
-                  [this](std::string fault) {
-                    events_.post([this, fault = std::move(fault)] { log_(LogLevel::warning, fault); });
-                  }},
-        loop_{config_,
-              store_.load(),
-              {.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
-               .publish = [this](const Status& status) { board_.post(status); },
-               .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
-               .run = [this](ProgramCall call) { programs_.run(std::move(call)); }}},
-        api_{board_,
-             {.clock = now,
-              .wake = [this] { wake(); },
-              .look = [this] { events_.post([this] { loop_.look(); }); },
-              .change_holds = [this](const auto& change, auto jobs) { return change_holds(change, jobs); },
-              .amend =
-                  [this](const Amendment& amendment) {
-                    return events_.ask([&] { return loop_.amend(amendment, now()); });
-                  },
-              .log =
-                  [this](std::string deed) {
-                    events_.post([this, deed = std::move(deed)] { log_(LogLevel::notice, deed); });
-                  }},
-             user_name(::geteuid())} {
+        programs_{options.home.folder, [this](const std::string& fault) { log_from_afar(LogLevel::warning, fault); }},
+        loop_{make_loop(store_.load())},
+        api_{board_, api_services(database)} {
     log_diagnostics(loaded.diagnostics);
   }
 
   void run(const std::function<void()>& ready) {
-    const HttpServer server{options_.home.socket(), [this](const ApiRequest& request) { return api_.handle(request); }};
+    doors_.emplace(options_.home.socket(), api_,
+                   [this](LogLevel level, std::string_view news) { log_from_afar(level, news); });
     listen_for_wake_ups();
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
@@ -107,10 +75,83 @@ class Daemon {
     log_(LogLevel::notice, "lanaid stopped");
   }
 
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+  // The doors wait for the requests that are being served, and those for the loop.
+  ~Daemon() {
+    events_.close();
+    loop_.abandon_orders("the scheduler is stopping");
+  }
+
  private:
+  Loop make_loop(Ledger ledger) {
+    Loop::Services services{.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
+                            .publish = [this](const Status& status) { board_.post(status); },
+                            .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
+                            .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
+                            .record = [this](auto lines) { statistics_.append(statistics_folder(), lines); }};
+    if (auto legacy = find_legacy(options_, *config_, ledger.controls.took_over)) {
+      announce(*legacy);
+      services.inherited_until = legacy->charged_until;
+      services.inherit = [this, found = std::move(*legacy)](const Snapshot& cluster, const Ledger& stored, Instant at) {
+        return inherit(found, cluster, stored, at);
+      };
+    }
+    return {config_, std::move(ledger), std::move(services)};
+  }
+
+  ApiServices api_services(const Path& database) {
+    return {
+        .clock = now,
+        .wake = [this] { wake(); },
+        .look = [this] { events_.post([this] { loop_.look(); }); },
+        .on_loop = [this](const auto& task) { events_.ask([&] { task(loop_, now()); }); },
+        .change_setting = [this](std::string_view line,
+                                 const Deed& deed) { return events_.ask([&] { return change_setting(line, deed); }); },
+        .deeds = [database](const std::string& user, std::int64_t most) { return read_deeds(database, user, most); },
+        .shut_down = [] { ::kill(::getpid(), SIGTERM); },
+        .daemon_user = user_name(::geteuid()),
+        .started = wall_clock_now()};
+  }
+
+  [[nodiscard]] Path statistics_folder() const {
+    return in_test_mode(*config_) ? options_.home.state_folder(true) / "stats"
+                                  : options_.home.folder / config_->statistics_folder;
+  }
+
+  void announce(const migrate::Legacy& legacy) const {
+    const auto say = [&](LogLevel level, const std::string& line) {
+      log_(level, line);
+      if (!options_.foreground) fmt::print(stderr, "{}\n", line);
+    };
+    say(LogLevel::notice,
+        fmt::format("taking over from Maui's files, which stay as they are: {}; 'lanai changes -u import' lists each",
+                    migrate::describe(legacy)));
+    for (const auto* lines : {&legacy.lost, &legacy.warnings}) {
+      for (const auto& line : *lines) say(LogLevel::warning, line);
+    }
+  }
+
+  [[nodiscard]] LedgerChanges inherit(const migrate::Legacy& legacy, const Snapshot& cluster, const Ledger& ledger,
+                                      Instant at) const {
+    auto [changes, report] = migrate::inherit(legacy, cluster, *config_, ledger, at);
+    changes.controls.emplace(ledger.controls).took_over = legacy.saved;
+    for (auto& line : report) changes.deeds.push_back({at, "import", "", std::move(line)});
+    return std::move(changes);
+  }
+
+  void log_from_afar(LogLevel level, std::string_view message) {
+    events_.post([this, level, text = std::string{message}] { log_(level, text); });
+  }
+
   void send(Call call) {
     calls_.post([this, manager = manager_, call = std::move(call)] {
-      events_.post([this, outcome = perform(*manager, call)]() mutable { loop_.complete(std::move(outcome), now()); });
+      events_.post(
+          [this, is_read = std::holds_alternative<ReadCluster>(call), outcome = perform(*manager, call)]() mutable {
+            const auto began = now();
+            loop_.complete(std::move(outcome), began);
+            if (is_read) loop_.note_effort(SteadyClock::now() - began.steady);
+          });
     });
   }
 
@@ -122,12 +163,14 @@ class Daemon {
     });
   }
 
-  std::vector<std::string> change_holds(const HoldChange& change, std::span<const Job* const> jobs) {
-    return events_.ask([&] {
-      auto too_late = loop_.change_holds(change, jobs, now());
-      log_(LogLevel::notice, describe(change, jobs));
-      return too_late;
-    });
+  Diagnostics change_setting(std::string_view line, const Deed& deed) {
+    auto [config, diagnostics] = change_config(*config_, line);
+    auto log = open_daemon_log(options_, config);
+    loop_.note(deed);
+    log_ = std::move(log);
+    config_ = std::make_shared<const Config>(std::move(config));
+    loop_.reconfigure(config_, now());
+    return std::move(diagnostics);
   }
 
   void await_signals() {
@@ -148,10 +191,15 @@ class Daemon {
       auto manager = same_manager ? manager_ : make_manager(loaded.config.manager(), options_.home, stop_);
       log_ = open_daemon_log(options_, loaded.config);
       manager_ = std::move(manager);
+      for (const auto& setting : config_->in_force) {
+        if (setting.origin.file == changeparam_file)
+          log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
+      }
       config_ = std::make_shared<const Config>(std::move(loaded.config));
       if (!same_manager || !listener_) listen_for_wake_ups();
       log_diagnostics(loaded.diagnostics);
       loop_.reconfigure(config_, now());
+      if (doors_) doors_->reconsider();
       log_(LogLevel::notice, "the configuration is reloaded");
     } catch (const Error& error) {
       log_(LogLevel::error, "the old configuration is kept");
@@ -188,9 +236,11 @@ class Daemon {
   std::shared_ptr<ResourceManager> manager_;
   LedgerStore store_;
   ProgramRunner programs_;
+  StatisticsFiles statistics_;
   Loop loop_;
   Api api_;
   std::optional<WakeListener> listener_;
+  std::optional<Doors> doors_;
 };
 
 }  // namespace
@@ -203,13 +253,12 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
   auto loaded = load_daemon_config(options);
   const bool test = in_test_mode(loaded.config);
   const auto database = options.home.state_folder(test) / "lanai.db";
-  const auto home_lock = lock_home(options.home);
-  Descriptor mauis_lock;
+  const PidLock home_lock{lock_home(options.home)};
+  std::optional<PidLock> mauis_lock;
   if (test) {
     std::filesystem::create_directories(database.parent_path());
   } else {
-    require_no_state_lost(options, loaded.config, database);
-    mauis_lock = take_mauis_place(options.home, loaded.config);
+    mauis_lock.emplace(take_mauis_place(options.home, loaded.config));
   }
   if (!options.foreground) {
     for (const auto& diagnostic : loaded.diagnostics) {
@@ -217,11 +266,7 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
     }
   }
   Daemon daemon{options, std::move(loaded), database};
-  // Marks Maui's saved state as dealt with.
-  std::filesystem::last_write_time(database, std::filesystem::file_time_type::clock::now());
   daemon.run(ready);
-  clear_pid(home_lock);
-  if (mauis_lock) clear_pid(mauis_lock);
 }
 
 }  // namespace lanai

@@ -7,8 +7,8 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 
-#include "base/error.hpp"
 #include "base/time.hpp"
 
 namespace lanai {
@@ -22,7 +22,7 @@ class Mailbox {
     changed_.notify_one();
   }
 
-  // Posts a task and waits for its result. Throws what the task throws, or Error if the mailbox closes first.
+  // Posts a task and waits for its result. Throws what the task throws, or runtime_error if the mailbox closes first.
   template <typename Task>
   auto ask(Task task) {
     auto packaged = std::make_shared<std::packaged_task<decltype(task())()>>(std::move(task));
@@ -31,7 +31,7 @@ class Mailbox {
     try {
       return result.get();
     } catch (const std::future_error&) {
-      throw Error{"the scheduler is stopping"};
+      throw std::runtime_error{"the scheduler is stopping"};
     }
   }
 

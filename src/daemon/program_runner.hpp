@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "daemon/mailbox.hpp"
-#include "daemon/programs.hpp"
+#include "loop/programs.hpp"
 
 namespace lanai {
 

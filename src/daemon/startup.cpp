@@ -2,7 +2,6 @@
 
 #include "base/host.hpp"
 #include "base/pattern.hpp"
-#include "base/size.hpp"
 #include "base/text.hpp"
 #include "daemon/takeover.hpp"
 #include "sim/simulated_cluster.hpp"
@@ -11,8 +10,6 @@
 
 namespace lanai {
 namespace {
-
-constexpr std::size_t max_checkpoint_bytes = 1024 * megabyte;
 
 void refuse_if_any(const std::vector<std::string>& unenforced, const DaemonOptions& options) {
   if (unenforced.empty() || options.accept_unapplied) return;
@@ -59,13 +56,12 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
   return loaded;
 }
 
-void require_no_state_lost(const DaemonOptions& options, const Config& config, const Path& database) {
-  const auto checkpoint = options.home.folder / config.checkpoint_file;
-  std::error_code absent;
-  const auto saved = std::filesystem::last_write_time(checkpoint, absent);
-  if (absent || saved < std::filesystem::last_write_time(database, absent)) return;
-  refuse_if_any(unenforced_state(read_file(checkpoint, max_checkpoint_bytes), checkpoint.string(), wall_clock_now()),
-                options);
+std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since) {
+  const auto& home = options.home.folder;
+  auto legacy = migrate::read_legacy(home / config.checkpoint_file, home / config.statistics_folder, config, since,
+                                     wall_clock_now());
+  if (legacy && config.mode.value == ServerMode::normal) refuse_if_any(legacy->lost, options);
+  return legacy;
 }
 
 std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Home& home, const StopFlag& stop) {

@@ -6,6 +6,7 @@
 #include "base/socket.hpp"
 #include "config/home.hpp"
 #include "config/loader.hpp"
+#include "migrate/legacy.hpp"
 #include "resource_manager.hpp"
 
 namespace lanai {
@@ -19,8 +20,9 @@ struct DaemonOptions {
 
 // Reads maui.cfg. Throws Error, with every reason, if the daemon must not run on it.
 LoadedConfig load_daemon_config(const DaemonOptions& options);
-// Throws Error if Maui has saved holds or reservations since Lanai last took over, and their loss is not accepted.
-void require_no_state_lost(const DaemonOptions& options, const Config& config, const Path& database);
+// What Maui has saved after `since`, if anything. Throws Error if a hold or a reservation in it cannot be taken over,
+// and that is not accepted.
+std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since);
 // Throws Error.
 std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Home& home, const StopFlag& stop);
 

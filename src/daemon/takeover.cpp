@@ -11,9 +11,6 @@
 namespace lanai {
 namespace {
 
-// Maui's bit for a deferral, which Lanai works out again by itself.
-constexpr std::int64_t defer_bit = 16;
-
 Descriptor open_lock_file(const Path& path, unsigned mode) {
   auto file = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, mode);
   if (!file) throw Error{"cannot open {}: {}", path.string(), errno_text()};
@@ -54,12 +51,6 @@ std::optional<pid_t> living_maui(const Descriptor& pid_file) {
   }
 }
 
-std::optional<std::int64_t> number_attribute(std::string_view line, std::string_view name) {
-  const auto start = fmt::format(" {}=\"", name);
-  const auto at = line.find(start);
-  return at == std::string_view::npos ? std::nullopt : parse_integer(cut(line.substr(at + start.size()), "\"").first);
-}
-
 }  // namespace
 
 Descriptor lock_home(const Home& home) {
@@ -87,9 +78,7 @@ Descriptor take_mauis_place(const Home& home, const Config& config) {
   return file;
 }
 
-void clear_pid(const Descriptor& lock) {
-  if (::ftruncate(lock.get(), 0) != 0) throw Error{"cannot clear the process id: {}", errno_text()};
-}
+PidLock::~PidLock() { std::ignore = ::ftruncate(file_.get(), 0); }
 
 std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics) {
   std::vector<std::string> lines;
@@ -98,24 +87,6 @@ std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics) {
     lines.push_back(printable(fmt::format("{}:{}: {}", diagnostic.file.view(), diagnostic.line, diagnostic.message)));
   }
   return lines;
-}
-
-std::vector<std::string> unenforced_state(std::string_view checkpoint, std::string_view file, Instant now) {
-  std::vector<std::string> lost;
-  for (int number = 1; !checkpoint.empty(); ++number) {
-    const auto [line, rest] = cut(checkpoint, "\n");
-    checkpoint = rest;
-    const auto [kind, after_kind] = cut(line, blanks);
-    const auto name = printable(cut(trim(after_kind), blanks).first);
-    const auto holds = number_attribute(line, "Hold").value_or(0);
-    if (kind == "JOB" && holds != 0 && holds != defer_bit) {
-      lost.push_back(fmt::format("{}:{}: Maui's hold on job {} is not taken over", file, number, name));
-    }
-    if (kind == "RESERVATION" && number_attribute(line, "endtime").value_or(INT64_MAX) > to_epoch(now)) {
-      lost.push_back(fmt::format("{}:{}: Maui's reservation {} is not taken over", file, number, name));
-    }
-  }
-  return lost;
 }
 
 }  // namespace lanai

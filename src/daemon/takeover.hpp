@@ -17,12 +17,19 @@ Descriptor lock_home(const Home& home);
 // Throws Error if Maui is running.
 Descriptor take_mauis_place(const Home& home, const Config& config);
 
-// So that nobody signals a later process that has the same id.
-void clear_pid(const Descriptor& lock);
+// Keeps one of those locks. In the end it clears the process id, so that nobody signals a later process that has it.
+class PidLock {
+ public:
+  explicit PidLock(Descriptor file) : file_{std::move(file)} {}
+  PidLock(const PidLock&) = delete;
+  PidLock& operator=(const PidLock&) = delete;
+  ~PidLock();
+
+ private:
+  Descriptor file_;
+};
 
 // The lines that Maui enforced and Lanai would not, as messages.
 std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics);
-// The holds and coming reservations in the text of a maui.ck, as messages.
-std::vector<std::string> unenforced_state(std::string_view checkpoint, std::string_view file, Instant now);
 
 }  // namespace lanai

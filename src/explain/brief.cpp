@@ -37,6 +37,11 @@ std::string interruption(const View& view, JobIndex index) {
   return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
 }
 
+std::string unsent_start(const View& view, JobIndex index) {
+  if (view.is_stopped()) return "scheduling is stopped";
+  return view.start(index) != nullptr ? "" : "waiting for the next poll";
+}
+
 std::string cause(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto fixed = [](const char* text) { return std::string{text}; };
@@ -68,7 +73,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](AwaitsResumption) { return interruption(view, index); },
           [&](NotWaiting) { return interruption(view, index); },
           [](StartSent) { return std::string{}; },
-          [&](const Starts&) { return fixed(view.start(index) != nullptr ? "" : "waiting for the next poll"); },
+          [&](const Starts&) { return unsent_start(view, index); },
       },
       view.decision(index).verdict);
 }

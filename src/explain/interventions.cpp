@@ -35,6 +35,7 @@ std::string fault_of(const Intervention& intervention) {
     case Intervention::Cause::dead_node:
       return fmt::format("as its node {} had been down for five minutes", intervention.subject);
     case Intervention::Cause::stuck_start: return fmt::format("as its nodes had not taken it after {}", measured);
+    case Intervention::Cause::command: return "at the request of " + intervention.subject;
     case Intervention::Cause::no_queue: break;
   }
   return "as it could not start at once, and was not to wait";
@@ -48,6 +49,7 @@ std::string_view past_of(Act act) {
 }
 
 std::string grounds_of(const Intervention& intervention) {
+  if (intervention.cause == Intervention::Cause::command) return fault_of(intervention);
   const auto* const otherwise =
       intervention.cause == Intervention::Cause::walltime ? "the default JOBMAXOVERRUN" : "QUEUEJOB:FALSE";
   return fmt::format("{}{} ({})", intervention.act == Act::resume ? "after being suspended " : "",

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "explain/control_report.hpp"
+#include "explain/node_report.hpp"
+#include "explain/policy_report.hpp"
 
 namespace lanai {
 namespace {
@@ -18,7 +22,7 @@ constexpr std::size_t usual_length = 1000;
 template <typename Value, typename Type>
 concept OfType = std::is_same_v<std::remove_const_t<Value>, Type>;
 
-// Each type names its fields once, for both reading and writing.
+// A job has more fields than LANAI_FIELDS can name: one is `class`, and a JobDetail has those of its base.
 void summary_fields(auto& job, const auto& field) {
   field("id", job.id);
   field("state", job.state);
@@ -40,6 +44,9 @@ void summary_fields(auto& job, const auto& field) {
   field("eligible", job.eligible);
   field("cpu_time", job.cpu_time);
   field("backfilled", job.backfilled);
+  field("preemptible", job.preemptible);
+  field("over_soft_limit", job.over_soft_limit);
+  field("partition", job.partition);
 }
 
 void fields(OfType<JobSummary> auto& job, const auto& field) { summary_fields(job, field); }
@@ -58,88 +65,27 @@ void fields(OfType<JobDetail> auto& job, const auto& field) {
   field("defer_count", job.defer_count);
   field("bypass_count", job.bypass_count);
   field("flags", job.flags);
-  field("partition", job.partition);
   field("partition_mask", job.partition_mask);
   field("node_findings", job.node_findings);
 }
 
-void fields(OfType<RequestPart> auto& part, const auto& field) {
-  field("tasks", part.tasks);
-  field("each", part.each);
-  field("node_count", part.node_count);
-  field("host", part.host);
-  field("features", part.features);
-}
+template <typename Value>
+constexpr auto names_of_fields = [] {
+  std::array<std::string_view, std::tuple_size_v<decltype(std::declval<Value>().fields())>> names;
+  auto rest = Value::field_names;
+  for (auto& name : names) {
+    const auto end = std::min(rest.find(','), rest.size());
+    name = rest.substr(0, end);
+    rest.remove_prefix(std::min(end + 2, rest.size()));
+  }
+  return names;
+}();
 
-void fields(OfType<QueueReport> auto& queue, const auto& field) {
-  field("procs_up", queue.procs_up);
-  field("procs_active", queue.procs_active);
-  field("nodes_up", queue.nodes_up);
-  field("nodes_active", queue.nodes_active);
-  field("procs_reserved", queue.procs_reserved);
-  field("jobs", queue.jobs);
-}
-
-void fields(OfType<Circumstances> auto& circumstances, const auto& field) {
-  field("now", circumstances.now);
-  field("age", circumstances.age);
-  field("notices", circumstances.notices);
-}
-
-void fields(OfType<HoldRequest> auto& request, const auto& field) {
-  field("action", request.action);
-  field("holds", request.holds);
-  field("jobs", request.jobs);
-}
-
-void fields(OfType<PriorityRequest> auto& request, const auto& field) {
-  field("priority", request.priority);
-  field("relative", request.relative);
-  field("jobs", request.jobs);
-}
-
-void fields(OfType<ReservationRequest> auto& request, const auto& field) {
-  field("nodes", request.nodes);
-  field("start", request.start);
-  field("end", request.end);
-  field("name", request.name);
-  field("users", request.users);
-  field("groups", request.groups);
-  field("accounts", request.accounts);
-  field("classes", request.classes);
-  field("qos", request.qos);
-  field("job_attributes", request.job_attributes);
-  field("features", request.features);
-  field("partition", request.partition);
-  field("resources", request.resources);
-  field("flags", request.flags);
-}
-
-void fields(OfType<ReleaseRequest> auto& request, const auto& field) { field("reservations", request.reservations); }
-
-void fields(OfType<ReservationSummary> auto& reservation, const auto& field) {
-  field("id", reservation.id);
-  field("kind", reservation.kind);
-  field("job_state", reservation.job_state);
-  field("start", reservation.start);
-  field("end", reservation.end);
-  field("procs", reservation.procs);
-  field("tasks", reservation.tasks);
-  field("source", reservation.source);
-}
-
-void fields(OfType<ReservationReport> auto& report, const auto& field) {
-  field("procs_reserved", report.procs_reserved);
-  field("reservations", report.reservations);
-}
-
-void fields(OfType<HoldResult> auto& result, const auto& field) { field("jobs", result.jobs); }
-void fields(OfType<Failure> auto& failure, const auto& field) { field("error", failure.error); }
-
-void fields(const ParameterReport& parameter, const auto& field) {
-  field("name", parameter.name);
-  field("status", parameter.status);
-  field("text", parameter.text);
+template <typename Value>
+  requires requires { Value::field_names; }
+void fields(Value& value, const auto& field) {
+  const auto* name = names_of_fields<std::remove_const_t<Value>>.data();
+  std::apply([&](auto&... each) { (field(*name++, each), ...); }, value.fields());
 }
 
 void fields(const Diagnostic& diagnostic, const auto& field) {
@@ -167,7 +113,7 @@ template <typename Value>
 concept List = requires(Value value) { value.emplace_back(); };
 
 template <typename Value>
-constexpr bool may_omit_fields = std::is_same_v<Value, ReservationRequest>;
+concept MayOmitFields = Value::may_omit_fields;
 template <typename Value>
 concept FromDaemon = requires(Value value) { value.circumstances; };
 
@@ -202,6 +148,8 @@ void encode(const Value& value, std::string& text) {
   const auto close = [&](char bracket) { text.back() == ',' ? void(text.back() = bracket) : text.push_back(bracket); };
   if constexpr (std::is_same_v<Value, std::string>) {
     encode_text(value, text);
+  } else if constexpr (std::is_same_v<Value, Cell>) {
+    text += value.json;
   } else if constexpr (std::is_same_v<Value, bool>) {
     text += value ? "true" : "false";
   } else if constexpr (std::is_integral_v<Value>) {
@@ -220,13 +168,13 @@ void encode(const Value& value, std::string& text) {
     close(']');
   } else {
     text += '{';
-    members(value, [&](const auto& name, const auto& item) {
+    members(value, [&](std::string_view name, const auto& item) {
       if constexpr (Pairs<Value>) {
         encode_text(name, text);
         text += ':';
       } else {
         text += '"';
-        text += std::string_view{name, sizeof name - 1};
+        text += name;
         text += '"';
         text += ':';
       }
@@ -237,32 +185,44 @@ void encode(const Value& value, std::string& text) {
   }
 }
 
+const Json* find_field(const Json& json, std::string_view name) {
+  if (!json.is_object()) return nullptr;
+  for (const auto& [key, item] : json.get_ref<const Json::object_t&>()) {
+    if (key == name) return &item;
+  }
+  return nullptr;
+}
+
 template <typename Value>
 void decode(const Json& json, Value& value) {
   if constexpr (Plain<Value>) {
     json.get_to(value);
+  } else if constexpr (std::is_same_v<Value, Cell>) {
+    encode_by_library(json, value.json);
   } else if constexpr (Optional<Value>) {
     if (!json.is_null()) json.get_to(value.emplace());
   } else if constexpr (Pairs<Value>) {
     for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
-      value.emplace_back(name, item.template get<typename Value::value_type::second_type>());
+      decode(item, value.emplace_back(name, typename Value::value_type::second_type{}).second);
     }
   } else if constexpr (List<Value>) {
     if (!json.is_array()) throw Error{"a list was expected"};
     for (const auto& item : json) decode(item, value.emplace_back());
   } else {
     std::size_t found = 0;
-    fields(value, [&](const char* name, auto& item) {
+    fields(value, [&](std::string_view name, auto& item) {
       try {
-        if (!json.contains(name) && !may_omit_fields<Value>) throw Error{"it is missing"};
-        if (json.contains(name)) decode(json.at(name), item);
-        found += json.count(name);
+        const auto* field = find_field(json, name);
+        if (field == nullptr && !MayOmitFields<Value>) throw Error{"it is missing"};
+        if (field == nullptr) return;
+        decode(*field, item);
+        ++found;
       } catch (const std::exception& error) {
         throw Error{"field '{}': {}", name, error.what()};
       }
     });
     // A misspelt "end" must not make a reservation that has none.
-    if (may_omit_fields<Value> && found < json.size()) throw Error{"it has a field that is not known"};
+    if (MayOmitFields<Value> && found < json.size()) throw Error{"it has a field that is not known"};
   }
 }
 
@@ -292,26 +252,78 @@ Value from_json(std::string_view text) {
   return value;
 }
 
-template std::string to_json(const JobDetail&);
-template std::string to_json(const Answer<JobDetail>&);
-template std::string to_json(const Answer<QueueReport>&);
-template std::string to_json(const Answer<HoldResult>&);
-template std::string to_json(const HoldRequest&);
-template std::string to_json(const PriorityRequest&);
-template std::string to_json(const ReservationRequest&);
-template std::string to_json(const ReleaseRequest&);
-template std::string to_json(const Answer<ReservationReport>&);
-template std::string to_json(const Failure&);
+std::vector<std::string> job_field_names() {
+  std::vector<std::string> names;
+  const JobSummary any;
+  fields(any, [&](std::string_view name, const auto& /*value*/) { names.emplace_back(name); });
+  return names;
+}
+
+Named<Cell> cells_of(const JobSummary& job, const std::vector<std::string>& names) {
+  Named<Cell> cells;
+  cells.reserve(names.size());
+  for (const auto& wanted : names) {
+    auto& cell = cells.emplace_back(wanted, Cell{}).second;
+    fields(job, [&](std::string_view name, const auto& value) {
+      if (name == wanted) encode(value, cell.json);
+    });
+    if (cell.json.empty()) throw Error{"a job has no field '{}'; it has {}", wanted, join_as_list(job_field_names())};
+  }
+  return cells;
+}
+
+std::string plain_text(const Cell& cell) {
+  const auto word = [](const Json& item) { return item.is_string() ? item.get<std::string>() : item.dump(); };
+  const auto json = Json::parse(cell.json);
+  std::vector<std::string> words;
+  for (const auto& each : json.items())
+    words.push_back((json.is_object() ? each.key() + ":" : "") + word(each.value()));
+  const auto text = join(words, ",");
+  return text.empty() ? "-" : text;
+}
+
+#define LANAI_BOTH_WAYS(...)                        \
+  template std::string to_json(const __VA_ARGS__&); \
+  template __VA_ARGS__ from_json(std::string_view)
+#define LANAI_REPORT(Report)                   \
+  template std::string to_json(const Report&); \
+  LANAI_BOTH_WAYS(Answer<Report>)
+
+template std::string to_json(const Circumstances&);
 template std::string to_json(const Diagnostics&);
 template std::string to_json(const std::vector<ParameterReport>&);
-template Answer<JobDetail> from_json(std::string_view);
-template Answer<QueueReport> from_json(std::string_view);
-template Answer<HoldResult> from_json(std::string_view);
-template HoldRequest from_json(std::string_view);
-template PriorityRequest from_json(std::string_view);
-template ReservationRequest from_json(std::string_view);
-template ReleaseRequest from_json(std::string_view);
-template Answer<ReservationReport> from_json(std::string_view);
-template Failure from_json(std::string_view);
+LANAI_REPORT(QueueReport);
+LANAI_REPORT(QueueExcerpt);
+LANAI_REPORT(QueueCounts);
+LANAI_REPORT(JobDetail);
+LANAI_REPORT(JobDetails);
+LANAI_REPORT(StartEstimate);
+LANAI_REPORT(HoldResult);
+LANAI_REPORT(ReservationReport);
+LANAI_REPORT(ReservationDetails);
+LANAI_REPORT(NodeListing);
+LANAI_REPORT(BackfillReport);
+LANAI_REPORT(CredentialListing);
+LANAI_REPORT(FairshareReport);
+LANAI_REPORT(PriorityReport);
+LANAI_REPORT(StatisticsReport);
+LANAI_REPORT(SettingListing);
+LANAI_REPORT(OrderReport);
+LANAI_REPORT(ControlResult);
+LANAI_REPORT(StatusReport);
+LANAI_REPORT(SchedulerReport);
+LANAI_REPORT(ChangeListing);
+LANAI_BOTH_WAYS(HoldRequest);
+LANAI_BOTH_WAYS(PriorityRequest);
+LANAI_BOTH_WAYS(ReservationRequest);
+LANAI_BOTH_WAYS(ReleaseRequest);
+LANAI_BOTH_WAYS(QosRequest);
+LANAI_BOTH_WAYS(CancelRequest);
+LANAI_BOTH_WAYS(StartRequest);
+LANAI_BOTH_WAYS(OrderRequest);
+LANAI_BOTH_WAYS(ControlRequest);
+LANAI_BOTH_WAYS(SettingRequest);
+LANAI_BOTH_WAYS(Failure);
+LANAI_BOTH_WAYS(Realm);
 
 }  // namespace lanai

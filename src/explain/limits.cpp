@@ -50,19 +50,21 @@ std::string name_limit(const OverLimit& over) {
   return fmt::format("over the {} for {}", the_limit(over), subject_of(over.meter));
 }
 
+std::pair<std::string_view, Amount> limit_word(const Measure& measure) {
+  // In the order of Quantity.
+  constexpr std::array<std::string_view, 7> words{"JOB", "PROC", "NODE", "WC", "PS", "PE", "GRES"};
+  if (measure.resource == resource::gpus) return {"GPU", 1};
+  if (measure.resource == resource::memory) return {"MEM", megabyte};
+  return {words.at(static_cast<std::size_t>(measure.what)),
+          measure.what == Quantity::equivalents ? parts_of_equivalent : 1};
+}
+
 std::string limit_in_mauis_words(const OverLimit& over) {
   const auto& [who, other, measure, scope] = over.meter;
   const auto words_for = [](Credential each) {
-    return fmt::format(
-        "{} {}",
-        each.kind == CredentialKind::account ? "acct" : credential_words.at(static_cast<std::size_t>(each.kind)),
-        each.name.view());
+    return fmt::format("{} {}", each.kind == CredentialKind::account ? "acct" : to_string(each.kind), each.name.view());
   };
-  // In the order of Quantity.
-  constexpr std::array<std::string_view, 7> words{"JOB", "PROC", "NODE", "WC", "PS", "PE", "GRES"};
-  auto word = measure.resource == resource::gpus ? "GPU" : words.at(static_cast<std::size_t>(measure.what));
-  Amount unit = measure.what == Quantity::equivalents ? parts_of_equivalent : 1;
-  if (measure.resource == resource::memory) std::tie(word, unit) = std::pair{"MEM", megabyte};
+  const auto [word, unit] = limit_word(measure);
   return fmt::format("violates {} {} MAX{}{} limit of {} for {}{}  (R: {}, U: {})",
                      scope == Scope::running ? "active" : "idle", over.level == LimitLevel::soft ? "SOFT" : "HARD",
                      scope == Scope::running ? "" : "I", word, over.limit / unit, words_for(who),

@@ -11,6 +11,8 @@ namespace lanai {
 std::string describe_limit(const View& view, JobIndex index, const OverLimit& over);
 // Without numbers that change.
 std::string name_limit(const OverLimit& over);
+// The JOB of MAXJOB, and how many of a meter's units make one of its own.
+std::pair<std::string_view, Amount> limit_word(const Measure& measure);
 // "violates active HARD MAXJOB limit of 2 for user alice  (R: 1, U: 2)"
 std::string limit_in_mauis_words(const OverLimit& over);
 

@@ -17,6 +17,20 @@ std::string cite(const Origin& origin, std::string_view otherwise) {
   return fmt::format("{}:{}: {}", file.substr(file.rfind('/') + 1), origin.line, origin.setting.view());
 }
 
+std::string text_of(Name name) { return printable(name.view()); }
+
+std::vector<std::string> texts_of(std::span<const Name> names) {
+  std::vector<std::string> texts;
+  std::ranges::transform(names, std::back_inserter(texts), text_of);
+  return texts;
+}
+
+Named<std::int64_t> amounts_by_name(const Resources& resources) {
+  Named<std::int64_t> amounts;
+  for (const auto& [name, amount] : resources) amounts.emplace_back(text_of(name), amount);
+  return amounts;
+}
+
 std::string amount_of(Name resource, Amount amount) {
   if (resource == resource::procs) return counted(amount, "processor");
   if (resource == resource::gpus) return counted(amount, "GPU");

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "explain/fields.hpp"
 #include "model/origin.hpp"
 #include "model/verdict.hpp"
 
@@ -29,6 +30,9 @@ std::string some_jobs(const Snapshot& cluster, std::span<const JobIndex> few, st
 // "node01, node02, node03 and 5 more".
 std::string some_of(const std::vector<Name>& few, Amount total);
 std::string nodes_of(const Allocation& allocation);
+std::string text_of(Name name);
+std::vector<std::string> texts_of(std::span<const Name> names);
+Named<std::int64_t> amounts_by_name(const Resources& resources);
 // A job's id as it must be typed in a shell.
 std::string shell_word(std::string_view id);
 

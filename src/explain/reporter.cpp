@@ -13,22 +13,6 @@
 namespace lanai {
 namespace {
 
-std::string text_of(Name name) { return printable(name.view()); }
-
-// Where and when the job runs, or is to.
-std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& view, JobIndex index) {
-  const auto& verdict = view.decision(index).verdict;
-  if (const auto* start = view.start(index)) return {&start->allocation, view.plan().now};
-  if (const auto* reserved = std::get_if<Reserved>(&verdict)) return {&reserved->allocation, reserved->start};
-  if (const auto* preempts = std::get_if<Preempts>(&verdict)) return {&preempts->allocation, view.plan().now};
-  const auto& job = view.job(index);
-  const auto& record = view.record(index);
-  const auto* allocation = present_allocation(job, &record);
-  const bool under_way = job.started && job.state != JobState::launching;
-  if (under_way || allocation == nullptr) return {allocation, job.started};
-  return {allocation, record.start ? record.start->at : view.plan().now};
-}
-
 std::vector<std::string> holds_of(const JobRecord& record) {
   std::vector<std::string> holds;
   if (record.batch_hold) holds.emplace_back("batch");
@@ -39,15 +23,13 @@ std::vector<std::string> holds_of(const JobRecord& record) {
 }
 
 RequestPart part_of(const TaskGroup& group) {
-  RequestPart part{.tasks = group.count, .node_count = group.by_node ? group.count : 0, .host = text_of(group.host)};
-  for (const auto& [name, amount] : group.each) part.each.emplace_back(text_of(name), amount);
-  std::ranges::transform(group.features, std::back_inserter(part.features), text_of);
-  return part;
+  return {group.count, amounts_by_name(group.each), group.by_node ? group.count : 0, text_of(group.host),
+          texts_of(group.features)};
 }
 
 }  // namespace
 
-JobSummary Reporter::summary(JobIndex index) const {
+JobSummary Reporter::summary(JobIndex index, Words words) const {
   const auto& job = view_.job(index);
   const auto& decision = view_.decision(index);
   const auto& record = view_.record(index);
@@ -56,7 +38,7 @@ JobSummary Reporter::summary(JobIndex index) const {
                      .state = std::string{to_string(standing_of(view_, index))},
                      .priority = decision.priority,
                      .holds = holds_of(record),
-                     .message = printable(maui_message(view_, index)),
+                     .message = words == Words::with ? printable(maui_message(view_, index)) : "",
                      .maui_state = std::string{maui_state(view_, index)},
                      .user = text_of(job.credentials.user),
                      .group = text_of(job.credentials.group),
@@ -72,15 +54,17 @@ JobSummary Reporter::summary(JobIndex index) const {
   if (job.used.cpu_time) summary.cpu_time = job.used.cpu_time->count();
   const auto [allocation, start] = placement_of(view_, index);
   if (start) summary.start = to_epoch(*start);
+  summary.preemptible = job.request.flags.has(Flag::preemptee) || view_.flags(index).has(Flag::preemptee);
   if (allocation == nullptr) return summary;
+  summary.over_soft_limit = view_.runs_over_soft_limit(index);
+  summary.partition = text_of(partition_of(view_, allocation));
   for (const auto& share : *allocation) summary.nodes.emplace_back(text_of(share.node), share.resources.procs());
   return summary;
 }
 
-JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
+JobDetail Reporter::particulars(JobIndex index) const {
   const auto& job = view_.job(index);
   JobDetail detail{summary(index)};
-  detail.why = printable(why(view_, index));
   detail.name = printable(job.name);
   std::ranges::transform(job.request.groups, std::back_inserter(detail.request), part_of);
   detail.arch = text_of(job.request.arch);
@@ -91,6 +75,13 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   detail.start_count = job.start_count;
   detail.defer_count = view_.record(index).defer_count;
   detail.bypass_count = view_.bypass_count(index);
+  return detail;
+}
+
+JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
+  const auto& job = view_.job(index);
+  auto detail = particulars(index);
+  detail.why = printable(why(view_, index));
   if (!node_by_node || job.state != JobState::queued || !job.unreadable.empty() || detail.state == "starting")
     return detail;
   for (const auto& report : view_.node_reports(index)) {
@@ -100,23 +91,29 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   return detail;
 }
 
-QueueReport Reporter::queue(std::string_view user) const {
-  QueueReport report{.procs_reserved = view_.idle_reserved_procs()};
-  std::unordered_set<Name> active;
-  const auto list = [&](JobIndex index) {
-    if (user.empty() || view_.job(index).credentials.user.view() == user) report.jobs.push_back(summary(index));
-  };
-  for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) {
+std::vector<JobIndex> Reporter::select(const JobFilter& filter) const {
+  std::vector<JobIndex> jobs;
+  const auto consider = [&](JobIndex index, bool if_active) {
+    if (!filter.user.empty() && view_.job(index).credentials.user.view() != filter.user) return;
+    if (filter.only_held && !view_.record(index).held() && !view_.record(index).deferral) return;
     const auto standing = standing_of(view_, index);
-    if (standing > Standing::suspended) continue;
-    list(index);
+    if (standing == Standing::finished || (list_of(standing) == List::active) != if_active) return;
+    if (filter.lists.has(list_of(standing))) jobs.push_back(index);
+  };
+  for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) consider(index, true);
+  for (const auto index : view_.plan().queue) consider(index, false);
+  return jobs;
+}
+
+QueueReport Reporter::totals() const {
+  QueueReport report{.procs_reserved = view_.idle_reserved_procs(), .node_centric = view_.config().shows_nodes};
+  std::unordered_set<Name> active;
+  for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) {
+    if (standing_of(view_, index) >= Standing::suspended) continue;
     const auto* allocation = placement_of(view_, index).first;
-    if (standing == Standing::suspended || allocation == nullptr) continue;
+    if (allocation == nullptr) continue;
     report.procs_active += procs_of(*allocation);
     for (const auto& share : *allocation) active.insert(share.node);
-  }
-  for (const auto index : view_.plan().queue) {
-    if (standing_of(view_, index) > Standing::suspended) list(index);
   }
   // A node that is being drained counts while it still has jobs.
   for (const auto& node : view_.inventory().nodes()) {
@@ -128,42 +125,23 @@ QueueReport Reporter::queue(std::string_view user) const {
   return report;
 }
 
-ReservationSummary Reporter::summary(const Reservation& reservation) const {
-  ReservationSummary summary{
-      .id = printable(reservation.id),
-      .kind = reservation.standing ? "standing" : "administrative",
-      .start = to_epoch(reservation.is_permanent() ? view_.plan().now : reservation.window.start),
-      .source = printable(cite(reservation.rules.origin))};
-  if (reservation.window.end < end_of_time) summary.end = to_epoch(reservation.window.end);
-  const auto& nodes = view_.inventory().nodes();
-  for (const auto& [name, tasks] : reservation.nodes) {
-    const auto node = nodes.find(name);
-    if (!node) continue;
-    const Amount all = nodes[*node].configured.procs();
-    summary.procs +=
-        reservation.is_whole() ? all : std::min(all, tasks * std::min(reservation.rules.task.procs(), all));
-    summary.tasks.emplace_back(text_of(name), tasks);
-  }
-  return summary;
+QueueReport Reporter::queue(const JobFilter& filter) const {
+  auto report = totals();
+  const auto jobs = select(filter);
+  report.jobs.reserve(jobs.size());
+  for (const auto index : jobs) report.jobs.push_back(summary(index));
+  return report;
 }
 
-ReservationReport Reporter::reservations() const {
-  ReservationReport report{.procs_reserved = view_.idle_reserved_procs()};
-  for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) {
-    const auto standing = standing_of(view_, index);
-    if (standing > Standing::reserved || standing == Standing::suspended) continue;
-    auto job = summary(index);
-    const auto start = job.start.value_or(to_epoch(view_.plan().now));
-    report.reservations.push_back({.id = printable(view_.job(index).short_id()),
-                                   .kind = "job",
-                                   .job_state = std::move(job.maui_state),
-                                   .start = start,
-                                   .end = start + job.walltime + view_.record(index).suspension.past.count(),
-                                   .procs = job.procs,
-                                   .tasks = std::move(job.nodes)});
+QueueCounts Reporter::counts(const JobFilter& filter) const {
+  QueueCounts counts;
+  for (auto state = 0; state < static_cast<int>(Standing::finished); ++state)
+    counts.states.emplace_back(to_string(static_cast<Standing>(state)), 0);
+  for (const auto index : select(filter)) {
+    ++counts.total;
+    ++counts.states[static_cast<std::size_t>(standing_of(view_, index))].second;
   }
-  for (const auto& each : *view_.plan().reservations) report.reservations.push_back(summary(each));
-  return report;
+  return counts;
 }
 
 void Reporter::add_grants(JobIndex index, JobDetail& detail) const {
@@ -180,12 +158,7 @@ void Reporter::add_grants(JobIndex index, JobDetail& detail) const {
                                    {Flag::no_queue, "NOQUEUE"}}) {
     if (flags.has(flag)) detail.flags.emplace_back(word);
   }
-  std::ranges::transform(request.wishes->partitions, std::back_inserter(detail.partition_mask), text_of);
-  const auto* allocation = placement_of(view_, index).first;
-  const auto first = allocation != nullptr && !allocation->empty()
-                         ? view_.cluster().nodes().find(allocation->front().node)
-                         : std::nullopt;
-  if (first) detail.partition = text_of(view_.inventory().partition(*first));
+  detail.partition_mask = texts_of(request.wishes->partitions);
 }
 
 }  // namespace lanai

@@ -1,24 +1,37 @@
-// From a View to the reports that commands print.
+// From a View to the reports on its jobs.
 #pragma once
 
 #include <string_view>
 
 #include "explain/report.hpp"
-#include "explain/view.hpp"
+#include "explain/standing.hpp"
 
 namespace lanai {
 
+// Which of the unfinished jobs a query is about.
+struct JobFilter {
+  std::string_view user;  // empty for all
+  FlagSet<List> lists{List::active, List::idle, List::blocked};
+  bool only_held = false;  // by Lanai, or deferred
+};
+
 class Reporter {
  public:
+  // Words take most of the time.
+  enum class Words : bool { without, with };
+
   explicit Reporter(const View& view) : view_{view} {}
 
-  [[nodiscard]] JobSummary summary(JobIndex index) const;
+  [[nodiscard]] JobSummary summary(JobIndex index, Words words = Words::with) const;
   [[nodiscard]] JobDetail detail(JobIndex index, bool node_by_node) const;
-  // Of one user's jobs, unless `user` is empty. The totals are always the cluster's.
-  [[nodiscard]] QueueReport queue(std::string_view user) const;
-  [[nodiscard]] ReservationSummary summary(const Reservation& reservation) const;
-  // Those of jobs, and then the others.
-  [[nodiscard]] ReservationReport reservations() const;
+  // All but the paragraph.
+  [[nodiscard]] JobDetail particulars(JobIndex index) const;
+  // Those on nodes, and then the waiting ones by priority.
+  [[nodiscard]] std::vector<JobIndex> select(const JobFilter& filter) const;
+  // The whole cluster's, without the jobs.
+  [[nodiscard]] QueueReport totals() const;
+  [[nodiscard]] QueueReport queue(const JobFilter& filter) const;
+  [[nodiscard]] QueueCounts counts(const JobFilter& filter) const;
 
  private:
   void add_grants(JobIndex index, JobDetail& detail) const;

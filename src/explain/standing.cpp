@@ -26,6 +26,30 @@ std::string_view to_string(Standing standing) {
   return words.at(static_cast<std::size_t>(standing));
 }
 
+List list_of(Standing standing) {
+  if (standing <= Standing::suspended) return List::active;
+  return standing <= Standing::idle ? List::idle : List::blocked;
+}
+
+std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& view, JobIndex index) {
+  const auto& verdict = view.decision(index).verdict;
+  if (const auto* start = view.start(index)) return {&start->allocation, view.plan().now};
+  if (const auto* reserved = std::get_if<Reserved>(&verdict)) return {&reserved->allocation, reserved->start};
+  if (const auto* preempts = std::get_if<Preempts>(&verdict)) return {&preempts->allocation, view.plan().now};
+  const auto& job = view.job(index);
+  const auto& record = view.record(index);
+  const auto* allocation = present_allocation(job, &record);
+  const bool under_way = job.started && job.state != JobState::launching;
+  if (under_way || allocation == nullptr) return {allocation, job.started};
+  return {allocation, record.start ? record.start->at : view.plan().now};
+}
+
+Name partition_of(const View& view, const Allocation* allocation) {
+  if (allocation == nullptr || allocation->empty()) return {};
+  const auto first = view.cluster().nodes().find(allocation->front().node);
+  return first ? view.inventory().partition(*first) : Name{};
+}
+
 std::optional<Reason> reason_of(const View& view, JobIndex index) {
   const auto& record = view.record(index);
   if (is<Unreadable>(view.decision(index).verdict)) return Reason::invalid_request;

@@ -29,7 +29,7 @@ View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config
   if (effect == Effect::made)
     for_each_bypassed(plan_,
                       [&](JobIndex index, std::int64_t count) { bypass_counts_[index] = bypass_count(index) + count; });
-  if (effect == Effect::put_off) return;
+  if (effect >= Effect::put_off) return;
   for (const auto& [index, intervention] : plan_.interventions) interventions_.emplace(index, &intervention);
 }
 
@@ -100,6 +100,38 @@ Amount View::idle_reserved_procs() const {
     return 0;
   const std::scoped_lock lock{survey_mutex_};
   return survey().idle_reserved_procs();
+}
+
+Prospect View::prospect(JobIndex index) const {
+  const std::scoped_lock lock{forecast_mutex_};
+  if (!forecast_) forecast_ = std::make_unique<Forecast>(*cluster_, *config_, inventory(), plan_);
+  return forecast_->of(index);
+}
+
+bool View::runs_over_soft_limit(JobIndex index) const {
+  std::call_once(excess_found_, [this] { find_soft_excess(); });
+  return over_soft_limit_.contains(index);
+}
+
+void View::find_soft_excess() const {
+  const auto has_soft_limit = [](const auto& entry) {
+    return std::ranges::any_of(entry.second.limits,
+                               [](const auto& rule) { return rule.limit && rule.limit->value.soft; });
+  };
+  if (std::ranges::none_of(config_->credentials.all(), has_soft_limit)) return;
+  std::vector<JobIndex> running;
+  for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
+    if (holds_nodes(job(index).state) && job(index).state != JobState::suspended) running.push_back(index);
+  }
+  std::ranges::stable_sort(running, {}, [&](JobIndex index) { return job(index).started.value_or(plan_.now); });
+  TermsBook book{cluster_->queues(), *config_, inventory()};
+  for (const auto index : running) {
+    const auto& throttles = book.of(job(index).credentials).limits.running;
+    const auto left = time_left(job(index), &record(index), decision(index).walltime, *config_, plan_.now);
+    const Demand demand{&job(index).request, job(index).procs(), left};
+    if (book.usage.broken_by(throttles, demand, LimitLevel::soft) != nullptr) over_soft_limit_.insert(index);
+    book.usage.charge(throttles, demand);
+  }
 }
 
 const Inventory& View::inventory() const {

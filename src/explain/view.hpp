@@ -5,8 +5,10 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
+#include "planner/forecast.hpp"
 #include "planner/survey.hpp"
 
 namespace lanai {
@@ -24,6 +26,7 @@ class View {
     made,
     supposed,  // by `plan` and TEST mode, which show them as if they were made
     put_off,   // to the next poll
+    stopped,   // until an administrator resumes scheduling
   };
 
   // `earlier` is the View that this one replaces, if any.
@@ -37,8 +40,9 @@ class View {
   [[nodiscard]] const Decision& decision(JobIndex index) const { return plan_.decisions[index]; }
   // Null unless the job is starting by this plan.
   [[nodiscard]] const Starts* start(JobIndex index) const {
-    return effect_ == Effect::put_off ? nullptr : std::get_if<Starts>(&decision(index).verdict);
+    return effect_ >= Effect::put_off ? nullptr : std::get_if<Starts>(&decision(index).verdict);
   }
+  [[nodiscard]] bool is_stopped() const { return effect_ == Effect::stopped; }
   // A blank one if the job has none.
   [[nodiscard]] const JobRecord& record(JobIndex index) const;
   [[nodiscard]] Credentials granted(JobIndex index) const;
@@ -57,6 +61,9 @@ class View {
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
   [[nodiscard]] Amount idle_reserved_procs() const;
+  [[nodiscard]] Prospect prospect(JobIndex index) const;
+  // Whether it runs, and would have broken a soft limit had the running jobs started in the order that they did.
+  [[nodiscard]] bool runs_over_soft_limit(JobIndex index) const;
   [[nodiscard]] const Inventory& inventory() const;
   // Those that its credentials give it.
   [[nodiscard]] Flags flags(JobIndex index) const;
@@ -66,6 +73,7 @@ class View {
  private:
   void carry_bypasses(const View& earlier);
   void find_fillers() const;
+  void find_soft_excess() const;
   Survey& survey() const;
 
   std::shared_ptr<const Snapshot> cluster_;
@@ -78,6 +86,10 @@ class View {
   mutable std::unique_ptr<const Inventory> inventory_;
   mutable std::once_flag fillers_found_;
   mutable std::unordered_map<Meter, Fillers, OwnHash> fillers_;
+  mutable std::once_flag excess_found_;
+  mutable std::unordered_set<JobIndex> over_soft_limit_;
+  mutable std::mutex forecast_mutex_;
+  mutable std::unique_ptr<Forecast> forecast_;
   mutable std::mutex survey_mutex_;
   mutable std::unique_ptr<Survey> survey_;
   mutable std::unordered_map<const Census*, std::string> words_;

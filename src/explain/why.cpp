@@ -39,6 +39,8 @@ class Paragraph {
       holds();
     }
     if (is_waiting(job_.state)) remarks();
+    if (is_waiting(job_.state) && view_.is_stopped())
+      say("No job starts while scheduling is stopped; 'schedctl -r' resumes it.");
     return std::move(text_);
   }
 
@@ -66,7 +68,8 @@ class Paragraph {
     } else if (job_.state == JobState::launching) {
       say("The server is handing it to its nodes{}.", nodes.empty() ? "" : ", " + nodes);
     } else if (job_.state == JobState::suspended) {
-      say("It is suspended on {}, where it keeps its memory. 'qsig -s resume {}' resumes it.", nodes, job_.short_id());
+      say("It is suspended on {}, where it keeps its memory. 'mjobctl -r {}' resumes it if its nodes have room.", nodes,
+          id_);
     } else if (job_.state == JobState::exiting) {
       say("It is ending on {}.", nodes);
     } else if (!job_.walltime) {
@@ -82,7 +85,9 @@ class Paragraph {
   }
 
   void cause(const Starts& start) {
-    if (view_.start(index_) == nullptr) {
+    if (view_.is_stopped()) {
+      say("There is room for it on {}.", nodes_of(start.allocation));
+    } else if (view_.start(index_) == nullptr) {
       say("There is room for it on {}. It starts at the next poll that the server answers.",
           nodes_of(start.allocation));
     } else {
@@ -369,6 +374,7 @@ class Paragraph {
     if (!job_.walltime && is<NoRoom, Reserved>(decision_.verdict)) {
       say("It names no walltime, so it is planned for {}.", format_duration(decision_.walltime));
     }
+    if (record_.chosen_qos) say("Its QOS was chosen with setqos.");
     if (const auto& priority = record_.system_priority) {
       say("An administrator has {} (setspri).",
           priority->relative ? fmt::format("changed its priority by {}", priority->value) : "put it first");

@@ -19,6 +19,27 @@ struct UsageSlice {
   friend bool operator==(const UsageSlice&, const UsageSlice&) = default;
 };
 
+// What only the daily statistics file says of a run.
+struct RunNotes {
+  std::string hosts;  // parted by colons
+  Amount nodes_asked = 0;
+  Amount procs_asked = 0;
+  Amount procs_per_node = 0;
+  Amount disk = 0;
+  Amount swap = 0;
+  Name arch;
+  Name opsys;
+  std::string features;  // as [a][b]
+  std::string flags;     // likewise
+  Name partition;
+  Name reservation;
+  Instant earliest_start;
+  Seconds credit{};
+  std::int64_t bypasses = 0;
+
+  friend bool operator==(const RunNotes&, const RunNotes&) = default;
+};
+
 // Enough of a job that holds nodes to charge it, and to report its end, after the manager has forgotten it.
 struct Run {
   Credentials credentials;  // as granted
@@ -32,6 +53,7 @@ struct Run {
   double speed = 1;  // its nodes' mean
   bool suspended = false;
   Consumption used;
+  Boxed<RunNotes> notes;
 
   friend bool operator==(const Run&, const Run&) = default;
 };
@@ -43,11 +65,13 @@ struct AccountChanges {
   std::vector<std::pair<std::string, std::optional<Run>>> runs;  // none removes it
 };
 
+using UsageBook = std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash>;  // in order of beginning
+
 struct Accounts {
-  Instant until;                                                           // up to which everything has been charged
-  Instant last_end;                                                        // of any run
-  std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> usage;  // in order of beginning
-  std::unordered_map<std::string, Run> runs;                               // by the job's full id
+  Instant until;     // up to which everything has been charged
+  Instant last_end;  // of any run
+  UsageBook usage;
+  std::unordered_map<std::string, Run> runs;  // by the job's full id
 
   void apply(const AccountChanges& changes);
 };

@@ -1,8 +1,10 @@
 // In whose name a job runs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/hash.hpp"
@@ -17,6 +19,14 @@ inline constexpr std::array credential_kinds{CredentialKind::user,  CredentialKi
                                              CredentialKind::queue, CredentialKind::qos,   CredentialKind::system};
 // In that order. The words and the numbers are stored, so they never change.
 inline constexpr std::array<std::string_view, 6> credential_words{"user", "group", "account", "class", "qos", "system"};
+
+inline std::string_view to_string(CredentialKind kind) { return credential_words.at(static_cast<std::size_t>(kind)); }
+
+inline std::optional<CredentialKind> credential_kind_named(std::string_view word) {
+  const auto* const found = std::ranges::find(credential_words, word);
+  if (found == credential_words.end()) return std::nullopt;
+  return static_cast<CredentialKind>(found - credential_words.begin());
+}
 
 struct Credential {
   CredentialKind kind = CredentialKind::system;
@@ -37,8 +47,9 @@ struct Credentials {
   Name user;
   Name group;
   Name account;
-  Name queue;  // Maui's class
-  Name qos;    // as requested
+  Name queue;                // Maui's class
+  Name qos;                  // as requested
+  bool qos_granted = false;  // by an administrator, so that no access list has a say
 
   [[nodiscard]] Credential operator[](CredentialKind kind) const {
     switch (kind) {

@@ -14,13 +14,13 @@ namespace lanai {
 enum class Act : std::uint8_t { requeue, suspend, checkpoint, resume, cancel };
 
 struct Intervention {
-  enum class Cause : std::uint8_t { preemption, walltime, resource_use, dead_node, stuck_start, no_queue };
+  enum class Cause : std::uint8_t { preemption, walltime, resource_use, dead_node, stuck_start, no_queue, command };
   enum class Progress : std::uint8_t { sent, done, failed };
 
   Act act = Act::requeue;
   Cause cause = Cause::preemption;  // of a resumption, that of the suspension
   Instant at;
-  std::string subject;  // the preemptor, the resource or the node
+  std::string subject;  // the preemptor, the resource, the node, or who gave the command
   Amount limit = 0;
   Amount measured = 0;
   Origin rule;

@@ -66,6 +66,16 @@ void Ledger::apply(const LedgerChanges& changes) {
   if (changes.nodes) nodes = *changes.nodes;
   if (changes.bookings) bookings = *changes.bookings;
   if (changes.accounts) accounts.apply(*changes.accounts);
+  if (changes.controls) controls = *changes.controls;
+  for (const auto& [who, tally] : changes.tallies) {
+    if (tally.jobs > 0) {
+      tallies.insert_or_assign(who, tally);
+    } else {
+      tallies.erase(who);
+    }
+  }
+  if (changes.lines_written) unwritten.clear();
+  unwritten.insert(unwritten.end(), changes.lines.begin(), changes.lines.end());
 }
 
 }  // namespace lanai

@@ -14,6 +14,7 @@
 #include "model/accounts.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
+#include "model/statistics.hpp"
 
 namespace lanai {
 
@@ -65,7 +66,7 @@ struct SystemPriority {
 // From setqos.
 struct ChosenQos {
   Name qos;
-  bool granted = false;  // by an administrator, so that no access list has a say
+  bool granted = false;  // by an administrator
   friend bool operator==(const ChosenQos&, const ChosenQos&) = default;
 };
 
@@ -181,15 +182,44 @@ struct JobKey {
   std::size_t hash;
 };
 
+// What holds for the scheduler as a whole.
+struct Controls {
+  Window stopped;  // in which it starts and enforces nothing
+  Name stopped_by;
+  Instant counted_since;  // when the tallies were begun
+  Instant took_over;      // Maui's files up to this time have been imported
+
+  [[nodiscard]] bool is_stopped(Instant now) const { return now < stopped.end; }
+  friend bool operator==(const Controls&, const Controls&) = default;
+};
+
+// A change that somebody made.
+struct Deed {
+  Instant at;
+  std::string user;
+  std::string host;  // empty for the scheduler's own
+  std::string what;  // as it follows the name: "released reservation maint.0"
+
+  friend bool operator==(const Deed&, const Deed&) = default;
+};
+
 // One atomic step from a version of the Ledger to the next.
 struct LedgerChanges {
   std::vector<std::pair<std::string, RecordPtr>> jobs;  // null removes the record
   std::optional<NodeRecords> nodes;                     // replaces them all; there are few
   std::optional<Bookings> bookings;                     // likewise
   std::optional<AccountChanges> accounts;
+  std::optional<Controls> controls;
+  Tallies tallies;                    // each replaces its credential's; a blank one removes it
+  bool lines_written = false;         // all that the Ledger had
+  std::vector<StatisticsLine> lines;  // these are added
+  std::vector<Deed> deeds;            // likewise, but only to the store
 
   void put(std::string id, JobRecord record);
-  [[nodiscard]] bool empty() const { return jobs.empty() && !nodes && !bookings && !accounts; }
+  [[nodiscard]] bool empty() const {
+    return jobs.empty() && !nodes && !bookings && !accounts && !controls && tallies.empty() && !lines_written &&
+           lines.empty() && deeds.empty();
+  }
 };
 
 struct Ledger {
@@ -197,6 +227,9 @@ struct Ledger {
   NodeRecords nodes;
   Bookings bookings;
   Accounts accounts;
+  Controls controls;
+  Tallies tallies;
+  std::vector<StatisticsLine> unwritten;
 
   // Null when there is none, or when it is about an older job that had this id.
   [[nodiscard]] const RecordPtr& find(const JobKey& key, const Instant& created) const {

@@ -1,16 +1,19 @@
 #include "model/wishes.hpp"
 
-#include <array>
-
 namespace lanai {
 
+std::vector<std::string> names_of(Flags flags) {
+  std::vector<std::string> names;
+  for (std::size_t place = 0; place < flag_names.size(); ++place) {
+    if (flags.has(static_cast<Flag>(place))) names.emplace_back(flag_names.at(place));
+  }
+  return names;
+}
+
 std::optional<NodeOrder> node_order_named(std::string_view word) {
-  // In the order of NodeOrder.
-  constexpr std::array<std::string_view, 7> words{"LASTAVAILABLE", "FIRSTAVAILABLE", "MINRESOURCE", "FASTEST",
-                                                  "MAXBALANCE",    "CPULOAD",        "PRIORITY"};
-  const auto* const found = std::ranges::find(words, word);
-  if (found == words.end()) return std::nullopt;
-  return static_cast<NodeOrder>(found - words.begin());
+  const auto* const found = std::ranges::find(node_order_words, word);
+  if (found == node_order_words.end()) return std::nullopt;
+  return static_cast<NodeOrder>(found - node_order_words.begin());
 }
 
 }  // namespace lanai

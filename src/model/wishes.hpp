@@ -1,8 +1,10 @@
 // What a job, or a site on its behalf, can ask for besides tasks.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -27,6 +29,11 @@ enum class Flag : std::uint8_t {
   ignore_hosts,
 };
 using Flags = FlagSet<Flag>;
+// In that order.
+inline constexpr std::array<std::string_view, 12> flag_names{
+    "PREEMPTOR", "PREEMPTEE", "PREEMPTSPV", "RESTARTABLE",   "DEDICATEDNODE", "ADVRES",
+    "SPAN",      "NOQUEUE",   "NOBF",       "NORESERVATION", "RESERVEALWAYS", "IGNHOSTLIST"};
+std::vector<std::string> names_of(Flags flags);
 
 enum class NodeOrder : std::uint8_t {
   last_available,
@@ -38,6 +45,9 @@ enum class NodeOrder : std::uint8_t {
   priority,
 };
 
+// In that order.
+inline constexpr std::array<std::string_view, 7> node_order_words{
+    "LASTAVAILABLE", "FIRSTAVAILABLE", "MINRESOURCE", "FASTEST", "MAXBALANCE", "CPULOAD", "PRIORITY"};
 // By Maui's word, in upper case.
 std::optional<NodeOrder> node_order_named(std::string_view word);
 

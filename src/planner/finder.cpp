@@ -51,8 +51,9 @@ std::optional<Allocation> Finder::place_now(const Shape& shape, Seconds walltime
 }
 
 // Nodes and licences take turns to put the start off.
-std::optional<JobReservation> Finder::earliest(const Shape& shape, const Layout& layout, Seconds duration) {
-  for (auto from = licensed_from(shape, now(), duration); from;) {
+std::optional<JobReservation> Finder::earliest(const Shape& shape, const Layout& layout, Seconds duration,
+                                               Instant not_before) {
+  for (auto from = licensed_from(shape, std::max(now(), not_before), duration); from;) {
     auto found = sweep_.earliest(layout, {*from, *from + duration});
     if (!found) break;
     from = licensed_from(shape, found->start, duration);
@@ -62,12 +63,14 @@ std::optional<JobReservation> Finder::earliest(const Shape& shape, const Layout&
 }
 
 // A preference decides where, but never when.
-std::optional<JobReservation> Finder::earliest(const Shape& shape, Seconds walltime, std::span<const Name> closed) {
+std::optional<JobReservation> Finder::earliest(const Shape& shape, Seconds walltime, std::span<const Name> closed,
+                                               Instant not_before) {
   std::optional<JobReservation> best;
   const Layout* best_layout = nullptr;
   for (const auto& layout : shape.layouts) {
-    auto found = layout.decisive && !layout.may_touch(closed) ? earliest(shape, layout, layout.duration(walltime))
-                                                              : std::nullopt;
+    auto found = layout.decisive && !layout.may_touch(closed)
+                     ? earliest(shape, layout, layout.duration(walltime), not_before)
+                     : std::nullopt;
     if (!found || (best && best->start <= found->start)) continue;
     best = std::move(found);
     best_layout = &layout;

@@ -27,12 +27,13 @@ class Finder {
   [[nodiscard]] std::optional<Allocation> place_now(const Shape& shape, Seconds walltime, std::span<const Name> shunned,
                                                     const Permission& permits);
   [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, Seconds walltime,
-                                                       std::span<const Name> closed = {});
+                                                       std::span<const Name> closed = {}, Instant not_before = {});
 
  private:
   [[nodiscard]] Instant now() const { return occupancy_.timeline().now(); }
   [[nodiscard]] std::optional<Instant> licensed_from(const Shape& shape, Instant start, Seconds duration) const;
-  [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, const Layout& layout, Seconds duration);
+  [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, const Layout& layout, Seconds duration,
+                                                       Instant not_before);
   const std::vector<const Layout*>& in_order(const Shape& shape, Seconds walltime);
 
   const Machine& machine_;

@@ -80,7 +80,8 @@ void Machine::choose_resources(const Snapshot& cluster) {
   const auto ask = [&](Name name) {
     if (!contains(asked_, name)) asked_.push_back(name);
   };
-  ask(resource::procs);
+  std::erase(asked_, resource::procs);
+  asked_.insert(asked_.begin(), resource::procs);
   for (const auto& [term, name] : {std::pair{NodeTerm::free_memory, resource::memory},
                                    {NodeTerm::free_swap, resource::swap},
                                    {NodeTerm::free_disk, resource::disk}}) {

@@ -73,7 +73,8 @@ void resume_suspended(Planner& planner) {
   std::vector<std::pair<JobIndex, const Intervention*>> jobs;
   for (const auto job : planner.active()) {
     const auto* last = suspension_of(planner.entry(job));
-    if (last != nullptr && !last->is_pending() && !planner.entry(job).stored->held()) jobs.emplace_back(job, last);
+    if (last == nullptr || last->is_pending() || last->cause == Intervention::Cause::command) continue;
+    if (!planner.entry(job).stored->held()) jobs.emplace_back(job, last);
   }
   std::ranges::stable_sort(jobs, std::greater{},
                            [&](const auto& each) { return planner.decision(each.first).priority; });

@@ -27,61 +27,25 @@ Survey::Survey(const Snapshot& cluster, const Config& config, const Inventory& i
     : cluster_{cluster},
       config_{config},
       plan_{plan},
-      ground_{cluster, config, inventory, plan.reservations},
-      machine_{ground_.machine},
-      occupancy_{ground_.occupancy},
+      stage_{cluster, config, inventory, plan, {}},
+      machine_{stage_.machine},
+      occupancy_{stage_.occupancy},
       free_(machine_.resources().size()) {
-  book();
+  note_engagements();
   form_cohorts();
 }
 
-const Access& Survey::access_of(JobIndex job) {
-  return ground_.accesses.of(ground_.terms.of(cluster_.job(job).credentials), cluster_.job(job).request);
-}
-
-// Makes the timeline what it was at the end of the pass.
-void Survey::book() {
-  occupancy_.restart(plan_.now);
-  for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
+void Survey::note_engagements() {
+  for (const auto& [kind, index, allocation, time] : stage_.engagements) {
     const auto& job = cluster_.job(index);
-    const auto& decision = plan_.decisions[index];
-    const auto* allocation = present_allocation(job, decision.record.get());
-    if (allocation == nullptr) continue;
-    const auto& access = access_of(index);
-    releases_.push_back(
-        {expected_end(job, decision.record.get(), decision.walltime, config_, plan_.now), index, allocation});
-    occupancy_.occupy({job, access, *allocation}, releases_.back().at);
-    if (is_exclusive(job.request, access.flags, config_) && job.state != JobState::suspended)
+    if (time.start > plan_.now || is<Reserved>(plan_.decisions[index].verdict))
+      machine_.add_nodes_of(*allocation, promised_);
+    const bool is_stopped = kind == Engagement::Kind::present && job.state == JobState::suspended;
+    if (time.start <= plan_.now && !is_stopped && is_exclusive(job.request, stage_.terms_of(index).flags, config_))
       machine_.add_nodes_of(*allocation, monopolised_);
+    releases_.push_back({time.end, index, allocation});
   }
-  occupancy_.take_unusable(plan_.troubled_nodes, cluster_.loads());
-  for (JobIndex index = 0; index < plan_.decisions.size(); ++index) book_plan(index);
   std::ranges::stable_sort(releases_, {}, [](const Release& each) { return std::pair{each.at, each.job}; });
-}
-
-void Survey::book_plan(JobIndex index) {
-  const auto& job = cluster_.job(index);
-  const auto& decision = plan_.decisions[index];
-  const auto take = [&](const Allocation& allocation, Instant start, Seconds time,
-                        Occupant::Portion portion = Occupant::Portion::all) {
-    occupancy_.take({job, access_of(index), allocation, portion}, {start, start + time});
-    releases_.push_back({start + time, index, &allocation});
-    if (start > plan_.now) machine_.add_nodes_of(allocation, promised_);
-    if (start <= plan_.now && is_exclusive(job.request, access_of(index).flags, config_))
-      machine_.add_nodes_of(allocation, monopolised_);
-  };
-  if (const auto* starts = std::get_if<Starts>(&decision.verdict))
-    take(starts->allocation, plan_.now, decision.walltime);
-  if (const auto* preempts = std::get_if<Preempts>(&decision.verdict))
-    take(preempts->allocation, plan_.now, decision.walltime);
-  if (const auto* reserved = std::get_if<Reserved>(&decision.verdict)) {
-    take(reserved->allocation, reserved->start, decision.walltime);
-    machine_.add_nodes_of(reserved->allocation, promised_);
-  }
-  if (const auto* resumption = std::get_if<AwaitsResumption>(&decision.verdict)) {
-    take(*present_allocation(job, decision.record.get()), resumption->start,
-         time_left(job, decision.record.get(), decision.walltime, config_, plan_.now), Occupant::Portion::procs);
-  }
 }
 
 // By all that examine() looks at. Only on an open node does it matter what is free, or what is to come.
@@ -110,26 +74,20 @@ void Survey::form_cohorts() {
   cohort_count_ = cohorts.size();
 }
 
-const Shape& Survey::shape_of(JobIndex job) { return ground_.shapes.of(cluster_.jobs()[job], access_of(job)); }
-
 auto Survey::without_own_reservation(JobIndex job, const auto& look) {
   const auto& decision = plan_.decisions[job];
   const auto* reserved = std::get_if<Reserved>(&decision.verdict);
   if (reserved == nullptr) return look();
   const Window window{reserved->start, reserved->start + decision.walltime};
-  const Occupant occupant{cluster_.job(job), access_of(job), reserved->allocation};
+  const Occupant occupant{cluster_.job(job), stage_.access_of(job), reserved->allocation};
   occupancy_.give_back(occupant, window);
   auto seen = look();
   occupancy_.take(occupant, window);
   return seen;
 }
 
-Seconds Survey::asked_walltime(JobIndex job) {
-  return ground_.terms.of(cluster_.job(job).credentials).walltime_of(cluster_.job(job));
-}
-
 const Census& Survey::census(JobIndex job) {
-  const auto& shape = shape_of(job);
+  const auto& shape = stage_.shape_of(job);
   const auto& decision = plan_.decisions[job];
   const auto [entry, is_new] = censuses_.try_emplace(
       {shape.id, decision.walltime, is<Reserved>(decision.verdict) ? std::optional{job} : std::nullopt});
@@ -189,13 +147,13 @@ Amount Survey::idle_reserved_procs() {
 }
 
 Seconds Survey::longest_to_start_now(JobIndex job) {
-  const auto& shape = shape_of(job);
+  const auto& shape = stage_.shape_of(job);
   const auto [entry, is_new] = longest_.try_emplace(shape.id);
   auto& longest = entry->second;
-  if (!is_new || !ground_.finder.fits_now(shape, Seconds{1})) return longest;
+  if (!is_new || !stage_.finder.fits_now(shape, Seconds{1})) return longest;
   for (auto too_long = forever; too_long - longest > Seconds{1};) {
     const auto middle = longest + ((too_long - longest) / 2);
-    (ground_.finder.fits_now(shape, middle) ? longest : too_long) = middle;
+    (stage_.finder.fits_now(shape, middle) ? longest : too_long) = middle;
   }
   return longest;
 }
@@ -218,7 +176,7 @@ std::vector<NodeReport> Survey::nodes(JobIndex job) {
   if (layout == nullptr) return {};
   const auto& part = layout->parts[census(job).part];
   const auto host = part.selection->filter->host;
-  const auto bars = ground_.shapes.sieve().bars(*part.selection->filter);
+  const auto bars = stage_.shapes.sieve().bars(*part.selection->filter);
   return without_own_reservation(job, [&] {
     std::vector<NodeReport> reports;
     for (NodeIndex index = 0; index < machine_.nodes().size(); ++index) {
@@ -226,7 +184,7 @@ std::vector<NodeReport> Survey::nodes(JobIndex job) {
       if (host && node != *host) continue;
       const auto bar = std::ranges::find_if(bars, [&](const Bar& each) { return each.nodes->contains(node); });
       reports.push_back(bar != bars.end() ? NodeReport{index, bar->finding}
-                                          : examine(part, node, layout->duration(asked_walltime(job))));
+                                          : examine(part, node, layout->duration(stage_.asked_walltime(job))));
     }
     return reports;
   });
@@ -253,9 +211,9 @@ const Survey::Tally& Survey::tally(const Selection& selection) {
 
 std::vector<Census::Row> Survey::count_barred(const NodeFilter& filter) {
   std::vector<Census::Row> rows;
-  auto left = ground_.shapes.sieve().candidates(filter);
+  auto left = stage_.shapes.sieve().candidates(filter);
   std::ptrdiff_t reservations = 0;
-  for (auto [finding, nodes] : ground_.shapes.sieve().bars(filter)) {
+  for (auto [finding, nodes] : stage_.shapes.sieve().bars(filter)) {
     const auto count = static_cast<Amount>(nodes->count_among(left));
     if (count == 0) continue;
     left.erase(*nodes);
@@ -270,7 +228,7 @@ std::vector<Census::Row> Survey::count_barred(const NodeFilter& filter) {
 
 Census Survey::count(JobIndex job, const Layout& layout, std::size_t place) {
   const auto& part = layout.parts[place];
-  const auto duration = layout.duration(asked_walltime(job));
+  const auto duration = layout.duration(stage_.asked_walltime(job));
   const auto& [barred, cohorts] = tally(*part.selection);
   Census census{.layout = &layout,
                 .part = place,

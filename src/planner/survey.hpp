@@ -6,8 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/plan.hpp"
-#include "planner/ground.hpp"
+#include "planner/stage.hpp"
 
 namespace lanai {
 
@@ -91,17 +90,13 @@ class Survey {
     const Allocation* allocation;
   };
 
-  void book();
+  void note_engagements();
   void form_cohorts();
-  const Shape& shape_of(JobIndex job);
   const Tally& tally(const Selection& selection);
   std::vector<Census::Row> count_barred(const NodeFilter& filter);
   Census count(JobIndex job, const Layout& layout, std::size_t place);
   Census count_worst_part(JobIndex job, const Layout& layout);
   [[nodiscard]] std::optional<Census::Licence> scarce_licence(const Shape& shape, Seconds duration) const;
-  const Access& access_of(JobIndex job);
-  Seconds asked_walltime(JobIndex job);
-  void book_plan(JobIndex index);
   auto without_own_reservation(JobIndex job, const auto& look);
   NodeReport examine_idle(const Part& part, Position node);
   NodeReport examine(const Part& part, Position node, Seconds walltime);
@@ -112,7 +107,7 @@ class Survey {
   const Snapshot& cluster_;
   const Config& config_;
   const Plan& plan_;
-  Ground ground_;
+  Stage stage_;
   const Machine& machine_;
   Occupancy& occupancy_;
   Amounts free_;

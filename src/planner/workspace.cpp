@@ -34,7 +34,7 @@ bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant no
   if (!match_entries(cluster.jobs())) return false;
   terms.usage.clear();
   for (auto* entry : entries) update(*entry, ledger, now);
-  terms.shares.refresh(ledger.accounts, now);
+  terms.shares.refresh(ledger.accounts.usage, now);
   occupancy.take_unusable(ledger.nodes, cluster.loads());
   return true;
 }

@@ -6,6 +6,7 @@
 
 #include "policy/fairshare.hpp"
 #include "policy/grants.hpp"
+#include "policy/statistics.hpp"
 
 namespace lanai {
 namespace {
@@ -34,16 +35,24 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
   return run;
 }
 
+// A read may lack any of the figures.
+Consumption highest_of(const Consumption& one, const Consumption& other) {
+  return {std::max(one.cpu_time, other.cpu_time), std::max(one.memory, other.memory), std::max(one.swap, other.swap)};
+}
+
 // One bringing up to date. Only time from `accounts.until` on is charged, but for a run that is seen for the first
 // time, so nothing is charged twice.
 class Audit {
  public:
-  Audit(const Config& config, const Inventory& inventory, const Ledger& ledger, Instant now)
+  Audit(const Config& config, const Inventory& inventory, const Ledger& ledger, Instant now, bool keeps_notes)
       : config_{config},
         inventory_{inventory},
         ledger_{ledger},
         accounts_{ledger.accounts},
         now_{now},
+        keeps_notes_{keeps_notes},
+        is_new_minute_{std::chrono::floor<std::chrono::minutes>(now) !=
+                       std::chrono::floor<std::chrono::minutes>(accounts_.until)},
         changes_{.until = std::max(now, accounts_.until), .last_end = accounts_.last_end} {}
 
   void review(const Job& job) {
@@ -69,12 +78,23 @@ class Audit {
       for (const auto& slice : slices) changes_.slices.emplace_back(who, slice);
     }
     if (config_.fairshare.window_of(now_) != config_.fairshare.window_of(accounts_.until)) prune();
-    const bool idle = changes_.runs.empty() && changes_.slices.empty() && accounts_.runs.empty();
+    const bool must_note_time = !accounts_.runs.empty() && (is_new_minute_ || is_charging());
+    const bool idle = changes_.runs.empty() && changes_.slices.empty() && !must_note_time;
     return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)},
             std::move(ended_)};
   }
 
  private:
+  [[nodiscard]] bool is_charging() const { return config_.fairshare.is_on() || !keeps_notes_; }
+
+  [[nodiscard]] Run new_run(const Job& job) const {
+    auto run = run_of(job, config_, inventory_, now_);
+    if (!keeps_notes_) return run;
+    run.notes.edit() =
+        notes_on(job, ledger_.find(job.id, job.created).get(), flags_of(config_, run.credentials), inventory_);
+    return run;
+  }
+
   // Null if it has none, or only one of an earlier start.
   [[nodiscard]] const Run* known_run(const Job& job) const {
     const auto entry = accounts_.runs.find(job.id);
@@ -86,15 +106,16 @@ class Audit {
   void review_running(const Job& job) {
     seen_.insert(job.id);
     const auto* known = known_run(job);
-    auto run = known != nullptr ? *known : run_of(job, config_, inventory_, now_);
+    auto run = known != nullptr ? *known : new_run(job);
     // A job that was missing from a read or two has been charged up to the first of them.
     const auto from = known != nullptr ? accounts_.until : std::max(run.started, accounts_.last_end);
     charge(run, {from, now_}, job.used);
     run.suspended = job.state == JobState::suspended;
-    if (config_.fairshare.measure != UsageMeasure::utilised_procs && config_.programs.feedback.empty()) {
-      run.used = {};
-    } else if (job.used.cpu_time >= run.used.cpu_time) {
-      run.used = job.used;
+    // The server may forget a job as it ends, and statistics then have what it had used within a minute of that.
+    const bool follows_use = config_.fairshare.measure == UsageMeasure::utilised_procs ||
+                             !config_.programs.feedback.empty() || (keeps_notes_ && is_new_minute_);
+    if (follows_use) {
+      run.used = highest_of(run.used, job.used);
       if (!run.used.cpu_time && from <= run.started) run.used.cpu_time = Seconds{0};
     }
     if (known == nullptr || run != *known) changes_.runs.emplace_back(job.id, run);
@@ -106,9 +127,9 @@ class Audit {
     const bool ours = record && record->start && !record->start->confirmed;
     const bool unseen = ours || (accounts_.until != Instant{} && job.started > accounts_.until && job.started <= now_);
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
-    const auto run = known != nullptr ? *known : run_of(job, config_, inventory_, now_);
-    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status},
-          job.used.cpu_time ? job.used : run.used, true);
+    const auto run = known != nullptr ? *known : new_run(job);
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status}, highest_of(run.used, job.used),
+          true);
   }
 
   void close(EndedRun end, const Consumption& used, bool for_good) {
@@ -174,6 +195,8 @@ class Audit {
   const Ledger& ledger_;
   const Accounts& accounts_;
   Instant now_;
+  bool keeps_notes_;
+  bool is_new_minute_;
   AccountChanges changes_;
   std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
   std::unordered_set<std::string_view> seen_;
@@ -183,7 +206,8 @@ class Audit {
 }  // namespace
 
 bool Accountant::is_needed() const {
-  return config_->fairshare.is_on() || config_->backfill.gathers_chunks() || !config_->programs.feedback.empty();
+  return purpose_ == Purpose::statistics || config_->fairshare.is_on() || config_->backfill.gathers_chunks() ||
+         !config_->programs.feedback.empty();
 }
 
 Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight) {
@@ -198,7 +222,7 @@ Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Inst
   }
   if (!inventory_ || !inventory_->is_of(cluster))
     inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
-  Audit audit{*config_, *inventory_, ledger, now};
+  Audit audit{*config_, *inventory_, ledger, now, purpose_ == Purpose::statistics};
   for (const auto& job : cluster.jobs()) audit.review(*job);
   for (const auto& job : hindsight.logged) audit.review(job);
   return std::move(audit).finish(cluster, hindsight.watched);

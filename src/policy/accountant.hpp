@@ -17,6 +17,9 @@ struct EndedRun {
   Run run;
   Instant at;
   std::optional<std::int64_t> exit_status;
+
+  // By a signal, or by a node that could not run it.
+  [[nodiscard]] bool was_removed() const { return exit_status.value_or(0) < 0 || exit_status.value_or(0) > 256; }
 };
 
 struct Reckoning {
@@ -34,15 +37,18 @@ struct Hindsight {
 
 class Accountant {
  public:
-  explicit Accountant(const Config& config) : config_{&config} {}
+  // For statistics it follows every run. Else it does so only if something in the configuration has a use for that.
+  enum class Purpose : bool { policy, statistics };
 
-  // Whether anything in the configuration has a use for accounts.
+  explicit Accountant(const Config& config, Purpose purpose = Purpose::policy) : config_{&config}, purpose_{purpose} {}
+
   [[nodiscard]] bool is_needed() const;
   // The ledger has not yet been settled with this read.
   Reckoning reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight = {});
 
  private:
   const Config* config_;
+  Purpose purpose_;
   std::unique_ptr<Inventory> inventory_;
 };
 

@@ -17,7 +17,34 @@ double gap_of(const ShareTarget& target, double percent, bool relative) {
   return 0;
 }
 
+// Calls `visit(age, amount)`. A slice from another FSINTERVAL may lie across several windows, and is then spread evenly
+// over its span.
+void for_each_charge(const UsageBook& usage, Credential who, const FairshareConfig& config, Instant now,
+                     const auto& visit) {
+  const auto entry = usage.find(who);
+  if (entry == usage.end()) return;
+  const auto oldest = config.window_of(now) - ((config.depth - 1) * config.interval);
+  for (const auto& [begin, end, amount] : entry->second) {
+    if (end <= oldest) continue;
+    const Window span{begin, end};
+    for (auto window = config.window_of(std::max(begin, oldest)); window < end; window += config.interval) {
+      const auto part = std::chrono::duration<double>{span.overlap({window, window + config.interval})} / span.length();
+      visit(static_cast<std::size_t>(std::max(now - window, Seconds{0}) / config.interval), amount * part);
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<double> usage_by_window(const UsageBook& usage, Credential who, const FairshareConfig& config,
+                                    Instant now) {
+  std::vector<double> windows;
+  for_each_charge(usage, who, config, now, [&](std::size_t age, double amount) {
+    windows.resize(std::max(windows.size(), age + 1));
+    windows[age] += amount;
+  });
+  return windows;
+}
 
 const Sourced<ShareTarget>* share_target(const Config& config, Credential who) {
   if (!config.fairshare.is_on()) return nullptr;
@@ -42,12 +69,12 @@ std::optional<std::size_t> Shares::enrol(Credential who) {
   return entry->second;
 }
 
-void Shares::refresh(const Accounts& accounts, Instant now) {
+void Shares::refresh(const UsageBook& usage, Instant now) {
   if (standings_.empty()) return;
-  total_ = weighted(accounts, whole_system, now);
+  total_ = weighted(usage, whole_system, now);
   for (std::size_t place = 0; place < standings_.size(); ++place) {
     auto& [who, used, percent, gap] = standings_[place];
-    used = weighted(accounts, who, now);
+    used = weighted(usage, who, now);
     percent = total_ > 0 ? 100 * used / total_ : 0;
     gap = total_ > 0 ? gap_of(targets_[place]->value, percent, config_.fairshare.relative) : 0;
   }
@@ -64,26 +91,14 @@ std::optional<OverShare> Shares::check_cap(std::size_t place, double charge) con
   return OverShare{standing.who, in_percent, used, with_job, target.value, origin};
 }
 
-// A slice from another FSINTERVAL may lie across several windows, and is then spread evenly over its span.
-double Shares::weighted(const Accounts& accounts, Credential who, Instant now) {
-  const auto entry = accounts.usage.find(who);
-  if (entry == accounts.usage.end()) return 0;
-  const auto& config = config_.fairshare;
-  const auto oldest = config.window_of(now) - ((config.depth - 1) * config.interval);
+double Shares::weighted(const UsageBook& usage, Credential who, Instant now) {
   double sum = 0;
-  for (const auto& [begin, end, amount] : entry->second) {
-    if (end <= oldest) continue;
-    const Window span{begin, end};
-    for (auto window = config.window_of(std::max(begin, oldest)); window < end; window += config.interval) {
-      const auto part = std::chrono::duration<double>{span.overlap({window, window + config.interval})} / span.length();
-      sum += amount * part * weight_of(window, now);
-    }
-  }
+  for_each_charge(usage, who, config_.fairshare, now,
+                  [&](std::size_t age, double amount) { sum += amount * weight_of(age); });
   return sum;
 }
 
-double Shares::weight_of(Instant window, Instant now) {
-  const auto age = static_cast<std::size_t>(std::max(now - window, Seconds{0}) / config_.fairshare.interval);
+double Shares::weight_of(std::size_t age) {
   while (weights_.size() <= age) weights_.push_back(std::min(weights_.back() * config_.fairshare.decay, 1e100));
   return weights_[age];
 }

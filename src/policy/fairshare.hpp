@@ -16,13 +16,16 @@ namespace lanai {
 const Sourced<ShareTarget>* share_target(const Config& config, Credential who);
 bool is_exempt(const Config& config, const Credentials& granted);
 
+// What was used in each of the windows that count, the present one first.
+std::vector<double> usage_by_window(const UsageBook& usage, Credential who, const FairshareConfig& config, Instant now);
+
 class Shares {
  public:
   explicit Shares(const Config& config) : config_{config} {}
 
   // Returns its place, if it has a target or a cap. Its standing is known from the next refresh.
   std::optional<std::size_t> enrol(Credential who);
-  void refresh(const Accounts& accounts, Instant now);
+  void refresh(const UsageBook& usage, Instant now);
 
   [[nodiscard]] const std::vector<ShareStanding>& standings() const { return standings_; }
   [[nodiscard]] bool is_cap(std::size_t place) const { return targets_[place]->value.is_cap(); }
@@ -30,8 +33,8 @@ class Shares {
   [[nodiscard]] std::optional<OverShare> check_cap(std::size_t place, double charge) const;
 
  private:
-  [[nodiscard]] double weighted(const Accounts& accounts, Credential who, Instant now);
-  [[nodiscard]] double weight_of(Instant window, Instant now);
+  [[nodiscard]] double weighted(const UsageBook& usage, Credential who, Instant now);
+  [[nodiscard]] double weight_of(std::size_t age);
 
   const Config& config_;
   std::unordered_map<Credential, std::optional<std::size_t>, OwnHash> places_;

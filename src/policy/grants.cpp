@@ -75,12 +75,13 @@ Allowed allowed_partitions(const Config& config, const Credentials& granted) {
 
 Credentials grant(const Config& config, const Credentials& asked) {
   auto granted = asked;
+  granted.qos_granted = false;
   for (const auto kind : {CredentialKind::user, CredentialKind::group, CredentialKind::queue}) {
     if (!granted.account.empty()) break;
     if (const auto* account = config.credentials.find(asked[kind], &CredentialPolicy::default_account))
       granted.account = account->value;
   }
-  if (asked.qos == default_name) return granted;
+  if (asked.qos == default_name || asked.qos_granted) return granted;
   const auto allowed = allowed_qos(config, granted);
   if (!contains(allowed.names, asked.qos)) granted.qos = allowed.preferred;
   return granted;

@@ -20,6 +20,16 @@ std::int64_t extra_weight(Factor factor, const CredentialPolicy& qos) {
 // It grows steeply as the target comes near, and stays at its height once that is passed.
 double nearness(double target, double value) { return target > 0 ? std::pow(std::max(target - value, 0.0001), -2) : 0; }
 
+double progress(Factor factor, Seconds run, const Demand& demand) {
+  const auto procs = static_cast<double>(demand.procs);
+  if (factor == Factor::time_run) return real(run);
+  if (factor == Factor::consumed) return procs * real(run);
+  if (factor == Factor::remaining) return procs * real(std::max(demand.time - run, Seconds{0}));
+  return 100 * real(run) / real(demand.time);
+}
+
+}  // namespace
+
 std::int64_t fixed_priority(const Config& config, Credential who, const Queue* queue) {
   const auto set_for = [&](Name name) {
     const auto& priority = config.credentials.of({who.kind, name}).priority;
@@ -30,16 +40,6 @@ std::int64_t fixed_priority(const Config& config, Credential who, const Queue* q
   if (priority == 0 && who.kind != CredentialKind::qos && !who.name.empty()) priority = set_for(default_name);
   return priority;
 }
-
-double progress(Factor factor, Seconds run, const Demand& demand) {
-  const auto procs = static_cast<double>(demand.procs);
-  if (factor == Factor::time_run) return real(run);
-  if (factor == Factor::consumed) return procs * real(run);
-  if (factor == Factor::remaining) return procs * real(std::max(demand.time - run, Seconds{0}));
-  return 100 * real(run) / real(demand.time);
-}
-
-}  // namespace
 
 Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
     : config_{config}, usage_{usage}, shares_{shares} {
@@ -74,9 +74,7 @@ std::int64_t Priorities::of(const Contender& job) const {
   double total = 0;
   for (const auto& [weighting, factors] : sums_) {
     double sum = 0;
-    for (const auto& [factor, own] : factors) {
-      sum += static_cast<double>(own.weight + extra_weight(factor, *job.terms.qos)) * own.capped(value(factor, job));
-    }
+    for (const auto& [factor, own] : factors) sum += weighted(factor, own, job);
     total += weighting.applied_to(sum);
   }
   const auto& config = config_.priority;
@@ -87,6 +85,19 @@ std::int64_t Priorities::of(const Contender& job) const {
   if (job.record == nullptr || !job.record->system_priority) return priority;
   const auto [value, relative] = *job.record->system_priority;
   return value + (relative ? priority : static_cast<std::int64_t>(highest_priority));
+}
+
+std::vector<std::pair<Factor, double>> Priorities::factors_of(const Contender& job) const {
+  std::vector<std::pair<Factor, double>> all;
+  for (const auto& sum : sums_) {
+    for (const auto& [factor, own] : sum.factors) all.emplace_back(factor, weighted(factor, own, job));
+  }
+  return all;
+}
+
+double Priorities::weighted(Factor factor, Weighting weighting, const Contender& job) const {
+  return static_cast<double>(weighting.weight + extra_weight(factor, *job.terms.qos)) *
+         weighting.capped(value(factor, job));
 }
 
 double Priorities::expansion(Seconds credit, Seconds walltime) const {

@@ -30,12 +30,17 @@ struct Contender {
   const JobRecord* record;
 };
 
+// Its own, or else the queue's or [DEFAULT]'s.
+std::int64_t fixed_priority(const Config& config, Credential who, const Queue* queue);
+
 class Priorities {
  public:
   Priorities(const Config& config, Usage& usage, Shares& shares);
 
   PriorityTerms terms_of(const Credentials& granted, const Queue* queue, Limits& limits);
   [[nodiscard]] std::int64_t of(const Contender& job) const;
+  // What each factor that can have a weight adds to its component.
+  [[nodiscard]] std::vector<std::pair<Factor, double>> factors_of(const Contender& job) const;
   [[nodiscard]] double expansion(Seconds credit, Seconds walltime) const;
 
  private:
@@ -44,6 +49,7 @@ class Priorities {
     std::vector<std::pair<Factor, Weighting>> factors;  // those that can have a weight
   };
 
+  [[nodiscard]] double weighted(Factor factor, Weighting weighting, const Contender& job) const;
   [[nodiscard]] double value(Factor factor, const Contender& job) const;
   [[nodiscard]] double size(Factor factor, const Contender& job) const;
 

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "store/account_store.hpp"
 #include "store/booking_store.hpp"
+#include "store/control_store.hpp"
 #include "store/schema.hpp"
 
 namespace lanai {
@@ -22,14 +23,17 @@ Records load_jobs(const sqlite::Database& database) {
   std::string id;
   Instant reserved;  // NULL is read as 0
   SystemPriority priority;
+  ChosenQos chosen;
   for (JobRecord job;
        rows.read(id, job.created, job.defer_count, job.last_counted, job.released, job.admitted_as, job.forgone_qos,
                  job.pause.past, job.pause.since, job.missing_since, job.failures.count, job.failures.races,
                  job.failures.last, job.failures.message, reserved, priority.value, priority.relative, job.bypasses,
-                 job.has_claim, job.suspension.past, job.suspension.since, job.overusing_since, job.node_down_since);) {
+                 job.has_claim, job.suspension.past, job.suspension.since, job.overusing_since, job.node_down_since,
+                 chosen.qos, chosen.granted);) {
     auto& record = records[id] = job;
     if (reserved != Instant{}) record.reservation = JobReservation{.start = reserved};
     if (priority.value != 0) record.system_priority = priority;
+    if (!chosen.qos.empty()) record.chosen_qos = chosen;
   }
   return records;
 }
@@ -106,8 +110,9 @@ NodeRecords load_nodes(const sqlite::Database& database) {
 LedgerStore::LedgerStore(const Path& file)
     : database_{open_state_database(file)},
       delete_job_{database_, "DELETE FROM jobs WHERE id = ?"},
-      insert_job_{database_,
-                  "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+      insert_job_{
+          database_,
+          "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_hold_{database_, "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?)"},
       insert_start_{database_, "INSERT INTO starts VALUES (?, ?, ?, ?, ?, ?)"},
       insert_intervention_{database_, "INSERT INTO interventions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
@@ -120,8 +125,12 @@ Ledger LedgerStore::load() const {
   load_starts(database_, records);
   load_shares(database_, records);
   load_interventions(database_, records);
-  Ledger ledger{
-      .nodes = load_nodes(database_), .bookings = load_bookings(database_), .accounts = load_accounts(database_)};
+  Ledger ledger{.nodes = load_nodes(database_),
+                .bookings = load_bookings(database_),
+                .accounts = load_accounts(database_),
+                .controls = load_controls(database_),
+                .tallies = load_tallies(database_),
+                .unwritten = load_unwritten(database_)};
   for (auto& [id, record] : records) ledger.jobs.emplace(id, std::make_shared<const JobRecord>(std::move(record)));
   return ledger;
 }
@@ -140,19 +149,25 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   }
   if (changes.bookings) write_bookings(database_, *changes.bookings);
   if (changes.accounts) write_accounts(database_, *changes.accounts);
+  if (changes.controls) write_controls(database_, *changes.controls);
+  if (!changes.tallies.empty()) write_tallies(database_, changes.tallies);
+  if (changes.lines_written) database_.execute("DELETE FROM unwritten_lines");
+  if (!changes.lines.empty()) write_unwritten(database_, changes.lines);
+  for (const auto& deed : changes.deeds) write_deed(database_, deed);
   transaction.commit();
 }
 
 void LedgerStore::write(const std::string& id, const JobRecord& record) {
   const auto& failures = record.failures;
   const auto& priority = record.system_priority;
+  const auto chosen = record.chosen_qos.value_or(ChosenQos{});
   insert_job_.run(id, record.created, record.defer_count, record.last_counted, record.released, record.admitted_as,
                   record.forgone_qos, record.pause.past, record.pause.since, record.missing_since, failures.count,
                   failures.races, failures.last, failures.message,
                   record.reservation ? std::optional{record.reservation->start} : std::nullopt,
                   priority ? std::optional{priority->value} : std::nullopt, priority && priority->relative,
                   record.bypasses, record.has_claim, record.suspension.past, record.suspension.since,
-                  record.overusing_since, record.node_down_since);
+                  record.overusing_since, record.node_down_since, chosen.qos, chosen.granted);
   if (const auto& each = record.intervention) {
     insert_intervention_.run(id, each->act, each->cause, each->at, each->subject, each->limit, each->measured,
                              each->rule.setting, each->rule.file, std::int64_t{each->rule.line}, each->start_count,

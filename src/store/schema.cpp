@@ -163,11 +163,74 @@ constexpr std::array migrations{R"sql(
     affinity INTEGER NOT NULL,
     PRIMARY KEY (reservation, position)
   ) WITHOUT ROWID;
+)sql",
+                                R"sql(
+  ALTER TABLE jobs ADD COLUMN chosen_qos TEXT NOT NULL DEFAULT '';
+  ALTER TABLE jobs ADD COLUMN qos_is_granted INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE controls (
+    stopped_since INTEGER NOT NULL,
+    stopped_until INTEGER NOT NULL,
+    stopped_by TEXT NOT NULL,
+    counted_since INTEGER NOT NULL,
+    took_over INTEGER NOT NULL
+  );
+  -- The daemon of an earlier format had settled with Maui's files by the time that it last wrote this one.
+  INSERT INTO controls SELECT 0, 0, '', 0, last_written FROM temp.upgrade;
+
+  CREATE TABLE deeds (
+    number INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    user TEXT NOT NULL,
+    host TEXT NOT NULL,
+    what TEXT NOT NULL
+  );
+  CREATE INDEX deeds_by_user ON deeds (user);
+
+  CREATE TABLE run_notes (
+    job TEXT PRIMARY KEY,
+    hosts TEXT NOT NULL,
+    nodes_asked INTEGER NOT NULL,
+    procs_asked INTEGER NOT NULL,
+    procs_per_node INTEGER NOT NULL,
+    disk INTEGER NOT NULL,
+    swap INTEGER NOT NULL,
+    arch TEXT NOT NULL,
+    opsys TEXT NOT NULL,
+    features TEXT NOT NULL,
+    flags TEXT NOT NULL,
+    partition_name TEXT NOT NULL,
+    reservation TEXT NOT NULL,
+    earliest_start INTEGER NOT NULL,
+    credit INTEGER NOT NULL,
+    bypasses INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE tallies (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    jobs INTEGER NOT NULL,
+    successes INTEGER NOT NULL,
+    requested REAL NOT NULL,
+    dedicated REAL NOT NULL,
+    used REAL NOT NULL,
+    wait REAL NOT NULL,
+    longest_wait REAL NOT NULL,
+    expansion REAL NOT NULL,
+    largest_expansion REAL NOT NULL,
+    accuracy REAL NOT NULL,
+    bypasses INTEGER NOT NULL,
+    most_bypasses INTEGER NOT NULL,
+    PRIMARY KEY (kind, name)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE unwritten_lines (number INTEGER PRIMARY KEY, made INTEGER NOT NULL, line TEXT NOT NULL);
 )sql"};
 
 }  // namespace
 
 sqlite::Database open_state_database(const Path& file) {
+  const auto last_written = time_written(file).value_or(Instant{});
   sqlite::Database database{file};
   const auto version = database.query_integer("PRAGMA user_version");
   const bool is_new = database.query_integer("SELECT count(*) FROM sqlite_schema") == 0;
@@ -180,6 +243,8 @@ sqlite::Database open_state_database(const Path& file) {
   }
   // FULL: a change that has been acknowledged survives a loss of power too.
   database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  database.execute(fmt::format("PRAGMA temp_store = MEMORY; CREATE TEMP TABLE upgrade AS SELECT {} AS last_written",
+                               is_new ? 0 : to_epoch(last_written)));
   for (auto step = static_cast<std::size_t>(is_new ? 0 : version); step < migrations.size(); ++step) {
     const sqlite::Transaction transaction{database};
     database.execute(migrations.at(step));

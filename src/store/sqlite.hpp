@@ -34,10 +34,16 @@ class Statement {
  public:
   Statement(const Database& database, std::string_view text);
 
+  // The values of its parameters.
   template <typename... Values>
-  void run(const Values&... values) {
+  void give(const Values&... values) {
     int place = 0;
     (bind(++place, values), ...);
+  }
+
+  template <typename... Values>
+  void run(const Values&... values) {
+    give(values...);
     next_row();
   }
 

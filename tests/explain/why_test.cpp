@@ -26,10 +26,11 @@ TEST(Why, CountsTheNodesByWhatEachHasAgainstTheJob) {
   auto site = mixed_cluster();
   const auto job = site.submit("nodes=2:ppn=4:fast");
   site.pass();
-  EXPECT_THAT(site.why(job),
-              StartsWith("Needs 8 processors (2 sets of 4) on separate nodes with feature fast; only 4 of them can be had now. "
-                         "Of 5 nodes: 2 lack feature fast; 1 is offline (node3); 1 has too few free "
-                         "processors (node1); 1 has room (node2). Reserved for "));
+  EXPECT_THAT(
+      site.why(job),
+      StartsWith("Needs 8 processors (2 sets of 4) on separate nodes with feature fast; only 4 of them can be had now. "
+                 "Of 5 nodes: 2 lack feature fast; 1 is offline (node3); 1 has too few free "
+                 "processors (node1); 1 has room (node2). Reserved for "));
   EXPECT_THAT(site.report(job).node_findings,
               ElementsAre(Pair("node1", "has too few free processors"), Pair("node2", "has room for 1 task"),
                           Pair("node3", "is offline (bad disk)"), Pair("node4", "lacks feature fast"),
@@ -148,7 +149,7 @@ TEST(Report, TotalsCountADrainingNodeWhileItHasJobs) {
   site.node("node1").state = NodeState::offline;
   site.submit("nodes=1:ppn=2", 1h, "euser=bob");
   site.pass();
-  const auto queue = Reporter{site.view()}.queue("bob");
+  const auto queue = Reporter{site.view()}.queue({"bob"});
   EXPECT_EQ(std::tuple(queue.procs_active, queue.procs_up, queue.nodes_active, queue.nodes_up),
             std::tuple(5, 16, 2, 4));
   EXPECT_EQ(queue.jobs.size(), 1U);

@@ -1,6 +1,7 @@
 #include "store/ledger_store.hpp"
 
-#include "daemon/reservation_order.hpp"
+#include "api/reservation_order.hpp"
+#include "store/control_store.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
 
@@ -22,6 +23,7 @@ JobRecord record_with_everything() {
           .forgone_qos = Name{"hi"},
           .pause = {9s, epoch + 10s},
           .system_priority = SystemPriority{-19, true},
+          .chosen_qos = ChosenQos{Name{"low"}, true},
           .bypasses = 20,
           .start = StartRecord{epoch + 11s, allocation, 12, true, true, epoch + 13s},
           .failures = {14, 15, epoch + 16s, "it's \xff'); DROP TABLE jobs; --", {Name{"n9"}, Name{"n3"}}},
@@ -71,17 +73,19 @@ TEST(LedgerStore, ReservationsAndAccountsComeBack) {
   const Bookings bookings{{"bob.0", order.window, order.rules, {{Name{"n2"}, 2}, {Name{"n1"}, 1}}, "7.head"},
                           {.key = "daily", .window = {epoch, epoch + 1h}, .released = true}};
   const Credential alice{CredentialKind::user, Name{"alice"}};
-  const lanai::Run run{{Name{"u"}, Name{"g"}, Name{"a"}, Name{"c"}, Name{"q"}},
-                       Name{"hi"},
-                       epoch,
-                       epoch + 1s,
-                       2s,
-                       3,
-                       4,
-                       5.5,
-                       0.25,
-                       true,
-                       {6s, 7, 8}};
+  lanai::Run run{{Name{"u"}, Name{"g"}, Name{"a"}, Name{"c"}, Name{"q"}},
+                 Name{"hi"},
+                 epoch,
+                 epoch + 1s,
+                 2s,
+                 3,
+                 4,
+                 5.5,
+                 0.25,
+                 true,
+                 {6s, 7, 8}};
+  run.notes.edit() = {"n1:n2", 1,         2,         3,     4,  5, Name{"x86"}, Name{"linux"}, "[a]",
+                      "[B]",   Name{"p"}, Name{"r"}, epoch, 6s, 7};
   LedgerStore store{folder / "lanai.db"};
   store.commit({.bookings = bookings,
                 .accounts = AccountChanges{epoch,
@@ -107,10 +111,47 @@ TEST(LedgerStore, AFileOfFormat1OpensWhole) {
            expected.overusing_since, expected.node_down_since) =
       std::tie(later.system_priority, later.bypasses, later.has_claim, later.intervention, later.suspension,
                later.overusing_since, later.node_down_since);
+  expected.chosen_qos.reset();
   expected.failures.message = "no MOM";
   const auto ledger = LedgerStore{folder / "lanai.db"}.load();
   EXPECT_TRUE(*ledger.jobs.at("1[2].head") == expected);
   EXPECT_EQ(ledger.nodes.at(Name{"n1"}).rounds, 2);
+}
+
+TEST(LedgerStore, AFileOfFormat2OpensWholeAndMauisOlderFilesCountAsImported) {
+  const Folder folder;
+  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-2.sql"), 1U << 20U));
+  const auto written = time_written(folder / "lanai.db");
+  const auto ledger = LedgerStore{folder / "lanai.db"}.load();
+  EXPECT_EQ(std::tuple(ledger.jobs.size(), ledger.accounts.runs.size(), ledger.accounts.usage.size()),
+            std::tuple(11U, 8U, 9U));
+  EXPECT_TRUE(ledger.jobs.at("7.demo")->user_hold);
+  EXPECT_EQ(ledger.jobs.at("3.demo")->system_priority, (SystemPriority{5, true}));
+  EXPECT_EQ(ledger.bookings.back().key, "maint.0");
+  EXPECT_EQ(ledger.controls.took_over, written);
+  EXPECT_EQ(LedgerStore{folder / "new.db"}.load().controls.took_over, Instant{});
+}
+
+TEST(LedgerStore, ControlsTalliesLinesAndDeedsComeBack) {
+  const Folder folder;
+  const Controls controls{{epoch, epoch + 1s}, Name{"boss"}, epoch + 2s, epoch + 3s};
+  const Credential alice{CredentialKind::user, Name{"alice"}};
+  const Tally tally{1, 2, 3.5, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+  const std::vector<Deed> deeds{
+      {epoch, "bob", "", "one"}, {epoch, "eve", "10.0.0.1", "it's two"}, {epoch, "bob", "", "three"}};
+  LedgerStore store{folder / "lanai.db"};
+  store.commit({.controls = controls,
+                .tallies = {{alice, tally}, {whole_system, tally}},
+                .lines = {{epoch, "old"}},
+                .deeds = deeds});
+  store.commit({.tallies = {{whole_system, Tally{}}}, .lines_written = true, .lines = {{epoch, "b"}, {epoch, "a"}}});
+
+  const auto ledger = store.load();
+  EXPECT_TRUE(ledger.controls == controls);
+  EXPECT_TRUE((ledger.tallies == Tallies{{alice, tally}}));
+  EXPECT_THAT(ledger.unwritten, ElementsAre(StatisticsLine{epoch, "b"}, StatisticsLine{epoch, "a"}));
+  EXPECT_THAT(read_deeds(folder / "lanai.db", "", 2), ElementsAre(deeds[1], deeds[2]));
+  EXPECT_THAT(read_deeds(folder / "lanai.db", "bob", 9), ElementsAre(deeds[0], deeds[2]));
 }
 
 TEST(LedgerStore, ARecordIsReplacedOrRemovedWhole) {

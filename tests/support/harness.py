@@ -2,6 +2,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import signal
 import socket
@@ -24,6 +25,12 @@ def run(*words, home=None, program="lanai", stdin="", **options):
                           timeout=PATIENCE, input=stdin, **options)
 
 
+def masked(text):
+    """Keeps the columns, but not the times that depend on when the test runs."""
+    text = re.sub(r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d", "Www Mmm DD hh:mm:ss", text)
+    return re.sub(r"(\d):[05]\d:\d\d\b", r"\1:mm:ss", text)
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -36,6 +43,7 @@ class Home:
     def __init__(self):
         self.path = Path(tempfile.mkdtemp(prefix="lanai-test-"))
         self.path.chmod(0o755)
+        self.environment = {**os.environ, "MAUIHOMEDIR": str(self.path), "TZ": "UTC"}
         self.process = None
 
     def configure(self, text):
@@ -54,7 +62,7 @@ class Home:
         (self.path / "lanai.sock").unlink(missing_ok=True)
         with open(self.path / "stderr", "a") as stderr:
             self.process = subprocess.Popen([BUILD / program, "--foreground", *flags], stderr=stderr, **options,
-                                            env={**os.environ, "MAUIHOMEDIR": str(self.path), "TZ": "UTC"})
+                                            env=self.environment)
         deadline = time.monotonic() + PATIENCE
         while self.run("wake").returncode != 0:
             if self.process.poll() is not None or time.monotonic() > deadline:

@@ -60,7 +60,8 @@ void Rig::restart() {
 std::vector<std::string> Rig::change_holds(const std::string& id, bool release, HoldKinds kinds) {
   const auto view = board.get().view;
   const Job* one = &view->job(view->cluster().find_job(id).value());
-  return loop->change_holds({release, kinds, Name{"root"}}, {&one, 1}, now());
+  return loop->change_holds({release, kinds, Name{"root"}}, {&one, 1}, {now().wall, "root", "", "changed holds"},
+                            now());
 }
 
 Job Rig::job(std::string_view id) {

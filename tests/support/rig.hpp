@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "daemon/loop.hpp"
+#include "loop/loop.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "support/site.hpp"
 

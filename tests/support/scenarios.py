@@ -204,6 +204,20 @@ class Scenarios:
         self.until(lambda: "exceeded its wallclock limit" in self.home.log(), "the cancellation")
         self.until(lambda: self.server.job(job).get("job_state", "C") == "C", "the job to end")
 
+    def test_commands_start_suspend_resume_requeue_and_cancel_a_job(self):
+        self.schedule()
+        self.home.output("schedctl", "-s")
+        name = next(iter(self.nodes))
+        job = self.server.submit("nodes=1:ppn=2,walltime=600")
+        self.assertIn("started on 2 procs", self.home.output("runjob", "-n", name, job))
+        self.assertEqual(self.runs(job), {name: 2})
+        for flag, state, standing in (("-s", "S", "suspended"), ("-r", "R", "running"), ("-R", "Q", "idle")):
+            self.home.output("mjobctl", flag, job)
+            self.until(lambda: self.server.job(job)["job_state"] == state, f"mjobctl {flag} to work")
+            self.reaches(job, standing)
+        self.home.output("canceljob", job)
+        self.until(lambda: self.server.job(job).get("job_state", "C") == "C", "the job to end")
+
     def test_commands_answer_while_the_server_is_stopped_and_scheduling_resumes(self):
         self.schedule("RMCFG[base] TIMEOUT=3\nCLIENTTIMEOUT 2")
         running = self.server.submit("nodes=1,walltime=600")

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "api/reservation_order.hpp"
 #include "base/text.hpp"
 #include "config/loader.hpp"
-#include "daemon/reservation_order.hpp"
 #include "explain/interventions.hpp"
 #include "explain/reporter.hpp"
 #include "policy/accountant.hpp"

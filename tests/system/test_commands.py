@@ -3,18 +3,13 @@ import http.client
 import json
 import re
 import socket
+import subprocess
 import time
 
-from support.harness import FIXTURES, ROOT, HomeTest, run
+from support.harness import BUILD, FIXTURES, ROOT, HomeTest, masked, run
 from support.stand_in_test import StandInTest
 
 DUMP = ["--nodes", FIXTURES / "torque/pbsnodes-x.xml", "--jobs", FIXTURES / "torque/qstat-x-t.xml", "--now", 1798195260]
-
-
-def masked(text):
-    """Keeps the columns, but not the times that depend on when the test runs."""
-    text = re.sub(r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d", "Www Mmm DD hh:mm:ss", text)
-    return re.sub(r"(\d):[05]\d:\d\d\b", r"\1:mm:ss", text)
 
 
 class Commands(StandInTest):
@@ -134,7 +129,7 @@ cannot select job 4 for partition DEFAULT (job hold active)
     def test_failures_go_to_stderr_and_are_never_status_0(self):
         for words, complaint in {"checkjob 99": "cannot locate job '99'", "checkjob": "required",
                                  "checkjob ../wake": "cannot locate", "sethold 9": "invalid job expression",
-                                 "releasehold -d 2": "-d", "showq --host=elsewhere": "not applied",
+                                 "releasehold -d 2": "-d", "showq --host=a/b": "not a host",
                                  "showq extra": "extra", "nosuch": "no command"}.items():
             result = self.home.run(*words.split())
             self.assertEqual((result.returncode, result.stdout), (1, ""), words)
@@ -186,6 +181,23 @@ class Manual(HomeTest):
         for command in re.findall(r"^  (\S+)", run("--help").stdout, re.MULTILINE):
             result = run(command, "--help")
             self.assertEqual((result.returncode, "--json" in result.stdout), (0, True), command)
+
+    def test_the_man_pages_are_current_and_all_of_mauis_names_are_linked(self):
+        pages = {"lanai.1": run("--man").stdout, "lanaid.8": run("--man", program="lanaid").stdout}
+        for page in re.findall(r"^\.BR (\S+) \(1\)", pages["lanai.1"], re.MULTILINE):
+            name = page.removeprefix("lanai-")
+            pages[f"{page}.1"] = (run("--man", program=name) if page == name else run(name, "--man")).stdout
+            self.assertRegex(pages[f"{page}.1"], r"EXAMPLES\n.nf\n\w")
+        self.assertEqual({file.name: file.read_text() for file in (ROOT / "docs/man").iterdir()}, pages)
+
+    def test_bash_completes_commands_and_flags(self):
+        def complete(*words):
+            script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _lanai; echo "${COMPREPLY[@]}"')
+            return subprocess.run(["bash", "-c", script, ROOT / "contrib/lanai.bash", *words], capture_output=True,
+                                  text=True, env={"PATH": f"{BUILD}:/usr/bin:/bin"}).stdout.split()
+        self.assertEqual(complete("lanai", "showst"), ["showstart", "showstate", "showstats"])
+        self.assertEqual(complete("lanai", "showq", "--s"), ["--sum"])
+        self.assertIn("-A", complete("checkjob", "-"))
 
     def test_the_reference_page_is_current(self):
         self.assertEqual((ROOT / "docs/parameters.md").read_text(), run("parameters").stdout)

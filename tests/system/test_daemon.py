@@ -8,7 +8,7 @@ import subprocess
 import time
 import unittest
 
-from support.harness import FIXTURES, ROOT, HomeTest, run
+from support.harness import ROOT, HomeTest, run
 from support.stand_in_test import StandInTest
 
 
@@ -48,14 +48,6 @@ class Life(StandInTest):
     def test_it_refuses_to_drop_a_restriction_unless_told_to(self):
         self.assertIn("maui.cfg:3: AMCFG[bank]", self.refusal("AMCFG[bank] TYPE=GOLD"))
         self.home.start("--accept-unapplied")
-
-    def test_mauis_saved_holds_must_be_accepted_as_lost_but_only_once(self):
-        shutil.copy(FIXTURES / "maui/maui.ck", self.home.path)
-        self.assertIn("hold on job 38", self.refusal(""))
-        self.home.start("--accept-unapplied")
-        self.home.stop()
-        self.home.start()
-        self.assertEqual((self.home.path / "maui.ck").read_bytes(), (FIXTURES / "maui/maui.ck").read_bytes())
 
     def test_test_mode_runs_beside_maui_and_keeps_to_its_own_files(self):
         job = self.server.submit("nodes=1")

@@ -1,0 +1,118 @@
+#include "api/api.hpp"
+
+#include <array>
+
+#include "api/routes.hpp"
+#include "base/contains.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  // one that ends in a slash is followed by a job's id
+  Role least;
+  Lane lane;
+  ApiResponse (*handle)(Exchange&);
+  std::string_view deed;        // for a refusal
+  std::string_view parameters;  // blank-separated
+
+  [[nodiscard]] bool has_path(std::string_view asked) const {
+    return path.ends_with('/') ? asked.starts_with(path) : asked == path;
+  }
+};
+
+constexpr auto all_routes = [] {
+  using enum Role;
+  using enum Lane;
+  return std::to_array<Route>({
+      {"GET", "/v1/jobs", anonymous, heavy, routes::list_jobs, "", "user lists held fields"},
+      {"GET", "/v1/counts", anonymous, quick, routes::count_jobs, "", "user lists"},
+      {"GET", "/v1/estimates/", anonymous, heavy, routes::estimate, ""},
+      {"GET", "/v1/backfill", anonymous, heavy, routes::backfill_windows, "",
+       "user group account class qos features partition least_memory most_memory memory_per_proc procs node_count "
+       "duration nodes"},
+      {"GET", "/v1/reservations", anonymous, heavy, routes::reservations, ""},
+      {"GET", "/v1/status", anonymous, heavy, routes::status, ""},
+
+      {"GET", "/v1/jobs/", user, quick, routes::show_job, "check jobs", "nodes"},
+      {"POST", "/v1/wake", user, quick, routes::wake, "wake the scheduler"},
+      {"POST", "/v1/holds", user, change, routes::change_holds, "change holds"},
+      {"POST", "/v1/qos", user, change, routes::set_qos, "set a QOS"},
+      {"POST", "/v1/cancellations", user, order, routes::cancel, "cancel jobs"},
+      {"POST", "/v1/reservations", user, change, routes::reserve, "create reservations"},
+      {"POST", "/v1/reservations/release", user, change, routes::release, "release reservations"},
+
+      {"GET", "/v1/job-details", admin3, heavy, routes::detail_jobs, "diagnose jobs", "job lists"},
+      {"GET", "/v1/nodes", admin3, heavy, routes::nodes, "check nodes", "name"},
+      {"GET", "/v1/credentials", admin3, heavy, routes::credentials, "see policies", "kind name"},
+      {"GET", "/v1/fairshare", admin3, heavy, routes::fairshare, "see fairshare", "kind"},
+      {"GET", "/v1/priorities", admin3, heavy, routes::priorities, "diagnose priorities", "partition"},
+      {"GET", "/v1/reservations/rules", admin3, heavy, routes::reservation_rules, "diagnose reservations"},
+      {"GET", "/v1/statistics", admin3, heavy, routes::statistics, "see statistics", "kind name"},
+      {"GET", "/v1/settings", admin3, quick, routes::settings, "see the configuration"},
+      {"GET", "/v1/scheduler", admin3, heavy, routes::scheduler, "diagnose the scheduler"},
+      {"GET", "/v1/changes", admin3, heavy, routes::changes, "see the record of changes", "user count"},
+
+      {"POST", "/v1/priorities", admin2, change, routes::set_priority, "set priorities"},
+      {"POST", "/v1/starts", admin2, order, routes::start, "start jobs"},
+
+      {"POST", "/v1/orders", admin1, order, routes::order, "control jobs"},
+      {"POST", "/v1/settings", admin1, change, routes::change_setting, "change parameters"},
+      {"POST", "/v1/scheduler", admin1, change, routes::control, "control the scheduler"},
+      {"GET", "/v1/scheduler/settings", admin1, quick, routes::settings, "control the scheduler"},
+      {"GET", "/v1/scheduler/nodes", admin1, heavy, routes::nodes, "control the scheduler"},
+  });
+}();
+
+const Route* find_route(const ApiRequest& request) {
+  const auto* const found = std::ranges::find_if(
+      all_routes, [&](const Route& route) { return route.has_path(request.path) && route.method == request.method; });
+  return found != all_routes.end() ? found : nullptr;
+}
+
+const Route& checked_route(const ApiRequest& request) {
+  const auto* route = find_route(request);
+  if (route == nullptr) {
+    std::vector<std::string> methods;
+    for (const auto& each : all_routes) {
+      if (each.has_path(request.path)) methods.emplace_back(each.method);
+    }
+    if (methods.empty()) throw Rejection{Http::not_found, "there is no route {}", request.path};
+    throw Rejection{Http::wrong_method, "{} takes {}", request.path, join(methods, " or ")};
+  }
+  for (const auto& [name, value] : request.query) {
+    if (!contains(split(route->parameters), name)) throw Error{"{} has no parameter '{}'", request.path, name};
+  }
+  return *route;
+}
+
+}  // namespace
+
+ApiResponse failure(Http status, std::string_view message) { return {status, to_json(Failure{printable(message)})}; }
+
+Lane Api::lane_of(const ApiRequest& request) {
+  const auto* route = find_route(request);
+  if (route == nullptr) return Lane::quick;
+  return request.query.contains("nodes") ? Lane::heavy : route->lane;
+}
+
+ApiResponse Api::handle(const ApiRequest& request) const {
+  try {
+    const auto& route = checked_route(request);
+    Exchange exchange{request, board_, services_, cache_};
+    exchange.caller.require(route.least, route.deed);
+    return route.handle(exchange);
+  } catch (const Rejection& rejection) {
+    return failure(rejection.status, rejection.what());
+  } catch (const NotSaved& error) {
+    return failure(Http::unavailable, error.what());
+  } catch (const Error& error) {
+    return failure(Http::bad_request, error.what());
+  } catch (const std::exception& error) {
+    return failure(Http::unavailable, error.what());
+  }
+}
+
+}  // namespace lanai

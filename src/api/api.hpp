@@ -1,0 +1,32 @@
+// The routes under /v1/, apart from how requests arrive.
+#pragma once
+
+#include "api/exchange.hpp"
+
+namespace lanai {
+
+// Requests wait only for others of their own lane.
+enum class Lane : std::uint8_t {
+  quick,
+  heavy,   // works through all jobs or nodes
+  change,  // waits for the loop
+  order,   // waits for the resource manager
+};
+
+// Called from many threads at once.
+class Api {
+ public:
+  Api(const Board& board, ApiServices services) : board_{board}, services_{std::move(services)} {}
+
+  [[nodiscard]] static Lane lane_of(const ApiRequest& request);
+  [[nodiscard]] ApiResponse handle(const ApiRequest& request) const;
+  [[nodiscard]] std::shared_ptr<const Config> config() const { return board_.get().config; }
+  [[nodiscard]] const std::string& daemon_user() const { return services_.daemon_user; }
+
+ private:
+  const Board& board_;
+  ApiServices services_;
+  mutable ReportCache cache_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,177 @@
+#include "api/exchange.hpp"
+
+#include <set>
+
+#include "api/job_expression.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto wait_for_first_read = 2s;
+constexpr auto wait_for_new_job = 500ms;
+// A request to the resource manager that has been unanswered for this long is worth mentioning.
+constexpr auto slow_answer = 1s;
+
+void add_jobs(const View& view, const std::string& expression, const Caller& caller, std::set<JobIndex>& chosen) {
+  auto [jobs, by_id, unknown] = select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns);
+  const auto is_foreign = [&](JobIndex index) { return !caller.may_manage() && !caller.owns(view.job(index)); };
+  for (const auto index : jobs) {
+    const auto id = view.job(index).short_id();
+    if (by_id && is_foreign(index))
+      throw Rejection{Http::forbidden, "request not authorized: job {} is not {}'s", id, caller.name()};
+    if (view.job(index).state == JobState::finished) throw Rejection{Http::not_found, "job {} has finished", id};
+  }
+  std::erase_if(jobs, is_foreign);
+  if (jobs.empty() && expression != "ALL") {
+    throw Rejection{Http::not_found, "invalid job expression received ({}): {} matches no job{}, so nothing is changed",
+                    expression, unknown.empty() ? "it" : unknown,
+                    caller.may_manage() ? "" : " of " + caller.name() + "'s"};
+  }
+  chosen.insert(jobs.begin(), jobs.end());
+}
+
+}  // namespace
+
+ReportCache::Text ReportCache::get(const std::shared_ptr<const View>& view, const std::string& key,
+                                   const std::function<std::string()>& make) {
+  constexpr std::size_t most_bytes = 64 * megabyte;
+  std::unique_lock lock{mutex_};
+  if (const auto known = texts_.find(key); known != texts_.end() && view_.lock() == view) return known->second;
+  lock.unlock();
+  auto text = std::make_shared<const std::string>(make());
+  lock.lock();
+  if (view_.lock() != view || bytes_ > most_bytes) {
+    view_ = view;
+    texts_.clear();
+    bytes_ = 0;
+  }
+  bytes_ += key.size() + text->size();
+  return texts_.insert_or_assign(key, std::move(text)).first->second;
+}
+
+Exchange::Exchange(const ApiRequest& its_request, const Board& board, const ApiServices& its_services,
+                   ReportCache& cache)
+    : request{its_request},
+      services{its_services},
+      caller{request, *board.get().config, services.daemon_user},
+      board_{board},
+      cache_{cache},
+      status_{board.get()} {}
+
+std::string_view Exchange::parameter(std::string_view name) const {
+  const auto found = request.query.find(name);
+  return found != request.query.end() ? std::string_view{found->second} : "";
+}
+
+std::optional<std::int64_t> Exchange::number(std::string_view name) const {
+  const auto value = parse_integer(parameter(name));
+  if (has(name) && value.value_or(-1) < 0) throw Error{"{} is '{}', and not a whole number", name, parameter(name)};
+  return value;
+}
+
+const View& Exchange::view() {
+  const auto now = services.clock().steady;
+  if (!status_.view) status_ = board_.await_read_after({}, request.arrived.value_or(now) + wait_for_first_read - now);
+  if (status_.view) return *status_.view;
+  const auto& fault = status_.manager_fault.empty() ? status_.store_fault : status_.manager_fault;
+  throw Rejection{Http::unavailable, "the scheduler has not yet been able to read the resource manager: {}",
+                  fault.empty() ? "it has not answered" : fault};
+}
+
+// A job that was submitted a moment ago is worth one read. Its time runs from the request's arrival, so that a crowd
+// waits for it only once.
+void Exchange::look_for(const std::function<bool(const View&)>& knows) {
+  const auto now = services.clock().steady;
+  const auto asked = request.arrived.value_or(now);
+  if (knows(view()) || is_stale() || status_.read_at > asked) return;
+  services.look();
+  status_ = board_.await_read_after(asked, asked + wait_for_new_job - now);
+}
+
+const View& Exchange::view_knowing(const std::vector<std::string>& expressions) {
+  look_for([&](const View& latest) {
+    return std::ranges::none_of(expressions, [&](const std::string& expression) {
+      return select_jobs(latest.cluster(), expression, latest.config().unanchored_job_patterns).jobs.empty();
+    });
+  });
+  return view();
+}
+
+JobIndex Exchange::job_named(std::string_view id) {
+  look_for([&](const View& latest) { return latest.cluster().find_job(id).has_value(); });
+  const auto& cluster = view().cluster();
+  if (const auto index = cluster.find_job(id)) return *index;
+  const auto elements = id.find_first_not_of("0123456789[]") == std::string_view::npos
+                            ? select_jobs(cluster, fmt::format("{}[]", cut(id, "[").first), false).jobs
+                            : std::vector<JobIndex>{};
+  const auto hint =
+      elements.empty() ? "" : fmt::format("; its array has jobs such as '{}'", cluster.job(elements[0]).short_id());
+  throw Rejection{Http::not_found, "cannot locate job '{}'{}{}", id, hint,
+                  is_stale() ? "; " + circumstances().notices.front() : ""};
+}
+
+std::vector<JobIndex> Exchange::jobs_to_change(const std::vector<std::string>& expressions) {
+  if (expressions.empty()) throw Error{"no job is named"};
+  const auto& latest = view_knowing(expressions);
+  std::set<JobIndex> chosen;
+  for (const auto& expression : expressions) add_jobs(latest, expression, caller, chosen);
+  return {chosen.begin(), chosen.end()};
+}
+
+void Exchange::amend(const Amendment& amendment) {
+  view();
+  std::shared_ptr<const View> amended;
+  services.on_loop([&](Loop& loop, Moment now) { amended = loop.amend(amendment, now); });
+  status_.view = std::move(amended);
+}
+
+bool Exchange::is_stale() const {
+  return !status_.manager_fault.empty() ||
+         (status_.waiting_since && services.clock().steady - *status_.waiting_since > slow_answer);
+}
+
+Circumstances Exchange::circumstances() const {
+  const auto now = services.clock();
+  const auto age =
+      status_.view ? std::chrono::floor<Seconds>(now.steady - status_.read_at) : now.wall - services.started;
+  Circumstances result{to_epoch(now.wall), age.count()};
+  auto& said = result.notices;
+  if (is_stale()) {
+    const auto& fault = status_.manager_fault;
+    said.push_back(fmt::format("{}, as the resource manager {}",
+                               status_.view
+                                   ? fmt::format("this view of the cluster is {} old", counted(age.count(), "second"))
+                                   : "there is no view of the cluster",
+                               fault.empty() ? "has not yet answered" : fmt::format("fails ({})", fault)));
+  }
+  if (!status_.store_fault.empty())
+    said.push_back("nothing is started while the state cannot be saved: " + status_.store_fault);
+  if (status_.config->mode.value == ServerMode::test)
+    said.emplace_back("the scheduler is in TEST mode: this is what it would do, and it starts nothing");
+  if (const auto& controls = status_.controls; controls.is_stopped(now.wall)) {
+    const auto [since, until] = controls.stopped;
+    said.push_back(fmt::format(
+        "scheduling was stopped by {} at {}, {}", controls.stopped_by.view(), format_time_near(since, now.wall),
+        until < end_of_time ? "and resumes at " + format_time_near(until, now.wall) : "until schedctl -r"));
+  }
+  said.insert(said.end(), notices.begin(), notices.end());
+  for (auto& notice : said) notice = printable(notice);
+  return result;
+}
+
+// The two objects become one: the first loses its closing brace, and the second's opening one becomes a comma.
+ApiResponse Exchange::shared_text(const std::function<std::string()>& make) {
+  view();
+  auto key = request.path;
+  for (const auto& [name, value] : request.query) key += fmt::format(" {}={}:{}", name, value.size(), value);
+  ApiResponse response{.tail = cache_.get(status_.view, key, [&] { return std::move(make().replace(0, 1, ",")); })};
+  response.head = to_json(circumstances());
+  response.head.pop_back();
+  return response;
+}
+
+}  // namespace lanai

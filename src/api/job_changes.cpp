@@ -1,0 +1,239 @@
+// The routes that change jobs: their holds, priority and QOS, and whether they run.
+#include <future>
+
+#include "api/routes.hpp"
+#include "base/contains.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "config/reservation_syntax.hpp"
+#include "explain/control_report.hpp"
+#include "explain/phrases.hpp"
+#include "policy/chosen_qos.hpp"
+#include "policy/grants.hpp"
+
+namespace lanai::routes {
+namespace {
+
+// They keep the View that they are from alive.
+struct Chosen {
+  Chosen(Exchange& exchange, const std::vector<std::string>& expressions)
+      : indexes{exchange.jobs_to_change(expressions)}, view{exchange.status().view} {
+    for (const auto index : indexes) ids.push_back(printable(jobs.emplace_back(&view->job(index))->id));
+  }
+
+  std::vector<JobIndex> indexes;
+  std::shared_ptr<const View> view;
+  std::vector<const Job*> jobs;
+  std::vector<std::string> ids;
+};
+
+HoldChange change_of(const HoldRequest& request, const Caller& caller) {
+  if (request.action != "set" && request.action != "release") throw Error{"the action must be set or release"};
+  if (request.holds.empty() || request.jobs.empty()) throw Error{"neither the holds nor the jobs may be empty"};
+  HoldChange change{.release = request.action == "release", .by = Name{caller.name()}};
+  for (const auto& kind : request.holds) {
+    if (kind == "all")
+      change.kinds = all_holds;
+    else if (kind == "user")
+      change.kinds.user = true;
+    else if (kind == "system")
+      change.kinds.system = true;
+    else if (kind == "batch")
+      change.kinds.batch = true;
+    else
+      throw Error{"'{}' is not a hold; they are user, system, batch and all", kind};
+  }
+  return change;
+}
+
+// An owner's plain releasehold is enough where a user hold is all that there is.
+void authorise(HoldChange& change, const Caller& caller, const Chosen& chosen) {
+  if (caller.may_manage()) return;
+  const auto has_more = [&](JobIndex index) {
+    const auto& record = chosen.view->record(index);
+    return record.system_hold || record.batch_hold || record.deferral;
+  };
+  if (change.release && change.kinds == all_holds && std::ranges::none_of(chosen.indexes, has_more))
+    change.kinds = {.user = true};
+  if (change.kinds == HoldKinds{.user = true}) return;
+  throw Rejection{Http::forbidden,
+                  "request not authorized: {} is not in ADMIN1 or ADMIN2, and may change only user holds (-u) on "
+                  "their own jobs",
+                  caller.name()};
+}
+
+std::string hold_deed(const HoldChange& change, const Chosen& chosen) {
+  std::vector<std::string> kinds;
+  if (change.kinds.user) kinds.emplace_back("user");
+  if (change.kinds.system) kinds.emplace_back("system");
+  if (change.kinds.batch) kinds.emplace_back("batch");
+  if (change.kinds.deferral && change.release) kinds.emplace_back("defer");
+  return fmt::format("{} holds ({}) on: {}", change.release ? "released" : "set", join(kinds, ", "),
+                     join(chosen.ids, " "));
+}
+
+void apply_holds(Exchange& exchange, const HoldChange& change, const Chosen& chosen) {
+  std::vector<std::string> too_late;
+  exchange.services.on_loop([&](Loop& loop, Moment now) {
+    too_late = loop.change_holds(change, chosen.jobs, exchange.deed(hold_deed(change, chosen)), now);
+  });
+  if (!too_late.empty())
+    exchange.notices.push_back(some_ids(too_late) + " had been started already; a hold does not stop a running job");
+  std::vector<std::string> held_in_manager;
+  for (const auto* job : chosen.jobs) {
+    if (change.release && job->state == JobState::held) held_in_manager.push_back(job->id);
+  }
+  if (!held_in_manager.empty())
+    exchange.notices.push_back("PBS itself still holds " + some_ids(held_in_manager) + "; see checkjob");
+}
+
+// A running job's QOS may be what it was started for, and what exposes it to preemption.
+void require_open_to_owner(Name qos, const View& view, const Ledger& ledger, JobIndex index) {
+  const auto& job = view.job(index);
+  if (!is_waiting(job.state) || ledger.draft(job.id, job.created).start)
+    throw Rejection{Http::forbidden,
+                    "request not authorized: job {} has started, so only an administrator can change its QOS",
+                    job.short_id()};
+  auto credentials = view.granted(index);
+  credentials.qos = qos;
+  auto allowed = allowed_qos(view.config(), credentials).names;
+  if (!contains(allowed, default_name)) allowed.insert(allowed.begin(), default_name);
+  if (contains(allowed, qos)) return;
+  throw Rejection{Http::forbidden, "job {} does not have access to QOS {} (QOSList: {})", job.short_id(), qos.view(),
+                  join(texts_of(allowed), ":")};
+}
+
+ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::variant<Act, StartWish>& wish) {
+  std::vector<std::future<OrderResult>> results;
+  exchange.services.on_loop([&](Loop& loop, Moment now) {
+    for (const auto index : chosen.indexes) {
+      const auto result = std::make_shared<std::promise<OrderResult>>();
+      results.push_back(result->get_future());
+      loop.place({chosen.view->cluster().jobs()[index], wish, exchange.deed(""), now.steady,
+                  [result](OrderResult outcome) { result->set_value(std::move(outcome)); }});
+    }
+  });
+  const auto deadline = SteadyClock::now() + order_lifetime + chosen.view->config().manager().timeout;
+  OrderReport report;
+  for (std::size_t place = 0; place < results.size(); ++place) {
+    const auto result = results[place].wait_until(deadline) == std::future_status::ready
+                            ? results[place].get()
+                            : OrderResult{"the resource manager has not answered; the request may yet take effect"};
+    auto& outcome = report.jobs.emplace_back(OrderOutcome{chosen.ids[place], printable(result.error)});
+    for (const auto& share : result.allocation)
+      outcome.nodes.emplace_back(text_of(share.node), share.resources.procs());
+  }
+  return exchange.answer(std::move(report));
+}
+
+ApiResponse carry_out_holds(Exchange& exchange, const HoldChange& change, const Chosen& chosen) {
+  apply_holds(exchange, change, chosen);
+  OrderReport report;
+  for (const auto& id : chosen.ids) report.jobs.push_back({id});
+  return exchange.answer(std::move(report));
+}
+
+StartWish wish_of(const StartRequest& request, const View& view) {
+  StartWish wish{.partition = Name{request.partition},
+                 .ignores_policies = request.ignore_policies || request.ignore_reservations,
+                 .ignores_reservations = request.ignore_reservations};
+  if (!wish.partition.empty() && !contains(view.inventory().partitions(), wish.partition))
+    throw Rejection{Http::not_found, "cannot locate partition '{}'", request.partition};
+  if (request.nodes.empty()) return wish;
+  for (const auto& text : parse_node_expressions(request.nodes)) {
+    const NodeExpression expression{text, view.config().anchored_node_expressions};
+    const auto before = wish.hosts.size();
+    for (const auto& node : view.cluster().nodes()) {
+      if (expression.matches(node.name.view())) wish.hosts.push_back(node.name);
+    }
+    if (wish.hosts.size() == before) throw Rejection{Http::not_found, "no node matches '{}'", text};
+  }
+  return wish;
+}
+
+}  // namespace
+
+std::string some_ids(std::vector<std::string> ids) {
+  constexpr std::size_t most = 5;
+  const auto count = ids.size();
+  if (count > most) {
+    ids.resize(most);
+    ids.push_back(fmt::format("{} more", count - most));
+  }
+  return printable(fmt::format("{} {}", count == 1 ? "job" : "jobs", join_as_list(ids)));
+}
+
+ApiResponse change_holds(Exchange& exchange) {
+  const auto wanted = from_json<HoldRequest>(exchange.request.body);
+  auto change = change_of(wanted, exchange.caller);
+  const Chosen chosen{exchange, wanted.jobs};
+  authorise(change, exchange.caller, chosen);
+  apply_holds(exchange, change, chosen);
+  return exchange.answer(HoldResult{chosen.ids});
+}
+
+ApiResponse set_priority(Exchange& exchange) {
+  constexpr std::int64_t highest = 1000;
+  constexpr std::int64_t widest_change = 1'000'000'000;
+  const auto wanted = from_json<PriorityRequest>(exchange.request.body);
+  const auto [least, most] =
+      wanted.relative ? std::pair{-widest_change, widest_change} : std::pair{std::int64_t{0}, highest};
+  if (wanted.priority < least || wanted.priority > most)
+    throw Error{"system priority must be in the range {} - {}", least, most};
+  const Chosen chosen{exchange, wanted.jobs};
+  exchange.amend([&](const Ledger& ledger, const View&) {
+    auto changes = set_system_priority({wanted.priority, wanted.relative}, chosen.jobs, ledger);
+    changes.deeds.push_back(
+        exchange.deed(fmt::format("set the {} priority {} on: {}", wanted.relative ? "relative" : "system",
+                                  wanted.priority, join(chosen.ids, " "))));
+    return changes;
+  });
+  return exchange.answer(HoldResult{chosen.ids});
+}
+
+ApiResponse set_qos(Exchange& exchange) {
+  const auto wanted = from_json<QosRequest>(exchange.request.body);
+  const Chosen chosen{exchange, wanted.jobs};
+  const ChosenQos choice{Name::if_known(wanted.qos), exchange.caller.may_manage()};
+  exchange.amend([&](const Ledger& ledger, const View& view) {
+    if (!view.config().known_qos.contains(choice.qos))
+      throw Error{"invalid QOS specified: there is none named '{}'", wanted.qos};
+    for (const auto* job : chosen.jobs) {
+      const auto index = view.cluster().find_job(job->id);
+      if (index && !choice.granted) require_open_to_owner(choice.qos, view, ledger, *index);
+    }
+    auto changes = choose_qos(choice, chosen.jobs, ledger);
+    changes.deeds.push_back(exchange.deed(fmt::format("set the QOS {} on: {}", wanted.qos, join(chosen.ids, " "))));
+    return changes;
+  });
+  return exchange.answer(HoldResult{chosen.ids});
+}
+
+ApiResponse cancel(Exchange& exchange) {
+  return carry_out(exchange, {exchange, from_json<CancelRequest>(exchange.request.body).jobs}, Act::cancel);
+}
+
+ApiResponse start(Exchange& exchange) {
+  const auto wanted = from_json<StartRequest>(exchange.request.body);
+  const auto index = exchange.job_named(wanted.job);
+  const Chosen chosen{exchange, {exchange.view().job(index).id}};
+  if (wanted.only_clear)
+    return carry_out_holds(exchange, {true, {.deferral = true}, Name{exchange.caller.name()}}, chosen);
+  return carry_out(exchange, chosen, wish_of(wanted, *chosen.view));
+}
+
+ApiResponse order(Exchange& exchange) {
+  // In the order of Act.
+  constexpr std::array<std::string_view, 5> acts{"requeue", "suspend", "checkpoint", "resume", "cancel"};
+  const auto wanted = from_json<OrderRequest>(exchange.request.body);
+  const auto* const act = std::ranges::find(acts, wanted.action);
+  if (act == acts.end() && wanted.action != "hold" && wanted.action != "start")
+    throw Error{"'{}' is not an action; they are cancel, checkpoint, requeue, suspend, resume, hold and start",
+                wanted.action};
+  const Chosen chosen{exchange, wanted.jobs};
+  if (act != acts.end()) return carry_out(exchange, chosen, static_cast<Act>(act - acts.begin()));
+  if (wanted.action == "start") return carry_out(exchange, chosen, StartWish{});
+  return carry_out_holds(exchange, {false, {.system = true}, Name{exchange.caller.name()}}, chosen);
+}
+
+}  // namespace lanai::routes

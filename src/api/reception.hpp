@@ -1,0 +1,39 @@
+// Finds out who calls, paces them, and has each request answered in its lane.
+#pragma once
+
+#include <array>
+
+#include "api/api.hpp"
+#include "api/http_server.hpp"
+#include "api/pacer.hpp"
+#include "api/workers.hpp"
+
+namespace lanai {
+
+class Reception {
+ public:
+  explicit Reception(const Api& api);
+  Reception(const Reception&) = delete;
+  Reception& operator=(const Reception&) = delete;
+  ~Reception() { close(); }
+
+  // It does not wait.
+  void receive(const std::shared_ptr<Errand>& errand);
+  // Drops the errands that have not begun, and all later ones. Waits for the others.
+  void close();
+
+ private:
+  void admit(const std::shared_ptr<Errand>& errand);
+  [[nodiscard]] std::string remote_user(const Errand& errand, const Config& config) const;
+  void serve(Errand& errand) const;
+
+  const Api& api_;
+  std::string realm_;
+  Pacer pacer_;
+  std::array<Workers, 4> lanes_;
+  // Apart, so that a munged that hangs holds up nobody on this host.
+  Workers local_desk_;
+  Workers remote_desk_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,74 @@
+// The routes that list, make and release reservations.
+#include <set>
+
+#include "api/reservation_order.hpp"
+#include "api/routes.hpp"
+#include "explain/reservations.hpp"
+
+namespace lanai::routes {
+namespace {
+
+std::vector<std::string> jobs_running_into(const Reservation& reservation, const View& view) {
+  std::set<Name> nodes;
+  for (const auto& holding : reservation.nodes) nodes.insert(holding.node);
+  std::vector<std::string> ids;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    const auto& job = view.job(index);
+    const auto* allocation = present_allocation(job, &view.record(index));
+    const auto end =
+        expected_end(job, &view.record(index), view.decision(index).walltime, view.config(), view.plan().now);
+    if (allocation == nullptr || end <= reservation.window.start) continue;
+    if (std::ranges::any_of(*allocation, [&](const Share& share) { return nodes.contains(share.node); }))
+      ids.emplace_back(job.short_id());
+  }
+  return ids;
+}
+
+}  // namespace
+
+ApiResponse reservations(Exchange& exchange) { return exchange.shared_answer(list_reservations); }
+
+ApiResponse reservation_rules(Exchange& exchange) { return exchange.shared_answer(detail_reservations); }
+
+ApiResponse reserve(Exchange& exchange) {
+  const auto& caller = exchange.caller;
+  if (!exchange.status().config->anyone_reserves) caller.require(Role::admin2, "create reservations");
+  const auto order =
+      order_of(from_json<ReservationRequest>(exchange.request.body), caller.name(), exchange.services.clock().wall);
+  if (order.rules.flags.has(ReservationFlag::owner_preempts)) caller.require(Role::admin2, "preempt");
+  std::string id;
+  exchange.amend([&](const Ledger& ledger, const View& latest) {
+    auto bookings = book_reservation(order, latest.cluster(), latest.config(), latest.plan(), ledger.bookings);
+    id = bookings.back().key;
+    return LedgerChanges{.bookings = std::move(bookings), .deeds = {exchange.deed("made reservation " + id)}};
+  });
+  const auto& view = exchange.view();
+  const auto& made = find_reservation(*view.plan().reservations, id);
+  if (auto running = jobs_running_into(made, view); !running.empty())
+    exchange.notices.push_back(some_ids(std::move(running)) +
+                               " may still be on its nodes when it begins, and will be left alone");
+  return exchange.answer(ReservationReport{view.idle_reserved_procs(), {summarise(view, made)}});
+}
+
+// All of them or none.
+ApiResponse release(Exchange& exchange) {
+  const auto wanted = from_json<ReleaseRequest>(exchange.request.body);
+  if (wanted.reservations.empty()) throw Error{"no reservation is named"};
+  ReservationReport report;
+  exchange.amend([&](const Ledger& ledger, const View& view) {
+    auto bookings = ledger.bookings;
+    std::vector<Deed> deeds;
+    for (const auto& id : wanted.reservations) {
+      const auto& found = find_reservation(*view.plan().reservations, id);
+      if (found.standing || !found.rules.owner || found.rules.owner->name.view() != exchange.caller.name())
+        exchange.caller.require(Role::admin2, "release reservations of others");
+      bookings = release_reservation(found, std::move(bookings));
+      deeds.push_back(exchange.deed("released reservation " + found.id));
+      report.reservations.push_back(summarise(view, found));
+    }
+    return LedgerChanges{.bookings = std::move(bookings), .deeds = std::move(deeds)};
+  });
+  return exchange.answer(std::move(report));
+}
+
+}  // namespace lanai::routes

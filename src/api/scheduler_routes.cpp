@@ -1,0 +1,156 @@
+// The routes about the scheduler itself: its health, its configuration, and stopping it.
+#include <unistd.h>
+
+#include "api/routes.hpp"
+#include "base/text.hpp"
+#include "config/listing.hpp"
+#include "explain/control_report.hpp"
+#include "explain/policy_report.hpp"
+#include "explain/reporter.hpp"
+
+namespace lanai::routes {
+namespace {
+
+void add_cluster(const View& view, const NodeHistory& history, StatusReport& report) {
+  for (const auto word : activity_words) report.nodes.emplace_back(lower(word), 0);
+  for (const auto& times : history.times) ++report.nodes[static_cast<std::size_t>(times.activity)].second;
+  const Reporter reporter{view};
+  const auto totals = reporter.totals();
+  report.procs_up = totals.procs_up;
+  report.procs_active = totals.procs_active;
+  report.procs_reserved = totals.procs_reserved;
+  report.jobs = reporter.counts({}).states;
+  for (const auto index : reporter.select({.lists = {List::idle}})) {
+    const auto& job = view.job(index);
+    report.backlog += static_cast<double>(job.procs()) * static_cast<double>(view.decision(index).walltime.count());
+    report.longest_wait = std::max(report.longest_wait, (view.plan().now - job.submitted).count());
+  }
+  report.reservations = std::ssize(*view.plan().reservations);
+}
+
+// It is most needed when there is no View.
+StatusReport status_of(Exchange& exchange) {
+  try {
+    exchange.view();
+  } catch (const Rejection& rejection) {
+    if (exchange.status().manager_fault.empty()) exchange.notices.emplace_back(rejection.what());
+  }
+  const auto& latest = exchange.status();
+  StatusReport report{.version = PACKAGE_VERSION,
+                      .mode = latest.config->mode.value == ServerMode::test ? "TEST" : "NORMAL",
+                      .started = to_epoch(exchange.services.started),
+                      .stopped = latest.controls.is_stopped(exchange.services.clock().wall),
+                      .manager_answers = latest.view && !exchange.is_stale(),
+                      .state_is_saved = latest.store_fault.empty(),
+                      .iterations = latest.vitals.iterations,
+                      .iteration_seconds = std::chrono::duration<double>{latest.vitals.effort}.count()};
+  if (latest.view) add_cluster(*latest.view, *latest.vitals.nodes.history(), report);
+  return report;
+}
+
+std::string source_of(const Origin& origin) {
+  if (origin.file.empty()) return "default";
+  const auto file = Path{origin.file.view()}.filename().string();
+  return origin.line > 0 ? fmt::format("{}:{}", file, origin.line) : file;
+}
+
+std::string stop_scheduling(Exchange& exchange, const ControlRequest& wanted) {
+  constexpr std::int64_t most = 1'000'000'000;
+  const auto present = exchange.status().vitals.iterations;
+  const auto to_go = wanted.iterations.value_or(std::max<std::int64_t>(wanted.iteration.value_or(0), 0) - present);
+  const auto passes = std::clamp<std::int64_t>(to_go, 0, most);
+  const auto deed =
+      exchange.deed(passes > 0 ? "had scheduling stop after " + counted(passes, "iteration") : "stopped scheduling");
+  exchange.services.on_loop([&](Loop& loop, Moment now) { loop.stop_after(passes, deed, now); });
+  return fmt::format("scheduling will stop {} at iteration {}",
+                     passes > 0 ? "in " + counted(passes, "iteration") : "immediately", present + passes);
+}
+
+std::string resume_scheduling(Exchange& exchange, const ControlRequest& wanted) {
+  const auto delay = std::clamp(Seconds{wanted.seconds.value_or(0)}, Seconds{0}, forever / 2);
+  const bool waits = delay > Seconds{0} && exchange.status().controls.is_stopped(exchange.services.clock().wall);
+  const auto when = waits ? "in " + format_duration(delay) : "immediately";
+  const auto deed = exchange.deed("had scheduling resume " + when);
+  exchange.services.on_loop([&](Loop& loop, Moment now) { loop.resume_after(delay, deed, now); });
+  return "scheduling will resume " + when;
+}
+
+std::string steer(Exchange& exchange, const ControlRequest& wanted) {
+  if (wanted.action == "stop") return stop_scheduling(exchange, wanted);
+  if (wanted.action == "resume") return resume_scheduling(exchange, wanted);
+  if (wanted.action == "reset-statistics") {
+    exchange.services.on_loop(
+        [&](Loop& loop, Moment now) { loop.reset_statistics(exchange.deed("reset the statistics"), now); });
+    return "statistics reset on " + format_date(exchange.services.clock().wall);
+  }
+  if (wanted.action != "shutdown")
+    throw Error{"'{}' is not an action; they are stop, resume, shutdown and reset-statistics", wanted.action};
+  try {
+    exchange.services.on_loop([&](Loop& loop, Moment) { loop.note(exchange.deed("shut the scheduler down")); });
+  } catch (const NotSaved&) {
+    exchange.notices.emplace_back("the shutdown could not be recorded");  // a full disk must not prevent it
+  }
+  exchange.services.shut_down();
+  return "scheduler will be shutdown immediately";
+}
+
+}  // namespace
+
+ApiResponse wake(Exchange& exchange) {
+  exchange.services.wake();
+  return {.head = "{}"};
+}
+
+ApiResponse status(Exchange& exchange) { return exchange.answer(status_of(exchange)); }
+
+ApiResponse scheduler(Exchange& exchange) {
+  auto summary = status_of(exchange);
+  const auto manager = exchange.status().config->manager();
+  const auto& vitals = exchange.status().vitals;
+  const auto& sums = vitals.sums;
+  return exchange.answer(SchedulerReport{.status = std::move(summary),
+                                         .manager = printable(manager.name),
+                                         .manager_type = manager.type.value,
+                                         .event_port = manager.type.value == "PBS" ? manager.event_port : 0,
+                                         .reads = sums.reads,
+                                         .read_seconds = sums.read_seconds,
+                                         .longest_read = sums.longest_read,
+                                         .failures = vitals.failures,
+                                         .proc_seconds_up = sums.proc_seconds_up,
+                                         .proc_seconds_dedicated = sums.proc_seconds_dedicated,
+                                         .preemptions = sums.preemptions,
+                                         .proc_seconds_preempted = sums.proc_seconds_preempted,
+                                         .least_utilization = sums.least_utilization.value_or(0),
+                                         .least_utilized_iteration = sums.least_utilized_iteration});
+}
+
+ApiResponse control(Exchange& exchange) {
+  ControlResult result{steer(exchange, from_json<ControlRequest>(exchange.request.body))};
+  exchange.refresh();
+  return exchange.answer(std::move(result));
+}
+
+ApiResponse settings(Exchange& exchange) {
+  SettingListing listing{PACKAGE_VERSION, ::getpid()};
+  for (const auto& [name, value, origin] : list_settings(*exchange.status().config))
+    listing.settings.push_back({printable(name), printable(value), printable(source_of(origin))});
+  return exchange.answer(std::move(listing));
+}
+
+ApiResponse change_setting(Exchange& exchange) {
+  const auto line = std::string{trim(from_json<SettingRequest>(exchange.request.body).line)};
+  for (const auto& remark : exchange.services.change_setting(line, exchange.deed("changed the parameter " + line)))
+    exchange.notices.push_back(remark.message);
+  return exchange.answer(ControlResult{printable(fmt::format(
+      "The change lasts until maui.cfg is reloaded or the daemon restarts. To keep it, write there: {}", line))});
+}
+
+ApiResponse changes(Exchange& exchange) {
+  ChangeListing listing;
+  for (const auto& deed :
+       exchange.services.deeds(std::string{exchange.parameter("user")}, exchange.number("count").value_or(50)))
+    listing.changes.push_back({to_epoch(deed.at), printable(deed.user), deed.host, printable(deed.what)});
+  return exchange.answer(std::move(listing));
+}
+
+}  // namespace lanai::routes

@@ -1,0 +1,41 @@
+#include "config/remote_access.hpp"
+
+#include "base/deadline_call.hpp"
+#include "base/munge.hpp"
+
+namespace lanai {
+namespace {
+
+// Empty if it answers.
+std::string munge_fault(const std::string& socket) {
+  try {
+    call_before({SteadyClock::now() + Seconds{2}}, [socket] { return munge::encode("", socket); });
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+RemoteAccess remote_access(const Config& config) {
+  const auto port = fmt::format("port {} (SERVERPORT)", config.server_port);
+  if (config.mode.value != ServerMode::normal) return {.news = port + " is closed, as it is in every mode but NORMAL"};
+  if (config.manager().type.value == "SIM" && config.server_host.value.empty())
+    return {.news = port + " is closed, as it is for a simulated cluster without a SERVERHOST"};
+  const auto fault = munge_fault(config.remote.munge_socket);
+  const bool anonymous = config.remote.anonymous_queries.value;
+  if (fault.empty())
+    return {true, false,
+            port + " is open to callers whom MUNGE vouches for" + (anonymous ? ", and to anonymous queries" : "")};
+  if (anonymous)
+    return {true, false,
+            fmt::format("{} is open only to anonymous queries, as munged does not answer ({})", port, fault)};
+  return {false, true,
+          fmt::format("{} is closed, so commands work only on the scheduler's host, as munged does not answer ({}); "
+                      "start it, or for queries "
+                      "alone write ANONYMOUSQUERIES TRUE",
+                      port, fault)};
+}
+
+}  // namespace lanai

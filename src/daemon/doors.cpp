@@ -1,0 +1,72 @@
+#include "daemon/doors.hpp"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/socket.hpp"
+#include "config/remote_access.hpp"
+
+namespace lanai {
+namespace {
+
+// munged may start after the daemon does.
+constexpr Seconds retry_interval{10};
+
+// The two doors together leave descriptors for the database, the logs and the resource manager.
+HttpLimits limits_within_descriptors() {
+  constexpr rlim_t spare = 128;
+  HttpLimits limits;
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return limits;
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, (2 * limits.connections) + spare));
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  limits.connections = std::min<std::size_t>(limits.connections, (std::max(files.rlim_cur, 2 * spare) - spare) / 2);
+  limits.peer_connections = std::min(limits.peer_connections, limits.connections * 3 / 4);
+  return limits;
+}
+
+}  // namespace
+
+Doors::Doors(Path socket, const Api& api, Log log)
+    : socket_{std::move(socket)}, api_{api}, log_{std::move(log)}, reception_{api} {
+  ::unlink(socket_.c_str());
+  auto listener = listen_unix(socket_);
+  if (::chmod(socket_.c_str(), 0666) != 0)
+    throw Error{"cannot open {} to all users: {}", socket_.string(), errno_text()};
+  mind_port();
+  local_.emplace(
+      std::move(listener), [this](const auto& errand) { reception_.receive(errand); }, limits_within_descriptors());
+  porter_ = std::jthread{[this] {
+    while (chores_.run_one(SteadyClock::now() + retry_interval)) mind_port();
+  }};
+}
+
+Doors::~Doors() {
+  ::unlink(socket_.c_str());
+  chores_.close();
+  reception_.close();
+}
+
+void Doors::reconsider() {
+  chores_.post([] {});
+}
+
+// A port that is open stays so while munged is away, and its callers are told of that.
+void Doors::mind_port() {
+  const auto config = api_.config();
+  auto access = remote_access(*config);
+  if (remote_ && port_ == config->server_port && access.awaits_munge) return;
+  if (!access.is_open || port_ != config->server_port) remote_.reset();
+  port_ = config->server_port;
+  try {
+    if (access.is_open && !remote_)
+      remote_.emplace(
+          listen_tcp(port_), [this](const auto& errand) { reception_.receive(errand); }, limits_within_descriptors());
+  } catch (const Error& error) {
+    access.news = fmt::format("{}; commands work only on this host", error.what());
+  }
+  if (std::exchange(last_news_, access.news) != access.news) log_(LogLevel::notice, access.news);
+}
+
+}  // namespace lanai

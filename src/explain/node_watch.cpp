@@ -1,0 +1,63 @@
+#include "explain/node_watch.hpp"
+
+namespace lanai {
+
+Activity activity_of(const Node& node, Amount procs) {
+  if (node.state == NodeState::down) return Activity::down;
+  procs += node.unaccounted_procs;
+  if (node.state == NodeState::offline) return procs > 0 ? Activity::draining : Activity::drained;
+  if (node.state == NodeState::overloaded || (procs > 0 && procs >= node.configured.procs())) return Activity::busy;
+  return procs > 0 ? Activity::running : Activity::idle;
+}
+
+NodeTimes NodeTimes::closed_at(Instant now) const {
+  const auto time = std::max(now - std::max(since, first_seen), Seconds{0});
+  const bool is_up = activity < Activity::drained;
+  return {activity, now, first_seen, up + (is_up ? time : Seconds{0}),
+          active + (is_up && activity != Activity::idle ? time : Seconds{0})};
+}
+
+void NodeWatch::observe(const Snapshot& cluster, Instant now) {
+  const auto& nodes = cluster.nodes();
+  std::vector<Amount> procs(nodes.size());
+  for (const auto& job : cluster.jobs()) {
+    if (!holds_nodes(job->state) || job->state == JobState::suspended) continue;
+    for (const auto& share : job->allocation) {
+      if (const auto node = nodes.find(share.node)) procs[*node] += share.resources.procs();
+    }
+  }
+  NodeHistory next{cluster.shared_nodes()};
+  next.times.reserve(nodes.size());
+  bool has_changed = !history_ || history_->nodes != next.nodes;
+  procs_up_ = procs_dedicated_ = 0;
+  for (NodeIndex node = 0; node < nodes.size(); ++node) {
+    const auto activity = activity_of(nodes[node], procs[node]);
+    const auto* before = earlier(cluster, node);
+    auto& times = next.times.emplace_back(before != nullptr ? *before : NodeTimes{activity, now, now});
+    if (times.activity != activity) {
+      times = times.closed_at(now);
+      times.activity = activity;
+      has_changed = true;
+    }
+    if (activity >= Activity::drained) continue;
+    procs_up_ += nodes[node].configured.procs();
+    procs_dedicated_ += procs[node];
+  }
+  if (has_changed) history_ = std::make_shared<const NodeHistory>(std::move(next));
+}
+
+void NodeWatch::restart(Instant now) {
+  if (!history_) return;
+  auto next = *history_;
+  for (auto& times : next.times) times = {times.activity, times.since, now};
+  history_ = std::make_shared<const NodeHistory>(std::move(next));
+}
+
+const NodeTimes* NodeWatch::earlier(const Snapshot& cluster, NodeIndex node) const {
+  if (!history_) return nullptr;
+  const auto place =
+      history_->nodes == cluster.shared_nodes() ? node : history_->nodes->find(cluster.nodes()[node].name);
+  return place ? &history_->times[*place] : nullptr;
+}
+
+}  // namespace lanai

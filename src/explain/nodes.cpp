@@ -1,0 +1,182 @@
+#include "explain/nodes.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.hpp"
+#include "explain/phrases.hpp"
+#include "explain/reservations.hpp"
+#include "explain/standing.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr std::int64_t slots_in_frame = 16;
+
+// What lies on one node.
+struct Lodgers {
+  Resources dedicated;
+  Amount memory_used = 0;
+  std::map<Name, Amount> procs_by_class;
+  std::vector<std::string> jobs;
+  std::vector<NodeStake> stakes;
+};
+
+class NodeLister {
+ public:
+  NodeLister(const View& view, std::optional<NodeIndex> only)
+      : view_{view}, only_{only}, nodes_{view.inventory().nodes()}, lodgers_(only ? 1 : nodes_.size()) {
+    for (const auto& reservation : *view.plan().reservations) add(reservation);
+    for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) add(index);
+    for (const auto& queue : view.cluster().queues()) {
+      auto& served = served_by_[queue.name];
+      for (const auto host : queue.hosts) {
+        if (const auto node = nodes_.find(host)) served.insert(*node);
+      }
+    }
+  }
+
+  NodeSummary summary(NodeIndex index, const NodeHistory& history, Instant now) {
+    const auto& node = nodes_[index];
+    const auto& policy = view_.inventory().policy(index);
+    auto& lodgers = lodgers_[only_ ? 0 : index];
+    const auto activity = activity_of(node, lodgers.dedicated.procs());
+    const auto place = static_cast<std::int64_t>(index);
+    NodeSummary summary{.name = text_of(node.name),
+                        .state = std::string{activity_words.at(static_cast<std::size_t>(activity))},
+                        .since = to_epoch(now),
+                        .configured = amounts_by_name(node.configured),
+                        .dedicated = amounts_by_name(lodgers.dedicated),
+                        .utilized = amounts_by_name(utilized(index, lodgers)),
+                        .opsys = text_of(node.opsys),
+                        .arch = text_of(node.arch),
+                        .partition = text_of(view_.inventory().partition(index)),
+                        .speed = view_.inventory().speed(index),
+                        .load = load(index).load,
+                        .frame = policy.frame.value_or(1 + (place / slots_in_frame)),
+                        .slot = policy.slot.value_or(1 + (place % slots_in_frame)),
+                        .features = texts_of(node.features),
+                        .jobs = std::move(lodgers.jobs),
+                        .reservations = std::move(lodgers.stakes),
+                        .alerts = alerts(index, lodgers.dedicated.procs())};
+    for (const auto& queue : view_.cluster().queues()) {
+      if (queue.hosts.empty() || served_by_[queue.name].contains(index))
+        summary.classes.emplace_back(text_of(queue.name), lodgers.procs_by_class[queue.name]);
+    }
+    if (const auto watched = history.nodes->find(node.name)) {
+      const auto& times = history.times[*watched];
+      if (times.activity == activity) summary.since = to_epoch(times.since);
+      summary.total_time = (now - times.first_seen).count();
+      summary.up_time = times.closed_at(now).up.count();
+      summary.active_time = times.closed_at(now).active.count();
+    }
+    return summary;
+  }
+
+ private:
+  // Null for a node that is not listed.
+  Lodgers* lodgers_of(Name name) {
+    const auto node = nodes_.find(name);
+    if (!node || (only_ && node != only_)) return nullptr;
+    return &lodgers_[only_ ? 0 : *node];
+  }
+
+  void add(const Reservation& reservation) {
+    std::optional<ReservationSummary> whole;
+    for (const auto& [node, tasks] : reservation.nodes) {
+      auto* lodgers = lodgers_of(node);
+      if (lodgers == nullptr) continue;
+      if (!whole) whole = summarise(view_, reservation);
+      lodgers->stakes.push_back({whole->id, whole->kind, tasks, whole->start, whole->end});
+    }
+  }
+
+  void add(JobIndex index) {
+    const auto* allocation = placement_of(view_, index).first;
+    if (allocation == nullptr) return;
+    const auto is_listed = [&](const Share& share) { return lodgers_of(share.node) != nullptr; };
+    if (std::ranges::none_of(*allocation, is_listed)) return;
+    const auto whole = reservation_of(view_, index);
+    const bool is_there = list_of(standing_of(view_, index)) == List::active;
+    for (const auto& share : *allocation) {
+      auto* lodgers = lodgers_of(share.node);
+      if (lodgers == nullptr) continue;
+      if (whole) lodgers->stakes.push_back({whole->id, whole->kind, share.resources.procs(), whole->start, whole->end});
+      if (is_there) lodge(view_.job(index), share, std::ssize(*allocation), *lodgers);
+    }
+  }
+
+  // A suspended job keeps all but its processors.
+  static void lodge(const Job& job, const Share& share, Amount node_count, Lodgers& lodgers) {
+    const Amount procs = job.state == JobState::suspended ? 0 : share.resources.procs();
+    for (const auto& [name, amount] : share.resources)
+      lodgers.dedicated.add(name, name == resource::procs ? procs : amount);
+    lodgers.memory_used += job.used.memory / node_count;
+    lodgers.procs_by_class[job.credentials.queue] += procs;
+    lodgers.jobs.push_back(printable(job.short_id()));
+  }
+
+  [[nodiscard]] NodeLoad load(NodeIndex index) const {
+    return view_.cluster().loads().empty() ? NodeLoad{} : view_.cluster().loads()[index];
+  }
+
+  [[nodiscard]] Resources utilized(NodeIndex index, const Lodgers& lodgers) const {
+    const auto& configured = nodes_[index].configured;
+    const auto measured = load(index);
+    Resources used;
+    used.raise_to(resource::procs,
+                  static_cast<Amount>(std::min(measured.load + 0.5, static_cast<double>(configured.procs()))));
+    used.raise_to(resource::memory, lodgers.memory_used);
+    for (const auto& [name, free] :
+         {std::pair{resource::swap, measured.free_swap}, {resource::disk, measured.free_disk}})
+      used.raise_to(name, configured[name] - free.value_or(configured[name]));
+    return used;
+  }
+
+  [[nodiscard]] std::vector<std::string> alerts(NodeIndex index, Amount procs) const {
+    const auto& node = nodes_[index];
+    const auto now = view_.plan().now;
+    std::vector<std::string> found;
+    if (!node.note.empty()) found.push_back("its note in PBS says: " + node.note);
+    if (const auto trouble = view_.plan().troubled_nodes.find(node.name);
+        trouble != view_.plan().troubled_nodes.end()) {
+      const auto& record = trouble->second;
+      found.push_back(fmt::format(
+          "a start failed on it at {} ({}){}", format_time_near(record.last_failure, now), record.message,
+          now < record.avoided_until ? "; it is avoided until " + format_time_near(record.avoided_until, now) : ""));
+    }
+    if (node.unaccounted_procs > 0)
+      found.push_back(counted(node.unaccounted_procs, "processor") + " taken by jobs that PBS does not list");
+    if (node.state == NodeState::overloaded) found.emplace_back("PBS marks it busy, so it gets no more jobs for now");
+    if (const auto& most = view_.inventory().policy(index).max_load; most && load(index).load >= most->value)
+      found.push_back(fmt::format("its load is at or above the limit ({})", cite(most->origin)));
+    if (procs == 0 && node.in_service() && load(index).load >= 1)
+      found.push_back(fmt::format("node is in state Idle but load is high ({:.3f})", load(index).load));
+    for (auto& each : found) each = printable(each);
+    return found;
+  }
+
+  const View& view_;
+  std::optional<NodeIndex> only_;
+  const NodeList& nodes_;
+  std::vector<Lodgers> lodgers_;
+  std::unordered_map<Name, std::unordered_set<NodeIndex>> served_by_;  // by class, the hosts that it lists
+};
+
+}  // namespace
+
+NodeListing list_nodes(const View& view, const NodeHistory& history, std::optional<NodeIndex> only, Instant now) {
+  const auto& system = view.config().credentials.of(whole_system);
+  NodeListing listing{
+      .manager = printable(view.config().manager().name),
+      .default_partition = text_of(system.default_partition ? system.default_partition->value : default_name)};
+  listing.open_partitions =
+      texts_of(system.partition_list ? system.partition_list->value.names : view.inventory().partitions());
+  NodeLister lister{view, only};
+  for (NodeIndex node = only.value_or(0); node < (only ? *only + 1 : view.cluster().nodes().size()); ++node)
+    listing.nodes.push_back(lister.summary(node, history, now));
+  return listing;
+}
+
+}  // namespace lanai

@@ -1,0 +1,68 @@
+#include "explain/priorities.hpp"
+
+#include "base/contains.hpp"
+#include "base/text.hpp"
+#include "explain/standing.hpp"
+
+namespace lanai {
+namespace {
+
+std::string word_for(Factor factor) { return std::string{factor_words.at(static_cast<std::size_t>(factor))}; }
+std::string word_for(Component part) { return std::string{component_words.at(static_cast<std::size_t>(part))}; }
+
+using Factors = std::vector<std::pair<Factor, double>>;
+
+std::vector<PriorityComponent> components_in(const Factors& factors, const PriorityConfig& config) {
+  std::vector<PriorityComponent> components;
+  for (const auto& [factor, value] : factors) {
+    const auto component = component_of(factor);
+    if (components.empty() || components.back().name != word_for(component))
+      components.push_back({word_for(component), config[component].weight});
+    components.back().factors.emplace_back(word_for(factor), config[factor].weight);
+  }
+  return components;
+}
+
+JobPriority priority_of(const View& view, JobIndex index, const Factors& factors) {
+  JobPriority job{printable(view.job(index).id), view.decision(index).priority,
+                  list_of(standing_of(view, index)) == List::blocked};
+  if (const auto& set = view.record(index).system_priority) {
+    job.system_priority = set->value;
+    job.relative = set->relative;
+  }
+  std::map<Component, double> sums;
+  for (const auto& [factor, value] : factors) {
+    job.factors.emplace_back(word_for(factor), value);
+    sums[component_of(factor)] += value;
+  }
+  for (const auto& [component, sum] : sums)
+    job.components.emplace_back(word_for(component), view.config().priority[component].applied_to(sum));
+  return job;
+}
+
+}  // namespace
+
+PriorityReport report_priorities(const View& view, const UsageBook& usage, Name partition) {
+  using enum Engagement::Kind;
+  const auto& plan = view.plan();
+  Stage stage{view.cluster(), view.config(), view.inventory(), plan, {.without = {starting, reserved, resuming}}};
+  for (const auto index : plan.queue) stage.terms_of(index);
+  stage.charge_usage();
+  stage.terms.shares.refresh(usage, plan.now);
+  PriorityReport report;
+  for (const auto index : plan.queue) {
+    const auto& job = view.job(index);
+    if (view.start(index) != nullptr) continue;
+    if (!partition.empty() && !contains(usable_partitions(job.request, stage.access_of(index)), partition)) continue;
+    const auto& terms = stage.terms_of(index);
+    const bool has_shape = job.state == JobState::queued && job.unreadable.empty();
+    const Demand demand{&job.request, has_shape ? stage.shape_of(index).procs : job.procs(), terms.walltime_of(job)};
+    const auto factors = stage.terms.priorities.factors_of(
+        {terms.priority, terms.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index)});
+    if (report.jobs.empty()) report.components = components_in(factors, view.config().priority);
+    report.jobs.push_back(priority_of(view, index, factors));
+  }
+  return report;
+}
+
+}  // namespace lanai

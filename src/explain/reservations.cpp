@@ -1,0 +1,140 @@
+#include "explain/reservations.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/text.hpp"
+#include "explain/phrases.hpp"
+#include "explain/standing.hpp"
+
+namespace lanai {
+namespace {
+
+// In the order of CredentialKind.
+constexpr std::array<std::string_view, 5> list_words{"USER", "GROUP", "ACCT", "CLASS", "QOS"};
+
+std::string equation(Credential who) {
+  return fmt::format("{}=={}", list_words.at(static_cast<std::size_t>(who.kind)), as_field(who.name.view()));
+}
+
+std::string test_in_words(const AccessEntry& entry) {
+  switch (entry.test) {
+    case AccessEntry::Test::credential: return equation(entry.credential);
+    case AccessEntry::Test::procs: return fmt::format("PROC<={}", entry.most);
+    case AccessEntry::Test::overlap: return "DURATION<=" + format_duration(Seconds{entry.most});
+    case AccessEntry::Test::preemptee: break;
+  }
+  return "JFEATURE==PREEMPTEE";
+}
+
+// As in Maui, entries of one kind that follow each other share a word: USER==alice+:==bob+
+std::vector<std::string> access_in_words(const std::vector<AccessEntry>& access) {
+  constexpr std::array<std::string_view, 3> affinities{"+", "=", "-"};
+  constexpr std::array<std::string_view, 3> rules{"", "*", "!"};
+  std::vector<std::string> words;
+  for (const auto& entry : access) {
+    auto word = fmt::format("{}{}{}", test_in_words(entry), affinities.at(static_cast<std::size_t>(entry.affinity)),
+                            rules.at(static_cast<std::size_t>(entry.rule)));
+    const auto kind = word.find("==");
+    if (kind != std::string::npos && !words.empty() && words.back().starts_with(word.substr(0, kind + 2))) {
+      words.back() += ":" + word.substr(kind);
+    } else {
+      words.push_back(std::move(word));
+    }
+  }
+  return words;
+}
+
+ReservationDetail detail_of(const View& view, const Reservation& reservation) {
+  // In the order of ReservationFlag.
+  constexpr std::array<std::string_view, 6> flags{"BYNAME",    "OWNERPREEMPT", "SPACEFLEX", "DEDICATEDRESOURCE",
+                                                  "PREEMPTEE", "SINGLEUSE"};
+  const auto& rules = reservation.rules;
+  const auto name = reservation.id.substr(0, reservation.id.rfind('.'));
+  const auto first = reservation.nodes.empty() ? Allocation{} : Allocation{{reservation.nodes.front().node, {}}};
+  ReservationDetail detail{.reservation = summarise(view, reservation),
+                           .name = printable(name),
+                           .partition = text_of(partition_of(view, &first)),
+                           .access = access_in_words(rules.access),
+                           .task = amounts_by_name(rules.task)};
+  if (reservation.standing) detail.flags.emplace_back("STANDINGRES");
+  for (std::size_t place = 0; place < flags.size(); ++place) {
+    if (rules.flags.has(static_cast<ReservationFlag>(place))) detail.flags.emplace_back(flags.at(place));
+  }
+  for (const auto& host : rules.hosts) detail.hosts.push_back(printable(host));
+  for (const auto& holding : rules.hosts.empty() ? std::span{reservation.nodes} : std::span<const Holding>{})
+    detail.hosts.push_back(text_of(holding.node));
+  return detail;
+}
+
+ReservationDetail detail_of(const View& view, JobIndex index, ReservationSummary summary) {
+  ReservationDetail detail{.name = summary.id,
+                           .partition = text_of(partition_of(view, placement_of(view, index).first))};
+  const auto granted = view.granted(index);
+  for (const auto kind : std::span{credential_kinds}.first(list_words.size())) {
+    if (!granted[kind].name.empty()) detail.credentials.push_back(equation(granted[kind]));
+  }
+  detail.credentials.push_back("DURATION==" + format_duration(view.decision(index).walltime));
+  detail.credentials.push_back(fmt::format("PROC=={}", summary.procs));
+  detail.reservation = std::move(summary);
+  return detail;
+}
+
+}  // namespace
+
+ReservationSummary summarise(const View& view, const Reservation& reservation) {
+  ReservationSummary summary{.id = printable(reservation.id),
+                             .kind = reservation.standing ? "standing" : "administrative",
+                             .start = to_epoch(reservation.is_permanent() ? view.plan().now : reservation.window.start),
+                             .source = printable(cite(reservation.rules.origin))};
+  if (reservation.window.end < end_of_time) summary.end = to_epoch(reservation.window.end);
+  const auto& nodes = view.inventory().nodes();
+  for (const auto& [name, tasks] : reservation.nodes) {
+    const auto node = nodes.find(name);
+    if (!node) continue;
+    const Amount all = nodes[*node].configured.procs();
+    summary.procs +=
+        reservation.is_whole() ? all : std::min(all, tasks * std::min(reservation.rules.task.procs(), all));
+    summary.tasks.emplace_back(text_of(name), tasks);
+  }
+  return summary;
+}
+
+std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index) {
+  const auto standing = standing_of(view, index);
+  if (standing > Standing::reserved || standing == Standing::suspended) return std::nullopt;
+  const auto [allocation, planned] = placement_of(view, index);
+  const auto start = planned.value_or(view.plan().now);
+  ReservationSummary summary{
+      .id = printable(view.job(index).short_id()),
+      .kind = "job",
+      .job_state = std::string{maui_state(view, index)},
+      .start = to_epoch(start),
+      .end = to_epoch(start + view.decision(index).walltime + view.record(index).suspension.past),
+      .procs = view.job(index).procs()};
+  if (allocation == nullptr) return summary;
+  for (const auto& share : *allocation) summary.tasks.emplace_back(text_of(share.node), share.resources.procs());
+  return summary;
+}
+
+ReservationReport list_reservations(const View& view) {
+  ReservationReport report{.procs_reserved = view.idle_reserved_procs()};
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    if (auto found = reservation_of(view, index)) report.reservations.push_back(std::move(*found));
+  }
+  for (const auto& each : *view.plan().reservations) report.reservations.push_back(summarise(view, each));
+  return report;
+}
+
+ReservationDetails detail_reservations(const View& view) {
+  ReservationDetails report;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    if (auto found = reservation_of(view, index))
+      report.reservations.push_back(detail_of(view, index, std::move(*found)));
+  }
+  for (const auto& each : *view.plan().reservations) report.reservations.push_back(detail_of(view, each));
+  return report;
+}
+
+}  // namespace lanai

@@ -1,0 +1,17 @@
+// From a View to the reports on its reservations.
+#pragma once
+
+#include "explain/report.hpp"
+#include "explain/view.hpp"
+
+namespace lanai {
+
+ReservationSummary summarise(const View& view, const Reservation& reservation);
+// Nothing unless the job has its nodes, or is to have them.
+std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index);
+
+// Those of jobs, and then the others.
+ReservationReport list_reservations(const View& view);
+ReservationDetails detail_reservations(const View& view);
+
+}  // namespace lanai

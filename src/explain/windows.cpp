@@ -1,0 +1,128 @@
+#include "explain/windows.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "explain/node_watch.hpp"
+#include "explain/phrases.hpp"
+#include "planner/vacancies.hpp"
+
+namespace lanai {
+namespace {
+
+std::shared_ptr<const Job> probe_for(const WindowQuery& query) {
+  TaskGroup task{.features = query.features, .least_memory = query.least_memory};
+  task.each.add(resource::memory, query.memory_per_proc);
+  Job probe{.credentials = query.credentials, .request = {.groups = {task}}};
+  if (!query.partition.empty()) probe.request.wishes.edit().partitions = {query.partition};
+  return std::make_shared<const Job>(std::move(probe));
+}
+
+BackfillWindow window_of(const Vacancy& vacancy, Amount nodes) {
+  return {vacancy.procs, std::min(nodes, vacancy.procs),
+          vacancy.length < forever ? std::optional{vacancy.length.count()} : std::nullopt};
+}
+
+class WindowFinder {
+ public:
+  WindowFinder(const View& view, const WindowQuery& query)
+      : view_{view},
+        query_{query},
+        probe_{probe_for(query)},
+        stage_{view.cluster(), view.config(), view.inventory(), view.plan(), {.resources = {resource::memory}}},
+        found_{find_vacancies(stage_, probe_)} {
+    stage_.charge_usage();
+    std::erase_if(found_, [&](const NodeVacancies& each) {
+      return view.inventory().nodes()[each.node].configured[resource::memory] > query.most_memory;
+    });
+  }
+
+  BackfillReport report() {
+    BackfillReport report{.windows = windows_on(found_)};
+    const auto& partitions = view_.inventory().partitions();
+    for (const auto partition : partitions.size() > 1 && query_.partition.empty() ? partitions : std::vector<Name>{}) {
+      auto some = found_;
+      std::erase_if(some, [&](const auto& each) { return view_.inventory().partition(each.node) != partition; });
+      report.partitions.push_back({text_of(partition), windows_on(some)});
+    }
+    if (query_.node_by_node) report.nodes = node_by_node();
+    return report;
+  }
+
+ private:
+  std::vector<BackfillWindow> windows_on(std::span<const NodeVacancies> nodes) {
+    std::vector<Seconds> longest;
+    for (const auto& each : nodes) longest.push_back(each.vacancies.back().length);
+    std::ranges::sort(longest);
+    std::vector<BackfillWindow> windows;
+    for (const auto& vacancy : sum_vacancies(stage_, *probe_, nodes)) {
+      const auto window = window_of(vacancy, longest.end() - std::ranges::lower_bound(longest, vacancy.length));
+      if (window.procs >= query_.procs && window.nodes >= query_.nodes && vacancy.length >= query_.duration)
+        windows.push_back(window);
+    }
+    return windows;
+  }
+
+  // On each node, when each reservation begins, and how many processors its jobs have now.
+  void survey_nodes() {
+    const auto& nodes = view_.cluster().nodes();
+    procs_.resize(nodes.size());
+    for (const auto& each : stage_.engagements) {
+      for (const auto& share : *each.allocation) {
+        const auto node = nodes.find(share.node);
+        if (node && stage_.runs(each)) procs_[*node] += share.resources.procs();
+        if (node) beginning_.try_emplace({*node, each.time.start}, view_.job(each.job).short_id());
+      }
+    }
+    for (const auto& each : *view_.plan().reservations) {
+      for (const auto& holding : each.nodes) {
+        if (const auto node = nodes.find(holding.node)) beginning_.try_emplace({*node, each.window.start}, each.id);
+      }
+    }
+  }
+
+  [[nodiscard]] std::string obstacle_on(NodeIndex node, const std::vector<Vacancy>& vacancies) const {
+    if (vacancies.empty()) {
+      const auto activity = activity_of(view_.inventory().nodes()[node], procs_[node]);
+      return activity < Activity::busy
+                 ? "does not meet requirements, or is reserved for others"
+                 : fmt::format("is unavailable (state '{}')", activity_words.at(static_cast<std::size_t>(activity)));
+    }
+    const auto length = vacancies.front().length;
+    if (length >= forever) return "is available with no timelimit";
+    const auto next = beginning_.find({node, view_.plan().now + length});
+    return fmt::format("is blocked by {} in {}",
+                       next != beginning_.end() ? "reservation " + printable(next->second) : "a reservation",
+                       format_duration(length));
+  }
+
+  std::vector<NodeWindows> node_by_node() {
+    survey_nodes();
+    std::vector<NodeWindows> all;
+    auto next = found_.begin();
+    for (NodeIndex index = 0; index < view_.cluster().nodes().size(); ++index) {
+      const auto& node = view_.inventory().nodes()[index];
+      const auto vacancies = next != found_.end() && next->node == index ? next++->vacancies : std::vector<Vacancy>{};
+      auto& each = all.emplace_back(
+          NodeWindows{text_of(node.name), amounts_by_name(node.configured), {}, obstacle_on(index, vacancies)});
+      for (const auto& vacancy : vacancies) {
+        if (vacancy.length >= query_.duration) each.windows.push_back(window_of(vacancy, 1));
+      }
+    }
+    return all;
+  }
+
+  const View& view_;
+  const WindowQuery& query_;
+  std::shared_ptr<const Job> probe_;
+  Stage stage_;
+  std::vector<NodeVacancies> found_;
+  std::vector<Amount> procs_;
+  std::map<std::pair<NodeIndex, Instant>, std::string> beginning_;
+};
+
+}  // namespace
+
+BackfillReport find_windows(const View& view, const WindowQuery& query) { return WindowFinder{view, query}.report(); }
+
+}  // namespace lanai

@@ -1,0 +1,44 @@
+#include "loop/call.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/overloaded.hpp"
+#include "base/text.hpp"
+#include "explain/interventions.hpp"
+#include "loop/commenter.hpp"
+
+namespace lanai {
+
+ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier) {
+  const auto why = fmt::format("{}{} {}", comment_signature, past_of(intervention.act), grounds_of(intervention));
+  return {std::move(job), intervention, printable(why), std::move(earlier)};
+}
+
+std::string name_of(const Call& call) {
+  constexpr std::array<std::string_view, std::variant_size_v<Call>> names{"clusterquery", "jobstart", "jobcontrol",
+                                                                          "jobcomment"};
+  return std::string{names.at(call.index())};
+}
+
+Outcome perform(ResourceManager& manager, const Call& call) {
+  Outcome outcome;
+  try {
+    std::visit(Overloaded{
+                   [&](const ReadCluster& read) {
+                     outcome.reading = manager.read(read.nodes_too);
+                     if (read.ended_since) manager.recall_ended(*read.ended_since, outcome.reading);
+                   },
+                   [&](const ActOnJob& act) { outcome.refusal = manager.act(*act.job, act.intervention.act, act.why); },
+                   [&](const StartJob& start) { outcome.refusal = manager.start(*start.job, start.allocation); },
+                   [&](const CommentOnJob& comment) { outcome.refusal = manager.comment(*comment.job, comment.text); },
+               },
+               call);
+  } catch (const std::exception& error) {
+    outcome.fault = error.what();
+  }
+  return outcome;
+}
+
+}  // namespace lanai

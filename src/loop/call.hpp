@@ -1,0 +1,49 @@
+// A request to the resource manager as a value, so that the loop can ask for one without making it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "resource_manager.hpp"
+
+namespace lanai {
+
+struct ReadCluster {
+  bool nodes_too = true;
+  std::optional<Instant> ended_since;  // asks for the manager's log as well
+};
+
+struct StartJob {
+  std::shared_ptr<const Job> job;
+  Allocation allocation;
+};
+
+struct ActOnJob {
+  std::shared_ptr<const Job> job;
+  Intervention intervention;
+  std::string why;
+  std::optional<Intervention> earlier;  // to go back to, if this is never sent
+};
+
+ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier);
+
+struct CommentOnJob {
+  std::shared_ptr<const Job> job;
+  std::string text;
+};
+
+using Call = std::variant<ReadCluster, StartJob, ActOnJob, CommentOnJob>;
+
+struct Outcome {
+  Reading reading;
+  std::optional<Refusal> refusal;
+  std::string fault;  // if not empty, nothing is known of the call's effect
+};
+
+// "jobstart", and the like.
+std::string name_of(const Call& call);
+Outcome perform(ResourceManager& manager, const Call& call);
+
+}  // namespace lanai

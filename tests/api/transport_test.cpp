@@ -1,0 +1,90 @@
+// The HTTP server's limits, on a socket of the test's own, and the pacing of callers.
+#include "api/http_server.hpp"
+#include "api/pacer.hpp"
+#include "base/socket.hpp"
+#include "support/files.hpp"
+#include "support/site.hpp"
+
+namespace lanai::test {
+namespace {
+
+class HttpServerTest : public testing::Test {
+ protected:
+  void serve(const HttpLimits& limits) {
+    server.emplace(
+        listen_unix(folder / "socket"),
+        [](const std::shared_ptr<Errand>& errand) {
+          if (errand->request.path == "/dropped") return;
+          const auto size = errand->request.path == "/large" ? std::size_t{32} << 20U : 1;
+          errand->answer(
+              {.head = errand->target + errand->request.body, .tail = std::make_shared<const std::string>(size, '.')});
+        },
+        limits);
+  }
+
+  [[nodiscard]] Socket call(std::string_view bytes) const {
+    auto socket = Socket::connect_unix(folder / "socket", deadline);
+    if (!bytes.empty()) socket.send(bytes, deadline);
+    return socket;
+  }
+  static std::string get(std::string_view target) { return fmt::format("GET {} HTTP/1.0\r\n\r\n", target); }
+
+  // All that comes until the server closes the connection.
+  [[nodiscard]] std::string rest_of(const Socket& socket) const {
+    std::string text;
+    std::vector<char> buffer(1U << 16U);
+    try {
+      while (true) text.append(buffer.data(), socket.receive(buffer, deadline));
+    } catch (const Timeout&) {
+      return "(still open)";
+    } catch (const TransportError&) {
+      return text;
+    }
+  }
+
+  Folder folder;
+  Deadline deadline{SteadyClock::now() + 60s};
+  std::optional<HttpServer> server;
+};
+
+TEST_F(HttpServerTest, ClientsThatStallHoldUpNobody) {
+  serve({});
+  const auto silent = call("");
+  const auto stammering = call("POST /x HTTP/1.1\r\nContent-Length: 9\r\n\r\nhalf");
+  const auto deaf = call(get("/large"));
+  EXPECT_THAT(rest_of(call(get("/a%20b?c=d"))), testing::EndsWith("/a%20b?c=d.\n"));
+}
+
+TEST_F(HttpServerTest, ARequestThatNeverEndsIsCutOff) {
+  serve({.to_ask = 0s});
+  EXPECT_EQ(rest_of(call("GET /x HTTP/1.1\r\nX: ")), "");
+}
+
+TEST_F(HttpServerTest, OnePeerCannotTakeEveryConnection) {
+  serve({.peer_connections = 2});
+  const auto first = call("");
+  const auto second = call("");
+  EXPECT_EQ(rest_of(call("")), "");
+  second.send(get("/x"), deadline);
+  EXPECT_THAT(rest_of(second), HasSubstr("200 OK"));
+}
+
+TEST_F(HttpServerTest, BodiesAreBoundedAndADroppedRequestIsAnswered) {
+  serve({.body_bytes = 4});
+  EXPECT_THAT(rest_of(call("POST /x HTTP/1.0\r\nContent-Length: 4\r\n\r\n1234")), HasSubstr("/x1234"));
+  EXPECT_THAT(rest_of(call("POST /x HTTP/1.0\r\nContent-Length: 5\r\n\r\n12345")), HasSubstr(" 413 "));
+  EXPECT_THAT(rest_of(call(get("/dropped"))), HasSubstr(" 503 "));
+}
+
+TEST(Pacer, SlowsTheOneWhoHammersAndThenRefuses) {
+  Pacer pacer;
+  const SteadyTime now{1h};
+  for (int count = 0; count < 40; ++count) EXPECT_EQ(pacer.turn_of("eve", 10, now), now);
+  for (int count = 1; count <= 50; ++count) EXPECT_EQ(pacer.turn_of("eve", 10, now), now + (count * 100ms));
+  EXPECT_EQ(pacer.turn_of("eve", 10, now), std::nullopt);
+  EXPECT_EQ(pacer.turn_of("bob", 10, now), now);
+  EXPECT_EQ(pacer.turn_of("eve", 10, now + 10s), now + 10s);
+}
+
+}  // namespace
+}  // namespace lanai::test

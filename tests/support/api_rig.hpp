@@ -1,0 +1,47 @@
+// The API on a Rig. After each change the loop runs for a moment, so that orders are carried out.
+#pragma once
+
+#include "api/api.hpp"
+#include "explain/control_report.hpp"
+#include "support/rig.hpp"
+
+namespace lanai::test {
+
+class ApiRig : public Rig {
+ public:
+  // boss is ADMIN1, operator ADMIN2 and helper ADMIN3.
+  explicit ApiRig(const std::string& policy = "", int nodes = 1)
+      : Rig{"ADMIN1 boss\nADMIN2 operator\nADMIN3 helper\n" + policy, nodes} {}
+
+  ApiResponse get(const std::string& user, const std::string& path, decltype(ApiRequest::query) query = {}) const {
+    return api.handle({user, "GET", path, std::move(query)});
+  }
+  ApiResponse post(const std::string& user, const std::string& path, const std::string& body) const {
+    return api.handle({user, "POST", path, {}, body});
+  }
+  // As ADMIN1 is told. Fails the test if it is refused.
+  template <typename Report>
+  Report report(const std::string& path, decltype(ApiRequest::query) query = {}) const {
+    const auto response = get("boss", path, std::move(query));
+    EXPECT_EQ(response.status, Http::ok) << response.text();
+    return from_json<Answer<Report>>(response.text()).report;
+  }
+  [[nodiscard]] JobDetail detail(const std::string& id) const { return report<JobDetail>("/v1/jobs/" + id); }
+
+  Api api{board,
+          {.clock = [this] { return now(); },
+           .wake = [this] { loop->wake(now()); },
+           .look =
+               [this] {
+                 loop->look();
+                 run(50ms);
+               },
+           .on_loop =
+               [this](const auto& task) {
+                 task(*loop, now());
+                 run(200ms);
+               },
+           .daemon_user = "daemon"}};
+};
+
+}  // namespace lanai::test
