@@ -4,9 +4,11 @@ import csv
 import os
 import pwd
 import socket
+import socketserver
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -99,6 +101,28 @@ def iteration(program, cluster):
                     connection.sendall(b"%08d\n" % len(reply) + reply)
             later = [after - before for before, after in zip(marks[1:], marks[2:])]
             return statistics.median(later), peak_megabytes(process.pid), wiki.started
+
+
+@contextlib.contextmanager
+def answering(program, cluster):
+    """Yields the environment in which its commands reach a Maui that has read the cluster."""
+    wiki = WikiCluster(cluster)
+    has_jobs = threading.Event()
+
+    def serve(connection, *_):
+        with connection.makefile("rb") as stream:
+            request = stream.read(int(stream.read(9))).decode()
+        reply = wiki.answer(request).encode()
+        connection.sendall(b"%08d\n" % len(reply) + reply)
+        if "GETJOBS" in request:
+            has_jobs.set()
+    with socketserver.TCPServer(("127.0.0.1", 0), serve) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = f"RMCFG[base] TYPE=WIKI AUTHTYPE=NONE HOST=127.0.0.1 PORT={server.server_address[1]}\n{POLICY}"
+        with running(program, settings) as (_, home):
+            has_jobs.wait(60)
+            yield {**os.environ, "MAUIHOMEDIR": str(home)}
+        server.shutdown()
 
 
 def traces(jobs_csv, procs):

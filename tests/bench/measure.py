@@ -3,6 +3,7 @@
 LANAI_MAUI names a Maui program to measure in the same run. LANAI_REFERENCE names the folder with the logs, the
 reference simulator and the OpenPBS workload. LANAI_BENCH picks sections, as in LANAI_BENCH="passes cliffs".
 """
+import contextlib
 import json
 import os
 import shutil
@@ -10,8 +11,9 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
-from bench import clusters, maui, processes
+from bench import clusters, crowd, maui, processes, serving
 from bench.snapshot_gen import generate
 from support.harness import BUILD, REFERENCE, Home
 
@@ -134,8 +136,44 @@ def replays():
             row(f"{name}, of which Maui finished {finished:,} jobs", seconds, "s", "Maui", maui_seconds)
 
 
+def wall_milliseconds(command, environment):
+    def once():
+        began = time.monotonic()
+        subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
+        return 1000 * (time.monotonic() - began)
+    return statistics.median(once() for _ in range(50))
+
+
+def commands():
+    """Whole processes, in wall time, on 256 nodes and 1,000 queued jobs; and then a crowd on a long queue."""
+    theirs = None
+    if MAUI:
+        with maui.answering(MAUI, generate(256, 1000)) as environment:
+            command = [Path(MAUI).parents[1] / "bin" / "checkjob", "1000"]
+            theirs = wall_milliseconds(command, environment)
+            print(f"  Of 30 checkjob at once, Maui failed {crowd.all_at_once(command, environment, 30)}.")
+    with contextlib.closing(Home()) as home:
+        clusters.write_busy(home.path, 256, 1000, now=int(time.time()))
+        home.configure(f"{clusters.POLICY}RMCFG[x] TYPE=SIM NODEFILE=pbsnodes.xml JOBFILE=qstat.xml")
+        home.start()
+        row("checkjob", wall_milliseconds([BUILD / "checkjob", "1000"], home.environment), "ms", "Maui", theirs)
+    daemon = serving.Serving()
+    with contextlib.closing(daemon.home) as home:
+        usual = daemon.median_delay()
+        row(f"From wake to start, with {serving.QUEUED:,} queued", 1000 * usual, "ms")
+        with subprocess.Popen([sys.executable, "-m", "bench.crowd", home.path / "lanai.sock", str(serving.QUEUED)],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as clients:
+            crowded = daemon.median_delay()
+            statuses = clients.communicate()[0].strip()
+        row(f"  while {crowd.SIZE:,} clients query ({crowded / usual:.2f} times)", 1000 * crowded, "ms")
+        print(f"    Their answers, by status: {statuses}")
+        row("  the daemon's memory", processes.peak_megabytes(home.process.pid), "MB")
+        failed = crowd.all_at_once([BUILD / "checkjob", "1000"], home.environment, crowd.SIZE)
+        print(f"  Of {crowd.SIZE:,} checkjob at once, Lanai failed {failed}.")
+
+
 def main():
-    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays)}
+    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays, commands)}
     chosen = os.environ.get("LANAI_BENCH", "").split() or sections
     if unknown := set(chosen) - set(sections):
         sys.exit(f"LANAI_BENCH names {', '.join(unknown)}; the sections are {', '.join(sections)}")

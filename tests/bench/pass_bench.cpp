@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "config/loader.hpp"
-#include "daemon/loop.hpp"
+#include "loop/loop.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "store/ledger_store.hpp"
 #include "torque/dump.hpp"
