@@ -66,7 +66,8 @@ void free_answer(void* answer) { const std::unique_ptr<ApiResponse> owned{static
 MHD_Result respond(MHD_Connection* connection, ApiResponse given) {
   auto answer = std::make_unique<ApiResponse>(std::move(given));
   const auto status = answer->status;
-  const auto tail = answer->tail ? std::string_view{*answer->tail} : "";
+  static const std::string no_tail;
+  const auto& tail = answer->tail ? *answer->tail : no_tail;
   const std::array<MHD_IoVec, 3> parts{
       {{answer->head.data(), answer->head.size()}, {tail.data(), tail.size()}, {"\n", 1}}};
   auto* response = MHD_create_response_from_iovec(parts.data(), parts.size(), free_answer, answer.get());

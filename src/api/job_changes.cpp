@@ -1,6 +1,7 @@
 // The routes that change jobs: their holds, priority and QOS, and whether they run.
 #include <future>
 
+#include "api/job_expression.hpp"
 #include "api/routes.hpp"
 #include "base/contains.hpp"
 #include "base/pattern.hpp"
@@ -103,7 +104,8 @@ void require_open_to_owner(Name qos, const View& view, const Ledger& ledger, Job
                   join(texts_of(allowed), ":")};
 }
 
-ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::variant<Act, StartWish>& wish) {
+ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::variant<Act, StartWish>& wish,
+                      OrderReport report = {}) {
   std::vector<std::future<OrderResult>> results;
   exchange.services.on_loop([&](Loop& loop, Moment now) {
     for (const auto index : chosen.indexes) {
@@ -114,7 +116,6 @@ ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::varia
     }
   });
   const auto deadline = SteadyClock::now() + order_lifetime + chosen.view->config().manager().timeout;
-  OrderReport report;
   for (std::size_t place = 0; place < results.size(); ++place) {
     const auto result = results[place].wait_until(deadline) == std::future_status::ready
                             ? results[place].get()
@@ -131,6 +132,22 @@ ApiResponse carry_out_holds(Exchange& exchange, const HoldChange& change, const 
   OrderReport report;
   for (const auto& id : chosen.ids) report.jobs.push_back({id});
   return exchange.answer(std::move(report));
+}
+
+// Empty if it is ALL, or the id of a job or an array that has not finished.
+std::string absence_of(std::string_view name, Exchange& exchange) {
+  if (name == "ALL") return "";
+  if (is_whole_array(name)) {
+    const auto& cluster = exchange.view_knowing({std::string{name}}).cluster();
+    return select_jobs(cluster, name, false).jobs.empty() ? fmt::format("cannot locate array '{}'", name) : "";
+  }
+  try {
+    const auto index = exchange.job_named(name);
+    return exchange.view().job(index).state == JobState::finished ? fmt::format("job {} has finished", name) : "";
+  } catch (const Rejection& rejection) {
+    if (rejection.status != Http::not_found) throw;
+    return rejection.what();
+  }
 }
 
 StartWish wish_of(const StartRequest& request, const View& view) {
@@ -209,8 +226,22 @@ ApiResponse set_qos(Exchange& exchange) {
   return exchange.answer(HoldResult{chosen.ids});
 }
 
+// There are no patterns, so that a slip cannot cancel other jobs. A job that has gone does not spare the rest.
 ApiResponse cancel(Exchange& exchange) {
-  return carry_out(exchange, {exchange, from_json<CancelRequest>(exchange.request.body).jobs}, Act::cancel);
+  std::vector<std::string> names;
+  OrderReport report;
+  for (const auto& list : from_json<CancelRequest>(exchange.request.body).jobs) {
+    for (const auto name : split(list, ",")) {
+      const auto error = absence_of(name, exchange);
+      if (error.empty())
+        names.emplace_back(name);
+      else
+        report.jobs.push_back({printable(name), printable(error)});
+    }
+  }
+  if (names.empty() && report.jobs.size() == 1) throw Rejection{Http::not_found, "{}", report.jobs.front().error};
+  if (names.empty() && !report.jobs.empty()) return exchange.answer(std::move(report));
+  return carry_out(exchange, {exchange, names}, Act::cancel, std::move(report));
 }
 
 ApiResponse start(Exchange& exchange) {

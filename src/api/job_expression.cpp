@@ -29,11 +29,13 @@ bool is_array_element(const Snapshot& cluster, std::string_view expression) {
 
 }  // namespace
 
+bool is_whole_array(std::string_view expression) { return cut(expression, ".").first.ends_with("[]"); }
+
 JobSelection select_jobs(const Snapshot& cluster, std::string_view expression, bool unanchored) {
   if (expression == "ALL") return {unfinished_jobs(cluster, [](std::string_view) { return true; })};
 
-  if (const auto array = cut(expression, ".").first; array.ends_with("[]")) {
-    const auto prefix = array.substr(0, array.size() - 1);
+  if (is_whole_array(expression)) {
+    const auto prefix = expression.substr(0, expression.find("[]") + 1);
     return {unfinished_jobs(cluster, [&](std::string_view id) { return id.starts_with(prefix); })};
   }
 

@@ -14,6 +14,9 @@ struct JobSelection {
   std::string unknown;  // the first id of a list that names no job
 };
 
+// 12[], with or without its server.
+bool is_whole_array(std::string_view expression);
+
 // An id wins over a pattern: 12[34] is a job of array 12 if there is such an array, and jobs 123 and 124 otherwise.
 // Only ids pick finished jobs. Throws Error if the expression is needed as a pattern and is not a valid one.
 JobSelection select_jobs(const Snapshot& cluster, std::string_view expression, bool unanchored);

@@ -10,6 +10,7 @@
 #include "explain/priorities.hpp"
 #include "explain/reporter.hpp"
 #include "explain/windows.hpp"
+#include "policy/grants.hpp"
 
 namespace lanai::routes {
 namespace {
@@ -69,6 +70,18 @@ Name partition_in(const Exchange& exchange, const View& view) {
   throw Rejection{Http::not_found, "cannot locate partition '{}'; there are {}", word, join_as_list(texts_of(all))};
 }
 
+// Otherwise the answer would be for a job that cannot exist.
+void require_possible(const Credentials& asked, const Exchange& exchange, const View& view) {
+  const auto& queues = view.cluster().queues();
+  if (exchange.has("class") && std::ranges::find(queues, asked.queue, &Queue::name) == queues.end())
+    throw Rejection{Http::not_found, "cannot locate class '{}'", exchange.parameter("class")};
+  if (!exchange.has("qos")) return;
+  if (!view.config().known_qos.contains(asked.qos))
+    throw Rejection{Http::not_found, "cannot locate QOS '{}'", exchange.parameter("qos")};
+  if (exchange.has("user") && grant(view.config(), asked).qos != asked.qos)
+    throw Error{"QOS {} is not open to such a job of {}'s", asked.qos.view(), exchange.parameter("user")};
+}
+
 WindowQuery window_query_of(const Exchange& exchange, const View& view) {
   const auto name = [&](std::string_view parameter) { return Name::if_known(exchange.parameter(parameter)); };
   const auto size = [&](std::string_view parameter) {
@@ -85,6 +98,7 @@ WindowQuery window_query_of(const Exchange& exchange, const View& view) {
                     .node_by_node = exchange.has("nodes")};
   for (const auto feature : split(exchange.parameter("features"), ":,"))
     query.features.push_back(Name::if_known(feature));
+  require_possible(query.credentials, exchange, view);
   return query;
 }
 

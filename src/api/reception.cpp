@@ -51,7 +51,8 @@ void Reception::close() {
 void Reception::admit(const std::shared_ptr<Errand>& errand) {
   const auto config = api_.config();
   auto& request = errand->request;
-  request.user = errand->local ? user_name(*errand->local) : remote_user(*errand, *config);
+  const auto local = errand->local;
+  request.user = local ? user_name(*local) : remote_user(*errand, *config);
   const bool is_first_admin = listed_role(request.user, *config, api_.daemon_user()) == Role::admin1;
   request.from_admin_host = is_first_admin && is_admin_host(request.host, *config);
   const auto turn = pacer_.turn_of(request.user.empty() ? "@" + request.host : request.user,

@@ -4,6 +4,7 @@
 #include "api/routes.hpp"
 #include "base/text.hpp"
 #include "config/listing.hpp"
+#include "config/loader.hpp"
 #include "explain/control_report.hpp"
 #include "explain/policy_report.hpp"
 #include "explain/reporter.hpp"
@@ -62,6 +63,7 @@ std::string stop_scheduling(Exchange& exchange, const ControlRequest& wanted) {
   const auto deed =
       exchange.deed(passes > 0 ? "had scheduling stop after " + counted(passes, "iteration") : "stopped scheduling");
   exchange.services.on_loop([&](Loop& loop, Moment now) { loop.stop_after(passes, deed, now); });
+  exchange.notices.emplace_back("a stop outlasts a restart of the daemon");
   return fmt::format("scheduling will stop {} at iteration {}",
                      passes > 0 ? "in " + counted(passes, "iteration") : "immediately", present + passes);
 }
@@ -139,6 +141,10 @@ ApiResponse settings(Exchange& exchange) {
 
 ApiResponse change_setting(Exchange& exchange) {
   const auto line = std::string{trim(from_json<SettingRequest>(exchange.request.body).line)};
+  const auto changed = change_config(*exchange.status().config, line).config;
+  if (listed_role(exchange.caller.name(), changed, exchange.services.daemon_user) != Role::admin1 ||
+      !is_admin_host(exchange.request.host, changed))
+    throw Error{"nothing is changed, as {} could not undo it from here; edit maui.cfg", exchange.caller.name()};
   for (const auto& remark : exchange.services.change_setting(line, exchange.deed("changed the parameter " + line)))
     exchange.notices.push_back(remark.message);
   return exchange.answer(ControlResult{printable(fmt::format(

@@ -54,13 +54,13 @@ class Client {
 
   // Prints the answer as JSON if that is wanted, and else by `print(report, now)`. Returns the exit status.
   template <typename Report>
-  int show(const Answer<Report>& answer, const auto& print) const {
+  [[nodiscard]] int show(const Answer<Report>& answer, const auto& print) const {
     json_ ? fmt::print("{}\n", to_json(answer)) : print(answer.report, answer.circumstances.now);
     return 0;
   }
   // The same, where the text is always the same line.
   template <typename Report>
-  int confirm(const Answer<Report>& answer, std::string_view line) const {
+  [[nodiscard]] int confirm(const Answer<Report>& answer, std::string_view line) const {
     return show(answer, [&](const Report& /*report*/, std::int64_t /*now*/) { fmt::print("\n{}\n", line); });
   }
 

@@ -72,7 +72,7 @@ int diagnose(Arguments& arguments) {
   for (const auto& mode : modes) arguments.flag(mode.flag, flag(mode.flag), mode.help);
   arguments.option("-l", level,
                    "With -q: SOFT, the default, or HARD to leave out the jobs that only a soft limit holds back");
-  arguments.flag("-v", verbose, "With -n, each node's alerts; with -j, why each job waits");
+  arguments.flag("-v", verbose, "With -n, each node's alerts; with -j, why each job waits; with -p, blocked jobs too");
   arguments.option("NAME", subject, "For the flag before it");
   arguments.option("NODE", second, "After -n -t PARTITION");
   arguments.about("Give one mode. A credential's row has what is in force for it, with what it takes from DEFAULT.",

@@ -146,8 +146,8 @@ void add_contributions(PriorityTable& table, const PriorityReport& report) {
       });
 }
 
-void print_priorities(const PriorityReport& report, const std::string& partition) {
-  if (report.jobs.empty()) {
+void print_priorities(const PriorityReport& report, const std::string& partition, bool verbose) {
+  if (report.jobs.empty() || (!verbose && std::ranges::all_of(report.jobs, &JobPriority::blocked))) {
     fmt::print("no idle jobs in queue\n\n");
     return;
   }
@@ -169,7 +169,7 @@ void print_priorities(const PriorityReport& report, const std::string& partition
   table.add_gap();
   add_contributions(table, report);
   table.add_gap();
-  if (std::ranges::any_of(report.jobs, &JobPriority::blocked)) {
+  if (verbose && std::ranges::any_of(report.jobs, &JobPriority::blocked)) {
     add_headings("Blocked job");
     add_jobs_to(table, report, true);
     table.add_gap();
@@ -177,7 +177,7 @@ void print_priorities(const PriorityReport& report, const std::string& partition
   table.print();
   fmt::print("* indicates system prio set on job\n");
   for (const auto& job : report.jobs) {
-    if (job.system_priority)
+    if (job.system_priority && (verbose || !job.blocked))
       fmt::print("  job {}: setspri {}{}\n", short_id(job.id), job.relative ? "-r " : "", *job.system_priority);
   }
   fmt::print("\n");
@@ -268,7 +268,7 @@ int diagnose_queue(const Diagnosis& asked) {
 int diagnose_priorities(const Diagnosis& asked) {
   return asked.client.show(
       asked.client.ask<PriorityReport>(Target{"/v1/priorities"}.with("partition", asked.partition)),
-      [&](const PriorityReport& report, auto) { print_priorities(report, asked.partition); });
+      [&](const PriorityReport& report, auto) { print_priorities(report, asked.partition, asked.verbose); });
 }
 
 int diagnose_reservations(const Diagnosis& asked) { return show_reservations(asked, false); }

@@ -114,6 +114,7 @@ std::string class_states(const Nodes& nodes) {
     }
   }
   std::vector<std::string> words;
+  words.reserve(classes.size());
   for (const auto& [name, counts] : classes)
     words.push_back(fmt::format("{} {}:{}", name, counts.first, counts.second));
   return bracketed(words);

@@ -12,8 +12,8 @@ namespace lanai::commands {
 namespace {
 
 std::string limits_cell(const CredentialSummary& each) {
-  std::vector<std::string> words;
-  for (const auto& limit : each.limits) words.push_back(as_field(limit));
+  std::vector<std::string> words(each.limits.size());
+  std::ranges::transform(each.limits, words.begin(), [](const auto& limit) { return as_field(limit); });
   return std::string{or_none(join(words, " "))};
 }
 

@@ -21,12 +21,14 @@ std::string bracketed(const std::vector<std::string>& words) {
 }
 
 std::string resources_in_words(const Named<std::int64_t>& resources) {
+  constexpr std::array<std::string_view, 4> mauis_order{"procs", "memory", "swap", "disk"};
+  auto sorted = resources;
+  std::ranges::stable_sort(sorted, {}, [&](const auto& each) { return std::ranges::find(mauis_order, each.first); });
   std::vector<std::string> words;
-  for (const auto& [name, amount] : resources) {
+  for (const auto& [name, amount] : sorted) {
     if (amount == 0) continue;
-    words.insert(name == "procs" ? words.begin() : words.end(),
-                 fmt::format("{}: {}", name == "memory" ? "MEM" : upper(name),
-                             is_size_name(name) ? format_size(amount) : std::to_string(amount)));
+    words.push_back(fmt::format("{}: {}", name == "memory" ? "MEM" : upper(name),
+                                is_size_name(name) ? format_size(amount) : std::to_string(amount)));
   }
   return std::string{or_none(join(words, "  "))};
 }
@@ -39,6 +41,7 @@ std::string decimals(double value, int places) { return fmt::format("{:.{}f}", v
 
 std::string holds_in_words(const JobSummary& job) {
   std::vector<std::string> words;
+  words.reserve(job.holds.size());
   for (const auto& hold : job.holds) words.push_back(upper(hold.substr(0, 1)) + hold.substr(1));
   return join(words, " ");
 }

@@ -24,7 +24,7 @@ std::string news_of(const OrderOutcome& outcome, std::string_view action) {
 
 int report_orders(const Client& client, const Answer<OrderReport>& answer, std::string_view action) {
   const auto& jobs = answer.report.jobs;
-  client.show(answer, [&](const OrderReport& /*report*/, auto) {
+  const int status = client.show(answer, [&](const OrderReport& /*report*/, auto) {
     std::string lines;
     for (const auto& outcome : jobs) lines += outcome.error.empty() ? news_of(outcome, action) + '\n' : "";
     if (!lines.empty()) fmt::print("\n\n{}\n", lines);
@@ -35,18 +35,17 @@ int report_orders(const Client& client, const Answer<OrderReport>& answer, std::
       errors += fmt::format("{}{}\n", jobs.size() > 1 ? fmt::format("{}: ", short_id(outcome.id)) : "", outcome.error);
   }
   if (!errors.empty()) throw Error{"{}", errors};
-  return 0;
+  return status;
 }
 
 }  // namespace
 
 int canceljob(Arguments& arguments) {
   CancelRequest request;
-  arguments.list("JOB", request.jobs, "Ids, 12[] for a whole array, patterns that match a whole id, or ALL");
+  arguments.list("JOB", request.jobs, "Ids, 12[] for a whole array, or ALL; not patterns");
   arguments.about(
-      "Users may cancel only their own jobs, and ALL means all of those. If any JOB matches nothing, none is "
-      "cancelled. "
-      "The server mails the owner who asked.",
+      "Users may cancel only their own jobs, and ALL means all of those. A JOB that is unknown or has finished makes "
+      "the command fail, but the rest are cancelled. The server mails the owner who asked.",
       {"canceljob 38 39", "canceljob '12[]'"});
   Client client{arguments};
   return report_orders(client, client.ask<OrderReport>("/v1/cancellations", to_json(request)), "cancel");

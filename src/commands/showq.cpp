@@ -159,10 +159,12 @@ Format parse_format(std::string_view text) {
 }
 
 void print_excerpt(const QueueExcerpt& excerpt, const Format& format, bool with_heading) {
-  Table table{std::vector<int>(format.fields.size(), -1)};
+  // A message that comes last keeps its blanks.
+  const bool ends_in_prose = format.fields.size() > 1 && format.fields.back() == "message";
+  Table table{std::vector<int>(format.fields.size() - (ends_in_prose ? 1 : 0), -1)};
   const auto print = [&](const auto& text_of) {
-    std::vector<std::string> cells;
-    for (const auto& field : format.fields) cells.push_back(text_of(field));
+    std::vector<std::string> cells(format.fields.size());
+    std::ranges::transform(format.fields, cells.begin(), text_of);
     if (!format.delimiter) {
       table.row(cells);
       return;

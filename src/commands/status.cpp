@@ -66,7 +66,8 @@ int changes(Arguments& arguments) {
   return client.show(client.ask<ChangeListing>(Target{"/v1/changes"}.with("user", user).with("count", count)),
                      [](const ChangeListing& listing, auto) {
                        for (const auto& [at, who, host, what] : listing.changes)
-                         fmt::print("{}  {:<10} {}\n", date_with_year(at), host.empty() ? who : who + "@" + host, what);
+                         fmt::print("{}  {:<10} {}\n", date_with_year(at),
+                                    host.empty() ? who : fmt::format("{}@{}", who, host), what);
                      });
 }
 

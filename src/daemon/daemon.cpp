@@ -125,8 +125,9 @@ class Daemon {
       if (!options_.foreground) fmt::print(stderr, "{}\n", line);
     };
     say(LogLevel::notice,
-        fmt::format("taking over from Maui's files, which stay as they are: {}; 'lanai changes -u import' lists each",
-                    migrate::describe(legacy)));
+        fmt::format(
+            "taking over from Maui's files, which stay as they are: found {}; 'lanai changes -u import' lists each",
+            migrate::describe(legacy)));
     for (const auto* lines : {&legacy.lost, &legacy.warnings}) {
       for (const auto& line : *lines) say(LogLevel::warning, line);
     }

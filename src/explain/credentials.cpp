@@ -177,7 +177,8 @@ FairshareReport report_shares(const View& view, const UsageBook& usage) {
   report.totals.resize(std::max<std::size_t>(report.totals.size(), 1));
   const double total = decayed_sum(report.totals, fairshare.decay);
   const auto percent = [](double part, double whole) { return whole > 0 ? 100 * part / whole : 0; };
-  for (const auto kind : named_kinds) {
+  using enum CredentialKind;
+  for (const auto kind : {user, group, account, qos, queue}) {
     auto names = names_in_use(view, kind);
     for (const auto& [who, slices] : usage) names.insert(who.kind == kind ? who.name : default_name);
     for (const auto name : names) {

@@ -110,7 +110,7 @@ concept Optional = requires(Value value) { value.has_value(); };
 template <typename Value>
 concept Pairs = requires(Value value) { value.front().second; };
 template <typename Value>
-concept List = requires(Value value) { value.emplace_back(); };
+concept Sequence = requires(Value value) { value.emplace_back(); };
 
 template <typename Value>
 concept MayOmitFields = Value::may_omit_fields;
@@ -159,7 +159,7 @@ void encode(const Value& value, std::string& text) {
     encode_by_library(value, text);
   } else if constexpr (Optional<Value>) {
     value ? encode(*value, text) : void(text += "null");
-  } else if constexpr (List<Value> && !Pairs<Value>) {
+  } else if constexpr (Sequence<Value> && !Pairs<Value>) {
     text += '[';
     for (const auto& item : value) {
       encode(item, text);
@@ -205,7 +205,7 @@ void decode(const Json& json, Value& value) {
     for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
       decode(item, value.emplace_back(name, typename Value::value_type::second_type{}).second);
     }
-  } else if constexpr (List<Value>) {
+  } else if constexpr (Sequence<Value>) {
     if (!json.is_array()) throw Error{"a list was expected"};
     for (const auto& item : json) decode(item, value.emplace_back());
   } else {

@@ -55,7 +55,7 @@ class WindowFinder {
     for (const auto& each : nodes) longest.push_back(each.vacancies.back().length);
     std::ranges::sort(longest);
     std::vector<BackfillWindow> windows;
-    for (const auto& vacancy : sum_vacancies(stage_, *probe_, nodes)) {
+    for (const auto& vacancy : sum_vacancies(stage_, *probe_, std::clamp<Amount>(query_.procs, 1, 1 << 30), nodes)) {
       const auto window = window_of(vacancy, longest.end() - std::ranges::lower_bound(longest, vacancy.length));
       if (window.procs >= query_.procs && window.nodes >= query_.nodes && vacancy.length >= query_.duration)
         windows.push_back(window);

@@ -31,7 +31,7 @@ void require_permission(const View& view, JobIndex index, const StartWish& wish)
   if (view.record(index).held() || is<Unreadable, AwaitsJob>(verdict))
     throw Error{"job cannot run  ({})", brief(view, index)};
   if (wish.ignores_policies || is_eligible(verdict) || is<Starts, Preempts, OverLimit, NeverFits>(verdict)) return;
-  throw Error{"job cannot run  (rejected by policy: {}); -f overrides that", brief(view, index)};
+  throw Error{"job cannot run  (rejected by policy: {}); runjob -f overrides that", brief(view, index)};
 }
 
 std::shared_ptr<const Job> narrowed(Job job, const StartWish& wish) {
@@ -59,13 +59,13 @@ Allocation place_by_order(const View& view, JobIndex index, const StartWish& wis
   const auto over =
       stage.terms.usage.check(terms.limits.running, {&job->request, shape.procs, walltime}, LimitLevel::hard);
   if (over && !wish.ignores_policies)
-    throw Error{"job cannot run  (rejected by policy: {}); -f overrides that", name_limit(*over)};
+    throw Error{"job cannot run  (rejected by policy: {}); runjob -f overrides that", name_limit(*over)};
   if (auto found = stage.finder.place_now(shape, walltime, {}, [](const Layout&) { return true; })) return *found;
   const auto idle = stage.occupancy.timeline().idle_procs();
   if (idle < shape.procs)
     throw Error{"job cannot run  (insufficient idle procs:  {} needed  {} available)", shape.procs, idle};
   throw Error{"job cannot run  (too few of the idle processors suit it{}); see checkjob -v",
-              wish.ignores_reservations ? "" : ", or are free of reservations, which -x overrides"};
+              wish.ignores_reservations ? "" : ", or are free of reservations, which runjob -x overrides"};
 }
 
 void require_room_to_resume(const View& view, JobIndex index) {

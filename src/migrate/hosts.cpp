@@ -49,7 +49,7 @@ NodeIndexes within_partition(NodeIndexes found, Amount count, const Inventory& i
 }
 
 NodeIndexes likeliest_nodes(const SavedReservation& saved, const Inventory& inventory) {
-  const auto named = is_name_list(saved.hosts) ? named_nodes(saved.hosts, inventory.nodes()) : NodeIndexes{};
+  auto named = is_name_list(saved.hosts) ? named_nodes(saved.hosts, inventory.nodes()) : NodeIndexes{};
   const auto misfit = [&](const NodeIndexes& nodes) { return std::abs(std::ssize(nodes) - saved.node_count); };
   const bool is_counted = saved.node_count > 0;
   if (is_counted && misfit(named) == 0) return named;

@@ -20,7 +20,8 @@ std::optional<Legacy> read_legacy(const Path& checkpoint, const Path& statistics
   if (config.fairshare.is_on()) read_usage(statistics_folder, config.fairshare, since, now, legacy);
   if (legacy.saved == Instant{}) return std::nullopt;
   // After a longer gap, what has run since was not left to Lanai.
-  if (legacy.windows.empty() && now < legacy.saved + std::chrono::days{1}) legacy.charged_until = std::min(legacy.saved, now);
+  if (legacy.windows.empty() && now < legacy.saved + std::chrono::days{1})
+    legacy.charged_until = std::min(legacy.saved, now);
   for (auto& line : legacy.lost) line = printable(line);
   for (auto& line : legacy.warnings) line = printable(line);
   return legacy;

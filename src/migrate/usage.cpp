@@ -98,7 +98,7 @@ std::vector<std::pair<std::string, std::optional<Run>>> runs_to_announce(const S
   Snapshot::Jobs jobs;
   for (const auto& job : cluster.jobs()) {
     const bool has_ended = job->state == JobState::finished && job->ended > until;
-    if (!job->started || *job->started > until || (!has_ended && job->state != JobState::suspended)) continue;
+    if (job->started.value_or(end_of_time) > until || (!has_ended && job->state != JobState::suspended)) continue;
     auto then = *job;
     then.used = {};
     if (has_ended) then.state = JobState::running;
@@ -106,7 +106,10 @@ std::vector<std::pair<std::string, std::optional<Run>>> runs_to_announce(const S
   }
   const Snapshot past{cluster.shared_nodes(), {}, std::move(jobs)};
   const Ledger charged{.accounts = {.until = until, .last_end = until}};
-  return Accountant{config, Accountant::Purpose::statistics}.reckon(past, charged, until).changes.value_or(AccountChanges{}).runs;
+  return Accountant{config, Accountant::Purpose::statistics}
+      .reckon(past, charged, until)
+      .changes.value_or(AccountChanges{})
+      .runs;
 }
 
 }  // namespace

@@ -162,7 +162,7 @@ void Fences::lower(std::size_t resource, Amount to, Finding cause, Finding& foun
   found = cause;
 }
 
-bool Fences::lets_in(const Stake& stake, const Spot& spot) const {
+bool Fences::lets_in(const Stake& stake, const Spot& spot) {
   return admits(*spot.asker.access, stake.place, stake.window.overlap(spot.window));
 }
 

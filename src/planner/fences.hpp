@@ -75,7 +75,7 @@ class Fences {
   void for_each_tenant(Position node, const auto& visit) const;
   void for_each_boundary(Position node, const auto& visit) const;
   [[nodiscard]] Finding reserved(const Stake& stake) const;
-  [[nodiscard]] bool lets_in(const Stake& stake, const Spot& spot) const;
+  [[nodiscard]] static bool lets_in(const Stake& stake, const Spot& spot);
   [[nodiscard]] Amount unused(const Spot& spot, std::size_t resource, const auto& spent_first,
                               const auto& counted) const;
   Finding lower_all(const Spot& spot) const;

@@ -8,7 +8,9 @@ namespace lanai {
 bool Finder::fits_when_idle(const Shape& shape, const NodeSet& among) {
   auto wanted = shape.licences.begin();
   for (const auto& [name, count] : config_.nodes.licences) {
-    if (wanted != shape.licences.end() && *wanted++ > count.value) return false;
+    if (wanted == shape.licences.end()) break;
+    if (*wanted > count.value) return false;
+    ++wanted;
   }
   return std::ranges::any_of(shape.layouts,
                              [&](const Layout& each) { return each.decisive && placer_.fits_when_idle(each, among); });

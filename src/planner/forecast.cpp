@@ -61,12 +61,12 @@ std::optional<Instant> Forecast::within_limits_from(JobIndex job, const Demand& 
     const auto room = throttle.limit.value.hard - stage_.terms.usage.amount(throttle.meter.measure, demand);
     if (room < 0) return std::nullopt;
     if (throttle.limit.value.hard == unlimited) continue;
-    auto& [ends, reading, since] = gauges_[throttle.reading];
-    for (; reading > room; ends.erase(ends.begin())) {
-      since = std::max(since, ends.begin()->first);
-      reading -= ends.begin()->second;
+    auto& gauge = gauges_[throttle.reading];
+    for (; gauge.reading > room; gauge.ends.erase(gauge.ends.begin())) {
+      gauge.since = std::max(gauge.since, gauge.ends.begin()->first);
+      gauge.reading -= gauge.ends.begin()->second;
     }
-    from = std::max(from, since);
+    from = std::max(from, gauge.since);
   }
   return from;
 }

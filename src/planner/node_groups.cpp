@@ -59,6 +59,7 @@ std::vector<NodeGroup> NodeGroups::by_number(const NodeSetRule& rule) const {
                : machine_.inventory().proc_speed(node);
   };
   std::vector<Amount> numbers;
+  numbers.reserve(rule.names.size());
   for (const auto name : rule.names) numbers.push_back(parse_integer(name.view()).value_or(-1));
   if (numbers.empty()) {
     std::set<Amount> all;

@@ -50,7 +50,7 @@ double NodeRanker::priority(Position node, bool preferred, bool for_later) {
 // With `free_` holding what the node has free now. Sizes are in megabytes.
 double NodeRanker::value_of(NodeTerm term, Position node) const {
   const auto in_units = [](Name name, Amount amount) {
-    return static_cast<double>(amount) / (resource::is_size(name) ? megabyte : 1);
+    return static_cast<double>(amount) / static_cast<double>(resource::is_size(name) ? megabyte : 1);
   };
   const auto configured = [&](Name name) { return in_units(name, machine_.node(node).configured[name]); };
   const auto free = [&](Name name) {

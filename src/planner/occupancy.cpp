@@ -156,7 +156,8 @@ void Occupancy::take_measured(Position node, const NodeLoad& measured) {
   timeline_.least_free(node, {now, now + Seconds{1}}, amounts_);
   const auto offer = procs_on_offer(measured.load, machine_.procs(node), amounts_.front(), policy, config_.nodes);
   std::optional<Finding> cause;
-  if ((amounts_.front() -= offer.procs) > 0) cause = {Obstacle::loaded, resource::procs, offer.rule};
+  amounts_.front() -= offer.procs;
+  if (amounts_.front() > 0) cause = {Obstacle::loaded, resource::procs, offer.rule};
   for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
     const auto name = machine_.resources()[resource];
     std::optional<Amount> free;

@@ -97,7 +97,8 @@ bool Planner::count_as_waiting(JobIndex job) {
   const auto& throttles = entry.terms->limits.waiting;
   entry.beyond_soft_queue = false;
   if (is_over_limit(job, LimitLevel::hard)) return true;
-  const bool keeps_place = entry.stored && entry.stored->reservation && !entry.stored->reservation->allocation.empty();
+  const auto* record = entry.stored.get();
+  const bool keeps_place = record != nullptr && record->reservation && !record->reservation->allocation.empty();
   if (!keeps_place) {
     if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::hard)) {
       plan_.decisions[job].verdict = *over;

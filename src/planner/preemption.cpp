@@ -50,8 +50,8 @@ void Preemption::honour_claims(const JobQueue& queue) {
   if (planner_.ledger().jobs.empty()) return;
   JobQueue claimants;
   for (const auto job : queue) {
-    const auto& stored = planner_.entry(job).stored;
-    if (!stored || !stored->has_claim || !stored->reservation) continue;
+    const auto* stored = planner_.entry(job).stored.get();
+    if (stored == nullptr || !stored->has_claim || !stored->reservation) continue;
     planner_.reserve(job, {planner_.now(), stored->reservation->allocation});
     claimants.push_back(job);
   }
@@ -77,8 +77,8 @@ bool Preemption::try_preempt(JobIndex job, bool in_turn, std::span<const Name> c
 
 std::optional<Act> Preemption::leaves_by(JobIndex victim) const {
   if (const auto doomed = doomed_.find(victim); doomed != doomed_.end()) return doomed->second;
-  const auto& stored = planner_.entry(victim).stored;
-  if (!stored || !stored->intervention || !stored->intervention->is_pending() ||
+  const auto* stored = planner_.entry(victim).stored.get();
+  if (stored == nullptr || !stored->intervention || !stored->intervention->is_pending() ||
       stored->intervention->act == Act::resume)
     return std::nullopt;
   return stored->intervention->act;
@@ -103,7 +103,8 @@ std::optional<Origin> Preemption::right_over(JobIndex victim, JobIndex job, bool
   const auto& ours = planner_.entry(job);
   const auto& theirs = planner_.entry(victim);
   const auto lead = planner_.decision(job).priority - planner_.decision(victim).priority;
-  const bool backfilled = theirs.stored && theirs.stored->start && theirs.stored->start->backfilled;
+  const auto* record = theirs.stored.get();
+  const bool backfilled = record != nullptr && record->start && record->start->backfilled;
   if (in_turn && backfilled &&
       (lead > 0 || (lead == 0 && std::pair{ours.wait.began, job} < std::pair{theirs.wait.began, victim}))) {
     return planner_.config().backfill.policy.origin;

@@ -65,7 +65,8 @@ void PriorityPass::count_reservation(JobIndex job, std::int64_t change) {
   const auto partition = node ? inventory.partition(*node) : inventory.partitions().front();
   auto& [reservations, full] = buckets_[*bucket];
   std::erase(full, partition);
-  if ((reservations[partition] += change) >= planner_.config().buckets[*bucket].depth.value) full.push_back(partition);
+  reservations[partition] += change;
+  if (reservations[partition] >= planner_.config().buckets[*bucket].depth.value) full.push_back(partition);
 }
 
 void PriorityPass::try_reserve(JobIndex job) {

@@ -32,8 +32,8 @@ const Shape& ShapeCatalogue::of(const std::shared_ptr<const Job>& job, const Acc
   shape.id = shapes_.size() - 1;
   auto widths = amend(request, access, machine_.inventory(), config_);
   if (widths.empty()) add_width(request, access, true, shape);
-  for (auto& width : widths)
-    add_width(amended_.emplace_back(std::move(width)), access, &width == &widths.back(), shape);
+  for (std::size_t place = 0; place < widths.size(); ++place)
+    add_width(amended_.emplace_back(std::move(widths[place])), access, place + 1 == widths.size(), shape);
   shape.procs =
       shape.layouts.empty() ? request.procs() : std::ranges::min_element(shape.layouts, {}, &Layout::procs)->procs;
   if (request.wishes->generic.empty()) return shape;

@@ -5,7 +5,8 @@ namespace {
 
 // That is no longer a plan: the server may have done it.
 bool is_being_resumed(const JobRecord* record) {
-  return record != nullptr && record->intervention && record->intervention->act == Act::resume && record->intervention->is_pending();
+  return record != nullptr && record->intervention && record->intervention->act == Act::resume &&
+         record->intervention->is_pending();
 }
 
 }  // namespace

@@ -54,11 +54,11 @@ std::vector<NodeVacancies> find_vacancies(Stage& stage, const std::shared_ptr<co
   return nodes;
 }
 
-std::vector<Vacancy> sum_vacancies(Stage& stage, const Job& probe, std::span<const NodeVacancies> nodes) {
+std::vector<Vacancy> sum_vacancies(Stage& stage, const Job& probe, Amount width, std::span<const NodeVacancies> nodes) {
   const auto& limits = stage.terms.of(probe.credentials).limits;
   const auto& usage = stage.terms.usage;
   const auto is_allowed = [&](Amount procs, Seconds length) {
-    const Demand one{&probe.request, 1, length};
+    const Demand one{&probe.request, width, length};
     return !usage.check(limits.bounds, one) && !usage.check(limits.system_bounds, one) &&
            usage.broken_by(limits.running, {&probe.request, procs, length}, LimitLevel::hard) == nullptr;
   };

@@ -23,6 +23,7 @@ struct NodeVacancies {
 std::vector<NodeVacancies> find_vacancies(Stage& stage, const std::shared_ptr<const Job>& probe);
 
 // What the nodes have together, as far as the limits on the probe's credentials allow. The stage's usage is charged.
-std::vector<Vacancy> sum_vacancies(Stage& stage, const Job& probe, std::span<const NodeVacancies> nodes);
+// The limits on one job are judged for `width` processors.
+std::vector<Vacancy> sum_vacancies(Stage& stage, const Job& probe, Amount width, std::span<const NodeVacancies> nodes);
 
 }  // namespace lanai

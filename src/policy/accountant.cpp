@@ -123,8 +123,8 @@ class Audit {
 
   void review_finished(const Job& job) {
     const auto* known = known_run(job);
-    const auto& record = ledger_.find(job.id, job.created);
-    const bool ours = record && record->start && !record->start->confirmed;
+    const auto* record = ledger_.find(job.id, job.created).get();
+    const bool ours = record != nullptr && record->start && !record->start->confirmed;
     const bool unseen = ours || (accounts_.until != Instant{} && job.started > accounts_.until && job.started <= now_);
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     const auto run = known != nullptr ? *known : new_run(job);

@@ -85,7 +85,8 @@ std::optional<Intervention> Enforcer::check_use(const Job& job, RecordDraft& rec
 std::optional<Intervention> Enforcer::check_start(const Job& job, RecordDraft& record) const {
   const auto& limit = config_.enforcement.max_start_time;
   if (!limit) return std::nullopt;
-  const auto age = now_ - (record->start ? record->start->at : job.started.value_or(now_));
+  const auto& start = record->start;
+  const auto age = now_ - (start ? start->at : job.started.value_or(now_));
   const auto dead = std::ranges::find_if(job.allocation, [&](const Share& share) {
     const auto node = cluster_.nodes().find(share.node);
     return node && cluster_.nodes()[*node].state == NodeState::down;

@@ -45,7 +45,7 @@ TEST(Runjob, OnlyXTakesWhatIsReservedAndNothingOverfillsANode) {
   const auto lasting = rig.submit("nodes=1:ppn=3,walltime=9000");
   const auto other = rig.submit("nodes=1:ppn=3,walltime=9000");
   rig.run(2s);
-  EXPECT_THAT(runjob(rig, {.job = lasting, .ignore_policies = true}), HasSubstr("which -x overrides"));
+  EXPECT_THAT(runjob(rig, {.job = lasting, .ignore_policies = true}), HasSubstr("which runjob -x overrides"));
   EXPECT_EQ(runjob(rig, {.job = lasting, .ignore_reservations = true}), "");
   EXPECT_THAT(runjob(rig, {.job = other, .ignore_reservations = true}), HasSubstr("3 needed  1 available"));
 }
@@ -77,7 +77,8 @@ TEST(Mjobctl, ResumesOnlyOneOfTwoJobsThatNeedTheSameProcessors) {
     rig.run(2min);
     EXPECT_EQ(mjobctl(rig, "suspend", job), "");
   }
-  EXPECT_THAT(rig.post("boss", "/v1/orders", to_json(OrderRequest{"resume", {"1", "2"}})).text(), HasSubstr("are in use"));
+  EXPECT_THAT(rig.post("boss", "/v1/orders", to_json(OrderRequest{"resume", {"1", "2"}})).text(),
+              HasSubstr("are in use"));
   EXPECT_EQ(std::pair(rig.job("1").state, rig.job("2").state), std::pair(JobState::running, JobState::suspended));
 }
 
@@ -113,6 +114,38 @@ TEST(Canceljob, ReportsWhatTheServerSaidOrThatNothingIsKnown) {
   rig.disk_full = true;
   EXPECT_THAT(cancel(), HasSubstr("could not be saved"));
   EXPECT_EQ(rig.count<ActOnJob>(), 2);
+}
+
+TEST(Canceljob, TakesNoPatternAndCancelsTheJobsThatItFinds) {
+  ApiRig rig;
+  for (int count = 0; count < 12; ++count) rig.submit("nodes=1,walltime=9000");
+  rig.run(2s);
+  const auto cancel = [&](std::vector<std::string> jobs) {
+    return rig.post("alice", "/v1/cancellations", to_json(CancelRequest{std::move(jobs)})).text();
+  };
+  for (const auto* slip : {"1[0-2]", ".2", ".*", "(", "7[]"}) EXPECT_THAT(cancel({slip}), HasSubstr("cannot locate"));
+  EXPECT_THAT(cancel({"98", "99"}), AllOf(HasSubstr("locate job '98'"), HasSubstr("locate job '99'")));
+  EXPECT_EQ(rig.count<ActOnJob>(), 0);
+  EXPECT_THAT(cancel({"3,99", "4"}), HasSubstr("cannot locate job '99'"));
+  EXPECT_EQ(rig.count<ActOnJob>(), 2);
+}
+
+TEST(Changeparam, CannotLockItsCallerOut) {
+  const ApiRig rig;
+  for (const auto* line : {"ADMIN1 other", "ADMINHOSTS 192.0.2.1"})
+    EXPECT_THAT(error_in(rig.post("boss", "/v1/settings", to_json(SettingRequest{line}))), HasSubstr("could not undo"));
+}
+
+TEST(Showbf, RefusesAClassOrQosThatNoSuchJobCouldHave) {
+  ApiRig rig{"QOSCFG[hi] PRIORITY=1\nUSERCFG[bob] QLIST=hi"};
+  rig.run(1s);
+  const auto showbf = [&](const char* user, const char* kind, const char* name) {
+    return rig.get(user, "/v1/backfill", {{"user", user}, {kind, name}}).text();
+  };
+  EXPECT_THAT(showbf("bob", "qos", "hi"), HasSubstr(R"("procs":4)"));
+  EXPECT_THAT(showbf("alice", "qos", "hi"), HasSubstr("QOS hi is not open"));
+  EXPECT_THAT(showbf("alice", "qos", "nosuch"), HasSubstr("cannot locate QOS"));
+  EXPECT_THAT(showbf("alice", "class", "nosuch"), HasSubstr("cannot locate class"));
 }
 
 TEST(Canceljob, SendsNothingInTestMode) {

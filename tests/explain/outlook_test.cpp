@@ -95,6 +95,13 @@ TEST(Showbf, DependsOnWhoAsksAndForWhat) {
   EXPECT_EQ(showbf(site, {.memory_per_proc = Amount{3} << 30}), "2 for ever");
 }
 
+TEST(Showbf, HasNoWindowForAJobWiderThanItsClassAllows) {
+  auto site = Site{"CLASSCFG[debug] MAXPROCPERJOB=2"}.nodes(1);
+  site.pass();
+  EXPECT_EQ(showbf(site, {.credentials = {.queue = Name{"debug"}}, .procs = 2}), "4 for ever");
+  EXPECT_EQ(showbf(site, {.credentials = {.queue = Name{"debug"}}, .procs = 3}), "");
+}
+
 TEST(Checknode, CountsEveryProcessorOfAJobAndHowTheNodeSpentItsTime) {
   auto site = Site{}.nodes(1, "np=48");
   NodeWatch watch;

@@ -248,6 +248,7 @@ TEST(Partitions, EachHasTheWholeReservationDepth) {
                         site.submit("nodes=1:ppn=8"), site.submit("nodes=1:ppn=8")};
   site.pass();
   std::vector<std::string> states;
+  states.reserve(jobs.size());
   for (const auto& job : jobs) states.push_back(site.state(job));
   EXPECT_THAT(states, ElementsAre("reserved", "idle", "reserved", "idle"));
 }

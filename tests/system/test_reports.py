@@ -113,7 +113,7 @@ JobList:  1
                                  "showbf -p x": "cannot locate partition", "diagnose": "give one mode",
                                  "diagnose -u x": "cannot locate user", "diagnose -f x": "not a kind",
                                  "showstats -u -g": "give one of", "showconfig NOSUCH": "no parameter",
-                                 "canceljob 2 99": "99", "runjob 2": "16 needed  8 available",
+                                 "canceljob 98 99": "99", "runjob 2": "16 needed  8 available",
                                  "setqos x 2": "invalid QOS",
                                  "mjobctl -r 1": "must be suspended", "mjobctl -S 1": "not applied",
                                  "changeparam DEFERCOUNT x": "DEFERCOUNT", "schedctl -s x": "not a number",
