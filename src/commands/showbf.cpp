@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/host.hpp"
 #include "base/size.hpp"

@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include "base/error.hpp"
+
 namespace lanai {
 namespace {
 
