@@ -3,6 +3,7 @@
 #include <microhttpd.h>
 #include <netdb.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,7 +19,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto sweep_interval = 250ms;
+// Wakes the server's thread, which the library does not do for a connection that is resumed.
+class Bell {
+ public:
+  Bell() : event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
+    if (!event_) throw Error{"cannot create an eventfd: {}", errno_text()};
+  }
+  void ring() const { ::eventfd_write(event_.get(), 1); }
+  void silence() const {
+    eventfd_t rings = 0;
+    ::eventfd_read(event_.get(), &rings);
+  }
+  [[nodiscard]] int descriptor() const { return event_.get(); }
+
+ private:
+  Descriptor event_;
+};
 
 // One connection.
 struct Visit {
@@ -118,26 +134,29 @@ class HttpServer::Engine {
 
   // Answers that are on their way when it is stopped get a moment to arrive.
   void run() {
-    std::array<pollfd, 2> watched{{{MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+    std::array<pollfd, 3> watched{{{MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+                                   {answered_->descriptor(), POLLIN, 0},
                                    {stop_.descriptor(), POLLIN, 0}}};
-    while (watched[1].revents == 0) step(watched, visits_.empty() ? -1 : static_cast<int>(sweep_interval.count()));
+    while (watched.back().revents == 0)
+      step(watched, visits_.empty() ? -1 : static_cast<int>(limits_.sweep_interval.count()));
     is_stopping_ = true;
     const auto is_in = [&](Visit::Phase phase) {
       return std::ranges::any_of(visits_, [&](const auto& entry) { return entry.second.phase == phase; });
     };
     const auto last_moment = SteadyClock::now() + 1s;
     while (is_in(Visit::Phase::waiting) || (is_in(Visit::Phase::listening) && SteadyClock::now() < last_moment))
-      step(std::span{watched}.first(1), 10);
+      step(std::span{watched}.first(2), 10);
   }
 
   void step(std::span<pollfd> watched, int milliseconds) {
     MHD_UNSIGNED_LONG_LONG sooner = 0;
     const bool has_work = MHD_get_timeout(daemon_, &sooner) == MHD_YES && sooner == 0;
     ::poll(watched.data(), watched.size(), has_work ? 0 : milliseconds);
+    if (watched[1].revents != 0) answered_->silence();
     MHD_run(daemon_);
     const auto now = SteadyClock::now();
     if (now < next_sweep_) return;
-    next_sweep_ = now + sweep_interval;
+    next_sweep_ = now + limits_.sweep_interval;
     for (const auto& [connection, visit] : visits_) {
       if (visit.phase != Visit::Phase::waiting && now > visit.deadline) ::shutdown(visit.socket, SHUT_RDWR);
     }
@@ -216,9 +235,10 @@ class HttpServer::Engine {
   }
 
   void hand_over(MHD_Connection* connection, Visit& visit, const char* method, const char* path) {
-    auto errand = std::make_shared<Errand>([connection, &visit](ApiResponse response) {
+    auto errand = std::make_shared<Errand>([connection, &visit, bell = answered_](ApiResponse response) {
       visit.response = std::move(response);
       MHD_resume_connection(connection);
+      bell->ring();
     });
     errand->request = {.method = method,
                        .path = path,
@@ -242,6 +262,7 @@ class HttpServer::Engine {
   SteadyTime next_sweep_;
   bool is_stopping_ = false;
   StopFlag stop_;
+  std::shared_ptr<const Bell> answered_ = std::make_shared<Bell>();  // the last answer may outlive the Engine
   MHD_Daemon* daemon_ = nullptr;
   std::jthread thread_;
 };

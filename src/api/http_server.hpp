@@ -35,9 +35,10 @@ struct HttpLimits {
   std::size_t body_bytes = std::size_t{1} << 20U;
   std::size_t all_body_bytes = std::size_t{64} << 20U;  // of one peer
   std::size_t connections = 8192;
-  std::size_t peer_connections = 2048;  // of one user on a Unix socket, or of one address
-  Seconds to_ask{30};                   // for a whole request, from the connection or the last answer
-  Seconds to_listen{120};               // for a whole answer
+  std::size_t peer_connections = 2048;            // of one user on a Unix socket, or of one address
+  Seconds to_ask{30};                             // for a whole request, from the connection or the last answer
+  Seconds to_listen{120};                         // for a whole answer
+  std::chrono::milliseconds sweep_interval{250};  // between checks of those two
 };
 
 class HttpServer {

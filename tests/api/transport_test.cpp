@@ -1,4 +1,7 @@
 // The HTTP server's limits, on a socket of the test's own, and the pacing of callers.
+#include <future>
+#include <thread>
+
 #include "api/http_server.hpp"
 #include "api/pacer.hpp"
 #include "base/socket.hpp"
@@ -53,6 +56,18 @@ TEST_F(HttpServerTest, ClientsThatStallHoldUpNobody) {
   const auto stammering = call("POST /x HTTP/1.1\r\nContent-Length: 9\r\n\r\nhalf");
   const auto deaf = call(get("/large"));
   EXPECT_THAT(rest_of(call(get("/a%20b?c=d"))), testing::EndsWith("/a%20b?c=d.\n"));
+}
+
+TEST_F(HttpServerTest, AnAnswerFromAnotherThreadIsSentWithoutAnyOtherEvent) {
+  std::promise<std::shared_ptr<Errand>> asked;
+  server.emplace(
+      listen_unix(folder / "socket"), [&](std::shared_ptr<Errand> errand) { asked.set_value(std::move(errand)); },
+      HttpLimits{.sweep_interval = 1h});
+  const auto client = call(get("/x"));
+  const auto errand = asked.get_future().get();
+  std::this_thread::sleep_for(50ms);  // for the server's thread to fall asleep
+  errand->answer({.head = "late"});
+  EXPECT_THAT(rest_of(client), testing::EndsWith("late\n"));
 }
 
 TEST_F(HttpServerTest, ARequestThatNeverEndsIsCutOff) {
