@@ -38,10 +38,10 @@ def busy(nodes, queued, hardship=None):
     return cluster(f"{nodes}-{queued}-{hardship or 'plain'}", clusters.write_busy, nodes, queued, hardship)
 
 
-def milliseconds(folder, which):
+def milliseconds(folder, which, repeats=REPEATS):
     """The median CPU time of some of pass-bench's measurements, by name."""
     report = subprocess.run([BUILD / "pass-bench", f"--benchmark_filter={which}", "--benchmark_format=json",
-                             f"--benchmark_repetitions={REPEATS}", "--benchmark_min_time=0.2", folder],
+                             f"--benchmark_repetitions={repeats}", "--benchmark_min_time=0.2", folder],
                             capture_output=True, text=True, check=True)
     return {each["run_name"].partition("/")[0]: each["cpu_time"] for each in json.loads(report.stdout)["benchmarks"]
             if each.get("aggregate_name") == "median"}
@@ -49,6 +49,12 @@ def milliseconds(folder, which):
 
 def first_pass(folder):
     return milliseconds(folder, "first_pass")["first_pass"]
+
+
+def beside(folder, plain, which):
+    """A measurement, and how many times the plain cluster's it is. They take turns, as the machine's speed drifts."""
+    pairs = [[milliseconds(each, which, 2)[which] for each in (folder, plain)] for _ in range(REPEATS)]
+    return statistics.median(ours for ours, _ in pairs), statistics.median(ours / base for ours, base in pairs)
 
 
 def plan_command(folder):
@@ -99,10 +105,9 @@ def passes():
 def cliffs():
     """The pass where it cannot share work, and how many times the plain cluster's that is."""
     for nodes in (1000, 10_000):
-        plain = first_pass(busy(nodes, 4 * nodes))
         for hardship in clusters.HARDSHIPS:
-            time_ms = first_pass(busy(nodes, 4 * nodes, hardship))
-            row(f"{nodes:,} nodes, {hardship} ({time_ms / plain:.1f} times)", time_ms, "ms")
+            time_ms, ratio = beside(busy(nodes, 4 * nodes, hardship), busy(nodes, 4 * nodes), "first_pass")
+            row(f"{nodes:,} nodes, {hardship} ({ratio:.1f} times)", time_ms, "ms")
 
 
 def iterations():
@@ -111,6 +116,8 @@ def iterations():
         times = milliseconds(busy(nodes, queued), "iteration")
         row(f"{nodes:,} nodes, the first", times["first_iteration"], "ms")
         row(f"{nodes:,} nodes, after one more job has arrived", times["later_iteration"], "ms")
+        time_ms, ratio = beside(busy(nodes, queued, "policies"), busy(nodes, queued), "later_iteration")
+        row(f"  with policies ({ratio:.1f} times)", time_ms, "ms")
 
 
 def median_seconds(*command):
