@@ -90,6 +90,7 @@ class Readers(StandInTest):
         windows += [line.split() for line in self.lines("showbf", "-p", "small")[2:] if line]
         self.assertEqual([(len(row), row[0], row[3]) for row in windows], [(5, "7", "for"), (6, "8", "with")])
         self.assertEqual(self.lines("showbf", "-r", "99")[2].split(), ["no", "procs", "available"])
+        time.sleep(1)  # in its first second, a reservation begins at 00:00:00
         rows = [line.split() for line in self.lines("showres", "-n")[4:-2]]
         self.assertEqual({len(row) for row in rows}, {11})
         self.assertEqual([(row[0], row[2], row[5][0]) for row in rows if row[1] == "User"],
