@@ -108,7 +108,9 @@ class Munge(StandInTest):
         self.serve("ADMINHOSTS localhost")
         self.home.output("schedctl", "-r")
         self.home.output("schedctl", "-r", f"--port={self.port}")
-        self.home.output("changeparam", "ADMINHOSTS", "192.0.2.1")
+        self.assertIn("could not undo it", self.home.run("changeparam", "ADMINHOSTS", "192.0.2.1").stderr)
+        self.home.configure((self.home.path / "maui.cfg").read_text().replace("HOSTS localhost", "HOSTS 192.0.2.1"))
+        self.reload()
         for way in ([], [f"--port={self.port}"]):
             self.assertIn("ADMINHOSTS", self.home.run("schedctl", "-r", *way).stderr)
             self.home.output("setspri", 5, self.job, *way)
