@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "base/contains.hpp"
@@ -128,8 +129,7 @@ CredentialSummary summary_of(const View& view, Credential who) {
 
 double decayed_sum(const std::vector<double>& windows, double decay) {
   double sum = 0;
-  for (auto window = windows.rbegin(); window != windows.rend(); ++window)
-    sum = std::min((sum * decay) + *window, 1e100);
+  for (const double window : std::views::reverse(windows)) sum = std::min((sum * decay) + window, 1e100);
   return sum;
 }
 

@@ -194,6 +194,27 @@ const Json* find_field(const Json& json, std::string_view name) {
 }
 
 template <typename Value>
+void decode(const Json& json, Value& value);
+
+template <typename Value>
+void decode_fields(const Json& json, Value& value) {
+  std::size_t found = 0;
+  fields(value, [&](std::string_view name, auto& item) {
+    try {
+      const auto* field = find_field(json, name);
+      if (field == nullptr && !MayOmitFields<Value>) throw Error{"it is missing"};
+      if (field == nullptr) return;
+      decode(*field, item);
+      ++found;
+    } catch (const std::exception& error) {
+      throw Error{"field '{}': {}", name, error.what()};
+    }
+  });
+  // A misspelt "end" must not make a reservation that has none.
+  if (MayOmitFields<Value> && found < json.size()) throw Error{"it has a field that is not known"};
+}
+
+template <typename Value>
 void decode(const Json& json, Value& value) {
   if constexpr (Plain<Value>) {
     json.get_to(value);
@@ -209,20 +230,7 @@ void decode(const Json& json, Value& value) {
     if (!json.is_array()) throw Error{"a list was expected"};
     for (const auto& item : json) decode(item, value.emplace_back());
   } else {
-    std::size_t found = 0;
-    fields(value, [&](std::string_view name, auto& item) {
-      try {
-        const auto* field = find_field(json, name);
-        if (field == nullptr && !MayOmitFields<Value>) throw Error{"it is missing"};
-        if (field == nullptr) return;
-        decode(*field, item);
-        ++found;
-      } catch (const std::exception& error) {
-        throw Error{"field '{}': {}", name, error.what()};
-      }
-    });
-    // A misspelt "end" must not make a reservation that has none.
-    if (MayOmitFields<Value> && found < json.size()) throw Error{"it has a field that is not known"};
+    decode_fields(json, value);
   }
 }
 

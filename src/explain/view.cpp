@@ -11,6 +11,10 @@ bool uses_any(const Request& request, const Measure& measure) {
          request.wishes->generic[measure.resource] > 0;
 }
 
+bool counts_as_running(JobState state, const Verdict& verdict) {
+  return (holds_nodes(state) && state != JobState::suspended) || is<Starts, StartSent, Preempts>(verdict);
+}
+
 bool has_place_in_queue(const Verdict& verdict) {
   const auto* over = std::get_if<OverLimit>(&verdict);
   return over != nullptr ? over->level == LimitLevel::soft : is_eligible(verdict) || is<Starts, Preempts>(verdict);
@@ -171,8 +175,7 @@ void View::find_fillers() const {
     }
   };
   for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
-    const bool runs = holds_nodes(job(index).state) && job(index).state != JobState::suspended;
-    if (runs || is<Starts, StartSent, Preempts>(decision(index).verdict)) count(index, Scope::running);
+    if (counts_as_running(job(index).state, decision(index).verdict)) count(index, Scope::running);
   }
   for (const auto index : plan_.queue) {
     if (has_place_in_queue(decision(index).verdict)) count(index, Scope::waiting);
