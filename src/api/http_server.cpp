@@ -3,7 +3,6 @@
 #include <microhttpd.h>
 #include <netdb.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,23 +17,6 @@ namespace lanai {
 namespace {
 
 using namespace std::chrono_literals;
-
-// Wakes the server's thread, which the library does not do for a connection that is resumed.
-class Bell {
- public:
-  Bell() : event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
-    if (!event_) throw Error{"cannot create an eventfd: {}", errno_text()};
-  }
-  void ring() const { ::eventfd_write(event_.get(), 1); }
-  void silence() const {
-    eventfd_t rings = 0;
-    ::eventfd_read(event_.get(), &rings);
-  }
-  [[nodiscard]] int descriptor() const { return event_.get(); }
-
- private:
-  Descriptor event_;
-};
 
 // One connection.
 struct Visit {
@@ -262,7 +244,8 @@ class HttpServer::Engine {
   SteadyTime next_sweep_;
   bool is_stopping_ = false;
   StopFlag stop_;
-  std::shared_ptr<const Bell> answered_ = std::make_shared<Bell>();  // the last answer may outlive the Engine
+  // The library does not wake this thread for a connection that is resumed. The last answer may outlive the Engine.
+  std::shared_ptr<const Bell> answered_ = std::make_shared<Bell>();
   MHD_Daemon* daemon_ = nullptr;
   std::jthread thread_;
 };

@@ -120,9 +120,7 @@ ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::varia
     const auto result = results[place].wait_until(deadline) == std::future_status::ready
                             ? results[place].get()
                             : OrderResult{"the resource manager has not answered; the request may yet take effect"};
-    auto& outcome = report.jobs.emplace_back(OrderOutcome{chosen.ids[place], printable(result.error)});
-    for (const auto& share : result.allocation)
-      outcome.nodes.emplace_back(text_of(share.node), share.resources.procs());
+    report.jobs.push_back({chosen.ids[place], printable(result.error), procs_by_node(result.allocation)});
   }
   return exchange.answer(std::move(report));
 }

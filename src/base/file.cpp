@@ -64,16 +64,19 @@ void require_writable(const Path& path) {
   if (::access(checked.c_str(), W_OK) != 0) throw Error{"cannot write {}: {}", path.string(), errno_text()};
 }
 
+bool write_all(const Descriptor& file, std::string_view text) {
+  while (!text.empty()) {
+    const auto count = TEMP_FAILURE_RETRY(::write(file.get(), text.data(), text.size()));
+    if (count < 0) return false;
+    text.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
 void write_file(const Path& path, std::string_view text) {
   const auto fail = [&] { throw Error{"cannot write {}: {}", path.string(), errno_text()}; };
   auto file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  if (!file) fail();
-  while (!text.empty()) {
-    const auto count = TEMP_FAILURE_RETRY(::write(file.get(), text.data(), text.size()));
-    if (count < 0) fail();
-    text.remove_prefix(static_cast<std::size_t>(count));
-  }
-  if (::close(file.release()) != 0) fail();
+  if (!file || !write_all(file, text) || ::close(file.release()) != 0) fail();
 }
 
 void flush_output() {

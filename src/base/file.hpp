@@ -51,6 +51,8 @@ class FileReader {
 std::string read_file(const Path& path, std::size_t max_bytes);
 // Nothing if there is no such file. Throws Error, naming it, if that cannot be told.
 std::optional<Instant> time_written(const Path& path);
+// If it fails, errno says why.
+[[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
 // These throw Error, naming the file. The first changes nothing.
 void require_writable(const Path& path);
 void write_file(const Path& path, std::string_view text);

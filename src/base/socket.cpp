@@ -86,11 +86,16 @@ int connect_to(const Descriptor& socket, const Address& address, Deadline deadli
 
 }  // namespace
 
-StopFlag::StopFlag() : event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
+Bell::Bell() : event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
   if (!event_) throw Error{"cannot create an eventfd: {}", errno_text()};
 }
 
-void StopFlag::raise() const { ::eventfd_write(event_.get(), 1); }
+void Bell::ring() const { ::eventfd_write(event_.get(), 1); }
+
+void Bell::silence() const {
+  eventfd_t rings = 0;
+  ::eventfd_read(event_.get(), &rings);
+}
 
 void wait_for(int descriptor, short events, Deadline deadline) {
   std::array<pollfd, 2> watched{

@@ -23,15 +23,26 @@ class Timeout : public TransportError {
   using TransportError::TransportError;
 };
 
-// Once raised, from any thread, it ends every present and future wait that watches it.
-class StopFlag {
+// From any thread, it wakes those that poll its descriptor, until it is silenced.
+class Bell {
  public:
-  StopFlag();
-  void raise() const;
+  Bell();
+  void ring() const;
+  void silence() const;
   [[nodiscard]] int descriptor() const { return event_.get(); }
 
  private:
   Descriptor event_;
+};
+
+// Once raised, from any thread, it ends every present and future wait that watches it.
+class StopFlag {
+ public:
+  void raise() const { bell_.ring(); }
+  [[nodiscard]] int descriptor() const { return bell_.descriptor(); }
+
+ private:
+  Bell bell_;
 };
 
 struct Deadline {

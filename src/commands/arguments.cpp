@@ -114,7 +114,7 @@ std::int64_t count_in(std::string_view text, std::string_view purpose) {
   return *number;
 }
 
-std::size_t only_choice(std::initializer_list<bool> flags, std::string_view names) {
+std::size_t only_choice(std::span<const bool> flags, std::string_view names) {
   if (std::ranges::count(flags, true) != 1) throw Error{"give one of {}; see --help", names};
   return static_cast<std::size_t>(std::ranges::find(flags, true) - flags.begin());
 }

@@ -54,6 +54,6 @@ class Arguments {
 // Throws Error, naming what it is for, unless the text is a whole number that is not negative.
 std::int64_t count_in(std::string_view text, std::string_view purpose);
 // The place of the one flag that is set. Throws Error unless there is just one. `names` lists them for the message.
-std::size_t only_choice(std::initializer_list<bool> flags, std::string_view names);
+std::size_t only_choice(std::span<const bool> flags, std::string_view names);
 
 }  // namespace lanai

@@ -156,7 +156,7 @@ void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
 std::vector<std::string> nodes_reserved_by(const std::string& id, Client& client) {
   std::vector<std::string> nodes;
   for (const auto& each : client.ask<ReservationReport>("/v1/reservations").report.reservations) {
-    if (each.id != id && !each.id.starts_with(id + '.')) continue;
+    if (!is_called(each, id)) continue;
     for (const auto& [node, tasks] : each.tasks) nodes.push_back(node);
   }
   if (nodes.empty()) throw Error{"cannot locate reservation '{}'", id};

@@ -25,7 +25,7 @@ void print_node(const NodeSummary& node, std::int64_t now, bool verbose) {
   if (node.reservations.empty()) fmt::print("NOTE:  no reservations on node\n");
   for (const auto& [id, kind, tasks, start, end] : node.reservations) {
     fmt::print("  {} '{}'(x{})  {} -> {} ({})\n", kind == "job" ? "Job" : "User", id, tasks, duration(start - now),
-               end ? duration(*end - now) : "INFINITY", end ? duration(*end - start) : "INFINITY");
+               time_until(end, now), time_until(end, start));
   }
   if (!node.jobs.empty()) fmt::print("JobList:  {}\n", join(node.jobs, ","));
   for (const auto& alert : node.alerts) fmt::print("{}  {}\n", painted("ALERT:", Tone::wary), alert);

@@ -209,8 +209,8 @@ void print_reservations(const ReservationDetails& all, std::int64_t now) {
     active += it.start <= now ? it.procs : 0;
     table.row({it.id, it.kind == "job" ? "Job" : "User",
                std::string{abridged(each.partition.empty() ? "ALL" : each.partition, 3)}, duration(it.start - now),
-               it.end ? duration(*it.end - now) : "INFINITY", it.end ? duration(*it.end - it.start) : "INFINITY",
-               std::to_string(it.tasks.size()), std::to_string(tasks), std::to_string(it.procs)});
+               time_until(it.end, now), time_until(it.end, it.start), std::to_string(it.tasks.size()),
+               std::to_string(tasks), std::to_string(it.procs)});
     add_rules(each, table);
   }
   table.print();
@@ -222,7 +222,7 @@ int show_reservations(const Diagnosis& asked, bool only_standing) {
   const auto& id = asked.subject;
   std::erase_if(answer.report.reservations, [&](const ReservationDetail& each) {
     const auto& it = each.reservation;
-    return (only_standing && it.kind != "standing") || (!id.empty() && it.id != id && !it.id.starts_with(id + '.'));
+    return (only_standing && it.kind != "standing") || (!id.empty() && !is_called(it, id));
   });
   if (!id.empty() && answer.report.reservations.empty()) throw Error{"cannot locate reservation '{}'", id};
   return asked.client.show(answer, print_reservations);

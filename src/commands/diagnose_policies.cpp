@@ -26,8 +26,7 @@ void print_policies(const CredentialListing& listing) {
   table.line();
   for (const auto& each : listing.credentials) {
     table.row({each.name, std::to_string(each.priority), join(each.flags, ":"), each.default_qos, each.qos_list,
-               each.partition_list,
-               each.target.empty() ? "0.00" : each.target.substr(0, each.target.find_first_of("+-^%")),
+               each.partition_list, each.target.empty() ? "0.00" : target_figure(each.target),
                gap + limits_cell(each)});
   }
   table.line();

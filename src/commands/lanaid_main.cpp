@@ -21,9 +21,8 @@ DaemonOptions read_options(std::span<char* const> words) {
   Arguments arguments{"lanaid", "The Lanai scheduler", words};
   arguments.about(
       "Its home is $MAUIHOMEDIR. It returns once it answers commands, or says why it will not run. On its first start "
-      "in Maui's home it "
-      "imports Maui's holds, priorities, reservations and fairshare usage. SIGHUP reloads maui.cfg, and SIGTERM stops "
-      "it.",
+      "in Maui's home it imports Maui's holds, priorities, reservations and fairshare usage. SIGHUP reloads maui.cfg, "
+      "and SIGTERM stops it.",
       {"lanaid --test", "lanaid --foreground"});
   arguments.flag("--foreground", options.foreground, "Stay attached, and log to stderr too");
   arguments.flag("--test", options.test, "Decide and explain, but change nothing; safe beside Maui");

@@ -14,6 +14,10 @@ inline std::string_view short_id(std::string_view id) { return id.substr(0, id.f
 inline std::string_view short_id(const JobSummary& job) { return short_id(job.id); }
 inline std::string_view or_none(std::string_view text) { return text.empty() ? "[NONE]" : text; }
 inline std::string duration(std::int64_t seconds) { return format_duration(Seconds{seconds}); }
+// INFINITY if there is no end.
+inline std::string time_until(std::optional<std::int64_t> end, std::int64_t from) {
+  return end ? duration(*end - from) : "INFINITY";
+}
 inline std::string date(std::int64_t epoch) { return format_date(from_epoch(epoch)); }
 inline std::string date_with_year(std::int64_t epoch) {
   return date(epoch) + " " + format_day(from_epoch(epoch)).substr(0, 4);
@@ -43,6 +47,12 @@ inline bool is_active(const JobSummary& job) {
 inline std::int64_t remaining(const JobSummary& job, std::int64_t now) {
   return job.start.value_or(now) + job.walltime - now;
 }
+// By its id, or by its name without the numbers.
+inline bool is_called(const ReservationSummary& reservation, const std::string& name) {
+  return reservation.id == name || reservation.id.starts_with(name + '.');
+}
+// A fairshare target without its mark.
+inline std::string target_figure(const std::string& target) { return target.substr(0, target.find_first_of("+-^%")); }
 // "Batch System"
 std::string holds_in_words(const JobSummary& job);
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "commands/client.hpp"
 #include "commands/commands.hpp"
 #include "commands/layout.hpp"
@@ -19,7 +20,7 @@ std::string news_of(const OrderOutcome& outcome, std::string_view action) {
   if (action != "start") return fmt::format("job {} successfully {}", id, action == "resume" ? "resumed" : "preempted");
   std::int64_t procs = 0;
   for (const auto& [node, count] : outcome.nodes) procs += count;
-  return fmt::format("job '{}' started on {} proc{}", id, procs, procs == 1 ? "" : "s");
+  return fmt::format("job '{}' started on {}", id, counted(procs, "proc"));
 }
 
 int report_orders(const Client& client, const Answer<OrderReport>& answer, std::string_view action) {
@@ -88,8 +89,7 @@ int mjobctl(Arguments& arguments) {
       "suspended one.",
       {"mjobctl -s 38", "mjobctl -r 38"});
   Client client{arguments};
-  request.action = actions.at(
-      only_choice({is[0], is[1], is[2], is[3], is[4], is[5], is[6], is[7]}, "-c, -C, -h, -r, -R, -s and -x"))[1];
+  request.action = actions.at(only_choice(is, "-c, -C, -h, -r, -R, -s and -x"))[1];
   if (request.action == "submit") throw Error{"-S is not applied: submit jobs with qsub"};
   return report_orders(client, client.ask<OrderReport>("/v1/orders", to_json(request)), request.action);
 }

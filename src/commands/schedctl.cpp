@@ -85,8 +85,7 @@ int changeparam(Arguments& arguments) {
   arguments.list("LINE", words, "A parameter and its value, as in maui.cfg");
   arguments.about(
       "A line that would not be applied is refused, and so is one that names a file, a program or a host of the "
-      "scheduler's. "
-      "The change lasts until maui.cfg is reloaded or the daemon restarts.",
+      "scheduler's. The change lasts until maui.cfg is reloaded or the daemon restarts.",
       {"changeparam DEFERTIME 00:10:00", "changeparam 'USERCFG[dave]' MAXJOB=7"});
   Client client{arguments};
   return change_parameter(client, join(words, " "));
@@ -120,8 +119,7 @@ int schedctl(Arguments& arguments) {
   const auto number = [&](std::string_view purpose, std::int64_t otherwise) {
     return value.empty() ? otherwise : count_in(value, purpose);
   };
-  const auto action =
-      only_choice({is[0], is[1], is[2], is[3], is[4], is[5], is[6], is[7]}, "-s, -S, -r, -k, -l, -m and -n");
+  const auto action = only_choice(is, "-s, -S, -r, -k, -l, -m and -n");
   if (!value.empty() && (action == shut_down || action == trace)) throw Error{"'{}' is one word too many", value};
   switch (action) {
     case stop_at: return control_scheduler(client, {.action = "stop", .iteration = number("iterations", 0)});

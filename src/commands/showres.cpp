@@ -13,10 +13,6 @@ namespace {
 
 std::string_view type_of(const ReservationSummary& each) { return each.kind == "job" ? "Job" : "User"; }
 
-std::string time_to_end(const ReservationSummary& each, std::int64_t from) {
-  return each.end ? duration(*each.end - from) : "INFINITY";
-}
-
 std::string start_of(const ReservationSummary& each, bool with_year) {
   return with_year ? date_with_year(each.start) : date(each.start);
 }
@@ -26,7 +22,7 @@ void print_list(const std::vector<ReservationSummary>& all, std::int64_t now, bo
   for (const auto& each : all) {
     fmt::print("{:<18} {:>5} {} {:>11} {:>11} {:>11} {:>4}/{:<4} {}\n", each.id, type_of(each),
                each.job_state.empty() ? '-' : each.job_state.front(), duration(each.start - now),
-               time_to_end(each, now), time_to_end(each, each.start), each.tasks.size(), each.procs,
+               time_until(each.end, now), time_until(each.end, each.start), each.tasks.size(), each.procs,
                start_of(each, verbose));
   }
   fmt::print("\n{} located\n", counted(std::ssize(all), "reservation"));
@@ -48,7 +44,7 @@ void print_by_node(const std::vector<ReservationSummary>& all, std::int64_t now,
   fmt::print("\n");
   for (const auto& [node, tasks, each] : rows) {
     fmt::print(layout, node, type_of(*each), each->id, each->job_state.empty() ? "N/A" : each->job_state, tasks,
-               duration(each->start - now), time_to_end(*each, each->start), start_of(*each, verbose));
+               duration(each->start - now), time_until(each->end, each->start), start_of(*each, verbose));
   }
   fmt::print("{} reserved\n", counted(std::ssize(rows), "node"));
 }
@@ -73,8 +69,7 @@ int showres(Arguments& arguments) {
   auto answer = client.ask<ReservationReport>("/v1/reservations");
   auto& all = answer.report.reservations;
   std::erase_if(all, [&](const ReservationSummary& each) {
-    return !id.empty() && each.id != id && !each.id.starts_with(id + '.') &&
-           !(each.kind == "job" && id.starts_with(each.id + '.'));
+    return !id.empty() && !is_called(each, id) && !(each.kind == "job" && id.starts_with(each.id + '.'));
   });
   if (client.wants_json()) {
     fmt::print("{}\n", to_json(answer));

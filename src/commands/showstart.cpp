@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "commands/client.hpp"
 #include "commands/commands.hpp"
 #include "commands/layout.hpp"
@@ -10,8 +11,7 @@ void print_estimate(const StartEstimate& estimate, std::int64_t now) {
   const auto id = short_id(estimate.id);
   if (estimate.basis == "impossible")
     throw Error{"cannot determine earliest start time for job '{}': {}", id, estimate.remark};
-  fmt::print("job {} requires {} proc{} for {}\n", id, estimate.procs, estimate.procs == 1 ? "" : "s",
-             duration(estimate.walltime));
+  fmt::print("job {} requires {} for {}\n", id, counted(estimate.procs, "proc"), duration(estimate.walltime));
   if (!estimate.start) {
     fmt::print("No estimate, as it is {}: {}\n\n", estimate.basis, estimate.remark);
     return;
@@ -32,8 +32,8 @@ int showstart(Arguments& arguments) {
   arguments.option("JOB", id, "The job's id, with or without its server", Arguments::Need::required);
   arguments.about(
       "The last line says whether the time is that of a reservation, or a forecast that gives every job ahead in the "
-      "queue its turn. "
-      "A blocked job gets its reason instead. For a job that no nodes could ever run, the command fails.",
+      "queue its turn. A blocked job gets its reason instead. For a job that no nodes could ever run, the command "
+      "fails.",
       {"showstart 38"});
   Client client{arguments};
   return client.show(client.ask<StartEstimate>({"/v1/estimates/", id}), print_estimate);

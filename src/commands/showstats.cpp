@@ -87,10 +87,9 @@ void print_by_credential(StatisticsReport statistics, const std::string& heading
                figure(percent(each.jobs, all.jobs)), figure(hours(each.requested), 1),
                figure(percent(each.requested, all.requested)), figure(hours(each.dedicated), 1),
                figure(percent(each.dedicated, all.dedicated)),
-               each.target.empty() ? "-----" : each.target.substr(0, each.target.find_first_of("+-^%")),
-               figure(ratio(each.expansion, each.jobs)), figure(each.largest_expansion),
-               figure(hours(ratio(each.wait, each.jobs))), figure(percent(each.used, each.dedicated)),
-               figure(percent(each.accuracy, each.jobs))});
+               each.target.empty() ? "-----" : target_figure(each.target), figure(ratio(each.expansion, each.jobs)),
+               figure(each.largest_expansion), figure(hours(ratio(each.wait, each.jobs))),
+               figure(percent(each.used, each.dedicated)), figure(percent(each.accuracy, each.jobs))});
   }
   table.line();
   table.print();
@@ -181,12 +180,12 @@ int showstats(Arguments& arguments) {
   arguments.flag("-S", only_sums, "With -n, only the sums");
   arguments.about(
       "The figures of completed jobs are kept until resetstats. Those of nodes, and the processor hours of the whole "
-      "cluster, "
-      "also begin afresh when the scheduler starts.",
+      "cluster, also begin afresh when the scheduler starts.",
       {"showstats -v", "showstats -u alice"});
   Client client{arguments};
   overall = overall || (!nodes && std::ranges::count(by, true) == 0);
-  const auto choice = only_choice({by[0], by[1], by[2], by[3], by[4], nodes, overall}, "-u, -g, -a, -c, -q, -n and -s");
+  const auto choice =
+      only_choice(std::array{by[0], by[1], by[2], by[3], by[4], nodes, overall}, "-u, -g, -a, -c, -q, -n and -s");
   if (choice < kinds.size()) {
     return client.show(
         client.ask<StatisticsReport>(Target{"/v1/statistics"}.with("kind", kinds.at(choice)[1]).with("name", name)),

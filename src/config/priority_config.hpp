@@ -135,6 +135,8 @@ struct FairshareConfig {
   }
   // Windows begin at multiples of the interval.
   [[nodiscard]] Instant window_of(Instant instant) const { return instant - (instant.time_since_epoch() % interval); }
+  // The beginning of the oldest that still counts.
+  [[nodiscard]] Instant oldest_window(Instant now) const { return window_of(now) - ((depth - 1) * interval); }
 };
 
 }  // namespace lanai

@@ -33,8 +33,7 @@ RemoteAccess remote_access(const Config& config) {
             fmt::format("{} is open only to anonymous queries, as munged does not answer ({})", port, fault)};
   return {false, true,
           fmt::format("{} is closed, so commands work only on the scheduler's host, as munged does not answer ({}); "
-                      "start it, or for queries "
-                      "alone write ANONYMOUSQUERIES TRUE",
+                      "start it, or for queries alone write ANONYMOUSQUERIES TRUE",
                       port, fault)};
 }
 

@@ -16,9 +16,9 @@ namespace {
 constexpr std::string_view file_heading =
     "VERSION 230\n"
     "# Job Nodes Tasks User Group Walltime State Class Submitted Dispatched Started Ended Network Arch Opsys MemCmp "
-    "Mem "
-    "DiskCmp Disk Features Eligible TasksGiven TasksPerNode QOS Flags Account Executable Extension Bypasses CPUSeconds "
-    "Partition TaskProcs TaskMem TaskDisk TaskSwap EarliestStart Deadline Hosts RM HostsAsked Reservation Model - -\n";
+    "Mem DiskCmp Disk Features Eligible TasksGiven TasksPerNode QOS Flags Account Executable Extension Bypasses "
+    "CPUSeconds Partition TaskProcs TaskMem TaskDisk TaskSwap EarliestStart Deadline Hosts RM HostsAsked Reservation "
+    "Model - -\n";
 
 }  // namespace
 
@@ -48,14 +48,10 @@ void StatisticsFiles::append_to(const Path& file, std::span<const StatisticsLine
   for (const auto& line : lines) {
     if (!written.contains(line.text)) text.append(line.text) += '\n';
   }
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto count = ::write(output.get(), rest.data(), rest.size());
-    if (count < 0) {
-      const auto error = fault();
-      // Half a line would stop the file's readers.
-      throw ::ftruncate(output.get(), size) == 0 ? error : fault();
-    }
-    rest.remove_prefix(static_cast<std::size_t>(count));
+  if (!write_all(output, text)) {
+    const auto error = fault();
+    // Half a line would stop the file's readers.
+    throw ::ftruncate(output.get(), size) == 0 ? error : fault();
   }
   if (::fdatasync(output.get()) != 0) throw fault();
 }

@@ -21,7 +21,7 @@ void NodeWatch::observe(const Snapshot& cluster, Instant now) {
   const auto& nodes = cluster.nodes();
   std::vector<Amount> procs(nodes.size());
   for (const auto& job : cluster.jobs()) {
-    if (!holds_nodes(job->state) || job->state == JobState::suspended) continue;
+    if (!holds_procs(job->state)) continue;
     for (const auto& share : job->allocation) {
       if (const auto node = nodes.find(share.node)) procs[*node] += share.resources.procs();
     }

@@ -31,6 +31,12 @@ Named<std::int64_t> amounts_by_name(const Resources& resources) {
   return amounts;
 }
 
+Named<std::int64_t> procs_by_node(const Allocation& allocation) {
+  Named<std::int64_t> procs;
+  for (const auto& share : allocation) procs.emplace_back(text_of(share.node), share.resources.procs());
+  return procs;
+}
+
 std::string amount_of(Name resource, Amount amount) {
   if (resource == resource::procs) return counted(amount, "processor");
   if (resource == resource::gpus) return counted(amount, "GPU");

@@ -33,6 +33,7 @@ std::string nodes_of(const Allocation& allocation);
 std::string text_of(Name name);
 std::vector<std::string> texts_of(std::span<const Name> names);
 Named<std::int64_t> amounts_by_name(const Resources& resources);
+Named<std::int64_t> procs_by_node(const Allocation& allocation);
 // A job's id as it must be typed in a shell.
 std::string shell_word(std::string_view id);
 

@@ -58,7 +58,7 @@ JobSummary Reporter::summary(JobIndex index, Words words) const {
   if (allocation == nullptr) return summary;
   summary.over_soft_limit = view_.runs_over_soft_limit(index);
   summary.partition = text_of(partition_of(view_, allocation));
-  for (const auto& share : *allocation) summary.nodes.emplace_back(text_of(share.node), share.resources.procs());
+  summary.nodes = procs_by_node(*allocation);
   return summary;
 }
 

@@ -113,8 +113,7 @@ std::optional<ReservationSummary> reservation_of(const View& view, JobIndex inde
       .start = to_epoch(start),
       .end = to_epoch(start + view.decision(index).walltime + view.record(index).suspension.past),
       .procs = view.job(index).procs()};
-  if (allocation == nullptr) return summary;
-  for (const auto& share : *allocation) summary.tasks.emplace_back(text_of(share.node), share.resources.procs());
+  if (allocation != nullptr) summary.tasks = procs_by_node(*allocation);
   return summary;
 }
 

@@ -45,9 +45,7 @@ std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& vi
 }
 
 Name partition_of(const View& view, const Allocation* allocation) {
-  if (allocation == nullptr || allocation->empty()) return {};
-  const auto first = view.cluster().nodes().find(allocation->front().node);
-  return first ? view.inventory().partition(*first) : Name{};
+  return allocation != nullptr ? view.inventory().partition_of(*allocation) : Name{};
 }
 
 std::optional<Reason> reason_of(const View& view, JobIndex index) {

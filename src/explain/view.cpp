@@ -12,7 +12,7 @@ bool uses_any(const Request& request, const Measure& measure) {
 }
 
 bool counts_as_running(JobState state, const Verdict& verdict) {
-  return (holds_nodes(state) && state != JobState::suspended) || is<Starts, StartSent, Preempts>(verdict);
+  return holds_procs(state) || is<Starts, StartSent, Preempts>(verdict);
 }
 
 bool has_place_in_queue(const Verdict& verdict) {
@@ -125,7 +125,7 @@ void View::find_soft_excess() const {
   if (std::ranges::none_of(config_->credentials.all(), has_soft_limit)) return;
   std::vector<JobIndex> running;
   for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
-    if (holds_nodes(job(index).state) && job(index).state != JobState::suspended) running.push_back(index);
+    if (holds_procs(job(index).state)) running.push_back(index);
   }
   std::ranges::stable_sort(running, {}, [&](JobIndex index) { return job(index).started.value_or(plan_.now); });
   TermsBook book{cluster_->queues(), *config_, inventory()};

@@ -102,6 +102,7 @@ class Loop {
   void withdraw_starts_of(const std::unordered_set<std::string_view>& ids);
   void withdraw_starts_to_be_cancelled();
   void commit_or_throw(const LedgerChanges& changes);
+  void show_change(Moment now);
   void run_program(std::optional<ProgramCall> call) const;
   void plan_next_poll(const Plan& plan, Moment now);
   void refresh_view(Moment now);

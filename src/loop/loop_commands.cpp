@@ -14,6 +14,13 @@ void Loop::commit_or_throw(const LedgerChanges& changes) {
   throw NotSaved{"the change could not be saved, and is not made: {}", status_.store_fault};
 }
 
+// The View has it at once, and the next poll acts on it.
+void Loop::show_change(Moment now) {
+  timer_.poll_by(now.steady);
+  refresh_view(now);
+  services_.publish(status_);
+}
+
 std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) {
   const auto changes = amendment(ledger_, *status_.view);
   commit_or_throw(changes);
@@ -21,9 +28,7 @@ std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) 
   std::unordered_set<std::string_view> changed;
   for (const auto& [id, record] : changes.jobs) changed.insert(id);
   changes.bookings ? withdraw_all() : withdraw_starts_of(changed);
-  timer_.poll_by(now.steady);
-  refresh_view(now);
-  services_.publish(status_);
+  show_change(now);
   return status_.view;
 }
 
@@ -33,9 +38,7 @@ void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
   status_.config = config_ = std::move(config);
   withdraw_all();
   timer_.read_nodes_next();
-  timer_.poll_by(now.steady);
-  refresh_view(now);
-  services_.publish(status_);
+  show_change(now);
 }
 
 std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<const Job* const> jobs, Deed deed,
@@ -57,9 +60,7 @@ std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<
     const bool sent = record && record->start && !unsent.contains(job->id);
     if (!change.release && (sent || !is_waiting(job->state))) too_late.push_back(job->id);
   }
-  timer_.poll_by(now.steady);
-  refresh_view(now);
-  services_.publish(status_);
+  show_change(now);
   return too_late;
 }
 
@@ -128,9 +129,7 @@ void Loop::set_controls(const Controls& controls, const Deed& deed, Moment now) 
   commit_or_throw({.controls = controls, .deeds = {deed}});
   passes_to_stop_.reset();
   withdraw_all();
-  timer_.poll_by(now.steady);
-  refresh_view(now);
-  services_.publish(status_);
+  show_change(now);
 }
 
 void Loop::stop_after(std::int64_t passes, const Deed& deed, Moment now) {

@@ -115,7 +115,7 @@ std::vector<std::pair<std::string, std::optional<Run>>> runs_to_announce(const S
 }  // namespace
 
 void read_usage(const Path& folder, const FairshareConfig& fairshare, Instant since, Instant now, Legacy& legacy) {
-  const auto oldest = fairshare.window_of(now) - ((fairshare.depth - 1) * fairshare.interval);
+  const auto oldest = fairshare.oldest_window(now);
   for (const auto& [start, file] : usage_files(folder)) {
     const auto written = time_written(file).value_or(Instant{});
     if (written <= std::max(since, oldest)) continue;

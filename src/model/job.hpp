@@ -29,6 +29,7 @@ enum class JobState : std::uint8_t {
 
 constexpr bool is_waiting(JobState state) { return state < JobState::launching; }
 constexpr bool holds_nodes(JobState state) { return !is_waiting(state) && state != JobState::finished; }
+constexpr bool holds_procs(JobState state) { return holds_nodes(state) && state != JobState::suspended; }
 
 struct Dependency {
   std::string kind;  // the manager's word: afterok, afterany, ...

@@ -84,8 +84,7 @@ Prospect Forecast::place(JobIndex job) {
   stage_.occupancy.take({data, stage_.access_of(job), found->allocation}, time);
   count(job, demand, time.end);
   last_start_ = std::max(last_start_, time.start);
-  const auto first = inventory.nodes().find(found->allocation.front().node);
-  return {time.start, first ? inventory.partition(*first) : Name{}};
+  return {time.start, inventory.partition_of(found->allocation)};
 }
 
 Prospect Forecast::guess(JobIndex job) {

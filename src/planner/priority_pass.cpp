@@ -61,8 +61,8 @@ void PriorityPass::count_reservation(JobIndex job, std::int64_t change) {
   if (!bucket || entry.flags.has(Flag::always_reserved)) return;
   const auto& inventory = planner_.ground().machine.inventory();
   const auto& allocation = std::get<Reserved>(planner_.decision(job).verdict).allocation;
-  const auto node = allocation.empty() ? std::nullopt : inventory.nodes().find(allocation.front().node);
-  const auto partition = node ? inventory.partition(*node) : inventory.partitions().front();
+  const auto own = inventory.partition_of(allocation);
+  const auto partition = own.empty() ? inventory.partitions().front() : own;
   auto& [reservations, full] = buckets_[*bucket];
   std::erase(full, partition);
   reservations[partition] += change;

@@ -23,7 +23,7 @@ void for_each_charge(const UsageBook& usage, Credential who, const FairshareConf
                      const auto& visit) {
   const auto entry = usage.find(who);
   if (entry == usage.end()) return;
-  const auto oldest = config.window_of(now) - ((config.depth - 1) * config.interval);
+  const auto oldest = config.oldest_window(now);
   for (const auto& [begin, end, amount] : entry->second) {
     if (end <= oldest) continue;
     const Window span{begin, end};

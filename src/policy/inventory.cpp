@@ -78,6 +78,11 @@ double Inventory::equivalents(const Request& request, Amount procs) const {
   return most;
 }
 
+Name Inventory::partition_of(const Allocation& allocation) const {
+  const auto first = allocation.empty() ? std::nullopt : nodes().find(allocation.front().node);
+  return first ? partition(*first) : Name{};
+}
+
 Seconds Inventory::walltime_on(const Allocation& allocation, Seconds walltime) const {
   if (!config_.scale_walltime) return walltime;
   std::optional<double> slowest;

@@ -27,6 +27,8 @@ class Inventory {
 
   // The job's largest share of the cluster's processors, memory, swap or disk, in processors.
   [[nodiscard]] double equivalents(const Request& request, Amount procs) const;
+  // That of its first node. Empty if there is no such node.
+  [[nodiscard]] Name partition_of(const Allocation& allocation) const;
   // What a walltime comes to on these nodes.
   [[nodiscard]] Seconds walltime_on(const Allocation& allocation, Seconds walltime) const;
 

@@ -53,13 +53,12 @@ RunNotes notes_on(const Job& job, const JobRecord* record, Flags granted, const 
                  .swap = request.total(resource::swap, job.procs()),
                  .arch = request.arch,
                  .opsys = request.opsys,
+                 .partition = inventory.partition_of(allocation),
                  .reservation = request.reservation,
                  .earliest_start = job.earliest_start.value_or(Instant{}),
                  .credit = job.started ? waiting_credit(Wait{job}, record, *job.started) : Seconds{},
                  .bypasses = record != nullptr ? record->bypasses : 0};
   for (const auto& share : allocation) notes.hosts.append(notes.hosts.empty() ? "" : ":").append(share.node.view());
-  if (const auto first = allocation.empty() ? std::nullopt : inventory.nodes().find(allocation.front().node))
-    notes.partition = inventory.partition(*first);
   if (!request.groups.empty()) {
     const auto& last = request.groups.back();
     notes.procs_per_node = last.by_node && last.each.procs() > 1 ? last.each.procs() : 0;
