@@ -206,7 +206,8 @@ void print_reservations(const ReservationDetails& all, std::int64_t now) {
     const auto& it = each.reservation;
     std::int64_t tasks = 0;
     for (const auto& [node, count] : it.tasks) tasks += count;
-    active += it.start <= now ? it.procs : 0;
+    // As in Maui, the sum is of running jobs alone.
+    if (it.job_state == "Running" || it.job_state == "Starting") active += it.procs;
     table.row({it.id, it.kind == "job" ? "Job" : "User",
                std::string{abridged(each.partition.empty() ? "ALL" : each.partition, 3)}, duration(it.start - now),
                time_until(it.end, now), time_until(it.end, it.start), std::to_string(it.tasks.size()),

@@ -69,6 +69,9 @@ class Readers(StandInTest):
         for line, pattern in zip(rest, patterns, strict=True):
             self.assertRegex(line, "^ +" + pattern)
 
+    def test_active_reserved_processors_are_those_of_running_jobs(self):
+        self.assertIn("Active Reserved Processors: 16", self.lines("diagnose", "-r"))
+
     def test_the_quattor_watchdog(self):
         for mode in ("-S", "-r"):
             self.assertEqual(self.home.run(mode, program="mdiag").returncode, 0)
