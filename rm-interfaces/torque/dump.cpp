@@ -147,8 +147,8 @@ std::vector<Queue> read_queues(const Path& path) {
   std::string_view text = whole;
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   for (int number = 1; !text.empty(); ++number) {
-    const auto [line, rest] = cut(text, "\r\n");
-    text = rest.substr(text.substr(line.size()).starts_with("\r\n") ? 1 : 0);
+    const auto [line, rest] = cut_line(text);
+    text = rest;
     if (line.starts_with("Queue:")) {
       records.push_back({.name = std::string{trim(cut(line, ":").second)}});
     } else if (trim(line).empty() || records.empty()) {

@@ -68,6 +68,11 @@ std::pair<std::string_view, std::string_view> cut(std::string_view text, std::st
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
+std::pair<std::string_view, std::string_view> cut_line(std::string_view text) {
+  const auto [line, rest] = cut(text, "\r\n");
+  return {line, rest.substr(text.substr(line.size()).starts_with("\r\n") ? 1 : 0)};
+}
+
 std::size_t find_text(std::string_view text, std::string_view wanted, std::size_t from) {
   const auto rest = text.substr(from);
   const auto* const at = static_cast<const char*>(::memmem(rest.data(), rest.size(), wanted.data(), wanted.size()));

@@ -17,6 +17,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = blanks);
 // What stands before and after the first of the separators. Without one, all of the text is before.
 std::pair<std::string_view, std::string_view> cut(std::string_view text, std::string_view separators);
+// The first line, without its LF, CRLF or CR, and what follows it.
+std::pair<std::string_view, std::string_view> cut_line(std::string_view text);
 // Like text.find(), but it does not stop at every byte that is the first of `wanted`.
 std::size_t find_text(std::string_view text, std::string_view wanted, std::size_t from = 0);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

@@ -61,14 +61,14 @@ class CheckpointReader {
       reached_statistics = reached_statistics || is_statistic;
       in_rubble = !is_known;
     }
-    return reached_statistics || text.ends_with('\n');
+    return reached_statistics || text.ends_with('\n') || text.ends_with('\r');
   }
 
   [[nodiscard]] std::size_t last_line() const { return std::max<std::size_t>(line_, 1); }
 
  private:
   std::string_view next_line() {
-    const auto [line, rest] = cut(rest_, "\n");
+    const auto [line, rest] = cut_line(rest_);
     rest_ = rest;
     ++line_;
     return trim(line);
@@ -111,7 +111,7 @@ class CheckpointReader {
 std::optional<Instant> own_time_of(const Path& file) {
   std::string start;
   if (time_written(file)) FileReader{file}.append_to(start);
-  const auto words = split(cut(start, "\n").first);
+  const auto words = split(cut_line(start).first);
   return words.size() > 2 ? parse_epoch(words[2]) : std::nullopt;
 }
 

@@ -34,7 +34,7 @@ std::map<Instant, Path> usage_files(const Path& folder) {
 
 // # FS Data File (Duration:  43200 seconds) ...
 std::optional<Seconds> stated_length(std::string_view text) {
-  const auto words = split(cut(cut(text, "\n").first, ":").second);
+  const auto words = split(cut(cut_line(text).first, ":").second);
   const auto length = text.starts_with('#') && words.size() > 1 && words[1].starts_with("seconds")
                           ? parse_integer(words[0]).value_or(0)
                           : 0;
@@ -65,7 +65,7 @@ void read_window(const Path& file, std::string_view text, Window charged, Legacy
   std::unordered_map<Credential, std::size_t, OwnHash> places;
   std::size_t number = 1;
   for (; !text.empty(); ++number) {
-    const auto [line, rest] = cut(text, "\n");
+    const auto [line, rest] = cut_line(text);
     text = rest;
     const auto words = split(cut(line, "#").first);
     if (const auto found = parse_usage(words)) {

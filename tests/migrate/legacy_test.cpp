@@ -133,6 +133,25 @@ TEST_F(Takeover, AfterAReturnToMauiItsWordHoldsAgain) {
   EXPECT_THAT(ledger.bookings, IsEmpty());
 }
 
+TEST_F(Takeover, TheKindOfLineEndMakesNoDifference) {
+  for (const std::string_view end : {"\n", "\r\n", "\r"}) {
+    const auto resaved = [&](const std::string& name) {
+      std::string text;
+      for (const char character : recorded(name)) character == '\n' ? text += end : text += character;
+      return text;
+    };
+    leave("maui.ck", resaved("maui.ck"));
+    leave("FS.1798194600", resaved("FS.1798194600"), from_epoch(1798194900));
+    const auto legacy = read().value();
+    SCOPED_TRACE(printable(end));
+    EXPECT_EQ(migrate::describe(legacy), "1 hold, 2 priorities, 3 reservations and 1 fairshare window");
+    EXPECT_THAT(legacy.lost, IsEmpty());
+    EXPECT_THAT(legacy.warnings, IsEmpty());
+    EXPECT_THAT(legacy.windows.at(0).usage,
+                testing::Contains(std::pair{Credential{CredentialKind::user, Name{"bob"}}, 1919.36}));
+  }
+}
+
 TEST_F(Takeover, NoDamageLosesAHoldOrAReservationInSilence) {
   const auto whole = recorded("maui.ck");
   const auto wanted = whole.find("SRES ");
