@@ -27,8 +27,9 @@ lanai_SOURCES = \
   src/commands/wake.cpp
 
 libcore_a_SOURCES = \
+  rm-interfaces/catalogue.cpp rm-interfaces/catalogue.hpp rm-interfaces/resource_manager.hpp rm-interfaces/tagged.cpp \
+  rm-interfaces/tagged.hpp \
   rm-interfaces/openpbs/select_reader.cpp rm-interfaces/openpbs/select_reader.hpp \
-  rm-interfaces/resource_manager.hpp \
   rm-interfaces/sim/simulated_cluster.cpp rm-interfaces/sim/simulated_cluster.hpp \
   rm-interfaces/torque/accounting.cpp rm-interfaces/torque/accounting.hpp rm-interfaces/torque/codes.hpp \
   rm-interfaces/torque/connection.cpp rm-interfaces/torque/connection.hpp rm-interfaces/torque/dis.cpp \
@@ -46,10 +47,11 @@ libcore_a_SOURCES = \
   src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
   src/config/access_parameters.cpp src/config/config.hpp src/config/credential_policy.hpp \
   src/config/daemon_parameters.cpp src/config/diagnostic.cpp src/config/diagnostic.hpp src/config/home.cpp \
-  src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/limit_parameters.cpp \
-  src/config/listing.cpp src/config/listing.hpp src/config/loader.cpp src/config/loader.hpp src/config/node_check.cpp \
-  src/config/node_check.hpp src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp \
-  src/config/old_names.hpp src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp \
+  src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/limit_parameters.cpp src/config/listing.cpp \
+  src/config/listing.hpp src/config/loader.cpp src/config/loader.hpp src/config/manager_parameters.cpp \
+  src/config/needs.cpp src/config/needs.hpp src/config/node_check.cpp src/config/node_check.hpp \
+  src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp src/config/old_names.hpp \
+  src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp src/config/pools.hpp \
   src/config/priority_config.hpp src/config/priority_parameters.cpp src/config/readers.hpp \
   src/config/remote_access.cpp src/config/remote_access.hpp src/config/reservation_parameters.cpp \
   src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp src/config/unapplied.cpp \
@@ -63,13 +65,13 @@ libcore_a_SOURCES = \
   src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp src/explain/reservations.cpp \
   src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp \
   src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
-  src/explain/windows.cpp src/explain/windows.hpp \
-  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/intervention.hpp \
-  src/model/job.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/manager_config.hpp src/model/meter.hpp \
-  src/model/node.hpp src/model/origin.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp \
-  src/model/request.cpp src/model/request.hpp src/model/reservation.hpp src/model/resources.hpp \
-  src/model/snapshot.cpp src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp src/model/wishes.cpp \
-  src/model/wishes.hpp \
+  src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp src/explain/withheld.hpp \
+  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/intervention.hpp src/model/job.hpp \
+  src/model/job_id.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/management.hpp src/model/manager_config.hpp \
+  src/model/meter.hpp src/model/node.hpp src/model/origin.hpp src/model/petition.hpp src/model/plan.hpp \
+  src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp src/model/request.hpp src/model/reservation.hpp \
+  src/model/resources.hpp src/model/snapshot.cpp src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp \
+  src/model/wishes.cpp src/model/wishes.hpp \
   src/planner/access.cpp src/planner/access.hpp src/planner/amendment.cpp src/planner/amendment.hpp \
   src/planner/backfill.cpp src/planner/backfill.hpp src/planner/booking.cpp src/planner/booking.hpp \
   src/planner/calendar.cpp src/planner/calendar.hpp src/planner/fences.cpp src/planner/fences.hpp \
@@ -112,15 +114,17 @@ libdaemon_a_SOURCES = \
   src/daemon/daemon.cpp src/daemon/daemon.hpp src/daemon/doors.cpp src/daemon/doors.hpp src/daemon/mailbox.hpp \
   src/daemon/program_runner.cpp src/daemon/program_runner.hpp src/daemon/startup.cpp src/daemon/startup.hpp \
   src/daemon/statistics_file.cpp src/daemon/statistics_file.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp \
-  src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp \
-  src/loop/board.hpp src/loop/call.cpp src/loop/call.hpp src/loop/commenter.cpp src/loop/commenter.hpp \
-  src/loop/log.cpp src/loop/log.hpp src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_commands.cpp src/loop/order.cpp \
-  src/loop/order.hpp src/loop/poll_timer.cpp src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp \
-  src/loop/vitals.cpp src/loop/vitals.hpp \
+  src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp src/daemon/worker.hpp \
+  src/loop/board.hpp src/loop/call.cpp src/loop/call.hpp src/loop/channel.hpp src/loop/commenter.cpp \
+  src/loop/commenter.hpp src/loop/federation.cpp src/loop/federation.hpp src/loop/log.cpp src/loop/log.hpp \
+  src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_commands.cpp src/loop/loop_pass.cpp src/loop/manager_status.cpp \
+  src/loop/manager_status.hpp src/loop/order.cpp src/loop/order.hpp src/loop/petitions.cpp src/loop/petitions.hpp \
+  src/loop/poll_timer.cpp src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp src/loop/vitals.cpp \
+  src/loop/vitals.hpp \
   src/migrate/checkpoint.cpp src/migrate/checkpoint.hpp src/migrate/hosts.cpp src/migrate/hosts.hpp \
-  src/migrate/jobs.cpp src/migrate/jobs.hpp src/migrate/legacy.cpp src/migrate/legacy.hpp \
-  src/migrate/reservations.cpp src/migrate/reservations.hpp src/migrate/source.cpp src/migrate/source.hpp \
-  src/migrate/usage.cpp src/migrate/usage.hpp \
+  src/migrate/jobs.cpp src/migrate/jobs.hpp src/migrate/legacy.cpp src/migrate/legacy.hpp src/migrate/reservations.cpp \
+  src/migrate/reservations.hpp src/migrate/source.cpp src/migrate/source.hpp src/migrate/usage.cpp \
+  src/migrate/usage.hpp \
   src/store/account_store.cpp src/store/account_store.hpp src/store/booking_store.cpp src/store/booking_store.hpp \
   src/store/control_store.cpp src/store/control_store.hpp src/store/ledger_store.cpp src/store/ledger_store.hpp \
   src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp src/store/sqlite.hpp

@@ -19,8 +19,8 @@ class SimulatedCluster final : public ResourceManager {
   // A job whose time of submission lies ahead arrives then.
   SimulatedCluster(const Snapshot& initial, Clock clock);
 
+  Abilities abilities() override { return {Ability::requeue, Ability::suspend, Ability::checkpoint, Ability::comment}; }
   Reading read(bool nodes_too) override;
-  void recall_ended(Instant /*since*/, Reading& /*reading*/) override {}
   std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;

@@ -111,7 +111,7 @@ Queue read_queue(const Record& record) {
     const auto number = parse_integer(record.get(attribute, resource)).value_or(0);
     if (number <= 0) return std::nullopt;
     const Name setting{
-        fmt::format("queue {} {}{}{} = {}", record.name, attribute, resource.empty() ? "" : ".", resource, number)};
+        fmt::format("PBS queue {} {}{}{} = {}", record.name, attribute, resource.empty() ? "" : ".", resource, number)};
     return Sourced<Amount>{number, {.setting = setting}};
   };
   Queue queue{.name = Name{record.name},

@@ -12,6 +12,9 @@ class Torque final : public ResourceManager {
   // Connects at the first read. Raising `stop` ends any call at once.
   Torque(ManagerConfig config, const StopFlag* stop) : config_{std::move(config)}, stop_{stop} {}
 
+  Abilities abilities() override {
+    return {Ability::requeue, Ability::suspend, Ability::checkpoint, Ability::comment, Ability::notify};
+  }
   Reading read(bool nodes_too) override;
   void recall_ended(Instant since, Reading& reading) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;

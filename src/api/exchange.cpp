@@ -13,8 +13,6 @@ using namespace std::chrono_literals;
 
 constexpr auto wait_for_first_read = 2s;
 constexpr auto wait_for_new_job = 500ms;
-// A request to the resource manager that has been unanswered for this long is worth mentioning.
-constexpr auto slow_answer = 1s;
 
 void add_jobs(const View& view, const std::string& expression, const Caller& caller, std::set<JobIndex>& chosen) {
   auto [jobs, by_id, unknown] = select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns);
@@ -75,9 +73,11 @@ std::optional<std::int64_t> Exchange::number(std::string_view name) const {
 
 const View& Exchange::view() {
   const auto now = services.clock().steady;
-  if (!status_.view) status_ = board_.await_read_after({}, request.arrived.value_or(now) + wait_for_first_read - now);
+  const auto patience = request.arrived.value_or(now) + wait_for_first_read - now;
+  if (!status_.view) status_ = board_.await_read_after({}, now, patience);
   if (status_.view) return *status_.view;
-  const auto& fault = status_.manager_fault.empty() ? status_.store_fault : status_.manager_fault;
+  const auto& first = status_.managers.front().fault;
+  const auto& fault = first.empty() ? status_.store_fault : first;
   throw Rejection{Http::unavailable, "the scheduler has not yet been able to read the resource manager: {}",
                   fault.empty() ? "it has not answered" : fault};
 }
@@ -87,9 +87,9 @@ const View& Exchange::view() {
 void Exchange::look_for(const std::function<bool(const View&)>& knows) {
   const auto now = services.clock().steady;
   const auto asked = request.arrived.value_or(now);
-  if (knows(view()) || is_stale() || status_.read_at > asked) return;
+  if (knows(view()) || status_.is_settled_after(asked, now)) return;
   services.look();
-  status_ = board_.await_read_after(asked, asked + wait_for_new_job - now);
+  status_ = board_.await_read_after(asked, now, asked + wait_for_new_job - now);
 }
 
 const View& Exchange::view_knowing(const std::vector<std::string>& expressions) {
@@ -130,23 +130,29 @@ void Exchange::amend(const Amendment& amendment) {
 }
 
 bool Exchange::is_stale() const {
-  return !status_.manager_fault.empty() ||
-         (status_.waiting_since && services.clock().steady - *status_.waiting_since > slow_answer);
+  const auto now = services.clock().steady;
+  return std::ranges::any_of(status_.managers, [&](const ManagerStatus& each) { return each.is_stale(now); });
 }
 
 Circumstances Exchange::circumstances() const {
   const auto now = services.clock();
-  const auto age =
-      status_.view ? std::chrono::floor<Seconds>(now.steady - status_.read_at) : now.wall - services.started;
-  Circumstances result{to_epoch(now.wall), age.count()};
+  Circumstances result{to_epoch(now.wall)};
   auto& said = result.notices;
-  if (is_stale()) {
-    const auto& fault = status_.manager_fault;
-    said.push_back(fmt::format("{}, as the resource manager {}",
-                               status_.view
-                                   ? fmt::format("this view of the cluster is {} old", counted(age.count(), "second"))
-                                   : "there is no view of the cluster",
-                               fault.empty() ? "has not yet answered" : fmt::format("fails ({})", fault)));
+  for (std::size_t place = 0; place < status_.managers.size(); ++place) {
+    const auto& manager = status_.managers[place];
+    const bool is_known = status_.view && manager.read_at;
+    const auto age = is_known ? std::chrono::floor<Seconds>(now.steady - manager.read_at.value_or(now.steady))
+                              : now.wall - services.started;
+    result.age = std::max(result.age, age.count());
+    if (!manager.is_stale(now.steady)) continue;
+    const auto part = status_.managers.size() > 1
+                          ? fmt::format("the jobs and nodes of RMCFG[{}]", status_.config->managers[place].label())
+                          : "the cluster";
+    said.push_back(
+        fmt::format("{}, as the resource manager {}",
+                    is_known ? fmt::format("this view of {} is {} old", part, counted(age.count(), "second"))
+                             : "there is no view of " + part,
+                    manager.fault.empty() ? "has not yet answered" : fmt::format("fails ({})", manager.fault)));
   }
   if (!status_.store_fault.empty())
     said.push_back("nothing is started while the state cannot be saved: " + status_.store_fault);

@@ -80,12 +80,13 @@ void apply_holds(Exchange& exchange, const HoldChange& change, const Chosen& cho
   });
   if (!too_late.empty())
     exchange.notices.push_back(some_ids(too_late) + " had been started already; a hold does not stop a running job");
-  std::vector<std::string> held_in_manager;
+  std::map<std::string, std::vector<std::string>> held_in_manager;
   for (const auto* job : chosen.jobs) {
-    if (change.release && job->state == JobState::held) held_in_manager.push_back(job->id);
+    if (change.release && job->state == JobState::held)
+      held_in_manager[chosen.view->cluster().dialect(job->credentials.manager).product].push_back(job->id);
   }
-  if (!held_in_manager.empty())
-    exchange.notices.push_back("PBS itself still holds " + some_ids(held_in_manager) + "; see checkjob");
+  for (const auto& [product, ids] : held_in_manager)
+    exchange.notices.push_back(fmt::format("{} itself still holds {}; see checkjob", product, some_ids(ids)));
 }
 
 // A running job's QOS may be what it was started for, and what exposes it to preemption.
@@ -115,7 +116,8 @@ ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::varia
                   [result](OrderResult outcome) { result->set_value(std::move(outcome)); }});
     }
   });
-  const auto deadline = SteadyClock::now() + order_lifetime + chosen.view->config().manager().timeout;
+  const auto slowest = std::ranges::max(chosen.view->config().managers, {}, &ManagerConfig::timeout).timeout;
+  const auto deadline = SteadyClock::now() + order_lifetime + slowest;
   for (std::size_t place = 0; place < results.size(); ++place) {
     const auto result = results[place].wait_until(deadline) == std::future_status::ready
                             ? results[place].get()

@@ -82,6 +82,16 @@ void require_possible(const Credentials& asked, const Exchange& exchange, const 
     throw Error{"QOS {} is not open to such a job of {}'s", asked.qos.view(), exchange.parameter("user")};
 }
 
+Name manager_in(const Exchange& exchange, const View& view) {
+  const auto word = exchange.parameter("manager");
+  const auto* queue = find_queue(view.cluster().queues(), Name::if_known(exchange.parameter("class")));
+  if (word.empty()) return queue != nullptr ? queue->manager : Name{};
+  for (const auto& each : view.config().managers) {
+    if (each.label() == word) return each.tag;
+  }
+  throw Rejection{Http::not_found, "cannot locate resource manager '{}'", word};
+}
+
 WindowQuery window_query_of(const Exchange& exchange, const View& view) {
   const auto name = [&](std::string_view parameter) { return Name::if_known(exchange.parameter(parameter)); };
   const auto size = [&](std::string_view parameter) {
@@ -96,6 +106,7 @@ WindowQuery window_query_of(const Exchange& exchange, const View& view) {
                     .nodes = exchange.number("node_count").value_or(0),
                     .duration = std::min(Seconds{exchange.number("duration").value_or(0)}, forever),
                     .node_by_node = exchange.has("nodes")};
+  query.credentials.manager = manager_in(exchange, view);
   for (const auto feature : split(exchange.parameter("features"), ":,"))
     query.features.push_back(Name::if_known(feature));
   require_possible(query.credentials, exchange, view);

@@ -3,6 +3,7 @@
 
 #include "api/routes.hpp"
 #include "base/text.hpp"
+#include "catalogue.hpp"
 #include "config/listing.hpp"
 #include "config/loader.hpp"
 #include "explain/control_report.hpp"
@@ -34,7 +35,7 @@ StatusReport status_of(Exchange& exchange) {
   try {
     exchange.view();
   } catch (const Rejection& rejection) {
-    if (exchange.status().manager_fault.empty()) exchange.notices.emplace_back(rejection.what());
+    if (exchange.status().managers.front().fault.empty()) exchange.notices.emplace_back(rejection.what());
   }
   const auto& latest = exchange.status();
   StatusReport report{.version = PACKAGE_VERSION,
@@ -47,6 +48,24 @@ StatusReport status_of(Exchange& exchange) {
                       .iteration_seconds = std::chrono::duration<double>{latest.vitals.effort}.count()};
   if (latest.view) add_cluster(*latest.view, *latest.vitals.nodes.history(), report);
   return report;
+}
+
+std::vector<ManagerReport> managers_of(const Exchange& exchange) {
+  const auto& latest = exchange.status();
+  std::vector<ManagerReport> reports;
+  for (const auto& each : latest.managers) {
+    const auto& config = latest.config->managers[reports.size()];
+    reports.push_back({.name = printable(config.label()),
+                       .type = config.type.value,
+                       .answers = each.read_at && !each.is_stale(exchange.services.clock().steady),
+                       .abilities = names_of(each.abilities),
+                       .event_port = event_port_of(config),
+                       .reads = each.reads.count,
+                       .read_seconds = each.reads.seconds,
+                       .longest_read = each.reads.longest,
+                       .failures = each.failures});
+  }
+  return reports;
 }
 
 std::string source_of(const Origin& origin) {
@@ -107,23 +126,24 @@ ApiResponse status(Exchange& exchange) { return exchange.answer(status_of(exchan
 
 ApiResponse scheduler(Exchange& exchange) {
   auto summary = status_of(exchange);
-  const auto manager = exchange.status().config->manager();
-  const auto& vitals = exchange.status().vitals;
-  const auto& sums = vitals.sums;
+  const auto managers = managers_of(exchange);
+  const auto& first = managers.front();
+  const auto& sums = exchange.status().vitals.sums;
   return exchange.answer(SchedulerReport{.status = std::move(summary),
-                                         .manager = printable(manager.name),
-                                         .manager_type = manager.type.value,
-                                         .event_port = manager.type.value == "PBS" ? manager.event_port : 0,
-                                         .reads = sums.reads,
-                                         .read_seconds = sums.read_seconds,
-                                         .longest_read = sums.longest_read,
-                                         .failures = vitals.failures,
+                                         .manager = printable(exchange.status().config->managers.front().name),
+                                         .manager_type = first.type,
+                                         .event_port = first.event_port,
+                                         .reads = first.reads,
+                                         .read_seconds = first.read_seconds,
+                                         .longest_read = first.longest_read,
+                                         .failures = first.failures,
                                          .proc_seconds_up = sums.proc_seconds_up,
                                          .proc_seconds_dedicated = sums.proc_seconds_dedicated,
                                          .preemptions = sums.preemptions,
                                          .proc_seconds_preempted = sums.proc_seconds_preempted,
                                          .least_utilization = sums.least_utilization.value_or(0),
-                                         .least_utilized_iteration = sums.least_utilized_iteration});
+                                         .least_utilized_iteration = sums.least_utilized_iteration,
+                                         .managers = managers});
 }
 
 ApiResponse control(Exchange& exchange) {

@@ -11,17 +11,21 @@
 namespace lanai::commands {
 namespace {
 
+void print_manager(const ManagerReport& manager) {
+  fmt::print("RM[{}]  type: '{}'  state: '{}'\n", manager.name, manager.type, manager.answers ? "Active" : "Down");
+  if (manager.event_port > 0) fmt::print("  Event Management:  EPORT={}\n", manager.event_port);
+  fmt::print("  RM Performance:  Avg Time: {:.2f}s  Max Time:  {:.2f}s  ({} samples)\n",
+             ratio(manager.read_seconds, manager.reads), manager.longest_read, manager.reads);
+  if (!manager.abilities.empty()) fmt::print("  Abilities:  {}\n", join(manager.abilities, " "));
+  fmt::print("\n");
+  if (!manager.failures.empty()) fmt::print("RM[{}] Failures: \n", manager.name);
+  for (const auto& [at, request, message] : manager.failures)
+    fmt::print("  {}  {:<15}  '{}'\n", date(at), request, message);
+}
+
 int diagnose_manager(const Diagnosis& asked) {
   return asked.client.show(asked.client.ask<SchedulerReport>("/v1/scheduler"), [](const SchedulerReport& report, auto) {
-    const auto name = report.manager.empty() ? "base" : report.manager;
-    fmt::print("RM[{}]  type: '{}'  state: '{}'\n", name, report.manager_type,
-               report.status.manager_answers ? "Active" : "Down");
-    if (report.event_port > 0) fmt::print("  Event Management:  EPORT={}\n", report.event_port);
-    fmt::print("  RM Performance:  Avg Time: {:.2f}s  Max Time:  {:.2f}s  ({} samples)\n\n",
-               ratio(report.read_seconds, report.reads), report.longest_read, report.reads);
-    if (!report.failures.empty()) fmt::print("RM[{}] Failures: \n", name);
-    for (const auto& [at, request, message] : report.failures)
-      fmt::print("  {}  {:<15}  '{}'\n", date(at), request, message);
+    std::ranges::for_each(report.managers, print_manager);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "commands/arguments.hpp"
 #include "daemon/daemon.hpp"

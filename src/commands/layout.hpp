@@ -7,10 +7,11 @@
 
 #include "base/time.hpp"
 #include "explain/report.hpp"
+#include "model/job_id.hpp"
 
 namespace lanai::commands {
 
-inline std::string_view short_id(std::string_view id) { return id.substr(0, id.find('.')); }
+inline std::string_view short_id(std::string_view id) { return short_job_id(id); }
 inline std::string_view short_id(const JobSummary& job) { return short_id(job.id); }
 inline std::string_view or_none(std::string_view text) { return text.empty() ? "[NONE]" : text; }
 inline std::string duration(std::int64_t seconds) { return format_duration(Seconds{seconds}); }

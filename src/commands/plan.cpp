@@ -7,6 +7,7 @@
 #include "commands/commands.hpp"
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
+#include "config/pools.hpp"
 #include "explain/json.hpp"
 #include "explain/reporter.hpp"
 #include "planner/pass.hpp"
@@ -15,11 +16,11 @@
 namespace lanai::commands {
 namespace {
 
-Config read_config(const Path& file, const NodeList& nodes) {
+std::shared_ptr<const Config> read_config(const Path& file, const Snapshot& cluster) {
   auto [config, diagnostics] = load_config(file);
-  std::ranges::copy(check_node_expressions(config, nodes), std::back_inserter(diagnostics));
+  std::ranges::copy(check_node_expressions(config, cluster.nodes()), std::back_inserter(diagnostics));
   warn_or_refuse(diagnostics, file);
-  return std::move(config);
+  return with_pool(config, pool_of(config, cluster));
 }
 
 void print_json(const View& view, std::chrono::duration<double> pass_time) {
@@ -70,7 +71,7 @@ int plan(Arguments& arguments) {
   if (!now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
 
   const auto cluster = torque::read_dump({node_file, job_file, queue_file});
-  const auto config = std::make_shared<const Config>(read_config(config_file, cluster->nodes()));
+  const auto config = read_config(config_file, *cluster);
   const auto began = SteadyClock::now();
   auto result = Scheduler{config}.schedule(*cluster, {}, *now);
   const auto pass_time = SteadyClock::now() - began;

@@ -59,7 +59,8 @@ void print_resource_trace(const NodeListing& listing, std::int64_t /*now*/) {
     std::vector<std::string> classes;
     for (const auto& [name, used] : node.classes) classes.push_back(fmt::format("{}:{}", name, size("procs")));
     fmt::print("COMPUTENODE {} 0 {} {} {}M {}M {}M {} {} {} 1 {} {} {} {} [DEFAULT] [NONE] [NONE] [NONE] [NONE]\n",
-               is_up(node) ? "AVAILABLE" : "DRAINED", as_field(node.name), as_field(listing.manager), size("swap"),
+               is_up(node) ? "AVAILABLE" : "DRAINED", as_field(node.name),
+               as_field(listing.manager.empty() && node.manager == "base" ? "" : node.manager), size("swap"),
                size("memory"), size("disk"), size("procs"), node.frame, node.slot, as_field(node.opsys),
                as_field(node.arch), as_field(bracketed(node.features)), as_field(bracketed(classes)));
   }

@@ -87,6 +87,8 @@ int showbf(Arguments& arguments) {
   arguments.option("-m", memory, "On nodes with so many megabytes: '>=4096', which is the same as 4096, or '=4096'");
   arguments.option("-M", memory_per_proc, "With so many megabytes free for each processor");
   arguments.option("-p", value("partition"), "In this partition");
+  arguments.option("--manager", value("manager"),
+                   "Under this resource manager; by default the class's, or else the first");
   arguments.option("-r", value("procs"), "Only windows of at least so many processors");
   arguments.option("-n", value("node_count"), "Or nodes");
   arguments.option("-d", length, "Or that last so long: [[DD:]HH:MM:]SS");

@@ -132,7 +132,7 @@ struct Config {
   LogConfig log;
   SimulationConfig simulation;
 
-  std::vector<ManagerConfig> managers;
+  std::vector<ManagerConfig> managers = std::vector<ManagerConfig>(1);  // never empty
   Seconds poll_interval{60};
   std::int64_t node_poll_frequency = 0;
   Seconds aggregation_time{0};
@@ -173,8 +173,21 @@ struct Config {
   [[nodiscard]] bool acts_on_bypasses() const {
     return priority[Factor::bypasses].weight != 0 || threshold.value == Threshold::bypasses;
   }
-  // Only the first is used.
-  [[nodiscard]] ManagerConfig manager() const { return managers.empty() ? ManagerConfig{} : managers.front(); }
+  // Its place among the managers.
+  [[nodiscard]] std::size_t manager_of(std::string_view job_id) const {
+    for (std::size_t place = 1; place < managers.size(); ++place) {
+      if (job_id.substr(0, job_id.find(':')) == managers[place].tag.view() && job_id != managers[place].tag.view())
+        return place;
+    }
+    return 0;
+  }
+  [[nodiscard]] const ManagerConfig& tagged(Name tag) const {
+    const auto found = std::ranges::find(managers, tag, &ManagerConfig::tag);
+    return found != managers.end() ? *found : managers.front();
+  }
+  [[nodiscard]] bool is_demo() const {
+    return std::ranges::all_of(managers, [](const ManagerConfig& each) { return each.type.value == "SIM"; });
+  }
 };
 
 }  // namespace lanai

@@ -1,19 +1,9 @@
-// The daemon itself, its resource manager, and simulation.
+// The daemon itself, and simulation.
 #include "base/text.hpp"
 #include "config/readers.hpp"
 
 namespace lanai {
 namespace {
-
-// [0], which the old names use, is the first manager whatever its name.
-ManagerConfig& manager(Config& config, const Value& value) {
-  const auto name = value.setting().index == "0" ? "" : value.setting().index;
-  if (config.managers.empty()) config.managers.emplace_back();
-  auto& first = config.managers.front();
-  if (first.name.empty() && !parse_integer(name)) first.name = name;
-  if (!name.empty() && name != first.name) value.refuse_restriction("only the first resource manager is used");
-  return first;
-}
 
 void read_admins(Config& config, Value& value) {
   auto names = value.words();
@@ -58,21 +48,6 @@ void read_server(Config& config, Value& value) {
   if (number < 1 || number > UINT16_MAX) value.refuse(Severity::error, fmt::format("'{}' is not a port", port));
   config.server_host = value.sourced(std::string{host});
   config.server_port = static_cast<std::uint16_t>(number);
-}
-
-void read_manager_type(Config& config, Value& value) {
-  auto& target = manager(config, value);
-  target.type = value.sourced(value.keyword("PBS SIM WIKI LL SGE SSS RMS LSF NATIVE OTHER PBS:RMS"));
-  if (target.type.value == "PBS" || target.type.value == "SIM") return;
-  value.report(Severity::warning, target.type.value + " is not applied; lanaid runs only with PBS or SIM");
-}
-
-void read_authentication(Config& config, Value& value) {
-  using enum Authentication;
-  auto& target = manager(config, value);
-  target.authentication = value.choice<Authentication>(
-      {{"AUTO", automatic}, {"TRQAUTHD", trqauthd}, {"SECUREPORT", reserved_port}, {"MUNGE", munge}, {"NONE", none}},
-      "CHECKSUM PKI");
 }
 
 // A site's live configuration may carry such lines, and no fault in them must keep its daemon from starting.
@@ -149,47 +124,6 @@ std::vector<Parameter> daemon_parameters() {
        "Bytes at which the log rolls; 0 is never."},
       {"", "LOGFILEROLLDEPTH", applied, [](Config& c, Value& v) { c.log.roll_depth = v.integer(0, 1000); },
        "Rolled logs to keep."},
-  };
-}
-
-std::vector<Parameter> manager_parameters() {
-  using enum Support;
-  return {
-      {"", "RMPOLLINTERVAL", applied, [](Config& c, Value& v) { c.poll_interval = v.duration(Seconds{1}); },
-       "The longest time between polls."},
-      {"", "NODEPOLLFREQUENCY", applied, [](Config& c, Value& v) { c.node_poll_frequency = v.integer(0); },
-       "Reads the nodes on every Nth poll, and after a failed start."},
-      {"", "JOBAGGREGATIONTIME", applied, [](Config& c, Value& v) { c.aggregation_time = v.duration(); },
-       "How long wake-ups must pause before they cause a poll."},
-      {"RMCFG", "MINETIME", applied, [](Config& c, Value& v) { c.aggregation_time = v.duration(); },
-       "The same as JOBAGGREGATIONTIME."},
-      {"RMCFG", "TYPE", applied, read_manager_type, "PBS for TORQUE, or SIM for the embedded resource manager."},
-      {"RMCFG", "HOST", applied, [](Config& c, Value& v) { manager(c, v).host = v.word(); },
-       "The server; by default `$PBS_DEFAULT`, TORQUE's `server_name` file, or this host."},
-      {"RMCFG", "PORT", applied, [](Config& c, Value& v) { manager(c, v).port = v.port(); }, "The server's port."},
-      {"RMCFG", "EPORT", applied, [](Config& c, Value& v) { manager(c, v).event_port = v.port(); },
-       "The port on which the server announces work; 0 for none."},
-      {"RMCFG", "TIMEOUT", applied, [](Config& c, Value& v) { manager(c, v).timeout = v.duration(Seconds{1}); },
-       "The deadline of each request."},
-      {"RMCFG", "AUTHTYPE", applied, read_authentication, "AUTO, TRQAUTHD, SECUREPORT, MUNGE or NONE."},
-      {"RMCFG", "AUTHSOCKET", applied, [](Config& c, Value& v) { manager(c, v).auth_socket = v.word(); },
-       "The socket of `trqauthd` or `munged`, where it is not the usual one."},
-      {"RMCFG", "SUSPENDSIG", applied, [](Config& c, Value& v) { manager(c, v).suspend_signal = v.word(); },
-       "The signal that suspends a job. TORQUE frees its processors only for the default, `suspend`."},
-      {"RMCFG", "ACCOUNTINGDIR", applied, [](Config& c, Value& v) { manager(c, v).accounting_folder = v.word(); },
-       "The server's accounting logs, for the ends of jobs that Lanai did not see; by default under `$PBS_HOME` or "
-       "`/var/spool/torque`."},
-      {"RMCFG", "NODEFILE", applied, [](Config& c, Value& v) { manager(c, v).node_file = v.word(); },
-       "For SIM: the output of `pbsnodes -x`."},
-      {"RMCFG", "JOBFILE", applied, [](Config& c, Value& v) { manager(c, v).job_file = v.word(); },
-       "For SIM: the output of `qstat -x -t`."},
-      {"RMCFG", "QUEUEFILE", applied, [](Config& c, Value& v) { manager(c, v).queue_file = v.word(); },
-       "For SIM: the output of `qstat -Qf`."},
-      {"AMCFG", "TYPE", applied,
-       [](Config&, Value& v) {
-         if (v.keyword("NONE GOLD QBANK FILE RESD") != "NONE") v.refuse_restriction("not applied: no job is charged");
-       },
-       "Only NONE."},
   };
 }
 

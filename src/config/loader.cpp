@@ -55,6 +55,7 @@ class Loader {
         result_.diagnostics.back().unsafe = refusal.unsafe;
       }
     }
+    finish_managers(result_.config, result_.diagnostics);
     finish_nodes(result_.config.nodes);
     check_reservations(result_.config, result_.diagnostics);
   }
@@ -186,9 +187,6 @@ LoadedConfig parse_config(std::string_view text, const Path& file) {
   auto settings = lex_config(text, file, result.diagnostics);
   read_private_file(file, settings, result.diagnostics);
   Loader{result}.apply(std::move(settings));
-  if (const auto manager = result.config.manager(); manager.type.value == "SIM" && manager.node_file.empty()) {
-    result.diagnostics.push_back(diagnose(manager.type.origin, Severity::error, "TYPE=SIM needs a NODEFILE"));
-  }
   sort_by_place(result.diagnostics, file);
   return result;
 }

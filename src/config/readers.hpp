@@ -30,6 +30,7 @@ std::vector<Parameter> reservation_parameters();
 std::vector<Parameter> simulation_parameters();
 
 // These follow the last line.
+void finish_managers(Config& config, Diagnostics& diagnostics);
 void finish_nodes(NodeConfig& nodes);
 void check_reservations(const Config& config, Diagnostics& diagnostics);
 

@@ -21,7 +21,7 @@ std::string munge_fault(const std::string& socket) {
 RemoteAccess remote_access(const Config& config) {
   const auto port = fmt::format("port {} (SERVERPORT)", config.server_port);
   if (config.mode.value != ServerMode::normal) return {.news = port + " is closed, as it is in every mode but NORMAL"};
-  if (config.manager().type.value == "SIM" && config.server_host.value.empty())
+  if (config.is_demo() && config.server_host.value.empty())
     return {.news = port + " is closed, as it is for a simulated cluster without a SERVERHOST"};
   const auto fault = munge_fault(config.remote.munge_socket);
   const bool anonymous = config.remote.anonymous_queries.value;

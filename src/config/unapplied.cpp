@@ -53,7 +53,7 @@ std::vector<Parameter> pending_services() {
       {"NODECFG", "SIZE", pending, integer, "showstate draws each node as one cell"},
       {"", "DIRECTORYSERVER EVENTSERVER METAMAXTASKS", pending, any, "there are no grid or SSS services"},
       {"SCHEDCFG", "FBSERVER", pending, any, "there is no fallback daemon"},
-      {"RMCFG", "CONFIGFILE SOCKETPROTOCOL VERSION WIREPROTOCOL", pending, any, "it is for another resource manager"},
+      {"RMCFG", "SOCKETPROTOCOL VERSION WIREPROTOCOL", pending, any, "it is for another resource manager"},
   };
 }
 

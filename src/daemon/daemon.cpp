@@ -4,15 +4,19 @@
 
 #include <atomic>
 #include <csignal>
+#include <map>
+#include <set>
 #include <thread>
 
 #include "base/host.hpp"
 #include "base/text.hpp"
+#include "catalogue.hpp"
 #include "daemon/doors.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
 #include "daemon/takeover.hpp"
 #include "daemon/wake_listener.hpp"
+#include "daemon/worker.hpp"
 #include "store/control_store.hpp"
 #include "store/ledger_store.hpp"
 
@@ -43,7 +47,7 @@ class Daemon {
       : options_{options},
         config_{std::make_shared<const Config>(std::move(loaded.config))},
         log_{open_daemon_log(options, *config_)},
-        manager_{make_manager(config_->manager(), options.home, stop_)},
+        managers_{make_managers(*config_)},
         store_{database},
         programs_{options.home.folder, [this](const std::string& fault) { log_from_afar(LogLevel::warning, fault); }},
         loop_{make_loop(store_.load())},
@@ -58,14 +62,13 @@ class Daemon {
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
     ready();
-    const std::jthread caller{[this] {
-      while (calls_.run_one()) {
-      }
-    }};
+    callers_.resize(managers_.size());
     const std::jthread signals{[this] { await_signals(); }};
     try {
       do {
-        if (auto call = loop_.next_call(now())) send(std::move(*call));
+        for (std::size_t place = 0; place < managers_.size(); ++place) {
+          if (auto call = loop_.next_call(now(), place)) send(std::move(*call), place);
+        }
       } while (events_.run_one(loop_.next_due()));
     } catch (const std::exception& error) {
       log_(LogLevel::error, fmt::format("lanaid cannot go on: {}", error.what()));
@@ -80,10 +83,26 @@ class Daemon {
   // The doors wait for the requests that are being served, and those for the loop.
   ~Daemon() {
     events_.close();
+    stop_.raise();
     loop_.abandon_orders("the scheduler is stopping");
   }
 
  private:
+  using Managers = std::vector<std::shared_ptr<ResourceManager>>;
+
+  // Those whose lines are as they were in `earlier` are kept.
+  Managers make_managers(const Config& config, const Config* earlier = nullptr) {
+    Managers made;
+    for (const auto& each : config.managers) {
+      const auto place = made.size();
+      const auto wake = [this, place] { events_.post([this, place] { loop_.wake(now(), place); }); };
+      made.push_back(earlier != nullptr && earlier->managers[place] == each
+                         ? managers_[place]
+                         : make_manager(each, {options_.home.folder, in_test_mode(config), &stop_, wake}));
+    }
+    return made;
+  }
+
   Loop make_loop(Ledger ledger) {
     Loop::Services services{.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
                             .publish = [this](const Status& status) { board_.post(status); },
@@ -145,14 +164,14 @@ class Daemon {
     events_.post([this, level, text = std::string{message}] { log_(level, text); });
   }
 
-  void send(Call call) {
-    calls_.post([this, manager = manager_, call = std::move(call)] {
-      events_.post(
-          [this, is_read = std::holds_alternative<ReadCluster>(call), outcome = perform(*manager, call)]() mutable {
-            const auto began = now();
-            loop_.complete(std::move(outcome), began);
-            if (is_read) loop_.note_effort(SteadyClock::now() - began.steady);
-          });
+  void send(Call call, std::size_t place) {
+    callers_[place].post([this, place, manager = managers_[place], call = std::move(call)] {
+      events_.post([this, place, is_read = std::holds_alternative<ReadCluster>(call),
+                    outcome = perform(*manager, call)]() mutable {
+        const auto began = now();
+        loop_.complete(std::move(outcome), began, place);
+        if (is_read) loop_.note_effort(SteadyClock::now() - began.steady);
+      });
     });
   }
 
@@ -178,7 +197,6 @@ class Daemon {
     const auto signals = handled_signals();
     for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;) events_.post([this] { reload(); });
     events_.close();
-    calls_.close();
     stop_.raise();
   }
 
@@ -188,16 +206,17 @@ class Daemon {
       auto loaded = load_daemon_config(options_);
       if (loaded.config.mode.value != config_->mode.value) throw Error{"a change of SERVERMODE needs a restart"};
       if (loaded.config.lock_file != config_->lock_file) throw Error{"a change of LOCKFILE needs a restart"};
-      const bool same_manager = loaded.config.manager() == config_->manager();
-      auto manager = same_manager ? manager_ : make_manager(loaded.config.manager(), options_.home, stop_);
+      if (!std::ranges::equal(loaded.config.managers, config_->managers, {}, &ManagerConfig::tag, &ManagerConfig::tag))
+        throw Error{"adding, removing or renaming a resource manager after the first needs a restart"};
+      auto managers = make_managers(loaded.config, config_.get());
       log_ = open_daemon_log(options_, loaded.config);
-      manager_ = std::move(manager);
+      managers_ = std::move(managers);
       for (const auto& setting : config_->in_force) {
         if (setting.origin.file == changeparam_file)
           log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
       }
       config_ = std::make_shared<const Config>(std::move(loaded.config));
-      if (!same_manager || !listener_) listen_for_wake_ups();
+      listen_for_wake_ups();
       log_diagnostics(loaded.diagnostics);
       loop_.reconfigure(config_, now());
       if (doors_) doors_->reconsider();
@@ -209,14 +228,17 @@ class Daemon {
   }
 
   void listen_for_wake_ups() {
-    listener_.reset();
-    const auto manager = config_->manager();
-    if (in_test_mode(*config_) || manager.type.value != "PBS" || manager.event_port == 0) return;
-    try {
-      listener_.emplace(manager.event_port, [this] { wake(); });
-    } catch (const Error& error) {
-      log_(LogLevel::warning,
-           fmt::format("{}; is another scheduler running? New jobs wait for the next poll", error.what()));
+    std::set<std::uint16_t> ports;
+    for (const auto& manager : config_->managers) ports.insert(in_test_mode(*config_) ? 0 : event_port_of(manager));
+    ports.erase(0);
+    std::erase_if(listeners_, [&](const auto& each) { return !ports.contains(each.first); });
+    for (const auto port : ports) {
+      try {
+        listeners_.try_emplace(port, port, [this] { wake(); });
+      } catch (const Error& error) {
+        log_(LogLevel::warning,
+             fmt::format("{}; is another scheduler running? New jobs wait for the next poll", error.what()));
+      }
     }
   }
 
@@ -229,18 +251,18 @@ class Daemon {
   const DaemonOptions& options_;
   StopFlag stop_;
   Mailbox events_;  // for the loop's thread
-  Mailbox calls_;   // for the thread that talks to the resource manager
   Board board_;
   std::atomic<bool> wake_pending_ = false;
   std::shared_ptr<const Config> config_;
   Log log_;
-  std::shared_ptr<ResourceManager> manager_;
+  Managers managers_;
   LedgerStore store_;
   ProgramRunner programs_;
   StatisticsFiles statistics_;
   Loop loop_;
   Api api_;
-  std::optional<WakeListener> listener_;
+  std::deque<Worker> callers_;  // one for each manager
+  std::map<std::uint16_t, WakeListener> listeners_;
   std::optional<Doors> doors_;
 };
 

@@ -1,12 +1,11 @@
 #include "daemon/startup.hpp"
 
+#include "base/error.hpp"
 #include "base/host.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "catalogue.hpp"
 #include "daemon/takeover.hpp"
-#include "sim/simulated_cluster.hpp"
-#include "torque/dump.hpp"
-#include "torque/torque.hpp"
 
 namespace lanai {
 namespace {
@@ -46,9 +45,13 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
   if (options.test) config.mode.value = ServerMode::test;
   require(config.mode.value == ServerMode::normal || config.mode.value == ServerMode::test, config.mode.origin,
           "the daemon runs only in NORMAL or TEST mode");
-  const auto manager = config.manager();
-  require(manager.type.value == "PBS" || manager.type.value == "SIM", manager.type.origin,
-          "lanaid runs only with a resource manager of TYPE=PBS or TYPE=SIM");
+  for (const auto& manager : config.managers) {
+    try {
+      kind_of(manager);
+    } catch (const Error& error) {
+      require(false, manager.type.origin, error.what());
+    }
+  }
   if (config.mode.value == ServerMode::test) return loaded;
   require(config.server_host.value.empty() || is_this_host(config.server_host.value), config.server_host.origin,
           fmt::format("SERVERHOST is {}, but this host is {}", config.server_host.value, local_host_name()));
@@ -62,14 +65,6 @@ std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const C
                                      wall_clock_now());
   if (legacy && config.mode.value == ServerMode::normal) refuse_if_any(legacy->lost, options);
   return legacy;
-}
-
-std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Home& home, const StopFlag& stop) {
-  if (config.type.value != "SIM") return std::make_shared<torque::Torque>(config, &stop);
-  const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : home.folder / file; };
-  return std::make_shared<sim::SimulatedCluster>(
-      *torque::read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}),
-      wall_clock_now);
 }
 
 }  // namespace lanai

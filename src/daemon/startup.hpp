@@ -1,13 +1,9 @@
 // What must hold before the daemon runs on a configuration, at its start and at each reload.
 #pragma once
 
-#include <memory>
-
-#include "base/socket.hpp"
 #include "config/home.hpp"
 #include "config/loader.hpp"
 #include "migrate/legacy.hpp"
-#include "resource_manager.hpp"
 
 namespace lanai {
 
@@ -23,7 +19,5 @@ LoadedConfig load_daemon_config(const DaemonOptions& options);
 // What Maui has saved after `since`, if anything. Throws Error if a hold or a reservation in it cannot be taken over,
 // and that is not accepted.
 std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since);
-// Throws Error.
-std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Home& home, const StopFlag& stop);
 
 }  // namespace lanai

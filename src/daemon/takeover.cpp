@@ -64,7 +64,7 @@ Descriptor lock_home(const Home& home) {
 
 Descriptor take_mauis_place(const Home& home, const Config& config) {
   constexpr std::string_view advice = "stop it first, or run beside it with --test";
-  if (config.manager().type.value != "SIM" && tcp_port_in_use(config.server_port)) {
+  if (!config.is_demo() && tcp_port_in_use(config.server_port)) {
     throw Error{"port {} (SERVERPORT) is in use, so Maui seems to be running; {}", config.server_port, advice};
   }
   const auto path = home.folder / config.lock_file;

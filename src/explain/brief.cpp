@@ -8,19 +8,10 @@
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
 #include "explain/standing.hpp"
+#include "explain/withheld.hpp"
 
 namespace lanai {
 namespace {
-
-std::string not_offered(const Job& job) {
-  if (job.state == JobState::timed) return "its earliest start is still ahead";
-  if (job.state == JobState::routing) return "in a routing queue";
-  if (job.state == JobState::array_parent) return "stands for an array";
-  if (job.state == JobState::staging) return "being moved or staged by PBS";
-  if (job.manager_holds.array_unfinished) return "held by PBS while it creates the array";
-  if (!job.dependencies.empty()) return "held by PBS for its dependencies";
-  return job.manager_holds.array_slot ? "held by PBS under its array's slot limit" : "held in PBS; qrls lifts that";
-}
 
 std::string held_by(const JobRecord& record) {
   for (const auto& hold : {record.batch_hold, record.system_hold, record.user_hold}) {
@@ -65,7 +56,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](QosDenied) { return "job cannot use requested QOS " + job.credentials.qos.str(); },
           [&](StartFailed) { return "cannot start job - RM failure, " + view.record(index).failures.message; },
           [&](Unreadable) { return job.unreadable; },
-          [&](NotOffered) { return not_offered(job); },
+          [&](NotOffered) { return name_withholding(view, index); },
           [&](QueueStopped) { return fmt::format("queue {} is stopped", job.credentials.queue.view()); },
           [&](NegativePriority) { return fixed("its priority is negative"); },
           [&](AwaitsJob awaits) { return "depends on job " + job.dependencies[awaits.dependency].job; },

@@ -105,10 +105,24 @@ struct ManagerFailure {
   LANAI_FIELDS(at, request, message)
 };
 
+struct ManagerReport {
+  std::string name;
+  std::string type;
+  bool answers = false;
+  std::vector<std::string> abilities;  // empty until it has been read
+  std::int64_t event_port = 0;
+  std::int64_t reads = 0;
+  double read_seconds = 0;
+  double longest_read = 0;
+  std::vector<ManagerFailure> failures;  // the last few
+
+  LANAI_FIELDS(name, type, answers, abilities, event_port, reads, read_seconds, longest_read, failures)
+};
+
 // What only administrators see besides. The sums are since the start, or since resetstats.
 struct SchedulerReport {
   StatusReport status;
-  std::string manager;
+  std::string manager;  // this and the next six are of the first
   std::string manager_type;
   std::int64_t event_port = 0;
   std::int64_t reads = 0;
@@ -121,9 +135,11 @@ struct SchedulerReport {
   double proc_seconds_preempted = 0;
   double least_utilization = 0;  // from 0 to 1
   std::int64_t least_utilized_iteration = 0;
+  std::vector<ManagerReport> managers;
 
   LANAI_FIELDS(status, manager, manager_type, event_port, reads, read_seconds, longest_read, failures, proc_seconds_up,
-               proc_seconds_dedicated, preemptions, proc_seconds_preempted, least_utilization, least_utilized_iteration)
+               proc_seconds_dedicated, preemptions, proc_seconds_preempted, least_utilization, least_utilized_iteration,
+               managers)
 };
 
 struct ChangeSummary {

@@ -27,7 +27,7 @@ std::string fault_of(const Intervention& intervention) {
   const auto measured = format_duration(Seconds{intervention.measured});
   switch (intervention.cause) {
     case Intervention::Cause::preemption:
-      return fmt::format("as job {} preempted it", cut(intervention.subject, ".").first);
+      return fmt::format("as job {} preempted it", short_job_id(intervention.subject));
     case Intervention::Cause::walltime:
       return fmt::format("as it exceeded its wallclock limit: it had run for {} with a walltime of {}", measured,
                          format_duration(Seconds{intervention.limit}));

@@ -38,9 +38,10 @@ struct NodeSummary {
   std::vector<std::string> jobs;
   std::vector<NodeStake> reservations;
   std::vector<std::string> alerts;
+  std::string manager;
 
   LANAI_FIELDS(name, state, since, configured, dedicated, utilized, opsys, arch, partition, speed, load, frame, slot,
-               features, classes, total_time, up_time, active_time, jobs, reservations, alerts)
+               features, classes, total_time, up_time, active_time, jobs, reservations, alerts, manager)
 };
 
 struct NodeListing {

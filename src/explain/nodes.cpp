@@ -30,7 +30,7 @@ class NodeLister {
     for (const auto& reservation : *view.plan().reservations) add(reservation);
     for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) add(index);
     for (const auto& queue : view.cluster().queues()) {
-      auto& served = served_by_[queue.name];
+      auto& served = served_by_[&queue];
       for (const auto host : queue.hosts) {
         if (const auto node = nodes_.find(host)) served.insert(*node);
       }
@@ -59,9 +59,10 @@ class NodeLister {
                         .features = texts_of(node.features),
                         .jobs = std::move(lodgers.jobs),
                         .reservations = std::move(lodgers.stakes),
-                        .alerts = alerts(index, lodgers.dedicated.procs())};
+                        .alerts = alerts(index, lodgers.dedicated.procs()),
+                        .manager = printable(view_.config().tagged(node.manager).label())};
     for (const auto& queue : view_.cluster().queues()) {
-      if (queue.hosts.empty() || served_by_[queue.name].contains(index))
+      if (queue.manager == node.manager && (queue.hosts.empty() || served_by_[&queue].contains(index)))
         summary.classes.emplace_back(text_of(queue.name), lodgers.procs_by_class[queue.name]);
     }
     if (const auto watched = history.nodes->find(node.name)) {
@@ -137,8 +138,9 @@ class NodeLister {
   [[nodiscard]] std::vector<std::string> alerts(NodeIndex index, Amount procs) const {
     const auto& node = nodes_[index];
     const auto now = view_.plan().now;
+    const auto& product = view_.cluster().dialect(node.manager).product;
     std::vector<std::string> found;
-    if (!node.note.empty()) found.push_back("its note in PBS says: " + node.note);
+    if (!node.note.empty()) found.push_back(fmt::format("its note in {} says: {}", product, node.note));
     if (const auto trouble = view_.plan().troubled_nodes.find(node.name);
         trouble != view_.plan().troubled_nodes.end()) {
       const auto& record = trouble->second;
@@ -147,8 +149,10 @@ class NodeLister {
           now < record.avoided_until ? "; it is avoided until " + format_time_near(record.avoided_until, now) : ""));
     }
     if (node.unaccounted_procs > 0)
-      found.push_back(counted(node.unaccounted_procs, "processor") + " taken by jobs that PBS does not list");
-    if (node.state == NodeState::overloaded) found.emplace_back("PBS marks it busy, so it gets no more jobs for now");
+      found.push_back(counted(node.unaccounted_procs, "processor") + " taken by jobs that " + product +
+                      " does not list");
+    if (node.state == NodeState::overloaded)
+      found.push_back(product + " marks it busy, so it gets no more jobs for now");
     if (const auto& most = view_.inventory().policy(index).max_load; most && load(index).load >= most->value)
       found.push_back(fmt::format("its load is at or above the limit ({})", cite(most->origin)));
     if (procs == 0 && node.in_service() && load(index).load >= 1)
@@ -161,7 +165,7 @@ class NodeLister {
   std::optional<NodeIndex> only_;
   const NodeList& nodes_;
   std::vector<Lodgers> lodgers_;
-  std::unordered_map<Name, std::unordered_set<NodeIndex>> served_by_;  // by class, the hosts that it lists
+  std::unordered_map<const Queue*, std::unordered_set<NodeIndex>> served_by_;  // the hosts that each lists
 };
 
 }  // namespace
@@ -169,7 +173,7 @@ class NodeLister {
 NodeListing list_nodes(const View& view, const NodeHistory& history, std::optional<NodeIndex> only, Instant now) {
   const auto& system = view.config().credentials.of(whole_system);
   NodeListing listing{
-      .manager = printable(view.config().manager().name),
+      .manager = printable(view.config().managers.front().name),
       .default_partition = text_of(system.default_partition ? system.default_partition->value : default_name)};
   listing.open_partitions =
       texts_of(system.partition_list ? system.partition_list->value.names : view.inventory().partitions());

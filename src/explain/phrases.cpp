@@ -11,7 +11,7 @@ namespace lanai {
 
 std::string cite(const Origin& origin, std::string_view otherwise) {
   if (origin.setting.empty()) return std::string{otherwise};
-  if (origin.file.empty()) return "PBS " + origin.setting.str();
+  if (origin.file.empty()) return origin.setting.str();
   if (origin.line == 0) return fmt::format("{} {}", origin.file.view(), origin.setting.view());
   const auto file = origin.file.view();
   return fmt::format("{}:{}: {}", file.substr(file.rfind('/') + 1), origin.line, origin.setting.view());

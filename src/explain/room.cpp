@@ -82,9 +82,10 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
     case Obstacle::queue_feature: return fmt::format("{} feature {}, which its queue requires{}", lacks, subject, rule);
     case Obstacle::arch: return fmt::format("{} another architecture than {}", has, subject);
     case Obstacle::opsys: return fmt::format("{} another operating system than {}", has, subject);
-    case Obstacle::queue_hosts: return fmt::format("{} not in the acl_hosts of queue {}", is, subject);
+    case Obstacle::queue_hosts: return fmt::format("{} not among the hosts of queue {}", is, subject);
     case Obstacle::time_shared: return fmt::format("{} time-shared, and for single-node jobs only", is);
     case Obstacle::exact_procs: return fmt::format("{} another number of processors{}", has, rule);
+    case Obstacle::other_manager: return fmt::format("{} another resource manager's", is);
     case Obstacle::partition: return fmt::format("{} not in partition {}", is, subject);
     case Obstacle::unlisted_host: return fmt::format("{} not in its host list", is);
     case Obstacle::node_set: return fmt::format("{} outside node set {}{}", is, subject, rule);

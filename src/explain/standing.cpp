@@ -58,6 +58,7 @@ std::optional<Reason> reason_of(const View& view, JobIndex index) {
 std::string_view maui_state(const View& view, JobIndex index) {
   if (standing_of(view, index) == Standing::starting) return "Starting";
   switch (view.job(index).state) {
+    case JobState::stranded:
     case JobState::queued: return "Idle";
     case JobState::held:
     case JobState::timed: return "Hold";

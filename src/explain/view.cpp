@@ -23,11 +23,12 @@ bool has_place_in_queue(const Verdict& verdict) {
 }  // namespace
 
 View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan, Effect effect,
-           const View* earlier)
+           const View* earlier, std::optional<Name> only_for)
     : cluster_{std::move(cluster)},
       config_{std::move(config)},
       plan_{std::move(plan)},
       effect_{effect},
+      only_for_{only_for},
       bypass_counts_(plan_.decisions.size()) {
   if (earlier != nullptr) carry_bypasses(*earlier);
   if (effect == Effect::made)

@@ -29,18 +29,22 @@ class View {
     stopped,   // until an administrator resumes scheduling
   };
 
-  // `earlier` is the View that this one replaces, if any.
+  // `earlier` is the View that this one replaces, if any. With `only_for`, other managers' starts are put off.
   View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
-       Effect effect = Effect::supposed, const View* earlier = nullptr);
+       Effect effect = Effect::supposed, const View* earlier = nullptr, std::optional<Name> only_for = std::nullopt);
 
   [[nodiscard]] const Snapshot& cluster() const { return *cluster_; }
   [[nodiscard]] const Config& config() const { return *config_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return cluster_->job(index); }
   [[nodiscard]] const Decision& decision(JobIndex index) const { return plan_.decisions[index]; }
+  [[nodiscard]] const Dialect& dialect(JobIndex index) const {
+    return cluster_->dialect(job(index).credentials.manager);
+  }
   // Null unless the job is starting by this plan.
   [[nodiscard]] const Starts* start(JobIndex index) const {
-    return effect_ >= Effect::put_off ? nullptr : std::get_if<Starts>(&decision(index).verdict);
+    const bool is_put_off = effect_ >= Effect::put_off || (only_for_ && job(index).credentials.manager != *only_for_);
+    return is_put_off ? nullptr : std::get_if<Starts>(&decision(index).verdict);
   }
   [[nodiscard]] bool is_stopped() const { return effect_ == Effect::stopped; }
   // A blank one if the job has none.
@@ -80,6 +84,7 @@ class View {
   std::shared_ptr<const Config> config_;
   Plan plan_;
   Effect effect_;
+  std::optional<Name> only_for_;
   std::vector<std::int64_t> bypass_counts_;
   std::unordered_map<JobIndex, const Intervention*> interventions_;
   mutable std::once_flag inventory_taken_;

@@ -9,6 +9,7 @@
 #include "explain/limits.hpp"
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
+#include "explain/withheld.hpp"
 #include "policy/grants.hpp"
 
 namespace lanai {
@@ -52,6 +53,10 @@ class Paragraph {
   }
 
   [[nodiscard]] std::string time(Instant instant) const { return format_time_near(instant, view_.plan().now); }
+
+  [[nodiscard]] std::string_view by_qalter(std::string_view words) const {
+    return view_.dialect(index_).has_qalter ? words : "";
+  }
 
   [[nodiscard]] Origin origin_of(Flag flag) const { return lanai::origin_of(flag, config_, view_.granted(index_)); }
 
@@ -205,9 +210,10 @@ class Paragraph {
       say("It waits for nodes that are down or offline to return{}.",
           any_node_is(Obstacle::down) ? ", and those that are down may yet prove too small or of the wrong kind" : "");
     } else if (any_node_is(Obstacle::standing_reservation)) {
-      say("It cannot run as it is: ask for access to the reserved nodes, or for less or other nodes with qalter.");
+      say("It cannot run as it is: ask for access to the reserved nodes, or for less or other nodes{}.",
+          by_qalter(" with qalter"));
     } else {
-      say("It cannot run as it is: ask for less or for other nodes, with qalter or in a new job.");
+      say("It cannot run as it is: ask for less or for other nodes, {}in a new job.", by_qalter("with qalter or "));
     }
   }
 
@@ -228,8 +234,9 @@ class Paragraph {
   }
 
   void cause(const OverBound& over) {
-    say("It asks for {}, and one job may have at most {} ({}). Ask for less, with qalter or in a new job.",
-        amount_of(over.measure, over.wanted), amount_of(over.measure, over.limit), cite(over.origin));
+    say("It asks for {}, and one job may have at most {} ({}). Ask for less, {}in a new job.",
+        amount_of(over.measure, over.wanted), amount_of(over.measure, over.limit), cite(over.origin),
+        by_qalter("with qalter or "));
   }
 
   void cause(SeveralParts /*unused*/) {
@@ -265,34 +272,18 @@ class Paragraph {
   }
 
   void cause(Unreadable /*unused*/) {
-    say("It is held because Lanai cannot understand it: {}. Correct that with qalter, or submit it again.",
-        job_.unreadable);
+    say("It is held because Lanai cannot understand it: {}. Correct that{} submit it again.", job_.unreadable,
+        view_.dialect(index_).has_qalter ? " with qalter, or" : ", and");
   }
 
   void cause(Held /*unused*/) {}
 
-  void cause(NotOffered /*unused*/) {
-    if (job_.state == JobState::timed) {
-      say("It may not start before {} (qsub -a); qalter -a changes that.",
-          job_.earliest_start ? time(*job_.earliest_start) : "the time that PBS has for it");
-    } else if (job_.state == JobState::routing) {
-      say("It is in the routing queue {}, and cannot run until PBS has moved it to an execution queue.",
-          job_.credentials.queue.view());
-      if (const auto* queue = find_queue(view_.cluster().queues(), job_.credentials.queue);
-          queue != nullptr && !queue->started) {
-        say("That queue is stopped; 'qstart {}' starts it.", queue->name.view());
-      }
-    } else if (job_.state == JobState::array_parent) {
-      say("It stands for a whole array, whose jobs are scheduled one by one. 'qstat -t' lists them.");
-    } else if (job_.state == JobState::staging) {
-      say("PBS is moving it, or copying its files.");
-    } else {
-      manager_holds();
-    }
-  }
+  void cause(NotOffered /*unused*/) { say("{}", describe_withholding(view_, index_)); }
 
   void cause(QueueStopped /*unused*/) {
-    say("Its queue, {0}, is stopped. An administrator's 'qstart {0}' lets it run.", job_.credentials.queue.view());
+    say("Its queue, {}, is stopped.", job_.credentials.queue.view());
+    if (const auto& command = view_.dialect(index_).start_queue; !command.empty())
+      say("An administrator's '{} {}' lets it run.", command, job_.credentials.queue.view());
   }
 
   void cause(NegativePriority /*unused*/) {
@@ -304,23 +295,6 @@ class Paragraph {
     const auto& dependency = job_.dependencies[awaits.dependency];
     say("It depends on job {} ({}), which has not yet {}.", dependency.job, dependency.kind,
         dependency.met_by_start ? "started" : "ended");
-  }
-
-  void manager_holds() {
-    const auto& holds = job_.manager_holds;
-    if (!job_.dependencies.empty()) {
-      std::vector<std::string> terms;
-      terms.reserve(job_.dependencies.size());
-      for (const auto& each : job_.dependencies) terms.push_back(fmt::format("{} of job {}", each.kind, each.job));
-      say("PBS holds it until its dependencies are met: {}.", join_as_list(terms));
-    } else if (holds.system) {
-      say("PBS has a system hold on it, which a manager lifts with: qrls -h s {}.", id_);
-    }
-    if (holds.array_slot) say("PBS holds it under its array's slot limit, until another job of the array ends.");
-    if (holds.array_unfinished) say("PBS holds it until it has created the whole array.");
-    if (holds.user) say("PBS has a user hold on it, which its owner lifts with: qrls {}.", id_);
-    if (holds.operators) say("PBS has an operator's hold on it, which an operator lifts with: qrls -h o {}.", id_);
-    if (text_.empty()) say("PBS holds it; 'qstat -f' shows more.");
   }
 
   void deferral() {
@@ -385,7 +359,7 @@ class Paragraph {
     for (const auto& [name, count] : job_.request.wishes->generic) {
       const auto declares = [&, wanted = name](const NodePolicy& policy) { return policy.resources.contains(wanted); };
       if (name == job_.request.wishes->software || config_.nodes.licences.contains(name) ||
-          config_.nodes.any_policy(declares))
+          config_.nodes.any_policy(declares) || view_.inventory().has_any(name))
         continue;
       unapplied.push_back(fmt::format("gres={}, which no NODECFG declares", name.view()));
     }

@@ -8,22 +8,28 @@
 #include <string>
 
 #include "explain/view.hpp"
+#include "loop/manager_status.hpp"
 #include "loop/vitals.hpp"
 
 namespace lanai {
 
 struct Status {
   std::shared_ptr<const Config> config;
-  std::shared_ptr<const View> view;         // null until the first read
-  SteadyTime read_at;                       // when the read behind it began
-  std::optional<SteadyTime> waiting_since;  // for the resource manager's answer
-  std::string manager_fault;
+  std::shared_ptr<const View> view;                                     // null until the first read
+  std::vector<ManagerStatus> managers = std::vector<ManagerStatus>(1);  // in the Config's order
   std::string store_fault;
   Vitals vitals;
   // As the Ledger has them.
   Controls controls;
   std::shared_ptr<const UsageBook> usage;
   std::shared_ptr<const Tallies> tallies;
+
+  // Whether the View has a read after that time of every resource manager that is worth waiting for.
+  [[nodiscard]] bool is_settled_after(SteadyTime time, SteadyTime now) const {
+    return std::ranges::all_of(managers, [&](const ManagerStatus& each) {
+      return view ? each.read_at >= time || each.is_stale(now) : !each.fault.empty();
+    });
+  }
 };
 
 class Board {
@@ -41,11 +47,10 @@ class Board {
     return status_;
   }
 
-  // Gives up after `patience`, or when the resource manager fails.
-  [[nodiscard]] Status await_read_after(SteadyTime time, SteadyClock::duration patience) const {
+  // Gives up after `patience`.
+  [[nodiscard]] Status await_read_after(SteadyTime time, SteadyTime now, SteadyClock::duration patience) const {
     std::unique_lock lock{mutex_};
-    posted_.wait_for(lock, patience,
-                     [&] { return (status_.view && status_.read_at >= time) || !status_.manager_fault.empty(); });
+    posted_.wait_for(lock, patience, [&] { return status_.is_settled_after(time, now); });
     return status_;
   }
 

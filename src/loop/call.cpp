@@ -10,6 +10,16 @@
 #include "loop/commenter.hpp"
 
 namespace lanai {
+namespace {
+
+std::optional<Refusal> act_if_able(ResourceManager& manager, const ActOnJob& call) {
+  const auto needed = ability_for(call.intervention.act);
+  if (needed && !manager.abilities().has(*needed))
+    return Refusal{.message = fmt::format("its adapter cannot {} a job", to_string(*needed))};
+  return manager.act(*call.job, call.intervention.act, call.why);
+}
+
+}  // namespace
 
 ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier) {
   const auto why = fmt::format("{}{} {}", comment_signature, past_of(intervention.act), grounds_of(intervention));
@@ -17,24 +27,28 @@ ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention
 }
 
 std::string name_of(const Call& call) {
-  constexpr std::array<std::string_view, std::variant_size_v<Call>> names{"clusterquery", "jobstart", "jobcontrol",
-                                                                          "jobcomment"};
+  constexpr std::array<std::string_view, std::variant_size_v<Call>> names{"clusterquery", "jobstart",    "jobcontrol",
+                                                                          "jobcomment",   "jobestimate", "answer"};
   return std::string{names.at(call.index())};
 }
 
 Outcome perform(ResourceManager& manager, const Call& call) {
   Outcome outcome;
   try {
-    std::visit(Overloaded{
-                   [&](const ReadCluster& read) {
-                     outcome.reading = manager.read(read.nodes_too);
-                     if (read.ended_since) manager.recall_ended(*read.ended_since, outcome.reading);
-                   },
-                   [&](const ActOnJob& act) { outcome.refusal = manager.act(*act.job, act.intervention.act, act.why); },
-                   [&](const StartJob& start) { outcome.refusal = manager.start(*start.job, start.allocation); },
-                   [&](const CommentOnJob& comment) { outcome.refusal = manager.comment(*comment.job, comment.text); },
-               },
-               call);
+    std::visit(
+        Overloaded{
+            [&](const ReadCluster& read) {
+              outcome.reading = manager.read(read.nodes_too);
+              if (read.ended_since) manager.recall_ended(*read.ended_since, outcome.reading);
+              outcome.abilities = manager.abilities();
+            },
+            [&](const ActOnJob& act) { outcome.refusal = act_if_able(manager, act); },
+            [&](const StartJob& start) { outcome.refusal = manager.start(*start.job, start.allocation); },
+            [&](const CommentOnJob& comment) { outcome.refusal = manager.comment(*comment.job, comment.text); },
+            [&](const EstimateStart& estimate) { outcome.refusal = manager.estimate(*estimate.job, estimate.start); },
+            [&](const AnswerPetition& answer) { outcome.refusal = manager.answer(*answer.petition, answer.ruling); },
+        },
+        call);
   } catch (const std::exception& error) {
     outcome.fault = error.what();
   }

@@ -34,10 +34,21 @@ struct CommentOnJob {
   std::string text;
 };
 
-using Call = std::variant<ReadCluster, StartJob, ActOnJob, CommentOnJob>;
+struct EstimateStart {
+  std::shared_ptr<const Job> job;
+  std::optional<Instant> start;
+};
+
+struct AnswerPetition {
+  std::shared_ptr<const Petition> petition;
+  Ruling ruling;
+};
+
+using Call = std::variant<ReadCluster, StartJob, ActOnJob, CommentOnJob, EstimateStart, AnswerPetition>;
 
 struct Outcome {
   Reading reading;
+  Abilities abilities;  // with a reading
   std::optional<Refusal> refusal;
   std::string fault;  // if not empty, nothing is known of the call's effect
 };

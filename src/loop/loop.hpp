@@ -10,10 +10,9 @@
 #include "base/error.hpp"
 #include "loop/board.hpp"
 #include "loop/call.hpp"
-#include "loop/commenter.hpp"
+#include "loop/channel.hpp"
+#include "loop/federation.hpp"
 #include "loop/log.hpp"
-#include "loop/order.hpp"
-#include "loop/poll_timer.hpp"
 #include "loop/programs.hpp"
 #include "planner/pass.hpp"
 #include "policy/holds.hpp"
@@ -49,15 +48,18 @@ class Loop {
 
   Loop(std::shared_ptr<const Config> config, Ledger ledger, Services services);
 
-  // What to ask of the resource manager now, if anything. One call is outstanding at a time.
-  std::optional<Call> next_call(Moment now);
-  void complete(Outcome outcome, Moment now);
-  // When next_call will have something, if no event comes first.
+  // What to ask now of the resource manager at that place in the Config, if anything. Each has one call outstanding at
+  // a time.
+  std::optional<Call> next_call(Moment now, std::size_t manager = 0);
+  void complete(Outcome outcome, Moment now, std::size_t manager = 0);
+  // When next_call will have something for one of them, if no event comes first.
   [[nodiscard]] SteadyTime next_due() const;
 
-  void wake(Moment now) { timer_.wake(now.steady, *config_); }
+  void wake(Moment now);
+  void wake(Moment now, std::size_t manager) { channels_.at(manager).timer.wake(now.steady, *config_); }
   // Refreshes the View soon, without thereby starting anything.
-  void look() { timer_.look(); }
+  void look();
+  // The managers must be as many as before, and have the same tags.
   void reconfigure(std::shared_ptr<const Config> config, Moment now);
   // When this returns, the change is stored and published, and no start that it forbids will be sent. Throws Error.
   // Returns those of the jobs whose start had been sent already.
@@ -82,53 +84,64 @@ class Loop {
 
  private:
   [[nodiscard]] bool acts() const { return config_->mode.value == ServerMode::normal; }
-  std::optional<Call> choose_call(Moment now);
-  std::optional<Call> choose_order(Moment now);
-  [[nodiscard]] bool is_ready(const Order& order) const;
-  void refuse_orders(std::string_view why);
-  void finish_order(OrderResult result);
-  bool take_over(Moment now);
-  void write_statistics();
-  void count_down(Moment now);
-  void set_controls(const Controls& controls, const Deed& deed, Moment now);
-  void take_reading(Reading reading, Moment now);
-  void take_refusal(const StartJob& start, const Refusal& refusal, Moment now);
-  void take_answer(const ActOnJob& act, const std::optional<Refusal>& refusal, Moment now);
-  void take_fault(const Call& call, std::string fault, Moment now);
-  void run_pass(Moment now);
-  void queue_actions(const Plan& plan, LedgerChanges& changes);
+  [[nodiscard]] ManagerStatus& status_of(const Channel& channel) { return status_.managers[channel.number]; }
+  [[nodiscard]] bool fails(const Channel& channel) const { return !status_.managers[channel.number].fault.empty(); }
+  [[nodiscard]] Channel& channel_of(const Job& job) { return channels_[config_->manager_of(job.id)]; }
+  void log(const Channel& channel, LogLevel level, std::string_view message) const;
+  void poll_all_by(SteadyTime time);
+
+  // Calls and their outcomes.
+  std::optional<Call> choose_call(Channel& channel, Moment now);
+  [[nodiscard]] SteadyTime next_due(const Channel& channel) const;
+  void take_refusal(Channel& channel, const StartJob& start, const Refusal& refusal, Moment now);
+  void take_answer(Channel& channel, const ActOnJob& act, const std::optional<Refusal>& refusal, Moment now);
+  void take_fault(Channel& channel, const Call& call, std::string fault, Moment now);
   void withdraw(const std::function<bool(const Call&)>& which);
+  void withdraw(Channel& channel, const std::function<bool(const Call&)>& which);
   void withdraw_all();
-  void withdraw_starts_of(const std::unordered_set<std::string_view>& ids);
-  void withdraw_starts_to_be_cancelled();
-  void commit_or_throw(const LedgerChanges& changes);
-  void show_change(Moment now);
-  void run_program(std::optional<ProgramCall> call) const;
-  void plan_next_poll(const Plan& plan, Moment now);
+  void withdraw_all(Channel& channel);
+
+  // What follows a read.
+  void take_reading(Channel& channel, Reading reading, Moment now);
+  void log_warnings(Channel& channel, std::vector<std::string> warnings);
+  bool take_over(Moment now);
+  void assemble();
+  void adopt(std::shared_ptr<const Config> config);
+  void account(Channel& channel, std::span<const Job> logged, Moment now);
+  void write_statistics();
+  bool hear(Channel& channel, std::vector<Petition> petitions, Moment now);
+  void run_pass(Channel& channel, Moment now);
+  void leave_to_others(const Channel& channel, Plan& plan, Moment now);
+  void queue_actions(Channel& channel, const Plan& plan, LedgerChanges& changes);
+  void plan_next_poll(Channel& channel, const Plan& plan, Moment now);
   void refresh_view(Moment now);
-  void show(Plan plan, View::Effect effect);
+  void show(Plan plan, View::Effect effect, std::optional<Name> only_for = std::nullopt);
   bool try_commit(const LedgerChanges& changes);
   void log_restraints(const View& view) const;
+  void run_program(std::optional<ProgramCall> call) const;
 
-  std::shared_ptr<const Config> config_;
+  // Commands.
+  std::optional<Call> choose_order(Channel& channel, Moment now);
+  [[nodiscard]] bool has_order_ready(const Channel& channel) const;
+  void count_down(Moment now);
+  void set_controls(const Controls& controls, const Deed& deed, Moment now);
+  void withdraw_starts_of(const std::unordered_set<std::string_view>& ids);
+  void withdraw_starts_to_be_cancelled(const Channel& channel);
+  void commit_or_throw(const LedgerChanges& changes);
+  void show_change(Moment now);
+
+  std::shared_ptr<const Config> written_;
+  std::shared_ptr<const Config> config_;  // the same, with the managers' pools
   Scheduler scheduler_;
   Accountant accountant_;
   Ledger ledger_;
   Services services_;
-  std::shared_ptr<const Snapshot> as_read_;
-  std::shared_ptr<const Snapshot> cluster_;  // the same, with what setqos has changed
+  std::deque<Channel> channels_;
+  Federation federation_;
+  std::shared_ptr<const Snapshot> cluster_;  // as read, with what the Ledger lays over it
   Status status_;
-  PollTimer timer_;
-  Commenter commenter_;
-  std::optional<Call> outstanding_;
-  std::deque<Call> unsent_;  // starts and interventions that are in the Ledger already
-  std::optional<SteadyTime> unsent_expire_;
-  std::deque<Order> orders_;
-  std::optional<Order> order_sent_;
   std::optional<std::int64_t> passes_to_stop_;
   std::string statistics_fault_;
-  bool watched_ = false;  // the last read was answered and charged for
-  std::vector<std::string> warnings_;
 };
 
 }  // namespace lanai

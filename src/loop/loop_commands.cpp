@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "loop/loop.hpp"
-#include "policy/chosen_qos.hpp"
 #include "policy/statistics.hpp"
 
 namespace lanai {
@@ -16,7 +15,7 @@ void Loop::commit_or_throw(const LedgerChanges& changes) {
 
 // The View has it at once, and the next poll acts on it.
 void Loop::show_change(Moment now) {
-  timer_.poll_by(now.steady);
+  poll_all_by(now.steady);
   refresh_view(now);
   services_.publish(status_);
 }
@@ -24,7 +23,7 @@ void Loop::show_change(Moment now) {
 std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) {
   const auto changes = amendment(ledger_, *status_.view);
   commit_or_throw(changes);
-  cluster_ = with_chosen_qos(as_read_, ledger_);
+  assemble();
   std::unordered_set<std::string_view> changed;
   for (const auto& [id, record] : changes.jobs) changed.insert(id);
   changes.bookings ? withdraw_all() : withdraw_starts_of(changed);
@@ -33,11 +32,11 @@ std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) 
 }
 
 void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
-  scheduler_ = Scheduler{config};
-  accountant_ = Accountant{*config, Accountant::Purpose::statistics};
-  status_.config = config_ = std::move(config);
+  written_ = config;
+  adopt(std::move(config));
+  if (cluster_) assemble();
   withdraw_all();
-  timer_.read_nodes_next();
+  for (auto& channel : channels_) channel.timer.read_nodes_next();
   show_change(now);
 }
 
@@ -67,11 +66,12 @@ std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<
 void Loop::note(const Deed& deed) { commit_or_throw({.deeds = {deed}}); }
 
 void Loop::place(Order order) {
-  if (order.takes_room()) timer_.look_at_nodes_too();
+  auto& channel = channel_of(*order.job);
+  if (order.takes_room()) channel.timer.look_at_nodes_too();
   if (order.is_cancellation()) withdraw_starts_of({order.job->id});
-  orders_.push_back(std::move(order));
-  if (!acts()) refuse_orders("the scheduler is in TEST mode");
-  if (!status_.manager_fault.empty()) refuse_orders("the resource manager fails: " + status_.manager_fault);
+  channel.orders.push_back(std::move(order));
+  if (!acts()) channel.refuse_orders("the scheduler is in TEST mode");
+  if (fails(channel)) channel.refuse_orders("the resource manager fails: " + status_of(channel).fault);
 }
 
 void Loop::withdraw_starts_of(const std::unordered_set<std::string_view>& ids) {
@@ -82,47 +82,45 @@ void Loop::withdraw_starts_of(const std::unordered_set<std::string_view>& ids) {
 }
 
 // The pass does not know of orders.
-void Loop::withdraw_starts_to_be_cancelled() {
+void Loop::withdraw_starts_to_be_cancelled(const Channel& channel) {
   std::unordered_set<std::string_view> ids;
-  for (const auto& order : orders_) {
+  for (const auto& order : channel.orders) {
     if (order.is_cancellation()) ids.insert(order.job->id);
   }
   withdraw_starts_of(ids);
 }
 
-void Loop::refuse_orders(std::string_view why) {
-  for (const auto& order : std::exchange(orders_, {})) order.done({fmt::format("nothing was sent, as {}", why)});
-}
-
 void Loop::abandon_orders(std::string_view why) {
-  finish_order({fmt::format("it is not known whether the request took effect, as {}", why)});
-  refuse_orders(why);
+  for (auto& channel : channels_) {
+    channel.finish_order({fmt::format("it is not known whether the request took effect, as {}", why)});
+    channel.refuse_orders(why);
+  }
 }
 
-bool Loop::is_ready(const Order& order) const { return !order.takes_room() || status_.read_at >= order.given; }
+bool Loop::has_order_ready(const Channel& channel) const {
+  if (channel.orders.empty()) return false;
+  const auto& order = channel.orders.front();
+  return !order.takes_room() || status_.managers[channel.number].read_at >= order.given;
+}
 
-std::optional<Call> Loop::choose_order(Moment now) {
-  const bool read_is_overdue = now.steady >= std::max(timer_.due(), timer_.rested() + Seconds{1});
-  while (!read_is_overdue && !orders_.empty() && is_ready(orders_.front())) {
-    order_sent_ = std::move(orders_.front());
-    orders_.pop_front();
+std::optional<Call> Loop::choose_order(Channel& channel, Moment now) {
+  const bool read_is_overdue = now.steady >= std::max(channel.timer.due(), channel.timer.rested() + Seconds{1});
+  while (!read_is_overdue && has_order_ready(channel)) {
+    const auto& order = channel.order_sent.emplace(std::move(channel.orders.front()));
+    channel.orders.pop_front();
     try {
-      if (now.steady > order_sent_->given + order_lifetime)
+      if (now.steady > order.given + order_lifetime)
         throw Error{"nothing was sent, as the resource manager is too busy; try again"};
-      if (order_sent_->takes_room()) refresh_view(now);
-      auto [call, changes] = prepare(*order_sent_, *status_.view, ledger_, now.wall);
+      if (order.takes_room()) refresh_view(now);
+      auto [call, changes] = prepare(order, *status_.view, ledger_, now.wall);
       commit_or_throw(changes);
-      timer_.poll_by(now.steady);
+      channel.timer.poll_by(now.steady);
       return std::move(call);
     } catch (const Error& error) {
-      finish_order({error.what()});
+      channel.finish_order({error.what()});
     }
   }
   return std::nullopt;
-}
-
-void Loop::finish_order(OrderResult result) {
-  if (const auto order = std::exchange(order_sent_, std::nullopt)) order->done(std::move(result));
 }
 
 void Loop::set_controls(const Controls& controls, const Deed& deed, Moment now) {
@@ -160,6 +158,7 @@ void Loop::reset_statistics(const Deed& deed, Moment now) {
   changes.deeds.push_back(deed);
   commit_or_throw(changes);
   status_.vitals.reset(now.wall);
+  for (auto& manager : status_.managers) manager.reads = {};
   services_.publish(status_);
 }
 

@@ -1,10 +1,8 @@
 // What the daemon has seen of its own work and of the cluster since it started. None of it is stored.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <optional>
 
-#include "explain/control_report.hpp"
 #include "explain/node_watch.hpp"
 
 namespace lanai {
@@ -12,9 +10,6 @@ namespace lanai {
 struct Vitals {
   // These are since the start, or since resetstats.
   struct Sums {
-    std::int64_t reads = 0;
-    double read_seconds = 0;
-    double longest_read = 0;
     double proc_seconds_up = 0;
     double proc_seconds_dedicated = 0;
     std::int64_t preemptions = 0;
@@ -23,14 +18,12 @@ struct Vitals {
     std::int64_t least_utilized_iteration = 0;
   };
 
-  void note_read(const Snapshot& cluster, SteadyClock::duration took, Instant now);
-  void note_failure(std::string request, std::string_view message, Instant now);
+  void note_read(const Snapshot& cluster, Instant now);
   void reset(Instant now);
 
   std::int64_t iterations = 0;
   SteadyClock::duration effort{};  // of the last one, apart from its read
   Sums sums;
-  std::vector<ManagerFailure> failures;  // the last few
   NodeWatch nodes;
   std::optional<Instant> last_read;
 };

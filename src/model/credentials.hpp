@@ -50,6 +50,7 @@ struct Credentials {
   Name queue;                // Maui's class
   Name qos;                  // as requested
   bool qos_granted = false;  // by an administrator, so that no access list has a say
+  Name manager;              // the tag of its resource manager
 
   [[nodiscard]] Credential operator[](CredentialKind kind) const {
     switch (kind) {
@@ -66,7 +67,7 @@ struct Credentials {
 
   [[nodiscard]] std::size_t hash() const {
     std::size_t seed = 0;
-    mix_hash(seed, user, group, account, queue, qos);
+    mix_hash(seed, user, group, account, queue, qos, manager);
     return seed;
   }
   friend bool operator==(const Credentials&, const Credentials&) = default;

@@ -9,6 +9,7 @@
 
 #include "base/time.hpp"
 #include "model/credentials.hpp"
+#include "model/job_id.hpp"
 #include "model/request.hpp"
 
 namespace lanai {
@@ -19,6 +20,7 @@ enum class JobState : std::uint8_t {
   timed,         // until its earliest start
   staging,       // being moved, or waiting for files
   routing,       // in a queue that runs nothing
+  stranded,      // was queued when its manager last answered, and others go on meanwhile
   array_parent,  // stands for the array's jobs, and never runs itself
   launching,     // has its nodes, which have not yet taken it
   running,
@@ -46,8 +48,11 @@ struct ManagerHolds {
   bool system = false;
   bool array_slot = false;
   bool array_unfinished = false;  // the manager is still creating the array
+  Name other;                     // as it follows "held, as": "it is in an error state"
 
-  [[nodiscard]] bool any() const { return user || operators || system || array_slot || array_unfinished; }
+  [[nodiscard]] bool any() const {
+    return user || operators || system || array_slot || array_unfinished || !other.empty();
+  }
 
   friend bool operator==(const ManagerHolds&, const ManagerHolds&) = default;
 };
@@ -77,6 +82,7 @@ struct Job {
   Instant submitted;
   bool never_offered = false;  // the manager has held it back ever since it was submitted
   std::optional<Instant> earliest_start;
+  std::optional<Instant> estimated_start;  // as the manager shows it
   std::optional<Instant> started;
   std::optional<Instant> ended;
   std::vector<Dependency> dependencies;
@@ -92,8 +98,7 @@ struct Job {
   std::vector<std::string> unapplied;  // parts of the request that are read but change nothing
   std::string unreadable;              // why the job cannot be understood, if so
 
-  // The id without its server, as Maui shows it.
-  [[nodiscard]] std::string_view short_id() const { return std::string_view{id}.substr(0, id.find('.')); }
+  [[nodiscard]] std::string_view short_id() const { return short_job_id(id); }
   [[nodiscard]] Amount procs() const { return allocation.empty() ? request.procs() : procs_of(allocation); }
 
   friend bool operator==(const Job&, const Job&) = default;

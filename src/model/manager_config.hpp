@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.hpp"
 #include "model/origin.hpp"
@@ -14,6 +15,7 @@ enum class Authentication : std::uint8_t { automatic, trqauthd, reserved_port, m
 
 struct ManagerConfig {
   std::string name;
+  Name tag;  // before the ids of its jobs; empty for the first
   Sourced<std::string> type{"PBS", {}};
   std::string host;  // empty for the manager's own default
   std::optional<std::uint16_t> port;
@@ -26,6 +28,13 @@ struct ManagerConfig {
   std::string node_file;
   std::string job_file;
   std::string queue_file;
+  std::string program;
+  std::string library;
+  std::string config_file;
+  std::vector<std::string> environment;  // NAME=value
+
+  // As Maui calls one that has no name.
+  [[nodiscard]] std::string label() const { return name.empty() ? "base" : name; }
 
   friend bool operator==(const ManagerConfig&, const ManagerConfig&) = default;
 };

@@ -28,6 +28,7 @@ struct Node {
   bool time_shared = false;
   Amount unaccounted_procs = 0;  // in use by jobs that the manager does not list
   std::string note;
+  Name manager;  // its tag
 
   [[nodiscard]] bool in_service() const { return state == NodeState::up || state == NodeState::overloaded; }
 

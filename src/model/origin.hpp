@@ -9,7 +9,7 @@ namespace lanai {
 
 struct Origin {
   Name setting;  // as one would write it: "USERCFG[alice] MAXJOB=2,4"
-  Name file;     // empty for a setting of the resource manager's
+  Name file;     // empty for a setting of the resource manager's, which begins with its name
   int line = 0;
 
   friend bool operator==(const Origin&, const Origin&) = default;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "model/credentials.hpp"
 #include "model/origin.hpp"
 #include "model/resources.hpp"
 
@@ -20,6 +21,7 @@ struct Queue {
   std::optional<Sourced<Amount>> max_procs_per_job;
   std::vector<Name> features;  // required of every node that its jobs use
   std::vector<Name> hosts;     // the nodes that serve it; empty for all
+  Name manager;                // its tag
 
   friend bool operator==(const Queue&, const Queue&) = default;
 };
@@ -27,6 +29,13 @@ struct Queue {
 // Null if there is none of that name.
 inline const Queue* find_queue(const std::vector<Queue>& queues, Name name) {
   const auto queue = std::ranges::find(queues, name, &Queue::name);
+  return queue != queues.end() ? &*queue : nullptr;
+}
+
+// Null if the job's own manager has none of that name.
+inline const Queue* queue_of(const std::vector<Queue>& queues, const Credentials& job) {
+  const auto queue = std::ranges::find_if(
+      queues, [&](const Queue& each) { return each.name == job.queue && each.manager == job.manager; });
   return queue != queues.end() ? &*queue : nullptr;
 }
 

@@ -81,6 +81,9 @@ struct Reservation {
   std::vector<Holding> nodes;
 
   [[nodiscard]] bool is_whole() const { return rules.task.empty(); }
+  [[nodiscard]] bool is_managers() const {
+    return !standing && rules.origin.file.empty() && !rules.origin.setting.empty();
+  }
   [[nodiscard]] bool is_permanent() const { return standing && window.end == end_of_time; }
   [[nodiscard]] std::string key() const { return standing ? rules.name.str() : id; }
   // Jobs name it as showres does, or without the numbers. A standing one's numbers change daily, and so mean nothing.

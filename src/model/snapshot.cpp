@@ -40,17 +40,22 @@ NodeList::Directory NodeList::with_short_name_of(Name host) const {
   return look_up(by_short_name_, listed_name(host), std::string_view::npos);
 }
 
+const Dialect& Snapshot::dialect(Name manager) const {
+  static const Dialect usual;
+  const auto found = std::ranges::find(managers_, manager, &Management::manager);
+  return found != managers_.end() ? found->dialect : usual;
+}
+
 std::optional<JobIndex> Snapshot::find_job(std::string_view id) const {
   const std::hash<std::string_view> hash_of;
   std::call_once(
       indexed_, [&] { by_short_id_ = {jobs_.size(), [&](JobIndex index) { return hash_of(job(index).short_id()); }}; });
-  const auto number = cut(id, ".").first;
+  const auto number = short_job_id(id);
   const auto server = cut(id, ".").second;
   const auto hash = hash_of(number);
   if (const auto exact = by_short_id_.find(hash, [&](JobIndex index) { return job(index).id == id; })) return exact;
   return by_short_id_.find(hash, [&](JobIndex index) {
-    const auto [its_number, its_server] = cut(job(index).id, ".");
-    return its_number == number && (number == id || same_host(its_server, server));
+    return job(index).short_id() == number && (number == id || same_host(cut(job(index).id, ".").second, server));
   });
 }
 

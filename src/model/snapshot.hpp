@@ -1,4 +1,4 @@
-// Everything that one read of the resource manager returned.
+// Everything that one read of the resource manager returned, or the latest read of each of several.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,7 @@
 
 #include "base/hash_index.hpp"
 #include "model/job.hpp"
+#include "model/management.hpp"
 #include "model/node.hpp"
 #include "model/queue.hpp"
 
@@ -55,8 +56,12 @@ class Snapshot {
   using Jobs = std::vector<std::shared_ptr<const Job>>;
 
   Snapshot(std::shared_ptr<const NodeList> nodes, std::vector<Queue> queues, Jobs jobs,
-           std::vector<NodeLoad> loads = {})
-      : nodes_{std::move(nodes)}, loads_{std::move(loads)}, queues_{std::move(queues)}, jobs_{std::move(jobs)} {}
+           std::vector<NodeLoad> loads = {}, std::vector<Management> managers = {})
+      : nodes_{std::move(nodes)},
+        loads_{std::move(loads)},
+        queues_{std::move(queues)},
+        jobs_{std::move(jobs)},
+        managers_{std::move(managers)} {}
 
   [[nodiscard]] const NodeList& nodes() const { return *nodes_; }
   [[nodiscard]] const std::shared_ptr<const NodeList>& shared_nodes() const { return nodes_; }
@@ -65,6 +70,12 @@ class Snapshot {
   [[nodiscard]] const std::vector<Queue>& queues() const { return queues_; }
   [[nodiscard]] const Jobs& jobs() const { return jobs_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return *jobs_[index]; }
+  // May leave out one that has only the defaults.
+  [[nodiscard]] const std::vector<Management>& managers() const { return managers_; }
+  [[nodiscard]] const Dialect& dialect(Name manager) const;
+  [[nodiscard]] std::shared_ptr<const Snapshot> with_jobs(Jobs jobs) const {
+    return std::make_shared<const Snapshot>(nodes_, queues_, std::move(jobs), loads_, managers_);
+  }
   // To make the next Snapshot of, where nobody shares this one.
   [[nodiscard]] Jobs take_jobs() && { return std::move(jobs_); }
 
@@ -76,6 +87,7 @@ class Snapshot {
   std::vector<NodeLoad> loads_;
   std::vector<Queue> queues_;
   Jobs jobs_;
+  std::vector<Management> managers_;
   mutable std::once_flag indexed_;
   mutable HashIndex by_short_id_;  // made when it is first needed
 };

@@ -59,6 +59,7 @@ struct NodeSetRule {
   Policy policy = Policy::none;
   Attribute attribute = Attribute::none;
   std::vector<Name> names;  // empty for all that the nodes have
+  bool binding = false;     // whatever NODESETDELAY says
 
   friend bool operator==(const NodeSetRule&, const NodeSetRule&) = default;
 };

@@ -86,7 +86,8 @@ const Access& AccessBook::work_out(const Terms& terms, const Request& request) {
                 .flags = terms.flags,
                 .partitions = partitions_of(terms, machine_.inventory(), config_),
                 .user = by_user_ ? credentials.user : Name{},
-                .queue_name = by_class_ ? credentials.queue : Name{}};
+                .queue_name = by_class_ ? credentials.queue : Name{},
+                .manager = credentials.manager};
   access.flags.keep_only({Flag::dedicated, Flag::in_reservation, Flag::span, Flag::ignore_hosts});
   if (terms.queue != nullptr && !(terms.queue->features.empty() && terms.queue->hosts.empty()))
     access.queue = terms.queue;

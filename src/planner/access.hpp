@@ -28,6 +28,7 @@ struct Access {
   std::vector<Name> partitions;  // the default first
   Name user;                     // these two only where a node's rules ask
   Name queue_name;
+  Name manager;
   std::vector<Entry> admitted;  // in order
 
   // Null if it is not admitted.

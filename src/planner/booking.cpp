@@ -69,6 +69,8 @@ const Reservation& find_reservation(const Reservations& reservations, std::strin
 }
 
 Bookings release_reservation(const Reservation& reservation, Bookings bookings) {
+  if (reservation.is_managers())
+    throw Error{"{} is the resource manager's, and is released with its own command", reservation.id};
   if (reservation.is_permanent())
     throw Error{"{} has no end, so it is released by taking its SRCFG lines out", reservation.id};
   std::erase_if(bookings, [&](const Booking& each) {

@@ -60,6 +60,13 @@ void add_periods(const StandingReservation& standing, const std::vector<NodeInde
   }
 }
 
+void add_booked(const Bookings& bookings, Instant now, std::vector<Item>& items) {
+  for (const auto& booking : bookings) {
+    if (booking.rules && now < booking.window.end)
+      items.push_back({{booking.key, false, booking.window, *booking.rules}, booking});
+  }
+}
+
 // Named nodes are given, and so are those that are held already. The rest go by priority. Returns whether all are
 // settled.
 bool choose_nodes(std::vector<Item>& items, Reserver& reserver, const Inventory& inventory, const Config& config) {
@@ -93,17 +100,18 @@ bool choose_nodes(std::vector<Item>& items, Reserver& reserver, const Inventory&
 }  // namespace
 
 const Agenda& Calendar::consult(const Snapshot& cluster, const Ledger& ledger, Instant now) {
-  if (settled_.contains(now) && ledger.bookings == agenda_.bookings) return agenda_;
+  Bookings managers;
+  for (const auto& each : cluster.managers()) std::ranges::copy(each.bookings, std::back_inserter(managers));
+  if (settled_.contains(now) && ledger.bookings == agenda_.bookings && managers == managers_) return agenda_;
+  managers_ = std::move(managers);
   std::vector<Item> items;
   const auto& standing = config_.standing_reservations;
   while (suitable_.size() < standing.size())
     suitable_.push_back(suitable_nodes(standing[suitable_.size()].rules, inventory_, config_));
   for (std::size_t place = 0; place < standing.size(); ++place)
     add_periods(standing[place], suitable_[place], ledger.bookings, now, items);
-  for (const auto& booking : ledger.bookings) {
-    if (booking.rules && now < booking.window.end)
-      items.push_back({{booking.key, false, booking.window, *booking.rules}, booking});
-  }
+  add_booked(ledger.bookings, now, items);
+  add_booked(managers_, now, items);
   Reserver reserver{cluster, config_, inventory_, now};
   bool settled = choose_nodes(items, reserver, inventory_, config_);
 
@@ -119,9 +127,10 @@ const Agenda& Calendar::consult(const Snapshot& cluster, const Ledger& ledger, I
     }
     const auto [start, end] = reservation.window;
     agenda.next_change = std::min(agenda.next_change, now < start ? start : end);
-    if (!booking.released) reservations.push_back(std::move(reservation));
     const bool says_something = booking.released || !booking.held.empty() || !booking.used_by.empty();
-    if (booking.rules ? !booking.released : says_something) agenda.bookings.push_back(std::move(booking));
+    const bool is_stored = booking.rules ? !booking.released && !reservation.is_managers() : says_something;
+    if (!booking.released) reservations.push_back(std::move(reservation));
+    if (is_stored) agenda.bookings.push_back(std::move(booking));
   }
   const bool same = agenda_.reservations && *agenda_.reservations == reservations;
   agenda.reservations = same ? agenda_.reservations : std::make_shared<const Reservations>(std::move(reservations));

@@ -27,6 +27,7 @@ class Calendar {
   const Config& config_;
   const Inventory& inventory_;
   std::vector<std::vector<NodeIndex>> suitable_;  // for each standing reservation
+  Bookings managers_;                             // the resource managers' own, which are not stored
   Agenda agenda_;
   Window settled_;  // when the agenda is sure to hold, whatever the jobs do
 };

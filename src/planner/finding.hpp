@@ -9,6 +9,7 @@ namespace lanai {
 
 // The order is that of the checks.
 enum class Obstacle : std::uint8_t {
+  other_manager,
   partition,
   feature,
   queue_feature,

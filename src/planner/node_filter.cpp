@@ -156,6 +156,10 @@ void NodeSieve::bar_by_place(const NodeFilter& filter, std::vector<Bar>& all) {
       return !(nodes ? *nodes : nodes.emplace(named(hosts, machine_))).contains(node);
     }));
   };
+  if (const auto manager = filter.asker.access->manager; inventory.has_others_than(manager)) {
+    all.push_back(bar({Obstacle::other_manager, manager}, 0,
+                      [&](Position node) { return machine_.node(node).manager != manager; }));
+  }
   if (inventory.partitions().size() > 1) {
     const auto partitions = filter.region.partition.empty() ? filter.partitions : std::vector{filter.region.partition};
     all.push_back(bar({Obstacle::partition, as_one(partitions)}, 0, [&](Position node) {

@@ -63,7 +63,7 @@ void ShapeCatalogue::add_partition(Layout pattern, const Access& access, Shape& 
 
   const auto* rule = wishes.node_set ? &*wishes.node_set : &nodes.sets.rule.value;
   const bool has_sets = rule->policy != NodeSetRule::Policy::none && rule->attribute != NodeSetRule::Attribute::none;
-  const bool binding = has_sets && nodes.sets.binding;
+  const bool binding = has_sets && (nodes.sets.binding || rule->binding);
   if (!has_sets) rule = pattern.order == NodeOrder::max_balance ? &like_speeds : nullptr;
   if (rule != nullptr && !names_hosts(*pattern.request, machine_)) {
     if (rule->policy == NodeSetRule::Policy::one_of) shape.choice = nodes.sets.choice;

@@ -64,15 +64,15 @@ class Audit {
   }
 
   // The runs that no job has accounted for were requeued, or have vanished.
-  Reckoning finish(const Snapshot& cluster, bool watched) && {
+  Reckoning finish(const Snapshot& cluster, const Hindsight& hindsight) && {
     std::map<std::string_view, const Run*> gone;
     for (const auto& [id, run] : accounts_.runs) {
-      if (!seen_.contains(id)) gone.emplace(id, &run);
+      if (!seen_.contains(id) && config_.manager_of(id) == hindsight.manager) gone.emplace(id, &run);
     }
     for (const auto& [id, run] : gone) {
       const auto job = cluster.find_job(id);
-      close({std::string{id}, *run, watched ? now_ : accounts_.until}, run->used,
-            !job || !is_waiting(cluster.job(*job).state));
+      close({std::string{id}, *run, hindsight.watched ? now_ : hindsight.last_seen.value_or(accounts_.until)},
+            run->used, !job || !is_waiting(cluster.job(*job).state));
     }
     for (const auto& [who, slices] : charged_) {
       for (const auto& slice : slices) changes_.slices.emplace_back(who, slice);
@@ -225,7 +225,7 @@ Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Inst
   Audit audit{*config_, *inventory_, ledger, now, purpose_ == Purpose::statistics};
   for (const auto& job : cluster.jobs()) audit.review(*job);
   for (const auto& job : hindsight.logged) audit.review(job);
-  return std::move(audit).finish(cluster, hindsight.watched);
+  return std::move(audit).finish(cluster, hindsight);
 }
 
 }  // namespace lanai

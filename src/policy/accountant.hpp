@@ -32,7 +32,9 @@ struct Hindsight {
   // Whether the manager was watched all that time. If so, a job that is gone has only just ended; if not, it is taken
   // to have ended when it was last seen.
   bool watched = true;
-  std::span<const Job> logged;  // finished jobs, from the manager's own log
+  std::span<const Job> logged;       // finished jobs, from the manager's own log
+  std::size_t manager = 0;           // the one that was read; the others' runs are taken to go on
+  std::optional<Instant> last_seen;  // if that was before the accounts were last brought up to date
 };
 
 class Accountant {

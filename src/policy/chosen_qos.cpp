@@ -26,8 +26,7 @@ std::shared_ptr<const Snapshot> with_chosen_qos(std::shared_ptr<const Snapshot> 
     jobs[*index] = std::make_shared<const Job>(std::move(job));
   }
   if (jobs.empty()) return cluster;
-  return std::make_shared<const Snapshot>(cluster->shared_nodes(), cluster->queues(), std::move(jobs),
-                                          cluster->loads());
+  return cluster->with_jobs(std::move(jobs));
 }
 
 }  // namespace lanai

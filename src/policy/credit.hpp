@@ -26,6 +26,7 @@ inline Seconds waiting_credit(const Wait& wait, const JobRecord* record, Instant
 // Whether a job with this verdict earns credit while it waits.
 inline bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord& record, Accrual accrual) {
   if (accrual == Accrual::always || !is_waiting(job.state)) return true;
+  if (job.state == JobState::stranded) return !record.pause.since;
   const auto* over = std::get_if<OverLimit>(&verdict);
   if (over != nullptr && over->level == LimitLevel::hard) return false;
   if (job.state == JobState::held || job.state == JobState::timed) return false;

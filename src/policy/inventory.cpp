@@ -54,6 +54,7 @@ Inventory::Inventory(std::shared_ptr<const NodeList> reported, const Config& con
   }
   if (partitions_.empty()) partitions_.push_back(default_name);
   for (const auto& node : nodes()) {
+    has_later_managers_ = has_later_managers_ || !node.manager.empty();
     for (const auto& [name, amount] : node.configured) totals_.add(name, std::min(amount, unlimited - totals_[name]));
   }
 }

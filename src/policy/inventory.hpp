@@ -23,6 +23,8 @@ class Inventory {
   [[nodiscard]] double speed(NodeIndex node) const { return policy(node).speed.value_or(1); }
   // In the order of their first nodes.
   [[nodiscard]] const std::vector<Name>& partitions() const { return partitions_; }
+  // Whether any node is another manager's than this one's.
+  [[nodiscard]] bool has_others_than(Name manager) const { return !manager.empty() || has_later_managers_; }
   [[nodiscard]] bool has_any(Name resource) const { return totals_[resource] > 0; }
 
   // The job's largest share of the cluster's processors, memory, swap or disk, in processors.
@@ -47,6 +49,7 @@ class Inventory {
   std::vector<Traits> traits_;  // one for all, where all are alike
   std::vector<Name> partitions_;
   Resources totals_;
+  bool has_later_managers_ = false;
 };
 
 // Whether the job shares its nodes with no other. `flags` are those of its credentials.

@@ -189,7 +189,8 @@ LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Confi
   return changes;
 }
 
-LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now) {
+LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now,
+                     std::size_t manager) {
   LedgerChanges changes;
   Settlement settlement{config, ledger, now};
   const auto review = [&](const Job* job, const std::string& id, const RecordPtr& stored) {
@@ -205,6 +206,7 @@ LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger
   // Starts bear on the records of nodes, so they go in the manager's order, and not in that of a hash table.
   std::vector<std::pair<JobIndex, const decltype(ledger.jobs)::value_type*>> started;
   for (const auto& entry : ledger.jobs) {
+    if (config.manager_of(entry.first) != manager) continue;
     const auto index = cluster.find_job(entry.first);
     if (index && entry.second->start) {
       started.emplace_back(*index, &entry);

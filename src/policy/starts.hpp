@@ -28,8 +28,9 @@ LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Confi
                              Instant now);
 
 // Compares the Ledger with a read of the manager that was made after every start in it was sent. Confirms starts,
-// notices those that failed or left no trace, and forgets jobs that have ended.
-LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now);
+// notices those that failed or left no trace, and forgets jobs that have ended. Other managers' jobs are left alone.
+LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now,
+                     std::size_t manager = 0);
 
 // How long to leave a job or node alone after its nth failure in a row: 5 s, 10 s, 20 s, ... up to DEFERTIME.
 Seconds backoff(std::int64_t failures, const DeferralConfig& config);

@@ -103,7 +103,7 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Led
                  LedgerChanges& changes) {
   for (const auto& ended : runs) {
     if (ended.at <= ledger.controls.took_over) continue;
-    changes.lines.push_back({now, statistics_line(ended, config.manager().name)});
+    changes.lines.push_back({now, statistics_line(ended, config.managers[config.manager_of(ended.id)].name)});
     for (const auto kind : credential_kinds) {
       const auto who = ended.run.credentials[kind];
       if (who.name.empty()) continue;

@@ -44,7 +44,7 @@ const Terms& TermsBook::of(const Credentials& credentials) {
   terms.number = terms_.size() - 1;
   terms.credentials = grant(config_, credentials);
   terms.qos_denied = terms.credentials.qos != credentials.qos && config_.known_qos.contains(credentials.qos);
-  terms.queue = find_queue(queues_, credentials.queue);
+  terms.queue = queue_of(queues_, credentials);
   terms.flags = flags_of(config_, terms.credentials);
   terms.limits = usage.limits_of(terms.credentials, terms.queue);
   terms.priority = priorities.terms_of(terms.credentials, terms.queue, terms.limits);

@@ -26,7 +26,7 @@ std::string csv_report(const Study& study) {
     const auto config = csv_cell(run.config);
     for (const auto& fate : run.replay.fates) {
       const auto& job = *fate.job;
-      const auto& [user, group, account, queue, qos, is_granted] = job.credentials;
+      const auto& [user, group, account, queue, qos, is_granted, manager] = job.credentials;
       fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{:d},{},{},{},{},{}\n", csv_cell(job.id),
                      (fate.submitted - study.trace.origin).count(), (fate.started - study.trace.origin).count(),
                      fate.run.count(), fate.procs, fate.wait().count(),

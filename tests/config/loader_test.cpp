@@ -154,8 +154,8 @@ TEST(OldNames, MeanWhatTheModernOnesDo) {
           "SMAXJOBPERUSERCOUNT 2\nMAXJOBPERUSERCOUNT 5\nSRNAME[0] dev\nSRPERIOD[0] INFINITY\nSRHOSTLIST[0] a b")
           .config;
   EXPECT_THAT(config.admins[0], ElementsAre("root"));
-  EXPECT_EQ(config.manager().host, "head");
-  EXPECT_EQ(config.manager().timeout, 30s);
+  EXPECT_EQ(config.managers.front().host, "head");
+  EXPECT_EQ(config.managers.front().timeout, 30s);
   EXPECT_EQ(config.backfill.policy.value, BackfillPolicy::none);
   EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::soft), 2);
   EXPECT_EQ(max_jobs(config, "bob").at(LimitLevel::hard), 5);

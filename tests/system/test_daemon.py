@@ -35,7 +35,7 @@ class Life(StandInTest):
     def test_it_refuses_errors_other_hosts_and_other_managers(self):
         self.assertIn("maui.cfg:3: error: DEFERCOUNT", self.refusal("DEFERCOUNT many"))
         self.assertIn("but this host is", self.refusal("SERVERHOST some-other-host"))
-        self.assertIn("TYPE=PBS or TYPE=SIM", self.refusal("RMCFG[base] TYPE=WIKI"))
+        self.assertIn("TYPE=WIKI is not applied; there are adapters for PBS", self.refusal("RMCFG[base] TYPE=WIKI"))
         self.assertIn("NORMAL or TEST", self.refusal("SERVERMODE PROFILE"))
 
     def test_it_refuses_while_maui_runs(self):

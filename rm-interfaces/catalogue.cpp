@@ -1,0 +1,58 @@
+#include "catalogue.hpp"
+
+#include <array>
+
+#include "base/contains.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "sim/simulated_cluster.hpp"
+#include "tagged.hpp"
+#include "torque/dump.hpp"
+#include "torque/torque.hpp"
+
+namespace lanai {
+namespace {
+
+using Made = std::shared_ptr<ResourceManager>;
+
+Made make_torque(const ManagerConfig& config, const Surroundings& surroundings) {
+  return std::make_shared<torque::Torque>(config, surroundings.stop);
+}
+
+Made make_simulated(const ManagerConfig& config, const Surroundings& surroundings) {
+  const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : surroundings.home / file; };
+  return std::make_shared<sim::SimulatedCluster>(
+      *torque::read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}),
+      wall_clock_now);
+}
+
+constexpr std::array adapter_kinds{
+    AdapterKind{"PBS", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR", make_torque},
+    AdapterKind{"TORQUE", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR", make_torque},
+    AdapterKind{"SIM", "NODEFILE JOBFILE QUEUEFILE", make_simulated},
+};
+
+}  // namespace
+
+bool AdapterKind::heeds(std::string_view attribute) const {
+  return contains(split("TYPE TIMEOUT MINETIME"), attribute) || contains(split(attributes), attribute);
+}
+
+const AdapterKind& kind_of(const ManagerConfig& config) {
+  const auto* const found = std::ranges::find(adapter_kinds, config.type.value, &AdapterKind::type);
+  if (found != adapter_kinds.end()) return *found;
+  std::vector<std::string> types;
+  for (const auto& each : adapter_kinds) types.emplace_back(each.type);
+  throw Error{"TYPE={} is not applied; there are adapters for {}", config.type.value, join_as_list(types)};
+}
+
+std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Surroundings& surroundings) {
+  auto made = kind_of(config).make(config, surroundings);
+  return config.tag.empty() ? made : std::make_shared<Tagged>(config.tag, std::move(made));
+}
+
+std::uint16_t event_port_of(const ManagerConfig& config) {
+  return kind_of(config).heeds("EPORT") ? config.event_port : 0;
+}
+
+}  // namespace lanai

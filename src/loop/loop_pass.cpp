@@ -1,0 +1,277 @@
+// What the Loop does with a read: accounts, petitions, the pass and the View.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "config/needs.hpp"
+#include "config/pools.hpp"
+#include "explain/brief.hpp"
+#include "explain/phrases.hpp"
+#include "loop/loop.hpp"
+#include "loop/petitions.hpp"
+#include "policy/chosen_qos.hpp"
+#include "policy/starts.hpp"
+#include "policy/statistics.hpp"
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Whether a pass has newly deferred the job, or given it a batch hold.
+bool is_newly_restrained(const JobRecord& record, Instant now) {
+  return (record.deferral && record.deferral->since == now) ||
+         (record.batch_hold && record.batch_hold->reason && record.batch_hold->since == now);
+}
+
+// A job that has come and gone between two reads is known only by its start.
+void add_unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger, Instant now,
+                     std::vector<Job>& ended) {
+  for (const auto& [id, record] : ledger.jobs) {
+    const auto& start = record->start;
+    if (!start || start->confirmed || ledger.accounts.runs.contains(id) || after.find_job(id)) continue;
+    const auto index = before.find_job(id);
+    if (!index) continue;
+    auto& job = ended.emplace_back(before.job(*index));
+    job.state = JobState::finished;
+    job.started = start->at;
+    job.ended = now;
+    job.allocation = start->allocation;
+  }
+}
+
+}  // namespace
+
+void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
+  auto& timer = channel.timer;
+  auto& status = status_of(channel);
+  timer.succeed(now.steady);
+  if (!std::exchange(status.fault, "").empty()) log(channel, LogLevel::notice, "the resource manager answers again");
+  status.note_read(now.steady - timer.began());
+  federation_.take(channel.number, std::move(reading.cluster));
+  log_warnings(channel, std::move(reading.warnings));
+  status_.vitals.note_read(*federation_.whole(), now.wall);
+  // Until Maui's holds are stored, there is no pass and no View. They are on the first manager's jobs.
+  if (services_.inherit && (channel.number > 0 || !take_over(now))) return;
+  const auto before = cluster_;
+  assemble();
+  status.read_at = timer.began();
+  if (before && channel.watched) add_unseen_runs(*before, *cluster_, ledger_, now.wall, reading.ended);
+  account(channel, reading.ended, now);
+  if (channel.watched && acts() && hear(channel, std::move(reading.petitions), now)) return;
+  const auto& controls = ledger_.controls;
+  if (channel.watched && !timer.only_looking() && !controls.is_stopped(now.wall)) {
+    run_pass(channel, now);
+    count_down(now);
+    return;
+  }
+  if (controls.is_stopped(now.wall))
+    timer.poll_by(now.steady + std::min(controls.stopped.end - now.wall, config_->poll_interval));
+  refresh_view(now);
+}
+
+void Loop::log_warnings(Channel& channel, std::vector<std::string> warnings) {
+  for (const auto& unmet : unmet_needs(*config_, config_->managers[channel.number], status_of(channel).abilities)) {
+    if (unmet.severity == Severity::warning) warnings.push_back(to_string(unmet));
+  }
+  if (const auto& shared = federation_.shared_nodes(); !shared.empty() && channel.number > 0) {
+    warnings.push_back(
+        fmt::format("a node that two resource managers list runs only the earlier one's jobs: {}",
+                    some_of({shared.begin(), shared.begin() + std::min<std::ptrdiff_t>(std::ssize(shared), 4)},
+                            std::ssize(shared))));
+  }
+  if (warnings == channel.warnings) return;
+  channel.warnings = std::move(warnings);
+  for (const auto& warning : channel.warnings) log(channel, LogLevel::warning, warning);
+}
+
+bool Loop::take_over(Moment now) {
+  if (!try_commit(services_.inherit(*federation_.whole(), ledger_, now.wall))) return false;
+  services_.inherit = nullptr;
+  for (auto& channel : channels_) {
+    if (channel.number > 0) channel.timer.poll_by(now.steady);
+  }
+  return true;
+}
+
+void Loop::assemble() {
+  cluster_ = with_chosen_qos(federation_.whole(), ledger_);
+  if (auto pool = pool_of(*written_, *cluster_); pool != config_->nodes.licences)
+    adopt(with_pool(*written_, std::move(pool)));
+}
+
+void Loop::adopt(std::shared_ptr<const Config> config) {
+  scheduler_ = Scheduler{config};
+  accountant_ = Accountant{*config, Accountant::Purpose::statistics};
+  status_.config = config_ = std::move(config);
+}
+
+void Loop::account(Channel& channel, std::span<const Job> logged, Moment now) {
+  const auto last_seen = channels_.size() > 1 ? std::optional{channel.last_seen} : std::nullopt;
+  auto reckoning =
+      accountant_.reckon(*cluster_, ledger_, now.wall, {channel.watched, logged, channel.number, last_seen});
+  auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
+  changes.accounts = std::move(reckoning.changes);
+  count_ended(reckoning.ended, *config_, ledger_, now.wall, changes);
+  channel.watched = try_commit(changes);
+  if (!channel.watched) return;  // the ends will be found again
+  channel.last_seen = ledger_.accounts.until;
+  for (const auto& ended : reckoning.ended) run_program(feedback(config_->programs, ended));
+  write_statistics();
+}
+
+void Loop::write_statistics() {
+  if (ledger_.unwritten.empty()) return;
+  try {
+    services_.record(ledger_.unwritten);
+    commit_or_throw({.lines_written = true});
+    statistics_fault_.clear();
+  } catch (const Error& error) {
+    if (std::exchange(statistics_fault_, error.what()) == error.what()) return;
+    services_.log(LogLevel::warning, fmt::format("{}; its lines are kept until it can be written", error.what()));
+  }
+}
+
+// What a petition is given must not be given away by a pass before the next read shows it. So a read goes either to one
+// petition or to a pass, and they take turns. Returns whether this one has gone to a petition.
+bool Loop::hear(Channel& channel, std::vector<Petition> petitions, Moment now) {
+  const bool is_its_turn = !std::exchange(channel.owes_pass, false) && channel.orders.empty();
+  if (petitions.empty()) return false;
+  if (!is_its_turn) {
+    channel.timer.poll_by(now.steady + 1s);
+    return false;
+  }
+  refresh_view(now);
+  const auto& view = *status_.view;
+  const auto first = std::ranges::find_if(petitions, [&](const Petition& each) {
+    return each.kind != Petition::Kind::resume || may_resume(each.job.id, view, ledger_);
+  });
+  if (first == petitions.end()) return false;
+  const auto petition = std::make_shared<const Petition>(std::move(*first));
+  const auto job = view.cluster().find_job(petition->job.id);
+  if (petition->kind == Petition::Kind::reserve) {
+    const auto& ruling =
+        channel.answer.emplace(AnswerPetition{petition, rule_on_reservation(petition->job, view)}).ruling;
+    log(channel, LogLevel::notice,
+        fmt::format(
+            "reservation {} of {} is {}", petition->job.id, petition->job.credentials.user.view(),
+            ruling.denial.empty() ? "confirmed on " + nodes_of(ruling.allocation) : "denied: " + ruling.denial));
+  } else if (!job) {
+    channel.answer = {petition, {"the scheduler cannot locate the job"}};
+  } else if (petition->kind == Petition::Kind::resume) {
+    channel.orders.push_back(
+        {view.cluster().jobs()[*job], Act::resume, {.user = "qsig"}, channel.timer.began(), [](const OrderResult&) {}});
+  } else {
+    channel.orders.push_back(
+        {view.cluster().jobs()[*job],
+         StartWish{.ignores_policies = true},
+         {.user = "qrun"},
+         channel.timer.began(),
+         [&channel, petition](OrderResult result) { channel.answer = {petition, {std::move(result.error)}}; }});
+  }
+  channel.timer.poll_by(now.steady);
+  return channel.owes_pass = true;
+}
+
+void Loop::run_pass(Channel& channel, Moment now) {
+  auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
+  ++status_.vitals.iterations;
+  auto changes = plan.changes;
+  if (acts()) {
+    leave_to_others(channel, plan, now);
+    queue_actions(channel, plan, changes);
+  }
+  channel.unsent_expire.reset();
+  const bool stored = try_commit(changes);
+  if (!stored) channel.unsent.clear();
+  withdraw_starts_to_be_cancelled(channel);
+  plan_next_poll(channel, plan, now);
+  log(channel, LogLevel::pass,
+      fmt::format("pass: {}, {} waiting, {} to start", counted(std::ssize(plan.decisions), "job"), plan.queue.size(),
+                  plan.starts.size()));
+  const auto tag = config_->managers[channel.number].tag;
+  show(std::move(plan), stored ? View::Effect::made : View::Effect::put_off,
+       acts() ? std::optional{tag} : std::nullopt);
+  if (!stored) return;
+  log_restraints(*status_.view);
+  if (acts()) channel.commenter.review(status_.view, tag, status_of(channel).abilities);
+}
+
+// The pass is for the whole cluster, but only a manager that has just been read is asked to act. The others are read
+// next.
+void Loop::leave_to_others(const Channel& channel, Plan& plan, Moment now) {
+  if (channels_.size() == 1) return;
+  const auto is_foreign = [&](JobIndex job) { return &channel_of(cluster_->job(job)) != &channel; };
+  const auto is_left = [&](JobIndex job) {
+    if (is_foreign(job)) channel_of(cluster_->job(job)).timer.poll_by(now.steady);
+    return is_foreign(job);
+  };
+  std::erase_if(plan.starts, is_left);
+  std::erase_if(plan.interventions, [&](const auto& each) { return is_left(each.first); });
+  std::erase_if(plan.preemptors, is_foreign);
+}
+
+// A node launches its jobs one after another, so the starts go round the nodes, and all of them work at once.
+void Loop::queue_actions(Channel& channel, const Plan& plan, LedgerChanges& changes) {
+  std::ranges::move(record_actions(*cluster_, *config_, plan).jobs, std::back_inserter(changes.jobs));
+  std::unordered_map<Name, std::size_t> launches;
+  std::multimap<std::size_t, StartJob> by_round;
+  for (const auto index : plan.starts) {
+    const auto& allocation = std::get<Starts>(plan.decisions[index].verdict).allocation;
+    by_round.emplace(launches[allocation.front().node]++, StartJob{cluster_->jobs()[index], allocation});
+  }
+  for (auto& [round, start] : by_round) channel.unsent.emplace_back(std::move(start));
+  for (const auto& [index, intervention] : plan.interventions) {
+    const auto& record = plan.decisions[index].record;
+    channel.unsent.emplace_back(
+        act_on(cluster_->jobs()[index], intervention, record ? record->intervention : std::nullopt));
+  }
+}
+
+// A start is looked for after a second, and then less and less often while it stays unconfirmed.
+void Loop::plan_next_poll(Channel& channel, const Plan& plan, Moment now) {
+  const auto poll_in = [&](Seconds delay) {
+    channel.timer.poll_by(now.steady + std::clamp(delay, 1s, config_->poll_interval));
+  };
+  for (const auto& change : {plan.next_change, plan.next_period}) {
+    if (change) poll_in(*change - now.wall);
+  }
+  if (!channel.unsent.empty()) poll_in(1s);
+  for (JobIndex job = 0; job < plan.decisions.size(); ++job) {
+    const auto& decision = plan.decisions[job];
+    if (!decision.record || (channels_.size() > 1 && &channel_of(cluster_->job(job)) != &channel)) continue;
+    if (const auto& start = decision.record->start; start && !start->confirmed) poll_in(now.wall - start->at);
+    if (const auto& last = decision.record->intervention; last && last->is_pending())
+      poll_in((now.wall - last->at) / 4);
+  }
+}
+
+// A pass over the last read that starts nothing. A deferral or hold that it shows is stored, so it can be released.
+void Loop::refresh_view(Moment now) {
+  if (!cluster_) return;
+  auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
+  const bool stored = try_commit(plan.changes);
+  show(std::move(plan), ledger_.controls.is_stopped(now.wall) ? View::Effect::stopped : View::Effect::put_off);
+  if (stored) log_restraints(*status_.view);
+}
+
+void Loop::show(Plan plan, View::Effect effect, std::optional<Name> only_for) {
+  status_.view = std::make_shared<const View>(
+      cluster_, config_, std::move(plan), acts() || effect == View::Effect::stopped ? effect : View::Effect::supposed,
+      status_.view.get(), only_for);
+}
+
+void Loop::log_restraints(const View& view) const {
+  for (const auto& [id, record] : view.plan().changes.jobs) {
+    if (!record || !is_newly_restrained(*record, view.plan().now)) continue;
+    if (const auto index = view.cluster().find_job(id)) {
+      const auto text = brief(view, *index);
+      services_.log(LogLevel::notice, fmt::format("job {}: {}", id, text));
+      run_program(notification(config_->programs, record->batch_hold ? "JOBHOLD" : "JOBDEFER",
+                               fmt::format("job '{}': {}", view.job(*index).short_id(), text)));
+    }
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,73 @@
+// What a resource manager is like, and what it keeps besides jobs, nodes and queues.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/flag_set.hpp"
+#include "model/intervention.hpp"
+#include "model/reservation.hpp"
+
+namespace lanai {
+
+// Every adapter can read, start and cancel.
+enum class Ability : std::uint8_t {
+  requeue,
+  suspend,  // and resume
+  checkpoint,
+  comment,
+  estimate,  // shows a job's owner when it is expected to start
+  notify,    // says when there may be work
+};
+using Abilities = FlagSet<Ability>;
+// In that order.
+inline constexpr std::array<std::string_view, 6> ability_words{"requeue", "suspend",  "checkpoint",
+                                                               "comment", "estimate", "notify"};
+
+inline std::string_view to_string(Ability ability) { return ability_words.at(static_cast<std::size_t>(ability)); }
+
+inline std::vector<std::string> names_of(Abilities abilities) {
+  std::vector<std::string> names;
+  for (std::size_t place = 0; place < ability_words.size(); ++place) {
+    if (abilities.has(static_cast<Ability>(place))) names.emplace_back(ability_words.at(place));
+  }
+  return names;
+}
+
+inline std::optional<Ability> ability_for(Act act) {
+  switch (act) {
+    case Act::requeue: return Ability::requeue;
+    case Act::suspend:
+    case Act::resume: return Ability::suspend;
+    case Act::checkpoint: return Ability::checkpoint;
+    case Act::cancel: break;
+  }
+  return std::nullopt;
+}
+
+// For explanations. A command is followed by the job or the queue, and is empty where there is none.
+struct Dialect {
+  std::string product = "PBS";
+  std::string release_user = "qrls";
+  std::string release_operator = "qrls -h o";
+  std::string release_system = "qrls -h s";
+  std::string start_queue = "qstart";
+  bool has_qalter = true;
+  bool dotted_tasks = false;  // its commands write 12[3] as 12.3
+
+  friend bool operator==(const Dialect&, const Dialect&) = default;
+};
+
+using Pool = std::map<Name, Sourced<Amount>>;
+
+struct Management {
+  Name manager;  // its tag
+  Dialect dialect;
+  Pool pool;          // what is counted for all its nodes together, such as licences
+  Bookings bookings;  // the reservations that its own commands have made
+};
+
+}  // namespace lanai
