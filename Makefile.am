@@ -3,15 +3,32 @@ warnings = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wol
   -Woverloaded-virtual -Wcast-qual -Wformat=2 -Wimplicit-fallthrough -Wno-missing-field-initializers
 
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/rm-interfaces -DLANAI_DEFAULT_HOME='"$(spooldir)"' \
-  $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS)
+  -DLANAI_LIBEXEC='"$(pkglibexecdir)"' $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS)
 AM_CXXFLAGS = -std=c++20 -pthread $(warnings)
 
 bin_PROGRAMS = lanai
 sbin_PROGRAMS = lanaid
+pkglibexec_PROGRAMS = lanai-openpbs
 noinst_LIBRARIES = libcore.a libdaemon.a
 
 lanaid_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS)
 lanaid_SOURCES = src/commands/lanaid_main.cpp src/commands/arguments.cpp
+
+lanai_openpbs_LDADD = libcore.a $(CORE_LIBS)
+lanai_openpbs_SOURCES = rm-interfaces/openpbs/openpbs_main.cpp
+
+loadleveler_sources = \
+  rm-interfaces/loadleveler/data_access.cpp rm-interfaces/loadleveler/data_access.hpp \
+  rm-interfaces/loadleveler/loadleveler.cpp rm-interfaces/loadleveler/loadleveler.hpp \
+  rm-interfaces/loadleveler/loadleveler_main.cpp rm-interfaces/loadleveler/machines.cpp \
+  rm-interfaces/loadleveler/machines.hpp rm-interfaces/loadleveler/requirements.cpp \
+  rm-interfaces/loadleveler/requirements.hpp rm-interfaces/loadleveler/steps.cpp rm-interfaces/loadleveler/steps.hpp
+if LOADLEVELER
+pkglibexec_PROGRAMS += lanai-loadleveler
+lanai_loadleveler_CPPFLAGS = $(AM_CPPFLAGS) $(LOADLEVELER_CFLAGS)
+lanai_loadleveler_LDADD = libcore.a $(CORE_LIBS) $(LOADLEVELER_LIBS)
+lanai_loadleveler_SOURCES = $(loadleveler_sources)
+endif
 
 lanai_LDADD = libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
 lanai_SOURCES = \
@@ -27,24 +44,41 @@ lanai_SOURCES = \
   src/commands/wake.cpp
 
 libcore_a_SOURCES = \
-  rm-interfaces/catalogue.cpp rm-interfaces/catalogue.hpp rm-interfaces/resource_manager.hpp rm-interfaces/tagged.cpp \
-  rm-interfaces/tagged.hpp \
+  rm-interfaces/any_pbs.hpp rm-interfaces/catalogue.cpp rm-interfaces/catalogue.hpp rm-interfaces/dumps.cpp \
+  rm-interfaces/dumps.hpp rm-interfaces/extensions.cpp rm-interfaces/extensions.hpp rm-interfaces/index_ranges.hpp \
+  rm-interfaces/recent_ends.hpp rm-interfaces/resource_manager.hpp rm-interfaces/tagged.cpp rm-interfaces/tagged.hpp \
+  rm-interfaces/task_layout.cpp rm-interfaces/task_layout.hpp rm-interfaces/unreadable.hpp \
+  rm-interfaces/child/child_adapter.cpp rm-interfaces/child/child_adapter.hpp rm-interfaces/child/conversation.cpp \
+  rm-interfaces/child/conversation.hpp rm-interfaces/child/fields.hpp rm-interfaces/child/protocol.cpp \
+  rm-interfaces/child/protocol.hpp rm-interfaces/child/serve.cpp rm-interfaces/child/serve.hpp \
+  rm-interfaces/gridengine/accounting.cpp rm-interfaces/gridengine/accounting.hpp rm-interfaces/gridengine/cell.cpp \
+  rm-interfaces/gridengine/cell.hpp rm-interfaces/gridengine/commands.cpp rm-interfaces/gridengine/commands.hpp \
+  rm-interfaces/gridengine/gate.cpp rm-interfaces/gridengine/gate.hpp rm-interfaces/gridengine/grid_engine.cpp \
+  rm-interfaces/gridengine/grid_engine.hpp rm-interfaces/gridengine/listing.cpp rm-interfaces/gridengine/listing.hpp \
+  rm-interfaces/gridengine/submission.cpp rm-interfaces/gridengine/submission.hpp \
+  rm-interfaces/openpbs/complex.cpp rm-interfaces/openpbs/complex.hpp rm-interfaces/openpbs/complex_jobs.cpp \
+  rm-interfaces/openpbs/definitions.cpp rm-interfaces/openpbs/definitions.hpp rm-interfaces/openpbs/hosts.cpp \
+  rm-interfaces/openpbs/hosts.hpp rm-interfaces/openpbs/json_dump.cpp rm-interfaces/openpbs/json_dump.hpp \
+  rm-interfaces/openpbs/library.cpp rm-interfaces/openpbs/library.hpp rm-interfaces/openpbs/openpbs.cpp \
+  rm-interfaces/openpbs/openpbs.hpp rm-interfaces/openpbs/pbs_conf.cpp rm-interfaces/openpbs/pbs_conf.hpp \
+  rm-interfaces/openpbs/registration.cpp rm-interfaces/openpbs/registration.hpp \
   rm-interfaces/openpbs/select_reader.cpp rm-interfaces/openpbs/select_reader.hpp \
   rm-interfaces/sim/simulated_cluster.cpp rm-interfaces/sim/simulated_cluster.hpp \
   rm-interfaces/torque/accounting.cpp rm-interfaces/torque/accounting.hpp rm-interfaces/torque/codes.hpp \
   rm-interfaces/torque/connection.cpp rm-interfaces/torque/connection.hpp rm-interfaces/torque/dis.cpp \
   rm-interfaces/torque/dis.hpp rm-interfaces/torque/dump.cpp rm-interfaces/torque/dump.hpp \
-  rm-interfaces/torque/extensions.cpp rm-interfaces/torque/extensions.hpp rm-interfaces/torque/job_cache.cpp \
-  rm-interfaces/torque/job_cache.hpp rm-interfaces/torque/job_reader.cpp rm-interfaces/torque/job_reader.hpp \
-  rm-interfaces/torque/node_reader.cpp rm-interfaces/torque/node_reader.hpp rm-interfaces/torque/record.hpp \
-  rm-interfaces/torque/request_reader.cpp rm-interfaces/torque/request_reader.hpp rm-interfaces/torque/slots.cpp \
-  rm-interfaces/torque/slots.hpp rm-interfaces/torque/torque.cpp rm-interfaces/torque/torque.hpp \
+  rm-interfaces/torque/job_cache.cpp rm-interfaces/torque/job_cache.hpp rm-interfaces/torque/job_reader.cpp \
+  rm-interfaces/torque/job_reader.hpp rm-interfaces/torque/node_reader.cpp rm-interfaces/torque/node_reader.hpp \
+  rm-interfaces/torque/record.hpp rm-interfaces/torque/request_reader.cpp rm-interfaces/torque/request_reader.hpp \
+  rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp rm-interfaces/torque/torque.cpp \
+  rm-interfaces/torque/torque.hpp \
   src/base/boxed.hpp src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp \
   src/base/file.hpp src/base/flag_set.hpp src/base/hash.hpp src/base/hash_index.hpp src/base/host.cpp \
   src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp src/base/local_time.hpp \
   src/base/munge.cpp src/base/munge.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp \
   src/base/pattern.cpp src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp \
-  src/base/socket.cpp src/base/socket.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp \
+  src/base/socket.cpp src/base/socket.hpp src/base/subprocess.cpp src/base/subprocess.hpp src/base/text.cpp \
+  src/base/text.hpp src/base/time.cpp src/base/time.hpp \
   src/config/access_parameters.cpp src/config/config.hpp src/config/credential_policy.hpp \
   src/config/daemon_parameters.cpp src/config/diagnostic.cpp src/config/diagnostic.hpp src/config/home.cpp \
   src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/limit_parameters.cpp src/config/listing.cpp \
@@ -168,14 +202,15 @@ uninstall-hook:
 CLEANFILES = $(maui_commands) $(EXTRA_PROGRAMS)
 
 dist_pkgdata_DATA = etc/maui.cfg etc/lanai.service
-EXTRA_DIST = README.md contrib docs etc/demo tests/bench tests/fixtures tests/full tests/live tests/system
+dist_pkgdata_SCRIPTS = contrib/example-adapter contrib/gridengine-jsv contrib/loadleveler-submit-filter
+EXTRA_DIST = README.md contrib docs etc/demo tests/bench tests/fixtures tests/full tests/live tests/support tests/system
 
 # check needs only this tree. check-full needs munged, and reads the reference folder if there is one.
 # check-live needs a PBS server.
 run_python_tests = LANAI_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
   python3 -m unittest discover --top-level-directory "$(abs_srcdir)/tests" --start-directory
 
-check-local: all unit-tests
+check-local: all $(check_PROGRAMS)
 	LANAI_FIXTURES="$(abs_srcdir)/tests/fixtures" ./unit-tests --gtest_brief=1
 	$(run_python_tests) "$(abs_srcdir)/tests/system"
 
@@ -198,11 +233,20 @@ clean-local:
 	rm -rf bench-data
 
 print-flags:
-	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DPACKAGE_VERSION="0"'
+	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DLANAI_LIBEXEC="."' '-DPACKAGE_VERSION="0"'
 
 .PHONY: bench check-full check-live print-flags update-docs
 
-check_PROGRAMS = unit-tests
+check_PROGRAMS = unit-tests lanai-loadleveler-stand-in libpbs-stand-in.so
+
+lanai_loadleveler_stand_in_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(srcdir)/tests/stand-ins
+lanai_loadleveler_stand_in_LDADD = libcore.a $(CORE_LIBS)
+lanai_loadleveler_stand_in_SOURCES = $(loadleveler_sources) tests/stand-ins/llapi.cpp tests/stand-ins/llapi.h
+
+libpbs_stand_in_so_CXXFLAGS = $(AM_CXXFLAGS) -fPIC
+libpbs_stand_in_so_LDFLAGS = -shared
+libpbs_stand_in_so_SOURCES = tests/stand-ins/libpbs.cpp tests/stand-ins/relay.hpp
+
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(GTEST_CFLAGS)
 unit_tests_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(GTEST_LIBS) -lrapidcheck
 unit_tests_SOURCES = \
@@ -211,7 +255,7 @@ unit_tests_SOURCES = \
   tests/config/change_test.cpp tests/config/loader_test.cpp \
   tests/daemon/statistics_file_test.cpp \
   tests/explain/outlook_test.cpp tests/explain/why_test.cpp \
-  tests/loop/complaints_test.cpp tests/loop/fault_test.cpp tests/loop/loop_test.cpp \
+  tests/loop/complaints_test.cpp tests/loop/fault_test.cpp tests/loop/federation_test.cpp tests/loop/loop_test.cpp \
   tests/migrate/legacy_test.cpp \
   tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp tests/planner/placement_test.cpp \
   tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp tests/planner/property_test.cpp \
@@ -219,6 +263,9 @@ unit_tests_SOURCES = \
   tests/policy/deferral_test.cpp tests/policy/eligibility_test.cpp tests/policy/enforcement_test.cpp \
   tests/policy/fairshare_test.cpp tests/policy/limits_test.cpp tests/policy/periods_test.cpp \
   tests/policy/priority_test.cpp \
+  tests/rm-interfaces/task_layout_test.cpp \
+  tests/rm-interfaces/child/protocol_test.cpp \
+  tests/rm-interfaces/gridengine/accounting_test.cpp \
   tests/rm-interfaces/openpbs/select_reader_test.cpp \
   tests/rm-interfaces/sim/simulated_cluster_test.cpp \
   tests/rm-interfaces/torque/dis_test.cpp tests/rm-interfaces/torque/reader_test.cpp \

@@ -17,6 +17,27 @@ AC_ARG_WITH([spooldir],
   [spooldir=$withval], [spooldir=/usr/local/maui])
 AC_SUBST([spooldir])
 
+AC_ARG_WITH([loadleveler],
+  [AS_HELP_STRING([--with-loadleveler@<:@=DIR@:>@], [build the LoadLeveler adapter, with DIR/include/llapi.h and DIR/lib])],
+  [], [with_loadleveler=no])
+AS_IF([test "$with_loadleveler" != no], [
+  LOADLEVELER_LIBS=-lllapi
+  AS_IF([test "$with_loadleveler" != yes], [
+    LOADLEVELER_CFLAGS="-isystem $with_loadleveler/include"
+    LOADLEVELER_LIBS="-L$with_loadleveler/lib -Wl,-rpath,$with_loadleveler/lib -lllapi"])
+  usual_cppflags=$CPPFLAGS usual_libs=$LIBS
+  CPPFLAGS="$CPPFLAGS $LOADLEVELER_CFLAGS" LIBS="$LOADLEVELER_LIBS $LIBS"
+  AC_MSG_CHECKING([for ll_start_job_ext])
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[extern "C" {
+#include <llapi.h>
+}]], [[return ll_start_job_ext(0);]])],
+    [AC_MSG_RESULT([yes])], [AC_MSG_FAILURE([no llapi.h and libllapi have it; give --with-loadleveler=DIR])])
+  CPPFLAGS=$usual_cppflags LIBS=$usual_libs])
+AC_SUBST([LOADLEVELER_CFLAGS])
+AC_SUBST([LOADLEVELER_LIBS])
+AM_CONDITIONAL([LOADLEVELER], [test "$with_loadleveler" != no])
+
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CORE], [fmt >= 9 libpcre2-8 pugixml zlib munge nettle])
 PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.33 libmicrohttpd >= 0.9.74])
 PKG_CHECK_MODULES([CLIENT], [libcurl])

@@ -2,12 +2,16 @@
 
 #include <array>
 
+#include "any_pbs.hpp"
 #include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "child/child_adapter.hpp"
+#include "dumps.hpp"
+#include "gridengine/grid_engine.hpp"
+#include "openpbs/pbs_conf.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "tagged.hpp"
-#include "torque/dump.hpp"
 #include "torque/torque.hpp"
 
 namespace lanai {
@@ -19,16 +23,50 @@ Made make_torque(const ManagerConfig& config, const Surroundings& surroundings) 
   return std::make_shared<torque::Torque>(config, surroundings.stop);
 }
 
+Made make_child(const ManagerConfig& config, const Surroundings& surroundings) {
+  return std::make_shared<child::ChildAdapter>(config.program, config, surroundings);
+}
+
+Made make_own_child(std::string_view name, const ManagerConfig& config, const Surroundings& surroundings) {
+  const auto program = config.program.empty() ? child::own_program(name) : Path{config.program};
+  return std::make_shared<child::ChildAdapter>(program, config, surroundings);
+}
+
+Made make_openpbs(const ManagerConfig& config, const Surroundings& surroundings) {
+  return make_own_child("lanai-openpbs", config, surroundings);
+}
+
+Made make_any_pbs(const ManagerConfig& config, const Surroundings& surroundings) {
+  if (std::error_code ignored; !std::filesystem::exists(openpbs::conf_file(config), ignored))
+    return make_torque(config, surroundings);
+  return std::make_shared<AnyPbs>(make_openpbs(config, surroundings), make_torque(config, surroundings));
+}
+
+Made make_loadleveler(const ManagerConfig& config, const Surroundings& surroundings) {
+  if (std::error_code ignored;
+      config.program.empty() && !std::filesystem::exists(child::own_program("lanai-loadleveler"), ignored))
+    throw Error{"TYPE=LL needs a build of Lanai that was configured with --with-loadleveler"};
+  return make_own_child("lanai-loadleveler", config, surroundings);
+}
+
+Made make_grid_engine(const ManagerConfig& config, const Surroundings& surroundings) {
+  return std::make_shared<gridengine::GridEngine>(config, surroundings);
+}
+
 Made make_simulated(const ManagerConfig& config, const Surroundings& surroundings) {
   const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : surroundings.home / file; };
   return std::make_shared<sim::SimulatedCluster>(
-      *torque::read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}),
-      wall_clock_now);
+      *read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}), wall_clock_now);
 }
 
 constexpr std::array adapter_kinds{
-    AdapterKind{"PBS", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR", make_torque},
+    AdapterKind{"PBS", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR CONFIGFILE LIBRARY PROGRAM ENV",
+                make_any_pbs},
     AdapterKind{"TORQUE", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR", make_torque},
+    AdapterKind{"OPENPBS", "HOST PORT ACCOUNTINGDIR CONFIGFILE LIBRARY PROGRAM ENV", make_openpbs},
+    AdapterKind{"LL", "CONFIGFILE PROGRAM ENV", make_loadleveler},
+    AdapterKind{"SGE", "ENV ACCOUNTINGDIR", make_grid_engine},
+    AdapterKind{"EXEC", "PROGRAM ENV HOST PORT CONFIGFILE LIBRARY ACCOUNTINGDIR", make_child},
     AdapterKind{"SIM", "NODEFILE JOBFILE QUEUEFILE", make_simulated},
 };
 

@@ -59,6 +59,10 @@ class ResourceManager {
 
  protected:
   static Refusal unable() { return {.message = "its adapter cannot do that"}; }
+  static std::string unseen_ends_warning(std::string_view cause) {
+    return std::string{"jobs that ended unseen are charged to their last sighting, as "}.append(cause).append(
+        "; RMCFG ACCOUNTINGDIR names the server's logs");
+  }
 };
 
 }  // namespace lanai

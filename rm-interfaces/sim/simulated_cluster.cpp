@@ -30,6 +30,7 @@ SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock)
     : clock_{std::move(clock)},
       nodes_{without_passing_states(initial.nodes())},
       queues_{initial.queues()},
+      managers_{initial.managers()},
       jobs_{initial.jobs()} {
   index_jobs();
 }
@@ -62,7 +63,7 @@ Reading SimulatedCluster::read(bool /*nodes_too*/) {
     }
     arrived.push_back(job);
   }
-  return {std::make_shared<const Snapshot>(nodes_, queues_, std::move(arrived))};
+  return {std::make_shared<const Snapshot>(nodes_, queues_, std::move(arrived), std::vector<NodeLoad>{}, managers_)};
 }
 
 Instant SimulatedCluster::end_of(const Job& job) const {

@@ -37,6 +37,7 @@ class SimulatedCluster final : public ResourceManager {
   Clock clock_;
   std::shared_ptr<const NodeList> nodes_;
   std::vector<Queue> queues_;
+  std::vector<Management> managers_;
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, JobIndex> by_id_;
   std::unordered_map<std::string, Seconds> left_;  // of its walltime, when a job was suspended

@@ -43,7 +43,7 @@ void append_attributes(std::string_view message, std::vector<Attribute>& attribu
   }
 }
 
-std::optional<Job> ended_job(const Record& record) {
+std::optional<Job> ended_job(const Record& record, const RunReader& read_run) {
   Job job{.id = record.name, .state = JobState::finished, .credentials = logged_credentials(record)};
   job.created = parse_epoch(record.get("ctime")).value_or(Instant{});
   job.submitted = parse_epoch(record.get("qtime")).value_or(job.created);
@@ -52,15 +52,14 @@ std::optional<Job> ended_job(const Record& record) {
   job.exit_status = parse_integer(record.get("Exit_status"));
   job.used = read_consumption(record);
   try {
-    read_request(record, job);
-    job.allocation = read_allocation(record.get("exec_host"), "", job.request);
+    read_run(record, job);
   } catch (const Error&) {
     job.request = {.groups = {TaskGroup{}}};  // its end is still of use
   }
   return job.started && job.ended ? std::optional{std::move(job)} : std::nullopt;
 }
 
-void add_ended_jobs(const Path& file, Instant since, std::vector<Job>& jobs) {
+void add_ended_jobs(const Path& file, Instant since, const RunReader& read_run, std::vector<Job>& jobs) {
   LineReader lines{file};
   Record record;
   while (const auto text = lines.next()) {
@@ -68,7 +67,7 @@ void add_ended_jobs(const Path& file, Instant since, std::vector<Job>& jobs) {
     if (!line || line->type != 'E' || line->hides_another || !lines.line_was_ended()) continue;
     record.name = line->id;
     read_log_attributes(line->message, record.attributes);
-    if (auto job = ended_job(record); job && job->ended >= since) jobs.push_back(std::move(*job));
+    if (auto job = ended_job(record, read_run); job && job->ended >= since) jobs.push_back(std::move(*job));
   }
 }
 
@@ -112,8 +111,13 @@ Path accounting_folder(const ManagerConfig& config) {
   return Path{home != nullptr ? home : "/var/spool/torque"} / "server_priv" / "accounting";
 }
 
+void read_logged_run(const Record& record, Job& job) {
+  read_request(record, job);
+  job.allocation = read_allocation(record.get("exec_host"), "", job.request);
+}
+
 // The files are named 20261225, by the server's clock, which may be a day from ours.
-std::vector<Job> read_ended_jobs(const Path& folder, Instant since) {
+std::vector<Job> read_ended_jobs(const Path& folder, Instant since, const RunReader& read_run) {
   auto first_day = format_day(since - std::chrono::days{1});
   std::erase(first_day, '-');
   std::vector<Path> files;
@@ -125,7 +129,7 @@ std::vector<Job> read_ended_jobs(const Path& folder, Instant since) {
   if (fault) throw Error{"{} cannot be read ({})", folder.string(), fault.message()};
   std::ranges::sort(files);
   std::vector<Job> jobs;
-  for (const auto& file : files) add_ended_jobs(file, since, jobs);
+  for (const auto& file : files) add_ended_jobs(file, since, read_run, jobs);
   return jobs;
 }
 

@@ -26,7 +26,10 @@ void read_log_attributes(std::string_view message, std::vector<Attribute>& attri
 Credentials logged_credentials(const Record& record);
 
 Path accounting_folder(const ManagerConfig& config);
+// Reads what a logged job asked for and was given. May throw Error.
+using RunReader = std::function<void(const Record&, Job&)>;
+void read_logged_run(const Record& record, Job& job);
 // From the day files since then. Garbled lines are passed over. Throws Error if the folder cannot be read.
-std::vector<Job> read_ended_jobs(const Path& folder, Instant since);
+std::vector<Job> read_ended_jobs(const Path& folder, Instant since, const RunReader& read_run = read_logged_run);
 
 }  // namespace lanai::torque

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "torque/request_reader.hpp"
 #include "torque/slots.hpp"
+#include "unreadable.hpp"
 
 namespace lanai::torque {
 namespace {
@@ -46,20 +47,6 @@ ManagerHolds read_holds(std::string_view letters) {
           .array_unfinished = has('a')};
 }
 
-// afterok:2.head:3.head@head,beforeany:9.head
-std::vector<Dependency> read_dependencies(std::string_view text) {
-  std::vector<Dependency> dependencies;
-  for (const auto clause : split(text, ",")) {
-    const auto [kind, jobs] = cut(clause, ":");
-    if (!kind.starts_with("after")) continue;
-    for (const auto job : split(jobs, ":")) {
-      dependencies.push_back(
-          {std::string{kind}, std::string{cut(job, "@").first}, kind == "after" || kind == "afterstartarray"});
-    }
-  }
-  return dependencies;
-}
-
 void read_identity(const Record& record, Job& job) {
   job.id = record.name;
   job.name = record.get("Job_Name");
@@ -82,16 +69,20 @@ void read_history(const Record& record, Job& job) {
   job.walltime_used = parse_clock_duration(record.get("resources_used", "walltime"));
 }
 
-// Keeps the first fault, and goes on.
-void attempt(Job& job, const auto& step) {
-  try {
-    step();
-  } catch (const Error& error) {
-    if (job.unreadable.empty()) job.unreadable = error.what();
-  }
-}
-
 }  // namespace
+
+std::vector<Dependency> read_dependencies(std::string_view text) {
+  std::vector<Dependency> dependencies;
+  for (const auto clause : split(text, ",")) {
+    const auto [kind, jobs] = cut(clause, ":");
+    if (!kind.starts_with("after")) continue;
+    for (const auto job : split(jobs, ":")) {
+      dependencies.push_back(
+          {std::string{kind}, std::string{cut(job, "@").first}, kind == "after" || kind == "afterstartarray"});
+    }
+  }
+  return dependencies;
+}
 
 Consumption read_consumption(const Record& record) {
   const auto cpu_time = record.get("resources_used", "cput");
@@ -108,8 +99,7 @@ Job read_job(const Record& record) {
   job.manager_holds = read_holds(record.get("Hold_Types"));
   job.rerunnable = record.get("Rerunable").empty() || is_true(record.get("Rerunable"));
   job.comment = record.get("comment");
-  attempt(job, [&] { read_request(record, job); });
-  if (!job.unreadable.empty()) job.request = {.groups = {TaskGroup{}}};
+  attempt_request(job, [&] { read_request(record, job); });
   attempt(job, [&] { job.state = read_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();

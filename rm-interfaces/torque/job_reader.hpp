@@ -14,6 +14,9 @@ Job read_job(const Record& record);
 // All the attributes that read_job looks at.
 const std::vector<Attribute>& job_attributes();
 
+// From afterok:2.head:3.head@head,beforeany:9.head.
+std::vector<Dependency> read_dependencies(std::string_view text);
+
 // From resources_used.
 Consumption read_consumption(const Record& record);
 

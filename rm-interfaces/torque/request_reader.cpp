@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "torque/extensions.hpp"
+#include "extensions.hpp"
 
 namespace lanai::torque {
 namespace {
@@ -195,15 +195,7 @@ class RequestReader {
         job_.unapplied.push_back(fmt::format("{}={}", resource, value));
       }
     }
-    auto extensions = split(record_.get("x"), ";");
-    // Those about the first node come last, as they split it off from the tasks that the others shape.
-    std::ranges::stable_partition(extensions,
-                                  [](std::string_view each) { return !upper(trim(each)).starts_with('M'); });
-    for (const auto extension : extensions) {
-      const auto [key, value] = cut(extension, ":=");
-      if (!apply_extension(upper(trim(key)), trim(value), job_))
-        job_.unapplied.push_back(fmt::format("x={}", extension));
-    }
+    apply_extensions(record_.get("x"), job_);
   }
 
   const Record& record_;

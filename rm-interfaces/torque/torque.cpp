@@ -87,9 +87,7 @@ void Torque::recall_ended(Instant since, Reading& reading) {
   try {
     reading.ended = read_ended_jobs(accounting_folder(config_), since);
   } catch (const Error& error) {
-    reading.warnings.push_back(fmt::format(
-        "jobs that ended unseen are charged to their last sighting, as {}; RMCFG ACCOUNTINGDIR names the server's logs",
-        error.what()));
+    reading.warnings.push_back(unseen_ends_warning(error.what()));
   }
 }
 

@@ -63,4 +63,12 @@ std::string environment(const char* variable) {
   return value != nullptr ? value : "";
 }
 
+std::string environment(const char* variable, const std::vector<std::string>& changes) {
+  const auto opening = std::string{variable} + '=';
+  for (const auto& each : changes) {
+    if (each.starts_with(opening)) return each.substr(opening.size());
+  }
+  return environment(variable);
+}
+
 }  // namespace lanai

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lanai {
 
@@ -19,5 +20,7 @@ bool is_local_host(std::string_view host);
 bool has_address(const std::string& host, std::string_view address);
 // Empty when the variable is not set.
 std::string environment(const char* variable);
+// The same, but for `changes`, which are NAME=value.
+std::string environment(const char* variable, const std::vector<std::string>& changes);
 
 }  // namespace lanai

@@ -13,8 +13,8 @@
 #include "config/needs.hpp"
 #include "config/node_check.hpp"
 #include "config/remote_access.hpp"
+#include "dumps.hpp"
 #include "explain/json.hpp"
-#include "torque/dump.hpp"
 
 namespace lanai::commands {
 namespace {
@@ -55,7 +55,7 @@ int check_config(Arguments& arguments) {
   std::string node_file;
   bool json = false;
   arguments.option("FILE", file, "The configuration; by default the home's maui.cfg");
-  arguments.option("--nodes", node_file, "The output of pbsnodes -x, to try node expressions on");
+  arguments.option("--nodes", node_file, "The output of pbsnodes -x or -av -F json, to try node expressions on");
   arguments.flag("--json", json, "Print JSON");
   arguments.about(
       "It needs no daemon, and fails only on errors. For a file that names a SERVERHOST or a SERVERPORT, it also says "
@@ -69,7 +69,7 @@ int check_config(Arguments& arguments) {
   for (const auto& manager : has_errors(diagnostics) ? std::vector<ManagerConfig>{} : config.managers)
     check_manager(config, manager, home.folder, diagnostics);
   if (!node_file.empty()) {
-    std::ranges::copy(check_node_expressions(config, torque::read_dump({.nodes = node_file})->nodes()),
+    std::ranges::copy(check_node_expressions(config, read_dump({.nodes = node_file})->nodes()),
                       std::back_inserter(diagnostics));
   }
   note_closed_port(config, diagnostics);

@@ -8,10 +8,10 @@
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
 #include "config/pools.hpp"
+#include "dumps.hpp"
 #include "explain/json.hpp"
 #include "explain/reporter.hpp"
 #include "planner/pass.hpp"
-#include "torque/dump.hpp"
 
 namespace lanai::commands {
 namespace {
@@ -53,12 +53,17 @@ int plan(Arguments& arguments) {
   std::string node_file;
   std::string job_file;
   std::string queue_file;
+  std::string server_file;
   std::string epoch;
   bool json = false;
   arguments.option("--config", config_file, "A maui.cfg", Arguments::Need::required);
-  arguments.option("--nodes", node_file, "The output of pbsnodes -x", Arguments::Need::required);
-  arguments.option("--jobs", job_file, "The output of qstat -x -t", Arguments::Need::required);
-  arguments.option("--queues", queue_file, "The output of qstat -Qf; without it, no queue is stopped or limited");
+  arguments.option("--nodes", node_file, "The output of pbsnodes -x, or of OpenPBS's pbsnodes -av -F json",
+                   Arguments::Need::required);
+  arguments.option("--jobs", job_file, "The output of qstat -x -t, or of qstat -f -F json", Arguments::Need::required);
+  arguments.option("--queues", queue_file,
+                   "The output of qstat -Qf, or of that with -F json; without it, no queue is stopped or limited");
+  arguments.option("--server", server_file,
+                   "The output of OpenPBS's qstat -Bf -F json, for what it counts server-wide");
   arguments.option("--now", epoch, "The time of the pass, in seconds since 1970; by default the present");
   arguments.flag("--json", json, "Print JSON");
   arguments.about(
@@ -70,7 +75,7 @@ int plan(Arguments& arguments) {
   const auto now = epoch.empty() ? wall_clock_now() : parse_epoch(epoch);
   if (!now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
 
-  const auto cluster = torque::read_dump({node_file, job_file, queue_file});
+  const auto cluster = read_dump({node_file, job_file, queue_file, server_file});
   const auto config = read_config(config_file, *cluster);
   const auto began = SteadyClock::now();
   auto result = Scheduler{config}.schedule(*cluster, {}, *now);

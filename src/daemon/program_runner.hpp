@@ -5,6 +5,7 @@
 #include <functional>
 #include <thread>
 
+#include "base/socket.hpp"
 #include "daemon/mailbox.hpp"
 #include "loop/programs.hpp"
 
@@ -30,7 +31,7 @@ class ProgramRunner {
   std::function<void(std::string)> complain_;
   Mailbox calls_;
   std::atomic<std::size_t> waiting_ = 0;
-  std::atomic<bool> stopping_ = false;
+  StopFlag stop_;
   std::jthread thread_;
 };
 

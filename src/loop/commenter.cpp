@@ -39,7 +39,9 @@ std::optional<Call> Commenter::next(SteadyTime now) {
   while (!call && !estimate_ && unreviewed_ > 0) {
     const auto index = --unreviewed_;
     if (index >= prefetch_distance) prefetch(*view_->cluster().jobs()[index - prefetch_distance]);
-    if (view_->job(index).credentials.manager != manager_ || is<Starts, StartSent>(view_->decision(index).verdict))
+    const auto& job = view_->job(index);
+    if (job.credentials.manager != manager_ || !job.takes_comments ||
+        is<Starts, StartSent>(view_->decision(index).verdict))
       continue;
     if (abilities_.has(Ability::comment)) call = comment_for(index);
     if (abilities_.has(Ability::estimate)) estimate_ = estimate_for(index);

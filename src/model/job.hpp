@@ -93,7 +93,8 @@ struct Job {
   Consumption used;
   std::optional<Seconds> walltime_used;  // as its first node last reported, without suspensions
   bool rerunnable = true;
-  Name gpu_mode;  // passed back to the manager with the start
+  bool takes_comments = true;  // and estimates
+  Name gpu_mode;               // passed back to the manager with the start
   std::string comment;
   std::vector<std::string> unapplied;  // parts of the request that are read but change nothing
   std::string unreadable;              // why the job cannot be understood, if so

@@ -61,6 +61,27 @@ struct Dialect {
   friend bool operator==(const Dialect&, const Dialect&) = default;
 };
 
+// One that a manager's own command has made, for the jobs of one queue.
+struct ManagersReservation {
+  std::string id;
+  Window window;
+  Name queue;
+  Resources task{{resource::procs, 1}};
+  std::vector<Holding> nodes;
+
+  static ManagersReservation of(const Booking& booking) {
+    const auto rules = booking.rules.value_or(ReservationRules{});
+    return {booking.key, booking.window, rules.access.at(0).credential.name, rules.task, booking.held};
+  }
+  [[nodiscard]] Booking booking(const Dialect& dialect) const {
+    const ReservationRules rules{.name = Name{id},
+                                 .origin = {Name{"made in " + dialect.product}},
+                                 .access = {{.credential = {CredentialKind::queue, queue}}},
+                                 .task = task};
+    return {id, window, rules, nodes};
+  }
+};
+
 using Pool = std::map<Name, Sourced<Amount>>;
 
 struct Management {
@@ -68,6 +89,10 @@ struct Management {
   Dialect dialect;
   Pool pool;          // what is counted for all its nodes together, such as licences
   Bookings bookings;  // the reservations that its own commands have made
+
+  void add_to_pool(Name resource, Amount amount) {
+    pool[resource] = {amount, {Name{dialect.product + " counts them"}}};
+  }
 };
 
 }  // namespace lanai

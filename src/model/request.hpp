@@ -32,8 +32,9 @@ struct Request {
   std::vector<TaskGroup> groups;
   Name arch;
   Name opsys;
-  bool exclusive = false;    // shares its nodes with no other job
-  bool single_node = false;  // may run on a time-shared node
+  bool exclusive = false;       // shares its nodes with no other job
+  bool separate_nodes = false;  // no two of its groups share a node
+  bool single_node = false;     // may run on a time-shared node
   bool needs_reservation = false;
   Name reservation;  // with needs_reservation: the one it must run in, or empty for any
   Flags flags;

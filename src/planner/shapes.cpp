@@ -107,7 +107,8 @@ void ShapeCatalogue::add_layout(Layout layout, const Access& access, Shape& shap
                             .need = machine_.amounts_of(group.each),
                             .count = group.count,
                             .most_per_node = one_each ? 1 : most,
-                            .own_nodes = group.whole_node || led_apart || (group.by_node && config_.exact_node.value),
+                            .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
+                                         (group.by_node && config_.exact_node.value),
                             .exclusive = exclusive || group.whole_node});
     layout.procs = std::min(layout.procs + (group.count * fewest_procs(group, selection)), max_procs_per_job);
   }

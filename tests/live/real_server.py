@@ -1,22 +1,13 @@
-"""The PBS server of this host, through its own commands."""
-import contextlib
+"""The TORQUE server of this host, through its own commands."""
 import os
-import pwd
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
-import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-
-def output(*words, **options):
-    result = subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=120, **options)
-    if result.returncode != 0:
-        raise RuntimeError(f"{' '.join(words)}: {result.stderr.strip()}")
-    return result.stdout.strip()
+from live.host import account, as_user, output, stopped
 
 
 def records(*command):
@@ -26,9 +17,9 @@ def records(*command):
 
 class RealServer:
     def __init__(self):
-        self.user = os.getenv("LANAI_LIVE_USER") or os.getenv("SUDO_USER") or pwd.getpwuid(os.getuid()).pw_name
+        self.account = account()
+        self.user = self.account.pw_name
         self.config = "RMCFG[base] TYPE=PBS " + os.environ.get("LANAI_LIVE_RMCFG", "") + "\n"
-        self.account = pwd.getpwnam(self.user)
         self.submitted = []
         self.folder = Path(tempfile.mkdtemp(prefix="lanai-live-", dir=self.account.pw_dir))  # the nodes must see it
         os.chown(self.folder, self.account.pw_uid, self.account.pw_gid)
@@ -36,8 +27,6 @@ class RealServer:
     @staticmethod
     def require_idle():
         """A daemon under test would schedule other people's jobs too, by a policy that is not the site's."""
-        if not shutil.which("qstat"):
-            raise RuntimeError("qstat is not on the PATH, so there is no PBS server to check")
         if any(line.split()[-2] != "C" for line in output("qstat").splitlines()[2:]):
             raise RuntimeError("the server has jobs; these checks need it to themselves")
 
@@ -50,12 +39,9 @@ class RealServer:
         shutil.rmtree(self.folder)
 
     def qsub(self, *flags, script="sleep 900"):
-        as_user = {} if os.getuid() == self.account.pw_uid else \
-            {"user": self.account.pw_uid, "group": self.account.pw_gid, "extra_groups": []}
         try:
-            self.submitted.append(output(
-                "qsub", "-N", "lanai-check", "-o", "/dev/null", "-e", "/dev/null", "-m", "n", *flags,
-                input=script, cwd=self.folder, env={**os.environ, "HOME": self.account.pw_dir}, **as_user))
+            self.submitted.append(as_user("qsub", "-N", "lanai-check", "-o", "/dev/null", "-e", "/dev/null", "-m", "n",
+                                          *flags, input=script, cwd=self.folder))
         except RuntimeError as error:
             raise RuntimeError(f"{error}\nLANAI_LIVE_USER must name a user who may submit jobs") from None
         return self.submitted[-1]
@@ -97,14 +83,6 @@ class RealServer:
     def release(job):
         output("qrls", job)
 
-    @contextlib.contextmanager
-    def stopped(self):
-        found = os.environ.get("LANAI_LIVE_SERVER_PID") or \
-            subprocess.run(["pgrep", "-x", "pbs_server"], capture_output=True, text=True).stdout
-        if len(found.split()) != 1 or os.getuid() != 0:
-            raise unittest.SkipTest("stopping the server takes root, and one pbs_server or LANAI_LIVE_SERVER_PID")
-        os.kill(int(found), signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            os.kill(int(found), signal.SIGCONT)
+    @staticmethod
+    def stopped():
+        return stopped("pbs_server")

@@ -1,14 +1,18 @@
-"""The scenarios on the PBS server of this host. See docs/installing.md."""
+"""The contract and the scenarios on the TORQUE server of this host. See docs/installing.md."""
 import socket
 
+from live.host import require
 from live.real_server import RealServer
+from support.clusters import Torque
+from support.contract import Contract
 from support.harness import HomeTest
 from support.scenarios import Scenarios
 
 
-class OnARealServer(Scenarios, HomeTest):
+class OnARealServer(HomeTest):
     @classmethod
     def setUpClass(cls):
+        require("TORQUE")
         RealServer.require_idle()
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -20,4 +24,13 @@ class OnARealServer(Scenarios, HomeTest):
     def setUp(self):
         self.server = RealServer()
         self.addCleanup(self.server.close)
+        self.cluster = Torque(self.server)
         super().setUp()
+
+
+class TorqueScenarios(Scenarios, OnARealServer):
+    pass
+
+
+class TorqueContract(Contract, OnARealServer):
+    pass

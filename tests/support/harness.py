@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LANAI_BUILD", ROOT / "build"))
 FIXTURES = ROOT / "tests" / "fixtures"
 REFERENCE = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared"))  # what the project may not hold
-PATIENCE = 60
+PATIENCE = int(os.environ.get("LANAI_PATIENCE", 60))
 
 
 def run(*words, home=None, program="lanai", stdin="", **options):

@@ -5,10 +5,10 @@
 namespace lanai::test {
 namespace {
 
-Snapshot idle_cluster(int count) {
+Snapshot idle_cluster(int count, const std::string& stem = "node") {
   std::vector<Node> nodes;
   for (int number = 1; number <= count; ++number) {
-    nodes.push_back({.name = Name{"node" + std::to_string(number)}, .configured = {{resource::procs, 4}}});
+    nodes.push_back({.name = Name{stem + std::to_string(number)}, .configured = {{resource::procs, 4}}});
   }
   return {std::make_shared<const NodeList>(std::move(nodes)), {}, {}};
 }
@@ -17,6 +17,10 @@ Snapshot idle_cluster(int count) {
 
 Rig::Rig(std::string_view config_text, int nodes)
     : config{config_of(config_text)}, cluster{idle_cluster(nodes), [this] { return now().wall - wall_offset; }} {
+  if (config->managers.size() > 1) {
+    other = std::make_shared<sim::SimulatedCluster>(idle_cluster(nodes, "other"), [this] { return now().wall; });
+    tagged_.emplace(config->managers[1].tag, other);
+  }
   restart();
 }
 
@@ -26,10 +30,24 @@ std::string Rig::submit(std::string_view resources, std::string_view attributes)
   return id;
 }
 
+std::string Rig::submit_to_other(std::string_view resources, std::string_view attributes) {
+  const auto id = std::to_string(++last_id_);
+  other->submit(job_of(id, resources, attributes, now().wall));
+  return tagged(config->managers[1].tag, id);
+}
+
+bool Rig::serve_other() {
+  const auto call = tagged_ ? loop->next_call(now(), 1) : std::nullopt;
+  if (call) loop->complete(other_is_down ? Outcome{.fault = "it is down"} : perform(*tagged_, *call), now(), 1);
+  return call.has_value();
+}
+
 void Rig::run(std::chrono::milliseconds duration) {
   const auto end = elapsed + duration;
   while (elapsed < end) {
-    if (const auto call = loop->next_call(now())) {
+    if (serve_other()) {
+      elapsed += 2ms;
+    } else if (const auto call = loop->next_call(now())) {
       calls.push_back(*call);
       auto outcome = answer(*call);
       elapsed += 2ms;

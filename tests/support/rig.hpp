@@ -7,6 +7,7 @@
 #include "loop/loop.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "support/site.hpp"
+#include "tagged.hpp"
 
 namespace lanai::test {
 
@@ -14,6 +15,8 @@ class Rig {
  public:
   Rig(std::string_view config_text, int nodes);
 
+  // With a second RMCFG line, `other` is its cluster, of as many nodes.
+  std::string submit_to_other(std::string_view resources, std::string_view attributes = "");
   std::string submit(std::string_view resources, std::string_view attributes = "");
   // Lets time pass, making each call that the loop asks for.
   void run(std::chrono::milliseconds duration);
@@ -35,6 +38,8 @@ class Rig {
   std::chrono::milliseconds elapsed{};
   Seconds wall_offset{};  // of the daemon's clock
   sim::SimulatedCluster cluster;
+  std::shared_ptr<sim::SimulatedCluster> other;
+  bool other_is_down = false;
   Ledger stored;
   bool disk_full = false;
   Board board;
@@ -45,6 +50,9 @@ class Rig {
   std::function<Outcome(const Call&)> answer = [this](const Call& call) { return perform(cluster, call); };
 
  private:
+  bool serve_other();
+
+  std::optional<Tagged> tagged_;
   int last_id_ = 0;
 };
 

@@ -1,9 +1,9 @@
-"""What must hold on any PBS server. The same scenarios run on the stand-in and on a real one."""
+"""What must hold on any TORQUE server. The same scenarios run on the stand-in and on a real one."""
 import re
 import signal
 import time
 
-IGNORE_LOAD = "NODEAVAILABILITYPOLICY DEDICATED\n"  # the scenarios fill every slot, whatever else the hosts do
+from support.contract import IGNORE_LOAD
 
 
 def hosts_of(job):

@@ -13,7 +13,7 @@ TEST(OpenPbsSelect, ReadsEachChunkAsAGroup) {
                         .max_per_node = 1};
   const TaskGroup second{
       .count = 3, .each = {{resource::procs, 1}, {resource::gpus, 1}}, .host = Name{"n2"}, .max_per_node = 1};
-  EXPECT_TRUE((request == Request{.groups = {first, second}, .exclusive = true}));
+  EXPECT_TRUE((request == Request{.groups = {first, second}, .exclusive = true, .separate_nodes = true}));
 }
 
 TEST(OpenPbsSelect, PackMakesOneTaskOfThemAll) {

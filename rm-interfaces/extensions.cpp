@@ -1,4 +1,4 @@
-#include "torque/extensions.hpp"
+#include "extensions.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 
-namespace lanai::torque {
+namespace lanai {
 namespace {
 
 // Each width is planned by itself.
@@ -198,4 +198,14 @@ bool apply_extension(std::string_view key, std::string_view value, Job& job) {
   return reader != extension_readers.end() && reader->second(value, job.request);
 }
 
-}  // namespace lanai::torque
+void apply_extensions(std::string_view all, Job& job) {
+  auto extensions = split(all, ";");
+  // Those about the first node come last, as they split it off from the tasks that the others shape.
+  std::ranges::stable_partition(extensions, [](std::string_view each) { return !upper(trim(each)).starts_with('M'); });
+  for (const auto extension : extensions) {
+    const auto [key, value] = cut(extension, ":=");
+    if (!apply_extension(upper(trim(key)), trim(value), job)) job.unapplied.push_back("x=" + std::string{extension});
+  }
+}
+
+}  // namespace lanai

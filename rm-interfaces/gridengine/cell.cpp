@@ -1,0 +1,178 @@
+#include "gridengine/cell.hpp"
+
+#include <charconv>
+#include <cmath>
+
+#include "base/contains.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+#include "gridengine/gate.hpp"
+
+namespace lanai::gridengine {
+namespace {
+
+using Settings = std::map<std::string, std::string, std::less<>>;
+
+std::string_view setting(const Settings& settings, std::string_view name) {
+  const auto found = settings.find(name);
+  return found != settings.end() ? std::string_view{found->second} : "";
+}
+
+// What qconf shows of one object after another, each beginning with its name.
+std::map<std::string, Settings> read_objects(std::string_view text, std::string_view name_key) {
+  std::map<std::string, Settings> objects;
+  std::string name;
+  for (const auto line : split(text, "\n")) {
+    const auto [key, value] = cut(line, blanks);
+    if (key == name_key) name = trim(value);
+    objects[name][std::string{key}] = trim(value);
+  }
+  return objects;
+}
+
+std::map<std::string, Settings> show_each(const Commands& commands, const std::string& flag, const Words& names,
+                                          std::string_view name_key) {
+  Words words{"qconf"};
+  for (const auto& name : names) words.insert(words.end(), {flag, name});
+  return names.empty() ? std::map<std::string, Settings>{} : read_objects(commands.output(words), name_key);
+}
+
+Settings complex_values(const Settings& host) {
+  Settings values;
+  for (const auto each : split(setting(host, "complex_values"), ", "))
+    values.emplace(cut(each, "=").first, cut(each, "=").second);
+  return values;
+}
+
+// One size is the nodes' memory, and the others are counted in megabytes.
+Name name_on_hosts(std::string_view name, bool is_size, bool& has_memory) {
+  if (is_size && contains(split("h_vmem mem_free virtual_free h_rss h_data"), name) && !std::exchange(has_memory, true))
+    return resource::memory;
+  if (name == "gpu" || name == "gpus" || name == "ngpus") return resource::gpus;
+  return Name{std::string{name} + (is_size ? "-MB" : "")};
+}
+
+void read_consumables(std::string_view table, const std::map<std::string, Settings>& values, Cell& cell) {
+  bool has_memory = false;
+  std::size_t gate_parts = 0;
+  for (const auto line : split(table, "\n")) {
+    const auto words = split(line);  // name, shortcut, type, relation, requestable, consumable, default
+    if (words.size() < 7 || line.starts_with('#')) continue;
+    const auto name = words[0];
+    if (name == pass_complex || name == slots_complex) ++gate_parts;
+    if (words[5] == "NO" || name == "slots" || name == slots_complex) continue;
+    const auto hosts = std::ranges::count_if(
+        values, [&](const auto& each) { return each.first != "global" && each.second.contains(name); });
+    Consumable made{.per_job = words[5] == "JOB", .is_size = words[2] == "MEMORY", .is_exclusive = words[3] == "EXCL"};
+    if (hosts > 0 && !made.is_exclusive) made.on_hosts = name_on_hosts(name, made.is_size, has_memory);
+    if (hosts == 0 || hosts + 1 == std::ssize(values)) made.usual = read_number(words[6]).value_or(0);
+    if (const auto amount = read_number(setting(values.at("global"), name)); amount && !made.is_exclusive) {
+      made.in_pool = Name{fmt::format("{}{}{}", name, made.is_size ? "-MB" : "", hosts > 0 ? "@global" : "")};
+      cell.management.add_to_pool(made.in_pool, static_cast<Amount>(made.scaled(made.in_pool, *amount)));
+    }
+    cell.consumables.emplace(name, made);
+  }
+  if (gate_parts < 2)
+    throw Error{"Grid Engine lacks the complexes {} and {}, which Lanai's gate needs", pass_complex, slots_complex};
+}
+
+// Its letters are those of qstat -f.
+NodeState instance_state(std::string_view letters) {
+  if (letters.find('u') != std::string_view::npos) return NodeState::down;
+  if (letters.find_first_not_of("aAS") != std::string_view::npos) return NodeState::offline;
+  return letters.empty() ? NodeState::up : NodeState::overloaded;
+}
+
+std::string_view value_in(pugi::xml_node parent, const char* kind, const char* name) {
+  return parent.find_child_by_attribute(kind, "name", name).text().get();
+}
+
+void add_queues(pugi::xml_node host, Node& node, Cell& cell) {
+  Amount slots = 0;
+  for (const auto queue : host.children("queue")) {
+    node.state = std::min(node.state, instance_state(value_in(queue, "queuevalue", "state_string")));
+    node.unaccounted_procs += parse_integer(value_in(queue, "queuevalue", "slots_resv")).value_or(0);
+    slots +=
+        std::clamp<Amount>(parse_integer(value_in(queue, "queuevalue", "slots")).value_or(0), 0, max_procs_per_job);
+  }
+  node.configured.add(resource::procs, std::min(slots, max_procs_per_job));
+  for (const auto queue : host.children("queue")) {
+    const Name name{queue.attribute("name").value()};
+    if (find_queue(cell.queues, name) == nullptr) cell.queues.push_back({.name = name});
+    if (instance_state(value_in(queue, "queuevalue", "state_string")) > node.state)
+      cell.closed.insert(name.str() + "@" + node.name.str());
+  }
+}
+
+void add_node(pugi::xml_node host, const Settings& values, Cell& cell) {
+  const auto measured = [&](const char* name) { return read_number(value_in(host, "hostvalue", name)).value_or(0); };
+  const auto arch = value_in(host, "hostvalue", "arch_string");
+  Node node{
+      .name = Name{host.attribute("name").value()}, .state = NodeState::down, .arch = Name{arch == "-" ? "" : arch}};
+  add_queues(host, node, cell);
+  if (const auto slots = read_number(setting(values, "slots")))
+    node.configured.add(resource::procs, std::min<Amount>(static_cast<Amount>(*slots) - node.configured.procs(), 0));
+  for (const auto& [name, text] : values) {
+    const auto known = cell.consumables.find(name);
+    if (known == cell.consumables.end() && equal_ignoring_case(text, "true")) node.features.emplace_back(name);
+    if (known == cell.consumables.end() || known->second.on_hosts.empty()) continue;
+    const auto& consumable = known->second;
+    node.configured.add(consumable.on_hosts,
+                        static_cast<Amount>(consumable.scaled(consumable.on_hosts, read_number(text).value_or(0))));
+  }
+  if (node.configured[resource::memory] == 0)
+    node.configured.add(resource::memory, static_cast<Amount>(measured("mem_total")));
+  if (values.contains(pass_complex)) cell.open_gates.push_back(node.name.str());
+  cell.nodes.push_back(std::move(node));
+  cell.loads.push_back({.load = measured("load_avg")});
+}
+
+void check_verifier(const Commands& commands, Cell& cell) {
+  const auto global = read_objects(commands.output({"qconf", "-sconf"}), "")[""];
+  if (equal_ignoring_case(setting(global, "jsv_url"), "none"))
+    cell.warnings.emplace_back(
+        "Grid Engine has no jsv_url, so it starts new jobs by itself; set that to Lanai's gridengine-jsv");
+  if (contains(split(setting(global, "jsv_allowed_mod"), ", "), "l_hard"))
+    cell.warnings.emplace_back(
+        "Grid Engine's jsv_allowed_mod has l_hard, which lets users take their jobs past Lanai's gate");
+}
+
+}  // namespace
+
+std::optional<double> read_number(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto unit = end == text.end() ? std::string_view::npos : std::string_view{"kmgtKMGT"}.find(*end);
+  if (error != std::errc{} || std::isnan(number) || number < 0) return std::nullopt;
+  if (unit != std::string_view::npos) number *= std::pow(unit < 4 ? 1000 : 1024, (unit % 4) + 1);
+  return std::min(number, static_cast<double>(largest_size));
+}
+
+double Consumable::scaled(Name name, double amount) const {
+  return is_size && name != resource::memory ? amount / static_cast<double>(megabyte) : amount;
+}
+
+Cell::Cell(const Commands& commands)
+    : management{.dialect = {"Grid Engine", "qrls", "", "qrls -h s", "qmod -e", false, true}} {
+  const auto listing = commands.xml({"qhost", "-xml", "-q"});
+  const auto hosts = listing.child("qhost").children("host");
+  Words names{"global"};
+  for (const auto host : hosts) {
+    if (host.child("queue")) names.emplace_back(host.attribute("name").value());
+  }
+  std::map<std::string, Settings> values{{"global", {}}};
+  for (const auto& [name, settings] : show_each(commands, "-se", names, "hostname"))
+    values[name] = complex_values(settings);
+  read_consumables(commands.output({"qconf", "-sc"}), values, *this);
+  for (const auto host : hosts) {
+    if (host.child("queue")) add_node(host, values[host.attribute("name").value()], *this);
+  }
+  // It fails where there is none.
+  const auto listed = commands.run({"qconf", "-spl"});
+  const auto environments = split(listed.succeeded ? std::string_view{listed.output} : "");
+  for (const auto& [name, settings] : show_each(commands, "-sp", {environments.begin(), environments.end()}, "pe_name"))
+    allocation_rules[name] = setting(settings, "allocation_rule");
+  check_verifier(commands, *this);
+}
+
+}  // namespace lanai::gridengine

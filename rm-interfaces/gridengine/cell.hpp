@@ -1,0 +1,42 @@
+// How a Grid Engine cell is set up: its hosts and their queues, its consumables and its parallel environments.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "gridengine/commands.hpp"
+#include "model/snapshot.hpp"
+
+namespace lanai::gridengine {
+
+struct Consumable {
+  Name on_hosts;  // the model's names for it; each is empty where it is not counted
+  Name in_pool;
+  bool per_job = false;  // else per slot
+  bool is_size = false;
+  bool is_exclusive = false;
+  double usual = 0;  // what a job takes that does not ask
+
+  // In the model's units, under one of those names.
+  [[nodiscard]] double scaled(Name name, double amount) const;
+};
+
+struct Cell {
+  // Throws Error.
+  explicit Cell(const Commands& commands);
+
+  std::map<std::string, Consumable, std::less<>> consumables;
+  std::map<std::string, std::string, std::less<>> allocation_rules;  // by parallel environment
+  std::vector<Node> nodes;
+  std::vector<NodeLoad> loads;
+  std::vector<Queue> queues;
+  std::set<std::string, std::less<>> closed;  // queue@host, where its host has another queue that is open
+  Management management;
+  Words open_gates;  // the hosts on which a start was broken off
+  std::vector<std::string> warnings;
+};
+
+// 1G is 2^30 and 1g is 10^9.
+std::optional<double> read_number(std::string_view text);
+
+}  // namespace lanai::gridengine

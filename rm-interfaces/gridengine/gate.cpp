@@ -1,0 +1,99 @@
+#include "gridengine/gate.hpp"
+
+#include <map>
+#include <thread>
+
+#include "base/text.hpp"
+#include "gridengine/listing.hpp"
+
+namespace lanai::gridengine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto time_before_asking_why = 1s;
+constexpr auto time_to_dispatch = 10s;
+constexpr std::size_t jobs_per_command = 500;
+
+std::string number_of(const Job& job) { return std::string{cut(job.id, "[").first}; }
+
+}  // namespace
+
+std::string own_id(std::string_view id) {
+  const auto [number, rest] = cut(id, "[");
+  return rest.empty() ? std::string{id} : fmt::format("{}.{}", number, cut(rest, "]").first);
+}
+
+// A job that has gone meanwhile makes the command fail, but not for the others.
+void Gate::hold(const Words& jobs) const {
+  for (auto rest = std::span{jobs}; !rest.empty(); rest = rest.subspan(std::min(rest.size(), jobs_per_command))) {
+    const auto some = rest.first(std::min(rest.size(), jobs_per_command));
+    commands_.order({"qhold", "-h", "o", join({some.begin(), some.end()}, ",")});
+  }
+}
+
+void Gate::close(const Words& hosts) const {
+  Words words{"qconf", "-dattr", "exechost", "complex_values", fmt::format("{}=0,{}=0", pass_complex, slots_complex)};
+  words.insert(words.end(), hosts.begin(), hosts.end());
+  if (!hosts.empty()) commands_.order(words);
+}
+
+std::optional<Refusal> Gate::open(const Job& job, const Allocation& slots) const {
+  if (job.id != number_of(job)) {
+    if (auto refusal = commands_.order({"qhold", "-h", "o", number_of(job)})) return refusal;
+  }
+  std::map<Amount, Words> commands;
+  for (const auto& share : slots) {
+    const Amount count = share.resources.procs();
+    const auto values = fmt::format("{}={},{}={}", pass_complex, number_of(job), slots_complex, count);
+    commands.try_emplace(count, Words{"qconf", "-mattr", "exechost", "complex_values", values})
+        .first->second.push_back(share.node.str());
+  }
+  for (const auto& [count, words] : commands) {
+    if (auto refusal = commands_.order(words)) return refusal;
+  }
+  if (auto refusal = commands_.order({"qrls", "-h", "o", own_id(job.id)})) return refusal;
+  return commands_.order({"qconf", "-tsm"});
+}
+
+bool Gate::still_waits(const Job& job) const {
+  const auto listing = list_tasks(commands_.xml({"qstat", "-xml", "-s", "p", "-u", job.credentials.user.str()}));
+  return std::ranges::count(listing, job.id, &Task::id) > 0;
+}
+
+std::optional<Refusal> Gate::await_start(const Job& job) const {
+  const auto began = SteadyClock::now();
+  bool has_asked_why = false;
+  for (auto nap = 10ms; still_waits(job); nap = std::min(2 * nap, 500ms)) {
+    const auto waited = SteadyClock::now() - began;
+    if (waited > time_to_dispatch) return Refusal{Refusal::Blame::race, "Grid Engine's scheduler did not dispatch it"};
+    if (waited > time_before_asking_why && !std::exchange(has_asked_why, true)) {
+      if (const auto held = list_tasks(commands_.xml({"qstat", "-xml", "-s", "h", "-u", job.credentials.user.str()}));
+          std::ranges::count(held, job.id, &Task::id) > 0)
+        return Refusal{Refusal::Blame::race, "it has been held in Grid Engine"};
+      const auto verdict = commands_.run({"qalter", "-w", "p", number_of(job)}).output;
+      auto lines = split(verdict, "\n");
+      std::erase_if(
+          lines, [](std::string_view line) { return line.find("unknown resource (lanai_") != std::string_view::npos; });
+      if (verdict.find("no suitable queues") != std::string::npos && still_waits(job))
+        return Refusal{Refusal::Blame::nodes, "Grid Engine says: " + std::string{lines.front()}};
+    }
+    std::this_thread::sleep_for(nap);
+  }
+  return std::nullopt;
+}
+
+// The hold voids a decision that the scheduler has made and not yet delivered. If the master is lost half way, the
+// next read finds the gate open, and closes it.
+std::optional<Refusal> Gate::let_through(const Job& job, const Allocation& slots) const {
+  auto refusal = open(job, slots);
+  const bool was_opened = !refusal;
+  if (was_opened) refusal = await_start(job);
+  if (refusal) hold({own_id(job.id)});
+  Words hosts;
+  for (const auto& share : slots) hosts.push_back(share.node.str());
+  close(hosts);
+  return refusal && was_opened && !still_waits(job) ? std::nullopt : refusal;
+}
+
+}  // namespace lanai::gridengine

@@ -1,0 +1,30 @@
+// The jobs of an array, as OpenPBS and Grid Engine list them: 1,5-9:2.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+
+// Throws Error.
+inline std::vector<std::int64_t> read_indexes(std::string_view ranges) {
+  constexpr std::int64_t most = 1'000'000;
+  std::vector<std::int64_t> indexes;
+  for (const auto range : split(ranges == "-" ? "" : ranges, ", ")) {
+    const auto [span, stride] = cut(range, ":");
+    const auto first = parse_integer(cut(span, "-").first).value_or(-1);
+    const auto last =
+        span.find('-') != std::string_view::npos ? parse_integer(cut(span, "-").second).value_or(-1) : first;
+    const auto step = stride.empty() ? 1 : parse_integer(stride).value_or(0);
+    if (first < 0 || last < first || step < 1) throw Error{"'{}' is not a range of an array's jobs", range};
+    if ((last - first) / step >= most - std::ssize(indexes)) throw Error{"its array has more than {} jobs", most};
+    for (std::int64_t steps = 0; steps <= (last - first) / step; ++steps) indexes.push_back(first + (steps * step));
+  }
+  return indexes;
+}
+
+}  // namespace lanai

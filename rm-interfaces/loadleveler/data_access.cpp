@@ -1,0 +1,72 @@
+#include "loadleveler/data_access.hpp"
+
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "base/error.hpp"
+
+namespace lanai::loadleveler {
+namespace {
+
+constexpr int nothing_matched = -6;
+
+// From -1 downwards.
+constexpr std::array<std::string_view, 9> query_faults{"the query is not valid",
+                                                       "the daemon is not valid",
+                                                       "the host name is not valid",
+                                                       "that daemon takes no such request",
+                                                       "a system error",
+                                                       "nothing matched",
+                                                       "a configuration error",
+                                                       "",
+                                                       "cannot connect to the central manager"};
+
+std::string taken(char* text) {
+  const std::unique_ptr<char, decltype(&std::free)> owned{text, &std::free};
+  return text != nullptr ? text : "";
+}
+
+}  // namespace
+
+std::optional<Instant> Element::time(Specification what) const {
+  const auto time = from_epoch(get<std::time_t>(what));
+  return time > Instant{} && time < end_of_time ? std::optional{time} : std::nullopt;
+}
+
+std::string Element::text(Specification what) const { return taken(get<char*>(what)); }
+
+std::vector<std::string> Element::texts(Specification what) const {
+  const std::unique_ptr<char*, decltype(&std::free)> list{get<char**>(what), &std::free};
+  std::vector<std::string> all;
+  for (char** each = list.get(); each != nullptr && *each != nullptr; ++each) all.push_back(taken(*each));
+  return all;
+}
+
+std::vector<Element> Element::children(Specification first, Specification next) const {
+  std::vector<Element> all;
+  for (auto* each = get<LL_element*>(first); each != nullptr; each = get<LL_element*>(next)) all.emplace_back(each);
+  return all;
+}
+
+Query::Query(decltype(JOBS) type) : handle_{ll_query(type)} {
+  if (handle_ == nullptr) throw Error{"LoadLeveler: ll_query failed; is this host in its configuration?"};
+  int count = 0;
+  int fault = ll_set_request(handle_, QUERY_ALL, nullptr, ALL_DATA);
+  const bool is_set = fault == 0;
+  for (auto* each = is_set ? ll_get_objs(handle_, LL_CM, nullptr, &count, &fault) : nullptr; each != nullptr;
+       each = ll_next_obj(handle_))
+    objects_.emplace_back(each);
+  if (!objects_.empty() || (is_set && (fault == 0 || fault == nothing_matched))) return;
+  ll_deallocate(handle_);
+  const auto place = static_cast<std::size_t>(-1 - fault);
+  throw Error{"LoadLeveler: {} failed (rc: {}{})", is_set ? "ll_get_objs" : "ll_set_request", fault,
+              is_set && place < query_faults.size() ? ", " + std::string{query_faults.at(place)} : ""};
+}
+
+Query::~Query() {
+  ll_free_objs(handle_);
+  ll_deallocate(handle_);
+}
+
+}  // namespace lanai::loadleveler

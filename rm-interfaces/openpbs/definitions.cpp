@@ -1,0 +1,147 @@
+#include "openpbs/definitions.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "base/contains.hpp"
+#include "base/error.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+
+namespace lanai::openpbs {
+namespace {
+
+using Role = Definitions::Role;
+
+constexpr std::string_view in_megabytes = "-MB";
+
+const std::array<std::pair<std::string_view, Name>, 4>& built_in() {
+  static const std::array<std::pair<std::string_view, Name>, 4> names{
+      {{"ncpus", resource::procs}, {"ngpus", resource::gpus}, {"mem", resource::memory}, {"vmem", resource::swap}}};
+  return names;
+}
+
+Name built_in_name(std::string_view name) {
+  const auto* const found = std::ranges::find(built_in(), name, [](const auto& each) { return each.first; });
+  return found != built_in().end() ? found->second : Name{};
+}
+
+// These say how a chunk is used, or where it goes, and are read with the chunk.
+bool is_no_supply(std::string_view name) {
+  constexpr std::array<std::string_view, 6> names{"mpiprocs", "ompthreads", "nchunk", "host", "vnode", "arch"};
+  return contains(names, name);
+}
+
+bool is_boolean(std::string_view value) {
+  return equal_ignoring_case(value, "true") || equal_ignoring_case(value, "false");
+}
+
+std::optional<double> plain_number(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() && std::isfinite(number) ? std::optional{number} : std::nullopt;
+}
+
+std::optional<double> number_or_size(std::string_view text) {
+  if (const auto number = plain_number(text)) return number;
+  const auto size = parse_size(text);
+  return size ? std::optional{static_cast<double>(*size)} : std::nullopt;
+}
+
+Role role_by_look(std::string_view value) {
+  if (is_boolean(value)) return Role::flag;
+  return number_or_size(value) ? Role::counted : Role::word;
+}
+
+}  // namespace
+
+Definitions Definitions::declared(std::span<const Record> resources) {
+  Definitions result;
+  for (const auto& each : resources) {
+    const auto type = each.get("type");
+    const auto has = [&](std::string_view flags) {
+      return each.get("flag").find_first_of(flags) != std::string_view::npos;
+    };
+    auto role = has("nf") ? Role::counted : Role::threshold;
+    if (type == "boolean") role = Role::flag;
+    if (type.starts_with("string")) role = Role::word;
+    result.all_[each.name] = {has("h") ? role : Role::none, type == "size", has("q")};
+  }
+  return result;
+}
+
+Definitions Definitions::guessed(std::span<const Record> vnodes) {
+  Definitions result;
+  result.guesses_ = true;
+  for (const auto& vnode : vnodes) {
+    for (const auto& [attribute, name, value] : vnode.attributes) {
+      if (attribute != "resources_available" || value.starts_with('@')) continue;
+      const auto role = role_by_look(value);
+      auto& known = result.all_.try_emplace(name, Definition{role, false, true}).first->second;
+      if (role != known.role) known.role = Role::word;
+      known.is_size = known.is_size || (role == Role::counted && !plain_number(value));
+    }
+  }
+  return result;
+}
+
+Role Definitions::role(std::string_view name, std::string_view value) const {
+  if (is_no_supply(name)) return Role::none;
+  if (!built_in_name(name).empty()) return Role::counted;
+  if (const auto known = all_.find(name); known != all_.end()) return known->second.role;
+  if (guesses_) return role_by_look(value);
+  return equal_ignoring_case(value, "true") ? Role::flag : Role::none;
+}
+
+bool Definitions::is_size(std::string_view name) const {
+  const auto known = all_.find(name);
+  return resource::is_size(built_in_name(name)) || (known != all_.end() && known->second.is_size);
+}
+
+bool Definitions::is_counted_server_wide(std::string_view name) const {
+  const auto known = all_.find(name);
+  return known != all_.end() ? known->second.is_server_wide : guesses_;
+}
+
+Resources::Entry Definitions::amount(std::string_view name, std::string_view value, Rounding rounding) const {
+  const auto known = built_in_name(name);
+  const bool sized = is_size(name) || (guesses_ && known.empty() && !plain_number(value));
+  const double most = static_cast<double>(sized ? largest_size : max_procs_per_job);
+  auto number = sized ? number_or_size(value) : plain_number(value);
+  if (!number || *number < 0 || (*number > most && !sized && !known.empty()))
+    throw Error{"'{}={}' is not {}", name, value,
+                sized ? "a size" : fmt::format("a count from 0 to {}", max_procs_per_job)};
+  number = std::min(*number, static_cast<double>(largest_size));
+  if (sized && known.empty()) *number /= static_cast<double>(megabyte);
+  const auto amount = static_cast<Amount>(rounding == Rounding::up ? std::ceil(*number) : std::floor(*number));
+  if (!known.empty()) return {known, amount};
+  return {Name{std::string{name}.append(sized ? in_megabytes : "")}, amount};
+}
+
+std::string Definitions::written(Name name, Amount amount) const {
+  for (const auto& [own, model] : built_in()) {
+    if (model != name) continue;
+    return resource::is_size(name) ? fmt::format("{}={}kb", own, (amount + 1023) / 1024)
+                                   : fmt::format("{}={}", own, amount);
+  }
+  auto own = name.view();
+  if (own.ends_with(in_megabytes)) own.remove_suffix(in_megabytes.size());
+  return is_size(own) ? fmt::format("{}={}mb", own, amount) : fmt::format("{}={}", name.view(), amount);
+}
+
+Name feature_for(Role role, std::string_view name, std::string_view value) {
+  if (role == Role::flag) return Name{std::string{name} + (equal_ignoring_case(value, "true") ? "" : "=False")};
+  return Name{fmt::format("{}{}{}", name, role == Role::threshold ? ">=" : "=", value)};
+}
+
+bool has_feature(const Record& vnode, std::string_view feature) {
+  const auto [name, wanted] = cut(feature, ">=");
+  const auto has = vnode.get("resources_available", name);
+  if (name == feature) return equal_ignoring_case(has, "true");
+  if (feature[name.size()] == '>')
+    return number_or_size(has).value_or(0) >= number_or_size(wanted.substr(1)).value_or(0);
+  return (wanted == "False" && has.empty()) || has == wanted || contains(split(has, ","), wanted);
+}
+
+}  // namespace lanai::openpbs

@@ -1,0 +1,234 @@
+#include "openpbs/hosts.hpp"
+
+#include "base/contains.hpp"
+#include "base/error.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+
+namespace lanai::openpbs {
+namespace {
+
+// A word that is not known here must not let jobs onto the vnode.
+NodeState vnode_state(std::string_view words) {
+  auto state = NodeState::up;
+  for (const auto word : split(words, ", ")) {
+    auto meaning = NodeState::offline;
+    if (contains(split("free job-busy resv-exclusive"), word)) meaning = NodeState::up;
+    if (contains(split("busy job-exclusive provisioning wait-provisioning"), word)) meaning = NodeState::overloaded;
+    if (contains(split("down state-unknown Stale stale unresolvable"), word)) meaning = NodeState::down;
+    state = std::max(state, meaning);
+  }
+  return state;
+}
+
+bool covers(const Resources& free, const Resources& need) {
+  return std::ranges::all_of(need, [&](const auto& each) { return free[each.name] >= each.amount; });
+}
+
+}  // namespace
+
+Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : definitions_{definitions} {
+  std::vector<Name> hosts;
+  std::unordered_map<Name, std::vector<std::size_t>> members;
+  for (auto& record : vnodes) {
+    Vnode vnode{.name = Name{record.name}, .state = vnode_state(record.get("state"))};
+    for (const auto& [attribute, name, value] : record.attributes) {
+      // @n3 stands for what that vnode has.
+      if (attribute != "resources_available" || value.starts_with('@') ||
+          definitions.role(name, value) != Definitions::Role::counted)
+        continue;
+      try {
+        const auto entry = definitions.amount(name, value, Definitions::Rounding::down);
+        vnode.available.add(entry.name, entry.amount);
+      } catch (const Error& error) {
+        vnode.state = NodeState::offline;
+        record.attributes.insert(record.attributes.begin(), {"comment", "", error.what()});
+        break;
+      }
+    }
+    const Name host{record.get("resources_available", "host").empty() ? record.name
+                                                                      : record.get("resources_available", "host")};
+    if (members[host].empty()) hosts.push_back(host);
+    members[host].push_back(vnodes_.size());
+    vnode.free = vnode.available;
+    vnode.record = std::move(record);
+    vnodes_.push_back(std::move(vnode));
+  }
+  for (const auto host : hosts) add_host(host, std::move(members[host]));
+}
+
+// A vnode without processors lends what it has to the host's first node.
+void Hosts::add_host(Name host, std::vector<std::size_t> members) {
+  const auto first = groups_.size();
+  std::ranges::stable_partition(members, [&](std::size_t each) { return vnodes_[each].available.procs() > 0; });
+  for (const auto member : members) {
+    const auto& vnode = vnodes_[member];
+    const auto is_alike = [&](const Group& group) {
+      const auto& other = vnodes_[group.members.front()].record;
+      return vnode.available.procs() == 0 ||
+             (other.get("queue") == vnode.record.get("queue") && features_of(other) == features_of(vnode.record));
+    };
+    auto group = std::ranges::find_if(groups_.begin() + static_cast<std::ptrdiff_t>(first), groups_.end(), is_alike);
+    if (group == groups_.end()) group = groups_.insert(group, {vnode.name, host});
+    group->members.push_back(member);
+    by_vnode_[vnode.name] = {member, group - groups_.begin()};
+  }
+  if (groups_.size() == first + 1 && members.size() > 1) groups_.back().name = host;
+  for (auto place = first; place < groups_.size(); ++place) by_node_[groups_[place].name] = place;
+}
+
+std::vector<Name> Hosts::features_of(const Record& vnode) const {
+  std::vector<Name> features;
+  for (const auto& [attribute, name, value] : vnode.attributes) {
+    const auto role = attribute == "resources_available" ? definitions_.role(name, value) : Definitions::Role::none;
+    if (role == Definitions::Role::flag && equal_ignoring_case(value, "true")) features.emplace_back(name);
+    if (role != Definitions::Role::word && role != Definitions::Role::threshold) continue;
+    for (const auto word : split(value, ",")) features.push_back(feature_for(role, name, word));
+  }
+  std::ranges::sort(features, std::less<Name>{});
+  return features;
+}
+
+Node Hosts::node_for(const Group& group, const std::set<Name>& asked) const {
+  const auto& traits = vnodes_[group.members.front()].record;
+  Node node{.name = group.name,
+            .state = NodeState::down,
+            .features = features_of(traits),
+            .arch = Name{traits.get("resources_available", "arch")}};
+  for (const auto feature : asked) {
+    if (!contains(node.features, feature) && has_feature(traits, feature.view())) node.features.push_back(feature);
+  }
+  if (group.name != group.host) node.features.push_back(group.host);
+  Resources in_service;
+  Resources all;
+  bool is_closed = false;
+  for (const auto member : group.members) {
+    const auto& vnode = vnodes_[member];
+    all.add(vnode.available);
+    if (vnode.state <= NodeState::overloaded) in_service.add(vnode.available);
+    if (vnode.available.procs() > 0 || group.members.size() == 1) node.state = std::min(node.state, vnode.state);
+    is_closed = is_closed || vnode.state == NodeState::overloaded;
+    if (node.note.empty()) node.note = vnode.record.get("comment");
+  }
+  if (is_closed && node.state == NodeState::up) node.state = NodeState::overloaded;
+  node.configured = {{resource::procs, 0}};
+  node.configured.add(node.in_service() ? in_service : all);
+  return node;
+}
+
+std::vector<Node> Hosts::nodes(const std::set<Name>& asked) const {
+  std::vector<Node> all;
+  all.reserve(groups_.size());
+  for (const auto& group : groups_) all.push_back(node_for(group, asked));
+  return all;
+}
+
+Name Hosts::node_of(Name vnode) const {
+  const auto found = by_vnode_.find(vnode);
+  return found != by_vnode_.end() ? groups_[found->second.second].name : Name{};
+}
+
+// A queue that has vnodes of its own uses no others, and no other queue uses them.
+std::vector<Name> Hosts::nodes_for(std::string_view queue) const {
+  std::vector<Name> own;
+  std::vector<Name> common;
+  for (const auto& group : groups_) {
+    const auto bound_to = vnodes_[group.members.front()].record.get("queue");
+    if (bound_to.empty() || bound_to == queue) (bound_to.empty() ? common : own).push_back(group.name);
+  }
+  if (!own.empty() || common.size() == groups_.size()) return own;
+  return common.empty() ? std::vector{Name{"(none)"}} : common;
+}
+
+std::vector<Name> Hosts::groups_by(std::string_view resource) const {
+  std::set<Name> features;
+  for (const auto& vnode : vnodes_) {
+    for (const auto value : split(vnode.record.get("resources_available", resource), ","))
+      features.insert(feature_for(Definitions::Role::word, resource, value));
+  }
+  return {features.begin(), features.end()};
+}
+
+void Hosts::for_each_part(std::string_view exec_vnode, const auto& visit) const {
+  for (const auto part : split(exec_vnode, "+()")) {
+    const auto [vnode, items] = cut(part, ":");
+    visit(Name{vnode}, items.empty() ? Resources{} : read_chunks(items, definitions_).front().group.each);
+  }
+}
+
+Allocation Hosts::allocation_of(std::string_view exec_vnode) const {
+  Allocation allocation;
+  std::unordered_map<Name, std::size_t> places;
+  for_each_part(exec_vnode, [&](Name vnode, const Resources& resources) {
+    const auto node = node_of(vnode).empty() ? vnode : node_of(vnode);
+    const auto place = places.try_emplace(node, allocation.size()).first->second;
+    if (place == allocation.size()) allocation.push_back({node, {{resource::procs, 0}}});
+    allocation[place].resources.add(resources);
+  });
+  return allocation;
+}
+
+void Hosts::occupy(std::string_view exec_vnode, bool with_procs) {
+  for_each_part(exec_vnode, [&](Name vnode, const Resources& resources) {
+    const auto found = by_vnode_.find(vnode);
+    if (found == by_vnode_.end()) return;
+    auto& free = vnodes_[found->second.first].free;
+    free.add(resources, -1);
+    if (!with_procs) free.add(resource::procs, resources.procs());
+  });
+}
+
+// On the fullest vnode that has room for it all, or else on as few as will do. What the pass has allowed on a node of
+// one vnode is not questioned, as it may know better: a size that no vnode reports is no obstacle.
+std::optional<std::string> Hosts::place_chunk(const Chunks& chunk, const Group& group,
+                                              std::map<std::size_t, Resources>& free) const {
+  auto need = chunk.group.each;
+  std::vector<std::size_t> usable;
+  for (const auto member : group.members) {
+    const auto& vnode = vnodes_[member];
+    if (group.members.size() == 1 ||
+        (vnode.state <= NodeState::overloaded && (chunk.vnode.empty() || chunk.vnode == vnode.name)))
+      usable.push_back(member);
+  }
+  std::ranges::stable_sort(usable, {}, [&](std::size_t member) {
+    const bool suffices = covers(free[member], need);
+    return std::pair{!suffices, suffices ? free[member].procs() : -free[member].procs()};
+  });
+  std::vector<std::string> parts;
+  for (const auto member : usable) {
+    std::string part;
+    for (const auto& [name, wanted] : Resources{need}) {
+      const auto is_reported = [&, resource = name](std::size_t each) { return vnodes_[each].available[resource] > 0; };
+      const bool is_bounded = group.members.size() > 1 && std::ranges::any_of(group.members, is_reported);
+      const Amount given = is_bounded ? std::clamp<Amount>(free[member][name], 0, wanted) : wanted;
+      if (given > 0) part += ":" + definitions_.written(name, given);
+      free[member].add(name, -given);
+      need.add(name, -given);
+    }
+    if (chunk.group.each.empty() && parts.empty()) part = ":ncpus=0";
+    if (!part.empty()) parts.push_back(vnodes_[member].name.str() + part);
+  }
+  return !parts.empty() && covers({}, need) ? std::optional{"(" + join(parts, "+") + ")"} : std::nullopt;
+}
+
+// The chunks that name their vnode go first, so that no other takes their room.
+std::optional<std::string> Hosts::place(const std::vector<std::pair<const Chunks*, Name>>& chunks, When when) const {
+  std::map<std::size_t, Resources> free;
+  std::vector<std::string> texts(chunks.size());
+  for (const bool pinned : {true, false}) {
+    for (std::size_t place = 0; place < chunks.size(); ++place) {
+      const auto& [chunk, node] = chunks[place];
+      if (chunk->vnode.empty() == pinned) continue;
+      const auto group = by_node_.find(node);
+      if (group == by_node_.end()) return std::nullopt;
+      for (const auto member : groups_[group->second].members)
+        free.try_emplace(member, when == When::now ? vnodes_[member].free : vnodes_[member].available);
+      const auto text = place_chunk(*chunk, groups_[group->second], free);
+      if (!text) return std::nullopt;
+      texts[place] = *text;
+    }
+  }
+  return join(texts, "+");
+}
+
+}  // namespace lanai::openpbs

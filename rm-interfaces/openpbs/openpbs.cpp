@@ -1,0 +1,192 @@
+#include "openpbs/openpbs.hpp"
+
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "openpbs/pbs_conf.hpp"
+#include "torque/accounting.hpp"
+
+namespace lanai::openpbs {
+namespace {
+
+// One name that the server does not know fails the whole call.
+std::vector<std::string> job_attributes() {
+  const auto names = split(
+      "Job_Name Job_Owner euser egroup Account_Name project queue queue_type job_state substate Hold_Types ctime qtime "
+      "etime stime Execution_Time run_count Exit_status resources_used Resource_List schedselect depend Rerunable "
+      "comment estimated exec_vnode array_indices_remaining max_run_subjobs");
+  return {names.begin(), names.end()};
+}
+
+std::string server_name(const ManagerConfig& config) {
+  if (!config.port) return config.host;
+  return fmt::format("{}:{}", config.host.empty() ? conf_value(config, "PBS_SERVER") : config.host, *config.port);
+}
+
+// A subjob cannot be altered, but its array can.
+std::string alterable(const Job& job) {
+  const auto [number, rest] = cut(job.id, "[");
+  return rest.empty() ? job.id : fmt::format("{}[]{}", number, cut(rest, "]").second);
+}
+
+}  // namespace
+
+template <typename Call>
+auto OpenPbs::guarded(const Call& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    disconnect();
+    throw Error{"OpenPBS{}{}: {}", config_.host.empty() ? "" : " at ", config_.host, error.what()};
+  }
+}
+
+void OpenPbs::connect() {
+  if (!library_) {
+    ::setenv("PBS_CONF_FILE", conf_file(config_).c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no other thread looks
+    library_ = std::make_unique<Library>(config_.library.empty()
+                                             ? Path{conf_value(config_, "PBS_EXEC")} / "lib" / "libpbs.so.0"
+                                             : Path{config_.library});
+  }
+  const auto server = server_name(config_);
+  link_ = std::make_unique<Link>(*library_, server);
+  not_registered_.clear();
+  try {
+    if (!read_only_) registration_ = std::make_unique<Registration>(*library_, *link_, server);
+  } catch (const Registration::NotAllowed& error) {
+    not_registered_ = error.what();
+    link_ = std::make_unique<Link>(*library_, server);  // the server may have closed the first
+  }
+}
+
+void OpenPbs::disconnect() {
+  registration_.reset();
+  link_.reset();
+  complex_.reset();
+}
+
+// Only a read connects: an action must not be sent on the strength of what another connection said.
+const Link& OpenPbs::link() const {
+  if (!link_) throw Error{"not connected"};
+  return *link_;
+}
+
+void OpenPbs::take_event() {
+  try {
+    if (registration_) registration_->take_command();
+  } catch (const Error&) {
+    disconnect();  // the read that this wakes will say more
+  }
+}
+
+Reading OpenPbs::read(bool /*nodes_too*/) {
+  return guarded([&] {
+    if (!link_) connect();
+    const auto servers = link().list("pbs_statserver");
+    const auto server = servers.empty() ? Record{} : servers.front();
+    Records records{.server = server, .jobs = link().jobs(job_attributes())};
+    records.resources = link().list("pbs_statrsc");
+    records.queues = link().list("pbs_statque");
+    records.vnodes = link().list("pbs_statvnode");
+    records.reservations = link().list("pbs_statresv");
+    if (!records.jobs.empty() &&
+        std::ranges::all_of(records.jobs, [](const Record& job) { return job.get("euser").empty(); }))
+      throw Error{"the daemon's user is no manager; run: qmgr -c 'set server managers += USER@HOST'"};
+    complex_ = std::make_unique<Complex>(std::move(records));
+    auto reading = complex_->reading();
+    reading.cluster = ends_.added_to(*reading.cluster, [&](const auto& ids) {
+      return look_up(ids, torque::is_true(server.get("job_history_enable")));
+    });
+    for (const auto& id : registration_ ? registration_->runs() : std::vector<std::string>{})
+      reading.petitions.insert(reading.petitions.begin(), {Petition::Kind::run, {.id = id}});
+    if (!not_registered_.empty())
+      reading.warnings.push_back(
+          "Lanai is not OpenPBS's registered scheduler, so it gets no events and suspends no job: " + not_registered_);
+    if (registration_ && !torque::is_true(server.get("scheduling")))
+      reading.warnings.emplace_back(
+          "OpenPBS will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server scheduling = "
+          "true'");
+    return reading;
+  });
+}
+
+// Without a history, the server still knows the subjobs of an array that goes on.
+std::vector<Job> OpenPbs::look_up(const std::set<std::string>& ids, bool has_history) const {
+  std::vector<Job> jobs;
+  for (const auto& id : ids) {
+    if (!has_history && id.find('[') == std::string::npos) continue;
+    if (const auto record = link().job(id, has_history)) jobs.push_back(complex_->read_job(*record));
+  }
+  return jobs;
+}
+
+void OpenPbs::recall_ended(Instant since, Reading& reading) {
+  try {
+    if (!complex_) throw Error{"the server is lost"};
+    const auto folder = config_.accounting_folder.empty()
+                            ? Path{conf_value(config_, "PBS_HOME")} / "server_priv" / "accounting"
+                            : Path{config_.accounting_folder};
+    reading.ended = torque::read_ended_jobs(folder, since,
+                                            [&](const Record& record, Job& job) { complex_->read_run(record, job); });
+  } catch (const Error& error) {
+    reading.warnings.push_back(unseen_ends_warning(error.what()));
+  }
+}
+
+std::optional<Refusal> OpenPbs::start(const Job& job, const Allocation& allocation) {
+  return guarded([&]() -> std::optional<Refusal> {
+    const auto& server = link();
+    const auto vnodes = complex_->exec_vnode(job.id, allocation, Hosts::When::now);
+    if (!vnodes)
+      return Refusal{Refusal::Blame::server, "the vnodes that it may use on those hosts have no room for its chunks"};
+    if (complex_->shrinks_to_fit(job.id) && job.walltime) {
+      if (auto refusal = server.alter(job.id, {"Resource_List", "walltime", std::to_string(job.walltime->count())}))
+        return refusal;
+    }
+    const auto* const run = library_->has("pbs_asyrunjob_ack") ? "pbs_asyrunjob_ack" : "pbs_runjob";
+    if (auto refusal = server.request(run, job.id.c_str(), vnodes->c_str(), Link::none)) return refusal;
+    complex_->note_start(*vnodes);
+    ends_.note_start(job.id);
+    return std::nullopt;
+  });
+}
+
+std::optional<Refusal> OpenPbs::act(const Job& job, Act act, std::string_view why) {
+  return guarded([&]() -> std::optional<Refusal> {
+    const auto& server = link();
+    const auto* const id = job.id.c_str();
+    if (act == Act::requeue) return server.request("pbs_rerunjob", id, Link::none);
+    if (act == Act::cancel) {
+      if (alterable(job) == job.id) server.alter(job.id, {"comment", "", std::string{why}});
+      return server.request("pbs_deljob", id, Link::none);
+    }
+    if (act == Act::checkpoint) return unable();
+    if (!registration_) return Refusal{.message = "only OpenPBS's registered scheduler can resume a job"};
+    return server.request("pbs_sigjob", id, act == Act::suspend ? "suspend" : "resume", Link::none);
+  });
+}
+
+std::optional<Refusal> OpenPbs::comment(const Job& job, std::string_view text) {
+  return guarded([&] { return link().alter(alterable(job), {"comment", "", std::string{text}}); });
+}
+
+std::optional<Refusal> OpenPbs::estimate(const Job& job, std::optional<Instant> start) {
+  return guarded([&] {
+    return link().alter(alterable(job), {"estimated", "start_time", start ? std::to_string(to_epoch(*start)) : ""});
+  });
+}
+
+std::optional<Refusal> OpenPbs::answer(const Petition& petition, const Ruling& ruling) {
+  return guarded([&]() -> std::optional<Refusal> {
+    const auto& server = link();
+    const auto& id = petition.job.id;
+    if (petition.kind == Petition::Kind::run)
+      return registration_ ? registration_->answer_run(id, ruling.denial) : unable();
+    const auto vnodes =
+        ruling.denial.empty() ? complex_->exec_vnode(id, ruling.allocation, Hosts::When::later) : std::nullopt;
+    return server.request("pbs_confirmresv", id.c_str(), vnodes ? vnodes->c_str() : "null", 0UL,
+                          vnodes ? "PBS_RESV_CONFIRM_SUCCESS:partition=pbs-default" : "PBS_RESV_CONFIRM_FAIL");
+  });
+}
+
+}  // namespace lanai::openpbs

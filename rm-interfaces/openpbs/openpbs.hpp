@@ -1,0 +1,48 @@
+// The adapter for OpenPBS. It runs in a child process.
+#pragma once
+
+#include "child/serve.hpp"
+#include "openpbs/complex.hpp"
+#include "openpbs/registration.hpp"
+#include "recent_ends.hpp"
+
+namespace lanai::openpbs {
+
+class OpenPbs final : public child::ServedAdapter {
+ public:
+  OpenPbs(ManagerConfig config, bool read_only) : config_{std::move(config)}, read_only_{read_only} {}
+
+  Abilities abilities() override {
+    return {Ability::requeue, Ability::suspend, Ability::comment, Ability::estimate, Ability::notify};
+  }
+  [[nodiscard]] Dialect dialect() const override { return {}; }
+  [[nodiscard]] int event_source() const override { return registration_ ? registration_->descriptor() : -1; }
+  void take_event() override;
+
+  Reading read(bool nodes_too) override;
+  void recall_ended(Instant since, Reading& reading) override;
+  std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
+  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
+  std::optional<Refusal> comment(const Job& job, std::string_view text) override;
+  std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override;
+  std::optional<Refusal> answer(const Petition& petition, const Ruling& ruling) override;
+
+ private:
+  template <typename Call>
+  auto guarded(const Call& call);
+  void connect();
+  void disconnect();
+  [[nodiscard]] const Link& link() const;
+  [[nodiscard]] std::vector<Job> look_up(const std::set<std::string>& ids, bool has_history) const;
+
+  ManagerConfig config_;
+  bool read_only_;
+  std::unique_ptr<Library> library_;
+  std::unique_ptr<Link> link_;
+  std::unique_ptr<Registration> registration_;
+  std::string not_registered_;  // why
+  std::unique_ptr<Complex> complex_;
+  RecentEnds ends_;
+};
+
+}  // namespace lanai::openpbs

@@ -1,0 +1,54 @@
+#include "openpbs/registration.hpp"
+
+#include <cstdlib>
+
+namespace lanai::openpbs {
+namespace {
+
+constexpr int run_a_job = 11;
+constexpr int restart_cycle = 16;
+constexpr int scheduler_is_connected = 15230;
+constexpr int no_resources = 15044;
+
+}  // namespace
+
+Registration::Registration(const Library& library, const Link& primary, const std::string& server)
+    : library_{library}, primary_{primary}, secondary_{library, server} {
+  if (!library.has("pbs_register_sched")) throw NotAllowed{"that takes OpenPBS 22.05 or later"};
+  library.last_error() = 0;
+  if (library.call<int>("pbs_register_sched", "default", primary.handle(), secondary_.handle()) == 0) return;
+  if (library.last_error() == scheduler_is_connected)
+    throw Error{"another scheduler is registered; stop pbs_sched, and set PBS_START_SCHED=0 in pbs.conf"};
+  throw NotAllowed{"the server refuses (rc: {}); it takes root or PBS_DAEMON_SERVICE_USER on its own host",
+                   library.last_error()};
+}
+
+// The server sends no more until a cycle is ended, and fails a qrun that is then unanswered.
+void Registration::take_command() {
+  int fault = 0;
+  library_.call<void>("DIS_tcp_funcs");
+  const int command = library_.call<int>("disrsi", descriptor(), &fault);
+  if (fault == 0 && command == run_a_job) {
+    const std::unique_ptr<char, decltype(&std::free)> job{library_.call<char*>("disrst", descriptor(), &fault),
+                                                          &std::free};
+    if (job) runs_.emplace_back(job.get());
+  }
+  if (fault != 0) throw Error{"the connection is lost"};
+  if (runs_.empty() && command != restart_cycle) end_cycle();
+}
+
+std::optional<Refusal> Registration::answer_run(const std::string& job, const std::string& denial) {
+  if (std::erase(runs_, job) == 0) return Refusal{Refusal::Blame::race, "qrun no longer waits"};
+  auto refusal = primary_.request("pbs_defschreply", run_a_job, job.c_str(), denial.empty() ? 0 : no_resources,
+                                  denial.empty() ? Link::none : denial.c_str(), Link::none);
+  if (runs_.empty()) end_cycle();
+  return refusal;
+}
+
+void Registration::end_cycle() const {
+  library_.call<void>("DIS_tcp_funcs");
+  if (library_.call<int>("diswsi", descriptor(), 0) != 0 || library_.call<int>("dis_flush", descriptor()) != 0)
+    throw Error{"the connection is lost"};
+}
+
+}  // namespace lanai::openpbs

@@ -1,0 +1,90 @@
+"""The contract and the scenarios on the OpenPBS server of this host. See docs/installing.md."""
+import json
+import os
+import re
+import subprocess
+import time
+
+from live.host import as_user, output, require, stopped
+from support.contract import Contract
+from support.harness import HomeTest, free_port
+from support.openpbs_scenarios import OpenPbsCluster, OpenPbsScenarios
+
+
+class RealOpenPbs(OpenPbsCluster):
+    def __init__(self):
+        self.config = f"SERVERPORT {free_port()}\nRMCFG[base] TYPE=PBS {os.environ.get('LANAI_LIVE_RMCFG', '')}\n"
+        self.nodes, self.vnodes, self.undoing = {}, {}, []
+        for name, vnode in json.loads(output("pbsnodes", "-av", "-F", "json"))["nodes"].items():
+            host, procs = (vnode["resources_available"][key] for key in ("host", "ncpus"))
+            self.nodes[host] = self.nodes.get(host, 0) + procs
+            self.vnodes.setdefault(host, []).extend([name] * bool(procs))
+
+    def close(self):
+        for words in reversed(self.undoing):
+            subprocess.run(words, capture_output=True)
+            deadline = time.monotonic() + 120
+            while words[0] == "qdel" and self.state(words[-1]) != "gone" and time.monotonic() < deadline:
+                time.sleep(0.2)
+
+    def define(self, name, kind, flags, values):
+        output("qmgr", "-c", f"create resource {name} type={kind}" + f",flag={flags}" * bool(flags))
+        self.undoing.append(["qmgr", "-c", f"delete resource {name}"])
+        for owner, value in values.items():
+            output("qmgr", "-c", f"set {'node ' + owner if owner else 'server'} resources_available.{name}={value}")
+
+    def qsub(self, select, place="free", walltime=600, hold=False, array="", queue="", **resources):
+        asked = {"select": select, "place": place, "walltime": walltime, **resources}
+        job = as_user("qsub", "-N", "lanai-check", "-o", "/dev/null", "-e", "/dev/null", "-m", "n",
+                      *(f"-l{name}={value}" for name, value in asked.items()), *["-h"] * hold,
+                      *["-J", array] * bool(array), *["-q", queue] * bool(queue), "--", "/bin/sleep", "900")
+        self.undoing.append(["qdel", "-W", "force", "-x", job])
+        return job
+
+    @staticmethod
+    def job(job):
+        text = subprocess.run(["qstat", "-f", "-w", job], capture_output=True, text=True).stdout
+        values = dict(re.findall(r"^ +(\S+) = (.*)", text, re.MULTILINE))
+        if shown := values.get("estimated.start_time"):
+            values["estimated.start_time"] = str(int(time.mktime(time.strptime(shown))))
+        return values
+
+    @staticmethod
+    def release(job):
+        as_user("qrls", job)
+
+    @staticmethod
+    def qsig(job, signal):
+        output("qsig", "-s", signal, job)
+
+    @staticmethod
+    def qrun(job):
+        return subprocess.run(["qrun", job], capture_output=True, text=True, timeout=120).stderr
+
+    def rsub(self, select, start, duration):
+        name = as_user("pbs_rsub", "-R", time.strftime("%Y%m%d%H%M.%S", time.localtime(start)), "-D", str(duration),
+                       "-l", "select=" + select).split()[0]
+        self.undoing.append(["pbs_rdel", name])
+        return name
+
+    @staticmethod
+    def reservation(name):
+        found = re.search(r"resv_nodes = (.*)", output("pbs_rstat", "-f", name))
+        return found and found[1]
+
+    @staticmethod
+    def stopped():
+        return stopped("pbs_server.bin")
+
+
+class OnRealOpenPbs(Contract, OpenPbsScenarios, HomeTest):
+    @classmethod
+    def setUpClass(cls):
+        require("OpenPBS")
+        if output("qstat"):
+            raise RuntimeError("the server has jobs; these checks need it to themselves")
+
+    def setUp(self):
+        self.cluster = RealOpenPbs()
+        self.addCleanup(self.cluster.close)
+        super().setUp()

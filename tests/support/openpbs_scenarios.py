@@ -1,0 +1,168 @@
+"""What must hold on any OpenPBS server. The same scenarios run on the stand-in and on a real one."""
+import re
+import signal
+import time
+
+from support.contract import OnACluster
+
+
+class OpenPbsCluster:
+    """The contract's view of a server that has qsub(), job(), qrun(), qsig(), rsub(), reservation() and define()."""
+    abilities = {"requeue", "suspend", "comment", "estimate", "notify"}
+    embedded = False
+
+    def submit(self, procs=1, nodes=1, walltime=600, hold=False):
+        return self.qsub(f"{nodes}:ncpus={procs}", place="scatter", walltime=walltime, hold=hold)
+
+    def state(self, job):
+        values = self.job(job)
+        if values.get("job_state") == "R":
+            return "running" if values["substate"] == "42" else "queued"
+        return {"Q": "queued", "H": "held", "S": "suspended", "E": "running"}.get(values.get("job_state"), "gone")
+
+    def hosts(self, job):
+        hosts = {}
+        for host, procs in re.findall(r"([\w.-]+)(?:\[\d+\])?:ncpus=(\d+)", self.job(job)["exec_vnode"]):
+            hosts[host] = hosts.get(host, 0) + int(procs)
+        return hosts
+
+    def comment(self, job):
+        return self.job(job).get("comment", "")
+
+
+class OpenPbsScenarios(OnACluster):
+    def single_vnode_hosts(self):
+        return [host for host in self.cluster.nodes if len(self.cluster.vnodes[host]) == 1]
+
+    def test_a_new_job_is_announced(self):
+        self.schedule("RMPOLLINTERVAL 1:00:00")
+        self.home.output("showq")
+        for _ in range(2):
+            self.becomes(self.cluster.submit(), "running")
+
+    def test_chunks_keep_their_order_and_their_resources(self):
+        first, second, *_ = self.single_vnode_hosts()
+        job = self.cluster.qsub(f"1:ncpus=1:mem=1gb:host={second}+2:ncpus=2:host={first}")
+        self.schedule()
+        self.runs(job)
+        self.assertEqual(self.cluster.job(job)["exec_vnode"],
+                         f"({second}:ncpus=1:mem=1048576kb)+({first}:ncpus=2)+({first}:ncpus=2)")
+
+    def test_place_packs_scatters_and_excludes(self):
+        self.schedule()
+        packed = self.cluster.qsub("2:ncpus=1", place="pack:excl")
+        (taken,) = self.runs(packed)
+        scattered = self.runs(self.cluster.qsub("1:ncpus=1+1:ncpus=2", place="scatter"))
+        self.assertEqual(sorted(scattered.values()), [1, 2])
+        self.assertNotIn(taken, scattered)
+
+    def test_a_chunk_lies_on_several_vnodes_of_a_host_unless_it_names_one(self):
+        host = next((host for host, vnodes in self.cluster.vnodes.items() if len(vnodes) > 1), None)
+        if not host:
+            self.skipTest("no host has several vnodes")
+        self.schedule()
+        whole = self.cluster.qsub(f"1:ncpus={self.cluster.nodes[host]}:host={host}")
+        self.runs(whole)
+        self.assertEqual(re.findall(r"[(+]([^:]+)", self.cluster.job(whole)["exec_vnode"]), self.cluster.vnodes[host])
+        self.home.output("canceljob", whole)
+        pinned = self.cluster.qsub(f"1:ncpus=1:vnode={self.cluster.vnodes[host][-1]}")
+        self.runs(pinned)
+        self.assertEqual(self.cluster.job(pinned)["exec_vnode"], f"({self.cluster.vnodes[host][-1]}:ncpus=1)")
+
+    def test_custom_resources_choose_vnodes_and_are_used_up(self):
+        first, second, *_ = self.single_vnode_hosts()
+        self.cluster.define("lanai_fast", "boolean", "h", {first: "True"})
+        self.cluster.define("lanai_rack", "string", "h", {first: "r1", second: "r2"})
+        self.cluster.define("lanai_disk", "size", "hn", {second: "10gb"})
+        self.schedule()
+        self.assertEqual(list(self.runs(self.cluster.qsub("1:ncpus=1:lanai_fast=True"))), [first])
+        job = self.cluster.qsub("1:ncpus=1:lanai_rack=r2:lanai_disk=6gb")
+        self.runs(job)
+        self.assertEqual(self.cluster.job(job)["exec_vnode"], f"({second}:ncpus=1:lanai_disk=6144mb)")
+        self.assertIn("lanai_disk", self.reaches(self.cluster.qsub("1:lanai_disk=6gb"), "reserved")["why"])
+        grouped = self.cluster.qsub("2:ncpus=1", place="scatter:group=lanai_rack")
+        self.assertEqual(self.reaches(grouped, "deferred")["reason"], "NoResources")
+
+    def test_a_server_wide_resource_is_shared_out(self):
+        self.cluster.define("lanai_lic", "long", "q", {"": "2"})
+        first, second = (self.cluster.qsub("1:ncpus=1", lanai_lic=2) for _ in range(2))
+        self.schedule()
+        self.runs(first)
+        self.assertIn("Needs 2 of the cluster's 2 lanai_lic", self.reaches(second, "reserved")["why"])
+        self.home.output("canceljob", first)
+        self.runs(second)
+
+    def test_an_array_runs_within_its_own_limit(self):
+        self.schedule()
+        array = self.cluster.qsub("1:ncpus=1", array="1-5:2%2")
+        first, second, third = (array.replace("[]", f"[{index}]") for index in (1, 3, 5))
+        self.runs(first)
+        self.runs(second)
+        self.assertIn("slot limit", self.reaches(third, "held")["why"])
+        self.home.output("canceljob", first)
+        self.runs(third)
+
+    def test_a_reserved_job_shows_its_estimated_start(self):
+        self.schedule()
+        for job in self.fill():
+            self.runs(job)
+        waiting = self.cluster.submit()
+        start = self.reaches(waiting, "reserved")["start"]
+        self.until(lambda: self.cluster.job(waiting).get("estimated.start_time") == str(start), "the estimate")
+        self.assertEqual(self.cluster.comment(waiting), "Lanai: waiting for the nodes that are reserved for it")
+
+    def test_a_preemptee_is_suspended_and_resumed_even_across_a_crash(self):
+        host = self.single_vnode_hosts()[0]
+        self.cluster.define("qos", "string", "", {})
+        self.schedule("PREEMPTPOLICY SUSPEND\nQOSWEIGHT 1\nSYSCFG[x] QLIST=hi:lo\n"
+                      "QOSCFG[hi] QFLAGS=PREEMPTOR PRIORITY=1000\nQOSCFG[lo] QFLAGS=PREEMPTEE")
+        victim = self.cluster.qsub(f"1:ncpus={self.cluster.nodes[host]}:host={host}", qos="lo")
+        self.runs(victim)
+        preemptor = self.cluster.qsub(f"1:ncpus=2:host={host}", qos="hi")
+        self.runs(preemptor)
+        self.home.stop(signal.SIGKILL)
+        self.home.start()
+        self.reaches(victim, "suspended")
+        self.home.output("canceljob", preemptor)
+        self.becomes(victim, "running")
+        self.assertEqual(self.cluster.job(victim)["run_count"], "1")
+
+    def test_qsig_resumes_a_job_through_the_scheduler(self):
+        job = self.cluster.submit()
+        self.schedule()
+        self.runs(job)
+        self.cluster.qsig(job, "suspend")
+        self.reaches(job, "suspended")
+        self.cluster.qsig(job, "resume")
+        self.becomes(job, "running")
+
+    def test_qrun_overrides_policy_but_not_a_lack_of_room(self):
+        self.schedule("USERCFG[DEFAULT] MAXJOB=1")
+        self.runs(self.cluster.submit())
+        blocked = self.cluster.submit()
+        wide = self.cluster.submit(procs=min(self.cluster.nodes.values()), nodes=len(self.cluster.nodes) + 1)
+        self.reaches(blocked, "blocked")
+        self.assertEqual(self.cluster.qrun(blocked), "")
+        self.runs(blocked)
+        self.assertIn("job cannot run", self.cluster.qrun(wide))
+
+    def test_pbs_rsub_is_confirmed_where_there_is_room_and_keeps_its_nodes(self):
+        host = self.single_vnode_hosts()[0]
+        whole = f"1:ncpus={self.cluster.nodes[host]}:host={host}"
+        self.schedule()
+        self.home.output("showq")
+        start = int(time.time()) + 12
+        first = self.cluster.rsub(whole, start, 300)
+        self.until(lambda: self.cluster.reservation(first), "the confirmation")
+        self.assertEqual(self.cluster.reservation(first), f"({host}:ncpus={self.cluster.nodes[host]})")
+        second = self.cluster.rsub(whole, start + 60, 300)
+        self.until(lambda: f"reservation {second} of" in self.home.log(), "the denial")
+        self.assertRegex(self.home.log(), f"{second} of .* is denied: there is no room for it until")
+        name = first.partition(".")[0]
+        self.assertIn(name, self.home.output("showres"))
+        self.assertIn("its own command", self.home.run("releaseres", name).stderr)
+        outsider = self.cluster.qsub(f"1:ncpus=1:host={host}")
+        insider = self.cluster.qsub("1:ncpus=1", queue=name, walltime=60)
+        self.assertEqual(list(self.runs(insider)), [host])
+        self.assertGreaterEqual(self.home.job(insider)["start"], start)
+        self.assertIn(f"reservation {name}", self.home.job(outsider)["why"])

@@ -1,0 +1,37 @@
+"""The contract on every adapter that needs no real server."""
+from support.clusters import Example, Simulated, Torque
+from support.contract import Contract
+from support.harness import HomeTest
+from support.loadleveler_stand_in import LoadLeveler
+from support.openpbs_stand_in import OpenPbs
+from support.stand_in_test import StandInTest
+
+
+class OnTorque(Contract, StandInTest):
+    def setUp(self):
+        super().setUp()
+        self.cluster = Torque(self.server)
+
+
+class OnTheEmbeddedManager(Contract, HomeTest):
+    def setUp(self):
+        super().setUp()
+        self.cluster = Simulated(self.home)
+
+
+class OnTheExample(Contract, HomeTest):
+    def setUp(self):
+        super().setUp()
+        self.use(Example(self.home))
+
+
+class OnOpenPbs(Contract, HomeTest):
+    def setUp(self):
+        super().setUp()
+        self.use(OpenPbs(self.home.path))
+
+
+class OnLoadLeveler(Contract, HomeTest):
+    def setUp(self):
+        super().setUp()
+        self.use(LoadLeveler(self.home.path))
