@@ -39,15 +39,18 @@ void Conversation::listen() {
     const std::scoped_lock lock{mutex_};
     if (watched[1].revents != 0 && !read_some(watched[1].fd, last_words_)) watched[1].fd = -1;
     last_words_.erase(0, last_words_.size() - std::min(last_words_.size(), last_words_kept));
+    const auto before = text.size();
     if (watched[0].revents != 0 && !read_some(watched[0].fd, text)) ending_ = "";
-    goes_on = take_lines(text) && !ending_;
+    if (text.find('\n', before) != std::string::npos) take_lines(text);
+    if (text.size() > longest_line) ending_ = "it wrote a line of more than 16 MB";
+    if (bytes_waiting_ > most_unread) ending_ = "it wrote more than 1 GB at once";
+    goes_on = !ending_;
     news_.ring();
   }
   wake_();
 }
 
-// False if there is too much.
-bool Conversation::take_lines(std::string& text) {
+void Conversation::take_lines(std::string& text) {
   const auto whole = text.rfind('\n') + 1;
   for (const auto each : split(std::string_view{text}.substr(0, whole), "\n")) {
     if (is_wake(each)) {
@@ -57,9 +60,6 @@ bool Conversation::take_lines(std::string& text) {
     }
   }
   text.erase(0, whole);
-  if (text.size() > longest_line) ending_ = "it wrote a line of more than 16 MB";
-  if (bytes_waiting_ > most_unread) ending_ = "it wrote more than 1 GB at once";
-  return !ending_;
 }
 
 // With the mutex held.

@@ -24,7 +24,7 @@ class Conversation {
 
  private:
   void listen();
-  bool take_lines(std::string& text);
+  void take_lines(std::string& text);
   void require_alive();
 
   Subprocess child_;

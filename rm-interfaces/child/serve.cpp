@@ -133,8 +133,9 @@ int serve(MakeAdapter make) {
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   end_with_the_daemon();
-  Server{make}.run();
-  return 0;
+  Server server{make};
+  server.run();
+  std::_Exit(0);  // a library's leave-taking can block, and the next daemon needs its place
 }
 
 }  // namespace lanai::child

@@ -17,7 +17,7 @@ class ServedAdapter : public ResourceManager {
 
 using MakeAdapter = std::unique_ptr<ServedAdapter> (*)(const ManagerConfig& config, bool read_only);
 
-// Until the input ends. Returns the program's exit status.
+// Ends the program when its input ends. Returns its exit status if it cannot begin.
 int serve(MakeAdapter make);
 
 template <typename Adapter>

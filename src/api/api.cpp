@@ -32,7 +32,7 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/estimates/", anonymous, heavy, routes::estimate, ""},
       {"GET", "/v1/backfill", anonymous, heavy, routes::backfill_windows, "",
        "user group account class qos features partition least_memory most_memory memory_per_proc procs node_count "
-       "duration nodes"},
+       "duration nodes manager"},
       {"GET", "/v1/reservations", anonymous, heavy, routes::reservations, ""},
       {"GET", "/v1/status", anonymous, heavy, routes::status, ""},
 

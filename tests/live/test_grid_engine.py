@@ -43,8 +43,8 @@ class RealGridEngine:
             time.sleep(0.2)
 
     def qsub(self, *flags, walltime=600, command="sleep 900"):
-        said = as_user("qsub", "-terse", "-b", "y", "-o", "/dev/null", "-e", "/dev/null", "-l", f"h_rt={walltime}",
-                       *map(str, flags), command)
+        said = as_user("qsub", *map(str, flags), "-terse", "-N", "check", "-b", "y", "-o", "/dev/null", "-e",
+                       "/dev/null", "-l", f"h_rt={walltime}", command)
         self.submitted.append(said.partition(".")[0])
         return self.submitted[-1]
 
@@ -97,7 +97,7 @@ class OnRealGridEngine(Contract, HomeTest):
         blocked = self.cluster.submit()
         self.reaches(blocked, "blocked")
         self.home.stop()
-        forged = self.cluster.qsub("-clear", "-b", "y", "-l", f"lanai_pass={running}")
+        forged = self.cluster.qsub("-clear", "-l", f"lanai_pass={running}")
         for job in (blocked, forged):
             for words in (["qrls"], ["qrls", "-h", "o"], ["qalter", "-h", "n"], ["qalter", "-l", "h_rt=60"]):
                 with contextlib.suppress(RuntimeError):

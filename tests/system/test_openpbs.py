@@ -16,11 +16,11 @@ class OnTheStandIn(OpenPbsScenarios, HomeTest):
         self.use(OpenPbs(self.home.path))
 
     def test_nothing_is_started_beside_another_scheduler(self):
-        self.cluster.scheduler = object()
+        self.cluster.on_register = lambda _: [15230, "A scheduler is connected"]
         job = self.cluster.qsub("1:ncpus=1", hold=True)
         self.schedule()
         self.until(lambda: "stop pbs_sched" in self.home.log(), "the complaint")
-        self.cluster.scheduler = None
+        del self.cluster.on_register
         self.cluster.release(job)
         self.runs(job)
 
