@@ -79,33 +79,34 @@ libcore_a_SOURCES = \
   src/base/pattern.cpp src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp \
   src/base/socket.cpp src/base/socket.hpp src/base/subprocess.cpp src/base/subprocess.hpp src/base/text.cpp \
   src/base/text.hpp src/base/time.cpp src/base/time.hpp \
-  src/config/access_parameters.cpp src/config/config.hpp src/config/credential_policy.hpp \
-  src/config/daemon_parameters.cpp src/config/diagnostic.cpp src/config/diagnostic.hpp src/config/home.cpp \
-  src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp src/config/limit_parameters.cpp src/config/listing.cpp \
-  src/config/listing.hpp src/config/loader.cpp src/config/loader.hpp src/config/manager_parameters.cpp \
-  src/config/needs.cpp src/config/needs.hpp src/config/node_check.cpp src/config/node_check.hpp \
-  src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp src/config/old_names.hpp \
-  src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp src/config/pools.hpp \
-  src/config/priority_config.hpp src/config/priority_parameters.cpp src/config/readers.hpp \
-  src/config/remote_access.cpp src/config/remote_access.hpp src/config/reservation_parameters.cpp \
-  src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp src/config/unapplied.cpp \
-  src/config/value.cpp src/config/value.hpp \
+  src/config/access_parameters.cpp src/config/bank_config.hpp src/config/bank_parameters.cpp src/config/config.hpp \
+  src/config/credential_policy.hpp src/config/daemon_parameters.cpp src/config/diagnostic.cpp \
+  src/config/diagnostic.hpp src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp \
+  src/config/limit_parameters.cpp src/config/listing.cpp src/config/listing.hpp src/config/loader.cpp \
+  src/config/loader.hpp src/config/manager_parameters.cpp src/config/needs.cpp src/config/needs.hpp \
+  src/config/node_check.cpp src/config/node_check.hpp src/config/node_parameters.cpp src/config/node_policy.hpp \
+  src/config/old_names.cpp src/config/old_names.hpp src/config/order_parameters.cpp src/config/parameters.cpp \
+  src/config/parameters.hpp src/config/pools.hpp src/config/priority_config.hpp src/config/priority_parameters.cpp \
+  src/config/readers.hpp src/config/remote_access.cpp src/config/remote_access.hpp \
+  src/config/reservation_parameters.cpp src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp \
+  src/config/setting.hpp src/config/unapplied.cpp src/config/value.cpp src/config/value.hpp \
   src/explain/brief.cpp src/explain/brief.hpp src/explain/control_report.hpp src/explain/credentials.cpp \
   src/explain/credentials.hpp src/explain/estimate.cpp src/explain/estimate.hpp src/explain/fields.hpp \
-  src/explain/interventions.cpp src/explain/interventions.hpp src/explain/json.cpp src/explain/json.hpp \
-  src/explain/limits.cpp src/explain/limits.hpp src/explain/node_report.hpp src/explain/node_watch.cpp \
-  src/explain/node_watch.hpp src/explain/nodes.cpp src/explain/nodes.hpp src/explain/phrases.cpp \
-  src/explain/phrases.hpp src/explain/policy_report.hpp src/explain/priorities.cpp src/explain/priorities.hpp \
-  src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp src/explain/reservations.cpp \
-  src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp \
-  src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
-  src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp src/explain/withheld.hpp \
-  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/intervention.hpp src/model/job.hpp \
-  src/model/job_id.hpp src/model/ledger.cpp src/model/ledger.hpp src/model/management.hpp src/model/manager_config.hpp \
-  src/model/meter.hpp src/model/node.hpp src/model/origin.hpp src/model/petition.hpp src/model/plan.hpp \
-  src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp src/model/request.hpp src/model/reservation.hpp \
-  src/model/resources.hpp src/model/snapshot.cpp src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp \
-  src/model/wishes.cpp src/model/wishes.hpp \
+  src/explain/funds.hpp src/explain/interventions.cpp src/explain/interventions.hpp src/explain/json.cpp \
+  src/explain/json.hpp src/explain/limits.cpp src/explain/limits.hpp src/explain/node_report.hpp \
+  src/explain/node_watch.cpp src/explain/node_watch.hpp src/explain/nodes.cpp src/explain/nodes.hpp \
+  src/explain/phrases.cpp src/explain/phrases.hpp src/explain/policy_report.hpp src/explain/priorities.cpp \
+  src/explain/priorities.hpp src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp \
+  src/explain/reservations.cpp src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp \
+  src/explain/standing.cpp src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp \
+  src/explain/why.hpp src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp \
+  src/explain/withheld.hpp \
+  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/funds.hpp \
+  src/model/intervention.hpp src/model/job.hpp src/model/job_id.hpp src/model/ledger.cpp src/model/ledger.hpp \
+  src/model/management.hpp src/model/manager_config.hpp src/model/meter.hpp src/model/node.hpp src/model/origin.hpp \
+  src/model/petition.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp \
+  src/model/request.hpp src/model/reservation.hpp src/model/resources.hpp src/model/snapshot.cpp \
+  src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp src/model/wishes.cpp src/model/wishes.hpp \
   src/planner/access.cpp src/planner/access.hpp src/planner/amendment.cpp src/planner/amendment.hpp \
   src/planner/backfill.cpp src/planner/backfill.hpp src/planner/booking.cpp src/planner/booking.hpp \
   src/planner/calendar.cpp src/planner/calendar.hpp src/planner/fences.cpp src/planner/fences.hpp \
@@ -122,13 +123,13 @@ libcore_a_SOURCES = \
   src/planner/sweep.hpp src/planner/timeline.cpp src/planner/timeline.hpp src/planner/vacancies.cpp \
   src/planner/vacancies.hpp src/planner/workspace.cpp src/planner/workspace.hpp \
   src/policy/accountant.cpp src/policy/accountant.hpp src/policy/admission.cpp src/policy/admission.hpp \
-  src/policy/chosen_qos.cpp src/policy/chosen_qos.hpp src/policy/credit.hpp src/policy/deferral.cpp \
-  src/policy/deferral.hpp src/policy/eligibility.cpp src/policy/eligibility.hpp src/policy/enforcement.cpp \
-  src/policy/enforcement.hpp src/policy/fairshare.cpp src/policy/fairshare.hpp src/policy/grants.cpp \
-  src/policy/grants.hpp src/policy/holds.cpp src/policy/holds.hpp src/policy/interventions.cpp \
-  src/policy/interventions.hpp src/policy/inventory.cpp src/policy/inventory.hpp src/policy/limits.cpp \
-  src/policy/limits.hpp src/policy/load.cpp src/policy/load.hpp src/policy/periods.cpp src/policy/periods.hpp \
-  src/policy/priority.cpp src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp \
+  src/policy/billing.cpp src/policy/billing.hpp src/policy/chosen_qos.cpp src/policy/chosen_qos.hpp \
+  src/policy/credit.hpp src/policy/deferral.cpp src/policy/deferral.hpp src/policy/eligibility.cpp \
+  src/policy/eligibility.hpp src/policy/enforcement.cpp src/policy/enforcement.hpp src/policy/fairshare.cpp \
+  src/policy/fairshare.hpp src/policy/grants.cpp src/policy/grants.hpp src/policy/holds.cpp src/policy/holds.hpp \
+  src/policy/interventions.cpp src/policy/interventions.hpp src/policy/inventory.cpp src/policy/inventory.hpp \
+  src/policy/limits.cpp src/policy/limits.hpp src/policy/load.cpp src/policy/load.hpp src/policy/periods.cpp \
+  src/policy/periods.hpp src/policy/priority.cpp src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp \
   src/policy/statistics.cpp src/policy/statistics.hpp src/policy/terms.cpp src/policy/terms.hpp \
   src/simulate/accounting_format.cpp src/simulate/chart.cpp src/simulate/chart.hpp src/simulate/csv_report.cpp \
   src/simulate/html_report.cpp src/simulate/json_report.cpp src/simulate/log_format.cpp src/simulate/log_format.hpp \
@@ -145,23 +146,27 @@ libdaemon_a_SOURCES = \
   src/api/reception.hpp src/api/request.hpp src/api/reservation_order.cpp src/api/reservation_order.hpp \
   src/api/reservation_routes.cpp src/api/routes.hpp src/api/scheduler_routes.cpp src/api/workers.cpp \
   src/api/workers.hpp \
+  src/bank/bank.cpp src/bank/bank.hpp src/bank/file_bank.cpp src/bank/file_bank.hpp src/bank/gold.cpp \
+  src/bank/gold.hpp src/bank/sssrmap.cpp src/bank/sssrmap.hpp \
   src/daemon/daemon.cpp src/daemon/daemon.hpp src/daemon/doors.cpp src/daemon/doors.hpp src/daemon/mailbox.hpp \
   src/daemon/program_runner.cpp src/daemon/program_runner.hpp src/daemon/startup.cpp src/daemon/startup.hpp \
   src/daemon/statistics_file.cpp src/daemon/statistics_file.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp \
   src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp src/daemon/worker.hpp \
-  src/loop/board.hpp src/loop/call.cpp src/loop/call.hpp src/loop/channel.hpp src/loop/commenter.cpp \
-  src/loop/commenter.hpp src/loop/federation.cpp src/loop/federation.hpp src/loop/log.cpp src/loop/log.hpp \
-  src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_commands.cpp src/loop/loop_pass.cpp src/loop/manager_status.cpp \
-  src/loop/manager_status.hpp src/loop/order.cpp src/loop/order.hpp src/loop/petitions.cpp src/loop/petitions.hpp \
-  src/loop/poll_timer.cpp src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp src/loop/vitals.cpp \
-  src/loop/vitals.hpp \
+  src/loop/bank_call.cpp src/loop/bank_call.hpp src/loop/board.hpp src/loop/call.cpp src/loop/call.hpp \
+  src/loop/channel.hpp src/loop/commenter.cpp src/loop/commenter.hpp src/loop/federation.cpp src/loop/federation.hpp \
+  src/loop/log.cpp src/loop/log.hpp src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_bank.cpp \
+  src/loop/loop_commands.cpp src/loop/loop_pass.cpp src/loop/manager_status.cpp src/loop/manager_status.hpp \
+  src/loop/order.cpp src/loop/order.hpp src/loop/petitions.cpp src/loop/petitions.hpp src/loop/poll_timer.cpp \
+  src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp src/loop/teller.cpp src/loop/teller.hpp \
+  src/loop/vitals.cpp src/loop/vitals.hpp \
   src/migrate/checkpoint.cpp src/migrate/checkpoint.hpp src/migrate/hosts.cpp src/migrate/hosts.hpp \
   src/migrate/jobs.cpp src/migrate/jobs.hpp src/migrate/legacy.cpp src/migrate/legacy.hpp src/migrate/reservations.cpp \
   src/migrate/reservations.hpp src/migrate/source.cpp src/migrate/source.hpp src/migrate/usage.cpp \
   src/migrate/usage.hpp \
   src/store/account_store.cpp src/store/account_store.hpp src/store/booking_store.cpp src/store/booking_store.hpp \
-  src/store/control_store.cpp src/store/control_store.hpp src/store/ledger_store.cpp src/store/ledger_store.hpp \
-  src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp src/store/sqlite.hpp
+  src/store/control_store.cpp src/store/control_store.hpp src/store/fund_store.cpp src/store/fund_store.hpp \
+  src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp \
+  src/store/sqlite.hpp
 
 # Maui's command names are links to lanai, in the build folder too.
 maui_commands = canceljob changeparam checkjob checknode diagnose mdiag mjobctl releasehold releaseres resetstats runjob \
@@ -255,7 +260,8 @@ unit_tests_SOURCES = \
   tests/config/change_test.cpp tests/config/loader_test.cpp \
   tests/daemon/statistics_file_test.cpp \
   tests/explain/outlook_test.cpp tests/explain/why_test.cpp \
-  tests/loop/complaints_test.cpp tests/loop/fault_test.cpp tests/loop/federation_test.cpp tests/loop/loop_test.cpp \
+  tests/loop/bank_test.cpp tests/loop/complaints_test.cpp tests/loop/fault_test.cpp tests/loop/federation_test.cpp \
+  tests/loop/loop_test.cpp \
   tests/migrate/legacy_test.cpp \
   tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp tests/planner/placement_test.cpp \
   tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp tests/planner/property_test.cpp \

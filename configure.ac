@@ -39,7 +39,7 @@ AM_CONDITIONAL([LOADLEVELER], [test "$with_loadleveler" != no])
 
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CORE], [fmt >= 9 libpcre2-8 pugixml zlib munge nettle])
-PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.33 libmicrohttpd >= 0.9.74])
+PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.33 libmicrohttpd >= 0.9.74 libcurl])
 PKG_CHECK_MODULES([CLIENT], [libcurl])
 PKG_CHECK_MODULES([HEADERS], [CLI11 >= 2 nlohmann_json >= 3.11])
 PKG_CHECK_MODULES([GTEST], [gmock_main], [], [AC_MSG_WARN([make check needs GoogleTest and GoogleMock])])

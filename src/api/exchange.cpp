@@ -154,6 +154,8 @@ Circumstances Exchange::circumstances() const {
                              : "there is no view of " + part,
                     manager.fault.empty() ? "has not yet answered" : fmt::format("fails ({})", manager.fault)));
   }
+  if (const auto& bank = status_.bank; !bank.fault.empty())
+    said.push_back(fmt::format("the allocation manager fails ({}); charges are kept until it answers", bank.fault));
   if (!status_.store_fault.empty())
     said.push_back("nothing is started while the state cannot be saved: " + status_.store_fault);
   if (status_.config->mode.value == ServerMode::test)

@@ -143,7 +143,10 @@ ApiResponse scheduler(Exchange& exchange) {
                                          .proc_seconds_preempted = sums.proc_seconds_preempted,
                                          .least_utilization = sums.least_utilization.value_or(0),
                                          .least_utilized_iteration = sums.least_utilized_iteration,
-                                         .managers = managers});
+                                         .managers = managers,
+                                         .banks = exchange.status().config->bank.is_on()
+                                                      ? std::vector{exchange.status().bank}
+                                                      : std::vector<BankReport>{}});
 }
 
 ApiResponse control(Exchange& exchange) {

@@ -23,9 +23,18 @@ void print_manager(const ManagerReport& manager) {
     fmt::print("  {}  {:<15}  '{}'\n", date(at), request, message);
 }
 
+void print_bank(const BankReport& bank) {
+  fmt::print("AM[{}]  type: '{}'  state: '{}'\n", bank.name, bank.type, bank.fault.empty() ? "Active" : "Down");
+  fmt::print("  Jobs with funds set aside: {}  Charges and releases to send: {}  Of those refused: {}\n", bank.earmarks,
+             bank.unsent, bank.refused);
+  if (!bank.fault.empty()) fmt::print("  Failure:  '{}'\n", bank.fault);
+  if (bank.refused > 0) fmt::print("  Last refusal:  '{}'\n", bank.refusal);
+}
+
 int diagnose_manager(const Diagnosis& asked) {
   return asked.client.show(asked.client.ask<SchedulerReport>("/v1/scheduler"), [](const SchedulerReport& report, auto) {
     std::ranges::for_each(report.managers, print_manager);
+    std::ranges::for_each(report.banks, print_bank);
   });
 }
 
@@ -58,7 +67,7 @@ constexpr std::array modes{
     Mode{"-c", "Of classes", [](const Diagnosis& asked) { return diagnose_credentials(asked, "class"); }},
     Mode{"-Q", "Of QOS", [](const Diagnosis& asked) { return diagnose_credentials(asked, "qos"); }},
     Mode{"-f", "Fairshare usage against its targets; NAME is user, group, acct, class or qos", diagnose_shares},
-    Mode{"-R", "The resource manager, and its last failures", diagnose_manager, false},
+    Mode{"-R", "The resource managers and the allocation manager, and their last failures", diagnose_manager, false},
     Mode{"-S", "The scheduler's health", diagnose_scheduler, false},
 };
 

@@ -67,13 +67,13 @@ int setres(Arguments& arguments) {
   arguments.option("-p", request.partition, "The partition that they must be in");
   arguments.option("-r", request.resources, "One task, as 'PROCS=2;MEM=512'; by default a whole node");
   arguments.option("-x", request.flags, "Flags, as for SRCFG");
-  arguments.option("-A", charge_account, "Not applied: there is no allocation manager");
+  arguments.option("-A", charge_account, "Not applied: only jobs are charged");
   arguments.about(
       "Only the jobs that its lists admit may run into it. Jobs that already run are left alone. A node expression "
       "matches whole names.",
       {"setres -n maint -s 08:00_12/28 -d 4:00:00 ALL", "setres -u alice:bob -d 1:00:00 -f gpu TASKS==2"});
   Client client{arguments};
-  if (!charge_account.empty()) throw Error{"-A is not applied: there is no allocation manager"};
+  if (!charge_account.empty()) throw Error{"-A is not applied: only jobs are charged, and not reservations"};
   set_times(start, end, duration, request);
 
   const auto answer = client.ask<ReservationReport>("/v1/reservations", to_json(request));

@@ -69,8 +69,8 @@ int showbf(Arguments& arguments) {
   bool anyone = false;
   bool by_node = false;
   bool verbose = false;
-  Named<std::string> given{{"user", ""},     {"group", ""},     {"account", ""}, {"class", ""},     {"qos", ""},
-                           {"features", ""}, {"partition", ""}, {"procs", ""},   {"node_count", ""}};
+  Named<std::string> given{{"user", ""},     {"group", ""},     {"account", ""}, {"class", ""},      {"qos", ""},
+                           {"features", ""}, {"partition", ""}, {"procs", ""},   {"node_count", ""}, {"manager", ""}};
   const auto value = [&](std::string_view name) -> std::string& {
     return std::ranges::find(given, name, &Named<std::string>::value_type::first)->second;
   };

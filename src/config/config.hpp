@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "config/bank_config.hpp"
 #include "config/credential_policy.hpp"
 #include "config/node_policy.hpp"
 #include "config/priority_config.hpp"
@@ -136,6 +137,7 @@ struct Config {
   Seconds poll_interval{60};
   std::int64_t node_poll_frequency = 0;
   Seconds aggregation_time{0};
+  BankConfig bank;
 
   PriorityConfig priority;
   FairshareConfig fairshare;

@@ -213,7 +213,7 @@ class Lexer {
       setting.qualifier = cut(qualifier, "]").first;
       setting.value = value;
       setting.label = fmt::format("{} {}", family.label, left);
-      setting.origin.setting = Name{fmt::format("{}={}", setting.label, value)};
+      setting.origin.setting = Name{fmt::format("{}={}", setting.label, setting.is_secret() ? hidden_value : value)};
       if (attribute != setting.attribute) setting.misspelling = "its lower-case letters";
       if (had_blanks) setting.misspelling = "the blanks around =";
     }

@@ -56,6 +56,7 @@ class Loader {
       }
     }
     finish_managers(result_.config, result_.diagnostics);
+    finish_bank(result_.config.bank, result_.diagnostics);
     finish_nodes(result_.config.nodes);
     check_reservations(result_.config, result_.diagnostics);
   }
@@ -72,7 +73,8 @@ class Loader {
     if (parameter->support != Support::applied) report_unapplied(*parameter, value);
     check_applicable(*parameter, value);
     parameter->read(result_.config, value);
-    result_.config.in_force.push_back(setting);
+    auto& kept = result_.config.in_force.emplace_back(setting);
+    if (setting.is_secret()) kept.value = hidden_value;
     if (!setting.misspelling.empty()) {
       value.report(Severity::note, fmt::format("applied; Maui skipped it for {}", setting.misspelling));
     }
@@ -118,7 +120,14 @@ void read_private_file(const Path& main_file, std::vector<Setting>& settings, Di
   const auto file = main_file.parent_path() / (main_file.stem().string() + "-private" + main_file.extension().string());
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
   try {
-    for (auto& setting : lex_config(read_config_text(file), file, diagnostics)) {
+    const auto before = diagnostics.size();
+    auto found = lex_config(read_config_text(file), file, diagnostics);
+    // Whatever is amiss in this file may be a key.
+    for (auto& each : std::span{diagnostics}.subspan(before))
+      each.message = "this line is not understood; write CLIENTCFG[AM:name] CSKEY=key";
+    for (auto& setting : found) {
+      if (setting.name == "CLIENTCFG" && !parameters_by_key().contains(setting.key()))
+        setting.label = fmt::format("CLIENTCFG[{}], a word of it", setting.index);
       if (setting.name == "CLIENTCFG") {
         settings.push_back(std::move(setting));
       } else {
@@ -133,7 +142,8 @@ void read_private_file(const Path& main_file, std::vector<Setting>& settings, Di
 // These name a file, a program or a peer, or are read only at a start or by the commands.
 bool is_fixed(const Setting& setting) {
   constexpr std::string_view names =
-      "SERVERMODE SERVERHOST SERVERPORT SCHEDCFG RMCFG AMCFG MUNGESOCKET ANONYMOUSQUERIES CLIENTTIMEOUT LOCKFILE "
+      "SERVERMODE SERVERHOST SERVERPORT SCHEDCFG RMCFG AMCFG CLIENTCFG MUNGESOCKET ANONYMOUSQUERIES CLIENTTIMEOUT "
+      "LOCKFILE "
       "CHECKPOINTFILE STATDIR LOGDIR LOGFILE TOOLSDIR NOTIFICATIONPROGRAM FEEDBACKPROGRAM";
   return contains(split(names), setting.name) || setting.name.starts_with("SIM");
 }

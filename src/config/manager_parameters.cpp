@@ -132,11 +132,6 @@ std::vector<Parameter> manager_parameters() {
       {"RMCFG", "CONFIGFILE", applied, [](Config& c, Value& v) { manager(c, v).config_file = v.word(); },
        "For OPENPBS: `pbs.conf`. For LL: `LOADL_CONFIG`. For EXEC: passed on."},
       {"RMCFG", "ENV", applied, read_environment, "For the adapter's programs: `NAME=value`, parted by commas."},
-      {"AMCFG", "TYPE", applied,
-       [](Config&, Value& v) {
-         if (v.keyword("NONE GOLD QBANK FILE RESD") != "NONE") v.refuse_restriction("not applied: no job is charged");
-       },
-       "Only NONE."},
   };
 }
 

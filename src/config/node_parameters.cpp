@@ -245,6 +245,8 @@ std::vector<Parameter> choice_of_nodes() {
        "Multiplies each node's memory and swap."},
       {"", "FEATUREPARTITIONHEADER", applied, [](Config& c, Value& v) { c.nodes.partition_header = v.word(); },
        "A feature that begins so names the node's partition."},
+      {"", "FEATURENODETYPEHEADER", applied, [](Config& c, Value& v) { c.nodes.type_header = v.word(); },
+       "A feature that begins so gives the node's NODETYPE."},
       {"", "FEATUREPROCSPEEDHEADER", applied,
        [](Config& c, Value& v) { c.nodes.speed_header = cut(v.word(), "$").first; },
        "A feature that begins so, and goes on with a number, gives its PROCSPEED."},
@@ -281,6 +283,8 @@ std::vector<Parameter> node_parameters() {
           {"NODECFG", "SPEED", applied, read_speed, "Relative to 1."},
           {"NODECFG", "PROCSPEED", applied, [](Config& c, Value& v) { node_policy(c, v).proc_speed = v.integer(); },
            "In MHz."},
+          {"NODECFG", "NODETYPE", applied, [](Config& c, Value& v) { node_policy(c, v).type = Name{v.word()}; },
+           "The allocation manager is told that of a job's first node."},
           {"NODECFG", "PRIORITY", applied, [](Config& c, Value& v) { node_policy(c, v).priority = v.integer(); },
            "Its rank under NODEALLOCATIONPOLICY PRIORITY, unless it has"},
           {"NODECFG", "PRIORITYF", applied, read_formula,
@@ -301,8 +305,8 @@ void finish_nodes(NodeConfig& nodes) {
       if (!(own.*field)) own.*field = defaults.*field;
     };
     std::apply([&](auto... fields) { (inherit(fields), ...); },
-               std::tuple{&NodePolicy::partition, &NodePolicy::speed, &NodePolicy::proc_speed, &NodePolicy::priority,
-                          &NodePolicy::formula, &NodePolicy::free_disk, &NodePolicy::max_load});
+               std::tuple{&NodePolicy::partition, &NodePolicy::type, &NodePolicy::speed, &NodePolicy::proc_speed,
+                          &NodePolicy::priority, &NodePolicy::formula, &NodePolicy::free_disk, &NodePolicy::max_load});
     if (policy.features.empty()) policy.features = defaults.features;
     policy.resources.insert(defaults.resources.begin(), defaults.resources.end());
     for (const auto& limit : defaults.limits) {

@@ -62,6 +62,7 @@ struct NodeLimit {
 struct NodePolicy {
   Origin origin;  // of its first line
   std::optional<Name> partition;
+  std::optional<Name> type;
   std::optional<double> speed;
   std::optional<Amount> proc_speed;
   std::optional<std::int64_t> priority;
@@ -92,6 +93,7 @@ struct NodeConfig {
   std::map<Name, Sourced<Amount>> licences;  // NODECFG[GLOBAL]
   std::string partition_header;
   std::string speed_header;
+  std::string type_header;
 
   NodeOrder order = NodeOrder::last_available;
   std::map<Name, NodeOrder> order_in_partition;

@@ -19,6 +19,7 @@ CredentialPolicy& credential(Config& config, const Value& value);
 
 std::vector<Parameter> daemon_parameters();
 std::vector<Parameter> manager_parameters();
+std::vector<Parameter> bank_parameters();
 std::vector<Parameter> priority_parameters();
 std::vector<Parameter> fairshare_parameters();
 std::vector<Parameter> limit_parameters();
@@ -31,6 +32,7 @@ std::vector<Parameter> simulation_parameters();
 
 // These follow the last line.
 void finish_managers(Config& config, Diagnostics& diagnostics);
+void finish_bank(BankConfig& bank, Diagnostics& diagnostics);
 void finish_nodes(NodeConfig& nodes);
 void check_reservations(const Config& config, Diagnostics& diagnostics);
 

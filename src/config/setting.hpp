@@ -11,6 +11,8 @@ namespace lanai {
 // Stands for the file in the Origin of what that command has set.
 inline const Name changeparam_file{"changeparam"};
 
+inline constexpr std::string_view hidden_value = "[HIDDEN]";
+
 struct Setting {
   // Maui 3.0 spreads a limit over three parameters.
   enum class Part : std::uint8_t { whole, soft, hard, on_off };
@@ -29,6 +31,7 @@ struct Setting {
 
   // Its name in the table of parameters: DEFERTIME, USERCFG.MAXJOB.
   [[nodiscard]] std::string key() const { return attribute.empty() ? name : name + "." + attribute; }
+  [[nodiscard]] bool is_secret() const { return attribute == "CSKEY"; }
   // For a plain parameter: whether it is about no partition in particular.
   [[nodiscard]] bool is_global() const { return index.empty() || index == "0" || index == "ALL" || index == "DEFAULT"; }
 };

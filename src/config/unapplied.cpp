@@ -12,13 +12,12 @@ void integer(Config& /*unused*/, Value& value) { value.integer(); }
 void duration(Config& /*unused*/, Value& value) { value.duration(Seconds{-1}); }
 void boolean(Config& /*unused*/, Value& value) { value.boolean(); }
 
-constexpr std::string_view no_bank = "there is no allocation manager";
+constexpr std::string_view only_jobs = "only jobs are charged, and not reservations";
 
 std::vector<Parameter> pending_policies() {
   using enum Support;
   return {
-      {"AMCFG", "SERVER", restriction, any, no_bank},
-      {"SRCFG", "CHARGEACCOUNT", pending, any, no_bank},
+      {"SRCFG", "CHARGEACCOUNT", pending, any, only_jobs},
       {"SRCFG", "IDLETIME", pending, duration, "a reservation is kept whether it is used or not"},
       {"", "FSSECONDARYGROUPS IGNPBSGROUPLIST", pending, boolean, "a job's group is the one that PBS gave it"},
       {"CLASSCFG", "OCNODE", pending, any, "PBS refuses to overcommit a node"},
@@ -32,13 +31,8 @@ std::vector<Parameter> pending_policies() {
 std::vector<Parameter> pending_services() {
   using enum Support;
   return {
-      {"AMCFG",
-       "APPENDMACHINENAME CHARGEPOLICY FALLBACKACCOUNT FLUSHINTERVAL HOST JFACTION PORT SOCKETPROTOCOL TIMEOUT "
-       "WIREPROTOCOL",
-       pending, any, no_bank},
-      {"NODECFG", "NODETYPE", pending, any, no_bank},
-      {"", "FEATURENODETYPEHEADER", pending, any, no_bank},
-      {"CLIENTCFG", "CSALGO CSKEY HOST PORT SPROTOCOL VERSION", pending, any, "no peer is spoken to with a key"},
+      {"AMCFG", "FLUSHINTERVAL", pending, any, only_jobs},
+      {"CLIENTCFG", "HOST PORT SPROTOCOL VERSION", pending, any, "AMCFG says how the allocation manager is reached"},
       {"",
        "COMINTERFRAMECOST COMINTRAFRAMECOST SIMCOMRATE SIMCOMTYPE SIMDEFAULTJOBFLAGS SIMFLAGS SIMIGNOREJOBFLAGS "
        "SIMNODECONFIGURATION SIMNODECOUNT SIMRANDOMIZEJOBSIZE SIMSCALEJOBRUNTIME SIMSTARTTIME SIMWCACCURACY "

@@ -48,6 +48,7 @@ class Daemon {
         config_{std::make_shared<const Config>(std::move(loaded.config))},
         log_{open_daemon_log(options, *config_)},
         managers_{make_managers(*config_)},
+        bank_{make_bank(config_->bank, options.home.folder, &stop_)},
         store_{database},
         programs_{options.home.folder, [this](const std::string& fault) { log_from_afar(LogLevel::warning, fault); }},
         loop_{make_loop(store_.load())},
@@ -62,13 +63,14 @@ class Daemon {
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
     ready();
-    callers_.resize(managers_.size());
+    callers_.resize(managers_.size() + 1);
     const std::jthread signals{[this] { await_signals(); }};
     try {
       do {
         for (std::size_t place = 0; place < managers_.size(); ++place) {
           if (auto call = loop_.next_call(now(), place)) send(std::move(*call), place);
         }
+        if (auto call = loop_.next_bank_call(now())) send(std::move(*call));
       } while (events_.run_one(loop_.next_due()));
     } catch (const std::exception& error) {
       log_(LogLevel::error, fmt::format("lanaid cannot go on: {}", error.what()));
@@ -175,6 +177,12 @@ class Daemon {
     });
   }
 
+  void send(BankCall call) {
+    callers_.back().post([this, bank = bank_, call = std::move(call)] {
+      events_.post([this, outcome = perform(*bank, call)]() mutable { loop_.complete(std::move(outcome), now()); });
+    });
+  }
+
   void wake() {
     if (wake_pending_.exchange(true)) return;
     events_.post([this] {
@@ -211,6 +219,7 @@ class Daemon {
       auto managers = make_managers(loaded.config, config_.get());
       log_ = open_daemon_log(options_, loaded.config);
       managers_ = std::move(managers);
+      bank_ = make_bank(loaded.config.bank, options_.home.folder, &stop_);
       for (const auto& setting : config_->in_force) {
         if (setting.origin.file == changeparam_file)
           log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
@@ -256,12 +265,13 @@ class Daemon {
   std::shared_ptr<const Config> config_;
   Log log_;
   Managers managers_;
+  std::shared_ptr<Bank> bank_;  // null if there is none
   LedgerStore store_;
   ProgramRunner programs_;
   StatisticsFiles statistics_;
   Loop loop_;
   Api api_;
-  std::deque<Worker> callers_;  // one for each manager
+  std::deque<Worker> callers_;  // one for each resource manager, and then the bank's
   std::map<std::uint16_t, WakeListener> listeners_;
   std::optional<Doors> doors_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/overloaded.hpp"
+#include "explain/funds.hpp"
 #include "explain/interventions.hpp"
 #include "explain/limits.hpp"
 #include "explain/phrases.hpp"
@@ -28,8 +29,9 @@ std::string interruption(const View& view, JobIndex index) {
   return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
 }
 
-std::string unsent_start(const View& view, JobIndex index) {
+std::string unsent_start(const View& view, JobIndex index, const Starts& start) {
   if (view.is_stopped()) return "scheduling is stopped";
+  if (start.awaits == Starts::Awaits::funds) return "waiting for the allocation manager";
   return view.start(index) != nullptr ? "" : "waiting for the next poll";
 }
 
@@ -55,6 +57,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](RunsAsOtherUser) { return fixed("submitted to run as another user"); },
           [&](QosDenied) { return "job cannot use requested QOS " + job.credentials.qos.str(); },
           [&](StartFailed) { return "cannot start job - RM failure, " + view.record(index).failures.message; },
+          [&](LacksFunds) { return name_denial(view.record(index).funding->denial.value_or(Denial{})); },
           [&](Unreadable) { return job.unreadable; },
           [&](NotOffered) { return name_withholding(view, index); },
           [&](QueueStopped) { return fmt::format("queue {} is stopped", job.credentials.queue.view()); },
@@ -64,7 +67,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](AwaitsResumption) { return interruption(view, index); },
           [&](NotWaiting) { return interruption(view, index); },
           [](StartSent) { return std::string{}; },
-          [&](const Starts&) { return unsent_start(view, index); },
+          [&](const Starts& start) { return unsent_start(view, index, start); },
       },
       view.decision(index).verdict);
 }

@@ -119,6 +119,18 @@ struct ManagerReport {
   LANAI_FIELDS(name, type, answers, abilities, event_port, reads, read_seconds, longest_read, failures)
 };
 
+struct BankReport {
+  std::string name;
+  std::string type;
+  std::string fault;          // empty while it answers
+  std::int64_t earmarks = 0;  // jobs for which it has set funds aside
+  std::int64_t unsent = 0;    // charges and releases
+  std::int64_t refused = 0;   // of those
+  std::string refusal;        // the last
+
+  LANAI_FIELDS(name, type, fault, earmarks, unsent, refused, refusal)
+};
+
 // What only administrators see besides. The sums are since the start, or since resetstats.
 struct SchedulerReport {
   StatusReport status;
@@ -136,10 +148,11 @@ struct SchedulerReport {
   double least_utilization = 0;  // from 0 to 1
   std::int64_t least_utilized_iteration = 0;
   std::vector<ManagerReport> managers;
+  std::vector<BankReport> banks;  // one or none
 
   LANAI_FIELDS(status, manager, manager_type, event_port, reads, read_seconds, longest_read, failures, proc_seconds_up,
                proc_seconds_dedicated, preemptions, proc_seconds_preempted, least_utilization, least_utilized_iteration,
-               managers)
+               managers, banks)
 };
 
 struct ChangeSummary {

@@ -36,6 +36,7 @@ std::string fault_of(const Intervention& intervention) {
       return fmt::format("as its node {} had been down for five minutes", intervention.subject);
     case Intervention::Cause::stuck_start: return fmt::format("as its nodes had not taken it after {}", measured);
     case Intervention::Cause::command: return "at the request of " + intervention.subject;
+    case Intervention::Cause::no_funds: return "as it has no funds: " + intervention.subject;
     case Intervention::Cause::no_queue: break;
   }
   return "as it could not start at once, and was not to wait";

@@ -23,12 +23,11 @@ bool has_place_in_queue(const Verdict& verdict) {
 }  // namespace
 
 View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan, Effect effect,
-           const View* earlier, std::optional<Name> only_for)
+           const View* earlier)
     : cluster_{std::move(cluster)},
       config_{std::move(config)},
       plan_{std::move(plan)},
       effect_{effect},
-      only_for_{only_for},
       bypass_counts_(plan_.decisions.size()) {
   if (earlier != nullptr) carry_bypasses(*earlier);
   if (effect == Effect::made)

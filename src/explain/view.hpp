@@ -29,9 +29,9 @@ class View {
     stopped,   // until an administrator resumes scheduling
   };
 
-  // `earlier` is the View that this one replaces, if any. With `only_for`, other managers' starts are put off.
+  // `earlier` is the View that this one replaces, if any.
   View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
-       Effect effect = Effect::supposed, const View* earlier = nullptr, std::optional<Name> only_for = std::nullopt);
+       Effect effect = Effect::supposed, const View* earlier = nullptr);
 
   [[nodiscard]] const Snapshot& cluster() const { return *cluster_; }
   [[nodiscard]] const Config& config() const { return *config_; }
@@ -43,8 +43,8 @@ class View {
   }
   // Null unless the job is starting by this plan.
   [[nodiscard]] const Starts* start(JobIndex index) const {
-    const bool is_put_off = effect_ >= Effect::put_off || (only_for_ && job(index).credentials.manager != *only_for_);
-    return is_put_off ? nullptr : std::get_if<Starts>(&decision(index).verdict);
+    const auto& verdict = decision(index).verdict;
+    return effect_ < Effect::put_off && is_start_made(verdict) ? std::get_if<Starts>(&verdict) : nullptr;
   }
   [[nodiscard]] bool is_stopped() const { return effect_ == Effect::stopped; }
   // A blank one if the job has none.
@@ -84,7 +84,6 @@ class View {
   std::shared_ptr<const Config> config_;
   Plan plan_;
   Effect effect_;
-  std::optional<Name> only_for_;
   std::vector<std::int64_t> bypass_counts_;
   std::unordered_map<JobIndex, const Intervention*> interventions_;
   mutable std::once_flag inventory_taken_;

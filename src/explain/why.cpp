@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "explain/funds.hpp"
 #include "explain/interventions.hpp"
 #include "explain/limits.hpp"
 #include "explain/phrases.hpp"
@@ -39,6 +40,9 @@ class Paragraph {
       deferral();
       holds();
     }
+    if (const auto& funding = *record_.funding; !funding.own_account.empty() && funding.account == decision_.account)
+      say("It is charged to the fallback account {}, as {} was refused.", funding.account.view(),
+          funding.own_account.view());
     if (is_waiting(job_.state)) remarks();
     if (is_waiting(job_.state) && view_.is_stopped())
       say("No job starts while scheduling is stopped; 'schedctl -r' resumes it.");
@@ -92,6 +96,9 @@ class Paragraph {
   void cause(const Starts& start) {
     if (view_.is_stopped()) {
       say("There is room for it on {}.", nodes_of(start.allocation));
+    } else if (start.awaits == Starts::Awaits::funds) {
+      say("There is room for it on {}. It starts when the allocation manager has set its funds aside.",
+          nodes_of(start.allocation));
     } else if (view_.start(index_) == nullptr) {
       say("There is room for it on {}. It starts at the next poll that the server answers.",
           nodes_of(start.allocation));
@@ -269,6 +276,16 @@ class Paragraph {
       say("It was tried on {}, and will prefer other nodes.", some_of(few, std::ssize(failures.nodes)));
     }
     if (!record_.held()) say("It is tried again by {}.", time(failed.retry));
+  }
+
+  void cause(LacksFunds lacks) {
+    const auto denial = record_.funding->denial.value_or(Denial{});
+    say("It has no funds. At {}, {}.", time(denial.at), name_denial(denial));
+    if (denial.is_outage) say("It may not start without them ({}).", cite(config_.bank.on_failure.origin, "JFACTION"));
+    if (!denial.is_outage && !config_.bank.fallback_account.empty()) say("The fallback account was refused too.");
+    if (!denial.is_outage) say("A deposit, another account or a shorter walltime would help.");
+    if (!record_.held())
+      say("The allocation manager is asked again by {}.", time(std::max(lacks.retry, view_.plan().now)));
   }
 
   void cause(Unreadable /*unused*/) {

@@ -17,6 +17,7 @@ struct Status {
   std::shared_ptr<const Config> config;
   std::shared_ptr<const View> view;                                     // null until the first read
   std::vector<ManagerStatus> managers = std::vector<ManagerStatus>(1);  // in the Config's order
+  BankReport bank;
   std::string store_fault;
   Vitals vitals;
   // As the Ledger has them.

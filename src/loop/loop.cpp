@@ -38,6 +38,7 @@ Loop::Loop(std::shared_ptr<const Config> config, Ledger ledger, Services service
       std::max(ledger_.accounts.until, services_.inherit ? services_.inherited_until : Instant{});
   while (channels_.size() < config_->managers.size())
     channels_.push_back({.number = channels_.size(), .last_seen = charged_until});
+  describe_bank();
   services_.publish(status_);
 }
 
@@ -103,7 +104,7 @@ SteadyTime Loop::next_due(const Channel& channel) const {
 }
 
 SteadyTime Loop::next_due() const {
-  auto due = SteadyTime::max();
+  auto due = charges() ? teller_.due(ledger_.funds) : SteadyTime::max();
   for (const auto& channel : channels_) due = std::min(due, next_due(channel));
   return due;
 }

@@ -14,6 +14,7 @@
 #include "loop/federation.hpp"
 #include "loop/log.hpp"
 #include "loop/programs.hpp"
+#include "loop/teller.hpp"
 #include "planner/pass.hpp"
 #include "policy/holds.hpp"
 
@@ -52,7 +53,10 @@ class Loop {
   // a time.
   std::optional<Call> next_call(Moment now, std::size_t manager = 0);
   void complete(Outcome outcome, Moment now, std::size_t manager = 0);
-  // When next_call will have something for one of them, if no event comes first.
+  // The same for the allocation manager.
+  std::optional<BankCall> next_bank_call(Moment now);
+  void complete(BankOutcome outcome, Moment now);
+  // When there will be a call for one of them, if no event comes first.
   [[nodiscard]] SteadyTime next_due() const;
 
   void wake(Moment now);
@@ -115,10 +119,25 @@ class Loop {
   void queue_actions(Channel& channel, const Plan& plan, LedgerChanges& changes);
   void plan_next_poll(Channel& channel, const Plan& plan, Moment now);
   void refresh_view(Moment now);
-  void show(Plan plan, View::Effect effect, std::optional<Name> only_for = std::nullopt);
+  void show(Plan plan, View::Effect effect);
   bool try_commit(const LedgerChanges& changes);
   void log_restraints(const View& view) const;
   void run_program(std::optional<ProgramCall> call) const;
+
+  // The allocation manager.
+  [[nodiscard]] bool charges() const { return acts() && config_->bank.is_on(); }
+  void take_bank_fault(const ReserveFunds* failed, std::string fault, Moment now);
+  void take_funds(const ReserveFunds& wish, BankOutcome outcome, Moment now);
+  void take_receipt(const SendPosting& sent, const BankOutcome& outcome, Moment now);
+  void set_funding(const ReserveFunds& wish, Name account, std::optional<Denial> denial, Moment now,
+                   LedgerChanges& changes) const;
+  [[nodiscard]] ReserveFunds wish_for(const Job& job, const Allocation& allocation, Seconds duration,
+                                      Instant now) const;
+  [[nodiscard]] Seconds planned_walltime(const Job& job) const;
+  void review_funds(const Channel& channel, Moment now);
+  void review_funds_of(JobIndex index, const JobRecord& record, Moment now, LedgerChanges& changes);
+  void await_funds(Plan& plan, Moment now);
+  void describe_bank();
 
   // Commands.
   std::optional<Call> choose_order(Channel& channel, Moment now);
@@ -137,6 +156,7 @@ class Loop {
   Ledger ledger_;
   Services services_;
   std::deque<Channel> channels_;
+  Teller teller_;
   Federation federation_;
   std::shared_ptr<const Snapshot> cluster_;  // as read, with what the Ledger lays over it
   Status status_;

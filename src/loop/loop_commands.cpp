@@ -35,6 +35,7 @@ void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
   written_ = config;
   adopt(std::move(config));
   if (cluster_) assemble();
+  describe_bank();
   withdraw_all();
   for (auto& channel : channels_) channel.timer.read_nodes_next();
   show_change(now);

@@ -10,6 +10,7 @@
 #include "explain/phrases.hpp"
 #include "loop/loop.hpp"
 #include "loop/petitions.hpp"
+#include "policy/billing.hpp"
 #include "policy/chosen_qos.hpp"
 #include "policy/starts.hpp"
 #include "policy/statistics.hpp"
@@ -96,7 +97,7 @@ bool Loop::take_over(Moment now) {
 }
 
 void Loop::assemble() {
-  cluster_ = with_chosen_qos(federation_.whole(), ledger_);
+  cluster_ = with_chosen_credentials(federation_.whole(), ledger_);
   if (auto pool = pool_of(*written_, *cluster_); pool != config_->nodes.licences)
     adopt(with_pool(*written_, std::move(pool)));
 }
@@ -114,11 +115,17 @@ void Loop::account(Channel& channel, std::span<const Job> logged, Moment now) {
   auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
   changes.accounts = std::move(reckoning.changes);
   count_ended(reckoning.ended, *config_, ledger_, now.wall, changes);
+  if (charges()) {
+    Billing billing{*config_, accountant_.inventory(), ledger_, now.wall, changes};
+    for (const auto& ended : reckoning.ended) billing.charge(ended);
+  }
   channel.watched = try_commit(changes);
   if (!channel.watched) return;  // the ends will be found again
   channel.last_seen = ledger_.accounts.until;
   for (const auto& ended : reckoning.ended) run_program(feedback(config_->programs, ended));
   write_statistics();
+  if (charges()) review_funds(channel, now);
+  describe_bank();
 }
 
 void Loop::write_statistics() {
@@ -178,6 +185,7 @@ void Loop::run_pass(Channel& channel, Moment now) {
   auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
   ++status_.vitals.iterations;
   auto changes = plan.changes;
+  if (charges()) await_funds(plan, now);
   if (acts()) {
     leave_to_others(channel, plan, now);
     queue_actions(channel, plan, changes);
@@ -191,8 +199,7 @@ void Loop::run_pass(Channel& channel, Moment now) {
       fmt::format("pass: {}, {} waiting, {} to start", counted(std::ssize(plan.decisions), "job"), plan.queue.size(),
                   plan.starts.size()));
   const auto tag = config_->managers[channel.number].tag;
-  show(std::move(plan), stored ? View::Effect::made : View::Effect::put_off,
-       acts() ? std::optional{tag} : std::nullopt);
+  show(std::move(plan), stored ? View::Effect::made : View::Effect::put_off);
   if (!stored) return;
   log_restraints(*status_.view);
   if (acts()) channel.commenter.review(status_.view, tag, status_of(channel).abilities);
@@ -207,6 +214,9 @@ void Loop::leave_to_others(const Channel& channel, Plan& plan, Moment now) {
     if (is_foreign(job)) channel_of(cluster_->job(job)).timer.poll_by(now.steady);
     return is_foreign(job);
   };
+  for (const auto job : plan.starts) {
+    if (is_foreign(job)) std::get<Starts>(plan.decisions[job].verdict).awaits = Starts::Awaits::manager;
+  }
   std::erase_if(plan.starts, is_left);
   std::erase_if(plan.interventions, [&](const auto& each) { return is_left(each.first); });
   std::erase_if(plan.preemptors, is_foreign);
@@ -256,10 +266,10 @@ void Loop::refresh_view(Moment now) {
   if (stored) log_restraints(*status_.view);
 }
 
-void Loop::show(Plan plan, View::Effect effect, std::optional<Name> only_for) {
+void Loop::show(Plan plan, View::Effect effect) {
   status_.view = std::make_shared<const View>(
       cluster_, config_, std::move(plan), acts() || effect == View::Effect::stopped ? effect : View::Effect::supposed,
-      status_.view.get(), only_for);
+      status_.view.get());
 }
 
 void Loop::log_restraints(const View& view) const {

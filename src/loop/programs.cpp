@@ -40,6 +40,7 @@ std::string_view tag_of(const Intervention& intervention) {
     case Intervention::Cause::resource_use: return "JOBRESVIOLATION";
     case Intervention::Cause::dead_node:
     case Intervention::Cause::stuck_start: return "JOBCORRUPTION";
+    case Intervention::Cause::no_funds: return "AMFAILURE";
     case Intervention::Cause::preemption:
     case Intervention::Cause::command:
     case Intervention::Cause::no_queue: break;

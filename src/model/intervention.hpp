@@ -14,7 +14,16 @@ namespace lanai {
 enum class Act : std::uint8_t { requeue, suspend, checkpoint, resume, cancel };
 
 struct Intervention {
-  enum class Cause : std::uint8_t { preemption, walltime, resource_use, dead_node, stuck_start, no_queue, command };
+  enum class Cause : std::uint8_t {
+    preemption,
+    walltime,
+    resource_use,
+    dead_node,
+    stuck_start,
+    no_queue,
+    command,
+    no_funds
+  };
   enum class Progress : std::uint8_t { sent, done, failed };
 
   Act act = Act::requeue;

@@ -6,8 +6,9 @@ namespace lanai {
 namespace {
 
 // In the order of Reason. They are stored, so they never change.
-constexpr std::array<std::string_view, 7> reason_words{
-    "NoResources", "SystemLimitsExceeded", "PolicyViolation", "RMFailure", "QOSAccess", "CredAccess", "InvalidRequest"};
+constexpr std::array<std::string_view, 9> reason_words{
+    "NoResources", "SystemLimitsExceeded", "PolicyViolation", "RMFailure",         "QOSAccess",
+    "CredAccess",  "InvalidRequest",       "BankFailure",     "CannotDebitAccount"};
 
 JobRecord blank_record(Instant created) {
   JobRecord record;
@@ -67,6 +68,7 @@ void Ledger::apply(const LedgerChanges& changes) {
   if (changes.bookings) bookings = *changes.bookings;
   if (changes.accounts) accounts.apply(*changes.accounts);
   if (changes.controls) controls = *changes.controls;
+  funds.apply(changes.funds);
   for (const auto& [who, tally] : changes.tallies) {
     if (tally.jobs > 0) {
       tallies.insert_or_assign(who, tally);

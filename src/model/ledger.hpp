@@ -10,8 +10,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/boxed.hpp"
 #include "base/time.hpp"
 #include "model/accounts.hpp"
+#include "model/funds.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
 #include "model/statistics.hpp"
@@ -27,6 +29,8 @@ enum class Reason : std::uint8_t {
   qos_access,
   cred_access,
   invalid_request,
+  bank_failure,
+  no_funds,
 };
 
 // Maui's word: NoResources, ...
@@ -121,6 +125,7 @@ struct JobRecord {
   Pause suspension;                          // of its present run
   std::optional<Instant> overusing_since;
   std::optional<Instant> node_down_since;
+  Boxed<Funding> funding;
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
   // Whether it says nothing, and so need not be stored.
@@ -210,6 +215,7 @@ struct LedgerChanges {
   std::optional<Bookings> bookings;                     // likewise
   std::optional<AccountChanges> accounts;
   std::optional<Controls> controls;
+  FundChanges funds;
   Tallies tallies;                    // each replaces its credential's; a blank one removes it
   bool lines_written = false;         // all that the Ledger had
   std::vector<StatisticsLine> lines;  // these are added
@@ -217,8 +223,8 @@ struct LedgerChanges {
 
   void put(std::string id, JobRecord record);
   [[nodiscard]] bool empty() const {
-    return jobs.empty() && !nodes && !bookings && !accounts && !controls && tallies.empty() && !lines_written &&
-           lines.empty() && deeds.empty();
+    return jobs.empty() && !nodes && !bookings && !accounts && !controls && funds.empty() && tallies.empty() &&
+           !lines_written && lines.empty() && deeds.empty();
   }
 };
 
@@ -228,6 +234,7 @@ struct Ledger {
   Bookings bookings;
   Accounts accounts;
   Controls controls;
+  Funds funds;
   Tallies tallies;
   std::vector<StatisticsLine> unwritten;
 

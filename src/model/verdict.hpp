@@ -17,8 +17,12 @@ struct NotWaiting {};
 struct StartSent {};
 
 struct Starts {
+  // The pass leaves this to the daemon.
+  enum class Awaits : std::uint8_t { nothing, manager, funds };
+
   Allocation allocation;
   bool backfilled = false;
+  Awaits awaits = Awaits::nothing;
 };
 
 struct Reserved {
@@ -100,6 +104,10 @@ struct QosDenied {};
 struct StartFailed {
   Instant retry;
 };
+// The allocation manager has refused it, or cannot be asked.
+struct LacksFunds {
+  Instant retry;
+};
 struct Unreadable {};
 // By one of Lanai's holds.
 struct Held {};
@@ -114,11 +122,16 @@ struct AwaitsJob {
 using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, AwaitsResumption, NoRoom, BehindJob,
                              BeyondBackfillDepth, NotBackfilled, AwaitsChunk, NeverFits, NeedsReservation, NoPartition,
                              OverLimit, OverBound, OverShare, SeveralParts, RunsAsOtherUser, QosDenied, StartFailed,
-                             Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob>;
+                             Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob, LacksFunds>;
 
 template <typename... Kinds>
 bool is(const Verdict& verdict) {
   return (std::holds_alternative<Kinds>(verdict) || ...);
+}
+
+inline bool is_start_made(const Verdict& verdict) {
+  const auto* start = std::get_if<Starts>(&verdict);
+  return start != nullptr && start->awaits == Starts::Awaits::nothing;
 }
 
 // Whether the job waits only for room, or for its turn.

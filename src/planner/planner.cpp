@@ -281,6 +281,7 @@ void Planner::update_record(JobIndex job) {
   if (const auto& deferral = record->deferral) expect_change(deferral->until);
   if (is<OverShare>(verdict)) expect_period(config_.fairshare.window_of(now()) + config_.fairshare.interval);
   if (const auto* failed = std::get_if<StartFailed>(&verdict)) expect_change(failed->retry);
+  if (const auto* lacks = std::get_if<LacksFunds>(&verdict)) expect_change(lacks->retry);
   if (data.state == JobState::timed && data.earliest_start) expect_change(*data.earliest_start + Seconds{1});
   record.save_to(plan_.decisions[job].record);
 }

@@ -97,7 +97,19 @@ void enforce(Planner& planner, const JobQueue& eligible) {
   }
   for (const auto job : planner.waiting()) {
     const auto& entry = planner.entry(job);
-    if (!entry.flags.has(Flag::no_queue) || !waits(job) || !may_intervene(*planner.draft(job), planner.now())) continue;
+    const auto& rule = planner.config().bank.on_failure;
+    const bool is_unfunded = rule.value == BankConfig::OnFailure::cancel &&
+                             is<LacksFunds>(planner.decision(job).verdict) && !planner.draft(job)->held();
+    if (!(is_unfunded || (entry.flags.has(Flag::no_queue) && waits(job))) ||
+        !may_intervene(*planner.draft(job), planner.now()))
+      continue;
+    if (is_unfunded) {
+      const auto denial = planner.draft(job)->funding->denial.value_or(Denial{});
+      planner.intervene(
+          job,
+          {.act = Act::cancel, .cause = Intervention::Cause::no_funds, .subject = denial.message, .rule = rule.origin});
+      continue;
+    }
     planner.intervene(job, {.act = Act::cancel,
                             .cause = Intervention::Cause::no_queue,
                             .rule = origin_of(Flag::no_queue, planner.config(), entry.terms->credentials)});

@@ -47,6 +47,8 @@ class Accountant {
   [[nodiscard]] bool is_needed() const;
   // The ledger has not yet been settled with this read.
   Reckoning reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight = {});
+  // That of the last reckoning.
+  [[nodiscard]] const Inventory& inventory() const { return *inventory_; }
 
  private:
   const Config* config_;

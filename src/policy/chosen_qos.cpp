@@ -12,17 +12,22 @@ LedgerChanges choose_qos(ChosenQos choice, std::span<const Job* const> jobs, con
   return changes;
 }
 
-std::shared_ptr<const Snapshot> with_chosen_qos(std::shared_ptr<const Snapshot> cluster, const Ledger& ledger) {
+std::shared_ptr<const Snapshot> with_chosen_credentials(std::shared_ptr<const Snapshot> cluster, const Ledger& ledger) {
   Snapshot::Jobs jobs;
   for (const auto& [id, record] : ledger.jobs) {
     const auto& choice = record->chosen_qos;
-    if (!choice) continue;
+    const auto& funding = *record->funding;
+    if (!choice && funding.account.empty()) continue;
     const auto index = cluster->find_job(id);
     if (!index || cluster->job(*index).created != record->created) continue;
     if (jobs.empty()) jobs = cluster->jobs();
     auto job = cluster->job(*index);
-    job.credentials.qos = choice->qos;
-    job.credentials.qos_granted = choice->granted;
+    if (choice) {
+      job.credentials.qos = choice->qos;
+      job.credentials.qos_granted = choice->granted;
+    }
+    if (!funding.account.empty() && job.credentials.account == funding.own_account)
+      job.credentials.account = funding.account;
     jobs[*index] = std::make_shared<const Job>(std::move(job));
   }
   if (jobs.empty()) return cluster;

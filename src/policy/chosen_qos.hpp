@@ -1,4 +1,5 @@
-// What setqos does. The resource manager knows nothing of it, so it is laid over each read.
+// What setqos does. The resource manager knows nothing of it, nor of a fallback account, so they are laid over each
+// read.
 #pragma once
 
 #include <memory>
@@ -11,7 +12,7 @@ namespace lanai {
 
 LedgerChanges choose_qos(ChosenQos choice, std::span<const Job* const> jobs, const Ledger& ledger);
 
-// The cluster as if each job had asked for its chosen QOS.
-std::shared_ptr<const Snapshot> with_chosen_qos(std::shared_ptr<const Snapshot> cluster, const Ledger& ledger);
+// The cluster as if each job had asked for its chosen QOS, and for the account that pays for it.
+std::shared_ptr<const Snapshot> with_chosen_credentials(std::shared_ptr<const Snapshot> cluster, const Ledger& ledger);
 
 }  // namespace lanai

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "policy/billing.hpp"
 #include "policy/holds.hpp"
 #include "policy/starts.hpp"
 
@@ -78,6 +79,7 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, RecordD
 Verdict Gate::cause_of_hold(const Applicant& applicant, const JobRecord& record) const {
   if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) return *over;
   if (applicant.misfit != nullptr) return *applicant.misfit;
+  if (record.funding->denial && config_.bank.is_on()) return LacksFunds{now_};
   if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
   return Held{};
 }
@@ -86,6 +88,7 @@ Verdict Gate::cause_of_hold(const Applicant& applicant, const JobRecord& record)
 std::optional<Verdict> Gate::check_deferrals(const Applicant& applicant, RecordDraft& record) const {
   if (auto cause = check_qos(applicant, record)) return cause;
   if (auto cause = check_size(applicant, record)) return cause;
+  if (auto cause = check_funds(record)) return cause;
   if (auto cause = check_failures(record)) return cause;
   if (!is_deferred_for(*record, Reason::policy_violation, now_)) return std::nullopt;
   return usage_.check(applicant.terms.limits.running, applicant.demand, LimitLevel::soft);
@@ -130,6 +133,15 @@ std::optional<Verdict> Gate::check_failures(RecordDraft& record) const {
     end_deferral(record);
   }
   return StartFailed{retry};
+}
+
+// The job stays out of the queue while the allocation manager is asked again, so that no nodes are kept for it in vain.
+std::optional<Verdict> Gate::check_funds(RecordDraft& record) const {
+  const auto denial = record->funding->denial;
+  if (!denial || !config_.bank.is_on()) return std::nullopt;
+  defer(record, denial->is_outage ? Reason::bank_failure : Reason::no_funds, config_.deferral, now_,
+        denial->is_outage ? Counting::blameless : Counting::counts);
+  return LacksFunds{retry_of(*denial)};
 }
 
 // The manager holds dependent jobs itself, but starts one that has been released by hand.

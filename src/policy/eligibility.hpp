@@ -27,7 +27,7 @@ class Gate {
   // For a job in which examine() found and changed nothing: whether time and other jobs have no say in that.
   [[nodiscard]] bool is_lasting(const Applicant& applicant, const JobRecord& record) const {
     return applicant.job.dependencies.empty() && applicant.terms.caps.empty() && record.failures.count == 0 &&
-           !config_.priority.reject_negative.value;
+           !record.funding->denial && !config_.priority.reject_negative.value;
   }
   // For a job that has been given more processors or time than it was examined for.
   [[nodiscard]] std::optional<Verdict> check_placed(const Applicant& applicant, const JobRecord& record) const;
@@ -47,6 +47,7 @@ class Gate {
   [[nodiscard]] std::optional<Verdict> check_qos(const Applicant& applicant, RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_size(const Applicant& applicant, RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_failures(RecordDraft& record) const;
+  [[nodiscard]] std::optional<Verdict> check_funds(RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_dependencies(const Job& job) const;
   [[nodiscard]] std::optional<Verdict> check_caps(const Applicant& applicant) const;
   void defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const;

@@ -39,6 +39,7 @@ void release(const Job& job, JobRecord& record, const HoldKinds& kinds, NodeReco
   if (record.deferral) return;
   for (const auto node : record.failures.nodes) nodes.erase(node);
   record.failures = {};
+  if (record.funding->denial) record.funding.edit().denial.reset();
 }
 
 }  // namespace

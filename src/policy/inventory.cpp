@@ -84,6 +84,14 @@ Name Inventory::partition_of(const Allocation& allocation) const {
   return first ? partition(*first) : Name{};
 }
 
+Name Inventory::type_of(Name host) const {
+  const auto node = nodes().find(host);
+  if (!node) return default_name;
+  const Name by_feature{after_header(nodes()[*node], config_.type_header)};
+  const auto& own = policy(*node).type;
+  return by_feature.empty() || own != config_.defaults.type ? own.value_or(default_name) : by_feature;
+}
+
 Seconds Inventory::walltime_on(const Allocation& allocation, Seconds walltime) const {
   if (!config_.scale_walltime) return walltime;
   std::optional<double> slowest;

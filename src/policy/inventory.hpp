@@ -31,6 +31,8 @@ class Inventory {
   [[nodiscard]] double equivalents(const Request& request, Amount procs) const;
   // That of its first node. Empty if there is no such node.
   [[nodiscard]] Name partition_of(const Allocation& allocation) const;
+  // For the allocation manager; DEFAULT for a node that has none, or is not known.
+  [[nodiscard]] Name type_of(Name host) const;
   // What a walltime comes to on these nodes.
   [[nodiscard]] Seconds walltime_on(const Allocation& allocation, Seconds walltime) const;
 

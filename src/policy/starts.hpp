@@ -18,7 +18,7 @@ void for_each_bypassed(const Plan& plan, const auto& visit) {
   std::int64_t overtakers = 0;
   for (auto job = plan.queue.rbegin(); job != plan.queue.rend() && !plan.starts.empty(); ++job) {
     const auto& verdict = plan.decisions[*job].verdict;
-    if (is<Starts>(verdict)) ++overtakers;
+    if (is_start_made(verdict)) ++overtakers;
     if (overtakers > 0 && is_eligible(verdict)) visit(*job, overtakers);
   }
 }

@@ -4,6 +4,7 @@
 #include "store/account_store.hpp"
 #include "store/booking_store.hpp"
 #include "store/control_store.hpp"
+#include "store/fund_store.hpp"
 #include "store/schema.hpp"
 
 namespace lanai {
@@ -125,10 +126,12 @@ Ledger LedgerStore::load() const {
   load_starts(database_, records);
   load_shares(database_, records);
   load_interventions(database_, records);
+  load_fundings(database_, [&](const std::string& id) -> Funding& { return record_of(records, id).funding.edit(); });
   Ledger ledger{.nodes = load_nodes(database_),
                 .bookings = load_bookings(database_),
                 .accounts = load_accounts(database_),
                 .controls = load_controls(database_),
+                .funds = load_funds(database_),
                 .tallies = load_tallies(database_),
                 .unwritten = load_unwritten(database_)};
   for (auto& [id, record] : records) ledger.jobs.emplace(id, std::make_shared<const JobRecord>(std::move(record)));
@@ -150,6 +153,7 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   if (changes.bookings) write_bookings(database_, *changes.bookings);
   if (changes.accounts) write_accounts(database_, *changes.accounts);
   if (changes.controls) write_controls(database_, *changes.controls);
+  if (!changes.funds.empty()) write_funds(database_, changes.funds);
   if (!changes.tallies.empty()) write_tallies(database_, changes.tallies);
   if (changes.lines_written) database_.execute("DELETE FROM unwritten_lines");
   if (!changes.lines.empty()) write_unwritten(database_, changes.lines);
@@ -173,6 +177,7 @@ void LedgerStore::write(const std::string& id, const JobRecord& record) {
                              each->rule.setting, each->rule.file, std::int64_t{each->rule.line}, each->start_count,
                              each->progress, each->failures, each->refusal);
   }
+  if (*record.funding != Funding{}) write_funding(database_, id, *record.funding);
   write_hold(id, "user", record.user_hold);
   write_hold(id, "system", record.system_hold);
   write_hold(id, "batch", record.batch_hold);

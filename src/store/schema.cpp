@@ -225,6 +225,56 @@ constexpr std::array migrations{R"sql(
   ) WITHOUT ROWID;
 
   CREATE TABLE unwritten_lines (number INTEGER PRIMARY KEY, made INTEGER NOT NULL, line TEXT NOT NULL);
+)sql",
+                                R"sql(
+  CREATE TABLE fundings (
+    job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    own_account TEXT NOT NULL,
+    account TEXT NOT NULL,
+    denials INTEGER NOT NULL,
+    denied_at INTEGER NOT NULL,
+    is_outage INTEGER NOT NULL,
+    denied_account TEXT NOT NULL,
+    message TEXT NOT NULL,
+    needed REAL,
+    available REAL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE earmarks (
+    id TEXT PRIMARY KEY,
+    created INTEGER NOT NULL,
+    since INTEGER NOT NULL,
+    stage INTEGER NOT NULL,
+    job TEXT NOT NULL,
+    user TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    node_type TEXT NOT NULL,
+    procs INTEGER NOT NULL,
+    nodes INTEGER NOT NULL,
+    duration INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE outbox (
+    number INTEGER PRIMARY KEY,
+    kind INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    ended INTEGER NOT NULL,
+    cpu_rate REAL NOT NULL,
+    in_doubt INTEGER NOT NULL,
+    job TEXT NOT NULL,
+    user TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    node_type TEXT NOT NULL,
+    procs INTEGER NOT NULL,
+    nodes INTEGER NOT NULL,
+    duration INTEGER NOT NULL
+  );
 )sql"};
 
 }  // namespace

@@ -187,7 +187,7 @@ TEST(ConfigFiles, ThePrivateFileIsReadButNeverQuoted) {
   folder.write("maui-private.cfg", "CLIENTCFG[AM:bank] CSKEY=sesame sesame2\nADMIN1 sesame3");
   const auto loaded = load_config(folder.write("maui.cfg", ""));
   EXPECT_THAT(messages(loaded),
-              AllOf(HasSubstr("maui-private.cfg:1: warning: CLIENTCFG[AM:bank] CSKEY"), Not(HasSubstr("sesame"))));
+              AllOf(HasSubstr("maui-private.cfg:1: warning: this line is not understood"), Not(HasSubstr("sesame"))));
   EXPECT_THAT(loaded.config.admins[0], IsEmpty());
 }
 

@@ -11,6 +11,8 @@ namespace {
 JobRecord record_with_everything() {
   const Allocation allocation{{Name{"n2"}, {{resource::procs, 4}, {resource::memory, 1 << 30}}},
                               {Name{"n1"}, {{resource::procs, 1}}}};
+  Boxed<Funding> funding;
+  funding.edit() = {Name{"own"}, Name{"other"}, Denial{true, Name{"own"}, "no", 31.5, 32, epoch + 33s, 34}};
   return {.created = epoch,
           .user_hold = Hold{epoch + 1s, Name{"alice"}, std::nullopt},
           .system_hold = Hold{epoch + 2s, Name{"root"}, std::nullopt},
@@ -43,7 +45,8 @@ JobRecord record_with_everything() {
                                        "no"},
           .suspension = {27s, epoch + 28s},
           .overusing_since = epoch + 29s,
-          .node_down_since = epoch + 30s};
+          .node_down_since = epoch + 30s,
+          .funding = funding};
 }
 
 TEST(LedgerStore, EveryFieldComesBack) {
@@ -112,6 +115,7 @@ TEST(LedgerStore, AFileOfFormat1OpensWhole) {
       std::tie(later.system_priority, later.bypasses, later.has_claim, later.intervention, later.suspension,
                later.overusing_since, later.node_down_since);
   expected.chosen_qos.reset();
+  expected.funding = {};
   expected.failures.message = "no MOM";
   const auto ledger = LedgerStore{folder / "lanai.db"}.load();
   EXPECT_TRUE(*ledger.jobs.at("1[2].head") == expected);
@@ -130,6 +134,23 @@ TEST(LedgerStore, AFileOfFormat2OpensWholeAndMauisOlderFilesCountAsImported) {
   EXPECT_EQ(ledger.bookings.back().key, "maint.0");
   EXPECT_EQ(ledger.controls.took_over, written);
   EXPECT_EQ(LedgerStore{folder / "new.db"}.load().controls.took_over, Instant{});
+}
+
+TEST(LedgerStore, AFileOfFormat3OpensWholeAndTakesFunds) {
+  const Folder folder;
+  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-3.sql"), 1U << 20U));
+  const Bill bill{"7", Name{"u"}, Name{"a"}, Name{"c"}, Name{"q"}, Name{"m"}, Name{"t"}, 1, 2, 3s};
+  const Earmark earmark{epoch, epoch + 4s, Earmark::Stage::paused, bill};
+  const Posting posting{Posting::Kind::release, bill, {epoch + 5s, epoch + 6s}, 0.5, true};
+  LedgerStore{folder / "lanai.db"}.commit(
+      {.funds = {{{"7.demo", earmark}, {"8.demo", earmark}, {"8.demo", std::nullopt}}, {{9, posting}}}});
+  const auto ledger = LedgerStore{folder / "lanai.db"}.load();
+  EXPECT_EQ(std::tuple(ledger.jobs.size(), ledger.accounts.runs.size(), ledger.tallies.size()),
+            std::tuple(12U, 8U, 5U));
+  EXPECT_TRUE(ledger.jobs.at("3.demo")->system_hold && ledger.jobs.at("3.demo")->chosen_qos);
+  EXPECT_EQ(ledger.controls.stopped_by.view(), "root");
+  EXPECT_TRUE((ledger.funds.earmarks == std::map<std::string, Earmark>{{"7.demo", earmark}}));
+  EXPECT_TRUE(ledger.funds.outbox.at(9) == posting);
 }
 
 TEST(LedgerStore, ControlsTalliesLinesAndDeedsComeBack) {

@@ -42,10 +42,16 @@ bool Rig::serve_other() {
   return call.has_value();
 }
 
+bool Rig::serve_bank() {
+  const auto call = loop->next_bank_call(now());
+  if (auto outcome = call ? bank(*call) : std::nullopt) loop->complete(std::move(*outcome), now());
+  return call.has_value();
+}
+
 void Rig::run(std::chrono::milliseconds duration) {
   const auto end = elapsed + duration;
   while (elapsed < end) {
-    if (serve_other()) {
+    if (serve_other() || serve_bank()) {
       elapsed += 2ms;
     } else if (const auto call = loop->next_call(now())) {
       calls.push_back(*call);

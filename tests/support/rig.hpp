@@ -40,6 +40,8 @@ class Rig {
   sim::SimulatedCluster cluster;
   std::shared_ptr<sim::SimulatedCluster> other;
   bool other_is_down = false;
+  // Answers a call to the allocation manager; with nothing, it leaves the call outstanding.
+  std::function<std::optional<BankOutcome>(const BankCall&)> bank;
   Ledger stored;
   bool disk_full = false;
   Board board;
@@ -51,6 +53,7 @@ class Rig {
 
  private:
   bool serve_other();
+  bool serve_bank();
 
   std::optional<Tagged> tagged_;
   int last_id_ = 0;

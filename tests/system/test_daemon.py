@@ -46,7 +46,7 @@ class Life(StandInTest):
             self.assertIn("Maui seems to be running", self.refusal(f"SERVERPORT {maui.getsockname()[1]}"))
 
     def test_it_refuses_to_drop_a_restriction_unless_told_to(self):
-        self.assertIn("maui.cfg:3: AMCFG[bank]", self.refusal("AMCFG[bank] TYPE=GOLD"))
+        self.assertIn("maui.cfg:3: AMCFG[bank]", self.refusal("AMCFG[bank] TYPE=QBANK"))
         self.home.start("--accept-unapplied")
 
     def test_test_mode_runs_beside_maui_and_keeps_to_its_own_files(self):
@@ -78,7 +78,7 @@ class Life(StandInTest):
     def test_sighup_applies_a_good_file_and_keeps_the_old_one_otherwise(self):
         first, second = self.server.submit("nodes=1", array=2)
         self.start("USERCFG[alice] MAXJOB=1")
-        for bad in ("USERCFG[alice] MAXJOB=two", "AMCFG[bank] TYPE=GOLD", "SERVERMODE TEST"):
+        for bad in ("USERCFG[alice] MAXJOB=two", "AMCFG[bank] TYPE=QBANK", "SERVERMODE TEST"):
             self.home.configure(self.server.config + bad)
             self.reload()
             self.assertIn("MAXJOB=1", self.reaches(second, "blocked")["why"])

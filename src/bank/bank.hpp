@@ -1,0 +1,37 @@
+// What the daemon needs of an allocation manager. One thread makes all calls, and every call has a deadline.
+#pragma once
+
+#include <memory>
+
+#include "base/socket.hpp"
+#include "config/bank_config.hpp"
+#include "model/funds.hpp"
+
+namespace lanai {
+
+// Every call throws Error when it is unknown whether it took effect.
+class Bank {
+ public:
+  Bank() = default;
+  Bank(const Bank&) = delete;
+  Bank& operator=(const Bank&) = delete;
+  virtual ~Bank() = default;
+
+  // Empty if the user has none.
+  virtual Name default_account(Name user) = 0;
+  // Sets funds aside, in place of any that the job has already.
+  virtual std::optional<Denial> reserve(const Bill& bill) = 0;
+  virtual bool has_charged(const Posting& charge) = 0;
+  // Returns why it refuses, if it does.
+  virtual std::optional<std::string> post(const Posting& posting) = 0;
+};
+
+// Null for TYPE=NONE. Raising `stop` ends any call.
+std::shared_ptr<Bank> make_bank(const BankConfig& config, const Path& home, const StopFlag* stop);
+
+// As the allocation manager knows it.
+inline std::string booked_account(const Bill& bill, const BankConfig& config) {
+  return bill.account.str() + (config.appends_machine && !bill.account.empty() ? "@" + bill.machine.str() : "");
+}
+
+}  // namespace lanai

@@ -1,0 +1,108 @@
+#include "bank/gold.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+
+#include "bank/sssrmap.hpp"
+#include "base/contains.hpp"
+#include "base/host.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr int bad_signature = 424;
+constexpr int insufficient_funds = 782;
+// The others are: something that the job must name is missing, and something that it names is unknown or inactive.
+constexpr std::array refusals{insufficient_funds, 314, 740};
+
+std::optional<double> credits(const std::string& text) {
+  double amount = 0;
+  return std::from_chars(text.data(), text.data() + text.size(), amount).ec == std::errc{} ? std::optional{amount}
+                                                                                           : std::nullopt;
+}
+
+}  // namespace
+
+Gold::Gold(BankConfig config, const StopFlag* stop)
+    : config_{std::move(config)}, stop_{stop}, actor_{user_name(::geteuid())} {}
+
+sssrmap::Response Gold::ask(const sssrmap::Request& request) const {
+  try {
+    auto response = exchange(request, config_, stop_);
+    if (response.code == bad_signature) throw Error{"it does not accept the key of CLIENTCFG CSKEY"};
+    if (!response.succeeded && !contains(refusals, response.code))
+      throw Error{"{} (code {})", response.message, response.code};
+    return response;
+  } catch (const Error& error) {
+    throw Error{"Gold at {}:{}: {}", config_.host.empty() ? "localhost" : config_.host, config_.port, error.what()};
+  }
+}
+
+sssrmap::Request Gold::about_job(const char* action, const Bill& bill) const {
+  sssrmap::Request request{"Job", action, actor_};
+  request.job("JobId", bill.job).job("UserId", bill.user.view()).job("ProjectId", booked_account(bill, config_));
+  request.job("MachineName", bill.machine.view())
+      .job("Queue", bill.queue.view())
+      .job("QualityOfService", bill.qos.view());
+  request.job("NodeType", bill.node_type.view())
+      .job("Processors", std::to_string(bill.procs))
+      .job("Nodes", std::to_string(bill.nodes));
+  request.job("WallDuration", std::to_string(bill.duration.count()));
+  return request;
+}
+
+Name Gold::default_account(Name user) {
+  return Name{
+      ask(sssrmap::Request{"User", "Query", actor_}.with("Get", "DefaultProject").with("Where", "Name", user.view()))
+          .value("DefaultProject")};
+}
+
+std::optional<Denial> Gold::reserve(const Bill& bill) {
+  const auto response = ask(about_job("Reserve", bill).with("Option", "Replace", "True"));
+  if (response.succeeded) return std::nullopt;
+  Denial denial{.account = bill.account, .message = response.message};
+  if (response.code == insufficient_funds) measure_shortfall(bill, denial);
+  return denial;
+}
+
+// The refusal stands even if its figures cannot be had.
+void Gold::measure_shortfall(const Bill& bill, Denial& denial) const {
+  sssrmap::Request balance{"Account", "Balance", actor_};
+  if (!bill.account.empty()) balance.with("Option", "Project", booked_account(bill, config_));
+  balance.with("Option", "User", bill.user.view())
+      .with("Option", "Machine", bill.machine.view())
+      .with("Option", "ShowAvailableCredit", "True");
+  try {
+    denial.needed = credits(ask(about_job("Quote", bill).with("Option", "CostOnly", "True")).value("Amount"));
+    denial.available = credits(ask(balance).value("Balance"));
+  } catch (const Error&) {
+    denial.needed.reset();
+  }
+}
+
+// Gold would take the same charge twice. A run is known there by its job, its machine and its start.
+bool Gold::has_charged(const Posting& charge) {
+  sssrmap::Request query{"Job", "Query", actor_};
+  query.with("Get", "Id").with("Where", "JobId", charge.bill.job).with("Where", "Machine", charge.bill.machine.view());
+  query.with("Where", "StartTime", std::to_string(to_epoch(charge.run.start))).with("Where", "Stage", "Charge");
+  const auto response = ask(query);
+  if (!response.succeeded) throw Error{"Gold will not say what it has charged: {}", response.message};
+  return !response.value("Id").empty();
+}
+
+std::optional<std::string> Gold::post(const Posting& posting) {
+  const auto& bill = posting.bill;
+  const auto response = posting.kind == Posting::Kind::release
+                            ? ask(sssrmap::Request{"Reservation", "Delete", actor_}
+                                      .with("Where", "Name", bill.job)
+                                      .with("Where", "Machine", bill.machine.view()))
+                            : ask(about_job("Charge", bill)
+                                      .job("StartTime", std::to_string(to_epoch(posting.run.start)))
+                                      .job("EndTime", std::to_string(to_epoch(posting.run.end)))
+                                      .job("Type", "Normal"));
+  return response.succeeded ? std::nullopt : std::optional{response.message};
+}
+
+}  // namespace lanai

@@ -1,0 +1,35 @@
+#include "loop/bank_call.hpp"
+
+namespace lanai {
+namespace {
+
+// If both accounts are refused, the job's own is the one to explain.
+BankOutcome carry_out(Bank& bank, const ReserveFunds& call) {
+  auto bill = call.bill;
+  if (bill.account.empty()) bill.account = bank.default_account(bill.user);
+  auto denial = bank.reserve(bill);
+  const auto& fallback = call.fallback;
+  if (!denial || fallback.empty()) return {bill.account, std::move(denial)};
+  const auto own =
+      std::exchange(bill.account, Name{fallback.starts_with('+') ? bill.account.str() + fallback.substr(1) : fallback});
+  return bill.account == own || bank.reserve(bill) ? BankOutcome{own, std::move(denial)} : BankOutcome{bill.account};
+}
+
+BankOutcome carry_out(Bank& bank, const SendPosting& call) {
+  if (call.posting.kind == Posting::Kind::charge && bank.has_charged(call.posting)) return {.is_posted = true};
+  if (call.only_look) return {};
+  auto refusal = bank.post(call.posting);
+  return {.is_posted = !refusal, .refusal = std::move(refusal)};
+}
+
+}  // namespace
+
+BankOutcome perform(Bank& bank, const BankCall& call) {
+  try {
+    return std::visit([&](const auto& each) { return carry_out(bank, each); }, call);
+  } catch (const std::exception& error) {
+    return {.fault = error.what()};
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,50 @@
+// Decides what to ask of the allocation manager next, and keeps what need not outlast the daemon.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "loop/bank_call.hpp"
+
+namespace lanai {
+
+class Teller {
+ public:
+  void want(ReserveFunds wish);
+  // Whether the job's funds are being asked for, or are about to be.
+  [[nodiscard]] bool has_in_hand(const std::string& id) const { return wanted_ids_.contains(id); }
+
+  // One is outstanding at a time, until it is finished.
+  std::optional<BankCall> next(const Funds& funds, SteadyTime now);
+  [[nodiscard]] SteadyTime due(const Funds& funds) const;
+  std::optional<BankCall> finish();
+  // The call was not made, as what must precede it could not be stored.
+  void put_off(SteadyTime now);
+
+  void note_answer() { failures_ = 0; }
+  // Returns the wishes that waited.
+  std::deque<ReserveFunds> note_fault(SteadyTime now);
+  [[nodiscard]] bool is_down(SteadyTime now) const { return failures_ > 0 && now < not_before_; }
+  // A charge in doubt was not found. It may still be on its way, so it is looked for again before it is sent.
+  void note_absent(std::int64_t posting, SteadyTime look_again) { absent_ = {posting, look_again}; }
+  void note_refused(std::int64_t posting, SteadyTime now);
+  void forget(std::int64_t posting) { refused_.erase(posting); }
+  [[nodiscard]] std::size_t refused() const { return refused_.size(); }
+
+ private:
+  // The number of the one whose turn it is, and from when.
+  [[nodiscard]] std::optional<std::pair<std::int64_t, SteadyTime>> next_posting(const Funds& funds) const;
+  [[nodiscard]] bool may_reserve(const Funds& funds) const;
+
+  std::deque<ReserveFunds> wanted_;
+  std::set<std::string> wanted_ids_;  // with that of the outstanding call
+  std::optional<BankCall> outstanding_;
+  bool postings_turn_ = false;
+  std::int64_t failures_ = 0;
+  SteadyTime not_before_;
+  std::optional<std::pair<std::int64_t, SteadyTime>> absent_;
+  std::map<std::int64_t, SteadyTime> refused_;  // when each is offered again
+};
+
+}  // namespace lanai

@@ -1,0 +1,109 @@
+#include "policy/billing.hpp"
+
+#include "base/text.hpp"
+#include "policy/grants.hpp"
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds first_retry = 5s;
+constexpr Seconds longest_retry = 5min;
+// Funds are set aside just before a start. If none follows, the job has lost its turn.
+constexpr Seconds time_to_start = 1min;
+
+Bill bill_of(std::string_view id, const Credentials& granted, const Config& config) {
+  return {std::string{short_job_id(id)},
+          granted.user,
+          granted.account,
+          granted.queue,
+          granted.qos,
+          Name{config.managers[config.manager_of(id)].label()}};
+}
+
+}  // namespace
+
+Instant retry_of(const Denial& denial) {
+  return denial.at +
+         std::min(first_retry * (1U << static_cast<unsigned>(std::clamp<std::int64_t>(denial.count - 1, 0, 10))),
+                  longest_retry);
+}
+
+Bill Billing::bill_for(const Job& job, const Allocation& allocation, Seconds duration) const {
+  auto bill = bill_of(job.id, grant(config_, job.credentials), config_);
+  bill.node_type = inventory_.type_of(allocation.empty() ? Name{} : allocation.front().node);
+  bill.procs = allocation.empty() ? job.procs() : procs_of(allocation);
+  bill.nodes = std::max<Amount>(std::ssize(allocation), 1);
+  bill.duration = std::max(duration, 1s);
+  if (!is_exclusive(job.request, flags_of(config_, grant(config_, job.credentials)), config_)) return bill;
+  // It will be charged for all of its nodes' processors.
+  for (const auto& share : allocation) {
+    if (const auto node = inventory_.nodes().find(share.node))
+      bill.procs += std::max<Amount>(inventory_.nodes()[*node].configured.procs() - share.resources.procs(), 0);
+  }
+  return bill;
+}
+
+void Billing::post(Posting posting) {
+  const auto& stored = ledger_.funds.outbox;
+  auto& added = changes_.funds.outbox;
+  const auto last = std::max(stored.empty() ? 0 : stored.rbegin()->first, added.empty() ? 0 : added.back().first);
+  added.emplace_back(last + 1, std::move(posting));
+}
+
+void Billing::release(const std::string& id, const Earmark& earmark, std::optional<Earmark> left) {
+  if (earmark.stage != Earmark::Stage::paused) post({Posting::Kind::release, earmark.bill});
+  changes_.funds.earmarks.emplace_back(id, std::move(left));
+}
+
+// A charge releases the job's funds too. A run that ended under Maui has been charged by it.
+void Billing::charge(const EndedRun& ended) {
+  const auto& run = ended.run;
+  const auto record = ledger_.jobs.find(ended.id);
+  const auto earmark = ledger_.funds.earmarks.find(ended.id);
+  const auto suspended = record != ledger_.jobs.end() ? record->second->suspension.until(ended.at) : 0s;
+  const auto hosts = split(run.notes->hosts, ":");
+  Posting posting{.bill = bill_of(ended.id, run.credentials, config_), .run = {run.started, ended.at}};
+  auto& bill = posting.bill;
+  bill.node_type = inventory_.type_of(hosts.empty() ? Name{} : Name{hosts.front()});
+  bill.procs = run.procs;
+  bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
+  bill.duration = std::max(posting.run.length() - suspended, 1s);
+  if (config_.bank.charges_cpu_time && run.used.cpu_time)
+    posting.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
+                       static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
+  const bool counts = config_.bank.charges_removed_jobs || !ended.was_removed() || bill.duration >= run.walltime;
+  const bool has_earmark = earmark != ledger_.funds.earmarks.end();
+  if (!counts || ended.at <= ledger_.controls.took_over) {
+    if (has_earmark) release(ended.id, earmark->second);
+    return;
+  }
+  post(std::move(posting));
+  if (has_earmark) changes_.funds.earmarks.emplace_back(ended.id, std::nullopt);
+}
+
+void Billing::review(const std::string& id, const Earmark& earmark, const Job* job) {
+  using enum Earmark::Stage;
+  const auto at_stage = [&](Earmark::Stage stage) {
+    return Earmark{earmark.created, earmark.since, stage, earmark.bill};
+  };
+  if (job == nullptr || job->created != earmark.created || job->state == JobState::finished) {
+    release(id, earmark);
+    return;
+  }
+  const auto record = ledger_.draft(id, job->created);
+  if (job->state == JobState::suspended) {
+    if (earmark.stage != paused) release(id, earmark, at_stage(paused));
+  } else if (!is_waiting(job->state) || record.start) {
+    if (earmark.stage == held) changes_.funds.earmarks.emplace_back(id, at_stage(in_use));
+  } else {
+    const bool has_failed = record.failures.count > 0 && record.failures.last >= earmark.since;
+    const bool is_barred = job->state != JobState::queued || record.held() || record.funding->denial;
+    if (earmark.stage >= in_use || has_failed || is_barred ||
+        std::chrono::abs(now_ - earmark.since) > time_to_start + config_.poll_interval)
+      release(id, earmark);
+  }
+}
+
+}  // namespace lanai

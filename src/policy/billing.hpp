@@ -1,0 +1,35 @@
+// What is owed to the allocation manager, and when: charges for runs, and releases of funds that go unused.
+#pragma once
+
+#include "policy/accountant.hpp"
+
+namespace lanai {
+
+// When a job that has been denied funds is put to the allocation manager again.
+Instant retry_of(const Denial& denial);
+
+// Adds to `changes` as if they had been applied to `ledger` one by one. It must not outlive what it is made from.
+class Billing {
+ public:
+  Billing(const Config& config, const Inventory& inventory, const Ledger& ledger, Instant now, LedgerChanges& changes)
+      : config_{config}, inventory_{inventory}, ledger_{ledger}, now_{now}, changes_{changes} {}
+
+  [[nodiscard]] Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration) const;
+
+  // With the change that closes the run, so that it is charged once or not at all.
+  void charge(const EndedRun& ended);
+  // After a read of the earmark's manager has been settled. `job` is null if it is gone.
+  void review(const std::string& id, const Earmark& earmark, const Job* job);
+
+ private:
+  void post(Posting posting);
+  void release(const std::string& id, const Earmark& earmark, std::optional<Earmark> left = std::nullopt);
+
+  const Config& config_;
+  const Inventory& inventory_;
+  const Ledger& ledger_;
+  Instant now_;
+  LedgerChanges& changes_;
+};
+
+}  // namespace lanai

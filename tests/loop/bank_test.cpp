@@ -1,0 +1,201 @@
+#include <random>
+
+#include "explain/why.hpp"
+#include "support/rig.hpp"
+
+namespace lanai::test {
+namespace {
+
+// A credit is a processor-second. Like Gold, it takes a charge twice if it is sent twice.
+class PaperBank final : public Bank {
+ public:
+  Name default_account(Name /*user*/) override { return Name{"usual"}; }
+  std::optional<Denial> reserve(const Bill& bill) override {
+    set_aside.erase(bill.job);
+    auto available = balances[bill.account.str()];
+    for (const auto& [job, other] : set_aside) available -= other.account == bill.account ? cost(other) : 0;
+    if (cost(bill) > available)
+      return Denial{.account = bill.account, .message = "no", .needed = cost(bill), .available = available};
+    set_aside[bill.job] = bill;
+    return std::nullopt;
+  }
+  bool has_charged(const Posting& charge) override { return charges.contains(charge.bill.job); }
+  std::optional<std::string> post(const Posting& posting) override {
+    const auto account = (posting.bill.account.empty() ? default_account({}) : posting.bill.account).str();
+    if (!balances.contains(account)) return "no such account";
+    set_aside.erase(posting.bill.job);
+    if (posting.kind == Posting::Kind::release) return std::nullopt;
+    charges.emplace(posting.bill.job, posting.bill);
+    balances[account] -= cost(posting.bill);
+    return std::nullopt;
+  }
+  static double cost(const Bill& bill) { return static_cast<double>(bill.procs * bill.duration.count()); }
+
+  std::map<std::string, double> balances{{"usual", 1e9}, {"poor", 100}};
+  std::map<std::string, Bill> set_aside;
+  std::multimap<std::string, Bill> charges;
+};
+
+struct BankRig : Rig {
+  explicit BankRig(const std::string& more = "", int nodes = 1)
+      : Rig{"RMPOLLINTERVAL 10\nAMCFG[b] TYPE=FILE " + more, nodes} {
+    bank = [this](const BankCall& call) { return is_down ? BankOutcome{.fault = "it is down"} : perform(books, call); };
+  }
+  std::string why(const std::string& id) {
+    const auto view = board.get().view;
+    return lanai::why(*view, view->cluster().find_job(id).value());
+  }
+  void order(const std::string& id, Act act) {
+    const auto view = board.get().view;
+    loop->place(
+        {view->cluster().jobs()[view->cluster().find_job(id).value()], act, {}, now().steady, [](const OrderResult&) {
+         }});
+    run(15s);
+  }
+
+  PaperBank books;
+  bool is_down = false;
+};
+
+TEST(AllocationManager, FundsAreSetAsideBeforeTheStartAndChargedAtTheEnd) {
+  BankRig rig;
+  const auto job = rig.submit("nodes=1:ppn=2,walltime=600");
+  rig.answer = [&](const Call& call) {
+    EXPECT_TRUE(!std::holds_alternative<StartJob>(call) || rig.books.set_aside.contains(job));
+    return perform(rig.cluster, call);
+  };
+  rig.run(1s);
+  EXPECT_EQ(rig.job(job).state, JobState::running);
+  rig.run(11min);
+  EXPECT_EQ(rig.books.balances["usual"], 1e9 - 1200);
+  EXPECT_TRUE(rig.books.set_aside.empty() && rig.stored.funds.earmarks.empty() && rig.stored.funds.outbox.empty());
+}
+
+TEST(AllocationManager, AJobShortOfFundsIsDeferredKeepsNoNodesAndStartsAfterADeposit) {
+  BankRig rig;
+  const auto poor = rig.submit("nodes=1:ppn=4,walltime=300", "Account_Name=poor");
+  const auto next = rig.submit("nodes=1:ppn=4,walltime=60");
+  rig.run(1s);
+  EXPECT_EQ(rig.job(next).state, JobState::running);
+  EXPECT_THAT(rig.why(poor),
+              AllOf(HasSubstr("account poor has 100 credits available, and it needs 1200: a shortfall of 1100"),
+                    HasSubstr("deferred (CannotDebitAccount)")));
+  rig.run(30min);
+  rig.books.balances["poor"] = 1200;
+  rig.run(5min + 1s);
+  EXPECT_NE(rig.job(poor).state, JobState::queued);
+}
+
+TEST(AllocationManager, AJobMovesToTheFallbackAccountAndComesUnderItsPolicy) {
+  BankRig rig{"FALLBACKACCOUNT=+-low\nACCOUNTCFG[poor-low] MAXJOB=1"};
+  rig.books.balances["poor-low"] = 1e6;
+  const auto first = rig.submit("nodes=1,walltime=600", "Account_Name=poor");
+  const auto second = rig.submit("nodes=1,walltime=600", "Account_Name=poor");
+  rig.run(5min);
+  EXPECT_THAT(rig.why(first), HasSubstr("charged to the fallback account poor-low, as poor was refused"));
+  EXPECT_THAT(rig.why(second), HasSubstr("MAXJOB=1"));
+  EXPECT_FALSE(rig.books.set_aside.contains(second));
+  rig.run(20min);
+  EXPECT_EQ(rig.books.balances["poor-low"], 1e6 - 1200);
+}
+
+TEST(AllocationManager, WhileItIsDownJobsStartOrAreDeferredOrCancelledAsTheSiteSays) {
+  for (const auto& [action, state, words] : {std::tuple{"NONE", JobState::running, "running"},
+                                             {"DEFER", JobState::queued, "deferred (BankFailure)"},
+                                             {"CANCEL", JobState::finished, "as it has no funds: it is down"}}) {
+    BankRig rig{std::string{"JFACTION="} + action};
+    rig.is_down = true;
+    const auto job = rig.submit("nodes=1,walltime=600");
+    rig.run(1min);
+    EXPECT_EQ(rig.job(job).state, state) << action;
+    EXPECT_THAT(rig.why(job), HasSubstr(words));
+    EXPECT_LT(rig.count<ReadCluster>(), 30);
+    rig.is_down = false;
+    rig.run(2min);
+    EXPECT_EQ(rig.books.set_aside.contains(job), state != JobState::finished) << action;
+  }
+}
+
+TEST(AllocationManager, FundsAreReleasedAfterAFailedStartAPreemptionOrACancellation) {
+  BankRig rig;
+  const auto job = rig.submit("nodes=1,walltime=600");
+  rig.answer = [&](const Call& call) {
+    return std::holds_alternative<StartJob>(call) ? Outcome{.refusal = Refusal{.message = "no"}}
+                                                  : perform(rig.cluster, call);
+  };
+  rig.run(2s);
+  EXPECT_TRUE(rig.books.set_aside.empty());
+  rig.answer = [&](const Call& call) { return perform(rig.cluster, call); };
+  rig.run(15s);
+  for (const auto& [act, has_funds] : {std::pair{Act::suspend, false}, {Act::resume, true}, {Act::cancel, false}}) {
+    rig.order(job, act);
+    EXPECT_EQ(rig.books.set_aside.contains(job), has_funds) << static_cast<int>(act);
+  }
+  EXPECT_TRUE(rig.books.charges.empty());
+}
+
+TEST(AllocationManager, DebitAllChargesACancelledJobForTheTimeThatItWasNotSuspended) {
+  BankRig rig{"CHARGEPOLICY=DEBITALLWC"};
+  const auto job = rig.submit("nodes=1,walltime=600");
+  rig.run(100s);
+  rig.order(job, Act::suspend);
+  rig.run(1h);
+  rig.order(job, Act::cancel);
+  EXPECT_NEAR(1e9 - rig.books.balances["usual"], 100, 2);
+}
+
+TEST(AllocationManager, OneThatHangsStallsNoPassAndLetsNoJobJumpTheQueue) {
+  BankRig rig;
+  rig.bank = [](const BankCall&) { return std::nullopt; };
+  const auto job = rig.submit("nodes=1:ppn=4,walltime=600");
+  rig.run(1min);
+  EXPECT_GE(rig.board.get().vitals.iterations, 6);
+  EXPECT_THAT(rig.why(job), HasSubstr("starts when the allocation manager has set its funds aside"));
+  EXPECT_EQ(rig.count<StartJob>(), 0);
+}
+
+TEST(AllocationManager, ARefusedChargeIsKeptAndHoldsUpNoOther) {
+  BankRig rig;
+  rig.books.balances["closed"] = 1e6;
+  rig.submit("nodes=1,walltime=60", "Account_Name=closed");
+  rig.submit("nodes=1,walltime=120");
+  rig.run(30s);
+  rig.books.balances.erase("closed");
+  rig.run(3min);
+  EXPECT_EQ(rig.books.charges.size(), 1U);
+  EXPECT_EQ(rig.board.get().bank.refused, 1);
+  rig.books.balances["closed"] = 0;
+  rig.run(10min);
+  EXPECT_EQ(rig.books.balances["closed"], -60);
+}
+
+// Calls are lost before or after they take effect, or take effect only just after the next one.
+TEST(AllocationManager, EveryJobIsChargedOnceAcrossCrashesOutagesAndFullDisks) {
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    BankRig rig{"", 2};
+    std::mt19937 random{seed};
+    std::optional<BankCall> late;
+    bool is_rough = true;
+    rig.bank = [&](const BankCall& call) -> std::optional<BankOutcome> {
+      const auto fate = is_rough ? random() % 8 : 7;
+      const auto earlier = std::exchange(late, fate == 0 ? std::optional{call} : std::nullopt);
+      const auto outcome = fate >= 2 ? perform(rig.books, call) : BankOutcome{};
+      if (earlier && std::holds_alternative<SendPosting>(*earlier)) perform(rig.books, *earlier);
+      return fate >= 3 ? outcome : BankOutcome{.fault = "no answer in time"};
+    };
+    std::vector<std::string> jobs;
+    for (int step = 0; step < 40; ++step) {
+      jobs.push_back(rig.submit(fmt::format("nodes=1:ppn=2,walltime={}", 5 + (random() % 60))));
+      rig.disk_full = random() % 10 == 0;
+      rig.run(std::chrono::milliseconds{random() % 20'000});
+      if (random() % 4 == 0) rig.restart();
+    }
+    rig.disk_full = is_rough = false;
+    rig.run(30min);
+    for (const auto& job : jobs) EXPECT_EQ(rig.books.charges.count(job), 1U) << "job " << job << ", seed " << seed;
+    EXPECT_TRUE(rig.books.set_aside.empty() && rig.stored.funds.outbox.empty()) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace lanai::test
