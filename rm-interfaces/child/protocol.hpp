@@ -1,5 +1,5 @@
 // The messages between the daemon and an adapter in a child process: one JSON object on each line. See
-// docs/adapters.md.
+// docs/writing-an-adapter.md.
 #pragma once
 
 #include <set>

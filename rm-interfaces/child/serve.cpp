@@ -128,7 +128,7 @@ void end_with_the_daemon() {
 int serve(MakeAdapter make) {
   if (::isatty(STDIN_FILENO) != 0) {
     static_cast<void>(
-        std::fputs("This is an adapter, which lanaid runs. See adapters.md in Lanai's manual.\n", stderr));
+        std::fputs("This is an adapter, which lanaid runs. See writing-an-adapter.md in Lanai's manual.\n", stderr));
     return 1;
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));

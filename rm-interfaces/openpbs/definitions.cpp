@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "model/job.hpp"
 
 namespace lanai::openpbs {
 namespace {

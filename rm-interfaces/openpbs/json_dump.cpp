@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/contains.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "openpbs/complex.hpp"
 

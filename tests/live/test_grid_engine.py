@@ -1,4 +1,4 @@
-"""The contract, and what is special to Grid Engine, on the cell of this host. See docs/installing.md."""
+"""The contract, and what is special to Grid Engine, on the cell of this host. See docs/adapters.md."""
 import contextlib
 import json
 import os

@@ -1,4 +1,4 @@
-"""The contract and the scenarios on the TORQUE server of this host. See docs/installing.md."""
+"""The contract and the scenarios on the TORQUE server of this host. See docs/adapters.md."""
 import socket
 
 from live.host import require

@@ -1,4 +1,4 @@
-"""The contract and the scenarios on the OpenPBS server of this host. See docs/installing.md."""
+"""The contract and the scenarios on the OpenPBS server of this host. See docs/adapters.md."""
 import json
 import os
 import re

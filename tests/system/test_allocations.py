@@ -39,9 +39,10 @@ class OnTheRecording(GoldScenario, HomeTest):
 
 class Configuration(HomeTest):
     def test_no_slip_in_writing_the_key_makes_it_show(self):
-        for line in ("CLIENTCFG[AM:bank] CSKEY=s3cret", "CLIENTCFG[AM:bank] CSKEY s3cret", "CLIENTCFG[AM:bank] s3cret==",
-                     "CLIENTCFG[AM:bank CSKEY=s3cret", "CLIENTCFG[other] CSKEY=s3cret", "clientcfg[AM:bank] cskey = s3cret",
-                     "AMCFG[bank] CSKEY=s3cret", "AMCFG[bank] s3cret", "s3cret", "CLIENTCFG[AM:bank] CSKEY='a s3cret"):
+        for line in ("CLIENTCFG[AM:bank] CSKEY=s3cret", "CLIENTCFG[AM:bank] CSKEY s3cret", "s3cret",
+                     "CLIENTCFG[AM:bank] s3cret==", "CLIENTCFG[AM:bank CSKEY=s3cret", "CLIENTCFG[other] CSKEY=s3cret",
+                     "clientcfg[AM:bank] cskey = s3cret", "AMCFG[bank] CSKEY=s3cret", "AMCFG[bank] s3cret",
+                     "CLIENTCFG[AM:bank] CSKEY='a s3cret"):
             (self.home.path / "maui-private.cfg").write_text(line + "\n")
             self.home.configure("AMCFG[bank] TYPE=GOLD")
             result = self.home.run("check-config")

@@ -60,7 +60,8 @@ class OnTheStandIn(OnACluster, HomeTest):
             "AdapterReqInstances": 2, "AdapterReqUsage": 1}])
         self.schedule()
         (host,) = self.runs(job)
-        self.assertEqual(self.starts(), [([9, "head.example.org", 1, 0], [host] * 2, [["sn_all", "mpi", "US", 1, 2, 1]])])
+        self.assertEqual(self.starts(),
+                         [([9, "head.example.org", 1, 0], [host] * 2, [["sn_all", "mpi", "US", 1, 2, 1]])])
         self.assertNotIn(host, self.runs(self.cluster.submit()))
 
     def test_states_that_may_not_start_do_not(self):
@@ -98,8 +99,8 @@ class OnTheStandIn(OnACluster, HomeTest):
         self.schedule("RMPOLLINTERVAL 1:00:00")
         self.home.output("showq")
         job, text = self.cluster.submit(), "# @ class = batch\n# @ queue\n"
-        result = subprocess.run([ROOT / "contrib/loadleveler-submit-filter"], input=text, capture_output=True, text=True,
-                                env={**os.environ, "MAUIHOMEDIR": self.home.path, "LANAI": BUILD / "lanai",
-                                     "LANAI_WAKE_DELAY": "0"})
+        result = subprocess.run([ROOT / "contrib/loadleveler-submit-filter"], input=text, capture_output=True,
+                                text=True, env={**os.environ, "MAUIHOMEDIR": self.home.path, "LANAI": BUILD / "lanai",
+                                                "LANAI_WAKE_DELAY": "0"})
         self.assertEqual((result.returncode, result.stdout), (0, text))
         self.becomes(job, "running")
