@@ -10,7 +10,7 @@
 namespace lanai {
 namespace {
 
-// A charge that is in doubt is among the last lines, as no other is written until it is settled.
+// A charge that is in doubt is among the last lines, as it is the first to be looked for after a fault.
 constexpr std::streamoff tail_length = 1 << 20;
 
 std::string ending_of(const Bill& bill) {

@@ -28,11 +28,11 @@ std::optional<double> credits(const std::string& text) {
 Gold::Gold(BankConfig config, const StopFlag* stop)
     : config_{std::move(config)}, stop_{stop}, actor_{user_name(::geteuid())} {}
 
-sssrmap::Response Gold::ask(const sssrmap::Request& request) const {
+sssrmap::Response Gold::ask(const sssrmap::Request& request, Failures expected) const {
   try {
     auto response = exchange(request, config_, stop_);
     if (response.code == bad_signature) throw Error{"it does not accept the key of CLIENTCFG CSKEY"};
-    if (!response.succeeded && !contains(refusals, response.code))
+    if (!response.succeeded && expected == Failures::refusals && !contains(refusals, response.code))
       throw Error{"{} (code {})", response.message, response.code};
     return response;
   } catch (const Error& error) {
@@ -92,17 +92,21 @@ bool Gold::has_charged(const Posting& charge) {
   return !response.value("Id").empty();
 }
 
+// While Gold answers queries, whatever it has against a posting is that one's alone, and must hold up no other.
 std::optional<std::string> Gold::post(const Posting& posting) {
   const auto& bill = posting.bill;
-  const auto response = posting.kind == Posting::Kind::release
-                            ? ask(sssrmap::Request{"Reservation", "Delete", actor_}
-                                      .with("Where", "Name", bill.job)
-                                      .with("Where", "Machine", bill.machine.view()))
-                            : ask(about_job("Charge", bill)
-                                      .job("StartTime", std::to_string(to_epoch(posting.run.start)))
-                                      .job("EndTime", std::to_string(to_epoch(posting.run.end)))
-                                      .job("Type", "Normal"));
-  return response.succeeded ? std::nullopt : std::optional{response.message};
+  const bool is_charge = posting.kind == Posting::Kind::charge;
+  auto request = is_charge ? about_job("Charge", bill) : sssrmap::Request{"Reservation", "Delete", actor_};
+  if (is_charge) {
+    request.job("StartTime", std::to_string(to_epoch(posting.run.start)));
+    request.job("EndTime", std::to_string(to_epoch(posting.run.end))).job("Type", "Normal");
+  } else {
+    request.with("Where", "Name", bill.job).with("Where", "Machine", bill.machine.view());
+  }
+  const auto response = ask(request, Failures::any);
+  if (response.succeeded) return std::nullopt;
+  const bool was_made = has_charged(posting) && is_charge;
+  return was_made ? std::nullopt : std::optional{response.message};
 }
 
 }  // namespace lanai

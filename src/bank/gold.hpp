@@ -20,9 +20,12 @@ class Gold final : public Bank {
   std::optional<std::string> post(const Posting& posting) override;
 
  private:
+  // Refusals are for what the job or its account is.
+  enum class Failures : bool { refusals, any };
+
   [[nodiscard]] sssrmap::Request about_job(const char* action, const Bill& bill) const;
-  // Throws Error unless it succeeds, or is refused for what the job or its account is.
-  [[nodiscard]] sssrmap::Response ask(const sssrmap::Request& request) const;
+  // Throws Error unless it succeeds, or fails as expected.
+  [[nodiscard]] sssrmap::Response ask(const sssrmap::Request& request, Failures expected = Failures::refusals) const;
   void measure_shortfall(const Bill& bill, Denial& denial) const;
 
   BankConfig config_;

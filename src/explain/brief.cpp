@@ -46,7 +46,10 @@ std::string cause(const View& view, JobIndex index) {
           [&](BeyondBackfillDepth) { return fixed("waiting for its turn in backfill"); },
           [&](NeverFits never) { return chief_lack(view, index, never); },
           [&](NeedsReservation) { return fixed("asks for a reservation, and none admits it"); },
-          [&](const Preempts&) { return fixed("waiting for the jobs that it preempts to leave"); },
+          [&](const Preempts& preempts) {
+            return fixed(preempts.awaits_funds ? "waiting for the allocation manager"
+                                               : "waiting for the jobs that it preempts to leave");
+          },
           [&](NotBackfilled) { return fixed("waiting for its turn, as it is never backfilled"); },
           [&](AwaitsChunk) { return fixed("waiting while processors are gathered for a larger job"); },
           [&](NoPartition) { return fixed("no partition that it asks for is open to it"); },

@@ -162,8 +162,10 @@ class Paragraph {
 
   void cause(const Preempts& preempts) {
     const auto few = std::span{preempts.victims}.first(std::min<std::size_t>(preempts.victims.size(), 4));
-    say("It preempts {}, and starts on {} as soon as the server shows the room free.",
-        some_jobs(view_.cluster(), few, preempts.victims.size()), nodes_of(preempts.allocation));
+    say("It preempts {}{}, and starts on {} as soon as the server shows the room free.",
+        some_jobs(view_.cluster(), few, preempts.victims.size()),
+        preempts.awaits_funds ? " when the allocation manager has set its funds aside" : "",
+        nodes_of(preempts.allocation));
   }
 
   void cause(AwaitsResumption awaits) {

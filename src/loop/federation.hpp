@@ -17,6 +17,7 @@ class Federation {
   // The manager has failed. Until its next read, its queued jobs must not keep others' from their turn.
   void strand(std::size_t manager);
 
+  [[nodiscard]] bool has(std::size_t manager) const { return parts_[manager] != nullptr; }
   // Null before the first read.
   [[nodiscard]] const std::shared_ptr<const Snapshot>& whole() const { return whole_; }
   // The nodes that an earlier manager lists too, and keeps.

@@ -111,7 +111,7 @@ class Loop {
   bool take_over(Moment now);
   void assemble();
   void adopt(std::shared_ptr<const Config> config);
-  void account(Channel& channel, std::span<const Job> logged, Moment now);
+  void account(Channel& channel, std::span<const Job> logged, bool was_absent, Moment now);
   void write_statistics();
   bool hear(Channel& channel, std::vector<Petition> petitions, Moment now);
   void run_pass(Channel& channel, Moment now);
@@ -126,16 +126,21 @@ class Loop {
 
   // The allocation manager.
   [[nodiscard]] bool charges() const { return acts() && config_->bank.is_on(); }
+  [[nodiscard]] Denial denial_of(const ReserveFunds& wish) const;
+  void end_outage(Moment now);
   void take_bank_fault(const ReserveFunds* failed, std::string fault, Moment now);
   void take_funds(const ReserveFunds& wish, BankOutcome outcome, Moment now);
+  void share_shortfall(const ReserveFunds& refused, const Denial& denial, Moment now, LedgerChanges& changes);
   void take_receipt(const SendPosting& sent, const BankOutcome& outcome, Moment now);
   void set_funding(const ReserveFunds& wish, Name account, std::optional<Denial> denial, Moment now,
                    LedgerChanges& changes) const;
   [[nodiscard]] ReserveFunds wish_for(const Job& job, const Allocation& allocation, Seconds duration,
                                       Instant now) const;
+  [[nodiscard]] const Decision* last_decision(std::string_view id) const;
   [[nodiscard]] Seconds planned_walltime(const Job& job) const;
   void review_funds(const Channel& channel, Moment now);
   void review_funds_of(JobIndex index, const JobRecord& record, Moment now, LedgerChanges& changes);
+  bool ask_for_funds(const Job& job, const Allocation& allocation, Seconds walltime, Moment now);
   void await_funds(Plan& plan, Moment now);
   void describe_bank();
 

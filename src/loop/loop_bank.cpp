@@ -6,6 +6,18 @@
 #include "policy/billing.hpp"
 
 namespace lanai {
+namespace {
+
+// Whether a lack of funds for `refused` is one for `other` too.
+bool costs_no_less(const Bill& other, const Bill& refused) {
+  const auto payer_and_rates = [](const Bill& bill) {
+    return std::tie(bill.user, bill.account, bill.queue, bill.qos, bill.machine, bill.node_type);
+  };
+  return payer_and_rates(other) == payer_and_rates(refused) && other.procs >= refused.procs &&
+         other.duration >= refused.duration;
+}
+
+}  // namespace
 
 std::optional<BankCall> Loop::next_bank_call(Moment now) {
   auto call = charges() ? teller_.next(ledger_.funds, now.steady) : std::nullopt;
@@ -31,8 +43,10 @@ void Loop::complete(BankOutcome outcome, Moment now) {
     take_bank_fault(wish, std::move(outcome.fault), now);
   } else {
     teller_.note_answer();
-    if (!std::exchange(status_.bank.fault, "").empty())
-      services_.log(LogLevel::notice, "the allocation manager answers again");
+    const bool is_back = !std::exchange(status_.bank.fault, "").empty();
+    if (is_back) services_.log(LogLevel::notice, "the allocation manager answers again");
+    // A restart forgets the fault, but not the jobs that it has stopped.
+    if (is_back || (wish != nullptr && denial_of(*wish).is_outage)) end_outage(now);
     wish != nullptr ? take_funds(*wish, std::move(outcome), now)
                     : take_receipt(std::get<SendPosting>(*call), outcome, now);
   }
@@ -40,8 +54,28 @@ void Loop::complete(BankOutcome outcome, Moment now) {
   services_.publish(status_);
 }
 
+Denial Loop::denial_of(const ReserveFunds& wish) const {
+  return ledger_.draft(wish.id, wish.created).funding->denial.value_or(Denial{});
+}
+
+// The jobs are not asked for one by one: the pass chooses among them all.
+void Loop::end_outage(Moment now) {
+  teller_.withdraw_retries([&](const ReserveFunds& wish) { return denial_of(wish).is_outage; });
+  LedgerChanges changes;
+  for (const auto& [id, record] : ledger_.jobs) {
+    if (!record->funding->denial.value_or(Denial{}).is_outage) continue;
+    auto freed = *record;
+    freed.funding = {};
+    changes.put(id, std::move(freed));
+  }
+  if (!changes.jobs.empty() && try_commit(changes)) poll_all_by(now.steady);
+}
+
+// No job is deferred or cancelled for a fault that may be one posting's alone.
 void Loop::take_bank_fault(const ReserveFunds* failed, std::string fault, Moment now) {
-  auto wishes = teller_.note_fault(now.steady);
+  const bool starts_anyway = config_->bank.on_failure.value == BankConfig::OnFailure::start;
+  teller_.note_fault(now.steady);
+  auto wishes = failed != nullptr || starts_anyway ? teller_.withdraw_all() : std::vector<ReserveFunds>{};
   if (failed != nullptr) wishes.push_back(*failed);
   if (fault != status_.bank.fault) {
     services_.log(LogLevel::error, fault);
@@ -50,9 +84,8 @@ void Loop::take_bank_fault(const ReserveFunds* failed, std::string fault, Moment
   status_.bank.fault = printable(fault);
   LedgerChanges changes;
   for (const auto& wish : wishes) {
-    if (!wish.for_start) continue;
-    if (config_->bank.on_failure.value != BankConfig::OnFailure::start && wish.is_urgent)
-      set_funding(wish, {}, Denial{.is_outage = true, .message = status_.bank.fault}, now, changes);
+    if (!wish.is_urgent) continue;
+    if (!starts_anyway) set_funding(wish, {}, Denial{.is_outage = true, .message = status_.bank.fault}, now, changes);
     channels_[config_->manager_of(wish.id)].timer.poll_by(now.steady);
   }
   try_commit(changes);
@@ -88,16 +121,31 @@ void Loop::take_funds(const ReserveFunds& wish, BankOutcome outcome, Moment now)
   if (outcome.denial && !wish.for_start)
     services_.log(LogLevel::warning,
                   fmt::format("job {} runs without funds: {}", wish.id, name_denial(*outcome.denial)));
+  if (is_denied) share_shortfall(wish, *outcome.denial, now, changes);
   if (wish.for_start) set_funding(wish, outcome.account, std::move(outcome.denial), now, changes);
   try_commit(changes);
-  if (wish.for_start) channels_[config_->manager_of(wish.id)].timer.poll_by(now.steady);
+  if (wish.is_urgent || (wish.for_start && !is_denied))
+    channels_[config_->manager_of(wish.id)].timer.poll_by(now.steady);
+}
+
+// One answer does for all the tasks of an array on an empty account.
+void Loop::share_shortfall(const ReserveFunds& refused, const Denial& denial, Moment now, LedgerChanges& changes) {
+  if (!denial.available) return;
+  const auto is_answered = [&](const ReserveFunds& wish) {
+    return costs_no_less(wish.bill, refused.bill) && denial_of(wish).needed > denial.available;
+  };
+  for (const auto& wish : teller_.withdraw_retries(is_answered)) {
+    auto renewed = denial_of(wish);
+    renewed.available = denial.available;
+    set_funding(wish, {}, std::move(renewed), now, changes);
+  }
 }
 
 // A charge that is refused is kept, and offered again from time to time.
 void Loop::take_receipt(const SendPosting& sent, const BankOutcome& outcome, Moment now) {
   const bool is_charge = sent.posting.kind == Posting::Kind::charge;
   if (!outcome.is_posted && !outcome.refusal) {
-    teller_.note_absent(sent.number, now.steady + config_->bank.timeout);
+    teller_.note_absent(sent.number, now.steady);
     return;
   }
   LedgerChanges changes;
@@ -122,7 +170,8 @@ void Loop::describe_bank() {
   auto& report = status_.bank;
   report.name = printable(config_->bank.label());
   report.type = config_->bank.type.value == BankConfig::Type::gold ? "GOLD" : "FILE";
-  report.earmarks = std::ssize(ledger_.funds.earmarks);
+  report.earmarks =
+      std::ranges::count_if(ledger_.funds.earmarks, [](const auto& each) { return each.second.may_hold_funds(); });
   report.unsent = std::ssize(ledger_.funds.outbox);
   report.refused = static_cast<std::int64_t>(teller_.refused());
   if (!charges()) report.fault.clear();
@@ -149,20 +198,31 @@ void Loop::review_funds(const Channel& channel, Moment now) {
     const auto index = cluster_->find_job(id);
     billing.review(id, earmark, index ? &cluster_->job(*index) : nullptr);
   }
+  // After a deposit, the first to be asked for is the first to have it.
+  std::map<std::pair<std::int64_t, JobIndex>, const JobRecord*> by_priority;
   for (const auto& [id, record] : ledger_.jobs) {
     const auto index = config_->manager_of(id) == channel.number && (record->start || *record->funding != Funding{})
                            ? cluster_->find_job(id)
                            : std::nullopt;
-    if (index) review_funds_of(*index, *record, now, changes);
+    if (!index) continue;
+    const auto* decision = last_decision(id);
+    by_priority.emplace(std::pair{decision != nullptr ? -decision->priority : 0, *index}, record.get());
   }
+  for (const auto& [rank, record] : by_priority) review_funds_of(rank.second, *record, now, changes);
   if (!try_commit(changes) || changes.jobs.empty()) return;
   assemble();
 }
 
+// Null for a job that no pass has seen.
+const Decision* Loop::last_decision(std::string_view id) const {
+  const auto index = status_.view ? status_.view->cluster().find_job(id) : std::nullopt;
+  return index ? &status_.view->decision(*index) : nullptr;
+}
+
 // For one that names none, the last pass has worked it out.
 Seconds Loop::planned_walltime(const Job& job) const {
-  const auto index = !job.walltime && status_.view ? status_.view->cluster().find_job(job.id) : std::nullopt;
-  return index ? status_.view->decision(*index).walltime : job.walltime.value_or(unlimited_walltime);
+  const auto* decision = job.walltime ? nullptr : last_decision(job.id);
+  return decision != nullptr ? decision->walltime : job.walltime.value_or(unlimited_walltime);
 }
 
 void Loop::review_funds_of(JobIndex index, const JobRecord& record, Moment now, LedgerChanges& changes) {
@@ -185,21 +245,39 @@ void Loop::review_funds_of(JobIndex index, const JobRecord& record, Moment now, 
   }
 }
 
+// Returns whether the job must wait for them.
+bool Loop::ask_for_funds(const Job& job, const Allocation& allocation, Seconds walltime, Moment now) {
+  auto wish = wish_for(job, allocation, walltime, now.wall);
+  const auto found = ledger_.funds.earmarks.find(job.id);
+  if (found != ledger_.funds.earmarks.end() && found->second.stage == Earmark::Stage::held) {
+    const auto& paid = found->second.bill;
+    if (paid.account == wish.bill.account && paid.procs >= wish.bill.procs && paid.duration >= wish.bill.duration)
+      return false;
+  }
+  wish.is_urgent = true;
+  teller_.want(std::move(wish));
+  return true;
+}
+
 // While the allocation manager is down, JFACTION=NONE lets jobs start without it.
 void Loop::await_funds(Plan& plan, Moment now) {
   if (config_->bank.on_failure.value == BankConfig::OnFailure::start && teller_.is_down(now.steady)) return;
-  std::erase_if(plan.starts, [&](JobIndex index) {
+  std::unordered_set<std::string_view> unfunded;
+  std::erase_if(plan.preemptors, [&](JobIndex index) {
+    auto& preempts = std::get<Preempts>(plan.decisions[index].verdict);
     const auto& job = cluster_->job(index);
+    preempts.awaits_funds = ask_for_funds(job, preempts.allocation, plan.decisions[index].walltime, now);
+    if (preempts.awaits_funds) unfunded.insert(job.id);
+    return preempts.awaits_funds;
+  });
+  std::erase_if(plan.interventions, [&](const auto& each) {
+    const auto& intervention = each.second;
+    return intervention.cause == Intervention::Cause::preemption && intervention.act != Act::resume &&
+           unfunded.contains(intervention.subject);
+  });
+  std::erase_if(plan.starts, [&](JobIndex index) {
     auto& start = std::get<Starts>(plan.decisions[index].verdict);
-    auto wish = wish_for(job, start.allocation, plan.decisions[index].walltime, now.wall);
-    const auto found = ledger_.funds.earmarks.find(job.id);
-    if (found != ledger_.funds.earmarks.end() && found->second.stage == Earmark::Stage::held) {
-      const auto& paid = found->second.bill;
-      if (paid.account == wish.bill.account && paid.procs >= wish.bill.procs && paid.duration >= wish.bill.duration)
-        return false;
-    }
-    wish.is_urgent = true;
-    teller_.want(std::move(wish));
+    if (!ask_for_funds(cluster_->job(index), start.allocation, plan.decisions[index].walltime, now)) return false;
     start.awaits = Starts::Awaits::funds;
     return true;
   });

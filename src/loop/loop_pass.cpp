@@ -50,6 +50,7 @@ void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
   timer.succeed(now.steady);
   if (!std::exchange(status.fault, "").empty()) log(channel, LogLevel::notice, "the resource manager answers again");
   status.note_read(now.steady - timer.began());
+  const bool was_absent = !federation_.has(channel.number);
   federation_.take(channel.number, std::move(reading.cluster));
   log_warnings(channel, std::move(reading.warnings));
   status_.vitals.note_read(*federation_.whole(), now.wall);
@@ -59,7 +60,7 @@ void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
   assemble();
   status.read_at = timer.began();
   if (before && channel.watched) add_unseen_runs(*before, *cluster_, ledger_, now.wall, reading.ended);
-  account(channel, reading.ended, now);
+  account(channel, reading.ended, was_absent, now);
   if (channel.watched && acts() && hear(channel, std::move(reading.petitions), now)) return;
   const auto& controls = ledger_.controls;
   if (channel.watched && !timer.only_looking() && !controls.is_stopped(now.wall)) {
@@ -108,10 +109,10 @@ void Loop::adopt(std::shared_ptr<const Config> config) {
   status_.config = config_ = std::move(config);
 }
 
-void Loop::account(Channel& channel, std::span<const Job> logged, Moment now) {
+void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absent, Moment now) {
   const auto last_seen = channels_.size() > 1 ? std::optional{channel.last_seen} : std::nullopt;
-  auto reckoning =
-      accountant_.reckon(*cluster_, ledger_, now.wall, {channel.watched, logged, channel.number, last_seen});
+  auto reckoning = accountant_.reckon(*cluster_, ledger_, now.wall,
+                                      {channel.watched, logged, channel.number, last_seen, was_absent});
   auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
   changes.accounts = std::move(reckoning.changes);
   count_ended(reckoning.ended, *config_, ledger_, now.wall, changes);

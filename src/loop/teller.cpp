@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr Seconds first_pause = 5s;
 constexpr Seconds longest_pause = 30s;
-constexpr Seconds pause_after_refusal = 10min;
+constexpr Seconds pause_of_posting = 10min;
 
 }  // namespace
 
@@ -20,22 +20,40 @@ void Teller::want(ReserveFunds wish) {
   wanted_.insert(place, std::move(wish));
 }
 
-std::optional<std::pair<std::int64_t, SteadyTime>> Teller::next_posting(const Funds& funds) const {
-  std::optional<std::pair<std::int64_t, SteadyTime>> first;
-  for (const auto& [number, posting] : funds.outbox) {
-    if (absent_ && absent_->first == number) return absent_;
-    const auto refusal = refused_.find(number);
-    if (refusal == refused_.end() || posting.in_doubt) return std::pair{number, SteadyTime{}};
-    if (!first || refusal->second < first->second) first = *refusal;
-  }
-  return first;
+std::vector<ReserveFunds> Teller::withdraw(const std::function<bool(const ReserveFunds&)>& which) {
+  std::vector<ReserveFunds> taken;
+  std::ranges::copy_if(wanted_, std::back_inserter(taken), which);
+  std::erase_if(wanted_, which);
+  for (const auto& wish : taken) wanted_ids_.erase(wish.id);
+  return taken;
 }
 
-// An earlier release or charge of the job would take its new funds away.
-bool Teller::may_reserve(const Funds& funds) const {
-  return !wanted_.empty() && std::ranges::none_of(funds.outbox, [&](const auto& each) {
-    return each.second.bill.job == wanted_.front().bill.job && !refused_.contains(each.first);
-  });
+std::vector<ReserveFunds> Teller::withdraw_retries(const std::function<bool(const ReserveFunds&)>& which) {
+  return withdraw([&](const ReserveFunds& wish) { return wish.for_start && !wish.is_urgent && which(wish); });
+}
+
+std::vector<ReserveFunds> Teller::withdraw_all() {
+  return withdraw([](const ReserveFunds& /*wish*/) { return true; });
+}
+
+// An earlier release or charge of the next job to ask for would take its new funds away.
+std::optional<std::int64_t> Teller::in_the_way(const Funds& funds) const {
+  if (wanted_.empty()) return std::nullopt;
+  for (const auto& [number, posting] : funds.outbox) {
+    if (posting.bill.job == wanted_.front().bill.job && !paused_.contains(number)) return number;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::pair<std::int64_t, SteadyTime>> Teller::next_posting(const Funds& funds) const {
+  if (const auto number = in_the_way(funds)) return std::pair{*number, SteadyTime{}};
+  std::optional<std::pair<std::int64_t, SteadyTime>> first;
+  for (const auto& [number, posting] : funds.outbox) {
+    const auto pause = paused_.find(number);
+    if (pause == paused_.end()) return std::pair{number, SteadyTime{}};
+    if (!first || pause->second < first->second) first = *pause;
+  }
+  return first;
 }
 
 SteadyTime Teller::due(const Funds& funds) const {
@@ -51,8 +69,8 @@ std::optional<BankCall> Teller::next(const Funds& funds, SteadyTime now) {
   const auto posting = next_posting(funds);
   if (posting && now >= posting->second && (postings_turn_ || !may_reserve(funds))) {
     const auto& found = funds.outbox.at(posting->first);
-    outstanding_ = SendPosting{posting->first, found, found.in_doubt && absent_ != posting};
-    absent_.reset();
+    const bool has_waited = paused_.erase(posting->first) > 0;
+    outstanding_ = SendPosting{posting->first, found, found.in_doubt && !has_waited};
   } else {
     outstanding_ = std::move(wanted_.front());
     wanted_.pop_front();
@@ -72,13 +90,13 @@ void Teller::put_off(SteadyTime now) {
   not_before_ = now + first_pause;
 }
 
-std::deque<ReserveFunds> Teller::note_fault(SteadyTime now) {
-  not_before_ = now + std::min(first_pause * ++failures_, longest_pause);
-  absent_.reset();
-  wanted_ids_.clear();
-  return std::exchange(wanted_, {});
-}
+void Teller::note_fault(SteadyTime now) { not_before_ = now + std::min(first_pause * ++failures_, longest_pause); }
 
-void Teller::note_refused(std::int64_t posting, SteadyTime now) { refused_[posting] = now + pause_after_refusal; }
+void Teller::note_absent(std::int64_t posting, SteadyTime now) { paused_[posting] = now + pause_of_posting; }
+
+void Teller::note_refused(std::int64_t posting, SteadyTime now) {
+  paused_[posting] = now + pause_of_posting;
+  refused_.insert(posting);
+}
 
 }  // namespace lanai

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -15,6 +16,10 @@ class Teller {
   // Whether the job's funds are being asked for, or are about to be.
   [[nodiscard]] bool has_in_hand(const std::string& id) const { return wanted_ids_.contains(id); }
 
+  // Takes back the wishes that only ask again for a job that was denied, and that `which` picks.
+  std::vector<ReserveFunds> withdraw_retries(const std::function<bool(const ReserveFunds&)>& which);
+  std::vector<ReserveFunds> withdraw_all();
+
   // One is outstanding at a time, until it is finished.
   std::optional<BankCall> next(const Funds& funds, SteadyTime now);
   [[nodiscard]] SteadyTime due(const Funds& funds) const;
@@ -23,11 +28,11 @@ class Teller {
   void put_off(SteadyTime now);
 
   void note_answer() { failures_ = 0; }
-  // Returns the wishes that waited.
-  std::deque<ReserveFunds> note_fault(SteadyTime now);
+  void note_fault(SteadyTime now);
   [[nodiscard]] bool is_down(SteadyTime now) const { return failures_ > 0 && now < not_before_; }
-  // A charge in doubt was not found. It may still be on its way, so it is looked for again before it is sent.
-  void note_absent(std::int64_t posting, SteadyTime look_again) { absent_ = {posting, look_again}; }
+  // A charge in doubt was not found. It may still be on its way, so it is looked for again, much later, before it is
+  // sent. The others go on meanwhile.
+  void note_absent(std::int64_t posting, SteadyTime now);
   void note_refused(std::int64_t posting, SteadyTime now);
   void forget(std::int64_t posting) { refused_.erase(posting); }
   [[nodiscard]] std::size_t refused() const { return refused_.size(); }
@@ -35,7 +40,9 @@ class Teller {
  private:
   // The number of the one whose turn it is, and from when.
   [[nodiscard]] std::optional<std::pair<std::int64_t, SteadyTime>> next_posting(const Funds& funds) const;
-  [[nodiscard]] bool may_reserve(const Funds& funds) const;
+  [[nodiscard]] std::optional<std::int64_t> in_the_way(const Funds& funds) const;
+  [[nodiscard]] bool may_reserve(const Funds& funds) const { return !wanted_.empty() && !in_the_way(funds); }
+  std::vector<ReserveFunds> withdraw(const std::function<bool(const ReserveFunds&)>& which);
 
   std::deque<ReserveFunds> wanted_;
   std::set<std::string> wanted_ids_;  // with that of the outstanding call
@@ -43,8 +50,8 @@ class Teller {
   bool postings_turn_ = false;
   std::int64_t failures_ = 0;
   SteadyTime not_before_;
-  std::optional<std::pair<std::int64_t, SteadyTime>> absent_;
-  std::map<std::int64_t, SteadyTime> refused_;  // when each is offered again
+  std::map<std::int64_t, SteadyTime> paused_;  // when each posting that was absent or refused is taken up again
+  std::set<std::int64_t> refused_;
 };
 
 }  // namespace lanai

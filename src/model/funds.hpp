@@ -32,10 +32,11 @@ struct Bill {
 struct Earmark {
   // The numbers of these enums' members are stored, so new ones go at the end.
   enum class Stage : std::uint8_t {
-    asked,   // and not answered
-    held,    // for a start
-    in_use,  // the job has been started
-    paused,  // released while the job is suspended
+    asked,    // and not answered
+    held,     // for a start
+    in_use,   // the job has been started
+    paused,   // released while the job is suspended
+    charged,  // up to `since`, when the job vanished without an end; it may yet come back
   };
 
   Instant created;  // of the job
@@ -43,6 +44,7 @@ struct Earmark {
   Stage stage = Stage::asked;
   Bill bill;
 
+  [[nodiscard]] bool may_hold_funds() const { return stage <= Stage::in_use; }
   friend bool operator==(const Earmark&, const Earmark&) = default;
 };
 

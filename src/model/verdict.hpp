@@ -34,6 +34,7 @@ struct Reserved {
 struct Preempts {
   Allocation allocation;
   std::vector<JobIndex> victims;
+  bool awaits_funds = false;  // the daemon touches none of them before it has those
 };
 
 // The scheduler has suspended it, and keeps its processors for it from then on.

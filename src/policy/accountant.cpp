@@ -40,15 +40,17 @@ Consumption highest_of(const Consumption& one, const Consumption& other) {
   return {std::max(one.cpu_time, other.cpu_time), std::max(one.memory, other.memory), std::max(one.swap, other.swap)};
 }
 
-// One bringing up to date. Only time from `accounts.until` on is charged, but for a run that is seen for the first
+// One bringing up to date. Only time from `charged_until` on is charged, but for a run that is seen for the first
 // time, so nothing is charged twice.
 class Audit {
  public:
-  Audit(const Config& config, const Inventory& inventory, const Ledger& ledger, Instant now, bool keeps_notes)
+  Audit(const Config& config, const Inventory& inventory, const Ledger& ledger, const Hindsight& hindsight, Instant now,
+        bool keeps_notes)
       : config_{config},
         inventory_{inventory},
         ledger_{ledger},
         accounts_{ledger.accounts},
+        hindsight_{hindsight},
         now_{now},
         keeps_notes_{keeps_notes},
         is_new_minute_{std::chrono::floor<std::chrono::minutes>(now) !=
@@ -64,14 +66,14 @@ class Audit {
   }
 
   // The runs that no job has accounted for were requeued, or have vanished.
-  Reckoning finish(const Snapshot& cluster, const Hindsight& hindsight) && {
+  Reckoning finish(const Snapshot& cluster) && {
     std::map<std::string_view, const Run*> gone;
     for (const auto& [id, run] : accounts_.runs) {
-      if (!seen_.contains(id) && config_.manager_of(id) == hindsight.manager) gone.emplace(id, &run);
+      if (!seen_.contains(id) && config_.manager_of(id) == hindsight_.manager) gone.emplace(id, &run);
     }
     for (const auto& [id, run] : gone) {
       const auto job = cluster.find_job(id);
-      close({std::string{id}, *run, hindsight.watched ? now_ : hindsight.last_seen.value_or(accounts_.until)},
+      close({std::string{id}, *run, hindsight_.watched ? now_ : hindsight_.last_seen.value_or(accounts_.until)},
             run->used, !job || !is_waiting(cluster.job(*job).state));
     }
     for (const auto& [who, slices] : charged_) {
@@ -86,6 +88,12 @@ class Audit {
 
  private:
   [[nodiscard]] bool is_charging() const { return config_.fairshare.is_on() || !keeps_notes_; }
+
+  // Another manager's read has brought the accounts up to date without the jobs of one that was absent.
+  [[nodiscard]] Instant charged_until(std::string_view id) const {
+    const bool was_absent = hindsight_.was_absent && config_.manager_of(id) == hindsight_.manager;
+    return was_absent ? hindsight_.last_seen.value_or(accounts_.until) : accounts_.until;
+  }
 
   [[nodiscard]] Run new_run(const Job& job) const {
     auto run = run_of(job, config_, inventory_, now_);
@@ -108,7 +116,9 @@ class Audit {
     const auto* known = known_run(job);
     auto run = known != nullptr ? *known : new_run(job);
     // A job that was missing from a read or two has been charged up to the first of them.
-    const auto from = known != nullptr ? accounts_.until : std::max(run.started, accounts_.last_end);
+    const auto until = charged_until(job.id);
+    const auto last_end = until < accounts_.until ? std::min(accounts_.last_end, until) : accounts_.last_end;
+    const auto from = known != nullptr ? until : std::max(run.started, last_end);
     charge(run, {from, now_}, job.used);
     run.suspended = job.state == JobState::suspended;
     // The server may forget a job as it ends, and statistics then have what it had used within a minute of that.
@@ -125,7 +135,8 @@ class Audit {
     const auto* known = known_run(job);
     const auto* record = ledger_.find(job.id, job.created).get();
     const bool ours = record != nullptr && record->start && !record->start->confirmed;
-    const bool unseen = ours || (accounts_.until != Instant{} && job.started > accounts_.until && job.started <= now_);
+    const auto until = charged_until(job.id);
+    const bool unseen = ours || (until != Instant{} && job.started > until && job.started <= now_);
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     const auto run = known != nullptr ? *known : new_run(job);
     close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status}, highest_of(run.used, job.used),
@@ -133,7 +144,7 @@ class Audit {
   }
 
   void close(EndedRun end, const Consumption& used, bool for_good) {
-    charge(end.run, {std::max(accounts_.until, end.run.started), end.at}, used);
+    charge(end.run, {std::max(charged_until(end.id), end.run.started), end.at}, used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
     end.run.used = used;
@@ -194,6 +205,7 @@ class Audit {
   const Inventory& inventory_;
   const Ledger& ledger_;
   const Accounts& accounts_;
+  const Hindsight& hindsight_;
   Instant now_;
   bool keeps_notes_;
   bool is_new_minute_;
@@ -222,10 +234,10 @@ Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Inst
   }
   if (!inventory_ || !inventory_->is_of(cluster))
     inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
-  Audit audit{*config_, *inventory_, ledger, now, purpose_ == Purpose::statistics};
+  Audit audit{*config_, *inventory_, ledger, hindsight, now, purpose_ == Purpose::statistics};
   for (const auto& job : cluster.jobs()) audit.review(*job);
   for (const auto& job : hindsight.logged) audit.review(job);
-  return std::move(audit).finish(cluster, hindsight);
+  return std::move(audit).finish(cluster);
 }
 
 }  // namespace lanai

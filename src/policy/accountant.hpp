@@ -35,6 +35,7 @@ struct Hindsight {
   std::span<const Job> logged;       // finished jobs, from the manager's own log
   std::size_t manager = 0;           // the one that was read; the others' runs are taken to go on
   std::optional<Instant> last_seen;  // if that was before the accounts were last brought up to date
+  bool was_absent = false;           // its jobs were in no cluster since then, so that none has been charged
 };
 
 class Accountant {

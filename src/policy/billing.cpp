@@ -12,6 +12,14 @@ constexpr Seconds first_retry = 5s;
 constexpr Seconds longest_retry = 5min;
 // Funds are set aside just before a start. If none follows, the job has lost its turn.
 constexpr Seconds time_to_start = 1min;
+// A server can leave a running job out of its listings for a while.
+constexpr Seconds time_to_come_back = 1h;
+
+// A server that keeps no completed jobs gives no exit status.
+bool was_cancelled(const EndedRun& ended, const JobRecord* record) {
+  if (ended.exit_status || record == nullptr || !record->intervention) return ended.was_removed();
+  return record->intervention->act == Act::cancel && record->intervention->progress != Intervention::Progress::failed;
+}
 
 Bill bill_of(std::string_view id, const Credentials& granted, const Config& config) {
   return {std::string{short_job_id(id)},
@@ -53,16 +61,12 @@ void Billing::post(Posting posting) {
 }
 
 void Billing::release(const std::string& id, const Earmark& earmark, std::optional<Earmark> left) {
-  if (earmark.stage != Earmark::Stage::paused) post({Posting::Kind::release, earmark.bill});
+  if (earmark.may_hold_funds()) post({Posting::Kind::release, earmark.bill});
   changes_.funds.earmarks.emplace_back(id, std::move(left));
 }
 
-// A charge releases the job's funds too. A run that ended under Maui has been charged by it.
-void Billing::charge(const EndedRun& ended) {
+Posting Billing::charge_for(const EndedRun& ended, Seconds suspended) const {
   const auto& run = ended.run;
-  const auto record = ledger_.jobs.find(ended.id);
-  const auto earmark = ledger_.funds.earmarks.find(ended.id);
-  const auto suspended = record != ledger_.jobs.end() ? record->second->suspension.until(ended.at) : 0s;
   const auto hosts = split(run.notes->hosts, ":");
   Posting posting{.bill = bill_of(ended.id, run.credentials, config_), .run = {run.started, ended.at}};
   auto& bill = posting.bill;
@@ -73,14 +77,33 @@ void Billing::charge(const EndedRun& ended) {
   if (config_.bank.charges_cpu_time && run.used.cpu_time)
     posting.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
                        static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
-  const bool counts = config_.bank.charges_removed_jobs || !ended.was_removed() || bill.duration >= run.walltime;
-  const bool has_earmark = earmark != ledger_.funds.earmarks.end();
+  return posting;
+}
+
+// A charge releases the job's funds too. A run that ended under Maui has been charged by it.
+void Billing::charge(const EndedRun& ended) {
+  const auto known = ledger_.jobs.find(ended.id);
+  const auto* record = known != ledger_.jobs.end() ? known->second.get() : nullptr;
+  const auto found = ledger_.funds.earmarks.find(ended.id);
+  const auto* earmark = found != ledger_.funds.earmarks.end() ? &found->second : nullptr;
+  auto posting = charge_for(ended, record != nullptr ? record->suspension.until(ended.at) : 0s);
+  auto& bill = posting.bill;
+  const bool counts =
+      config_.bank.charges_removed_jobs || !was_cancelled(ended, record) || bill.duration >= ended.run.walltime;
   if (!counts || ended.at <= ledger_.controls.took_over) {
-    if (has_earmark) release(ended.id, earmark->second);
+    if (earmark != nullptr) release(ended.id, *earmark);
     return;
   }
+  if (earmark != nullptr && earmark->stage == Earmark::Stage::charged && earmark->since > posting.run.start) {
+    bill.duration = std::max(bill.duration - (earmark->since - posting.run.start), 1s);
+    posting.run.start = earmark->since;
+  }
+  if (!ended.exit_status) {
+    changes_.funds.earmarks.emplace_back(ended.id, Earmark{{}, ended.at, Earmark::Stage::charged, bill});
+  } else if (earmark != nullptr) {
+    changes_.funds.earmarks.emplace_back(ended.id, std::nullopt);
+  }
   post(std::move(posting));
-  if (has_earmark) changes_.funds.earmarks.emplace_back(ended.id, std::nullopt);
 }
 
 void Billing::review(const std::string& id, const Earmark& earmark, const Job* job) {
@@ -88,6 +111,12 @@ void Billing::review(const std::string& id, const Earmark& earmark, const Job* j
   const auto at_stage = [&](Earmark::Stage stage) {
     return Earmark{earmark.created, earmark.since, stage, earmark.bill};
   };
+  if (earmark.stage == charged) {
+    const bool may_go_on = job != nullptr ? holds_nodes(job->state) && job->started < earmark.since
+                                          : std::chrono::abs(now_ - earmark.since) < time_to_come_back;
+    if (!may_go_on) release(id, earmark);
+    return;
+  }
   if (job == nullptr || job->created != earmark.created || job->state == JobState::finished) {
     release(id, earmark);
     return;

@@ -11,6 +11,7 @@ class PaperBank final : public Bank {
  public:
   Name default_account(Name /*user*/) override { return Name{"usual"}; }
   std::optional<Denial> reserve(const Bill& bill) override {
+    ++reserves;
     set_aside.erase(bill.job);
     auto available = balances[bill.account.str()];
     for (const auto& [job, other] : set_aside) available -= other.account == bill.account ? cost(other) : 0;
@@ -19,13 +20,14 @@ class PaperBank final : public Bank {
     set_aside[bill.job] = bill;
     return std::nullopt;
   }
-  bool has_charged(const Posting& charge) override { return charges.contains(charge.bill.job); }
+  bool has_charged(const Posting& charge) override { return runs.contains({charge.bill.job, charge.run.start}); }
   std::optional<std::string> post(const Posting& posting) override {
     const auto account = (posting.bill.account.empty() ? default_account({}) : posting.bill.account).str();
     if (!balances.contains(account)) return "no such account";
     set_aside.erase(posting.bill.job);
     if (posting.kind == Posting::Kind::release) return std::nullopt;
     charges.emplace(posting.bill.job, posting.bill);
+    runs.emplace(posting.bill.job, posting.run.start);
     balances[account] -= cost(posting.bill);
     return std::nullopt;
   }
@@ -34,6 +36,8 @@ class PaperBank final : public Bank {
   std::map<std::string, double> balances{{"usual", 1e9}, {"poor", 100}};
   std::map<std::string, Bill> set_aside;
   std::multimap<std::string, Bill> charges;
+  std::set<std::pair<std::string, Instant>> runs;
+  int reserves = 0;
 };
 
 struct BankRig : Rig {
@@ -51,6 +55,19 @@ struct BankRig : Rig {
         {view->cluster().jobs()[view->cluster().find_job(id).value()], act, {}, now().steady, [](const OrderResult&) {
          }});
     run(15s);
+  }
+
+  // As a server that has forgotten the job.
+  void hide_while(const std::string& id, const bool& is_hidden) {
+    answer = [this, id, &is_hidden](const Call& call) {
+      auto outcome = perform(cluster, call);
+      if (auto& read = outcome.reading.cluster; read && is_hidden) {
+        auto jobs = read->jobs();
+        std::erase_if(jobs, [&](const auto& job) { return job->id == id; });
+        read = read->with_jobs(std::move(jobs));
+      }
+      return outcome;
+    };
   }
 
   PaperBank books;
@@ -167,6 +184,108 @@ TEST(AllocationManager, ARefusedChargeIsKeptAndHoldsUpNoOther) {
   rig.books.balances["closed"] = 0;
   rig.run(10min);
   EXPECT_EQ(rig.books.balances["closed"], -60);
+}
+
+TEST(AllocationManager, AJobThatTheServerLeavesOutForAWhileIsChargedForItsWholeRunOnce) {
+  BankRig rig;
+  bool is_hidden = false;
+  rig.hide_while(rig.submit("nodes=1,walltime=7200"), is_hidden);
+  rig.run(10min);
+  is_hidden = true;
+  rig.run(1min);
+  EXPECT_NEAR(1e9 - rig.books.balances["usual"], 600, 10);
+  rig.restart();
+  is_hidden = false;
+  rig.run(2h);
+  EXPECT_EQ(1e9 - rig.books.balances["usual"], 7200);
+  EXPECT_TRUE(rig.stored.funds.earmarks.empty());
+}
+
+TEST(AllocationManager, ACancelledJobIsNotChargedThoughItsServerGivesNoExitStatus) {
+  BankRig rig;
+  bool is_hidden = false;
+  const auto job = rig.submit("nodes=1,walltime=600");
+  rig.hide_while(job, is_hidden);
+  rig.run(105s);
+  is_hidden = true;
+  rig.order(job, Act::cancel);
+  EXPECT_TRUE(rig.books.charges.empty() && rig.books.set_aside.empty());
+}
+
+TEST(AllocationManager, AChargeThatWaitsForMinutesInsideItIsMadeOnceAndCostsNoJobItsPlace) {
+  BankRig rig{"JFACTION=CANCEL"};
+  std::vector<BankCall> stuck;
+  bool is_locked = true;
+  const auto first = rig.submit("nodes=1:ppn=4,walltime=60");
+  const auto second = rig.submit("nodes=1:ppn=4,walltime=60");
+  rig.bank = [&](const BankCall& call) {
+    const auto* sending = std::get_if<SendPosting>(&call);
+    if (sending == nullptr || sending->only_look || sending->posting.bill.job != first || !is_locked)
+      return perform(rig.books, call);
+    stuck.push_back(call);
+    return BankOutcome{.fault = "no answer in time"};
+  };
+  rig.run(9min);
+  EXPECT_EQ(rig.books.charges.count(second), 1U);
+  is_locked = false;
+  for (const auto& call : stuck) rig.books.post(std::get<SendPosting>(call).posting);
+  rig.run(20min);
+  EXPECT_EQ(rig.books.charges.count(first), 1U);
+  EXPECT_TRUE(rig.stored.funds.outbox.empty());
+}
+
+TEST(AllocationManager, AfterAnOutageJobsStartInOrderAndOnlyThoseThatStartAreAskedFor) {
+  for (const bool restarts : {false, true}) {
+    BankRig rig{"JFACTION=DEFER"};
+    rig.is_down = true;
+    std::vector<std::string> jobs;
+    while (jobs.size() < 12) jobs.push_back(rig.submit("nodes=1:ppn=2,walltime=3600"));
+    rig.run(10min);
+    if (restarts) rig.restart();
+    rig.is_down = false;
+    rig.run(6min);
+    for (const auto& job : jobs)
+      EXPECT_EQ(rig.job(job).state == JobState::running, job == jobs[0] || job == jobs[1]) << job << restarts;
+    EXPECT_LE(rig.books.reserves, 3);
+  }
+}
+
+TEST(AllocationManager, ManyLikeJobsOnAnEmptyAccountCostFewRequestsAndTheFirstGetsADeposit) {
+  BankRig rig;
+  std::vector<std::string> jobs;
+  while (jobs.size() < 100) jobs.push_back(rig.submit("nodes=1,walltime=3600", "Account_Name=poor"));
+  rig.run(30min);
+  const auto reserves = rig.books.reserves;
+  const auto reads = rig.count<ReadCluster>();
+  rig.run(10min);
+  EXPECT_LT(rig.books.reserves - reserves, 30);
+  EXPECT_LT(rig.count<ReadCluster>() - reads, 90);
+  rig.books.balances["poor"] = 3600;
+  rig.run(6min);
+  EXPECT_EQ(std::ranges::count(jobs, JobState::running, [&](const auto& job) { return rig.job(job).state; }), 1);
+}
+
+TEST(AllocationManager, AReleaseThatAStartWaitsForGoesAheadOfABacklog) {
+  Funds funds;
+  for (const int number : {1, 2, 3}) funds.outbox[number].bill.job = std::to_string(number);
+  Teller teller;
+  teller.want({.id = "3", .bill = {.job = "3"}});
+  EXPECT_EQ(std::get<SendPosting>(teller.next(funds, {}).value()).number, 3);
+}
+
+TEST(AllocationManager, AJobPreemptsNobodyBeforeItHasItsFunds) {
+  BankRig rig{
+      "\nQOSWEIGHT 1\nQOSCFG[hi] QFLAGS=PREEMPTOR PRIORITY=1000\nQOSCFG[DEFAULT] QFLAGS=PREEMPTEE\n"
+      "SYSCFG[x] QLIST=hi"};
+  const auto victim = rig.submit("nodes=1:ppn=4,walltime=7200");
+  rig.run(1min);
+  const auto preemptor = rig.submit("nodes=1:ppn=4,walltime=600,qos=hi", "Account_Name=poor");
+  rig.run(5min);
+  EXPECT_EQ(rig.count<ActOnJob>(), 0);
+  rig.books.balances["poor"] = 1e6;
+  rig.run(6min);
+  EXPECT_EQ(rig.job(preemptor).state, JobState::running);
+  EXPECT_EQ(rig.job(victim).state, JobState::queued);
 }
 
 // Calls are lost before or after they take effect, or take effect only just after the next one.

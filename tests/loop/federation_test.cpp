@@ -50,6 +50,19 @@ TEST(SeveralManagers, JobsOfOneThatIsDownKeepNobodyWaitingAndLoseNothing) {
   EXPECT_EQ(job_in_view(rig, waiting).state, JobState::running);
 }
 
+TEST(SeveralManagers, EachIsChargedForTheTimeThatTheDaemonWasDownWhicheverIsReadFirst) {
+  Rig rig{two_managers + "FSPOLICY DEDICATEDPS", 1};
+  rig.submit("nodes=1,walltime=36000");
+  rig.submit_to_other("nodes=1:ppn=2,walltime=36000");
+  rig.run(1min);
+  rig.elapsed += 1h;
+  rig.restart();
+  rig.run(1min);
+  double used = 0;
+  for (const auto& slice : rig.stored.accounts.usage.at({CredentialKind::user, Name{"alice"}})) used += slice.amount;
+  EXPECT_NEAR(used, 3 * 3720, 60);
+}
+
 TEST(SeveralManagers, ALaterLineThatCannotBeUsedIsSaidToBeUnsafe) {
   for (const auto* later : {"RMCFG[b] TIMEOUT=90", "RMCFG[b] TYPE=PBS", "RMCFG[b/c] TYPE=SGE"}) {
     const auto [config, diagnostics] = parse_config(std::string{"RMCFG[a] TYPE=PBS\n"} + later, "maui.cfg");

@@ -36,6 +36,18 @@ class OnTheRecording(GoldScenario, HomeTest):
         self.open_bank("JFACTION=DEFER")
         self.assertIn("its answer is not Gold's", self.reaches(self.cluster.submit(procs=2), "deferred")["why"])
 
+    def test_a_charge_that_fails_in_any_way_is_kept_and_stops_no_job(self):
+        whole = self.counter.answer
+        failure = next(each["response"] for each in self.recording["exchanges"] if "<Code>782<" in each["response"])
+        self.counter.answer = lambda request: (failure.replace("<Code>782<", "<Code>720<")
+                                               if 'action="Charge"' in request else
+                                               play_back(self.recording)(request) if 'action="Query"' in request else
+                                               whole(request))
+        self.open_bank("JFACTION=DEFER")
+        self.cluster.submit(procs=2, command=["sleep", "2"])
+        self.until(lambda: self.bank()["refused"] == 1, "the refusal")
+        self.assertEqual((self.bank()["fault"], self.bank()["unsent"]), ("", 1))
+
 
 class Configuration(HomeTest):
     def test_no_slip_in_writing_the_key_makes_it_show(self):
