@@ -130,8 +130,15 @@ Reading ChildAdapter::read(bool /*nodes_too*/) {
   return reading;
 }
 
+// A log that is too long to read in time must not stop scheduling for good.
 void ChildAdapter::recall_ended(Instant since, Reading& reading) {
-  const auto answer = exchange({.type = Ask::Type::recall, .time = since});
+  Answer answer;
+  try {
+    answer = exchange({.type = Ask::Type::recall, .time = since});
+  } catch (const Error& error) {
+    if (!conversation_) reading = read(true);
+    reading.warnings.push_back(unseen_ends_warning(error.what()));
+  }
   for (const auto& job : answer.jobs) {
     if (job->state == JobState::finished) reading.ended.push_back(*job);
   }

@@ -12,7 +12,7 @@ NODE = '{"type": "node", "name": "n", "resources": {"procs": 1}}'
 
 
 class Misbehaviour(HomeTest):
-    def adapter(self, on_read, hello=HELLO):
+    def adapter(self, on_read, hello=HELLO, on_recall="pass"):
         """`on_read` is Python, which has say(), and `runs`, the number of times that the program has been started."""
         program = self.home.path / "adapter"
         program.write_text(f"""#!{sys.executable}
@@ -24,6 +24,8 @@ for line in sys.stdin:
     kind = json.loads(line)["type"]
     if kind == "hello": say({hello!r}); continue
     if kind == "read": say({NODE!r}); {on_read}
+    if kind == "recall": {on_recall}
+    if kind == "start": open("{self.home.path}/started", "w").close()
     say('{{"type": "done"}}')
 """)
         program.chmod(0o755)
@@ -63,6 +65,16 @@ for line in sys.stdin:
         self.assertIn("walltime: a whole number", self.reaches("1", "held")["why"])
         self.assertIn("user hold", self.reaches("2", "held")["why"])
         self.assertIn("fields that mean nothing: colour", self.home.log())
+
+    def test_one_that_cannot_recall_the_ends_in_time_is_scheduled_all_the_same(self):
+        job = json.dumps({"type": "job", "id": "1", "user": "u", "submitted": 1})
+        self.adapter(f"runs > 1 and say({job!r})", on_recall="time.sleep(900)")
+        self.home.start()
+        self.home.output("showq")
+        self.home.stop()
+        self.home.start()
+        self.until((self.home.path / "started").exists, "the start")
+        self.assertIn("no answer in time", self.home.log())
 
     def test_another_version_of_the_protocol_is_refused(self):
         self.adapter("pass", hello='{"type": "hello", "protocol": 2}')
