@@ -73,6 +73,9 @@ Complex::Complex(Records records)
   for (const auto& attribute : records.server.attributes) {
     if (is_scheduler_rule(attribute)) reading_.warnings.push_back(not_applied("the server's", attribute));
   }
+  if (const auto vnode = hosts_.first_unshared(); !vnode.empty())
+    reading_.warnings.push_back(
+        fmt::format("the sharing of vnodes such as {} is not applied; use NODEACCESSPOLICY", vnode.view()));
   for (const auto& record : records.reservations) add_reservation(record);
   for (const auto& record : records.queues) add_queue(record);
   for (const auto& record : records.jobs) add_job(record);
@@ -146,7 +149,10 @@ void Complex::add_reservation(const Record& record) {
              .earliest_start = window.start};
   if (state != unconfirmed && window.length() > Seconds{0}) {
     ManagersReservation made{std::string{short_job_id(record.name)}, window, queue};
-    attempt(wanted, [&] { set_holdings(hosts_.allocation_of(record.get("resv_nodes")), made); });
+    attempt(wanted, [&] {
+      const auto allocation = hosts_.allocation_of(record.get("resv_nodes"));
+      set_holdings(is_exclusive_place(want_of(record).place) ? hosts_.whole_nodes(allocation) : allocation, made);
+    });
     management_.bookings.push_back(made.booking(management_.dialect));
     reservations_[queue] = Name{made.id};
   }

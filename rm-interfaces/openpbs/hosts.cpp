@@ -128,6 +128,21 @@ Name Hosts::node_of(Name vnode) const {
   return found != by_vnode_.end() ? groups_[found->second.second].name : Name{};
 }
 
+Allocation Hosts::whole_nodes(Allocation allocation) const {
+  for (auto& share : allocation) {
+    if (const auto group = by_node_.find(share.node); group != by_node_.end())
+      share.resources.raise_to(resource::procs, node_for(groups_[group->second], {}).configured.procs());
+  }
+  return allocation;
+}
+
+Name Hosts::first_unshared() const {
+  const auto found = std::ranges::find_if(vnodes_, [](const Vnode& vnode) {
+    return contains(split("default_excl default_exclhost force_excl force_exclhost"), vnode.record.get("sharing"));
+  });
+  return found != vnodes_.end() ? found->name : Name{};
+}
+
 // A queue that has vnodes of its own uses no others, and no other queue uses them.
 std::vector<Name> Hosts::nodes_for(std::string_view queue) const {
   std::vector<Name> own;

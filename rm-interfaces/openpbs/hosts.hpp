@@ -18,6 +18,10 @@ class Hosts {
   [[nodiscard]] std::vector<Node> nodes(const std::set<Name>& asked) const;
   // Empty for a vnode that is not known.
   [[nodiscard]] Name node_of(Name vnode) const;
+  // All of each node that the allocation touches.
+  [[nodiscard]] Allocation whole_nodes(Allocation allocation) const;
+  // A vnode whose own `sharing` keeps a second job off it. Empty if there is none.
+  [[nodiscard]] Name first_unshared() const;
   // The nodes that serve the queue; empty for all.
   [[nodiscard]] std::vector<Name> nodes_for(std::string_view queue) const;
   // The features that tell apart the values of a resource, for place=group.

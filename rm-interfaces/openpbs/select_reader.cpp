@@ -73,11 +73,15 @@ std::vector<Chunks> read_chunks(std::string_view select, const Definitions& defi
   return all;
 }
 
+bool is_exclusive_place(std::string_view place) {
+  const auto words = split(place, ":");
+  return contains(words, "excl") || contains(words, "exclhost");
+}
+
 Request request_for(const std::vector<Chunks>& chunks, std::string_view place) {
   const auto words = split(place, ":");
   const bool scatters = contains(words, "scatter") || contains(words, "vscatter");
-  Request request{.exclusive = contains(words, "excl") || contains(words, "exclhost"),
-                  .separate_nodes = scatters && chunks.size() > 1};
+  Request request{.exclusive = is_exclusive_place(place), .separate_nodes = scatters && chunks.size() > 1};
   for (const auto& [asked, vnode, arch] : chunks) {
     auto& group = request.groups.emplace_back(asked);
     group.each = {{resource::procs, asked.each.procs() > 0 ? 0 : 1}};

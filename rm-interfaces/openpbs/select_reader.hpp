@@ -23,5 +23,6 @@ Request request_for(const std::vector<Chunks>& chunks, std::string_view place);
 inline Request read_select(std::string_view select, std::string_view place) {
   return request_for(read_chunks(select, {}), place);
 }
+bool is_exclusive_place(std::string_view place);
 
 }  // namespace lanai::openpbs

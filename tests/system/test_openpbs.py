@@ -1,5 +1,6 @@
 """The OpenPBS adapter on a stand-in, and on recorded dumps."""
 import json
+import time
 import unittest
 
 from support.harness import FIXTURES, HomeTest, run
@@ -31,6 +32,20 @@ class OnTheStandIn(OpenPbsScenarios, HomeTest):
         self.runs(job)
         self.assertIn("is not OpenPBS's registered scheduler", self.home.log())
         self.assertIn("only OpenPBS's registered scheduler", self.home.run("mjobctl", "-s", job).stderr)
+
+    def test_an_exclusive_reservation_keeps_its_whole_node(self):
+        with self.cluster.lock:
+            name = self.cluster.rsub("1:ncpus=1:host=n1", int(time.time()) + 60, 3600)
+            self.cluster.reservations[name]["Resource_List.place"] = "excl"
+        self.schedule()
+        self.until(lambda: self.cluster.reservation(name), "the confirmation")
+        outsider = self.cluster.qsub("1:ncpus=1:host=n1")
+        self.assertIn("reservation " + name.partition(".")[0], self.reaches(outsider, "reserved")["why"])
+
+    def test_a_vnodes_own_sharing_is_said_not_to_be_applied(self):
+        self.cluster.all_vnodes["n2"]["sharing"] = "force_excl"
+        self.schedule()
+        self.until(lambda: "the sharing of vnodes such as n2 is not applied" in self.home.log(), "the warning")
 
     def test_limits_that_the_server_leaves_to_its_scheduler_are_applied_or_named(self):
         self.cluster.queues["workq"].update({"max_run": "[u:PBS_GENERIC=1]", "max_run_res.ncpus": "[o:PBS_ALL=8]"})
