@@ -10,8 +10,11 @@
 
 namespace lanai {
 
+// What becomes of the jobs beyond the first million.
+enum class Excess : bool { fail, wait_unseen };
+
 // Throws Error.
-inline std::vector<std::int64_t> read_indexes(std::string_view ranges) {
+inline std::vector<std::int64_t> read_indexes(std::string_view ranges, Excess excess = Excess::fail) {
   constexpr std::int64_t most = 1'000'000;
   std::vector<std::int64_t> indexes;
   for (const auto range : split(ranges == "-" ? "" : ranges, ", ")) {
@@ -21,8 +24,10 @@ inline std::vector<std::int64_t> read_indexes(std::string_view ranges) {
         span.find('-') != std::string_view::npos ? parse_integer(cut(span, "-").second).value_or(-1) : first;
     const auto step = stride.empty() ? 1 : parse_integer(stride).value_or(0);
     if (first < 0 || last < first || step < 1) throw Error{"'{}' is not a range of an array's jobs", range};
-    if ((last - first) / step >= most - std::ssize(indexes)) throw Error{"its array has more than {} jobs", most};
-    for (std::int64_t steps = 0; steps <= (last - first) / step; ++steps) indexes.push_back(first + (steps * step));
+    const auto room = most - std::ssize(indexes);
+    if ((last - first) / step >= room && excess == Excess::fail) throw Error{"its array has more than {} jobs", most};
+    for (std::int64_t steps = 0; steps <= (last - first) / step && steps < room; ++steps)
+      indexes.push_back(first + (steps * step));
   }
   return indexes;
 }

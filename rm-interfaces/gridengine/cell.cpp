@@ -127,6 +127,39 @@ void add_node(pugi::xml_node host, const Settings& values, Cell& cell) {
   cell.loads.push_back({.load = measured("load_avg")});
 }
 
+// 12:00:00,[node1=1:00:00]. A field may be empty.
+void add_time_limits(const Settings& settings, Cell& cell) {
+  for (const auto* name : {"h_rt", "s_rt"}) {
+    for (auto text : split(setting(settings, name), ",[] ")) {
+      text = text.substr(text.find('=') + 1);
+      Seconds limit{};
+      for (auto fields = std::ranges::count(text, ':') + 1; fields > 0; --fields) {
+        const auto [field, rest] = cut(text, ":");
+        limit = std::min(limit * 60 + Seconds{static_cast<Amount>(read_number(field).value_or(0))}, forever);
+        text = rest;
+      }
+      cell.time_limits.insert(limit);
+    }
+  }
+}
+
+void add_load_values(const Settings& host, Cell& cell) {
+  const auto fixed = split("arch num_proc mem_total swap_total virtual_total m_socket m_core m_thread m_topology");
+  for (const auto each : split(setting(host, "load_values"), ", ")) {
+    const auto [name, value] = cut(each, "=");
+    if (!value.empty() && !contains(fixed, name)) cell.load_values.emplace(name);
+  }
+}
+
+void read_queue_settings(const Commands& commands, Cell& cell) {
+  Words names;
+  for (const auto& queue : cell.queues) names.push_back(queue.name.str());
+  for (const auto& [name, settings] : show_each(commands, "-sq", names, "qname")) {
+    add_time_limits(settings, cell);
+    if (upper(setting(settings, "rerun")).find("FALSE") == std::string::npos) cell.rerunning_queues.emplace(name);
+  }
+}
+
 void check_verifier(const Commands& commands, Cell& cell) {
   const auto global = read_objects(commands.output({"qconf", "-sconf"}), "")[""];
   if (equal_ignoring_case(setting(global, "jsv_url"), "none"))
@@ -152,6 +185,12 @@ double Consumable::scaled(Name name, double amount) const {
   return is_size && name != resource::memory ? amount / static_cast<double>(megabyte) : amount;
 }
 
+Seconds Cell::like_time(Seconds asked) const {
+  const auto limit = time_limits.lower_bound(asked);
+  if (limit != time_limits.end()) return *limit;
+  return time_limits.empty() ? Seconds{1} : *time_limits.rbegin() + Seconds{1};
+}
+
 Cell::Cell(const Commands& commands)
     : management{.dialect = {"Grid Engine", "qrls", "", "qrls -h s", "qmod -e", false, true}} {
   const auto listing = commands.xml({"qhost", "-xml", "-q"});
@@ -161,12 +200,15 @@ Cell::Cell(const Commands& commands)
     if (host.child("queue")) names.emplace_back(host.attribute("name").value());
   }
   std::map<std::string, Settings> values{{"global", {}}};
-  for (const auto& [name, settings] : show_each(commands, "-se", names, "hostname"))
-    values[name] = complex_values(settings);
+  for (const auto& [name, settings] : show_each(commands, "-se", names, "hostname")) {
+    add_time_limits(values[name] = complex_values(settings), *this);
+    add_load_values(settings, *this);
+  }
   read_consumables(commands.output({"qconf", "-sc"}), values, *this);
   for (const auto host : hosts) {
     if (host.child("queue")) add_node(host, values[host.attribute("name").value()], *this);
   }
+  read_queue_settings(commands, *this);
   // It fails where there is none.
   const auto listed = commands.run({"qconf", "-spl"});
   const auto environments = split(listed.succeeded ? std::string_view{listed.output} : "");

@@ -25,7 +25,13 @@ struct Cell {
   // Throws Error.
   explicit Cell(const Commands& commands);
 
+  // One time stands for all that suit the same queues.
+  [[nodiscard]] Seconds like_time(Seconds asked) const;
+
   std::map<std::string, Consumable, std::less<>> consumables;
+  std::set<std::string, std::less<>> load_values;  // that change, and that qselect therefore finds nowhere
+  std::set<Seconds> time_limits;                   // all that any queue or host has
+  std::set<Name> rerunning_queues;                 // whose jobs may be run again unless they say otherwise
   std::map<std::string, std::string, std::less<>> allocation_rules;  // by parallel environment
   std::vector<Node> nodes;
   std::vector<NodeLoad> loads;

@@ -41,7 +41,8 @@ pugi::xml_document Commands::xml(const Words& words) const {
 
 std::optional<Refusal> Commands::order(const Words& words) const {
   const auto result = run(words);
-  if (result.succeeded) return std::nullopt;
+  // qmod -rj has status 0 when it refuses.
+  if (result.succeeded && result.output.find("not rerunable") == std::string::npos) return std::nullopt;
   auto message = complaint(words, result);
   const auto says = [&](std::string_view text) { return message.find(text) != std::string::npos; };
   if (says("commlib") || says("unable to contact") || says("unable to send") || says("failed receiving"))

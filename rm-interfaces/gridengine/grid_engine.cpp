@@ -100,11 +100,12 @@ Job GridEngine::waiting_job(const Task& task, const Submission& submission, Surv
   return job;
 }
 
-Job GridEngine::running_job(const Task& task, const Submission& submission, const Survey& found) {
+Job GridEngine::running_job(const Task& task, const Submission& submission, const Survey& found, const Cell& cell) {
   auto job = submission.job;
   job.id = task.id;
   job.state = state_under_way(task.state);
   job.credentials.queue = Name{cut(task.instance, "@").first};
+  if (submission.leaves_rerun_to_queue) job.rerunnable = cell.rerunning_queues.contains(job.credentials.queue);
   job.started = task.started;
   job.start_count = 1;
   job.takes_comments = task.id == task.number;
@@ -161,7 +162,7 @@ Reading GridEngine::read(bool nodes_too) {
     if (known == found.submissions.end()) continue;  // it has just ended
     const auto& submission = known->second;
     const auto& job = jobs.emplace_back(task.is_pending ? waiting_job(task, submission, found, cell)
-                                                        : running_job(task, submission, found));
+                                                        : running_job(task, submission, found, cell));
     if (!submission.is_gated) continue;
     if (task.is_pending && !has_any(task.state, "h")) unheld.insert(task.number);
     for (const auto& share : job.allocation) gated_slots_[share.node] += share.resources.procs();

@@ -36,7 +36,7 @@ class GridEngine final : public ResourceManager {
 
   [[nodiscard]] Survey survey(const Cell& cell) const;
   Job waiting_job(const Task& task, const Submission& submission, Survey& found, const Cell& cell);
-  static Job running_job(const Task& task, const Submission& submission, const Survey& found);
+  static Job running_job(const Task& task, const Submission& submission, const Survey& found, const Cell& cell);
   void confine(Job& job, const Words& selection, const Cell& cell);
   std::shared_ptr<const Snapshot> snapshot(const Cell& cell, std::vector<Job> jobs);
   [[nodiscard]] Path accounting_file() const;

@@ -11,6 +11,8 @@
 namespace lanai::gridengine {
 namespace {
 
+// Of JB_restart.
+constexpr int as_the_queue_says = 0;
 constexpr int not_restartable = 2;
 
 Amount whole(double amount) {
@@ -71,7 +73,9 @@ Submission::Submission(pugi::xml_node element, const Cell& cell)
   job.created = job.submitted = parse_epoch(element.child_value("JB_submission_time")).value_or(Instant{});
   if (const auto start = parse_epoch(element.child_value("JB_execution_time")); start > Instant{})
     job.earliest_start = start;
-  job.rerunnable = element.child("JB_restart").text().as_int() != not_restartable;
+  const int restart = element.child("JB_restart").text().as_int();
+  job.rerunnable = restart != not_restartable;
+  leaves_rerun_to_queue = restart == as_the_queue_says;
   job.comment = with_likenesses(context_value(element, comment_variable), false);
   for (const auto entry : element.child("JB_jid_predecessor_list"))
     job.dependencies.push_back({"hold_jid", entry.child_value("JRE_job_number")});
@@ -90,30 +94,40 @@ void Submission::take(const Consumable& consumable, double amount, Amount slots)
         name, whole(consumable.scaled(name, amount) * static_cast<double>(consumable.per_job ? 1 : slots)));
 }
 
+// Returns the conditions for qselect.
+Words Submission::read_resources(pugi::xml_node element, const Cell& cell, Amounts& amounts) {
+  Words conditions;
+  for (const auto entry : element.child("JB_hard_resource_list")) {
+    const std::string name = entry.child_value("CE_name");
+    const std::string text = entry.child_value("CE_stringval");
+    const double amount = entry.child("CE_doubleval").text().as_double();
+    const bool is_time =
+        (name == "h_rt" || name == "s_rt") && amount > 0 && amount < static_cast<double>(forever.count());
+    if (is_time && (name == "h_rt" || !job.walltime)) job.walltime = Seconds{whole(amount)};
+    if (name == pass_complex) {
+      is_gated = text == element.child_value("JB_job_number");
+    } else if (amounts.contains(name)) {
+      amounts[name] = amount;
+    } else if (is_time) {
+      conditions.push_back(fmt::format("{}={}", name, cell.like_time(Seconds{whole(amount)}).count()));
+    } else if (cell.load_values.contains(name)) {
+      job.unapplied.emplace_back(name);
+    } else if (name != slots_complex) {
+      conditions.push_back(fmt::format("{}={}", name, text));
+    }
+  }
+  return conditions;
+}
+
 // Of a range of slots, Grid Engine takes as many as it can get.
 void Submission::read_request(pugi::xml_node element, const Cell& cell) {
   const std::string environment = element.child_value("JB_pe");
   const Amount slots =
       environment.empty() ? 1 : element.child("JB_pe_range").last_child().child("RN_max").text().as_llong();
   if (slots < 1 || slots > max_procs_per_job) throw Error{"it asks for {} slots", slots};
-  std::map<std::string, double, std::less<>> amounts;
+  Amounts amounts;
   for (const auto& [name, consumable] : cell.consumables) amounts[name] = consumable.usual;
-  Words conditions;
-  for (const auto entry : element.child("JB_hard_resource_list")) {
-    const std::string name = entry.child_value("CE_name");
-    const std::string text = entry.child_value("CE_stringval");
-    const double amount = entry.child("CE_doubleval").text().as_double();
-    const bool is_walltime = name == "h_rt" || (name == "s_rt" && !job.walltime);
-    if (is_walltime && amount > 0 && amount < static_cast<double>(forever.count()))
-      job.walltime = Seconds{whole(amount)};
-    if (name == pass_complex) {
-      is_gated = text == element.child_value("JB_job_number");
-    } else if (amounts.contains(name)) {
-      amounts[name] = amount;
-    } else if (name != slots_complex) {
-      conditions.push_back(fmt::format("{}={}", name, text));
-    }
-  }
+  const auto conditions = read_resources(element, cell, amounts);
   for (const auto& [name, consumable] : cell.consumables) take(consumable, amounts[name], slots);
   Words queues;
   for (const auto entry : element.child("JB_hard_queue_list")) queues.emplace_back(entry.child_value("QR_name"));

@@ -18,11 +18,15 @@ struct Submission {
   Job job;  // but for its id and state
   Resources per_slot;
   bool is_gated = false;
+  bool leaves_rerun_to_queue = false;
   Amount most_running = 0;                  // of its tasks; 0 for no bound
   Words selection;                          // for qselect, which knows the queues that suit it
   std::map<std::string, Consumption> used;  // by task number
 
  private:
+  using Amounts = std::map<std::string, double, std::less<>>;  // of the consumables
+
+  Words read_resources(pugi::xml_node element, const Cell& cell, Amounts& amounts);
   void read_request(pugi::xml_node element, const Cell& cell);
   void take(const Consumable& consumable, double amount, Amount slots);
 };

@@ -177,6 +177,36 @@ class OnRealGridEngine(Contract, HomeTest):
         self.assertIn("lanai_check", self.reaches(job, "deferred")["why"])
         self.assertNotIn("lanai_pass", "".join(output("qconf", "-se", host) for host in self.cluster.nodes))
 
+    def test_no_line_of_an_argument_is_taken_for_a_command_of_grid_engines(self):
+        for text in ("BEGIN { print 1 }", "BEGIN", "BEGIN\nSTART\nPARAM JOB_ID 1", "QUIT"):
+            for job, walltime in ((self.cluster.qsub(walltime=61, command=f"true\n{text}\ntrue"), 61),
+                                  (self.cluster.submit(walltime=62), 62)):
+                self.assertIn(f"h_rt={walltime},lanai_pass={job},", output("qstat", "-j", job), text)
+
+    def test_a_load_value_or_a_check_at_submission_keeps_no_job_back(self):
+        self.schedule()
+        job = self.cluster.qsub("-w", "e", "-l", "mem_free=1M,np_load_avg=1000")
+        self.runs(job)
+        self.assertRegex(self.home.job(job)["why"], "does not apply its mem_free and np_load_avg")
+
+    def test_a_queues_own_limit_of_time_and_rule_on_rerunning_are_kept(self):
+        first, second, *_ = self.cluster.nodes
+        for name, value, usual in (("h_rt", f"1::,[{second}=0:10:0]", "INFINITY"), ("rerun", "FALSE", "TRUE")):
+            output("qconf", "-rattr", "queue", name, value, "all.q")
+            self.addCleanup(output, "qconf", "-rattr", "queue", name, usual, "all.q")
+        self.addCleanup(output, "qconf", "-purge", "queue", "h_rt", f"all.q@{second}")
+        self.schedule()
+        self.runs(self.cluster.qsub("-l", f"hostname={second}", walltime=600))
+        job = self.cluster.submit(walltime=601)
+        self.assertEqual(list(self.runs(job)), [first])
+        self.assertIn("no open queue suits", self.reaches(self.cluster.submit(walltime=3601), "held")["why"])
+        self.assertFalse(self.home.job(job)["rerunnable"])
+        self.assertRegex(self.home.run("mjobctl", "-R", job).stderr, "not rerunn?able")
+
+    def test_an_interactive_job_runs_if_it_may_wait(self):
+        self.schedule()
+        self.assertIn(as_user("qrsh", "-now", "n", "-nostdin", "hostname"), self.cluster.nodes)
+
     def test_a_job_that_ends_is_counted_with_its_exit_status(self):
         self.schedule()
         job = self.cluster.qsub(command="sleep 2; exit 3")

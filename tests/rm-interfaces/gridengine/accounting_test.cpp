@@ -1,6 +1,7 @@
 #include "gridengine/accounting.hpp"
 
 #include "gridengine/cell.hpp"
+#include "gridengine/listing.hpp"
 #include "support/files.hpp"
 
 namespace lanai::test {
@@ -31,6 +32,16 @@ TEST(GridEngineNumbers, TheCaseOfTheUnitCounts) {
   EXPECT_EQ(gridengine::read_number("1.5G"), 1.5 * (1 << 30));
   EXPECT_EQ(gridengine::read_number("2k"), 2000);
   EXPECT_EQ(gridengine::read_number("-"), std::nullopt);
+}
+
+TEST(GridEngineListing, OfAVastArrayTheFirstMillionTasksAreListedAndSoAreOtherJobs) {
+  pugi::xml_document listing;
+  listing.load_string(
+      "<job_info><job_info><job_list><JB_job_number>1</JB_job_number><tasks>1-2000000:1</tasks></job_list>"
+      "<job_list><JB_job_number>2</JB_job_number></job_list></job_info></job_info>");
+  const auto tasks = gridengine::list_tasks(listing);
+  EXPECT_EQ(tasks.size(), 1'000'001U);
+  EXPECT_EQ(tasks.back().id, "2");
 }
 
 }  // namespace
