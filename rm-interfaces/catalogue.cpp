@@ -80,6 +80,7 @@ const AdapterKind& kind_of(const ManagerConfig& config) {
   const auto* const found = std::ranges::find(adapter_kinds, config.type.value, &AdapterKind::type);
   if (found != adapter_kinds.end()) return *found;
   std::vector<std::string> types;
+  types.reserve(adapter_kinds.size());
   for (const auto& each : adapter_kinds) types.emplace_back(each.type);
   throw Error{"TYPE={} is not applied; there are adapters for {}", config.type.value, join_as_list(types)};
 }

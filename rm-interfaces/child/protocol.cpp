@@ -34,7 +34,7 @@ void require_few_procs(Amount procs, Amount least) {
 
 }  // namespace
 
-// These are found by the type of Fields.
+// NOLINTBEGIN(misc-use-internal-linkage): these are found by the type of Fields, so they must be in its namespace
 
 void describe(Fields& field, Share& share) {
   field.required("node", share.node);
@@ -251,6 +251,8 @@ void describe(Fields& field, Ask& ask) {
   field("accounting_folder", config.accounting_folder);
   if (port > 0) config.port = static_cast<std::uint16_t>(port);
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 

@@ -52,6 +52,12 @@ Name name_on_hosts(std::string_view name, bool is_size, bool& has_memory) {
   return Name{std::string{name} + (is_size ? "-MB" : "")};
 }
 
+void pool_globally(std::string_view name, double amount, bool is_on_hosts_too, Consumable& consumable, Cell& cell) {
+  auto& pooled = consumable.in_pool;
+  pooled = Name{fmt::format("{}{}{}", name, consumable.is_size ? "-MB" : "", is_on_hosts_too ? "@global" : "")};
+  cell.management.add_to_pool(pooled, static_cast<Amount>(consumable.scaled(pooled, amount)));
+}
+
 void read_consumables(std::string_view table, const std::map<std::string, Settings>& values, Cell& cell) {
   bool has_memory = false;
   std::size_t gate_parts = 0;
@@ -66,10 +72,8 @@ void read_consumables(std::string_view table, const std::map<std::string, Settin
     Consumable made{.per_job = words[5] == "JOB", .is_size = words[2] == "MEMORY", .is_exclusive = words[3] == "EXCL"};
     if (hosts > 0 && !made.is_exclusive) made.on_hosts = name_on_hosts(name, made.is_size, has_memory);
     if (hosts == 0 || hosts + 1 == std::ssize(values)) made.usual = read_number(words[6]).value_or(0);
-    if (const auto amount = read_number(setting(values.at("global"), name)); amount && !made.is_exclusive) {
-      made.in_pool = Name{fmt::format("{}{}{}", name, made.is_size ? "-MB" : "", hosts > 0 ? "@global" : "")};
-      cell.management.add_to_pool(made.in_pool, static_cast<Amount>(made.scaled(made.in_pool, *amount)));
-    }
+    if (const auto amount = read_number(setting(values.at("global"), name)); amount && !made.is_exclusive)
+      pool_globally(name, *amount, hosts > 0, made, cell);
     cell.consumables.emplace(name, made);
   }
   if (gate_parts < 2)
@@ -83,8 +87,8 @@ NodeState instance_state(std::string_view letters) {
   return letters.empty() ? NodeState::up : NodeState::overloaded;
 }
 
-std::string_view value_in(pugi::xml_node parent, const char* kind, const char* name) {
-  return parent.find_child_by_attribute(kind, "name", name).text().get();
+std::string_view value_in(pugi::xml_node parent, const char* element, const char* key) {
+  return parent.find_child_by_attribute(element, "name", key).text().get();
 }
 
 void add_queues(pugi::xml_node host, Node& node, Cell& cell) {
@@ -197,7 +201,7 @@ Cell::Cell(const Commands& commands)
   const auto hosts = listing.child("qhost").children("host");
   Words names{"global"};
   for (const auto host : hosts) {
-    if (host.child("queue")) names.emplace_back(host.attribute("name").value());
+    if (!host.child("queue").empty()) names.emplace_back(host.attribute("name").value());
   }
   std::map<std::string, Settings> values{{"global", {}}};
   for (const auto& [name, settings] : show_each(commands, "-se", names, "hostname")) {
@@ -206,7 +210,7 @@ Cell::Cell(const Commands& commands)
   }
   read_consumables(commands.output({"qconf", "-sc"}), values, *this);
   for (const auto host : hosts) {
-    if (host.child("queue")) add_node(host, values[host.attribute("name").value()], *this);
+    if (!host.child("queue").empty()) add_node(host, values[host.attribute("name").value()], *this);
   }
   read_queue_settings(commands, *this);
   // It fails where there is none.

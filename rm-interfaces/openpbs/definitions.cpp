@@ -108,7 +108,7 @@ bool Definitions::is_counted_server_wide(std::string_view name) const {
 Resources::Entry Definitions::amount(std::string_view name, std::string_view value, Rounding rounding) const {
   const auto known = built_in_name(name);
   const bool sized = is_size(name) || (guesses_ && known.empty() && !plain_number(value));
-  const double most = static_cast<double>(sized ? largest_size : max_procs_per_job);
+  const auto most = static_cast<double>(sized ? largest_size : max_procs_per_job);
   auto number = sized ? number_or_size(value) : plain_number(value);
   if (!number || *number < 0 || (*number > most && !sized && !known.empty()))
     throw Error{"'{}={}' is not {}", name, value,

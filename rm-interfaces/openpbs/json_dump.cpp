@@ -42,7 +42,7 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
 
   bool start_object(std::size_t /*size*/) override {
     if (keys_.size() == 1 && keys_.front() != section_)
-      throw Error{"{} has \"{}\" where \"{}\" was expected; is it the output of another command?", file_.string(),
+      throw Error{R"({} has "{}" where "{}" was expected; is it the output of another command?)", file_.string(),
                   keys_.front(), section_};
     if (keys_.size() == 2) records.push_back({keys_.back()});
     keys_.emplace_back();

@@ -74,7 +74,7 @@ class Link {
     library_.last_error() = 0;
     return library_.call<int>(function, handle_, arguments...) == 0 ? std::nullopt : std::optional{refusal()};
   }
-  std::optional<Refusal> alter(const std::string& job, const torque::Attribute& change) const;
+  [[nodiscard]] std::optional<Refusal> alter(const std::string& job, const torque::Attribute& change) const;
 
  private:
   [[nodiscard]] Refusal refusal() const;

@@ -157,7 +157,7 @@ std::optional<Refusal> OpenPbs::act(const Job& job, Act act, std::string_view wh
     const auto* const id = job.id.c_str();
     if (act == Act::requeue) return server.request("pbs_rerunjob", id, Link::none);
     if (act == Act::cancel) {
-      if (alterable(job) == job.id) server.alter(job.id, {"comment", "", std::string{why}});
+      if (alterable(job) == job.id) std::ignore = server.alter(job.id, {"comment", "", std::string{why}});
       return server.request("pbs_deljob", id, Link::none);
     }
     if (act == Act::checkpoint) return unable();

@@ -55,9 +55,9 @@ std::string objection_to(const ManagerConfig& later, std::span<const ManagerConf
   };
   if (later.tag.empty() || !std::ranges::all_of(later.tag.view(), is_plain))
     return "its name goes before its jobs' ids, so up to any dot it may have only letters, digits, - and _";
-  for (const auto& other : earlier) {
-    if (other.tag == later.tag) return fmt::format("up to its first dot, its name is that of RMCFG[{}]", other.name);
-    if (is_same_server(other, later)) return fmt::format("it is the same server as RMCFG[{}]", other.label());
+  for (const auto& each : earlier) {
+    if (each.tag == later.tag) return fmt::format("up to its first dot, its name is that of RMCFG[{}]", each.name);
+    if (is_same_server(each, later)) return fmt::format("it is the same server as RMCFG[{}]", each.label());
   }
   return "";
 }

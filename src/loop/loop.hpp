@@ -128,7 +128,7 @@ class Loop {
   [[nodiscard]] bool charges() const { return acts() && config_->bank.is_on(); }
   [[nodiscard]] Denial denial_of(const ReserveFunds& wish) const;
   void end_outage(Moment now);
-  void take_bank_fault(const ReserveFunds* failed, std::string fault, Moment now);
+  void take_bank_fault(const ReserveFunds* failed, const std::string& fault, Moment now);
   void take_funds(const ReserveFunds& wish, BankOutcome outcome, Moment now);
   void share_shortfall(const ReserveFunds& refused, const Denial& denial, Moment now, LedgerChanges& changes);
   void take_receipt(const SendPosting& sent, const BankOutcome& outcome, Moment now);

@@ -40,7 +40,7 @@ void Loop::complete(BankOutcome outcome, Moment now) {
   if (!call) return;
   const auto* wish = std::get_if<ReserveFunds>(&*call);
   if (!outcome.fault.empty()) {
-    take_bank_fault(wish, std::move(outcome.fault), now);
+    take_bank_fault(wish, outcome.fault, now);
   } else {
     teller_.note_answer();
     const bool is_back = !std::exchange(status_.bank.fault, "").empty();
@@ -72,7 +72,7 @@ void Loop::end_outage(Moment now) {
 }
 
 // No job is deferred or cancelled for a fault that may be one posting's alone.
-void Loop::take_bank_fault(const ReserveFunds* failed, std::string fault, Moment now) {
+void Loop::take_bank_fault(const ReserveFunds* failed, const std::string& fault, Moment now) {
   const bool starts_anyway = config_->bank.on_failure.value == BankConfig::OnFailure::start;
   teller_.note_fault(now.steady);
   auto wishes = failed != nullptr || starts_anyway ? teller_.withdraw_all() : std::vector<ReserveFunds>{};
