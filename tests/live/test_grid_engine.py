@@ -185,9 +185,11 @@ class OnRealGridEngine(Contract, HomeTest):
 
     def test_a_load_value_or_a_check_at_submission_keeps_no_job_back(self):
         self.schedule()
-        job = self.cluster.qsub("-w", "e", "-l", "mem_free=1M,np_load_avg=1000")
+        self.runs(self.cluster.qsub("-w", "e"))
+        job = self.cluster.qsub("-h", "-l", "mem_free=1M,mem_total=1M")
+        self.assertIn("does not apply its mem_free and mem_total", self.reaches(job, "held")["why"])
+        self.cluster.release(job)
         self.runs(job)
-        self.assertRegex(self.home.job(job)["why"], "does not apply its mem_free and np_load_avg")
 
     def test_a_queues_own_limit_of_time_and_rule_on_rerunning_are_kept(self):
         first, second, *_ = self.cluster.nodes
