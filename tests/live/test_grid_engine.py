@@ -187,7 +187,8 @@ class OnRealGridEngine(Contract, HomeTest):
         self.schedule()
         self.runs(self.cluster.qsub("-w", "e"))
         job = self.cluster.qsub("-h", "-l", "mem_free=1M,mem_total=1M")
-        self.assertIn("does not apply its mem_free and mem_total", self.reaches(job, "held")["why"])
+        # A host's mem_total never changes, so that one is applied.
+        self.assertIn("does not apply its mem_free.", self.reaches(job, "held")["why"])
         self.cluster.release(job)
         self.runs(job)
 
