@@ -186,11 +186,15 @@ class OnRealGridEngine(Contract, HomeTest):
     def test_a_load_value_or_a_check_at_submission_keeps_no_job_back(self):
         self.schedule()
         self.runs(self.cluster.qsub("-w", "e"))
-        job = self.cluster.qsub("-h", "-l", "mem_free=1M,mem_total=1M")
+        job = self.cluster.qsub("-h", "-l", "mem_free=1M,mem_total=1M,virtual_free=1M")
         # A host's mem_total never changes, so that one is applied.
-        self.assertIn("does not apply its mem_free.", self.reaches(job, "held")["why"])
+        self.assertIn("does not apply its mem_free and virtual_free.", self.reaches(job, "held")["why"])
         self.cluster.release(job)
         self.runs(job)
+
+    def test_a_check_at_submission_still_rejects_a_job_that_no_queue_suits(self):
+        with self.assertRaisesRegex(RuntimeError, "no suitable queues"):
+            self.cluster.qsub("-w", "e", "-l", "arch=nonesuch")
 
     def test_a_queues_own_limit_of_time_and_rule_on_rerunning_are_kept(self):
         first, second, *_ = self.cluster.nodes
