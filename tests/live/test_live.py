@@ -33,4 +33,6 @@ class TorqueScenarios(Scenarios, OnARealServer):
 
 
 class TorqueContract(Contract, OnARealServer):
-    pass
+    def submit_too_big(self):
+        """qsub refuses more nodes than there are, but does not judge memory."""
+        return self.server.submit("nodes=1,mem=900tb,walltime=600")

@@ -24,6 +24,9 @@ class OnACluster:
         self.home.configure(f"{self.cluster.config}RMPOLLINTERVAL 1\nLOGLEVEL 1\n{IGNORE_LOAD}{config}")
         self.home.start(*flags)
 
+    def submit_too_big(self):
+        return self.cluster.submit(procs=2, nodes=len(self.cluster.nodes) * 50)
+
     def becomes(self, job, state):
         self.until(lambda: self.cluster.state(job) == state, f"job {job} to be {state} in its manager")
 
@@ -90,7 +93,7 @@ class Contract(OnACluster):
             self.runs(held)
 
     def test_a_job_that_can_never_run_is_deferred_and_told_why(self):
-        job = self.cluster.submit(procs=2, nodes=len(self.cluster.nodes) * 50)
+        job = self.submit_too_big()
         self.schedule()
         self.assertEqual(self.reaches(job, "deferred")["reason"], "NoResources")
         if "comment" in self.cluster.abilities and not self.cluster.embedded:
@@ -115,7 +118,7 @@ class Contract(OnACluster):
 
     def test_test_mode_leaves_no_mark(self):
         self.outside_only()
-        fits, never = self.cluster.submit(), self.cluster.submit(procs=2, nodes=100)
+        fits, never = self.cluster.submit(), self.submit_too_big()
         self.schedule("", "--test")
         self.reaches(fits, "starting")
         self.reaches(never, "deferred")
