@@ -35,7 +35,19 @@ def changed(text, **values):
 
 
 def qconf(*words):
-    return subprocess.run(["qconf", *words], check=True, capture_output=True, text=True).stdout
+    result = subprocess.run(["qconf", *words], capture_output=True, text=True)
+    if result.returncode != 0:
+        sys.exit(f"qconf {words[0]} failed: {result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def await_answer(command, is_ready, what):
+    """Its daemons detach before they listen."""
+    deadline = time.monotonic() + 120
+    while (result := subprocess.run(command, capture_output=True, text=True)).returncode != 0 or not is_ready(result):
+        if time.monotonic() > deadline:
+            sys.exit(f"Grid Engine's {what} did not come up: {result.stdout}{result.stderr}")
+        time.sleep(0.2)
 
 
 def overlay(root, file, text):
@@ -78,6 +90,8 @@ def start_master(root):
                  f"usersets {SHARED}/util/resources/usersets", "managers root"):
         sh(f"{PROGRAMS}/spooldefaults {what}")
     sh("/usr/sbin/sge_qmaster")
+    await_answer(["qconf", "-ssconf"], lambda result: "algorithm" in result.stdout, "master")
+    await_answer(["qconf", "-secl"], lambda result: "scheduler" in result.stdout, "scheduler")
 
 
 def configure(root):
@@ -106,11 +120,7 @@ def configure(root):
 def start_nodes():
     for node in NODES:
         sh(f"ip netns exec {node} unshare --uts sh -c", f"hostname {node} && /usr/sbin/sge_execd")
-    deadline = time.monotonic() + 120
-    while subprocess.run(["qselect", "-qs", "u"], capture_output=True).stdout.strip():
-        if time.monotonic() > deadline:
-            sys.exit("Grid Engine's nodes did not come up")
-        time.sleep(0.5)
+    await_answer(["qstat", "-f", "-qs", "u"], lambda result: "all.q" not in result.stdout, "nodes")
 
 
 def main(command):
