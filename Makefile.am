@@ -30,18 +30,18 @@ lanai_loadleveler_LDADD = libcore.a $(CORE_LIBS) $(LOADLEVELER_LIBS)
 lanai_loadleveler_SOURCES = $(loadleveler_sources)
 endif
 
-lanai_LDADD = libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
+lanai_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
 lanai_SOURCES = \
-  src/commands/arguments.cpp src/commands/arguments.hpp src/commands/check_config.cpp src/commands/checkjob.cpp \
-  src/commands/checknode.cpp src/commands/client.cpp src/commands/client.hpp src/commands/commands.hpp \
-  src/commands/diagnose.cpp src/commands/diagnose.hpp src/commands/diagnose_jobs.cpp src/commands/diagnose_nodes.cpp \
-  src/commands/diagnose_policies.cpp src/commands/holds.cpp src/commands/lanai_main.cpp src/commands/layout.cpp \
-  src/commands/layout.hpp src/commands/link.cpp src/commands/link.hpp src/commands/node_layout.hpp \
-  src/commands/orders.cpp src/commands/parameters.cpp src/commands/plan.cpp src/commands/schedctl.cpp \
-  src/commands/setqos.cpp src/commands/setres.cpp src/commands/setspri.cpp src/commands/showbf.cpp \
-  src/commands/showq.cpp src/commands/showres.cpp src/commands/showstart.cpp src/commands/showstate.cpp \
-  src/commands/showstats.cpp src/commands/simulate.cpp src/commands/status.cpp src/commands/status.hpp \
-  src/commands/wake.cpp
+  src/commands/arguments.cpp src/commands/arguments.hpp src/commands/backup.cpp src/commands/check_config.cpp \
+  src/commands/checkjob.cpp src/commands/checknode.cpp src/commands/client.cpp src/commands/client.hpp \
+  src/commands/commands.hpp src/commands/diagnose.cpp src/commands/diagnose.hpp src/commands/diagnose_jobs.cpp \
+  src/commands/diagnose_nodes.cpp src/commands/diagnose_policies.cpp src/commands/history.cpp src/commands/holds.cpp \
+  src/commands/lanai_main.cpp src/commands/layout.cpp src/commands/layout.hpp src/commands/link.cpp \
+  src/commands/link.hpp src/commands/load.cpp src/commands/node_layout.hpp src/commands/orders.cpp \
+  src/commands/parameters.cpp src/commands/plan.cpp src/commands/schedctl.cpp src/commands/setqos.cpp \
+  src/commands/setres.cpp src/commands/setspri.cpp src/commands/showbf.cpp src/commands/showq.cpp \
+  src/commands/showres.cpp src/commands/showstart.cpp src/commands/showstate.cpp src/commands/showstats.cpp \
+  src/commands/simulate.cpp src/commands/status.cpp src/commands/status.hpp src/commands/wake.cpp
 
 libcore_a_SOURCES = \
   rm-interfaces/any_pbs.hpp rm-interfaces/catalogue.cpp rm-interfaces/catalogue.hpp rm-interfaces/dumps.cpp \
@@ -72,41 +72,45 @@ libcore_a_SOURCES = \
   rm-interfaces/torque/record.hpp rm-interfaces/torque/request_reader.cpp rm-interfaces/torque/request_reader.hpp \
   rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp rm-interfaces/torque/torque.cpp \
   rm-interfaces/torque/torque.hpp \
-  src/base/boxed.hpp src/base/contains.hpp src/base/deadline_call.hpp src/base/error.hpp src/base/file.cpp \
-  src/base/file.hpp src/base/flag_set.hpp src/base/hash.hpp src/base/hash_index.hpp src/base/host.cpp \
-  src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp src/base/local_time.hpp \
-  src/base/munge.cpp src/base/munge.hpp src/base/name.cpp src/base/name.hpp src/base/overloaded.hpp \
-  src/base/pattern.cpp src/base/pattern.hpp src/base/prefetch.hpp src/base/size.cpp src/base/size.hpp \
-  src/base/socket.cpp src/base/socket.hpp src/base/subprocess.cpp src/base/subprocess.hpp src/base/text.cpp \
-  src/base/text.hpp src/base/time.cpp src/base/time.hpp \
-  src/config/access_parameters.cpp src/config/bank_config.hpp src/config/bank_parameters.cpp src/config/config.hpp \
-  src/config/credential_policy.hpp src/config/daemon_parameters.cpp src/config/diagnostic.cpp \
-  src/config/diagnostic.hpp src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp \
+  src/base/boxed.hpp src/base/contains.hpp src/base/curl_lines.hpp src/base/deadline_call.hpp src/base/error.hpp \
+  src/base/file.cpp src/base/file.hpp src/base/flag_set.hpp src/base/hash.hpp src/base/hash_index.hpp \
+  src/base/host.cpp src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp \
+  src/base/local_time.hpp src/base/mailbox.hpp src/base/munge.cpp src/base/munge.hpp src/base/name.cpp \
+  src/base/name.hpp src/base/overloaded.hpp src/base/pattern.cpp src/base/pattern.hpp src/base/prefetch.hpp \
+  src/base/size.cpp src/base/size.hpp src/base/socket.cpp src/base/socket.hpp src/base/subprocess.cpp \
+  src/base/subprocess.hpp src/base/text.cpp src/base/text.hpp src/base/time.cpp src/base/time.hpp src/base/worker.hpp \
+  src/base/workers.cpp src/base/workers.hpp \
+  src/config/access_parameters.cpp src/config/alert_parameters.cpp src/config/bank_config.hpp \
+  src/config/bank_parameters.cpp src/config/config.hpp src/config/credential_policy.hpp \
+  src/config/daemon_parameters.cpp src/config/diagnostic.cpp src/config/diagnostic.hpp src/config/figures.cpp \
+  src/config/figures.hpp src/config/home.cpp src/config/home.hpp src/config/lexer.cpp src/config/lexer.hpp \
   src/config/limit_parameters.cpp src/config/listing.cpp src/config/listing.hpp src/config/loader.cpp \
-  src/config/loader.hpp src/config/manager_parameters.cpp src/config/needs.cpp src/config/needs.hpp \
-  src/config/node_check.cpp src/config/node_check.hpp src/config/node_parameters.cpp src/config/node_policy.hpp \
-  src/config/old_names.cpp src/config/old_names.hpp src/config/order_parameters.cpp src/config/parameters.cpp \
-  src/config/parameters.hpp src/config/pools.hpp src/config/priority_config.hpp src/config/priority_parameters.cpp \
-  src/config/readers.hpp src/config/remote_access.cpp src/config/remote_access.hpp \
-  src/config/reservation_parameters.cpp src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp \
-  src/config/setting.hpp src/config/unapplied.cpp src/config/value.cpp src/config/value.hpp \
+  src/config/loader.hpp src/config/manager_parameters.cpp src/config/monitor_config.hpp \
+  src/config/monitor_parameters.cpp src/config/needs.cpp src/config/needs.hpp src/config/node_check.cpp \
+  src/config/node_check.hpp src/config/node_parameters.cpp src/config/node_policy.hpp src/config/old_names.cpp \
+  src/config/old_names.hpp src/config/order_parameters.cpp src/config/parameters.cpp src/config/parameters.hpp \
+  src/config/pools.hpp src/config/priority_config.hpp src/config/priority_parameters.cpp src/config/readers.hpp \
+  src/config/remote_access.cpp src/config/remote_access.hpp src/config/reservation_parameters.cpp \
+  src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp src/config/unapplied.cpp \
+  src/config/value.cpp src/config/value.hpp \
   src/explain/brief.cpp src/explain/brief.hpp src/explain/control_report.hpp src/explain/credentials.cpp \
   src/explain/credentials.hpp src/explain/estimate.cpp src/explain/estimate.hpp src/explain/fields.hpp \
-  src/explain/funds.hpp src/explain/interventions.cpp src/explain/interventions.hpp src/explain/json.cpp \
-  src/explain/json.hpp src/explain/limits.cpp src/explain/limits.hpp src/explain/node_report.hpp \
-  src/explain/node_watch.cpp src/explain/node_watch.hpp src/explain/nodes.cpp src/explain/nodes.hpp \
-  src/explain/phrases.cpp src/explain/phrases.hpp src/explain/policy_report.hpp src/explain/priorities.cpp \
-  src/explain/priorities.hpp src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp \
-  src/explain/reservations.cpp src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp \
-  src/explain/standing.cpp src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp \
-  src/explain/why.hpp src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp \
-  src/explain/withheld.hpp \
+  src/explain/funds.hpp src/explain/history_json.cpp src/explain/history_report.hpp src/explain/interventions.cpp \
+  src/explain/interventions.hpp src/explain/json.cpp src/explain/json.hpp src/explain/json_codec.hpp \
+  src/explain/limits.cpp src/explain/limits.hpp src/explain/node_report.hpp src/explain/node_watch.cpp \
+  src/explain/node_watch.hpp src/explain/nodes.cpp src/explain/nodes.hpp src/explain/phrases.cpp \
+  src/explain/phrases.hpp src/explain/policy_report.hpp src/explain/priorities.cpp src/explain/priorities.hpp \
+  src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp src/explain/reservations.cpp \
+  src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp \
+  src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
+  src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp src/explain/withheld.hpp \
   src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/funds.hpp \
   src/model/intervention.hpp src/model/job.hpp src/model/job_id.hpp src/model/ledger.cpp src/model/ledger.hpp \
   src/model/management.hpp src/model/manager_config.hpp src/model/meter.hpp src/model/node.hpp src/model/origin.hpp \
   src/model/petition.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp \
-  src/model/request.hpp src/model/reservation.hpp src/model/resources.hpp src/model/snapshot.cpp \
-  src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp src/model/wishes.cpp src/model/wishes.hpp \
+  src/model/request.hpp src/model/reservation.hpp src/model/resources.hpp src/model/run_record.hpp \
+  src/model/snapshot.cpp src/model/snapshot.hpp src/model/statistics.hpp src/model/verdict.hpp src/model/wishes.cpp \
+  src/model/wishes.hpp \
   src/planner/access.cpp src/planner/access.hpp src/planner/amendment.cpp src/planner/amendment.hpp \
   src/planner/backfill.cpp src/planner/backfill.hpp src/planner/booking.cpp src/planner/booking.hpp \
   src/planner/calendar.cpp src/planner/calendar.hpp src/planner/fences.cpp src/planner/fences.hpp \
@@ -140,38 +144,61 @@ libcore_a_SOURCES = \
   src/simulate/trace.cpp src/simulate/trace.hpp src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
 
 libdaemon_a_SOURCES = \
+  src/alerts/alerter.cpp src/alerts/alerter.hpp src/alerts/conditions.cpp src/alerts/conditions.hpp \
+  src/alerts/letters.cpp src/alerts/letters.hpp \
   src/api/access.cpp src/api/access.hpp src/api/api.cpp src/api/api.hpp src/api/exchange.cpp src/api/exchange.hpp \
-  src/api/http_server.cpp src/api/http_server.hpp src/api/job_changes.cpp src/api/job_expression.cpp \
-  src/api/job_expression.hpp src/api/pacer.cpp src/api/pacer.hpp src/api/queries.cpp src/api/reception.cpp \
-  src/api/reception.hpp src/api/request.hpp src/api/reservation_order.cpp src/api/reservation_order.hpp \
-  src/api/reservation_routes.cpp src/api/routes.hpp src/api/scheduler_routes.cpp src/api/workers.cpp \
-  src/api/workers.hpp \
+  src/api/history_routes.cpp src/api/http_server.cpp src/api/http_server.hpp src/api/job_changes.cpp \
+  src/api/job_expression.cpp src/api/job_expression.hpp src/api/pacer.cpp src/api/pacer.hpp src/api/queries.cpp \
+  src/api/reception.cpp src/api/reception.hpp src/api/request.cpp src/api/request.hpp src/api/reservation_order.cpp \
+  src/api/reservation_order.hpp src/api/reservation_routes.cpp src/api/routes.hpp src/api/scheduler_routes.cpp \
   src/bank/bank.cpp src/bank/bank.hpp src/bank/file_bank.cpp src/bank/file_bank.hpp src/bank/gold.cpp \
   src/bank/gold.hpp src/bank/sssrmap.cpp src/bank/sssrmap.hpp \
-  src/daemon/daemon.cpp src/daemon/daemon.hpp src/daemon/doors.cpp src/daemon/doors.hpp src/daemon/mailbox.hpp \
-  src/daemon/program_runner.cpp src/daemon/program_runner.hpp src/daemon/startup.cpp src/daemon/startup.hpp \
-  src/daemon/statistics_file.cpp src/daemon/statistics_file.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp \
-  src/daemon/wake_listener.cpp src/daemon/wake_listener.hpp src/daemon/worker.hpp \
-  src/loop/bank_call.cpp src/loop/bank_call.hpp src/loop/board.hpp src/loop/call.cpp src/loop/call.hpp \
-  src/loop/channel.hpp src/loop/commenter.cpp src/loop/commenter.hpp src/loop/federation.cpp src/loop/federation.hpp \
-  src/loop/log.cpp src/loop/log.hpp src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_bank.cpp \
+  src/daemon/daemon.cpp src/daemon/daemon.hpp src/daemon/doors.cpp src/daemon/doors.hpp src/daemon/program_runner.cpp \
+  src/daemon/program_runner.hpp src/daemon/startup.cpp src/daemon/startup.hpp src/daemon/statistics_file.cpp \
+  src/daemon/statistics_file.hpp src/daemon/takeover.cpp src/daemon/takeover.hpp src/daemon/wake_listener.cpp \
+  src/daemon/wake_listener.hpp src/daemon/web_door.cpp src/daemon/web_door.hpp \
+  src/dashboard/assets.cpp src/dashboard/assets.hpp src/dashboard/dashboard.cpp src/dashboard/dashboard.hpp \
+  src/dashboard/inquiry.cpp src/dashboard/inquiry.hpp src/dashboard/live_pages.cpp src/dashboard/node_pages.cpp \
+  src/dashboard/pages.hpp src/dashboard/paths.cpp src/dashboard/sheets.cpp \
+  src/history/archive.cpp src/history/archive.hpp src/history/backup.cpp src/history/backup.hpp \
+  src/history/chronicle.cpp src/history/chronicle.hpp src/history/events.cpp src/history/events.hpp \
+  src/history/job_chronicle.cpp src/history/job_chronicle.hpp src/history/past_job.cpp src/history/past_job.hpp \
+  src/history/pruning.cpp src/history/pruning.hpp src/history/samples.cpp src/history/samples.hpp \
+  src/history/schema.cpp src/history/schema.hpp src/history/site_chronicle.cpp src/history/site_chronicle.hpp \
+  src/history/usage.cpp src/history/usage.hpp \
+  src/loop/bank_call.cpp src/loop/bank_call.hpp src/loop/board.cpp src/loop/board.hpp src/loop/call.cpp \
+  src/loop/call.hpp src/loop/channel.hpp src/loop/commenter.cpp src/loop/commenter.hpp src/loop/federation.cpp \
+  src/loop/federation.hpp src/loop/log.cpp src/loop/log.hpp src/loop/loop.cpp src/loop/loop.hpp src/loop/loop_bank.cpp \
   src/loop/loop_commands.cpp src/loop/loop_pass.cpp src/loop/manager_status.cpp src/loop/manager_status.hpp \
   src/loop/order.cpp src/loop/order.hpp src/loop/petitions.cpp src/loop/petitions.hpp src/loop/poll_timer.cpp \
-  src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp src/loop/teller.cpp src/loop/teller.hpp \
-  src/loop/vitals.cpp src/loop/vitals.hpp \
+  src/loop/poll_timer.hpp src/loop/programs.cpp src/loop/programs.hpp src/loop/run_records.cpp \
+  src/loop/run_records.hpp src/loop/teller.cpp src/loop/teller.hpp src/loop/vitals.cpp src/loop/vitals.hpp \
+  src/metrics/exposition.cpp src/metrics/gauges.cpp src/metrics/gauges.hpp src/metrics/load.cpp src/metrics/load.hpp \
+  src/metrics/observation.hpp src/metrics/queue_figures.cpp src/metrics/queue_figures.hpp \
   src/migrate/checkpoint.cpp src/migrate/checkpoint.hpp src/migrate/hosts.cpp src/migrate/hosts.hpp \
   src/migrate/jobs.cpp src/migrate/jobs.hpp src/migrate/legacy.cpp src/migrate/legacy.hpp src/migrate/reservations.cpp \
   src/migrate/reservations.hpp src/migrate/source.cpp src/migrate/source.hpp src/migrate/usage.cpp \
   src/migrate/usage.hpp \
+  src/monitor/courier.cpp src/monitor/courier.hpp src/monitor/monitor.cpp src/monitor/monitor.hpp \
+  src/monitor/query_log.cpp src/monitor/query_log.hpp src/monitor/recorder.cpp src/monitor/recorder.hpp \
+  src/monitor/sampler.cpp src/monitor/sampler.hpp \
   src/store/account_store.cpp src/store/account_store.hpp src/store/booking_store.cpp src/store/booking_store.hpp \
   src/store/control_store.cpp src/store/control_store.hpp src/store/fund_store.cpp src/store/fund_store.hpp \
-  src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp \
-  src/store/sqlite.hpp
+  src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/run_store.cpp src/store/run_store.hpp \
+  src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp src/store/sqlite.hpp
+
+# The assembler builds these into the daemon.
+web_files = src/dashboard/web/app.js src/dashboard/web/charts.js src/dashboard/web/cluster.js src/dashboard/web/dom.js \
+  src/dashboard/web/icon.svg src/dashboard/web/index.html src/dashboard/web/jobs.js src/dashboard/web/policy.js \
+  src/dashboard/web/sheet.js src/dashboard/web/style.css
+EXTRA_libdaemon_a_SOURCES = $(web_files)
+$(top_builddir)/src/dashboard/assets.o: $(web_files)
 
 # Maui's command names are links to lanai, in the build folder too.
 maui_commands = canceljob changeparam checkjob checknode diagnose mdiag mjobctl releasehold releaseres resetstats runjob \
   schedctl sethold setqos setres setspri showbf showconfig showhold showq showres showstart showstate showstats
-own_commands = changes check-config parameters plan simulate status wake
+own_commands = alerts backup changes check-config history parameters perfmon plan querylog report restore simulate \
+  status wake
 
 all-local:
 	@for name in $(maui_commands); do test -L $$name || $(LN_S) lanai $$name; done
@@ -206,7 +233,8 @@ uninstall-hook:
 
 CLEANFILES = $(maui_commands) $(EXTRA_PROGRAMS)
 
-dist_pkgdata_DATA = etc/maui.cfg etc/lanai.service
+dist_pkgdata_DATA = etc/maui.cfg etc/lanai.service contrib/monitoring/grafana-dashboard.json \
+  contrib/monitoring/prometheus-rules.yml
 dist_pkgdata_SCRIPTS = contrib/example-adapter contrib/gridengine-jsv contrib/loadleveler-submit-filter
 EXTRA_DIST = README.md contrib docs etc/demo tests/bench tests/fixtures tests/full tests/live tests/support tests/system
 
@@ -255,13 +283,16 @@ libpbs_stand_in_so_SOURCES = tests/stand-ins/libpbs.cpp tests/stand-ins/relay.hp
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(GTEST_CFLAGS)
 unit_tests_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(GTEST_LIBS) -lrapidcheck
 unit_tests_SOURCES = \
+  tests/alerts/alerter_test.cpp \
   tests/api/api_test.cpp tests/api/orders_test.cpp tests/api/transport_test.cpp \
   tests/base/base_test.cpp tests/base/line_reader_test.cpp \
   tests/config/change_test.cpp tests/config/loader_test.cpp \
   tests/daemon/statistics_file_test.cpp \
   tests/explain/outlook_test.cpp tests/explain/why_test.cpp \
+  tests/history/chronicle_test.cpp tests/history/usage_test.cpp \
   tests/loop/bank_test.cpp tests/loop/complaints_test.cpp tests/loop/fault_test.cpp tests/loop/federation_test.cpp \
   tests/loop/loop_test.cpp \
+  tests/metrics/metrics_test.cpp \
   tests/migrate/legacy_test.cpp \
   tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp tests/planner/placement_test.cpp \
   tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp tests/planner/property_test.cpp \
@@ -277,5 +308,6 @@ unit_tests_SOURCES = \
   tests/rm-interfaces/torque/dis_test.cpp tests/rm-interfaces/torque/reader_test.cpp \
   tests/simulate/replay_test.cpp tests/simulate/trace_reader_test.cpp \
   tests/store/ledger_store_test.cpp \
-  tests/support/api_rig.hpp tests/support/files.hpp tests/support/property.hpp tests/support/rig.cpp \
-  tests/support/rig.hpp tests/support/site.cpp tests/support/site.hpp tests/support/time_zone.hpp
+  tests/support/api_rig.hpp tests/support/files.hpp tests/support/history_rig.hpp tests/support/property.hpp \
+  tests/support/rig.cpp tests/support/rig.hpp tests/support/site.cpp tests/support/site.hpp \
+  tests/support/time_zone.hpp

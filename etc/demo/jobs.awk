@@ -4,14 +4,23 @@ function tag(name, value) { return value == "" ? "" : "<" name ">" value "</" na
 
 function job(user, arrives, state, nodes, seconds, resources, more) {
   printf "<Job>%s\n", tag("Job_Id", ++id ".demo") tag("Job_Name", "demo") tag("Job_Owner", user "@demo") \
-    tag("euser", user) tag("egroup", "staff") tag("queue", "batch") tag("job_state", state) \
-    tag("qtime", sprintf("%.0f", now + arrives)) \
+    tag("euser", user) tag("egroup", group[user]) tag("Account_Name", project[user]) tag("queue", "batch") \
+    tag("job_state", state) tag("qtime", sprintf("%.0f", now + arrives)) \
     tag("Resource_List", tag("nodes", nodes) tag("walltime", seconds) resources) more "</Job>"
 }
 
 function running(hosts) { return tag("exec_host", hosts) tag("start_time", sprintf("%.0f", now - 600)) }
 
 BEGIN {
+  group["alice"] = group["bob"] = "physics"
+  group["carol"] = group["dave"] = "biology"
+  group["erin"] = "chemistry"
+  project["alice"] = "physics.lhc.atlas"
+  project["bob"] = "physics.lhc.cms"
+  project["carol"] = "biology.genomes"
+  project["dave"] = "biology.proteins"
+  project["erin"] = "chemistry.catalysis"
+
   print "<Data>"
   job("alice", -700, "R", "2:ppn=8:fast", 1500, "", running("node01/0-7+node02/0-7"))
   job("bob", -650, "R", "1:ppn=8:bigmem", 7200, tag("mem", "200gb"), running("node05/0-7"))

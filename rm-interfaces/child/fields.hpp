@@ -118,6 +118,11 @@ class Fields {
     for (const auto& [name, amount] : value) json[name.str()] = amount;
     return json;
   }
+  static Json encode(std::vector<LoadIndex>& indices) {
+    auto json = Json::object();
+    for (const auto& [name, value] : indices) json[name.str()] = value;
+    return json;
+  }
   template <typename Value>
   static Json encode(std::optional<Value>& value) {
     return value ? encode(*value) : Json{};
@@ -155,6 +160,13 @@ class Fields {
     value.add(resource::procs, integer(json.value("procs", Json(0)), 0, largest_size));
     json.erase("procs");
     for (const auto& each : json.items()) value.add(Name{each.key()}, integer(each.value(), 0, largest_size));
+  }
+  static void decode(Json& json, std::vector<LoadIndex>& indices) {
+    expect(json.is_object(), "an object");
+    for (const auto& each : json.items()) {
+      expect(each.value().is_number(), "a number");
+      indices.push_back({Name{each.key()}, each.value().get<double>()});
+    }
   }
   template <typename Value>
   void decode(Json& json, std::optional<Value>& value) {

@@ -132,6 +132,7 @@ void describe(Fields& field, Job& job) {
   field("start_count", job.start_count);
   field("name", job.name);
   field("submitter", job.submitter);
+  field("project", job.project);
   field("walltime", job.walltime);
   field("earliest_start", job.earliest_start);
   field("estimated_start", job.estimated_start);
@@ -167,6 +168,8 @@ void describe(Fields& field, MeasuredNode& measured) {
   field("load", load.load);
   field("free_swap", load.free_swap);
   field("free_disk", load.free_disk);
+  field("free_memory", load.free_memory);
+  field("indices", load.indices);
   require_name("name", node.name.view());
   require_few_procs(node.configured.procs(), 0);
 }

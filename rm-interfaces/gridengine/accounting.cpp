@@ -44,6 +44,7 @@ std::optional<Job> ended_job(std::string_view line) {
           .state = JobState::finished,
           .credentials = {Name{fields[owner]}, Name{fields[group]}, Name{charged == "NONE" ? "" : charged},
                           Name{fields[queue]}},
+          .project = Name{fields[project] == "NONE" ? "" : fields[project]},
           .request = {.groups = {tasks}},
           .started = parse_epoch(fields[started]),
           .ended = parse_epoch(fields[ended]),

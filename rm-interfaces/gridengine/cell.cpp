@@ -128,7 +128,6 @@ void add_node(pugi::xml_node host, const Settings& values, Cell& cell) {
     node.configured.add(resource::memory, static_cast<Amount>(measured("mem_total")));
   if (values.contains(pass_complex)) cell.open_gates.push_back(node.name.str());
   cell.nodes.push_back(std::move(node));
-  cell.loads.push_back({.load = measured("load_avg")});
 }
 
 // 12:00:00,[node1=1:00:00]. A field may be empty.
@@ -147,12 +146,24 @@ void add_time_limits(const Settings& settings, Cell& cell) {
   }
 }
 
-void add_load_values(const Settings& host, Cell& cell) {
+NodeLoad read_load_values(const Settings& host, Cell& cell) {
+  NodeLoad measured;
   const auto fixed = split("arch num_proc mem_total swap_total virtual_total m_socket m_core m_thread m_topology");
   for (const auto each : split(setting(host, "load_values"), ", ")) {
     const auto [name, value] = cut(each, "=");
-    if (!value.empty() && !contains(fixed, name)) cell.load_values.emplace(name);
+    if (value.empty() || contains(fixed, name)) continue;
+    cell.load_values.emplace(name);
+    const auto number = read_number(value);
+    if (!number) continue;
+    if (name == "load_avg") {
+      measured.load = *number;
+    } else if (name == "mem_free") {
+      measured.free_memory = static_cast<Amount>(*number);
+    } else {
+      measured.indices.push_back({Name{name}, *number});
+    }
   }
+  return measured;
 }
 
 void read_queue_settings(const Commands& commands, Cell& cell) {
@@ -204,13 +215,16 @@ Cell::Cell(const Commands& commands)
     if (!host.child("queue").empty()) names.emplace_back(host.attribute("name").value());
   }
   std::map<std::string, Settings> values{{"global", {}}};
+  std::map<std::string, NodeLoad> measured;
   for (const auto& [name, settings] : show_each(commands, "-se", names, "hostname")) {
     add_time_limits(values[name] = complex_values(settings), *this);
-    add_load_values(settings, *this);
+    measured[name] = read_load_values(settings, *this);
   }
   read_consumables(commands.output({"qconf", "-sc"}), values, *this);
   for (const auto host : hosts) {
-    if (!host.child("queue").empty()) add_node(host, values[host.attribute("name").value()], *this);
+    if (host.child("queue").empty()) continue;
+    add_node(host, values[host.attribute("name").value()], *this);
+    loads.push_back(measured[host.attribute("name").value()]);
   }
   read_queue_settings(commands, *this);
   // It fails where there is none.

@@ -58,6 +58,7 @@ Job identified(const Record& record) {
                      .group = Name{record.get("egroup")},
                      .account = Name{record.get("Account_Name").empty() ? project : record.get("Account_Name")},
                      .queue = Name{record.get("queue")}};
+  job.project = Name{project};
   const auto queued = parse_epoch(record.get("qtime"));
   job.created = parse_epoch(record.get("ctime")).value_or(queued.value_or(Instant{}));
   job.submitted = queued.value_or(job.created);

@@ -32,6 +32,19 @@ double parse_load(std::string_view text) {
   return std::isfinite(load) ? load : 0;
 }
 
+// gres=scratch:40+temperature:61.5 has what the site's own lines in the MOM's configuration measure.
+void read_indices(std::string_view key, std::string_view value, NodeLoad& measured) {
+  const auto add = [&](std::string_view name, std::string_view text) {
+    const auto number = parse_real(text);
+    const auto size = parse_size(text);
+    if (number || size)
+      measured.indices.push_back({Name{name}, number.value_or(static_cast<double>(size.value_or(0)))});
+  };
+  if (key == "nusers" || key == "nsessions" || key == "idletime" || key == "netload") add(key, value);
+  if (key != "gres") return;
+  for (const auto each : split(value, "+")) add(cut(each, ":").first, cut(each, ":").second);
+}
+
 // What the node's own daemon last said: opsys=linux,physmem=24681188kb,size=10kb:20kb,message=ERROR: ...
 void read_status(std::string_view status, Node& node, NodeLoad& measured) {
   for (const auto item : split(status, ",")) {
@@ -42,6 +55,7 @@ void read_status(std::string_view status, Node& node, NodeLoad& measured) {
     if (key == "size") measured.free_disk = parse_size(cut(value, ":").first);
     if (key == "availmem") measured.free_swap = parse_size(value);
     if (key == "loadave") measured.load = parse_load(value);
+    read_indices(key, value, measured);
     if (key == "opsys") node.opsys = Name{value};
     if (key == "arch") node.arch = Name{value};
     if (key == "message" && value.starts_with("ERROR")) {
@@ -49,6 +63,10 @@ void read_status(std::string_view status, Node& node, NodeLoad& measured) {
       if (node.note.empty()) node.note = value;
     }
   }
+  // It says only what is free of memory and swap together, and memory is taken to fill first.
+  const auto memory = node.configured[resource::memory];
+  if (const auto all = node.configured[resource::swap]; measured.free_swap && memory > 0 && all >= memory)
+    measured.free_memory = std::clamp<Amount>(memory - (all - *measured.free_swap), 0, memory);
 }
 
 Amount read_count(const Record& record, std::string_view attribute, Amount otherwise) {

@@ -16,6 +16,11 @@ Role listed_role(std::string_view user, const Config& config, std::string_view d
   return static_cast<Role>(static_cast<int>(Role::admin1) - place);
 }
 
+bool is_administrator(std::string_view user, const Config& config, std::string_view daemon_user) {
+  return listed_role(user, config, daemon_user) == Role::admin1 ||
+         std::ranges::any_of(config.admins, [&](const auto& names) { return contains(names, user); });
+}
+
 bool is_admin_host(const std::string& address, const Config& config) {
   return std::ranges::any_of(config.admin_hosts, [&](const std::string& host) {
     return host == "ALL" || (address.empty() ? is_local_host(host) : has_address(host, address));

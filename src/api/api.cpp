@@ -37,6 +37,9 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/status", anonymous, heavy, routes::status, ""},
 
       {"GET", "/v1/jobs/", user, quick, routes::show_job, "check jobs", "nodes"},
+      {"GET", "/v1/history", user, heavy, routes::events, "see the history", "job user node type from to count"},
+      {"GET", "/v1/usage", user, heavy, routes::usage, "see usage",
+       "by from to user project_level charge_suspended levelled"},
       {"POST", "/v1/wake", user, quick, routes::wake, "wake the scheduler"},
       {"POST", "/v1/holds", user, change, routes::change_holds, "change holds"},
       {"POST", "/v1/qos", user, change, routes::set_qos, "set a QOS"},
@@ -54,6 +57,8 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/settings", admin3, quick, routes::settings, "see the configuration"},
       {"GET", "/v1/scheduler", admin3, heavy, routes::scheduler, "diagnose the scheduler"},
       {"GET", "/v1/changes", admin3, heavy, routes::changes, "see the record of changes", "user count"},
+      {"GET", "/v1/alerts", admin3, heavy, routes::alerts, "see alerts", "count"},
+      {"GET", "/v1/perfmon", admin3, quick, routes::perfmon, "see the scheduler's load"},
 
       {"POST", "/v1/priorities", admin2, change, routes::set_priority, "set priorities"},
       {"POST", "/v1/starts", admin2, order, routes::start, "start jobs"},
@@ -61,6 +66,10 @@ constexpr auto all_routes = [] {
       {"POST", "/v1/orders", admin1, order, routes::order, "control jobs"},
       {"POST", "/v1/settings", admin1, change, routes::change_setting, "change parameters"},
       {"POST", "/v1/scheduler", admin1, change, routes::control, "control the scheduler"},
+      {"POST", "/v1/perfmon", admin1, change, routes::switch_perfmon, "start or stop perfmon"},
+      {"POST", "/v1/querylog", admin1, change, routes::switch_query_log, "log queries"},
+      {"GET", "/v1/querylog", admin1, heavy, routes::rank_queries, "see the query log", "by file count"},
+      {"POST", "/v1/restore", admin1, order, routes::restore, "restore a backup"},
       {"GET", "/v1/scheduler/settings", admin1, quick, routes::settings, "control the scheduler"},
       {"GET", "/v1/scheduler/nodes", admin1, heavy, routes::nodes, "control the scheduler"},
   });
@@ -90,7 +99,16 @@ const Route& checked_route(const ApiRequest& request) {
 
 }  // namespace
 
-ApiResponse failure(Http status, std::string_view message) { return {status, to_json(Failure{printable(message)})}; }
+std::optional<Count> Api::count_of(const ApiRequest& request) {
+  const auto* route = request.method == "GET" ? find_route(request) : nullptr;
+  const auto is_any_of = [&](std::string_view paths) {
+    return route != nullptr && contains(split(paths), route->path);
+  };
+  if (is_any_of("/v1/jobs/ /v1/estimates/ /v1/job-details")) return Count::job_queries;
+  if (is_any_of("/v1/nodes /v1/scheduler/nodes /v1/backfill")) return Count::node_queries;
+  if (is_any_of("/v1/jobs /v1/counts /v1/priorities")) return Count::queue_queries;
+  return std::nullopt;
+}
 
 Lane Api::lane_of(const ApiRequest& request) {
   const auto* route = find_route(request);
@@ -99,20 +117,12 @@ Lane Api::lane_of(const ApiRequest& request) {
 }
 
 ApiResponse Api::handle(const ApiRequest& request) const {
-  try {
+  return answer_or_failure([&] {
     const auto& route = checked_route(request);
     Exchange exchange{request, board_, services_, cache_};
     exchange.caller.require(route.least, route.deed);
     return route.handle(exchange);
-  } catch (const Rejection& rejection) {
-    return failure(rejection.status, rejection.what());
-  } catch (const NotSaved& error) {
-    return failure(Http::unavailable, error.what());
-  } catch (const Error& error) {
-    return failure(Http::bad_request, error.what());
-  } catch (const std::exception& error) {
-    return failure(Http::unavailable, error.what());
-  }
+  });
 }
 
 }  // namespace lanai

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/exchange.hpp"
+#include "metrics/load.hpp"
 
 namespace lanai {
 
@@ -19,9 +20,12 @@ class Api {
   Api(const Board& board, ApiServices services) : board_{board}, services_{std::move(services)} {}
 
   [[nodiscard]] static Lane lane_of(const ApiRequest& request);
+  // What perfmon counts it as, besides a request.
+  [[nodiscard]] static std::optional<Count> count_of(const ApiRequest& request);
   [[nodiscard]] ApiResponse handle(const ApiRequest& request) const;
   [[nodiscard]] std::shared_ptr<const Config> config() const { return board_.get().config; }
   [[nodiscard]] const std::string& daemon_user() const { return services_.daemon_user; }
+  [[nodiscard]] Monitor* monitor() const { return services_.monitor; }
 
  private:
   const Board& board_;

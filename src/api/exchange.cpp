@@ -60,17 +60,6 @@ Exchange::Exchange(const ApiRequest& its_request, const Board& board, const ApiS
       cache_{cache},
       status_{board.get()} {}
 
-std::string_view Exchange::parameter(std::string_view name) const {
-  const auto found = request.query.find(name);
-  return found != request.query.end() ? std::string_view{found->second} : "";
-}
-
-std::optional<std::int64_t> Exchange::number(std::string_view name) const {
-  const auto value = parse_integer(parameter(name));
-  if (has(name) && value.value_or(-1) < 0) throw Error{"{} is '{}', and not a whole number", name, parameter(name)};
-  return value;
-}
-
 const View& Exchange::view() {
   const auto now = services.clock().steady;
   const auto patience = request.arrived.value_or(now) + wait_for_first_read - now;
@@ -122,6 +111,14 @@ std::vector<JobIndex> Exchange::jobs_to_change(const std::vector<std::string>& e
   return {chosen.begin(), chosen.end()};
 }
 
+void Exchange::record_if_possible(std::string what) {
+  try {
+    services.on_loop([&](Loop& loop, Moment) { loop.note(deed(std::move(what))); });
+  } catch (const NotSaved&) {
+    notices.emplace_back("this could not be recorded");
+  }
+}
+
 void Exchange::amend(const Amendment& amendment) {
   view();
   std::shared_ptr<const View> amended;
@@ -136,38 +133,11 @@ bool Exchange::is_stale() const {
 
 Circumstances Exchange::circumstances() const {
   const auto now = services.clock();
-  Circumstances result{to_epoch(now.wall)};
-  auto& said = result.notices;
-  for (std::size_t place = 0; place < status_.managers.size(); ++place) {
-    const auto& manager = status_.managers[place];
-    const bool is_known = status_.view && manager.read_at;
-    const auto age = is_known ? std::chrono::floor<Seconds>(now.steady - manager.read_at.value_or(now.steady))
-                              : now.wall - services.started;
-    result.age = std::max(result.age, age.count());
-    if (!manager.is_stale(now.steady)) continue;
-    const auto part = status_.managers.size() > 1
-                          ? fmt::format("the jobs and nodes of RMCFG[{}]", status_.config->managers[place].label())
-                          : "the cluster";
-    said.push_back(
-        fmt::format("{}, as the resource manager {}",
-                    is_known ? fmt::format("this view of {} is {} old", part, counted(age.count(), "second"))
-                             : "there is no view of " + part,
-                    manager.fault.empty() ? "has not yet answered" : fmt::format("fails ({})", manager.fault)));
-  }
-  if (const auto& bank = status_.bank; !bank.fault.empty())
-    said.push_back(fmt::format("the allocation manager fails ({}); charges are kept until it answers", bank.fault));
-  if (!status_.store_fault.empty())
-    said.push_back("nothing is started while the state cannot be saved: " + status_.store_fault);
-  if (status_.config->mode.value == ServerMode::test)
-    said.emplace_back("the scheduler is in TEST mode: this is what it would do, and it starts nothing");
-  if (const auto& controls = status_.controls; controls.is_stopped(now.wall)) {
-    const auto [since, until] = controls.stopped;
-    said.push_back(fmt::format(
-        "scheduling was stopped by {} at {}, {}", controls.stopped_by.view(), format_time_near(since, now.wall),
-        until < end_of_time ? "and resumes at " + format_time_near(until, now.wall) : "until schedctl -r"));
-  }
-  said.insert(said.end(), notices.begin(), notices.end());
-  for (auto& notice : said) notice = printable(notice);
+  Circumstances result{to_epoch(now.wall), 0, status_.notices(now.wall, now.steady, services.started)};
+  for (const auto& each : status_.managers)
+    result.age = std::max(result.age, status_.age_of(each, now.wall - services.started, now.steady).count());
+  result.notices.insert(result.notices.end(), notices.begin(), notices.end());
+  for (auto& notice : result.notices) notice = printable(notice);
   return result;
 }
 

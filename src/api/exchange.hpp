@@ -10,6 +10,8 @@
 
 namespace lanai {
 
+class Monitor;
+
 // What the API needs of the daemon. All are called from many threads at once.
 struct ApiServices {
   std::function<Moment()> clock;
@@ -23,6 +25,8 @@ struct ApiServices {
   std::function<void()> shut_down;
   std::string daemon_user;
   Instant started;
+  std::function<Path(const Config&)> log_folder;
+  Monitor* monitor = nullptr;
 };
 
 // The reports that were made from the latest View, so that a crowd that asks for the same costs no more than one.
@@ -45,10 +49,10 @@ class Exchange {
   Exchange(const ApiRequest& its_request, const Board& board, const ApiServices& its_services, ReportCache& cache);
 
   // Empty if it is not given.
-  [[nodiscard]] std::string_view parameter(std::string_view name) const;
+  [[nodiscard]] std::string_view parameter(std::string_view name) const { return request.parameter(name); }
   [[nodiscard]] bool has(std::string_view name) const { return request.query.contains(name); }
   // One that is not negative.
-  [[nodiscard]] std::optional<std::int64_t> number(std::string_view name) const;
+  [[nodiscard]] std::optional<std::int64_t> number(std::string_view name) const { return request.number(name); }
 
   // It may lack a View.
   [[nodiscard]] const Status& status() const { return status_; }
@@ -65,6 +69,8 @@ class Exchange {
   [[nodiscard]] Deed deed(std::string what) const {
     return {services.clock().wall, request.user, request.host, std::move(what)};
   }
+  // For what a full disk must not prevent.
+  void record_if_possible(std::string what);
   // As Loop::amend. Afterwards, view() has the change.
   void amend(const Amendment& amendment);
 

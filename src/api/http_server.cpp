@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/size.hpp"
 #include "base/socket.hpp"
 
 namespace lanai {
@@ -58,21 +59,27 @@ MHD_Result add_parameter(void* request, MHD_ValueKind /*unused*/, const char* na
   return MHD_YES;
 }
 
+std::string header_of(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value != nullptr ? value : "";
+}
+
 void free_answer(void* answer) { const std::unique_ptr<ApiResponse> owned{static_cast<ApiResponse*>(answer)}; }
 
 // The answer's tail is not copied, however many connections are sending it.
 MHD_Result respond(MHD_Connection* connection, ApiResponse given) {
   auto answer = std::make_unique<ApiResponse>(std::move(given));
   const auto status = answer->status;
+  const bool is_json = std::string_view{answer->type} == json_type;
   static const std::string no_tail;
   const auto& tail = answer->tail ? *answer->tail : no_tail;
   const std::array<MHD_IoVec, 3> parts{
-      {{answer->head.data(), answer->head.size()}, {tail.data(), tail.size()}, {"\n", 1}}};
+      {{answer->head.data(), answer->head.size()}, {tail.data(), tail.size()}, {"\n", is_json ? 1U : 0U}}};
   auto* response = MHD_create_response_from_iovec(parts.data(), parts.size(), free_answer, answer.get());
   if (response == nullptr) return MHD_NO;
+  MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, answer->type);
+  for (const auto& [name, value] : answer->headers) MHD_add_response_header(response, name.c_str(), value.c_str());
   std::ignore = answer.release();
-  MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
-  if (status == Http::too_many) MHD_add_response_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
   if (status == Http::unauthenticated) MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Munge");
   const auto result = MHD_queue_response(connection, static_cast<unsigned>(status), response);
   MHD_destroy_response(response);
@@ -202,9 +209,10 @@ class HttpServer::Engine {
     visit.phase = Visit::Phase::listening;
     visit.deadline = SteadyClock::now() + engine.limits_.to_listen;
     if (!visit.refusal) return respond(connection, std::exchange(visit.response, {}));
+    if (visit.refusal == Http::too_many) return respond(connection, too_many("too many large requests at once"));
     return respond(connection,
-                   failure(*visit.refusal, visit.refusal == Http::too_large ? "the request is larger than 1M"
-                                                                            : "too many large requests at once"));
+                   failure(Http::too_large, "the request is larger than " +
+                                                format_size(static_cast<std::int64_t>(engine.limits_.body_bytes))));
   }
 
   void take_piece(Visit& visit, std::string_view piece) {
@@ -228,8 +236,9 @@ class HttpServer::Engine {
                        .host = visit.user ? "" : visit.peer,
                        .arrived = SteadyClock::now()};
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &errand->request);
-    const char* authorization = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION);
-    errand->authorization = authorization != nullptr ? authorization : "";
+    errand->authorization = header_of(connection, MHD_HTTP_HEADER_AUTHORIZATION);
+    errand->command = header_of(connection, "Lanai-Command");
+    errand->script = header_of(connection, "Lanai-Script");
     errand->target = visit.target;
     errand->local = visit.user;
     visit.phase = Visit::Phase::waiting;

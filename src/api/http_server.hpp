@@ -22,9 +22,11 @@ class Errand {
   // From any thread.
   void answer(ApiResponse response);
 
-  ApiRequest request;          // without its user
-  std::string target;          // the path and the query, as they were sent
-  std::string authorization;   // the header
+  ApiRequest request;         // without its user
+  std::string target;         // the path and the query, as they were sent
+  std::string authorization;  // the header
+  std::string command;        // the command line, and what ran it, if the caller says
+  std::string script;
   std::optional<uid_t> local;  // the kernel's word, on a Unix socket
 
  private:

@@ -129,12 +129,27 @@ ApiResponse count_jobs(Exchange& exchange) {
 
 ApiResponse show_job(Exchange& exchange) {
   const auto id = id_in(exchange);
-  const auto index = exchange.job_named(id);
-  const auto& view = exchange.view();
-  if (!exchange.caller.may_inspect(view.job(index)))
-    throw Rejection{Http::forbidden, "user {} is not authorized to check status of job '{}'", exchange.caller.name(),
-                    id};
-  return exchange.answer(Reporter{view}.detail(index, exchange.has("nodes")));
+  const auto& caller = exchange.caller;
+  const auto require = [&](bool may_see) {
+    if (!may_see)
+      throw Rejection{Http::forbidden, "user {} is not authorized to check status of job '{}'", caller.name(), id};
+  };
+  JobIndex index = 0;
+  try {
+    index = exchange.job_named(id);
+  } catch (const Rejection& rejection) {
+    auto past = rejection.status == Http::not_found ? past_job(exchange, id) : std::nullopt;
+    if (!past) throw;
+    require(caller.may_inspect_all() || past->user == printable(caller.name()));
+    return exchange.answer(std::move(*past));
+  }
+  require(caller.may_inspect(exchange.view().job(index)));
+  auto detail = Reporter{exchange.view()}.detail(index, exchange.has("nodes"));
+  // The server may list a finished job for a while, but only the history has its story.
+  if (const auto past = detail.state == "finished" ? past_job(exchange, detail.id) : std::nullopt;
+      past && past->start && past->start == detail.start)
+    detail.why = past->why;
+  return exchange.answer(std::move(detail));
 }
 
 ApiResponse detail_jobs(Exchange& exchange) {

@@ -1,10 +1,13 @@
 // A request to the API and its answer, apart from how they travel.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/time.hpp"
@@ -12,6 +15,11 @@
 namespace lanai {
 
 struct ApiRequest {
+  // Empty if it is not given.
+  [[nodiscard]] std::string_view parameter(std::string_view name) const;
+  // One that is not negative. Throws Error.
+  [[nodiscard]] std::optional<std::int64_t> number(std::string_view name) const;
+
   std::string user;  // as the kernel or MUNGE says; empty for an anonymous caller
   std::string method;
   std::string path;
@@ -34,16 +42,23 @@ enum class Http : std::uint16_t {
   unavailable = 503
 };
 
-// A JSON object.
+inline constexpr const char* json_type = "application/json";
+
 struct ApiResponse {
   Http status = Http::ok;
   std::string head;
   std::shared_ptr<const std::string> tail;  // may be null, and may be shared by many answers
+  const char* type = json_type;
+  std::vector<std::pair<std::string, std::string>> headers;
 
   [[nodiscard]] std::string text() const { return tail ? head + *tail : head; }
 };
 
 ApiResponse failure(Http status, std::string_view message);
+// It tells the caller when to ask again.
+ApiResponse too_many(std::string_view message, Seconds retry = Seconds{1});
+// What `answer` returns, or the failure that goes with what it throws.
+ApiResponse answer_or_failure(const std::function<ApiResponse()>& answer);
 
 class Rejection : public Error {
  public:

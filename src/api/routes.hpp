@@ -41,6 +41,18 @@ ApiResponse settings(Exchange& exchange);
 ApiResponse change_setting(Exchange& exchange);
 ApiResponse changes(Exchange& exchange);
 
+// In history_routes.cpp.
+ApiResponse events(Exchange& exchange);
+ApiResponse usage(Exchange& exchange);
+ApiResponse alerts(Exchange& exchange);
+ApiResponse restore(Exchange& exchange);
+ApiResponse perfmon(Exchange& exchange);
+ApiResponse switch_perfmon(Exchange& exchange);
+ApiResponse rank_queries(Exchange& exchange);
+ApiResponse switch_query_log(Exchange& exchange);
+// Nothing if the history lacks it, or cannot be read.
+std::optional<JobDetail> past_job(Exchange& exchange, std::string_view id);
+
 // "job 7", "jobs 7, 8 and 3 more".
 std::string some_ids(std::vector<std::string> ids);
 

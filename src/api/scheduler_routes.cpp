@@ -9,24 +9,23 @@
 #include "explain/control_report.hpp"
 #include "explain/policy_report.hpp"
 #include "explain/reporter.hpp"
+#include "metrics/queue_figures.hpp"
+#include "monitor/monitor.hpp"
 
 namespace lanai::routes {
 namespace {
 
 void add_cluster(const View& view, const NodeHistory& history, StatusReport& report) {
-  for (const auto word : activity_words) report.nodes.emplace_back(lower(word), 0);
-  for (const auto& times : history.times) ++report.nodes[static_cast<std::size_t>(times.activity)].second;
+  report.nodes = history.counts();
   const Reporter reporter{view};
   const auto totals = reporter.totals();
   report.procs_up = totals.procs_up;
   report.procs_active = totals.procs_active;
   report.procs_reserved = totals.procs_reserved;
   report.jobs = reporter.counts({}).states;
-  for (const auto index : reporter.select({.lists = {List::idle}})) {
-    const auto& job = view.job(index);
-    report.backlog += static_cast<double>(job.procs()) * static_cast<double>(view.decision(index).walltime.count());
-    report.longest_wait = std::max(report.longest_wait, (view.plan().now - job.submitted).count());
-  }
+  const QueueFigures queue{view, view.plan().now};
+  report.backlog = queue.all.backlog;
+  report.longest_wait = queue.all.longest_wait.count();
   report.reservations = std::ssize(*view.plan().reservations);
 }
 
@@ -37,6 +36,8 @@ StatusReport status_of(Exchange& exchange) {
   } catch (const Rejection& rejection) {
     if (exchange.status().managers.front().fault.empty()) exchange.notices.emplace_back(rejection.what());
   }
+  if (const auto* monitor = exchange.services.monitor)
+    std::ranges::move(monitor->health().notices(), std::back_inserter(exchange.notices));
   const auto& latest = exchange.status();
   StatusReport report{.version = PACKAGE_VERSION,
                       .mode = latest.config->mode.value == ServerMode::test ? "TEST" : "NORMAL",
@@ -106,11 +107,7 @@ std::string steer(Exchange& exchange, const ControlRequest& wanted) {
   }
   if (wanted.action != "shutdown")
     throw Error{"'{}' is not an action; they are stop, resume, shutdown and reset-statistics", wanted.action};
-  try {
-    exchange.services.on_loop([&](Loop& loop, Moment) { loop.note(exchange.deed("shut the scheduler down")); });
-  } catch (const NotSaved&) {
-    exchange.notices.emplace_back("the shutdown could not be recorded");  // a full disk must not prevent it
-  }
+  exchange.record_if_possible("shut the scheduler down");
   exchange.services.shut_down();
   return "scheduler will be shutdown immediately";
 }

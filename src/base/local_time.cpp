@@ -1,5 +1,7 @@
 #include "base/local_time.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <ctime>
 
@@ -45,6 +47,18 @@ Instant when_clocks_show(Day day, Seconds after_midnight) {
   auto instant = as_utc - offset_from_utc(as_utc + 24h);
   while (clock_at(instant) < wanted) instant = std::chrono::floor<std::chrono::minutes>(instant) + 1min;
   return instant;
+}
+
+std::string format_iso_day(Day day) {
+  const std::chrono::year_month_day date{day};
+  return fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()}, unsigned{date.day()});
+}
+
+std::optional<Day> parse_iso_day(std::string_view text) {
+  std::array date{0, 0, 0};
+  if (!read_date_fields(text, "-", date) || date[0] < 1970 || date[1] > 12 || date[2] > 31) return std::nullopt;
+  const auto named = std::chrono::year{date[0]} / date[1] / date[2];
+  return named.ok() ? std::optional{Day{named}} : std::nullopt;
 }
 
 std::optional<Instant> parse_date(std::string_view text, Instant now) {

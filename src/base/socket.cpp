@@ -55,6 +55,16 @@ sockaddr_un unix_address(const ShortSocketPath& path) {
   return address;
 }
 
+// Null if the text is not one.
+std::unique_ptr<addrinfo, void (*)(addrinfo*)> numeric_address(const std::string& text, std::uint16_t port) {
+  addrinfo hints{};
+  hints.ai_flags = AI_NUMERICHOST;
+  hints.ai_socktype = SOCK_STREAM;
+  addrinfo* found = nullptr;
+  const int fault = ::getaddrinfo(text.c_str(), std::to_string(port).c_str(), &hints, &found);
+  return {fault == 0 ? found : nullptr, ::freeaddrinfo};
+}
+
 // IPv4 alone, as pbs_server listens on nothing else.
 std::vector<sockaddr_in> resolve(const std::string& host, std::uint16_t port) {
   addrinfo hints{};
@@ -168,6 +178,18 @@ Descriptor listen_tcp(std::uint16_t port) {
   }
   return socket;
 }
+
+Descriptor listen_tcp(const std::string& address, std::uint16_t port) {
+  const auto place = numeric_address(address, port);
+  if (!place) throw Error{"'{}' is not an address", address};
+  auto socket = new_socket(place->ai_family);
+  switch_on(socket, SOL_SOCKET, SO_REUSEADDR);
+  if (::bind(socket.get(), place->ai_addr, place->ai_addrlen) != 0 || ::listen(socket.get(), SOMAXCONN) != 0)
+    throw Error{"cannot listen on port {} of {}: {}", port, address, errno_text()};
+  return socket;
+}
+
+bool is_numeric_address(const std::string& text) { return numeric_address(text, 1) != nullptr; }
 
 Descriptor listen_unix(const Path& path) {
   auto socket = new_socket(AF_UNIX);

@@ -75,7 +75,9 @@ class Socket {
 
 // These throw Error.
 Descriptor listen_tcp(std::uint16_t port);
+Descriptor listen_tcp(const std::string& address, std::uint16_t port);  // IPv4 or IPv6, in numbers
 Descriptor listen_unix(const Path& path);
+bool is_numeric_address(const std::string& text);
 // Whether some program on this host listens on the port. Nothing is sent to it.
 bool tcp_port_in_use(std::uint16_t port);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -142,6 +143,13 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::optional<double> parse_real(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -173,6 +181,21 @@ std::string escaping(std::string_view text, std::string_view characters) {
 
 std::string as_field(std::string_view text, std::string_view others) {
   return text.empty() ? "[NONE]" : escaping(printable(text), std::string{others} + ' ');
+}
+
+std::string csv_cell(std::string_view raw) {
+  auto text = printable(raw);
+  if (trim(text).find_first_of("=+-@") == 0 && (!parse_real(text) || !text.starts_with('-'))) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  std::string quoted{'"'};
+  for (const char character : text) quoted.append(character == '"' ? 2 : 1, character);
+  return quoted + '"';
+}
+
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::string line;
+  for (const auto& cell : cells) line.append(&cell == cells.data() ? "" : ",").append(csv_cell(cell));
+  return line + '\n';
 }
 
 std::optional<std::string_view> nearest(std::string_view word, const std::vector<std::string_view>& candidates) {

@@ -37,6 +37,8 @@ inline bool is_digit(char character) { return character >= '0' && character <= '
 
 // A decimal integer that fills the whole text.
 std::optional<std::int64_t> parse_integer(std::string_view text);
+// A finite decimal number that fills the whole text.
+std::optional<double> parse_real(std::string_view text);
 // "1 node", "2 nodes".
 std::string counted(std::int64_t count, std::string_view noun);
 // Valid UTF-8 that is safe on a terminal: control characters and stray bytes become \xNN.
@@ -45,6 +47,9 @@ std::string printable(std::string_view text);
 std::string escaping(std::string_view text, std::string_view characters);
 // As one field of a line: printable, without blanks or `others`, and [NONE] for nothing.
 std::string as_field(std::string_view text, std::string_view others = "");
+// A spreadsheet would run what begins like a formula, so that gets an apostrophe.
+std::string csv_cell(std::string_view raw);
+std::string csv_line(const std::vector<std::string>& cells);
 // The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string_view> nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 

@@ -43,6 +43,10 @@ Client::Client(Arguments& arguments) {
 
 Client::~Client() = default;
 
+const Home& Client::home() const { return link_->home(); }
+
+void Client::be_patient() { link_->be_patient(); }
+
 std::string Client::exchange(const Target& target, const std::string& body) {
   return link_->exchange(target.str(), body);
 }

@@ -13,6 +13,7 @@
 namespace lanai {
 
 class Link;
+struct Home;
 
 // A path and its query.
 class Target {
@@ -40,6 +41,9 @@ class Client {
   ~Client();
 
   [[nodiscard]] bool wants_json() const { return json_; }
+  [[nodiscard]] const Home& home() const;
+  // For a request that may take much longer than CLIENTTIMEOUT.
+  void be_patient();
 
   // An empty `body` makes it a GET.
   std::string exchange(const Target& target, const std::string& body = "");

@@ -5,6 +5,8 @@
 
 namespace lanai::commands {
 
+int alerts(Arguments& arguments);
+int backup(Arguments& arguments);
 int canceljob(Arguments& arguments);
 int changeparam(Arguments& arguments);
 int changes(Arguments& arguments);
@@ -12,12 +14,17 @@ int check_config(Arguments& arguments);
 int checkjob(Arguments& arguments);
 int checknode(Arguments& arguments);
 int diagnose(Arguments& arguments);
+int history(Arguments& arguments);
 int mjobctl(Arguments& arguments);
 int parameters(Arguments& arguments);
+int perfmon(Arguments& arguments);
 int plan(Arguments& arguments);
+int querylog(Arguments& arguments);
 int releasehold(Arguments& arguments);
 int releaseres(Arguments& arguments);
+int report(Arguments& arguments);
 int resetstats(Arguments& arguments);
+int restore(Arguments& arguments);
 int runjob(Arguments& arguments);
 int schedctl(Arguments& arguments);
 int sethold(Arguments& arguments);

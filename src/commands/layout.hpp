@@ -23,6 +23,8 @@ inline std::string date(std::int64_t epoch) { return format_date(from_epoch(epoc
 inline std::string date_with_year(std::int64_t epoch) {
   return date(epoch) + " " + format_day(from_epoch(epoch)).substr(0, 4);
 }
+// 2026-12-25T10:33:05, which is one word.
+inline std::string stamp(std::int64_t epoch) { return format_day(from_epoch(epoch)) + "T" + date(epoch).substr(11); }
 // Maui cuts every QOS and partition to a few letters. Only DEFAULT is still known by them.
 inline std::string_view abridged(std::string_view name, std::size_t letters) {
   return name == "DEFAULT" ? name.substr(0, letters) : name;

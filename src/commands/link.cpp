@@ -1,9 +1,12 @@
 #include "commands/link.hpp"
 
-#include <curl/curl.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include <random>
 #include <thread>
 
+#include "base/curl_lines.hpp"
 #include "base/deadline_call.hpp"
 #include "base/host.hpp"
 #include "base/munge.hpp"
@@ -33,6 +36,31 @@ std::size_t append(char* bytes, std::size_t size, std::size_t count, void* text)
   return size * count;
 }
 
+// The first few words, of which the first is without its folder. None where they cannot be read.
+std::vector<std::string> command_line_of(pid_t process) {
+  std::array<char, 500> text{};
+  const auto size =
+      ::read(open_file(fmt::format("/proc/{}/cmdline", process), O_RDONLY).get(), text.data(), text.size());
+  std::vector<std::string> words;
+  for (const auto word : split({text.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))}, {"\0", 1}))
+    words.push_back(printable(words.empty() ? word.substr(word.rfind('/') + 1) : word));
+  return words;
+}
+
+// These two are for the query log.
+std::string own_command() {
+  auto words = command_line_of(::getpid());
+  if (words.size() > 1 && words.front() == "lanai") words.erase(words.begin());
+  return join(words, " ");
+}
+
+// An interpreter and its file, without the arguments, which are nobody's business.
+std::string calling_script() {
+  auto words = command_line_of(::getppid());
+  words.resize(words.size() > 1 && !words[1].starts_with('-') ? 2 : 1);
+  return join(words, " ");
+}
+
 std::string message_in(long status, const std::string& text) {
   if (text.starts_with(R"({"error")")) return from_json<Failure>(text).error;
   return fmt::format("the server refused the request with HTTP status {}", status);
@@ -56,8 +84,11 @@ Link::Link(const Destination& destination)
 std::string Link::exchange(const std::string& target, const std::string& body) {
   deadline_ = SteadyClock::now() + std::min<Seconds>(config_.client_timeout, 24h);
   auto reply = send(target, body);
-  while (reply.status == http_too_many && SteadyClock::now() + 2s < deadline_) {
-    std::this_thread::sleep_for(1s);
+  while (reply.status == http_too_many) {
+    // Up to half a second more, so that those who were turned away together do not come back together.
+    const auto pause = std::clamp<Seconds>(reply.retry_after, 1s, 1h) + (1ms * (std::random_device{}() % 500));
+    if (SteadyClock::now() + pause + 500ms > deadline_) break;
+    std::this_thread::sleep_for(pause);
     reply = send(target, body);
   }
   if (reply.status != http_ok) throw Error{"{}", message_in(reply.status, reply.text)};
@@ -106,10 +137,8 @@ Link::Reply Link::transfer(const std::string& target, const std::string& body, c
   const auto place = is_local_ ? home_.socket().string() : address_;
   const auto time_left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - SteadyClock::now());
   // A header without a value is not sent.
-  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers{
-      curl_slist_append(nullptr,
-                        (credential.empty() ? "Authorization:" : "Authorization: Munge " + credential).c_str()),
-      curl_slist_free_all};
+  const CurlLines headers{credential.empty() ? "Authorization:" : "Authorization: Munge " + credential,
+                          "Lanai-Command: " + own_command(), "Lanai-Script: " + calling_script()};
   Reply reply;
   curl_easy_reset(curl);
   if (is_local_) curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, socket.str().c_str());
@@ -132,6 +161,9 @@ Link::Reply Link::transfer(const std::string& target, const std::string& body, c
   }
   if (result != CURLE_OK) throw Error{"no answer from {}: {}", place, curl_easy_strerror(result)};
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+  reply.retry_after = Seconds{retry_after};
   return reply;
 }
 

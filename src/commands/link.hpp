@@ -25,11 +25,14 @@ class Link {
 
   // An empty `body` makes it a GET. It asks again while it is told to, until CLIENTTIMEOUT. Throws Error.
   std::string exchange(const std::string& target, const std::string& body);
+  void be_patient() { config_.client_timeout = forever; }
+  [[nodiscard]] const Home& home() const { return home_; }
 
  private:
   struct Reply {
     long status = 0;
     std::string text;
+    Seconds retry_after{};
   };
 
   Reply send(const std::string& target, const std::string& body);

@@ -61,9 +61,11 @@ void read_failure_action(Config& config, Value& value) {
 // No message may quote the value.
 void read_key(Config& config, Value& value) {
   const auto& setting = value.setting();
-  if (!setting.index.starts_with("AM:"))
-    value.refuse(Severity::warning, "not applied: only an allocation manager is spoken to with a key");
-  config.bank.keys[setting.index.substr(3)] = setting.value;
+  const bool is_banks = setting.index.starts_with("AM:");
+  if (!is_banks && !setting.index.starts_with("DB:"))
+    value.refuse(Severity::warning, "not applied: only an allocation manager or an archive is spoken to with a key");
+  if (is_banks) config.bank.keys[setting.index.substr(3)] = setting.value;
+  if (!is_banks) config.monitor.archive.passwords[setting.index.substr(3)] = setting.value;
 }
 
 void read_only_word(Value& value, std::string_view wanted) {
@@ -122,7 +124,8 @@ std::vector<Parameter> bank_parameters() {
       {"AMCFG", "APPENDMACHINENAME", applied, [](Config& c, Value& v) { bank(c, v).appends_machine = v.boolean(); },
        "Adds `@` and the resource manager's name to each account."},
       {"CLIENTCFG", "CSKEY", applied, read_key,
-       "With `[AM:name]`, in `maui-private.cfg`: Gold's key. It is never shown."},
+       "With `[AM:name]`, in `maui-private.cfg`: Gold's key; with `[DB:name]`, the archive's password. "
+       "It is never shown."},
       {"CLIENTCFG", "CSALGO", applied, [](Config&, Value& v) { read_only_word(v, "HMAC"); }, "Only HMAC."},
   };
 }

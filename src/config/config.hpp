@@ -10,6 +10,7 @@
 
 #include "config/bank_config.hpp"
 #include "config/credential_policy.hpp"
+#include "config/monitor_config.hpp"
 #include "config/node_policy.hpp"
 #include "config/priority_config.hpp"
 #include "config/setting.hpp"
@@ -131,6 +132,7 @@ struct Config {
   bool unanchored_job_patterns = false;
   bool shows_nodes = false;  // in showq, in place of processors
   LogConfig log;
+  MonitorConfig monitor;
   SimulationConfig simulation;
 
   std::vector<ManagerConfig> managers = std::vector<ManagerConfig>(1);  // never empty

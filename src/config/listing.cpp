@@ -19,6 +19,7 @@ class Lister {
     add_nodes();
     add_priority();
     add_daemon();
+    add_monitor();
     add_written();
     return std::move(lines_);
   }
@@ -117,6 +118,24 @@ class Lister {
     add("LOCKFILE", config_.lock_file);
     add("CHECKPOINTFILE", config_.checkpoint_file);
     add("CHECKPOINTEXPIRATIONTIME", config_.record_lifetime);
+  }
+
+  void add_monitor() {
+    const auto& monitor = config_.monitor;
+    add("SAMPLERETENTION", monitor.history.keep_samples);
+    add("JOBRETENTION", monitor.history.keep_jobs);
+    add("SUMMARYRETENTION", monitor.history.keep_summaries);
+    add("QUEUESAMPLEINTERVAL", monitor.history.queue_interval);
+    add("NODESAMPLEINTERVAL", monitor.history.node_interval);
+    add("JOBSAMPLEINTERVAL", monitor.history.job_interval);
+    add("ALERTINTERVAL", monitor.alerts.interval);
+    add("PERFMONPERIOD", monitor.perfmon_period);
+    add("MAXCONCURRENTQUERY", monitor.most_queries);
+    add("JOBMETRICS", monitor.web.job_metrics);
+    add("DASHBOARDOPEN", monitor.web.is_open);
+    add("DASHBOARDMINREFRESH", monitor.web.least_refresh);
+    add("DASHBOARDMAXZOOM", monitor.web.widest_zoom);
+    add("DASHBOARDMAXROWS", monitor.web.most_rows);
   }
 
   void add_written() {

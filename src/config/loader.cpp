@@ -58,6 +58,7 @@ class Loader {
     finish_managers(result_.config, result_.diagnostics);
     finish_bank(result_.config.bank, result_.diagnostics);
     finish_nodes(result_.config.nodes);
+    finish_alerts(result_.config.monitor.alerts, result_.diagnostics);
     check_reservations(result_.config, result_.diagnostics);
   }
 
@@ -143,9 +144,10 @@ void read_private_file(const Path& main_file, std::vector<Setting>& settings, Di
 bool is_fixed(const Setting& setting) {
   constexpr std::string_view names =
       "SERVERMODE SERVERHOST SERVERPORT SCHEDCFG RMCFG AMCFG CLIENTCFG MUNGESOCKET ANONYMOUSQUERIES CLIENTTIMEOUT "
-      "LOCKFILE "
-      "CHECKPOINTFILE STATDIR LOGDIR LOGFILE TOOLSDIR NOTIFICATIONPROGRAM FEEDBACKPROGRAM";
-  return contains(split(names), setting.name) || setting.name.starts_with("SIM");
+      "LOCKFILE CHECKPOINTFILE STATDIR LOGDIR LOGFILE TOOLSDIR NOTIFICATIONPROGRAM FEEDBACKPROGRAM HTTPLISTEN "
+      "ARCHIVECFG MAILSERVER ALERTCFG.PROGRAM ALERTCFG.WEBHOOK";
+  return contains(split(names), setting.name) || contains(split(names), setting.key()) ||
+         setting.name.starts_with("SIM");
 }
 
 std::vector<Setting> lex_change(std::string_view line) {

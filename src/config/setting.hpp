@@ -31,7 +31,7 @@ struct Setting {
 
   // Its name in the table of parameters: DEFERTIME, USERCFG.MAXJOB.
   [[nodiscard]] std::string key() const { return attribute.empty() ? name : name + "." + attribute; }
-  [[nodiscard]] bool is_secret() const { return attribute == "CSKEY"; }
+  [[nodiscard]] bool is_secret() const { return attribute == "CSKEY" || attribute == "WEBHOOK"; }
   // For a plain parameter: whether it is about no partition in particular.
   [[nodiscard]] bool is_global() const { return index.empty() || index == "0" || index == "ALL" || index == "DEFAULT"; }
 };

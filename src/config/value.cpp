@@ -114,9 +114,7 @@ std::int64_t Value::integer(std::int64_t least, std::int64_t most) {
 std::uint16_t Value::port() { return static_cast<std::uint16_t>(integer(0, UINT16_MAX)); }
 
 double Value::real(std::string_view text) const {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc{} && end == text.end() && std::isfinite(number)) return number;
+  if (const auto number = parse_real(text)) return *number;
   refuse(Severity::error, fmt::format("'{}' is not a number{}", text,
                                       text.find(',') != std::string::npos ? "; write a point, not a comma" : ""));
 }

@@ -10,15 +10,16 @@
 
 #include "base/host.hpp"
 #include "base/text.hpp"
+#include "base/worker.hpp"
 #include "catalogue.hpp"
 #include "daemon/doors.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
 #include "daemon/takeover.hpp"
 #include "daemon/wake_listener.hpp"
-#include "daemon/worker.hpp"
 #include "store/control_store.hpp"
 #include "store/ledger_store.hpp"
+#include "store/schema.hpp"
 
 namespace lanai {
 namespace {
@@ -34,9 +35,12 @@ sigset_t handled_signals() {
 
 bool in_test_mode(const Config& config) { return config.mode.value == ServerMode::test; }
 
+Path log_folder(const Home& home, const Config& config) {
+  return in_test_mode(config) ? home.state_folder(true) : home.folder / config.log.directory;
+}
+
 Log open_daemon_log(const DaemonOptions& options, const Config& config) {
-  const auto file = in_test_mode(config) ? options.home.state_folder(true) / "lanai.log"
-                                         : options.home.folder / config.log.directory / config.log.file;
+  const auto file = log_folder(options.home, config) / (in_test_mode(config) ? "lanai.log" : config.log.file);
   return open_log(file, config.log, options.foreground);
 }
 
@@ -51,13 +55,16 @@ class Daemon {
         bank_{make_bank(config_->bank, options.home.folder, &stop_)},
         store_{database},
         programs_{options.home.folder, [this](const std::string& fault) { log_from_afar(LogLevel::warning, fault); }},
+        monitor_{database.parent_path(), {store_.last_run(), store_.last_deed()}, board_, monitor_services()},
         loop_{make_loop(store_.load())},
         api_{board_, api_services(database)} {
     log_diagnostics(loaded.diagnostics);
   }
 
   void run(const std::function<void()>& ready) {
-    doors_.emplace(options_.home.socket(), api_,
+    follow_perfmon_period({});
+    monitor_.start();
+    doors_.emplace(options_.home, api_, monitor_,
                    [this](LogLevel level, std::string_view news) { log_from_afar(level, news); });
     listen_for_wake_ups();
     log_(LogLevel::notice,
@@ -107,9 +114,10 @@ class Daemon {
 
   Loop make_loop(Ledger ledger) {
     Loop::Services services{.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
-                            .publish = [this](const Status& status) { board_.post(status); },
+                            .publish = [this](const Status& status) { publish(status); },
                             .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
                             .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
+                            .started = [this](bool backfilled) { count_start(backfilled); },
                             .record = [this](auto lines) { statistics_.append(statistics_folder(), lines); }};
     if (auto legacy = find_legacy(options_, *config_, ledger.controls.took_over)) {
       announce(*legacy);
@@ -119,6 +127,36 @@ class Daemon {
       };
     }
     return {config_, std::move(ledger), std::move(services)};
+  }
+
+  void publish(const Status& status) {
+    board_.post(status);
+    monitor_.notice(status, store_.last_run());
+  }
+
+  void count_start(bool backfilled) {
+    monitor_.load().count(Count::starts, SteadyClock::now());
+    if (backfilled) monitor_.load().count(Count::backfills, SteadyClock::now());
+  }
+
+  // What a command has started or stopped stays so until the parameter changes.
+  void follow_perfmon_period(Seconds before) {
+    const auto period = config_->monitor.perfmon_period;
+    if (period == before) return;
+    period > Seconds{0} ? monitor_.load().start_perfmon(period, wall_clock_now(), SteadyClock::now())
+                        : monitor_.load().stop_perfmon(SteadyClock::now());
+  }
+
+  void adopt(Config config) {
+    const auto before = std::exchange(config_, std::make_shared<const Config>(std::move(config)));
+    follow_perfmon_period(before->monitor.perfmon_period);
+    loop_.reconfigure(config_, now());
+  }
+
+  Monitor::Services monitor_services() {
+    return {.log = [this](LogLevel level, std::string_view message) { log_from_afar(level, message); },
+            .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
+            .runs_taken = [this](std::int64_t number) { store_.release_runs(number); }};
   }
 
   ApiServices api_services(const Path& database) {
@@ -132,7 +170,9 @@ class Daemon {
         .deeds = [database](const std::string& user, std::int64_t most) { return read_deeds(database, user, most); },
         .shut_down = [] { ::kill(::getpid(), SIGTERM); },
         .daemon_user = user_name(::geteuid()),
-        .started = wall_clock_now()};
+        .started = wall_clock_now(),
+        .log_folder = [this](const Config& config) { return log_folder(options_.home, config); },
+        .monitor = &monitor_};
   }
 
   [[nodiscard]] Path statistics_folder() const {
@@ -168,12 +208,18 @@ class Daemon {
 
   void send(Call call, std::size_t place) {
     callers_[place].post([this, place, manager = managers_[place], call = std::move(call)] {
-      events_.post([this, place, is_read = std::holds_alternative<ReadCluster>(call),
-                    outcome = perform(*manager, call)]() mutable {
-        const auto began = now();
-        loop_.complete(std::move(outcome), began, place);
-        if (is_read) loop_.note_effort(SteadyClock::now() - began.steady);
-      });
+      const auto asked = SteadyClock::now();
+      auto answer = perform(*manager, call);
+      monitor_.load().time(Timing::manager, SteadyClock::now() - asked, SteadyClock::now());
+      events_.post(
+          [this, place, is_read = std::holds_alternative<ReadCluster>(call), outcome = std::move(answer)]() mutable {
+            const auto began = now();
+            const bool has_pass = is_read && outcome.fault.empty();
+            loop_.complete(std::move(outcome), began, place);
+            const auto ended = SteadyClock::now();
+            if (is_read) loop_.note_effort(ended - began.steady);
+            if (has_pass) monitor_.load().time(Timing::pass, ended - began.steady, ended);
+          });
     });
   }
 
@@ -196,8 +242,7 @@ class Daemon {
     auto log = open_daemon_log(options_, config);
     loop_.note(deed);
     log_ = std::move(log);
-    config_ = std::make_shared<const Config>(std::move(config));
-    loop_.reconfigure(config_, now());
+    adopt(std::move(config));
     return std::move(diagnostics);
   }
 
@@ -224,10 +269,9 @@ class Daemon {
         if (setting.origin.file == changeparam_file)
           log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
       }
-      config_ = std::make_shared<const Config>(std::move(loaded.config));
-      listen_for_wake_ups();
       log_diagnostics(loaded.diagnostics);
-      loop_.reconfigure(config_, now());
+      adopt(std::move(loaded.config));
+      listen_for_wake_ups();
       if (doors_) doors_->reconsider();
       log_(LogLevel::notice, "the configuration is reloaded");
     } catch (const Error& error) {
@@ -269,6 +313,7 @@ class Daemon {
   LedgerStore store_;
   ProgramRunner programs_;
   StatisticsFiles statistics_;
+  Monitor monitor_;
   Loop loop_;
   Api api_;
   std::deque<Worker> callers_;  // one for each resource manager, and then the bank's
@@ -285,7 +330,7 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
 
   auto loaded = load_daemon_config(options);
   const bool test = in_test_mode(loaded.config);
-  const auto database = options.home.state_folder(test) / "lanai.db";
+  const auto database = state_file_in(options.home.state_folder(test));
   const PidLock home_lock{lock_home(options.home)};
   std::optional<PidLock> mauis_lock;
   if (test) {

@@ -13,9 +13,11 @@ namespace {
 // munged may start after the daemon does.
 constexpr Seconds retry_interval{10};
 
-// The two doors together leave descriptors for the database, the logs and the resource manager.
+constexpr std::size_t web_connections = 128;
+
+// The doors together leave descriptors for the databases, the logs and the resource manager.
 HttpLimits limits_within_descriptors() {
-  constexpr rlim_t spare = 128;
+  constexpr rlim_t spare = 128 + web_connections;
   HttpLimits limits;
   rlimit files{};
   if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return limits;
@@ -28,17 +30,26 @@ HttpLimits limits_within_descriptors() {
 
 }  // namespace
 
-Doors::Doors(Path socket, const Api& api, Log log)
-    : socket_{std::move(socket)}, api_{api}, log_{std::move(log)}, reception_{api} {
+Doors::Doors(Home home, const Api& api, const Monitor& monitor, Log log)
+    : home_{std::move(home)},
+      socket_{home_.socket()},
+      monitor_{monitor},
+      api_{api},
+      log_{std::move(log)},
+      reception_{api} {
   ::unlink(socket_.c_str());
   auto listener = listen_unix(socket_);
   if (::chmod(socket_.c_str(), 0666) != 0)
     throw Error{"cannot open {} to all users: {}", socket_.string(), errno_text()};
   mind_port();
+  mind_web();
   local_.emplace(
       std::move(listener), [this](const auto& errand) { reception_.receive(errand); }, limits_within_descriptors());
   porter_ = std::jthread{[this] {
-    while (chores_.run_one(SteadyClock::now() + retry_interval)) mind_port();
+    while (chores_.run_one(SteadyClock::now() + retry_interval)) {
+      mind_port();
+      mind_web();
+    }
   }};
 }
 
@@ -67,6 +78,25 @@ void Doors::mind_port() {
     access.news = fmt::format("{}; commands work only on this host", error.what());
   }
   if (std::exchange(last_news_, access.news) != access.news) log_(LogLevel::notice, access.news);
+}
+
+// An address that cannot be had is tried again, and is no reason not to schedule.
+void Doors::mind_web() {
+  const auto config = api_.config();
+  const auto& web = config->monitor.web;
+  const bool is_v6 = web.address.find(':') != std::string::npos;
+  const auto place =
+      web.port != 0 ? fmt::format("http://{}:{}/", is_v6 ? "[" + web.address + "]" : web.address, web.port) : "";
+  if (std::exchange(web_place_, place) != place) web_.reset();
+  if (web_ || place.empty()) return;
+  auto news = "the dashboard and the metrics are at " + place;
+  try {
+    web_.emplace(web, monitor_, home_,
+                 HttpLimits{.connections = web_connections, .peer_connections = web_connections / 2});
+  } catch (const Error& error) {
+    news = fmt::format("{}; there is no dashboard, and there are no metrics", error.what());
+  }
+  if (std::exchange(web_news_, news) != news) log_(web_ ? LogLevel::notice : LogLevel::warning, news);
 }
 
 }  // namespace lanai

@@ -1,17 +1,18 @@
-// Where commands reach the daemon: its Unix socket, and SERVERPORT while callers there can be told apart.
+// Where the daemon is reached: its Unix socket, SERVERPORT while callers there can be told apart, and HTTPLISTEN.
 #pragma once
 
 #include <thread>
 
 #include "api/reception.hpp"
-#include "daemon/mailbox.hpp"
+#include "base/mailbox.hpp"
+#include "daemon/web_door.hpp"
 
 namespace lanai {
 
 class Doors {
  public:
   // Replaces any socket that is there, and lets every user connect. Throws Error.
-  Doors(Path socket, const Api& api, Log log);
+  Doors(Home home, const Api& api, const Monitor& monitor, Log log);
   Doors(const Doors&) = delete;
   Doors& operator=(const Doors&) = delete;
   ~Doors();
@@ -21,16 +22,22 @@ class Doors {
 
  private:
   void mind_port();
+  void mind_web();
 
+  Home home_;
   Path socket_;
+  const Monitor& monitor_;
   const Api& api_;
   Log log_;
   Reception reception_;
   std::optional<HttpServer> local_;
-  // These three belong to the porter, once it runs.
+  // These belong to the porter, once it runs.
   std::optional<HttpServer> remote_;
   std::uint16_t port_ = 0;
   std::string last_news_;
+  std::optional<WebDoor> web_;
+  std::string web_place_;
+  std::string web_news_;
   Mailbox chores_;
   std::jthread porter_;
 };

@@ -5,8 +5,8 @@
 #include <functional>
 #include <thread>
 
+#include "base/mailbox.hpp"
 #include "base/socket.hpp"
-#include "daemon/mailbox.hpp"
 #include "loop/programs.hpp"
 
 namespace lanai {

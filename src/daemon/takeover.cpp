@@ -56,7 +56,7 @@ std::optional<pid_t> living_maui(const Descriptor& pid_file) {
 Descriptor lock_home(const Home& home) {
   auto file = open_lock_file(home.lock(), 0600);
   if (const auto holder = try_lock(file, home.lock())) {
-    throw Error{"lanaid is already running in {}, as process {}", home.folder.string(), *holder};
+    throw HomeInUse{"lanaid is already running in {}, as process {}", home.folder.string(), *holder};
   }
   write_pid(file, home.lock());
   return file;

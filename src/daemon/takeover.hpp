@@ -5,12 +5,18 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "config/home.hpp"
 #include "config/loader.hpp"
 
 namespace lanai {
 
-// One daemon for each home. Throws Error, naming the process that has it.
+class HomeInUse : public Error {
+ public:
+  using Error::Error;
+};
+
+// One daemon for each home. Throws HomeInUse, naming the process that has it, or Error.
 Descriptor lock_home(const Home& home);
 
 // Takes Maui's own lock and writes our process id there, so that Maui cannot start and init scripts find us.

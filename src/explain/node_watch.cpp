@@ -1,6 +1,19 @@
 #include "explain/node_watch.hpp"
 
+#include "base/text.hpp"
+
 namespace lanai {
+
+std::vector<Amount> procs_on_nodes(const Snapshot& cluster) {
+  std::vector<Amount> procs(cluster.nodes().size());
+  for (const auto& job : cluster.jobs()) {
+    if (!holds_procs(job->state)) continue;
+    for (const auto& share : job->allocation) {
+      if (const auto node = cluster.nodes().find(share.node)) procs[*node] += share.resources.procs();
+    }
+  }
+  return procs;
+}
 
 Activity activity_of(const Node& node, Amount procs) {
   if (node.state == NodeState::down) return Activity::down;
@@ -17,15 +30,16 @@ NodeTimes NodeTimes::closed_at(Instant now) const {
           active + (is_up && activity != Activity::idle ? time : Seconds{0})};
 }
 
+Named<std::int64_t> NodeHistory::counts() const {
+  Named<std::int64_t> counts;
+  for (const auto word : activity_words) counts.emplace_back(lower(word), 0);
+  for (const auto& each : times) ++counts[static_cast<std::size_t>(each.activity)].second;
+  return counts;
+}
+
 void NodeWatch::observe(const Snapshot& cluster, Instant now) {
   const auto& nodes = cluster.nodes();
-  std::vector<Amount> procs(nodes.size());
-  for (const auto& job : cluster.jobs()) {
-    if (!holds_procs(job->state)) continue;
-    for (const auto& share : job->allocation) {
-      if (const auto node = nodes.find(share.node)) procs[*node] += share.resources.procs();
-    }
-  }
+  const auto procs = procs_on_nodes(cluster);
   NodeHistory next{cluster.shared_nodes()};
   next.times.reserve(nodes.size());
   bool has_changed = !history_ || history_->nodes != next.nodes;

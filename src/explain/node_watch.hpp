@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "explain/fields.hpp"
 #include "model/snapshot.hpp"
 
 namespace lanai {
@@ -12,6 +13,8 @@ enum class Activity : std::uint8_t { idle, running, busy, draining, drained, dow
 inline constexpr std::array<std::string_view, 6> activity_words{"Idle",     "Running", "Busy",
                                                                 "Draining", "Drained", "Down"};
 
+// The processors that jobs have, by NodeIndex.
+std::vector<Amount> procs_on_nodes(const Snapshot& cluster);
 // `procs` are those that its jobs have.
 Activity activity_of(const Node& node, Amount procs);
 
@@ -28,6 +31,9 @@ struct NodeTimes {
 
 // Immutable, and made anew only when some node's activity changes.
 struct NodeHistory {
+  // By activity, in lower case.
+  [[nodiscard]] Named<std::int64_t> counts() const;
+
   std::shared_ptr<const NodeList> nodes;
   std::vector<NodeTimes> times;  // by NodeIndex
 };

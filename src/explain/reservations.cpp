@@ -83,6 +83,11 @@ ReservationDetail detail_of(const View& view, JobIndex index, ReservationSummary
 
 }  // namespace
 
+Amount procs_held(const Reservation& reservation, Amount tasks, const Node& node) {
+  const Amount all = node.configured.procs();
+  return reservation.is_whole() ? all : std::min(all, tasks * std::min(reservation.rules.task.procs(), all));
+}
+
 ReservationSummary summarise(const View& view, const Reservation& reservation) {
   ReservationSummary summary{.id = printable(reservation.id),
                              .kind = reservation.standing ? "standing" : "administrative",
@@ -93,9 +98,7 @@ ReservationSummary summarise(const View& view, const Reservation& reservation) {
   for (const auto& [name, tasks] : reservation.nodes) {
     const auto node = nodes.find(name);
     if (!node) continue;
-    const Amount all = nodes[*node].configured.procs();
-    summary.procs +=
-        reservation.is_whole() ? all : std::min(all, tasks * std::min(reservation.rules.task.procs(), all));
+    summary.procs += procs_held(reservation, tasks, nodes[*node]);
     summary.tasks.emplace_back(text_of(name), tasks);
   }
   return summary;

@@ -6,6 +6,8 @@
 
 namespace lanai {
 
+// On one of its nodes.
+Amount procs_held(const Reservation& reservation, Amount tasks, const Node& node);
 ReservationSummary summarise(const View& view, const Reservation& reservation);
 // Nothing unless the job has its nodes, or is to have them.
 std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index);

@@ -25,6 +25,10 @@ struct Status {
   std::shared_ptr<const UsageBook> usage;
   std::shared_ptr<const Tallies> tallies;
 
+  // Of what the View has from that manager, or `uptime` if it has nothing.
+  [[nodiscard]] Seconds age_of(const ManagerStatus& manager, Seconds uptime, SteadyTime now) const;
+  // What is amiss or unusual, for everyone who asks anything.
+  [[nodiscard]] std::vector<std::string> notices(Instant now, SteadyTime steady_now, Instant started) const;
   // Whether the View has a read after that time of every resource manager that is worth waiting for.
   [[nodiscard]] bool is_settled_after(SteadyTime time, SteadyTime now) const {
     return std::ranges::all_of(managers, [&](const ManagerStatus& each) {

@@ -124,9 +124,7 @@ void Loop::complete(Outcome outcome, Moment now, std::size_t manager) {
       },
       [&](const StartJob& start) {
         result.allocation = start.allocation;
-        refusal ? take_refusal(channel, start, *refusal, now)
-                : services_.log(LogLevel::start,
-                                fmt::format("job {} started on {}", start.job->id, nodes_of(start.allocation)));
+        refusal ? take_refusal(channel, start, *refusal, now) : take_start(start);
       },
       [&](const ActOnJob& act) { take_answer(channel, act, refusal, now); },
       [&](const AnswerPetition& answer) {
@@ -145,6 +143,12 @@ void Loop::complete(Outcome outcome, Moment now, std::size_t manager) {
   }
   services_.publish(status_);
   channel.finish_order(std::move(result));
+}
+
+void Loop::take_start(const StartJob& start) const {
+  services_.log(LogLevel::start, fmt::format("job {} started on {}", start.job->id, nodes_of(start.allocation)));
+  const auto& record = ledger_.find(start.job->id, start.job->created);
+  services_.started(record && record->start && record->start->backfilled);
 }
 
 void Loop::take_refusal(Channel& channel, const StartJob& start, const Refusal& refusal, Moment now) {

@@ -40,6 +40,8 @@ class Loop {
     std::function<void(const Status&)> publish;
     Log log;
     std::function<void(ProgramCall)> run = [](const ProgramCall&) {};
+    // For each start that a resource manager has taken.
+    std::function<void(bool backfilled)> started = [](bool) {};
     // Adds to the daily statistics files. Throws Error, and is then given the same lines again.
     std::function<void(std::span<const StatisticsLine>)> record = [](std::span<const StatisticsLine>) {};
     // What Maui has left, as it applies to the first read. May be empty.
@@ -97,6 +99,7 @@ class Loop {
   // Calls and their outcomes.
   std::optional<Call> choose_call(Channel& channel, Moment now);
   [[nodiscard]] SteadyTime next_due(const Channel& channel) const;
+  void take_start(const StartJob& start) const;
   void take_refusal(Channel& channel, const StartJob& start, const Refusal& refusal, Moment now);
   void take_answer(Channel& channel, const ActOnJob& act, const std::optional<Refusal>& refusal, Moment now);
   void take_fault(Channel& channel, const Call& call, std::string fault, Moment now);

@@ -10,6 +10,7 @@
 #include "explain/phrases.hpp"
 #include "loop/loop.hpp"
 #include "loop/petitions.hpp"
+#include "loop/run_records.hpp"
 #include "policy/billing.hpp"
 #include "policy/chosen_qos.hpp"
 #include "policy/starts.hpp"
@@ -115,6 +116,7 @@ void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absen
                                       {channel.watched, logged, channel.number, last_seen, was_absent});
   auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
   changes.accounts = std::move(reckoning.changes);
+  changes.runs = records_of(reckoning, ledger_);
   count_ended(reckoning.ended, *config_, ledger_, now.wall, changes);
   if (charges()) {
     Billing billing{*config_, accountant_.inventory(), ledger_, now.wall, changes};

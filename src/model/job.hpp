@@ -76,6 +76,7 @@ struct Job {
   JobState state = JobState::queued;
   Credentials credentials;
   Name submitter;  // differs from the user after qsub -u
+  Name project;    // where the manager has that beside the account
   Request request;
   std::optional<Seconds> walltime;
   Instant created;  // tells this job from an older one that had the same id

@@ -16,6 +16,7 @@
 #include "model/funds.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
+#include "model/run_record.hpp"
 #include "model/statistics.hpp"
 
 namespace lanai {
@@ -220,11 +221,12 @@ struct LedgerChanges {
   bool lines_written = false;         // all that the Ledger had
   std::vector<StatisticsLine> lines;  // these are added
   std::vector<Deed> deeds;            // likewise, but only to the store
+  std::vector<RunRecord> runs;        // likewise, until the history has them
 
   void put(std::string id, JobRecord record);
   [[nodiscard]] bool empty() const {
     return jobs.empty() && !nodes && !bookings && !accounts && !controls && funds.empty() && tallies.empty() &&
-           !lines_written && lines.empty() && deeds.empty();
+           !lines_written && lines.empty() && deeds.empty() && runs.empty();
   }
 };
 

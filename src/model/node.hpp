@@ -35,11 +35,21 @@ struct Node {
   friend bool operator==(const Node&, const Node&) = default;
 };
 
+// Any other figure that a node reports, such as one from a site's own sensor.
+struct LoadIndex {
+  Name name;
+  double value = 0;
+
+  friend bool operator==(const LoadIndex&, const LoadIndex&) = default;
+};
+
 // What a node has measured. This changes all the time, so it is kept apart from the Node.
 struct NodeLoad {
   double load = 0;
   std::optional<Amount> free_swap;
   std::optional<Amount> free_disk;
+  std::optional<Amount> free_memory;
+  std::vector<LoadIndex> indices;
 };
 
 }  // namespace lanai

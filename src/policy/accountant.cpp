@@ -82,8 +82,8 @@ class Audit {
     if (config_.fairshare.window_of(now_) != config_.fairshare.window_of(accounts_.until)) prune();
     const bool must_note_time = !accounts_.runs.empty() && (is_new_minute_ || is_charging());
     const bool idle = changes_.runs.empty() && changes_.slices.empty() && !must_note_time;
-    return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)},
-            std::move(ended_)};
+    return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)}, std::move(ended_),
+            std::move(requeued_)};
   }
 
  private:
@@ -139,8 +139,8 @@ class Audit {
     const bool unseen = ours || (until != Instant{} && job.started > until && job.started <= now_);
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     const auto run = known != nullptr ? *known : new_run(job);
-    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status}, highest_of(run.used, job.used),
-          true);
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project},
+          highest_of(run.used, job.used), true);
   }
 
   void close(EndedRun end, const Consumption& used, bool for_good) {
@@ -148,7 +148,7 @@ class Audit {
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
     end.run.used = used;
-    if (for_good) ended_.push_back(std::move(end));
+    (for_good ? ended_ : requeued_).push_back(std::move(end));
   }
 
   void charge(const Run& run, Window time, const Consumption& used) {
@@ -213,6 +213,7 @@ class Audit {
   std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
   std::unordered_set<std::string_view> seen_;
   std::vector<EndedRun> ended_;
+  std::vector<EndedRun> requeued_;
 };
 
 }  // namespace

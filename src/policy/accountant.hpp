@@ -17,6 +17,8 @@ struct EndedRun {
   Run run;
   Instant at;
   std::optional<std::int64_t> exit_status;
+  std::string name;  // these two only if the manager still knows the job
+  Name project;
 
   // By a signal, or by a node that could not run it.
   [[nodiscard]] bool was_removed() const { return exit_status.value_or(0) < 0 || exit_status.value_or(0) > 256; }
@@ -25,6 +27,7 @@ struct EndedRun {
 struct Reckoning {
   std::optional<AccountChanges> changes;
   std::vector<EndedRun> ended;  // for good, and not to be queued again
+  std::vector<EndedRun> requeued;
 };
 
 // What is known of the time since the accounts were last brought up to date.

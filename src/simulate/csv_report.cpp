@@ -6,19 +6,6 @@
 #include "simulate/reports.hpp"
 
 namespace lanai::simulate {
-namespace {
-
-// A spreadsheet would run what begins like a formula, so that gets an apostrophe.
-std::string csv_cell(std::string_view raw) {
-  auto text = printable(raw);
-  if (const auto first = trim(text).substr(0, 1); first.find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted{'"'};
-  for (const char character : text) quoted.append(character == '"' ? 2 : 1, character);
-  return quoted + '"';
-}
-
-}  // namespace
 
 std::string csv_report(const Study& study) {
   std::string text = "job,submit,start,run,width,wait,walltime,backfilled,user,group,account,class,config\n";

@@ -118,7 +118,9 @@ LedgerStore::LedgerStore(const Path& file)
       insert_start_{database_, "INSERT INTO starts VALUES (?, ?, ?, ?, ?, ?)"},
       insert_intervention_{database_, "INSERT INTO interventions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_share_{database_, "INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?)"},
-      insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?)"} {}
+      insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?)"},
+      ended_runs_{database_, "ended_runs"},
+      last_run_{read_last_run()} {}
 
 Ledger LedgerStore::load() const {
   auto records = load_jobs(database_);
@@ -158,7 +160,16 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   if (changes.lines_written) database_.execute("DELETE FROM unwritten_lines");
   if (!changes.lines.empty()) write_unwritten(database_, changes.lines);
   for (const auto& deed : changes.deeds) write_deed(database_, deed);
+  if (!changes.runs.empty())
+    sqlite::Statement{database_, "DELETE FROM ended_runs WHERE number <= ?"}.run(released_run_.load());
+  for (const auto& run : changes.runs) ended_runs_.add(run);
+  const auto last_run = changes.runs.empty() ? last_run_ : read_last_run();
   transaction.commit();
+  last_run_ = last_run;
+}
+
+std::int64_t LedgerStore::read_last_run() const {
+  return database_.query_integer("SELECT seq FROM sqlite_sequence WHERE name = 'ended_runs'");
 }
 
 void LedgerStore::write(const std::string& id, const JobRecord& record) {

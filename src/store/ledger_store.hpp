@@ -1,8 +1,10 @@
 // The Ledger on disk.
 #pragma once
 
+#include <atomic>
+
 #include "model/ledger.hpp"
-#include "store/sqlite.hpp"
+#include "store/run_store.hpp"
 
 namespace lanai {
 
@@ -15,7 +17,14 @@ class LedgerStore {
   // All of the changes or none. When it returns, they are on the disk.
   void commit(const LedgerChanges& changes);
 
+  // The numbers of the last ended run and the last deed.
+  [[nodiscard]] std::int64_t last_run() const { return last_run_; }
+  [[nodiscard]] std::int64_t last_deed() const { return database_.query_integer("SELECT max(number) FROM deeds"); }
+  // From any thread. The runs up to that number go with the next commit that adds one.
+  void release_runs(std::int64_t number) { released_run_ = number; }
+
  private:
+  [[nodiscard]] std::int64_t read_last_run() const;
   void write(const std::string& id, const JobRecord& record);
   void write_hold(const std::string& id, std::string_view kind, const std::optional<Hold>& hold);
   void write_shares(const std::string& id, std::string_view role, const Allocation& allocation);
@@ -28,6 +37,9 @@ class LedgerStore {
   sqlite::Statement insert_intervention_;
   sqlite::Statement insert_share_;
   sqlite::Statement insert_node_;
+  RunWriter ended_runs_;
+  std::int64_t last_run_;
+  std::atomic<std::int64_t> released_run_ = 0;
 };
 
 }  // namespace lanai

@@ -275,32 +275,47 @@ constexpr std::array migrations{R"sql(
     nodes INTEGER NOT NULL,
     duration INTEGER NOT NULL
   );
+)sql",
+                                R"sql(
+  CREATE TABLE ended_runs (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    job TEXT NOT NULL,
+    name TEXT NOT NULL,
+    user TEXT NOT NULL,
+    group_name TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    project TEXT NOT NULL,
+    submitted INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    ended INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    suspended INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    speed REAL NOT NULL,
+    nodes TEXT NOT NULL,
+    memory_asked INTEGER NOT NULL,
+    memory_used INTEGER NOT NULL,
+    cpu_time INTEGER,
+    exit_status INTEGER,
+    outcome TEXT NOT NULL,
+    remark TEXT NOT NULL
+  );
 )sql"};
 
 }  // namespace
 
 sqlite::Database open_state_database(const Path& file) {
+  const sqlite::Format format{"state database", application_id, migrations};
   const auto last_written = time_written(file).value_or(Instant{});
   sqlite::Database database{file};
-  const auto version = database.query_integer("PRAGMA user_version");
-  const bool is_new = database.query_integer("SELECT count(*) FROM sqlite_schema") == 0;
-  if (!is_new && (database.query_integer("PRAGMA application_id") != application_id || version < 1)) {
-    throw Error{"{} is not a state database of Lanai's", file.string()};
-  }
-  if (version > std::ssize(migrations)) {
-    throw Error{"{} has format {}, from a later release; this one reads up to format {}", file.string(), version,
-                migrations.size()};
-  }
+  const auto version = sqlite::checked_format(database, format);
   // FULL: a change that has been acknowledged survives a loss of power too.
   database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   database.execute(fmt::format("PRAGMA temp_store = MEMORY; CREATE TEMP TABLE upgrade AS SELECT {} AS last_written",
-                               is_new ? 0 : to_epoch(last_written)));
-  for (auto step = static_cast<std::size_t>(is_new ? 0 : version); step < migrations.size(); ++step) {
-    const sqlite::Transaction transaction{database};
-    database.execute(migrations.at(step));
-    database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, step + 1));
-    transaction.commit();
-  }
+                               version == 0 ? 0 : to_epoch(last_written)));
+  sqlite::upgrade(database, format, version);
   return database;
 }
 

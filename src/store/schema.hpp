@@ -5,6 +5,8 @@
 
 namespace lanai {
 
+inline Path state_file_in(const Path& state_folder) { return state_folder / "lanai.db"; }
+
 // Creates or migrates it. A file that is damaged, is not Lanai's or is of a later format throws Error, untouched.
 sqlite::Database open_state_database(const Path& file);
 

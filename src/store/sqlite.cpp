@@ -16,9 +16,11 @@ Error error_of(sqlite3* database) {
 
 }  // namespace
 
-Database::Database(const Path& file) : handle_{nullptr, sqlite3_close_v2} {
+Database::Database(const Path& file, Use use) : handle_{nullptr, sqlite3_close_v2} {
   sqlite3* opened = nullptr;
-  const int result = sqlite3_open(file.c_str(), &opened);
+  const int result =
+      sqlite3_open_v2(file.c_str(), &opened,
+                      use == Use::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   handle_.reset(opened);
   if (result != SQLITE_OK) throw Error{"{}: {}", file.string(), sqlite3_errstr(result)};
   sqlite3_busy_timeout(opened, busy_milliseconds);
@@ -34,6 +36,16 @@ std::int64_t Database::query_integer(std::string_view statement) const {
   return number;
 }
 
+void Database::copy_from(const Database& other) const {
+  auto* const backup = sqlite3_backup_init(handle(), "main", other.handle(), "main");
+  if (backup == nullptr) throw error_of(handle());
+  const int result = sqlite3_backup_step(backup, -1);
+  sqlite3_backup_finish(backup);
+  if (result == SQLITE_DONE) return;
+  throw Error{"cannot copy {} to {}: {}", sqlite3_db_filename(other.handle(), "main"),
+              sqlite3_db_filename(handle(), "main"), sqlite3_errstr(result)};
+}
+
 Statement::Statement(const Database& database, std::string_view text) : handle_{nullptr, sqlite3_finalize} {
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(database.handle(), text.data(), static_cast<int>(text.size()), &prepared, nullptr) !=
@@ -42,6 +54,16 @@ Statement::Statement(const Database& database, std::string_view text) : handle_{
   }
   handle_.reset(prepared);
 }
+
+void Statement::give_from(int first, std::span<const std::optional<double>> values) {
+  for (const auto& value : values) bind(first++, value);
+}
+
+void Statement::get_from(int first, std::span<std::optional<double>> values) const {
+  for (auto& value : values) get(first++, value);
+}
+
+void Statement::reset() { sqlite3_reset(handle_.get()); }
 
 bool Statement::next_row() {
   if (sqlite3_step(handle_.get()) == SQLITE_ROW) return true;
@@ -69,6 +91,29 @@ std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(
 std::string_view Statement::text(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+std::size_t checked_format(const Database& database, const Format& format) {
+  const std::string_view file = sqlite3_db_filename(database.handle(), "main");
+  if (database.query_integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
+  const auto version = database.query_integer("PRAGMA user_version");
+  if (database.query_integer("PRAGMA application_id") != format.application_id || version < 1)
+    throw Error{"{} is not a {} of Lanai's", file, format.noun};
+  if (version > std::ssize(format.steps)) {
+    throw Error{"{} has format {}, from a later release; this one reads up to format {}", file, version,
+                format.steps.size()};
+  }
+  return static_cast<std::size_t>(version);
+}
+
+void upgrade(const Database& database, const Format& format, std::size_t from) {
+  for (auto step = from; step < format.steps.size(); ++step) {
+    const Transaction transaction{database};
+    database.execute(format.steps[step]);
+    database.execute(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", format.application_id, step + 1));
+    transaction.commit();
+  }
 }
 
 Transaction::Transaction(const Database& database) : database_{database} { database_.execute("BEGIN IMMEDIATE"); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,10 +21,14 @@ namespace lanai::sqlite {
 // All of these throw Error, naming the file.
 class Database {
  public:
-  explicit Database(const Path& file);
+  enum class Use : bool { write, read };  // to write, a file that is missing is made
+
+  explicit Database(const Path& file, Use use = Use::write);
 
   void execute(const std::string& statements) const;
   [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
+  // Makes it a copy of the other as that was at one moment. Neither's other users need stop.
+  void copy_from(const Database& other) const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
 
  private:
@@ -37,9 +42,13 @@ class Statement {
   // The values of its parameters.
   template <typename... Values>
   void give(const Values&... values) {
-    int place = 0;
+    reset();
+    [[maybe_unused]] int place = 0;
     (bind(++place, values), ...);
   }
+
+  // Those from the one at `first` on, counting from 1.
+  void give_from(int first, std::span<const std::optional<double>> values);
 
   template <typename... Values>
   void run(const Values&... values) {
@@ -55,8 +64,18 @@ class Statement {
     (get(column++, values), ...);
     return true;
   }
+  // The same for a statement of which one row is wanted, after which it can be given new values.
+  template <typename... Values>
+  bool read_one(Values&... values) {
+    const bool has_row = read(values...);
+    reset();
+    return has_row;
+  }
+  // More columns of the row that was read, from the one at `first` on, counting from 0.
+  void get_from(int first, std::span<std::optional<double>> values) const;
 
  private:
+  void reset();
   bool next_row();
   [[nodiscard]] bool is_null(int column) const;
 
@@ -99,6 +118,18 @@ class Statement {
 
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
+
+// A kind of database, and the steps from each of its formats to the next.
+struct Format {
+  std::string_view noun;  // "state database"
+  std::int64_t application_id;
+  std::span<const char* const> steps;
+};
+
+// The format that it has, or 0 if it is empty. Throws Error if it is foreign, or newer than the last step.
+std::size_t checked_format(const Database& database, const Format& format);
+// From that format to the latest, a step at a time.
+void upgrade(const Database& database, const Format& format, std::size_t from);
 
 // Rolls back unless it is committed.
 class Transaction {

@@ -12,6 +12,9 @@
 
 namespace lanai {
 
+// Lowers the priority of the calling thread.
+void give_way(int niceness);
+
 class Workers {
  public:
   // With a `niceness` above 0, they give way to the scheduler's own thread.

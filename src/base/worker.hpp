@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "daemon/mailbox.hpp"
+#include "base/mailbox.hpp"
 
 namespace lanai {
 

@@ -1,16 +1,20 @@
-#include "api/workers.hpp"
+#include "base/workers.hpp"
 
 #include <sys/resource.h>
 #include <unistd.h>
 
 namespace lanai {
 
+// On Linux each thread has a priority of its own.
+void give_way(int niceness) {
+  const auto self = static_cast<id_t>(::gettid());
+  ::setpriority(PRIO_PROCESS, self, ::getpriority(PRIO_PROCESS, self) + niceness);
+}
+
 Workers::Workers(std::size_t count, int niceness) {
   while (threads_.size() < count) {
     threads_.emplace_back([this, niceness] {
-      // On Linux each thread has a priority of its own.
-      const auto self = static_cast<id_t>(::gettid());
-      ::setpriority(PRIO_PROCESS, self, ::getpriority(PRIO_PROCESS, self) + niceness);
+      give_way(niceness);
       work();
     });
   }

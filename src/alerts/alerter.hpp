@@ -1,0 +1,42 @@
+// Raises each alert once for an episode, and says when it clears. Episodes are stored, so a restart repeats none.
+#pragma once
+
+#include <map>
+
+#include "alerts/conditions.hpp"
+#include "history/events.hpp"
+#include "loop/programs.hpp"
+
+namespace lanai::alerts {
+
+// Its calls belong in a transaction of the history. If that fails, it must be made anew.
+class Alerter {
+ public:
+  explicit Alerter(const sqlite::Database& database);
+
+  // Letters are left in the database. It returns the programs to run once that is committed.
+  std::vector<ProgramCall> review(const Observation& observation);
+  // How many have not cleared, for each alert.
+  [[nodiscard]] Named<std::int64_t> episodes(const AlertConfig& config) const;
+
+ private:
+  struct Episode {
+    std::int64_t number = 0;  // 0 until it has lasted long enough
+    Instant since;
+    Finding finding;
+  };
+  using Episodes = std::map<std::string, Episode>;  // by what they are about
+
+  void review(const AlertRule& rule, std::vector<Finding> findings, const Observation& observation);
+  void raise(const AlertRule& rule, Episode& episode, const Observation& observation);
+  void clear(const AlertRule& rule, const Episode& episode, const Observation& observation);
+  void announce(const AlertRule& rule, const Episode& episode, std::string_view state, const Observation& observation);
+
+  const sqlite::Database& database_;
+  history::EventWriter events_;
+  Inspector inspector_;
+  std::map<std::string, Episodes> episodes_;  // by alert
+  std::vector<ProgramCall> calls_;
+};
+
+}  // namespace lanai::alerts

@@ -1,0 +1,89 @@
+// The queue, one job, and events.
+import {area, chart} from './charts.js';
+import {address, badge, card, choice, count, duration, facts, get, half, html, jobLink, nodeLink, search, site, size,
+        time} from './dom.js';
+import {length, moment, number, prose, sheet, text} from './sheet.js';
+
+const states = ['running', 'starting', 'suspended', 'reserved', 'idle', 'blocked', 'deferred', 'held'];
+
+export const jobSheet = (parameters, nothing) => sheet('jobs', parameters, {
+  job: {label: 'Job', show: jobLink},
+  name: text('Name'),
+  user: {label: 'User', show: user => html('a', {href: address('queue', {q: user})}, user)},
+  class: text('Class'),
+  state: {label: 'State', show: badge},
+  procs: number('Processors'),
+  walltime: length('Walltime'),
+  submitted: moment('Submitted'),
+  start: moment('Start'),
+  reason: prose('Reason'),
+}, nothing);
+
+const eventColumns = {time: moment('Time'), event: {label: 'Event', show: badge}, text: prose('')};
+const linkTo = {job: jobLink, node: nodeLink};
+
+export const eventSheet = (parameters, key) => sheet('events', parameters, {
+  time: eventColumns.time,
+  type: text('Type'),
+  about: {label: 'About', show: (name, row) => linkTo[row.type]?.(name) ?? name},
+  user: text('User'),
+  ...eventColumns,
+}, 'No events match', key);
+
+export const queue = {
+  title: 'Queue',
+  controls: () => [search(`Job, ${site.is_open ? 'name, ' : ''}user, group or account`),
+                   choice('state', [['', 'Any state'], ...states]),
+                   choice('class', [['', 'Any class'], ...site.classes])],
+  draw: async parameters => [card('', await jobSheet(parameters, 'No jobs match'))],
+};
+
+export const history = {
+  title: 'History',
+  isForAdministrators: true,
+  controls: () => [search('Search the latest 5,000'),
+                   choice('type', [['', 'Any type'], 'job', 'node', 'reservation', 'admin', 'alert'])],
+  draw: async parameters => [card('', await eventSheet(parameters))],
+};
+
+function usageCards({times, figures}, job) {
+  if (!times.length) return [];
+  const range = {start: Math.min(job.start, times[0]), end: Math.max(times.at(-1), job.start + 1)};
+  const rates = figures.cpu_time.map((used, index) => {
+    const [before, since] = index ? [figures.cpu_time[index - 1], times[index - 1]] : [0, job.start];
+    return used === null || before === null || times[index] <= since ? null
+      : Math.max(used - before, 0) / (times[index] - since);
+  });
+  return [
+    half(card('Processors', chart(times, [area('In use', 'teal', rates),
+      {label: 'Asked for', values: times.map(() => job.procs), limit: true}], range))),
+    half(card('Memory', chart(times, [area('Memory', 'blue', figures.memory),
+      {label: 'With swap', colour: 'violet', values: figures.swap}], {...range, format: size, base: 2}))),
+  ];
+}
+
+export const job = {
+  title: parameters => `Job ${parameters.id ?? ''}`,
+  under: 'queue',
+  async draw({id, offset}) {
+    const {job: it, name, why, estimate, series} = await get('job', {id});
+    const nodes = Object.keys(it.nodes);
+    const words = why || it.message;
+    const hasStarted = it.start && it.state !== 'reserved';
+    return [
+      words && card('Why', html('p', {class: 'why'}, words)),
+      card('', facts({
+        State: badge(it.state), Name: name, User: it.user, Group: it.group, Account: it.account, Class: it.class,
+        QOS: it.qos, Processors: count(it.procs), Walltime: duration(it.walltime),
+        Priority: it.state !== 'finished' && count(it.priority), Submitted: time(it.submitted),
+        Started: hasStarted && time(it.start),
+        'Expected start': estimate?.start && `${time(estimate.start)} (${estimate.basis})`,
+        Holds: it.holds.join(', '), 'CPU time': it.cpu_time !== null && duration(it.cpu_time),
+        Nodes: nodes.length > 0 && [...nodes.slice(0, 12).flatMap(each => [nodeLink(each), ' ']),
+                                    nodes.length > 12 && `and ${nodes.length - 12} more`],
+      })),
+      ...usageCards(series, it),
+      site.is_open && card('Events', await sheet('events', {job: id, offset}, eventColumns, 'No events')),
+    ];
+  },
+};

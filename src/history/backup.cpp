@@ -1,0 +1,181 @@
+#include "history/backup.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "history/schema.hpp"
+#include "history/usage.hpp"
+#include "store/ledger_store.hpp"
+#include "store/schema.hpp"
+
+namespace lanai::history {
+namespace {
+
+namespace fs = std::filesystem;
+
+void make_private_folder(const Path& folder) {
+  std::error_code fault;
+  if (fs::create_directories(folder, fault)) fs::permissions(folder, fs::perms::owner_all, fault);
+  if (fault) throw Error{"cannot make {}: {}", folder.string(), fault.message()};
+}
+
+// The copy has its name only when it is whole and sound.
+void copy_database(const Path& from, const Path& to) {
+  const Path part = to.string() + ".part";
+  if (!open_file(part, O_WRONLY | O_CREAT | O_EXCL, 0600))
+    throw Error{"cannot make {}: {}", part.string(), errno_text()};
+  try {
+    const sqlite::Database copy{part};
+    copy.copy_from(sqlite::Database{from, sqlite::Database::Use::read});
+    copy.execute("PRAGMA journal_mode = DELETE");
+    std::string finding;
+    sqlite::Statement{copy, "PRAGMA quick_check(1)"}.read(finding);
+    if (finding != "ok") throw Error{"{} is damaged: {}", from.string(), finding};
+    if (copy.query_integer("SELECT count(*) FROM sqlite_schema") == 0) throw Error{"{} is empty", from.string()};
+  } catch (const Error&) {
+    fs::remove(part);
+    throw;
+  }
+  fs::rename(part, to);
+  ::fsync(open_file(to.parent_path(), O_RDONLY | O_DIRECTORY).get());
+}
+
+std::array<Path, 3> parts_of(const Path& file) { return {file, file.string() + "-wal", file.string() + "-shm"}; }
+
+void drop_unless(const Path& file, const auto& open) {
+  try {
+    open();
+  } catch (const Error&) {
+    for (const auto& part : parts_of(file)) fs::remove(part);
+  }
+}
+
+// Opening them upgrades them. The history also gets the runs that were on their way to it.
+void bring_up_to_date(const Path& folder) {
+  std::ignore = LedgerStore{state_file_in(folder)}.load();
+  const sqlite::Database state{state_file_in(folder)};
+  const auto database = open_for_writing(file_in(folder));
+  const sqlite::Transaction transaction{database};
+  UsageWriter usage{database};
+  for (const auto& each : runs_after(state, "ended_runs", mark(database, runs_mark), unlimited)) usage.add(each.run);
+  database.execute("DELETE FROM letters");  // they have been sent since, or are stale
+  transaction.commit();
+}
+
+JobRecord restored_record(JobRecord saved, const JobRecord& present) {
+  saved.start = present.start;
+  saved.failures = present.failures;
+  saved.reservation = present.reservation;
+  saved.missing_since = present.missing_since;
+  saved.has_claim = present.has_claim;
+  saved.intervention = present.intervention;
+  saved.suspension = present.suspension;
+  saved.overusing_since = present.overusing_since;
+  saved.node_down_since = present.node_down_since;
+  saved.funding = present.funding;
+  return saved;
+}
+
+AccountChanges restored_usage(const Accounts& present, const Accounts& saved) {
+  // Jobs that run already are charged from the backup's time on.
+  AccountChanges changes{.until = present.until, .last_end = std::max(present.last_end, saved.until)};
+  for (const auto& [who, slices] : present.usage) {
+    for (const auto& slice : slices) changes.slices.emplace_back(who, UsageSlice{.begin = slice.begin});
+  }
+  for (const auto& [who, slices] : saved.usage) {
+    for (const auto& slice : slices) changes.slices.emplace_back(who, slice);
+  }
+  return changes;
+}
+
+}  // namespace
+
+// The state comes first: a run that leaves it meanwhile is in the history by then.
+void back_up(const Path& state_folder, const Path& target) {
+  const auto state = state_file_in(state_folder);
+  if (!time_written(state)) throw Error{"there is no {}; is MAUIHOMEDIR the scheduler's home?", state.string()};
+  make_private_folder(target);
+  if (!fs::is_empty(target)) throw Error{"{} is not empty; a backup needs a folder of its own", target.string()};
+  const auto unfinished = target / "unfinished.db";
+  copy_database(state, unfinished);
+  if (time_written(file_in(state_folder))) copy_database(file_in(state_folder), file_in(target));
+  fs::rename(unfinished, state_file_in(target));
+}
+
+StagedBackup::StagedBackup(const Path& backup, const Path& state_folder) : folder_{staged_in(state_folder)} {
+  if (!time_written(state_file_in(backup)))
+    throw Error{"{} is not a whole backup, as it has no lanai.db", backup.string()};
+  fs::remove_all(folder_);
+  try {
+    back_up(backup, folder_);
+    bring_up_to_date(folder_);
+  } catch (const Error& error) {
+    fs::remove_all(folder_);
+    throw Error{"nothing is changed, as the backup cannot be used: {}", error.what()};
+  }
+}
+
+StagedBackup::~StagedBackup() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+std::optional<Path> keep_present(const Path& state_folder, Instant now) {
+  std::optional<Path> folder;
+  for (const auto& file : {state_file_in(state_folder), file_in(state_folder)}) {
+    if (!time_written(file)) continue;
+    for (; !folder; now += Seconds{1}) {
+      if (auto name = state_folder / fmt::format("before-restore-{}", to_epoch(now)); !fs::exists(name)) folder = name;
+    }
+    make_private_folder(*folder);
+    try {
+      copy_database(file, *folder / file.filename());
+    } catch (const Error&) {
+      for (const auto& part : parts_of(file)) {
+        if (fs::exists(part)) fs::copy_file(part, *folder / part.filename());
+      }
+    }
+  }
+  return folder;
+}
+
+LedgerChanges restoration(const Ledger& present, const Ledger& saved) {
+  LedgerChanges changes{.bookings = saved.bookings, .accounts = restored_usage(present.accounts, saved.accounts)};
+  for (const auto& [id, record] : present.jobs)
+    changes.put(id, restored_record(saved.draft(id, record->created), *record));
+  for (const auto& [id, record] : saved.jobs) {
+    if (!present.jobs.contains(id)) changes.put(id, restored_record(*record, {}));
+  }
+  for (const auto& [who, tally] : present.tallies) changes.tallies[who] = {};
+  for (const auto& [who, tally] : saved.tallies) changes.tallies[who] = tally;
+  auto& controls = changes.controls.emplace(present.controls);
+  controls.counted_since = saved.controls.counted_since;
+  controls.took_over = std::max(controls.took_over, saved.controls.took_over);
+  return changes;
+}
+
+void restore_state(const Path& state_folder, Deed deed) {
+  const auto file = state_file_in(state_folder);
+  drop_unless(file, [&] { std::ignore = LedgerStore{file}.load(); });
+  LedgerStore store{file};
+  auto changes = restoration(store.load(), LedgerStore{state_file_in(staged_in(state_folder))}.load());
+  changes.deeds.push_back(std::move(deed));
+  store.commit(changes);
+}
+
+// It then takes what the state database has and the backup lacks: the later deeds, and any runs.
+void restore_history(const Path& state_folder) {
+  const auto staged = open_for_writing(file_in(staged_in(state_folder)));
+  const auto last_deed = staged.query_integer("SELECT max(at) FROM events WHERE type != 'job' AND type = 'admin'");
+  const sqlite::Database state{state_file_in(state_folder), sqlite::Database::Use::read};
+  set_mark(staged, runs_mark, 0);
+  set_mark(staged, deeds_mark,
+           state.query_integer(fmt::format("SELECT max(number) FROM deeds WHERE at <= {} AND number <= {}", last_deed,
+                                           mark(staged, deeds_mark))));
+  const auto file = file_in(state_folder);
+  drop_unless(file, [&] { open_for_writing(file); });
+  open_for_writing(file).copy_from(staged);
+}
+
+}  // namespace lanai::history

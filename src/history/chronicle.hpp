@@ -1,0 +1,39 @@
+// Writes the history: from the Views, and from the runs and deeds in the state database.
+#pragma once
+
+#include "history/job_chronicle.hpp"
+#include "history/site_chronicle.hpp"
+
+namespace lanai::history {
+
+// A View, and what was known when it was made.
+struct Scene {
+  std::shared_ptr<const View> view;
+  std::vector<bool> is_read;  // by manager
+  std::int64_t last_run = 0;  // the number of the last that had ended
+};
+
+// Its calls belong in a transaction. If that fails, it must be made anew.
+class Chronicle {
+ public:
+  Chronicle(const sqlite::Database& history, const sqlite::Database& state);
+
+  void note(const Scene& scene);
+  void note_deeds();
+
+  [[nodiscard]] std::int64_t last_run() const { return last_run_; }
+  std::int64_t take_submissions(Instant since) { return jobs_.take_submissions(since); }
+
+ private:
+  void note_runs(std::int64_t last);
+
+  const sqlite::Database& history_;
+  const sqlite::Database& state_;
+  EventWriter events_;
+  JobChronicle jobs_;
+  SiteChronicle site_;
+  std::int64_t last_run_;
+  std::int64_t last_deed_;
+};
+
+}  // namespace lanai::history

@@ -1,0 +1,60 @@
+#include "loop/run_records.hpp"
+
+#include <fmt/core.h>
+
+#include "explain/interventions.hpp"
+
+namespace lanai {
+namespace {
+
+// Only what ended this very run.
+std::string remark_on(const EndedRun& ended, const JobRecord& record) {
+  const auto& last = record.intervention;
+  if (!last || last->at < ended.run.started || last->progress == Intervention::Progress::failed) return "";
+  if (last->act == Act::suspend || last->act == Act::resume) return "";
+  return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
+}
+
+RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const Ledger& ledger) {
+  const auto& run = ended.run;
+  const auto& who = run.credentials;
+  RunRecord record{.job = ended.id,
+                   .name = ended.name,
+                   .user = who.user.str(),
+                   .group = who.group.str(),
+                   .account = who.account.str(),
+                   .queue = who.queue.str(),
+                   .qos = who.qos.str(),
+                   .project = ended.project.str(),
+                   .submitted = run.submitted,
+                   .started = run.started,
+                   .ended = std::max(ended.at, run.started),
+                   .walltime = run.walltime,
+                   .procs = run.procs,
+                   .speed = run.speed,
+                   .nodes = run.notes->hosts,
+                   .memory_asked = run.memory,
+                   .memory_used = run.used.memory,
+                   .cpu_time = run.used.cpu_time,
+                   .exit_status = ended.exit_status,
+                   .outcome = std::string{outcome}};
+  std::ranges::replace(record.nodes, ':', ' ');
+  if (const auto known = ledger.jobs.find(ended.id); known != ledger.jobs.end()) {
+    record.suspended = std::min(known->second->suspension.until(ended.at), record.ended - record.started);
+    record.remark = remark_on(ended, *known->second);
+  }
+  return record;
+}
+
+}  // namespace
+
+std::vector<RunRecord> records_of(const Reckoning& reckoning, const Ledger& ledger) {
+  std::vector<RunRecord> records;
+  records.reserve(reckoning.requeued.size() + reckoning.ended.size());
+  for (const auto& each : reckoning.requeued) records.push_back(record_of_run(each, "requeued", ledger));
+  for (const auto& each : reckoning.ended)
+    records.push_back(record_of_run(each, each.was_removed() ? "removed" : "completed", ledger));
+  return records;
+}
+
+}  // namespace lanai

@@ -1,0 +1,130 @@
+#include "monitor/monitor.hpp"
+
+#include "base/text.hpp"
+#include "history/backup.hpp"
+#include "history/schema.hpp"
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds pause_after_fault = 5s;
+// When the thread falls behind, the Views that wait may have so many jobs in all. Beyond that the newest replaces the
+// one before it, which costs only the states that a job entered and left again between the two.
+constexpr std::size_t most_jobs_waiting = 200'000;
+constexpr std::size_t most_scenes = 64;
+
+}  // namespace
+
+Monitor::Monitor(Path state_folder, StateMarks marks, const Board& board, Services services)
+    : state_folder_{std::move(state_folder)},
+      board_{board},
+      services_{std::move(services)},
+      query_log_{services_.log},
+      marks_{marks},
+      courier_{mailbox_, services_.log} {}
+
+Monitor::~Monitor() { mailbox_.close(); }
+
+void Monitor::start() {
+  thread_ = std::jthread{[this] {
+    give_way(10);
+    while (mailbox_.run_one(next_due_)) work();
+  }};
+}
+
+void Monitor::notice(const Status& status, std::int64_t last_run) {
+  history::Scene scene{status.view, {}, last_run};  // what it replaces is freed after the lock
+  const std::scoped_lock lock{mutex_};
+  if (!status.view || (!last_view_.owner_before(status.view) && !status.view.owner_before(last_view_))) return;
+  last_view_ = status.view;
+  for (const auto& manager : status.managers) scene.is_read.push_back(manager.read_at.has_value());
+  if (scenes_.empty()) mailbox_.post([] {});
+  const bool is_full = scenes_.size() >= most_scenes || !health_.history_fault.empty() ||
+                       scenes_.size() * status.view->cluster().jobs().size() > most_jobs_waiting;
+  if (scenes_.empty() || !is_full) scenes_.emplace_back();
+  std::swap(scenes_.back(), scene);
+}
+
+Observation Monitor::observe() const {
+  const auto now = SteadyClock::now();
+  return {board_.get(), load_.totals(now), health(), started_, wall_clock_now(), now};
+}
+
+MonitorHealth Monitor::health() const {
+  const std::scoped_lock lock{mutex_};
+  return health_;
+}
+
+sqlite::Database Monitor::open_history() const {
+  std::unique_lock lock{mutex_};
+  const auto round = ++rounds_asked_;
+  if (round == rounds_served_ + 1) mailbox_.post([] {});
+  caught_up_.wait_for(lock, 1s, [&] { return rounds_served_ >= round; });
+  lock.unlock();
+  return history::open_for_reading(history::file_in(state_folder_));
+}
+
+void Monitor::restore_history() {
+  mailbox_.ask([this] {
+    recorder_.reset();
+    courier_.forget();
+    next_due_ = {};
+    history::restore_history(state_folder_);
+  });
+}
+
+void Monitor::work() {
+  std::unique_lock lock{mutex_};
+  const auto round = rounds_asked_;
+  const bool rests = !recorder_ && SteadyClock::now() < next_due_;
+  std::vector<history::Scene> scenes;
+  if (!rests) std::ranges::move(std::exchange(scenes_, {}), std::back_inserter(scenes));
+  lock.unlock();
+  if (!rests) record(scenes);
+  lock.lock();
+  rounds_served_ = round;
+  if (rounds_asked_ > round) mailbox_.post([] {});
+  caught_up_.notify_all();
+}
+
+void Monitor::record(std::span<const history::Scene> scenes) {
+  auto observation = observe();
+  const auto& config = *observation.status.config;
+  try {
+    auto& recorder = recorder_ ? *recorder_ : recorder_.emplace(state_folder_, marks_);
+    marks_.reset();
+    auto [submissions, programs] = recorder.record(scenes, observation);
+    services_.runs_taken(recorder.last_run());
+    load_.count(Count::submissions, SteadyClock::now(), submissions);
+    for (auto& call : programs) services_.run(std::move(call));
+    courier_.work(recorder.database(), config, observation.now, observation.steady_now);
+    observation.steady_now = SteadyClock::now();
+    recorder.prune(observation, courier_.last_archived());
+    next_due_ = std::min(recorder.next_due(observation.status), courier_.next_due());
+    note_health(config, "");
+  } catch (const std::exception& error) {
+    recorder_.reset();
+    next_due_ = SteadyClock::now() + pause_after_fault;
+    note_health(config, printable(error.what()));
+    const std::scoped_lock lock{mutex_};
+    if (scenes_.empty() && !scenes.empty()) scenes_.push_back(scenes.back());
+  }
+}
+
+void Monitor::note_health(const Config& config, std::string fault) {
+  MonitorHealth health{std::move(fault), courier_.archive_fault(), courier_.unarchived()};
+  if (recorder_) health.episodes = recorder_->episodes(config.monitor.alerts);
+  const auto& news = health.history_fault;
+  if (news != this->health().history_fault) {
+    services_.log(news.empty() ? LogLevel::notice : LogLevel::error,
+                  news.empty()
+                      ? "the history is written again"
+                      : "scheduling goes on, but the history cannot be written, and no alert is raised: " + news);
+  }
+  const std::scoped_lock lock{mutex_};
+  std::swap(health_, health);
+}
+
+}  // namespace lanai

@@ -1,0 +1,74 @@
+// Watches the scheduler from a thread of its own, which gives way to the loop's. Whatever befalls the history, the
+// archive or an alert, the loop only ever hands over a pointer.
+#pragma once
+
+#include <deque>
+#include <thread>
+
+#include "monitor/courier.hpp"
+#include "monitor/query_log.hpp"
+#include "monitor/recorder.hpp"
+
+namespace lanai {
+
+// Its public calls may come from any thread.
+class Monitor {
+ public:
+  // So may the calls to these.
+  struct Services {
+    Log log;
+    std::function<void(ProgramCall)> run;
+    std::function<void(std::int64_t)> runs_taken;  // up to this number
+  };
+
+  Monitor(Path state_folder, StateMarks marks, const Board& board, Services services);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
+  ~Monitor();
+
+  // Once the Board has a Status. It does not wait for the history to open.
+  void start();
+  // After the Board has it. `last_run` is the number of the last run that has been committed.
+  void notice(const Status& status, std::int64_t last_run);
+
+  [[nodiscard]] Observation observe() const;
+  [[nodiscard]] MonitorHealth health() const;
+  // A connection for reading, once the history has all that has happened so far, or after a second. Throws Error.
+  [[nodiscard]] sqlite::Database open_history() const;
+  // To the backup that has been staged. It waits, and throws Error.
+  void restore_history();
+
+  [[nodiscard]] const Path& state_folder() const { return state_folder_; }
+  [[nodiscard]] Load& load() const { return load_; }
+  [[nodiscard]] QueryLog& query_log() { return query_log_; }
+
+ private:
+  void work();
+  void record(std::span<const history::Scene> scenes);
+  void note_health(const Config& config, std::string fault);
+
+  Path state_folder_;
+  const Board& board_;
+  Services services_;
+  Instant started_ = wall_clock_now();
+  mutable Load load_;
+  QueryLog query_log_;
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable caught_up_;
+  std::deque<history::Scene> scenes_;
+  std::weak_ptr<const View> last_view_;
+  MonitorHealth health_;
+  mutable std::int64_t rounds_asked_ = 0;
+  std::int64_t rounds_served_ = 0;
+
+  // These belong to the thread.
+  mutable Mailbox mailbox_;
+  std::optional<StateMarks> marks_;
+  std::optional<Recorder> recorder_;
+  Courier courier_;
+  SteadyTime next_due_;
+  std::jthread thread_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,47 @@
+// The work on the history database: events, samples, alerts and pruning, each when it is due.
+#pragma once
+
+#include "alerts/alerter.hpp"
+#include "history/chronicle.hpp"
+#include "monitor/sampler.hpp"
+
+namespace lanai {
+
+// The numbers of the state database's last ended run and last deed.
+struct StateMarks {
+  std::int64_t run = 0;
+  std::int64_t deed = 0;
+};
+
+// After a call has thrown Error, it must be made anew.
+class Recorder {
+ public:
+  struct Result {
+    std::int64_t submissions = 0;
+    std::vector<ProgramCall> programs;
+  };
+
+  // `at_most` is for the first opening, as the state database may have been replaced by one that numbers anew.
+  Recorder(const Path& state_folder, std::optional<StateMarks> at_most);
+
+  // In one transaction.
+  Result record(std::span<const history::Scene> scenes, const Observation& observation);
+  void prune(const Observation& observation, std::int64_t last_archived);
+  [[nodiscard]] SteadyTime next_due(const Status& status) const;
+
+  [[nodiscard]] const sqlite::Database& database() const { return database_; }
+  [[nodiscard]] std::int64_t last_run() const { return chronicle_.last_run(); }
+  [[nodiscard]] Named<std::int64_t> episodes(const AlertConfig& config) const { return alerter_.episodes(config); }
+
+ private:
+  sqlite::Database database_;
+  sqlite::Database state_;
+  history::Chronicle chronicle_;
+  alerts::Alerter alerter_;
+  Sampler sampler_;
+  std::optional<SteadyTime> reviewed_;
+  SteadyTime next_pruning_;
+  std::optional<std::pair<Instant, SteadyTime>> first_seen_;
+};
+
+}  // namespace lanai
