@@ -13,6 +13,7 @@ import sys
 import time
 from pathlib import Path
 
+from bench import history as past
 from bench import clusters, crowd, maui, processes, serving
 from bench.snapshot_gen import generate
 from support.harness import BUILD, REFERENCE, Home
@@ -179,8 +180,31 @@ def commands():
         print(f"  Of {crowd.SIZE:,} checkjob at once, Lanai failed {failed}.")
 
 
+def history():
+    """Start-up and iterations on 1,000 nodes and 4,000 jobs, without and with a long history; then the dashboard."""
+    with contextlib.ExitStack() as stack:
+        empty, full, pruned = homes = [stack.enter_context(contextlib.closing(past.busy_home(4000))) for _ in range(3)]
+        for home in homes:
+            home.stop()
+        row(f"A history of {past.EVENTS:,} events", past.fill(full), "MB")
+        shutil.copy(full.path / "history.db", pruned.path)
+        pruned.configure((pruned.path / "maui.cfg").read_text() + "JOBRETENTION 1:00:00:00")
+        os.sync()
+        usual, *others = past.compare(homes)
+        for place, name in enumerate(("Start-up", "An iteration")):
+            row(f"{name}, with no history", usual[place], "ms")
+            for words, times in zip(("with that history", "while it is pruned"), others):
+                row(f"  {words} ({times[place] / usual[place]:.2f} times)", times[place], "ms")
+        full.start()
+        for words in ("history -j 11000000", "history -u user007", "history --node n7 --from 300d --to 200d",
+                      "history -t admin", "checkjob 11000000", "report --from 2000-01-01"):
+            row(words, past.median_milliseconds(lambda: full.output(*words.split())), "ms")
+    for path, time_ms in past.pages(100_000).items():
+        row(f"With 100,000 queued: {path}", time_ms, "ms")
+
+
 def main():
-    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays, commands)}
+    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays, commands, history)}
     chosen = os.environ.get("LANAI_BENCH", "").split() or sections
     if unknown := set(chosen) - set(sections):
         sys.exit(f"LANAI_BENCH names {', '.join(unknown)}; the sections are {', '.join(sections)}")

@@ -18,20 +18,22 @@ OWNER = {"owner"}
 # {job} is a new job of the owner's, which waits because scheduling is stopped.
 TABLE = [
     *((command, ANYONE) for command in ("showq", "showq --sum", "showq -o id", "showbf", "showres", "showhold",
-                                        "showstart {job}", "status", "wake")),
+                                        "showstart {job}", "status", "wake", "history", "report")),
     ("checkjob {job}", OWNER | ADMIN3),
     *((command, OWNER | ADMIN2) for command in ("sethold -u {job}", "releasehold -u {job}", "setqos low {job}",
                                                 "canceljob {job}")),
     *((f"diagnose -{mode}", ADMIN3) for mode in "acfgjmnpqQrRsStu"),
     *((command, ADMIN3) for command in ("mdiag -S", "checknode node01", "showstate", "showstats", "showstats -u",
-                                        "showstats -n", "showconfig", "changes")),
+                                        "showstats -n", "showconfig", "changes", "alerts", "perfmon view",
+                                        "history -u root", "report -u root")),
     *((command, ADMIN2) for command in ("sethold -s {job}", "releasehold -b {job}", "setqos high {job}",
                                         "setspri 5 {job}", "runjob {job}", "setres -d 60 -s +9:00:00:00 node01",
                                         "releaseres {reservation}")),
     *((command, ADMIN1) for command in ("mjobctl -c {job}", "mjobctl -h {job}", "schedctl -s", "schedctl -l",
-                                        "schedctl -n", "changeparam DEFERCOUNT 5", "resetstats", "schedctl -k")),
+                                        "schedctl -n", "changeparam DEFERCOUNT 5", "resetstats", "perfmon start",
+                                        "querylog start", "querylog top", "schedctl -k")),
 ]
-NEED_NO_DAEMON = {"check-config", "parameters", "plan", "simulate"}
+NEED_NO_DAEMON = {"backup", "restore", "check-config", "parameters", "plan", "simulate"}
 
 
 @unittest.skipUnless(os.getuid() == 0, "acting as other users takes root")
@@ -43,7 +45,7 @@ class Roles(StandInTest):
         self.port = free_port()
         self.program = shutil.copy(BUILD / "lanai", self.home.path)
         self.start(f"SERVERPORT {self.port}\nMUNGESOCKET {munged.socket}\nADMIN1 root {ROLES['ADMIN1']}\n"
-                   f"ADMIN2 {ROLES['ADMIN2']}\nADMIN3 {ROLES['ADMIN3']}\n"
+                   f"ADMIN2 {ROLES['ADMIN2']}\nADMIN3 {ROLES['ADMIN3']}\nPERFMONPERIOD 60\n"
                    f"QOSCFG[high] PRIORITY=1\nUSERCFG[{ROLES['owner']}] QLIST=low")
         self.home.output("schedctl", "-s")
 

@@ -73,8 +73,13 @@ void Rig::restart() {
                                   [this](const LedgerChanges& changes) {
                                     if (disk_full) throw Error{"disk full"};
                                     stored.apply(changes);
+                                    on_commit(changes);
                                   },
-                              .publish = [this](const Status& status) { board.post(status); },
+                              .publish =
+                                  [this](const Status& status) {
+                                    board.post(status);
+                                    on_publish(status);
+                                  },
                               .log =
                                   [this](LogLevel level, std::string_view line) {
                                     if (level <= LogLevel::notice) log.append(line) += '\n';

@@ -47,6 +47,9 @@ class Rig {
   Board board;
   std::optional<Loop> loop;
   std::vector<Call> calls;
+  // For those who listen in.
+  std::function<void(const LedgerChanges&)> on_commit = [](const LedgerChanges&) {};
+  std::function<void(const Status&)> on_publish = [](const Status&) {};
   std::string log;
   // Answers a call. A test replaces it to make trouble.
   std::function<Outcome(const Call&)> answer = [this](const Call& call) { return perform(cluster, call); };

@@ -1,0 +1,94 @@
+"""The daemon with a long history, and the dashboard with a long queue."""
+import contextlib
+import json
+import sqlite3
+import statistics
+import time
+
+from bench import clusters
+from support.harness import Home, free_port
+from support.web import fetch
+
+EVENTS = 10_000_000
+ROUNDS = 15
+# Four events for each job, up to now, over 360 days.
+FILL = f"""
+    PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000000;
+    CREATE TEMP TABLE past AS
+      WITH RECURSIVE counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < {EVENTS // 4})
+      SELECT CAST(10000000 + n AS TEXT) AS job, printf('user%03d', n % 100) AS user, printf('n%d', n % 1000) AS node,
+             unixepoch() - 360 * 86400 + n * 360 * 86400 / {EVENTS // 4} - 4 AS at FROM counter;
+    INSERT INTO events SELECT NULL, at + step.column1, 'job', step.column2, job, user, 'on ' || node || ', in batch'
+      FROM past CROSS JOIN (VALUES (0, 'submitted'), (1, 'reserved'), (2, 'started'), (3, 'finished')) step;
+    INSERT INTO event_nodes SELECT printf('n%d', about % 1000), at, number FROM events
+      WHERE kind IN ('started', 'finished') ORDER BY 1, 2, 3;
+    INSERT INTO jobs SELECT NULL, job, job || '.head', at, at, 'name', user, 'staff', '', '', 'batch', 'DEFAULT', 1, 60,
+      6, at + 2, at + 3, 'finished' FROM past;
+    INSERT INTO runs SELECT NULL, job || '.head', 'name', user, 'staff', '', 'batch', 'DEFAULT', '', at, at + 2, at + 3,
+      60, 0, 1, 1, node, 0, 0, 1, 0, 'completed', '' FROM past;
+    INSERT INTO days SELECT at / 86400, user, 'staff', '', 'batch', 'DEFAULT', '', count(*), 0, 2 * count(*), count(*),
+      0, count(*), count(*), 0, count(*) FROM past GROUP BY 1, 2;
+"""
+
+
+def busy_home(queued, more=""):
+    home = Home()
+    clusters.write_busy(home.path, 1000, queued, now=int(time.time()))
+    home.configure(f"{clusters.POLICY}RMCFG[x] TYPE=SIM NODEFILE=pbsnodes.xml JOBFILE=qstat.xml\n{more}")
+    home.start()
+    while not json.loads(home.output("history", "--json", "-n", 1))["events"]:
+        pass
+    return home
+
+
+def fill(home):
+    """Returns the history's size in megabytes."""
+    with contextlib.closing(sqlite3.connect(home.path / "history.db")) as database:
+        database.executescript(FILL)
+    return (home.path / "history.db").stat().st_size / 1e6
+
+
+def milliseconds(action):
+    began = time.monotonic()
+    action()
+    return 1000 * (time.monotonic() - began)
+
+
+def median_milliseconds(action):
+    return statistics.median(milliseconds(action) for _ in range(ROUNDS))
+
+
+def start_and_pass(home):
+    """Until the queue can be listed and the history read; and then the median of ten iterations, with their commits."""
+    def start():
+        home.start()
+        home.output("showq", "--sum")
+        home.output("history", "-n", 1)
+
+    def iteration():
+        home.output("wake")
+        time.sleep(0.1)
+        return 1000 * json.loads(home.output("status", "--json"))["iteration_seconds"]
+    times = milliseconds(start), statistics.median(iteration() for _ in range(10))
+    home.stop()
+    return times
+
+
+def compare(homes):
+    """They take turns, so that all have the same weather. Returns each one's medians."""
+    rounds = [[start_and_pass(home) for home in homes] for _ in range(ROUNDS)]
+    return [[statistics.median(times) for times in zip(*runs)] for runs in zip(*rounds)]
+
+
+def pages(queued):
+    """Each page's data, in milliseconds."""
+    port = free_port()
+    with contextlib.closing(busy_home(queued, f"HTTPLISTEN 127.0.0.1:{port}\nDASHBOARDOPEN TRUE")) as home:
+        def get(path):
+            status, _, text = fetch(f"http://127.0.0.1:{port}/{path}")
+            if status != 200:
+                raise RuntimeError(text)
+        times = {path: median_milliseconds(lambda: get(path)) for path in (
+            "data/overview", "data/nodes", "data/timeline?span=86400", "data/jobs", "data/jobs?q=user007&offset=500",
+            "data/job?id=50000", "metrics", "data/jobs?format=csv")}
+        return {**times, "showq": median_milliseconds(lambda: home.output("showq"))}

@@ -1,0 +1,74 @@
+"""Headless Chromium, through the few WebDriver calls that the tests need."""
+import base64
+import contextlib
+import json
+import os
+
+from support.harness import free_port
+from support.programs import find, serve
+from support.web import fetch
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", *["--no-sandbox"] * (os.geteuid() == 0)]
+
+
+class Browser:
+    def __init__(self, test):
+        port = free_port()
+        serve(test, "chromedriver", f"--port={port}")
+        self.test, self.url = test, f"http://127.0.0.1:{port}"
+
+        def answers():
+            with contextlib.suppress(OSError):
+                return self.call("/status")["ready"]
+        test.until(answers, "chromedriver")
+        wishes = {"goog:chromeOptions": {"binary": find("chromium"), "args": FLAGS},
+                  "goog:loggingPrefs": {"browser": "WARNING"}}
+        self.url += "/session/" + self.call("/session", capabilities={"alwaysMatch": wishes})["sessionId"]
+        test.addCleanup(fetch, self.url, method="DELETE")
+        self.look(1280, 800)
+
+    def call(self, path, **body):
+        status, _, text = fetch(self.url + path, json.dumps(body).encode() if body else None)
+        if status != 200:
+            raise AssertionError(text[:1000])
+        return json.loads(text)["value"]
+
+    def value(self, expression):
+        return self.call("/execute/sync", script="return " + expression, args=[])
+
+    def texts(self, selector):
+        return self.value(f"[...document.querySelectorAll({json.dumps(selector)})].map(each => each.textContent)")
+
+    def open(self, url):
+        self.call("/url", url=url)
+        self.settle()
+
+    def settle(self):
+        """Until the page of its address is drawn, graphs and all."""
+        self.test.until(lambda: self.value("document.body.dataset.shows === location.hash"), "the page")
+        self.call("/execute/async", script="requestAnimationFrame(() => requestAnimationFrame(arguments[0]))", args=[])
+
+    def act(self, selector, action, **body):
+        """A page that refreshes itself can replace the element meanwhile."""
+        def attempt():
+            with contextlib.suppress(AssertionError):
+                element, = self.call("/element", using="css selector", value=selector).values()
+                self.call(f"/element/{element}/{action}", **body or {"button": 0})
+                return True
+        self.test.until(attempt, f"{action} on {selector}")
+        self.settle()
+
+    def look(self, width, height, scheme="light"):
+        self.call("/goog/cdp/execute", cmd="Emulation.setDeviceMetricsOverride",
+                  params={"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        self.call("/goog/cdp/execute", cmd="Emulation.setEmulatedMedia",
+                  params={"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+
+    def complaints(self):
+        """What the console has had since the last call."""
+        return [entry["message"] for entry in self.call("/se/log", type="browser")]
+
+    def screenshot(self):
+        return base64.b64decode(self.call("/screenshot"))

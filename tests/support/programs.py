@@ -1,0 +1,20 @@
+"""Other people's servers, run for one test on the loopback address."""
+import os
+import shutil
+import subprocess
+
+
+def find(program):
+    path = shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin")
+    if not path:
+        raise AssertionError(f"{program} is missing; run contrib/quickstart tools")
+    return path
+
+
+def serve(test, program, *words):
+    """It is stopped when the test ends, and writes its log into the test's home."""
+    with open(test.home.path / f"{program}.log", "a") as log:
+        process = subprocess.Popen([find(program), *map(str, words)], stdout=log, stderr=log, cwd=test.home.path)
+    test.addCleanup(process.wait)
+    test.addCleanup(process.kill)
+    return process

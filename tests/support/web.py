@@ -1,0 +1,78 @@
+"""The daemon's web port, and servers that take its mail and webhooks."""
+import email
+import email.policy
+import http.server
+import json
+import socketserver
+import threading
+import urllib.error
+import urllib.request
+
+# Each is a job's name that some page, header, query or spreadsheet would take for more than text.
+HOSTILE = ["<script>document.title='broken'</script>", "=1+1", "a\"b\\c'); DROP TABLE jobs;--", "é\r\nBcc: x@y {user}"]
+AS_SHOWN = [name.replace("\r\n", "\\x0d\\x0a") for name in HOSTILE]
+
+
+def on_wire(text):
+    """The stand-in sends Latin-1."""
+    return text.encode().decode("latin-1")
+
+
+def fetch(url, data=None, method=None):
+    """Returns the status, the headers and the text."""
+    request = urllib.request.Request(url, data, method=method)
+    try:
+        response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60)
+    except urllib.error.HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.headers, response.read().decode()
+
+
+def series(page):
+    """Of Prometheus's text format."""
+    lines = (line.rpartition(" ") for line in page.splitlines() if not line.startswith("#"))
+    return {name: float(value) for name, _, value in lines}
+
+
+class Receiver(socketserver.ThreadingTCPServer):
+    """It answers with `status`, and keeps what it has accepted."""
+    daemon_threads = True
+
+    def __init__(self, handler, status):
+        super().__init__(("127.0.0.1", 0), handler)
+        self.status, self.received, self.attempts = status, [], 0
+        self.address = f"127.0.0.1:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def take(self, message):
+        status = self.status
+        self.attempts += 1
+        if status < 300:
+            self.received.append(message)
+        return status
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class Webhook(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.send_response_only(self.server.take(json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+        self.end_headers()
+
+
+class Smtp(socketserver.StreamRequestHandler):
+    def handle(self):
+        recipients = []
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            status = 250
+            if line.startswith(b"RCPT TO:"):
+                recipients.append(line[8:].decode().strip())
+            if line.startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                text = b"".join(each.removeprefix(b".") for each in iter(self.rfile.readline, b".\r\n"))
+                status = self.server.take((recipients, email.message_from_bytes(text, policy=email.policy.default)))
+            self.wfile.write(b"%d done\r\n" % status)
