@@ -41,7 +41,9 @@ lanai_SOURCES = \
   src/commands/parameters.cpp src/commands/plan.cpp src/commands/schedctl.cpp src/commands/setqos.cpp \
   src/commands/setres.cpp src/commands/setspri.cpp src/commands/showbf.cpp src/commands/showq.cpp \
   src/commands/showres.cpp src/commands/showstart.cpp src/commands/showstate.cpp src/commands/showstats.cpp \
-  src/commands/simulate.cpp src/commands/status.cpp src/commands/status.hpp src/commands/wake.cpp
+  src/commands/simulate.cpp src/commands/status.cpp src/commands/status.hpp src/commands/study_flags.cpp \
+  src/commands/study_flags.hpp src/commands/times.cpp src/commands/times.hpp src/commands/tune.cpp \
+  src/commands/wake.cpp src/commands/whatif.cpp
 
 libcore_a_SOURCES = \
   rm-interfaces/any_pbs.hpp rm-interfaces/catalogue.cpp rm-interfaces/catalogue.hpp rm-interfaces/dumps.cpp \
@@ -72,6 +74,9 @@ libcore_a_SOURCES = \
   rm-interfaces/torque/record.hpp rm-interfaces/torque/request_reader.cpp rm-interfaces/torque/request_reader.hpp \
   rm-interfaces/torque/slots.cpp rm-interfaces/torque/slots.hpp rm-interfaces/torque/torque.cpp \
   rm-interfaces/torque/torque.hpp \
+  src/advise/config_diff.cpp src/advise/config_diff.hpp src/advise/future.cpp src/advise/future.hpp \
+  src/advise/prospect.cpp src/advise/prospect.hpp src/advise/tuning.cpp src/advise/tuning.hpp src/advise/whatif.cpp \
+  src/advise/whatif.hpp \
   src/base/boxed.hpp src/base/contains.hpp src/base/curl_lines.hpp src/base/deadline_call.hpp src/base/error.hpp \
   src/base/file.cpp src/base/file.hpp src/base/flag_set.hpp src/base/hash.hpp src/base/hash_index.hpp \
   src/base/host.cpp src/base/host.hpp src/base/line_reader.cpp src/base/line_reader.hpp src/base/local_time.cpp \
@@ -93,18 +98,19 @@ libcore_a_SOURCES = \
   src/config/remote_access.cpp src/config/remote_access.hpp src/config/reservation_parameters.cpp \
   src/config/reservation_syntax.cpp src/config/reservation_syntax.hpp src/config/setting.hpp src/config/unapplied.cpp \
   src/config/value.cpp src/config/value.hpp \
-  src/explain/brief.cpp src/explain/brief.hpp src/explain/control_report.hpp src/explain/credentials.cpp \
-  src/explain/credentials.hpp src/explain/estimate.cpp src/explain/estimate.hpp src/explain/fields.hpp \
-  src/explain/funds.hpp src/explain/history_json.cpp src/explain/history_report.hpp src/explain/interventions.cpp \
-  src/explain/interventions.hpp src/explain/json.cpp src/explain/json.hpp src/explain/json_codec.hpp \
-  src/explain/limits.cpp src/explain/limits.hpp src/explain/node_report.hpp src/explain/node_watch.cpp \
-  src/explain/node_watch.hpp src/explain/nodes.cpp src/explain/nodes.hpp src/explain/phrases.cpp \
-  src/explain/phrases.hpp src/explain/policy_report.hpp src/explain/priorities.cpp src/explain/priorities.hpp \
-  src/explain/report.hpp src/explain/reporter.cpp src/explain/reporter.hpp src/explain/reservations.cpp \
-  src/explain/reservations.hpp src/explain/room.cpp src/explain/room.hpp src/explain/standing.cpp \
-  src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp src/explain/why.cpp src/explain/why.hpp \
-  src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp src/explain/withheld.hpp \
-  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/funds.hpp \
+  src/explain/advice_json.cpp src/explain/advice_report.hpp src/explain/brief.cpp src/explain/brief.hpp \
+  src/explain/control_report.hpp src/explain/credentials.cpp src/explain/credentials.hpp src/explain/estimate.cpp \
+  src/explain/estimate.hpp src/explain/fields.hpp src/explain/funds.hpp src/explain/history_json.cpp \
+  src/explain/history_report.hpp src/explain/interventions.cpp src/explain/interventions.hpp src/explain/json.cpp \
+  src/explain/json.hpp src/explain/json_codec.hpp src/explain/limits.cpp src/explain/limits.hpp \
+  src/explain/node_report.hpp src/explain/node_watch.cpp src/explain/node_watch.hpp src/explain/nodes.cpp \
+  src/explain/nodes.hpp src/explain/phrases.cpp src/explain/phrases.hpp src/explain/policy_report.hpp \
+  src/explain/priorities.cpp src/explain/priorities.hpp src/explain/report.hpp src/explain/reporter.cpp \
+  src/explain/reporter.hpp src/explain/reservations.cpp src/explain/reservations.hpp src/explain/room.cpp \
+  src/explain/room.hpp src/explain/standing.cpp src/explain/standing.hpp src/explain/view.cpp src/explain/view.hpp \
+  src/explain/why.cpp src/explain/why.hpp src/explain/windows.cpp src/explain/windows.hpp src/explain/withheld.cpp \
+  src/explain/withheld.hpp \
+  src/model/accounts.cpp src/model/accounts.hpp src/model/credentials.hpp src/model/funds.hpp src/model/habits.hpp \
   src/model/intervention.hpp src/model/job.hpp src/model/job_id.hpp src/model/ledger.cpp src/model/ledger.hpp \
   src/model/management.hpp src/model/manager_config.hpp src/model/meter.hpp src/model/node.hpp src/model/origin.hpp \
   src/model/petition.hpp src/model/plan.hpp src/model/queue.hpp src/model/refusal.hpp src/model/request.cpp \
@@ -133,24 +139,27 @@ libcore_a_SOURCES = \
   src/policy/fairshare.hpp src/policy/grants.cpp src/policy/grants.hpp src/policy/holds.cpp src/policy/holds.hpp \
   src/policy/interventions.cpp src/policy/interventions.hpp src/policy/inventory.cpp src/policy/inventory.hpp \
   src/policy/limits.cpp src/policy/limits.hpp src/policy/load.cpp src/policy/load.hpp src/policy/periods.cpp \
-  src/policy/periods.hpp src/policy/priority.cpp src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp \
-  src/policy/statistics.cpp src/policy/statistics.hpp src/policy/terms.cpp src/policy/terms.hpp \
+  src/policy/periods.hpp src/policy/prediction.cpp src/policy/prediction.hpp src/policy/priority.cpp \
+  src/policy/priority.hpp src/policy/starts.cpp src/policy/starts.hpp src/policy/statistics.cpp \
+  src/policy/statistics.hpp src/policy/terms.cpp src/policy/terms.hpp \
   src/simulate/accounting_format.cpp src/simulate/chart.cpp src/simulate/chart.hpp src/simulate/csv_report.cpp \
   src/simulate/html_report.cpp src/simulate/json_report.cpp src/simulate/log_format.cpp src/simulate/log_format.hpp \
-  src/simulate/maui_fields.cpp src/simulate/maui_fields.hpp src/simulate/maui_format.cpp src/simulate/replay.cpp \
-  src/simulate/replay.hpp src/simulate/reports.hpp src/simulate/statistics.cpp src/simulate/statistics.hpp \
-  src/simulate/study.cpp src/simulate/study.hpp src/simulate/swf_format.cpp src/simulate/tables.cpp \
-  src/simulate/tables.hpp src/simulate/testbed.cpp src/simulate/testbed.hpp src/simulate/text_report.cpp \
-  src/simulate/trace.cpp src/simulate/trace.hpp src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
+  src/simulate/maui_fields.cpp src/simulate/maui_fields.hpp src/simulate/maui_format.cpp \
+  src/simulate/progress_line.hpp src/simulate/replay.cpp src/simulate/replay.hpp src/simulate/reports.hpp \
+  src/simulate/statistics.cpp src/simulate/statistics.hpp src/simulate/study.cpp src/simulate/study.hpp \
+  src/simulate/swf_format.cpp src/simulate/tables.cpp src/simulate/tables.hpp src/simulate/testbed.cpp \
+  src/simulate/testbed.hpp src/simulate/text_report.cpp src/simulate/trace.cpp src/simulate/trace.hpp \
+  src/simulate/trace_reader.cpp src/simulate/trace_reader.hpp
 
 libdaemon_a_SOURCES = \
   src/alerts/alerter.cpp src/alerts/alerter.hpp src/alerts/conditions.cpp src/alerts/conditions.hpp \
   src/alerts/letters.cpp src/alerts/letters.hpp \
-  src/api/access.cpp src/api/access.hpp src/api/api.cpp src/api/api.hpp src/api/exchange.cpp src/api/exchange.hpp \
-  src/api/history_routes.cpp src/api/http_server.cpp src/api/http_server.hpp src/api/job_changes.cpp \
-  src/api/job_expression.cpp src/api/job_expression.hpp src/api/pacer.cpp src/api/pacer.hpp src/api/queries.cpp \
-  src/api/reception.cpp src/api/reception.hpp src/api/request.cpp src/api/request.hpp src/api/reservation_order.cpp \
-  src/api/reservation_order.hpp src/api/reservation_routes.cpp src/api/routes.hpp src/api/scheduler_routes.cpp \
+  src/api/access.cpp src/api/access.hpp src/api/advice_routes.cpp src/api/api.cpp src/api/api.hpp src/api/exchange.cpp \
+  src/api/exchange.hpp src/api/history_routes.cpp src/api/http_server.cpp src/api/http_server.hpp \
+  src/api/job_changes.cpp src/api/job_expression.cpp src/api/job_expression.hpp src/api/pacer.cpp src/api/pacer.hpp \
+  src/api/queries.cpp src/api/reception.cpp src/api/reception.hpp src/api/request.cpp src/api/request.hpp \
+  src/api/reservation_order.cpp src/api/reservation_order.hpp src/api/reservation_routes.cpp src/api/routes.hpp \
+  src/api/scheduler_routes.cpp \
   src/bank/bank.cpp src/bank/bank.hpp src/bank/file_bank.cpp src/bank/file_bank.hpp src/bank/gold.cpp \
   src/bank/gold.hpp src/bank/sssrmap.cpp src/bank/sssrmap.hpp \
   src/daemon/daemon.cpp src/daemon/daemon.hpp src/daemon/doors.cpp src/daemon/doors.hpp src/daemon/program_runner.cpp \
@@ -184,8 +193,9 @@ libdaemon_a_SOURCES = \
   src/monitor/sampler.cpp src/monitor/sampler.hpp \
   src/store/account_store.cpp src/store/account_store.hpp src/store/booking_store.cpp src/store/booking_store.hpp \
   src/store/control_store.cpp src/store/control_store.hpp src/store/fund_store.cpp src/store/fund_store.hpp \
-  src/store/ledger_store.cpp src/store/ledger_store.hpp src/store/run_store.cpp src/store/run_store.hpp \
-  src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp src/store/sqlite.hpp
+  src/store/habit_store.cpp src/store/habit_store.hpp src/store/ledger_store.cpp src/store/ledger_store.hpp \
+  src/store/run_store.cpp src/store/run_store.hpp src/store/schema.cpp src/store/schema.hpp src/store/sqlite.cpp \
+  src/store/sqlite.hpp
 
 # The assembler builds these into the daemon.
 web_files = src/dashboard/web/app.js src/dashboard/web/charts.js src/dashboard/web/cluster.js src/dashboard/web/dom.js \
@@ -198,7 +208,7 @@ $(top_builddir)/src/dashboard/assets.o: $(web_files)
 maui_commands = canceljob changeparam checkjob checknode diagnose mdiag mjobctl releasehold releaseres resetstats runjob \
   schedctl sethold setqos setres setspri showbf showconfig showhold showq showres showstart showstate showstats
 own_commands = alerts backup changes check-config history parameters perfmon plan querylog report restore simulate \
-  status wake
+  status tune wake whatif
 
 all-local:
 	@for name in $(maui_commands); do test -L $$name || $(LN_S) lanai $$name; done
@@ -233,7 +243,7 @@ uninstall-hook:
 
 CLEANFILES = $(maui_commands) $(EXTRA_PROGRAMS)
 
-dist_pkgdata_DATA = etc/maui.cfg etc/lanai.service contrib/monitoring/grafana-dashboard.json \
+dist_pkgdata_DATA = etc/adaptive.cfg etc/maui.cfg etc/lanai.service contrib/monitoring/grafana-dashboard.json \
   contrib/monitoring/prometheus-rules.yml
 dist_pkgdata_SCRIPTS = contrib/example-adapter contrib/gridengine-jsv contrib/loadleveler-submit-filter
 EXTRA_DIST = README.md contrib docs etc/demo tests/bench tests/fixtures tests/full tests/live tests/support tests/system
@@ -283,6 +293,7 @@ libpbs_stand_in_so_SOURCES = tests/stand-ins/libpbs.cpp tests/stand-ins/relay.hp
 unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(GTEST_CFLAGS)
 unit_tests_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS) $(GTEST_LIBS) -lrapidcheck
 unit_tests_SOURCES = \
+  tests/advise/advice_test.cpp \
   tests/alerts/alerter_test.cpp \
   tests/api/api_test.cpp tests/api/orders_test.cpp tests/api/transport_test.cpp \
   tests/base/base_test.cpp tests/base/line_reader_test.cpp \
@@ -294,19 +305,20 @@ unit_tests_SOURCES = \
   tests/loop/loop_test.cpp \
   tests/metrics/metrics_test.cpp \
   tests/migrate/legacy_test.cpp \
-  tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp tests/planner/placement_test.cpp \
-  tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp tests/planner/property_test.cpp \
-  tests/planner/reservation_test.cpp tests/planner/timeline_test.cpp tests/planner/workspace_test.cpp \
+  tests/planner/adaptive_test.cpp tests/planner/backfill_test.cpp tests/planner/nodes_test.cpp \
+  tests/planner/placement_test.cpp tests/planner/policy_property_test.cpp tests/planner/preemption_test.cpp \
+  tests/planner/property_test.cpp tests/planner/reservation_test.cpp tests/planner/timeline_test.cpp \
+  tests/planner/workspace_test.cpp \
   tests/policy/deferral_test.cpp tests/policy/eligibility_test.cpp tests/policy/enforcement_test.cpp \
   tests/policy/fairshare_test.cpp tests/policy/limits_test.cpp tests/policy/periods_test.cpp \
-  tests/policy/priority_test.cpp \
+  tests/policy/prediction_test.cpp tests/policy/priority_test.cpp \
   tests/rm-interfaces/task_layout_test.cpp \
   tests/rm-interfaces/child/protocol_test.cpp \
   tests/rm-interfaces/gridengine/accounting_test.cpp \
   tests/rm-interfaces/openpbs/select_reader_test.cpp \
   tests/rm-interfaces/sim/simulated_cluster_test.cpp \
   tests/rm-interfaces/torque/dis_test.cpp tests/rm-interfaces/torque/reader_test.cpp \
-  tests/simulate/replay_test.cpp tests/simulate/trace_reader_test.cpp \
+  tests/simulate/adaptive_replay_test.cpp tests/simulate/replay_test.cpp tests/simulate/trace_reader_test.cpp \
   tests/store/ledger_store_test.cpp \
   tests/support/api_rig.hpp tests/support/files.hpp tests/support/history_rig.hpp tests/support/property.hpp \
   tests/support/rig.cpp tests/support/rig.hpp tests/support/site.cpp tests/support/site.hpp \

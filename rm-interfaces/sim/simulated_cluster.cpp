@@ -26,8 +26,9 @@ std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped) {
   return std::make_shared<const NodeList>(std::move(nodes));
 }
 
-SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock)
+SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock, RunTime run_time)
     : clock_{std::move(clock)},
+      run_time_{std::move(run_time)},
       nodes_{without_passing_states(initial.nodes())},
       queues_{initial.queues()},
       managers_{initial.managers()},
@@ -70,8 +71,17 @@ Instant SimulatedCluster::end_of(const Job& job) const {
   if (job.ended) return *job.ended;
   if (left_.contains(job.id)) return end_of_time;
   const auto resumed = ends_.find(job.id);
-  return resumed != ends_.end() ? resumed->second
-                                : job.started.value_or(job.submitted) + job.walltime.value_or(unlimited_walltime);
+  if (resumed != ends_.end()) return resumed->second;
+  return job.started.value_or(job.submitted) + (run_time_ ? run_time_(job) : job.walltime.value_or(unlimited_walltime));
+}
+
+Instant SimulatedCluster::next_event(Instant now) const {
+  auto next = end_of_time;
+  for (const auto& job : jobs_) {
+    if (holds_nodes(job->state)) next = std::min(next, end_of(*job));
+    if (job->state == JobState::timed) next = std::min(next, job->earliest_start.value_or(next));
+  }
+  return std::max(next, now + Seconds{1});
 }
 
 std::optional<JobState> SimulatedCluster::next_state(const Job& job, Instant now) const {

@@ -15,9 +15,11 @@ std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped);
 class SimulatedCluster final : public ResourceManager {
  public:
   using Clock = std::function<Instant()>;
+  // Of a job that has started, from its start.
+  using RunTime = std::function<Seconds(const Job&)>;
 
   // A job whose time of submission lies ahead arrives then.
-  SimulatedCluster(const Snapshot& initial, Clock clock);
+  SimulatedCluster(const Snapshot& initial, Clock clock, RunTime run_time = {});
 
   Abilities abilities() override { return {Ability::requeue, Ability::suspend, Ability::checkpoint, Ability::comment}; }
   Reading read(bool nodes_too) override;
@@ -26,6 +28,8 @@ class SimulatedCluster final : public ResourceManager {
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
   void submit(Job job);
+  // The first time after `now` at which a job ends, or may start. It does not count arrivals.
+  [[nodiscard]] Instant next_event(Instant now) const;
 
  private:
   [[nodiscard]] std::optional<JobState> next_state(const Job& job, Instant now) const;
@@ -35,6 +39,7 @@ class SimulatedCluster final : public ResourceManager {
   void index_jobs();
 
   Clock clock_;
+  RunTime run_time_;  // empty for the walltime
   std::shared_ptr<const NodeList> nodes_;
   std::vector<Queue> queues_;
   std::vector<Management> managers_;

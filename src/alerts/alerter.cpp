@@ -8,9 +8,16 @@
 namespace lanai::alerts {
 namespace {
 
-constexpr std::string_view usual_subject = "[{host}] {alert} {state}: {about}";
-constexpr std::string_view usual_text = "{alert} is {state} for {about}. Since {since}: {detail}.";
-constexpr std::string_view usual_clearing = "{alert} is {state} for {about}. It began at {since}: {detail}.";
+// Before what the alert is about.
+std::string_view noun_of(const AlertRule& rule) {
+  const auto when = lower(rule.when);
+  const auto is_of = [&](const std::string& word) {
+    return when.starts_with(word) || when.starts_with("lanai_" + word + "_");
+  };
+  if (is_of("job")) return "job ";
+  if (is_of("node")) return "node ";
+  return is_of("manager") ? "resource manager " : "the ";
+}
 
 // What a webhook is sent.
 struct Notice {
@@ -61,17 +68,23 @@ Alerter::Alerter(const sqlite::Database& database) : database_{database}, events
 
 std::vector<ProgramCall> Alerter::review(const Observation& observation) {
   const auto& rules = observation.status.config->monitor.alerts.rules;
+  // An alert that has left the configuration, or has become another, clears by the ways that it had.
+  std::erase_if(episodes_, [&](const auto& entry) {
+    const auto& [name, episodes] = entry;
+    const auto present = std::ranges::find(rules, name, &AlertRule::name);
+    const auto known = rules_.find(name);
+    if (present != rules.end() && (known == rules_.end() || known->second.when == present->when)) return false;
+    for (const auto& [about, episode] : episodes)
+      clear(known != rules_.end() ? known->second : AlertRule{name}, episode, observation);
+    return true;
+  });
+  rules_.clear();
   Gauges gauges{observation};
   inspector_.follow(observation);
   for (const auto& rule : rules) {
+    rules_.emplace(rule.name, rule);
     if (auto findings = inspector_.find(rule, gauges)) review(rule, std::move(*findings), observation);
   }
-  // An alert that has left the configuration has nobody to tell.
-  std::erase_if(episodes_, [&](const auto& entry) {
-    if (std::ranges::count(rules, entry.first, &AlertRule::name) > 0) return false;
-    for (const auto& [about, episode] : entry.second) clear({.name = entry.first}, episode, observation);
-    return true;
-  });
   return std::exchange(calls_, {});
 }
 
@@ -121,16 +134,19 @@ void Alerter::announce(const AlertRule& rule, const Episode& episode, std::strin
   const auto& [about, user, value, detail] = episode.finding;
   const bool is_raised = state == "raised";
   history::Event event{observation.now, "alert", state, about, user, is_raised ? rule.name + ": " + detail : rule.name};
-  if (rule.when.starts_with("NODE") || rule.when.starts_with("lanai_node_")) event.nodes = {cut(about, " ").first};
+  if (noun_of(rule) == "node ") event.nodes = {cut(about, " ").first};
   events_.add(event);
   if (config.mode.value != ServerMode::normal) return;
   Notice notice{episode.number, printable(rule.name),    std::string{state}, about, user, value,
                 detail,         to_epoch(episode.since), local_host_name()};
   // Whatever the site's words, a clearing must not read like a second alarm.
-  const auto form = rule.subject.value_or(std::string{usual_subject});
+  const auto form =
+      rule.subject.value_or(fmt::format("[{{host}}] Alert {{alert}} {{state}} for {}{{about}}", noun_of(rule)));
   const bool tells_state = is_raised || form.find("{state}") != std::string::npos;
   notice.subject = (tells_state ? "" : "Cleared: ") + filled(form, notice);
-  notice.text = filled(rule.text.value_or(std::string{is_raised ? usual_text : usual_clearing}), notice);
+  const auto usual = fmt::format("Alert {{alert}} is {{state}} for {}{{about}}. {} {{since}}: {{detail}}.",
+                                 noun_of(rule), is_raised ? "Since" : "When it began, at");
+  notice.text = filled(rule.text.value_or(usual), notice);
   if (const auto program = rule.program.value_or(""); !program.empty()) {
     calls_.push_back(
         {Path{config.programs.folder} / program,

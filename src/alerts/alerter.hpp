@@ -36,6 +36,7 @@ class Alerter {
   history::EventWriter events_;
   Inspector inspector_;
   std::map<std::string, Episodes> episodes_;  // by alert
+  std::map<std::string, AlertRule> rules_;    // as they were at the last review
   std::vector<ProgramCall> calls_;
 };
 

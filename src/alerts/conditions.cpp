@@ -184,7 +184,14 @@ std::optional<std::vector<Finding>> Inspector::find(const AlertRule& rule, Gauge
                          return each.read_at && each.fault.empty();
                        });
   if (!is_seen && (!metric || (metric >= Metric::nodes && metric < Metric::requests))) return std::nullopt;
-  if (metric) return find_in_metric(rule, *metric, gauges);
+  if (metric) {
+    auto findings = find_in_metric(rule, *metric, gauges);
+    // Nor is a manager well that has not yet been read.
+    const bool is_unread =
+        std::ranges::any_of(status.managers, [](const ManagerStatus& each) { return !each.read_at; });
+    const bool is_of_managers = metric == Metric::manager_up || metric == Metric::manager_age;
+    return is_of_managers && is_unread && findings && findings->empty() ? std::nullopt : std::move(findings);
+  }
   const auto condition = condition_named(rule.when).value_or(Condition{});
   if (info_on(condition).is_of_nodes()) return find_in_nodes(rule, condition, gauges);
   if (condition == Condition::job_idle && status.view->plan().now == first_followed_) return std::nullopt;

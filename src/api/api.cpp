@@ -37,9 +37,10 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/status", anonymous, heavy, routes::status, ""},
 
       {"GET", "/v1/jobs/", user, quick, routes::show_job, "check jobs", "nodes"},
-      {"GET", "/v1/history", user, heavy, routes::events, "see the history", "job user node type from to count"},
-      {"GET", "/v1/usage", user, heavy, routes::usage, "see usage",
+      {"GET", "/v1/history", user, study, routes::events, "see the history", "job user node type from to count"},
+      {"GET", "/v1/usage", user, study, routes::usage, "see usage",
        "by from to user project_level charge_suspended levelled"},
+      {"GET", "/v1/outlook", user, study, routes::outlook, "ask about a request", "resources class account user"},
       {"POST", "/v1/wake", user, quick, routes::wake, "wake the scheduler"},
       {"POST", "/v1/holds", user, change, routes::change_holds, "change holds"},
       {"POST", "/v1/qos", user, change, routes::set_qos, "set a QOS"},
@@ -57,6 +58,7 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/settings", admin3, quick, routes::settings, "see the configuration"},
       {"GET", "/v1/scheduler", admin3, heavy, routes::scheduler, "diagnose the scheduler"},
       {"GET", "/v1/changes", admin3, heavy, routes::changes, "see the record of changes", "user count"},
+      {"POST", "/v1/whatif", admin3, study, routes::what_if, "ask what would happen"},
       {"GET", "/v1/alerts", admin3, heavy, routes::alerts, "see alerts", "count"},
       {"GET", "/v1/perfmon", admin3, quick, routes::perfmon, "see the scheduler's load"},
 
@@ -68,7 +70,7 @@ constexpr auto all_routes = [] {
       {"POST", "/v1/scheduler", admin1, change, routes::control, "control the scheduler"},
       {"POST", "/v1/perfmon", admin1, change, routes::switch_perfmon, "start or stop perfmon"},
       {"POST", "/v1/querylog", admin1, change, routes::switch_query_log, "log queries"},
-      {"GET", "/v1/querylog", admin1, heavy, routes::rank_queries, "see the query log", "by file count"},
+      {"GET", "/v1/querylog", admin1, study, routes::rank_queries, "see the query log", "by file count"},
       {"POST", "/v1/restore", admin1, order, routes::restore, "restore a backup"},
       {"GET", "/v1/scheduler/settings", admin1, quick, routes::settings, "control the scheduler"},
       {"GET", "/v1/scheduler/nodes", admin1, heavy, routes::nodes, "control the scheduler"},
@@ -104,7 +106,7 @@ std::optional<Count> Api::count_of(const ApiRequest& request) {
   const auto is_any_of = [&](std::string_view paths) {
     return route != nullptr && contains(split(paths), route->path);
   };
-  if (is_any_of("/v1/jobs/ /v1/estimates/ /v1/job-details")) return Count::job_queries;
+  if (is_any_of("/v1/jobs/ /v1/estimates/ /v1/outlook /v1/job-details")) return Count::job_queries;
   if (is_any_of("/v1/nodes /v1/scheduler/nodes /v1/backfill")) return Count::node_queries;
   if (is_any_of("/v1/jobs /v1/counts /v1/priorities")) return Count::queue_queries;
   return std::nullopt;

@@ -12,6 +12,7 @@ enum class Lane : std::uint8_t {
   heavy,   // works through all jobs or nodes
   change,  // waits for the loop
   order,   // waits for the resource manager
+  study,   // can take seconds
 };
 
 // Called from many threads at once.

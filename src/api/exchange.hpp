@@ -27,6 +27,7 @@ struct ApiServices {
   Instant started;
   std::function<Path(const Config&)> log_folder;
   Monitor* monitor = nullptr;
+  std::function<bool()> is_stopping = [] { return false; };
 };
 
 // The reports that were made from the latest View, so that a crowd that asks for the same costs no more than one.

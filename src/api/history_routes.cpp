@@ -14,8 +14,6 @@
 namespace lanai::routes {
 namespace {
 
-constexpr std::int64_t most_listed = 1'000'000;
-
 Monitor& monitor_of(const Exchange& exchange) {
   if (exchange.services.monitor == nullptr) throw Rejection{Http::unavailable, "there is no history"};
   return *exchange.services.monitor;
@@ -24,6 +22,7 @@ Monitor& monitor_of(const Exchange& exchange) {
 sqlite::Database history_of(Exchange& exchange) {
   const auto& monitor = monitor_of(exchange);
   try {
+    monitor.await_history(SteadyClock::now() + Seconds{1});
     auto database = monitor.open_history();
     if (const auto fault = monitor.health().history_fault; !fault.empty())
       exchange.notices.push_back("the history lacks the latest events, as it cannot be written: " + fault);
@@ -44,6 +43,7 @@ std::string user_in(const Exchange& exchange) {
 
 std::int64_t count_in(const Exchange& exchange, std::int64_t usual) {
   const auto count = exchange.number("count").value_or(usual);
+  const std::int64_t most_listed = exchange.caller.may_inspect_all() ? 1'000'000 : 10'000;
   if (count > most_listed) throw Error{"at most {} are listed at once", most_listed};
   return count;
 }
@@ -78,7 +78,12 @@ Path query_log_named(const Exchange& exchange, std::string_view name) {
 
 std::optional<JobDetail> past_job(Exchange& exchange, std::string_view id) {
   try {
-    return history::find_past_job(monitor_of(exchange).open_history(), id);
+    const auto& monitor = monitor_of(exchange);
+    const auto database = monitor.open_history();
+    if (auto found = history::find_past_job(database, id)) return found;
+    // The time runs from the request's arrival, so that a crowd waits for it only once.
+    monitor.await_history(exchange.request.arrived.value_or(SteadyTime{}) + std::chrono::milliseconds{200});
+    return history::find_past_job(database, id);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -96,6 +101,7 @@ ApiResponse events(Exchange& exchange) {
                                   .most = count_in(exchange, 100)};
   if (!query.type.empty() && !contains(split(history::event_types), query.type))
     throw Error{"'{}' is not a type of event; they are {}", query.type, history::event_types};
+  if (query.time.start > query.time.end) throw Error{"the time to search ends before it begins"};
   auto listing = history::find_events(history_of(exchange), query);
   if (listing.events.empty() && !exchange.caller.may_inspect_all())
     exchange.notices.push_back(fmt::format("only the events of {}'s own jobs are searched", query.user));
@@ -178,8 +184,8 @@ ApiResponse switch_query_log(Exchange& exchange) {
   const auto wanted = from_json<SwitchRequest>(exchange.request.body);
   const auto now = exchange.services.clock().steady;
   auto& log = monitor_of(exchange).query_log();
-  std::string result =
-      log.is_running(now) ? "stopped the query log in " + log.file().string() : "no query log was running";
+  std::string result = log.is_running(now) ? "stopped the query log in " + log.file().string()
+                                           : "stopped no query log, as none was running";
   if (asks_to_start(wanted)) {
     const auto file = query_log_named(exchange, wanted.file);
     log.start(file, wanted.seconds ? now + Seconds{*wanted.seconds} : SteadyTime::max());

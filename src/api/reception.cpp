@@ -41,7 +41,7 @@ LoggedQuery logged(const Errand& errand, const ApiResponse& response, SteadyCloc
 Reception::Reception(const Api& api)
     : api_{api},
       realm_{random_realm()},
-      lanes_{{{4, 5}, {2, 10}, {4, 0}, {8, 0}}},
+      lanes_{{{4, 5}, {2, 10}, {4, 0}, {8, 0}, {3, 15}}},
       local_desk_{2, 0},
       remote_desk_{2, 0} {}
 

@@ -35,7 +35,7 @@ class Reception {
   std::string realm_;
   Pacer pacer_;
   std::atomic<std::int64_t> queries_ = 0;  // of ordinary users, in a lane or being answered
-  std::array<Workers, 4> lanes_;
+  std::array<Workers, 5> lanes_;
   // Apart, so that a munged that hangs holds up nobody on this host.
   Workers local_desk_;
   Workers remote_desk_;

@@ -53,6 +53,10 @@ ApiResponse switch_query_log(Exchange& exchange);
 // Nothing if the history lacks it, or cannot be read.
 std::optional<JobDetail> past_job(Exchange& exchange, std::string_view id);
 
+// In advice_routes.cpp.
+ApiResponse what_if(Exchange& exchange);
+ApiResponse outlook(Exchange& exchange);
+
 // "job 7", "jobs 7, 8 and 3 more".
 std::string some_ids(std::vector<std::string> ids);
 

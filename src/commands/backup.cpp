@@ -18,8 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Path state_folder_of(const Home& home) {
-  return home.state_folder(load_config(home.config_file).config.mode.value == ServerMode::test);
+constexpr const char* test_help = "For a daemon that runs with --test";
+
+Path state_folder_of(const Home& home, bool is_test) {
+  return home.state_folder(is_test || load_config(home.config_file).config.mode.value == ServerMode::test);
 }
 
 int say_done(bool json, const std::string& text) {
@@ -54,9 +56,11 @@ std::optional<Descriptor> try_to_lock(const Home& home) {
 int backup(Arguments& arguments) {
   std::string target;
   std::string config_file;
+  bool is_test = false;
   bool json = false;
   arguments.option("FOLDER", target, "A new or empty folder", Arguments::Need::required);
   arguments.option("--configfile", config_file, "The maui.cfg, which is copied too");
+  arguments.flag("--test", is_test, test_help);
   arguments.flag("--json", json, "Print JSON");
   arguments.about(
       "It copies lanai.db and history.db, each as it was at one moment, and checks the copies. The daemon goes on "
@@ -64,14 +68,16 @@ int backup(Arguments& arguments) {
       {"lanai backup /var/backups/lanai/$(date +%F)"});
   arguments.parse();
   const auto home = Home::find(config_file);
-  history::back_up(state_folder_of(home), target);
+  history::back_up(state_folder_of(home, is_test), target);
   if (fs::exists(home.config_file)) fs::copy_file(home.config_file, Path{target} / home.config_file.filename());
   return say_done(json, "the backup is in " + target);
 }
 
 int restore(Arguments& arguments) {
   std::string source;
+  bool is_test = false;
   arguments.option("FOLDER", source, "One that 'lanai backup' has made", Arguments::Need::required);
+  arguments.flag("--test", is_test, test_help);
   arguments.about(
       "Holds, priorities, reservations, fairshare usage, statistics and the history become those of the backup, "
       "whether "
@@ -80,11 +86,13 @@ int restore(Arguments& arguments) {
       "wants ADMIN1.",
       {"lanai restore /var/backups/lanai/2026-12-24"});
   Client client{arguments};
-  const auto folder = state_folder_of(client.home());
+  const auto folder = state_folder_of(client.home(), is_test);
   const auto owner = owner_of_state(folder);
   const history::StagedBackup staged{source, folder};
   for (const auto& each : fs::directory_iterator{history::staged_in(folder)}) hand_over(each.path(), owner);
   hand_over(history::staged_in(folder), owner);
+  if (!time_written(history::file_in(source)))
+    fmt::print(stderr, "WARNING:  the backup has no history.db, so the history stays as it is\n");
   const auto kept = history::keep_present(folder, wall_clock_now());
   if (auto lock = try_to_lock(client.home())) {
     const PidLock held{std::move(*lock)};

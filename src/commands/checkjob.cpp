@@ -144,6 +144,7 @@ void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
     fmt::print("Reservation '{}' ({} -> {}  Duration: {})\n", short_id(job), duration(*job.start - now),
                duration(*job.start + job.walltime - now), duration(job.walltime));
   }
+  print_expectation(job.expected_run, job.expected_start, now);
   print_holds(job);
   fmt::print("PE:  {:.2f}  StartPriority:  {}\n", job.processor_equivalents, job.priority);
   print_obstacle(job);

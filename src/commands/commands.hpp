@@ -41,6 +41,8 @@ int showstate(Arguments& arguments);
 int showstats(Arguments& arguments);
 int simulate(Arguments& arguments);
 int status(Arguments& arguments);
+int tune(Arguments& arguments);
 int wake(Arguments& arguments);
+int whatif(Arguments& arguments);
 
 }  // namespace lanai::commands

@@ -35,6 +35,12 @@ std::string epoch_of(std::string_view text, bool is_end) {
   return std::to_string(to_epoch(*time));
 }
 
+// 7d is that day. Anything else is the daemon's to judge.
+std::string day_in(const std::string& text) {
+  const auto time = text.ends_with('d') ? parse_past_time(text, false) : std::nullopt;
+  return time ? format_day(*time) : text;
+}
+
 void print_events(const EventListing& listing, std::int64_t /*now*/) {
   if (listing.has_earlier) fmt::print(stderr, "WARNING:  there are earlier events; -n lists more\n");
   Table table{{-19, -11, -8, -8, -9}};
@@ -101,6 +107,7 @@ int history(Arguments& arguments) {
   Client client{arguments};
   auto target = Target{"/v1/history"}.with("job", job).with("user", user).with("node", node).with("type", type);
   target.with("from", epoch_of(from, false)).with("to", epoch_of(to, true)).with("count", count);
+  if (!count.empty()) count_in(count, "events");
   return client.show(client.ask<EventListing>(target), print_events);
 }
 
@@ -115,7 +122,7 @@ int report(Arguments& arguments) {
   bool csv = false;
   arguments.option("--by", by,
                    "Any of user, group, account, class, qos, project, day and month, with commas; by default user");
-  arguments.option("--from", from, "The first day, as 2026-12-01; by default 30 days are summed");
+  arguments.option("--from", from, "The first day, as 2026-12-01 or 7d; by default 30 days are summed");
   arguments.option("--to", to, "The last day; by default today");
   arguments.option("-u,--user", user, "Only this user's jobs");
   arguments.option("--project-level", level, "Cut projects' names to so many parts: physics.lhc.atlas is physics at 1");
@@ -129,7 +136,7 @@ int report(Arguments& arguments) {
        "lanai report --by project --project-level 2"});
   Client client{arguments};
   if (csv && client.wants_json()) throw Error{"give one of --csv and --json"};
-  auto target = Target{"/v1/usage"}.with("by", by).with("from", from).with("to", to).with("user", user);
+  auto target = Target{"/v1/usage"}.with("by", by).with("from", day_in(from)).with("to", day_in(to)).with("user", user);
   target.with("project_level", level).with_flag("charge_suspended", charges_suspended).with_flag("levelled", levelled);
   const auto print_csv = [](const UsageReport& usage, std::int64_t /*now*/) {
     fmt::print("{}", history::usage_as_csv(usage));

@@ -54,11 +54,13 @@ constexpr std::array all_commands{
     Command{"querylog", commands::querylog, "Log each request, and find who makes the most"},
     Command{"backup", commands::backup, "Copy the state and the history"},
     Command{"restore", commands::restore, "Go back to a backup"},
+    Command{"whatif", commands::whatif, "Show whose starts a new policy, an outage or maintenance would move"},
     Command{"wake", commands::wake, "Ask the scheduler to look for new jobs now"},
     Command{"check-config", commands::check_config, "Say what each line of a maui.cfg will and will not do"},
     Command{"parameters", commands::parameters, "List every parameter, and whether it is applied"},
     Command{"plan", commands::plan, "Run one scheduling pass on a dump of a cluster, changing nothing"},
     Command{"simulate", commands::simulate, "Replay a log of jobs under one or more configurations"},
+    Command{"tune", commands::tune, "Find the backfill and the weights that would have served a log best"},
 };
 
 const Command* find_command(std::string_view name) {

@@ -46,6 +46,13 @@ std::string holds_in_words(const JobSummary& job) {
   return join(words, " ");
 }
 
+void print_expectation(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now) {
+  if (run) fmt::print("Expected run time:     {:>11}\n", duration(*run));
+  if (start)
+    fmt::print("Expected start in      {:>11} on {}\n", duration(std::max(*start, now) - now),
+               date(std::max(*start, now)));
+}
+
 void print_idle_reserved(std::int64_t procs) {
   if (procs > 0) fmt::print("{} idle, and only for the jobs that a reservation admits\n", counted(procs, "processor"));
 }

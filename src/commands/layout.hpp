@@ -59,6 +59,8 @@ inline std::string target_figure(const std::string& target) { return target.subs
 // "Batch System"
 std::string holds_in_words(const JobSummary& job);
 
+// Nothing where there is no prediction.
+void print_expectation(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now);
 // Nothing for 0.
 void print_idle_reserved(std::int64_t procs);
 

@@ -57,7 +57,11 @@ std::string own_command() {
 // An interpreter and its file, without the arguments, which are nobody's business.
 std::string calling_script() {
   auto words = command_line_of(::getppid());
-  words.resize(words.size() > 1 && !words[1].starts_with('-') ? 2 : 1);
+  std::error_code ignored;
+  const auto folder = Path{fmt::format("/proc/{}/cwd", ::getppid())};
+  const bool has_file =
+      words.size() > 1 && (std::filesystem::is_regular_file(folder / words[1], ignored) || words[1].starts_with("./"));
+  words.resize(has_file ? 2 : 1);
   return join(words, " ");
 }
 

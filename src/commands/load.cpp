@@ -41,6 +41,7 @@ void print_ranking(const QueryRanking& ranking, std::int64_t /*now*/) {
                decimals(rank.seconds), printable(or_none(rank.user)), printable(rank.host), printable(rank.command),
                printable(rank.script)});
   }
+  table.line("\nWhere a line sums several callers, it names the one that made the most requests.");
   table.print();
 }
 
@@ -79,7 +80,9 @@ int querylog(Arguments& arguments) {
   std::string by;
   std::string count;
   arguments.option("ACTION", action, "start, stop or top", Arguments::Need::required);
-  arguments.option("-f", file, "For start and top: a name in LOGDIR, or for root a path; by default queries.log");
+  arguments.option(
+      "-f", file,
+      "For start and top: a name in LOGDIR, or from root a path that the daemon can write; by default queries.log");
   arguments.option("-d", minutes, "For start: stop after so many minutes");
   arguments.option("--by", by, "For top: user, host, command, script or size; by default user");
   arguments.option("-n", count, "For top: how many lines; by default 10");

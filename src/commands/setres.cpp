@@ -5,45 +5,12 @@
 #include <cstdio>
 
 #include "base/error.hpp"
-#include "base/local_time.hpp"
 #include "base/text.hpp"
 #include "commands/client.hpp"
 #include "commands/commands.hpp"
+#include "commands/times.hpp"
 
 namespace lanai::commands {
-namespace {
-
-void warn_if_ambiguous(std::string_view duration) {
-  if (std::ranges::count(duration, ':') != 1) return;
-  fmt::print(stderr, "WARNING:  {0} means hours and minutes, as in Maui; write {0}:00 or 00:{0}\n",
-             printable(duration));
-}
-
-std::optional<std::int64_t> date_in(const std::string& text, Instant now) {
-  if (text.empty()) return std::nullopt;
-  const auto date = parse_date(text, now);
-  if (!date)
-    throw Error{
-        "cannot create reservation (invalid timeframe): '{}' is not HH[:MM[:SS]][_MO[/DD[/YY]]] or +[[DD:]HH:MM:]SS",
-        text};
-  if (text.starts_with('+')) warn_if_ambiguous(text.substr(1));
-  return to_epoch(*date);
-}
-
-void set_times(const std::string& start, const std::string& end, const std::string& duration,
-               ReservationRequest& request) {
-  const auto now = wall_clock_now();
-  request.start = date_in(start, now);
-  request.end = date_in(end, now);
-  if (duration.empty() || duration == "INFINITY") return;
-  if (!end.empty()) throw Error{"give -e or -d, not both"};
-  const auto length = parse_maui_duration(duration.substr(duration.starts_with('+') ? 1 : 0));
-  if (!length) throw Error{"cannot create reservation (invalid timeframe): '{}' is not [[DD:]HH:MM:]SS", duration};
-  warn_if_ambiguous(duration);
-  request.end = request.start.value_or(to_epoch(now)) + length->count();
-}
-
-}  // namespace
 
 int setres(Arguments& arguments) {
   ReservationRequest request;
@@ -74,7 +41,11 @@ int setres(Arguments& arguments) {
       {"setres -n maint -s 08:00_12/28 -d 4:00:00 ALL", "setres -u alice:bob -d 1:00:00 -f gpu TASKS==2"});
   Client client{arguments};
   if (!charge_account.empty()) throw Error{"-A is not applied: only jobs are charged, and not reservations"};
-  set_times(start, end, duration, request);
+  try {
+    std::tie(request.start, request.end) = read_period(start, end, duration);
+  } catch (const Error& error) {
+    throw Error{"cannot create reservation (invalid timeframe): {}", error.what()};
+  }
 
   const auto answer = client.ask<ReservationReport>("/v1/reservations", to_json(request));
   if (client.wants_json()) {

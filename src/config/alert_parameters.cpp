@@ -53,7 +53,7 @@ void read_webhook(Config& config, Value& value) {
 }
 
 std::string mail_address(const Value& value, std::string_view text) {
-  if (!is_plain_ascii(text) || text.find_first_of("<>()\"; ") != std::string_view::npos)
+  if (!is_plain_ascii(text) || text.find_first_of("<>(){}\"; ") != std::string_view::npos)
     value.refuse(Severity::error, fmt::format("'{}' is not a mail address", text));
   return std::string{text};
 }
@@ -83,6 +83,18 @@ std::string wording(Value& value) {
   return text;
 }
 
+// Empty for a label that can have any.
+std::string_view values_of(std::string_view label, std::optional<Metric> metric) {
+  if (label == "state")
+    return metric == Metric::nodes ? "idle running busy draining drained down"
+                                   : "running starting suspended reserved idle blocked deferred held";
+  static const std::map<std::string_view, std::string_view> others{{"kind", "job standing administrative"},
+                                                                   {"cause", "waiting dependency"},
+                                                                   {"about", "job node queue"},
+                                                                   {"of", "pass manager response"}};
+  return others.contains(label) ? others.at(label) : "";
+}
+
 // Empty if it can be applied.
 std::string fault_of(const AlertRule& rule) {
   if (rule.when.empty()) return "it needs WHEN=, with a condition or a metric";
@@ -95,6 +107,8 @@ std::string fault_of(const AlertRule& rule) {
   for (const auto& [label, wanted] : rule.labels) {
     if (!contains(split(labels), label))
       return fmt::format("{} has no label '{}'; it has {}", rule.when, label, labels.empty() ? "none" : labels);
+    if (const auto values = values_of(label, metric); !values.empty() && !contains(split(values), wanted))
+      return fmt::format("its {} is never '{}', but one of {}", label, wanted, values);
   }
   return "";
 }

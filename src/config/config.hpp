@@ -35,7 +35,7 @@ struct StandingReservation {
 };
 
 enum class ServerMode : std::uint8_t { normal, test, simulation, unsupported };
-enum class BackfillPolicy : std::uint8_t { none, first_fit, best_fit, greedy, preempt };
+enum class BackfillPolicy : std::uint8_t { none, first_fit, best_fit, greedy, preempt, adaptive };
 enum class BackfillOrder : std::uint8_t { queue, duration };
 enum class BackfillMetric : std::uint8_t { procs, seconds, proc_seconds, nodes };
 enum class ReservationPolicy : std::uint8_t { current_highest, highest, never };
@@ -80,6 +80,7 @@ struct BackfillConfig {
   BackfillOrder order = BackfillOrder::queue;  // under PREEMPT
   Sourced<Amount> chunk_size;
   Seconds chunk_duration{};
+  Sourced<std::optional<Seconds>> wait_bound;  // under ADAPTIVE; none lets it follow the site
 
   [[nodiscard]] bool gathers_chunks() const {
     return policy.value == BackfillPolicy::first_fit && chunk_size.value > 0 && chunk_duration > Seconds{0};
@@ -174,6 +175,8 @@ struct Config {
     return backfill.policy.value != BackfillPolicy::none && backfill.policy.value != BackfillPolicy::preempt &&
            reservation_policy.value != ReservationPolicy::never;
   }
+  [[nodiscard]] bool is_adaptive() const { return backfill.policy.value == BackfillPolicy::adaptive; }
+  [[nodiscard]] bool acts_on_predictions() const { return is_adaptive() || priority[Factor::brevity].weight != 0; }
   [[nodiscard]] bool acts_on_bypasses() const {
     return priority[Factor::bypasses].weight != 0 || threshold.value == Threshold::bypasses;
   }

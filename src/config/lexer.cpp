@@ -81,6 +81,11 @@ std::vector<std::string> quoted_words(std::string_view text) {
   return words;
 }
 
+bool has_open_quote(std::string_view text) {
+  const auto words = quoted_words(std::string{text} + " end");
+  return words.back() != "end";
+}
+
 std::string_view unquoted(std::string_view word) {
   return word.size() > 2 && word.starts_with('"') && word.ends_with('"') ? word.substr(1, word.size() - 2) : word;
 }
@@ -200,6 +205,9 @@ class Lexer {
 
   void read_attributes(const Setting& family, std::string_view text) {
     const auto all = assignments(text);
+    if (has_open_quote(text))
+      report(family.origin, Severity::warning,
+             fmt::format("{}: a quote is not closed; a # begins a comment even within one", family.label));
     if (all.empty()) report(family.origin, Severity::warning, fmt::format("{} sets nothing", family.label));
     for (const auto& [assignment, had_blanks] : all) {
       const auto [left, value] = cut(assignment, "=");

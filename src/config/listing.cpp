@@ -41,7 +41,8 @@ class Lister {
   // The [0] is Maui's, on the parameters that it had for each partition.
   void add_order() {
     const auto& backfill = config_.backfill;
-    add_word("BACKFILLPOLICY[0]", backfill.policy.value, "NONE FIRSTFIT BESTFIT GREEDY PREEMPT");
+    add_word("BACKFILLPOLICY[0]", backfill.policy.value, "NONE FIRSTFIT BESTFIT GREEDY PREEMPT ADAPTIVE");
+    add("ADAPTIVEMAXWAIT", backfill.wait_bound.value ? format_duration(*backfill.wait_bound.value) : "AUTO");
     add("BACKFILLDEPTH[0]", backfill.depth.value);
     add("BACKFILLMAXSCHEDULES[0]", backfill.max_schedules);
     add_word("BACKFILLMETRIC[0]", backfill.metric, "PROCS SECONDS PROCSECONDS NODES");

@@ -57,6 +57,7 @@ class Loader {
     }
     finish_managers(result_.config, result_.diagnostics);
     finish_bank(result_.config.bank, result_.diagnostics);
+    finish_priorities(result_.config);
     finish_nodes(result_.config.nodes);
     finish_alerts(result_.config.monitor.alerts, result_.diagnostics);
     check_reservations(result_.config, result_.diagnostics);
@@ -73,10 +74,16 @@ class Loader {
     }
     if (parameter->support != Support::applied) report_unapplied(*parameter, value);
     check_applicable(*parameter, value);
+    const auto said = std::ssize(result_.diagnostics);
     parameter->read(result_.config, value);
     auto& kept = result_.config.in_force.emplace_back(setting);
     if (setting.is_secret()) kept.value = hidden_value;
-    if (!setting.misspelling.empty()) {
+    if (parameter->is_new) {  // the notes are on how Maui read it
+      auto& all = result_.diagnostics;
+      all.erase(std::remove_if(all.begin() + said, all.end(),
+                               [](const auto& each) { return each.severity == Severity::note; }),
+                all.end());
+    } else if (!setting.misspelling.empty()) {
       value.report(Severity::note, fmt::format("applied; Maui skipped it for {}", setting.misspelling));
     }
   }
@@ -172,8 +179,7 @@ LoadedConfig change_config(const Config& config, std::string_view line) {
     });
     settings.push_back(change);
   }
-  LoadedConfig result;
-  Loader{result}.apply(std::move(settings));
+  auto result = config_from(std::move(settings));
   result.config.mode = config.mode;  // which --test may have set
   const auto is_about = [](const Setting& change, const Diagnostic& each) {
     return each.file == changeparam_file && each.message.starts_with(change.label);
@@ -191,6 +197,12 @@ LoadedConfig change_config(const Config& config, std::string_view line) {
     std::ranges::transform(result.diagnostics, std::back_inserter(reasons), &Diagnostic::message);
     throw Error{"{}", reasons.empty() ? change.label + " has no effect" : join(reasons, "; ")};
   }
+  return result;
+}
+
+LoadedConfig config_from(std::vector<Setting> settings) {
+  LoadedConfig result;
+  Loader{result}.apply(std::move(settings));
   return result;
 }
 

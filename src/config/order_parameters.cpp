@@ -20,8 +20,14 @@ void read_backfill_policy(Config& config, Value& value) {
                                                                        {"NONE", none},
                                                                        {"BESTTIMEFIT", first_fit},
                                                                        {"LAZY", first_fit},
-                                                                       {"PREEMPT", preempt}}));
+                                                                       {"PREEMPT", preempt},
+                                                                       {"ADAPTIVE", adaptive}}));
   if (config.backfill.policy.value == greedy) value.report(Severity::note, "GREEDY works; in Maui it started nothing");
+}
+
+void read_wait_bound(Config& config, Value& value) {
+  const bool is_automatic = equal_ignoring_case(value.setting().value, "AUTO");
+  config.backfill.wait_bound = value.sourced(is_automatic ? std::nullopt : std::optional{value.duration(Seconds{1})});
 }
 
 void read_backfill_metric(Config& config, Value& value) {
@@ -124,6 +130,15 @@ void read_use_limits(Config& config, Value& value) {
 
 }  // namespace
 
+std::vector<Parameter> prediction_parameters() {
+  using enum Support;
+  return {
+      {"", "ADAPTIVEMAXWAIT", applied, read_wait_bound,
+       "The wait after which ADAPTIVE gives a job a firm reservation. AUTO, the default, follows the site's run "
+       "times."},
+  };
+}
+
 std::vector<Parameter> order_parameters() {
   using enum Support;
   return {
@@ -134,7 +149,7 @@ std::vector<Parameter> order_parameters() {
       {"", "DEFERSTARTCOUNT", applied, [](Config& c, Value& v) { c.deferral.start_count = v.integer(0); },
        "Failed starts in a row that defer a job."},
       {"", "BACKFILLPOLICY", applied, read_backfill_policy,
-       "FIRSTFIT (also BESTTIMEFIT and LAZY), BESTFIT, GREEDY, PREEMPT or NONE."},
+       "FIRSTFIT (also BESTTIMEFIT and LAZY), BESTFIT, GREEDY, PREEMPT, ADAPTIVE or NONE."},
       {"", "BACKFILLMETRIC", applied, read_backfill_metric,
        "What BESTFIT and GREEDY maximise: PROCS, SECONDS, PROCSECONDS or NODES."},
       {"", "BACKFILLDEPTH", applied, [](Config& c, Value& v) { c.backfill.depth = v.sourced(v.integer(0)); },

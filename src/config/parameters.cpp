@@ -8,11 +8,13 @@ namespace lanai {
 std::span<const Parameter> applied_parameters() {
   static const auto table = [] {
     std::vector<Parameter> all;
-    for (const auto part :
-         {daemon_parameters, manager_parameters, bank_parameters, priority_parameters, fairshare_parameters,
-          limit_parameters, access_parameters, order_parameters, intervention_parameters, node_parameters,
-          reservation_parameters, monitor_parameters, alert_parameters, simulation_parameters}) {
+    for (const auto part : {daemon_parameters, manager_parameters, bank_parameters, priority_parameters,
+                            fairshare_parameters, limit_parameters, access_parameters, order_parameters,
+                            intervention_parameters, node_parameters, reservation_parameters, simulation_parameters}) {
       std::ranges::copy(part(), std::back_inserter(all));
+    }
+    for (const auto part : {prediction_parameters, monitor_parameters, alert_parameters}) {
+      for (const auto& parameter : part()) all.emplace_back(parameter).is_new = true;
     }
     return all;
   }();

@@ -31,6 +31,7 @@ struct Parameter {
   std::string_view text;        // what it does, or why it does not
   bool sensitive = false;       // it grants rights or acts on running jobs, and so must be spelt as Maui wanted
   bool takes_brackets = false;  // its reader deals with an [index] on a plain name, or a [qualifier] on an attribute
+  bool is_new = false;          // Maui has no such parameter
 };
 
 inline constexpr std::string_view credential_families = "USERCFG GROUPCFG ACCOUNTCFG CLASSCFG QOSCFG SYSCFG";

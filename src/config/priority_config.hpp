@@ -29,6 +29,7 @@ enum class Factor : std::uint8_t {
   expansion,
   bypasses,
   soft_violation,
+  brevity,
   expansion_target,
   queue_time_target,
   nodes,
@@ -49,7 +50,7 @@ enum class Factor : std::uint8_t {
 
 // In the order of the enums. With WEIGHT or CAP, these are the parameters' names.
 inline constexpr std::array<std::string_view, 6> component_words{"CRED", "FS", "SERVICE", "TARGET", "RES", "USAGE"};
-inline constexpr std::array<std::string_view, 30> factor_words{"USER",
+inline constexpr std::array<std::string_view, 31> factor_words{"USER",
                                                                "GROUP",
                                                                "ACCOUNT",
                                                                "CLASS",
@@ -63,6 +64,7 @@ inline constexpr std::array<std::string_view, 30> factor_words{"USER",
                                                                "XFACTOR",
                                                                "BYPASS",
                                                                "SPVIOLATION",
+                                                               "ADAPTIVE",
                                                                "TARGETXFACTOR",
                                                                "TARGETQUEUETIME",
                                                                "NODE",

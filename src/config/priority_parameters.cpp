@@ -73,6 +73,11 @@ void read_share_target(Config& config, Value& value) {
 
 }  // namespace
 
+void finish_priorities(Config& config) {
+  if (config.is_adaptive() && std::ranges::count(config.in_force, "ADAPTIVEWEIGHT", &Setting::name) == 0)
+    config.priority[Factor::brevity].weight = 1000;
+}
+
 std::vector<Parameter> priority_parameters() {
   using enum Support;
   return {
@@ -94,6 +99,9 @@ std::vector<Parameter> priority_parameters() {
       {"", "BYPASSWEIGHT BYPASSCAP", applied, read_weighting, "In SERVICE: how many jobs have overtaken it."},
       {"", "SPVIOLATIONWEIGHT SPVIOLATIONCAP", applied, read_weighting,
        "In SERVICE: 1 while it runs above a soft limit."},
+      {"", "ADAPTIVEWEIGHT ADAPTIVECAP", applied, read_weighting,
+       "In SERVICE: from 0 to about 50, and 1 more for each halving of the expected run time. Under BACKFILLPOLICY "
+       "ADAPTIVE, this weight is 1000 by default."},
       {"", "TARGETXFACTORWEIGHT TARGETQUEUETIMEWEIGHT TARGETXFACTORCAP TARGETQUEUETIMECAP", applied, read_weighting,
        "In TARGET: 1 over the square of what is left to its QOS's XFTARGET or QTTARGET."},
       {"",

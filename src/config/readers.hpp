@@ -28,6 +28,7 @@ std::vector<Parameter> order_parameters();
 std::vector<Parameter> intervention_parameters();
 std::vector<Parameter> node_parameters();
 std::vector<Parameter> reservation_parameters();
+std::vector<Parameter> prediction_parameters();
 std::vector<Parameter> monitor_parameters();
 std::vector<Parameter> alert_parameters();
 std::vector<Parameter> simulation_parameters();
@@ -35,6 +36,7 @@ std::vector<Parameter> simulation_parameters();
 // These follow the last line.
 void finish_managers(Config& config, Diagnostics& diagnostics);
 void finish_bank(BankConfig& bank, Diagnostics& diagnostics);
+void finish_priorities(Config& config);
 void finish_nodes(NodeConfig& nodes);
 void finish_alerts(AlertConfig& alerts, Diagnostics& diagnostics);
 void check_reservations(const Config& config, Diagnostics& diagnostics);

@@ -91,6 +91,7 @@ class Daemon {
   Daemon& operator=(const Daemon&) = delete;
   // The doors wait for the requests that are being served, and those for the loop.
   ~Daemon() {
+    is_stopping_ = true;
     events_.close();
     stop_.raise();
     loop_.abandon_orders("the scheduler is stopping");
@@ -172,7 +173,8 @@ class Daemon {
         .daemon_user = user_name(::geteuid()),
         .started = wall_clock_now(),
         .log_folder = [this](const Config& config) { return log_folder(options_.home, config); },
-        .monitor = &monitor_};
+        .monitor = &monitor_,
+        .is_stopping = [this] { return is_stopping_.load(); }};
   }
 
   [[nodiscard]] Path statistics_folder() const {
@@ -306,6 +308,7 @@ class Daemon {
   Mailbox events_;  // for the loop's thread
   Board board_;
   std::atomic<bool> wake_pending_ = false;
+  std::atomic<bool> is_stopping_ = false;
   std::shared_ptr<const Config> config_;
   Log log_;
   Managers managers_;

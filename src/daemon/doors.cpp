@@ -30,7 +30,7 @@ HttpLimits limits_within_descriptors() {
 
 }  // namespace
 
-Doors::Doors(Home home, const Api& api, const Monitor& monitor, Log log)
+Doors::Doors(Home home, const Api& api, Monitor& monitor, Log log)
     : home_{std::move(home)},
       socket_{home_.socket()},
       monitor_{monitor},
@@ -88,6 +88,7 @@ void Doors::mind_web() {
   const auto place =
       web.port != 0 ? fmt::format("http://{}:{}/", is_v6 ? "[" + web.address + "]" : web.address, web.port) : "";
   if (std::exchange(web_place_, place) != place) web_.reset();
+  if (place.empty()) monitor_.note_web_fault("");
   if (web_ || place.empty()) return;
   auto news = "the dashboard and the metrics are at " + place;
   try {
@@ -96,6 +97,7 @@ void Doors::mind_web() {
   } catch (const Error& error) {
     news = fmt::format("{}; there is no dashboard, and there are no metrics", error.what());
   }
+  monitor_.note_web_fault(web_ ? "" : news);
   if (std::exchange(web_news_, news) != news) log_(web_ ? LogLevel::notice : LogLevel::warning, news);
 }
 

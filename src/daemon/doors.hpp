@@ -12,7 +12,7 @@ namespace lanai {
 class Doors {
  public:
   // Replaces any socket that is there, and lets every user connect. Throws Error.
-  Doors(Home home, const Api& api, const Monitor& monitor, Log log);
+  Doors(Home home, const Api& api, Monitor& monitor, Log log);
   Doors(const Doors&) = delete;
   Doors& operator=(const Doors&) = delete;
   ~Doors();
@@ -26,7 +26,7 @@ class Doors {
 
   Home home_;
   Path socket_;
-  const Monitor& monitor_;
+  Monitor& monitor_;
   const Api& api_;
   Log log_;
   Reception reception_;

@@ -55,7 +55,6 @@ history::Series Inquiry::series(const history::SampleKind& kind, std::string_vie
   try {
     return history::read_series(monitor.open_history(), kind, about, time, points_in_a_graph);
   } catch (const Error&) {
-    if (monitor.health().history_fault.empty()) throw;
     return {};
   }
 }

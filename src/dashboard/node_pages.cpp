@@ -37,8 +37,9 @@ struct NodePage {
   Tile node;
   std::optional<NodeSummary> detail;  // these two only if the dashboard is open
   history::Series series;
+  bool has_load = false;
 
-  LANAI_FIELDS(node, detail, series)
+  LANAI_FIELDS(node, detail, series, has_load)
 };
 
 enum class Claim : std::uint8_t { running, backfilled, reserved, reservation };
@@ -209,6 +210,7 @@ ApiResponse node(const Inquiry& inquiry) {
   NodePage page{Tiler{view}(*index)};
   if (inquiry.is_open()) {
     page.detail = list_nodes(view, *inquiry.seen.status.vitals.nodes.history(), index, inquiry.seen.now).nodes.front();
+    page.has_load = !view.cluster().loads().empty();
     page.series = inquiry.recent(history::node_samples, view.cluster().nodes()[*index].name.view());
   }
   return {.head = to_json(page)};

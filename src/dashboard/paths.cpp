@@ -40,7 +40,7 @@ std::pair<std::string, std::string> check_path(const Path& path, const PathUse& 
   }
   if ((facts.st_mode & S_IFMT) != use.type) return {"fault", "it is not " + std::string{use.words}};
   if (::access(path.c_str(), use.access) != 0) return {"fault", errno_text()};
-  if (use.type != S_IFDIR) return {"good", use.type == S_IFREG ? fmt::format("{} bytes", facts.st_size) : ""};
+  if (use.type != S_IFDIR) return {"good", "it is there"};
   std::error_code ignored;
   return {"good", format_size(static_cast<std::int64_t>(std::filesystem::space(path, ignored).available)) + " free"};
 }

@@ -36,7 +36,7 @@ ApiResponse fairshare(const Inquiry& inquiry) {
   std::ranges::stable_sort(shares, std::greater{}, &ShareSummary::percent);
   std::vector<Inquiry::Row> rows;
   for (const auto& each : shares) {
-    if (inquiry.admits("kind", each.kind))
+    if (inquiry.admits("kind", each.kind) && (each.name != default_name.view() || each.percent > 0))
       rows.push_back({each.kind, each.name, rounded(each.percent, 2), each.target});
   }
   return inquiry.sheet("kind name percent target", std::move(rows));

@@ -1,17 +1,21 @@
 #include "explain/estimate.hpp"
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "explain/brief.hpp"
 #include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "policy/prediction.hpp"
 
 namespace lanai {
 namespace {
 
 std::string firmness(const View& view, JobIndex index) {
   if (is<Preempts>(view.decision(index).verdict)) return "it starts as soon as the jobs that it preempts have left";
-  return view.config().reservation_policy.value == ReservationPolicy::highest
-             ? "no waiting job can put it off"
+  if (std::get<Reserved>(view.decision(index).verdict).is_firm) return "no waiting job can put it off";
+  return view.config().is_adaptive()
+             ? "a job of higher priority can take it over, and one that outlives its prediction can put it off"
              : "a job of higher priority can take it over";
 }
 
@@ -30,6 +34,38 @@ void forecast(const View& view, JobIndex index, StartEstimate& estimate) {
 
 }  // namespace
 
+std::optional<std::int64_t> expected_run_of(const View& view, JobIndex index) {
+  const auto& job = view.job(index);
+  const auto& decision = view.decision(index);
+  if (!view.config().acts_on_predictions() || job.state == JobState::finished) return std::nullopt;
+  const auto run = holds_nodes(job.state) ? time_run(job, &view.record(index), view.plan().now) : Seconds{0};
+  return std::min(run + expected_rest(decision.expected, run), std::max(decision.walltime, run)).count();
+}
+
+std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) {
+  if (!view.config().acts_on_predictions() || list_of(standing_of(view, index)) != List::idle) return std::nullopt;
+  auto start = view.prospect(index, Forecast::By::expectation).start;
+  if (const auto* reserved = std::get_if<Reserved>(&view.decision(index).verdict))
+    start = std::min(start.value_or(reserved->start), reserved->start);
+  return start ? std::optional{to_epoch(*start)} : std::nullopt;
+}
+
+std::string describe_adaptive(const View& view, JobIndex index) {
+  const auto& config = view.config();
+  const auto& decision = view.decision(index);
+  if (!config.is_adaptive() || !is_eligible(decision.verdict)) return "";
+  const auto bound = fmt::format("{} ({})", format_duration(view.plan().wait_bound),
+                                 cite(config.backfill.wait_bound.origin, "ADAPTIVEMAXWAIT AUTO"));
+  if (decision.credit > view.plan().wait_bound)
+    return fmt::format("It has waited for over {}, so it goes before all younger jobs, however short.", bound);
+  if (const auto* reserved = std::get_if<Reserved>(&decision.verdict); reserved != nullptr && reserved->is_firm)
+    return "";
+  return fmt::format(
+      "It is expected to run for {}, and jobs that are expected to be shorter or smaller can overtake it ({}) until it "
+      "has waited for {}.",
+      format_duration(decision.expected), cite(config.backfill.policy.origin), bound);
+}
+
 StartEstimate estimate_start(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto& verdict = view.decision(index).verdict;
@@ -38,7 +74,9 @@ StartEstimate estimate_start(const View& view, JobIndex index) {
   StartEstimate estimate{.id = printable(job.id),
                          .procs = job.procs(),
                          .walltime = view.decision(index).walltime.count(),
-                         .partition = text_of(partition_of(view, allocation))};
+                         .partition = text_of(partition_of(view, allocation)),
+                         .expected_run = expected_run_of(view, index),
+                         .expected_start = expected_start_of(view, index)};
   if (list_of(standing) == List::active || standing == Standing::reserved || (!is_waiting(job.state) && start)) {
     estimate.basis = standing == Standing::reserved ? "reservation" : "started";
     estimate.start = to_epoch(start.value_or(view.plan().now));

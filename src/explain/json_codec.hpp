@@ -67,6 +67,8 @@ void fields(OfType<JobDetail> auto& job, const auto& field) {
   field("flags", job.flags);
   field("partition_mask", job.partition_mask);
   field("node_findings", job.node_findings);
+  field("expected_run", job.expected_run);
+  field("expected_start", job.expected_start);
 }
 
 template <typename Value>

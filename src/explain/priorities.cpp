@@ -58,7 +58,8 @@ PriorityReport report_priorities(const View& view, const UsageBook& usage, Name 
     const bool has_shape = job.state == JobState::queued && job.unreadable.empty();
     const Demand demand{&job.request, has_shape ? stage.shape_of(index).procs : job.procs(), terms.walltime_of(job)};
     const auto factors = stage.terms.priorities.factors_of(
-        {terms.priority, terms.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index)});
+        {terms.priority, terms.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index),
+         view.decision(index).expected, plan.wait_bound});
     if (report.jobs.empty()) report.components = components_in(factors, view.config().priority);
     report.jobs.push_back(priority_of(view, index, factors));
   }

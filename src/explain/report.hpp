@@ -56,9 +56,11 @@ struct JobDetail : JobSummary {
   std::int64_t start_count = 0;
   std::int64_t defer_count = 0;
   std::int64_t bypass_count = 0;
-  std::vector<std::string> flags;           // in Maui's words
-  std::vector<std::string> partition_mask;  // empty for all
-  Named<std::string> node_findings;         // only on request
+  std::vector<std::string> flags;            // in Maui's words
+  std::vector<std::string> partition_mask;   // empty for all
+  Named<std::string> node_findings;          // only on request
+  std::optional<std::int64_t> expected_run;  // these two only where the configuration acts on predictions
+  std::optional<std::int64_t> expected_start;
 };
 
 struct QueueReport {
@@ -105,9 +107,11 @@ struct StartEstimate {
   std::int64_t walltime = 0;
   std::optional<std::int64_t> start;
   std::string partition;
-  std::string remark;  // how far it can be trusted, or why there is none
+  std::string remark;                        // how far it can be trusted, or why there is none
+  std::optional<std::int64_t> expected_run;  // as in a JobDetail
+  std::optional<std::int64_t> expected_start;
 
-  LANAI_FIELDS(id, basis, procs, walltime, start, partition, remark)
+  LANAI_FIELDS(id, basis, procs, walltime, start, partition, remark, expected_run, expected_start)
 };
 
 // Comes with every answer.

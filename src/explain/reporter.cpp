@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "explain/brief.hpp"
+#include "explain/estimate.hpp"
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
 #include "explain/standing.hpp"
@@ -82,6 +83,8 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   const auto& job = view_.job(index);
   auto detail = particulars(index);
   detail.why = printable(why(view_, index));
+  detail.expected_run = expected_run_of(view_, index);
+  detail.expected_start = expected_start_of(view_, index);
   if (!node_by_node || job.state != JobState::queued || !job.unreadable.empty() || detail.state == "starting")
     return detail;
   for (const auto& report : view_.node_reports(index)) {

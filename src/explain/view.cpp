@@ -106,10 +106,11 @@ Amount View::idle_reserved_procs() const {
   return survey().idle_reserved_procs();
 }
 
-Prospect View::prospect(JobIndex index) const {
+Prospect View::prospect(JobIndex index, Forecast::By by) const {
   const std::scoped_lock lock{forecast_mutex_};
-  if (!forecast_) forecast_ = std::make_unique<Forecast>(*cluster_, *config_, inventory(), plan_);
-  return forecast_->of(index);
+  auto& forecast = forecasts_.at(static_cast<std::size_t>(by));
+  if (!forecast) forecast = std::make_unique<Forecast>(*cluster_, *config_, inventory(), plan_, by);
+  return forecast->of(index);
 }
 
 bool View::runs_over_soft_limit(JobIndex index) const {

@@ -65,7 +65,7 @@ class View {
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
   [[nodiscard]] Amount idle_reserved_procs() const;
-  [[nodiscard]] Prospect prospect(JobIndex index) const;
+  [[nodiscard]] Prospect prospect(JobIndex index, Forecast::By by = Forecast::By::walltime) const;
   // Whether it runs, and would have broken a soft limit had the running jobs started in the order that they did.
   [[nodiscard]] bool runs_over_soft_limit(JobIndex index) const;
   [[nodiscard]] const Inventory& inventory() const;
@@ -93,7 +93,7 @@ class View {
   mutable std::once_flag excess_found_;
   mutable std::unordered_set<JobIndex> over_soft_limit_;
   mutable std::mutex forecast_mutex_;
-  mutable std::unique_ptr<Forecast> forecast_;
+  mutable std::array<std::unique_ptr<Forecast>, 2> forecasts_;  // by Forecast::By
   mutable std::mutex survey_mutex_;
   mutable std::unique_ptr<Survey> survey_;
   mutable std::unordered_map<const Census*, std::string> words_;

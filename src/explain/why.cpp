@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "explain/estimate.hpp"
 #include "explain/funds.hpp"
 #include "explain/interventions.hpp"
 #include "explain/limits.hpp"
@@ -43,6 +44,7 @@ class Paragraph {
     if (const auto& funding = *record_.funding; !funding.own_account.empty() && funding.account == decision_.account)
       say("It is charged to the fallback account {}, as {} was refused.", funding.account.view(),
           funding.own_account.view());
+    if (const auto words = describe_adaptive(view_, index_); !words.empty()) say("{}", words);
     if (is_waiting(job_.state)) remarks();
     if (is_waiting(job_.state) && view_.is_stopped())
       say("No job starts while scheduling is stopped; 'schedctl -r' resumes it.");
@@ -111,9 +113,8 @@ class Paragraph {
   void cause(const Reserved& reserved) {
     say("{}", describe_room(view_, index_));
     say("Reserved for {} on {}{}.", time(reserved.start), nodes_of(reserved.allocation), awaited(view_, reserved));
-    say("{}", config_.reservation_policy.value == ReservationPolicy::highest
-                  ? "No waiting job can put that off."
-                  : "That is an estimate: a job of higher priority can take the reservation over.");
+    say("{}", reserved.is_firm ? "No waiting job can put that off."
+                               : "That is an estimate: a job of higher priority can take the reservation over.");
   }
 
   void cause(NoRoom no_room) {

@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/size.hpp"
+#include "history/chronicle.hpp"
 #include "history/schema.hpp"
-#include "history/usage.hpp"
 #include "store/ledger_store.hpp"
 #include "store/schema.hpp"
 
@@ -51,16 +52,56 @@ void drop_unless(const Path& file, const auto& open) {
   }
 }
 
-// Opening them upgrades them. The history also gets the runs that were on their way to it.
+// Opening them upgrades them. The history also gets the runs and deeds that were on their way to it.
 void bring_up_to_date(const Path& folder) {
-  std::ignore = LedgerStore{state_file_in(folder)}.load();
+  const LedgerStore store{state_file_in(folder)};
+  std::ignore = store.load();
+  if (!time_written(file_in(folder))) return;
   const sqlite::Database state{state_file_in(folder)};
   const auto database = open_for_writing(file_in(folder));
   const sqlite::Transaction transaction{database};
-  UsageWriter usage{database};
-  for (const auto& each : runs_after(state, "ended_runs", mark(database, runs_mark), unlimited)) usage.add(each.run);
+  Chronicle chronicle{database, state};
+  chronicle.note_deeds();
+  chronicle.note_runs(store.last_run());
   database.execute("DELETE FROM letters");  // they have been sent since, or are stale
   transaction.commit();
+}
+
+// A full disk would stop all starts. The backup lies there as a copy and in a journal, beside a copy of the present.
+void require_room(const Path& backup, const Path& state_folder) {
+  const auto size_in = [](const Path& folder) {
+    std::uintmax_t bytes = 0;
+    for (const auto& file : {state_file_in(folder), file_in(folder)})
+      bytes += fs::exists(file) ? fs::file_size(file) : 0;
+    return static_cast<std::int64_t>(bytes);
+  };
+  const auto needed = (3 * size_in(backup)) + size_in(state_folder);
+  if (const auto free = static_cast<std::int64_t>(fs::space(state_folder).available); free < needed)
+    throw Error{"nothing is changed: it takes {} in {}, where {} is free", format_size(needed), state_folder.string(),
+                format_size(free)};
+}
+
+// The number of the last of the state's deeds that the history has. A state that was made anew numbers them anew.
+std::int64_t last_shared_deed(const sqlite::Database& history, const sqlite::Database& state) {
+  const auto number = mark(history, deeds_mark);
+  Deed deed;
+  sqlite::Statement its{state, "SELECT at, user, what FROM deeds WHERE number = ?"};
+  its.give(number);
+  if (!its.read_one(deed.at, deed.user, deed.what)) return 0;
+  sqlite::Statement same{history, "SELECT 1 FROM events WHERE at = ? AND user = ? AND text = ?"};
+  same.give(deed.at, deed.user, deed.what);
+  const bool is_pruned = history.query_integer("SELECT min(at) FROM events") > to_epoch(deed.at);
+  return is_pruned || same.read_one() ? number : 0;
+}
+
+// What has been told to others, or is still to be, cannot be taken back.
+void carry_over(const Path& present, const sqlite::Database& staged) {
+  set_mark(staged, runs_mark, mark(open_for_writing(present), runs_mark));
+  sqlite::Statement{staged, "ATTACH ? AS present"}.run(present.string());
+  staged.execute(
+      "DELETE FROM episodes WHERE EXISTS (SELECT 1 FROM present.episodes);"
+      "INSERT INTO episodes SELECT * FROM present.episodes; INSERT INTO letters SELECT * FROM present.letters;"
+      "DETACH present");
 }
 
 JobRecord restored_record(JobRecord saved, const JobRecord& present) {
@@ -107,6 +148,7 @@ StagedBackup::StagedBackup(const Path& backup, const Path& state_folder) : folde
   if (!time_written(state_file_in(backup)))
     throw Error{"{} is not a whole backup, as it has no lanai.db", backup.string()};
   fs::remove_all(folder_);
+  require_room(backup, state_folder);
   try {
     back_up(backup, folder_);
     bring_up_to_date(folder_);
@@ -164,17 +206,14 @@ void restore_state(const Path& state_folder, Deed deed) {
   store.commit(changes);
 }
 
-// It then takes what the state database has and the backup lacks: the later deeds, and any runs.
 void restore_history(const Path& state_folder) {
+  if (!time_written(file_in(staged_in(state_folder)))) return;
   const auto staged = open_for_writing(file_in(staged_in(state_folder)));
-  const auto last_deed = staged.query_integer("SELECT max(at) FROM events WHERE type != 'job' AND type = 'admin'");
-  const sqlite::Database state{state_file_in(state_folder), sqlite::Database::Use::read};
-  set_mark(staged, runs_mark, 0);
   set_mark(staged, deeds_mark,
-           state.query_integer(fmt::format("SELECT max(number) FROM deeds WHERE at <= {} AND number <= {}", last_deed,
-                                           mark(staged, deeds_mark))));
+           last_shared_deed(staged, sqlite::Database{state_file_in(state_folder), sqlite::Database::Use::read}));
+  set_mark(staged, runs_mark, 0);
   const auto file = file_in(state_folder);
-  drop_unless(file, [&] { open_for_writing(file); });
+  drop_unless(file, [&] { carry_over(file, staged); });
   open_for_writing(file).copy_from(staged);
 }
 

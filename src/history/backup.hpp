@@ -31,7 +31,7 @@ std::optional<Path> keep_present(const Path& state_folder, Instant now);
 // nothing is started or charged twice.
 LedgerChanges restoration(const Ledger& present, const Ledger& saved);
 // These take the staged backup, and replace a file that cannot be opened. The first is only for a home without a
-// daemon.
+// daemon, and the second does nothing if the backup has no history.
 void restore_state(const Path& state_folder, Deed deed);
 void restore_history(const Path& state_folder);
 

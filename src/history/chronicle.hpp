@@ -20,13 +20,13 @@ class Chronicle {
 
   void note(const Scene& scene);
   void note_deeds();
+  // Up to that number.
+  void note_runs(std::int64_t last);
 
   [[nodiscard]] std::int64_t last_run() const { return last_run_; }
   std::int64_t take_submissions(Instant since) { return jobs_.take_submissions(since); }
 
  private:
-  void note_runs(std::int64_t last);
-
   const sqlite::Database& history_;
   const sqlite::Database& state_;
   EventWriter events_;

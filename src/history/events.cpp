@@ -21,7 +21,10 @@ std::string search_for(const EventQuery& query) {
   if (!query.user.empty()) source = "events e INDEXED BY events_by_user";
   if (!query.job.empty()) {
     source = "events e INDEXED BY events_by_subject";
-    tests += " AND e.about = ?4 AND e.type IN ('job', 'alert')";
+    // After a bracket comes a backslash.
+    tests += query.job.ends_with("[]") ? " AND e.about > rtrim(?4, ']') AND e.about < rtrim(?4, '[]') || '\\'"
+                                       : " AND e.about = ?4";
+    tests += " AND e.type IN ('job', 'alert')";
     if (!query.node.empty()) tests += " AND EXISTS (SELECT 1 FROM event_nodes WHERE event = e.number AND node = ?6)";
   } else if (!query.node.empty()) {
     source = "event_nodes n CROSS JOIN events e ON e.number = n.event";
@@ -32,6 +35,21 @@ std::string search_for(const EventQuery& query) {
   if (!query.type.empty()) tests += is_rare ? " AND e.type != 'job' AND e.type = ?7" : " AND e.type = ?7";
   return fmt::format("SELECT e.at, e.type, e.kind, e.about, e.user, e.text FROM {} WHERE {} ORDER BY {} LIMIT ?3",
                      source, tests, order);
+}
+
+EventListing search(const sqlite::Database& database, const EventQuery& query) {
+  sqlite::Statement rows{database, search_for(query)};
+  const auto node = node_key(query.node);
+  rows.give(query.time.start, query.time.end, query.most + 1, query.job, query.user, node, query.type);
+  EventListing listing;
+  for (EventSummary event; rows.read(event.at, event.type, event.kind, event.about, event.user, event.text);) {
+    for (auto* text : {&event.about, &event.user, &event.text}) *text = printable(*text);
+    listing.events.push_back(event);
+  }
+  listing.has_earlier = std::ssize(listing.events) > query.most;
+  if (listing.has_earlier) listing.events.pop_back();
+  std::ranges::reverse(listing.events);
+  return listing;
 }
 
 }  // namespace
@@ -45,19 +63,11 @@ void EventWriter::add(const Event& event) {
   for (const auto node : event.nodes) link_.run(node_key(node), event.at);
 }
 
-EventListing find_events(const sqlite::Database& database, const EventQuery& query) {
-  sqlite::Statement rows{database, search_for(query)};
-  const auto node = node_key(query.node);
-  rows.give(query.time.start, query.time.end, query.most + 1, short_job_id(query.job), query.user, node, query.type);
-  EventListing listing;
-  for (EventSummary event; rows.read(event.at, event.type, event.kind, event.about, event.user, event.text);) {
-    for (auto* text : {&event.about, &event.user, &event.text}) *text = printable(*text);
-    listing.events.push_back(event);
-  }
-  listing.has_earlier = std::ssize(listing.events) > query.most;
-  if (listing.has_earlier) listing.events.pop_back();
-  std::ranges::reverse(listing.events);
-  return listing;
+EventListing find_events(const sqlite::Database& database, EventQuery query) {
+  query.job = short_job_id(query.job);
+  if (auto listing = search(database, query); !listing.events.empty() || !parse_integer(query.job)) return listing;
+  query.job += "[]";
+  return search(database, query);
 }
 
 EpisodeListing list_episodes(const sqlite::Database& database, std::int64_t most) {

@@ -33,7 +33,7 @@ class EventWriter {
 
 // What is empty leaves out nothing.
 struct EventQuery {
-  std::string job;
+  std::string job;  // or a whole array
   std::string user;
   std::string node;
   std::string type;
@@ -42,7 +42,7 @@ struct EventQuery {
 };
 
 // The latest that match, in order of time.
-EventListing find_events(const sqlite::Database& database, const EventQuery& query);
+EventListing find_events(const sqlite::Database& database, EventQuery query);
 // Those that have not cleared, and then the others, up to `most` in all.
 EpisodeListing list_episodes(const sqlite::Database& database, std::int64_t most);
 

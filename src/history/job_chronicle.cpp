@@ -40,6 +40,19 @@ Event start_event(Instant submitted, Instant started, std::vector<std::string_vi
           .nodes = std::move(nodes)};
 }
 
+// For a job that is over without a record of a run.
+Event exit_event(Instant at, bool has_run, const std::string& grounds) {
+  if (has_run && grounds.empty()) return {.at = at, .kind = "finished", .text = "while it was not watched"};
+  return {.at = at, .kind = "removed", .text = "from the queue" + (grounds.empty() ? "" : ", " + grounds)};
+}
+
+// "deferred (NoResources): ..." follows the event's own word.
+std::string restraint_of(const View& view, JobIndex index) {
+  const auto text = brief(view, index);
+  const auto [first, rest] = cut(text, " ");
+  return first == "deferred" || first == "held" ? std::string{rest} : text;
+}
+
 // Why the scheduler did one of those things, or `otherwise` if it was somebody else.
 std::string grounds_for(const View& view, JobIndex index, std::initializer_list<Act> acts, std::string otherwise) {
   const auto* last = view.intervention(index);
@@ -112,18 +125,14 @@ void JobChronicle::note_gone(const View& view, const std::function<bool(std::str
     const auto& job = view.job(index);
     auto& known = known_.at(job.id);
     if (known.phase == Phase::over) continue;
-    const auto grounds = grounds_for(view, index, {Act::cancel}, "");
-    const bool has_run = job.started && grounds.empty();
+    const bool has_run = known.phase >= Phase::running || job.started.value_or(known.started) != known.started;
     close(job.id, known,
-          {.at = std::min(job.ended.value_or(now), now),
-           .kind = has_run ? "finished" : "removed",
-           .text = has_run ? "while it was not watched" : "from the queue" + (grounds.empty() ? "" : ", " + grounds)});
+          exit_event(std::min(job.ended.value_or(now), now), has_run, grounds_for(view, index, {Act::cancel}, "")));
   }
   for (auto entry = known_.begin(); entry != known_.end();) {
     auto& [id, known] = *entry;
     const bool stays = known.seen_in == views_ || !is_read(id);
-    if (!stays && known.phase != Phase::over)
-      close(id, known, {.at = now, .kind = "removed", .text = "from the queue"});
+    if (!stays && known.phase != Phase::over) close(id, known, exit_event(now, known.phase >= Phase::running, ""));
     entry = stays ? std::next(entry) : known_.erase(entry);
   }
 }
@@ -253,7 +262,7 @@ void JobChronicle::note_phase(const View& view, JobIndex index, Known& known, Ph
          start_event(job.submitted, started, names_of_nodes(job.allocation), record.start && record.start->backfilled));
   }
   if (phase == Phase::held || phase == Phase::deferred)
-    say(phase == Phase::held ? "held" : "deferred", brief(view, index));
+    say(phase == Phase::held ? "held" : "deferred", restraint_of(view, index));
   if (phase == Phase::suspended) say("suspended", grounds_for(view, index, {Act::suspend}, "in the resource manager"));
   if (phase == Phase::running && before == Phase::suspended && !starts)
     say("resumed", "on " + nodes_of(job.allocation));

@@ -80,7 +80,7 @@ std::optional<JobDetail> find_past_job(const sqlite::Database& database, std::st
     job.why = fmt::format("It is over. At {} it {}{}.", format_date(closed),
                           remark.starts_with("removed") ? "was " : "", remark);
     add_runs(database, created, closed, job);
-    job.why += fmt::format(" 'lanai history -j {}' lists its events.", shell_word(number));
+    job.why += fmt::format(" For its events: lanai history -j {}", shell_word(number));
     for (auto* text : {&job.id, &job.name, &job.user, &job.group, &job.account, &job.queue, &job.qos, &job.why})
       *text = printable(*text);
     return job;

@@ -3,8 +3,21 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "policy/starts.hpp"
 
 namespace lanai {
+
+Ledger Status::ledger() const {
+  const auto& plan = view->plan();
+  Ledger made{
+      .nodes = plan.troubled_nodes, .bookings = *bookings, .accounts = {plan.now, plan.now, *usage}, .habits = *habits};
+  for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
+    if (const auto& record = plan.decisions[index].record) made.jobs.emplace(view->job(index).id, record);
+  }
+  if (!plan.starts.empty() && view->start(plan.starts.front()) != nullptr)
+    made.apply(record_actions(view->cluster(), view->config(), plan));
+  return made;
+}
 
 Seconds Status::age_of(const ManagerStatus& manager, Seconds uptime, SteadyTime now) const {
   return view && manager.read_at ? std::chrono::floor<Seconds>(now - *manager.read_at) : uptime;

@@ -24,7 +24,11 @@ struct Status {
   Controls controls;
   std::shared_ptr<const UsageBook> usage;
   std::shared_ptr<const Tallies> tallies;
+  std::shared_ptr<const Bookings> bookings;
+  std::shared_ptr<const Habits> habits;
 
+  // All that a pass over the View's cluster needs, with the View's starts as sent. It takes a View.
+  [[nodiscard]] Ledger ledger() const;
   // Of what the View has from that manager, or `uptime` if it has nothing.
   [[nodiscard]] Seconds age_of(const ManagerStatus& manager, Seconds uptime, SteadyTime now) const;
   // What is amiss or unusual, for everyone who asks anything.

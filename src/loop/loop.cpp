@@ -33,7 +33,9 @@ Loop::Loop(std::shared_ptr<const Config> config, Ledger ledger, Services service
               .managers = std::vector<ManagerStatus>(config_->managers.size()),
               .controls = ledger_.controls,
               .usage = std::make_shared<const UsageBook>(ledger_.accounts.usage),
-              .tallies = std::make_shared<const Tallies>(ledger_.tallies)} {
+              .tallies = std::make_shared<const Tallies>(ledger_.tallies),
+              .bookings = std::make_shared<const Bookings>(ledger_.bookings),
+              .habits = std::make_shared<const Habits>(ledger_.habits)} {
   const auto charged_until =
       std::max(ledger_.accounts.until, services_.inherit ? services_.inherited_until : Instant{});
   while (channels_.size() < config_->managers.size())
@@ -260,6 +262,8 @@ bool Loop::try_commit(const LedgerChanges& changes) {
   if (changes.accounts && !changes.accounts->slices.empty())
     status_.usage = std::make_shared<const UsageBook>(ledger_.accounts.usage);
   if (!changes.tallies.empty()) status_.tallies = std::make_shared<const Tallies>(ledger_.tallies);
+  if (changes.bookings) status_.bookings = std::make_shared<const Bookings>(ledger_.bookings);
+  if (!changes.habits.empty()) status_.habits = std::make_shared<const Habits>(ledger_.habits);
   for (const auto& deed : changes.deeds)
     services_.log(LogLevel::notice,
                   fmt::format("{}{}{} {}", deed.user, deed.host.empty() ? "" : "@", deed.host, deed.what));

@@ -117,6 +117,7 @@ void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absen
   auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
   changes.accounts = std::move(reckoning.changes);
   changes.runs = records_of(reckoning, ledger_);
+  changes.habits = lessons_of(reckoning.ended, ledger_);
   count_ended(reckoning.ended, *config_, ledger_, now.wall, changes);
   if (charges()) {
     Billing billing{*config_, accountant_.inventory(), ledger_, now.wall, changes};

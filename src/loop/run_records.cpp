@@ -3,16 +3,24 @@
 #include <fmt/core.h>
 
 #include "explain/interventions.hpp"
+#include "policy/prediction.hpp"
 
 namespace lanai {
 namespace {
 
 // Only what ended this very run.
-std::string remark_on(const EndedRun& ended, const JobRecord& record) {
+std::string remark_on(const EndedRun& ended, std::string_view outcome, const JobRecord& record) {
   const auto& last = record.intervention;
   if (!last || last->at < ended.run.started || last->progress == Intervention::Progress::failed) return "";
-  if (last->act == Act::suspend || last->act == Act::resume) return "";
+  if (outcome == "requeued" ? last->act != Act::requeue && last->act != Act::checkpoint : last->act != Act::cancel)
+    return "";
   return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
+}
+
+Seconds time_suspended(const EndedRun& ended, const Ledger& ledger) {
+  const auto known = ledger.jobs.find(ended.id);
+  const auto time = known != ledger.jobs.end() ? known->second->suspension.until(ended.at) : Seconds{0};
+  return std::min(time, std::max(ended.at - ended.run.started, Seconds{0}));
 }
 
 RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const Ledger& ledger) {
@@ -30,6 +38,7 @@ RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const L
                    .started = run.started,
                    .ended = std::max(ended.at, run.started),
                    .walltime = run.walltime,
+                   .suspended = time_suspended(ended, ledger),
                    .procs = run.procs,
                    .speed = run.speed,
                    .nodes = run.notes->hosts,
@@ -39,10 +48,8 @@ RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const L
                    .exit_status = ended.exit_status,
                    .outcome = std::string{outcome}};
   std::ranges::replace(record.nodes, ':', ' ');
-  if (const auto known = ledger.jobs.find(ended.id); known != ledger.jobs.end()) {
-    record.suspended = std::min(known->second->suspension.until(ended.at), record.ended - record.started);
-    record.remark = remark_on(ended, *known->second);
-  }
+  if (const auto known = ledger.jobs.find(ended.id); known != ledger.jobs.end())
+    record.remark = remark_on(ended, outcome, *known->second);
   return record;
 }
 
@@ -55,6 +62,22 @@ std::vector<RunRecord> records_of(const Reckoning& reckoning, const Ledger& ledg
   for (const auto& each : reckoning.ended)
     records.push_back(record_of_run(each, each.was_removed() ? "removed" : "completed", ledger));
   return records;
+}
+
+// A job that its node could not launch says nothing of its user.
+Habits lessons_of(std::span<const EndedRun> runs, const Ledger& ledger) {
+  Habits changes;
+  for (const auto& ended : runs) {
+    const auto& run = ended.run;
+    if (ended.exit_status.value_or(0) < 0 || run.notes->suggested == Seconds{0}) continue;
+    const auto length = std::clamp(ended.at - run.started - time_suspended(ended, ledger), Seconds{0}, run.walltime);
+    learn({run.credentials.user,
+           {{run.walltime, run.notes->procs_asked, run.notes->name_hash}, length},
+           run.notes->suggested,
+           ended.at},
+          ledger.habits, changes);
+  }
+  return changes;
 }
 
 }  // namespace lanai

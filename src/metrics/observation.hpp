@@ -13,11 +13,15 @@ struct MonitorHealth {
     if (!history_fault.empty())
       said.push_back("the history cannot be written, and no alert is raised: " + history_fault);
     if (!archive_fault.empty()) said.push_back("the archive fails, and its runs are kept for it: " + archive_fault);
+    if (!letter_fault.empty()) said.push_back("an alert's mail or webhook fails, and is tried again: " + letter_fault);
+    if (!web_fault.empty()) said.push_back(web_fault);
     return said;
   }
 
   std::string history_fault;
   std::string archive_fault;
+  std::string letter_fault;
+  std::string web_fault;
   std::int64_t unarchived = 0;
   Named<std::int64_t> episodes;  // that have not cleared, by alert
 };

@@ -19,7 +19,7 @@ struct UsageSlice {
   friend bool operator==(const UsageSlice&, const UsageSlice&) = default;
 };
 
-// What only the daily statistics file says of a run.
+// What only the daily statistics file says of a run, and what is learnt from it.
 struct RunNotes {
   std::string hosts;  // parted by colons
   Amount nodes_asked = 0;
@@ -36,6 +36,8 @@ struct RunNotes {
   Instant earliest_start;
   Seconds credit{};
   std::int64_t bypasses = 0;
+  std::int64_t name_hash = 0;
+  Seconds suggested{};  // its run time, by the runs before it; 0 if that is not known
 
   friend bool operator==(const RunNotes&, const RunNotes&) = default;
 };

@@ -69,6 +69,7 @@ void Ledger::apply(const LedgerChanges& changes) {
   if (changes.accounts) accounts.apply(*changes.accounts);
   if (changes.controls) controls = *changes.controls;
   funds.apply(changes.funds);
+  habits.apply(changes.habits);
   for (const auto& [who, tally] : changes.tallies) {
     if (tally.jobs > 0) {
       tallies.insert_or_assign(who, tally);

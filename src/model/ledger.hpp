@@ -14,6 +14,7 @@
 #include "base/time.hpp"
 #include "model/accounts.hpp"
 #include "model/funds.hpp"
+#include "model/habits.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
 #include "model/run_record.hpp"
@@ -129,6 +130,7 @@ struct JobRecord {
   Boxed<Funding> funding;
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
+  [[nodiscard]] bool keeps_reservation() const { return reservation && !reservation->allocation.empty(); }
   // Whether it says nothing, and so need not be stored.
   [[nodiscard]] bool blank() const;
 
@@ -217,6 +219,7 @@ struct LedgerChanges {
   std::optional<AccountChanges> accounts;
   std::optional<Controls> controls;
   FundChanges funds;
+  Habits habits;
   Tallies tallies;                    // each replaces its credential's; a blank one removes it
   bool lines_written = false;         // all that the Ledger had
   std::vector<StatisticsLine> lines;  // these are added
@@ -225,8 +228,8 @@ struct LedgerChanges {
 
   void put(std::string id, JobRecord record);
   [[nodiscard]] bool empty() const {
-    return jobs.empty() && !nodes && !bookings && !accounts && !controls && funds.empty() && tallies.empty() &&
-           !lines_written && lines.empty() && deeds.empty() && runs.empty();
+    return jobs.empty() && !nodes && !bookings && !accounts && !controls && funds.empty() && habits.empty() &&
+           tallies.empty() && !lines_written && lines.empty() && deeds.empty() && runs.empty();
   }
 };
 
@@ -237,6 +240,7 @@ struct Ledger {
   Accounts accounts;
   Controls controls;
   Funds funds;
+  Habits habits;
   Tallies tallies;
   std::vector<StatisticsLine> unwritten;
 

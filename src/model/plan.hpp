@@ -27,15 +27,17 @@ struct Decision {
   // The cause. A deferral or hold that follows from it is in the record.
   Verdict verdict;
   std::int64_t priority;
-  Seconds credit;    // time waited that counts for priority
-  Seconds walltime;  // as requested, or the default
-  Name qos;          // as granted
-  Name account;      // its own, or the default
-  RecordPtr record;  // with this pass's changes; may be null
+  Seconds credit;      // time waited that counts for priority
+  Seconds walltime;    // as requested, or the default
+  Seconds expected{};  // run time; only where the configuration acts on predictions
+  Name qos;            // as granted
+  Name account;        // its own, or the default
+  RecordPtr record;    // with this pass's changes; may be null
 };
 
 struct Plan {
   Instant now;
+  Seconds wait_bound = forever;     // the credit beyond which a job is overdue
   std::vector<Decision> decisions;  // one for each job of the Snapshot, in its order
   std::vector<JobIndex> queue;      // the waiting jobs, highest priority first
   std::vector<JobIndex> starts;     // in the order they were chosen

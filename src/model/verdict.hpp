@@ -28,6 +28,7 @@ struct Starts {
 struct Reserved {
   Instant start;
   Allocation allocation;
+  bool is_firm = false;  // it outlives the pass, so that no waiting job can put it off
 };
 
 // It starts as soon as these jobs have left the nodes.

@@ -48,6 +48,11 @@ SteadyTime Courier::next_due() const {
   return due;
 }
 
+std::string Courier::letter_fault() const {
+  const auto failing = std::ranges::find_if(addresses_, [](const auto& entry) { return !entry.second.fault.empty(); });
+  return failing != addresses_.end() ? failing->second.fault : "";
+}
+
 void Courier::forget() {
   ++era_;
   addresses_.clear();

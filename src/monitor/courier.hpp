@@ -29,6 +29,8 @@ class Courier {
   [[nodiscard]] std::int64_t last_archived() const { return last_archived_; }
   [[nodiscard]] std::int64_t unarchived() const { return unarchived_; }
   [[nodiscard]] const std::string& archive_fault() const { return archive_.fault; }
+  // Of any one address.
+  [[nodiscard]] std::string letter_fault() const;
 
  private:
   // The dealings with one address, or with the archive.

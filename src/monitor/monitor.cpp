@@ -10,6 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Seconds pause_after_fault = 5s;
+constexpr Seconds longest_search = 15s;
 // When the thread falls behind, the Views that wait may have so many jobs in all. Beyond that the newest replaces the
 // one before it, which costs only the states that a job entered and left again between the two.
 constexpr std::size_t most_jobs_waiting = 200'000;
@@ -57,13 +58,22 @@ MonitorHealth Monitor::health() const {
   return health_;
 }
 
-sqlite::Database Monitor::open_history() const {
+void Monitor::await_history(SteadyTime until) const {
   std::unique_lock lock{mutex_};
   const auto round = ++rounds_asked_;
   if (round == rounds_served_ + 1) mailbox_.post([] {});
-  caught_up_.wait_for(lock, 1s, [&] { return rounds_served_ >= round; });
-  lock.unlock();
-  return history::open_for_reading(history::file_in(state_folder_));
+  caught_up_.wait_until(lock, until, [&] { return rounds_served_ >= round; });
+}
+
+sqlite::Database Monitor::open_history() const {
+  auto database = history::open_for_reading(history::file_in(state_folder_));
+  database.give_up_at(SteadyClock::now() + longest_search);
+  return database;
+}
+
+void Monitor::note_web_fault(std::string fault) {
+  const std::scoped_lock lock{mutex_};
+  health_.web_fault = std::move(fault);
 }
 
 void Monitor::restore_history() {
@@ -95,6 +105,8 @@ void Monitor::record(std::span<const history::Scene> scenes) {
   try {
     auto& recorder = recorder_ ? *recorder_ : recorder_.emplace(state_folder_, marks_);
     marks_.reset();
+    courier_.work(recorder.database(), config, observation.now, observation.steady_now);
+    observation.health.unarchived = courier_.unarchived();
     auto [submissions, programs] = recorder.record(scenes, observation);
     services_.runs_taken(recorder.last_run());
     load_.count(Count::submissions, SteadyClock::now(), submissions);
@@ -114,7 +126,7 @@ void Monitor::record(std::span<const history::Scene> scenes) {
 }
 
 void Monitor::note_health(const Config& config, std::string fault) {
-  MonitorHealth health{std::move(fault), courier_.archive_fault(), courier_.unarchived()};
+  MonitorHealth health{std::move(fault), courier_.archive_fault(), courier_.letter_fault(), "", courier_.unarchived()};
   if (recorder_) health.episodes = recorder_->episodes(config.monitor.alerts);
   const auto& news = health.history_fault;
   if (news != this->health().history_fault) {
@@ -124,6 +136,7 @@ void Monitor::note_health(const Config& config, std::string fault) {
                       : "scheduling goes on, but the history cannot be written, and no alert is raised: " + news);
   }
   const std::scoped_lock lock{mutex_};
+  health.web_fault = health_.web_fault;
   std::swap(health_, health);
 }
 

@@ -33,8 +33,11 @@ class Monitor {
 
   [[nodiscard]] Observation observe() const;
   [[nodiscard]] MonitorHealth health() const;
-  // A connection for reading, once the history has all that has happened so far, or after a second. Throws Error.
+  // Until the history has all that has happened so far, or until that time.
+  void await_history(SteadyTime until) const;
+  // A connection for reading, whose searches have a deadline. Throws Error.
   [[nodiscard]] sqlite::Database open_history() const;
+  void note_web_fault(std::string fault);
   // To the backup that has been staged. It waits, and throws Error.
   void restore_history();
 

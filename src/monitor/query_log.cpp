@@ -37,14 +37,18 @@ void add_rank(const QueryRank& more, QueryRank& rank) {
   rank.seconds += more.seconds;
 }
 
-// By user, host, command and script. A line that is cut short, as the last may be, is passed over.
+// By user, host, command and script. A line that is cut short, as by a full disk, is passed over.
 std::vector<QueryRank> read_callers(const Path& file, QueryRanking& ranking) {
   open_query_log(file, O_RDONLY);
   std::map<std::array<std::string, 4>, QueryRank> sums;
   LineReader lines{file};
   while (const auto line = lines.next()) {
-    if (!line->starts_with(line_start) || !line->ends_with('}')) continue;
-    const auto query = from_json<LoggedQuery>(*line);
+    LoggedQuery query;
+    try {
+      query = from_json<LoggedQuery>(*line);
+    } catch (const Error&) {
+      continue;
+    }
     if (ranking.requests++ == 0) ranking.first = query.at;
     ranking.last = query.at;
     const QueryRank blank{query.user, query.host, query.command, query.script};

@@ -22,8 +22,11 @@ bool is_foreseeable(const Verdict& verdict) {
   return is_eligible(verdict) && !is<Reserved>(verdict);
 }
 
-Forecast::Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan)
-    : stage_{cluster, config, inventory, plan, {}},
+Forecast::Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan, By by)
+    : by_{by},
+      stage_{cluster, config, inventory, plan,
+             by == By::walltime ? Stage::Setup{}
+                                : Stage::Setup{.without = {Engagement::Kind::reserved}, .as_expected = true}},
       left_to_place_{most_to_place(cluster.nodes().size())},
       last_start_{plan.now} {
   for (const auto& node : inventory.nodes())
@@ -39,7 +42,8 @@ Prospect Forecast::of(JobIndex job) {
   for (; !prospects_.contains(job) && next_ < plan.queue.size(); ++next_) {
     const auto each = plan.queue[next_];
     const auto& decision = plan.decisions[each];
-    if (!is_foreseeable(decision.verdict) || (decision.record && decision.record->deferral)) continue;
+    const bool is_moved = by_ == By::expectation && is<Reserved, Preempts>(decision.verdict);
+    if ((!is_foreseeable(decision.verdict) && !is_moved) || (decision.record && decision.record->deferral)) continue;
     prospects_.emplace(each, left_to_place_ > 0 ? place(each) : guess(each));
   }
   const auto found = prospects_.find(job);
@@ -71,6 +75,11 @@ std::optional<Instant> Forecast::within_limits_from(JobIndex job, const Demand& 
   return from;
 }
 
+Seconds Forecast::length_of(JobIndex job, Seconds walltime) const {
+  return by_ == By::walltime ? walltime : std::min(walltime, stage_.plan.decisions[job].expected);
+}
+
+// It needs room for its whole walltime, however soon it is expected to leave.
 Prospect Forecast::place(JobIndex job) {
   --left_to_place_;
   const auto& data = stage_.cluster.job(job);
@@ -80,7 +89,7 @@ Prospect Forecast::place(JobIndex job) {
   const auto found = from ? stage_.finder.earliest(shape, demand.time, {}, *from) : std::nullopt;
   if (!found || found->start >= stage_.plan.now + forever) return {};
   const auto& inventory = stage_.machine.inventory();
-  const Window time{found->start, found->start + inventory.walltime_on(found->allocation, demand.time)};
+  const Window time{found->start, found->start + length_of(job, inventory.walltime_on(found->allocation, demand.time))};
   stage_.occupancy.take({data, stage_.access_of(job), found->allocation}, time);
   count(job, demand, time.end);
   last_start_ = std::max(last_start_, time.start);
@@ -89,7 +98,7 @@ Prospect Forecast::place(JobIndex job) {
 
 Prospect Forecast::guess(JobIndex job) {
   const auto& data = stage_.cluster.job(job);
-  const Demand demand{&data.request, data.procs(), stage_.asked_walltime(job)};
+  const Demand demand{&data.request, data.procs(), length_of(job, stage_.asked_walltime(job))};
   const auto from = within_limits_from(job, demand);
   if (!from) return {};
   const double wait = std::min(work_ahead_ / std::max(procs_in_service_, 1.0), static_cast<double>(forever.count()));

@@ -17,7 +17,10 @@ struct Prospect {
 // It works its way down the queue only as far as it is asked to. Not for use by several threads at once.
 class Forecast {
  public:
-  Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan);
+  // How long jobs are taken to run. By expectation, those that have a reservation are placed anew as well.
+  enum class By : bool { walltime, expectation };
+
+  Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan, By by);
 
   // For a job that waits only for room, for its turn, or under a soft limit.
   Prospect of(JobIndex job);
@@ -32,9 +35,11 @@ class Forecast {
 
   void count(JobIndex job, const Demand& demand, Instant end);
   std::optional<Instant> within_limits_from(JobIndex job, const Demand& demand);
+  [[nodiscard]] Seconds length_of(JobIndex job, Seconds walltime) const;
   Prospect place(JobIndex job);
   Prospect guess(JobIndex job);
 
+  By by_;
   Stage stage_;
   std::size_t next_ = 0;  // in the plan's queue
   std::size_t left_to_place_;

@@ -13,6 +13,7 @@ Plan decide(Planner planner) {
   PriorityPass in_order{planner};
   in_order.keep_promises(queue);
   in_order.start_or_reserve(queue);
+  in_order.start_brief_jobs(queue);
   backfill(planner, queue, LimitLevel::soft);
   backfill(planner, queue, LimitLevel::hard);
   enforce(planner, queue);

@@ -6,6 +6,7 @@
 
 #include "base/prefetch.hpp"
 #include "policy/interventions.hpp"
+#include "policy/prediction.hpp"
 
 namespace lanai {
 
@@ -19,25 +20,49 @@ Planner::Planner(Workspace& workspace, const Snapshot& cluster, const Config& co
       ledger_{ledger},
       gate_{cluster, config, workspace.terms, now},
       plan_{.now = now, .shares = workspace.terms.shares.standings(), .troubled_nodes = ledger.nodes} {
+  if (config.acts_on_predictions()) plan_.wait_bound = wait_bound(config.backfill, ledger.habits, backlog());
   plan_.decisions.reserve(entries_.size());
   plan_.queue.reserve(entries_.size());
   for (JobIndex job = 0; job < entries_.size(); ++job) enter(job);
   for (const auto& [name, node] : ledger.nodes) expect_change(node.avoided_until);
 }
 
+bool Planner::is_overdue(const JobEntry& entry, Seconds credit) const {
+  if (!config_.is_adaptive() || entry.state != JobState::queued) return false;
+  const auto& record = entry.stored;
+  return credit > plan_.wait_bound || (config_.reservation_policy.value != ReservationPolicy::highest && record &&
+                                       record->keeps_reservation() && !record->has_claim);
+}
+
+double Planner::backlog() const {
+  double work = 0;
+  for (const auto* entry : entries_) {
+    const auto& record = entry->stored;
+    if (entry->shape != nullptr && entry->allocation == nullptr && !(record && (record->held() || record->deferral)))
+      work += static_cast<double>(entry->procs) * static_cast<double>(entry->walltime.count());
+  }
+  Amount procs = 0;
+  workspace_.machine.in_service().for_each(NodeSet::unmasked,
+                                           [&](Position node) { procs += workspace_.machine.procs(node); });
+  return work / static_cast<double>(std::max<Amount>(procs, 1));
+}
+
 void Planner::enter(JobIndex job) {
   const auto& entry = *entries_[job];
   const auto credit = waiting_credit(entry.wait, entry.stored.get(), now());
-  Contender contender{entry.terms->priority, entry.terms->limits, entry.demand(), credit,
-                      std::nullopt,          entry.stored.get()};
+  Contender contender{
+      entry.terms->priority, entry.terms->limits, entry.demand(),           credit, std::nullopt, entry.stored.get(),
+      entry.expected,        plan_.wait_bound,    is_overdue(entry, credit)};
   if (holds_nodes(entry.state)) {
     active_.push_back(job);
     contender.run =
         entry.ends_on_time ? entry.walltime - (entry.until - now()) : time_run(*entry.job, entry.stored.get(), now());
   }
   const auto add = [&](auto verdict) {
-    plan_.decisions.emplace_back(verdict, workspace_.terms.priorities.of(contender), credit, entry.walltime,
-                                 entry.terms->credentials, entry.stored);
+    plan_.decisions
+        .emplace_back(verdict, workspace_.terms.priorities.of(contender), credit, entry.walltime,
+                      entry.terms->credentials, entry.stored)
+        .expected = entry.expected;
   };
   if (!is_waiting(entry.state)) {
     add(NotWaiting{});
@@ -98,7 +123,7 @@ bool Planner::count_as_waiting(JobIndex job) {
   entry.beyond_soft_queue = false;
   if (is_over_limit(job, LimitLevel::hard)) return true;
   const auto* record = entry.stored.get();
-  const bool keeps_place = record != nullptr && record->reservation && !record->reservation->allocation.empty();
+  const bool keeps_place = record != nullptr && record->keeps_reservation();
   if (!keeps_place) {
     if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::hard)) {
       plan_.decisions[job].verdict = *over;
@@ -210,7 +235,8 @@ bool Planner::reserve_earliest(JobIndex job, std::span<const Name> closed) {
 
 void Planner::reserve(JobIndex job, JobReservation reservation) {
   book(job, reservation.allocation, reservation.start);
-  note(job, Reserved{reservation.start, std::move(reservation.allocation)});
+  const bool is_firm = config_.reservation_policy.value == ReservationPolicy::highest || is_overdue(job);
+  note(job, Reserved{reservation.start, std::move(reservation.allocation), is_firm});
 }
 
 JobReservation Planner::cancel_reservation(JobIndex job) {
@@ -264,8 +290,7 @@ void Planner::update_record(JobIndex job) {
   set_earning(data, record, earns_credit(data, verdict, *record, config_.priority.accrual), now());
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) {
     // Only a reservation that outlives the pass needs its nodes remembered.
-    const bool lasts = config_.reservation_policy.value == ReservationPolicy::highest;
-    JobReservation reservation{reserved->start, lasts ? reserved->allocation : Allocation{}};
+    JobReservation reservation{reserved->start, reserved->is_firm ? reserved->allocation : Allocation{}};
     expect_period(reserved->start);
     if (record->reservation != reservation) record.edit().reservation = std::move(reservation);
   } else if (const auto* preempts = std::get_if<Preempts>(&verdict)) {
@@ -308,8 +333,8 @@ Plan Planner::finish() && {
       plan_.changes.jobs.emplace_back(cluster_.job(job).id, record);
     }
   }
-  // Starts make room in the queue, and BACKFILLDEPTH may have left jobs untried.
-  if (!plan_.starts.empty() && (queue_is_limited_ || config_.backfill.depth.value > 0))
+  // Starts make room in the queue, and change the backlog. BACKFILLDEPTH may have left jobs untried.
+  if (!plan_.starts.empty() && (queue_is_limited_ || config_.backfill.depth.value > 0 || config_.acts_on_predictions()))
     expect_change(now() + Seconds{1});
   return std::move(plan_);
 }

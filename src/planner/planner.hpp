@@ -37,6 +37,8 @@ class Planner {
   JobQueue rank_eligible_jobs();
   // Whether the job has neither started, nor a reservation, nor anything against it but a lack of room or a limit.
   [[nodiscard]] bool is_open(JobIndex job) const { return is<NoRoom, BehindJob>(decision(job).verdict); }
+  // Under ADAPTIVE: it has waited past the bound, or was promised a time when it had.
+  [[nodiscard]] bool is_overdue(JobIndex job) const { return is_overdue(entry(job), decision(job).credit); }
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
     return (level == LimitLevel::soft && entry(job).beyond_soft_queue) ||
@@ -70,6 +72,8 @@ class Planner {
   Plan finish() &&;
 
  private:
+  [[nodiscard]] bool is_overdue(const JobEntry& entry, Seconds credit) const;
+  [[nodiscard]] double backlog() const;
   void enter(JobIndex job);
   void rank();
   bool examine(JobIndex job);

@@ -8,6 +8,9 @@
 namespace lanai {
 namespace {
 
+// Each reservation makes the next one dearer to find.
+constexpr std::int64_t most_firm_reservations = 1000;
+
 // What the previous pass promised the job, or null.
 const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
   const auto& record = planner.decision(job).record;
@@ -25,6 +28,7 @@ std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const 
   if (entry.flags.has(Flag::no_reservation) || entry.flags.has(Flag::no_queue)) return forbidden;
   if (entry.flags.has(Flag::always_reserved)) return std::nullopt;
   if (!config.makes_reservations()) return depth;
+  if (planner_.is_overdue(job) && all_reserved_ < most_firm_reservations) return std::nullopt;
   if (config.threshold.value != Threshold::none && is_under_threshold(job)) return threshold;
   const auto bucket = entry.terms->bucket;
   if (!bucket || config.buckets[*bucket].depth.value == 0) return depth;
@@ -40,7 +44,8 @@ std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const 
 std::span<const Name> PriorityPass::full_for(JobIndex job) const {
   const auto& entry = planner_.entry(job);
   const auto bucket = entry.terms->bucket;
-  return bucket && !entry.flags.has(Flag::always_reserved) ? buckets_[*bucket].full : std::span<const Name>{};
+  return bucket && !entry.flags.has(Flag::always_reserved) && !planner_.is_overdue(job) ? buckets_[*bucket].full
+                                                                                        : std::span<const Name>{};
 }
 
 bool PriorityPass::is_under_threshold(JobIndex job) const {
@@ -75,11 +80,10 @@ void PriorityPass::try_reserve(JobIndex job) {
 
 void PriorityPass::keep_promises(const JobQueue& queue) {
   book_resumptions_under_way(planner_);
-  for (const auto job : planner_.config().reservation_policy.value == ReservationPolicy::highest
-                            ? std::span{queue}
-                            : std::span<const JobIndex>{}) {
+  const bool keeps_all = planner_.config().reservation_policy.value == ReservationPolicy::highest;
+  for (const auto job : keeps_all || planner_.config().is_adaptive() ? std::span{queue} : std::span<const JobIndex>{}) {
     const auto* earlier = earlier_reservation(planner_, job);
-    if (earlier == nullptr || why_not_reserved(job)) continue;
+    if (earlier == nullptr || (!keeps_all && earlier->allocation.empty()) || why_not_reserved(job)) continue;
     planner_.reserve(job, *earlier);
     count_reservation(job, 1);
     holders_.push_back(job);
@@ -120,6 +124,42 @@ void PriorityPass::start_or_reserve(const JobQueue& queue) {
     if (planner_.entry(job).flags.has(Flag::always_reserved)) take_turn(job);
   }
   for (const auto job : std::span{others, queue.end()}) take_turn(job);
+}
+
+bool PriorityPass::may_give_way(JobIndex job) const {
+  const auto* reserved = std::get_if<Reserved>(&planner_.decision(job).verdict);
+  const auto& record = planner_.decision(job).record;
+  return reserved != nullptr && !reserved->is_firm && !planner_.entry(job).flags.has(Flag::always_reserved) &&
+         !(record && record->system_priority);
+}
+
+void PriorityPass::start_brief_jobs(const JobQueue& queue) {
+  if (!planner_.config().is_adaptive() || planner_.idle_procs() == 0) return;
+  JobQueue yielding;
+  std::ranges::copy_if(queue, std::back_inserter(yielding), [&](JobIndex job) { return may_give_way(job); });
+  auto first_start = end_of_time;
+  for (const auto job : yielding)
+    first_start = std::min(first_start, std::get<Reserved>(planner_.decision(job).verdict).start);
+  const auto is_brief = [&](JobIndex job) {
+    const auto& entry = planner_.entry(job);
+    return planner_.may_fit_now(job) && planner_.now() + entry.expected <= first_start && planner_.is_open(job) &&
+           !entry.flags.has(Flag::no_backfill) && !planner_.is_over_limit(job, LimitLevel::soft);
+  };
+  if (yielding.empty() || std::ranges::none_of(queue, is_brief)) return;
+  JobQueue brief;
+  std::ranges::copy_if(queue, std::back_inserter(brief), is_brief);
+  if (const auto depth = planner_.config().backfill.depth.value; depth > 0 && depth < std::ssize(brief))
+    brief.resize(static_cast<std::size_t>(depth));
+  for (const auto job : yielding) {
+    count_reservation(job, -1);
+    planner_.cancel_reservation(job);
+  }
+  for (const auto job : brief) {
+    if (is_brief(job)) planner_.try_start(job, true);
+  }
+  for (const auto job : yielding) {
+    if (planner_.is_over_limit(job, LimitLevel::soft) || !planner_.try_start(job, false)) try_reserve(job);
+  }
 }
 
 // True of most of a long queue, which is thus spared a look at its limits.

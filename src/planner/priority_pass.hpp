@@ -14,11 +14,14 @@ class PriorityPass {
       : planner_{planner}, preemption_{planner}, buckets_(planner.config().buckets.size()) {}
 
   // What earlier passes promised comes first: the room that is being made for a preemptor, and under RESERVATIONPOLICY
-  // HIGHEST, reservations.
+  // HIGHEST or for an overdue job, reservations.
   void keep_promises(const JobQueue& queue);
   // Once a job can neither start nor have a reservation, those behind it in its partitions are left to backfill, unless
   // they can have one. A job over a limit holds nobody up.
   void start_or_reserve(const JobQueue& queue);
+  // Under ADAPTIVE, jobs that are expected to end well before the reservations that are not firm start in spite of
+  // them, though their walltimes reach further. All else is still judged by those.
+  void start_brief_jobs(const JobQueue& queue);
 
  private:
   // Its depth counts in each partition.
@@ -29,6 +32,7 @@ class PriorityPass {
 
   [[nodiscard]] std::span<const Name> full_for(JobIndex job) const;
   [[nodiscard]] std::optional<NoRoom::Cause> why_not_reserved(JobIndex job) const;
+  [[nodiscard]] bool may_give_way(JobIndex job) const;
   [[nodiscard]] bool is_under_threshold(JobIndex job) const;
   [[nodiscard]] bool is_left_to_backfill(JobIndex job) const;
   [[nodiscard]] std::optional<JobIndex> leader_of(JobIndex job) const;

@@ -1,5 +1,7 @@
 #include "planner/stage.hpp"
 
+#include "policy/prediction.hpp"
+
 namespace lanai {
 namespace {
 
@@ -25,15 +27,19 @@ Stage::Stage(const Snapshot& its_cluster, const Config& its_config, const Invent
     const auto& decision = plan.decisions[index];
     const auto* allocation = present_allocation(job, decision.record.get());
     if (allocation == nullptr) continue;
-    const auto end = expected_end(job, decision.record.get(), decision.walltime, config, plan.now);
+    auto end = expected_end(job, decision.record.get(), decision.walltime, config, plan.now);
+    if (setup.as_expected)
+      end = std::min(end, plan.now + expected_rest(decision.expected, time_run(job, decision.record.get(), plan.now)));
     engagements.push_back({Engagement::Kind::present, index, allocation, {plan.now, end}});
     occupancy.occupy({job, access_of(index), *allocation}, end);
   }
   occupancy.take_unusable(plan.troubled_nodes, cluster.loads());
   for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
-    const auto planned = plan_for(index);
+    auto planned = plan_for(index);
     if (!planned || setup.without_plan_of == index) continue;
     if (setup.without.has(planned->kind) && !is_being_resumed(plan.decisions[index].record.get())) continue;
+    if (setup.as_expected)
+      planned->time.end = std::min(planned->time.end, planned->time.start + plan.decisions[index].expected);
     engagements.push_back(*planned);
     const auto portion =
         planned->kind == Engagement::Kind::resuming ? Occupant::Portion::procs : Occupant::Portion::all;

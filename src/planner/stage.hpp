@@ -27,6 +27,7 @@ class Stage : public Ground {
     std::optional<JobIndex> without_plan_of;
     bool without_reservations = false;  // the standing and administrative ones
     std::vector<Name> resources;        // to track besides those that jobs ask for
+    bool as_expected = false;           // jobs end when they are expected to, and not at their walltimes
   };
 
   Stage(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory, const Plan& its_plan,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/prefetch.hpp"
+#include "policy/prediction.hpp"
 
 namespace lanai {
 namespace {
@@ -27,6 +28,14 @@ JobEntry::JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms, c
   flags.add(job->request.flags);
 }
 
+void JobEntry::predict(const Habits& habits) {
+  const auto& latest = habits.of(terms->credentials.user);
+  if (latest == habit && expected > Seconds{0}) return;
+  habit = latest;
+  expected = std::clamp(expected_run(habit.get(), traits_of(*job)), Seconds{1},
+                        std::max(terms->walltime_of(*job), Seconds{1}));
+}
+
 bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant now) {
   if (cluster.queues() != terms.queues() || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare)
     return false;
@@ -34,6 +43,9 @@ bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant no
   if (!match_entries(cluster.jobs())) return false;
   terms.usage.clear();
   for (auto* entry : entries) update(*entry, ledger, now);
+  if (config_.acts_on_predictions()) {
+    for (auto* entry : entries) entry->predict(ledger.habits);
+  }
   terms.shares.refresh(ledger.accounts.usage, now);
   occupancy.take_unusable(ledger.nodes, cluster.loads());
   return true;

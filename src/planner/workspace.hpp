@@ -17,6 +17,7 @@ namespace lanai {
 struct JobEntry {
   JobEntry(std::shared_ptr<const Job> its_job, const Terms& its_terms, const Access& its_access);
 
+  void predict(const Habits& habits);
   [[nodiscard]] Demand demand() const { return {&job->request, procs, walltime}; }
   // For one that has an allocation.
   [[nodiscard]] Demand demand_from(Instant now) const {
@@ -31,6 +32,8 @@ struct JobEntry {
   std::size_t id_hash;
   Wait wait;
   Seconds walltime;
+  HabitPtr habit;                          // its user's, from which the next was made
+  Seconds expected{};                      // 0 until then
   const Allocation* allocation = nullptr;  // what it occupies in the timeline
   Instant until;                           // and until when
   Amount procs = 0;                        // of the allocation, or else of the shape

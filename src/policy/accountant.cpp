@@ -6,6 +6,7 @@
 
 #include "policy/fairshare.hpp"
 #include "policy/grants.hpp"
+#include "policy/prediction.hpp"
 #include "policy/statistics.hpp"
 
 namespace lanai {
@@ -100,6 +101,9 @@ class Audit {
     if (!keeps_notes_) return run;
     run.notes.edit() =
         notes_on(job, ledger_.find(job.id, job.created).get(), flags_of(config_, run.credentials), inventory_);
+    const auto traits = traits_of(job);
+    run.notes.edit().name_hash = traits.name;
+    run.notes.edit().suggested = suggested_run(ledger_.habits.of(job.credentials.user).get(), traits);
     return run;
   }
 
@@ -111,8 +115,16 @@ class Audit {
                : nullptr;
   }
 
+  // For a job that was requeued and started again between two reads. That run was charged up to the last of them.
+  void note_earlier_run(const Job& job) {
+    const auto entry = accounts_.runs.find(job.id);
+    if (entry == accounts_.runs.end() || job.started <= entry->second.started) return;
+    requeued_.push_back({job.id, entry->second, std::min(job.started.value_or(now_), now_), {}, job.name, job.project});
+  }
+
   void review_running(const Job& job) {
     seen_.insert(job.id);
+    note_earlier_run(job);
     const auto* known = known_run(job);
     auto run = known != nullptr ? *known : new_run(job);
     // A job that was missing from a read or two has been charged up to the first of them.
@@ -138,6 +150,7 @@ class Audit {
     const auto until = charged_until(job.id);
     const bool unseen = ours || (until != Instant{} && job.started > until && job.started <= now_);
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
+    note_earlier_run(job);
     const auto run = known != nullptr ? *known : new_run(job);
     close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project},
           highest_of(run.used, job.used), true);

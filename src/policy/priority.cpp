@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/size.hpp"
+#include "policy/prediction.hpp"
 
 namespace lanai {
 namespace {
@@ -80,8 +81,9 @@ std::int64_t Priorities::of(const Contender& job) const {
   const auto& config = config_.priority;
   const double lowest = config.allow_negative || config.reject_negative.value ? -highest_priority : 1;
   // So that thirds of a minute still add up to a whole point.
-  const auto priority =
-      static_cast<std::int64_t>(std::clamp(total + std::copysign(1e-6, total), lowest, highest_priority));
+  auto priority = static_cast<std::int64_t>(std::clamp(total + std::copysign(1e-6, total), lowest, highest_priority));
+  // Equal priorities go by age. A negative one may be meant to keep the job from running.
+  if (job.is_overdue && priority >= 0) priority = static_cast<std::int64_t>(highest_priority);
   if (job.record == nullptr || !job.record->system_priority) return priority;
   const auto [value, relative] = *job.record->system_priority;
   return value + (relative ? priority : static_cast<std::int64_t>(highest_priority));
@@ -111,6 +113,7 @@ double Priorities::value(Factor factor, const Contender& job) const {
     case Factor::expansion: return expansion(job.credit, job.demand.time);
     case Factor::bypasses: return job.record != nullptr ? static_cast<double>(job.record->bypasses) : 0;
     case Factor::soft_violation: return job.run && usage_.is_above_soft_limit(job.limits.running) ? 1 : 0;
+    case Factor::brevity: return brevity(job.expected, job.demand.procs, job.credit, job.wait_bound);
     case Factor::expansion_target:
       return nearness(job.terms.qos->expansion_target, expansion(job.credit, job.demand.time));
     case Factor::queue_time_target: return nearness(real(job.terms.qos->queue_time_target), real(job.credit));

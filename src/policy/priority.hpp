@@ -28,6 +28,9 @@ struct Contender {
   Seconds credit;
   std::optional<Seconds> run;  // so far
   const JobRecord* record;
+  Seconds expected{};  // these three only where the configuration acts on predictions
+  Seconds wait_bound = forever;
+  bool is_overdue = false;
 };
 
 // Its own, or else the queue's or [DEFAULT]'s.

@@ -84,7 +84,9 @@ class AccountingFormat final : public LogFormat {
     } else if (const auto job = understand(dropped)) {
       // What a hold or a dependency cost the job is none of the scheduler's doing.
       const auto eligible = std::max(*queued, std::min(time("etime").value_or(*queued), *start));
-      builder.add({record_.name, job->credentials, eligible, end - *start, job->walltime, start}, job->request);
+      builder.add({record_.name, job->credentials, eligible, end - *start, job->walltime, start, 0,
+                   std::string{record_.get("jobname")}},
+                  job->request);
       if (requeued_.contains(record_.name)) builder.remark("had been requeued; only the last run counts", record_.name);
       if (slots_used() > job->request.procs()) {
         builder.remark("got more processors than requested; the request counts", record_.name);

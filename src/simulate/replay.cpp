@@ -7,6 +7,7 @@
 
 #include "planner/pass.hpp"
 #include "policy/accountant.hpp"
+#include "policy/prediction.hpp"
 #include "policy/starts.hpp"
 
 namespace lanai::simulate {
@@ -77,8 +78,22 @@ class Replayer {
 
   void end_jobs() {
     for (; !ends_.empty() && ends_.begin()->first <= now_; ends_.erase(ends_.begin())) {
-      remove(static_cast<JobIndex>(std::ranges::lower_bound(numbers_, ends_.begin()->second) - numbers_.begin()));
+      const auto index =
+          static_cast<JobIndex>(std::ranges::lower_bound(numbers_, ends_.begin()->second) - numbers_.begin());
+      if (config_.acts_on_predictions()) learn_from(index);
+      remove(index);
     }
+  }
+
+  // This is the only way by which a run time of the log reaches the pass.
+  void learn_from(JobIndex index) {
+    const auto& job = *jobs_[index];
+    const auto number = numbers_[index];
+    Habits changes;
+    learn(
+        {job.credentials.user, {traits_of(job), result_.fates[number].run}, suggested_.extract(number).mapped(), now_},
+        ledger_.habits, changes);
+    ledger_.habits.apply(changes);
   }
 
   auto with_snapshot(const auto& look) {
@@ -115,6 +130,7 @@ class Replayer {
       return;
     }
     jobs_.push_back(std::make_shared<const Job>(Job{.id = std::to_string(number),
+                                                    .name = job.name,
                                                     .credentials = job.credentials,
                                                     .request = requests_[job.request],
                                                     .walltime = job.walltime,
@@ -178,6 +194,8 @@ class Replayer {
       run = scaled(run, std::chrono::duration<double>{*job.walltime} / decision.walltime);
     result_.fates[number] = {&trace_.jobs[number], job.submitted, now_, run, {}, job.procs(), starts.backfilled};
     ends_.emplace(result_.fates[number].end(), number);
+    if (config_.acts_on_predictions())
+      suggested_[number] = suggested_run(ledger_.habits.of(job.credentials.user).get(), traits_of(job));
     stop_waiting(number);
   }
 
@@ -258,6 +276,7 @@ class Replayer {
   std::vector<std::size_t> numbers_;  // of those, rising
   std::set<End> ends_;
   std::map<std::size_t, Instant> suspended_since_;
+  std::map<std::size_t, Seconds> suggested_;  // of those that run, when they started
   Instant last_progress_;
   std::size_t arrived_ = 0;
   std::size_t waiting_ = 0;

@@ -1,42 +1,16 @@
 #include "simulate/study.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
+#include "simulate/progress_line.hpp"
 
 namespace lanai::simulate {
 namespace {
-
-// One line on a terminal, written over and over, and wiped at the end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (shown_) static_cast<void>(std::fputs("\r\033[K", stderr));
-  }
-
-  void show(std::size_t run, std::size_t runs, std::size_t done, std::size_t all) {
-    if (!on_terminal_ || SteadyClock::now() < next_) return;
-    next_ = SteadyClock::now() + std::chrono::milliseconds{100};
-    shown_ = true;
-    fmt::print(stderr, "\rReplaying{}: {}% ({} of {} jobs)\033[K",
-               runs > 1 ? fmt::format(" {} of {}", run + 1, runs) : "", 100 * done / all, done, all);
-  }
-
- private:
-  bool on_terminal_ = ::isatty(STDERR_FILENO) == 1;
-  bool shown_ = false;
-  SteadyTime next_;
-};
 
 Path in_home(const StudyPlan& plan, const std::string& file) {
   return (plan.home.empty() ? plan.configs.front().parent_path() : plan.home) / file;
@@ -123,7 +97,7 @@ void require_some_ran(const Run& run, const Study& study) {
 
 }  // namespace
 
-Study conduct(const StudyPlan& plan) {
+std::pair<Study, std::vector<LoadedConfig>> set_up(const StudyPlan& plan) {
   std::vector<LoadedConfig> configs;
   for (const auto& file : plan.configs) {
     configs.push_back(load_config(file));
@@ -138,14 +112,31 @@ Study conduct(const StudyPlan& plan) {
     const auto of_nodes = check_node_expressions(config, *study.testbed.nodes);
     warn_or_refuse(of_nodes, plan.configs[place]);
     diagnostics.insert(diagnostics.end(), of_nodes.begin(), of_nodes.end());
+  }
+  return {std::move(study), std::move(configs)};
+}
+
+Study conduct(const StudyPlan& plan) {
+  Study study;
+  std::vector<LoadedConfig> configs;
+  std::tie(study, configs) = set_up(plan);
+  for (std::size_t place = 0; place < configs.size(); ++place) {
+    const auto& config = configs[place].config;
     const auto arrivals = config.simulation.arrivals.value_or(
         is_mauis_simulation(plan, config) ? Arrivals::by_jobs : Arrivals::as_recorded);
     auto& run = study.runs.emplace_back(Run{.config = plan.configs[place].string()});
     note_config(run.config, configs[place], arrivals, study);
     if (plan.traces.empty()) note_other_traces(run.config, config.simulation, configs.front().config.simulation, study);
     ProgressLine line;
-    run.replay = replay(study.trace, study.testbed, config, arrivals,
-                        [&](std::size_t done) { line.show(place, configs.size(), done, study.trace.jobs.size()); });
+    run.replay =
+        replay(study.trace, study.testbed, config, arrivals,
+               [&, shown = std::optional<std::size_t>{}](std::size_t done) mutable {
+                 const auto all = study.trace.jobs.size();
+                 if (std::exchange(shown, 100 * done / all) == 100 * done / all) return;
+                 line.show(fmt::format("Replaying{}: {}% ({} of {} jobs)",
+                                       configs.size() > 1 ? fmt::format(" {} of {}", place + 1, configs.size()) : "",
+                                       100 * done / all, done, all));
+               });
     require_some_ran(run, study);
     if (run.replay.preemptions > 0)
       study.notes.push_back(

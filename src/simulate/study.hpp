@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/loader.hpp"
 #include "simulate/statistics.hpp"
 #include "simulate/trace_reader.hpp"
 
@@ -35,7 +36,9 @@ struct Study {
   std::vector<std::string> notes;  // whatever a reader of the figures should know
 };
 
-// Warnings about the configurations go to stderr, and so does progress if that is a terminal. Throws Error.
+// All but the runs. Warnings about the configurations go to stderr. Throws Error.
+std::pair<Study, std::vector<LoadedConfig>> set_up(const StudyPlan& plan);
+// The same, with the runs. Progress goes to stderr too, if that is a terminal.
 Study conduct(const StudyPlan& plan);
 
 }  // namespace lanai::simulate

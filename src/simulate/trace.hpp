@@ -59,6 +59,7 @@ struct TraceJob {
   std::optional<Seconds> walltime;
   std::optional<Instant> started;  // on the machine that wrote the log
   std::size_t request = 0;         // its place in Trace::requests
+  std::string name;
 };
 
 struct Trace {

@@ -16,7 +16,7 @@ auto with_columns(auto& run, const auto& use) {
 auto with_note_columns(auto& notes, const auto& use) {
   return use(notes.hosts, notes.nodes_asked, notes.procs_asked, notes.procs_per_node, notes.disk, notes.swap,
              notes.arch, notes.opsys, notes.features, notes.flags, notes.partition, notes.reservation,
-             notes.earliest_start, notes.credit, notes.bypasses);
+             notes.earliest_start, notes.credit, notes.bypasses, notes.name_hash, notes.suggested);
 }
 
 auto with_tally_columns(auto& tally, const auto& use) {
@@ -34,7 +34,7 @@ void write_runs(const sqlite::Database& database, const AccountChanges& changes)
   sqlite::Statement put_run{database,
                             "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
   sqlite::Statement put_notes{database,
-                              "REPLACE INTO run_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+                              "REPLACE INTO run_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
   sqlite::Statement delete_run{database, "DELETE FROM runs WHERE job = ?"};
   sqlite::Statement delete_notes{database, "DELETE FROM run_notes WHERE job = ?"};
   for (const auto& change : changes.runs) {

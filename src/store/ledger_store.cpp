@@ -5,6 +5,7 @@
 #include "store/booking_store.hpp"
 #include "store/control_store.hpp"
 #include "store/fund_store.hpp"
+#include "store/habit_store.hpp"
 #include "store/schema.hpp"
 
 namespace lanai {
@@ -134,6 +135,7 @@ Ledger LedgerStore::load() const {
                 .accounts = load_accounts(database_),
                 .controls = load_controls(database_),
                 .funds = load_funds(database_),
+                .habits = load_habits(database_),
                 .tallies = load_tallies(database_),
                 .unwritten = load_unwritten(database_)};
   for (auto& [id, record] : records) ledger.jobs.emplace(id, std::make_shared<const JobRecord>(std::move(record)));
@@ -156,12 +158,17 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   if (changes.accounts) write_accounts(database_, *changes.accounts);
   if (changes.controls) write_controls(database_, *changes.controls);
   if (!changes.funds.empty()) write_funds(database_, changes.funds);
+  if (!changes.habits.empty()) write_habits(database_, changes.habits);
   if (!changes.tallies.empty()) write_tallies(database_, changes.tallies);
   if (changes.lines_written) database_.execute("DELETE FROM unwritten_lines");
   if (!changes.lines.empty()) write_unwritten(database_, changes.lines);
   for (const auto& deed : changes.deeds) write_deed(database_, deed);
-  if (!changes.runs.empty())
-    sqlite::Statement{database_, "DELETE FROM ended_runs WHERE number <= ?"}.run(released_run_.load());
+  if (!changes.runs.empty()) {
+    // A backlog goes a part at a time.
+    sqlite::Statement{database_,
+                      "DELETE FROM ended_runs WHERE number <= min(?, (SELECT min(number) FROM ended_runs) + ?)"}
+        .run(released_run_.load(), std::ssize(changes.runs) + 1000);
+  }
   for (const auto& run : changes.runs) ended_runs_.add(run);
   const auto last_run = changes.runs.empty() ? last_run_ : read_last_run();
   transaction.commit();

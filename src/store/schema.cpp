@@ -302,6 +302,22 @@ constexpr std::array migrations{R"sql(
     outcome TEXT NOT NULL,
     remark TEXT NOT NULL
   );
+)sql",
+                                R"sql(
+  ALTER TABLE run_notes ADD COLUMN name_hash INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE run_notes ADD COLUMN suggested INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE site_habit (work REAL NOT NULL, mean_run REAL NOT NULL, last_end INTEGER NOT NULL);
+  CREATE TABLE habits (user TEXT PRIMARY KEY, work REAL NOT NULL, surprise REAL NOT NULL) WITHOUT ROWID;
+  CREATE TABLE past_runs (
+    user TEXT NOT NULL REFERENCES habits ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    name INTEGER NOT NULL,
+    run INTEGER NOT NULL,
+    PRIMARY KEY (user, position)
+  ) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

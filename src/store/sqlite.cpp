@@ -11,6 +11,8 @@ namespace {
 constexpr int busy_milliseconds = 2000;
 
 Error error_of(sqlite3* database) {
+  if (sqlite3_errcode(database) == SQLITE_INTERRUPT)
+    return Error{"the search takes too long; ask about a shorter time"};
   return Error{"{}: {}", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database)};
 }
 
@@ -34,6 +36,13 @@ std::int64_t Database::query_integer(std::string_view statement) const {
   std::int64_t number = 0;
   Statement{*this, statement}.read(number);
   return number;
+}
+
+void Database::give_up_at(SteadyTime deadline) {
+  deadline_ = std::make_unique<SteadyTime>(deadline);
+  sqlite3_progress_handler(
+      handle(), 10'000, [](void* at) { return SteadyClock::now() > *static_cast<SteadyTime*>(at) ? 1 : 0; },
+      deadline_.get());
 }
 
 void Database::copy_from(const Database& other) const {

@@ -27,11 +27,14 @@ class Database {
 
   void execute(const std::string& statements) const;
   [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
+  // From then on, its statements fail.
+  void give_up_at(SteadyTime deadline);
   // Makes it a copy of the other as that was at one moment. Neither's other users need stop.
   void copy_from(const Database& other) const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
 
  private:
+  std::unique_ptr<SteadyTime> deadline_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
@@ -60,7 +63,7 @@ class Statement {
   template <typename... Values>
   bool read(Values&... values) {
     if (!next_row()) return false;
-    int column = 0;
+    [[maybe_unused]] int column = 0;
     (get(column++, values), ...);
     return true;
   }

@@ -37,6 +37,8 @@ TEST(Alerts, StayAsTheyAreWhileTheClusterCannotBeSeen) {
   const auto usual = std::exchange(rig.answer, [](const Call&) { return Outcome{.fault = "it is down"}; });
   rig.crash();
   EXPECT_THAT(news(rig, 10min), ElementsAre("raised base"));
+  rig.crash();
+  EXPECT_THAT(rig.watch(0s), IsEmpty()) << "a manager that has not yet been read is not well";
   rig.answer = usual;
   EXPECT_THAT(news(rig, 3min), ElementsAre("cleared 1", "cleared base"));
 }
@@ -58,6 +60,22 @@ TEST(Alerts, OnAMetricSumTheSeriesThatMatchAndOnACounterWatchItsRate) {
   EXPECT_THAT(news(rig, 3min), ElementsAre("cleared cluster"));
 }
 
+TEST(Alerts, ThatAreChangedOrDeletedClear) {
+  HistoryRig rig{"ALERTCFG[a] WHEN=NODEIDLE FOR=0 PROGRAM=tell"};
+  EXPECT_THAT(news(rig, 1min), ElementsAre("raised node1"));
+  rig.loop->reconfigure(config_of("ALERTCFG[a] WHEN=lanai_node_slots ABOVE=1 PROGRAM=tell"), rig.now());
+  EXPECT_THAT(news(rig, 1min), ElementsAre("cleared node1", "raised node1"));
+  rig.loop->reconfigure(config_of(""), rig.now());
+  EXPECT_THAT(news(rig, 1min), ElementsAre("cleared node1"));
+}
+
+TEST(Alerts, HaveNoNotesOnMauiAndAWarningForAnOpenQuote) {
+  EXPECT_THAT(parse_config("jobretention 30d\nALERTCFG[a] WHEN=NODEIDLE FOR=5m SUBJECT='a b'", "maui.cfg").diagnostics,
+              IsEmpty());
+  EXPECT_THAT(parse_config("ALERTCFG[a] WHEN=NODEIDLE SUBJECT='ticket #1'", "maui.cfg").diagnostics.at(0).message,
+              HasSubstr("not closed"));
+}
+
 TEST(Alerts, InTestModeAreRecordedAndNotSent) {
   HistoryRig rig{"SERVERMODE TEST\nALERTCFG[quiet] WHEN=NODEIDLE FOR=0 PROGRAM=tell MAIL=root@localhost"};
   EXPECT_THAT(news(rig, 2min), IsEmpty());
@@ -74,6 +92,7 @@ TEST(Alerts, ThatCannotWorkAreErrorsWithTheirLine) {
                           {"ALERTCFG[a] WHEN=lanai_nodes MATCH=class:x ABOVE=0", "has no label 'class'; it has state"},
                           {"ALERTCFG[a] WHEN=NODEIDLE WEBHOOK=file:///secret", "must begin with http"},
                           {"ALERTCFG[a] WHEN=NODEIDLE MAIL=a>b", "not a mail address"},
+                          {"ALERTCFG[a] WHEN=lanai_jobs MATCH=state:queued ABOVE=0", "its state is never 'queued'"},
                           {"ALERTCFG[DEFAULT] ABOVE=3", "needs a name of its own"},
                           {"HTTPLISTEN 9640", "is not address:port"},
                           {"JOBRETENTION 30", "below the least"},

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from bench import history as past
-from bench import clusters, crowd, maui, processes, serving
+from bench import clusters, crowd, maui, processes, serving, slowdown
 from bench.snapshot_gen import generate
 from support.harness import BUILD, REFERENCE, Home
 
@@ -203,8 +203,17 @@ def history():
         row(f"With 100,000 queued: {path}", time_ms, "ms")
 
 
+def adaptive():
+    """etc/adaptive.cfg against EASY. Wide jobs take a quarter of the machine or more; a ratio is a geometric mean."""
+    if slowdown.TRACES.is_dir():
+        slowdown.print_table(slowdown.compare())
+    else:
+        print(f"  Left out, as there is no {slowdown.TRACES}.")
+
+
 def main():
-    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays, commands, history)}
+    sections = {section.__name__: section for section in (passes, cliffs, iterations, replays, commands, history,
+                                                          adaptive)}
     chosen = os.environ.get("LANAI_BENCH", "").split() or sections
     if unknown := set(chosen) - set(sections):
         sys.exit(f"LANAI_BENCH names {', '.join(unknown)}; the sections are {', '.join(sections)}")

@@ -18,14 +18,15 @@ OWNER = {"owner"}
 # {job} is a new job of the owner's, which waits because scheduling is stopped.
 TABLE = [
     *((command, ANYONE) for command in ("showq", "showq --sum", "showq -o id", "showbf", "showres", "showhold",
-                                        "showstart {job}", "status", "wake", "history", "report")),
+                                        "showstart {job}", "status", "wake", "history", "report",
+                                        "showstart -l nodes=1")),
     ("checkjob {job}", OWNER | ADMIN3),
     *((command, OWNER | ADMIN2) for command in ("sethold -u {job}", "releasehold -u {job}", "setqos low {job}",
                                                 "canceljob {job}")),
     *((f"diagnose -{mode}", ADMIN3) for mode in "acfgjmnpqQrRsStu"),
     *((command, ADMIN3) for command in ("mdiag -S", "checknode node01", "showstate", "showstats", "showstats -u",
                                         "showstats -n", "showconfig", "changes", "alerts", "perfmon view",
-                                        "history -u root", "report -u root")),
+                                        "history -u root", "report -u root", "whatif --down node01")),
     *((command, ADMIN2) for command in ("sethold -s {job}", "releasehold -b {job}", "setqos high {job}",
                                         "setspri 5 {job}", "runjob {job}", "setres -d 60 -s +9:00:00:00 node01",
                                         "releaseres {reservation}")),
@@ -33,7 +34,7 @@ TABLE = [
                                         "schedctl -n", "changeparam DEFERCOUNT 5", "resetstats", "perfmon start",
                                         "querylog start", "querylog top", "schedctl -k")),
 ]
-NEED_NO_DAEMON = {"backup", "restore", "check-config", "parameters", "plan", "simulate"}
+NEED_NO_DAEMON = {"backup", "restore", "check-config", "parameters", "plan", "simulate", "tune"}
 
 
 @unittest.skipUnless(os.getuid() == 0, "acting as other users takes root")

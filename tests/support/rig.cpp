@@ -16,7 +16,9 @@ Snapshot idle_cluster(int count, const std::string& stem = "node") {
 }  // namespace
 
 Rig::Rig(std::string_view config_text, int nodes)
-    : config{config_of(config_text)}, cluster{idle_cluster(nodes), [this] { return now().wall - wall_offset; }} {
+    : config{config_of(config_text)},
+      cluster{idle_cluster(nodes), [this] { return now().wall - wall_offset; },
+              [this](const Job& job) { return run_time(job); }} {
   if (config->managers.size() > 1) {
     other = std::make_shared<sim::SimulatedCluster>(idle_cluster(nodes, "other"), [this] { return now().wall; });
     tagged_.emplace(config->managers[1].tag, other);

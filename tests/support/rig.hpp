@@ -37,6 +37,7 @@ class Rig {
   std::shared_ptr<const Config> config;
   std::chrono::milliseconds elapsed{};
   Seconds wall_offset{};  // of the daemon's clock
+  sim::SimulatedCluster::RunTime run_time = [](const Job& job) { return job.walltime.value_or(unlimited_walltime); };
   sim::SimulatedCluster cluster;
   std::shared_ptr<sim::SimulatedCluster> other;
   bool other_is_down = false;

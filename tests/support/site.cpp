@@ -9,6 +9,7 @@
 #include "explain/reporter.hpp"
 #include "policy/accountant.hpp"
 #include "policy/interventions.hpp"
+#include "policy/prediction.hpp"
 #include "policy/starts.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
@@ -168,6 +169,18 @@ std::string Site::setres(const ReservationRequest& request) {
 
 void Site::releaseres(std::string_view id) {
   ledger_.bookings = release_reservation(find_reservation(*view_->plan().reservations, id), ledger_.bookings);
+}
+
+void Site::teach(std::string_view resources, Seconds walltime, Seconds run, std::string_view attributes, int times) {
+  auto each = job_of("0", resources, attributes);
+  each.walltime = walltime;
+  const auto user = each.credentials.user;
+  for (; times > 0; --times) {
+    Habits changes;
+    learn({user, {traits_of(each), run}, suggested_run(ledger_.habits.of(user).get(), traits_of(each)), now_},
+          ledger_.habits, changes);
+    ledger_.habits.apply(changes);
+  }
 }
 
 void Site::setspri(std::string_view id, SystemPriority priority) {

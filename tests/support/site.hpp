@@ -61,6 +61,9 @@ class Site {
   void sethold(std::string_view id, HoldKinds kinds) { change_holds(id, {false, kinds, Name{"root"}}); }
   void releasehold(std::string_view id, HoldKinds kinds = all_holds) { change_holds(id, {true, kinds, Name{"root"}}); }
 
+  // As if so many such jobs had run for so long.
+  void teach(std::string_view resources, Seconds walltime, Seconds run, std::string_view attributes = "",
+             int times = 3);
   void setspri(std::string_view id, SystemPriority priority);
   // These two come after a pass. The first returns the reservation's id.
   std::string setres(const ReservationRequest& request);

@@ -104,7 +104,7 @@ class Delivery(StandInTest):
         self.home.start()
         self.until(lambda: len(self.post.received) == len(self.hook.received) == 2, "the letters")
         self.assertEqual([each["state"] for each in self.hook.received], ["raised", "cleared"])
-        self.assertRegex(self.post.received[1][1]["Subject"], r"^\[.+\] closed cleared: node02$")
+        self.assertRegex(self.post.received[1][1]["Subject"], r"^\[.+\] Alert closed cleared for node node02$")
         self.assertNotIn("token", self.home.log())
 
     def test_a_refusal_is_logged_and_holds_up_no_later_letter(self):

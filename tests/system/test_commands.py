@@ -203,9 +203,10 @@ class Manual(HomeTest):
         self.assertEqual((ROOT / "docs/parameters.md").read_text(), run("parameters").stdout)
 
     def test_every_example_in_the_manual_is_applied(self):
-        examples = re.findall(r"```cfg\n(.*?)```", (ROOT / "docs/policies.md").read_text(), re.DOTALL)
-        self.assertEqual(len(examples), 9)
-        for example in [*examples, (ROOT / "etc/maui.cfg").read_text()]:
+        pages = "".join((ROOT / "docs" / name).read_text() for name in ("policies.md", "adaptive.md"))
+        examples = re.findall(r"```cfg\n(.*?)```", pages, re.DOTALL)
+        self.assertEqual(len(examples), 10)
+        for example in [*examples, *((ROOT / "etc" / name).read_text() for name in ("maui.cfg", "adaptive.cfg"))]:
             self.home.configure(example)
             report = json.loads(self.home.output("check-config", "--json"))
             self.assertEqual([each for each in report["diagnostics"] if each["severity"] != "note"], [], example)

@@ -124,5 +124,5 @@ class Demo(HomeTest):
         self.reaches("4", "running")
 
     def test_the_shipped_configurations_are_clean(self):
-        for file in ("etc/maui.cfg", "etc/demo/maui.cfg"):
+        for file in ("etc/maui.cfg", "etc/adaptive.cfg", "etc/demo/maui.cfg"):
             self.assertEqual(run("check-config", ROOT / file).stdout, "")

@@ -1,4 +1,5 @@
 """lanai history, report, backup and restore, and checkjob on a job that is over."""
+import contextlib
 import csv
 import io
 import json
@@ -60,6 +61,25 @@ class History(HistoryTest):
         self.assertRegex(text, "Why: It has finished. .* on node01, .* after 00:00:01, with exit status 3. It used "
                                r"00:00:01 of CPU time \(50% of what it had\) and 512M of memory \(it asked for 1G\)")
         self.assertIn("cannot locate job '1.elsewhere'", self.home.run("checkjob", "1.elsewhere").stderr)
+
+    def test_each_run_of_a_job_that_was_started_again_counts(self):
+        self.start()
+        job, other = self.server.submit("nodes=1,walltime=600", array=2)
+        self.reaches(other, "running")
+        self.home.output("mjobctl", "-R", job)
+        self.until(lambda: self.kinds("-j", job).count("started") == 2, "the second start")
+        self.home.stop()
+        with self.server.lock:
+            self.server.change(other, start_time=str(int(self.server.jobs[other]["start_time"]) + 1), start_count="2")
+        time.sleep(1)
+        self.home.start()
+        self.until(lambda: "requeued" in self.kinds("-j", other), "the requeueing")
+        with self.server.lock:
+            for each in (job, other):
+                self.server.change(each, job_state="C", exit_status="0")
+        self.home.output("wake")
+        self.until(lambda: self.kinds("-j", "1").count("finished") == 2, "the array's ends")
+        self.assertIn("It had been requeued 1 time", self.home.job(other)["why"])
 
     def test_reports_keep_names_as_text(self):
         self.start()
@@ -143,6 +163,25 @@ class Backups(HistoryTest):
         self.assertEqual((self.home.path / kept / "lanai.db").read_text()[:8], "damaged ")
         self.home.start()
         self.assert_is_restored()
+
+    def test_one_without_a_history_leaves_the_present_history(self):
+        (self.backup / "history.db").unlink()
+        self.assertIn("the history stays as it is", self.home.run("restore", self.backup).stderr)
+        self.assert_is_restored()
+
+    def test_what_was_on_its_way_to_the_history_is_restored_too(self):
+        with contextlib.closing(sqlite3.connect(self.home.path / "history.db")) as locker:
+            locker.execute("BEGIN IMMEDIATE")
+            late = self.run_job()
+            self.home.output("setres", "-n", "late", "node03")
+            self.home.output("backup", self.backup.parent / "two")
+            self.home.stop(signal.SIGKILL)
+        for file in self.home.path.glob("*.db*"):
+            file.unlink()
+        self.home.output("restore", self.backup.parent / "two")
+        self.home.start()
+        self.assertEqual(self.kinds("-j", late), ["submitted", "started", "finished"])
+        self.assertIn("made reservation late", self.home.output("history", "-t", "admin"))
 
     def test_a_bad_backup_changes_nothing_and_a_backup_overwrites_nothing(self):
         self.assertIn("is not empty", self.home.run("backup", self.backup).stderr)

@@ -46,7 +46,10 @@ function showFrame(name, page, parameters) {
          each === alerts && site.alerts > 0 && html('span', {class: 'badge red'}, site.alerts))));
   if (!part('preferences').contains(document.activeElement)) showPreferences();
   if (shown !== name || !part('controls').contains(document.activeElement)) put('controls', page.controls?.() ?? []);
-  if (shown !== name) put('page', []);
+  if (shown !== name) {
+    put('page', []);
+    part('pages').querySelector('[aria-current]')?.scrollIntoView({block: 'nearest', inline: 'center'});
+  }
   shown = name;
 }
 

@@ -8,8 +8,8 @@ export const legend = keys =>
 export function fitted(height, draw) {
   const holder = html('div', {style: {height: `${height}px`}});
   const observer = new ResizeObserver(([{contentRect: {width}}]) => {
-    if (!holder.isConnected) observer.disconnect();
-    else holder.replaceChildren(svg('svg', {width, height, role: 'img'}, draw(width)));
+    if (holder.isConnected) holder.replaceChildren(svg('svg', {width, height, role: 'img'}, draw(width)));
+    else if (holder.firstChild) observer.disconnect();
   });
   observer.observe(holder);
   return holder;
@@ -50,7 +50,7 @@ export function timeAxis(start, end, x, top, bottom) {
 // A round top for the axis, in four steps. Sizes are round in powers of two.
 function ceiling(most, base) {
   const unit = base ** Math.floor(Math.log(most / 4) / Math.log(base));
-  return 4 * unit * [1, 2, 2.5, 5, 10].find(factor => 4 * unit * factor >= most);
+  return 4 * unit * [1, 2, 3, 5, 10].find(factor => 4 * unit * factor >= most);
 }
 
 // Where samples are missing, the line is broken.
@@ -69,10 +69,10 @@ function stretches(times, values) {
 export const area = (label, colour, values) => ({label, colour, values, area: true});
 
 // Each line has a label, a colour and values; a `limit` is dashed, and an `area` is filled.
-export function chart(times, allLines, {start, end, format = count, base = 10, top}) {
+export function chart(times, allLines, {start, end, format = count, base = 10, least = 0, top}) {
   const lines = allLines.filter(line => line.values?.some(value => value !== null));
   if (!lines.length) return empty('No samples of this time');
-  const most = top ?? ceiling(Math.max(...lines.flatMap(line => line.values)) || 1, base);
+  const most = top ?? ceiling(Math.max(least, ...lines.flatMap(line => line.values)) || 1, base);
   const [height, left] = [190, 48];
   const draw = width => {
     const [x, y] = [scale(start, end, left, width - 2), scale(0, most, height - 22, 8)];

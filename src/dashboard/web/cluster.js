@@ -36,7 +36,8 @@ export const overview = {
       half(card('Backlog', chart(times, [parameters.class ? area('Processors waited for', 'amber', noted.waiting_slots)
         : area('Hours of the whole cluster', 'amber', noted.backlog_hours)], range))),
       half(card('Jobs', chart(times, [{label: 'Running', colour: 'teal', values: noted.running_jobs},
-                                      {label: 'Eligible', colour: 'blue', values: noted.waiting_jobs}], range))),
+                                      {label: 'Eligible', colour: 'blue', values: noted.waiting_jobs}],
+                              {...range, least: 4}))),
       half(card('Classes', classes.length ? table(classes, {
         name: {label: 'Class', show: name => html('a', {href: address('queue', {class: name})}, name || '[NONE]')},
         running: number('Running'), active_slots: number('Processors'), eligible: number('Eligible'),
@@ -71,14 +72,14 @@ export const node = {
   under: 'nodes',
   controls: () => [site.is_open && zoom('Last')],
   async draw(parameters) {
-    const {node: it, detail, series: {times, figures: noted}} = await get('node', parameters);
+    const {node: it, detail, has_load: hasLoad, series: {times, figures: noted}} = await get('node', parameters);
     const range = lately(parameters);
     const memory = detail?.configured.memory;
     return [
       ...(detail?.alerts ?? []).map(words => html('p', {class: 'notice amber'}, words)),
       card('', facts({
         State: badge(it.state), Processors: `${it.active} of ${it.slots} in use`,
-        ...detail && {Since: time(detail.since), Load: count(detail.load), GPUs: detail.configured.gpus,
+        ...detail && {Since: time(detail.since), Load: hasLoad && count(detail.load), GPUs: detail.configured.gpus,
                       Memory: memory && `${size(detail.dedicated.memory ?? 0)} of ${size(memory)} given out`,
                       Features: detail.features.join(', '), Partition: detail.partition, Speed: count(detail.speed)},
       })),

@@ -1,7 +1,7 @@
 // What administrators see: fairshare, usage, alerts, the scheduler's load, and the settings.
 import {area, chart} from './charts.js';
 import {lately} from './cluster.js';
-import {badge, card, choice, count, duration, empty, facts, figures, get, half, html, search, site, time,
+import {badge, card, choice, count, duration, empty, facts, figures, get, half, html, jobLink, search, site, time,
         zoom} from './dom.js';
 import {length, moment, number, prose, sheet, table, text} from './sheet.js';
 
@@ -26,7 +26,8 @@ export const fairshare = {
       const show = (_, row) =>
         bar(row.percent, most, target(row) && row.percent > target(row) ? 'amber' : 'teal', target(row));
       return {name: named, bar: {label: 'Usage against its target', style: 'prose', show},
-              percent: number('Usage', percent), target: number('Target', words => words)};
+              percent: number('Usage', percent),
+              target: number('Target', words => words.replace(/^[\d.]+(?=[+-]?$)/, percent))};
     };
     return [card('', await sheet('fairshare', {kind: 'user', ...parameters}, columns, 'No usage. Is FSPOLICY set?'))];
   },
@@ -55,7 +56,8 @@ export const alerts = {
   isForAdministrators: true,
   controls: () => [search('Alert, node, job or user'), choice('state', [['', 'Any state'], 'raised', 'cleared'])],
   draw: async parameters => [card('', await sheet('alerts', parameters, {
-    state: {label: 'State', show: badge}, alert: text('Alert'), about: text('About'), user: text('User'),
+    state: {label: 'State', show: badge}, alert: text('Alert'), user: text('User'),
+    about: {label: 'About', show: (name, row) => row.user ? jobLink(name) : name},
     since: moment('Since'), cleared: moment('Cleared'), detail: prose('Detail'),
   }, 'No alerts. ALERTCFG in maui.cfg says what raises one.'))],
 };

@@ -13,7 +13,7 @@ export function table(rows, columns) {
   return html('div', {class: 'scroll'}, html('table', {},
     html('thead', {}, html('tr', {}, shown.map(([, column]) => html('th', {class: column.style}, column.label)))),
     html('tbody', {}, rows.map(row => html('tr', {}, shown.map(([name, column]) =>
-      html('td', {class: column.style}, column.show(row[name], row))))))));
+      html('td', {class: column.style, 'data-label': column.label}, column.show(row[name], row))))))));
 }
 
 export function exporter(name, parameters, total) {

@@ -1,0 +1,104 @@
+#include "advise/future.hpp"
+
+#include "base/contains.hpp"
+#include "planner/occupancy.hpp"
+#include "policy/starts.hpp"
+
+namespace lanai::advise {
+namespace {
+
+// Starts that are under way succeed, and a manager that does not answer comes back.
+Snapshot settled(const Snapshot& cluster, const Ledger& ledger, Instant now) {
+  auto jobs = cluster.jobs();
+  for (auto& job : jobs) {
+    const auto* allocation = present_allocation(*job, ledger.find(job->id, job->created).get());
+    const bool is_starting = allocation != nullptr && (is_waiting(job->state) || job->state == JobState::launching);
+    if (!is_starting && job->state != JobState::stranded && job->submitted <= now) continue;
+    auto copy = *job;
+    copy.submitted = std::min(copy.submitted, now);
+    if (copy.state == JobState::stranded) copy.state = JobState::queued;
+    if (is_starting) {
+      copy.state = JobState::running;
+      copy.started = now;
+      copy.allocation = *allocation;
+    }
+    job = std::make_shared<const Job>(std::move(copy));
+  }
+  return {cluster.shared_nodes(), cluster.queues(), std::move(jobs), {}, cluster.managers()};
+}
+
+std::shared_ptr<const NodeList> with_nodes_down(const NodeList& all, const std::vector<Name>& names) {
+  const auto usual = sim::without_passing_states(all);
+  std::vector<Node> nodes{usual->begin(), usual->end()};
+  for (const auto name : names) {
+    if (const auto index = all.find(name)) nodes[*index].state = NodeState::down;
+  }
+  return std::make_shared<const NodeList>(std::move(nodes));
+}
+
+}  // namespace
+
+Future::Future(const Snapshot& cluster, Scenario scenario, Instant now, sim::SimulatedCluster::RunTime run_time)
+    : scenario_{std::move(scenario)},
+      now_{now},
+      last_progress_{now},
+      scheduler_{scenario_.config},
+      accountant_{*scenario_.config},
+      manager_{settled(cluster, scenario_.ledger, now), [this] { return now_; }, std::move(run_time)},
+      nodes_in_outage_{scenario_.outage.nodes.empty() ? nullptr
+                                                      : with_nodes_down(cluster.nodes(), scenario_.outage.nodes)} {}
+
+void Future::step() {
+  const auto& config = *scenario_.config;
+  auto& ledger = scenario_.ledger;
+  const auto cluster = read();
+  for (std::size_t manager = 0; manager < config.managers.size(); ++manager) {
+    if (accountant_.is_needed())
+      ledger.apply({.accounts = accountant_.reckon(*cluster, ledger, now_, {.manager = manager}).changes});
+    ledger.apply(settle(*cluster, config, ledger, now_, manager));
+  }
+  const auto plan = scheduler_.schedule(*cluster, ledger, now_);
+  ledger.apply(plan.changes);
+  ledger.apply(record_actions(*cluster, config, plan));
+  for (const auto index : plan.starts) {
+    manager_.start(cluster->job(index), std::get<Starts>(plan.decisions[index].verdict).allocation);
+    starts_.try_emplace(cluster->job(index).id, last_progress_ = now_);
+  }
+  for (const auto& [index, intervention] : plan.interventions) interrupt(cluster->job(index), intervention.act);
+  now_ = next_after(*cluster, plan);
+}
+
+std::shared_ptr<const Snapshot> Future::read() {
+  auto cluster = manager_.read(true).cluster;
+  if (!nodes_in_outage_ || !scenario_.outage.time.contains(now_)) return cluster;
+  const auto is_down = [&](const Share& share) { return contains(scenario_.outage.nodes, share.node); };
+  for (const auto& job : now_ == scenario_.outage.time.start ? cluster->jobs() : Snapshot::Jobs{}) {
+    if (holds_nodes(job->state) && std::ranges::any_of(job->allocation, is_down))
+      interrupt(*job, job->rerunnable && job->state == JobState::running ? Act::requeue : Act::cancel);
+  }
+  cluster = manager_.read(true).cluster;
+  return std::make_shared<const Snapshot>(nodes_in_outage_, cluster->queues(), cluster->jobs(), std::vector<NodeLoad>{},
+                                          cluster->managers());
+}
+
+void Future::interrupt(const Job& job, Act act) {
+  if (!manager_.act(job, act, "") && act != Act::resume) interruptions_.try_emplace(job.id, Interruption{now_, act});
+}
+
+// A job may wait in vain for a period that suits it, so time alone stops counting once nothing has started for long.
+Instant Future::next_after(const Snapshot& cluster, const Plan& plan) {
+  auto next = end_of_time;
+  for (const auto edge : {scenario_.outage.time.start, scenario_.outage.time.end}) {
+    if (edge > now_) next = std::min(next, edge);
+  }
+  const bool has_waiting = std::ranges::any_of(plan.queue, [&](JobIndex job) {
+    return !is<Starts>(plan.decisions[job].verdict) && cluster.job(job).state != JobState::array_parent;
+  });
+  if (!plan.interventions.empty()) return now_ + Seconds{1};
+  if (!has_waiting && next == end_of_time) return next;
+  next = std::min(next, manager_.next_event(now_));
+  if (next == end_of_time && now_ > last_progress_ + std::chrono::weeks{8}) return next;
+  return std::min({next, plan.next_change.value_or(next), plan.next_period.value_or(next)});
+}
+
+}  // namespace lanai::advise

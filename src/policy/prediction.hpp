@@ -1,0 +1,41 @@
+// How long a job will really run, from the runs that have ended; and how long a job may wait for shorter ones.
+#pragma once
+
+#include "config/config.hpp"
+#include "model/habits.hpp"
+#include "model/job.hpp"
+
+namespace lanai {
+
+Traits traits_of(const Job& job);
+
+// The geometric mean of the user's latest runs, in which those that are later or more like the job weigh more.
+Seconds suggested_run(const Habit* habit, const Traits& traits);
+// The same, but longer for a user whose work has mostly outlasted that by far. So short jobs that are run to make long
+// ones look short soon have the opposite effect.
+Seconds expected_run(const Habit* habit, const Traits& traits);
+
+// One that has outlived its prediction is expected to run for as long again.
+inline Seconds expected_rest(Seconds expected, Seconds run) {
+  return std::max(expected > run ? expected - run : run, Seconds{1});
+}
+
+struct Lesson {
+  Name user;
+  PastRun past;
+  Seconds suggested;  // when it started
+  Instant ended;
+};
+
+// `changes` lie over `habits`, and get the lesson.
+void learn(const Lesson& lesson, const Habits& habits, Habits& changes);
+
+// The waiting credit beyond which a job is overdue. `backlog` is the time that the whole cluster would need for the
+// walltimes of the jobs that wait.
+Seconds wait_bound(const BackfillConfig& config, const Habits& habits, double backlog);
+
+// The ADAPTIVE factor of priority: it is 1 higher for half the expected time, or a quarter of the processors, or half
+// the time left until the bound.
+double brevity(Seconds expected, Amount procs, Seconds credit, Seconds bound);
+
+}  // namespace lanai

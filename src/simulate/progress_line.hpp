@@ -1,0 +1,31 @@
+// One line on a terminal, written over and over, and wiped at the end.
+#pragma once
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace lanai::simulate {
+
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (!shown_.empty()) static_cast<void>(std::fputs("\r\033[K", stderr));
+  }
+
+  void show(std::string text) {
+    if (!on_terminal_ || text == shown_) return;
+    shown_ = std::move(text);
+    fmt::print(stderr, "\r{}\033[K", shown_);
+  }
+
+ private:
+  bool on_terminal_ = ::isatty(STDERR_FILENO) == 1;
+  std::string shown_;
+};
+
+}  // namespace lanai::simulate

@@ -1,0 +1,99 @@
+#include "explain/estimate.hpp"
+#include "support/site.hpp"
+
+namespace lanai::test {
+namespace {
+
+const std::string adaptive = "BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 20:00:00\n";
+const std::string bobs = "euser=bob Job_Owner=bob@head";
+
+// Bob asks for eight hours, and takes two minutes. A job of alice's waits for the whole node, which is free in an hour.
+struct HoleOfAnHour {
+  explicit HoleOfAnHour(const std::string& config) : site{config + "\nUSERWEIGHT 1\nUSERCFG[alice] PRIORITY=100000"} {
+    site.nodes(1).teach("nodes=1", 8h, 2min, bobs);
+    site.running("node1/0-1", 1h);
+    wide = site.submit("nodes=1:ppn=4", 1h);
+    site.pass();
+  }
+  std::string submit_bobs() { return site.submit("nodes=1", 8h, bobs); }
+
+  Site site;
+  std::string wide;
+};
+
+TEST(Adaptive, IsOffByDefault) {
+  HoleOfAnHour story{""};
+  const auto job = story.submit_bobs();
+  EXPECT_THAT(story.site.pass(), IsEmpty());
+  EXPECT_EQ(story.site.report(job).expected_run, std::nullopt);
+}
+
+TEST(Adaptive, PutsFirstWhatIsExpectedToBeShortAndSmall) {
+  auto site = Site{adaptive}.nodes(1);
+  site.teach("nodes=1:ppn=4", 8h, 2min, bobs);
+  site.teach("nodes=1:ppn=4", 2h, 2h);
+  site.submit("nodes=1:ppn=4", 2h);
+  const auto brief = site.submit("nodes=1:ppn=4", 8h, bobs);
+  EXPECT_THAT(site.pass(), ElementsAre(brief));
+  const auto [wide, narrow] =
+      std::pair{site.submit("nodes=1:ppn=4", 1h, "euser=carol"), site.submit("nodes=1", 1h, "euser=carol")};
+  site.pass();
+  EXPECT_EQ(site.priority(narrow) - site.priority(wide), 1000);
+}
+
+TEST(Adaptive, IsAnOrdinaryFactorBesideQos) {
+  auto site =
+      Site{adaptive + "ADAPTIVEWEIGHT 10\nQOSWEIGHT 1\nQOSCFG[high] PRIORITY=500\nUSERCFG[alice] QDEF=high"}.nodes(1);
+  site.teach("nodes=1:ppn=4", 8h, 2min, bobs);
+  site.submit("nodes=1:ppn=4", 8h, bobs);
+  const auto favoured = site.submit("nodes=1:ppn=4", 8h);
+  EXPECT_THAT(site.pass(), ElementsAre(favoured));
+}
+
+TEST(Adaptive, BackfillsByPredictionAndKillsNoJobThatOutlivesIt) {
+  HoleOfAnHour story{adaptive};
+  auto& site = story.site;
+  const auto job = story.submit_bobs();
+  EXPECT_THAT(site.pass(), ElementsAre(job));
+  EXPECT_EQ(site.starts_in(story.wide), 8h);
+  EXPECT_EQ(
+      site.report(story.wide).expected_start.value() - to_epoch(site.now()),
+      estimate_start(site.view(), 0).expected_run.value() - (to_epoch(site.now()) - site.report("1").start.value()));
+  EXPECT_LT(site.report(job).expected_run, 300);
+  site.advance(50min);
+  EXPECT_THAT(site.pass(), IsEmpty());
+  EXPECT_EQ(site.state(job), "running");
+  EXPECT_EQ(site.report(job).expected_run, 6000);
+}
+
+TEST(Adaptive, JudgesReservationsAndLimitsByTheWalltime) {
+  for (const std::string rule :
+       {"USERCFG[bob] MAXPS=7200", "RESERVATIONPOLICY HIGHEST", "QOSCFG[DEFAULT] QFLAGS=NOBF", ""}) {
+    HoleOfAnHour story{adaptive + rule};
+    if (rule.empty()) story.site.setres({.nodes = "ALL", .start = to_epoch(epoch + 5h), .end = to_epoch(epoch + 6h)});
+    story.submit_bobs();
+    EXPECT_THAT(story.site.pass(), IsEmpty()) << rule;
+  }
+}
+
+TEST(Adaptive, GivesAJobThatHasWaitedPastTheBoundAReservationThatNoPredictionDelays) {
+  auto site = Site{adaptive}.nodes(1);
+  site.teach("nodes=1", 8h, 2min, bobs);
+  const auto blocker = site.running("node1/0-1", 21h);
+  const auto wide = site.submit("nodes=1:ppn=4", 1h);
+  site.pass();
+  EXPECT_THAT(site.why(wide), HasSubstr("until it has waited for 20:00:00 (maui.cfg:2: ADAPTIVEMAXWAIT 20:00:00)"));
+  site.advance(20h + 1s);
+  site.submit("nodes=1", 8h, bobs);
+  EXPECT_THAT(site.pass(), IsEmpty());
+  EXPECT_EQ(site.starts_in(wide), 1h - 1s);
+  EXPECT_THAT(site.why(wide),
+              AllOf(HasSubstr("No waiting job can put that off."), HasSubstr("has waited for over 20:00:00")));
+  site.reconfigure("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 99:00:00");
+  EXPECT_THAT(site.pass(), IsEmpty()) << "a promise outlasts a rise of the bound";
+  site.finish(blocker);
+  EXPECT_THAT(site.pass(), ElementsAre(wide));
+}
+
+}  // namespace
+}  // namespace lanai::test
