@@ -46,6 +46,14 @@ std::vector<std::vector<std::string>> edited(const std::vector<std::string_view>
   return result;
 }
 
+// What has become of a line, or without one, what is added at the end.
+std::string hunk_lines(std::optional<std::string_view> before, const std::vector<std::string>& after) {
+  if (before && after.size() == 1 && after.front() == *before) return marked(' ', after.front());
+  auto text = before ? marked('-', *before) : "";
+  for (const auto& line : after) text += marked('+', line);
+  return text;
+}
+
 std::string diff_of(const std::string& file, const Edits& edits) {
   constexpr std::size_t context = 2;
   const auto whole = read_config_text(file);
@@ -66,8 +74,7 @@ std::string diff_of(const std::string& file, const Edits& edits) {
     std::string hunk;
     std::size_t count = 0;
     for (; place < after.size() && is_shown(place); ++place) {
-      if (place < lines.size()) hunk += marked(differs(place) ? '-' : ' ', lines[place]);
-      for (const auto& line : differs(place) ? after[place] : std::vector<std::string>{}) hunk += marked('+', line);
+      hunk += hunk_lines(place < lines.size() ? std::optional{lines[place]} : std::nullopt, after[place]);
       count += after[place].size();
     }
     const auto before = std::min(place, lines.size()) - first;

@@ -63,6 +63,7 @@ void Future::step() {
   for (const auto index : plan.starts) {
     manager_.start(cluster->job(index), std::get<Starts>(plan.decisions[index].verdict).allocation);
     starts_.try_emplace(cluster->job(index).id, last_progress_ = now_);
+    note_restart(cluster->job(index));
   }
   for (const auto& [index, intervention] : plan.interventions) interrupt(cluster->job(index), intervention.act);
   now_ = next_after(*cluster, plan);
@@ -82,7 +83,13 @@ std::shared_ptr<const Snapshot> Future::read() {
 }
 
 void Future::interrupt(const Job& job, Act act) {
-  if (!manager_.act(job, act, "") && act != Act::resume) interruptions_.try_emplace(job.id, Interruption{now_, act});
+  if (manager_.act(job, act, "")) return;
+  act == Act::resume ? note_restart(job) : void(interruptions_.try_emplace(job.id, Interruption{now_, act}));
+}
+
+void Future::note_restart(const Job& job) {
+  const auto found = interruptions_.find(job.id);
+  if (found != interruptions_.end() && !found->second.restart) found->second.restart = now_;
 }
 
 // A job may wait in vain for a period that suits it, so time alone stops counting once nothing has started for long.

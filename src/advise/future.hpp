@@ -26,6 +26,7 @@ class Future {
   struct Interruption {
     Instant at;
     Act act;
+    std::optional<Instant> restart;
   };
 
   Future(const Snapshot& cluster, Scenario scenario, Instant now, sim::SimulatedCluster::RunTime run_time);
@@ -43,6 +44,7 @@ class Future {
  private:
   std::shared_ptr<const Snapshot> read();
   void interrupt(const Job& job, Act act);
+  void note_restart(const Job& job);
   [[nodiscard]] Instant next_after(const Snapshot& cluster, const Plan& plan);
 
   Scenario scenario_;

@@ -23,9 +23,9 @@ class Trial {
     const auto cluster = view_.cluster().with_jobs(std::move(jobs));
     const View tried{cluster, config_, scheduler_.schedule(*cluster, ledger_, view_.plan().now)};
     auto estimate = estimate_start(tried, cluster->jobs().size() - 1);
-    if (estimate.basis != "started") return estimate;
+    if (estimate.basis != "started" && estimate.basis != "reservation") return estimate;
+    estimate.remark = estimate.basis == "started" ? "there is room for it now" : "it would get a reservation";
     estimate.basis = "forecast";
-    estimate.remark = "there is room for it now";
     return estimate;
   }
 
@@ -105,6 +105,10 @@ Job job_asking_for(std::string_view resources, const Credentials& credentials, I
   if (const auto select = record.get("Resource_List", "select"); !select.empty()) {
     job.request = openpbs::read_select(select, record.get("Resource_List", "place"));
     job.walltime = torque::read_walltime(record);
+    for (const auto& [name, resource, value] : record.attributes) {
+      if (resource != "select" && resource != "place" && resource != "walltime")
+        job.unapplied.push_back(fmt::format("{}={}", resource, value));
+    }
   } else {
     torque::read_request(record, job);
   }

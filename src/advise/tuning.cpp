@@ -35,9 +35,8 @@ bool weighs_owners(const Config& config) {
                              [](const Weighting& each) { return each.weight != 0; });
 }
 
-// New weights are in proportion to that of a minute's wait. Where owners weigh, they stay small, so as not to drown
-// that.
-std::vector<Knob> knobs_for(const Config& config) {
+// New weights are in proportion to that of a minute's wait, and where owners weigh, the greatest is left out.
+std::vector<Knob> knobs_for(const Config& config, const Figures& present) {
   const auto minute = std::clamp<std::int64_t>(config.priority[Factor::queue_time].weight, 1, 1'000'000);
   const auto weights = [&](const std::string& name) {
     std::vector<Choices> choices;
@@ -55,14 +54,18 @@ std::vector<Knob> knobs_for(const Config& config) {
   for (const auto* metric : {"PROCS", "SECONDS", "PROCSECONDS"})
     policies.push_back({{"BACKFILLPOLICY", "BESTFIT"}, {"BACKFILLMETRIC", metric}});
   policies.push_back({{"BACKFILLPOLICY", "GREEDY"}, {"BACKFILLMETRIC", "PROCS"}, {"BACKFILLMAXSCHEDULES", "100"}});
-  policies.push_back({{"BACKFILLPOLICY", "ADAPTIVE"}, *weights("ADAPTIVEWEIGHT").back().begin()});
-  std::vector<Knob> knobs{{"backfill policies", std::move(policies)},
-                          {"backfill depths", values("BACKFILLDEPTH", "0")},
-                          {"reservation depths", values("RESERVATIONDEPTH", "1 2 4 16")},
-                          {"weights of the expansion factor", weights("XFACTORWEIGHT")},
-                          {"weights of predictions", weights("ADAPTIVEWEIGHT")},
-                          {"weights of processors", weights("PROCWEIGHT")},
-                          {"weights of waiting", values("QUEUETIMEWEIGHT", fmt::format("{} {}", minute, 4 * minute))}};
+  const Choices adaptive{{"BACKFILLPOLICY", "ADAPTIVE"}, *weights("ADAPTIVEWEIGHT").back().begin()};
+  policies.push_back(adaptive);
+  const auto half_the_longest = std::max(present.max_wait / 2, Seconds{1});
+  policies.emplace_back(adaptive).emplace("ADAPTIVEMAXWAIT", format_duration(half_the_longest));
+  std::vector<Knob> knobs{
+      {"backfill policies", std::move(policies)},
+      {"backfill depths", values("BACKFILLDEPTH", "0 20")},
+      {"reservation depths", values("RESERVATIONDEPTH", "1 2 4 16")},
+      {"weights of the expansion factor", weights("XFACTORWEIGHT")},
+      {"weights of predictions", weights("ADAPTIVEWEIGHT")},
+      {"weights of processors", weights("PROCWEIGHT")},
+      {"weights of waiting", values("QUEUETIMEWEIGHT", fmt::format("0 {} {}", minute, 4 * minute))}};
   knobs[5].choices.resize(2);
   // That a site preempts for backfill is not a matter of tuning.
   if (config.backfill.policy.value == BackfillPolicy::preempt) knobs.erase(knobs.begin());
@@ -130,9 +133,10 @@ class Tuner {
   // It goes through the knobs until none is worth turning, and twice at most.
   Choices fit(const simulate::Trace& trace) {
     Choices best;
+    const auto present = known_[best] = replay_all({best}, trace, {}, "Replaying it as it is").front().overall;
     for (int round = 0; round < 2; ++round) {
       const auto before = best;
-      for (const auto& knob : knobs_for(config_)) best = turn(knob, best, trace);
+      for (const auto& knob : knobs_for(config_, present)) best = turn(knob, best, trace);
       if (best == before) break;
     }
     return best;
@@ -187,6 +191,9 @@ Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::
   const auto best = tuner.fit(earlier);
   tuning.tried = tuner.tried();
   tuning.best = {best.begin(), best.end()};
+  tuning.vies_with_owners = weighs_owners(config) && std::ranges::any_of(best, [](const auto& choice) {
+                              return choice.first.ends_with("WEIGHT");
+                            });
   const auto results = tuner.replay_all(best.empty() ? std::vector{best} : std::vector{Choices{}, best}, trace,
                                         tuning.split, "Judging by the later jobs");
   tuning.present = results.front();

@@ -15,8 +15,9 @@ struct Tuning {
   std::size_t fitted_jobs = 0;  // the first of the log
   Instant split;                // when the next was submitted
   std::size_t tried = 0;
-  Proposal best;                 // on those; empty if nothing did better
-  simulate::Statistics present;  // these two are of the later jobs
+  Proposal best;                  // on those; empty if nothing did better
+  bool vies_with_owners = false;  // it changes a weight, beside those of fairshare or credentials
+  simulate::Statistics present;   // these two are of the later jobs
   simulate::Statistics proposed;
   std::string objection;  // empty if it is to be recommended
 };

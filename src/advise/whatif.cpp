@@ -31,11 +31,16 @@ std::optional<std::int64_t> start_in(const Future& future, const std::string& id
                                                                     : std::nullopt;
 }
 
-void count_shift(const MovedJob& job, bool has_moved, MovedUser& sum) {
+void count_shift(const MovedJob& job, bool has_moved, bool is_whole, MovedUser& sum) {
   const bool is_later = has_moved && (job.shift > 0 || !job.new_start);
   sum.later += is_later ? 1 : 0;
   sum.sooner += has_moved && !is_later ? 1 : 0;
-  sum.mean_shift += (static_cast<double>(job.shift) - sum.mean_shift) / static_cast<double>(++sum.jobs);
+  ++sum.jobs;
+  if (is_whole && is_later && !job.new_start) {
+    ++sum.never;
+    return;
+  }
+  sum.mean_shift += (static_cast<double>(job.shift) - sum.mean_shift) / static_cast<double>(sum.jobs - sum.never);
   sum.worst_shift = std::max(sum.worst_shift, job.shift);
 }
 
@@ -50,16 +55,18 @@ void compare_starts(const View& view, const Ledger& ledger, const Future& usual,
     MovedJob moved{printable(job.id), text_of(job.credentials.user), job.procs(),
                    start_in(usual, job.id, from_epoch(report.horizon)),
                    start_in(changed, job.id, from_epoch(report.horizon))};
-    moved.shift = moved.new_start.value_or(report.horizon) - moved.start.value_or(report.horizon);
+    if (!report.is_whole || (moved.start && moved.new_start))
+      moved.shift = moved.new_start.value_or(report.horizon) - moved.start.value_or(report.horizon);
     const bool has_moved = moved.start != moved.new_start;
-    count_shift(moved, has_moved, report.all);
-    count_shift(moved, has_moved, users.try_emplace(moved.user, MovedUser{moved.user}).first->second);
+    count_shift(moved, has_moved, report.is_whole, report.all);
+    count_shift(moved, has_moved, report.is_whole, users.try_emplace(moved.user, MovedUser{moved.user}).first->second);
     if (has_moved) report.jobs.push_back(std::move(moved));
   }
   for (auto& [name, user] : users) {
     if (user.sooner + user.later > 0) report.users.push_back(std::move(user));
   }
-  std::ranges::stable_sort(report.users, std::greater{}, &MovedUser::mean_shift);
+  std::ranges::stable_sort(report.users, std::greater{},
+                           [](const MovedUser& user) { return std::pair{user.never, user.mean_shift}; });
   std::ranges::stable_sort(report.jobs, std::greater{},
                            [](const MovedJob& job) { return std::pair{!job.new_start, job.shift}; });
 }
@@ -92,6 +99,7 @@ WhatIfReport what_if(const View& view, const Ledger& ledger, Scenario proposed, 
     if (!index || usual.interruptions().contains(id)) continue;
     report.interrupted.push_back({printable(id), text_of(view.job(*index).credentials.user), to_epoch(interruption.at),
                                   std::string{past_of(interruption.act)}});
+    if (interruption.restart) report.interrupted.back().restart = to_epoch(*interruption.restart);
   }
   return report;
 }

@@ -170,9 +170,10 @@ void Inspector::follow(const Observation& observation) {
   if (!is_wanted) return;
   if (first_followed_ == Instant{}) first_followed_ = view->plan().now;
   for (const auto& job : view->cluster().jobs()) {
-    if (job->state != JobState::running || !job->used.cpu_time) continue;
+    const auto cpu_time = job->used.cpu_time;
+    if (job->state != JobState::running || !cpu_time) continue;
     auto& trend = cpu_times_[job->id] = before[job->id];
-    trend.add({view->plan().now, static_cast<double>(job->used.cpu_time->count())}, 5min);
+    trend.add({view->plan().now, static_cast<double>(cpu_time->count())}, 5min);
   }
 }
 

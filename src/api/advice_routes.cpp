@@ -1,4 +1,6 @@
 // The routes that ask what would happen. They work on copies, and change nothing.
+#include <unordered_set>
+
 #include "advise/prospect.hpp"
 #include "advise/whatif.hpp"
 #include "api/reservation_order.hpp"
@@ -60,6 +62,28 @@ std::vector<Name> nodes_named(std::string_view expressions, const View& view) {
   return names;
 }
 
+// A reservation stops no job that is already running.
+void note_overlaps(const Booking& booking, const View& view, Exchange& exchange) {
+  constexpr std::size_t most_named = 10;
+  std::vector<Name> nodes;
+  std::ranges::transform(booking.held, std::back_inserter(nodes), &Holding::node);
+  const std::unordered_set<Name> reserved{nodes.begin(), nodes.end()};
+  std::vector<std::string> ids;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    const auto& job = view.job(index);
+    if (holds_nodes(job.state) && job.started && *job.started + view.decision(index).walltime > booking.window.start &&
+        std::ranges::any_of(job.allocation, [&](const Share& share) { return reserved.contains(share.node); }))
+      ids.push_back(printable(job.short_id()));
+  }
+  if (const auto count = ids.size(); count > most_named) {
+    ids.resize(most_named);
+    ids.push_back(fmt::format("{} more", count - most_named));
+  }
+  if (ids.empty()) return;
+  exchange.notices.push_back(fmt::format("job{} {} may still be running on those nodes when the maintenance begins",
+                                         ids.size() > 1 ? "s" : "", join_as_list(ids)));
+}
+
 // A request that names no class goes to the only one that runs jobs, if there is but one.
 Name class_of(const Exchange& exchange, const View& view) {
   const auto& queues = view.cluster().queues();
@@ -90,6 +114,7 @@ ApiResponse what_if(Exchange& exchange) {
   if (!wanted.maintenance.empty()) {
     auto& bookings = scenario.ledger.bookings;
     bookings = book_reservation(order(wanted.maintenance), view.cluster(), *scenario.config, view.plan(), bookings);
+    note_overlaps(bookings.back(), view, exchange);
   }
   return exchange.answer(
       advise::what_if(view, ledger, std::move(scenario), wanted.by_expectation, for_at_most(15s, exchange)));

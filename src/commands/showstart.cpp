@@ -40,7 +40,8 @@ void print_outlook(const RequestOutlook& outlook, std::int64_t now) {
         each.start <= now ? "now" : fmt::format("in {}, on {}", duration(each.start - now), date(each.start)));
   }
   if (outlook.estimate.basis == "impossible")
-    throw Error{"no nodes could run such a job: {}\n{}", outlook.estimate.remark, hints};
+    throw Error{"no nodes could run such a job: {}{}{}", outlook.estimate.remark, hints.empty() ? "" : ". ",
+                trim(hints)};
   print_start(outlook.estimate, "such a job", now);
   fmt::print("{}", hints);
 }

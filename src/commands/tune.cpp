@@ -105,6 +105,7 @@ void print_tuning(const TuneReport& report) {
   if (!report.recommended) {
     fmt::print("Nothing beats the present configuration: {}{}.\n",
                report.changes.empty() ? "" : "with the best found, ", report.objection);
+    for (const auto& [name, value] : report.changes) fmt::print("  {} {}\n", name, value);
     return;
   }
   print_losers(report.wait_longer);
@@ -124,9 +125,8 @@ int tune(Arguments& arguments) {
   arguments.about(
       "It searches backfill policy, metric, depths and weights on the first two thirds of the jobs, for the least mean "
       "bounded slowdown. It recommends what it has found only if that is also 5% better on the last third, with a "
-      "longest "
-      "wait at most 1.5 times as long. Limits, fairshare and credentials' priorities stay as they are. patch takes the "
-      "output.",
+      "longest wait at most 1.5 times as long. Limits, fairshare and credentials' priorities stay as they are. "
+      "patch -p0 takes the output, with -d / if the file's name is absolute.",
       {"lanai tune --config maui.cfg --trace /var/spool/torque/server_priv/accounting --nodes nodes.xml"});
   arguments.parse();
   const auto at_once = threads.empty() ? std::thread::hardware_concurrency()
@@ -143,6 +143,11 @@ int tune(Arguments& arguments) {
                         });
   }();
   const bool is_good = tuning.objection.empty();
+  if (is_good && tuning.vies_with_owners) {
+    fmt::print(stderr,
+               "WARNING:  the new weights may outweigh fairshare and credentials' priorities; see who would wait "
+               "longer\n");
+  }
   const TuneReport report{is_good,
                           tuning.objection,
                           static_cast<std::int64_t>(tuning.fitted_jobs),

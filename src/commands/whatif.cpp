@@ -19,6 +19,10 @@ std::string shift_in_words(double seconds) {
   return (whole > 0 ? "+" : "") + duration(whole);
 }
 
+std::string start_in_words(std::optional<std::int64_t> start, const WhatIfReport& report) {
+  return start ? stamp(*start) : report.is_whole ? "never" : "beyond";
+}
+
 // The first and the last of a list that is too long.
 void add_rows(Table& table, const auto& items, bool shows_all, const auto& cells) {
   const auto left_out = shows_all ? 0 : items.size() - std::min(items.size(), most_shown);
@@ -38,22 +42,21 @@ void print_moves(const WhatIfReport& report, bool shows_all) {
             std::to_string(each.jobs),
             std::to_string(each.sooner),
             std::to_string(each.later),
-            shift_in_words(each.mean_shift),
-            each.worst_shift > 0 ? shift_in_words(static_cast<double>(each.worst_shift)) : "-"};
+            each.never < each.jobs ? shift_in_words(each.mean_shift) : "-",
+            each.never > 0         ? "never"
+            : each.worst_shift > 0 ? shift_in_words(static_cast<double>(each.worst_shift))
+                                   : "-"};
   });
   users.print();
   Table jobs{{-10, -10, 6, -19, -19, 12}};
   jobs.line();
   jobs.row(words_of("JOB USER PROCS START NEWSTART SHIFT"));
-  const auto when = [&](std::optional<std::int64_t> start) {
-    return start ? stamp(*start) : report.is_whole ? "never" : "beyond";
-  };
   add_rows(jobs, report.jobs, shows_all, [&](const MovedJob& each) -> std::vector<std::string> {
     return {std::string{short_id(each.id)},
             each.user,
             std::to_string(each.procs),
-            when(each.start),
-            when(each.new_start),
+            start_in_words(each.start, report),
+            start_in_words(each.new_start, report),
             each.start && each.new_start ? shift_in_words(static_cast<double>(each.shift)) : "-"};
   });
   jobs.print();
@@ -64,17 +67,24 @@ void print_what_if(const WhatIfReport& report, bool by_expectation, bool shows_a
   fmt::print("If each job runs for its {}, and no new one arrives:\n", by_expectation ? "expected time" : "walltime");
   if (report.jobs.empty()) {
     fmt::print("Of {}, none would start at another time.\n", counted(all.jobs, "waiting job"));
+  } else if (all.never > 0) {
+    fmt::print("Of {}, {} would never start, {} would start sooner and {} later.\n", counted(all.jobs, "waiting job"),
+               all.never, all.sooner, all.later - all.never);
   } else {
     fmt::print("Of {}, {} would start sooner and {} later. The mean shift is {}.\n", counted(all.jobs, "waiting job"),
                all.sooner, all.later, shift_in_words(all.mean_shift));
   }
-  if (!report.is_whole) fmt::print("There was time to follow the queue only until {}.\n", date(report.horizon));
+  if (!report.is_whole)
+    fmt::print("There was time to follow the queue only until {}; no shift is counted beyond that.\n",
+               date(report.horizon));
   if (!report.jobs.empty()) print_moves(report, shows_all);
   if (report.interrupted.empty()) return;
-  Table table{{-10, -10, -19}};
+  Table table{{-10, -10, -19, -12, -19}};
   table.line(fmt::format("\n{} would be interrupted:", counted(std::ssize(report.interrupted), "job")));
-  add_rows(table, report.interrupted, shows_all, [](const InterruptedJob& each) -> std::vector<std::string> {
-    return {std::string{short_id(each.id)}, each.user, stamp(each.at), each.fate};
+  table.row(words_of("JOB USER AT FATE RESTART"));
+  add_rows(table, report.interrupted, shows_all, [&](const InterruptedJob& each) -> std::vector<std::string> {
+    return {std::string{short_id(each.id)}, each.user, stamp(each.at), each.fate,
+            each.fate == "cancelled" ? "-" : start_in_words(each.restart, report)};
   });
   table.print();
 }
@@ -115,7 +125,7 @@ int whatif(Arguments& arguments) {
       "The daemon runs the present queue forward twice, with the change and without, and changes nothing. It takes 15 "
       "seconds at most, and says so if that was not enough for the whole queue.",
       {"lanai whatif --config new.cfg", "lanai whatif --set 'BACKFILLPOLICY ADAPTIVE' --expected",
-       "lanai whatif --down 'node0[1-4]' -d 8:00:00", "lanai whatif --maintenance ALL -s 08:00_12/28 -d 4:00:00"});
+       "lanai whatif --down 'node0[1-4]' -d 8:00:00", "lanai whatif --maintenance ALL -s +24:00:00 -d 4:00:00"});
   Client client{arguments};
   request.replaces_config = !config.empty();
   if (!config.empty()) request.settings = settings_in(config);

@@ -58,6 +58,7 @@ class Loader {
     finish_managers(result_.config, result_.diagnostics);
     finish_bank(result_.config.bank, result_.diagnostics);
     finish_priorities(result_.config);
+    check_predictions(result_.config, result_.diagnostics);
     finish_nodes(result_.config.nodes);
     finish_alerts(result_.config.monitor.alerts, result_.diagnostics);
     check_reservations(result_.config, result_.diagnostics);

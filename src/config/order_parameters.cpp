@@ -130,6 +130,20 @@ void read_use_limits(Config& config, Value& value) {
 
 }  // namespace
 
+void check_predictions(const Config& config, Diagnostics& diagnostics) {
+  const auto warn = [&](const Origin& origin, std::string message) {
+    diagnostics.push_back(diagnose(origin, Severity::warning, std::move(message)));
+  };
+  if (config.backfill.wait_bound.value && !config.is_adaptive())
+    warn(config.backfill.wait_bound.origin, "ADAPTIVEMAXWAIT bounds no wait but under BACKFILLPOLICY ADAPTIVE");
+  if (!config.is_adaptive()) return;
+  if (!config.makes_reservations())
+    warn(config.reservation_policy.origin,
+         "RESERVATIONPOLICY NEVER leaves a job that is past ADAPTIVEMAXWAIT without its reservation");
+  if (config.priority[Component::service].weight == 0)
+    warn(config.backfill.policy.origin, "with SERVICEWEIGHT 0, predictions have no weight in priority");
+}
+
 std::vector<Parameter> prediction_parameters() {
   using enum Support;
   return {

@@ -37,6 +37,7 @@ std::vector<Parameter> simulation_parameters();
 void finish_managers(Config& config, Diagnostics& diagnostics);
 void finish_bank(BankConfig& bank, Diagnostics& diagnostics);
 void finish_priorities(Config& config);
+void check_predictions(const Config& config, Diagnostics& diagnostics);
 void finish_nodes(NodeConfig& nodes);
 void finish_alerts(AlertConfig& alerts, Diagnostics& diagnostics);
 void check_reservations(const Config& config, Diagnostics& diagnostics);

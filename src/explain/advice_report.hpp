@@ -40,7 +40,7 @@ struct MovedJob {
   std::int64_t procs = 0;
   std::optional<std::int64_t> start;
   std::optional<std::int64_t> new_start;
-  std::int64_t shift = 0;  // later is more; where a start is null, it is at least as much
+  std::int64_t shift = 0;  // later is more; with a null start, it is a bound, or 0 if the report is whole
 
   LANAI_FIELDS(id, user, procs, start, new_start, shift)
 };
@@ -50,10 +50,11 @@ struct MovedUser {
   std::int64_t jobs = 0;  // that wait
   std::int64_t sooner = 0;
   std::int64_t later = 0;
-  double mean_shift = 0;  // over all of them
+  std::int64_t never = 0;  // of the later ones
+  double mean_shift = 0;   // over all but those
   std::int64_t worst_shift = 0;
 
-  LANAI_FIELDS(user, jobs, sooner, later, mean_shift, worst_shift)
+  LANAI_FIELDS(user, jobs, sooner, later, never, mean_shift, worst_shift)
 };
 
 struct InterruptedJob {
@@ -61,8 +62,9 @@ struct InterruptedJob {
   std::string user;
   std::int64_t at = 0;
   std::string fate;  // requeued, suspended, checkpointed or cancelled
+  std::optional<std::int64_t> restart;
 
-  LANAI_FIELDS(id, user, at, fate)
+  LANAI_FIELDS(id, user, at, fate, restart)
 };
 
 struct WhatIfReport {

@@ -70,7 +70,12 @@ TEST_F(Advice, AnOutageRequeuesWhatRunsOnItsNodes) {
   const auto report = what_if({.down = "node2", .start = to_epoch(epoch + 30min), .end = to_epoch(epoch + 10h)});
   ASSERT_EQ(report.interrupted.size(), 1);
   EXPECT_EQ(std::tuple(report.interrupted[0].id, report.interrupted[0].fate), std::tuple("2", "requeued"));
-  EXPECT_EQ(std::tuple(report.jobs.front().id, report.jobs.front().new_start), std::tuple("3", to_epoch(epoch + 10h)));
+  EXPECT_EQ(std::tuple(report.jobs.front().id, report.jobs.front().new_start), std::tuple("3", to_epoch(epoch + 12h)));
+  EXPECT_EQ(report.interrupted[0].restart, to_epoch(epoch + 10h));
+  const auto for_good = what_if({.down = "node2"});
+  EXPECT_EQ(std::tuple(for_good.all.never, for_good.users.front().user, for_good.users.front().mean_shift),
+            std::tuple(1, "alice", 0));
+  EXPECT_EQ(for_good.interrupted.at(0).restart, std::nullopt);
   EXPECT_EQ(shifts({.down = "node2"}).front(), "3 never");
   EXPECT_THAT(rig.post("boss", "/v1/whatif", R"({"down": "node9"})").text(), HasSubstr("matches no node"));
 }

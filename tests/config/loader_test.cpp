@@ -36,6 +36,13 @@ TEST(ConfigSyntax, CommentsContinuationsEqualsSignsAndRepeats) {
   EXPECT_THAT(loaded.config.admins[0], ElementsAre("root", "maui"));
 }
 
+TEST(ConfigSyntax, SaysWhatUndoesPredictions) {
+  EXPECT_EQ(said_of("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 1:00:00"), "");
+  EXPECT_THAT(said_of("ADAPTIVEMAXWAIT 1:00:00"), HasSubstr("bounds no wait"));
+  EXPECT_THAT(said_of("BACKFILLPOLICY ADAPTIVE\nRESERVATIONPOLICY NEVER"), HasSubstr("without its reservation"));
+  EXPECT_THAT(said_of("BACKFILLPOLICY ADAPTIVE\nSERVICEWEIGHT 0"), HasSubstr("no weight"));
+}
+
 TEST(ConfigSyntax, FamilyLinesAccumulateAndDefaultFillsGaps) {
   const auto config =
       parse("  USERCFG[bob] MAXPROC=8\nUSERCFG[bob] MAXJOB=2,4\nUSERCFG[DEFAULT] MAXJOB=9\nUSERCFG[eve] MAXJOB=-1")

@@ -5,7 +5,7 @@ import unittest
 from bench import slowdown
 
 
-@unittest.skipUnless(slowdown.TRACES.is_dir(), f"there are no logs at {slowdown.TRACES}, so the slowdown is not checked")
+@unittest.skipUnless(slowdown.TRACES.is_dir(), f"{slowdown.TRACES} is not there, so the slowdown is not checked")
 class Slowdown(unittest.TestCase):
     def test_it_is_far_below_easys_at_no_great_cost(self):
         results = slowdown.compare()

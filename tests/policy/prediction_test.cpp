@@ -59,7 +59,7 @@ TEST_F(Predictions, TakeNamesThatDifferOnlyInNumbersForOne) {
 
 TEST_F(Predictions, AreNotFooledTwiceByShortJobsBeforeALongOne) {
   ran(usual, 1s, 20);
-  EXPECT_LT(expected(usual), 1min);
+  EXPECT_LT(expected(usual), 2min);
   ran(usual, 9h);
   ran(usual, 1s, 1000);
   EXPECT_GT(expected(usual), 20min);

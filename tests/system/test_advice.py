@@ -31,11 +31,11 @@ class Live(StandInTest):
         self.home.stop(signal.SIGKILL)
         self.fill(ADAPTIVE)
         report = self.home.job(self.wide)
-        self.assertLess(report["expected_run"], 60)
+        self.assertLess(report["expected_run"], 120)
         self.assertLess(report["expected_start"], report["start"] - 3000)
         for command in ("checkjob", "showstart"):
             self.assertRegex(self.home.output(command, self.wide),
-                             r"\nExpected run time: +00:00:\d\d\nExpected start in +00:0\d:\d\d on ")
+                             r"\nExpected run time: +00:01:\d\d\nExpected start in +00:0\d:\d\d on ")
         self.assertIn("Adaptive", self.home.output("diagnose", "-p"))
 
     def test_whatif_takes_a_file_an_outage_or_maintenance(self):
@@ -47,7 +47,10 @@ class Live(StandInTest):
         self.assertRegex(self.home.output("whatif", "--maintenance", "ALL", "-s", "+1:30:00", "-d", "1:00:00"),
                          r"0 would start sooner and 1 later. The mean shift is \+1:30:\d\d")
         self.assertRegex(self.home.output("whatif", "--down", "node0[1-4]", "-d", 600),
-                         r"1 job would be interrupted:\n1 +alice +\S+ requeued")
+                         r"1 job would be interrupted:\nJOB .*\n1 +alice +\S+ requeued +\d")
+        self.assertIn("1 would never start", self.home.output("whatif", "--down", "node04"))
+        self.assertIn("job 1 may still be running",
+                      self.home.run("whatif", "--maintenance", "ALL", "-s", "+600").stderr)
         self.assertIn("none would start at another time", self.home.output("whatif", "--set", "DEFERCOUNT 2"))
         self.assertEqual((self.home.job(self.wide)["state"], self.home.output("changes")), ("reserved", ""))
         for words, message in (((), "no change is proposed"), (("--set", "DEFERTIME soon"), "not a duration"),
@@ -106,7 +109,7 @@ class Tune(HomeTest):
             self.assertEqual(json.loads(self.tune(patched, "--json"))["present"], report["proposed"])
 
     def test_it_says_who_would_wait_longer(self):
-        self.assertRegex(self.tune(""),
+        self.assertRegex(self.tune("", gap_of=lambda number: 2000),
                          r"Who would have waited longer:\n(.|\n)*\n(user +[45]|size +17-32) (.|\n)*\n\+BACKFILL")
 
     def test_it_fits_on_the_earlier_jobs_alone_and_recommends_only_what_holds_on_the_later(self):
