@@ -93,7 +93,8 @@ void Reception::admit(const std::shared_ptr<Errand>& errand) {
 
 void Reception::line_up(const std::shared_ptr<Errand>& errand, std::int64_t most_queries) {
   const std::int64_t weight = errand->request.method == "GET" ? 1 : 0;
-  if ((queries_ += weight) > most_queries && weight > 0 && most_queries > 0) {
+  const auto in_hand = queries_ += weight;
+  if (in_hand > most_queries && weight > 0 && most_queries > 0) {
     queries_ -= weight;
     reply(*errand, too_many(fmt::format("the scheduler is busy; MAXCONCURRENTQUERY is {}", most_queries)));
     return;

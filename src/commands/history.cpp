@@ -53,8 +53,10 @@ void print_events(const EventListing& listing, std::int64_t /*now*/) {
 std::vector<std::string> usage_cells(const UsageRow& row, const UsageRow& total) {
   std::vector<std::string> cells;
   cells.reserve(row.by.size());
-  for (const auto& [key, name] : row.by)
-    cells.emplace_back(&row != &total ? or_none(name) : (cells.empty() ? "TOTAL" : "-"));
+  for (const auto& [key, name] : row.by) {
+    const auto* in_total = cells.empty() ? "TOTAL" : "-";
+    cells.emplace_back(&row != &total ? or_none(name) : in_total);
+  }
   cells.insert(cells.end(),
                {std::to_string(row.jobs), std::to_string(row.failed), decimals(hours(row.proc_seconds)),
                 decimals(percent(row.proc_seconds, total.proc_seconds), 1), decimals(hours(row.cpu_seconds)),

@@ -20,7 +20,13 @@ std::string shift_in_words(double seconds) {
 }
 
 std::string start_in_words(std::optional<std::int64_t> start, const WhatIfReport& report) {
-  return start ? stamp(*start) : report.is_whole ? "never" : "beyond";
+  if (start) return stamp(*start);
+  return report.is_whole ? "never" : "beyond";
+}
+
+std::string worst_in_words(const MovedUser& user) {
+  if (user.never > 0) return "never";
+  return user.worst_shift > 0 ? shift_in_words(static_cast<double>(user.worst_shift)) : "-";
 }
 
 // The first and the last of a list that is too long.
@@ -43,9 +49,7 @@ void print_moves(const WhatIfReport& report, bool shows_all) {
             std::to_string(each.sooner),
             std::to_string(each.later),
             each.never < each.jobs ? shift_in_words(each.mean_shift) : "-",
-            each.never > 0         ? "never"
-            : each.worst_shift > 0 ? shift_in_words(static_cast<double>(each.worst_shift))
-                                   : "-"};
+            worst_in_words(each)};
   });
   users.print();
   Table jobs{{-10, -10, 6, -19, -19, 12}};

@@ -91,7 +91,8 @@ std::int64_t last_shared_deed(const sqlite::Database& history, const sqlite::Dat
   sqlite::Statement same{history, "SELECT 1 FROM events WHERE at = ? AND user = ? AND text = ?"};
   same.give(deed.at, deed.user, deed.what);
   const bool is_pruned = history.query_integer("SELECT min(at) FROM events") > to_epoch(deed.at);
-  return is_pruned || same.read_one() ? number : 0;
+  std::int64_t one = 0;
+  return is_pruned || same.read_one(one) ? number : 0;
 }
 
 // What has been told to others, or is still to be, cannot be taken back.

@@ -243,16 +243,18 @@ void JobChronicle::note_phase(const View& view, JobIndex index, Known& known, Ph
   const bool is_on_nodes = phase >= Phase::running;
   const auto started = job.started.value_or(was_on_nodes ? known.started : now);
   const bool starts = is_on_nodes && (started != known.started || before < Phase::running);
+  const auto changed = starts ? started : now;
   if (before == Phase::over) say("returned", "to the resource manager's list");
   if (was_on_nodes && (starts || !is_on_nodes)) {
     tell(job.id, known,
-         {.at = starts ? started : now,
+         {.at = changed,
           .kind = "requeued",
           .text = grounds_for(view, index, {Act::requeue, Act::checkpoint}, "in the resource manager")});
   }
-  if ((before == Phase::held || before == Phase::deferred) && phase != Phase::held && phase != Phase::deferred) {
+  const bool was_restrained = before == Phase::held || before == Phase::deferred;
+  if (was_restrained && phase != Phase::held && phase != Phase::deferred) {
     tell(job.id, known,
-         {.at = starts ? std::min(started, now) : now,
+         {.at = std::min(changed, now),
           .kind = "released",
           .text = before == Phase::held ? "from its hold" : "from its deferral"});
   }
@@ -261,8 +263,8 @@ void JobChronicle::note_phase(const View& view, JobIndex index, Known& known, Ph
     tell(job.id, known,
          start_event(job.submitted, started, names_of_nodes(job.allocation), record.start && record.start->backfilled));
   }
-  if (phase == Phase::held || phase == Phase::deferred)
-    say(phase == Phase::held ? "held" : "deferred", restraint_of(view, index));
+  if (phase == Phase::held) say("held", restraint_of(view, index));
+  if (phase == Phase::deferred) say("deferred", restraint_of(view, index));
   if (phase == Phase::suspended) say("suspended", grounds_for(view, index, {Act::suspend}, "in the resource manager"));
   if (phase == Phase::running && before == Phase::suspended && !starts)
     say("resumed", "on " + nodes_of(job.allocation));

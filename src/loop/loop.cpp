@@ -149,8 +149,8 @@ void Loop::complete(Outcome outcome, Moment now, std::size_t manager) {
 
 void Loop::take_start(const StartJob& start) const {
   services_.log(LogLevel::start, fmt::format("job {} started on {}", start.job->id, nodes_of(start.allocation)));
-  const auto& record = ledger_.find(start.job->id, start.job->created);
-  services_.started(record && record->start && record->start->backfilled);
+  const auto* record = ledger_.find(start.job->id, start.job->created).get();
+  services_.started(record != nullptr && record->start && record->start->backfilled);
 }
 
 void Loop::take_refusal(Channel& channel, const StartJob& start, const Refusal& refusal, Moment now) {

@@ -19,6 +19,23 @@ bool disappoints(const Job& finished, const Dependency& dependency) {
   return dependency.kind == (finished.exit_status == 0 ? "afternotok" : "afterok");
 }
 
+using Obstacles = std::unordered_map<JobIndex, std::int64_t>;
+using Dependants = std::unordered_multimap<JobIndex, JobIndex>;
+
+// Returns how many jobs have no obstacle once those that have none are out of the way of the others.
+std::int64_t count_cleared(Obstacles obstacles, const Dependants& dependants) {
+  std::vector<JobIndex> cleared;
+  for (const auto& [index, count] : obstacles) {
+    if (count == 0) cleared.push_back(index);
+  }
+  for (std::size_t next = 0; next < cleared.size(); ++next) {
+    for (auto [entry, end] = dependants.equal_range(cleared[next]); entry != end; ++entry) {
+      if (--obstacles[entry->second] == 0) cleared.push_back(entry->second);
+    }
+  }
+  return std::ssize(cleared);
+}
+
 }  // namespace
 
 // Those that can start are taken away one by one, as in a topological sort. What is left waits for a job that has gone
@@ -26,14 +43,13 @@ bool disappoints(const Job& finished, const Dependency& dependency) {
 std::int64_t count_hopeless(const View& view) {
   const auto& cluster = view.cluster();
   std::unordered_set<std::string_view> arrays;
-  std::unordered_map<JobIndex, std::int64_t> obstacles;
+  Obstacles obstacles;
   for (JobIndex index = 0; index < cluster.jobs().size(); ++index) {
     const std::string_view id = view.job(index).id;
     if (const auto bracket = id.find('['); bracket != std::string_view::npos) arrays.insert(id.substr(0, bracket));
     if (awaits_others(view, index)) obstacles.emplace(index, 0);
   }
-  std::unordered_multimap<JobIndex, JobIndex> dependants;
-  std::vector<JobIndex> cleared;
+  Dependants dependants;
   for (auto& [index, count] : obstacles) {
     const auto& job = view.job(index);
     bool has_one_left = job.state != JobState::held || job.manager_holds.user || job.manager_holds.operators;
@@ -48,14 +64,8 @@ std::int64_t count_hopeless(const View& view) {
                    : 0;
     }
     count += has_one_left ? 0 : 1;
-    if (count == 0) cleared.push_back(index);
   }
-  for (std::size_t next = 0; next < cleared.size(); ++next) {
-    for (auto [entry, end] = dependants.equal_range(cleared[next]); entry != end; ++entry) {
-      if (--obstacles[entry->second] == 0) cleared.push_back(entry->second);
-    }
-  }
-  return std::ssize(obstacles) - std::ssize(cleared);
+  return std::ssize(obstacles) - count_cleared(obstacles, dependants);
 }
 
 ClassFigures::Sum ClassFigures::sum(Standing first, Standing last) const {

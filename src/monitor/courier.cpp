@@ -19,6 +19,10 @@ std::string letter_in_words(const alerts::Letter& letter) {
                         : fmt::format("the webhook for '{}'", letter.subject);
 }
 
+std::string archive_in_words(const std::string& fault) {
+  return fault.empty() ? "the archive answers again" : "the archive fails, and its runs are kept for it: " + fault;
+}
+
 }  // namespace
 
 void Courier::Route::note(std::string outcome) {
@@ -110,10 +114,7 @@ void Courier::send_runs(const sqlite::Database& database, const ArchiveConfig& c
     }
     mailbox_.post([this, era, fault, last = runs.empty() ? 0 : runs.back().number] {
       if (era != era_) return;
-      if (fault != archive_.fault) {
-        log_(fault.empty() ? LogLevel::notice : LogLevel::warning,
-             fault.empty() ? "the archive answers again" : "the archive fails, and its runs are kept for it: " + fault);
-      }
+      if (fault != archive_.fault) log_(fault.empty() ? LogLevel::notice : LogLevel::warning, archive_in_words(fault));
       archive_.note(fault);
       if (fault.empty() && last > 0) archive_.delivered = last;
     });

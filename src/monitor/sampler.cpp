@@ -64,7 +64,7 @@ void Sampler::sample(const sqlite::Database& database, const Observation& observ
   const auto& status = observation.status;
   const auto intervals = intervals_of(status.config->monitor.history);
   const bool is_seen = status.view && std::ranges::any_of(status.managers, &std::string::empty, &ManagerStatus::fault);
-  Gauges gauges{observation};
+  Gauges gauges{observation};  // NOLINT(misc-const-correctness): the parts change it
   constexpr std::array parts{sample_queues, sample_nodes, sample_jobs};
   for (std::size_t place = 0; place < parts.size(); ++place) {
     auto& taken = taken_.at(place);
