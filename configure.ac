@@ -17,6 +17,10 @@ AC_ARG_WITH([spooldir],
   [spooldir=$withval], [spooldir=/usr/local/maui])
 AC_SUBST([spooldir])
 
+AC_ARG_ENABLE([unity],
+  [AS_HELP_STRING([--enable-unity], [compile each folder as one file: faster from nothing, slower after an edit])])
+AM_CONDITIONAL([UNITY], [test "$enable_unity" = yes])
+
 AC_ARG_WITH([loadleveler],
   [AS_HELP_STRING([--with-loadleveler@<:@=DIR@:>@], [build the LoadLeveler adapter, with DIR/include/llapi.h and DIR/lib])],
   [], [with_loadleveler=no])
@@ -39,7 +43,7 @@ AM_CONDITIONAL([LOADLEVELER], [test "$with_loadleveler" != no])
 
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CORE], [fmt >= 9 libpcre2-8 pugixml zlib munge nettle])
-PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.35 libmicrohttpd >= 0.9.74 libcurl libmariadb])
+PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.35 libmicrohttpd >= 0.9.74 libcurl libmariadb libsystemd])
 PKG_CHECK_MODULES([CLIENT], [libcurl sqlite3])
 PKG_CHECK_MODULES([HEADERS], [CLI11 >= 2 nlohmann_json >= 3.11])
 PKG_CHECK_MODULES([GTEST], [gmock_main], [], [AC_MSG_WARN([make check needs GoogleTest and GoogleMock])])

@@ -1,7 +1,7 @@
 #include "dumps.hpp"
 
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "openpbs/json_dump.hpp"
 #include "torque/dump.hpp"
 
@@ -13,8 +13,12 @@ bool is_json(const Path& file) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return file.extension() == ".json";
   std::string start;
   FileReader{file}.append_to(start);
-  return trim(std::string_view{start}.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
-      .starts_with('{');
+  require_plain_text(start, file);
+  if (start.empty()) throw Error{"{} is empty; save the output of pbsnodes in it", file.string()};
+  if (start.starts_with(byte_order_mark)) start.erase(0, byte_order_mark.size());
+  make_spaces_plain(start);
+  const auto json = openpbs::start_of_json(start);
+  return json && *json < start.find("<Data");
 }
 
 }  // namespace

@@ -6,12 +6,14 @@
 #include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "openpbs/complex.hpp"
 
 namespace lanai::openpbs {
 namespace {
 
 constexpr std::size_t largest_dump = std::size_t{4} << 30U;
+constexpr std::size_t deepest_nesting = 16;
 
 // qstat prints times as the clocks show them, and the library as seconds since 1970.
 std::string as_library_has_it(std::string_view name, std::string value) {
@@ -37,8 +39,11 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
   bool number_float(number_float_t /*value*/, const string_t& text) override { return add(text); }
   bool string(string_t& value) override { return add(value); }
   bool binary(binary_t& /*value*/) override { return true; }
-  bool start_array(std::size_t /*size*/) override { return true; }
-  bool end_array() override { return true; }
+  bool start_array(std::size_t /*size*/) override { return descend(); }
+  bool end_array() override {
+    --depth_;
+    return true;
+  }
 
   bool start_object(std::size_t /*size*/) override {
     if (keys_.size() == 1 && keys_.front() != section_)
@@ -46,10 +51,11 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
                   keys_.front(), section_};
     if (keys_.size() == 2) records.push_back({keys_.back()});
     keys_.emplace_back();
-    return true;
+    return descend();
   }
   bool end_object() override {
     keys_.pop_back();
+    --depth_;
     return true;
   }
   bool key(string_t& name) override {
@@ -63,6 +69,11 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
   }
 
  private:
+  bool descend() {
+    if (++depth_ > deepest_nesting) throw Error{"{} is nested more than {} deep", file_.string(), deepest_nesting};
+    return true;
+  }
+
   bool add(const std::string& value) {
     if (keys_.size() < 3 || keys_[2] == "Variable_List") return true;
     records.back().attributes.push_back(
@@ -73,16 +84,29 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
   const Path& file_;
   std::string_view section_;
   std::vector<std::string> keys_;
+  std::size_t depth_ = 0;
 };
+
+// What stands above and below the JSON, such as a shell's prompts, becomes blank, so that lines keep their numbers.
+void blank_surroundings(std::string& text) {
+  const auto blank = [](auto first, auto last) {
+    std::replace_if(first, last, [](char each) { return each != '\n'; }, ' ');
+  };
+  const auto close = text.rfind("\n}");
+  if (close != std::string::npos && text.find('"', close) == std::string::npos)
+    blank(text.begin() + static_cast<std::ptrdiff_t>(close) + 2, text.end());
+  blank(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(start_of_json(text).value_or(0)));
+}
 
 // qstat passes on whatever bytes a job's name has.
 std::vector<Record> read_section(const Path& file, std::string_view section) {
   if (file.empty()) return {};
-  auto text = read_file(file, largest_dump);
-  require_plain_text(text, file);
-  const auto after_mark = text.begin() + (text.starts_with(byte_order_mark) ? std::ssize(byte_order_mark) : 0);
+  auto text = read_text_file(file, largest_dump);
+  make_spaces_plain(text);
+  if (!start_of_json(text)) throw Error{"{} is not JSON, as the nodes' file is; save it with -F json", file.string()};
+  blank_surroundings(text);
   if (!nlohmann::json::accept(text))
-    std::replace_if(after_mark, text.end(), [](char each) { return static_cast<unsigned char>(each) > '~'; }, '?');
+    std::ranges::replace_if(text, [](char each) { return static_cast<unsigned char>(each) > '~'; }, '?');
   DumpReader reader{file, section};
   nlohmann::json::sax_parse(text, &reader);
   if (!reader.is_openpbs)
@@ -91,6 +115,13 @@ std::vector<Record> read_section(const Path& file, std::string_view section) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> start_of_json(std::string_view text) {
+  for (auto rest = text; !rest.empty(); rest = cut_line(rest).second) {
+    if (trim(cut_line(rest).first).starts_with('{')) return text.size() - rest.size();
+  }
+  return std::nullopt;
+}
 
 std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
   const auto servers = read_section(files.server, "Server");

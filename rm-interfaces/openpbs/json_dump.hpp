@@ -5,6 +5,8 @@
 
 namespace lanai::openpbs {
 
+// The place of the first line that begins with a brace.
+std::optional<std::size_t> start_of_json(std::string_view text);
 // Throws Error, with the file and the place in it.
 std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files);
 

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
 
@@ -31,10 +32,12 @@ class XmlDump {
         kind_{kind},
         file_{path},
         open_{fmt::format("<{}>", kind.element)},
-        close_{fmt::format("</{}>", kind.element)} {}
+        close_{fmt::format("</{}>", kind.element)} {
+    has_records_ = skip_to_data();
+  }
 
   void read(const RecordVisitor& visit) {
-    if (!skip_to_data()) return;
+    if (!has_records_) return;
     std::unordered_set<std::string> names;
     while (skip_blanks() && unread().starts_with(open_)) {
       const auto end = find(close_);
@@ -69,8 +72,9 @@ class XmlDump {
   }
 
   bool skip_blanks() {
+    static const auto any_blanks = std::string{blanks}.append(non_breaking_space);
     do {
-      position_ += std::min(unread().find_first_not_of(blanks), unread().size());
+      position_ += std::min(unread().find_first_not_of(any_blanks), unread().size());
     } while (unread().size() < 16 && read_more());
     return !unread().empty();
   }
@@ -137,23 +141,28 @@ class XmlDump {
   std::size_t lines_ = 0;
   pugi::xml_document document_;
   Record record_;
+  bool has_records_ = false;
 };
+
+bool is_assignment(std::string_view line) {
+  const auto words = split(line);
+  return words.size() > 1 && words[1] == "=";
+}
 
 // "Queue: name", then "    attribute = value" lines. A long value goes on after a tab.
 std::vector<Queue> read_queues(const Path& path) {
-  const auto whole = read_file(path, max_record_bytes);
-  require_plain_text(whole, path);
+  auto whole = read_text_file(path, max_record_bytes);
+  make_spaces_plain(whole);
   std::vector<Record> records;
   std::string_view text = whole;
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   for (int number = 1; !text.empty(); ++number) {
     const auto [line, rest] = cut_line(text);
     text = rest;
-    if (line.starts_with("Queue:")) {
+    if (trim(line).starts_with("Queue:")) {
       records.push_back({.name = std::string{trim(cut(line, ":").second)}});
     } else if (trim(line).empty() || records.empty()) {
       continue;
-    } else if (line.find(" = ") != npos) {
+    } else if (is_assignment(line)) {
       const auto [name, resource] = cut(trim(cut(line, "=").first), ".");
       records.back().attributes.push_back(
           {std::string{name}, std::string{resource}, std::string{trim(cut(line, "=").second)}});
@@ -172,6 +181,7 @@ std::vector<Queue> read_queues(const Path& path) {
 }  // namespace
 
 std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
+  XmlDump node_dump{files.nodes, {"Node", "name", "pbsnodes -x"}};  // first, as its kind has chosen this reader
   Snapshot::Jobs jobs;
   if (!files.jobs.empty()) {
     XmlDump{files.jobs, {"Job", "Job_Id", "qstat -x -t"}}.read(
@@ -180,8 +190,7 @@ std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
   const NodeReader reader{jobs};
   std::vector<Node> nodes;
   std::vector<NodeLoad> loads;
-  XmlDump{files.nodes, {"Node", "name", "pbsnodes -x"}}.read(
-      [&](const Record& record) { nodes.push_back(reader.read(record, loads.emplace_back())); });
+  node_dump.read([&](const Record& record) { nodes.push_back(reader.read(record, loads.emplace_back())); });
   return std::make_shared<const Snapshot>(std::make_shared<const NodeList>(std::move(nodes)),
                                           files.queues.empty() ? std::vector<Queue>{} : read_queues(files.queues),
                                           std::move(jobs), std::move(loads));

@@ -56,7 +56,7 @@ std::string hunk_lines(std::optional<std::string_view> before, const std::vector
 
 std::string diff_of(const std::string& file, const Edits& edits) {
   constexpr std::size_t context = 2;
-  const auto whole = read_config_text(file);
+  const auto whole = read_file(file, max_config_bytes);  // with any byte-order mark, as patch will see it
   const auto lines = lines_of(whole);
   const auto after = edited(lines, edits);
   const auto differs = [&](std::size_t place) {

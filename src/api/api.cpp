@@ -71,6 +71,7 @@ constexpr auto all_routes = [] {
       {"POST", "/v1/perfmon", admin1, change, routes::switch_perfmon, "start or stop perfmon"},
       {"POST", "/v1/querylog", admin1, change, routes::switch_query_log, "log queries"},
       {"GET", "/v1/querylog", admin1, study, routes::rank_queries, "see the query log", "by file count"},
+      {"GET", "/v1/dump", admin1, study, routes::dump, "save a pass"},
       {"POST", "/v1/restore", admin1, order, routes::restore, "restore a backup"},
       {"GET", "/v1/scheduler/settings", admin1, quick, routes::settings, "control the scheduler"},
       {"GET", "/v1/scheduler/nodes", admin1, heavy, routes::nodes, "control the scheduler"},

@@ -40,6 +40,7 @@ ApiResponse control(Exchange& exchange);
 ApiResponse settings(Exchange& exchange);
 ApiResponse change_setting(Exchange& exchange);
 ApiResponse changes(Exchange& exchange);
+ApiResponse dump(Exchange& exchange);
 
 // In history_routes.cpp.
 ApiResponse events(Exchange& exchange);

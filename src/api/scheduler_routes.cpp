@@ -6,6 +6,7 @@
 #include "catalogue.hpp"
 #include "config/listing.hpp"
 #include "config/loader.hpp"
+#include "dump/saved_pass.hpp"
 #include "explain/control_report.hpp"
 #include "explain/policy_report.hpp"
 #include "explain/reporter.hpp"
@@ -177,6 +178,14 @@ ApiResponse changes(Exchange& exchange) {
        exchange.services.deeds(std::string{exchange.parameter("user")}, exchange.number("count").value_or(50)))
     listing.changes.push_back({to_epoch(deed.at), printable(deed.user), deed.host, printable(deed.what)});
   return exchange.answer(std::move(listing));
+}
+
+// The loop only makes the pass. It is written out here, which takes far longer.
+ApiResponse dump(Exchange& exchange) {
+  exchange.view();
+  Rehearsal rehearsal;
+  exchange.services.on_loop([&](Loop& loop, Moment now) { rehearsal = loop.rehearse(now); });
+  return {.head = dump::write(*rehearsal.view, rehearsal.ledger), .type = "application/jsonl"};
 }
 
 }  // namespace lanai::routes

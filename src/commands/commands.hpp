@@ -14,6 +14,7 @@ int check_config(Arguments& arguments);
 int checkjob(Arguments& arguments);
 int checknode(Arguments& arguments);
 int diagnose(Arguments& arguments);
+int dump(Arguments& arguments);
 int history(Arguments& arguments);
 int mjobctl(Arguments& arguments);
 int parameters(Arguments& arguments);

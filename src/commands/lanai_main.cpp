@@ -54,6 +54,7 @@ constexpr std::array all_commands{
     Command{"querylog", commands::querylog, "Log each request, and find who makes the most"},
     Command{"backup", commands::backup, "Copy the state and the history"},
     Command{"restore", commands::restore, "Go back to a backup"},
+    Command{"dump", commands::dump, "Save all that a pass is given, for a bug report"},
     Command{"whatif", commands::whatif, "Show whose starts a new policy, an outage or maintenance would move"},
     Command{"wake", commands::wake, "Ask the scheduler to look for new jobs now"},
     Command{"check-config", commands::check_config, "Say what each line of a maui.cfg will and will not do"},

@@ -4,10 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/time_zone.hpp"
 #include "commands/commands.hpp"
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
 #include "config/pools.hpp"
+#include "dump/saved_pass.hpp"
 #include "dumps.hpp"
 #include "explain/json.hpp"
 #include "explain/reporter.hpp"
@@ -16,11 +18,38 @@
 namespace lanai::commands {
 namespace {
 
-std::shared_ptr<const Config> read_config(const Path& file, const Snapshot& cluster) {
+Config read_config(const Path& file, const Snapshot& cluster) {
   auto [config, diagnostics] = load_config(file);
   std::ranges::copy(check_node_expressions(config, cluster.nodes()), std::back_inserter(diagnostics));
   warn_or_refuse(diagnostics, file);
-  return with_pool(config, pool_of(config, cluster));
+  return std::move(config);
+}
+
+dump::SavedPass read_input(const std::string& dump_file, const DumpFiles& files, bool has_config) {
+  if (dump_file.empty()) {
+    if (!has_config || files.nodes.empty() || files.jobs.empty())
+      throw Error{"give --config, --nodes and --jobs, or else --dump"};
+    return {.heading = {.now = wall_clock_now()}, .cluster = read_dump(files)};
+  }
+  if (!files.nodes.empty() || !files.jobs.empty() || !files.queues.empty() || !files.server.empty())
+    throw Error{"--dump has its own cluster, so it takes no --nodes, --jobs, --queues or --server"};
+  auto saved = dump::read(dump_file);
+  adopt_time_zone(saved.heading.time_zone);
+  return saved;
+}
+
+void compare(const dump::SavedPass& saved, const View& view) {
+  constexpr std::size_t most_listed = 20;
+  const auto lines = dump::differences(saved, view);
+  const auto pass =
+      fmt::format("lanaid {}'s pass of {}", printable(saved.heading.version), format_date(saved.heading.now));
+  if (lines.empty()) {
+    fmt::print(stderr, "INFO:     every job is treated as in {}\n", pass);
+    return;
+  }
+  fmt::print(stderr, "WARNING:  this differs from {} for {}\n", pass, counted(std::ssize(lines), "job"));
+  for (const auto& line : std::span{lines}.first(std::min(lines.size(), most_listed)))
+    fmt::print(stderr, "WARNING:  {}\n", printable(line));
 }
 
 void print_json(const View& view, std::chrono::duration<double> pass_time) {
@@ -54,34 +83,40 @@ int plan(Arguments& arguments) {
   std::string job_file;
   std::string queue_file;
   std::string server_file;
+  std::string dump_file;
   std::string epoch;
   bool json = false;
-  arguments.option("--config", config_file, "A maui.cfg", Arguments::Need::required);
-  arguments.option("--nodes", node_file, "The output of pbsnodes -x, or of OpenPBS's pbsnodes -av -F json",
-                   Arguments::Need::required);
-  arguments.option("--jobs", job_file, "The output of qstat -x -t, or of qstat -f -F json", Arguments::Need::required);
+  arguments.option("--config", config_file, "A maui.cfg; with --dump, in place of the dump's own");
+  arguments.option("--nodes", node_file, "The output of pbsnodes -x, or of OpenPBS's pbsnodes -av -F json");
+  arguments.option("--jobs", job_file, "The output of qstat -x -t, or of qstat -f -F json");
   arguments.option("--queues", queue_file,
                    "The output of qstat -Qf, or of that with -F json; without it, no queue is stopped or limited");
   arguments.option("--server", server_file,
                    "The output of OpenPBS's qstat -Bf -F json, for what it counts server-wide");
-  arguments.option("--now", epoch, "The time of the pass, in seconds since 1970; by default the present");
+  arguments.option("--dump", dump_file, "What lanai dump has saved, in place of all of those");
+  arguments.option("--now", epoch,
+                   "The time of the pass, in seconds since 1970; by default the present, or the dump's");
   arguments.flag("--json", json, "Print JSON");
   arguments.about(
-      "It needs no daemon, and knows no holds or past usage. It says of each job what the pass would do with it, and "
-      "why.",
+      "It needs no daemon. It says of each job what the pass would do with it, and why. Only with --dump does it know "
+      "holds, reservations and past usage; it then says on stderr which jobs it treats otherwise than the daemon did.",
       {"pbsnodes -x > nodes.xml; qstat -x -t > jobs.xml",
-       "lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml"});
+       "lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml",
+       "lanai plan --dump pass.dump --config new.cfg"});
   arguments.parse();
-  const auto now = epoch.empty() ? wall_clock_now() : parse_epoch(epoch);
-  if (!now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
+  const auto now = parse_epoch(epoch);
+  if (!epoch.empty() && !now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
 
-  const auto cluster = read_dump({node_file, job_file, queue_file, server_file});
-  const auto config = read_config(config_file, *cluster);
+  const auto input = read_input(dump_file, {node_file, job_file, queue_file, server_file}, !config_file.empty());
+  const auto& cluster = input.cluster;
+  const auto written = config_file.empty() ? config_from(input.settings).config : read_config(config_file, *cluster);
+  const auto config = with_pool(written, pool_of(written, *cluster));
   const auto began = SteadyClock::now();
-  auto result = Scheduler{config}.schedule(*cluster, {}, *now);
+  auto result = Scheduler{config}.schedule(*cluster, input.ledger, now.value_or(input.heading.now));
   const auto pass_time = SteadyClock::now() - began;
   const View view{cluster, config, std::move(result)};
   json ? print_json(view, pass_time) : print_text(view);
+  if (!dump_file.empty()) compare(input, view);
   return 0;
 }
 

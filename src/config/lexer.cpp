@@ -2,17 +2,30 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "config/parameters.hpp"
 
 namespace lanai {
 namespace {
 
-constexpr std::size_t max_file_bytes = 16 * megabyte;
+constexpr std::size_t max_line_bytes = 4 * megabyte;
 constexpr std::size_t max_included_files = 1000;
+constexpr std::size_t max_include_depth = 32;
+// These three are for all the files together. The last counts a family's name and index with each of its attributes.
+constexpr std::size_t max_settings = 500'000;
+constexpr std::size_t max_complaints = 10'000;
+constexpr std::size_t max_total_bytes = 64 * megabyte;
+
+// Nothing more is read after it.
+class LimitExceeded : public Error {
+ public:
+  using Error::Error;
+};
 
 // As in Maui, a byte that cannot be seen is a blank. So are a byte-order mark and a non-breaking space.
 std::string with_plain_blanks(std::string_view text) {
@@ -41,8 +54,8 @@ struct Line {
 };
 
 // A backslash swallows the white space after it, which joins lines.
-std::vector<Line> logical_lines(std::string_view text) {
-  std::vector<Line> lines(1);
+void for_each_logical_line(std::string_view text, const auto& visit) {
+  Line line;
   int number = 1;
   bool joining = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -51,15 +64,15 @@ std::vector<Line> logical_lines(std::string_view text) {
     joining = character == '\\' || (joining && (character == ' ' || character == '\n'));
     if (joining) continue;
     if (character == '\n') {
-      lines.push_back({.number = number});
+      visit(std::exchange(line, {.number = number}));
     } else if (character == '#') {
-      lines.back().comment = cut(text.substr(at), "\n").first;
-      at += lines.back().comment.size() - 1;
+      line.comment = cut(text.substr(at), "\n").first;
+      at += line.comment.size() - 1;
     } else {
-      lines.back().text += character;
+      line.text += character;
     }
   }
-  return lines;
+  visit(line);
 }
 
 // Blank-separated words. Quotes keep blanks inside a value.
@@ -103,7 +116,8 @@ std::vector<Assignment> assignments(std::string_view text) {
         !result.empty() &&
         (word.starts_with('=') || (result.back().text.ends_with('=') && word.find('=') == std::string::npos));
     if (continues) {
-      result.back() = {result.back().text + word, true};
+      result.back().text += word;
+      result.back().had_blanks = true;
     } else {
       result.push_back({std::move(word)});
     }
@@ -116,19 +130,12 @@ class Lexer {
   explicit Lexer(Diagnostics& diagnostics) : diagnostics_{diagnostics} {}
 
   std::vector<Setting> run(std::string_view text, const Path& file) && {
-    read(text, {file, {}, {}});
-    for (std::size_t count = 1; !includes_.empty(); ++count) {
-      const auto source = std::move(includes_.front());
-      includes_.pop_front();
-      if (count > max_included_files) {
-        report(source.named_at, Severity::error, fmt::format("more than {} files are included", max_included_files));
-        break;
-      }
-      try {
-        read(read_config_text(source.file), source);
-      } catch (const Error& error) {
-        report(source.named_at, Severity::error, error.what());
-      }
+    try {
+      read(text, {file, {}, {}});
+      for (; !includes_.empty(); includes_.pop_front()) read_included(includes_.front());
+    } catch (const LimitExceeded& limit) {
+      diagnostics_.push_back(diagnose(place_, Severity::error, fmt::format("{}; the rest is not read", limit.what())));
+      return {};
     }
     return std::move(settings_);
   }
@@ -141,20 +148,48 @@ class Lexer {
   };
 
   void report(const Origin& origin, Severity severity, std::string message) {
+    if (++complaints_ > max_complaints) throw LimitExceeded{"more than {} things are amiss", max_complaints};
+    count_bytes(message.size());
     diagnostics_.push_back(diagnose(origin, severity, std::move(message)));
+  }
+
+  void count_bytes(std::size_t more) {
+    bytes_ += more;
+    if (bytes_ > max_total_bytes)
+      throw LimitExceeded{"the configuration is larger than {}", format_size(max_total_bytes)};
+  }
+
+  void add(Setting setting) {
+    if (settings_.size() == max_settings) throw LimitExceeded{"there are more than {} settings", max_settings};
+    if (!setting.attribute.empty()) count_bytes(setting.label.size());
+    settings_.push_back(std::move(setting));
+  }
+
+  void read_included(const Source& source) {
+    std::string text;
+    try {
+      text = read_config_text(source.file);
+    } catch (const Error& error) {
+      report(source.named_at, Severity::error, error.what());
+    }
+    read(text, source);
   }
 
   void read(std::string_view text, const Source& source) {
     const Name file{source.file.string()};
-    for (const auto& line : logical_lines(with_plain_blanks(text))) {
-      const Origin origin{.file = file, .line = line.number};
-      if (!trim(line.text).empty()) read_line(line.text, origin);
-      read_comment(line.comment, origin, source);
-    }
+    for_each_logical_line(with_plain_blanks(text), [&](const Line& line) {
+      place_ = {.file = file, .line = line.number};
+      if (line.text.size() > max_line_bytes)
+        throw LimitExceeded{"the line is longer than {}", format_size(max_line_bytes)};
+      count_bytes(line.text.size() + line.comment.size() + 1);
+      if (!trim(line.text).empty()) read_line(line.text, place_);
+      read_comment(line.comment, place_, source);
+    });
   }
 
   void read_comment(std::string_view comment, const Origin& origin, const Source& source) {
-    const auto words = split(comment);
+    constexpr std::size_t longest_path = 5000;
+    const auto words = split(comment.substr(0, longest_path));
     if (words.empty() || !equal_ignoring_case(words[0], "#INCLUDE")) return;
     const Path file = source.file.parent_path() / (words.size() > 1 ? unquoted(words[1]) : "");
     std::error_code ignored;
@@ -171,6 +206,10 @@ class Lexer {
       report(origin, Severity::error, "#INCLUDE needs a file name");
     } else if (std::ranges::any_of(includers, is_same)) {
       report(origin, Severity::error, fmt::format("{} would include itself", file.string()));
+    } else if (includers.size() > max_include_depth) {
+      throw LimitExceeded{"files include each other more than {} deep", max_include_depth};
+    } else if (++included_ > max_included_files) {
+      throw LimitExceeded{"more than {} files are included", max_included_files};
     } else {
       includes_.push_back({file, origin, std::move(includers)});
     }
@@ -200,7 +239,7 @@ class Lexer {
     rest = trim(rest);
     setting.value = trim(rest.starts_with('=') ? rest.substr(1) : rest);
     setting.origin.setting = Name{setting.label + " " + join_words(setting.value)};
-    settings_.push_back(std::move(setting));
+    add(std::move(setting));
   }
 
   void read_attributes(const Setting& family, std::string_view text) {
@@ -216,7 +255,7 @@ class Lexer {
         continue;
       }
       const auto [attribute, qualifier] = cut(left, "[");
-      auto& setting = settings_.emplace_back(family);
+      auto setting = family;
       setting.attribute = upper(attribute);
       setting.qualifier = cut(qualifier, "]").first;
       setting.value = value;
@@ -224,6 +263,7 @@ class Lexer {
       setting.origin.setting = Name{fmt::format("{}={}", setting.label, setting.is_secret() ? hidden_value : value)};
       if (attribute != setting.attribute) setting.misspelling = "its lower-case letters";
       if (had_blanks) setting.misspelling = "the blanks around =";
+      add(std::move(setting));
     }
   }
 
@@ -241,6 +281,10 @@ class Lexer {
   Diagnostics& diagnostics_;
   std::vector<Setting> settings_;
   std::deque<Source> includes_;
+  Origin place_;  // of the line in hand
+  std::size_t included_ = 0;
+  std::size_t complaints_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -249,10 +293,6 @@ std::vector<Setting> lex_config(std::string_view text, const Path& file, Diagnos
   return Lexer{diagnostics}.run(text, file);
 }
 
-std::string read_config_text(const Path& file) {
-  auto text = read_file(file, max_file_bytes);
-  require_plain_text(text, file);
-  return text;
-}
+std::string read_config_text(const Path& file) { return read_text_file(file, max_config_bytes); }
 
 }  // namespace lanai

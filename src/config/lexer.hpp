@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "base/file.hpp"
+#include "base/size.hpp"
 #include "config/diagnostic.hpp"
 #include "config/setting.hpp"
 
 namespace lanai {
+
+inline constexpr std::size_t max_config_bytes = 16 * megabyte;  // of one file
 
 // `text` is what `file` holds. As in Maui, the settings of included files follow all of its own.
 std::vector<Setting> lex_config(std::string_view text, const Path& file, Diagnostics& diagnostics);

@@ -21,6 +21,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> misspelt_
      {"ADMIN_HOST", "ADMINHOSTS"},
      {"SERVICECAP", "SERVICEWCAP"}}};
 
+// Each search takes long, and a file with so many faults is no maui.cfg.
+constexpr std::size_t most_spellings_sought = 1000;
+
 const Parameter* find_parameter(const Setting& setting) {
   const auto entry = parameters_by_key().find(setting.key());
   return entry != parameters_by_key().end() ? entry->second : nullptr;
@@ -69,7 +72,7 @@ class Loader {
     Value value{setting, result_.diagnostics};
     const auto* parameter = find_parameter(setting);
     if (parameter == nullptr) {
-      const auto meant = working_spelling(setting);
+      const auto meant = result_.diagnostics.size() < most_spellings_sought ? working_spelling(setting) : std::nullopt;
       value.refuse(Severity::warning, "unknown, and has no effect, as in Maui" +
                                           (meant ? fmt::format("; the working spelling is {}", *meant) : ""));
     }

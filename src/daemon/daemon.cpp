@@ -15,6 +15,7 @@
 #include "daemon/doors.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
+#include "daemon/supervisor.hpp"
 #include "daemon/takeover.hpp"
 #include "daemon/wake_listener.hpp"
 #include "store/control_store.hpp"
@@ -70,6 +71,8 @@ class Daemon {
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
     ready();
+    Supervisor supervisor;
+    Supervisor::say_ready();
     callers_.resize(managers_.size() + 1);
     const std::jthread signals{[this] { await_signals(); }};
     try {
@@ -78,12 +81,13 @@ class Daemon {
           if (auto call = loop_.next_call(now(), place)) send(std::move(*call), place);
         }
         if (auto call = loop_.next_bank_call(now())) send(std::move(*call));
-      } while (events_.run_one(loop_.next_due()));
+      } while (events_.run_one(std::min(loop_.next_due(), supervisor.say_alive(SteadyClock::now()))));
     } catch (const std::exception& error) {
       log_(LogLevel::error, fmt::format("lanaid cannot go on: {}", error.what()));
       ::kill(::getpid(), SIGTERM);
       throw;
     }
+    Supervisor::say_stopping();
     log_(LogLevel::notice, "lanaid stopped");
   }
 
@@ -329,7 +333,8 @@ class Daemon {
 void run_daemon(const DaemonOptions& options, const std::function<void()>& ready) {
   const auto signals = handled_signals();
   ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  for (const int signal : {SIGPIPE, SIGXFSZ})
+    static_cast<void>(std::signal(signal, SIG_IGN));  // the write fails instead
 
   auto loaded = load_daemon_config(options);
   const bool test = in_test_mode(loaded.config);
@@ -341,6 +346,7 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
   } else {
     mauis_lock.emplace(take_mauis_place(options.home, loaded.config));
   }
+  require_state_not_emptied(database);
   if (!options.foreground) {
     for (const auto& diagnostic : loaded.diagnostics) {
       if (diagnostic.severity == Severity::warning) fmt::print(stderr, "{}\n", to_string(diagnostic));

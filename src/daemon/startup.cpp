@@ -6,6 +6,8 @@
 #include "base/text.hpp"
 #include "catalogue.hpp"
 #include "daemon/takeover.hpp"
+#include "history/schema.hpp"
+#include "store/schema.hpp"
 
 namespace lanai {
 namespace {
@@ -57,6 +59,16 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
           fmt::format("SERVERHOST is {}, but this host is {}", config.server_host.value, local_host_name()));
   refuse_if_any(unenforced_lines(loaded.diagnostics), options);
   return loaded;
+}
+
+void require_state_not_emptied(const Path& database) {
+  const auto has_content = [](const Path& file) {
+    std::error_code missing;
+    return std::filesystem::file_size(file, missing) > 0 && !missing;
+  };
+  if (time_written(database) && !has_content(database) &&
+      (has_content(database.string() + "-wal") || has_content(history::file_in(database.parent_path()))))
+    throw Error{"{} is empty, though it has been in use\n{}", database.string(), advice_on_damage};
 }
 
 std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since) {

@@ -16,6 +16,8 @@ struct DaemonOptions {
 
 // Reads maui.cfg. Throws Error, with every reason, if the daemon must not run on it.
 LoadedConfig load_daemon_config(const DaemonOptions& options);
+// SQLite would take a file that has been cut to nothing for a new one. Throws Error if a daemon has used it.
+void require_state_not_emptied(const Path& database);
 // What Maui has saved after `since`, if anything. Throws Error if a hold or a reservation in it cannot be taken over,
 // and that is not accepted.
 std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since);

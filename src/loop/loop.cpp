@@ -7,6 +7,7 @@
 #include "base/overloaded.hpp"
 #include "explain/interventions.hpp"
 #include "explain/phrases.hpp"
+#include "policy/clock_jump.hpp"
 #include "policy/interventions.hpp"
 #include "policy/starts.hpp"
 
@@ -18,6 +19,8 @@ using namespace std::chrono_literals;
 // The server would start a job that has been held or altered since it was read, so a read is acted on only for this
 // long, or for ten times what the read and the pass took.
 constexpr SteadyClock::duration shelf_life = 2s;
+// The wall clock is read in whole seconds, so a difference of one means nothing.
+constexpr Seconds least_jump = 2s;
 
 }  // namespace
 
@@ -62,7 +65,21 @@ void Loop::log(const Channel& channel, LogLevel level, std::string_view message)
                            : std::string{message});
 }
 
+bool Loop::follow_clock(Moment now) {
+  const auto [wall, steady] = clock_.value_or(now);
+  const auto jump = now.wall - wall - std::chrono::round<Seconds>(now.steady - steady);
+  if (std::chrono::abs(jump) >= least_jump) {
+    if (!try_commit(follow_clock_jump(ledger_, jump))) return false;
+    if (reckoned_) *reckoned_ += jump;
+    services_.log(LogLevel::warning, fmt::format("the clock has been set {} by {}", jump > 0s ? "forward" : "back",
+                                                 format_duration(std::chrono::abs(jump))));
+  }
+  clock_ = now;
+  return true;
+}
+
 std::optional<Call> Loop::next_call(Moment now, std::size_t manager) {
+  follow_clock(now);
   auto& channel = channels_.at(manager);
   if (channel.outstanding) return std::nullopt;
   channel.outstanding = choose_call(channel, now);
@@ -93,8 +110,8 @@ std::optional<Call> Loop::choose_call(Channel& channel, Moment now) {
   if (auto answer = std::exchange(channel.answer, std::nullopt); answer && !fails(channel)) return answer;
   if (now.steady >= timer.due()) {
     const bool has_missed_ends = !channel.watched && channel.last_seen != Instant{};
-    return ReadCluster{timer.begin(now.steady, *config_),
-                       has_missed_ends ? std::optional{channel.last_seen} : std::nullopt};
+    const auto since = channel.last_seen <= now.wall ? channel.last_seen : now.wall - 1h;  // the clock has gone back
+    return ReadCluster{timer.begin(now.steady, *config_), has_missed_ends ? std::optional{since} : std::nullopt};
   }
   return fails(channel) ? std::nullopt : channel.commenter.next(now.steady);
 }
@@ -112,6 +129,7 @@ SteadyTime Loop::next_due() const {
 }
 
 void Loop::complete(Outcome outcome, Moment now, std::size_t manager) {
+  follow_clock(now);
   auto& channel = channels_.at(manager);
   const auto call = std::exchange(channel.outstanding, std::nullopt).value_or(ReadCluster{});
   const auto& refusal = outcome.refusal;

@@ -33,6 +33,12 @@ class NotSaved : public Error {
 // Works out a change from the Ledger, and from a View that was made with it. May throw Error.
 using Amendment = std::function<LedgerChanges(const Ledger&, const View&)>;
 
+// A pass that has no effect, and the Ledger that it was given.
+struct Rehearsal {
+  std::shared_ptr<const View> view;
+  Ledger ledger;
+};
+
 class Loop {
  public:
   struct Services {
@@ -74,6 +80,8 @@ class Loop {
   // When this returns, the change is stored and is in the View that it returns. Starts that it bears on, and that
   // have not been sent, are planned again. It must not be called before the first read. Throws Error.
   std::shared_ptr<const View> amend(const Amendment& amendment, Moment now);
+  // Over the last read. It must not be called before the first.
+  Rehearsal rehearse(Moment now);
   // Stores what takes no pass to show. Throws Error.
   void note(const Deed& deed);
   // It is sent after the starts that are under way.
@@ -95,6 +103,9 @@ class Loop {
   [[nodiscard]] Channel& channel_of(const Job& job) { return channels_[config_->manager_of(job.id)]; }
   void log(const Channel& channel, LogLevel level, std::string_view message) const;
   void poll_all_by(SteadyTime time);
+
+  // Returns whether the Ledger goes by the present clock.
+  bool follow_clock(Moment now);
 
   // Calls and their outcomes.
   std::optional<Call> choose_call(Channel& channel, Moment now);
@@ -168,6 +179,8 @@ class Loop {
   Federation federation_;
   std::shared_ptr<const Snapshot> cluster_;  // as read, with what the Ledger lays over it
   Status status_;
+  std::optional<Moment> clock_;      // a time by which the Ledger goes
+  std::optional<Instant> reckoned_;  // when usage was last charged
   std::optional<std::int64_t> passes_to_stop_;
   std::string statistics_fault_;
 };

@@ -117,7 +117,10 @@ void Loop::take_funds(const ReserveFunds& wish, BankOutcome outcome, Moment now)
   Earmark earmark{wish.created, now.wall, wish.for_start ? held : in_use, wish.bill};
   earmark.bill.account = outcome.account;
   const bool is_denied = outcome.denial && wish.for_start;
-  changes.funds.earmarks.emplace_back(wish.id, is_denied ? std::nullopt : std::optional{earmark});
+  // If the job has vanished meanwhile, its charge will release these funds, and says up to when it has paid.
+  if (const auto known = ledger_.funds.earmarks.find(wish.id);
+      known == ledger_.funds.earmarks.end() || known->second.stage != charged)
+    changes.funds.earmarks.emplace_back(wish.id, is_denied ? std::nullopt : std::optional{earmark});
   if (outcome.denial && !wish.for_start)
     services_.log(LogLevel::warning,
                   fmt::format("job {} runs without funds: {}", wish.id, name_denial(*outcome.denial)));

@@ -111,9 +111,13 @@ void Loop::adopt(std::shared_ptr<const Config> config) {
 }
 
 void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absent, Moment now) {
+  if (!follow_clock(now)) {
+    channel.watched = false;
+    return;
+  }
   const auto last_seen = channels_.size() > 1 ? std::optional{channel.last_seen} : std::nullopt;
   auto reckoning = accountant_.reckon(*cluster_, ledger_, now.wall,
-                                      {channel.watched, logged, channel.number, last_seen, was_absent});
+                                      {channel.watched, logged, channel.number, last_seen, was_absent, reckoned_});
   auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
   changes.accounts = std::move(reckoning.changes);
   changes.runs = records_of(reckoning, ledger_);
@@ -126,7 +130,11 @@ void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absen
   channel.watched = try_commit(changes);
   if (!channel.watched) return;  // the ends will be found again
   channel.last_seen = ledger_.accounts.until;
-  for (const auto& ended : reckoning.ended) run_program(feedback(config_->programs, ended));
+  reckoned_ = now.wall;
+  for (const auto& ended : reckoning.ended) {
+    teller_.withdraw_for(ended.id);
+    run_program(feedback(config_->programs, ended));
+  }
   write_statistics();
   if (charges()) review_funds(channel, now);
   describe_bank();
@@ -268,6 +276,10 @@ void Loop::refresh_view(Moment now) {
   const bool stored = try_commit(plan.changes);
   show(std::move(plan), ledger_.controls.is_stopped(now.wall) ? View::Effect::stopped : View::Effect::put_off);
   if (stored) log_restraints(*status_.view);
+}
+
+Rehearsal Loop::rehearse(Moment now) {
+  return {std::make_shared<const View>(cluster_, config_, scheduler_.schedule(*cluster_, ledger_, now.wall)), ledger_};
 }
 
 void Loop::show(Plan plan, View::Effect effect) {

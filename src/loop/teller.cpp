@@ -36,6 +36,10 @@ std::vector<ReserveFunds> Teller::withdraw_all() {
   return withdraw([](const ReserveFunds& /*wish*/) { return true; });
 }
 
+void Teller::withdraw_for(std::string_view id) {
+  if (wanted_ids_.contains(std::string{id})) withdraw([&](const ReserveFunds& wish) { return wish.id == id; });
+}
+
 // An earlier release or charge of the next job to ask for would take its new funds away.
 std::optional<std::int64_t> Teller::in_the_way(const Funds& funds) const {
   if (wanted_.empty()) return std::nullopt;

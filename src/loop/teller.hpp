@@ -19,6 +19,7 @@ class Teller {
   // Takes back the wishes that only ask again for a job that was denied, and that `which` picks.
   std::vector<ReserveFunds> withdraw_retries(const std::function<bool(const ReserveFunds&)>& which);
   std::vector<ReserveFunds> withdraw_all();
+  void withdraw_for(std::string_view id);
 
   // One is outstanding at a time, until it is finished.
   std::optional<BankCall> next(const Funds& funds, SteadyTime now);

@@ -2,9 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "base/size.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 
 namespace lanai::migrate {
+
+std::string read_source(const Path& file) {
+  auto text = read_text_file(file, 1024 * megabyte);
+  make_spaces_plain(text);
+  return text;
+}
 
 std::string remark_at(const Path& file, std::size_t line, std::string_view why) {
   return fmt::format("{}:{}: {}", file.string(), line, why);

@@ -8,12 +8,12 @@
 #include <string_view>
 
 #include "base/file.hpp"
-#include "base/size.hpp"
 #include "base/time.hpp"
 
 namespace lanai::migrate {
 
-inline constexpr std::size_t max_source_bytes = 1024 * megabyte;
+// Throws Error, naming the file.
+std::string read_source(const Path& file);
 
 // "FILE:LINE: why"
 std::string remark_at(const Path& file, std::size_t line, std::string_view why);

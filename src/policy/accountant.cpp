@@ -72,15 +72,16 @@ class Audit {
     for (const auto& [id, run] : accounts_.runs) {
       if (!seen_.contains(id) && config_.manager_of(id) == hindsight_.manager) gone.emplace(id, &run);
     }
+    const auto last_seen = std::min(hindsight_.last_seen.value_or(accounts_.until), hindsight_.reckoned.value_or(now_));
     for (const auto& [id, run] : gone) {
       const auto job = cluster.find_job(id);
-      close({std::string{id}, *run, hindsight_.watched ? now_ : hindsight_.last_seen.value_or(accounts_.until)},
-            run->used, !job || !is_waiting(cluster.job(*job).state));
+      close({std::string{id}, *run, hindsight_.watched ? now_ : last_seen}, run->used,
+            !job || !is_waiting(cluster.job(*job).state));
     }
     for (const auto& [who, slices] : charged_) {
       for (const auto& slice : slices) changes_.slices.emplace_back(who, slice);
     }
-    if (config_.fairshare.window_of(now_) != config_.fairshare.window_of(accounts_.until)) prune();
+    if (config_.fairshare.window_of(now_) > config_.fairshare.window_of(accounts_.until)) prune();
     const bool must_note_time = !accounts_.runs.empty() && (is_new_minute_ || is_charging());
     const bool idle = changes_.runs.empty() && changes_.slices.empty() && !must_note_time;
     return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)}, std::move(ended_),
@@ -91,9 +92,12 @@ class Audit {
   [[nodiscard]] bool is_charging() const { return config_.fairshare.is_on() || !keeps_notes_; }
 
   // Another manager's read has brought the accounts up to date without the jobs of one that was absent.
-  [[nodiscard]] Instant charged_until(std::string_view id) const {
+  [[nodiscard]] Instant unless_absent(std::string_view id, Instant time) const {
     const bool was_absent = hindsight_.was_absent && config_.manager_of(id) == hindsight_.manager;
-    return was_absent ? hindsight_.last_seen.value_or(accounts_.until) : accounts_.until;
+    return was_absent ? hindsight_.last_seen.value_or(time) : time;
+  }
+  [[nodiscard]] Instant charged_until(std::string_view id) const {
+    return unless_absent(id, hindsight_.reckoned.value_or(accounts_.until));
   }
 
   [[nodiscard]] Run new_run(const Job& job) const {
@@ -147,12 +151,13 @@ class Audit {
     const auto* known = known_run(job);
     const auto* record = ledger_.find(job.id, job.created).get();
     const bool ours = record != nullptr && record->start && !record->start->confirmed;
-    const auto until = charged_until(job.id);
+    const auto until = unless_absent(job.id, accounts_.until);
     const bool unseen = ours || (until != Instant{} && job.started > until && job.started <= now_);
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     note_earlier_run(job);
     const auto run = known != nullptr ? *known : new_run(job);
-    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project},
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project,
+           job.walltime_used},
           highest_of(run.used, job.used), true);
   }
 
@@ -160,6 +165,8 @@ class Audit {
     charge(end.run, {std::max(charged_until(end.id), end.run.started), end.at}, used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
+    // Where the server's clock is ahead, the job would otherwise seem new when ours gets to its start.
+    changes_.until = std::max(changes_.until, end.run.started);
     end.run.used = used;
     (for_good ? ended_ : requeued_).push_back(std::move(end));
   }
@@ -204,9 +211,10 @@ class Audit {
     return {begin, begin};
   }
 
+  // By the time of the reckoning before, so that a clock that leaps ahead costs no usage.
   void prune() {
     const auto& fairshare = config_.fairshare;
-    const auto oldest = now_ - std::max(least_retention, (fairshare.depth + 1) * fairshare.interval);
+    const auto oldest = accounts_.until - std::max(least_retention, (fairshare.depth + 1) * fairshare.interval);
     for (const auto& [who, slices] : accounts_.usage) {
       for (const auto& slice : slices) {
         if (slice.end < oldest) changes_.slices.emplace_back(who, UsageSlice{.begin = slice.begin});

@@ -19,6 +19,7 @@ struct EndedRun {
   std::optional<std::int64_t> exit_status;
   std::string name;  // these two only if the manager still knows the job
   Name project;
+  std::optional<Seconds> measured;  // how long its node says that it ran
 
   // By a signal, or by a node that could not run it.
   [[nodiscard]] bool was_removed() const { return exit_status.value_or(0) < 0 || exit_status.value_or(0) > 256; }
@@ -39,6 +40,8 @@ struct Hindsight {
   std::size_t manager = 0;           // the one that was read; the others' runs are taken to go on
   std::optional<Instant> last_seen;  // if that was before the accounts were last brought up to date
   bool was_absent = false;           // its jobs were in no cluster since then, so that none has been charged
+  // Of the last reckoning, by the present clock. The Ledger has only the latest time that any clock has shown.
+  std::optional<Instant> reckoned;
 };
 
 class Accountant {

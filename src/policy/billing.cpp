@@ -14,6 +14,8 @@ constexpr Seconds longest_retry = 5min;
 constexpr Seconds time_to_start = 1min;
 // A server can leave a running job out of its listings for a while.
 constexpr Seconds time_to_come_back = 1h;
+// A run that seems so much longer than its node or Lanai has measured had a clock set meanwhile.
+constexpr Seconds least_clock_jump = 30min;
 
 // A server that keeps no completed jobs gives no exit status.
 bool was_cancelled(const EndedRun& ended, const JobRecord* record) {
@@ -65,7 +67,8 @@ void Billing::release(const std::string& id, const Earmark& earmark, std::option
   changes_.funds.earmarks.emplace_back(id, std::move(left));
 }
 
-Posting Billing::charge_for(const EndedRun& ended, Seconds suspended) const {
+Posting Billing::charge_for(const EndedRun& ended, const JobRecord* record) const {
+  const auto suspended = record != nullptr ? record->suspension.until(ended.at) : 0s;
   const auto& run = ended.run;
   const auto hosts = split(run.notes->hosts, ":");
   Posting posting{.bill = bill_of(ended.id, run.credentials, config_), .run = {run.started, ended.at}};
@@ -74,6 +77,10 @@ Posting Billing::charge_for(const EndedRun& ended, Seconds suspended) const {
   bill.procs = run.procs;
   bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
   bill.duration = std::max(posting.run.length() - suspended, 1s);
+  auto measured = ended.measured.value_or(forever);
+  if (record != nullptr && record->start && record->start->at <= now_)
+    measured = std::min(measured, now_ - record->start->at);
+  if (bill.duration > measured + least_clock_jump) bill.duration = std::max(measured, 1s);
   if (config_.bank.charges_cpu_time && run.used.cpu_time)
     posting.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
                        static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
@@ -86,7 +93,7 @@ void Billing::charge(const EndedRun& ended) {
   const auto* record = known != ledger_.jobs.end() ? known->second.get() : nullptr;
   const auto found = ledger_.funds.earmarks.find(ended.id);
   const auto* earmark = found != ledger_.funds.earmarks.end() ? &found->second : nullptr;
-  auto posting = charge_for(ended, record != nullptr ? record->suspension.until(ended.at) : 0s);
+  auto posting = charge_for(ended, record);
   auto& bill = posting.bill;
   const bool counts =
       config_.bank.charges_removed_jobs || !was_cancelled(ended, record) || bill.duration >= ended.run.walltime;
@@ -99,7 +106,8 @@ void Billing::charge(const EndedRun& ended) {
     posting.run.start = earmark->since;
   }
   if (!ended.exit_status) {
-    changes_.funds.earmarks.emplace_back(ended.id, Earmark{{}, ended.at, Earmark::Stage::charged, bill});
+    changes_.funds.earmarks.emplace_back(
+        ended.id, Earmark{{}, std::max(ended.at, posting.run.start), Earmark::Stage::charged, bill});
   } else if (earmark != nullptr) {
     changes_.funds.earmarks.emplace_back(ended.id, std::nullopt);
   }
@@ -127,7 +135,8 @@ void Billing::review(const std::string& id, const Earmark& earmark, const Job* j
   } else if (!is_waiting(job->state) || record.start) {
     if (earmark.stage == held) changes_.funds.earmarks.emplace_back(id, at_stage(in_use));
   } else {
-    const bool has_failed = record.failures.count > 0 && record.failures.last >= earmark.since;
+    const bool has_failed =
+        record.failures.count > 0 && record.failures.last >= earmark.since && record.failures.last <= now_;
     const bool is_barred = job->state != JobState::queued || record.held() || record.funding->denial;
     if (earmark.stage >= in_use || has_failed || is_barred ||
         std::chrono::abs(now_ - earmark.since) > time_to_start + config_.poll_interval)

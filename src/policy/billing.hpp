@@ -22,7 +22,7 @@ class Billing {
   void review(const std::string& id, const Earmark& earmark, const Job* job);
 
  private:
-  [[nodiscard]] Posting charge_for(const EndedRun& ended, Seconds suspended) const;
+  [[nodiscard]] Posting charge_for(const EndedRun& ended, const JobRecord* record) const;
   void post(Posting posting);
   void release(const std::string& id, const Earmark& earmark, std::optional<Earmark> left = std::nullopt);
 

@@ -54,6 +54,8 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Terms
   const auto& [grace, origin] = own != nullptr ? *own : config_.enforcement.overrun;
   // The job's node knows of suspensions that the scheduler did not see. But one that is down counts no further.
   auto run = time_run(job, &record, now_);
+  // The server's clock may be behind ours.
+  if (record.start) run = std::min(run, now_ - record.start->at - record.suspension.until(now_));
   const auto first = job.allocation.empty() ? std::nullopt : cluster_.nodes().find(job.allocation.front().node);
   if (first && cluster_.nodes()[*first].state != NodeState::down) run = std::min(run, job.walltime_used.value_or(run));
   if (run <= walltime + grace || !(job.walltime || terms.default_is_enforced)) return std::nullopt;

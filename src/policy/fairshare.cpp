@@ -25,7 +25,7 @@ void for_each_charge(const UsageBook& usage, Credential who, const FairshareConf
   if (entry == usage.end()) return;
   const auto oldest = config.oldest_window(now);
   for (const auto& [begin, end, amount] : entry->second) {
-    if (end <= oldest) continue;
+    if (end <= oldest || begin > now + config.interval) continue;  // the latter by a clock that was wrong
     const Window span{begin, end};
     for (auto window = config.window_of(std::max(begin, oldest)); window < end; window += config.interval) {
       const auto part = std::chrono::duration<double>{span.overlap({window, window + config.interval})} / span.length();

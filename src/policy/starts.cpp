@@ -81,17 +81,19 @@ class Settlement {
   NodeRecords nodes() && {
     const auto memory = std::max<Seconds>(config_.deferral.time.value, 1h);
     std::erase_if(nodes_, [&](const auto& entry) {
-      return now_ > std::max(entry.second.last_failure, entry.second.avoided_until) + memory;
+      const auto& node = entry.second;
+      return now_ > std::max(node.last_failure, node.avoided_until) + memory || now_ < node.last_failure;
     });
     return std::move(nodes_);
   }
 
  private:
-  // A server that has lost its jobs for a while must not cost them their holds, or their resumption.
+  // A server that has lost its jobs for a while must not cost them what users have set, or their resumption.
   bool review_missing(RecordDraft& draft) {
     const auto& last = draft->intervention;
     const bool suspended = draft->suspension != Pause{} || (last && last->act == Act::suspend);
-    if ((draft->start || last) && !draft->held() && !suspended) return false;
+    const bool has_wishes = draft->held() || draft->system_priority || draft->chosen_qos;
+    if ((draft->start || last) && !has_wishes && !suspended) return false;
     auto& record = draft.edit();
     record.start.reset();
     record.reservation.reset();

@@ -14,7 +14,7 @@ class MauiFormat final : public LogFormat {
   [[nodiscard]] std::string_view name() const override { return "Maui statistics"; }
 
   [[nodiscard]] bool recognises(std::string_view line) override {
-    return line.starts_with("VERSION ") || (!line.starts_with('#') && split(line).size() == field_count);
+    return cut(line, blanks).first == "VERSION" || (!line.starts_with('#') && split(line).size() == field_count);
   }
 
   void read(std::string_view line, TraceBuilder& builder) override {

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/line_reader.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "simulate/log_format.hpp"
 
 namespace lanai::simulate {
@@ -67,9 +68,12 @@ class TraceReader {
     }
     LineReader lines{path};
     std::string stray;
+    std::string text;
     bool is_log = false;
     while (const auto whole = next_line(lines)) {
-      const auto line = trim(*whole);
+      text.assign(*whole);
+      make_spaces_plain(text);
+      const auto line = trim(text);
       if (line.empty() || (!is_log && line.starts_with('#'))) continue;
       if (!is_log && !recognise(line, lines)) {
         if (stray.empty())

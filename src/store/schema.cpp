@@ -1,5 +1,7 @@
 #include "store/schema.hpp"
 
+#include <sqlite3.h>
+
 #include <array>
 
 #include "base/error.hpp"
@@ -320,13 +322,28 @@ constexpr std::array migrations{R"sql(
   ) WITHOUT ROWID;
 )sql"};
 
+// Damage that went unnoticed now would stop some commit, and so all starts, at a time when nobody is watching.
+std::size_t format_if_sound(const sqlite::Database& database, const sqlite::Format& format, const Path& file) {
+  std::string finding;
+  try {
+    const auto version = sqlite::checked_format(database, format);
+    sqlite::Statement{database, "PRAGMA quick_check(1)"}.read(finding);
+    if (finding == "ok") return version;
+  } catch (const Error&) {
+    const int code = sqlite3_errcode(database.handle());
+    if (code != SQLITE_CORRUPT && code != SQLITE_NOTADB) throw;
+    finding = sqlite3_errstr(code);
+  }
+  throw Error{"{} is damaged: {}\n{}", file.string(), finding.substr(finding.rfind('\n') + 1), advice_on_damage};
+}
+
 }  // namespace
 
 sqlite::Database open_state_database(const Path& file) {
   const sqlite::Format format{"state database", application_id, migrations};
   const auto last_written = time_written(file).value_or(Instant{});
   sqlite::Database database{file};
-  const auto version = sqlite::checked_format(database, format);
+  const auto version = format_if_sound(database, format, file);
   // FULL: a change that has been acknowledged survives a loss of power too.
   database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   database.execute(fmt::format("PRAGMA temp_store = MEMORY; CREATE TEMP TABLE upgrade AS SELECT {} AS last_written",

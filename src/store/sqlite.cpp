@@ -16,6 +16,11 @@ Error error_of(sqlite3* database) {
   return Error{"{}: {}", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database)};
 }
 
+// Closing a database otherwise moves what its -wal file has into it.
+void leave_untouched_on_close(const Database& database, bool is_so) {
+  sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_so ? 1 : 0, nullptr);
+}
+
 }  // namespace
 
 Database::Database(const Path& file, Use use) : handle_{nullptr, sqlite3_close_v2} {
@@ -104,6 +109,7 @@ std::string_view Statement::text(int column) const {
 
 std::size_t checked_format(const Database& database, const Format& format) {
   const std::string_view file = sqlite3_db_filename(database.handle(), "main");
+  leave_untouched_on_close(database, true);
   if (database.query_integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
   const auto version = database.query_integer("PRAGMA user_version");
   if (database.query_integer("PRAGMA application_id") != format.application_id || version < 1)
@@ -116,6 +122,7 @@ std::size_t checked_format(const Database& database, const Format& format) {
 }
 
 void upgrade(const Database& database, const Format& format, std::size_t from) {
+  leave_untouched_on_close(database, false);
   for (auto step = from; step < format.steps.size(); ++step) {
     const Transaction transaction{database};
     database.execute(format.steps[step]);

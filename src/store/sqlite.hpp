@@ -131,7 +131,7 @@ struct Format {
 
 // The format that it has, or 0 if it is empty. Throws Error if it is foreign, or newer than the last step.
 std::size_t checked_format(const Database& database, const Format& format);
-// From that format to the latest, a step at a time.
+// From that format to the latest, a step at a time. Between the two calls, closing the file changes nothing in it.
 void upgrade(const Database& database, const Format& format, std::size_t from);
 
 // Rolls back unless it is committed.

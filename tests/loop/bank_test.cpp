@@ -1,44 +1,9 @@
-#include <random>
-
 #include "explain/why.hpp"
+#include "support/paper_bank.hpp"
 #include "support/rig.hpp"
 
 namespace lanai::test {
 namespace {
-
-// A credit is a processor-second. Like Gold, it takes a charge twice if it is sent twice.
-class PaperBank final : public Bank {
- public:
-  Name default_account(Name /*user*/) override { return Name{"usual"}; }
-  std::optional<Denial> reserve(const Bill& bill) override {
-    ++reserves;
-    set_aside.erase(bill.job);
-    auto available = balances[bill.account.str()];
-    for (const auto& [job, other] : set_aside) available -= other.account == bill.account ? cost(other) : 0;
-    if (cost(bill) > available)
-      return Denial{.account = bill.account, .message = "no", .needed = cost(bill), .available = available};
-    set_aside[bill.job] = bill;
-    return std::nullopt;
-  }
-  bool has_charged(const Posting& charge) override { return runs.contains({charge.bill.job, charge.run.start}); }
-  std::optional<std::string> post(const Posting& posting) override {
-    const auto account = (posting.bill.account.empty() ? default_account({}) : posting.bill.account).str();
-    if (!balances.contains(account)) return "no such account";
-    set_aside.erase(posting.bill.job);
-    if (posting.kind == Posting::Kind::release) return std::nullopt;
-    charges.emplace(posting.bill.job, posting.bill);
-    runs.emplace(posting.bill.job, posting.run.start);
-    balances[account] -= cost(posting.bill);
-    return std::nullopt;
-  }
-  static double cost(const Bill& bill) { return static_cast<double>(bill.procs * bill.duration.count()); }
-
-  std::map<std::string, double> balances{{"usual", 1e9}, {"poor", 100}};
-  std::map<std::string, Bill> set_aside;
-  std::multimap<std::string, Bill> charges;
-  std::set<std::pair<std::string, Instant>> runs;
-  int reserves = 0;
-};
 
 struct BankRig : Rig {
   explicit BankRig(const std::string& more = "", int nodes = 1)
@@ -286,34 +251,6 @@ TEST(AllocationManager, AJobPreemptsNobodyBeforeItHasItsFunds) {
   rig.run(6min);
   EXPECT_EQ(rig.job(preemptor).state, JobState::running);
   EXPECT_EQ(rig.job(victim).state, JobState::queued);
-}
-
-// Calls are lost before or after they take effect, or take effect only just after the next one.
-TEST(AllocationManager, EveryJobIsChargedOnceAcrossCrashesOutagesAndFullDisks) {
-  for (unsigned seed = 1; seed <= 20; ++seed) {
-    BankRig rig{"", 2};
-    std::mt19937 random{seed};
-    std::optional<BankCall> late;
-    bool is_rough = true;
-    rig.bank = [&](const BankCall& call) -> std::optional<BankOutcome> {
-      const auto fate = is_rough ? random() % 8 : 7;
-      const auto earlier = std::exchange(late, fate == 0 ? std::optional{call} : std::nullopt);
-      const auto outcome = fate >= 2 ? perform(rig.books, call) : BankOutcome{};
-      if (earlier && std::holds_alternative<SendPosting>(*earlier)) perform(rig.books, *earlier);
-      return fate >= 3 ? outcome : BankOutcome{.fault = "no answer in time"};
-    };
-    std::vector<std::string> jobs;
-    for (int step = 0; step < 40; ++step) {
-      jobs.push_back(rig.submit(fmt::format("nodes=1:ppn=2,walltime={}", 5 + (random() % 60))));
-      rig.disk_full = random() % 10 == 0;
-      rig.run(std::chrono::milliseconds{random() % 20'000});
-      if (random() % 4 == 0) rig.restart();
-    }
-    rig.disk_full = is_rough = false;
-    rig.run(30min);
-    for (const auto& job : jobs) EXPECT_EQ(rig.books.charges.count(job), 1U) << "job " << job << ", seed " << seed;
-    EXPECT_TRUE(rig.books.set_aside.empty() && rig.stored.funds.outbox.empty()) << "seed " << seed;
-  }
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 """DIS, from the server's side. Text is Latin-1, so that a character is a byte."""
+import functools
 
 
+@functools.lru_cache(maxsize=4096)
 def integer(number):
     digits = str(abs(number))
     text = ("-" if number < 0 else "+") + digits
@@ -14,6 +16,7 @@ def string(text):
     return integer(len(text)) + text
 
 
+@functools.lru_cache(maxsize=4096)
 def attribute(key, value):
     name, _, resource = key.partition(".")
     size = len(name) + len(value) + 2 + (len(resource) + 1 if resource else 0)

@@ -183,7 +183,8 @@ class Manual(HomeTest):
             self.assertEqual((result.returncode, "--json" in result.stdout), (0, True), command)
 
     def test_the_man_pages_are_current_and_all_of_mauis_names_are_linked(self):
-        pages = {"lanai.1": run("--man").stdout, "lanaid.8": run("--man", program="lanaid").stdout}
+        pages = {"lanai.1": run("--man").stdout, "lanaid.8": run("--man", program="lanaid").stdout,
+                 "lanai-demo.1": (ROOT / "docs/man/lanai-demo.1").read_text()}
         for page in re.findall(r"^\.BR (\S+) \(1\)", pages["lanai.1"], re.MULTILINE):
             name = page.removeprefix("lanai-")
             pages[f"{page}.1"] = (run("--man", program=name) if page == name else run(name, "--man")).stdout

@@ -1,0 +1,50 @@
+// All that one pass was given, and what it decided, as a file for a bug report. See docs/reporting-a-bug.md.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.hpp"
+#include "config/setting.hpp"
+#include "explain/view.hpp"
+
+namespace lanai::dump {
+
+struct Heading {
+  std::int64_t lanai_dump = 0;  // the format
+  std::string version;
+  Instant now;
+  std::string time_zone;  // as for $TZ
+};
+
+struct Decided {
+  std::string job;
+  std::string state;
+  std::int64_t priority = 0;
+  std::optional<Instant> start;
+  Allocation nodes;
+  std::optional<Act> act;
+
+  friend bool operator==(const Decided&, const Decided&) = default;
+};
+
+struct SavedPass {
+  Heading heading;
+  std::vector<Setting> settings;
+  std::shared_ptr<const Snapshot> cluster;
+  Ledger ledger;
+  std::vector<Decided> decided;
+};
+
+// `ledger` is what the View's pass was given. Keys, and the settings of alerts and the archive, are left out.
+std::string write(const View& view, const Ledger& ledger);
+// Its part alone. Equal Ledgers give equal text.
+std::string write(const Ledger& ledger);
+// The file may be gzipped. Throws Error, with the place.
+SavedPass read(const Path& file);
+
+// A line for each job that the View's pass has treated otherwise.
+std::vector<std::string> differences(const SavedPass& saved, const View& view);
+
+}  // namespace lanai::dump

@@ -1,0 +1,60 @@
+// What the daemon has told its users, and so must keep to.
+#pragma once
+
+#include <set>
+
+#include "faults/server.hpp"
+#include "loop/call.hpp"
+
+namespace lanai::test {
+
+// Whoever gives a command takes its subject out of these first, and puts it back once the command is acknowledged. So
+// nothing is expected of a command that a crash has cut off.
+struct Promises {
+  struct Maintenance {
+    std::string name;
+    Name node;
+    Window window;
+  };
+
+  std::map<std::string, bool> held;  // or released
+  std::set<std::string> too_late;    // held with the warning that the start had been sent
+  std::map<std::string, std::int64_t> priorities;
+  std::vector<Maintenance> maintenance;
+  std::optional<bool> stopped;
+  std::set<std::string> run_by_command;  // a stop does not hold for these
+
+  void check_kept(World& world, UnrulyServer& server, const Ledger& stored) {
+    if (!world.violations.empty()) return;
+    const auto record_of = [&](const std::string& id) { return stored.draft(id, server.entry(id).job.created); };
+    for (const auto& [id, is_held] : held) {
+      if (!server.entry(id).ended && record_of(id).system_hold.has_value() != is_held)
+        world.require(false, fmt::format("the {} of job {} is lost", is_held ? "hold" : "release", id));
+    }
+    for (const auto& [id, value] : priorities) {
+      if (server.entry(id).job.state == JobState::queued && record_of(id).system_priority != SystemPriority{value})
+        world.require(false, fmt::format("the priority of job {} is lost", id));
+    }
+    std::erase_if(maintenance, [&](const Maintenance& each) { return world.daemon_time() >= each.window.end; });
+    for (const auto& each : maintenance) {
+      if (std::ranges::count(stored.bookings, each.name + ".0", &Booking::key) != 1)
+        world.require(false, fmt::format("reservation {} is lost", each.name));
+    }
+    if (stopped)
+      world.require(stored.controls.is_stopped(world.daemon_time()) == *stopped, "a stop or a resumption is lost");
+  }
+
+  void check_start(World& world, const StartJob& start) const {
+    const auto& id = start.job->id;
+    world.require(!held.contains(id) || !held.at(id), fmt::format("the start of held job {} is sent", id));
+    world.require(stopped != true || run_by_command.contains(id),
+                  fmt::format("job {} is started while scheduling is stopped", id));
+    for (const auto& each : maintenance) {
+      const bool is_on_it = std::ranges::count(start.allocation, each.node, &Share::node) > 0;
+      world.require(!is_on_it || !each.window.contains(world.daemon_time()) || world.struck.has(Fault::clock_jumps),
+                    fmt::format("job {} is started in reservation {}", id, each.name));
+    }
+  }
+};
+
+}  // namespace lanai::test

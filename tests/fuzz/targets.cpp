@@ -1,0 +1,199 @@
+#include "fuzz/targets.hpp"
+
+#include <pugixml.hpp>
+
+#include "bank/sssrmap.hpp"
+#include "base/text.hpp"
+#include "child/protocol.hpp"
+#include "config/listing.hpp"
+#include "config/loader.hpp"
+#include "config/node_check.hpp"
+#include "config/pools.hpp"
+#include "dump/saved_pass.hpp"
+#include "dumps.hpp"
+#include "explain/json.hpp"
+#include "explain/reporter.hpp"
+#include "gridengine/accounting.hpp"
+#include "gridengine/listing.hpp"
+#include "gridengine/submission.hpp"
+#include "loadleveler/requirements.hpp"
+#include "migrate/legacy.hpp"
+#include "openpbs/complex.hpp"
+#include "simulate/replay.hpp"
+#include "simulate/trace_reader.hpp"
+#include "support/files.hpp"
+#include "support/site.hpp"
+#include "torque/accounting.hpp"
+#include "torque/dis.hpp"
+#include "torque/job_reader.hpp"
+#include "torque/node_reader.hpp"
+
+namespace lanai::fuzz {
+namespace {
+
+constexpr Instant recorded = from_epoch(1'798'195'260);  // the moment of the fixtures
+
+test::Folder& scratch() {
+  static test::Folder folder;
+  return folder;
+}
+
+const Snapshot& recorded_cluster() {
+  static const auto cluster = read_dump({test::fixture("torque/pbsnodes-x.xml"), test::fixture("torque/qstat-x-t.xml"),
+                                         test::fixture("torque/qstat-Qf.txt")});
+  return *cluster;
+}
+
+const Config& usual_config() {
+  static const auto config = test::config_of(
+      "ENABLEMULTIREQJOBS TRUE\nRESERVATIONDEPTH 3\nRESWEIGHT 1\nPEWEIGHT 1\nPSWEIGHT 1\nXFACTORWEIGHT 1\nFSPOLICY ON\n"
+      "USERCFG[DEFAULT] MAXPS=1000000 MAXMEM=100000 QLIST=high\nNODECFG[GLOBAL] GRES=matlab:2");
+  return *config;
+}
+
+// A pass, and all that is said of each job. An array can make a few bytes into a million jobs.
+void plan_and_explain(const std::shared_ptr<const Snapshot>& cluster, const Config& written = usual_config(),
+                      const Ledger& ledger = {}) {
+  const auto config = with_pool(written, pool_of(written, *cluster));
+  const View view{cluster, config, Scheduler{config}.schedule(*cluster, ledger, recorded)};
+  const Reporter reporter{view};
+  for (JobIndex job = 0; job < std::min<std::size_t>(cluster->jobs().size(), 100); ++job)
+    static_cast<void>(to_json(reporter.detail(job, true)));
+}
+
+void plan_and_explain(Job job) {
+  plan_and_explain(recorded_cluster().with_jobs({std::make_shared<const Job>(std::move(job))}));
+}
+
+// #INCLUDE could name any file of this host.
+void config(std::string_view input) {
+  if (input.find("INCLUDE") != std::string_view::npos && input.find('/') != std::string_view::npos) return;
+  const auto loaded = parse_config(input, "/nowhere/maui.cfg");
+  static_cast<void>(check_node_expressions(loaded.config, recorded_cluster().nodes()));
+  static_cast<void>(list_settings(loaded.config));
+  if (!has_errors(loaded.diagnostics))
+    plan_and_explain(recorded_cluster().with_jobs(recorded_cluster().jobs()), loaded.config);
+}
+
+void dis(std::string_view input) {
+  torque::ReplyReader reader{[&](std::span<char> buffer) {
+    if (input.empty()) throw Error{"the server has hung up"};
+    const auto count = input.copy(buffer.data(), std::min<std::size_t>(buffer.size(), 37));
+    input.remove_prefix(count);
+    return count;
+  }};
+  reader.read([](const torque::Record& record) {
+    NodeLoad load;
+    static_cast<void>(torque::NodeReader{recorded_cluster().jobs()}.read(record, load));
+    static_cast<void>(torque::read_queue(record));
+    static_cast<void>(torque::read_job(record));
+  });
+}
+
+// A job's attributes, as name=value, for TORQUE and for OpenPBS.
+void request(std::string_view input) {
+  const auto record = test::record_of("1.head", std::string{input} + " job_state=Q Job_Owner=alice@head queue=batch");
+  plan_and_explain(torque::read_job(record));
+  const auto vnode = test::record_of(
+      "n1", "state=free Mom=n1 resources_available.host=n1 resources_available.ncpus=8 resources_available.mem=8gb");
+  plan_and_explain(openpbs::Complex{{.vnodes = {vnode}, .jobs = {record}}}.reading().cluster);
+}
+
+// A form feed parts the files: nodes, jobs and queues.
+void dumps(std::string_view input) {
+  const auto [nodes, rest] = cut(input, "\f");
+  const auto [jobs, queues] = cut(rest, "\f");
+  plan_and_explain(read_dump({scratch().write("nodes", nodes), jobs.empty() ? "" : scratch().write("jobs", jobs),
+                              queues.empty() ? "" : scratch().write("queues", queues)}));
+}
+
+void saved_pass(std::string_view input) {
+  static_cast<void>(config_from(dump::read(scratch().write("dump", input)).settings));
+}
+
+void logs(std::string_view input) {
+  static test::Folder folder;
+  const auto file = folder.write("20261225", input);
+  static_cast<void>(gridengine::read_ended_jobs(file, {}));
+  static_cast<void>(torque::read_ended_jobs(file.parent_path(), {}));
+  const auto trace = simulate::read_trace({file}, simulate::OnUnreadable::drop);
+  static_cast<void>(simulate::replay(trace, simulate::pool_of(64, "the test"), *test::config_of(""), {}));
+}
+
+// As each of the files that Maui leaves.
+void mauis_files(std::string_view input) {
+  static test::Folder folder;
+  const auto checkpoint = folder.write("maui.ck", input);
+  folder.write("FS.1798194600", input);
+  if (const auto legacy = migrate::read_legacy(checkpoint, checkpoint.parent_path(), usual_config(), {}, recorded)) {
+    Ledger ledger;
+    ledger.apply(migrate::inherit(*legacy, recorded_cluster(), usual_config(), ledger, recorded).changes);
+    plan_and_explain(recorded_cluster().with_jobs(recorded_cluster().jobs()), usual_config(), ledger);
+  }
+  static_cast<void>(simulate::read_testbed(checkpoint));
+}
+
+void adapter(std::string_view input) {
+  std::set<std::string> unknown;
+  auto message = child::read_message(input, unknown);
+  if (auto* job = std::get_if<Job>(&message)) plan_and_explain(*job);
+  static_cast<void>(child::to_line(std::move(message)));
+}
+
+void gold(std::string_view input) { static_cast<void>(sssrmap::Response{std::string{input}}.value("Amount")); }
+
+void loadleveler_requirements(std::string_view input) {
+  auto job = test::job_of("1", "nodes=2");
+  loadleveler::apply_requirements(input, job);
+  plan_and_explain(std::move(job));
+}
+
+const gridengine::Cell& small_cell() {
+  static const gridengine::Cell cell = [] {
+    static test::Folder folder;
+    for (const auto& [name, text] : {std::pair{"qhost", "echo '<qhost/>'"},
+                                     {"qconf", "[ $1 != -sc ] || echo 'h_vmem h_vmem MEMORY <= YES YES 0 0'"}})
+      permissions(folder.write(name, fmt::format("#!/bin/sh\n{}\n", text)), std::filesystem::perms::owner_all);
+    ManagerConfig manager;
+    manager.environment = {"PATH=" + (folder / "").string()};
+    return gridengine::Cell{{manager, nullptr}};
+  }();
+  return cell;
+}
+
+void grid_engine(std::string_view input) {
+  pugi::xml_document document;
+  if (!document.load_buffer(input.data(), input.size())) return;
+  for (const auto element : document.first_element_by_path("detailed_job_info/djob_info").children())
+    plan_and_explain(gridengine::Submission{element, small_cell()}.job);
+  static_cast<void>(gridengine::list_tasks(document));
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& targets() {
+  static const std::map<std::string, Target> all{{"adapter", adapter},
+                                                 {"api", api},
+                                                 {"config", config},
+                                                 {"dis", dis},
+                                                 {"dumps", dumps},
+                                                 {"gold", gold},
+                                                 {"gridengine", grid_engine},
+                                                 {"loadleveler", loadleveler_requirements},
+                                                 {"logs", logs},
+                                                 {"maui", mauis_files},
+                                                 {"request", request},
+                                                 {"saved-pass", saved_pass},
+                                                 {"web", web}};
+  return all;
+}
+
+void run(Target target, std::string_view input) {
+  try {
+    target(input);
+  } catch (const Error& refusal) {
+    if (std::string_view{refusal.what()}.empty()) throw std::logic_error{"a refusal gives no reason"};
+  }
+}
+
+}  // namespace lanai::fuzz

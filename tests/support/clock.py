@@ -1,0 +1,17 @@
+"""A wall clock for a home's programs that the test sets, by libfaketime. Their steady clock runs on."""
+import subprocess
+import time
+
+
+class Clock:
+    def __init__(self, home):
+        self.file = home.path / "clock"
+        library = subprocess.run(["faketime", "-m", "now", "printenv", "LD_PRELOAD"], capture_output=True, text=True,
+                                 check=True).stdout.strip()
+        home.environment.update(LD_PRELOAD=library, FAKETIME_TIMESTAMP_FILE=str(self.file), FAKETIME_NO_CACHE="1",
+                                FAKETIME_DONT_FAKE_MONOTONIC="1", FAKETIME_FORCE_MONOTONIC_FIX="0", NO_FAKE_STAT="1",
+                                ASAN_OPTIONS="verify_asan_link_order=0")
+
+    def stop_at(self, epoch):
+        self.file.with_suffix(".new").write_text(time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(epoch)))
+        self.file.with_suffix(".new").replace(self.file)

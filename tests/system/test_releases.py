@@ -1,0 +1,65 @@
+"""What worked with an earlier release still does: its databases, dumps, commands, flags, parameters and routes."""
+import json
+import re
+import unittest
+
+from support import release
+
+# These depend on the machine, the moment or the release.
+MEASURED_FIELDS = {"age", "iterations", "iteration_seconds", "pass_seconds", "pid", "version", "reads", "read_seconds",
+                   "longest_read", "least_utilized_iteration", "seconds"}
+MEASURED_COMMANDS = ("status", "diagnose -R", "diagnose -S", "showconfig")
+MEASURED_SETTINGS = ("SERVERPORT",)
+
+
+def entries(file):
+    return [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def within(old, new):
+    """The new answer, without the fields that have been added, and with the old one's measurements."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: old[key] if key in MEASURED_FIELDS and isinstance(new[key], type(old[key]))
+                else within(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [within(*pair) for pair in zip(old, new)]
+    return new
+
+
+def comparable(step, old, new):
+    """Lists of parameters may grow."""
+    command = step.get("command", "")
+    if isinstance(old, dict) and "settings" in old:
+        old, new = ({**each, "settings": {item["name"]: item["value"] for item in each["settings"]
+                                          if item["name"] not in MEASURED_SETTINGS}} for each in (old, new))
+    if command in MEASURED_COMMANDS:
+        old, new = ([re.sub(r"\s*\d[\d.]*", " N", line) for line in each] for each in (old, new))
+    if command == "showconfig":
+        new = [line for line in new if line in old]
+    return old, within(old, new)
+
+
+class Releases(unittest.TestCase):
+    maxDiff = None
+
+    def folders(self):
+        folders = sorted(release.RELEASES.iterdir())
+        self.assertTrue(folders)
+        return folders
+
+    def test_their_databases_open_whole_and_their_commands_and_requests_get_the_same_answers(self):
+        for folder in self.folders():
+            site = release.Site()
+            self.addCleanup(site.close)
+            site.open_release(folder)
+            for step in entries(folder / "transcript.jsonl"):
+                with self.subTest(folder.name, step=step.get("command") or step["target"]):
+                    result = site.perform(step)
+                    self.assertEqual(result["status"], step["status"])
+                    self.assertEqual(*comparable(step, step["answer"], result["answer"]))
+
+    def test_none_of_their_commands_flags_or_parameters_is_gone(self):
+        present = release.surface()
+        for folder in self.folders():
+            for name, words in entries(folder / "surface.jsonl"):
+                self.assertEqual(set(words) - set(present.get(name, [])), set(), name)
