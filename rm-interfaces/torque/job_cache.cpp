@@ -14,6 +14,17 @@ namespace {
 // Beyond this, one selection costs less than a request for each job.
 constexpr std::size_t most_fetched_singly = 8;
 
+// Usage grows without moving the time of change.
+void refresh_usage(const Record& record, std::shared_ptr<const Job>& known) {
+  const auto used = read_consumption(record);
+  const auto walltime = parse_clock_duration(record.get("resources_used", "walltime"));
+  if (used == known->used && walltime == known->walltime_used) return;
+  auto job = *known;
+  job.used = used;
+  job.walltime_used = walltime;
+  known = std::make_shared<const Job>(std::move(job));
+}
+
 }  // namespace
 
 JobCache::Stamp JobCache::stamp_of(const Record& record) {
@@ -48,12 +59,7 @@ JobCache::Listing JobCache::list(Connection& server) {
         const auto stamp = stamp_of(record);
         newest_change_ = std::max(newest_change_, stamp.modified);
         entry.wanted = entry.wanted || !entry.settled || stamp != entry.stamp;
-        // Usage grows without moving the time of change.
-        if (const auto used = read_consumption(record); !entry.wanted && used != entry.job->used) {
-          auto job = *entry.job;
-          job.used = used;
-          entry.job = std::make_shared<const Job>(std::move(job));
-        }
+        if (!entry.wanted) refresh_usage(record, entry.job);
         if (stamp != entry.stamp) entry = {entry.job, stamp, SteadyClock::now(), false, true, poll_};
       });
   if (reply.code != 0) throw Error{"the server refused to list the jobs ({})", describe(reply)};

@@ -77,7 +77,7 @@ Posting Billing::charge_for(const EndedRun& ended, const JobRecord* record) cons
   bill.procs = run.procs;
   bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
   bill.duration = std::max(posting.run.length() - suspended, 1s);
-  auto measured = ended.measured.value_or(forever);
+  auto measured = bill.duration > run.walltime + least_clock_jump ? ended.measured.value_or(forever) : forever;
   if (record != nullptr && record->start && record->start->at <= now_)
     measured = std::min(measured, now_ - record->start->at);
   if (bill.duration > measured + least_clock_jump) bill.duration = std::max(measured, 1s);

@@ -82,6 +82,17 @@ class Policy(StandInTest):
             (used,) = database.execute("SELECT sum(amount) FROM usage WHERE name = 'alice'").fetchone()
         self.assertEqual(used, 4 * (ended - started))
 
+    def test_the_time_that_a_node_reports_is_followed_though_the_job_does_not_change(self):
+        long_ago = str(int(time.time()) - 9000)
+        job = self.server.submit("nodes=1,walltime=60", job_state="R", substate="42", exec_host="node01/0",
+                                 start_time=long_ago, mtime=long_ago, **{"resources_used.walltime": "00:00:30"})
+        self.server.submit("nodes=1", hold=True)  # a later change, so the first job is not fetched again
+        self.start()
+        self.reaches(job, "running")
+        self.server.jobs[job]["resources_used.walltime"] = "02:30:00"
+        self.home.output("wake")
+        self.assertIn("exceeded its wallclock limit", self.reaches(job, "finished")["why"])
+
     def test_the_sites_programs_get_text_as_text_and_a_deadline(self):
         self.program("notify", 'printf "%s\\n" "$#" "$1" >> notices; sleep 600')
         self.program("feedback", 'printf "%s\\n" "$@" >> feedback')

@@ -1,0 +1,72 @@
+// The wall clock is set while the daemon runs.
+#include "support/paper_bank.hpp"
+#include "support/rig.hpp"
+
+namespace lanai::test {
+namespace {
+
+constexpr std::chrono::days a_year{365};
+
+double usage_of(const Rig& rig) {
+  double sum = 0;
+  for (const auto& slice : rig.stored.accounts.usage.at(whole_system)) sum += slice.amount;
+  return sum;
+}
+
+TEST(Clock, ALeapCancelsNoJobAndIsNeitherUsageNorACharge) {
+  Rig rig{"RMPOLLINTERVAL 10\nFSPOLICY DEDICATEDPS\nAMCFG[b] TYPE=FILE", 1};
+  PaperBank books;
+  rig.bank = [&](const BankCall& call) { return perform(books, call); };
+  rig.submit("nodes=1:ppn=2,walltime=600");
+  rig.run(1min);
+  rig.wall_offset = a_year;
+  rig.run(5min);
+  EXPECT_EQ(rig.count<ActOnJob>(), 0);
+  EXPECT_THAT(rig.log, HasSubstr("the clock has been set forward by 365:00:00:00"));
+  EXPECT_NEAR(usage_of(rig), 2 * 360, 2 * 11);
+  rig.answer = [&](const Call& call) {
+    auto outcome = perform(rig.cluster, call);
+    if (auto& read = outcome.reading.cluster) read = read->with_jobs({});
+    return outcome;
+  };
+  rig.run(1min);
+  EXPECT_NEAR(1e9 - books.balances["usual"], 2 * 360, 2 * 11);
+}
+
+TEST(Clock, UsageIsStillChargedAndOldUsageKeptAfterALeapAndBack) {
+  Rig rig{"RMPOLLINTERVAL 10\nFSPOLICY DEDICATEDPS", 1};
+  rig.submit("nodes=1:ppn=2,walltime=6000");
+  for (const Seconds offset : {Seconds{0}, Seconds{a_year}, Seconds{0}}) {
+    rig.wall_offset = offset;
+    rig.run(10min);
+  }
+  EXPECT_NEAR(usage_of(rig), 2 * 1800, 2 * 11);
+}
+
+TEST(Clock, AJobIsCountedOnceThoughTheServersClockIsAhead) {
+  Rig rig{"RMPOLLINTERVAL 10", 1};
+  rig.wall_offset = -2min;
+  rig.submit("nodes=1,walltime=20");
+  rig.run(10min);
+  EXPECT_EQ(rig.stored.tallies.at(whole_system).jobs, 1);
+}
+
+TEST(Clock, AJobWhoseStartFailedRunsThoughTheClockWentBackWhileTheDaemonWasDown) {
+  Rig rig{"AMCFG[b] TYPE=FILE", 1};
+  PaperBank books;
+  rig.bank = [&](const BankCall& call) { return perform(books, call); };
+  const auto usual = std::exchange(rig.answer, [&](const Call& call) {
+    return std::holds_alternative<StartJob>(call) ? Outcome{.refusal = Refusal{Refusal::Blame::nodes, "no"}}
+                                                  : perform(rig.cluster, call);
+  });
+  const auto job = rig.submit("nodes=1");
+  rig.run(1min);
+  rig.answer = usual;
+  rig.wall_offset = -3h;
+  rig.restart();
+  rig.run(5s);
+  EXPECT_EQ(rig.job(job).state, JobState::running);
+}
+
+}  // namespace
+}  // namespace lanai::test
