@@ -168,7 +168,7 @@ std::vector<Queue> read_queues(const Path& path) {
           {std::string{name}, std::string{resource}, std::string{trim(cut(line, "=").second)}});
     } else if ((line.starts_with('\t') || line.starts_with(' ')) && !records.back().attributes.empty()) {
       records.back().attributes.back().value += trim(line);
-    } else {
+    } else if (!is_prompt(line)) {
       throw Error{"{}:{}: 'attribute = value' was expected", path.string(), number};
     }
   }

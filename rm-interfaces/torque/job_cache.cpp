@@ -17,7 +17,7 @@ constexpr std::size_t most_fetched_singly = 8;
 // Usage grows without moving the time of change.
 void refresh_usage(const Record& record, std::shared_ptr<const Job>& known) {
   const auto used = read_consumption(record);
-  const auto walltime = parse_clock_duration(record.get("resources_used", "walltime"));
+  const auto walltime = read_walltime_used(record);
   if (used == known->used && walltime == known->walltime_used) return;
   auto job = *known;
   job.used = used;

@@ -1,4 +1,4 @@
-// Keeps a poll cheap: lists every job's state and time of change, and fetches only the jobs that changed.
+// Keeps a poll cheap: lists every job's state, usage and time of change, and fetches only the jobs that changed.
 #pragma once
 
 #include <string>

@@ -66,7 +66,7 @@ void read_history(const Record& record, Job& job) {
   job.start_count = parse_integer(record.get("start_count")).value_or(0);
   job.exit_status = parse_integer(record.get("exit_status"));
   job.used = read_consumption(record);
-  job.walltime_used = parse_clock_duration(record.get("resources_used", "walltime"));
+  job.walltime_used = read_walltime_used(record);
 }
 
 }  // namespace
@@ -82,6 +82,10 @@ std::vector<Dependency> read_dependencies(std::string_view text) {
     }
   }
   return dependencies;
+}
+
+std::optional<Seconds> read_walltime_used(const Record& record) {
+  return parse_clock_duration(record.get("resources_used", "walltime"));
 }
 
 Consumption read_consumption(const Record& record) {

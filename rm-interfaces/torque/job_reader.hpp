@@ -19,5 +19,6 @@ std::vector<Dependency> read_dependencies(std::string_view text);
 
 // From resources_used.
 Consumption read_consumption(const Record& record);
+std::optional<Seconds> read_walltime_used(const Record& record);
 
 }  // namespace lanai::torque

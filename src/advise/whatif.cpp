@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "explain/interventions.hpp"
 #include "explain/phrases.hpp"
-#include "policy/enforcement.hpp"
 #include "policy/prediction.hpp"
 
 namespace lanai::advise {
@@ -17,8 +16,7 @@ std::unordered_map<std::string, Seconds> run_times(const View& view, const Habit
     auto time = view.decision(index).walltime;
     if (by_expectation) {
       const auto run = holds_nodes(job.state) ? time_run(job, &view.record(index), view.plan().now) : Seconds{0};
-      time =
-          std::min(time, run + expected_rest(expected_run(habits.of(job.credentials.user).get(), traits_of(job)), run));
+      time = std::min(time, expected_length(expected_run(habits.of(job.credentials.user).get(), traits_of(job)), run));
     }
     times.emplace(job.id, time + view.record(index).suspension.until(view.plan().now));
   }

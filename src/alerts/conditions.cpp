@@ -4,7 +4,6 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "policy/enforcement.hpp"
 
 namespace lanai::alerts {
 namespace {

@@ -43,6 +43,11 @@ struct Window {
   friend bool operator==(Window, Window) = default;
 };
 
+// A pause that has been doubled so many times, but is no more than `longest`.
+inline Seconds doubled(Seconds first, std::int64_t times, Seconds longest) {
+  return std::min(first * (1U << static_cast<unsigned>(std::clamp<std::int64_t>(times, 0, 30))), longest);
+}
+
 // [[[DD:]HH:]MM:]SS. A field may exceed its usual range; a total above `forever` is cut to it.
 std::optional<Seconds> parse_clock_duration(std::string_view text);
 // The same, but two fields are hours and minutes, as Maui reads them.

@@ -124,7 +124,7 @@ class TimelineMaker {
     }
     for (const auto word : claim_words)
       page_.profile.emplace_back(word, std::vector<std::int64_t>(steps_in_a_profile + 1));
-    for (const auto& node : view_.cluster().nodes()) page_.up_slots += node.in_service() ? node.configured.procs() : 0;
+    page_.up_slots = view_.cluster().nodes().procs_in_service();
   }
 
   Timeline make() && {

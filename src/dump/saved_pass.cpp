@@ -5,6 +5,8 @@
 #include "base/contains.hpp"
 #include "base/line_reader.hpp"
 #include "base/time_zone.hpp"
+#include "config/old_names.hpp"
+#include "config/parameters.hpp"
 #include "dump/records.hpp"
 #include "explain/interventions.hpp"
 #include "explain/phrases.hpp"
@@ -74,11 +76,19 @@ void write_list(std::string& text, std::string_view kind, const List& list) {
   for (const auto& line : lines) text += line;
 }
 
+// A line that is not understood may be a misspelt key.
+bool may_be_private(const Setting& setting) {
+  const bool is_known = parameters_by_key().contains(setting.key()) || old_names().contains(setting.name);
+  return !is_known || contains(split("ALERTCFG ARCHIVECFG MAILSERVER"), setting.name) || setting.key() == "RMCFG.ENV";
+}
+
+// A key's line stays, as the allocation manager would be off without it.
 std::vector<Setting> settings_to_share(const Config& config) {
   auto settings = config.written;
-  std::erase_if(settings, [](const Setting& each) {
-    return contains(split("CLIENTCFG ALERTCFG ARCHIVECFG MAILSERVER"), each.name) || each.is_secret();
-  });
+  std::erase_if(settings, may_be_private);
+  for (auto& setting : settings) {
+    if (setting.is_secret()) setting.value = hidden_value;
+  }
   return settings;
 }
 

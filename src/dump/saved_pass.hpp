@@ -1,4 +1,4 @@
-// All that one pass was given, and what it decided, as a file for a bug report. See docs/reporting-a-bug.md.
+// All that one pass was given, and what it decided, as a file for a bug report. See docs/reliability.md.
 #pragma once
 
 #include <optional>
@@ -37,7 +37,7 @@ struct SavedPass {
   std::vector<Decided> decided;
 };
 
-// `ledger` is what the View's pass was given. Keys, and the settings of alerts and the archive, are left out.
+// `ledger` is what the View's pass was given. Settings that may be secret are left out.
 std::string write(const View& view, const Ledger& ledger);
 // Its part alone. Equal Ledgers give equal text.
 std::string write(const Ledger& ledger);

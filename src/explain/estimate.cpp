@@ -39,7 +39,7 @@ std::optional<std::int64_t> expected_run_of(const View& view, JobIndex index) {
   const auto& decision = view.decision(index);
   if (!view.config().acts_on_predictions() || job.state == JobState::finished) return std::nullopt;
   const auto run = holds_nodes(job.state) ? time_run(job, &view.record(index), view.plan().now) : Seconds{0};
-  return std::min(run + expected_rest(decision.expected, run), std::max(decision.walltime, run)).count();
+  return std::min(expected_length(decision.expected, run), std::max(decision.walltime, run)).count();
 }
 
 std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) {

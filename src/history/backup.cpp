@@ -30,9 +30,8 @@ void copy_database(const Path& from, const Path& to) {
     const sqlite::Database copy{part};
     copy.copy_from(sqlite::Database{from, sqlite::Database::Use::read});
     copy.execute("PRAGMA journal_mode = DELETE");
-    std::string finding;
-    sqlite::Statement{copy, "PRAGMA quick_check(1)"}.read(finding);
-    if (finding != "ok") throw Error{"{} is damaged: {}", from.string(), finding};
+    if (const auto finding = copy.find_damage(); !finding.empty())
+      throw Error{"{} is damaged: {}", from.string(), finding};
     if (copy.query_integer("SELECT count(*) FROM sqlite_schema") == 0) throw Error{"{} is empty", from.string()};
   } catch (const Error&) {
     fs::remove(part);

@@ -104,7 +104,8 @@ class Loop {
   void log(const Channel& channel, LogLevel level, std::string_view message) const;
   void poll_all_by(SteadyTime time);
 
-  // Returns whether the Ledger goes by the present clock.
+  // Moves the Ledger's times if the wall clock has been set, and so comes before all else that reads or writes them.
+  // Returns false while that cannot be stored.
   bool follow_clock(Moment now);
 
   // Calls and their outcomes.
@@ -148,13 +149,12 @@ class Loop {
   void take_receipt(const SendPosting& sent, const BankOutcome& outcome, Moment now);
   void set_funding(const ReserveFunds& wish, Name account, std::optional<Denial> denial, Moment now,
                    LedgerChanges& changes) const;
-  [[nodiscard]] ReserveFunds wish_for(const Job& job, const Allocation& allocation, Seconds duration,
-                                      Instant now) const;
+  [[nodiscard]] ReserveFunds wish_for(const Job& job, const Allocation& allocation, Seconds duration) const;
   [[nodiscard]] const Decision* last_decision(std::string_view id) const;
   [[nodiscard]] Seconds planned_walltime(const Job& job) const;
   void review_funds(const Channel& channel, Moment now);
   void review_funds_of(JobIndex index, const JobRecord& record, Moment now, LedgerChanges& changes);
-  bool ask_for_funds(const Job& job, const Allocation& allocation, Seconds walltime, Moment now);
+  bool ask_for_funds(const Job& job, const Allocation& allocation, Seconds walltime);
   void await_funds(Plan& plan, Moment now);
   void describe_bank();
 

@@ -20,6 +20,7 @@ bool costs_no_less(const Bill& other, const Bill& refused) {
 }  // namespace
 
 std::optional<BankCall> Loop::next_bank_call(Moment now) {
+  follow_clock(now);
   auto call = charges() ? teller_.next(ledger_.funds, now.steady) : std::nullopt;
   if (!call) return std::nullopt;
   LedgerChanges changes;
@@ -36,6 +37,7 @@ std::optional<BankCall> Loop::next_bank_call(Moment now) {
 }
 
 void Loop::complete(BankOutcome outcome, Moment now) {
+  follow_clock(now);
   const auto call = teller_.finish();
   if (!call) return;
   const auto* wish = std::get_if<ReserveFunds>(&*call);
@@ -180,14 +182,12 @@ void Loop::describe_bank() {
   if (!charges()) report.fault.clear();
 }
 
-ReserveFunds Loop::wish_for(const Job& job, const Allocation& allocation, Seconds duration, Instant now) const {
-  LedgerChanges none;
+ReserveFunds Loop::wish_for(const Job& job, const Allocation& allocation, Seconds duration) const {
   const bool has_moved = !ledger_.draft(job.id, job.created).funding->account.empty() &&
                          config_->bank.fallback_account.starts_with('+') &&
                          job.credentials.account.view().ends_with(config_->bank.fallback_account.substr(1));
   const bool for_start = is_waiting(job.state);
-  return {job.id, job.created,
-          Billing{*config_, accountant_.inventory(), ledger_, now, none}.bill_for(job, allocation, duration), for_start,
+  return {job.id, job.created, bill_for(job, allocation, duration, *config_, accountant_.inventory()), for_start,
           for_start && !has_moved ? config_->bank.fallback_account : ""};
 }
 
@@ -239,18 +239,18 @@ void Loop::review_funds_of(JobIndex index, const JobRecord& record, Moment now, 
     changes.put(job.id, std::move(altered));
   } else if (job.state == JobState::queued && funding.denial && !record.held()) {
     if (now.wall >= retry_of(*funding.denial) || now.wall < funding.denial->at)
-      teller_.want(wish_for(job, {}, walltime, now.wall));
+      teller_.want(wish_for(job, {}, walltime));
   } else if (job.state == JobState::running && record.start) {
     const auto earmark = ledger_.funds.earmarks.find(job.id);
     const auto stage = earmark != ledger_.funds.earmarks.end() ? earmark->second.stage : Earmark::Stage::asked;
     if (stage == Earmark::Stage::asked || stage == Earmark::Stage::paused)
-      teller_.want(wish_for(job, job.allocation, walltime - time_run(job, &record, now.wall), now.wall));
+      teller_.want(wish_for(job, job.allocation, walltime - time_run(job, &record, now.wall)));
   }
 }
 
 // Returns whether the job must wait for them.
-bool Loop::ask_for_funds(const Job& job, const Allocation& allocation, Seconds walltime, Moment now) {
-  auto wish = wish_for(job, allocation, walltime, now.wall);
+bool Loop::ask_for_funds(const Job& job, const Allocation& allocation, Seconds walltime) {
+  auto wish = wish_for(job, allocation, walltime);
   const auto found = ledger_.funds.earmarks.find(job.id);
   if (found != ledger_.funds.earmarks.end() && found->second.stage == Earmark::Stage::held) {
     const auto& paid = found->second.bill;
@@ -269,7 +269,7 @@ void Loop::await_funds(Plan& plan, Moment now) {
   std::erase_if(plan.preemptors, [&](JobIndex index) {
     auto& preempts = std::get<Preempts>(plan.decisions[index].verdict);
     const auto& job = cluster_->job(index);
-    preempts.awaits_funds = ask_for_funds(job, preempts.allocation, plan.decisions[index].walltime, now);
+    preempts.awaits_funds = ask_for_funds(job, preempts.allocation, plan.decisions[index].walltime);
     if (preempts.awaits_funds) unfunded.insert(job.id);
     return preempts.awaits_funds;
   });
@@ -280,7 +280,7 @@ void Loop::await_funds(Plan& plan, Moment now) {
   });
   std::erase_if(plan.starts, [&](JobIndex index) {
     auto& start = std::get<Starts>(plan.decisions[index].verdict);
-    if (!ask_for_funds(cluster_->job(index), start.allocation, plan.decisions[index].walltime, now)) return false;
+    if (!ask_for_funds(cluster_->job(index), start.allocation, plan.decisions[index].walltime)) return false;
     start.awaits = Starts::Awaits::funds;
     return true;
   });

@@ -21,6 +21,7 @@ void Loop::show_change(Moment now) {
 }
 
 std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) {
+  follow_clock(now);
   const auto changes = amendment(ledger_, *status_.view);
   commit_or_throw(changes);
   assemble();
@@ -32,6 +33,7 @@ std::shared_ptr<const View> Loop::amend(const Amendment& amendment, Moment now) 
 }
 
 void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
+  follow_clock(now);
   written_ = config;
   adopt(std::move(config));
   if (cluster_) assemble();
@@ -43,6 +45,7 @@ void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
 
 std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<const Job* const> jobs, Deed deed,
                                             Moment now) {
+  follow_clock(now);
   auto changes = lanai::change_holds(change, jobs, ledger_, now.wall);
   changes.deeds.push_back(std::move(deed));
   commit_or_throw(changes);
@@ -125,6 +128,7 @@ std::optional<Call> Loop::choose_order(Channel& channel, Moment now) {
 }
 
 void Loop::set_controls(const Controls& controls, const Deed& deed, Moment now) {
+  follow_clock(now);
   commit_or_throw({.controls = controls, .deeds = {deed}});
   passes_to_stop_.reset();
   withdraw_all();

@@ -27,22 +27,6 @@ bool is_newly_restrained(const JobRecord& record, Instant now) {
          (record.batch_hold && record.batch_hold->reason && record.batch_hold->since == now);
 }
 
-// A job that has come and gone between two reads is known only by its start.
-void add_unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger, Instant now,
-                     std::vector<Job>& ended) {
-  for (const auto& [id, record] : ledger.jobs) {
-    const auto& start = record->start;
-    if (!start || start->confirmed || ledger.accounts.runs.contains(id) || after.find_job(id)) continue;
-    const auto index = before.find_job(id);
-    if (!index) continue;
-    auto& job = ended.emplace_back(before.job(*index));
-    job.state = JobState::finished;
-    job.started = start->at;
-    job.ended = now;
-    job.allocation = start->allocation;
-  }
-}
-
 }  // namespace
 
 void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
@@ -60,7 +44,8 @@ void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
   const auto before = cluster_;
   assemble();
   status.read_at = timer.began();
-  if (before && channel.watched) add_unseen_runs(*before, *cluster_, ledger_, now.wall, reading.ended);
+  if (before && channel.watched)
+    std::ranges::move(unseen_runs(*before, *cluster_, ledger_, now.wall), std::back_inserter(reading.ended));
   account(channel, reading.ended, was_absent, now);
   if (channel.watched && acts() && hear(channel, std::move(reading.petitions), now)) return;
   const auto& controls = ledger_.controls;
@@ -121,7 +106,7 @@ void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absen
   auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
   changes.accounts = std::move(reckoning.changes);
   changes.runs = records_of(reckoning, ledger_);
-  changes.habits = lessons_of(reckoning.ended, ledger_);
+  changes.habits = lessons_of(reckoning.ended, ledger_.habits);
   count_ended(reckoning.ended, *config_, ledger_, now.wall, changes);
   if (charges()) {
     Billing billing{*config_, accountant_.inventory(), ledger_, now.wall, changes};
@@ -279,6 +264,7 @@ void Loop::refresh_view(Moment now) {
 }
 
 Rehearsal Loop::rehearse(Moment now) {
+  follow_clock(now);
   return {std::make_shared<const View>(cluster_, config_, scheduler_.schedule(*cluster_, ledger_, now.wall)), ledger_};
 }
 

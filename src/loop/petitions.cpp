@@ -32,9 +32,8 @@ bool may_resume(const std::string& id, const View& view, const Ledger& ledger) {
   if (!index) return false;
   const auto& record = view.record(*index);
   const auto& last = record.intervention;
-  const bool is_ours = last &&
-                       last->act == (last->progress == Intervention::Progress::done ? Act::suspend : Act::resume) &&
-                       (last->act == Act::suspend || last->cause != Intervention::Cause::command);
+  const bool is_ours =
+      last && last->explains_suspension() && (last->act == Act::suspend || last->cause != Intervention::Cause::command);
   if (is_ours || !may_intervene(record, view.plan().now)) return false;
   try {
     prepare({view.cluster().jobs()[*index], Act::resume}, view, ledger, view.plan().now);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "explain/interventions.hpp"
-#include "policy/prediction.hpp"
 
 namespace lanai {
 namespace {
@@ -15,12 +14,6 @@ std::string remark_on(const EndedRun& ended, std::string_view outcome, const Job
   if (outcome == "requeued" ? last->act != Act::requeue && last->act != Act::checkpoint : last->act != Act::cancel)
     return "";
   return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
-}
-
-Seconds time_suspended(const EndedRun& ended, const Ledger& ledger) {
-  const auto known = ledger.jobs.find(ended.id);
-  const auto time = known != ledger.jobs.end() ? known->second->suspension.until(ended.at) : Seconds{0};
-  return std::min(time, std::max(ended.at - ended.run.started, Seconds{0}));
 }
 
 RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const Ledger& ledger) {
@@ -38,7 +31,7 @@ RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const L
                    .started = run.started,
                    .ended = std::max(ended.at, run.started),
                    .walltime = run.walltime,
-                   .suspended = time_suspended(ended, ledger),
+                   .suspended = std::min(ended.suspended, std::max(ended.at - run.started, Seconds{0})),
                    .procs = run.procs,
                    .speed = run.speed,
                    .nodes = run.notes->hosts,
@@ -62,22 +55,6 @@ std::vector<RunRecord> records_of(const Reckoning& reckoning, const Ledger& ledg
   for (const auto& each : reckoning.ended)
     records.push_back(record_of_run(each, each.was_removed() ? "removed" : "completed", ledger));
   return records;
-}
-
-// A job that its node could not launch says nothing of its user.
-Habits lessons_of(std::span<const EndedRun> runs, const Ledger& ledger) {
-  Habits changes;
-  for (const auto& ended : runs) {
-    const auto& run = ended.run;
-    if (ended.exit_status.value_or(0) < 0 || run.notes->suggested == Seconds{0}) continue;
-    const auto length = std::clamp(ended.at - run.started - time_suspended(ended, ledger), Seconds{0}, run.walltime);
-    learn({run.credentials.user,
-           {{run.walltime, run.notes->procs_asked, run.notes->name_hash}, length},
-           run.notes->suggested,
-           ended.at},
-          ledger.habits, changes);
-  }
-  return changes;
 }
 
 }  // namespace lanai

@@ -45,7 +45,7 @@ class CheckpointReader {
 
   // Passes over the jobs and reservations that it has read before. Returns whether the file holds all that Maui had.
   bool read(const Path& file) {
-    const auto text = read_source(file);
+    const auto text = read_source(file, legacy_.warnings);
     bool reached_statistics = false;
     bool in_rubble = false;
     rest_ = text;

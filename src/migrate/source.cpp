@@ -2,14 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 
 namespace lanai::migrate {
 
-std::string read_source(const Path& file) {
-  auto text = read_text_file(file, 1024 * megabyte);
+std::string read_source(const Path& file, std::vector<std::string>& warnings) {
+  auto text = read_file_of_at_most(file, 1024 * megabyte);
+  try {
+    require_plain_text(text, file);
+  } catch (const Error& error) {
+    warnings.emplace_back(error.what());
+  }
   make_spaces_plain(text);
   return text;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/file.hpp"
 #include "base/time.hpp"
@@ -13,7 +14,8 @@
 namespace lanai::migrate {
 
 // Throws Error, naming the file.
-std::string read_source(const Path& file);
+// A crash can leave zeros in it, so one that is not text gets a warning, and is read for what can be saved.
+std::string read_source(const Path& file, std::vector<std::string>& warnings);
 
 // "FILE:LINE: why"
 std::string remark_at(const Path& file, std::size_t line, std::string_view why);

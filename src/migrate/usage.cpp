@@ -119,7 +119,7 @@ void read_usage(const Path& folder, const FairshareConfig& fairshare, Instant si
   for (const auto& [start, file] : usage_files(folder)) {
     const auto written = time_written(file).value_or(Instant{});
     if (written <= std::max(since, oldest)) continue;
-    const auto text = read_source(file);
+    const auto text = read_source(file, legacy.warnings);
     const auto end = start + stated_length(text).value_or(fairshare.interval);
     if (end <= oldest) continue;
     legacy.saved = std::max(legacy.saved, written);

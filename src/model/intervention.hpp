@@ -39,6 +39,10 @@ struct Intervention {
   std::string refusal;
 
   [[nodiscard]] bool is_pending() const { return progress == Progress::sent; }
+  // For a job that is suspended: whether that is by Lanai, which may since have tried to resume it.
+  [[nodiscard]] bool explains_suspension() const {
+    return act == (progress == Progress::done ? Act::suspend : Act::resume);
+  }
   friend bool operator==(const Intervention&, const Intervention&) = default;
 };
 

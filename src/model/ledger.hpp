@@ -137,6 +137,12 @@ struct JobRecord {
   friend bool operator==(const JobRecord&, const JobRecord&) = default;
 };
 
+// How long the job has run, without the time for which it was suspended.
+inline Seconds time_run(const Job& job, const JobRecord* record, Instant now) {
+  const auto suspended = record != nullptr ? record->suspension.until(now) : Seconds{0};
+  return std::max(now - job.started.value_or(now) - suspended, Seconds{0});
+}
+
 // A node on which starts have failed.
 struct NodeRecord {
   Name last_user;

@@ -32,6 +32,12 @@ std::optional<NodeIndex> NodeList::find_loosely(Name name) const {
   return std::nullopt;
 }
 
+Amount NodeList::procs_in_service() const {
+  Amount procs = 0;
+  for (const auto& node : nodes_) procs += node.in_service() ? node.configured.procs() : 0;
+  return procs;
+}
+
 NodeList::Directory NodeList::starting_with(std::string_view prefix) const {
   return look_up(by_short_name_, prefix, prefix.size());
 }

@@ -39,6 +39,7 @@ class NodeList {
     const auto exact = by_name_.find(name.hash(), [](NodeIndex /*unused*/) { return true; });
     return exact ? exact : find_loosely(name);
   }
+  [[nodiscard]] Amount procs_in_service() const;
   [[nodiscard]] Directory starting_with(std::string_view prefix) const;
   [[nodiscard]] Directory with_short_name_of(Name host) const;
 

@@ -41,9 +41,15 @@ bool try_backfill(Planner& planner, JobIndex job, LimitLevel level) {
 // Until when freed processors are gathered for large jobs.
 Instant end_of_chunking(const Planner& planner) {
   if (!planner.config().backfill.gathers_chunks()) return {};
-  auto last_end = planner.ledger().accounts.last_end;
-  for (const auto& job : planner.cluster().jobs()) last_end = std::max(last_end, job->ended.value_or(last_end));
-  return std::min(last_end, planner.now()) + planner.config().backfill.chunk_duration;
+  const auto duration = planner.config().backfill.chunk_duration;
+  Instant last_end;
+  // An end that is far ahead was by a clock that has since been put back.
+  const auto consider = [&](Instant end) {
+    if (end <= planner.now() + duration) last_end = std::max(last_end, end);
+  };
+  consider(planner.ledger().accounts.last_end);
+  for (const auto& job : planner.cluster().jobs()) consider(job->ended.value_or(last_end));
+  return std::min(last_end, planner.now()) + duration;
 }
 
 // FIRSTFIT, but a large job that finds no room keeps the small ones behind it waiting.

@@ -29,8 +29,7 @@ Forecast::Forecast(const Snapshot& cluster, const Config& config, const Inventor
                                 : Stage::Setup{.without = {Engagement::Kind::reserved}, .as_expected = true}},
       left_to_place_{most_to_place(cluster.nodes().size())},
       last_start_{plan.now} {
-  for (const auto& node : inventory.nodes())
-    procs_in_service_ += node.in_service() ? static_cast<double>(node.configured.procs()) : 0;
+  procs_in_service_ = static_cast<double>(inventory.nodes().procs_in_service());
   for (const auto& each : stage_.engagements) {
     if (each.kind != Engagement::Kind::present || stage_.runs(each))
       count(each.job, stage_.demand_of(each), each.time.end);

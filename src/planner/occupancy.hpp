@@ -5,8 +5,6 @@
 
 #include "model/ledger.hpp"
 #include "planner/fences.hpp"
-#include "policy/enforcement.hpp"
-
 namespace lanai {
 
 struct Occupant {

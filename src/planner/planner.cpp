@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/prefetch.hpp"
+#include "policy/enforcement.hpp"
 #include "policy/interventions.hpp"
 #include "policy/prediction.hpp"
 

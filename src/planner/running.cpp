@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "policy/enforcement.hpp"
 #include "policy/grants.hpp"
 #include "policy/interventions.hpp"
 
@@ -14,9 +15,7 @@ constexpr Seconds shortest_suspension{10};
 const Intervention* suspension_of(const JobEntry& entry) {
   if (entry.state != JobState::suspended || !entry.stored) return nullptr;
   const auto& last = entry.stored->intervention;
-  if (!last) return nullptr;
-  const bool done = last->progress == Intervention::Progress::done;
-  return last->act == (done ? Act::suspend : Act::resume) ? &*last : nullptr;
+  return last && last->explains_suspension() ? &*last : nullptr;
 }
 
 Occupant processors_of(const JobEntry& entry) {

@@ -14,6 +14,8 @@ namespace {
 
 // Usage is kept for at least this long, in case FSINTERVAL or FSDEPTH is raised.
 constexpr Seconds least_retention = std::chrono::days{100};
+// A run that seems so much longer or shorter than its node or Lanai has measured had a clock set meanwhile.
+constexpr Seconds least_clock_jump = std::chrono::minutes{30};
 
 Run run_of(const Job& job, const Config& config, const Inventory& inventory, Instant now) {
   Run run{.credentials = grant(config, job.credentials),
@@ -23,13 +25,12 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
           .walltime = job.walltime.value_or(unlimited_walltime),
           .procs = job.procs(),
           .memory = job.request.total(resource::memory, job.procs())};
-  const bool exclusive = is_exclusive(job.request, flags_of(config, run.credentials), config);
+  if (is_exclusive(job.request, flags_of(config, run.credentials), config))
+    run.procs += inventory.procs_beside(job.allocation);
   double speeds = 0;
   for (const auto& share : job.allocation) {
     const auto node = inventory.nodes().find(share.node);
     speeds += node ? inventory.speed(*node) : 1;
-    if (node && exclusive)
-      run.procs += std::max<Amount>(inventory.nodes()[*node].configured.procs() - share.resources.procs(), 0);
   }
   if (!job.allocation.empty()) run.speed = speeds / static_cast<double>(job.allocation.size());
   run.equivalents = inventory.equivalents(job.request, run.procs);
@@ -39,6 +40,17 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
 // A read may lack any of the figures.
 Consumption highest_of(const Consumption& one, const Consumption& other) {
   return {std::max(one.cpu_time, other.cpu_time), std::max(one.memory, other.memory), std::max(one.swap, other.swap)};
+}
+
+// By how much the run seems longer than it was. A node that has died counts no further, and Lanai does not while its
+// host sleeps, so the node's figure is taken only if it is the longer or the run is suspect, and Lanai's only without
+// it.
+Seconds jump_during(const EndedRun& ended, std::optional<Seconds> by_node, std::optional<Seconds> by_lanai) {
+  const auto seeming = ended.at - ended.run.started - ended.suspended;
+  const bool seems_long = seeming > std::min(ended.run.walltime, by_lanai.value_or(forever)) + least_clock_jump;
+  const auto real =
+      by_node ? std::max(*by_node, seems_long ? Seconds{0} : seeming) : std::min(seeming, by_lanai.value_or(seeming));
+  return std::chrono::abs(seeming - real) > least_clock_jump ? seeming - real : Seconds{0};
 }
 
 // One bringing up to date. Only time from `charged_until` on is charged, but for a run that is seen for the first
@@ -119,11 +131,19 @@ class Audit {
                : nullptr;
   }
 
+  [[nodiscard]] const JobRecord& record_of(const std::string& id) const {
+    static const JobRecord none;
+    const auto known = ledger_.jobs.find(id);
+    return known != ledger_.jobs.end() ? *known->second : none;
+  }
+
   // For a job that was requeued and started again between two reads. That run was charged up to the last of them.
   void note_earlier_run(const Job& job) {
     const auto entry = accounts_.runs.find(job.id);
     if (entry == accounts_.runs.end() || job.started <= entry->second.started) return;
-    requeued_.push_back({job.id, entry->second, std::min(job.started.value_or(now_), now_), {}, job.name, job.project});
+    auto& earlier = requeued_.emplace_back(
+        EndedRun{job.id, entry->second, std::min(job.started.value_or(now_), now_), {}, job.name, job.project});
+    earlier.suspended = record_of(job.id).suspension.until(earlier.at);
   }
 
   void review_running(const Job& job) {
@@ -156,18 +176,23 @@ class Audit {
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     note_earlier_run(job);
     const auto run = known != nullptr ? *known : new_run(job);
-    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project,
-           job.walltime_used},
-          highest_of(run.used, job.used), true);
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project},
+          highest_of(run.used, job.used), true, job.walltime_used);
   }
 
-  void close(EndedRun end, const Consumption& used, bool for_good) {
+  void close(EndedRun end, const Consumption& used, bool for_good, std::optional<Seconds> by_node = {}) {
     charge(end.run, {std::max(charged_until(end.id), end.run.started), end.at}, used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
     // Where the server's clock is ahead, the job would otherwise seem new when ours gets to its start.
     changes_.until = std::max(changes_.until, end.run.started);
     end.run.used = used;
+    const auto& record = record_of(end.id);
+    end.suspended = record.suspension.until(end.at);
+    const bool is_timed = record.start && record.start->at <= now_;
+    const auto jump = jump_during(end, by_node, is_timed ? std::optional{now_ - record.start->at} : std::nullopt);
+    end.run.submitted += jump;
+    end.run.started += jump;
     (for_good ? ended_ : requeued_).push_back(std::move(end));
   }
 
@@ -239,21 +264,43 @@ class Audit {
 
 }  // namespace
 
+std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger, Instant now) {
+  std::vector<Job> ended;
+  for (const auto& [id, record] : ledger.jobs) {
+    const auto& start = record->start;
+    if (!start || start->confirmed || ledger.accounts.runs.contains(id) || after.find_job(id)) continue;
+    const auto index = before.find_job(id);
+    if (!index) continue;
+    auto& job = ended.emplace_back(before.job(*index));
+    job.state = JobState::finished;
+    job.started = start->at;
+    job.ended = now;
+    job.allocation = start->allocation;
+  }
+  return ended;
+}
+
+// A job that its node could not launch says nothing of its user.
+Habits lessons_of(std::span<const EndedRun> runs, const Habits& habits) {
+  Habits changes;
+  for (const auto& ended : runs) {
+    const auto& run = ended.run;
+    if (ended.exit_status.value_or(0) < 0 || run.notes->suggested == Seconds{0}) continue;
+    learn({run.credentials.user,
+           {{run.walltime, run.notes->procs_asked, run.notes->name_hash}, std::min(ended.length(), run.walltime)},
+           run.notes->suggested,
+           ended.at},
+          habits, changes);
+  }
+  return changes;
+}
+
 bool Accountant::is_needed() const {
   return purpose_ == Purpose::statistics || config_->fairshare.is_on() || config_->backfill.gathers_chunks() ||
          !config_->programs.feedback.empty();
 }
 
 Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight) {
-  const auto& accounts = ledger.accounts;
-  if (!is_needed()) {
-    if (accounts.until == Instant{}) return {};
-    // Otherwise these runs would be charged for all the time until accounts are wanted again.
-    AccountChanges closing;
-    for (const auto& [id, run] : accounts.runs) closing.runs.emplace_back(id, std::nullopt);
-    closing.last_end = accounts.until;
-    return {std::move(closing)};
-  }
   if (!inventory_ || !inventory_->is_of(cluster))
     inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
   Audit audit{*config_, *inventory_, ledger, hindsight, now, purpose_ == Purpose::statistics};

@@ -12,6 +12,7 @@
 
 namespace lanai {
 
+// If the clock was set while it ran, its times are all by the present one.
 struct EndedRun {
   std::string id;
   Run run;
@@ -19,8 +20,9 @@ struct EndedRun {
   std::optional<std::int64_t> exit_status;
   std::string name;  // these two only if the manager still knows the job
   Name project;
-  std::optional<Seconds> measured;  // how long its node says that it ran
+  Seconds suspended{};
 
+  [[nodiscard]] Seconds length() const { return std::max(at - run.started - suspended, Seconds{0}); }
   // By a signal, or by a node that could not run it.
   [[nodiscard]] bool was_removed() const { return exit_status.value_or(0) < 0 || exit_status.value_or(0) > 256; }
 };
@@ -44,6 +46,12 @@ struct Hindsight {
   std::optional<Instant> reckoned;
 };
 
+// Jobs that Lanai has started, and that have come and gone between these two reads, as finished jobs.
+std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger, Instant now);
+
+// What these runs change in the habits that predictions are made from.
+Habits lessons_of(std::span<const EndedRun> runs, const Habits& habits);
+
 class Accountant {
  public:
   // For statistics it follows every run. Else it does so only if something in the configuration has a use for that.
@@ -51,6 +59,7 @@ class Accountant {
 
   explicit Accountant(const Config& config, Purpose purpose = Purpose::policy) : config_{&config}, purpose_{purpose} {}
 
+  // Whether anything has a use for `reckon`.
   [[nodiscard]] bool is_needed() const;
   // The ledger has not yet been settled with this read.
   Reckoning reckon(const Snapshot& cluster, const Ledger& ledger, Instant now, Hindsight hindsight = {});

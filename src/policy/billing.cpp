@@ -14,8 +14,6 @@ constexpr Seconds longest_retry = 5min;
 constexpr Seconds time_to_start = 1min;
 // A server can leave a running job out of its listings for a while.
 constexpr Seconds time_to_come_back = 1h;
-// A run that seems so much longer than its node or Lanai has measured had a clock set meanwhile.
-constexpr Seconds least_clock_jump = 30min;
 
 // A server that keeps no completed jobs gives no exit status.
 bool was_cancelled(const EndedRun& ended, const JobRecord* record) {
@@ -34,24 +32,17 @@ Bill bill_of(std::string_view id, const Credentials& granted, const Config& conf
 
 }  // namespace
 
-Instant retry_of(const Denial& denial) {
-  return denial.at +
-         std::min(first_retry * (1U << static_cast<unsigned>(std::clamp<std::int64_t>(denial.count - 1, 0, 10))),
-                  longest_retry);
-}
+Instant retry_of(const Denial& denial) { return denial.at + doubled(first_retry, denial.count - 1, longest_retry); }
 
-Bill Billing::bill_for(const Job& job, const Allocation& allocation, Seconds duration) const {
-  auto bill = bill_of(job.id, grant(config_, job.credentials), config_);
-  bill.node_type = inventory_.type_of(allocation.empty() ? Name{} : allocation.front().node);
+Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration, const Config& config,
+              const Inventory& inventory) {
+  const auto granted = grant(config, job.credentials);
+  auto bill = bill_of(job.id, granted, config);
+  bill.node_type = inventory.type_of(allocation.empty() ? Name{} : allocation.front().node);
   bill.procs = allocation.empty() ? job.procs() : procs_of(allocation);
+  if (is_exclusive(job.request, flags_of(config, granted), config)) bill.procs += inventory.procs_beside(allocation);
   bill.nodes = std::max<Amount>(std::ssize(allocation), 1);
   bill.duration = std::max(duration, 1s);
-  if (!is_exclusive(job.request, flags_of(config_, grant(config_, job.credentials)), config_)) return bill;
-  // It will be charged for all of its nodes' processors.
-  for (const auto& share : allocation) {
-    if (const auto node = inventory_.nodes().find(share.node))
-      bill.procs += std::max<Amount>(inventory_.nodes()[*node].configured.procs() - share.resources.procs(), 0);
-  }
   return bill;
 }
 
@@ -67,8 +58,7 @@ void Billing::release(const std::string& id, const Earmark& earmark, std::option
   changes_.funds.earmarks.emplace_back(id, std::move(left));
 }
 
-Posting Billing::charge_for(const EndedRun& ended, const JobRecord* record) const {
-  const auto suspended = record != nullptr ? record->suspension.until(ended.at) : 0s;
+Posting Billing::charge_for(const EndedRun& ended) const {
   const auto& run = ended.run;
   const auto hosts = split(run.notes->hosts, ":");
   Posting posting{.bill = bill_of(ended.id, run.credentials, config_), .run = {run.started, ended.at}};
@@ -76,11 +66,7 @@ Posting Billing::charge_for(const EndedRun& ended, const JobRecord* record) cons
   bill.node_type = inventory_.type_of(hosts.empty() ? Name{} : Name{hosts.front()});
   bill.procs = run.procs;
   bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
-  bill.duration = std::max(posting.run.length() - suspended, 1s);
-  auto measured = bill.duration > run.walltime + least_clock_jump ? ended.measured.value_or(forever) : forever;
-  if (record != nullptr && record->start && record->start->at <= now_)
-    measured = std::min(measured, now_ - record->start->at);
-  if (bill.duration > measured + least_clock_jump) bill.duration = std::max(measured, 1s);
+  bill.duration = std::max(ended.length(), 1s);
   if (config_.bank.charges_cpu_time && run.used.cpu_time)
     posting.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
                        static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
@@ -93,7 +79,7 @@ void Billing::charge(const EndedRun& ended) {
   const auto* record = known != ledger_.jobs.end() ? known->second.get() : nullptr;
   const auto found = ledger_.funds.earmarks.find(ended.id);
   const auto* earmark = found != ledger_.funds.earmarks.end() ? &found->second : nullptr;
-  auto posting = charge_for(ended, record);
+  auto posting = charge_for(ended);
   auto& bill = posting.bill;
   const bool counts =
       config_.bank.charges_removed_jobs || !was_cancelled(ended, record) || bill.duration >= ended.run.walltime;

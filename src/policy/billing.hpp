@@ -8,13 +8,15 @@ namespace lanai {
 // When a job that has been denied funds is put to the allocation manager again.
 Instant retry_of(const Denial& denial);
 
+// For the funds that are set aside.
+Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration, const Config& config,
+              const Inventory& inventory);
+
 // Adds to `changes` as if they had been applied to `ledger` one by one. It must not outlive what it is made from.
 class Billing {
  public:
   Billing(const Config& config, const Inventory& inventory, const Ledger& ledger, Instant now, LedgerChanges& changes)
       : config_{config}, inventory_{inventory}, ledger_{ledger}, now_{now}, changes_{changes} {}
-
-  [[nodiscard]] Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration) const;
 
   // With the change that closes the run, so that it is charged once or not at all.
   void charge(const EndedRun& ended);
@@ -22,7 +24,7 @@ class Billing {
   void review(const std::string& id, const Earmark& earmark, const Job* job);
 
  private:
-  [[nodiscard]] Posting charge_for(const EndedRun& ended, const JobRecord* record) const;
+  [[nodiscard]] Posting charge_for(const EndedRun& ended) const;
   void post(Posting posting);
   void release(const std::string& id, const Earmark& earmark, std::optional<Earmark> left = std::nullopt);
 

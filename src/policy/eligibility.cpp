@@ -14,7 +14,7 @@ Gate::Gate(const Snapshot& cluster, const Config& config, const TermsBook& book,
 const Gate::Surroundings& Gate::surroundings() const {
   if (surroundings_) return *surroundings_;
   auto& found = surroundings_.emplace(Surroundings{});
-  for (const auto& node : cluster_.nodes()) found.procs_in_service += node.in_service() ? node.configured.procs() : 0;
+  found.procs_in_service = cluster_.nodes().procs_in_service();
   for (const auto& job : cluster_.jobs()) {
     if (job->state == JobState::queued && job->submitted <= now_) {
       found.last_arrival = std::max(found.last_arrival, job->submitted);

@@ -70,8 +70,11 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Terms
 std::optional<Intervention> Enforcer::check_use(const Job& job, RecordDraft& record) const {
   std::optional<Intervention> found;
   Seconds grace = forever;
+  // After the clock has gone back the run seems short, and the job would seem to use more processors than it does.
+  auto run = std::max(time_run(job, &*record, now_), job.walltime_used.value_or(0s));
+  if (const auto& start = record->start) run = std::max(run, now_ - start->at - record->suspension.until(now_));
   for (const auto& limit : config_.enforcement.use_limits) {
-    const auto over = excess(job, limit.resource, time_run(job, &*record, now_));
+    const auto over = excess(job, limit.resource, run);
     if (!over || limit.grace >= grace || (limit.only_if_others_wait && !others_wait_)) continue;
     grace = limit.grace;
     found = {.act = limit.act,

@@ -8,12 +8,6 @@
 
 namespace lanai {
 
-// How long the job has run, without the time for which it was suspended.
-inline Seconds time_run(const Job& job, const JobRecord* record, Instant now) {
-  const auto suspended = record != nullptr ? record->suspension.until(now) : Seconds{0};
-  return std::max(now - job.started.value_or(now) - suspended, Seconds{0});
-}
-
 // Keeps the clock of its suspensions, and forgets what is known of a run that is over.
 void follow_run(const Job& job, RecordDraft& record, Instant now);
 

@@ -84,6 +84,15 @@ Name Inventory::partition_of(const Allocation& allocation) const {
   return first ? partition(*first) : Name{};
 }
 
+Amount Inventory::procs_beside(const Allocation& allocation) const {
+  Amount procs = 0;
+  for (const auto& share : allocation) {
+    if (const auto node = nodes().find(share.node))
+      procs += std::max<Amount>(nodes()[*node].configured.procs() - share.resources.procs(), 0);
+  }
+  return procs;
+}
+
 Name Inventory::type_of(Name host) const {
   const auto node = nodes().find(host);
   if (!node) return default_name;

@@ -29,6 +29,8 @@ class Inventory {
 
   // The job's largest share of the cluster's processors, memory, swap or disk, in processors.
   [[nodiscard]] double equivalents(const Request& request, Amount procs) const;
+  // The rest of its nodes' processors, for which a job is charged if it has those to itself.
+  [[nodiscard]] Amount procs_beside(const Allocation& allocation) const;
   // That of its first node. Empty if there is no such node.
   [[nodiscard]] Name partition_of(const Allocation& allocation) const;
   // For the allocation manager; DEFAULT for a node that has none, or is not known.

@@ -20,6 +20,9 @@ inline Seconds expected_rest(Seconds expected, Seconds run) {
   return std::max(expected > run ? expected - run : run, Seconds{1});
 }
 
+// A job's whole run, as `expected_rest` has it.
+inline Seconds expected_length(Seconds expected, Seconds run) { return run + expected_rest(expected, run); }
+
 struct Lesson {
   Name user;
   PastRun past;

@@ -152,8 +152,7 @@ class Settlement {
 
 Seconds backoff(std::int64_t failures, const DeferralConfig& config) {
   const auto longest = config.time.value > 0s ? config.time.value : longest_backoff_without_deferral;
-  const auto doublings = static_cast<unsigned>(std::clamp<std::int64_t>(failures - 1, 0, 30));
-  return std::min(first_backoff * (1U << doublings), longest);
+  return doubled(first_backoff, failures - 1, longest);
 }
 
 LedgerChanges record_actions(const Snapshot& cluster, const Config& config, const Plan& plan) {

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/line_reader.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "simulate/maui_fields.hpp"
 #include "torque/dump.hpp"
@@ -17,13 +18,21 @@ namespace {
 
 constexpr Amount max_like_nodes = 1'000'000;
 
+// The next line that is neither blank, nor a comment, nor a shell's prompt.
+std::optional<std::string> next_record(LineReader& lines) {
+  while (const auto whole = lines.next()) {
+    std::string text{*whole};
+    make_spaces_plain(text);
+    if (const auto line = trim(text); !line.empty() && !line.starts_with('#') && !is_prompt(line))
+      return std::string{line};
+  }
+  return std::nullopt;
+}
+
 bool is_resource_trace(const Path& path) {
   LineReader lines{path};
-  while (const auto line = lines.next()) {
-    if (trim(*line).empty() || trim(*line).starts_with('#')) continue;
-    return trim(*line).starts_with("VERSION") || trim(*line).starts_with("COMPUTENODE");
-  }
-  return false;
+  const auto first = next_record(lines).value_or("");
+  return first.starts_with("VERSION") || first.starts_with("COMPUTENODE");
 }
 
 // COMPUTENODE, state, time, name, manager, swap, memory, disk, processors, frame, slot, slots, system, architecture,
@@ -32,7 +41,7 @@ class ResourceTrace {
  public:
   explicit ResourceTrace(const Path& path) {
     LineReader lines{path};
-    while (const auto line = lines.next()) {
+    while (const auto line = next_record(lines)) {
       try {
         if (fields_.parse(*line, 21)) read_node();
       } catch (const Error& error) {
@@ -90,11 +99,7 @@ Testbed read_torque_nodes(const Path& nodes, const Path& queues) {
 
 }  // namespace
 
-Amount Testbed::procs() const {
-  Amount total = 0;
-  for (const auto& node : *nodes) total += node.in_service() ? node.configured.procs() : 0;
-  return total;
-}
+Amount Testbed::procs() const { return nodes->procs_in_service(); }
 
 Request Testbed::translate(Request request) const {
   if (kind == Kind::real_nodes) return request;

@@ -327,14 +327,14 @@ std::size_t format_if_sound(const sqlite::Database& database, const sqlite::Form
   std::string finding;
   try {
     const auto version = sqlite::checked_format(database, format);
-    sqlite::Statement{database, "PRAGMA quick_check(1)"}.read(finding);
-    if (finding == "ok") return version;
+    finding = database.find_damage();
+    if (finding.empty()) return version;
   } catch (const Error&) {
     const int code = sqlite3_errcode(database.handle());
     if (code != SQLITE_CORRUPT && code != SQLITE_NOTADB) throw;
     finding = sqlite3_errstr(code);
   }
-  throw Error{"{} is damaged: {}\n{}", file.string(), finding.substr(finding.rfind('\n') + 1), advice_on_damage};
+  throw Error{"{} is damaged: {}\n{}", file.string(), finding, advice_on_damage};
 }
 
 }  // namespace

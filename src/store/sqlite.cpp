@@ -43,6 +43,12 @@ std::int64_t Database::query_integer(std::string_view statement) const {
   return number;
 }
 
+std::string Database::find_damage() const {
+  std::string finding;
+  Statement{*this, "PRAGMA quick_check(1)"}.read(finding);
+  return finding == "ok" ? "" : finding.substr(finding.rfind('\n') + 1);
+}
+
 void Database::give_up_at(SteadyTime deadline) {
   deadline_ = std::make_unique<SteadyTime>(deadline);
   sqlite3_progress_handler(

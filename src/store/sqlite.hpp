@@ -27,6 +27,8 @@ class Database {
 
   void execute(const std::string& statements) const;
   [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
+  // Reads all of it, and returns the first fault in its structure, or nothing.
+  [[nodiscard]] std::string find_damage() const;
   // From then on, its statements fail.
   void give_up_at(SteadyTime deadline);
   // Makes it a copy of the other as that was at one moment. Neither's other users need stop.

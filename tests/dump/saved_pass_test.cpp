@@ -33,6 +33,7 @@ class SavedPass : public testing::Test {
 
   ApiRig rig{
       "FSPOLICY ON\nFSWEIGHT 1\nFSUSERWEIGHT 10\nUSERCFG[DEFAULT] FSTARGET=30\nCLIENTCFG[AM:b] CSKEY=secret1\n"
+      "CLIENTCFG[AM:b] CSKY=secret3\nALERTCGF[x] WEBHOK=secret4\nRMCFG[base] ENV=TOKEN=secret5\n"
       "ALERTCFG[down] WEBHOOK=http://127.0.0.1/secret2 WHEN=NODECLOSED",
       2};
   std::string text;
@@ -63,6 +64,15 @@ TEST_F(SavedPass, NamesTheJobsThatAreTreatedOtherwise) {
 TEST_F(SavedPass, HoldsNoKeysAndIsOnlyForAdmin1) {
   EXPECT_THAT(text, Not(HasSubstr("secret")));
   EXPECT_EQ(rig.get("operator", "/v1/dump").status, Http::forbidden);
+}
+
+TEST_F(SavedPass, LeavesGoldOnThoughItsKeyIsHidden) {
+  ApiRig site{"AMCFG[b] TYPE=GOLD HOST=bank.invalid\nCLIENTCFG[AM:b] CSKEY=secret", 1};
+  site.run(1s);
+  const auto saved = dump::read(folder.write("dump", site.get("boss", "/v1/dump").text()));
+  const auto bank = config_from(saved.settings).config.bank;
+  EXPECT_TRUE(bank.is_on());
+  EXPECT_EQ(bank.key(), hidden_value);
 }
 
 TEST_F(SavedPass, SaysWhereAndHowAFileIsAmiss) {

@@ -31,6 +31,44 @@ TEST(Clock, ALeapCancelsNoJobAndIsNeitherUsageNorACharge) {
   };
   rig.run(1min);
   EXPECT_NEAR(1e9 - books.balances["usual"], 2 * 360, 2 * 11);
+  EXPECT_NEAR(rig.stored.tallies.at(whole_system).dedicated, 2 * 360, 2 * 11);
+}
+
+TEST(Clock, ARunIsAsLongAsItsNodeSaysThoughTheDaemonsHostSlept) {
+  Rig rig{"RMPOLLINTERVAL 10", 1};
+  rig.submit("nodes=1,walltime=10:00:00");
+  rig.run(1min);
+  rig.wall_offset = 5h;
+  rig.answer = [&](const Call& call) {
+    auto outcome = perform(rig.cluster, call);
+    auto job = rig.job("1");
+    job.state = JobState::finished;
+    job.walltime_used = 5h;
+    if (auto& read = outcome.reading.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
+    return outcome;
+  };
+  rig.run(1min);
+  EXPECT_NEAR(rig.stored.tallies.at(whole_system).dedicated, 5 * 3600, 120);
+}
+
+TEST(Clock, GoingBackDoesNotMakeAJobSeemToUseTooManyProcessors) {
+  Rig rig{"RMPOLLINTERVAL 10\nRESOURCELIMITPOLICY PROC:ALWAYS:CANCEL", 1};
+  rig.submit("nodes=1,walltime=10:00:00");
+  rig.run(1h);
+  rig.wall_offset = -55min;
+  Seconds cpu_time = 1h;
+  rig.answer = [&](const Call& call) {
+    auto outcome = perform(rig.cluster, call);
+    auto job = rig.job("1");
+    job.used.cpu_time = cpu_time;
+    if (auto& read = outcome.reading.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
+    return outcome;
+  };
+  rig.run(1min);
+  EXPECT_EQ(rig.count<ActOnJob>(), 0);
+  cpu_time = 2h;
+  rig.run(1min);
+  EXPECT_GT(rig.count<ActOnJob>(), 0);
 }
 
 TEST(Clock, UsageIsStillChargedAndOldUsageKeptAfterALeapAndBack) {

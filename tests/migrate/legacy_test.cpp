@@ -109,6 +109,14 @@ TEST_F(Takeover, FairshareGoesOnFromWhereMauisFilesEnd) {
   EXPECT_DOUBLE_EQ(windows[1], 1919.36);
 }
 
+TEST_F(Takeover, AFairshareFileOfZerosCostsOnlyItsWindow) {
+  leave("FS.1798194300", std::string(4096, '\0'), from_epoch(1798194600));
+  leave("FS.1798194600", recorded("FS.1798194600"), from_epoch(1798194900));
+  const auto legacy = read().value();
+  EXPECT_THAT(legacy.warnings, Contains(HasSubstr("FS.1798194300 is UTF-16 or binary")));
+  EXPECT_THAT(legacy.windows.back().usage, Not(IsEmpty()));
+}
+
 TEST_F(Takeover, AJobThatEndsDuringTheSwitchIsStillRecorded) {
   config = config_of("");
   leave("maui.ck", recorded("maui.ck"));

@@ -5,17 +5,17 @@ namespace lanai::test {
 namespace {
 
 const std::string adaptive = "BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 20:00:00\n";
-const std::string bobs = "euser=bob Job_Owner=bob@head";
+const std::string by_bob = "euser=bob Job_Owner=bob@head";
 
 // Bob asks for eight hours, and takes two minutes. A job of alice's waits for the whole node, which is free in an hour.
 struct HoleOfAnHour {
   explicit HoleOfAnHour(const std::string& config) : site{config + "\nUSERWEIGHT 1\nUSERCFG[alice] PRIORITY=100000"} {
-    site.nodes(1).teach("nodes=1", 8h, 2min, bobs);
+    site.nodes(1).teach("nodes=1", 8h, 2min, by_bob);
     site.running("node1/0-1", 1h);
     wide = site.submit("nodes=1:ppn=4", 1h);
     site.pass();
   }
-  std::string submit_bobs() { return site.submit("nodes=1", 8h, bobs); }
+  std::string submit_bobs() { return site.submit("nodes=1", 8h, by_bob); }
 
   Site site;
   std::string wide;
@@ -30,10 +30,10 @@ TEST(Adaptive, IsOffByDefault) {
 
 TEST(Adaptive, PutsFirstWhatIsExpectedToBeShortAndSmall) {
   auto site = Site{adaptive}.nodes(1);
-  site.teach("nodes=1:ppn=4", 8h, 2min, bobs);
+  site.teach("nodes=1:ppn=4", 8h, 2min, by_bob);
   site.teach("nodes=1:ppn=4", 2h, 2h);
   site.submit("nodes=1:ppn=4", 2h);
-  const auto brief = site.submit("nodes=1:ppn=4", 8h, bobs);
+  const auto brief = site.submit("nodes=1:ppn=4", 8h, by_bob);
   EXPECT_THAT(site.pass(), ElementsAre(brief));
   const auto [wide, narrow] =
       std::pair{site.submit("nodes=1:ppn=4", 1h, "euser=carol"), site.submit("nodes=1", 1h, "euser=carol")};
@@ -44,8 +44,8 @@ TEST(Adaptive, PutsFirstWhatIsExpectedToBeShortAndSmall) {
 TEST(Adaptive, IsAnOrdinaryFactorBesideQos) {
   auto site =
       Site{adaptive + "ADAPTIVEWEIGHT 10\nQOSWEIGHT 1\nQOSCFG[high] PRIORITY=500\nUSERCFG[alice] QDEF=high"}.nodes(1);
-  site.teach("nodes=1:ppn=4", 8h, 2min, bobs);
-  site.submit("nodes=1:ppn=4", 8h, bobs);
+  site.teach("nodes=1:ppn=4", 8h, 2min, by_bob);
+  site.submit("nodes=1:ppn=4", 8h, by_bob);
   const auto favoured = site.submit("nodes=1:ppn=4", 8h);
   EXPECT_THAT(site.pass(), ElementsAre(favoured));
 }
@@ -78,13 +78,13 @@ TEST(Adaptive, JudgesReservationsAndLimitsByTheWalltime) {
 
 TEST(Adaptive, GivesAJobThatHasWaitedPastTheBoundAReservationThatNoPredictionDelays) {
   auto site = Site{adaptive}.nodes(1);
-  site.teach("nodes=1", 8h, 2min, bobs);
+  site.teach("nodes=1", 8h, 2min, by_bob);
   const auto blocker = site.running("node1/0-1", 21h);
   const auto wide = site.submit("nodes=1:ppn=4", 1h);
   site.pass();
   EXPECT_THAT(site.why(wide), HasSubstr("until it has waited for 20:00:00 (maui.cfg:2: ADAPTIVEMAXWAIT 20:00:00)"));
   site.advance(20h + 1s);
-  site.submit("nodes=1", 8h, bobs);
+  site.submit("nodes=1", 8h, by_bob);
   EXPECT_THAT(site.pass(), IsEmpty());
   EXPECT_EQ(site.starts_in(wide), 1h - 1s);
   EXPECT_THAT(site.why(wide),

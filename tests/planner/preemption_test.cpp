@@ -199,6 +199,20 @@ TEST(Chunks, FreedProcessorsPileUpForALargeJobForAWhile) {
   EXPECT_THAT(site.pass(), ElementsAre(small));
 }
 
+TEST(Preempting, AnEndByAClockThatWasPutBackGathersNoChunk) {
+  auto site = Site{"BFCHUNKSIZE 3\nBFCHUNKDURATION 00:05:00\nRESERVATIONPOLICY NEVER"}.nodes(1);
+  site.running("node1/0-1", 9h);
+  const auto ending = site.running("node1/2-3", 9h);
+  site.advance(1h);
+  site.pass();
+  site.remove(ending);
+  site.pass();
+  site.advance(-1h);
+  site.submit("procs=3");
+  const auto small = site.submit("nodes=1");
+  EXPECT_THAT(site.pass(), ElementsAre(small));
+}
+
 TEST(Preempting, EqualsDoNotTakeTurnsForEver) {
   auto site =
       Site{

@@ -61,7 +61,7 @@ class Variants(HomeTest):
     def test_torques_dumps(self):
         for flag in ("--nodes", "--jobs"):
             self.plan(TORQUE, flag, PROMPTS, {**REFUSED, "cut short": lambda data: data[:len(data) // 2]})
-        self.plan({**TORQUE, "--jobs": FIXTURES / "torque/qstat-x-t.xml"}, "--queues", {**IN_COLUMNS, **PROMPT})
+        self.plan({**TORQUE, "--jobs": FIXTURES / "torque/qstat-x-t.xml"}, "--queues", {**IN_COLUMNS, **PROMPTS})
 
     def test_openpbs_dumps(self):
         for flag in ("--nodes", "--jobs", "--queues"):
@@ -75,6 +75,11 @@ class Variants(HomeTest):
             self.check(["simulate", "--procs", "64"], files, "--trace",
                        {"gzip": gzip.compress, **({} if "accounting" in log else IN_COLUMNS)},
                        {**REFUSED, "1: .* is not a record": PROMPT["a prompt above"]})
+
+    def test_mauis_resource_trace(self):
+        self.home.configure("BACKFILLPOLICY FIRSTFIT")
+        self.check(["simulate"], {"--config": self.home.path / "maui.cfg", "--trace": FIXTURES / "fuzz/logs/swf",
+                                  "--nodes": FIXTURES / "maui/sim-resource-trace"}, "--nodes", {**IN_COLUMNS, **PROMPTS})
 
 
 class Limits(HomeTest):
