@@ -68,7 +68,8 @@ void Loop::log(const Channel& channel, LogLevel level, std::string_view message)
 bool Loop::follow_clock(Moment now) {
   const auto [wall, steady] = clock_.value_or(now);
   const auto jump = now.wall - wall - std::chrono::round<Seconds>(now.steady - steady);
-  if (std::chrono::abs(jump) >= least_jump) {
+  // A clock that stands still has not been set.
+  if (std::chrono::abs(jump) >= least_jump && now.wall != wall) {
     if (!try_commit(follow_clock_jump(ledger_, jump))) return false;
     if (reckoned_) *reckoned_ += jump;
     services_.log(LogLevel::warning, fmt::format("the clock has been set {} by {}", jump > 0s ? "forward" : "back",

@@ -45,7 +45,8 @@ void try_resume(Planner& planner, JobIndex job, Intervention last) {
   const auto least =
       last.cause == Intervention::Cause::resource_use ? planner.config().enforcement.least_suspension : Seconds{0};
   const auto due = last.act == Act::resume ? retry_of(last) : last.at + std::max(least, shortest_suspension);
-  const auto from = std::max(due, planner.now());
+  const bool clock_went_back = planner.now() < last.at;
+  const auto from = clock_went_back ? planner.now() : std::max(due, planner.now());
   const auto start = planner.ground().occupancy.first_opening(processors_of(entry), {from, from + rest.time});
   if (!start) return;
   book_resumption(planner, job, *start);

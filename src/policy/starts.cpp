@@ -15,7 +15,7 @@ constexpr Seconds first_backoff = 5s;
 constexpr Seconds longest_backoff_without_deferral = 5min;
 // A lost race, a lost request or a rerun is not the job's fault, but so many in a row are no longer chance.
 constexpr std::int64_t races_for_a_failure = 3;
-// A start may take this long to show in the manager's list.
+// A start may take this long to show in the manager's list. Times are in whole seconds, so one more must pass.
 constexpr Seconds patience = 3s;
 // A job that has run this long has got past its prologue.
 constexpr Seconds proof_of_health = 30s;
@@ -128,7 +128,7 @@ class Settlement {
       failed(race, "the job came back to its queue at once");
     } else if (start.confirmed) {
       record.start.reset();
-    } else if (start.first_missed && now_ >= *start.first_missed + patience) {
+    } else if (start.first_missed && now_ > *start.first_missed + patience) {
       failed(race, "the server showed no trace of the start");
     } else if (job.state != JobState::staging) {
       start.first_missed = std::min(start.first_missed.value_or(now_), now_);

@@ -19,6 +19,11 @@ TEST(Faults, NoSeedBreaksAnInvariant) {
   }
 }
 
+TEST(Faults, NorDoSeedsThatOnceDid) {
+  const TimeZone zone;
+  for (const unsigned seed : {1130U, 5647U}) EXPECT_THAT(run_storm({seed}).violations, IsEmpty()) << seed;
+}
+
 TEST(Faults, NorDoesACrashJustBeforeOrAfterAnyCommit) {
   for (const unsigned seed : {1U, 2U, 3U}) {
     const auto commits = run_storm({seed, 25}).commits;

@@ -227,6 +227,17 @@ TEST(Preempting, EqualsDoNotTakeTurnsForEver) {
   EXPECT_THAT(site.pass(), IsEmpty());
 }
 
+TEST(Preempting, ASuspendedJobResumesThoughTheClockHasGoneBack) {
+  auto site = with_preemption("PREEMPTPOLICY SUSPEND");
+  site.running("node1/0-3", 9h, low);
+  const auto urgent = site.submit("nodes=1", 1h, high);
+  EXPECT_THAT(site.pass(), ElementsAre("suspended 1"));
+  site.pass();
+  site.remove(urgent);
+  site.advance(-3h);
+  EXPECT_THAT(site.pass(), ElementsAre("resumed 1"));
+}
+
 TEST(Preempting, ASuspendedJobResumesBeforeAKeptReservation) {
   auto site = with_preemption("PREEMPTPOLICY SUSPEND\nRESERVATIONPOLICY HIGHEST");
   site.running("node1/0-3", 1h, low);

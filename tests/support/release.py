@@ -13,7 +13,7 @@ import time
 
 from support import api
 from support.clock import Clock
-from support.harness import BUILD, FIXTURES, PATIENCE, Home, free_port, run
+from support.harness import BUILD, FIXTURES, PATIENCE, Home, run
 
 RELEASES = FIXTURES / "releases"
 BEGAN = 1_798_192_800  # the databases are written from then until NOW
@@ -34,6 +34,7 @@ USERCFG[alice] QLIST=high
 QOSCFG[high] PRIORITY=500
 SRCFG[dev] PERIOD=INFINITY HOSTLIST=node04 USERLIST=dave
 ALERTCFG[closed] WHEN=NODECLOSED
+MUNGESOCKET /nonexistent
 """
 NODES = "<Data>\n" + "".join(
     f"<Node><name>node0{number}</name><state>{'offline' if number == 5 else 'free'}</state><np>8</np>"
@@ -111,8 +112,6 @@ class Site(Home):
 
     def begin(self, epoch):
         self.clock.stop_at(epoch)
-        with open(self.path / "maui.cfg", "a") as config:
-            config.write(f"SERVERPORT {free_port()}\nMUNGESOCKET /nonexistent\n")
         self.start()
         self.output("showq")
 

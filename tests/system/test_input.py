@@ -78,8 +78,9 @@ class Variants(HomeTest):
 
     def test_mauis_resource_trace(self):
         self.home.configure("BACKFILLPOLICY FIRSTFIT")
-        self.check(["simulate"], {"--config": self.home.path / "maui.cfg", "--trace": FIXTURES / "fuzz/logs/swf",
-                                  "--nodes": FIXTURES / "maui/sim-resource-trace"}, "--nodes", {**IN_COLUMNS, **PROMPTS})
+        files = {"--config": self.home.path / "maui.cfg", "--trace": FIXTURES / "maui/stats-Fri_Dec_25_2026",
+                 "--nodes": FIXTURES / "maui/sim-resource-trace"}
+        self.check(["simulate"], files, "--nodes", {**IN_COLUMNS, **PROMPTS})
 
 
 class Limits(HomeTest):

@@ -88,4 +88,4 @@ class Dumps(unittest.TestCase):
 
     def test_the_wrong_file_is_named(self):
         self.assertIn('qstat-Qf.json has "Queue" where "Jobs" was expected', self.plan("qstat-Qf.json").stderr)
-        self.assertRegex(self.plan("accounting.log").stderr, r"accounting.log: parse error at line 1, column \d")
+        self.assertIn("accounting.log is not JSON", self.plan("accounting.log").stderr)

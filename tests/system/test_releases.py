@@ -9,7 +9,6 @@ from support import release
 MEASURED_FIELDS = {"age", "iterations", "iteration_seconds", "pass_seconds", "pid", "version", "reads", "read_seconds",
                    "longest_read", "least_utilized_iteration", "seconds"}
 MEASURED_COMMANDS = ("status", "diagnose -R", "diagnose -S", "showconfig")
-MEASURED_SETTINGS = ("SERVERPORT",)
 
 
 def entries(file):
@@ -30,8 +29,8 @@ def comparable(step, old, new):
     """Lists of parameters may grow."""
     command = step.get("command", "")
     if isinstance(old, dict) and "settings" in old:
-        old, new = ({**each, "settings": {item["name"]: item["value"] for item in each["settings"]
-                                          if item["name"] not in MEASURED_SETTINGS}} for each in (old, new))
+        old, new = ({**each, "settings": {item["name"]: item["value"] for item in each["settings"]}}
+                    for each in (old, new))
     if command in MEASURED_COMMANDS:
         old, new = ([re.sub(r"\s*\d[\d.]*", " N", line) for line in each] for each in (old, new))
     if command == "showconfig":
