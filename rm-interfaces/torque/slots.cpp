@@ -76,7 +76,7 @@ std::string host_list(const Job& job, const Allocation& allocation, const NodeLi
     auto& host = hosts.emplace_back(name.view());
     if (const auto node = nodes.find(name); node && nodes[*node].time_shared) continue;
     host += fmt::format(":ppn={}", resources.procs());
-    if (const auto mics = resources[Name{"mics"}]; mics > 0) host += fmt::format(":mics={}", mics);
+    if (const auto cards = resources[Name{"mics"}]; cards > 0) host += fmt::format(":mics={}", cards);
     if (resources[resource::gpus] == 0) continue;
     host += fmt::format(":gpus={}", resources[resource::gpus]);
     if (!job.gpu_mode.empty()) host += fmt::format(":{}", job.gpu_mode.view());

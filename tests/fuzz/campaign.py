@@ -13,7 +13,7 @@ SECONDS = int(os.environ.get("LANAI_FUZZ_SECONDS", 120))
 
 # The folders whose quoted words make each target's dictionary.
 SOURCES = {"adapter": "rm-interfaces/child", "api": "src/api src/explain/*report.hpp src/config",
-           "config": "src/config", "dis": "rm-interfaces/torque",
+           "cell": "rm-interfaces/gridengine/cell.cpp", "config": "src/config", "dis": "rm-interfaces/torque",
            "dumps": "rm-interfaces/torque rm-interfaces/openpbs", "gold": "src/bank",
            "gridengine": "rm-interfaces/gridengine", "loadleveler": "rm-interfaces/loadleveler",
            "logs": "src/simulate rm-interfaces/torque", "maui": "src/migrate",

@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 
 #include "bank/sssrmap.hpp"
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "child/protocol.hpp"
 #include "config/listing.hpp"
@@ -148,17 +149,30 @@ void loadleveler_requirements(std::string_view input) {
   plan_and_explain(std::move(job));
 }
 
+// Whatever its flags, each command prints the one text.
+gridengine::Cell cell_of(std::string_view qhost, std::string_view qconf) {
+  for (const auto& [name, text] : {std::pair{std::string{"qhost"}, qhost}, {"qconf", qconf}}) {
+    scratch().write(name + ".txt", text);
+    permissions(scratch().write(name, "#!/bin/sh\nexec /bin/cat \"$0.txt\"\n"), std::filesystem::perms::owner_all);
+  }
+  ManagerConfig manager;
+  manager.environment = {"PATH=" + (scratch() / "").string()};
+  return gridengine::Cell{{manager, nullptr}};
+}
+
+// A form feed parts the output of qhost from that of qconf.
+void cell(std::string_view input) {
+  const auto read = cell_of(cut(input, "\f").first, cut(input, "\f").second);
+  plan_and_explain(std::make_shared<const Snapshot>(std::make_shared<const NodeList>(read.nodes), read.queues,
+                                                    recorded_cluster().jobs(), read.loads));
+}
+
 const gridengine::Cell& small_cell() {
-  static const gridengine::Cell cell = [] {
-    static test::Folder folder;
-    for (const auto& [name, text] : {std::pair{"qhost", "echo '<qhost/>'"},
-                                     {"qconf", "[ $1 != -sc ] || echo 'h_vmem h_vmem MEMORY <= YES YES 0 0'"}})
-      permissions(folder.write(name, fmt::format("#!/bin/sh\n{}\n", text)), std::filesystem::perms::owner_all);
-    ManagerConfig manager;
-    manager.environment = {"PATH=" + (folder / "").string()};
-    return gridengine::Cell{{manager, nullptr}};
+  static const auto made = [] {
+    const auto text = read_file(test::fixture("fuzz/cell/seed"), megabyte);
+    return cell_of(cut(text, "\f").first, cut(text, "\f").second);
   }();
-  return cell;
+  return made;
 }
 
 void grid_engine(std::string_view input) {
@@ -174,6 +188,7 @@ void grid_engine(std::string_view input) {
 const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> all{{"adapter", adapter},
                                                  {"api", api},
+                                                 {"cell", cell},
                                                  {"config", config},
                                                  {"dis", dis},
                                                  {"dumps", dumps},
