@@ -14,8 +14,6 @@ namespace {
 
 // Usage is kept for at least this long, in case FSINTERVAL or FSDEPTH is raised.
 constexpr Seconds least_retention = std::chrono::days{100};
-// A run that seems so much longer or shorter than its node or Lanai has measured had a clock set meanwhile.
-constexpr Seconds least_clock_jump = std::chrono::minutes{30};
 
 Run run_of(const Job& job, const Config& config, const Inventory& inventory, Instant now) {
   Run run{.credentials = grant(config, job.credentials),
@@ -42,15 +40,13 @@ Consumption highest_of(const Consumption& one, const Consumption& other) {
   return {std::max(one.cpu_time, other.cpu_time), std::max(one.memory, other.memory), std::max(one.swap, other.swap)};
 }
 
-// By how much the run seems longer than it was. A node that has died counts no further, and Lanai does not while its
-// host sleeps, so the node's figure is taken only if it is the longer or the run is suspect, and Lanai's only without
-// it.
-Seconds jump_during(const EndedRun& ended, std::optional<Seconds> by_node, std::optional<Seconds> by_lanai) {
+// By how much the run seems longer than it was. Its length is the median of three, as each can be wrong: its times, if
+// the clock was set; its node's figure, if that has died; and Lanai's, if its host has slept or it has noticed late.
+Seconds jump_during(const EndedRun& ended, Seconds by_lanai) {
   const auto seeming = ended.at - ended.run.started - ended.suspended;
-  const bool seems_long = seeming > std::min(ended.run.walltime, by_lanai.value_or(forever)) + least_clock_jump;
-  const auto real =
-      by_node ? std::max(*by_node, seems_long ? Seconds{0} : seeming) : std::min(seeming, by_lanai.value_or(seeming));
-  return std::chrono::abs(seeming - real) > least_clock_jump ? seeming - real : Seconds{0};
+  const auto [shorter, longer] = std::minmax(seeming, by_lanai);
+  const auto jump = seeming - std::clamp(ended.measured.value_or(shorter), shorter, longer);
+  return std::chrono::abs(jump) > least_clock_jump ? jump : Seconds{0};
 }
 
 // One bringing up to date. Only time from `charged_until` on is charged, but for a run that is seen for the first
@@ -176,11 +172,12 @@ class Audit {
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     note_earlier_run(job);
     const auto run = known != nullptr ? *known : new_run(job);
-    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project},
-          highest_of(run.used, job.used), true, job.walltime_used);
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project,
+           job.walltime_used},
+          highest_of(run.used, job.used), true);
   }
 
-  void close(EndedRun end, const Consumption& used, bool for_good, std::optional<Seconds> by_node = {}) {
+  void close(EndedRun end, const Consumption& used, bool for_good) {
     charge(end.run, {std::max(charged_until(end.id), end.run.started), end.at}, used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
@@ -189,10 +186,11 @@ class Audit {
     end.run.used = used;
     const auto& record = record_of(end.id);
     end.suspended = record.suspension.until(end.at);
-    const bool is_timed = record.start && record.start->at <= now_;
-    const auto jump = jump_during(end, by_node, is_timed ? std::optional{now_ - record.start->at} : std::nullopt);
-    end.run.submitted += jump;
-    end.run.started += jump;
+    if (record.start && record.start->at <= now_) {
+      const auto jump = jump_during(end, now_ - record.start->at - end.suspended);
+      end.run.submitted += jump;
+      end.run.started += jump;
+    }
     (for_good ? ended_ : requeued_).push_back(std::move(end));
   }
 

@@ -12,7 +12,10 @@
 
 namespace lanai {
 
-// If the clock was set while it ran, its times are all by the present one.
+// Two figures for a run's length that differ by less say nothing of the clock.
+inline constexpr Seconds least_clock_jump = std::chrono::minutes{30};
+
+// If Lanai saw the clock being set while it ran, its times are all by the present one.
 struct EndedRun {
   std::string id;
   Run run;
@@ -20,6 +23,7 @@ struct EndedRun {
   std::optional<std::int64_t> exit_status;
   std::string name;  // these two only if the manager still knows the job
   Name project;
+  std::optional<Seconds> measured;  // how long its node says that it ran
   Seconds suspended{};
 
   [[nodiscard]] Seconds length() const { return std::max(at - run.started - suspended, Seconds{0}); }

@@ -66,7 +66,9 @@ Posting Billing::charge_for(const EndedRun& ended) const {
   bill.node_type = inventory_.type_of(hosts.empty() ? Name{} : Name{hosts.front()});
   bill.procs = run.procs;
   bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
-  bill.duration = std::max(ended.length(), 1s);
+  // The clock may have leapt while Lanai was down, or the node have died.
+  const bool is_suspect = ended.length() > run.walltime + least_clock_jump;
+  bill.duration = std::max(std::min(ended.length(), is_suspect ? ended.measured.value_or(forever) : forever), 1s);
   if (config_.bank.charges_cpu_time && run.used.cpu_time)
     posting.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
                        static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());

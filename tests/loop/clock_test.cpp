@@ -34,21 +34,30 @@ TEST(Clock, ALeapCancelsNoJobAndIsNeitherUsageNorACharge) {
   EXPECT_NEAR(rig.stored.tallies.at(whole_system).dedicated, 2 * 360, 2 * 11);
 }
 
-TEST(Clock, ARunIsAsLongAsItsNodeSaysThoughTheDaemonsHostSlept) {
-  Rig rig{"RMPOLLINTERVAL 10", 1};
+// The length that is counted for a job that ends after two hours, at the moment when the clock is set.
+double length_counted(Seconds jump, Seconds by_node) {
+  Rig rig{"RMPOLLINTERVAL 60", 1};
   rig.submit("nodes=1,walltime=10:00:00");
-  rig.run(1min);
-  rig.wall_offset = 5h;
+  rig.run(2h);
+  rig.wall_offset = jump;
   rig.answer = [&](const Call& call) {
     auto outcome = perform(rig.cluster, call);
     auto job = rig.job("1");
     job.state = JobState::finished;
-    job.walltime_used = 5h;
+    job.walltime_used = by_node;
     if (auto& read = outcome.reading.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
     return outcome;
   };
-  rig.run(1min);
-  EXPECT_NEAR(rig.stored.tallies.at(whole_system).dedicated, 5 * 3600, 120);
+  rig.run(2min);
+  return rig.stored.tallies.at(whole_system).dedicated / 3600;
+}
+
+TEST(Clock, ARunIsAsLongAsTwoOfItsTimesItsNodeAndLanaiSay) {
+  EXPECT_NEAR(length_counted(a_year, 2h), 2, 0.05);
+  EXPECT_NEAR(length_counted(-90min, 2h), 2, 0.05);
+  EXPECT_NEAR(length_counted(5h, 7h), 7, 0.05) << "the daemon's host has slept";
+  EXPECT_NEAR(length_counted(0s, 1min), 2, 0.05) << "its node has died";
+  EXPECT_NEAR(length_counted(0s, 9h), 2, 0.05) << "its node counts the run before a checkpoint too";
 }
 
 TEST(Clock, GoingBackDoesNotMakeAJobSeemToUseTooManyProcessors) {
