@@ -5,11 +5,17 @@ import subprocess
 
 from support.harness import BUILD, PATIENCE, ROOT, HomeTest
 
+# A package's build names these itself, and they would then lie outside the prefix.
+UNDER_PREFIX = ["exec_prefix=$(prefix)", "bindir=$(prefix)/bin", "sbindir=$(prefix)/sbin",
+                "libexecdir=$(prefix)/libexec", "datadir=$(prefix)/share", "mandir=$(datadir)/man",
+                "docdir=$(datadir)/doc/lanai"]
+
 
 class Install(HomeTest):
     def make(self, *words):
         environment = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
-        result = subprocess.run(["make", "-C", BUILD, *words], env=environment, capture_output=True, text=True)
+        result = subprocess.run(["make", "-C", BUILD, *UNDER_PREFIX, *words], env=environment, capture_output=True,
+                                text=True)
         self.assertEqual(result.returncode, 0, result.stderr)
 
     def files(self, folder):
