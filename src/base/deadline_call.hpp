@@ -6,6 +6,7 @@
 #include <future>
 #include <memory>
 #include <thread>
+#include <utility>
 
 #include "base/socket.hpp"
 
@@ -18,7 +19,7 @@ auto call_before(Deadline deadline, Call call) {
   auto result = task.get_future();
   const auto done = std::make_shared<const StopFlag>();
   std::thread{[task = std::move(task), done]() mutable {
-    task();
+    std::exchange(task, {})();  // so that the result, or the exception, is then the caller's alone
     done->raise();
   }}.detach();
   wait_for(done->descriptor(), POLLIN, deadline);

@@ -10,9 +10,9 @@ class Clock:
                                  check=True).stdout.strip()
         home.environment.update(LD_PRELOAD=library, FAKETIME_TIMESTAMP_FILE=str(self.file), FAKETIME_NO_CACHE="1",
                                 FAKETIME_DONT_FAKE_MONOTONIC="1", FAKETIME_FORCE_MONOTONIC_FIX="0", NO_FAKE_STAT="1")
-        # AddressSanitizer's allocator would read the clock while libfaketime is being set up.
-        home.environment["ASAN_OPTIONS"] = (home.environment.get("ASAN_OPTIONS", "")
-                                            + ":verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1")
+        # A sanitizer's allocator would read the clock while libfaketime is being set up.
+        for name, more in (("ASAN_OPTIONS", ":verify_asan_link_order=0"), ("TSAN_OPTIONS", "")):
+            home.environment[name] = f"{home.environment.get(name, '')}:allocator_release_to_os_interval_ms=-1{more}"
 
     def stop_at(self, epoch):
         self.file.with_suffix(".new").write_text(time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(epoch)))
