@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "base/error.hpp"
 #include "planner/pass.hpp"
 #include "policy/accountant.hpp"
 #include "policy/prediction.hpp"
@@ -40,6 +41,9 @@ bool needs_start_records(const Config& config) {
 }
 
 // Plays the resource manager. A job's number is its place in the Trace.
+// A pass must be able to plan the longest job before the end of time.
+constexpr Instant last_planned = end_of_time - forever;
+
 class Replayer {
  public:
   Replayer(const Trace& trace, const Testbed& testbed, const Config& config, Arrivals arrivals)
@@ -59,6 +63,7 @@ class Replayer {
   Replay run(const Progress& progress) && {
     if (!trace_.jobs.empty()) now_ = trace_.jobs.front().submitted;
     while (arrived_ < trace_.jobs.size() || has_waiting()) {
+      if (now_ > last_planned) throw Error{"the log's jobs would still be waiting after {}", format_day(last_planned)};
       end_jobs();
       const JobIndex first_new = jobs_.size();
       while (is_next_job_due()) admit_next_job();

@@ -126,6 +126,15 @@ class Limits(HomeTest):
             with self.subTest(complaint):
                 self.assertIn(complaint, self.config_complaint(text))
 
+    def test_a_log_that_lies_or_runs_beyond_the_last_date(self):
+        self.home.configure("")
+        record = "{0} 0 0 {1} 64 -1 -1 64 {1} -1 1 5 4 -1 2 -1 -1 -1\n"
+        for start, run_time in ((17_981_905_001, 50), (1_798_190_000, 3_000_000_000)):
+            (self.home.path / "log").write_text(
+                f"; UnixStartTime: {start}\n" + "".join(record.format(job, run_time) for job in range(1, 6)))
+            self.assertIn("would still be waiting after 2169-",
+                          self.complaint("simulate", "--config", "maui.cfg", "--procs", "64", "--trace", "log"))
+
     def test_includes_may_be_32_deep(self):
         for depth in range(1, 34):
             (self.home.path / str(depth)).write_text(f"#INCLUDE {depth + 1}\n" if depth < 33 else "DEFERCOUNT 1\n")
