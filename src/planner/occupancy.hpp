@@ -5,6 +5,7 @@
 
 #include "model/ledger.hpp"
 #include "planner/fences.hpp"
+
 namespace lanai {
 
 struct Occupant {

@@ -40,10 +40,10 @@ bool needs_start_records(const Config& config) {
          std::ranges::any_of(config.credentials.all(), has_flags);
 }
 
-// Plays the resource manager. A job's number is its place in the Trace.
 // A pass must be able to plan the longest job before the end of time.
 constexpr Instant last_planned = end_of_time - forever;
 
+// Plays the resource manager. A job's number is its place in the Trace.
 class Replayer {
  public:
   Replayer(const Trace& trace, const Testbed& testbed, const Config& config, Arrivals arrivals)
