@@ -3,7 +3,7 @@ warnings = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wol
   -Woverloaded-virtual -Wcast-qual -Wformat=2 -Wimplicit-fallthrough -Wno-missing-field-initializers
 
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/rm-interfaces -DLANAI_DEFAULT_HOME='"$(spooldir)"' \
-  -DLANAI_LIBEXEC='"$(pkglibexecdir)"' $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS)
+  -DLANAI_LIBEXEC='"$(pkglibexecdir)"' $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS) $(ICAL_CFLAGS)
 AM_CXXFLAGS = -std=c++20 -pthread $(warnings)
 AM_LDFLAGS = -Wl,--as-needed
 
@@ -23,7 +23,7 @@ lanai_SOURCES = src/commands/lanai_main.cpp
 lanaid_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS)
 lanaid_SOURCES = src/commands/lanaid_main.cpp src/commands/arguments.cpp
 
-lanai_openpbs_LDADD = libcore.a $(CORE_LIBS)
+lanai_openpbs_LDADD = libcore.a $(CORE_LIBS) $(ICAL_LIBS)
 lanai_openpbs_SOURCES = rm-interfaces/openpbs/openpbs_main.cpp
 
 if LOADLEVELER
@@ -62,8 +62,8 @@ $(top_builddir)/src/dashboard/assets.o $(top_builddir)/unity/src/dashboard.o: $(
 # Maui's command names are links to lanai, in the build folder too.
 maui_commands = canceljob changeparam checkjob checknode diagnose mdiag mjobctl releasehold releaseres resetstats runjob \
   schedctl sethold setqos setres setspri showbf showconfig showhold showq showres showstart showstate showstats
-own_commands = alerts backup changes check-config dump history parameters perfmon plan querylog report restore simulate \
-  status tune wake whatif
+own_commands = alerts backup changes check-config dump history parameters perfmon plan querylog reload report restore \
+  simulate status tune wake whatif
 
 all-local:
 	@for name in $(maui_commands); do test -L $$name || $(LN_S) lanai $$name; done

@@ -19,6 +19,9 @@ class AnyPbs final : public ResourceManager {
       auto reading = chosen().read(nodes_too);
       both_.at(1 - turn_).reset();
       return reading;
+    } catch (const ServerRefuses&) {
+      both_.at(1 - turn_).reset();
+      throw;
     } catch (const Error& error) {
       if (!both_.at(1 - turn_)) throw;
       faults_.at(std::exchange(turn_, 1 - turn_)) = error.what();

@@ -20,7 +20,7 @@ namespace {
 using Made = std::shared_ptr<ResourceManager>;
 
 Made make_torque(const ManagerConfig& config, const Surroundings& surroundings) {
-  return std::make_shared<torque::Torque>(config, surroundings.stop);
+  return std::make_shared<torque::Torque>(config, surroundings);
 }
 
 Made make_child(const ManagerConfig& config, const Surroundings& surroundings) {
@@ -56,7 +56,8 @@ Made make_grid_engine(const ManagerConfig& config, const Surroundings& surroundi
 Made make_simulated(const ManagerConfig& config, const Surroundings& surroundings) {
   const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : surroundings.home / file; };
   return std::make_shared<sim::SimulatedCluster>(
-      *read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}), wall_clock_now);
+      *read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}).cluster,
+      wall_clock_now);
 }
 
 constexpr std::array adapter_kinds{

@@ -1,33 +1,83 @@
 #include "dumps.hpp"
 
-#include "base/error.hpp"
-#include "base/text_file.hpp"
-#include "openpbs/json_dump.hpp"
-#include "torque/dump.hpp"
+#include <algorithm>
+
+#include "dump_file.hpp"
+#include "openpbs/complex.hpp"
+#include "torque/attributes.hpp"
+#include "torque/job_reader.hpp"
+#include "torque/node_reader.hpp"
+#include "torque/server_reader.hpp"
 
 namespace lanai {
 namespace {
 
-// What has been read of a pipe could not be read again, so the name of one must say it.
-bool is_json(const Path& file) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return file.extension() == ".json";
-  std::string start;
-  FileReader{file}.append_to(start);
-  require_plain_text(start, file);
-  if (start.empty()) throw Error{"{} is empty; save the output of pbsnodes in it", file.string()};
-  if (start.starts_with(byte_order_mark)) start.erase(0, byte_order_mark.size());
-  make_spaces_plain(start);
-  const auto json = openpbs::start_of_json(start);
-  return json && *json < start.find("<Data");
+using torque::Record;
+
+Record server_in(const Path& file) {
+  auto servers = read_records(file, server_listing);
+  return servers.empty() ? Record{} : std::move(servers.front());
+}
+
+void require_same_product(const Path& path, const DumpFile& file, DumpFile::Format other) {
+  if (file.format() != other) return;
+  throw Error{"{} is {}, but the nodes' file is not", path.string(),
+              other == DumpFile::Format::xml ? "TORQUE's XML" : "OpenPBS's JSON"};
+}
+
+// `for_each_node` is given a visitor, and calls it with each node's record.
+Reading read_torque(const DumpFiles& files, const auto& for_each_node) {
+  if (!files.resources.empty()) throw Error{"{} is not read: only OpenPBS defines resources", files.resources.string()};
+  Snapshot::Jobs jobs;
+  if (!files.jobs.empty()) {
+    DumpFile file{files.jobs, job_listing};
+    require_same_product(files.jobs, file, DumpFile::Format::json);
+    file.read([&](const Record& record) { jobs.push_back(std::make_shared<const Job>(torque::read_job(record))); });
+  }
+  const torque::NodeReader reader{jobs};
+  RuleReview review{torque::attribute_table()};
+  std::vector<Node> nodes;
+  std::vector<NodeLoad> loads;
+  for_each_node([&](const Record& record) {
+    review.review_node("node", record, nodes.emplace_back(reader.read(record, loads.emplace_back())).name);
+  });
+  const auto queue_records = read_records(files.queues, queue_listing);
+  std::vector<Queue> queues;
+  std::ranges::transform(queue_records, std::back_inserter(queues), torque::read_queue);
+  return {std::make_shared<const Snapshot>(
+      std::make_shared<const NodeList>(std::move(nodes)), std::move(queues), std::move(jobs), std::move(loads),
+      std::vector{torque::read_management(server_in(files.server), queue_records, std::move(review))})};
+}
+
+Reading read_openpbs(const DumpFiles& files, std::vector<Record> vnodes, const std::set<std::string>& quoted_numbers) {
+  openpbs::Records records{.server = server_in(files.server),
+                           .resources = read_records(files.resources, resource_listing),
+                           .queues = read_records(files.queues, queue_listing),
+                           .vnodes = std::move(vnodes),
+                           .is_dump = true,
+                           .quoted_numbers = quoted_numbers};
+  if (!files.jobs.empty()) {
+    DumpFile file{files.jobs, job_listing};
+    require_same_product(files.jobs, file, DumpFile::Format::xml);
+    records.jobs = file.records();
+  }
+  return openpbs::Complex{std::move(records)}.reading();
+}
+
+bool is_vnode(const Record& record) {
+  return std::ranges::any_of(record.attributes,
+                             [](const auto& each) { return each.name == "Mom" || each.name == "resources_available"; });
 }
 
 }  // namespace
 
-std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
-  if (is_json(files.nodes)) return openpbs::read_dump(files);
-  if (!files.server.empty())
-    throw Error{"{} is not read: only OpenPBS's server has something to add", files.server.string()};
-  return torque::read_dump(files);
+Reading read_dump(const DumpFiles& files) {
+  DumpFile file{files.nodes, node_listing};
+  if (file.format() == DumpFile::Format::xml) return read_torque(files, [&](const auto& visit) { file.read(visit); });
+  auto nodes = file.records();
+  if (file.format() == DumpFile::Format::json || std::ranges::any_of(nodes, is_vnode))
+    return read_openpbs(files, std::move(nodes), file.quoted_numbers());
+  return read_torque(files, [&](const auto& visit) { std::ranges::for_each(nodes, visit); });
 }
 
 }  // namespace lanai

@@ -2,19 +2,20 @@
 #pragma once
 
 #include "base/file.hpp"
-#include "model/snapshot.hpp"
+#include "resource_manager.hpp"
 
 namespace lanai {
 
-// All but the first may be left empty.
+// Each is plain, or in the XML or JSON that its command offers. All but the first may be left empty.
 struct DumpFiles {
-  Path nodes;   // pbsnodes -x, or pbsnodes -av -F json
-  Path jobs;    // qstat -x -t, or qstat -f -F json
-  Path queues;  // qstat -Qf, or qstat -Qf -F json
-  Path server;  // only qstat -Bf -F json
+  Path nodes;      // pbsnodes -a, or OpenPBS's pbsnodes -av
+  Path jobs;       // qstat -f -t
+  Path queues;     // qstat -Qf
+  Path server;     // qstat -Bf
+  Path resources;  // OpenPBS's qmgr -c 'list resource'
 };
 
 // The nodes' file says whose they are. Throws Error, with the file and the place in it.
-std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files);
+Reading read_dump(const DumpFiles& files);
 
 }  // namespace lanai

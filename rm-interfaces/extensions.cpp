@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "attribute_table.hpp"
 #include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "request_limits.hpp"
 
 namespace lanai {
 namespace {
@@ -13,9 +15,16 @@ namespace {
 // Each width is planned by itself.
 constexpr std::size_t most_widths = 32;
 
-std::vector<Name> names_of(std::string_view text, std::string_view separators) {
+// Those of Maui's and Moab's extensions that limit where or when a job may run, whether Lanai can read them or not.
+constexpr std::string_view restricting_extensions =
+    "ADVRES PARTITION NACCESSPOLICY NODESET HOSTLIST TPN DMEM DDISK MFEATURE MMEM GRES SOFTWARE EXCLUDENODES REQATTR "
+    "MINPROCSPEED GEOMETRY IMAGE OS DEPEND PROCS_BITMAP GMETRIC SUBNODE SUBNODE_LIST STAGEIN VCORES";
+
+std::vector<Name> names_of(std::string_view text, std::string_view separators, std::size_t most = max_names_per_list) {
+  const auto words = split(text, separators);
+  require_at_most(most, words.size(), "things in one list");
   std::vector<Name> names;
-  for (const auto word : split(text, separators)) names.emplace_back(word);
+  for (const auto word : words) names.emplace_back(word);
   return names;
 }
 
@@ -85,7 +94,7 @@ bool set_node_set(std::string_view value, Request& request) {
 }
 
 bool set_hosts(std::string_view value, Request& request) {
-  return !(request.wishes.edit().hosts = names_of(value, ",:+")).empty();
+  return !(request.wishes.edit().hosts = names_of(value, ",:+", max_hosts_per_job)).empty();
 }
 
 // (FEATURE:a:b)
@@ -148,7 +157,9 @@ bool set_widths(std::string_view value, Request& request) {
 
 // matlab, matlab:2 or matlab+2, and several parted by commas or %.
 bool add_generic(std::string_view value, Request& request) {
-  for (const auto item : split(value, ",%")) {
+  const auto items = split(value, ",%");
+  require_at_most(max_names_per_list, items.size(), "resources");
+  for (const auto item : items) {
     const auto [word, number] = cut(item, ":+");
     const Name name{word};
     const Amount count = number.empty() ? 1 : parse_integer(number).value_or(0);
@@ -198,13 +209,23 @@ bool apply_extension(std::string_view key, std::string_view value, Job& job) {
   return reader != extension_readers.end() && reader->second(value, job.request);
 }
 
+void note_unapplied_extension(std::string_view key, std::string text, Job& job) {
+  if (contains(split(restricting_extensions), key)) {
+    note_restriction(lower(key), std::move(text), job);
+  } else {
+    job.unapplied.push_back(std::move(text));
+  }
+}
+
 void apply_extensions(std::string_view all, Job& job) {
   auto extensions = split(all, ";");
+  require_at_most(max_names_per_list, extensions.size(), "extensions");
   // Those about the first node come last, as they split it off from the tasks that the others shape.
   std::ranges::stable_partition(extensions, [](std::string_view each) { return !upper(trim(each)).starts_with('M'); });
   for (const auto extension : extensions) {
-    const auto [key, value] = cut(extension, ":=");
-    if (!apply_extension(upper(trim(key)), trim(value), job)) job.unapplied.push_back("x=" + std::string{extension});
+    const auto key = upper(trim(cut(extension, ":=").first));
+    if (!apply_extension(key, trim(cut(extension, ":=").second), job))
+      note_unapplied_extension(key, "x=" + std::string{extension}, job);
   }
 }
 

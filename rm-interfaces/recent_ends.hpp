@@ -20,12 +20,15 @@ class RecentEnds {
       return now > each.first + std::chrono::minutes{5} || is_listed(each.second->id);
     });
     std::erase_if(under_way_, is_listed);
+    auto jobs = cluster.jobs();
     for (auto& job : under_way_.empty() ? std::vector<Job>{} : look_up(under_way_)) {
-      if (job.state == JobState::finished && under_way_.erase(job.id) > 0)
-        ended_.emplace_back(now, std::make_shared<const Job>(std::move(job)));
+      if (under_way_.erase(job.id) == 0) continue;
+      auto found = std::make_shared<const Job>(std::move(job));
+      // One that has not finished was only left out of the list.
+      found->state == JobState::finished ? void(ended_.emplace_back(now, std::move(found)))
+                                         : jobs.push_back(std::move(found));
     }
     under_way_.clear();
-    auto jobs = cluster.jobs();
     for (const auto& job : jobs) {
       if (holds_nodes(job->state)) under_way_.insert(job->id);
     }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/file.hpp"
 #include "model/intervention.hpp"
 #include "model/petition.hpp"
@@ -23,6 +24,12 @@ struct Reading {
   std::vector<std::string> warnings;  // about how the manager is set up
   std::vector<Job> ended;             // where they were asked for
   std::vector<Petition> petitions;
+};
+
+// Thrown by a read that has reached its server, which will not have Lanai as its scheduler.
+class ServerRefuses : public Error {
+ public:
+  using Error::Error;
 };
 
 // What an adapter is given besides its RMCFG line.

@@ -55,7 +55,9 @@ Job Tagged::marked(Job job) const {
 }
 
 Management Tagged::marked(const Management& management) const {
-  Management result{tag_, management.dialect, {}, management.bookings};
+  Management result{tag_, management.dialect, {}, management.bookings, management.rules, management.pool_uses};
+  for (auto& use : result.pool_uses) use.resource = Name{tagged(tag_, use.resource.view())};
+  for (const auto& [id, reason] : management.foreign_jobs) result.foreign_jobs.emplace(tagged(tag_, id), reason);
   for (const auto& [name, amount] : management.pool) result.pool.emplace(tagged(tag_, name.view()), amount);
   for (auto& booking : result.bookings) {
     booking.key = tagged(tag_, booking.key);

@@ -1,6 +1,9 @@
 #include "task_layout.hpp"
 
+#include <unordered_map>
+
 #include "base/contains.hpp"
+#include "base/pattern.hpp"
 
 namespace lanai {
 namespace {
@@ -11,8 +14,8 @@ constexpr std::int64_t most_retreats = 100'000;
 // A search through a table of how many tasks of each group are on each node, a node's cells side by side.
 class TaskSearch {
  public:
-  TaskSearch(const Request& request, const Allocation& allocation, const NodeList& nodes)
-      : groups_{request.groups}, allocation_{allocation}, nodes_{nodes}, left_{allocation} {
+  TaskSearch(const std::vector<TaskGroup>& groups, const Allocation& allocation, const NodeList& nodes)
+      : groups_{groups}, allocation_{allocation}, nodes_{nodes}, left_{allocation} {
     for (const auto& group : groups_) unplaced_.push_back(group.count);
   }
 
@@ -37,7 +40,9 @@ class TaskSearch {
   [[nodiscard]] bool suits(const TaskGroup& group, Name name) const {
     const auto index = nodes_.find(name);
     if (!index || groups_.size() == 1) return true;
-    const auto has = [&](Name feature) { return contains(nodes_[*index].features, feature); };
+    const auto has = [&](Name feature) {
+      return contains(nodes_[*index].features, feature) || same_host(name.view(), feature.view());
+    };
     const auto host = group.host.empty() ? index : nodes_.find(group.host);
     // A feature that no node reports is one of maui.cfg's.
     const auto is_met = [&](Name feature) {
@@ -102,7 +107,51 @@ class TaskSearch {
 
 std::optional<std::vector<std::vector<std::size_t>>> lay_out_tasks(const Request& request, const Allocation& allocation,
                                                                    const NodeList& nodes) {
-  return TaskSearch{request, allocation, nodes}.run();
+  std::vector<std::vector<std::size_t>> places(request.groups.size());
+  std::unordered_map<Name, std::size_t> by_node;
+  for (std::size_t place = 0; place < allocation.size(); ++place) by_node.emplace(allocation[place].node, place);
+
+  // The search costs groups times nodes. So it is not given the groups that name their node, and it is given groups
+  // that are alike as one.
+  auto left = allocation;
+  std::vector<TaskGroup> kinds;
+  std::vector<std::vector<std::size_t>> members;  // the request's groups of each kind
+  for (std::size_t number = 0; number < request.groups.size(); ++number) {
+    const auto& group = request.groups[number];
+    const auto node = group.host.empty() || group.whole_node ? std::nullopt : nodes.find(group.host);
+    if (node) {
+      const auto place = by_node.find(nodes[*node].name);
+      if (place == by_node.end()) return std::nullopt;
+      left[place->second].resources.add(group.each, -group.count);
+      if (left[place->second].resources.procs() < 0) return std::nullopt;
+      places[number].assign(static_cast<std::size_t>(group.count), place->second);
+      continue;
+    }
+    const auto kind = static_cast<std::size_t>(
+        std::ranges::find_if(kinds,
+                             [&](const TaskGroup& each) {
+                               return are_alike(each, group) && (group.max_per_node == 0 || request.separate_nodes);
+                             }) -
+        kinds.begin());
+    if (kind == kinds.size()) {
+      kinds.emplace_back(group).count = 0;
+      members.emplace_back();
+    }
+    kinds[kind].count += group.count;
+    members[kind].push_back(number);
+  }
+  if (kinds.empty()) return procs_of(left) == 0 ? std::optional{std::move(places)} : std::nullopt;
+
+  const auto found = TaskSearch{kinds, left, nodes}.run();
+  if (!found) return std::nullopt;
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    auto next = (*found)[kind].begin();
+    for (const auto number : members[kind]) {
+      places[number].assign(next, next + request.groups[number].count);
+      next += request.groups[number].count;
+    }
+  }
+  return places;
 }
 
 }  // namespace lanai

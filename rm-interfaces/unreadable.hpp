@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "model/job.hpp"
+#include "request_limits.hpp"
 
 namespace lanai {
 
@@ -19,9 +20,11 @@ void attempt(Job& job, const auto& step) {
 void attempt_request(Job& job, const auto& step) {
   attempt(job, [&] {
     step();
-    if (job.request.procs() > max_procs_per_job) throw Error{"it asks for more than {} processors", max_procs_per_job};
+    require_within_limits(job);
   });
-  if (!job.unreadable.empty()) job.request = {.groups = {TaskGroup{}}};
+  if (job.unreadable.empty()) return;
+  job.request = {.groups = {TaskGroup{}}};
+  job.dependencies.resize(std::min(job.dependencies.size(), max_names_per_list));
 }
 
 }  // namespace lanai

@@ -21,6 +21,10 @@ void name_limits(Queue& queue, const Dialect& dialect) {
   }
 }
 
+void name_limit(RunLimit& limit, const Dialect& dialect) {
+  if (limit.origin.setting.empty()) limit.origin.setting = Name{fmt::format("a limit set in {}", dialect.product)};
+}
+
 void drop_repeated(Snapshot::Jobs& jobs, std::vector<std::string>& warnings) {
   std::unordered_set<std::string_view> seen;
   std::erase_if(jobs, [&](const auto& job) {
@@ -100,7 +104,7 @@ Abilities ChildAdapter::abilities() {
 Reading ChildAdapter::read(bool /*nodes_too*/) {
   if (!conversation_) launch();
   auto answer = exchange({.type = Ask::Type::read});
-  if (const auto* refusal = std::get_if<Refusal>(&answer.last)) throw Error{"{}", refusal->message};
+  if (const auto* refusal = std::get_if<Refusal>(&answer.last)) throw ServerRefuses{"{}", refusal->message};
   Reading reading;
   Management management{.dialect = greeting_ ? greeting_->dialect : Dialect{}};
   std::vector<Node> nodes;
@@ -116,6 +120,14 @@ Reading ChildAdapter::read(bool /*nodes_too*/) {
       [&](Queue& each) { name_limits(queues.emplace_back(std::move(each)), management.dialect); },
       [&](PoolItem& each) { management.add_to_pool(each.name, each.amount); },
       [&](ManagersReservation& each) { management.bookings.push_back(each.booking(management.dialect)); },
+      [&](ServerSwitches& each) {
+        management.rules.scheduling = each.scheduling;
+        management.rules.hides_others_jobs = each.hides_others_jobs;
+      },
+      [&](RunLimit& each) { name_limit(management.rules.limits.emplace_back(each), management.dialect); },
+      [&](UnappliedRule& each) { management.rules.unapplied.push_back(std::move(each)); },
+      [&](PoolUse& each) { management.pool_uses.push_back(each); },
+      [&](ForeignJob& each) { management.foreign_jobs.emplace(short_job_id(each.id), std::move(each.reason)); },
       [&](Petition& each) { reading.petitions.push_back(std::move(each)); },
       [&](Warning& each) { reading.warnings.push_back(std::move(each.message)); },
       [](auto& /*other*/) {}};

@@ -69,6 +69,8 @@ class Fields {
   }
 
  private:
+  static constexpr std::size_t most_resources = 4096;
+
   Fields(Json& object, std::set<std::string>* unknown) : object_{object}, unknown_{unknown} {}
 
   void take(const char* name, const auto& read) {
@@ -156,6 +158,7 @@ class Fields {
   static void decode(Json& json, Sourced<Amount>& limit) { decode(json, limit.value); }
   static void decode(Json& json, Resources& value) {
     expect(json.is_object(), "an object");
+    expect(json.size() <= most_resources, "a shorter list of resources");
     value = {};
     value.add(resource::procs, integer(json.value("procs", Json(0)), 0, largest_size));
     json.erase("procs");

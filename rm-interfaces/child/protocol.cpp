@@ -1,9 +1,11 @@
 #include "child/protocol.hpp"
 
 #include <array>
+#include <unordered_map>
 
 #include "child/fields.hpp"
 #include "extensions.hpp"
+#include "request_limits.hpp"
 
 namespace lanai::child {
 namespace {
@@ -13,12 +15,15 @@ using namespace std::string_view_literals;
 // Each is in the order of its enum or variant.
 constexpr std::array ask_types{"hello"sv,      "read"sv,   "recall"sv, "start"sv,   "requeue"sv,  "suspend"sv,
                                "checkpoint"sv, "resume"sv, "cancel"sv, "comment"sv, "estimate"sv, "answer"sv};
-constexpr std::array message_types{"hello"sv, "done"sv,  "refused"sv, "failed"sv, "wake"sv,        "warning"sv,
-                                   "node"sv,  "queue"sv, "job"sv,     "pool"sv,   "reservation"sv, "petition"sv};
+constexpr std::array message_types{"hello"sv,  "done"sv,  "refused"sv,   "failed"sv,   "wake"sv,        "warning"sv,
+                                   "node"sv,   "queue"sv, "job"sv,       "pool"sv,     "reservation"sv, "petition"sv,
+                                   "server"sv, "limit"sv, "unapplied"sv, "pool_use"sv, "foreign_job"sv};
 constexpr std::array job_states{"queued"sv, "held"sv,      "timed"sv,   "staging"sv,   "routing"sv, "stranded"sv,
                                 "array"sv,  "launching"sv, "running"sv, "suspended"sv, "exiting"sv, "finished"sv};
 constexpr std::array node_states{"up"sv, "busy"sv, "offline"sv, "down"sv};
-constexpr std::array blames{"race"sv, "server"sv, "nodes"sv};
+constexpr std::array blames{"race"sv, "server"sv, "nodes"sv, "rule"sv};
+constexpr std::array limit_subjects{"all"sv, "user"sv, "group"sv, "project"sv};
+constexpr std::array rule_kinds{"restriction"sv, "preference"sv, "unknown"sv};
 constexpr std::array petition_kinds{"run"sv, "resume"sv, "reserve"sv};
 constexpr std::array set_policies{"NONE"sv, "ONEOF"sv, "FIRSTOF"sv, "ANYOF"sv};
 constexpr std::array set_attributes{"NONE"sv, "FEATURE"sv, "PROCSPEED"sv, "MEMORY"sv};
@@ -93,6 +98,9 @@ void describe(Fields& field, Wishes& wishes) {
   field("other_widths", wishes.other_widths);
   field("generic", wishes.generic);
   field("software", wishes.software);
+  field("totals", wishes.totals);
+  field("restrictions", wishes.restrictions);
+  field("subject_to", wishes.subject_to);
   wishes.node_order = node_order_named(order);
   if (!order.empty() && !wishes.node_order) throw Error{"node_order: '{}' is no NODEALLOCATIONPOLICY", order};
   for (const auto procs : wishes.other_widths) require_few_procs(procs, 1);
@@ -111,6 +119,7 @@ void describe(Fields& field, Request& request) {
   describe(field, wishes);
   if (wishes != *request.wishes) request.wishes.edit() = std::move(wishes);
   if (request.groups.empty()) request.groups.emplace_back();
+  request.single_node = request.groups.size() == 1 && request.groups.front().count == 1;
   require_few_procs(request.procs(), 1);
 }
 
@@ -133,6 +142,8 @@ void describe(Fields& field, Job& job) {
   field("name", job.name);
   field("submitter", job.submitter);
   field("project", job.project);
+  if (field.reads()) job.credentials.project = job.project;
+  field("project_for_limits", job.credentials.project, job.project);
   field("walltime", job.walltime);
   field("earliest_start", job.earliest_start);
   field("estimated_start", job.estimated_start);
@@ -153,6 +164,7 @@ void describe(Fields& field, Job& job) {
   std::string extensions;
   field("extensions", extensions);
   apply_extensions(extensions, job);
+  if (field.reads()) require_within_limits(job);
 }
 
 void describe(Fields& field, MeasuredNode& measured) {
@@ -164,6 +176,15 @@ void describe(Fields& field, MeasuredNode& measured) {
   field("arch", node.arch);
   field("opsys", node.opsys);
   field("unaccounted_procs", node.unaccounted_procs);
+  auto unaccounted = *node.unaccounted;
+  auto rules = *node.rules;
+  field("unaccounted", unaccounted);
+  field("max_jobs", rules.max_jobs);
+  field("max_jobs_per_user", rules.max_jobs_per_user);
+  field("max_jobs_per_group", rules.max_jobs_per_group);
+  field("no_multinode_jobs", rules.no_multinode_jobs);
+  if (unaccounted != *node.unaccounted) node.unaccounted.edit() = std::move(unaccounted);
+  if (rules != *node.rules) node.rules.edit() = rules;
   field("note", node.note);
   field("load", load.load);
   field("free_swap", load.free_swap);
@@ -193,6 +214,7 @@ void describe(Fields& field, ManagersReservation& reservation) {
   field.required("class", reservation.queue);
   field("task", reservation.task, ManagersReservation{}.task);
   field.required("nodes", reservation.nodes);
+  field("owner", reservation.owner);
   require_name("id", reservation.id);
   require_few_procs(reservation.task.procs(), 1);
   if (reservation.window.length() <= Seconds{0}) throw Error{"it must end after its start"};
@@ -206,6 +228,52 @@ void describe(Fields& field, Petition& petition) {
 void describe(Fields& field, PoolItem& item) {
   field.required("name", item.name);
   field.required("amount", item.amount);
+}
+
+void describe(Fields& field, PoolUse& use) {
+  field.required("name", use.resource);
+  field.required("amount", use.amount);
+  field("start", use.window.start);
+  field("end", use.window.end, end_of_time);
+}
+
+void describe(Fields& field, ServerSwitches& switches) {
+  field("scheduling", switches.scheduling, true);
+  field("hides_others_jobs", switches.hides_others_jobs);
+}
+
+// Without a resource, the limit is on the number of jobs.
+void describe(Fields& field, RunLimit& limit) {
+  auto counted = limit.measure.what == Quantity::procs ? resource::procs : limit.measure.resource;
+  field.word("per", limit.per, limit_subjects);
+  field("name", limit.name);
+  field("class", limit.queue);
+  field("resource", counted);
+  field.required("most", limit.most);
+  field("setting", limit.origin.setting);
+  if (!counted.empty())
+    limit.measure = counted == resource::procs ? Measure{Quantity::procs} : Measure{Quantity::resource, counted};
+}
+
+void describe(Fields& field, Window& window) {
+  field.required("start", window.start);
+  field.required("end", window.end);
+}
+
+void describe(Fields& field, UnappliedRule& rule) {
+  field.word("kind", rule.kind, rule_kinds);
+  field.required("name", rule.name);
+  field.required("setting", rule.origin.setting);
+  field("class", rule.queue);
+  field("only_listed_jobs", rule.only_listed_jobs);
+  field("period", rule.period);
+  field("nodes", rule.nodes);
+  require_name("name", rule.name.view());
+}
+
+void describe(Fields& field, ForeignJob& job) {
+  field.required("id", job.id);
+  field.required("reason", job.reason);
 }
 
 void describe(Fields& field, Greeting& greeting) {
@@ -281,9 +349,11 @@ Message blank_message(std::size_t place, std::index_sequence<Places...> /*all*/)
 
 void put_in_order(Job& job) {
   Allocation merged;
+  std::unordered_map<Name, std::size_t> places;
   for (const auto& share : holds_nodes(job.state) || job.state == JobState::finished ? job.allocation : Allocation{}) {
-    const auto same = std::ranges::find(merged, share.node, &Share::node);
-    (same != merged.end() ? *same : merged.emplace_back(Share{share.node})).resources.add(share.resources);
+    const auto place = places.try_emplace(share.node, merged.size()).first->second;
+    if (place == merged.size()) merged.push_back({share.node});
+    merged[place].resources.add(share.resources);
   }
   job.allocation = std::move(merged);
   if (job.walltime == Seconds{0}) job.walltime.reset();

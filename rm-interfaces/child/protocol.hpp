@@ -69,8 +69,17 @@ struct PoolItem {
   Amount amount = 0;
 };
 
-using Message = std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem,
-                             ManagersReservation, Petition>;
+struct ServerSwitches {
+  bool scheduling = true;
+  bool hides_others_jobs = false;
+};
+struct ForeignJob {
+  std::string id;
+  std::string reason;
+};
+using Message =
+    std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem,
+                 ManagersReservation, Petition, ServerSwitches, RunLimit, UnappliedRule, PoolUse, ForeignJob>;
 
 // With the end of the line.
 std::string to_line(Ask ask);

@@ -53,6 +53,8 @@ class Server {
   void answer(std::string_view line) {
     try {
       say(carry_out(read_ask(line)));
+    } catch (const ServerRefuses& error) {
+      say(Refusal{.message = error.what()});
     } catch (const std::exception& error) {
       say(Failure{error.what()});
     }
@@ -101,6 +103,11 @@ class Server {
     for (const auto& job : cluster_->jobs()) say(*job);
     for (const auto& management : cluster_->managers()) {
       for (const auto& [name, amount] : management.pool) say(PoolItem{name, amount.value});
+      say(ServerSwitches{management.rules.scheduling, management.rules.hides_others_jobs});
+      for (const auto& limit : management.rules.limits) say(limit);
+      for (const auto& rule : management.rules.unapplied) say(rule);
+      for (const auto& use : management.pool_uses) say(use);
+      for (const auto& [id, reason] : management.foreign_jobs) say(ForeignJob{id, reason});
       for (const auto& booking : management.bookings) say(ManagersReservation::of(booking));
     }
   }

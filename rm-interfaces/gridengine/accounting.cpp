@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "gridengine/cell.hpp"
 
 namespace lanai::gridengine {
 namespace {
@@ -46,11 +47,11 @@ std::optional<Job> ended_job(std::string_view line) {
                           Name{fields[queue]}},
           .project = Name{fields[project] == "NONE" ? "" : fields[project]},
           .request = {.groups = {tasks}},
-          .started = parse_epoch(fields[started]),
-          .ended = parse_epoch(fields[ended]),
+          .started = read_time(fields[started]),
+          .ended = read_time(fields[ended]),
           .allocation = {{Name{fields[host]}, {{resource::procs, tasks.count}}}},
           .used = {std::clamp(Seconds{integer(cpu)}, Seconds{0}, forever)}};
-  job.created = job.submitted = parse_epoch(fields[submitted]).value_or(Instant{});
+  job.created = job.submitted = read_time(fields[submitted]).value_or(Instant{});
   // A signal is 128 more here, and 256 more in the model.
   job.exit_status = integer(exit_status) + (integer(failed) != 0 && integer(exit_status) > 128 ? 128 : 0);
   return job.started > Instant{} && job.ended && integer(failed) != rescheduled ? std::optional{std::move(job)}

@@ -6,6 +6,7 @@
 #include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "gridengine/attributes.hpp"
 #include "gridengine/gate.hpp"
 
 namespace lanai::gridengine {
@@ -35,6 +36,14 @@ std::map<std::string, Settings> show_each(const Commands& commands, const std::s
   Words words{"qconf"};
   for (const auto& name : names) words.insert(words.end(), {flag, name});
   return names.empty() ? std::map<std::string, Settings>{} : read_objects(commands.output(words), name_key);
+}
+
+torque::Record as_record(std::string name, const Settings& settings) {
+  torque::Record record{std::move(name)};
+  for (const auto& [key, value] : settings) {
+    if (!key.starts_with('#') && !key.empty()) record.attributes.push_back({key, "", value});
+  }
+  return record;
 }
 
 Settings complex_values(const Settings& host) {
@@ -103,6 +112,8 @@ void add_queues(pugi::xml_node host, Node& node, Cell& cell) {
   for (const auto queue : host.children("queue")) {
     const Name name{queue.attribute("name").value()};
     if (find_queue(cell.queues, name) == nullptr) cell.queues.push_back({.name = name});
+    cell.instance_slots[name.str() + "@" + node.name.str()] =
+        std::clamp<Amount>(parse_integer(value_in(queue, "queuevalue", "slots")).value_or(0), 0, max_procs_per_job);
     if (instance_state(value_in(queue, "queuevalue", "state_string")) > node.state)
       cell.closed.insert(name.str() + "@" + node.name.str());
   }
@@ -126,7 +137,7 @@ void add_node(pugi::xml_node host, const Settings& values, Cell& cell) {
   }
   if (node.configured[resource::memory] == 0)
     node.configured.add(resource::memory, static_cast<Amount>(measured("mem_total")));
-  if (values.contains(pass_complex)) cell.open_gates.push_back(node.name.str());
+  if (values.contains(pass_complex) || values.contains(slots_complex)) cell.open_gates.push_back(node.name.str());
   cell.nodes.push_back(std::move(node));
 }
 
@@ -166,17 +177,35 @@ NodeLoad read_load_values(const Settings& host, Cell& cell) {
   return measured;
 }
 
-void read_queue_settings(const Commands& commands, Cell& cell) {
+void read_queue_settings(const Commands& commands, RuleReview& review, Cell& cell) {
   Words names;
   for (const auto& queue : cell.queues) names.push_back(queue.name.str());
   for (const auto& [name, settings] : show_each(commands, "-sq", names, "qname")) {
     add_time_limits(settings, cell);
+    review.review_queue(as_record(name, settings));
+    auto& queue = cell.cluster_queues[Name{name}];
+    queue.sequence_number = parse_integer(cut(setting(settings, "seq_no"), ",").first).value_or(0);
+    const auto values = setting(settings, "complex_values");
+    for (const auto own : split(cut(values, "[").second, "["))
+      queue.places_with_own_values.emplace_back(cut(own, "=").first);
+    if (values.find(pass_complex) != std::string_view::npos) cell.queues_with_pass.emplace_back(name);
     if (upper(setting(settings, "rerun")).find("FALSE") == std::string::npos) cell.rerunning_queues.emplace(name);
   }
 }
 
-void check_verifier(const Commands& commands, Cell& cell) {
+void read_scheduler_settings(const Commands& commands, RuleReview& review, Cell& cell) {
+  const auto settings = read_objects(commands.output({"qconf", "-ssconf"}), "")[""];
+  review.review("scheduler", as_record("", settings));
+  if (const auto most = parse_integer(setting(settings, "maxujobs")).value_or(0); most > 0) {
+    cell.management.rules.limits.push_back({.per = RunLimit::Per::user,
+                                            .most = most,
+                                            .origin = {Name{fmt::format("Grid Engine has maxujobs = {}", most)}}});
+  }
+}
+
+void read_global_settings(const Commands& commands, RuleReview& review, Cell& cell) {
   const auto global = read_objects(commands.output({"qconf", "-sconf"}), "")[""];
+  review.review("server", as_record("", global));
   if (equal_ignoring_case(setting(global, "jsv_url"), "none"))
     cell.warnings.emplace_back(
         "Grid Engine has no jsv_url, so it starts new jobs by itself; set that to Lanai's gridengine-jsv");
@@ -186,6 +215,13 @@ void check_verifier(const Commands& commands, Cell& cell) {
 }
 
 }  // namespace
+
+// As seconds, the least of these milliseconds would be in the year 5138.
+std::optional<Instant> read_time(std::string_view text) {
+  constexpr std::int64_t least_in_milliseconds = 100'000'000'000;
+  const auto number = parse_integer(text).value_or(0);
+  return parse_epoch(number >= least_in_milliseconds ? std::to_string(number / 1000) : std::string{text});
+}
 
 std::optional<double> read_number(std::string_view text) {
   double number = 0;
@@ -216,9 +252,11 @@ Cell::Cell(const Commands& commands)
   }
   std::map<std::string, Settings> values{{"global", {}}};
   std::map<std::string, NodeLoad> measured;
+  RuleReview review{attribute_table()};
   for (const auto& [name, settings] : show_each(commands, "-se", names, "hostname")) {
     add_time_limits(values[name] = complex_values(settings), *this);
     measured[name] = read_load_values(settings, *this);
+    review.review("host", as_record(name, settings));
   }
   read_consumables(commands.output({"qconf", "-sc"}), values, *this);
   for (const auto host : hosts) {
@@ -226,13 +264,18 @@ Cell::Cell(const Commands& commands)
     add_node(host, values[host.attribute("name").value()], *this);
     loads.push_back(measured[host.attribute("name").value()]);
   }
-  read_queue_settings(commands, *this);
+  read_queue_settings(commands, review, *this);
   // It fails where there is none.
   const auto listed = commands.run({"qconf", "-spl"});
   const auto environments = split(listed.succeeded ? std::string_view{listed.output} : "");
-  for (const auto& [name, settings] : show_each(commands, "-sp", {environments.begin(), environments.end()}, "pe_name"))
+  for (const auto& [name, settings] :
+       show_each(commands, "-sp", {environments.begin(), environments.end()}, "pe_name")) {
     allocation_rules[name] = setting(settings, "allocation_rule");
-  check_verifier(commands, *this);
+    review.review("pe", as_record(name, settings));
+  }
+  read_global_settings(commands, review, *this);
+  read_scheduler_settings(commands, review, *this);
+  management.rules.unapplied = review.rules();
 }
 
 }  // namespace lanai::gridengine

@@ -21,6 +21,11 @@ struct Consumable {
   [[nodiscard]] double scaled(Name name, double amount) const;
 };
 
+struct ClusterQueue {
+  std::int64_t sequence_number = 0;
+  Words places_with_own_values;  // the hosts and host groups whose complex_values replace the queue's
+};
+
 struct Cell {
   // Throws Error.
   explicit Cell(const Commands& commands);
@@ -37,10 +42,16 @@ struct Cell {
   std::vector<NodeLoad> loads;
   std::vector<Queue> queues;
   std::set<std::string, std::less<>> closed;  // queue@host, where its host has another queue that is open
+  std::map<Name, ClusterQueue> cluster_queues;
+  std::map<std::string, Amount, std::less<>> instance_slots;  // by queue@host
   Management management;
-  Words open_gates;  // the hosts on which a start was broken off
+  Words open_gates;                    // the hosts on which a start was broken off
+  std::vector<Name> queues_with_pass;  // likewise
   std::vector<std::string> warnings;
 };
+
+// Since 1970: in seconds, or as Univa Grid Engine has it, in milliseconds.
+std::optional<Instant> read_time(std::string_view text);
 
 // 1G is 2^30 and 1g is 10^9.
 std::optional<double> read_number(std::string_view text);

@@ -38,19 +38,28 @@ void Gate::close(const Words& hosts) const {
   if (!hosts.empty()) commands_.order(words);
 }
 
-std::optional<Refusal> Gate::open(const Job& job, const Allocation& slots) const {
+void Gate::close_queues(const Words& queues) const {
+  for (const auto& queue : queues)
+    commands_.order({"qconf", "-dattr", "queue", "complex_values", fmt::format("{}=0", pass_complex), queue});
+}
+
+std::optional<Refusal> Gate::open(const Job& job, const Allocation& slots, const Words& queues) const {
+  const auto pass = fmt::format("{}={}", pass_complex, number_of(job));
   if (job.id != number_of(job)) {
     if (auto refusal = commands_.order({"qhold", "-h", "o", number_of(job)})) return refusal;
   }
   std::map<Amount, Words> commands;
   for (const auto& share : slots) {
     const Amount count = share.resources.procs();
-    const auto values = fmt::format("{}={},{}={}", pass_complex, number_of(job), slots_complex, count);
+    const auto values = fmt::format("{}{}={}", queues.empty() ? pass + "," : "", slots_complex, count);
     commands.try_emplace(count, Words{"qconf", "-mattr", "exechost", "complex_values", values})
         .first->second.push_back(share.node.str());
   }
   for (const auto& [count, words] : commands) {
     if (auto refusal = commands_.order(words)) return refusal;
+  }
+  for (const auto& queue : queues) {
+    if (auto refusal = commands_.order({"qconf", "-mattr", "queue", "complex_values", pass, queue})) return refusal;
   }
   if (auto refusal = commands_.order({"qrls", "-h", "o", own_id(job.id)})) return refusal;
   return commands_.order({"qconf", "-tsm"});
@@ -75,8 +84,10 @@ std::optional<Refusal> Gate::await_start(const Job& job) const {
       auto lines = split(verdict, "\n");
       std::erase_if(
           lines, [](std::string_view line) { return line.find("unknown resource (lanai_") != std::string_view::npos; });
+      std::ranges::stable_partition(
+          lines, [](std::string_view line) { return line.find("exceeds limit") != std::string_view::npos; });
       if (verdict.find("no suitable queues") != std::string::npos && still_waits(job))
-        return Refusal{Refusal::Blame::nodes, "Grid Engine says: " + std::string{lines.front()}};
+        return Refusal{Refusal::Blame::rule, "Grid Engine says: " + std::string{lines.front()}};
     }
     std::this_thread::sleep_for(nap);
   }
@@ -85,14 +96,15 @@ std::optional<Refusal> Gate::await_start(const Job& job) const {
 
 // The hold voids a decision that the scheduler has made and not yet delivered. If the master is lost half way, the
 // next read finds the gate open, and closes it.
-std::optional<Refusal> Gate::let_through(const Job& job, const Allocation& slots) const {
-  auto refusal = open(job, slots);
+std::optional<Refusal> Gate::let_through(const Job& job, const Allocation& slots, const Words& queues) const {
+  auto refusal = open(job, slots, queues);
   const bool was_opened = !refusal;
   if (was_opened) refusal = await_start(job);
   if (refusal) hold({own_id(job.id)});
   Words hosts;
   for (const auto& share : slots) hosts.push_back(share.node.str());
   close(hosts);
+  close_queues(queues);
   return refusal && was_opened && !still_waits(job) ? std::nullopt : refusal;
 }
 

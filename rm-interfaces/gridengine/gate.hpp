@@ -24,11 +24,13 @@ class Gate {
 
   void hold(const Words& jobs) const;
   void close(const Words& hosts) const;
+  void close_queues(const Words& queues) const;
   // `slots` is how many each host is to have in use by jobs that came through the gate, with this one.
-  [[nodiscard]] std::optional<Refusal> let_through(const Job& job, const Allocation& slots) const;
+  // With `queues`, the pass goes to them and not to the hosts, which keeps the job out of the hosts' other queues.
+  [[nodiscard]] std::optional<Refusal> let_through(const Job& job, const Allocation& slots, const Words& queues) const;
 
  private:
-  [[nodiscard]] std::optional<Refusal> open(const Job& job, const Allocation& slots) const;
+  [[nodiscard]] std::optional<Refusal> open(const Job& job, const Allocation& slots, const Words& queues) const;
   [[nodiscard]] std::optional<Refusal> await_start(const Job& job) const;
   [[nodiscard]] bool still_waits(const Job& job) const;
 

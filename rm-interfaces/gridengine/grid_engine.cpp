@@ -1,5 +1,6 @@
 #include "gridengine/grid_engine.hpp"
 
+#include <ranges>
 #include <unordered_set>
 
 #include "base/contains.hpp"
@@ -14,6 +15,48 @@ constexpr std::chrono::minutes choices_kept{1};
 
 bool has_any(std::string_view letters, std::string_view wanted) {
   return letters.find_first_of(wanted) != std::string_view::npos;
+}
+
+// What a job could have in one queue.
+struct QueueRoom {
+  QueueChoice choice;
+  Amount slots = 0;
+  Amount free_slots = 0;
+};
+
+// Those with enough free slots come first, and each lot goes by seq_no. A job that goes on waiting beside free slots
+// lacks something else there, so each such queue then has a minute in turn at the front.
+std::vector<QueueChoice> in_order_of_choice(std::vector<QueueRoom> rooms, const Job& job, const Cell& cell,
+                                            Instant now) {
+  const Amount procs = job.request.procs();
+  const auto is_too_small = [&](const QueueRoom& room) { return room.slots < procs; };
+  if (!std::ranges::all_of(rooms, is_too_small)) std::erase_if(rooms, is_too_small);
+  std::ranges::stable_sort(rooms, {}, [&](const QueueRoom& room) {
+    const auto queue = cell.cluster_queues.find(room.choice.queue);
+    return std::pair{room.free_slots < procs, queue != cell.cluster_queues.end() ? queue->second.sequence_number : 0};
+  });
+  const auto with_room = std::ranges::count_if(rooms, [&](const QueueRoom& room) { return room.free_slots >= procs; });
+  const auto minutes = std::max<std::int64_t>((now - job.submitted) / std::chrono::minutes{1}, 0);
+  if (with_room > 1) std::rotate(rooms.begin(), rooms.begin() + (minutes % with_room), rooms.begin() + with_room);
+  std::vector<QueueChoice> choices;
+  choices.reserve(rooms.size());
+  for (auto& room : rooms) choices.push_back(std::move(room.choice));
+  return choices;
+}
+
+// The queue, and those of its hosts and host groups that do not inherit its complex_values.
+Words places_for_pass(Name queue, const Cell& cell) {
+  Words places{queue.str()};
+  if (const auto known = cell.cluster_queues.find(queue); known != cell.cluster_queues.end()) {
+    for (const auto& own : known->second.places_with_own_values)
+      places.push_back(fmt::format("{}@{}", queue.view(), own));
+  }
+  return places;
+}
+
+Amount amount_in(const std::map<std::string, Amount, std::less<>>& amounts, std::string_view key) {
+  const auto found = amounts.find(key);
+  return found != amounts.end() ? found->second : 0;
 }
 
 JobState state_under_way(std::string_view letters) {
@@ -32,6 +75,7 @@ struct GridEngine::Survey {
   std::map<std::string, std::unordered_set<std::string>> held;  // the ids, by qstat's word for the kind of hold
   std::map<std::string, Amount> offered;                        // tasks of each array, with those that run
   std::set<std::string> commented;                              // arrays
+  std::map<std::string, Amount, std::less<>> used_slots;        // by queue@host
 };
 
 GridEngine::Survey GridEngine::survey(const Cell& cell) const {
@@ -56,27 +100,60 @@ GridEngine::Survey GridEngine::survey(const Cell& cell) const {
     for (const auto& part : list_tasks(commands_.xml({"qstat", "-xml", "-f", "-u", "*", "-s", "rs"})))
       found.parts.emplace(part.id, part);
   }
+  for (const auto& task : found.tasks) {
+    if (!task.is_pending && !found.parts.contains(task.id)) found.used_slots[task.instance] += task.slots;
+  }
+  for (const auto& [id, part] : found.parts) found.used_slots[part.instance] += part.slots;
   return found;
 }
 
 // qselect fails when it finds nothing.
-void GridEngine::confine(Job& job, const Words& selection, const Cell& cell) {
+const Words& GridEngine::instances_for(const Words& selection) {
   auto choice = choices_.find(selection);
   if (choice == choices_.end()) {
     const auto result = commands_.run(selection);
     const auto words = split(result.succeeded ? std::string_view{result.output} : "");
     choice = choices_.emplace(selection, Choice{SteadyClock::now(), {words.begin(), words.end()}}).first;
   }
+  return choice->second.instances;
+}
+
+void GridEngine::confine(Job& job, const Words& selection, const Survey& found, const Cell& cell) {
+  const std::unordered_set<Name> listed{job.request.wishes->hosts.begin(), job.request.wishes->hosts.end()};
   std::set<Name> hosts;
   std::set<Name> queues;
-  for (const auto& instance : choice->second.instances) {
-    queues.emplace(cut(instance, "@").first);
-    if (!cell.closed.contains(instance)) hosts.emplace(cut(instance, "@").second);
+  std::map<Name, QueueRoom> rooms;
+  Name refusal;
+  for (const auto& instance : instances_for(selection)) {
+    const Name queue{cut(instance, "@").first};
+    const Name host{cut(instance, "@").second};
+    queues.insert(queue);
+    if (cell.closed.contains(instance) || (!listed.empty() && !listed.contains(host))) continue;
+    if (const auto reason = refused_.reason_against(job, queue, host); !reason.empty()) {
+      refusal = reason;
+      continue;
+    }
+    hosts.insert(host);
+    auto& room = rooms[queue];
+    room.choice.queue = queue;
+    room.choice.hosts.push_back(host);
+    room.slots += amount_in(cell.instance_slots, instance);
+    room.free_slots +=
+        std::max<Amount>(amount_in(cell.instance_slots, instance) - amount_in(found.used_slots, instance), 0);
   }
-  if (queues.size() == 1) job.credentials.queue = *queues.begin();
-  if (const auto listed = job.request.wishes->hosts; !listed.empty())
-    std::erase_if(hosts, [&](Name host) { return !contains(listed, host); });
-  if (hosts.empty()) job.manager_holds.other = Name{"no open queue suits its owner and its -q, -l and -pe"};
+  if (queues.size() == 1) {
+    job.credentials.queue = *queues.begin();
+  } else if (!rooms.empty()) {
+    const auto all = std::views::values(rooms);
+    job.request.wishes.edit().queues = in_order_of_choice({all.begin(), all.end()}, job, cell, last_read_);
+  }
+  // What is left after a refusal may be too little, which is no reason to defer the job.
+  const auto is_enough = [&](const auto& each) { return each.second.slots >= job.request.procs(); };
+  if (!refusal.empty() && std::ranges::none_of(rooms, is_enough)) {
+    job.manager_holds.other = refusal;
+  } else if (hosts.empty()) {
+    job.manager_holds.other = Name{"no open queue suits its owner and its -q, -l and -pe"};
+  }
   if (hosts.size() < cell.nodes.size()) job.request.wishes.edit().hosts = {hosts.begin(), hosts.end()};
 }
 
@@ -87,7 +164,9 @@ Job GridEngine::waiting_job(const Task& task, const Submission& submission, Surv
   job.takes_comments = found.commented.insert(task.number).second;
   if (!submission.is_gated && job.unreadable.empty())
     job.unreadable = "it did not come through Lanai's gate, and is left to Grid Engine's own scheduler";
-  if (job.unreadable.empty()) confine(job, submission.selection, cell);
+  if (job.unreadable.empty()) confine(job, submission.selection, found, cell);
+  if (submission.leaves_rerun_to_queue && !job.credentials.queue.empty())
+    job.rerunnable = cell.rerunning_queues.contains(job.credentials.queue);
   holds.user = found.held["hu"].contains(task.id);
   holds.system = found.held["hs"].contains(task.id);
   if (found.held["hd"].contains(task.id)) holds.other = Name{"it depends on a task of another array"};
@@ -148,12 +227,22 @@ std::shared_ptr<const Snapshot> GridEngine::snapshot(const Cell& cell, std::vect
 Reading GridEngine::read(bool nodes_too) {
   if (nodes_too || !cell_) cell_.emplace(commands_);
   auto& cell = *cell_;
-  if (!read_only_) gate_.close(std::exchange(cell.open_gates, {}));
+  if (!read_only_) {
+    gate_.close(std::exchange(cell.open_gates, {}));
+    for (const auto queue : std::exchange(cell.queues_with_pass, {})) gate_.close_queues(places_for_pass(queue, cell));
+  }
   const auto now = SteadyClock::now();
   const bool hosts_differ = last_ && !std::ranges::equal(cell.nodes, last_->nodes(), {}, &Node::name, &Node::name);
   std::erase_if(choices_, [&](const auto& each) { return hosts_differ || now > each.second.made + choices_kept; });
   const auto previous_read = std::exchange(last_read_, wall_clock_now());
   auto found = survey(cell);
+  std::unordered_set<std::string_view> running;
+  for (const auto& task : found.tasks) {
+    if (!task.is_pending) running.insert(task.id);
+  }
+  refused_.forget_old(last_ && std::ranges::any_of(last_->jobs(), [&](const auto& job) {
+                        return holds_nodes(job->state) && !running.contains(job->id);
+                      }));
   gated_slots_.clear();
   std::vector<Job> jobs;
   std::set<std::string> unheld;
@@ -199,7 +288,12 @@ std::optional<Refusal> GridEngine::start(const Job& job, const Allocation& alloc
   Allocation slots;
   for (const auto& share : allocation)
     slots.push_back({share.node, {{resource::procs, gated_slots_[share.node] + share.resources.procs()}}});
-  if (auto refusal = gate_.let_through(job, slots)) return refusal;
+  const bool is_pinned = cell_ && !job.request.wishes->queues.empty() && !job.credentials.queue.empty();
+  if (auto refusal =
+          gate_.let_through(job, slots, is_pinned ? places_for_pass(job.credentials.queue, *cell_) : Words{})) {
+    if (refusal->blame == Refusal::Blame::rule) refused_.add(job, allocation, refusal->message);
+    return refusal;
+  }
   for (const auto& share : slots) gated_slots_[share.node] = share.resources.procs();
   ends_.note_start(job.id);
   return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include "gridengine/gate.hpp"
 #include "gridengine/listing.hpp"
+#include "gridengine/refused_starts.hpp"
 #include "gridengine/submission.hpp"
 #include "recent_ends.hpp"
 #include "resource_manager.hpp"
@@ -37,7 +38,8 @@ class GridEngine final : public ResourceManager {
   [[nodiscard]] Survey survey(const Cell& cell) const;
   Job waiting_job(const Task& task, const Submission& submission, Survey& found, const Cell& cell);
   static Job running_job(const Task& task, const Submission& submission, const Survey& found, const Cell& cell);
-  void confine(Job& job, const Words& selection, const Cell& cell);
+  const Words& instances_for(const Words& selection);
+  void confine(Job& job, const Words& selection, const Survey& found, const Cell& cell);
   std::shared_ptr<const Snapshot> snapshot(const Cell& cell, std::vector<Job> jobs);
   [[nodiscard]] Path accounting_file() const;
 
@@ -51,6 +53,7 @@ class GridEngine final : public ResourceManager {
   std::shared_ptr<const Snapshot> last_;
   Instant last_read_;
   RecentEnds ends_;
+  RefusedStarts refused_;
 };
 
 }  // namespace lanai::gridengine

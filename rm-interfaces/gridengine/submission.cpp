@@ -71,8 +71,8 @@ Submission::Submission(pugi::xml_node element, const Cell& cell)
                      .account = Name{account == "sge" || account.empty() ? element.child_value("JB_project") : account},
                      .qos = Name{context_value(element, "qos")}};
   job.project = Name{element.child_value("JB_project")};
-  job.created = job.submitted = parse_epoch(element.child_value("JB_submission_time")).value_or(Instant{});
-  if (const auto start = parse_epoch(element.child_value("JB_execution_time")); start > Instant{})
+  job.created = job.submitted = read_time(element.child_value("JB_submission_time")).value_or(Instant{});
+  if (const auto start = read_time(element.child_value("JB_execution_time")); start > Instant{})
     job.earliest_start = start;
   const int restart = element.child("JB_restart").text().as_int();
   job.rerunnable = restart != not_restartable;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "attribute_table.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "loadleveler/machines.hpp"
@@ -128,7 +129,7 @@ Reading LoadLeveler::read(bool /*nodes_too*/) {
     for (const auto& element : job.children(LL_JobGetFirstStep, LL_JobGetNextStep)) {
       auto step = read_step(job, element, management.pool);
       if (!names_networks<StartInfo> && std::ranges::count(step.adapters, "US", &AdapterRequest::mode) > 0)
-        step.job.unapplied.emplace_back("request for adapter windows, which takes LoadLeveler 4.1");
+        note_restriction("network", "request for adapter windows, which takes LoadLeveler 4.1", step.job);
       jobs.push_back(std::make_shared<const Job>(std::move(step.job)));
       steps_.emplace(jobs.back()->id, std::move(step));
     }

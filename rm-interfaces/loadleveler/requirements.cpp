@@ -1,5 +1,6 @@
 #include "loadleveler/requirements.hpp"
 
+#include "attribute_table.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 
@@ -57,7 +58,7 @@ void apply_requirements(std::string_view expression, Job& job) {
     } else if (term.starts_with('(') && find_outside(term, ")") == term.size() - 1) {
       terms.push_back(term.substr(1, term.size() - 2));
     } else if (!term.empty() && !apply_comparison(term, job.request)) {
-      job.unapplied.push_back("requirement " + std::string{term});
+      note_restriction("requirements", "requirement " + std::string{term}, job);
     }
   }
 }

@@ -184,8 +184,9 @@ Step read_step(const Element& job, const Element& step, const Pool& floating) {
   }
   // As in Maui, the comment may have extensions. Whatever else it says is no fault.
   const auto noted = made.unapplied.size();
-  apply_extensions(step.text(LL_StepComment), made);
-  made.unapplied.resize(noted);
+  const auto restrictions = made.request.wishes->restrictions.size();
+  attempt_request(made, [&] { apply_extensions(step.text(LL_StepComment), made); });
+  if (made.request.wishes->restrictions.size() == restrictions) made.unapplied.resize(noted);
   return result;
 }
 

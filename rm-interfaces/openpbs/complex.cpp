@@ -1,96 +1,134 @@
-// The server, its queues and its reservations.
+// The server and its queues.
 #include "openpbs/complex.hpp"
 
-#include "base/contains.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "openpbs/attributes.hpp"
+#include "openpbs/run_limits.hpp"
 #include "task_layout.hpp"
-#include "unreadable.hpp"
 
 namespace lanai::openpbs {
 namespace {
 
-constexpr std::int64_t unconfirmed = 1;
-constexpr std::int64_t being_altered = 11;
-// The start that pbs_rsub -W qmove gives a reservation, for the scheduler to choose another.
-constexpr Instant as_soon_as_possible = from_epoch(1'893'488'460);
+constexpr std::string_view default_partition = "pbs-default";
 
-bool is_foreign(const Record& record) {
-  return !record.get("partition").empty() && record.get("partition") != "pbs-default";
+// A dump whose vnodes are all of one partition is planned as that partition's scheduler would.
+std::string own_partition(const Records& records) {
+  const auto first = records.vnodes.empty() ? "" : records.vnodes.front().get("partition");
+  const auto is_in_first = [&](const Record& vnode) { return vnode.get("partition") == first; };
+  return std::string{records.is_dump && !first.empty() && std::ranges::all_of(records.vnodes, is_in_first)
+                         ? first
+                         : default_partition};
 }
 
-std::vector<Record> own_vnodes(std::vector<Record> vnodes) {
-  std::erase_if(vnodes, is_foreign);
-  return vnodes;
+Definitions definitions_in(const Records& records, std::vector<std::string>& warnings) {
+  if (!records.is_dump) return Definitions::declared(records.resources);
+  return Definitions::guessed({records.resources, records.vnodes, records.jobs, records.quoted_numbers}, warnings);
 }
 
-// [o:PBS_ALL=10],[u:PBS_GENERIC=2]. Returns whether all of it is applied.
-bool read_run_limit(const Attribute& attribute, Queue& queue) {
-  const auto set = [&](Maybe<Amount>& limit, std::string_view number) {
-    limit = {parse_integer(number).value_or(0),
-             {Name{fmt::format("PBS queue {} {} = {}", queue.name.view(), attribute.name, attribute.value)}}};
-    return true;
-  };
-  if (attribute.name == "max_running") return set(queue.max_jobs, attribute.value);
-  if (attribute.name == "max_user_run") return set(queue.max_jobs_per_user, attribute.value);
-  if (attribute.name != "max_run") return false;
-  const auto entries = split(attribute.value, "[], ");
-  return std::ranges::count_if(entries, [&](std::string_view entry) {
-           const auto [whose, number] = cut(entry, "=");
-           return (whose == "o:PBS_ALL" && set(queue.max_jobs, number)) ||
-                  (whose == "u:PBS_GENERIC" && set(queue.max_jobs_per_user, number));
-         }) == std::ssize(entries);
+std::string_view object_for(std::string_view queue) { return queue.empty() ? "server" : "queue"; }
+
+UnappliedRule restriction_for(const Record& record, const Attribute& attribute, std::string_view queue) {
+  auto rule = unapplied_rule(UnappliedRule::Kind::restriction, object_for(queue), record.name, attribute);
+  rule.queue = Name{queue};
+  return rule;
 }
 
-// The server leaves these to its scheduler.
-bool is_scheduler_rule(const Attribute& attribute) {
-  const std::string_view name = attribute.name;
-  return name.starts_with("max_run") || name.starts_with("max_user_r") || name.starts_with("max_group_r") ||
-         name == "node_group_key" || name == "job_sort_formula";
-}
-
-std::string not_applied(std::string_view owner, const Attribute& rule) {
-  return fmt::format("{} {}{}{} = {} is not applied; write such a policy in maui.cfg", owner, rule.name,
-                     rule.resource.empty() ? "" : ".", rule.resource, rule.value);
-}
-
-// A reservation is so many like tasks on each node: a processor, with its part of the rest.
-void set_holdings(const Allocation& allocation, ManagersReservation& reservation) {
-  for (const auto& share : allocation) {
-    const Amount procs = std::max<Amount>(share.resources.procs(), 1);
-    reservation.nodes.push_back({share.node, procs});
-    for (const auto& [name, amount] : share.resources) reservation.task.raise_to(name, (amount + procs - 1) / procs);
-  }
-}
+bool is_false(std::string_view value) { return !value.empty() && !torque::is_true(value); }
 
 }  // namespace
 
 Complex::Complex(Records records)
-    : definitions_{records.resources.empty() ? Definitions::guessed(records.vnodes)
-                                             : Definitions::declared(records.resources)},
+    : review_{attribute_table()},
+      partition_{own_partition(records)},
+      definitions_{definitions_in(records, reading_.warnings)},
       hosts_{own_vnodes(std::move(records.vnodes)), definitions_} {
-  add_pool(records.server, "");
-  for (const auto& attribute : records.server.attributes) {
-    if (is_scheduler_rule(attribute)) reading_.warnings.push_back(not_applied("the server's", attribute));
-  }
-  if (const auto vnode = hosts_.first_unshared(); !vnode.empty())
-    reading_.warnings.push_back(
-        fmt::format("the sharing of vnodes such as {} is not applied; use NODEACCESSPOLICY", vnode.view()));
-  for (const auto& record : records.reservations) add_reservation(record);
-  for (const auto& record : records.queues) add_queue(record);
-  for (const auto& record : records.jobs) add_job(record);
-  std::unordered_map<std::string_view, std::vector<Record>> subjobs;
+  add_server(records);
+  hosts_.review(review_);
+  for (const auto& record : records.reservations) add_reservation(record, records.later_starts[record.name]);
+  for (const auto& record : records.queues) add_queue(record, records);
+
+  std::set<std::string, std::less<>> listed;
   for (const auto& record : records.jobs) {
-    if (const auto [number, rest] = cut(record.name, "["); !rest.empty() && !rest.starts_with(']'))
-      subjobs[number].push_back({record.name, {{"job_state", "", std::string{record.get("job_state")}}}});
+    listed.emplace(short_job_id(record.name));
+    add_job(record);
   }
   for (const auto& record : records.jobs) {
     if (const auto array = arrays_.find(record.name); array != arrays_.end())
-      add_subjobs(record, *array->second, subjobs[cut(record.name, "[").first]);
+      add_subjobs(record, *array->second, listed);
   }
+  hold_subjobs_beyond_their_limit();
+
+  hosts_.take_unlisted(listed);
+  add_unlisted_pool_use(records.server, "");
+  for (const auto& record : records.queues) add_unlisted_pool_use(record, record.name);
+  management_.rules.unapplied = review_.rules();
   reading_.cluster =
       std::make_shared<const Snapshot>(std::make_shared<const NodeList>(hosts_.nodes(asked_)), std::move(queues_),
                                        std::move(jobs_), std::vector<NodeLoad>{}, std::vector{management_});
+}
+
+bool Complex::is_foreign(const Record& record) const {
+  const auto partition = record.get("partition");
+  return (partition.empty() ? default_partition : partition) != partition_;
+}
+
+std::vector<Record> Complex::own_vnodes(std::vector<Record> vnodes) {
+  std::map<std::string, std::pair<std::string, std::int64_t>> foreign;  // by partition: the first, and how many
+  for (const auto& vnode : vnodes) {
+    if (is_foreign(vnode))
+      ++foreign.try_emplace(std::string{vnode.get("partition")}, vnode.name, 0).first->second.second;
+  }
+  for (const auto& [partition, found] : foreign) {
+    review_.add({UnappliedRule::Kind::preference,
+                 Name{"vnode.partition"},
+                 {Name{fmt::format("partition {} has {}, such as {}, which Lanai leaves to that partition's scheduler",
+                                   partition, counted(found.second, "vnode"), found.first)}}});
+  }
+  std::erase_if(vnodes, [&](const Record& vnode) { return is_foreign(vnode); });
+  return vnodes;
+}
+
+void Complex::add_server(const Records& records) {
+  const auto& server = records.server;
+  management_.rules.scheduling = !is_false(server.get("scheduling")) && !is_false(records.scheduler.get("scheduling"));
+  management_.rules.hides_others_jobs = !records.is_dump && !torque::is_true(server.get("query_other_jobs"));
+  chunk_defaults_.emplace("", server);
+  review_.review("server", server);
+  review_sched_config(records.sched_config, records.scheduler, review_);
+  for (const auto& name : dynamic_resources(records.sched_config))
+    rules_by_resource_.emplace(name, "sched_config.server_dyn_res." + name);
+  add_pool(server, "");
+  add_limits(server, "");
+  if (torque::is_true(server.get("node_group_enable"))) add_placement_sets(server, "");
+}
+
+// The queue of a reservation is started when that begins, which the reservation itself sees to.
+void Complex::add_queue(const Record& record, const Records& records) {
+  if (is_foreign(record) && !record.get("queue_type").starts_with('R')) {
+    foreign_queues_.emplace(record.name, record.get("partition").empty() ? default_partition : record.get("partition"));
+    return;
+  }
+  const auto reservation = reservations_.find(Name{record.name});
+  const bool is_reservations = reservation != reservations_.end();
+  auto& queue = queues_.emplace_back(
+      Queue{.name = Name{record.name},
+            .started = torque::is_true(record.get("started")) || (is_reservations && !reservation->second.empty()),
+            .priority = parse_integer(record.get("Priority")).value_or(0)});
+  chunk_defaults_.emplace(record.name, record);
+  add_pool(record, record.name);
+  add_limits(record, record.name);
+  if (is_reservations) return;
+  queue.hosts = hosts_.nodes_for(record.name);
+  if (record.get("queue_type").starts_with('R')) return;
+  review_.review_queue(record);
+  review_queue_policy(records.sched_config, records.scheduler, record, review_);
+  if (torque::is_true(records.server.get("node_group_enable"))) add_placement_sets(record, record.name);
 }
 
 // A pool's name must differ from that of anything on a node.
@@ -101,72 +139,70 @@ Name Complex::pool_name(std::string_view resource, std::string_view value, std::
   return Name{fmt::format("{}@{}", name.view(), queue.empty() ? "server" : queue)};
 }
 
+// A reservation's queue repeats the reservation's request, of which only what no vnode has makes a pool.
 void Complex::add_pool(const Record& record, std::string_view queue) {
-  for (const auto& [attribute, name, value] : record.attributes) {
-    if (attribute != "resources_available") continue;
+  const bool is_reservations = reservations_.contains(Name{queue});
+  for (const auto& attribute : record.attributes) {
+    const auto& [kind, name, value] = attribute;
+    if (kind != "resources_available" || (is_reservations && !management_.pool.contains(Name{name}))) continue;
     try {
       if (!definitions_.is_counted_server_wide(name)) throw Error{"it is not counted"};
       management_.add_to_pool(pool_name(name, value, queue),
                               definitions_.amount(name, value, Definitions::Rounding::down).amount);
     } catch (const Error&) {
-      reading_.warnings.push_back(
-          not_applied(queue.empty() ? "the server's" : fmt::format("queue {}'s", queue), {attribute, name, value}));
+      auto rule = restriction_for(record, attribute, queue);
+      rule.only_listed_jobs = true;
+      rules_by_resource_.emplace(name, rule.name);
+      review_.add(std::move(rule));
     }
   }
 }
 
-// The queue of a reservation is started when that begins, which the reservation itself sees to.
-void Complex::add_queue(const Record& record) {
-  if (is_foreign(record)) {
-    foreign_queues_.insert(record.name);
-    return;
+// What a job or a reservation takes of the pools of the server, or of a queue.
+Resources Complex::pool_needs(const Record& record, std::string_view queue) const {
+  Resources needs;
+  for (const auto& [attribute, name, value] : record.attributes) {
+    if (attribute != "Resource_List" || management_.pool.empty() || value.empty() || !is_digit(value.front()) ||
+        !parse_size(value) || !definitions_.is_counted_server_wide(name))
+      continue;
+    if (const auto pool = pool_name(name, value, queue); management_.pool.contains(pool))
+      needs.raise_to(pool, definitions_.amount(name, value, Definitions::Rounding::up).amount);
   }
-  const auto reservation = reservations_.find(Name{record.name});
-  const bool is_reservations = reservation != reservations_.end();
-  auto& queue = queues_.emplace_back(
-      Queue{.name = Name{record.name},
-            .started = torque::is_true(record.get("started")) || (is_reservations && !reservation->second.empty()),
-            .priority = parse_integer(record.get("Priority")).value_or(0)});
-  if (is_reservations) return;
-  queue.hosts = hosts_.nodes_for(record.name);
-  add_pool(record, record.name);
-  for (const auto& attribute : record.attributes) {
-    if (is_scheduler_rule(attribute) && !read_run_limit(attribute, queue))
-      reading_.warnings.push_back(not_applied(fmt::format("queue {}'s", record.name), attribute));
+  return needs;
+}
+
+void Complex::add_unlisted_pool_use(const Record& record, std::string_view queue) {
+  for (const auto& [attribute, name, value] : record.attributes) {
+    if (attribute != "resources_assigned" || record.get("resources_available", name).empty() || !parse_size(value))
+      continue;
+    const auto pool = pool_name(name, value, queue);
+    const Amount unlisted = definitions_.amount(name, value, Definitions::Rounding::down).amount - pools_in_use_[pool];
+    if (unlisted > 0 && management_.pool.contains(pool)) management_.pool_uses.push_back({pool, unlisted});
   }
 }
 
-void Complex::add_reservation(const Record& record) {
-  if (is_foreign(record)) return;
-  const Name queue{record.get("queue")};
-  const Window window{parse_epoch(record.get("reserve_start")).value_or(Instant{}),
-                      parse_epoch(record.get("reserve_end")).value_or(Instant{})};
-  const auto state = parse_integer(record.get("reserve_state"));
-  reservations_[queue] = {};
-  Job wanted{.id = record.name,
-             .credentials = {.user = Name{record.get("euser")}, .group = Name{record.get("egroup")}},
-             .walltime = std::max(window.length(), Seconds{1}),
-             .earliest_start = window.start};
-  if (state != unconfirmed && window.length() > Seconds{0}) {
-    ManagersReservation made{std::string{short_job_id(record.name)}, window, queue};
-    attempt(wanted, [&] {
-      const auto allocation = hosts_.allocation_of(record.get("resv_nodes"));
-      set_holdings(is_exclusive_place(want_of(record).place) ? hosts_.whole_nodes(allocation) : allocation, made);
-    });
-    management_.bookings.push_back(made.booking(management_.dialect));
-    reservations_[queue] = Name{made.id};
+void Complex::add_limits(const Record& record, std::string_view queue) {
+  for (const auto& attribute : record.attributes) {
+    try {
+      for (auto limit : read_run_limits(attribute, definitions_)) {
+        limit.queue = Name{queue};
+        limit.origin = setting_of(object_for(queue), record.name, attribute);
+        management_.rules.limits.push_back(limit);
+        if (limit.measure.what == Quantity::resource) limited_.insert(attribute.resource);
+      }
+    } catch (const Error&) {
+      review_.add(restriction_for(record, attribute, queue));
+    }
   }
-  if (state != unconfirmed && state != being_altered) return;
-  const auto want = want_of(record);
-  attempt_request(wanted, [&] {
-    if (state == being_altered) throw Error{"Lanai does not alter a reservation; ask for a new one"};
-    if (!record.get("reserve_rrule").empty()) throw Error{"Lanai confirms no standing reservation; use SRCFG"};
-    if (window.start == as_soon_as_possible) throw Error{"Lanai confirms only a reservation that names its start"};
-    wanted.request = request_of(want);
-    if (auto common = hosts_.nodes_for(""); !common.empty()) wanted.request.wishes.edit().hosts = std::move(common);
-  });
-  remember(wanted, want);
-  reading_.petitions.push_back({Petition::Kind::reserve, std::move(wanted)});
+}
+
+void Complex::add_placement_sets(const Record& record, std::string_view queue) {
+  const auto key = record.get("node_group_key");
+  if (key.empty()) return;
+  auto rule = restriction_for(record, {"node_group_key", "", std::string{key}}, queue);
+  rule.only_listed_jobs = true;
+  placement_rules_.emplace(queue, rule.name);
+  review_.add(std::move(rule));
 }
 
 std::optional<std::string> Complex::exec_vnode(const std::string& id, const Allocation& allocation,
@@ -180,7 +216,7 @@ std::optional<std::string> Complex::exec_vnode(const std::string& id, const Allo
       placed.insert(placed.end(), static_cast<std::size_t>(each.group.count), {&each, allocation.front().node});
     return hosts_.place(placed, when);
   }
-  const auto layout = lay_out_tasks(request_of(*want->second), allocation, reading_.cluster->nodes());
+  const auto layout = lay_out_tasks(request_of(*want->second, {}), allocation, reading_.cluster->nodes());
   for (std::size_t group = 0; layout && group < layout->size(); ++group) {
     for (const auto place : (*layout)[group]) placed.emplace_back(&chunks[group], allocation[place].node);
   }

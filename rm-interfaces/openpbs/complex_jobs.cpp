@@ -5,7 +5,9 @@
 #include "base/text.hpp"
 #include "extensions.hpp"
 #include "index_ranges.hpp"
+#include "openpbs/attributes.hpp"
 #include "openpbs/complex.hpp"
+#include "openpbs/run_limits.hpp"
 #include "torque/job_reader.hpp"
 #include "unreadable.hpp"
 
@@ -38,6 +40,10 @@ bool is_servers_comment(std::string_view comment) {
   return std::ranges::any_of(openings, [&](std::string_view opening) { return comment.starts_with(opening); });
 }
 
+bool is_waiting_record(const Record& record) {
+  return record.get("job_state").find_first_of("QHWB") != std::string_view::npos;
+}
+
 std::optional<Seconds> walltime_in(const Record& record) {
   for (const auto* const name : {"walltime", "max_walltime", "min_walltime"}) {
     const auto text = record.get("Resource_List", name);
@@ -59,6 +65,7 @@ Job identified(const Record& record) {
                      .account = Name{record.get("Account_Name").empty() ? project : record.get("Account_Name")},
                      .queue = Name{record.get("queue")}};
   job.project = Name{project};
+  job.credentials.project = Name{project.empty() ? "_pbs_project_default" : project};
   const auto queued = parse_epoch(record.get("qtime"));
   job.created = parse_epoch(record.get("ctime")).value_or(queued.value_or(Instant{}));
   job.submitted = queued.value_or(job.created);
@@ -79,21 +86,32 @@ Job identified(const Record& record) {
 
 }  // namespace
 
-Complex::Want Complex::want_of(const Record& record) {
-  const auto select =
-      record.get("schedselect").empty() ? record.get("Resource_List", "select") : record.get("schedselect");
-  return {std::string{select.empty() ? "1:ncpus=1" : select}, std::string{record.get("Resource_List", "place")},
+Complex::Want Complex::want_of(const Record& record) const {
+  std::vector<const Record*> defaults;
+  for (const auto owner : {record.get("queue"), std::string_view{}}) {
+    if (const auto found = chunk_defaults_.find(owner); found != chunk_defaults_.end())
+      defaults.push_back(&found->second);
+  }
+  return {full_select(record, defaults), std::string{record.get("Resource_List", "place")},
           record.get("Resource_List", "walltime").empty() && !record.get("Resource_List", "min_walltime").empty()};
 }
 
-Request Complex::request_of(const Want& want) const {
+Request Complex::request_of(const Want& want, Name queue) const {
   auto chunks = read_chunks(want.select, definitions_);
   for (auto& each : chunks) {
     if (!each.vnode.empty())
       each.group.host = hosts_.node_of(each.vnode).empty() ? each.vnode : hosts_.node_of(each.vnode);
   }
   auto request = request_for(chunks, want.place);
-  for (const auto word : split(want.place, ":")) {
+  const auto place = split(want.place, ":");
+  if (contains(place, "exclhost") || (contains(place, "scatter") && !request.single_node))
+    request.wishes.edit().subject_to.push_back(Hosts::unlike_vnodes_rule);
+  // A job's own place=group overrides its queue's node_group_key, and that overrides the server's.
+  const auto sets_rule = placement_rules_.find(placement_rules_.contains(queue) ? queue : Name{});
+  if (sets_rule != placement_rules_.end() && !request.single_node && !reservations_.contains(queue) &&
+      want.place.find("group=") == std::string::npos)
+    request.wishes.edit().subject_to.push_back(sets_rule->second);
+  for (const auto word : place) {
     if (!word.starts_with("group=")) continue;
     auto sets = hosts_.groups_by(cut(word, "=").second);
     if (sets.empty()) throw Error{"it asks for {}, and no vnode has that resource", word};
@@ -107,31 +125,53 @@ Request Complex::request_of(const Want& want) const {
 void Complex::read_request(const Record& record, Job& job) const {
   const auto want = want_of(record);
   job.walltime = walltime_in(record);
-  job.request = request_of(want);
+  job.request = request_of(want, job.credentials.queue);
   if (want.shrinks) job.unapplied.emplace_back("min_walltime");
+  for (const auto* const name : {"soft_walltime", "preempt_targets"}) {
+    if (!record.get("Resource_List", name).empty()) job.unapplied.emplace_back(name);
+  }
+  for (const auto feature : job.request.groups.front().features) {
+    const bool is_image = feature.view().starts_with("aoe=") || feature.view().starts_with("eoe=");
+    if (is_image && is_waiting_record(record) && hosts_.needs_provisioning(feature))
+      note_restriction(feature.view().substr(0, 3), feature.str() + ", for which a vnode must be provisioned", job);
+  }
   const auto queue = job.credentials.queue;
   const auto reservation = reservations_.find(queue);
   job.request.needs_reservation = reservation != reservations_.end();
   if (job.request.needs_reservation)
     job.request.reservation = reservation->second.empty() ? queue : reservation->second;
-  for (const auto& [attribute, name, value] : record.attributes) {
-    if (attribute != "Resource_List" || management_.pool.empty() || value.empty() || !is_digit(value.front()) ||
-        value.find_first_of(":=") != std::string::npos)
-      continue;
-    if (!definitions_.is_counted_server_wide(name)) continue;
-    for (const auto scope : {std::string_view{}, queue.view()}) {
-      if (const auto pool = pool_name(name, value, scope); management_.pool.contains(pool))
-        job.request.wishes.edit().generic.raise_to(pool,
-                                                   definitions_.amount(name, value, Definitions::Rounding::up).amount);
-    }
-  }
+  read_job_wide_resources(record, job);
   job.credentials.qos = Name{record.get("Resource_List", "qos")};
   apply_extensions(record.get("Resource_List", "x"), job);
+}
+
+void Complex::read_job_wide_resources(const Record& record, Job& job) const {
+  const auto queue = job.credentials.queue;
+  auto needs = queue.empty() ? Resources{} : pool_needs(record, queue.view());
+  for (const auto& [pool, amount] : pool_needs(record, "")) {
+    // A job in a reservation draws on what that has of the server's pool.
+    const auto resource = cut(pool.view(), "@").first;
+    const bool is_reserved = job.request.needs_reservation &&
+                             (resource != pool.view() || needs[Name{fmt::format("{}@{}", resource, queue.view())}] > 0);
+    if (!is_reserved) needs.add(pool, amount);
+  }
+  if (!needs.empty()) job.request.wishes.edit().generic = std::move(needs);
+
+  for (const auto& [attribute, name, value] : record.attributes) {
+    if (attribute != "Resource_List") continue;
+    if (limited_.contains(name)) {
+      const auto [counted, amount] = limited_amount(name, value, definitions_, Definitions::Rounding::up);
+      job.request.wishes.edit().totals.add(counted, amount);
+    }
+    for (auto [rule, end] = rules_by_resource_.equal_range(name); rule != end && value != "0"; ++rule)
+      job.request.wishes.edit().subject_to.push_back(rule->second);
+  }
 }
 
 Job Complex::read_job(const Record& record) const {
   auto job = identified(record);
   attempt_request(job, [&] { read_request(record, job); });
+  attribute_table().review_job(record, job);
   attempt(job, [&] { job.state = job_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();
@@ -143,7 +183,7 @@ Job Complex::read_job(const Record& record) const {
   if (job.state == JobState::finished)
     job.ended = parse_epoch(record.get(record.get("obittime").empty() ? "mtime" : "obittime"));
   // A subjob must be the same job before and after it starts.
-  const auto array = arrays_.find(fmt::format("{}[]{}", cut(job.id, "[").first, cut(job.id, "]").second));
+  const auto array = arrays_.find(array_id_of(job.id));
   if (array == arrays_.end()) return job;
   job.created = array->second->created;
   job.submitted = array->second->submitted;
@@ -154,7 +194,7 @@ Job Complex::read_job(const Record& record) const {
 void Complex::read_run(const Record& record, Job& job) const {
   if (job.credentials.account.empty()) job.credentials.account = identified(record).credentials.account;
   job.walltime = walltime_in(record);
-  job.request = request_of(want_of(record));
+  job.request = request_of(want_of(record), job.credentials.queue);
   job.allocation = hosts_.allocation_of(record.get("exec_vnode"));
 }
 
@@ -165,10 +205,21 @@ void Complex::remember(const Job& job, const Want& want) {
 }
 
 void Complex::add_job(const Record& record) {
-  if (foreign_queues_.contains(record.get("queue"))) return;
+  if (const auto foreign = foreign_queues_.find(record.get("queue")); foreign != foreign_queues_.end()) {
+    management_.foreign_jobs.emplace(short_job_id(record.name),
+                                     fmt::format("its queue, {}, is in partition {}, which has a scheduler of its own",
+                                                 foreign->first, foreign->second));
+    return;
+  }
+  if (const auto most = parse_integer(record.get("max_run_subjobs")))
+    subjob_limits_.emplace(array_id_of(record.name), *most);
   auto job = read_job(record);
   if (is_waiting(job.state)) remember(job, want_of(record));
   if (holds_nodes(job.state)) attempt(job, [&] { hosts_.occupy(record.get("exec_vnode"), holds_procs(job.state)); });
+  if (holds_nodes(job.state)) pools_in_use_.add(job.request.wishes->generic);
+  // The server assigns a reservation's resources once, and not again for each job in it.
+  if (holds_nodes(job.state) && !reservations_.contains(job.credentials.queue))
+    attempt(job, [&] { hosts_.explain_assigned(record.get("exec_vnode"), holds_procs(job.state), false); });
   if (job.state == JobState::suspended && parse_integer(record.get("substate")) == left_for_scheduler)
     reading_.petitions.push_back({Petition::Kind::resume, {.id = job.id}});
   if (job.state == JobState::array_parent) attempt(job, [&] { read_indexes(record.get("array_indices_remaining")); });
@@ -177,7 +228,7 @@ void Complex::add_job(const Record& record) {
 }
 
 // The server lists only the subjobs that have begun. The first of the others speaks for the array in its comment.
-void Complex::add_subjobs(const Record& array, const Job& parent, const std::vector<Record>& listed) {
+void Complex::add_subjobs(const Record& array, const Job& parent, const std::set<std::string, std::less<>>& listed) {
   auto subjob = parent;
   const auto letter = array.get("job_state");
   subjob.state = letter == "W" ? JobState::timed : JobState::queued;
@@ -188,24 +239,30 @@ void Complex::add_subjobs(const Record& array, const Job& parent, const std::vec
   subjob.exit_status.reset();
   std::vector<std::int64_t> indexes;
   attempt(subjob, [&] { indexes = read_indexes(array.get("array_indices_remaining")); });
-  auto slots = parse_integer(array.get("max_run_subjobs")).value_or(unlimited);
-  std::set<std::string_view> known;
-  for (const auto& each : listed) {
-    known.insert(each.name);
-    if (each.get("job_state").find_first_of("RSUE") != std::string_view::npos) --slots;
-  }
   for (const auto index : indexes) {
     subjob.id = fmt::format("{}[{}]{}", cut(parent.id, "[").first, index, cut(parent.id, "]").second);
-    if (slots-- <= 0 && subjob.state == JobState::queued) {
-      subjob.state = JobState::held;
-      subjob.manager_holds.array_slot = true;
-    }
-    if (known.contains(subjob.id)) continue;
+    if (listed.contains(subjob.short_id())) continue;
     wants_[subjob.id] = wants_.at(parent.id);
     jobs_.push_back(std::make_shared<const Job>(subjob));
     subjob.takes_comments = false;
     subjob.comment.clear();
     subjob.estimated_start.reset();
+  }
+}
+
+// max_run_subjobs: the first of the queued subjobs get the slots that the running ones leave.
+void Complex::hold_subjobs_beyond_their_limit() {
+  if (subjob_limits_.empty()) return;
+  for (const bool running_ones : {true, false}) {
+    for (auto& job : jobs_) {
+      if (running_ones ? !holds_nodes(job->state) : job->state != JobState::queued) continue;
+      const auto slots = subjob_limits_.find(array_id_of(job->id));
+      if (slots == subjob_limits_.end() || slots->second-- > 0 || running_ones) continue;
+      auto held = *job;
+      held.state = JobState::held;
+      held.manager_holds.array_slot = true;
+      job = std::make_shared<const Job>(std::move(held));
+    }
   }
 }
 

@@ -50,6 +50,42 @@ std::optional<double> number_or_size(std::string_view text) {
   return size ? std::optional{static_cast<double>(*size)} : std::nullopt;
 }
 
+// The resources that the chunks of a select or an exec_vnode name.
+std::set<std::string, std::less<>> resources_in(std::string_view chunks) {
+  std::set<std::string, std::less<>> names;
+  for (const auto item : split(chunks, "+():")) {
+    if (item.find('=') != std::string_view::npos) names.emplace(cut(item, "=").first);
+  }
+  return names;
+}
+
+// The server assigns a consumable to vnodes, lists it in exec_vnode, and sums it in a job's Resource_List.
+struct Signs {
+  explicit Signs(const Definitions::Evidence& evidence) {
+    for (const auto& vnode : evidence.vnodes) {
+      for (const auto& each : vnode.attributes) {
+        if (each.name == "resources_assigned") consumed.insert(each.resource);
+      }
+    }
+    for (const auto& job : evidence.jobs) {
+      consumed.merge(resources_in(job.get("exec_vnode")));
+      const bool has_sums = !job.get("Resource_List", "nodect").empty();
+      for (const auto& name : resources_in(job.get("Resource_List", "select"))) {
+        asked.insert(name);
+        if (!job.get("Resource_List", name).empty()) {
+          consumed.insert(name);
+        } else if (has_sums) {
+          not_summed.insert(name);
+        }
+      }
+    }
+  }
+
+  std::set<std::string, std::less<>> asked;
+  std::set<std::string, std::less<>> consumed;
+  std::set<std::string, std::less<>> not_summed;
+};
+
 Role role_by_look(std::string_view value) {
   if (is_boolean(value)) return Role::flag;
   return number_or_size(value) ? Role::counted : Role::word;
@@ -72,10 +108,10 @@ Definitions Definitions::declared(std::span<const Record> resources) {
   return result;
 }
 
-Definitions Definitions::guessed(std::span<const Record> vnodes) {
+Definitions Definitions::guessed(const Evidence& evidence, std::vector<std::string>& warnings) {
   Definitions result;
   result.guesses_ = true;
-  for (const auto& vnode : vnodes) {
+  for (const auto& vnode : evidence.vnodes) {
     for (const auto& [attribute, name, value] : vnode.attributes) {
       if (attribute != "resources_available" || value.starts_with('@')) continue;
       const auto role = role_by_look(value);
@@ -84,11 +120,28 @@ Definitions Definitions::guessed(std::span<const Record> vnodes) {
       known.is_size = known.is_size || (role == Role::counted && !plain_number(value));
     }
   }
+  const Signs signs{evidence};
+  const auto own = declared(evidence.declared);
+  for (auto& [name, known] : result.all_) {
+    if (known.role != Role::counted || !built_in_name(name).empty() || is_no_supply(name) ||
+        signs.consumed.contains(name) || own.all_.contains(name))
+      continue;
+    // A vnode that has exactly the value satisfies a string, and also a number that is not consumed.
+    const bool is_string = evidence.quoted_numbers.contains(name);
+    if (is_string || signs.not_summed.contains(name)) known = {Role::word};
+    if (is_string || !signs.asked.contains(name)) continue;
+    warnings.push_back(
+        fmt::format("the dump does not say what type of resource {} is, so it is {}; give the output of qmgr -c 'list "
+                    "resource' as --resources",
+                    name, known.role == Role::word ? "matched as a string" : "counted as a consumable"));
+  }
+  for (const auto& [name, known] : own.all_) result.all_.insert_or_assign(name, known);
   return result;
 }
 
 Role Definitions::role(std::string_view name, std::string_view value) const {
   if (is_no_supply(name)) return Role::none;
+  if (name == "aoe" || name == "eoe") return Role::word;
   if (!built_in_name(name).empty()) return Role::counted;
   if (const auto known = all_.find(name); known != all_.end()) return known->second.role;
   if (guesses_) return role_by_look(value);
@@ -136,9 +189,15 @@ Name feature_for(Role role, std::string_view name, std::string_view value) {
   return Name{fmt::format("{}{}{}", name, role == Role::threshold ? ">=" : "=", value)};
 }
 
+// resources_available.aoe lists the images that could be installed, and Lanai installs none. So with eoe.
+std::string_view value_on(const Record& vnode, std::string_view resource) {
+  if (resource == "aoe" || resource == "eoe") return vnode.get(resource == "aoe" ? "current_aoe" : "current_eoe");
+  return vnode.get("resources_available", resource);
+}
+
 bool has_feature(const Record& vnode, std::string_view feature) {
   const auto [name, wanted] = cut(feature, ">=");
-  const auto has = vnode.get("resources_available", name);
+  const auto has = value_on(vnode, name);
   if (name == feature) return equal_ignoring_case(has, "true");
   if (feature[name.size()] == '>')
     return number_or_size(has).value_or(0) >= number_or_size(wanted.substr(1)).value_or(0);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "model/resources.hpp"
 #include "torque/record.hpp"
@@ -27,8 +29,15 @@ class Definitions {
   Definitions() = default;
   // From pbs_statrsc.
   static Definitions declared(std::span<const Record> resources);
-  // For a dump, which has no definitions: by the look of the vnodes' values, a number being taken to be counted.
-  static Definitions guessed(std::span<const Record> vnodes);
+  // What a dump shows of its resources.
+  struct Evidence {
+    std::span<const Record> declared;  // the site's own, if the dump has them
+    std::span<const Record> vnodes;
+    std::span<const Record> jobs;
+    const std::set<std::string>& quoted_numbers;
+  };
+  // For a dump. It adds a warning for each resource that a job asks for, and whose type it can only guess.
+  static Definitions guessed(const Evidence& evidence, std::vector<std::string>& warnings);
 
   [[nodiscard]] Role role(std::string_view name, std::string_view value) const;
   [[nodiscard]] bool is_size(std::string_view name) const;
@@ -53,6 +62,8 @@ class Definitions {
 
 // For a flag, a word or a threshold.
 Name feature_for(Definitions::Role role, std::string_view name, std::string_view value);
+// What a job that asks for the resource finds on the vnode now.
+std::string_view value_on(const Record& vnode, std::string_view resource);
 // Whether a vnode has what such a feature asks for.
 bool has_feature(const Record& vnode, std::string_view feature);
 

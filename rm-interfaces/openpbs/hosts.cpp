@@ -1,9 +1,12 @@
 #include "openpbs/hosts.hpp"
 
+#include <fmt/format.h>
+
 #include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "model/job_id.hpp"
 
 namespace lanai::openpbs {
 namespace {
@@ -19,6 +22,19 @@ NodeState vnode_state(std::string_view words) {
     state = std::max(state, meaning);
   }
   return state;
+}
+
+NodeRules rules_of(const Record& vnode) {
+  return {parse_integer(vnode.get("max_running")), parse_integer(vnode.get("max_user_run")),
+          parse_integer(vnode.get("max_group_run")), torque::is_true(vnode.get("no_multinode_jobs"))};
+}
+
+// A limit on a vnode's jobs can be kept only while the vnode is a node of its own.
+bool may_be_merged(const Record& one, const Record& other) {
+  const auto agree_in = [&](std::string_view attribute) { return one.get(attribute) == other.get(attribute); };
+  const NodeRules no_limits{.no_multinode_jobs = rules_of(one).no_multinode_jobs};
+  return rules_of(one) == no_limits && rules_of(other) == no_limits &&
+         std::ranges::all_of(split("queue sharing resv_enable"), agree_in);
 }
 
 bool covers(const Resources& free, const Resources& need) {
@@ -66,7 +82,7 @@ void Hosts::add_host(Name host, std::vector<std::size_t> members) {
     const auto is_alike = [&](const Group& group) {
       const auto& other = vnodes_[group.members.front()].record;
       return vnode.available.procs() == 0 ||
-             (other.get("queue") == vnode.record.get("queue") && features_of(other) == features_of(vnode.record));
+             (may_be_merged(other, vnode.record) && features_of(other) == features_of(vnode.record));
     };
     auto group = std::ranges::find_if(groups_.begin() + static_cast<std::ptrdiff_t>(first), groups_.end(), is_alike);
     if (group == groups_.end()) group = groups_.insert(group, {vnode.name, host});
@@ -83,7 +99,7 @@ std::vector<Name> Hosts::features_of(const Record& vnode) const {
     const auto role = attribute == "resources_available" ? definitions_.role(name, value) : Definitions::Role::none;
     if (role == Definitions::Role::flag && equal_ignoring_case(value, "true")) features.emplace_back(name);
     if (role != Definitions::Role::word && role != Definitions::Role::threshold) continue;
-    for (const auto word : split(value, ",")) features.push_back(feature_for(role, name, word));
+    for (const auto word : split(value_on(vnode, name), ",")) features.push_back(feature_for(role, name, word));
   }
   std::ranges::sort(features, std::less<Name>{});
   return features;
@@ -99,6 +115,10 @@ Node Hosts::node_for(const Group& group, const std::set<Name>& asked) const {
     if (!contains(node.features, feature) && has_feature(traits, feature.view())) node.features.push_back(feature);
   }
   if (group.name != group.host) node.features.push_back(group.host);
+  auto rules = rules_of(traits);
+  if (rules.max_jobs)
+    rules.max_jobs = std::max<Amount>(*rules.max_jobs - vnodes_[group.members.front()].unlisted_jobs, 0);
+  if (rules != NodeRules{}) node.rules.edit() = rules;
   Resources in_service;
   Resources all;
   bool is_closed = false;
@@ -109,6 +129,10 @@ Node Hosts::node_for(const Group& group, const std::set<Name>& asked) const {
     if (vnode.available.procs() > 0 || group.members.size() == 1) node.state = std::min(node.state, vnode.state);
     is_closed = is_closed || vnode.state == NodeState::overloaded;
     if (node.note.empty()) node.note = vnode.record.get("comment");
+    for (const auto& [name, amount] : vnode.unlisted) {
+      if (amount <= 0 || vnode.state > NodeState::overloaded) continue;
+      name == resource::procs ? void(node.unaccounted_procs += amount) : node.unaccounted.edit().add(name, amount);
+    }
   }
   if (is_closed && node.state == NodeState::up) node.state = NodeState::overloaded;
   node.configured = {{resource::procs, 0}};
@@ -136,11 +160,51 @@ Allocation Hosts::whole_nodes(Allocation allocation) const {
   return allocation;
 }
 
-Name Hosts::first_unshared() const {
-  const auto found = std::ranges::find_if(vnodes_, [](const Vnode& vnode) {
-    return contains(split("default_excl default_exclhost force_excl force_exclhost"), vnode.record.get("sharing"));
-  });
-  return found != vnodes_.end() ? found->name : Name{};
+void Hosts::review(RuleReview& review) const {
+  std::unordered_map<Name, std::size_t> nodes_of_host;
+  for (const auto& group : groups_) ++nodes_of_host[group.host];
+  UnappliedRule split_hosts{.name = unlike_vnodes_rule, .only_listed_jobs = true};
+  Name merged_host;
+  for (const auto& group : groups_) {
+    for (const auto member : group.members) review.review_node("vnode", vnodes_[member].record, group.name);
+    const auto has_procs = [&](std::size_t member) { return vnodes_[member].available.procs() > 0; };
+    if (merged_host.empty() && std::ranges::count_if(group.members, has_procs) > 1) merged_host = group.host;
+    if (nodes_of_host[group.host] == 1) continue;
+    if (split_hosts.nodes.empty()) {
+      split_hosts.origin.setting =
+          Name{fmt::format("place=scatter and place=exclhost cannot be kept on hosts such as {}, whose vnodes differ",
+                           group.host.view())};
+    }
+    split_hosts.nodes.push_back(group.name);
+  }
+  if (!split_hosts.nodes.empty()) review.add(std::move(split_hosts));
+  if (merged_host.empty()) return;
+  review.add({UnappliedRule::Kind::preference,
+              Name{"host.vnodes"},
+              {Name{fmt::format("the like vnodes of hosts such as {} are planned as one node, so place=excl takes them "
+                                "all, and place=vscatter is taken as scatter",
+                                merged_host.view())}}});
+}
+
+std::vector<Name> Hosts::nodes_for_reservations() const {
+  std::vector<Name> nodes;
+  for (const auto& group : groups_) {
+    const auto& traits = vnodes_[group.members.front()].record;
+    if (traits.get("queue").empty() &&
+        (traits.get("resv_enable").empty() || torque::is_true(traits.get("resv_enable"))))
+      nodes.push_back(group.name);
+  }
+  if (nodes.size() == groups_.size()) return {};
+  return nodes.empty() ? std::vector{Name{"(none)"}} : nodes;
+}
+
+bool Hosts::needs_provisioning(Name feature) const {
+  const auto [resource, wanted] = cut(feature.view(), "=");
+  const auto offers = [&, name = resource, value = wanted](const Vnode& vnode) {
+    return contains(split(vnode.record.get("resources_available", name), ","), value);
+  };
+  return std::ranges::any_of(vnodes_, offers) &&
+         std::ranges::none_of(vnodes_, [&](const Vnode& vnode) { return has_feature(vnode.record, feature.view()); });
 }
 
 // A queue that has vnodes of its own uses no others, and no other queue uses them.
@@ -191,6 +255,42 @@ void Hosts::occupy(std::string_view exec_vnode, bool with_procs) {
     free.add(resources, -1);
     if (!with_procs) free.add(resource::procs, resources.procs());
   });
+}
+
+void Hosts::explain_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation) {
+  for_each_part(exec_vnode, [&](Name name, const Resources& resources) {
+    const auto found = by_vnode_.find(name);
+    if (found == by_vnode_.end()) return;
+    auto& vnode = vnodes_[found->second.first];
+    vnode.unlisted.add(resources, -1);
+    if (!with_procs) vnode.unlisted.add(resource::procs, resources.procs());
+    vnode.has_listed_reservation = vnode.has_listed_reservation || is_reservation;
+  });
+}
+
+void Hosts::take_unlisted(const std::set<std::string, std::less<>>& listed) {
+  for (auto& vnode : vnodes_) {
+    const auto& record = vnode.record;
+    const auto states = split(record.get("state"), ", ");
+    for (const auto& [attribute, name, value] : record.attributes) {
+      if (attribute != "resources_assigned" || !parse_size(value) ||
+          definitions_.role(name, value) != Definitions::Role::counted)
+        continue;
+      const auto entry = definitions_.amount(name, value, Definitions::Rounding::down);
+      if (vnode.available[entry.name] > 0) vnode.unlisted.add(entry.name, entry.amount);
+    }
+    if (contains(states, "job-busy") && record.get("resources_assigned", "ncpus").empty())
+      vnode.unlisted.add(resource::procs, vnode.available.procs());
+    if (contains(states, "resv-exclusive") && !vnode.has_listed_reservation)
+      vnode.state = std::max(vnode.state, NodeState::overloaded);
+    for (const auto& [name, amount] : vnode.unlisted) vnode.free.add(name, -std::max<Amount>(amount, 0));
+
+    std::set<std::string_view> strangers;
+    for (const auto slot : split(record.get("max_running").empty() ? "" : record.get("jobs"), ", ")) {
+      if (const auto id = short_job_id(cut(slot, "/").first); !listed.contains(id)) strangers.insert(id);
+    }
+    vnode.unlisted_jobs = std::ssize(strangers);
+  }
 }
 
 // On the fullest vnode that has room for it all, or else on as few as will do. What the pass has allowed on a node of

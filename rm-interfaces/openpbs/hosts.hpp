@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "attribute_table.hpp"
 #include "model/snapshot.hpp"
 #include "openpbs/select_reader.hpp"
 
@@ -20,8 +21,14 @@ class Hosts {
   [[nodiscard]] Name node_of(Name vnode) const;
   // All of each node that the allocation touches.
   [[nodiscard]] Allocation whole_nodes(Allocation allocation) const;
-  // A vnode whose own `sharing` keeps a second job off it. Empty if there is none.
-  [[nodiscard]] Name first_unshared() const;
+  // Reports the vnodes' attributes that are not applied, and the hosts that have several vnodes.
+  void review(RuleReview& review) const;
+  // The rule that keeps place=scatter and place=exclhost off a host whose vnodes are several nodes.
+  static inline const Name unlike_vnodes_rule{"host.unlike_vnodes"};
+  // The nodes that pbs_rsub may have; empty for all.
+  [[nodiscard]] std::vector<Name> nodes_for_reservations() const;
+  // Whether a vnode could be given what a feature such as aoe=rhel9 asks for, and none has it now.
+  [[nodiscard]] bool needs_provisioning(Name feature) const;
   // The nodes that serve the queue; empty for all.
   [[nodiscard]] std::vector<Name> nodes_for(std::string_view queue) const;
   // The features that tell apart the values of a resource, for place=group.
@@ -30,6 +37,10 @@ class Hosts {
   // These read (n1:ncpus=2)+(n3[0]:ncpus=4+n3[1]:ncpus=2), and throw Error.
   [[nodiscard]] Allocation allocation_of(std::string_view exec_vnode) const;
   void occupy(std::string_view exec_vnode, bool with_procs);
+  // For a running job or reservation that the server counts in its vnodes' resources_assigned.
+  void explain_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation);
+  // After those: takes what else the vnodes have assigned. `listed` has the short ids of all the jobs that are known.
+  void take_unlisted(const std::set<std::string, std::less<>>& listed);
 
   enum class When : bool { now, later };
   // The exec_vnode that puts each chunk on the node given for it. Nothing if the vnodes have no room; later, they are
@@ -44,6 +55,9 @@ class Hosts {
     NodeState state = NodeState::up;
     Resources available;
     Resources free;
+    Resources unlisted;  // assigned to jobs or reservations that are not listed
+    Amount unlisted_jobs = 0;
+    bool has_listed_reservation = false;
   };
   struct Group {
     Name name;

@@ -1,13 +1,13 @@
-// Reads a cluster from what OpenPBS's commands print with -F json.
+// Reads the JSON that OpenPBS's commands print with -F json.
 #pragma once
 
-#include "dumps.hpp"
+#include "dump_file.hpp"
 
 namespace lanai::openpbs {
 
-// The place of the first line that begins with a brace.
-std::optional<std::size_t> start_of_json(std::string_view text);
-// Throws Error, with the file and the place in it.
-std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files);
+// Adds to `quoted_numbers` the resources of vnodes that are strings of digits. Throws Error, with the file and the
+// place.
+void read_json_dump(const Path& path, const ListingKind& kind, std::string text, std::set<std::string>& quoted_numbers,
+                    const torque::RecordVisitor& visit);
 
 }  // namespace lanai::openpbs

@@ -70,7 +70,7 @@ std::vector<torque::Record> Link::take(RawStatus* list, std::string_view what) c
 std::vector<torque::Record> Link::list(const char* function) const {
   RawAttribute* const all = nullptr;
   library_.last_error() = 0;
-  return take(std::string_view{function} == "pbs_statserver"
+  return take(std::string_view{function} == "pbs_statserver" || std::string_view{function} == "pbs_statsched"
                   ? library_.call<RawStatus*>(function, handle_, all, none)
                   : library_.call<RawStatus*>(function, handle_, none, all, none),
               function);

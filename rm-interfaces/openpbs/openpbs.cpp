@@ -3,20 +3,13 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "openpbs/attributes.hpp"
 #include "openpbs/pbs_conf.hpp"
+#include "openpbs/recurrence.hpp"
 #include "torque/accounting.hpp"
 
 namespace lanai::openpbs {
 namespace {
-
-// One name that the server does not know fails the whole call.
-std::vector<std::string> job_attributes() {
-  const auto names = split(
-      "Job_Name Job_Owner euser egroup Account_Name project queue queue_type job_state substate Hold_Types ctime qtime "
-      "etime stime Execution_Time run_count Exit_status resources_used Resource_List schedselect depend Rerunable "
-      "comment estimated exec_vnode array_indices_remaining max_run_subjobs");
-  return {names.begin(), names.end()};
-}
 
 std::string server_name(const ManagerConfig& config) {
   if (!config.port) return config.host;
@@ -25,8 +18,8 @@ std::string server_name(const ManagerConfig& config) {
 
 // A subjob cannot be altered, but its array can.
 std::string alterable(const Job& job) {
-  const auto [number, rest] = cut(job.id, "[");
-  return rest.empty() ? job.id : fmt::format("{}[]{}", number, cut(rest, "]").second);
+  const auto array = array_id_of(job.id);
+  return array.empty() ? job.id : array;
 }
 
 }  // namespace
@@ -37,7 +30,9 @@ auto OpenPbs::guarded(const Call& call) {
     return call();
   } catch (const Error& error) {
     disconnect();
-    throw Error{"OpenPBS{}{}: {}", config_.host.empty() ? "" : " at ", config_.host, error.what()};
+    const auto message = fmt::format("OpenPBS{}{}: {}", config_.host.empty() ? "" : " at ", config_.host, error.what());
+    if (dynamic_cast<const ServerRefuses*>(&error) != nullptr) throw ServerRefuses{"{}", message};
+    throw Error{"{}", message};
   }
 }
 
@@ -50,13 +45,7 @@ void OpenPbs::connect() {
   }
   const auto server = server_name(config_);
   link_ = std::make_unique<Link>(*library_, server);
-  not_registered_.clear();
-  try {
-    if (!read_only_) registration_ = std::make_unique<Registration>(*library_, *link_, server);
-  } catch (const Registration::NotAllowed& error) {
-    not_registered_ = error.what();
-    link_ = std::make_unique<Link>(*library_, server);  // the server may have closed the first
-  }
+  if (!read_only_) registration_ = std::make_unique<Registration>(*library_, *link_, server);
 }
 
 void OpenPbs::disconnect() {
@@ -79,42 +68,46 @@ void OpenPbs::take_event() {
   }
 }
 
+Records OpenPbs::read_records() const {
+  const auto servers = link().list("pbs_statserver");
+  Records records{.server = servers.empty() ? Record{} : servers.front(),
+                  .jobs = link().jobs(attribute_table().job_attributes())};
+  records.resources = link().list("pbs_statrsc");
+  records.queues = link().list("pbs_statque");
+  records.vnodes = link().list("pbs_statvnode");
+  records.reservations = link().list("pbs_statresv");
+  if (!records.jobs.empty() &&
+      std::ranges::all_of(records.jobs, [](const Record& job) { return job.get("euser").empty(); }))
+    throw ServerRefuses{"the daemon's user is no manager; run: qmgr -c 'set server managers += USER@HOST'"};
+  for (const auto& reservation : records.reservations)
+    records.later_starts[reservation.name] = later_starts(reservation);
+  for (auto& each : library_->has("pbs_statsched") ? link().list("pbs_statsched") : std::vector<Record>{}) {
+    if (each.name == "default") records.scheduler = std::move(each);
+  }
+  const Path named{records.scheduler.get("sched_priv")};
+  records.sched_config =
+      read_sched_config(named.empty() ? Path{conf_value(config_, "PBS_HOME")} / "sched_priv" : named, wall_clock_now());
+  return records;
+}
+
 Reading OpenPbs::read(bool /*nodes_too*/) {
   return guarded([&] {
     if (!link_) connect();
-    const auto servers = link().list("pbs_statserver");
-    const auto server = servers.empty() ? Record{} : servers.front();
-    Records records{.server = server, .jobs = link().jobs(job_attributes())};
-    records.resources = link().list("pbs_statrsc");
-    records.queues = link().list("pbs_statque");
-    records.vnodes = link().list("pbs_statvnode");
-    records.reservations = link().list("pbs_statresv");
-    if (!records.jobs.empty() &&
-        std::ranges::all_of(records.jobs, [](const Record& job) { return job.get("euser").empty(); }))
-      throw Error{"the daemon's user is no manager; run: qmgr -c 'set server managers += USER@HOST'"};
+    auto records = read_records();
+    const bool has_history = torque::is_true(records.server.get("job_history_enable"));
     complex_ = std::make_unique<Complex>(std::move(records));
     auto reading = complex_->reading();
-    reading.cluster = ends_.added_to(*reading.cluster, [&](const auto& ids) {
-      return look_up(ids, torque::is_true(server.get("job_history_enable")));
-    });
+    reading.cluster = ends_.added_to(*reading.cluster, [&](const auto& ids) { return look_up(ids, has_history); });
     for (const auto& id : registration_ ? registration_->runs() : std::vector<std::string>{})
       reading.petitions.insert(reading.petitions.begin(), {Petition::Kind::run, {.id = id}});
-    if (!not_registered_.empty())
-      reading.warnings.push_back(
-          "Lanai is not OpenPBS's registered scheduler, so it gets no events and suspends no job: " + not_registered_);
-    if (registration_ && !torque::is_true(server.get("scheduling")))
-      reading.warnings.emplace_back(
-          "OpenPBS will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server scheduling = "
-          "true'");
     return reading;
   });
 }
 
-// Without a history, the server still knows the subjobs of an array that goes on.
+// Without a history, the server still knows the subjobs of an array that goes on, and any job that its list left out.
 std::vector<Job> OpenPbs::look_up(const std::set<std::string>& ids, bool has_history) const {
   std::vector<Job> jobs;
   for (const auto& id : ids) {
-    if (!has_history && id.find('[') == std::string::npos) continue;
     if (const auto record = link().job(id, has_history)) jobs.push_back(complex_->read_job(*record));
   }
   return jobs;
@@ -143,6 +136,9 @@ std::optional<Refusal> OpenPbs::start(const Job& job, const Allocation& allocati
       if (auto refusal = server.alter(job.id, {"Resource_List", "walltime", std::to_string(job.walltime->count())}))
         return refusal;
     }
+    // The server replaces the comment of a job that it starts, but not that of the job's array.
+    if (alterable(job) != job.id && job.comment.starts_with(comment_signature))
+      std::ignore = server.alter(alterable(job), {"comment", "", ""});
     const auto* const run = library_->has("pbs_asyrunjob_ack") ? "pbs_asyrunjob_ack" : "pbs_runjob";
     if (auto refusal = server.request(run, job.id.c_str(), vnodes->c_str(), Link::none)) return refusal;
     complex_->note_start(*vnodes);

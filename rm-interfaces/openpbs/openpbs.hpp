@@ -33,6 +33,7 @@ class OpenPbs final : public child::ServedAdapter {
   void connect();
   void disconnect();
   [[nodiscard]] const Link& link() const;
+  [[nodiscard]] Records read_records() const;
   [[nodiscard]] std::vector<Job> look_up(const std::set<std::string>& ids, bool has_history) const;
 
   ManagerConfig config_;
@@ -40,7 +41,6 @@ class OpenPbs final : public child::ServedAdapter {
   std::unique_ptr<Library> library_;
   std::unique_ptr<Link> link_;
   std::unique_ptr<Registration> registration_;
-  std::string not_registered_;  // why
   std::unique_ptr<Complex> complex_;
   RecentEnds ends_;
 };

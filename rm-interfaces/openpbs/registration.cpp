@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "resource_manager.hpp"
+
 namespace lanai::openpbs {
 namespace {
 
@@ -14,13 +16,17 @@ constexpr int no_resources = 15044;
 
 Registration::Registration(const Library& library, const Link& primary, const std::string& server)
     : library_{library}, primary_{primary}, secondary_{library, server} {
-  if (!library.has("pbs_register_sched")) throw NotAllowed{"that takes OpenPBS 22.05 or later"};
+  // Only registration shows that no other scheduler is starting jobs, so Lanai does not schedule without it.
+  if (!library.has("pbs_register_sched"))
+    throw ServerRefuses{"Lanai needs OpenPBS 22.05 or later, as this version cannot say whether pbs_sched is running"};
   library.last_error() = 0;
   if (library.call<int>("pbs_register_sched", "default", primary.handle(), secondary_.handle()) == 0) return;
   if (library.last_error() == scheduler_is_connected)
-    throw Error{"another scheduler is registered; stop pbs_sched, and set PBS_START_SCHED=0 in pbs.conf"};
-  throw NotAllowed{"the server refuses (rc: {}); it takes root or PBS_DAEMON_SERVICE_USER on its own host",
-                   library.last_error()};
+    throw ServerRefuses{"another scheduler is registered; stop pbs_sched, and set PBS_START_SCHED=0 in pbs.conf"};
+  throw ServerRefuses{
+      "the server refuses to register Lanai as its scheduler (rc: {}); run the daemon on the server's host, as "
+      "PBS_DAEMON_SERVICE_USER if pbs.conf has one, and otherwise as root",
+      library.last_error()};
 }
 
 // The server sends no more until a cycle is ended, and fails a qrun that is then unanswered.

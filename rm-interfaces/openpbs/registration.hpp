@@ -7,12 +7,8 @@ namespace lanai::openpbs {
 
 class Registration {
  public:
-  // Throws Error if another scheduler has the place, and NotAllowed if this user or this server cannot register.
+  // Throws ServerRefuses if the place cannot be had, and Error if the server is lost.
   Registration(const Library& library, const Link& primary, const std::string& server);
-  class NotAllowed : public Error {
-   public:
-    using Error::Error;
-  };
 
   [[nodiscard]] int descriptor() const { return secondary_.handle(); }
   // The jobs that qrun is waiting for.

@@ -1,11 +1,14 @@
 #include "openpbs/select_reader.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 
 #include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "request_limits.hpp"
 
 namespace lanai::openpbs {
 namespace {
@@ -53,24 +56,102 @@ std::vector<std::string_view> split_outside_quotes(std::string_view text, char s
 TaskGroup packed(const Request& request) {
   TaskGroup whole;
   for (const auto& group : request.groups) {
-    for (const auto& [name, amount] : group.each)
-      whole.each.raise_to(name, std::min(request.total(name), largest_size));
+    for (const auto& [name, amount] : group.each) {
+      if (name == resource::procs ? &group == request.groups.data() : whole.each[name] == 0)
+        whole.each.raise_to(name, std::min(request.total(name), largest_size));
+    }
+    require_at_most(max_names_per_list, whole.features.size(), "features");
     if (whole.host.empty()) whole.host = group.host;
-    whole.features.insert(whole.features.end(), group.features.begin(), group.features.end());
+    std::ranges::copy_if(group.features, std::back_inserter(whole.features),
+                         [&](Name feature) { return !contains(whole.features, feature); });
   }
   return whole;
+}
+
+// One part of a select, as text.
+struct ChunkText {
+  explicit ChunkText(std::string_view whole) : text{whole} {}
+
+  [[nodiscard]] Amount count() const {
+    return std::clamp<Amount>(parse_integer(cut(text, ":").first).value_or(1), 1, max_procs_per_job);
+  }
+
+  [[nodiscard]] std::optional<std::string_view> value_of(std::string_view resource) const {
+    for (const auto item : split_outside_quotes(text, ':')) {
+      if (cut(item, "=").first == resource) return cut(item, "=").second;
+    }
+    return std::nullopt;
+  }
+
+  void add_if_lacking(std::string_view resource, std::string_view value) {
+    if (!value.empty() && !value_of(resource)) text += fmt::format(":{}={}", resource, value);
+  }
+
+  std::string text;
+};
+
+// Shares what the job's sum has beyond what its chunks name among the chunks that do not name the resource.
+void share_out_sum(const Record& job, std::string_view resource, std::vector<ChunkText>& chunks) {
+  const auto sum = parse_size(job.get("Resource_List", resource));
+  if (!sum) return;
+  auto left = static_cast<double>(*sum);
+  double lacking = 0;
+  for (const auto& chunk : chunks) {
+    const auto value = chunk.value_of(resource);
+    (value ? left : lacking) +=
+        static_cast<double>(chunk.count()) * (value ? -static_cast<double>(parse_size(*value).value_or(0)) : 1);
+  }
+  if (lacking == 0 || left <= 0) return;
+  for (auto& chunk : chunks) chunk.add_if_lacking(resource, fmt::format("{:.0f}", std::ceil(left / lacking)));
+}
+
+// On a Cray: mppwidth tasks of mppdepth processors each, and mppnppn of those on a node. Empty unless that is more than
+// the job's ncpus.
+std::string cray_select(const Record& job) {
+  const auto count = [&](std::string_view name) {
+    return std::clamp<Amount>(parse_integer(job.get("Resource_List", name)).value_or(1), 1, max_procs_per_job);
+  };
+  const Amount tasks = count("mppwidth");
+  if (tasks * count("mppdepth") <= count("ncpus")) return "";
+  const Amount together = std::min(count("mppnppn"), tasks);
+  return fmt::format("{}:ncpus={}", (tasks + together - 1) / together, together * count("mppdepth"));
 }
 
 }  // namespace
 
 std::vector<Chunks> read_chunks(std::string_view select, const Definitions& definitions) {
   std::vector<Chunks> all;
-  for (const auto chunk : split_outside_quotes(select, '+')) {
+  const auto parts = split_outside_quotes(select, '+');
+  require_at_most(max_parts_per_job, parts.size(), "parts");
+  for (const auto chunk : parts) {
     auto& chunks = all.emplace_back();
-    for (const auto item : split_outside_quotes(chunk, ':')) read_chunk_item(item, definitions, chunks);
+    const auto items = split_outside_quotes(chunk, ':');
+    require_at_most(max_names_per_list, items.size(), "resources in one chunk");
+    for (const auto item : items) read_chunk_item(item, definitions, chunks);
   }
   if (all.empty()) throw Error{"select={} has no chunks", select};
   return all;
+}
+
+std::string full_select(const Record& job, std::span<const Record* const> defaults) {
+  if (const auto select = job.get("schedselect"); !select.empty()) return std::string{select};
+  if (auto select = cray_select(job); !select.empty()) return select;
+  std::vector<ChunkText> chunks;
+  for (const auto part : split_outside_quotes(job.get("Resource_List", "select"), '+')) chunks.emplace_back(part);
+  if (chunks.empty()) chunks.emplace_back("1");
+  for (const auto* const resource : {"ncpus", "ngpus", "mem", "vmem"}) share_out_sum(job, resource, chunks);
+  std::vector<std::string> texts;
+  for (auto& chunk : chunks) {
+    chunk.add_if_lacking("aoe", job.get("Resource_List", "aoe"));
+    for (const auto* owner : defaults) {
+      for (const auto& [attribute, resource, value] : owner->attributes) {
+        if (attribute == "default_chunk") chunk.add_if_lacking(resource, value);
+      }
+    }
+    chunk.add_if_lacking("ncpus", "1");
+    texts.push_back(std::move(chunk.text));
+  }
+  return join(texts, "+");
 }
 
 bool is_exclusive_place(std::string_view place) {

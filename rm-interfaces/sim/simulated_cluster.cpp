@@ -21,6 +21,7 @@ std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped) {
   std::vector<Node> nodes{dumped.begin(), dumped.end()};
   for (auto& node : nodes) {
     node.unaccounted_procs = 0;
+    node.unaccounted = {};
     if (node.state == NodeState::overloaded) node.state = NodeState::up;
   }
   return std::make_shared<const NodeList>(std::move(nodes));

@@ -52,10 +52,14 @@ Address server_address(const ManagerConfig& config) {
 }
 
 void require_supported_version(std::string_view version) {
-  const auto [major, rest] = cut(version, ".");
-  const std::pair number{parse_integer(major).value_or(0), parse_integer(cut(rest, ".-").first).value_or(0)};
-  if (number >= decltype(number){4, 2} && number <= decltype(number){6, 1}) return;
-  throw Unreachable{"the server's version is '{}'; Lanai needs TORQUE 4.2 to 6.1", version};
+  std::array<std::int64_t, 3> number{};
+  auto rest = version;
+  for (auto& part : number) {
+    part = parse_integer(cut(rest, ".-").first).value_or(0);
+    rest = cut(rest, ".-").second;
+  }
+  if (number >= decltype(number){4, 2, 4} && number < decltype(number){6, 2, 0}) return;
+  throw Unreachable{"the server's version is '{}'; Lanai needs TORQUE 4.2.4 to 6.1", version};
 }
 
 std::string describe(const Reply& reply) { return fmt::format("rc: {}, msg: '{}'", reply.code, trim(reply.text)); }
@@ -94,10 +98,14 @@ void Connection::connect(Authentication method) {
   }
   if (method == Authentication::trqauthd) ask_trqauthd();
   if (method == Authentication::munge) present_munge_credential();
+  stat_server();
+  require_supported_version(server_.get("pbs_version"));
+}
+
+void Connection::stat_server() {
   const auto reply =
       call(request(RequestType::stat_server).string("").attributes({}), [&](const Record& found) { server_ = found; });
   if (reply.code != 0) throw Error{"{}", describe(reply)};
-  require_supported_version(server_.get("pbs_version"));
 }
 
 // trqauthd checks our uid and pid, and then vouches to the server for this connection's port.

@@ -29,7 +29,9 @@ class Connection {
 
   // The server hangs up on idle connections.
   [[nodiscard]] bool was_closed() const { return socket_->has_input(); }
-  // The server's own attributes, as of connecting.
+  // Reads the server's own attributes again. Throws Error.
+  void stat_server();
+  // As they were last read.
   [[nodiscard]] const Record& server() const { return server_; }
   [[nodiscard]] const std::string& user() const { return user_; }
 
@@ -47,7 +49,7 @@ class Connection {
   Record server_;
 };
 
-// Throws Error, naming the version, unless it is TORQUE 4.2 to 6.1.
+// Throws Error, naming the version, unless it is TORQUE 4.2.4 to 6.1. Earlier ones cannot select jobs by an attribute.
 void require_supported_version(std::string_view version);
 std::string describe(const Reply& reply);
 

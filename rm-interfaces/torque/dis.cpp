@@ -59,7 +59,7 @@ Reply ReplyReader::read(const RecordVisitor& visit) {
   if (const auto version = integer(); version != protocol_version) {
     throw TransportError{
         "the server speaks version {} of the batch protocol, as TORQUE 2 and OpenPBS do; Lanai needs "
-        "TORQUE 4.2 to 6.1",
+        "TORQUE 4.2.4 to 6.1",
         version};
   }
   Reply reply{.code = integer()};

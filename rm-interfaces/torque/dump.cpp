@@ -8,8 +8,6 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
-#include "torque/job_reader.hpp"
-#include "torque/node_reader.hpp"
 
 namespace lanai::torque {
 namespace {
@@ -20,19 +18,19 @@ constexpr auto npos = std::string_view::npos;
 struct XmlKind {
   std::string_view element;
   std::string_view name_element;
-  std::string_view command;
 };
 
 // Cuts the file into records and parses each alone, so that memory does not grow with the file. pugixml takes the
 // bytes that TORQUE should have escaped as they come.
 class XmlDump {
  public:
-  XmlDump(const Path& path, XmlKind kind)
+  XmlDump(const Path& path, XmlKind kind, std::string start, FileReader& rest)
       : path_{path},
         kind_{kind},
-        file_{path},
+        file_{rest},
         open_{fmt::format("<{}>", kind.element)},
-        close_{fmt::format("</{}>", kind.element)} {
+        close_{fmt::format("</{}>", kind.element)},
+        buffer_{std::move(start)} {
     has_records_ = skip_to_data();
   }
 
@@ -48,12 +46,14 @@ class XmlDump {
       position_ += end + close_.size();
     }
     if (unread().empty()) fail("</Data> is missing; the file was cut short");
-    if (!unread().starts_with("</Data>")) fail(fmt::format("{} was expected; is this from {}?", open_, kind_.command));
+    if (!unread().starts_with("</Data>")) fail(fmt::format("{} was expected; is this from {}?", open_, command()));
     if (find("<Data>") != npos) fail("a second dump follows the first");
   }
 
  private:
   [[nodiscard]] std::string_view unread() const { return std::string_view{buffer_}.substr(position_); }
+
+  [[nodiscard]] std::string_view command() const { return kind_.element == "Job" ? "qstat -x -t" : "pbsnodes -x"; }
 
   bool read_more() {
     if (unread().size() > max_record_bytes) fail(fmt::format("a record is longer than {} bytes", max_record_bytes));
@@ -79,13 +79,10 @@ class XmlDump {
     return !unread().empty();
   }
 
-  // Returns whether there are records. With no jobs, qstat prints nothing at all.
+  // Returns whether there are records.
   bool skip_to_data() {
-    read_more();
-    require_plain_text(buffer_, path_);
     const auto at = find("<Data");
-    if (at == npos && trim(unread()).empty() && kind_.element == "Job") return false;
-    if (at == npos) fail(fmt::format("there is no <Data> element; save the output of {}", kind_.command));
+    if (at == npos) fail(fmt::format("there is no <Data> element; save the output of {}", command()));
     position_ += at;
     const auto end = find(">");
     if (end == npos) fail("the file was cut short");
@@ -132,7 +129,7 @@ class XmlDump {
 
   Path path_;
   XmlKind kind_;
-  FileReader file_;
+  FileReader& file_;
   std::string open_;
   std::string close_;
   std::string buffer_;
@@ -144,56 +141,11 @@ class XmlDump {
   bool has_records_ = false;
 };
 
-bool is_assignment(std::string_view line) {
-  const auto words = split(line);
-  return words.size() > 1 && words[1] == "=";
-}
-
-// "Queue: name", then "    attribute = value" lines. A long value goes on after a tab.
-std::vector<Queue> read_queues(const Path& path) {
-  auto whole = read_text_file(path, max_record_bytes);
-  make_spaces_plain(whole);
-  std::vector<Record> records;
-  std::string_view text = whole;
-  for (int number = 1; !text.empty(); ++number) {
-    const auto [line, rest] = cut_line(text);
-    text = rest;
-    if (trim(line).starts_with("Queue:")) {
-      records.push_back({.name = std::string{trim(cut(line, ":").second)}});
-    } else if (trim(line).empty() || records.empty()) {
-      continue;
-    } else if (is_assignment(line)) {
-      const auto [name, resource] = cut(trim(cut(line, "=").first), ".");
-      records.back().attributes.push_back(
-          {std::string{name}, std::string{resource}, std::string{trim(cut(line, "=").second)}});
-    } else if ((line.starts_with('\t') || line.starts_with(' ')) && !records.back().attributes.empty()) {
-      records.back().attributes.back().value += trim(line);
-    } else if (!is_prompt(line)) {
-      throw Error{"{}:{}: 'attribute = value' was expected", path.string(), number};
-    }
-  }
-  if (records.empty()) throw Error{"{}: there is no 'Queue:' line; save the output of qstat -Qf", path.string()};
-  std::vector<Queue> queues;
-  std::ranges::transform(records, std::back_inserter(queues), read_queue);
-  return queues;
-}
-
 }  // namespace
 
-std::shared_ptr<const Snapshot> read_dump(const DumpFiles& files) {
-  XmlDump node_dump{files.nodes, {"Node", "name", "pbsnodes -x"}};  // first, as its kind has chosen this reader
-  Snapshot::Jobs jobs;
-  if (!files.jobs.empty()) {
-    XmlDump{files.jobs, {"Job", "Job_Id", "qstat -x -t"}}.read(
-        [&](const Record& record) { jobs.push_back(std::make_shared<const Job>(read_job(record))); });
-  }
-  const NodeReader reader{jobs};
-  std::vector<Node> nodes;
-  std::vector<NodeLoad> loads;
-  node_dump.read([&](const Record& record) { nodes.push_back(reader.read(record, loads.emplace_back())); });
-  return std::make_shared<const Snapshot>(std::make_shared<const NodeList>(std::move(nodes)),
-                                          files.queues.empty() ? std::vector<Queue>{} : read_queues(files.queues),
-                                          std::move(jobs), std::move(loads));
+void read_xml_dump(const Path& path, const ListingKind& kind, std::string start, FileReader& rest,
+                   const RecordVisitor& visit) {
+  XmlDump{path, {kind.xml_element, kind.xml_name}, std::move(start), rest}.read(visit);
 }
 
 }  // namespace lanai::torque

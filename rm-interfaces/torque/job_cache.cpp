@@ -29,7 +29,8 @@ void refresh_usage(const Record& record, std::shared_ptr<const Job>& known) {
 
 JobCache::Stamp JobCache::stamp_of(const Record& record) {
   return {std::string{record.get("job_state")}, std::string{record.get("substate")},
-          parse_integer(record.get("mtime")).value_or(0)};
+          parse_integer(record.get("mtime")).value_or(0), std::string{record.get("queue")},
+          std::string{record.get("Hold_Types")}};
 }
 
 Snapshot::Jobs JobCache::read(Connection& server) {
@@ -46,8 +47,8 @@ Snapshot::Jobs JobCache::read(Connection& server) {
 }
 
 JobCache::Listing JobCache::list(Connection& server) {
-  static const std::vector<Attribute> brief{
-      {.name = "job_state"}, {.name = "substate"}, {.name = "mtime"}, {.name = "resources_used"}};
+  static const std::vector<Attribute> brief{{.name = "job_state"}, {.name = "substate"},   {.name = "mtime"},
+                                            {.name = "queue"},     {.name = "Hold_Types"}, {.name = "resources_used"}};
   Listing listing;
   newest_change_ = 0;
   const auto reply =

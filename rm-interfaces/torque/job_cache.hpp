@@ -20,6 +20,9 @@ class JobCache {
     std::string state;
     std::string substate;
     std::int64_t modified = 0;
+    // After a restart of the server, a job that is routed, moved or held may keep its mtime.
+    std::string queue;
+    std::string holds;
     friend bool operator==(const Stamp&, const Stamp&) = default;
   };
   struct Entry {

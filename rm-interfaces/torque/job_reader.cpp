@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "torque/attributes.hpp"
 #include "torque/request_reader.hpp"
 #include "torque/slots.hpp"
 #include "unreadable.hpp"
@@ -104,6 +105,7 @@ Job read_job(const Record& record) {
   job.rerunnable = record.get("Rerunable").empty() || is_true(record.get("Rerunable"));
   job.comment = record.get("comment");
   attempt_request(job, [&] { read_request(record, job); });
+  attribute_table().review_job(record, job);
   attempt(job, [&] { job.state = read_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();
@@ -120,13 +122,7 @@ Job read_job(const Record& record) {
 const std::vector<Attribute>& job_attributes() {
   static const auto all = [] {
     std::vector<Attribute> attributes;
-    for (const auto name :
-         split("Job_Name Job_Owner euser egroup Account_Name queue queue_type job_state substate Hold_Types ctime "
-               "qtime etime mtime start_time Execution_Time start_count exit_status resources_used Resource_List x "
-               "depend comp_time "
-               "Rerunable comment exec_host exec_gpus node_exclusive L_Request req_information")) {
-      attributes.push_back({.name = std::string{name}});
-    }
+    for (auto& name : attribute_table().job_attributes()) attributes.push_back({.name = std::move(name)});
     return attributes;
   }();
   return all;

@@ -8,6 +8,8 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "extensions.hpp"
+#include "request_limits.hpp"
+#include "torque/attributes.hpp"
 
 namespace lanai::torque {
 namespace {
@@ -18,11 +20,6 @@ const Name mics{"mics"};
 
 constexpr std::array gpu_modes{"default"sv,  "exclusive"sv, "exclusive_process"sv, "exclusive_thread"sv, "prohibited"sv,
                                "reseterr"sv, "shared"sv};
-// Read below, or TORQUE's own business.
-constexpr std::array understood{"walltime"sv, "nodes"sv, "nodect"sv, "neednodes"sv, "procs"sv,    "procct"sv,
-                                "ncpus"sv,    "gpus"sv,  "mem"sv,    "pmem"sv,      "vmem"sv,     "pvmem"sv,
-                                "file"sv,     "arch"sv,  "opsys"sv,  "feature"sv,   "host"sv,     "cput"sv,
-                                "pcput"sv,    "nice"sv,  "other"sv,  "prologue"sv,  "epilogue"sv, "cpuclock"sv};
 
 Amount count_of(std::string_view what, std::string_view text, Amount least = 1) {
   const auto count = parse_integer(text);
@@ -40,7 +37,9 @@ void add_features(std::string_view text, TaskGroup& group) {
   if (text.find_first_of("|!") != std::string_view::npos) {
     throw Error{"the features '{}' use | or !, and only plain lists are understood", text};
   }
-  for (const auto feature : split(text, ":,&")) group.features.emplace_back(feature);
+  const auto features = split(text, ":,&");
+  require_at_most(max_names_per_list, features.size(), "features");
+  for (const auto feature : features) group.features.emplace_back(feature);
 }
 
 class RequestReader {
@@ -75,6 +74,7 @@ class RequestReader {
     if (!nodes.empty()) read_node_spec(nodes);
     if (!procs.empty()) request_.groups.push_back({.count = count_of("procs", procs)});
     if (request_.groups.empty()) request_.groups.emplace_back();
+    read_cray_width();
     if (const auto cpus = ncpus.empty() ? 0 : count_of("ncpus", ncpus, 0); request_.procs() == 1) {
       request_.groups.front().each.raise_to(resource::procs, cpus);
     } else if (cpus > request_.procs()) {
@@ -86,11 +86,28 @@ class RequestReader {
     }
   }
 
+  // On a Cray: mppwidth tasks of mppdepth processors each, and mppnppn of those on a node.
+  void read_cray_width() {
+    if (listed("mppwidth").empty()) return;
+    const auto count = [&](std::string_view name) {
+      return listed(name).empty() ? 1 : std::max<Amount>(count_of(name, listed(name), 0), 1);
+    };
+    const Amount tasks = count("mppwidth");
+    const Amount together = std::min(count("mppnppn"), tasks);
+    const Amount depth = count("mppdepth");
+    if (tasks * depth <= request_.procs()) return;
+    request_.groups = {{.count = (tasks + together - 1) / together, .each = {{resource::procs, together * depth}}}};
+  }
+
   // 2:ppn=4:fast+node07:gpus=1#excl
   void read_node_spec(std::string_view spec) {
     const auto [parts, global] = cut(spec, "#");
     if (parts.find('|') != std::string_view::npos) throw Error{"nodes={} offers alternatives with |", spec};
-    for (const auto part : split(parts, "+")) {
+    const auto listed_parts = split(parts, "+");
+    const auto global_properties = split(global, ":#");
+    require_at_most(max_parts_per_job, listed_parts.size(), "parts");
+    require_at_most(max_names_per_list, global_properties.size(), "features");
+    for (const auto part : listed_parts) {
       auto& group = request_.groups.emplace_back(TaskGroup{.by_node = true});
       const auto [first, rest] = cut(part, ":");
       if (first.find_first_not_of("-0123456789") == std::string_view::npos) {
@@ -101,7 +118,7 @@ class RequestReader {
         read_property(first, group);
       }
       for (const auto property : split(rest, ":")) read_property(property, group);
-      for (const auto property : split(global, ":#")) {
+      for (const auto property : global_properties) {
         if (property == "excl") request_.exclusive = true;
         if (property != "excl" && property != "shared") read_property(property, group);
       }
@@ -118,9 +135,11 @@ class RequestReader {
     } else if (key != property) {
       throw Error{"'{}' in the node request is not understood", property};
     } else if (group.each[resource::gpus] > 0 && contains(gpu_modes, key)) {
+      if (contains(split(job_.gpu_mode.view(), ":"), key)) return;
       job_.gpu_mode = Name{job_.gpu_mode.empty() ? std::string{key} : job_.gpu_mode.str().append(":").append(key)};
     } else {
       group.features.emplace_back(property);
+      require_at_most(max_names_per_list, group.features.size(), "features");
     }
   }
 
@@ -131,6 +150,7 @@ class RequestReader {
         return record_.get("req_information", fmt::format("{}.{}", key, part));
       };
       if (get("task_count").empty()) break;
+      require_at_most(max_unlike_parts_per_job, part + 1, "parts with -L");
       request_.groups.push_back(read_l_tasks(get));
       read_l_demands(get);
     }
@@ -157,8 +177,8 @@ class RequestReader {
     if (!get("opsys").empty()) request_.opsys = Name{get("opsys")};
     if (!get("gpu_mode").empty()) job_.gpu_mode = Name{get("gpu_mode")};
     request_.exclusive = request_.exclusive || is_true(get("single_job_access"));
-    for (const auto* const key : {"socket", "numanode", "core", "gres"}) {
-      if (!get(key).empty()) job_.unapplied.push_back(fmt::format("{}={}", key, get(key)));
+    for (const auto* const key : {"socket", "numanode", "core", "gres", "reqattr"}) {
+      if (!get(key).empty()) note_unapplied_extension(upper(key), fmt::format("{}={}", key, get(key)), job_);
     }
   }
 
@@ -190,12 +210,25 @@ class RequestReader {
   // -l qos=high and -W x=QOS:high are the same.
   void read_extensions() {
     for (const auto& [name, resource, value] : record_.attributes) {
-      if (name == "Resource_List" && !contains(understood, resource) &&
-          !apply_extension(upper(resource), value, job_)) {
-        job_.unapplied.push_back(fmt::format("{}={}", resource, value));
-      }
+      if (name == "Resource_List") read_other_resource(resource, value);
     }
     apply_extensions(record_.get("x"), job_);
+  }
+
+  void read_other_resource(std::string_view name, std::string_view value) {
+    const auto* row = attribute_table().find("resource", name);
+    if (row != nullptr && (row->handling == Handling::applied || row->handling == Handling::no_bearing)) return;
+    const auto key = upper(name);
+    if (apply_extension(key, value, job_)) return;
+    require_at_most(max_names_per_list, job_.unapplied.size() + request_.wishes->totals.size(), "resources");
+    auto text = fmt::format("{}={}", name, value);
+    if (row != nullptr && row->handling == Handling::restriction) {
+      note_restriction(name, std::move(text), job_);
+    } else if (const auto amount = row == nullptr ? parse_size(value) : std::nullopt) {
+      request_.wishes.edit().totals.add(Name{name}, *amount);  // a site's own, which resources_available may limit
+    } else {
+      note_unapplied_extension(key, std::move(text), job_);
+    }
   }
 
   const Record& record_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
@@ -24,9 +25,9 @@ Amount count_slots(std::string_view ranges) {
 }
 
 // Exact where the request's tasks are alike, and in proportion otherwise.
-Amount share_of(const Request& request, Name resource, Amount procs, Amount all_procs) {
-  const auto part = static_cast<long double>(request.total(resource)) * static_cast<long double>(procs) /
-                    static_cast<long double>(all_procs);
+Amount share_of(Amount total, Amount procs, Amount all_procs) {
+  const auto part =
+      static_cast<long double>(total) * static_cast<long double>(procs) / static_cast<long double>(all_procs);
   return static_cast<Amount>(std::min(part, static_cast<long double>(largest_size)));
 }
 
@@ -49,10 +50,14 @@ Allocation read_allocation(std::string_view exec_host, std::string_view exec_gpu
     if (place != places.end()) allocation[place->second].resources.add(resource::gpus, count_slots(ranges));
   }
   const Amount all_procs = std::max<Amount>(procs_of(allocation), 1);
+  std::vector<Name> spread{resource::procs};
+  if (!exec_gpus.empty()) spread.push_back(resource::gpus);
   for (const auto& group : request.groups) {
     for (const auto& [name, amount] : group.each) {
-      if (name == resource::procs || (name == resource::gpus && !exec_gpus.empty())) continue;
-      for (auto& [node, has] : allocation) has.raise_to(name, share_of(request, name, has.procs(), all_procs));
+      if (contains(spread, name)) continue;
+      spread.push_back(name);
+      const Amount total = request.total(name);
+      for (auto& [node, has] : allocation) has.raise_to(name, share_of(total, has.procs(), all_procs));
     }
   }
   return allocation;

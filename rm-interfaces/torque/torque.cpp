@@ -6,6 +6,7 @@
 #include "torque/accounting.hpp"
 #include "torque/codes.hpp"
 #include "torque/node_reader.hpp"
+#include "torque/server_reader.hpp"
 #include "torque/slots.hpp"
 
 namespace lanai::torque {
@@ -14,6 +15,10 @@ namespace {
 constexpr std::int64_t delete_command = 1;
 constexpr std::int64_t set_command = 2;
 constexpr std::int64_t job_object = 2;
+// A job has this comment from before the hold that checkpoints it until that is released, so that a restart finds it. It lacks the signature of the comments that Lanai replaces.
+constexpr std::string_view checkpoint_marker = "Held by Lanai, to be checkpointed";
+// A node that lists a queued job for longer has a stale entry.
+constexpr std::chrono::minutes longest_launch{5};
 
 bool is_listed(const Record& server, std::string_view list, std::string_view user) {
   return std::ranges::any_of(split(server.get(list), ", "),
@@ -53,21 +58,20 @@ auto Torque::guarded(const Call& call) {
 
 Reading Torque::read(bool nodes_too) {
   return guarded([&] {
-    if (!server_ || server_->was_closed()) connect();
+    !server_ || server_->was_closed() ? connect() : server_->stat_server();
     auto jobs = jobs_.read(*server_);
+    std::vector<Record> queue_records;
+    stat(RequestType::stat_queue, [&](const Record& record) { queue_records.push_back(record); });
+    if (nodes_too || may_be_launching_ || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs)) read_nodes(jobs);
+    if (!read_only_) release_leftover_holds(jobs);
+    arrays_.complete(jobs, *server_);
+
     std::vector<Queue> queues;
-    stat(RequestType::stat_queue, [&](const Record& record) { queues.push_back(read_queue(record)); });
-    if (nodes_too || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs)) {
-      const NodeReader reader{jobs};
-      std::vector<Node> nodes;
-      loads_.clear();
-      stat(RequestType::stat_node,
-           [&](const Record& record) { nodes.push_back(reader.read(record, loads_.emplace_back())); });
-      // The same list lets the pass keep what it knows of the nodes.
-      if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
-    }
-    Reading reading{std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs), loads_)};
-    if (!is_true(server_->server().get("scheduling"))) {
+    std::ranges::transform(queue_records, std::back_inserter(queues), read_queue);
+    Reading reading{
+        std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs), loads_,
+                                         std::vector{read_management(server_->server(), queue_records, node_rules_)})};
+    if (server_->server().get("scheduling").empty()) {
       reading.warnings.emplace_back(
           "pbs_server will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server "
           "scheduling = true'");
@@ -76,8 +80,38 @@ Reading Torque::read(bool nodes_too) {
   });
 }
 
+// TORQUE 4 shows a job as queued until its node has taken it. Only the nodes' lists of jobs tell that it is launching.
+void Torque::read_nodes(Snapshot::Jobs& jobs) {
+  const NodeReader reader{jobs};
+  const bool hides_launches = server_->server().get("pbs_version").starts_with("4.");
+  std::vector<Node> nodes;
+  std::set<std::string, std::less<>> on_nodes;
+  loads_.clear();
+  node_rules_ = RuleReview{attribute_table()};
+  stat(RequestType::stat_node, [&](const Record& record) {
+    const auto& node = nodes.emplace_back(reader.read(record, loads_.emplace_back()));
+    node_rules_.review_node("node", record, node.name);
+    if (!hides_launches || node.unaccounted_procs == 0) return;
+    for (const auto& use : read_slot_uses(record.get("jobs"))) on_nodes.emplace(short_job_id(use.job));
+  });
+  // The same list lets the pass keep what it knows of the nodes.
+  if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
+
+  may_be_launching_ = false;
+  std::erase_if(queued_on_nodes_, [&](const auto& each) { return !on_nodes.contains(short_job_id(each.first)); });
+  const auto now = SteadyClock::now();
+  for (auto& job : on_nodes.empty() ? std::span<Snapshot::Jobs::value_type>{} : std::span{jobs}) {
+    if (job->state != JobState::queued || !on_nodes.contains(job->short_id())) continue;
+    if (now > queued_on_nodes_.try_emplace(job->id, now).first->second + longest_launch) continue;
+    auto launching = *job;
+    launching.state = JobState::launching;
+    job = std::make_shared<const Job>(std::move(launching));
+  }
+}
+
 std::optional<Refusal> Torque::start(const Job& job, const Allocation& allocation) {
   return guarded([&] {
+    may_be_launching_ = connected().server().get("pbs_version").starts_with("4.");
     auto request = connected().request(RequestType::run_job_async);
     return refusal_of(server_->call(request.string(job.id).string(host_list(job, allocation, *nodes_)).integer(0)));
   });
@@ -98,23 +132,46 @@ Reply Torque::manage(RequestType type, const Job& job, const Attribute& change) 
 }
 
 // A hold makes the node checkpoint a job that can be, and the release then leaves it queued.
+std::optional<Refusal> Torque::checkpoint(const Job& job, std::string_view why) {
+  if (job.manager_holds.system) return Refusal{.message = "it has a system hold already"};
+  held_for_checkpoint_.insert(job.id);
+  manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{checkpoint_marker}});
+  const auto refusal = refusal_of(manage(RequestType::hold_job, job, {.name = "Hold_Types", .value = "s"}));
+  const auto release = release_checkpoint_hold(job, refusal ? "" : why);
+  return refusal ? refusal : release;
+}
+
+std::optional<Refusal> Torque::release_checkpoint_hold(const Job& job, std::string_view comment) {
+  auto refusal = refusal_of(manage(RequestType::release_job, job, {.name = "Hold_Types", .value = "s"}));
+  if (refusal) return refusal;
+  manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{comment}});
+  held_for_checkpoint_.erase(job.id);
+  return std::nullopt;
+}
+
+// After a checkpoint whose release was refused, or was cut short by a timeout or by the end of the daemon.
+void Torque::release_leftover_holds(const Snapshot::Jobs& jobs) {
+  std::set<std::string> still_held;
+  for (const auto& job : jobs) {
+    const bool is_leftover = job->comment == checkpoint_marker || held_for_checkpoint_.contains(job->id);
+    if (is_leftover && job->state != JobState::finished && release_checkpoint_hold(*job, ""))
+      still_held.insert(job->id);
+  }
+  held_for_checkpoint_ = std::move(still_held);
+}
+
 std::optional<Refusal> Torque::act(const Job& job, Act act, std::string_view why) {
   return guarded([&] {
     auto& server = connected();
     if (act == Act::requeue) return refusal_of(server.call(server.request(RequestType::rerun_job).string(job.id)));
-    if (act == Act::checkpoint) {
-      const Attribute hold{.name = "Hold_Types", .value = "s"};
-      if (job.manager_holds.system) return std::optional{Refusal{.message = "it has a system hold already"}};
-      const auto refusal = refusal_of(manage(RequestType::hold_job, job, hold));
-      const auto release = refusal_of(manage(RequestType::release_job, job, hold));
-      return refusal ? refusal : release;
-    }
+    if (act == Act::checkpoint) return checkpoint(job, why);
     if (act != Act::cancel) {
       const auto signal = act == Act::suspend ? config_.suspend_signal : "resume";
       return refusal_of(server.call(server.request(RequestType::signal_job).string(job.id).string(signal)));
     }
     // The server mails the extension to the owner. The comment is for those who get no mail.
-    manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{why}});
+    if (job.state != JobState::array_parent)
+      manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{why}});
     auto request = server.request(RequestType::delete_job);
     return refusal_of(
         server.call(request.integer(delete_command).integer(job_object).string(job.id).attributes({}).extension(why)));
@@ -130,6 +187,7 @@ std::optional<Refusal> Torque::comment(const Job& job, std::string_view text) {
 void Torque::connect() {
   server_.reset();
   jobs_ = {};
+  arrays_ = {};
   nodes_.reset();
   server_ = std::make_unique<Connection>(config_, stop_);
   const auto& server = server_->server();

@@ -1,7 +1,12 @@
 // The adapter for TORQUE 4.2 to 6.1.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "resource_manager.hpp"
+#include "torque/arrays.hpp"
+#include "torque/attributes.hpp"
 #include "torque/connection.hpp"
 #include "torque/job_cache.hpp"
 
@@ -10,7 +15,8 @@ namespace lanai::torque {
 class Torque final : public ResourceManager {
  public:
   // Connects at the first read. Raising `stop` ends any call at once.
-  Torque(ManagerConfig config, const StopFlag* stop) : config_{std::move(config)}, stop_{stop} {}
+  Torque(ManagerConfig config, const Surroundings& surroundings)
+      : config_{std::move(config)}, stop_{surroundings.stop}, read_only_{surroundings.read_only} {}
 
   Abilities abilities() override {
     return {Ability::requeue, Ability::suspend, Ability::checkpoint, Ability::comment, Ability::notify};
@@ -25,16 +31,28 @@ class Torque final : public ResourceManager {
   template <typename Call>
   auto guarded(const Call& call);
   Reply manage(RequestType type, const Job& job, const Attribute& change);
+  std::optional<Refusal> checkpoint(const Job& job, std::string_view why);
+  std::optional<Refusal> release_checkpoint_hold(const Job& job, std::string_view comment);
+  void release_leftover_holds(const Snapshot::Jobs& jobs);
+  void read_nodes(Snapshot::Jobs& jobs);
   void connect();
   Connection& connected();
   void stat(RequestType type, const RecordVisitor& visit);
 
   ManagerConfig config_;
   const StopFlag* stop_;
+  bool read_only_;
   std::unique_ptr<Connection> server_;
   JobCache jobs_;
   std::shared_ptr<const NodeList> nodes_;
   std::vector<NodeLoad> loads_;
+  ArrayCache arrays_;
+  RuleReview node_rules_{attribute_table()};
+  std::set<std::string> held_for_checkpoint_;  // whose hold may not have been released
+  // For a server without substate 19: whether a start may have given a queued job nodes, and since when each has had
+  // them.
+  bool may_be_launching_ = false;
+  std::map<std::string, SteadyTime> queued_on_nodes_;
 };
 
 }  // namespace lanai::torque

@@ -7,6 +7,7 @@
 #include "explain/estimate.hpp"
 #include "openpbs/select_reader.hpp"
 #include "planner/pass.hpp"
+#include "request_limits.hpp"
 #include "torque/request_reader.hpp"
 
 namespace lanai::advise {
@@ -102,8 +103,8 @@ Job job_asking_for(std::string_view resources, const Credentials& credentials, I
     record.attributes.push_back({"Resource_List", lower(name), std::string{value}});
   }
   Job job{.id = "request", .credentials = credentials, .submitter = credentials.user, .created = now, .submitted = now};
-  if (const auto select = record.get("Resource_List", "select"); !select.empty()) {
-    job.request = openpbs::read_select(select, record.get("Resource_List", "place"));
+  if (!record.get("Resource_List", "select").empty()) {
+    job.request = openpbs::read_select(record);
     job.walltime = torque::read_walltime(record);
     for (const auto& [name, resource, value] : record.attributes) {
       if (resource != "select" && resource != "place" && resource != "walltime")
@@ -112,6 +113,7 @@ Job job_asking_for(std::string_view resources, const Credentials& credentials, I
   } else {
     torque::read_request(record, job);
   }
+  require_within_limits(job);
   return job;
 }
 

@@ -126,10 +126,12 @@ ApiResponse outlook(Exchange& exchange) {
   const auto& view = exchange.view();
   const std::string user{exchange.has("user") ? exchange.parameter("user") : exchange.caller.name()};
   if (user != exchange.caller.name()) exchange.caller.require(Role::admin3, "ask for another user");
+  std::optional<Name::CallersText> callers_text{std::in_place};
   Credentials credentials{Name{user}, Name{group_of(user)}, Name::if_known(exchange.parameter("account")),
                           class_of(exchange, view)};
   if (const auto* queue = find_queue(view.cluster().queues(), credentials.queue)) credentials.manager = queue->manager;
   const auto job = advise::job_asking_for(resources, credentials, view.plan().now);
+  callers_text.reset();
   if (!job.unapplied.empty()) exchange.notices.push_back("not applied: " + join_as_list(job.unapplied));
   if (credentials.queue.empty() && view.cluster().queues().size() > 1)
     exchange.notices.emplace_back("no class is named, so no class's limits or nodes count; -q names one");

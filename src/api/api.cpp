@@ -67,6 +67,7 @@ constexpr auto all_routes = [] {
 
       {"POST", "/v1/orders", admin1, order, routes::order, "control jobs"},
       {"POST", "/v1/settings", admin1, change, routes::change_setting, "change parameters"},
+      {"POST", "/v1/reload", admin1, change, routes::reload, "reload the configuration"},
       {"POST", "/v1/scheduler", admin1, change, routes::control, "control the scheduler"},
       {"POST", "/v1/perfmon", admin1, change, routes::switch_perfmon, "start or stop perfmon"},
       {"POST", "/v1/querylog", admin1, change, routes::switch_query_log, "log queries"},

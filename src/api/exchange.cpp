@@ -1,5 +1,6 @@
 #include "api/exchange.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "api/job_expression.hpp"
@@ -13,6 +14,18 @@ using namespace std::chrono_literals;
 
 constexpr auto wait_for_first_read = 2s;
 constexpr auto wait_for_new_job = 500ms;
+
+// The first of the array's jobs in the queue that its manager offers, or else its first unfinished one.
+std::optional<JobIndex> next_of_array(const View& view, std::string_view id) {
+  const auto jobs = select_jobs(view.cluster(), id, false).jobs;
+  if (jobs.empty()) return std::nullopt;
+  auto waiting = jobs.front();
+  for (const auto index : view.plan().queue | std::views::reverse) {
+    if (!std::ranges::binary_search(jobs, index)) continue;
+    if (view.job(waiting).state != JobState::queued || view.job(index).state == JobState::queued) waiting = index;
+  }
+  return waiting;
+}
 
 void add_jobs(const View& view, const std::string& expression, const Caller& caller, std::set<JobIndex>& chosen) {
   auto [jobs, by_id, unknown] = select_jobs(view.cluster(), expression, view.config().unanchored_job_patterns);
@@ -91,16 +104,35 @@ const View& Exchange::view_knowing(const std::vector<std::string>& expressions) 
 }
 
 JobIndex Exchange::job_named(std::string_view id) {
-  look_for([&](const View& latest) { return latest.cluster().find_job(id).has_value(); });
-  const auto& cluster = view().cluster();
-  if (const auto index = cluster.find_job(id)) return *index;
+  const auto find = [&](const View& latest) {
+    const auto index = is_whole_array(id) ? next_of_array(latest, id) : std::nullopt;
+    return index ? index : latest.cluster().find_job(id);
+  };
+  look_for([&](const View& latest) { return find(latest).has_value(); });
+  if (const auto index = find(view())) return *index;
+  throw Rejection{Http::not_found, "cannot locate job '{}'{}{}", id, hint_on_absent_job(id),
+                  is_stale() ? "; " + circumstances().notices.front() : ""};
+}
+
+std::string Exchange::hint_on_absent_job(std::string_view id) const {
+  const auto& cluster = status_.view->cluster();
+  for (const auto& manager : cluster.managers()) {
+    const auto foreign = manager.foreign_jobs.find(std::string{short_job_id(id)});
+    if (foreign != manager.foreign_jobs.end()) return " among the jobs that Lanai schedules, as " + foreign->second;
+  }
+  for (const auto& denied : *status_.denied) {
+    if (denied.id == short_job_id(id) && (caller.may_inspect_all() || denied.owner.view() == caller.name()))
+      return "; it is a reservation that was denied: " + denied.reason;
+  }
   const auto elements = id.find_first_not_of("0123456789[]") == std::string_view::npos
                             ? select_jobs(cluster, fmt::format("{}[]", cut(id, "[").first), false).jobs
                             : std::vector<JobIndex>{};
-  const auto hint =
-      elements.empty() ? "" : fmt::format("; its array has jobs such as '{}'", cluster.job(elements[0]).short_id());
-  throw Rejection{Http::not_found, "cannot locate job '{}'{}{}", id, hint,
-                  is_stale() ? "; " + circumstances().notices.front() : ""};
+  return elements.empty() ? "" : fmt::format("; its array has jobs such as '{}'", cluster.job(elements[0]).short_id());
+}
+
+std::optional<std::string_view> Exchange::restricted_reader() const {
+  const bool is_restricted = !caller.may_inspect_all() && status_.view && status_.view->cluster().hides_jobs();
+  return is_restricted ? std::optional<std::string_view>{caller.name()} : std::nullopt;
 }
 
 std::vector<JobIndex> Exchange::jobs_to_change(const std::vector<std::string>& expressions) {
@@ -144,7 +176,8 @@ Circumstances Exchange::circumstances() const {
 // The two objects become one: the first loses its closing brace, and the second's opening one becomes a comma.
 ApiResponse Exchange::shared_text(const std::function<std::string()>& make) {
   view();
-  auto key = request.path;
+  const auto reader = restricted_reader();
+  auto key = reader ? fmt::format("{}:{} {}", reader->size(), *reader, request.path) : request.path;
   for (const auto& [name, value] : request.query) key += fmt::format(" {}={}:{}", name, value.size(), value);
   ApiResponse response{.tail = cache_.get(status_.view, key, [&] { return std::move(make().replace(0, 1, ",")); })};
   response.head = to_json(circumstances());

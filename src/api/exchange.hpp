@@ -23,6 +23,10 @@ struct ApiServices {
   std::function<Diagnostics(std::string_view line, const Deed&)> change_setting;
   std::function<std::vector<Deed>(const std::string& user, std::int64_t most)> deeds;
   std::function<void()> shut_down;
+  // Reads maui.cfg again, records that in the deed's name, and returns its warnings. Throws Error if it is refused.
+  std::function<Diagnostics(const Deed&)> reload;
+  // What is wrong with the daemon apart from its loop and its monitor.
+  std::function<std::vector<std::string>()> problems = [] { return std::vector<std::string>{}; };
   std::string daemon_user;
   Instant started;
   std::function<Path(const Config&)> log_folder;
@@ -63,7 +67,10 @@ class Exchange {
   // These wait a moment for the first read. The later ones also have the manager read for a job that is not yet known.
   const View& view();
   const View& view_knowing(const std::vector<std::string>& expressions);
+  // For a whole array, the job of it that is next to start.
   JobIndex job_named(std::string_view id);
+  // The caller's name, if a resource manager hides other users' jobs from the caller.
+  [[nodiscard]] std::optional<std::string_view> restricted_reader() const;
   // A pattern picks among the jobs that the caller may change. A job that is named must be one of them.
   std::vector<JobIndex> jobs_to_change(const std::vector<std::string>& expressions);
 
@@ -79,7 +86,7 @@ class Exchange {
   ApiResponse answer(Report report) {
     return {.head = to_json(Answer<Report>{circumstances(), std::move(report)})};
   }
-  // For a report that depends on nothing but the View, the path and the query.
+  // For a report that depends on nothing but the View, the path, the query and restricted_reader().
   ApiResponse shared_answer(const auto& make) {
     return shared_text([&] { return to_json(make(*status_.view)); });
   }
@@ -91,6 +98,7 @@ class Exchange {
 
  private:
   void look_for(const std::function<bool(const View&)>& knows);
+  [[nodiscard]] std::string hint_on_absent_job(std::string_view id) const;
   [[nodiscard]] Circumstances circumstances() const;
   ApiResponse shared_text(const std::function<std::string()>& make);
 

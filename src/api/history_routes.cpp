@@ -121,6 +121,9 @@ ApiResponse usage(Exchange& exchange) {
   for (const auto key : split(exchange.parameter("by"), ", ")) {
     if (!contains(query.by, key)) query.by.emplace_back(key);
   }
+  if (!exchange.caller.may_inspect_all())
+    exchange.notices.push_back(
+        fmt::format("only {}'s own jobs are counted, in the totals and percentages too", query.user));
   return exchange.answer(history::sum_usage(history_of(exchange), query));
 }
 

@@ -2,6 +2,7 @@
 #include <future>
 
 #include "api/job_expression.hpp"
+#include "api/order_dispatch.hpp"
 #include "api/routes.hpp"
 #include "base/contains.hpp"
 #include "base/pattern.hpp"
@@ -105,26 +106,8 @@ void require_open_to_owner(Name qos, const View& view, const Ledger& ledger, Job
                   join(texts_of(allowed), ":")};
 }
 
-ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::variant<Act, StartWish>& wish,
-                      OrderReport report = {}) {
-  std::vector<std::future<OrderResult>> results;
-  exchange.services.on_loop([&](Loop& loop, Moment now) {
-    for (const auto index : chosen.indexes) {
-      const auto result = std::make_shared<std::promise<OrderResult>>();
-      results.push_back(result->get_future());
-      loop.place({chosen.view->cluster().jobs()[index], wish, exchange.deed(""), now.steady,
-                  [result](OrderResult outcome) { result->set_value(std::move(outcome)); }});
-    }
-  });
-  const auto slowest = std::ranges::max(chosen.view->config().managers, {}, &ManagerConfig::timeout).timeout;
-  const auto deadline = SteadyClock::now() + order_lifetime + slowest;
-  for (std::size_t place = 0; place < results.size(); ++place) {
-    const auto result = results[place].wait_until(deadline) == std::future_status::ready
-                            ? results[place].get()
-                            : OrderResult{"the resource manager has not answered; the request may yet take effect"};
-    report.jobs.push_back({chosen.ids[place], printable(result.error), procs_by_node(result.allocation)});
-  }
-  return exchange.answer(std::move(report));
+ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::variant<Act, StartWish>& wish) {
+  return exchange.answer(dispatch_orders(exchange, *chosen.view, chosen.indexes, wish));
 }
 
 ApiResponse carry_out_holds(Exchange& exchange, const HoldChange& change, const Chosen& chosen) {
@@ -230,24 +213,29 @@ ApiResponse set_qos(Exchange& exchange) {
 ApiResponse cancel(Exchange& exchange) {
   std::vector<std::string> names;
   OrderReport report;
-  for (const auto& list : from_json<CancelRequest>(exchange.request.body).jobs) {
+  const auto wanted = from_json<CancelRequest>(exchange.request.body);
+  if (wanted.at_most.value_or(1) < 1) throw Error{"at_most must be at least 1"};
+  for (const auto& list : wanted.jobs) {
     for (const auto name : split(list, ",")) {
       const auto error = absence_of(name, exchange);
       if (error.empty())
         names.emplace_back(name);
-      else
+      else if (!wanted.ignore_absent)
         report.jobs.push_back({printable(name), printable(error)});
     }
   }
   if (names.empty() && report.jobs.size() == 1) throw Rejection{Http::not_found, "{}", report.jobs.front().error};
-  if (names.empty() && !report.jobs.empty()) return exchange.answer(std::move(report));
-  return carry_out(exchange, {exchange, names}, Act::cancel, std::move(report));
+  if (names.empty() && (wanted.ignore_absent || !report.jobs.empty())) return exchange.answer(std::move(report));
+  const Chosen chosen{exchange, names};
+  auto done = dispatch_orders(exchange, *chosen.view, chosen.indexes, Act::cancel, wanted.at_most.value_or(unlimited));
+  done.jobs.insert(done.jobs.begin(), report.jobs.begin(), report.jobs.end());
+  return exchange.answer(std::move(done));
 }
 
 ApiResponse start(Exchange& exchange) {
   const auto wanted = from_json<StartRequest>(exchange.request.body);
   const auto index = exchange.job_named(wanted.job);
-  const Chosen chosen{exchange, {exchange.view().job(index).id}};
+  const Chosen chosen{exchange, {is_whole_array(wanted.job) ? wanted.job : exchange.view().job(index).id}};
   if (wanted.only_clear)
     return carry_out_holds(exchange, {true, {.deferral = true}, Name{exchange.caller.name()}}, chosen);
   return carry_out(exchange, chosen, wish_of(wanted, *chosen.view));

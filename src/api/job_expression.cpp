@@ -12,9 +12,15 @@ std::vector<JobIndex> unfinished_jobs(const Snapshot& cluster, const auto& match
   std::vector<JobIndex> found;
   for (JobIndex index = 0; index < cluster.jobs().size(); ++index) {
     const auto& job = cluster.job(index);
-    if (job.state != JobState::finished && matches(job.short_id())) found.push_back(index);
+    if (job.state != JobState::finished && job.state != JobState::array_parent && matches(job.short_id()))
+      found.push_back(index);
   }
   return found;
+}
+
+std::vector<JobIndex> jobs_of_array(const Snapshot& cluster, std::string_view array) {
+  const auto prefix = array.substr(0, array.find("[]") + 1);
+  return unfinished_jobs(cluster, [&](std::string_view id) { return id.starts_with(prefix); });
 }
 
 // 12[3] is not a way to say 123, and nor is 12[34] while there is an array 12.
@@ -29,22 +35,25 @@ bool is_array_element(const Snapshot& cluster, std::string_view expression) {
 
 }  // namespace
 
-bool is_whole_array(std::string_view expression) { return cut(expression, ".").first.ends_with("[]"); }
+bool is_whole_array(std::string_view expression) {
+  return cut(expression, ".").first.ends_with("[]") && expression.find(',') == std::string_view::npos;
+}
 
 JobSelection select_jobs(const Snapshot& cluster, std::string_view expression, bool unanchored) {
   if (expression == "ALL") return {unfinished_jobs(cluster, [](std::string_view) { return true; })};
 
-  if (is_whole_array(expression)) {
-    const auto prefix = expression.substr(0, expression.find("[]") + 1);
-    return {unfinished_jobs(cluster, [&](std::string_view id) { return id.starts_with(prefix); })};
-  }
+  if (is_whole_array(expression)) return {jobs_of_array(cluster, expression)};
 
   JobSelection named{.by_id = true};
   const auto ids = split(expression, ",");
   for (const auto id : ids) {
-    const auto index = cluster.find_job(id);
-    if (index) named.jobs.push_back(*index);
-    if (!index && named.unknown.empty()) named.unknown = id;
+    const auto before = named.jobs.size();
+    if (is_whole_array(id)) {
+      std::ranges::copy(jobs_of_array(cluster, id), std::back_inserter(named.jobs));
+    } else if (const auto index = cluster.find_job(id)) {
+      named.jobs.push_back(*index);
+    }
+    if (named.jobs.size() == before && named.unknown.empty()) named.unknown = id;
   }
   if (named.unknown.empty()) return named;
   if (is_array_element(cluster, expression)) return {};

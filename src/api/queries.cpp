@@ -1,4 +1,5 @@
 // The routes that report on jobs, nodes and policies.
+#include "api/job_expression.hpp"
 #include "api/routes.hpp"
 #include "base/contains.hpp"
 #include "base/size.hpp"
@@ -17,7 +18,8 @@ namespace {
 
 JobFilter filter_of(const Exchange& exchange) {
   constexpr std::array<std::string_view, 3> words{"active", "idle", "blocked"};  // in the order of List
-  JobFilter filter{.user = exchange.parameter("user"), .only_held = exchange.has("held")};
+  JobFilter filter{
+      .user = exchange.parameter("user"), .only_held = exchange.has("held"), .reader = exchange.restricted_reader()};
   if (exchange.has("lists")) filter.lists = {};
   for (const auto word : split(exchange.parameter("lists"), ",")) {
     const auto* const found = std::ranges::find(words, word);
@@ -116,6 +118,7 @@ WindowQuery window_query_of(const Exchange& exchange, const View& view) {
 }  // namespace
 
 ApiResponse list_jobs(Exchange& exchange) {
+  exchange.view();
   const auto filter = filter_of(exchange);
   if (!exchange.has("fields"))
     return exchange.shared_answer([&](const View& view) { return Reporter{view}.queue(filter); });
@@ -144,6 +147,9 @@ ApiResponse show_job(Exchange& exchange) {
     return exchange.answer(std::move(*past));
   }
   require(caller.may_inspect(exchange.view().job(index)));
+  if (const auto& view = exchange.view(); is_whole_array(id) && view.job(index).state != JobState::finished)
+    return exchange.answer(
+        Reporter{view}.array_detail(index, select_jobs(view.cluster(), id, false).jobs, exchange.has("nodes")));
   auto detail = Reporter{exchange.view()}.detail(index, exchange.has("nodes"));
   // The server may list a finished job for a while, but only the history has its story.
   if (const auto past = detail.state == "finished" ? past_job(exchange, detail.id) : std::nullopt;
@@ -153,18 +159,24 @@ ApiResponse show_job(Exchange& exchange) {
 }
 
 ApiResponse detail_jobs(Exchange& exchange) {
-  const auto only = exchange.has("job") ? std::optional{exchange.job_named(exchange.parameter("job"))} : std::nullopt;
+  const auto id = exchange.parameter("job");
+  const auto only = exchange.has("job") ? std::optional{exchange.job_named(id)} : std::nullopt;
   return exchange.shared_answer([&](const View& view) {
     const Reporter reporter{view};
     JobDetails details;
-    for (const auto index : only ? std::vector{*only} : reporter.select(filter_of(exchange)))
-      details.jobs.push_back(reporter.particulars(index));
+    auto jobs = only ? std::vector{*only} : reporter.select(filter_of(exchange));
+    if (is_whole_array(id)) jobs = select_jobs(view.cluster(), id, false).jobs;
+    for (const auto index : jobs) details.jobs.push_back(reporter.particulars(index));
     return details;
   });
 }
 
 ApiResponse estimate(Exchange& exchange) {
   const auto index = exchange.job_named(id_in(exchange));
+  if (const auto reader = exchange.restricted_reader();
+      reader && exchange.view().cluster().hides(exchange.view().job(index), *reader))
+    throw Rejection{Http::forbidden, "job '{}' is another user's, and the server's query_other_jobs is not set",
+                    id_in(exchange)};
   return exchange.answer(estimate_start(exchange.view(), index));
 }
 
@@ -175,7 +187,7 @@ ApiResponse backfill_windows(Exchange& exchange) {
 ApiResponse nodes(Exchange& exchange) {
   const auto& view = exchange.view();
   const auto name = exchange.parameter("name");
-  const auto only = exchange.has("name") ? view.cluster().nodes().find(Name{name}) : std::nullopt;
+  const auto only = exchange.has("name") ? view.cluster().nodes().find(Name::if_known(name)) : std::nullopt;
   if (exchange.has("name") && !only) throw Rejection{Http::not_found, "cannot locate node '{}'", name};
   return exchange.answer(
       list_nodes(view, *exchange.status().vitals.nodes.history(), only, exchange.services.clock().wall));

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/deadline_call.hpp"
 #include "base/host.hpp"
 #include "base/munge.hpp"
 #include "base/text.hpp"
@@ -55,6 +56,8 @@ void Reception::receive(const std::shared_ptr<Errand>& errand) {
       admit(errand);
     } catch (const Rejection& rejection) {
       reply(*errand, failure(rejection.status, rejection.what()));
+    } catch (const Timeout& error) {
+      reply(*errand, failure(Http::unavailable, fmt::format("the caller cannot be identified: {}", error.what())));
     }
   });
 }
@@ -120,7 +123,12 @@ std::string Reception::remote_user(const Errand& errand, const Config& config) c
   munge::Credential credential;
   try {
     if (!equal_ignoring_case(scheme, "Munge")) throw Error{"the scheme of the Authorization header must be Munge"};
-    credential = munge::decode(std::string{trim(text)}, config.remote.munge_socket);
+    credential = call_before({SteadyClock::now() + longest_lookup},
+                             [encoded = std::string{trim(text)}, socket = config.remote.munge_socket] {
+                               return munge::decode(encoded, socket);
+                             });
+  } catch (const Timeout&) {
+    throw Timeout{"munged does not answer"};
   } catch (const Error& error) {
     throw Rejection{Http::unauthenticated, "the MUNGE credential is refused: {}", error.what()};
   }

@@ -8,7 +8,8 @@
 namespace lanai::routes {
 namespace {
 
-std::vector<std::string> jobs_running_into(const Reservation& reservation, const View& view) {
+std::vector<std::string> jobs_running_into(const Reservation& reservation, const View& view,
+                                           std::optional<std::string_view> reader) {
   std::set<Name> nodes;
   for (const auto& holding : reservation.nodes) nodes.insert(holding.node);
   std::vector<std::string> ids;
@@ -17,7 +18,8 @@ std::vector<std::string> jobs_running_into(const Reservation& reservation, const
     const auto* allocation = present_allocation(job, &view.record(index));
     const auto end =
         expected_end(job, &view.record(index), view.decision(index).walltime, view.config(), view.plan().now);
-    if (allocation == nullptr || end <= reservation.window.start) continue;
+    if (allocation == nullptr || end <= reservation.window.start || (reader && view.cluster().hides(job, *reader)))
+      continue;
     if (std::ranges::any_of(*allocation, [&](const Share& share) { return nodes.contains(share.node); }))
       ids.emplace_back(job.short_id());
   }
@@ -26,7 +28,15 @@ std::vector<std::string> jobs_running_into(const Reservation& reservation, const
 
 }  // namespace
 
-ApiResponse reservations(Exchange& exchange) { return exchange.shared_answer(list_reservations); }
+ApiResponse reservations(Exchange& exchange) {
+  const auto now = exchange.services.clock().wall;
+  for (const auto& denied : *exchange.status().denied) {
+    if (denied.owner.view() == exchange.caller.name() && now < denied.at + std::chrono::hours{1})
+      exchange.notices.push_back(fmt::format("reservation {} was denied: {}", denied.id, denied.reason));
+  }
+  return exchange.shared_answer(
+      [&](const View& view) { return list_reservations(view, exchange.restricted_reader()); });
+}
 
 ApiResponse reservation_rules(Exchange& exchange) { return exchange.shared_answer(detail_reservations); }
 
@@ -44,7 +54,7 @@ ApiResponse reserve(Exchange& exchange) {
   });
   const auto& view = exchange.view();
   const auto& made = find_reservation(*view.plan().reservations, id);
-  if (auto running = jobs_running_into(made, view); !running.empty())
+  if (auto running = jobs_running_into(made, view, exchange.restricted_reader()); !running.empty())
     exchange.notices.push_back(some_ids(std::move(running)) +
                                " may still be on its nodes when it begins, and will be left alone");
   return exchange.answer(ReservationReport{view.idle_reserved_procs(), {summarise(view, made)}});

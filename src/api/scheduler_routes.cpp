@@ -6,10 +6,12 @@
 #include "catalogue.hpp"
 #include "config/listing.hpp"
 #include "config/loader.hpp"
+#include "config/name_check.hpp"
 #include "dump/saved_pass.hpp"
 #include "explain/control_report.hpp"
 #include "explain/policy_report.hpp"
 #include "explain/reporter.hpp"
+#include "explain/unapplied_rules.hpp"
 #include "metrics/queue_figures.hpp"
 #include "monitor/monitor.hpp"
 
@@ -28,6 +30,12 @@ void add_cluster(const View& view, const NodeHistory& history, StatusReport& rep
   report.backlog = queue.all.backlog;
   report.longest_wait = queue.all.longest_wait.count();
   report.reservations = std::ssize(*view.plan().reservations);
+  report.unapplied_rules = list_unapplied_rules(view.cluster(), view.config());
+  for (const auto& rule : report.unapplied_rules) {
+    if (rule.needs_attention())
+      report.problems.push_back(
+          rule.name + (rule.blocks() ? " is not applied, and blocks " + rule.covers : " is not known to Lanai"));
+  }
 }
 
 // It is most needed when there is no View.
@@ -37,8 +45,9 @@ StatusReport status_of(Exchange& exchange) {
   } catch (const Rejection& rejection) {
     if (exchange.status().managers.front().fault.empty()) exchange.notices.emplace_back(rejection.what());
   }
-  if (const auto* monitor = exchange.services.monitor)
-    std::ranges::move(monitor->health().notices(), std::back_inserter(exchange.notices));
+  const auto* monitor = exchange.services.monitor;
+  const auto of_monitor = monitor != nullptr ? monitor->health().notices() : std::vector<std::string>{};
+  std::ranges::copy(of_monitor, std::back_inserter(exchange.notices));
   const auto& latest = exchange.status();
   StatusReport report{.version = PACKAGE_VERSION,
                       .mode = latest.config->mode.value == ServerMode::test ? "TEST" : "NORMAL",
@@ -48,6 +57,10 @@ StatusReport status_of(Exchange& exchange) {
                       .state_is_saved = latest.store_fault.empty(),
                       .iterations = latest.vitals.iterations,
                       .iteration_seconds = std::chrono::duration<double>{latest.vitals.effort}.count()};
+  for (const auto& problems :
+       {latest.problems(exchange.services.clock().steady), of_monitor, exchange.services.problems()}) {
+    for (const auto& each : problems) report.problems.push_back(printable(each));
+  }
   if (latest.view) add_cluster(*latest.view, *latest.vitals.nodes.history(), report);
   return report;
 }
@@ -170,6 +183,18 @@ ApiResponse change_setting(Exchange& exchange) {
     exchange.notices.push_back(remark.message);
   return exchange.answer(ControlResult{printable(fmt::format(
       "The change lasts until maui.cfg is reloaded or the daemon restarts. To keep it, write there: {}", line))});
+}
+
+ApiResponse reload(Exchange& exchange) {
+  for (const auto& each : exchange.services.reload(exchange.deed(""))) {
+    if (each.severity == Severity::warning) exchange.notices.push_back(to_string(each));
+  }
+  exchange.refresh();
+  if (const auto& view = exchange.status().view) {
+    for (const auto& each : check_class_names(*exchange.status().config, view->cluster().queues()))
+      exchange.notices.push_back(to_string(each));
+  }
+  return exchange.answer(ControlResult{"the configuration is reloaded"});
 }
 
 ApiResponse changes(Exchange& exchange) {

@@ -21,6 +21,8 @@ class Bank {
   virtual Name default_account(Name user) = 0;
   // Sets funds aside, in place of any that the job has already.
   virtual std::optional<Denial> reserve(const Bill& bill) = 0;
+  // Whether an earlier request for the charge may still be carried out. The charge must then not be sent.
+  virtual bool may_be_charging(const Posting& /*charge*/) { return false; }
   virtual bool has_charged(const Posting& charge) = 0;
   // Returns why it refuses, if it does.
   virtual std::optional<std::string> post(const Posting& posting) = 0;

@@ -1,5 +1,6 @@
 #include "bank/gold.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,6 +13,8 @@
 namespace lanai {
 namespace {
 
+// How long a charge is taken to stay in Gold when Lanai cannot see the end of the request.
+constexpr std::chrono::hours longest_charge{24};
 constexpr int bad_signature = 424;
 constexpr int insufficient_funds = 782;
 // The others are: something that the job must name is missing, and something that it names is unknown or inactive.
@@ -82,6 +85,41 @@ void Gold::measure_shortfall(const Bill& bill, Denial& denial) const {
   }
 }
 
+std::string Gold::key_of(const Posting& charge) {
+  return fmt::format("{} {} {}", charge.bill.job, charge.bill.machine.view(), to_epoch(charge.run.start));
+}
+
+bool Gold::may_be_charging(const Posting& charge) {
+  const auto now = SteadyClock::now();
+  const auto& attempt =
+      attempts_.try_emplace(key_of(charge), Attempt{.not_before = charge.in_doubt ? now + longest_charge : now})
+          .first->second;
+  return now < attempt.not_before ||
+         (attempt.request.valid() && attempt.request.wait_for(Seconds{0}) != std::future_status::ready);
+}
+
+// The request outlives its TIMEOUT, so that may_be_charging() can tell when Gold has finished with it.
+sssrmap::Response Gold::send_charge(const Posting& charge, sssrmap::Request request) {
+  const auto response = std::make_shared<std::optional<sssrmap::Response>>();
+  const auto done = std::make_shared<const StopFlag>();
+  auto patient = config_;
+  patient.timeout = forever;
+  auto& sent = attempts_[key_of(charge)].request;
+  sent = std::async(std::launch::async, [this, request = std::move(request), patient, response, done] {
+    const std::unique_ptr<const StopFlag, void (*)(const StopFlag*)> raises{
+        done.get(), [](const StopFlag* flag) { flag->raise(); }};
+    response->emplace(exchange(request, patient, &closing_));
+  });
+  try {
+    wait_for(done->descriptor(), POLLIN,
+             {SteadyClock::now() + std::min<Seconds>(config_.timeout, longest_charge), stop_});
+    sent.get();
+  } catch (const Error& error) {
+    throw Error{"Gold at {}:{}: {}", config_.host.empty() ? "localhost" : config_.host, config_.port, error.what()};
+  }
+  return std::move(*response).value();
+}
+
 // Gold would take the same charge twice. A run is known there by its job, its machine and its start.
 bool Gold::has_charged(const Posting& charge) {
   sssrmap::Request query{"Job", "Query", actor_};
@@ -89,7 +127,12 @@ bool Gold::has_charged(const Posting& charge) {
   query.with("Where", "StartTime", std::to_string(to_epoch(charge.run.start))).with("Where", "Stage", "Charge");
   const auto response = ask(query);
   if (!response.succeeded) throw Error{"Gold will not say what it has charged: {}", response.message};
-  return !response.value("Id").empty();
+  if (response.value("Id").empty()) return false;
+  // To erase a request that is still open would wait for it.
+  if (!attempts_[key_of(charge)].request.valid() ||
+      attempts_[key_of(charge)].request.wait_for(Seconds{0}) == std::future_status::ready)
+    attempts_.erase(key_of(charge));
+  return true;
 }
 
 // While Gold answers queries, whatever it has against a posting is that one's alone, and must hold up no other.
@@ -103,7 +146,8 @@ std::optional<std::string> Gold::post(const Posting& posting) {
   } else {
     request.with("Where", "Name", bill.job).with("Where", "Machine", bill.machine.view());
   }
-  const auto response = ask(request, Failures::any);
+  const auto response = is_charge ? send_charge(posting, std::move(request)) : ask(request, Failures::any);
+  if (is_charge) attempts_.erase(key_of(posting));
   if (response.succeeded) return std::nullopt;
   const bool was_made = has_charged(posting) && is_charge;
   return was_made ? std::nullopt : std::optional{response.message};

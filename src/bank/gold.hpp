@@ -1,7 +1,11 @@
 // AMCFG TYPE=GOLD: the Gold allocation manager, 2.2.
 #pragma once
 
+#include <future>
+#include <map>
+
 #include "bank/bank.hpp"
+#include "base/socket.hpp"
 
 namespace lanai {
 
@@ -14,12 +18,25 @@ class Gold final : public Bank {
  public:
   Gold(BankConfig config, const StopFlag* stop);
 
+  Gold(const Gold&) = delete;
+  Gold& operator=(const Gold&) = delete;
+  ~Gold() override { closing_.raise(); }
+
   Name default_account(Name user) override;
   std::optional<Denial> reserve(const Bill& bill) override;
+  bool may_be_charging(const Posting& charge) override;
   bool has_charged(const Posting& charge) override;
   std::optional<std::string> post(const Posting& posting) override;
 
  private:
+  // What is known of a charge that Gold has not yet confirmed.
+  struct Attempt {
+    std::shared_future<void> request;  // while its connection is open, Gold may be at work on it
+    SteadyTime not_before;             // for one that an earlier daemon sent, whose connection is gone
+  };
+  static std::string key_of(const Posting& charge);
+  [[nodiscard]] sssrmap::Response send_charge(const Posting& charge, sssrmap::Request request);
+
   // Refusals are for what the job or its account is.
   enum class Failures : bool { refusals, any };
 
@@ -31,6 +48,8 @@ class Gold final : public Bank {
   BankConfig config_;
   const StopFlag* stop_;
   std::string actor_;
+  StopFlag closing_;
+  std::map<std::string, Attempt> attempts_;
 };
 
 }  // namespace lanai

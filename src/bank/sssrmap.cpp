@@ -81,7 +81,10 @@ std::string post(const std::string& envelope, const BankConfig& config, const St
   curl_easy_setopt(curl, CURLOPT_PROXY, "");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT,
-                   static_cast<long>(std::min<Seconds>(config.timeout, std::chrono::hours{24}).count()));
+                   config.timeout < forever
+                       ? static_cast<long>(std::min<Seconds>(config.timeout, std::chrono::hours{24}).count())
+                       : 0L);
+  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, envelope.c_str());
   curl_easy_setopt(curl, CURLOPT_HTTP_TRANSFER_DECODING, 0L);

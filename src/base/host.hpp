@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,13 +11,17 @@
 namespace lanai {
 
 std::string local_host_name();
+// The look-ups of users, groups and hosts throw Timeout after this long.
+inline constexpr std::chrono::seconds longest_lookup{5};
+
 // The login name, or the number when the user has none.
 std::string user_name(uid_t uid);
 // The name of the user's own group. Empty for a user who is not known here.
 std::string group_of(const std::string& user);
+bool group_exists(const std::string& name);
 // Whether a name or an address means this host.
 bool is_local_host(std::string_view host);
-// Whether the name stands for that numeric address. It may wait for a name server.
+// Whether the name stands for that numeric address.
 bool has_address(const std::string& host, std::string_view address);
 // Empty when the variable is not set.
 std::string environment(const char* variable);

@@ -11,12 +11,22 @@ struct TextHash {
   std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
 };
 
+constexpr std::string_view unknown_name = "[UNKNOWN]";
+constexpr std::size_t bytes_for_callers_text = std::size_t{256} << 10U;
+constexpr std::size_t bytes_beside_each_name = 64;
+
+thread_local bool reads_callers_text = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
 const std::string* intern(std::string_view text, bool may_add) {
   static std::mutex mutex;
   static std::unordered_set<std::string, TextHash, std::equal_to<>> pool;
   const std::lock_guard lock{mutex};
   if (const auto known = pool.find(text); known != pool.end()) return &*known;
-  return may_add ? &*pool.emplace(text).first : nullptr;
+  if (!may_add) return nullptr;
+  static std::size_t callers_bytes = 0;
+  if (reads_callers_text && callers_bytes > bytes_for_callers_text) return &*pool.emplace(unknown_name).first;
+  if (reads_callers_text) callers_bytes += text.size() + bytes_beside_each_name;
+  return &*pool.emplace(text).first;
 }
 
 }  // namespace
@@ -24,7 +34,10 @@ const std::string* intern(std::string_view text, bool may_add) {
 Name::Name(std::string_view text) : text_{text.empty() ? nullptr : intern(text, true)} {}
 
 Name Name::if_known(std::string_view text) {
-  return text.empty() || intern(text, false) != nullptr ? Name{text} : Name{"[UNKNOWN]"};
+  return text.empty() || intern(text, false) != nullptr ? Name{text} : Name{unknown_name};
 }
+
+Name::CallersText::CallersText() { reads_callers_text = true; }
+Name::CallersText::~CallersText() { reads_callers_text = false; }
 
 }  // namespace lanai

@@ -17,6 +17,16 @@ class Name {
   // For words that anyone may send: all that are not yet names become one, which names nothing.
   static Name if_known(std::string_view text);
 
+  // While one exists, the names that its thread makes come from text that anyone may send. All such new names share
+  // 256 KB, and beyond that they are made as by if_known().
+  class CallersText {
+   public:
+    CallersText();
+    CallersText(const CallersText&) = delete;
+    CallersText& operator=(const CallersText&) = delete;
+    ~CallersText();
+  };
+
   [[nodiscard]] std::string_view view() const { return text_ != nullptr ? std::string_view{*text_} : ""; }
   [[nodiscard]] std::string str() const { return std::string{view()}; }
   [[nodiscard]] bool empty() const { return text_ == nullptr; }

@@ -60,6 +60,8 @@ std::string located(const std::string& program, const std::vector<std::string>& 
 }
 
 pid_t spawn(const CommandLine& command, std::array<int, 3> streams) {
+  // Whoever started this process may have ignored SIGCHLD, and the kernel would then discard the child's status.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   auto words = command.words;
   auto variables = whole_environment(command.environment);
   const auto program = located(words.front(), variables);
@@ -133,10 +135,12 @@ void Subprocess::send(std::string_view bytes, Deadline deadline) const {
 int Subprocess::wait(Deadline deadline) {
   pollfd stop{deadline.stop != nullptr ? deadline.stop->descriptor() : -1, POLLIN, 0};
   int status = 0;
-  for (int nap_ms = 1; ::waitpid(id_, &status, WNOHANG) == 0; nap_ms = std::min(2 * nap_ms, 100)) {
+  pid_t ended = 0;
+  for (int nap_ms = 1; (ended = ::waitpid(id_, &status, WNOHANG)) == 0; nap_ms = std::min(2 * nap_ms, 100)) {
     if (SteadyClock::now() >= deadline.at || ::poll(&stop, 1, nap_ms) > 0) throw Timeout{"no answer in time"};
   }
   id_ = 0;
+  if (ended < 0) throw TransportError{"its exit status is not known: {}", errno_text()};
   return status;
 }
 

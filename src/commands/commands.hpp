@@ -44,6 +44,7 @@ int simulate(Arguments& arguments);
 int status(Arguments& arguments);
 int tune(Arguments& arguments);
 int wake(Arguments& arguments);
+int reload(Arguments& arguments);
 int whatif(Arguments& arguments);
 
 }  // namespace lanai::commands

@@ -46,6 +46,7 @@ constexpr std::array all_commands{
     Command{"changeparam", commands::changeparam, "Change a parameter of the running scheduler"},
     Command{"resetstats", commands::resetstats, "Begin the statistics afresh"},
     Command{"status", commands::status, "Sum up the cluster and the scheduler's health"},
+    Command{"reload", commands::reload, "Have the scheduler read maui.cfg again"},
     Command{"changes", commands::changes, "List who changed what"},
     Command{"history", commands::history, "Search the events of jobs, nodes and reservations"},
     Command{"report", commands::report, "Sum past usage by user, group, account, class or project"},

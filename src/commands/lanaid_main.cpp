@@ -22,13 +22,16 @@ DaemonOptions read_options(std::span<char* const> words) {
   Arguments arguments{"lanaid", "The Lanai scheduler", words};
   arguments.about(
       "Its home is $MAUIHOMEDIR. It returns once it answers commands, or says why it will not run. On its first start "
-      "in Maui's home it imports Maui's holds, priorities, reservations and fairshare usage. SIGHUP reloads maui.cfg, "
+      "in Maui's home it imports Maui's holds, priorities, reservations and fairshare usage. 'lanai reload' or SIGHUP "
+      "reloads maui.cfg, "
       "and SIGTERM stops it.",
       {"lanaid --test", "lanaid --foreground"});
   arguments.flag("--foreground", options.foreground, "Stay attached, and log to stderr too");
   arguments.flag("--test", options.test, "Decide and explain, but change nothing; safe beside Maui");
   arguments.flag("--accept-unapplied", options.accept_unapplied,
                  "Run even if something that Maui enforced is not enforced");
+  arguments.flag("--fresh-state", options.fresh_state,
+                 "Begin without holds, reservations and usage, if lanai.db is gone");
   arguments.option("-C,--configfile", config_file, "Read this file in place of the home's maui.cfg");
   arguments.parse();
   options.home = Home::find(config_file);

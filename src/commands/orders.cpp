@@ -12,6 +12,8 @@
 namespace lanai::commands {
 namespace {
 
+constexpr std::int64_t cancelled_per_request = 500;
+
 std::string news_of(const OrderOutcome& outcome, std::string_view action) {
   const auto id = short_id(outcome.id);
   if (action == "cancel") return fmt::format("job '{}' cancelled", id);
@@ -41,15 +43,41 @@ int report_orders(const Client& client, const Answer<OrderReport>& answer, std::
 
 }  // namespace
 
+// Cancels what the first request has left, and says on stderr how far it is.
+void cancel_remaining(Client& client, OrderReport& report) {
+  const auto ids = std::exchange(report.remaining, {});
+  const auto total = report.jobs.size() + ids.size();
+  auto last_word = SteadyClock::now();
+  for (std::span rest{ids}; !rest.empty();) {
+    if (SteadyClock::now() >= last_word + Seconds{2} || rest.size() == ids.size()) {
+      fmt::print(stderr, "INFO:     {} of {} jobs done\n", total - rest.size(), total);
+      last_word = SteadyClock::now();
+    }
+    const auto batch = rest.first(std::min<std::size_t>(rest.size(), cancelled_per_request));
+    const CancelRequest request{.jobs = {batch.begin(), batch.end()}, .ignore_absent = true};
+    try {
+      std::ranges::move(client.ask<OrderReport>("/v1/cancellations", to_json(request)).report.jobs,
+                        std::back_inserter(report.jobs));
+    } catch (const Error& error) {
+      throw Error{"{}; {} of {} jobs may not have been cancelled", error.what(), rest.size(), total};
+    }
+    rest = rest.subspan(batch.size());
+  }
+}
+
 int canceljob(Arguments& arguments) {
-  CancelRequest request;
+  CancelRequest request{.at_most = cancelled_per_request};
   arguments.list("JOB", request.jobs, "Ids, 12[] for a whole array, or ALL; not patterns");
   arguments.about(
       "Users may cancel only their own jobs, and ALL means all of those. A JOB that is unknown or has finished makes "
-      "the command fail, but the rest are cancelled. The server mails the owner who asked.",
+      "the command fail, but the rest are cancelled. The server mails the owner who asked. With more than 500 jobs, it "
+      "reports its progress on stderr.",
       {"canceljob 38 39", "canceljob '12[]'"});
   Client client{arguments};
-  return report_orders(client, client.ask<OrderReport>("/v1/cancellations", to_json(request)), "cancel");
+  client.be_patient();
+  auto answer = client.ask<OrderReport>("/v1/cancellations", to_json(request));
+  cancel_remaining(client, answer.report);
+  return report_orders(client, answer, "cancel");
 }
 
 int runjob(Arguments& arguments) {

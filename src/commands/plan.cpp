@@ -7,12 +7,14 @@
 #include "base/time_zone.hpp"
 #include "commands/commands.hpp"
 #include "config/loader.hpp"
+#include "config/name_check.hpp"
 #include "config/node_check.hpp"
 #include "config/pools.hpp"
 #include "dump/saved_pass.hpp"
 #include "dumps.hpp"
 #include "explain/json.hpp"
 #include "explain/reporter.hpp"
+#include "explain/unapplied_rules.hpp"
 #include "planner/pass.hpp"
 
 namespace lanai::commands {
@@ -21,6 +23,7 @@ namespace {
 Config read_config(const Path& file, const Snapshot& cluster) {
   auto [config, diagnostics] = load_config(file);
   std::ranges::copy(check_node_expressions(config, cluster.nodes()), std::back_inserter(diagnostics));
+  std::ranges::copy(check_class_names(config, cluster.queues()), std::back_inserter(diagnostics));
   warn_or_refuse(diagnostics, file);
   return std::move(config);
 }
@@ -29,10 +32,13 @@ dump::SavedPass read_input(const std::string& dump_file, const DumpFiles& files,
   if (dump_file.empty()) {
     if (!has_config || files.nodes.empty() || files.jobs.empty())
       throw Error{"give --config, --nodes and --jobs, or else --dump"};
-    return {.heading = {.now = wall_clock_now()}, .cluster = read_dump(files)};
+    auto reading = read_dump(files);
+    for (const auto& warning : reading.warnings) fmt::print(stderr, "WARNING:  {}\n", printable(warning));
+    return {.heading = {.now = wall_clock_now()}, .cluster = std::move(reading.cluster)};
   }
-  if (!files.nodes.empty() || !files.jobs.empty() || !files.queues.empty() || !files.server.empty())
-    throw Error{"--dump has its own cluster, so it takes no --nodes, --jobs, --queues or --server"};
+  if (!files.nodes.empty() || !files.jobs.empty() || !files.queues.empty() || !files.server.empty() ||
+      !files.resources.empty())
+    throw Error{"--dump has its own cluster, so it takes no --nodes, --jobs, --queues, --server or --resources"};
   auto saved = dump::read(dump_file);
   adopt_time_zone(saved.heading.time_zone);
   return saved;
@@ -83,16 +89,18 @@ int plan(Arguments& arguments) {
   std::string job_file;
   std::string queue_file;
   std::string server_file;
+  std::string resource_file;
   std::string dump_file;
   std::string epoch;
   bool json = false;
   arguments.option("--config", config_file, "A maui.cfg; with --dump, in place of the dump's own");
-  arguments.option("--nodes", node_file, "The output of pbsnodes -x, or of OpenPBS's pbsnodes -av -F json");
-  arguments.option("--jobs", job_file, "The output of qstat -x -t, or of qstat -f -F json");
-  arguments.option("--queues", queue_file,
-                   "The output of qstat -Qf, or of that with -F json; without it, no queue is stopped or limited");
-  arguments.option("--server", server_file,
-                   "The output of OpenPBS's qstat -Bf -F json, for what it counts server-wide");
+  arguments.option("--nodes", node_file,
+                   "The output of pbsnodes -a or -x, or of OpenPBS's pbsnodes -av, plain or with -F json");
+  arguments.option("--jobs", job_file, "The output of qstat -f -t, plain or with -x or -F json");
+  arguments.option("--queues", queue_file, "The output of qstat -Qf; without it, no queue is stopped or limited");
+  arguments.option("--server", server_file, "The output of qstat -Bf, for the server's limits and what it counts");
+  arguments.option("--resources", resource_file,
+                   "The output of OpenPBS's qmgr -c 'list resource'; without it, a resource's type is guessed");
   arguments.option("--dump", dump_file, "What lanai dump has saved, in place of all of those");
   arguments.option("--now", epoch,
                    "The time of the pass, in seconds since 1970; by default the present, or the dump's");
@@ -107,10 +115,13 @@ int plan(Arguments& arguments) {
   const auto now = parse_epoch(epoch);
   if (!epoch.empty() && !now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
 
-  const auto input = read_input(dump_file, {node_file, job_file, queue_file, server_file}, !config_file.empty());
+  const auto input =
+      read_input(dump_file, {node_file, job_file, queue_file, server_file, resource_file}, !config_file.empty());
   const auto& cluster = input.cluster;
   const auto written = config_file.empty() ? config_from(input.settings).config : read_config(config_file, *cluster);
   const auto config = with_pool(written, pool_of(written, *cluster));
+  for (const auto& rule : list_unapplied_rules(*cluster, *config))
+    fmt::print(stderr, "{:<10}not applied: {}\n", rule.needs_attention() ? "WARNING:" : "INFO:", rule.line());
   const auto began = SteadyClock::now();
   auto result = Scheduler{config}.schedule(*cluster, input.ledger, now.value_or(input.heading.now));
   const auto pass_time = SteadyClock::now() - began;

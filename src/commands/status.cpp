@@ -1,4 +1,4 @@
-// lanai status and lanai changes.
+// lanai status, reload and changes.
 #include "commands/status.hpp"
 
 #include "base/text.hpp"
@@ -23,7 +23,9 @@ std::string counts_in_words(const Named<std::int64_t>& counts) {
 std::string health_of(const StatusReport& status) {
   if (!status.manager_answers) return painted("the resource manager does not answer", Tone::bad);
   if (!status.state_is_saved) return painted("the state cannot be saved", Tone::bad);
-  return status.stopped ? painted("scheduling is stopped", Tone::wary) : painted("good", Tone::good);
+  if (status.stopped) return painted("scheduling is stopped", Tone::wary);
+  return status.problems.empty() ? painted("good", Tone::good)
+                                 : painted(counted(std::ssize(status.problems), "problem"), Tone::bad);
 }
 
 }  // namespace
@@ -33,6 +35,8 @@ void print_status(const StatusReport& status, std::int64_t now) {
   line("Scheduler:",
        fmt::format("Lanai {} in {} mode, up for {}", status.version, status.mode, duration(now - status.started)));
   line("Health:", health_of(status));
+  for (const auto& problem : status.problems) line("Problem:", problem);
+  for (const auto& rule : status.unapplied_rules) line("Not applied:", rule.line());
   line("Iterations:", fmt::format("{}; the last took {:.1f} ms", status.iterations, 1000 * status.iteration_seconds));
   if (status.jobs.empty()) return;
   line("Nodes:", counts_in_words(status.nodes));
@@ -49,10 +53,21 @@ void print_status(const StatusReport& status, std::int64_t now) {
 int status(Arguments& arguments) {
   arguments.about(
       "It answers, with status 0, whenever the daemon does, even if that has never reached the resource manager. Any "
-      "trouble is on the Health line, and in detail on stderr.",
+      "trouble is on the Health and Problem lines, and in detail on stderr. It also lists the rules of the resource "
+      "manager that Lanai does not apply.",
       {"lanai status", "lanai status --json"});
   Client client{arguments};
   return client.show(client.ask<StatusReport>("/v1/status"), print_status);
+}
+
+int reload(Arguments& arguments) {
+  arguments.about(
+      "It prints the file's warnings. If the daemon refuses the file, the old configuration stays, and the command "
+      "says why and fails. Either outcome is in 'lanai changes'. It undoes every changeparam.",
+      {"lanai reload"});
+  Client client{arguments};
+  return client.show(client.ask<ControlResult>("/v1/reload", "{}"),
+                     [](const ControlResult& done, auto) { fmt::print("{}\n", done.result); });
 }
 
 int changes(Arguments& arguments) {

@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/contains.hpp"
 #include "config/bank_config.hpp"
 #include "config/credential_policy.hpp"
 #include "config/monitor_config.hpp"
@@ -17,6 +18,7 @@
 #include "model/intervention.hpp"
 #include "model/manager_config.hpp"
 #include "model/reservation.hpp"
+#include "model/server_rules.hpp"
 
 namespace lanai {
 
@@ -140,6 +142,7 @@ struct Config {
   Seconds poll_interval{60};
   std::int64_t node_poll_frequency = 0;
   Seconds aggregation_time{0};
+  std::unordered_set<Name> accepted_rules;  // ACCEPTUNAPPLIED
   BankConfig bank;
 
   PriorityConfig priority;
@@ -151,6 +154,8 @@ struct Config {
   Sourced<Threshold> threshold;
   std::int64_t threshold_value = 0;
   Sourced<std::optional<Act>> preemption{Act::requeue, {}};
+  Maybe<Act> preemption_without_rerun;   // for a job that PREEMPTPOLICY would requeue, and that is not rerunnable
+  std::optional<Origin> preemptor_line;  // the first that has the flag PREEMPTOR or OWNERPREEMPT
   EnforcementConfig enforcement;
   ProgramConfig programs;
 
@@ -175,6 +180,19 @@ struct Config {
     return backfill.policy.value != BackfillPolicy::none && backfill.policy.value != BackfillPolicy::preempt &&
            reservation_policy.value != ReservationPolicy::never;
   }
+  // The line that lets jobs preempt others. Null if none does.
+  [[nodiscard]] const Origin* preemption_rule() const {
+    if (!preemption.origin.file.empty()) return &preemption.origin;
+    if (backfill.policy.value == BackfillPolicy::preempt) return &backfill.policy.origin;
+    return preemptor_line ? &*preemptor_line : nullptr;
+  }
+  // Whether a preemptee that is not rerunnable could never be preempted.
+  [[nodiscard]] bool preempts_only_by_requeue() const {
+    return preemption.value == Act::requeue && !preemption_without_rerun && preemption_rule() != nullptr;
+  }
+  [[nodiscard]] bool blocks_for(const UnappliedRule& rule) const {
+    return rule.kind == UnappliedRule::Kind::restriction && !accepted_rules.contains(rule.name);
+  }
   [[nodiscard]] bool is_adaptive() const { return backfill.policy.value == BackfillPolicy::adaptive; }
   [[nodiscard]] bool acts_on_predictions() const { return is_adaptive() || priority[Factor::brevity].weight != 0; }
   [[nodiscard]] bool acts_on_bypasses() const {
@@ -191,6 +209,10 @@ struct Config {
   [[nodiscard]] const ManagerConfig& tagged(Name tag) const {
     const auto found = std::ranges::find(managers, tag, &ManagerConfig::tag);
     return found != managers.end() ? *found : managers.front();
+  }
+  // Whether the dashboard and the metrics show what ADMIN3 may see.
+  [[nodiscard]] bool opens_web_to_all() const {
+    return monitor.web.is_open || std::ranges::any_of(admins, [](const auto& names) { return contains(names, "ALL"); });
   }
   [[nodiscard]] bool is_demo() const {
     return std::ranges::all_of(managers, [](const ManagerConfig& each) { return each.type.value == "SIM"; });

@@ -29,6 +29,13 @@ Path find_folder() {
 
 }  // namespace
 
+Path Home::state_folder(bool test_mode) const {
+  std::error_code ignored;
+  const auto base =
+      std::filesystem::exists(std::filesystem::symlink_status(state_link(), ignored)) ? state_link() : folder;
+  return test_mode ? base / "lanai-test" : base;
+}
+
 Home Home::find(const std::string& config_file) {
   const auto folder = std::filesystem::absolute(find_folder());
   if (!config_file.empty()) return {folder, std::filesystem::absolute(config_file)};

@@ -15,7 +15,9 @@ struct Home {
   static Home find(const std::string& config_file = "");
 
   // A TEST-mode daemon keeps all that it writes apart.
-  [[nodiscard]] Path state_folder(bool test_mode) const { return test_mode ? folder / "lanai-test" : folder; }
+  [[nodiscard]] Path state_folder(bool test_mode) const;
+  // If this folder or link exists, the databases are in it, and not in the home itself.
+  [[nodiscard]] Path state_link() const { return folder / "lanai-state"; }
   [[nodiscard]] Path socket() const { return folder / "lanai.sock"; }
   [[nodiscard]] Path lock() const { return folder / "lanai.lock"; }
 };

@@ -53,7 +53,8 @@ class Lister {
     add("RESERVATIONDEPTH[0]", config_.buckets.front().depth.value);
     add_word("RESERVATIONTHRESHOLDTYPE[0]", config_.threshold.value, "NONE BYPASS QUEUETIME XFACTOR");
     add("RESERVATIONTHRESHOLDVALUE[0]", config_.threshold_value);
-    if (const auto act = config_.preemption.value) add_word("PREEMPTPOLICY[0]", *act, "REQUEUE SUSPEND CHECKPOINT");
+    if (const auto act = config_.preemption.value)
+      add_word("PREEMPTPOLICY[0]", *act, "REQUEUE SUSPEND CHECKPOINT RESUME CANCEL");
     add("MINADMINSTIME[0]", config_.enforcement.least_suspension);
     add("JOBMAXOVERRUN", config_.enforcement.overrun.value);
     add("DEFERTIME", config_.deferral.time.value);
@@ -133,6 +134,7 @@ class Lister {
     add("PERFMONPERIOD", monitor.perfmon_period);
     add("MAXCONCURRENTQUERY", monitor.most_queries);
     add("JOBMETRICS", monitor.web.job_metrics);
+    add("NODEMETRICS", monitor.web.node_metrics);
     add("DASHBOARDOPEN", monitor.web.is_open);
     add("DASHBOARDMINREFRESH", monitor.web.least_refresh);
     add("DASHBOARDMAXZOOM", monitor.web.widest_zoom);

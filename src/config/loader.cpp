@@ -7,6 +7,7 @@
 #include "base/contains.hpp"
 #include "base/text.hpp"
 #include "config/lexer.hpp"
+#include "config/name_check.hpp"
 #include "config/old_names.hpp"
 #include "config/readers.hpp"
 
@@ -60,7 +61,9 @@ class Loader {
     }
     finish_managers(result_.config, result_.diagnostics);
     finish_bank(result_.config.bank, result_.diagnostics);
-    finish_priorities(result_.config);
+    finish_priorities(result_.config, result_.diagnostics);
+    std::ranges::move(check_qos_names(result_.config), std::back_inserter(result_.diagnostics));
+    finish_preemption(result_.config);
     check_predictions(result_.config, result_.diagnostics);
     finish_nodes(result_.config.nodes);
     finish_alerts(result_.config.monitor.alerts, result_.diagnostics);

@@ -32,6 +32,18 @@ void read_environment(Config& config, Value& value) {
   manager(config, value).environment = std::move(variables);
 }
 
+void read_accepted_rules(Config& config, Value& value) {
+  for (const auto name : split(value.setting().value, ", \t")) {
+    if (cut(name, ".").second.empty())
+      value.refuse(
+          Severity::error,
+          fmt::format(
+              "'{}' is not the name of a rule, such as vnode.sharing; 'lanai check-config --ask-server' lists those",
+              name));
+    config.accepted_rules.emplace(name);
+  }
+}
+
 void read_authentication(Config& config, Value& value) {
   using enum Authentication;
   auto& target = manager(config, value);
@@ -99,6 +111,11 @@ std::vector<Parameter> manager_parameters() {
        "Reads the nodes on every Nth poll, and after a failed start."},
       {"", "JOBAGGREGATIONTIME", applied, [](Config& c, Value& v) { c.aggregation_time = v.duration(); },
        "How long wake-ups must pause before they cause a poll."},
+      {.names = "ACCEPTUNAPPLIED",
+       .read = read_accepted_rules,
+       .text = "Restrictions of the resource manager's that Lanai does not apply, and that are to block no job: names "
+               "such as `vnode.sharing`. Lines add up.",
+       .is_new = true},
       {"RMCFG", "MINETIME", applied, [](Config& c, Value& v) { c.aggregation_time = v.duration(); },
        "The same as JOBAGGREGATIONTIME."},
       {"RMCFG", "TYPE", applied, read_manager_type,

@@ -42,6 +42,7 @@ struct WebConfig {
   std::string address;
   std::uint16_t port = 0;  // 0 serves nothing
   bool job_metrics = false;
+  bool node_metrics = false;
   bool is_open = false;  // the dashboard shows what ADMIN3 may see
   Seconds least_refresh{10};
   Seconds widest_zoom = std::chrono::days{14};

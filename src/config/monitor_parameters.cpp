@@ -79,6 +79,8 @@ std::vector<Parameter> monitor_parameters() {
        "`address:port` for the dashboard and `/metrics`, which ask for no password. Unset, they are off."},
       {"", "JOBMETRICS", applied, [](Config& c, Value& v) { c.monitor.web.job_metrics = v.boolean(); },
        "Adds each running job's CPU time, memory and swap to `/metrics`."},
+      {"", "NODEMETRICS", applied, [](Config& c, Value& v) { c.monitor.web.node_metrics = v.boolean(); },
+       "Adds each node's load, memory, swap and disk to `/metrics`, even where the dashboard is closed."},
       {"", "DASHBOARDOPEN", applied, [](Config& c, Value& v) { c.monitor.web.is_open = v.boolean(); },
        "Lets the dashboard show all that ADMIN3 may see."},
       {"", "DASHBOARDMINREFRESH", applied,

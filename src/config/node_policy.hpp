@@ -46,7 +46,7 @@ struct NodeFormula {
 
 // On what runs on one node.
 struct NodeLimit {
-  enum class Of : std::uint8_t { all, each_user, one_class, one_job };
+  enum class Of : std::uint8_t { all, each_user, each_group, one_class, one_job };
 
   Of of = Of::all;
   bool in_jobs = false;  // else in processors

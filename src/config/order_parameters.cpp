@@ -74,9 +74,15 @@ void read_preemption(Config& config, Value& value) {
   config.preemption = value.sourced(value.choice<std::optional<Act>>({{"REQUEUE", Act::requeue},
                                                                       {"SUSPEND", Act::suspend},
                                                                       {"CHECKPOINT", Act::checkpoint},
+                                                                      {"CANCEL", Act::cancel},
                                                                       {"OVERCOMMIT", std::nullopt}}));
   if (config.preemption.value) return;
   value.report(Severity::warning, "OVERCOMMIT is not applied, as PBS refuses it; nothing is preempted");
+}
+
+void read_preemption_without_rerun(Config& config, Value& value) {
+  config.preemption_without_rerun = value.sourced(
+      value.choice<Act>({{"SUSPEND", Act::suspend}, {"CHECKPOINT", Act::checkpoint}, {"CANCEL", Act::cancel}}));
 }
 
 // A negative grace is an endless one. A line that Maui skipped may lengthen the grace, but not shorten it.
@@ -129,6 +135,14 @@ void read_use_limits(Config& config, Value& value) {
 }
 
 }  // namespace
+
+void finish_preemption(Config& config) {
+  const auto line = std::ranges::find_if(config.in_force, [](const Setting& each) {
+    const auto words = each.attribute.ends_with("FLAGS") ? upper(each.value) : "";
+    return words.find("PREEMPTOR") != std::string::npos || words.find("OWNERPREEMPT") != std::string::npos;
+  });
+  if (line != config.in_force.end()) config.preemptor_line = line->origin;
+}
 
 void check_predictions(const Config& config, Diagnostics& diagnostics) {
   const auto warn = [&](const Origin& origin, std::string message) {
@@ -195,7 +209,12 @@ std::vector<Parameter> order_parameters() {
 std::vector<Parameter> intervention_parameters() {
   using enum Support;
   return {
-      {"", "PREEMPTPOLICY", applied, read_preemption, "REQUEUE, SUSPEND or CHECKPOINT."},
+      {"", "PREEMPTPOLICY", applied, read_preemption, "REQUEUE, SUSPEND, CHECKPOINT or CANCEL."},
+      {.names = "NORERUNPREEMPTPOLICY",
+       .read = read_preemption_without_rerun,
+       .text = "Under REQUEUE, how a preemptee that is not rerunnable (`qsub -r n`, `qsub -I`) is preempted: SUSPEND, "
+               "CHECKPOINT or CANCEL. Without this, such a job gets no preemptible QOS.",
+       .is_new = true},
       {"", "JOBMAXOVERRUN", applied,
        [](Config& c, Value& v) { c.enforcement.overrun = read_grace(v, c.enforcement.overrun.value); },
        "How long past its walltime a job is cancelled; -1 is never."},

@@ -73,7 +73,17 @@ void read_share_target(Config& config, Value& value) {
 
 }  // namespace
 
-void finish_priorities(Config& config) {
+void finish_priorities(Config& config, Diagnostics& diagnostics) {
+  for (const auto factor : {Factor::user, Factor::group, Factor::account, Factor::queue, Factor::qos}) {
+    const auto word = factor_words.at(static_cast<std::size_t>(factor));
+    const auto line = std::ranges::find_if(config.in_force, [&](const Setting& each) {
+      return each.attribute == "PRIORITY" && each.name == fmt::format("{}CFG", word) && parse_integer(each.value) != 0;
+    });
+    if (line == config.in_force.end() || config.priority[factor].weight != 0) continue;
+    diagnostics.push_back(diagnose(
+        line->origin, Severity::warning,
+        fmt::format("{}: has no effect, as in Maui, while {}WEIGHT is 0; add '{}WEIGHT 1'", line->label, word, word)));
+  }
   if (config.is_adaptive() && std::ranges::count(config.in_force, "ADAPTIVEWEIGHT", &Setting::name) == 0)
     config.priority[Factor::brevity].weight = 1000;
 }

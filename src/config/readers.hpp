@@ -36,7 +36,8 @@ std::vector<Parameter> simulation_parameters();
 // These follow the last line.
 void finish_managers(Config& config, Diagnostics& diagnostics);
 void finish_bank(BankConfig& bank, Diagnostics& diagnostics);
-void finish_priorities(Config& config);
+void finish_priorities(Config& config, Diagnostics& diagnostics);
+void finish_preemption(Config& config);
 void check_predictions(const Config& config, Diagnostics& diagnostics);
 void finish_nodes(NodeConfig& nodes);
 void finish_alerts(AlertConfig& alerts, Diagnostics& diagnostics);

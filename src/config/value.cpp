@@ -85,6 +85,9 @@ std::int64_t Value::parse_c_integer(std::string_view text) const {
   auto digits = text.substr(negative || text.starts_with('+') ? 1 : 0);
   const bool hexadecimal = upper(digits).starts_with("0X");
   if (hexadecimal) digits.remove_prefix(2);
+  if (const auto point = digits.find('.'); !hexadecimal && point != std::string_view::npos &&
+                                           digits.find_first_not_of('0', point + 1) == std::string_view::npos)
+    digits = digits.substr(0, point);
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, hexadecimal ? 16 : 10);
   if (error == std::errc::result_out_of_range) refuse(Severity::error, fmt::format("{} is too large", text));

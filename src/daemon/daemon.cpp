@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <map>
+#include <mutex>
 #include <set>
 #include <thread>
 
@@ -12,6 +13,7 @@
 #include "base/text.hpp"
 #include "base/worker.hpp"
 #include "catalogue.hpp"
+#include "config/name_check.hpp"
 #include "daemon/doors.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
@@ -35,6 +37,17 @@ sigset_t handled_signals() {
 }
 
 bool in_test_mode(const Config& config) { return config.mode.value == ServerMode::test; }
+
+// The allocation manager's client is kept while these stay the same, with the charges that it has under way.
+std::vector<std::string> bank_lines_of(const Config& config) {
+  std::vector<std::string> lines;
+  for (const auto& each : config.written) {
+    if (each.name == "AMCFG" || each.name == "CLIENTCFG" || each.name.starts_with("BANK") ||
+        each.name.starts_with("AM"))
+      lines.push_back(each.label + each.value);
+  }
+  return lines;
+}
 
 Path log_folder(const Home& home, const Config& config) {
   return in_test_mode(config) ? home.state_folder(true) : home.folder / config.log.directory;
@@ -71,6 +84,7 @@ class Daemon {
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
     ready();
+    log_unknown_names();
     Supervisor supervisor;
     Supervisor::say_ready();
     callers_.resize(managers_.size() + 1);
@@ -87,6 +101,7 @@ class Daemon {
       ::kill(::getpid(), SIGTERM);
       throw;
     }
+    notice_lost_state();
     Supervisor::say_stopping();
     log_(LogLevel::notice, "lanaid stopped");
   }
@@ -161,7 +176,8 @@ class Daemon {
   Monitor::Services monitor_services() {
     return {.log = [this](LogLevel level, std::string_view message) { log_from_afar(level, message); },
             .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
-            .runs_taken = [this](std::int64_t number) { store_.release_runs(number); }};
+            .runs_taken = [this](std::int64_t number) { store_.release_runs(number); },
+            .deeds_expired = [this](std::int64_t number) { store_.release_deeds(number); }};
   }
 
   ApiServices api_services(const Path& database) {
@@ -174,6 +190,13 @@ class Daemon {
                                  const Deed& deed) { return events_.ask([&] { return change_setting(line, deed); }); },
         .deeds = [database](const std::string& user, std::int64_t most) { return read_deeds(database, user, most); },
         .shut_down = [] { ::kill(::getpid(), SIGTERM); },
+        .reload =
+            [this](const Deed& deed) {
+              auto diagnostics = events_.ask([&] { return reload(deed); });
+              std::ranges::move(check_user_and_group_names(*board_.get().config), std::back_inserter(diagnostics));
+              return diagnostics;
+            },
+        .problems = [this] { return problems(); },
         .daemon_user = user_name(::geteuid()),
         .started = wall_clock_now(),
         .log_folder = [this](const Config& config) { return log_folder(options_.home, config); },
@@ -224,6 +247,7 @@ class Daemon {
             loop_.complete(std::move(outcome), began, place);
             const auto ended = SteadyClock::now();
             if (is_read) loop_.note_effort(ended - began.steady);
+            if (is_read) notice_lost_state();
             if (has_pass) monitor_.load().time(Timing::pass, ended - began.steady, ended);
           });
     });
@@ -254,39 +278,103 @@ class Daemon {
 
   void await_signals() {
     const auto signals = handled_signals();
-    for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;) events_.post([this] { reload(); });
+    for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;)
+      events_.post([this] { reload_on_signal(); });
     events_.close();
     stop_.raise();
   }
 
-  // All that can fail comes before anything changes.
-  void reload() {
+  void reload_on_signal() {
     try {
-      auto loaded = load_daemon_config(options_);
-      if (loaded.config.mode.value != config_->mode.value) throw Error{"a change of SERVERMODE needs a restart"};
-      if (loaded.config.lock_file != config_->lock_file) throw Error{"a change of LOCKFILE needs a restart"};
-      if (!std::ranges::equal(loaded.config.managers, config_->managers, {}, &ManagerConfig::tag, &ManagerConfig::tag))
-        throw Error{"adding, removing or renaming a resource manager after the first needs a restart"};
-      auto managers = make_managers(loaded.config, config_.get());
-      log_ = open_daemon_log(options_, loaded.config);
-      managers_ = std::move(managers);
-      bank_ = make_bank(loaded.config.bank, options_.home.folder, &stop_);
-      for (const auto& setting : config_->in_force) {
-        if (setting.origin.file == changeparam_file)
-          log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
-      }
-      log_diagnostics(loaded.diagnostics);
-      adopt(std::move(loaded.config));
-      listen_for_wake_ups();
-      if (doors_) doors_->reconsider();
-      log_(LogLevel::notice, "the configuration is reloaded");
-    } catch (const Error& error) {
-      log_(LogLevel::error, "the old configuration is kept");
-      for (const auto line : split(error.what(), "\n")) log_(LogLevel::error, line);
+      reload({wall_clock_now(), "SIGHUP"});
+      log_unknown_names();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reload() has logged and recorded it
     }
   }
 
+  Diagnostics reload(Deed deed) {
+    const auto record = [&](std::string what) {
+      deed.what = std::move(what);
+      try {
+        loop_.note(deed);
+      } catch (const NotSaved& error) {
+        log_(LogLevel::warning, fmt::format("the reload is not recorded: {}", error.what()));
+      }
+    };
+    try {
+      auto diagnostics = adopt_file();
+      log_(LogLevel::notice, "the configuration is reloaded");
+      note_problem("reload", "");
+      record("reloaded the configuration");
+      return diagnostics;
+    } catch (const Error& error) {
+      log_(LogLevel::error, "the old configuration is kept");
+      const auto lines = split(error.what(), "\n");
+      for (const auto line : lines) log_(LogLevel::error, line);
+      const auto cause = join({lines.begin(), lines.begin() + std::min<std::ptrdiff_t>(std::ssize(lines), 2)}, " ");
+      note_problem("reload", "the last reload was refused, and the old configuration is in force: " + cause);
+      record("asked for a reload, which is refused: " + cause);
+      throw Error{"the old configuration is kept: {}", error.what()};
+    }
+  }
+
+  // All that can fail comes before anything changes.
+  Diagnostics adopt_file() {
+    auto loaded = load_daemon_config(options_);
+    require_reloadable(loaded.config, *config_, options_);
+    auto managers = make_managers(loaded.config, config_.get());
+    auto bank = bank_lines_of(loaded.config) == bank_lines_of(*config_)
+                    ? bank_
+                    : make_bank(loaded.config.bank, options_.home.folder, &stop_);
+    log_ = open_daemon_log(options_, loaded.config);
+    managers_ = std::move(managers);
+    bank_ = std::move(bank);
+    for (const auto& setting : config_->in_force) {
+      if (setting.origin.file == changeparam_file)
+        log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
+    }
+    log_diagnostics(loaded.diagnostics);
+    adopt(std::move(loaded.config));
+    listen_for_wake_ups();
+    if (doors_) doors_->reconsider();
+    return std::move(loaded.diagnostics);
+  }
+
+  // Off the loop's thread, as a name service may be slow.
+  void log_unknown_names() {
+    name_checker_.post([this, config = config_] {
+      for (const auto& each : check_user_and_group_names(*config)) log_from_afar(LogLevel::warning, to_string(each));
+    });
+  }
+
+  // A commit that fails has the loop report the fault, even while it has nothing of its own to store.
+  void notice_lost_state() {
+    try {
+      store_.require_in_place();
+    } catch (const Error& lost) {
+      try {
+        loop_.note({wall_clock_now(), "lanaid", "", lost.what()});
+      } catch (const NotSaved&) {  // NOLINT(bugprone-empty-catch): the loop has logged and published it
+      }
+    }
+  }
+
+  // An empty text ends the problem.
+  void note_problem(const std::string& key, std::string text) {
+    const std::scoped_lock lock{problems_mutex_};
+    text.empty() ? void(problems_.erase(key)) : void(problems_[key] = std::move(text));
+  }
+
+  [[nodiscard]] std::vector<std::string> problems() const {
+    const std::scoped_lock lock{problems_mutex_};
+    std::vector<std::string> texts;
+    texts.reserve(problems_.size());
+    for (const auto& [key, text] : problems_) texts.push_back(text);
+    return texts;
+  }
+
   void listen_for_wake_ups() {
+    note_problem("wake-ups", "");
     std::set<std::uint16_t> ports;
     for (const auto& manager : config_->managers) ports.insert(in_test_mode(*config_) ? 0 : event_port_of(manager));
     ports.erase(0);
@@ -295,8 +383,10 @@ class Daemon {
       try {
         listeners_.try_emplace(port, port, [this] { wake(); });
       } catch (const Error& error) {
-        log_(LogLevel::warning,
-             fmt::format("{}; is another scheduler running? New jobs wait for the next poll", error.what()));
+        const auto text =
+            fmt::format("{}; is another scheduler running? New jobs wait for the next poll", error.what());
+        log_(LogLevel::warning, text);
+        note_problem("wake-ups", text);
       }
     }
   }
@@ -313,6 +403,8 @@ class Daemon {
   Board board_;
   std::atomic<bool> wake_pending_ = false;
   std::atomic<bool> is_stopping_ = false;
+  mutable std::mutex problems_mutex_;
+  std::map<std::string, std::string> problems_;
   std::shared_ptr<const Config> config_;
   Log log_;
   Managers managers_;
@@ -324,6 +416,7 @@ class Daemon {
   Loop loop_;
   Api api_;
   std::deque<Worker> callers_;  // one for each resource manager, and then the bank's
+  Worker name_checker_;
   std::map<std::uint16_t, WakeListener> listeners_;
   std::optional<Doors> doors_;
 };
@@ -346,7 +439,10 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
   } else {
     mauis_lock.emplace(take_mauis_place(options.home, loaded.config));
   }
-  require_state_not_emptied(database);
+  require_local_file_system(database.parent_path(), options.home);
+  if (take_back_rescued_state(database))
+    fmt::print(stderr, "{} was missing; the state that the last daemon rescued is taken back\n", database.string());
+  require_state_not_lost(database, options);
   if (!options.foreground) {
     for (const auto& diagnostic : loaded.diagnostics) {
       if (diagnostic.severity == Severity::warning) fmt::print(stderr, "{}\n", to_string(diagnostic));

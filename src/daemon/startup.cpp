@@ -1,5 +1,8 @@
 #include "daemon/startup.hpp"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "base/error.hpp"
 #include "base/host.hpp"
 #include "base/pattern.hpp"
@@ -61,14 +64,50 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
   return loaded;
 }
 
-void require_state_not_emptied(const Path& database) {
+void require_reloadable(const Config& next, const Config& present, const DaemonOptions& options) {
+  const auto is_blank = [](const Config& config) {
+    return std::ranges::all_of(config.written, [](const Setting& each) {
+      return each.name == "CLIENTCFG" || each.origin.file == changeparam_file;
+    });
+  };
+  if (is_blank(next) && !is_blank(present))
+    throw Error{"{} has no settings, as if it were still being written; to run without any, restart the daemon",
+                options.home.config_file.string()};
+  if (next.mode.value != present.mode.value) throw Error{"a change of SERVERMODE needs a restart"};
+  if (next.lock_file != present.lock_file) throw Error{"a change of LOCKFILE needs a restart"};
+  if (!std::ranges::equal(next.managers, present.managers, {}, &ManagerConfig::tag, &ManagerConfig::tag))
+    throw Error{"adding, removing or renaming a resource manager after the first needs a restart"};
+}
+
+void require_local_file_system(const Path& state_folder, const Home& home) {
+  constexpr std::array<std::uint32_t, 6> network_types{NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC, CIFS_SUPER_MAGIC,
+                                                       SMB2_SUPER_MAGIC, AFS_SUPER_MAGIC, AFS_FS_MAGIC};
+  struct statfs facts{};
+  if (::statfs(state_folder.c_str(), &facts) != 0)
+    throw Error{"cannot use {}: {}", state_folder.string(), errno_text()};
+  if (!contains(network_types, static_cast<std::uint32_t>(facts.f_type))) return;
+  throw Error{
+      "{} is on a network file system, where SQLite can lose or damage the state.\n"
+      "Make a folder on a local disk, move any lanai.db* and history.db* into it, and link to it:\n  ln -s FOLDER {}",
+      state_folder.string(), home.state_link().string()};
+}
+
+void require_state_not_lost(const Path& database, const DaemonOptions& options) {
   const auto has_content = [](const Path& file) {
     std::error_code missing;
     return std::filesystem::file_size(file, missing) > 0 && !missing;
   };
-  if (time_written(database) && !has_content(database) &&
-      (has_content(database.string() + "-wal") || has_content(history::file_in(database.parent_path()))))
+  if (has_content(database) ||
+      !(has_content(database.string() + "-wal") || has_content(history::file_in(database.parent_path()))))
+    return;
+  if (time_written(database))
     throw Error{"{} is empty, though it has been in use\n{}", database.string(), advice_on_damage};
+  if (options.fresh_state) return;
+  throw Error{
+      "{} is missing, though it has been in use, and without it held jobs would start.\nPut it back, go back to a "
+      "backup with lanai restore, "
+      "or start lanaid with --fresh-state to begin without holds, reservations and usage.",
+      database.string()};
 }
 
 std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since) {

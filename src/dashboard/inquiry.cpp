@@ -40,10 +40,7 @@ const View& Inquiry::view() const {
   return *seen.status.view;
 }
 
-bool Inquiry::is_open() const {
-  return config().monitor.web.is_open ||
-         std::ranges::any_of(config().admins, [](const auto& names) { return contains(names, "ALL"); });
-}
+bool Inquiry::is_open() const { return config().opens_web_to_all(); }
 
 Seconds Inquiry::span() const {
   return std::clamp(Seconds{number("span", 3600)}, Seconds{60}, config().monitor.web.widest_zoom);

@@ -37,6 +37,10 @@ class Inquiry {
   [[nodiscard]] const View& view() const;
   // Whether it shows what ADMIN3 may see.
   [[nodiscard]] bool is_open() const;
+  // A visitor has no name, so a closed dashboard shows no job that its manager hides from other users.
+  [[nodiscard]] bool hides(const Job& job) const {
+    return !is_open() && view().cluster().management(job.credentials.manager).rules.hides_others_jobs;
+  }
   // Of a graph, within the site's bound.
   [[nodiscard]] Seconds span() const;
   [[nodiscard]] history::Series series(const history::SampleKind& kind, std::string_view about, Window time) const;

@@ -83,6 +83,9 @@ std::vector<std::string> notices_of(const Inquiry& inquiry) {
   const auto& status = inquiry.seen.status;
   auto said = status.notices(inquiry.seen.now, inquiry.seen.steady_now, inquiry.seen.started);
   std::ranges::move(inquiry.seen.health.notices(), std::back_inserter(said));
+  if (status.view && status.view->cluster().hides_jobs() && !inquiry.is_open())
+    said.emplace_back(
+        "jobs are not listed, as the server's query_other_jobs is not set; DASHBOARDOPEN TRUE shows them here");
   for (auto& each : said) each = printable(each);
   return said;
 }
@@ -136,7 +139,7 @@ ApiResponse jobs(const Inquiry& inquiry) {
   std::erase_if(chosen, [&](JobIndex index) {
     const auto& job = view.job(index);
     const auto who = view.granted(index);
-    return !inquiry.admits("state", to_string(standing_of(view, index))) ||
+    return inquiry.hides(job) || !inquiry.admits("state", to_string(standing_of(view, index))) ||
            !inquiry.admits("class", who.queue.view()) || (!node.empty() && !is_on_node(view, index, node)) ||
            !inquiry.finds(std::array{job.short_id(), who.user.view(), who.group.view(), who.account.view(),
                                      who.queue.view(), who.qos.view(), has_names ? std::string_view{job.name} : ""});
@@ -168,7 +171,7 @@ ApiResponse job(const Inquiry& inquiry) {
   const bool is_over = !index || view.job(*index).state == JobState::finished;
   auto detail =
       is_over && inquiry.is_open() ? history::find_past_job(inquiry.monitor.open_history(), id) : std::nullopt;
-  if (!detail && (!index || (is_over && !inquiry.is_open())))
+  if (!detail && (!index || (is_over && !inquiry.is_open()) || inquiry.hides(view.job(*index))))
     throw Rejection{Http::not_found, "cannot locate job '{}'", id};
   JobPage page;
   if (!detail && index) {

@@ -115,7 +115,7 @@ std::span<const NodeIndex> part_for(auto& page, const std::vector<NodeIndex>& ch
 class TimelineMaker {
  public:
   TimelineMaker(const Inquiry& inquiry, Window time)
-      : view_{inquiry.view()}, time_{time}, page_{to_epoch(time.start), to_epoch(time.end)} {
+      : inquiry_{inquiry}, view_{inquiry.view()}, time_{time}, page_{to_epoch(time.start), to_epoch(time.end)} {
     const Tiler tiler{view_};
     const auto chosen = tiler.select(inquiry);
     for (const auto index : part_for(page_, chosen, inquiry)) {
@@ -149,8 +149,10 @@ class TimelineMaker {
     auto claim = record.start && record.start->backfilled ? Claim::backfilled : Claim::running;
     if (standing == Standing::reserved) claim = Claim::reserved;
     const auto& job = view_.job(index);
+    const bool is_hidden = inquiry_.hides(job);
     for (const auto& share : *allocation)
-      add(claim, held, share.node, share.resources.procs(), job.short_id(), job.credentials.user);
+      add(claim, held, share.node, share.resources.procs(), is_hidden ? "" : job.short_id(),
+          is_hidden ? Name{} : job.credentials.user);
   }
 
   void add_reservation(const Reservation& reservation) {
@@ -181,6 +183,7 @@ class TimelineMaker {
     return ((into * steps_in_a_profile) + length - 1) / length;
   }
 
+  const Inquiry& inquiry_;
   const View& view_;
   Window time_;
   Timeline page_;

@@ -14,7 +14,7 @@ LANAI_RECORD(Window, start, end);
 LANAI_RECORD(Share, node, resources);
 LANAI_ENUM(CredentialKind, user, group, account, queue, qos, system);
 LANAI_RECORD(Credential, kind, name);
-LANAI_RECORD(Credentials, user, group, account, queue, qos, qos_granted, manager);
+LANAI_RECORD(Credentials, user, group, account, queue, qos, qos_granted, manager, project, resists_requeue);
 
 // The configuration.
 LANAI_ENUM(Setting::Part, whole, soft, hard, on_off);
@@ -28,7 +28,9 @@ LANAI_ENUM(NodeOrder, last_available, first_available, min_resource, fastest, ma
 LANAI_ENUM(NodeSetRule::Policy, none, one_of, first_of, any_of);
 LANAI_ENUM(NodeSetRule::Attribute, none, feature, proc_speed, memory);
 LANAI_RECORD(NodeSetRule, policy, attribute, names, binding);
-LANAI_RECORD(Wishes, partitions, hosts, preferred_features, node_set, node_order, other_widths, generic, software);
+LANAI_RECORD(QueueChoice, queue, hosts);
+LANAI_RECORD(Wishes, partitions, hosts, preferred_features, node_set, node_order, other_widths, generic, software,
+             totals, restrictions, subject_to, queues);
 LANAI_RECORD(TaskGroup, count, each, host, features, max_per_node, least_memory, leads, by_node, whole_node);
 LANAI_RECORD(Request, groups, arch, opsys, exclusive, separate_nodes, single_node, needs_reservation, reservation,
              flags, wishes);
@@ -55,13 +57,23 @@ LANAI_RECORD(Booking, key, window, rules, held, used_by, released);
 
 // The rest of a Snapshot.
 LANAI_ENUM(NodeState, up, overloaded, offline, down);
-LANAI_RECORD(Node, name, state, configured, features, arch, opsys, time_shared, unaccounted_procs, note, manager);
+LANAI_RECORD(NodeRules, max_jobs, max_jobs_per_user, max_jobs_per_group, no_multinode_jobs);
+LANAI_RECORD(Node, name, state, configured, features, arch, opsys, time_shared, unaccounted_procs, note, manager,
+             unaccounted, rules);
 LANAI_RECORD(LoadIndex, name, value);
 LANAI_RECORD(NodeLoad, load, free_swap, free_disk, free_memory, indices);
 LANAI_RECORD(Queue, name, started, priority, max_jobs, max_jobs_per_user, max_nodes_per_job, max_procs_per_job,
              features, hosts, manager);
 LANAI_RECORD(Dialect, product, release_user, release_operator, release_system, start_queue, has_qalter, dotted_tasks);
-LANAI_RECORD(Management, manager, dialect, pool, bookings);
+LANAI_ENUM(Quantity, jobs, procs, nodes, walltime, proc_seconds, equivalents, resource, requested_nodes);
+LANAI_RECORD(Measure, what, resource);
+LANAI_ENUM(RunLimit::Per, all, user, group, project);
+LANAI_RECORD(RunLimit, per, name, queue, measure, most, origin);
+LANAI_ENUM(UnappliedRule::Kind, restriction, preference, unknown);
+LANAI_RECORD(UnappliedRule, kind, name, origin, queue, only_listed_jobs, period, nodes);
+LANAI_RECORD(ServerRules, scheduling, hides_others_jobs, limits, unapplied);
+LANAI_RECORD(PoolUse, resource, amount, window);
+LANAI_RECORD(Management, manager, dialect, pool, bookings, rules, pool_uses, foreign_jobs);
 
 // Funds.
 LANAI_RECORD(Bill, job, user, account, queue, qos, machine, node_type, procs, nodes, duration);
@@ -90,8 +102,8 @@ LANAI_ENUM(Intervention::Progress, sent, done, failed);
 LANAI_RECORD(Intervention, act, cause, at, subject, limit, measured, rule, start_count, progress, failures, refusal);
 LANAI_RECORD(JobRecord, created, user_hold, system_hold, batch_hold, deferral, defer_count, last_counted, released,
              admitted_as, forgone_qos, pause, system_priority, chosen_qos, bypasses, start, failures, reservation,
-             missing_since, has_claim, intervention, suspension, overusing_since, node_down_since, funding);
-LANAI_RECORD(NodeRecord, last_user, last_failure, message, rounds, avoided_until);
+             missing_since, has_claim, intervention, suspension, overusing_since, node_down_since, funding, unwatched);
+LANAI_RECORD(NodeRecord, last_user, last_failure, message, rounds, avoided_until, busy_since);
 LANAI_RECORD(Controls, stopped, stopped_by, counted_since, took_over);
 
 // Usage, and what has been learnt from it.
@@ -99,7 +111,7 @@ LANAI_RECORD(UsageSlice, begin, end, amount);
 LANAI_RECORD(RunNotes, hosts, nodes_asked, procs_asked, procs_per_node, disk, swap, arch, opsys, features, flags,
              partition, reservation, earliest_start, credit, bypasses, name_hash, suggested);
 LANAI_RECORD(Run, credentials, asked_qos, submitted, started, walltime, procs, memory, equivalents, speed, suspended,
-             used, notes);
+             used, notes, missing_since, counted_until, start_is_estimated);
 LANAI_RECORD(Traits, walltime, procs, name);
 LANAI_RECORD(PastRun, traits, run);
 LANAI_RECORD(WorkMean, work, mean);

@@ -9,6 +9,7 @@
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
 #include "explain/standing.hpp"
+#include "explain/unapplied_rules.hpp"
 #include "explain/withheld.hpp"
 
 namespace lanai {
@@ -35,13 +36,23 @@ std::string unsent_start(const View& view, JobIndex index, const Starts& start) 
   return view.start(index) != nullptr ? "" : "waiting for the next poll";
 }
 
+// Only a job that asks for a licence is worth the census, which is costly.
+std::string lack_of_room(const View& view, JobIndex index, std::string_view otherwise) {
+  const bool may_lack_licence = !view.job(index).request.wishes->generic.empty();
+  const auto licence = may_lack_licence ? view.census(index).licence : std::nullopt;
+  return licence ? fmt::format("waiting for enough {} to be free", licence->name.view()) : std::string{otherwise};
+}
+
 std::string cause(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto fixed = [](const char* text) { return std::string{text}; };
   return std::visit(
       Overloaded{
-          [&](const Reserved&) { return fixed("waiting for the nodes that are reserved for it"); },
-          [&](NoRoom) { return fixed("waiting for room on suitable nodes"); },
+          [&](const Reserved&) { return lack_of_room(view, index, "waiting for the nodes that are reserved for it"); },
+          [&](NoRoom) { return lack_of_room(view, index, "waiting for room on suitable nodes"); },
+          [&](SchedulingOff) { return view.dialect(index).product + " has scheduling = false"; },
+          [&](const RuleNotApplied& rule) { return name_unapplied_rule(rule); },
+          [&](NotPreemptible) { return fixed("must be preemptible, and is not rerunnable"); },
           [&](BehindJob) { return fixed("waiting behind a job of higher priority"); },
           [&](BeyondBackfillDepth) { return fixed("waiting for its turn in backfill"); },
           [&](NeverFits never) { return chief_lack(view, index, never); },

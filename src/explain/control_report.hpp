@@ -13,9 +13,11 @@ struct QosRequest {
 };
 
 struct CancelRequest {
+  static constexpr bool may_omit_fields = true;
   std::vector<std::string> jobs;
-
-  LANAI_FIELDS(jobs)
+  std::optional<std::int64_t> at_most;  // to cancel with this request; the others come back as `remaining`
+  bool ignore_absent = false;           // a job that is unknown or has finished is no error
+  LANAI_FIELDS(jobs, at_most, ignore_absent)
 };
 
 struct StartRequest {
@@ -48,8 +50,8 @@ struct OrderOutcome {
 
 struct OrderReport {
   std::vector<OrderOutcome> jobs;
-
-  LANAI_FIELDS(jobs)
+  std::vector<std::string> remaining;  // see CancelRequest::at_most
+  LANAI_FIELDS(jobs, remaining)
 };
 
 struct ControlRequest {
@@ -75,6 +77,24 @@ struct ControlResult {
   LANAI_FIELDS(result)
 };
 
+// A rule of the resource manager's that Lanai does not apply.
+struct UnappliedRuleReport {
+  std::string name;     // for ACCEPTUNAPPLIED
+  std::string kind;     // restriction, preference, unknown
+  std::string setting;  // "queue workq has node_group_key = rack"
+  std::string covers;   // of a restriction: "all jobs in queue workq"
+  bool accepted = false;
+  LANAI_FIELDS(name, kind, setting, covers, accepted)
+
+  [[nodiscard]] bool blocks() const { return kind == "restriction" && !accepted; }
+  [[nodiscard]] bool needs_attention() const { return kind != "preference" && !accepted; }
+  [[nodiscard]] std::string line() const {
+    const auto effect = blocks() ? "a restriction, which blocks " + covers + " until ACCEPTUNAPPLIED names it"
+                                 : std::string{kind == "unknown" ? "not known to Lanai" : "a " + kind};
+    return name + ": " + setting + "; " + effect + (accepted ? ", accepted" : "");
+  }
+};
+
 struct StatusReport {
   std::string version;
   std::string mode;
@@ -88,13 +108,16 @@ struct StatusReport {
   std::int64_t procs_up = 0;
   std::int64_t procs_active = 0;
   std::int64_t procs_reserved = 0;
-  Named<std::int64_t> jobs;       // by state
-  double backlog = 0;             // processor-seconds of the jobs that are idle or reserved
-  std::int64_t longest_wait = 0;  // of those
-  std::int64_t reservations = 0;  // standing and administrative
+  Named<std::int64_t> jobs;           // by state
+  double backlog = 0;                 // processor-seconds of the jobs that are idle or reserved
+  std::int64_t longest_wait = 0;      // of those
+  std::int64_t reservations = 0;      // standing and administrative
+  std::vector<std::string> problems;  // empty while all is well
+  std::vector<UnappliedRuleReport> unapplied_rules;
 
   LANAI_FIELDS(version, mode, started, stopped, manager_answers, state_is_saved, iterations, iteration_seconds, nodes,
-               procs_up, procs_active, procs_reserved, jobs, backlog, longest_wait, reservations)
+               procs_up, procs_active, procs_reserved, jobs, backlog, longest_wait, reservations, problems,
+               unapplied_rules)
 };
 
 struct ManagerFailure {

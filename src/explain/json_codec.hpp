@@ -5,8 +5,11 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <type_traits>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -198,6 +201,19 @@ inline const Json* find_field(const Json& json, std::string_view name) {
 template <typename Value>
 void decode(const Json& json, Value& value);
 
+// The library would cut 2.9 to 2, and wrap 2^64 - 1 round to -1.
+template <typename Integer>
+Integer whole_number(const Json& json) {
+  constexpr double largest_exact = 9'007'199'254'740'992.0;
+  if (json.is_number_unsigned() && std::in_range<Integer>(json.get<std::uint64_t>())) return json.get<Integer>();
+  const bool is_whole = json.is_number_float() ? std::abs(json.get<double>()) < largest_exact &&
+                                                     std::trunc(json.get<double>()) == json.get<double>()
+                                               : json.is_number_integer() && !json.is_number_unsigned();
+  if (is_whole && std::in_range<Integer>(json.get<std::int64_t>())) return json.get<Integer>();
+  throw Error{"a whole number from {} to {} was expected", std::numeric_limits<Integer>::min(),
+              std::numeric_limits<Integer>::max()};
+}
+
 template <typename Value>
 void decode_fields(const Json& json, Value& value) {
   std::size_t found = 0;
@@ -218,12 +234,15 @@ void decode_fields(const Json& json, Value& value) {
 
 template <typename Value>
 void decode(const Json& json, Value& value) {
-  if constexpr (Plain<Value>) {
+  if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool>) {
+    value = whole_number<Value>(json);
+  } else if constexpr (Plain<Value>) {
+    if (json.is_boolean() != std::is_same_v<Value, bool>) throw Error{"{} has the wrong type", json.dump()};
     json.get_to(value);
   } else if constexpr (std::is_same_v<Value, Cell>) {
     encode_by_library(json, value.json);
   } else if constexpr (Optional<Value>) {
-    if (!json.is_null()) json.get_to(value.emplace());
+    if (!json.is_null()) decode(json, value.emplace());
   } else if constexpr (Pairs<Value>) {
     for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
       decode(item, value.emplace_back(name, typename Value::value_type::second_type{}).second);

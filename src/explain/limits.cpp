@@ -40,10 +40,11 @@ std::string describe_limit(const View& view, JobIndex index, const OverLimit& ov
   }
   const auto& [few, count] = view.fillers(over.meter);
   const auto more = measure.what <= Quantity::nodes ? std::to_string(over.wanted) : amount_of(measure, over.wanted);
-  return fmt::format("With {} {} {}, {} more would exceed the {}. {}{}", amount_of(measure, over.used),
-                     over.meter.scope == Scope::running ? "in use by" : "waiting for", subject, more, limit,
-                     count > 0 ? fmt::format("It is filled by {}. ", some_jobs(view.cluster(), few, count)) : "",
-                     what_follows(view, index, over));
+  return fmt::format(
+      "With {} {} {}, {} more would exceed the {}. {}{}", amount_of(measure, over.used),
+      over.meter.scope == Scope::running ? "in use by" : "waiting for", subject, more, limit,
+      count > 0 ? fmt::format("It is filled by {}. ", some_jobs(view.cluster(), view.job(index), few, count)) : "",
+      what_follows(view, index, over));
 }
 
 std::string name_limit(const OverLimit& over) {
@@ -52,7 +53,7 @@ std::string name_limit(const OverLimit& over) {
 
 std::pair<std::string_view, Amount> limit_word(const Measure& measure) {
   // In the order of Quantity.
-  constexpr std::array<std::string_view, 7> words{"JOB", "PROC", "NODE", "WC", "PS", "PE", "GRES"};
+  constexpr std::array<std::string_view, 8> words{"JOB", "PROC", "NODE", "WC", "PS", "PE", "GRES", "NODE"};
   if (measure.resource == resource::gpus) return {"GPU", 1};
   if (measure.resource == resource::memory) return {"MEM", megabyte};
   return {words.at(static_cast<std::size_t>(measure.what)),
@@ -60,14 +61,15 @@ std::pair<std::string_view, Amount> limit_word(const Measure& measure) {
 }
 
 std::string limit_in_mauis_words(const OverLimit& over) {
-  const auto& [who, other, measure, scope] = over.meter;
+  const auto& [who, other, measure, scope, manager, project] = over.meter;
   const auto words_for = [](Credential each) {
     return fmt::format("{} {}", each.kind == CredentialKind::account ? "acct" : to_string(each.kind), each.name.view());
   };
   const auto [word, unit] = limit_word(measure);
   return fmt::format("violates {} {} MAX{}{} limit of {} for {}{}  (R: {}, U: {})",
                      scope == Scope::running ? "active" : "idle", over.level == LimitLevel::soft ? "SOFT" : "HARD",
-                     scope == Scope::running ? "" : "I", word, over.limit / unit, words_for(who),
+                     scope == Scope::running ? "" : "I", word, over.limit / unit,
+                     project.empty() ? words_for(who) : "project " + project.str(),
                      other == whole_system ? "" : " " + words_for(other), over.wanted / unit, over.used / unit);
 }
 

@@ -142,7 +142,7 @@ class NodeLister {
     std::vector<std::string> found;
     if (!node.note.empty()) found.push_back(fmt::format("its note in {} says: {}", product, node.note));
     if (const auto trouble = view_.plan().troubled_nodes.find(node.name);
-        trouble != view_.plan().troubled_nodes.end()) {
+        trouble != view_.plan().troubled_nodes.end() && !trouble->second.message.empty()) {
       const auto& record = trouble->second;
       found.push_back(fmt::format(
           "a start failed on it at {} ({}){}", format_time_near(record.last_failure, now), record.message,

@@ -51,6 +51,7 @@ std::string amount_of(const Measure& measure, Amount amount) {
       return fmt::format("{} processor equivalents", static_cast<double>(amount) / parts_of_equivalent);
     case Quantity::jobs: return counted(amount, "job");
     case Quantity::procs: return counted(amount, "processor");
+    case Quantity::requested_nodes:
     case Quantity::nodes: return counted(amount, "node");
     case Quantity::proc_seconds: return counted(amount, "processor-second");
     case Quantity::walltime: break;
@@ -73,6 +74,9 @@ std::string subject_of(Credential who) {
 std::string subject_of(const Meter& meter) {
   const auto [narrower, wider] =
       std::minmax(meter.who, meter.and_also, [](Credential left, Credential right) { return left.kind < right.kind; });
+  if (!meter.project.empty())
+    return fmt::format("project {}{}", meter.project.view(),
+                       narrower == whole_system ? "" : " in " + subject_of(narrower));
   return wider == whole_system ? subject_of(narrower)
                                : fmt::format("{} in {}", subject_of(narrower), subject_of(wider));
 }
@@ -81,10 +85,20 @@ std::string in_brackets(const Origin* origin) {
   return origin != nullptr && !origin->setting.empty() ? fmt::format(" ({})", cite(*origin)) : "";
 }
 
-std::string some_jobs(const Snapshot& cluster, std::span<const JobIndex> few, std::size_t total) {
+std::string name_job(const Snapshot& cluster, const Job& reader, JobIndex job) {
+  return cluster.hides(cluster.job(job), reader.credentials.user.view())
+             ? "another user's job"
+             : fmt::format("job {}", cluster.job(job).short_id());
+}
+
+std::string some_jobs(const Snapshot& cluster, const Job& reader, std::span<const JobIndex> few, std::size_t total) {
   std::vector<std::string> words;
-  for (const auto job : few) words.emplace_back(cluster.job(job).short_id());
-  if (total > few.size()) words.push_back(fmt::format("{} more", total - few.size()));
+  for (const auto job : few) {
+    if (!cluster.hides(cluster.job(job), reader.credentials.user.view()))
+      words.emplace_back(cluster.job(job).short_id());
+  }
+  if (words.empty()) return counted(static_cast<std::int64_t>(total), "job");
+  if (total > words.size()) words.push_back(fmt::format("{} more", total - words.size()));
   return fmt::format("{} {}", total == 1 ? "job" : "jobs", join_as_list(words));
 }
 

@@ -26,7 +26,9 @@ std::string subject_of(const Meter& meter);
 // " (maui.cfg:12: ...)", or nothing for a default.
 std::string in_brackets(const Origin* origin);
 // "job 7", "jobs 7, 8, 9 and 5 more".
-std::string some_jobs(const Snapshot& cluster, std::span<const JobIndex> few, std::size_t total);
+std::string some_jobs(const Snapshot& cluster, const Job& reader, std::span<const JobIndex> few, std::size_t total);
+// "job 12". This and some_jobs() are for the owner of `reader`, and name no job that its manager hides from that user.
+std::string name_job(const Snapshot& cluster, const Job& reader, JobIndex job);
 // "node01, node02, node03 and 5 more".
 std::string some_of(const std::vector<Name>& few, Amount total);
 std::string nodes_of(const Allocation& allocation);

@@ -1,6 +1,7 @@
 #include "explain/reporter.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 #include "base/text.hpp"
@@ -94,10 +95,27 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   return detail;
 }
 
+JobDetail Reporter::array_detail(JobIndex next, std::span<const JobIndex> jobs, bool node_by_node) const {
+  std::map<Standing, std::int64_t> counts;
+  for (const auto index : jobs) ++counts[standing_of(view_, index)];
+  std::vector<std::string> words;
+  words.reserve(counts.size());
+  for (const auto& [standing, count] : counts) words.push_back(fmt::format("{} {}", count, to_string(standing)));
+  auto array = detail(next, node_by_node);
+  array.id = printable(array_id_of(view_.job(next).id));
+  array.why = fmt::format("It is an array with {}: {}. These details are of job {}. {}",
+                          counted(std::ssize(jobs), "unfinished job"), join_as_list(words),
+                          printable(view_.job(next).short_id()), array.why);
+  return array;
+}
+
 std::vector<JobIndex> Reporter::select(const JobFilter& filter) const {
   std::vector<JobIndex> jobs;
   const auto consider = [&](JobIndex index, bool if_active) {
     if (!filter.user.empty() && view_.job(index).credentials.user.view() != filter.user) return;
+    if (view_.job(index).state == JobState::array_parent ||
+        (filter.reader && view_.cluster().hides(view_.job(index), *filter.reader)))
+      return;
     if (filter.only_held && !view_.record(index).held() && !view_.record(index).deferral) return;
     const auto standing = standing_of(view_, index);
     if (standing == Standing::finished || (list_of(standing) == List::active) != if_active) return;

@@ -120,9 +120,10 @@ std::optional<ReservationSummary> reservation_of(const View& view, JobIndex inde
   return summary;
 }
 
-ReservationReport list_reservations(const View& view) {
+ReservationReport list_reservations(const View& view, std::optional<std::string_view> reader) {
   ReservationReport report{.procs_reserved = view.idle_reserved_procs()};
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    if (reader && view.cluster().hides(view.job(index), *reader)) continue;
     if (auto found = reservation_of(view, index)) report.reservations.push_back(std::move(*found));
   }
   for (const auto& each : *view.plan().reservations) report.reservations.push_back(summarise(view, each));

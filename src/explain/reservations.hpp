@@ -13,7 +13,8 @@ ReservationSummary summarise(const View& view, const Reservation& reservation);
 std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index);
 
 // Those of jobs, and then the others.
-ReservationReport list_reservations(const View& view);
+// With a `reader`, it leaves out the jobs that their manager hides from that user.
+ReservationReport list_reservations(const View& view, std::optional<std::string_view> reader = {});
 ReservationDetails detail_reservations(const View& view);
 
 }  // namespace lanai

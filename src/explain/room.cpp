@@ -20,6 +20,7 @@ std::vector<std::string> amounts(const Resources& resources, bool with_procs) {
 
 std::string where(const TaskGroup& group, const Census& census) {
   if (census.named_host) return " on " + group.host.str();
+  if (!group.host.empty() && !group.by_node) return " on host " + group.host.str();
   auto features = group.features;
   if (!group.host.empty()) features.insert(features.begin(), group.host);
   std::string text = group.count == 1 ? " on one node" : "";
@@ -78,6 +79,9 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
   const auto* const too_little = resource::is_size(finding.subject) ? "too little" : "too few";
   const auto rule = in_brackets(finding.origin);
   switch (finding.obstacle) {
+    case Obstacle::other_host: return fmt::format("{} not on host {}", is, subject);
+    case Obstacle::no_multinode_jobs: return fmt::format("{} no_multinode_jobs set", has);
+    case Obstacle::unapplied_rule: return fmt::format("{} closed to it by {}, which Lanai does not apply", is, subject);
     case Obstacle::feature: return fmt::format("{} feature {}", lacks, subject);
     case Obstacle::queue_feature: return fmt::format("{} feature {}, which its queue requires{}", lacks, subject, rule);
     case Obstacle::arch: return fmt::format("{} another architecture than {}", has, subject);
@@ -113,7 +117,9 @@ std::string predicate(const View& view, const Finding& finding, bool several) {
     case Obstacle::monopolised: return fmt::format("{} a job that shares no node{}", has, access_policy(view.config()));
     case Obstacle::shared:
       return fmt::format("{} other jobs, and it shares no node{}", has, access_policy(view.config()));
-    case Obstacle::unlisted_work: return fmt::format("{} slots taken by jobs that the server does not list", has);
+    case Obstacle::unlisted_work:
+      return fmt::format("{} {} taken by jobs that the server does not list", has,
+                         subject.empty() ? "slots" : resource_noun(finding.subject));
     case Obstacle::busy: return fmt::format("{} {} free {}", has, too_little, resource_noun(finding.subject));
     case Obstacle::promised: return fmt::format("{} reserved for another job before this one would end", is);
     case Obstacle::none: break;
@@ -145,6 +151,8 @@ std::string describe_nodes(const View& view, const Census& census) {
   if (const auto& only = census.rows.front().finding; census.rows.size() == 1 && only.obstacle == Obstacle::feature) {
     return fmt::format("No node has the name or feature {}.", only.subject.view());
   }
+  if (const auto& only = census.rows.front().finding; census.rows.size() == 1 && only.obstacle == Obstacle::other_host)
+    return fmt::format("The cluster has no host named {}.", only.subject.view());
   std::vector<std::string> rows;
   rows.reserve(census.rows.size());
   for (const auto& row : census.rows) rows.push_back(describe_row(view, row));
@@ -158,8 +166,8 @@ std::string write_room(const View& view, JobIndex index) {
     return fmt::format("Needs {} of the cluster's {} {} ({}); {} can be had now.", licence->wanted, pool.value,
                        licence->name.view(), cite(pool.origin), licence->free);
   }
-  const auto& groups = census.layout->request->groups;
-  const auto& group = groups[census.part];
+  const auto& groups = census.layout->parts;
+  const auto& group = *groups[census.part].group;
   auto need = what(group) + where(group, census);
   if (need.ends_with(',')) need.pop_back();
   if (census.one_per_node && !group.whole_node && view.config().exact_node.value)
@@ -190,24 +198,26 @@ std::string chief_lack(const View& view, JobIndex index, NeverFits never) {
       std::ranges::find_if(census.rows, [](const auto& row) { return row.finding.obstacle > Obstacle::too_small; });
   if (census.room_ever > 0 || others == census.rows.begin()) return "the cluster has too few suitable nodes";
   const auto& closest = std::prev(others)->finding;
+  if (closest.obstacle == Obstacle::other_host) return "the cluster has no host named " + closest.subject.str();
   if (closest.obstacle == Obstacle::feature)
     return fmt::format("no suitable node has feature {}", closest.subject.view());
   if (closest.obstacle == Obstacle::too_small) return "no suitable node has enough " + resource_noun(closest.subject);
   return "the only suitable nodes " + predicate(view, closest, true);
 }
 
-std::string awaited(const View& view, const Reserved& reserved) {
+std::string awaited(const View& view, const Job& reader, const Reserved& reserved) {
   const auto index = view.awaited(reserved);
   if (!index) return "";
   const auto& job = view.job(*index);
+  const auto name = name_job(view.cluster(), reader, *index);
   const bool overdue =
       job.state == JobState::running && job.started && *job.started + view.decision(*index).walltime <= view.plan().now;
   if (overdue || job.state == JobState::exiting) {
-    return fmt::format(", which is a guess: it waits for job {}, which is {}", job.short_id(),
+    return fmt::format(", which is a guess: it waits for {}, which is {}", name,
                        overdue ? "past its walltime" : "ending");
   }
-  if (!job.walltime) return fmt::format(", or as soon as job {} ends, which named no walltime", job.short_id());
-  return fmt::format(", when job {} reaches its walltime", job.short_id());
+  if (!job.walltime) return fmt::format(", or as soon as {} ends, which named no walltime", name);
+  return fmt::format(", when {} reaches its walltime", name);
 }
 
 std::string describe_node(const View& view, const NodeReport& report) {

@@ -12,7 +12,7 @@ const std::string& describe_room(const View& view, JobIndex index);
 // For a job that could never run: the chief obstacle, without numbers that change. "no node has enough memory".
 std::string chief_lack(const View& view, JobIndex index, NeverFits never);
 // What a reservation waits for: ", when job 7 reaches its walltime". May be empty.
-std::string awaited(const View& view, const Reserved& reserved);
+std::string awaited(const View& view, const Job& reader, const Reserved& reserved);
 // For one node: "lacks feature fast".
 std::string describe_node(const View& view, const NodeReport& report);
 

@@ -66,7 +66,7 @@ std::string_view maui_state(const View& view, JobIndex index) {
     case JobState::routing:
     case JobState::array_parent: return "NotQueued";
     case JobState::suspended: return "Suspended";
-    case JobState::finished: return "Completed";
+    case JobState::finished: return was_removed(view.job(index)) ? "Removed" : "Completed";
     case JobState::launching:
     case JobState::running:
     case JobState::exiting: break;

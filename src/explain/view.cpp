@@ -8,7 +8,7 @@ namespace {
 
 bool uses_any(const Request& request, const Measure& measure) {
   return measure.what != Quantity::resource || request.total(measure.resource) > 0 ||
-         request.wishes->generic[measure.resource] > 0;
+         request.wishes->generic[measure.resource] > 0 || request.wishes->totals[measure.resource] > 0;
 }
 
 bool counts_as_running(JobState state, const Verdict& verdict) {
@@ -51,7 +51,7 @@ void View::carry_bypasses(const View& earlier) {
 }
 
 Credentials View::granted(JobIndex index) const {
-  auto credentials = job(index).credentials;
+  auto credentials = credentials_of(job(index));
   credentials.qos = decision(index).qos;
   credentials.account = decision(index).account;
   return credentials;
@@ -129,14 +129,27 @@ void View::find_soft_excess() const {
     if (holds_procs(job(index).state)) running.push_back(index);
   }
   std::ranges::stable_sort(running, {}, [&](JobIndex index) { return job(index).started.value_or(plan_.now); });
-  TermsBook book{cluster_->queues(), *config_, inventory()};
+  TermsBook book{*cluster_, *config_, inventory()};
   for (const auto index : running) {
-    const auto& throttles = book.of(job(index).credentials).limits.running;
+    const auto& throttles = book.of(job(index)).limits.running;
     const auto left = time_left(job(index), &record(index), decision(index).walltime, *config_, plan_.now);
     const Demand demand{&job(index).request, job(index).procs(), left};
     if (book.usage.broken_by(throttles, demand, LimitLevel::soft) != nullptr) over_soft_limit_.insert(index);
     book.usage.charge(throttles, demand);
   }
+}
+
+const std::vector<JobIndex>& View::unpreemptible_jobs() const {
+  std::call_once(unpreemptible_found_, [this] {
+    for (JobIndex index = 0; index < plan_.decisions.size(); ++index) {
+      const auto& each = job(index);
+      if (each.state != JobState::running || each.rerunnable) continue;
+      auto flags = flags_of(*config_, grant(*config_, each.credentials));
+      flags.add(each.request.flags);
+      if (escapes_preemption(*config_, credentials_of(each), flags)) unpreemptible_.push_back(index);
+    }
+  });
+  return unpreemptible_;
 }
 
 const Inventory& View::inventory() const {

@@ -68,6 +68,8 @@ class View {
   [[nodiscard]] Prospect prospect(JobIndex index, Forecast::By by = Forecast::By::walltime) const;
   // Whether it runs, and would have broken a soft limit had the running jobs started in the order that they did.
   [[nodiscard]] bool runs_over_soft_limit(JobIndex index) const;
+  // The running jobs that would be preemptees, but are not rerunnable and so cannot be preempted.
+  [[nodiscard]] const std::vector<JobIndex>& unpreemptible_jobs() const;
   [[nodiscard]] const Inventory& inventory() const;
   // Those that its credentials give it.
   [[nodiscard]] Flags flags(JobIndex index) const;
@@ -92,6 +94,8 @@ class View {
   mutable std::unordered_map<Meter, Fillers, OwnHash> fillers_;
   mutable std::once_flag excess_found_;
   mutable std::unordered_set<JobIndex> over_soft_limit_;
+  mutable std::once_flag unpreemptible_found_;
+  mutable std::vector<JobIndex> unpreemptible_;
   mutable std::mutex forecast_mutex_;
   mutable std::array<std::unique_ptr<Forecast>, 2> forecasts_;  // by Forecast::By
   mutable std::mutex survey_mutex_;

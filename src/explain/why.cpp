@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "explain/estimate.hpp"
@@ -11,6 +12,8 @@
 #include "explain/limits.hpp"
 #include "explain/phrases.hpp"
 #include "explain/room.hpp"
+#include "explain/unapplied_rules.hpp"
+#include "explain/windows.hpp"
 #include "explain/withheld.hpp"
 #include "policy/grants.hpp"
 
@@ -48,6 +51,12 @@ class Paragraph {
     if (is_waiting(job_.state)) remarks();
     if (is_waiting(job_.state) && view_.is_stopped())
       say("No job starts while scheduling is stopped; 'schedctl -r' resumes it.");
+    if (is_waiting(job_.state) && !view_.cluster().management(job_.credentials.manager).rules.scheduling) {
+      say("No job starts while {} has scheduling = false; an administrator's \"qmgr -c 'set server scheduling = "
+          "true'\" "
+          "changes that.",
+          view_.dialect(index_).product);
+    }
     return std::move(text_);
   }
 
@@ -75,7 +84,7 @@ class Paragraph {
     const auto nodes = nodes_of(job_.allocation);
     const auto end = job_.started.value_or(view_.plan().now) + decision_.walltime + record_.suspension.past;
     if (job_.state == JobState::finished) {
-      say("It has finished{}.", job_.exit_status ? fmt::format(", with exit status {}", *job_.exit_status) : "");
+      ending();
     } else if (job_.state == JobState::launching) {
       say("The server is handing it to its nodes{}.", nodes.empty() ? "" : ", " + nodes);
     } else if (job_.state == JobState::suspended) {
@@ -88,6 +97,67 @@ class Paragraph {
     } else {
       say("It is running on {}. Its walltime {} at {}.", nodes, end > view_.plan().now ? "ends" : "ended", time(end));
     }
+    if (holds_nodes(job_.state)) dead_nodes();
+  }
+
+  void ending() {
+    if (job_.started) {
+      say("It {}{}.", was_removed(job_) ? "was removed while it ran" : "has finished",
+          job_.exit_status ? fmt::format(", with exit status {}", *job_.exit_status) : "");
+      return;
+    }
+    say("It was deleted before it ran.");
+    for (const auto& dependency : job_.dependencies | std::views::take(4)) {
+      say("It depended on job {} ({}); {} deletes a job whose dependency can no longer be met.", dependency.job,
+          dependency.kind, view_.dialect(index_).product);
+    }
+  }
+
+  void dead_nodes() {
+    Allocation dead;
+    std::ranges::copy_if(job_.allocation, std::back_inserter(dead), [&](const Share& share) {
+      const auto node = view_.cluster().nodes().find(share.node);
+      return node && view_.cluster().nodes()[*node].state == NodeState::down;
+    });
+    if (dead.empty()) return;
+    say("But {} {} down, so the job may be making no progress. It stays listed until {}.", nodes_of(dead),
+        dead.size() == 1 ? "is" : "are",
+        config_.enforcement.max_start_time
+            ? fmt::format("the node returns or Lanai cancels it ({})", cite(config_.enforcement.max_start_time->origin))
+            : "the node returns or an administrator requeues or deletes it");
+  }
+
+  void cause(SchedulingOff /*unused*/) {}
+
+  void cause(const RuleNotApplied& rule) { say("{}", describe_unapplied_rule(job_, rule)); }
+
+  void cause(NotPreemptible /*unused*/) {
+    say("It must be preemptible ({}), and jobs are preempted by requeueing, but it is not rerunnable (qsub -r n, or "
+        "-I). Make it rerunnable{}, or ask an administrator for a NORERUNPREEMPTPOLICY.",
+        cite(origin_of(Flag::preemptee), "it asks for FLAGS:PREEMPTEE"), by_qalter(" with qalter -r y"));
+  }
+
+  // For a job that finds no room.
+  void unpreemptible_jobs() {
+    if (!view_.flags(index_).has(Flag::preemptor)) return;
+    const std::span jobs{view_.unpreemptible_jobs()};
+    if (jobs.empty()) return;
+    say("It cannot preempt {}: PREEMPTPOLICY is REQUEUE, and {} not rerunnable (qsub -r n, or -I). "
+        "NORERUNPREEMPTPOLICY "
+        "names another way to preempt such jobs.",
+        some_jobs(view_.cluster(), job_, jobs.first(std::min<std::size_t>(jobs.size(), 4)), jobs.size()),
+        jobs.size() == 1 ? "that job is" : "those jobs are");
+  }
+
+  [[nodiscard]] std::string_view what_must_end() const {
+    using enum Obstacle;
+    const auto any_of = [&](std::initializer_list<Obstacle> obstacles) {
+      return std::ranges::any_of(obstacles, [&](Obstacle each) { return any_node_is(each); });
+    };
+    if (!any_of({reserved, partly_reserved})) return "other jobs have made room";
+    return any_of({monopolised, shared, busy, promised, other_user, node_limit}) || view_.census(index_).licence
+               ? "other jobs and the reservation have left room"
+               : "the reservation has ended";
   }
 
   void cause(StartSent /*unused*/) {
@@ -112,13 +182,16 @@ class Paragraph {
 
   void cause(const Reserved& reserved) {
     say("{}", describe_room(view_, index_));
-    say("Reserved for {} on {}{}.", time(reserved.start), nodes_of(reserved.allocation), awaited(view_, reserved));
+    say("Reserved for {} on {}{}.", time(reserved.start), nodes_of(reserved.allocation),
+        awaited(view_, job_, reserved));
     say("{}", reserved.is_firm ? "No waiting job can put that off."
                                : "That is an estimate: a job of higher priority can take the reservation over.");
+    unpreemptible_jobs();
   }
 
   void cause(NoRoom no_room) {
     say("{}", describe_room(view_, index_));
+    unpreemptible_jobs();
     if (no_room.cause == NoRoom::Cause::unforeseeable) {
       const bool fenced = std::ranges::any_of(view_.census(index_).rows, [](const auto& row) {
         return row.finding.origin != nullptr || row.finding.obstacle == Obstacle::outside_period;
@@ -129,12 +202,15 @@ class Paragraph {
       return;
     }
     lack_of_reservation(no_room.cause);
-    say("It starts when other jobs have made room.");
+    say("It starts when {}.", what_must_end());
     if (config_.backfill.policy.value == BackfillPolicy::none ||
         !(any_node_is(Obstacle::promised) || any_node_is(Obstacle::reserved)))
       return;
-    if (const auto gap = view_.longest_to_start_now(index_); gap > Seconds{0}) {
-      say("With a walltime of at most {}, it would fit now.", format_duration(gap));
+    const auto gap = view_.longest_to_start_now(index_);
+    const auto advised = std::chrono::floor<std::chrono::minutes>(gap - time_to_follow_advice(config_));
+    if (advised > Seconds{0}) {
+      say("With a walltime of at most {}, set by {}, it would fit now.", format_duration(advised),
+          time(view_.plan().now + gap - advised - config_.poll_interval));
     }
   }
 
@@ -164,7 +240,7 @@ class Paragraph {
   void cause(const Preempts& preempts) {
     const auto few = std::span{preempts.victims}.first(std::min<std::size_t>(preempts.victims.size(), 4));
     say("It preempts {}{}, and starts on {} as soon as the server shows the room free.",
-        some_jobs(view_.cluster(), few, preempts.victims.size()),
+        some_jobs(view_.cluster(), job_, few, preempts.victims.size()),
         preempts.awaits_funds ? " when the allocation manager has set its funds aside" : "",
         nodes_of(preempts.allocation));
   }
@@ -182,8 +258,8 @@ class Paragraph {
   }
 
   void cause(AwaitsChunk awaits) {
-    say("There is room for it, but until {} free processors are gathered for the larger job {} ({}).",
-        time(awaits.until), view_.job(awaits.job).short_id(), cite(config_.backfill.chunk_size.origin));
+    say("There is room for it, but until {} free processors are gathered for {}, which is larger ({}).",
+        time(awaits.until), name_job(view_.cluster(), job_, awaits.job), cite(config_.backfill.chunk_size.origin));
   }
 
   void cause(NoPartition /*unused*/) {
@@ -203,9 +279,9 @@ class Paragraph {
   void cause(const OverShare& over) { say("{}", describe_cap(over)); }
 
   void cause(BehindJob behind) {
-    say("There is room for it, but job {} has priority and is still waiting, and backfill is off ({}). It starts after "
+    say("There is room for it, but {} has priority and is still waiting, and backfill is off ({}). It starts after "
         "that job.",
-        view_.job(behind.job).short_id(), cite(config_.backfill.policy.origin));
+        name_job(view_.cluster(), job_, behind.job), cite(config_.backfill.policy.origin));
   }
 
   void cause(BeyondBackfillDepth /*unused*/) {
@@ -238,9 +314,15 @@ class Paragraph {
         name.empty() ? "a reservation" : "a reservation named " + name.str());
   }
 
+  [[nodiscard]] bool lacks_room() const {
+    const auto& census = view_.census(index_);
+    return census.layout != nullptr && (census.licence || census.room_now < census.layout->parts[census.part].count);
+  }
+
   void cause(const OverLimit& over) {
     say("{}", describe_limit(view_, index_, over));
     if (record_.deferral) say("Its reservation came due while it was over this limit, and is lost.");
+    if (job_.state == JobState::queued && lacks_room()) say("It also lacks room. {}", describe_room(view_, index_));
   }
 
   void cause(const OverBound& over) {
@@ -361,7 +443,12 @@ class Paragraph {
 
   void remarks() {
     const auto asked = job_.credentials.qos;
-    if (!asked.empty() && asked != decision_.qos && !is<QosDenied>(decision_.verdict)) {
+    if (const auto if_rerunnable = job_.rerunnable ? decision_.qos : grant(config_, job_.credentials).qos;
+        if_rerunnable != decision_.qos) {
+      say("It has QOS {}, since {} is only for jobs that can be preempted, and it is not rerunnable (qsub -r n, or "
+          "-I).",
+          decision_.qos.view(), if_rerunnable.view());
+    } else if (!asked.empty() && asked != decision_.qos && !is<QosDenied>(decision_.verdict)) {
       say("It has QOS {}, since {} is {}.", decision_.qos.view(), asked.view(),
           config_.known_qos.contains(asked) ? "not open to it" : "not a QOS of this cluster");
     }
@@ -375,6 +462,8 @@ class Paragraph {
     }
     if (const auto shares = describe_shares(view_, index_); !shares.empty() && is_eligible(decision_.verdict))
       say("{}", shares);
+    if (const auto* rule = std::get_if<RuleNotApplied>(&decision_.verdict); rule != nullptr && rule->setting.empty())
+      return;
     auto unapplied = job_.unapplied;
     for (const auto& [name, count] : job_.request.wishes->generic) {
       const auto declares = [&, wanted = name](const NodePolicy& policy) { return policy.resources.contains(wanted); };

@@ -23,6 +23,13 @@ BackfillWindow window_of(const Vacancy& vacancy, Amount nodes) {
           vacancy.length < forever ? std::optional{vacancy.length.count()} : std::nullopt};
 }
 
+// Less what will have passed by the time that a job asks for it.
+std::vector<Vacancy> still_usable(std::vector<Vacancy> vacancies, const Config& config) {
+  for (auto& each : vacancies) each.length -= each.length < forever ? time_to_follow_advice(config) : Seconds{0};
+  std::erase_if(vacancies, [](const Vacancy& each) { return each.length <= Seconds{0}; });
+  return vacancies;
+}
+
 class WindowFinder {
  public:
   WindowFinder(const View& view, const WindowQuery& query)
@@ -50,7 +57,9 @@ class WindowFinder {
   }
 
  private:
-  std::vector<BackfillWindow> windows_on(std::span<const NodeVacancies> nodes) {
+  std::vector<BackfillWindow> windows_on(std::vector<NodeVacancies> nodes) {
+    for (auto& each : nodes) each.vacancies = still_usable(std::move(each.vacancies), view_.config());
+    std::erase_if(nodes, [](const NodeVacancies& each) { return each.vacancies.empty(); });
     std::vector<Seconds> longest;
     for (const auto& each : nodes) longest.push_back(each.vacancies.back().length);
     std::ranges::sort(longest);
@@ -71,7 +80,8 @@ class WindowFinder {
       for (const auto& share : *each.allocation) {
         const auto node = nodes.find(share.node);
         if (node && stage_.runs(each)) procs_[*node] += share.resources.procs();
-        if (node) beginning_.try_emplace({*node, each.time.start}, view_.job(each.job).short_id());
+        if (node && !view_.cluster().hides_jobs())
+          beginning_.try_emplace({*node, each.time.start}, view_.job(each.job).short_id());
       }
     }
     for (const auto& each : *view_.plan().reservations) {
@@ -105,7 +115,7 @@ class WindowFinder {
       const auto vacancies = next != found_.end() && next->node == index ? next++->vacancies : std::vector<Vacancy>{};
       auto& each = all.emplace_back(
           NodeWindows{text_of(node.name), amounts_by_name(node.configured), {}, obstacle_on(index, vacancies)});
-      for (const auto& vacancy : vacancies) {
+      for (const auto& vacancy : still_usable(vacancies, view_.config())) {
         if (vacancy.length >= query_.duration) each.windows.push_back(window_of(vacancy, 1));
       }
     }

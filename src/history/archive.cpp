@@ -85,6 +85,11 @@ class ArchiveConnection {
     const unsigned protocol = config.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET;
     mysql_options(server_.get(), MYSQL_OPT_PROTOCOL, &protocol);
     mysql_options(server_.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
+    // TLS wherever the server has it. Connector 3.3 would use none, and 3.4 would refuse a server without it.
+    const my_bool uses_tls = config.socket.empty() ? 1 : 0;
+    const my_bool requires_certificate = 0;
+    mysql_options(server_.get(), MYSQL_OPT_SSL_ENFORCE, &uses_tls);
+    mysql_options(server_.get(), MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &requires_certificate);
     const auto password = config.passwords.find(config.name.value);
     if (mysql_real_connect(server_.get(), config.socket.empty() ? config.host.c_str() : "localhost",
                            config.user.c_str(), password != config.passwords.end() ? password->second.c_str() : "",

@@ -1,6 +1,7 @@
 #include "history/backup.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -115,6 +116,7 @@ JobRecord restored_record(JobRecord saved, const JobRecord& present) {
   saved.overusing_since = present.overusing_since;
   saved.node_down_since = present.node_down_since;
   saved.funding = present.funding;
+  saved.unwatched = present.unwatched;
   return saved;
 }
 
@@ -144,7 +146,10 @@ void back_up(const Path& state_folder, const Path& target) {
   fs::rename(unfinished, state_file_in(target));
 }
 
-StagedBackup::StagedBackup(const Path& backup, const Path& state_folder) : folder_{staged_in(state_folder)} {
+StagedBackup::StagedBackup(const Path& backup, const Path& state_folder)
+    : lock_{open_file(state_folder, O_RDONLY | O_DIRECTORY)}, folder_{staged_in(state_folder)} {
+  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw Error{"nothing is changed, as another restore is under way in {}", state_folder.string()};
   if (!time_written(state_file_in(backup)))
     throw Error{"{} is not a whole backup, as it has no lanai.db", backup.string()};
   fs::remove_all(folder_);

@@ -21,6 +21,7 @@ class StagedBackup {
   ~StagedBackup();
 
  private:
+  Descriptor lock_;  // one restoration at a time has the folder
   Path folder_;
 };
 

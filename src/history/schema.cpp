@@ -172,8 +172,7 @@ constexpr sqlite::Format history_format{"history database", 0x4c4e4148 /* "LNAH"
 }  // namespace
 
 sqlite::Database open_for_writing(const Path& file) {
-  // It has what only owners and administrators may see.
-  open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  sqlite::make_private(file);
   sqlite::Database database{file};
   const auto version = sqlite::checked_format(database, history_format);
   // FULL, as the state database drops the runs that this one has taken.
@@ -181,6 +180,13 @@ sqlite::Database open_for_writing(const Path& file) {
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
       "PRAGMA journal_size_limit = 16000000; PRAGMA temp_store = MEMORY");
   sqlite::upgrade(database, history_format, version);
+  return database;
+}
+
+sqlite::Database open_in_memory() {
+  sqlite::Database database{":memory:"};
+  database.execute("PRAGMA temp_store = MEMORY");
+  sqlite::upgrade(database, history_format, 0);
   return database;
 }
 

@@ -14,8 +14,12 @@ sqlite::Database open_for_reading(const Path& file);
 // The numbers of the last ended run and the last deed of the state database that the history has.
 inline constexpr std::string_view runs_mark = "runs";
 inline constexpr std::string_view deeds_mark = "deeds";
+inline constexpr std::string_view clock_mark = "clock";  // the time by which the history is pruned
 
 // 0 if it has never been set.
+// An empty history that needs no disk.
+sqlite::Database open_in_memory();
+
 std::int64_t mark(const sqlite::Database& database, std::string_view name);
 void set_mark(const sqlite::Database& database, std::string_view name, std::int64_t value);
 

@@ -16,8 +16,11 @@ BankOutcome carry_out(Bank& bank, const ReserveFunds& call) {
 }
 
 BankOutcome carry_out(Bank& bank, const SendPosting& call) {
-  if (call.posting.kind == Posting::Kind::charge && bank.has_charged(call.posting)) return {.is_posted = true};
-  if (call.only_look) return {};
+  const bool is_charge = call.posting.kind == Posting::Kind::charge;
+  // In this order, as a charge may be completed between the two.
+  const bool is_under_way = is_charge && bank.may_be_charging(call.posting);
+  if (is_charge && bank.has_charged(call.posting)) return {.is_posted = true};
+  if (call.only_look || is_under_way) return {};
   auto refusal = bank.post(call.posting);
   return {.is_posted = !refusal, .refusal = std::move(refusal)};
 }

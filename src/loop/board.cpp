@@ -3,9 +3,32 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "config/name_check.hpp"
 #include "policy/starts.hpp"
 
 namespace lanai {
+
+static std::string scheduling_is_off(const Management& manager) {
+  return fmt::format("no job is started, as {}'s server has scheduling = false", manager.dialect.product);
+}
+
+std::vector<std::string> Status::problems(SteadyTime now) const {
+  std::vector<std::string> found;
+  for (const auto& manager : managers) {
+    if (manager.is_stale(now) || !view) found.emplace_back("the resource manager does not answer");
+    found.insert(found.end(), manager.warnings.begin(), manager.warnings.end());
+  }
+  if (!store_fault.empty()) found.emplace_back("the state cannot be saved");
+  if (!statistics_fault.empty()) found.push_back(statistics_fault);
+  if (!bank.fault.empty()) found.emplace_back("the allocation manager does not answer");
+  if (bank.refused > 0) found.push_back(bank.refusal);
+  if (!view) return found;
+  for (const auto& manager : view->cluster().managers()) {
+    if (!manager.rules.scheduling) found.push_back(scheduling_is_off(manager));
+  }
+  for (const auto& each : check_class_names(*config, view->cluster().queues())) found.push_back(to_string(each));
+  return found;
+}
 
 Ledger Status::ledger() const {
   const auto& plan = view->plan();
@@ -36,6 +59,9 @@ std::vector<std::string> Status::notices(Instant now, SteadyTime steady_now, Ins
         "{}, as the resource manager {}",
         view && manager.read_at ? fmt::format("this view of {} is {} old", part, age) : "there is no view of " + part,
         manager.fault.empty() ? "has not yet answered" : fmt::format("fails ({})", manager.fault)));
+  }
+  for (const auto& manager : view ? std::span{view->cluster().managers()} : std::span<const Management>{}) {
+    if (!manager.rules.scheduling) said.push_back(scheduling_is_off(manager));
   }
   if (!bank.fault.empty())
     said.push_back(fmt::format("the allocation manager fails ({}); charges are kept until it answers", bank.fault));

@@ -13,13 +13,24 @@
 
 namespace lanai {
 
+// A reservation that a resource manager's own command asked for, and that Lanai denied.
+struct DeniedReservation {
+  std::string id;
+  Name owner;
+  Instant at;
+  std::string reason;
+};
+
 struct Status {
   std::shared_ptr<const Config> config;
   std::shared_ptr<const View> view;                                     // null until the first read
   std::vector<ManagerStatus> managers = std::vector<ManagerStatus>(1);  // in the Config's order
   BankReport bank;
   std::string store_fault;
+  std::string statistics_fault;
   Vitals vitals;
+  std::shared_ptr<const std::vector<DeniedReservation>> denied =
+      std::make_shared<const std::vector<DeniedReservation>>();  // the last few
   // As the Ledger has them.
   Controls controls;
   std::shared_ptr<const UsageBook> usage;
@@ -33,6 +44,8 @@ struct Status {
   [[nodiscard]] Seconds age_of(const ManagerStatus& manager, Seconds uptime, SteadyTime now) const;
   // What is amiss or unusual, for everyone who asks anything.
   [[nodiscard]] std::vector<std::string> notices(Instant now, SteadyTime steady_now, Instant started) const;
+  // What is wrong, each in a line, for lanai status.
+  [[nodiscard]] std::vector<std::string> problems(SteadyTime now) const;
   // Whether the View has a read after that time of every resource manager that is worth waiting for.
   [[nodiscard]] bool is_settled_after(SteadyTime time, SteadyTime now) const {
     return std::ranges::all_of(managers, [&](const ManagerStatus& each) {

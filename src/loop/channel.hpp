@@ -29,10 +29,10 @@ struct Channel {
   std::deque<Order> orders;
   std::optional<Order> order_sent;
   std::optional<AnswerPetition> answer;
-  bool owes_pass = false;  // its last read went to a petition
-  bool watched = false;    // its last read was answered and charged for
-  Instant last_seen;       // up to when its jobs are accounted for
-  std::vector<std::string> warnings;
+  bool owes_pass = false;       // its last read went to a petition
+  bool watched = false;         // its last read was answered and charged for
+  bool knows_downtime = false;  // the time for which the daemon was down has been noted in its jobs' records
+  Instant last_seen;            // up to when its jobs are accounted for
 };
 
 }  // namespace lanai

@@ -53,7 +53,8 @@ std::optional<Call> Commenter::next(SteadyTime now) {
 
 std::optional<CommentOnJob> Commenter::comment_for(JobIndex index) {
   const auto& job = view_->cluster().jobs()[index];
-  const bool is_usual = is<NoRoom>(view_->decision(index).verdict) && !view_->decision(index).record;
+  const bool is_usual = is<NoRoom>(view_->decision(index).verdict) && !view_->decision(index).record &&
+                        job->request.wishes->generic.empty();
   if ((is_usual && !usual_.empty() && job->comment == usual_) || !takes_comments(*job)) return std::nullopt;
   auto text = printable(brief(*view_, index).substr(0, max_length));
   if (!text.empty()) text.insert(0, comment_signature);

@@ -12,8 +12,6 @@
 
 namespace lanai {
 
-inline constexpr std::string_view comment_signature = "Lanai: ";
-
 class Commenter {
  public:
   // Starts again from the manager's newest job, whose owner is the likeliest to be looking.

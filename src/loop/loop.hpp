@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <span>
 #include <unordered_set>
 
@@ -123,17 +124,22 @@ class Loop {
   // What follows a read.
   void take_reading(Channel& channel, Reading reading, Moment now);
   void log_warnings(Channel& channel, std::vector<std::string> warnings);
+  void log_cluster_findings();
   bool take_over(Moment now);
+  bool follow_jobs(Channel& channel, Moment now);
   void assemble();
   void adopt(std::shared_ptr<const Config> config);
-  void account(Channel& channel, std::span<const Job> logged, bool was_absent, Moment now);
+  void account(Channel& channel, Hindsight hindsight, Moment now);
   void write_statistics();
   bool hear(Channel& channel, std::vector<Petition> petitions, Moment now);
+  void rule_on(Channel& channel, std::shared_ptr<const Petition> petition, Moment now);
   void run_pass(Channel& channel, Moment now);
   void leave_to_others(const Channel& channel, Plan& plan, Moment now);
   void queue_actions(Channel& channel, const Plan& plan, LedgerChanges& changes);
   void plan_next_poll(Channel& channel, const Plan& plan, Moment now);
   void refresh_view(Moment now);
+  void observe(Moment now);
+  void show_unacted(Plan plan, Moment now);
   void show(Plan plan, View::Effect effect);
   bool try_commit(const LedgerChanges& changes);
   void log_restraints(const View& view) const;
@@ -182,7 +188,7 @@ class Loop {
   std::optional<Moment> clock_;      // a time by which the Ledger goes
   std::optional<Instant> reckoned_;  // when usage was last charged
   std::optional<std::int64_t> passes_to_stop_;
-  std::string statistics_fault_;
+  std::set<std::string> logged_findings_;
 };
 
 }  // namespace lanai

@@ -46,7 +46,10 @@ void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
 std::vector<std::string> Loop::change_holds(const HoldChange& change, std::span<const Job* const> jobs, Deed deed,
                                             Moment now) {
   follow_clock(now);
-  auto changes = lanai::change_holds(change, jobs, ledger_, now.wall);
+  auto changes = lanai::change_holds(change, jobs, ledger_, now.wall, [&](const Job& job) {
+    const auto* decision = last_decision(job.id);
+    return decision != nullptr ? decision->record.get() : nullptr;
+  });
   changes.deeds.push_back(std::move(deed));
   commit_or_throw(changes);
   std::unordered_set<std::string> unsent;
@@ -81,7 +84,7 @@ void Loop::place(Order order) {
 void Loop::withdraw_starts_of(const std::unordered_set<std::string_view>& ids) {
   withdraw([&](const Call& call) {
     const auto* start = std::get_if<StartJob>(&call);
-    return start != nullptr && ids.contains(start->job->id);
+    return start != nullptr && (ids.contains(start->job->id) || ids.contains(array_id_of(start->job->id)));
   });
 }
 
@@ -113,8 +116,11 @@ std::optional<Call> Loop::choose_order(Channel& channel, Moment now) {
     const auto& order = channel.order_sent.emplace(std::move(channel.orders.front()));
     channel.orders.pop_front();
     try {
-      if (now.steady > order.given + order_lifetime)
-        throw Error{"nothing was sent, as the resource manager is too busy; try again"};
+      if (now.steady > order.given + order_lifetime) {
+        channel.finish_order(
+            {.error = "nothing was sent, as the resource manager is too busy; try again", .has_expired = true});
+        continue;
+      }
       if (order.takes_room()) refresh_view(now);
       auto [call, changes] = prepare(order, *status_.view, ledger_, now.wall);
       commit_or_throw(changes);

@@ -4,15 +4,21 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "config/name_check.hpp"
 #include "config/needs.hpp"
 #include "config/pools.hpp"
 #include "explain/brief.hpp"
 #include "explain/phrases.hpp"
+#include "explain/unapplied_rules.hpp"
 #include "loop/loop.hpp"
 #include "loop/petitions.hpp"
 #include "loop/run_records.hpp"
 #include "policy/billing.hpp"
 #include "policy/chosen_qos.hpp"
+#include "policy/class_choice.hpp"
+#include "policy/clock_jump.hpp"
+#include "policy/observations.hpp"
+#include "policy/renamed_jobs.hpp"
 #include "policy/starts.hpp"
 #include "policy/statistics.hpp"
 
@@ -20,6 +26,13 @@ namespace lanai {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr std::size_t most_denials_kept = 100;
+
+bool waits_for_nodes_to_return(const View& view, JobIndex index) {
+  const auto* never = std::get_if<NeverFits>(&view.decision(index).verdict);
+  return never != nullptr && never->fits_with_nodes_back;
+}
 
 // Whether a pass has newly deferred the job, or given it a batch hold.
 bool is_newly_restrained(const JobRecord& record, Instant now) {
@@ -41,12 +54,16 @@ void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
   status_.vitals.note_read(*federation_.whole(), now.wall);
   // Until Maui's holds are stored, there is no pass and no View. They are on the first manager's jobs.
   if (services_.inherit && (channel.number > 0 || !take_over(now))) return;
+  if (!follow_jobs(channel, now)) {
+    channel.watched = false;
+    return;
+  }
+  log_cluster_findings();
   const auto before = cluster_;
   assemble();
   status.read_at = timer.began();
-  if (before && channel.watched)
-    std::ranges::move(unseen_runs(*before, *cluster_, ledger_, now.wall), std::back_inserter(reading.ended));
-  account(channel, reading.ended, was_absent, now);
+  const auto unseen = before && channel.watched ? unseen_runs(*before, *cluster_, ledger_) : std::vector<Job>{};
+  account(channel, {.logged = reading.ended, .was_absent = was_absent, .unseen = unseen}, now);
   if (channel.watched && acts() && hear(channel, std::move(reading.petitions), now)) return;
   const auto& controls = ledger_.controls;
   if (channel.watched && !timer.only_looking() && !controls.is_stopped(now.wall)) {
@@ -56,7 +73,20 @@ void Loop::take_reading(Channel& channel, Reading reading, Moment now) {
   }
   if (controls.is_stopped(now.wall))
     timer.poll_by(now.steady + std::min(controls.stopped.end - now.wall, config_->poll_interval));
-  refresh_view(now);
+  observe(now);
+}
+
+// Brings the Ledger into line with the read, before anything is concluded from the two. Returns whether that is stored.
+bool Loop::follow_jobs(Channel& channel, Moment now) {
+  const auto& cluster = *federation_.whole();
+  if (!try_commit(follow_renamed_jobs(cluster, ledger_))) return false;
+  const auto downtime = now.wall - channel.last_seen;
+  const auto is_its = [&](std::string_view id) { return config_->manager_of(id) == channel.number; };
+  channel.knows_downtime = channel.knows_downtime || channel.last_seen == Instant{} || downtime < least_downtime ||
+                           try_commit(note_downtime(cluster, ledger_, downtime, now.wall, is_its));
+  if (!channel.knows_downtime || !try_commit(note_unwatched_starts(cluster, ledger_, now.wall)))
+    channel.watched = false;
+  return true;
 }
 
 void Loop::log_warnings(Channel& channel, std::vector<std::string> warnings) {
@@ -69,9 +99,25 @@ void Loop::log_warnings(Channel& channel, std::vector<std::string> warnings) {
                     some_of({shared.begin(), shared.begin() + std::min<std::ptrdiff_t>(std::ssize(shared), 4)},
                             std::ssize(shared))));
   }
-  if (warnings == channel.warnings) return;
-  channel.warnings = std::move(warnings);
-  for (const auto& warning : channel.warnings) log(channel, LogLevel::warning, warning);
+  auto& known = status_of(channel).warnings;
+  for (const auto& warning : warnings) {
+    if (!contains(known, warning)) log(channel, LogLevel::warning, warning);
+  }
+  known = std::move(warnings);
+}
+
+// Each is logged when it is first found.
+void Loop::log_cluster_findings() {
+  const auto& cluster = *federation_.whole();
+  std::set<std::string> findings;
+  for (const auto& rule : list_managers_rules(cluster, *config_)) {
+    if (!rule.accepted) findings.insert("not applied: " + rule.line());
+  }
+  for (const auto& each : check_class_names(*config_, cluster.queues())) findings.insert(to_string(each));
+  for (const auto& each : findings) {
+    if (!logged_findings_.contains(each)) services_.log(LogLevel::warning, each);
+  }
+  logged_findings_ = std::move(findings);
 }
 
 bool Loop::take_over(Moment now) {
@@ -84,7 +130,8 @@ bool Loop::take_over(Moment now) {
 }
 
 void Loop::assemble() {
-  cluster_ = with_chosen_credentials(federation_.whole(), ledger_);
+  cluster_ = with_chosen_classes(with_chosen_credentials(federation_.whole(), ledger_), *written_,
+                                 clock_.value_or(Moment{}).wall);
   if (auto pool = pool_of(*written_, *cluster_); pool != config_->nodes.licences)
     adopt(with_pool(*written_, std::move(pool)));
 }
@@ -95,15 +142,18 @@ void Loop::adopt(std::shared_ptr<const Config> config) {
   status_.config = config_ = std::move(config);
 }
 
-void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absent, Moment now) {
-  if (!follow_clock(now)) {
+void Loop::account(Channel& channel, Hindsight hindsight, Moment now) {
+  if (!follow_clock(now) || !channel.knows_downtime) {
     channel.watched = false;
     return;
   }
-  const auto last_seen = channels_.size() > 1 ? std::optional{channel.last_seen} : std::nullopt;
-  auto reckoning = accountant_.reckon(*cluster_, ledger_, now.wall,
-                                      {channel.watched, logged, channel.number, last_seen, was_absent, reckoned_});
-  auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number);
+  hindsight.watched = channel.watched;
+  hindsight.manager = channel.number;
+  hindsight.reckoned = reckoned_;
+  if (channels_.size() > 1) hindsight.last_seen = channel.last_seen;
+  auto reckoning = accountant_.reckon(*cluster_, ledger_, now.wall, hindsight);
+  auto changes = settle(*cluster_, *config_, ledger_, now.wall, channel.number,
+                        [&](const std::string& id) { return reckoning.missing.contains(id); });
   changes.accounts = std::move(reckoning.changes);
   changes.runs = records_of(reckoning, ledger_);
   changes.habits = lessons_of(reckoning.ended, ledger_.habits);
@@ -118,8 +168,9 @@ void Loop::account(Channel& channel, std::span<const Job> logged, bool was_absen
   reckoned_ = now.wall;
   for (const auto& ended : reckoning.ended) {
     teller_.withdraw_for(ended.id);
-    run_program(feedback(config_->programs, ended));
+    if (!ended.run.counted_until) run_program(feedback(config_->programs, ended));
   }
+  if (!reckoning.missing.empty()) channel.timer.poll_by(now.steady + absence_that_ends_a_run);
   write_statistics();
   if (charges()) review_funds(channel, now);
   describe_bank();
@@ -130,9 +181,9 @@ void Loop::write_statistics() {
   try {
     services_.record(ledger_.unwritten);
     commit_or_throw({.lines_written = true});
-    statistics_fault_.clear();
+    status_.statistics_fault.clear();
   } catch (const Error& error) {
-    if (std::exchange(statistics_fault_, error.what()) == error.what()) return;
+    if (std::exchange(status_.statistics_fault, error.what()) == error.what()) return;
     services_.log(LogLevel::warning, fmt::format("{}; its lines are kept until it can be written", error.what()));
   }
 }
@@ -146,7 +197,7 @@ bool Loop::hear(Channel& channel, std::vector<Petition> petitions, Moment now) {
     channel.timer.poll_by(now.steady + 1s);
     return false;
   }
-  refresh_view(now);
+  observe(now);
   const auto& view = *status_.view;
   const auto first = std::ranges::find_if(petitions, [&](const Petition& each) {
     return each.kind != Petition::Kind::resume || may_resume(each.job.id, view, ledger_);
@@ -155,12 +206,7 @@ bool Loop::hear(Channel& channel, std::vector<Petition> petitions, Moment now) {
   const auto petition = std::make_shared<const Petition>(std::move(*first));
   const auto job = view.cluster().find_job(petition->job.id);
   if (petition->kind == Petition::Kind::reserve) {
-    const auto& ruling =
-        channel.answer.emplace(AnswerPetition{petition, rule_on_reservation(petition->job, view)}).ruling;
-    log(channel, LogLevel::notice,
-        fmt::format(
-            "reservation {} of {} is {}", petition->job.id, petition->job.credentials.user.view(),
-            ruling.denial.empty() ? "confirmed on " + nodes_of(ruling.allocation) : "denied: " + ruling.denial));
+    rule_on(channel, petition, now);
   } else if (!job) {
     channel.answer = {petition, {"the scheduler cannot locate the job"}};
   } else if (petition->kind == Petition::Kind::resume) {
@@ -176,6 +222,24 @@ bool Loop::hear(Channel& channel, std::vector<Petition> petitions, Moment now) {
   }
   channel.timer.poll_by(now.steady);
   return channel.owes_pass = true;
+}
+
+// The resource manager passes on no reason for a denial, so Lanai keeps it.
+void Loop::rule_on(Channel& channel, std::shared_ptr<const Petition> petition, Moment now) {
+  const auto& wanted = petition->job;
+  auto ruling = rule_on_reservation(wanted, *status_.view);
+  const auto outcome =
+      ruling.denial.empty() ? "confirmed on " + nodes_of(ruling.allocation) : "denied: " + ruling.denial;
+  const std::string id{wanted.short_id()};
+  try_commit({.deeds = {{now.wall, wanted.credentials.user.str(), "",
+                         fmt::format("asked for reservation {}, which is {}", id, outcome)}}});
+  if (!ruling.denial.empty()) {
+    auto denied = *status_.denied;
+    if (denied.size() == most_denials_kept) denied.erase(denied.begin());
+    denied.push_back({id, wanted.credentials.user, now.wall, ruling.denial});
+    status_.denied = std::make_shared<const std::vector<DeniedReservation>>(std::move(denied));
+  }
+  channel.answer = {std::move(petition), std::move(ruling)};
 }
 
 void Loop::run_pass(Channel& channel, Moment now) {
@@ -254,13 +318,20 @@ void Loop::plan_next_poll(Channel& channel, const Plan& plan, Moment now) {
   }
 }
 
-// A pass over the last read that starts nothing. A deferral or hold that it shows is stored, so it can be released.
+// A pass over the last read that starts nothing and stores nothing.
 void Loop::refresh_view(Moment now) {
-  if (!cluster_) return;
+  if (cluster_) show_unacted(scheduler_.schedule(*cluster_, ledger_, now.wall), now);
+}
+
+// The same for a new read, of which the observations are stored.
+void Loop::observe(Moment now) {
   auto plan = scheduler_.schedule(*cluster_, ledger_, now.wall);
-  const bool stored = try_commit(plan.changes);
+  try_commit(observations_of(plan, ledger_));
+  show_unacted(std::move(plan), now);
+}
+
+void Loop::show_unacted(Plan plan, Moment now) {
   show(std::move(plan), ledger_.controls.is_stopped(now.wall) ? View::Effect::stopped : View::Effect::put_off);
-  if (stored) log_restraints(*status_.view);
 }
 
 Rehearsal Loop::rehearse(Moment now) {
@@ -274,16 +345,28 @@ void Loop::show(Plan plan, View::Effect effect) {
       status_.view.get());
 }
 
+// A server that has restarted has all its nodes down for a while. The jobs that this defers are reported together.
 void Loop::log_restraints(const View& view) const {
+  const auto report = [&](JobIndex index) {
+    const auto text = brief(view, index);
+    services_.log(LogLevel::notice, fmt::format("job {}: {}", view.job(index).id, text));
+    run_program(notification(config_->programs, view.record(index).batch_hold ? "JOBHOLD" : "JOBDEFER",
+                             fmt::format("job '{}': {}", view.job(index).short_id(), text)));
+  };
+  std::vector<JobIndex> without_nodes;
   for (const auto& [id, record] : view.plan().changes.jobs) {
-    if (!record || !is_newly_restrained(*record, view.plan().now)) continue;
-    if (const auto index = view.cluster().find_job(id)) {
-      const auto text = brief(view, *index);
-      services_.log(LogLevel::notice, fmt::format("job {}: {}", id, text));
-      run_program(notification(config_->programs, record->batch_hold ? "JOBHOLD" : "JOBDEFER",
-                               fmt::format("job '{}': {}", view.job(*index).short_id(), text)));
-    }
+    const auto index =
+        record && is_newly_restrained(*record, view.plan().now) ? view.cluster().find_job(id) : std::nullopt;
+    if (!index) continue;
+    record->deferral&& waits_for_nodes_to_return(view, *index) ? without_nodes.push_back(*index) : report(*index);
   }
+  if (without_nodes.size() == 1) report(without_nodes.front());
+  if (without_nodes.size() <= 1) return;
+  const auto text =
+      fmt::format("job '{}' and {} are deferred until nodes that are down or offline return",
+                  view.job(without_nodes.front()).short_id(), counted(std::ssize(without_nodes) - 1, "other job"));
+  services_.log(LogLevel::notice, text);
+  run_program(notification(config_->programs, "JOBDEFER", text));
 }
 
 }  // namespace lanai

@@ -29,6 +29,7 @@ struct ManagerStatus {
   std::optional<SteadyTime> waiting_since;  // for its answer
   std::string fault;
   Abilities abilities;
+  std::vector<std::string> warnings;  // about how it is set up
   Reads reads;
   std::vector<ManagerFailure> failures;  // the last few
 };

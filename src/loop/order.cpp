@@ -20,8 +20,11 @@ void require_state(const View& view, JobIndex index, bool is_fit, std::string_vi
 // The pass's own starts have not been sent, and so take no room.
 Stage::Setup setup_for(JobIndex index, bool ignores_reservations) {
   using enum Engagement::Kind;
-  Stage::Setup setup{.without = {starting}, .without_plan_of = index, .without_reservations = ignores_reservations};
-  if (ignores_reservations) setup.without.add({reserved, resuming});
+  Stage::Setup setup{.without = {starting}, .without_plan_of = index};
+  if (ignores_reservations) {
+    setup.without.add({reserved, resuming});
+    setup.reservations = std::make_shared<const Reservations>();
+  }
   return setup;
 }
 
@@ -30,7 +33,9 @@ void require_permission(const View& view, JobIndex index, const StartWish& wish)
   require_state(view, index, view.job(index).state == JobState::queued && !is<StartSent>(verdict), "idle");
   if (view.record(index).held() || is<Unreadable, AwaitsJob>(verdict))
     throw Error{"job cannot run  ({})", brief(view, index)};
-  if (wish.ignores_policies || is_eligible(verdict) || is<Starts, Preempts, OverLimit, NeverFits>(verdict)) return;
+  if (wish.ignores_policies || is_eligible(verdict) ||
+      is<Starts, Preempts, OverLimit, NeverFits, SchedulingOff>(verdict))
+    return;
   throw Error{"job cannot run  (rejected by policy: {}); runjob -f overrides that", brief(view, index)};
 }
 
@@ -54,7 +59,7 @@ Allocation place_by_order(const View& view, JobIndex index, const StartWish& wis
   if (wish.ignores_reservations) access.flags.remove(Flag::in_reservation);
   if (!wish.hosts.empty()) access.flags.remove(Flag::ignore_hosts);
   const auto& shape = stage.shapes.of(job, access);
-  const auto walltime = terms.walltime_of(*job);
+  const auto walltime = stage.asked_walltime(index);
   stage.charge_usage();
   const auto over =
       stage.terms.usage.check(terms.limits.running, {&job->request, shape.procs, walltime}, LimitLevel::hard);
@@ -93,6 +98,18 @@ void require_fit_for(Act act, const View& view, JobIndex index) {
 
 }  // namespace
 
+// The records of the running jobs of an array that is being cancelled say who cancelled them.
+static void note_in_running_jobs(const Job& array, Intervention intervention, const View& view, const Ledger& ledger,
+                                 LedgerChanges& changes) {
+  for (const auto& job : view.cluster().jobs()) {
+    if (!holds_nodes(job->state) || array_id_of(job->id) != array.id) continue;
+    auto record = ledger.draft(job->id, job->created);
+    intervention.start_count = job->start_count;
+    record.intervention = intervention;
+    changes.put(job->id, std::move(record));
+  }
+}
+
 PreparedOrder prepare(const Order& order, const View& view, const Ledger& ledger, Instant now) {
   const auto index = view.cluster().find_job(order.job->id);
   if (!index || view.job(*index).created != order.job->created)
@@ -118,6 +135,7 @@ PreparedOrder prepare(const Order& order, const View& view, const Ledger& ledger
                                     .start_count = job->start_count};
     prepared.call = act_on(job, intervention, record.intervention);
     record.intervention = intervention;
+    if (job->state == JobState::array_parent) note_in_running_jobs(*job, intervention, view, ledger, prepared.changes);
     deed.what = fmt::format("asked for job {} to be {}", job->id, past_of(act));
   }
   prepared.changes.put(job->id, std::move(record));

@@ -19,6 +19,7 @@ struct StartWish {
 struct OrderResult {
   std::string error;  // empty if it was carried out
   Allocation allocation;
+  bool has_expired = false;  // see order_lifetime
 };
 
 struct Order {

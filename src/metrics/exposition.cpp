@@ -20,6 +20,14 @@ void append_heading(std::string_view name, std::string_view help, std::string_vi
   fmt::format_to(std::back_inserter(page), "# HELP {0} {1}.\n# TYPE {0} {2}\n", name, help, type);
 }
 
+// Of nodes, a closed dashboard shows only their slots.
+bool is_published(Metric metric, const Config& config) {
+  if (metric >= Metric::job_cpu && metric <= Metric::job_swap) return config.monitor.web.job_metrics;
+  const bool is_of_nodes = metric >= Metric::node_load && metric <= Metric::node_index;
+  return !is_of_nodes || metric == Metric::node_slots || metric == Metric::node_active_slots ||
+         config.opens_web_to_all() || config.monitor.web.node_metrics;
+}
+
 void append_metric(Metric metric, Gauges& gauges, std::string& page) {
   const auto& info = info_on(metric);
   const auto names = split(info.labels);
@@ -50,8 +58,7 @@ std::string metrics_page(const Observation& observation) {
   std::string page;
   for (std::size_t place = 0; place < all_metrics().size(); ++place) {
     const auto metric = static_cast<Metric>(place);
-    const bool is_of_jobs = metric >= Metric::job_cpu && metric <= Metric::job_swap;
-    if (!is_of_jobs || observation.status.config->monitor.web.job_metrics) append_metric(metric, gauges, page);
+    if (is_published(metric, *observation.status.config)) append_metric(metric, gauges, page);
   }
   const auto& load = observation.load;
   append_histogram("lanai_pass_duration_seconds", "From a read to the end of its pass", load[Timing::pass], page);

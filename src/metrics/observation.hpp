@@ -10,8 +10,7 @@ namespace lanai {
 struct MonitorHealth {
   [[nodiscard]] std::vector<std::string> notices() const {
     std::vector<std::string> said;
-    if (!history_fault.empty())
-      said.push_back("the history cannot be written, and no alert is raised: " + history_fault);
+    if (!history_fault.empty()) said.push_back("the history cannot be written:  " + history_fault);
     if (!archive_fault.empty()) said.push_back("the archive fails, and its runs are kept for it: " + archive_fault);
     if (!letter_fault.empty()) said.push_back("an alert's mail or webhook fails, and is tried again: " + letter_fault);
     if (!web_fault.empty()) said.push_back(web_fault);

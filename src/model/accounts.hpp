@@ -42,6 +42,11 @@ struct RunNotes {
   friend bool operator==(const RunNotes&, const RunNotes&) = default;
 };
 
+// A job that is missing from its manager's list has ended once it has been missing from two reads this far apart.
+inline constexpr Seconds absence_that_ends_a_run{5};
+// A run that was counted as ended without an exit status is remembered for this long, in case the job is listed again.
+inline constexpr Seconds time_to_come_back = std::chrono::hours{1};
+
 // Enough of a job that holds nodes to charge it, and to report its end, after the manager has forgotten it.
 struct Run {
   Credentials credentials;  // as granted
@@ -56,6 +61,13 @@ struct Run {
   bool suspended = false;
   Consumption used;
   Boxed<RunNotes> notes;
+  // When the job was first missing from its manager's list. The run is charged up to then.
+  std::optional<Instant> missing_since;
+  // The job stayed missing, so the run has been counted as ending then. If it returns, only the rest is added.
+  std::optional<Instant> counted_until;
+  bool start_is_estimated = false;  // Lanai started the job, and it went missing before any read showed it running
+
+  [[nodiscard]] bool is_counted() const { return missing_since && missing_since == counted_until; }
 
   friend bool operator==(const Run&, const Run&) = default;
 };

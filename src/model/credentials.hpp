@@ -47,10 +47,12 @@ struct Credentials {
   Name user;
   Name group;
   Name account;
-  Name queue;                // Maui's class
-  Name qos;                  // as requested
-  bool qos_granted = false;  // by an administrator, so that no access list has a say
-  Name manager;              // the tag of its resource manager
+  Name queue;                    // Maui's class
+  Name qos;                      // as requested
+  bool qos_granted = false;      // by an administrator, so that no access list has a say
+  Name manager;                  // the tag of its resource manager
+  Name project;                  // as the resource manager's own limits name it
+  bool resists_requeue = false;  // the job is not rerunnable; see credentials_of()
 
   [[nodiscard]] Credential operator[](CredentialKind kind) const {
     switch (kind) {
@@ -67,7 +69,7 @@ struct Credentials {
 
   [[nodiscard]] std::size_t hash() const {
     std::size_t seed = 0;
-    mix_hash(seed, user, group, account, queue, qos, manager);
+    mix_hash(seed, user, group, account, queue, qos, manager, project);
     return seed;
   }
   friend bool operator==(const Credentials&, const Credentials&) = default;

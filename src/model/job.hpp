@@ -70,6 +70,9 @@ struct Consumption {
   friend bool operator==(const Consumption&, const Consumption&) = default;
 };
 
+// What the comments begin with that Lanai gives jobs.
+inline constexpr std::string_view comment_signature = "Lanai: ";
+
 struct Job {
   std::string id;  // in full: 26[1].head
   std::string name;
@@ -105,5 +108,17 @@ struct Job {
 
   friend bool operator==(const Job&, const Job&) = default;
 };
+
+// The job's credentials, with all else of the job that decides what they are granted.
+inline Credentials credentials_of(const Job& job) {
+  auto credentials = job.credentials;
+  credentials.resists_requeue = !job.rerunnable && !job.request.flags.has(Flag::restartable);
+  return credentials;
+}
+
+// Whether a finished job was deleted or killed, and so did not end by itself.
+inline bool was_removed(const Job& job) {
+  return !job.started || job.exit_status.value_or(0) < 0 || job.exit_status.value_or(0) > 256;
+}
 
 }  // namespace lanai

@@ -18,6 +18,12 @@ inline std::string_view short_job_id(std::string_view id) {
   return is_step ? id : id.substr(0, dot);
 }
 
+// 12[].head for 12[3].head, and for 12[].head itself. Empty for a job that is in no array.
+inline std::string array_id_of(std::string_view id) {
+  const auto [number, rest] = cut(id, "[");
+  return rest.empty() ? "" : std::string{number}.append("[]").append(cut(rest, "]").second);
+}
+
 // The first manager's tag is empty, and its ids are its own.
 inline std::string tagged(Name tag, std::string_view id) {
   return tag.empty() ? std::string{id} : tag.str().append(":").append(id);

@@ -128,6 +128,7 @@ struct JobRecord {
   std::optional<Instant> overusing_since;
   std::optional<Instant> node_down_since;
   Boxed<Funding> funding;
+  Seconds unwatched{};  // of its present run, while the daemon was down; the clock may have been set then
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
   [[nodiscard]] bool keeps_reservation() const { return reservation && !reservation->allocation.empty(); }
@@ -143,13 +144,14 @@ inline Seconds time_run(const Job& job, const JobRecord* record, Instant now) {
   return std::max(now - job.started.value_or(now) - suspended, Seconds{0});
 }
 
-// A node on which starts have failed.
+// A node on which starts have failed, or that is busy with no job on it.
 struct NodeRecord {
   Name last_user;
   Instant last_failure;
   std::string message;
   std::int64_t rounds = 0;  // how often one user's failure has followed another's since it last worked
   Instant avoided_until;
+  std::optional<Instant> busy_since;  // the manager or its load has closed it, though it has no job
   friend bool operator==(const NodeRecord&, const NodeRecord&) = default;
 };
 

@@ -10,6 +10,7 @@
 #include "base/flag_set.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
+#include "model/server_rules.hpp"
 
 namespace lanai {
 
@@ -68,27 +69,42 @@ struct ManagersReservation {
   Name queue;
   Resources task{{resource::procs, 1}};
   std::vector<Holding> nodes;
+  Name owner;  // a user; may be empty
 
   static ManagersReservation of(const Booking& booking) {
     const auto rules = booking.rules.value_or(ReservationRules{});
-    return {booking.key, booking.window, rules.access.at(0).credential.name, rules.task, booking.held};
+    return {booking.key, booking.window, rules.access.at(0).credential.name,
+            rules.task,  booking.held,   rules.owner.value_or(Credential{}).name};
   }
   [[nodiscard]] Booking booking(const Dialect& dialect) const {
-    const ReservationRules rules{.name = Name{id},
-                                 .origin = {Name{"made in " + dialect.product}},
-                                 .access = {{.credential = {CredentialKind::queue, queue}}},
-                                 .task = task};
+    ReservationRules rules{.name = Name{id},
+                           .origin = {Name{"made in " + dialect.product}},
+                           .access = {{.credential = {CredentialKind::queue, queue}}},
+                           .task = task};
+    if (!owner.empty()) rules.owner = {CredentialKind::user, owner};
     return {id, window, rules, nodes};
   }
 };
 
 using Pool = std::map<Name, Sourced<Amount>>;
 
+// Part of a pool that no listed job accounts for: a reservation has it, or a job that the manager does not list.
+struct PoolUse {
+  Name resource;
+  Amount amount = 0;
+  Window window{Instant{}, end_of_time};
+  friend bool operator==(const PoolUse&, const PoolUse&) = default;
+};
+
 struct Management {
   Name manager;  // its tag
   Dialect dialect;
   Pool pool;          // what is counted for all its nodes together, such as licences
   Bookings bookings;  // the reservations that its own commands have made
+  ServerRules rules;
+  std::vector<PoolUse> pool_uses;
+  // The jobs that it has given to another scheduler, by short id, each with a clause that says why.
+  std::map<std::string, std::string> foreign_jobs;
 
   void add_to_pool(Name resource, Amount amount) {
     pool[resource] = {amount, {Name{dialect.product + " counts them"}}};

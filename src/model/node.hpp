@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/boxed.hpp"
+#include "model/origin.hpp"
 #include "model/resources.hpp"
 
 namespace lanai {
@@ -18,6 +20,15 @@ enum class NodeState : std::uint8_t {
   down,
 };
 
+// What the resource manager allows on one node.
+struct NodeRules {
+  std::optional<Amount> max_jobs;
+  std::optional<Amount> max_jobs_per_user;
+  std::optional<Amount> max_jobs_per_group;
+  bool no_multinode_jobs = false;
+  friend bool operator==(const NodeRules&, const NodeRules&) = default;
+};
+
 struct Node {
   Name name;
   NodeState state = NodeState::up;
@@ -28,7 +39,9 @@ struct Node {
   bool time_shared = false;
   Amount unaccounted_procs = 0;  // in use by jobs that the manager does not list
   std::string note;
-  Name manager;  // its tag
+  Name manager;                  // its tag
+  Boxed<Resources> unaccounted;  // as unaccounted_procs, for its other resources
+  Boxed<NodeRules> rules;
 
   [[nodiscard]] bool in_service() const { return state == NodeState::up || state == NodeState::overloaded; }
 

@@ -11,6 +11,7 @@ struct Refusal {
     race,    // the job or a node changed after it was read
     server,  // nothing to do with the nodes
     nodes,   // perhaps one of the nodes
+    rule,    // a quota or the like, which is never counted against the job
   };
 
   Blame blame = Blame::server;

@@ -1,11 +1,21 @@
 #include "model/request.hpp"
 
 #include <limits>
+#include <span>
+#include <tuple>
 
 #include "base/contains.hpp"
 #include "base/hash.hpp"
 
 namespace lanai {
+
+bool are_alike(const TaskGroup& one, const TaskGroup& other) {
+  const auto traits = [](const TaskGroup& group) {
+    return std::tie(group.host, group.each, group.features, group.max_per_node, group.least_memory, group.leads,
+                    group.by_node, group.whole_node);
+  };
+  return traits(one) == traits(other);
+}
 
 Amount Request::total(Name resource) const {
   Amount sum = 0;
@@ -69,11 +79,19 @@ std::size_t Request::hash() const {
   std::size_t seed = 0;
   mix_hash(seed, arch, opsys, reservation, exclusive);
   for (const auto& group : groups) {
-    mix_hash(seed, group.count, group.host);
+    mix_hash(seed, group.count, group.host, group.least_memory, group.max_per_node);
     for (const auto& [name, amount] : group.each) mix_hash(seed, name, amount);
     for (const auto feature : group.features) mix_hash(seed, feature);
   }
-  for (const auto host : wishes->hosts) mix_hash(seed, host);
+  for (const auto* names : {&wishes->hosts, &wishes->partitions, &wishes->preferred_features}) {
+    for (const auto name : *names) mix_hash(seed, name);
+  }
+  for (const auto* resources : {&wishes->generic, &wishes->totals}) {
+    for (const auto& [name, amount] : *resources) mix_hash(seed, name, amount);
+  }
+  for (const auto width : wishes->other_widths) mix_hash(seed, width);
+  for (const auto name : wishes->node_set ? std::span{wishes->node_set->names} : std::span<const Name>{})
+    mix_hash(seed, name);
   return seed;
 }
 

@@ -12,6 +12,12 @@ namespace lanai {
 
 // The widest request that is read. It keeps every product of a count and an amount far from overflow.
 inline constexpr Amount max_procs_per_job = 100'000'000;
+// A job beyond one of these is held, so that no request costs a pass more than a fixed amount.
+inline constexpr std::size_t max_parts_per_job = 10'000;
+inline constexpr std::size_t max_unlike_parts_per_job = 32;  // of those that name no host
+inline constexpr std::size_t max_names_per_list = 64;        // of resources, features, partitions or extensions
+inline constexpr std::size_t max_hosts_per_job = 100'000;
+inline constexpr std::size_t max_dependencies_per_job = 10'000;
 
 // A task is what must sit on one node, so `nodes=2:ppn=4` is two tasks of four processors.
 struct TaskGroup {
@@ -27,6 +33,9 @@ struct TaskGroup {
 
   friend bool operator==(const TaskGroup&, const TaskGroup&) = default;
 };
+
+// Whether the tasks of two groups are interchangeable, so that the groups differ at most in their counts.
+bool are_alike(const TaskGroup& one, const TaskGroup& other);
 
 struct Request {
   std::vector<TaskGroup> groups;

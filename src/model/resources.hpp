@@ -62,8 +62,9 @@ class Resources {
   void raise_to(Name name, Amount amount) { add(name, std::max<Amount>(amount - (*this)[name], 0)); }
 
   [[nodiscard]] bool empty() const { return few_used_ == 0; }
+  [[nodiscard]] std::size_t size() const { return many_.empty() ? few_used_ : many_.size(); }
   [[nodiscard]] const Entry* begin() const { return many_.empty() ? few_.data() : many_.data(); }
-  [[nodiscard]] const Entry* end() const { return begin() + (many_.empty() ? few_used_ : many_.size()); }
+  [[nodiscard]] const Entry* end() const { return begin() + size(); }
 
   friend bool operator==(const Resources& left, const Resources& right) { return std::ranges::equal(left, right); }
 

@@ -46,10 +46,10 @@ NodeList::Directory NodeList::with_short_name_of(Name host) const {
   return look_up(by_short_name_, listed_name(host), std::string_view::npos);
 }
 
-const Dialect& Snapshot::dialect(Name manager) const {
-  static const Dialect usual;
+const Management& Snapshot::management(Name manager) const {
+  static const Management usual;
   const auto found = std::ranges::find(managers_, manager, &Management::manager);
-  return found != managers_.end() ? found->dialect : usual;
+  return found != managers_.end() ? *found : usual;
 }
 
 std::optional<JobIndex> Snapshot::find_job(std::string_view id) const {

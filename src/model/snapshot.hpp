@@ -1,6 +1,7 @@
 // Everything that one read of the resource manager returned, or the latest read of each of several.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -73,7 +74,16 @@ class Snapshot {
   [[nodiscard]] const Job& job(JobIndex index) const { return *jobs_[index]; }
   // May leave out one that has only the defaults.
   [[nodiscard]] const std::vector<Management>& managers() const { return managers_; }
-  [[nodiscard]] const Dialect& dialect(Name manager) const;
+  [[nodiscard]] const Management& management(Name manager) const;
+  [[nodiscard]] const Dialect& dialect(Name manager) const { return management(manager).dialect; }
+  // Whether the job's manager keeps it from that user, unless they are an administrator.
+  [[nodiscard]] bool hides(const Job& job, std::string_view user) const {
+    return management(job.credentials.manager).rules.hides_others_jobs && job.credentials.user.view() != user &&
+           job.submitter.view() != user;
+  }
+  [[nodiscard]] bool hides_jobs() const {
+    return std::ranges::any_of(managers_, [](const Management& each) { return each.rules.hides_others_jobs; });
+  }
   [[nodiscard]] std::shared_ptr<const Snapshot> with_jobs(Jobs jobs) const {
     return std::make_shared<const Snapshot>(nodes_, queues_, std::move(jobs), loads_, managers_);
   }

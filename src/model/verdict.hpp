@@ -116,6 +116,16 @@ struct Held {};
 // The resource manager does not offer it: see the job's state.
 struct NotOffered {};
 struct QueueStopped {};
+// Its resource manager has scheduling = false.
+struct SchedulingOff {};
+// A restriction covers it that Lanai does not apply, and that the site has not accepted.
+struct RuleNotApplied {
+  Name name;
+  Name setting;               // empty for a part of the job's own request
+  bool closes_nodes = false;  // the rule is on nodes, and the job does not fit on the others
+};
+// It is a preemptee that cannot be requeued, and the site has named no other way to preempt it.
+struct NotPreemptible {};
 struct NegativePriority {};
 struct AwaitsJob {
   std::size_t dependency;  // its place in Job::dependencies
@@ -124,7 +134,8 @@ struct AwaitsJob {
 using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, AwaitsResumption, NoRoom, BehindJob,
                              BeyondBackfillDepth, NotBackfilled, AwaitsChunk, NeverFits, NeedsReservation, NoPartition,
                              OverLimit, OverBound, OverShare, SeveralParts, RunsAsOtherUser, QosDenied, StartFailed,
-                             Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob, LacksFunds>;
+                             Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob, LacksFunds,
+                             SchedulingOff, RuleNotApplied, NotPreemptible>;
 
 template <typename... Kinds>
 bool is(const Verdict& verdict) {

@@ -64,6 +64,13 @@ struct NodeSetRule {
   friend bool operator==(const NodeSetRule&, const NodeSetRule&) = default;
 };
 
+// A queue that suits a job, and the hosts that the job may use in it.
+struct QueueChoice {
+  Name queue;
+  std::vector<Name> hosts;
+  friend bool operator==(const QueueChoice&, const QueueChoice&) = default;
+};
+
 struct Wishes {
   std::vector<Name> partitions;  // any of these
   std::vector<Name> hosts;       // only these
@@ -73,6 +80,10 @@ struct Wishes {
   std::vector<Amount> other_widths;  // numbers of processors that would do as well
   Resources generic;                 // for the job as a whole: from the cluster's pool, or else on its first node
   Name software;                     // one of those that it needs even if the site has declared none
+  Resources totals;                  // what the resource manager's own limits count for the whole job
+  std::vector<Name> restrictions;    // the parts of the request that limit where or when it runs, and are not applied
+  std::vector<Name> subject_to;      // the UnappliedRules that cover it, of those that have only_listed_jobs
+  std::vector<QueueChoice> queues;   // for a waiting job that has no class, because several queues suit it
 
   friend bool operator==(const Wishes&, const Wishes&) = default;
 };

@@ -21,6 +21,8 @@ class Courier {
 
   // Notes what has arrived, and sends what is due. Throws Error if the database fails.
   void work(const sqlite::Database& database, const Config& config, Instant now, SteadyTime steady_now);
+  // The part of that which is for alerts.
+  void send_letters(const sqlite::Database& database, const Config& config, Instant now, SteadyTime steady_now);
   [[nodiscard]] SteadyTime next_due() const;
   // After the database was replaced: what is under way is about rows that are gone.
   void forget();
@@ -44,7 +46,6 @@ class Courier {
     std::optional<std::int64_t> delivered;  // the letter or the last run, until the database knows of it
   };
 
-  void send_letters(const sqlite::Database& database, const Config& config, Instant now, SteadyTime steady_now);
   void take_delivery(const alerts::Letter& letter, const alerts::Delivery& delivery);
   void send_runs(const sqlite::Database& database, const ArchiveConfig& config, SteadyTime steady_now);
 

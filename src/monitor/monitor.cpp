@@ -79,6 +79,7 @@ void Monitor::note_web_fault(std::string fault) {
 void Monitor::restore_history() {
   mailbox_.ask([this] {
     recorder_.reset();
+    fallback_.reset();
     courier_.forget();
     next_due_ = {};
     history::restore_history(state_folder_);
@@ -103,20 +104,27 @@ void Monitor::record(std::span<const history::Scene> scenes) {
   auto observation = observe();
   const auto& config = *observation.status.config;
   try {
+    if (fallback_) {
+      const auto made = history::open_for_writing(history::file_in(state_folder_));
+      fallback_->hand_back();
+    }
     auto& recorder = recorder_ ? *recorder_ : recorder_.emplace(state_folder_, marks_);
     marks_.reset();
     courier_.work(recorder.database(), config, observation.now, observation.steady_now);
     observation.health.unarchived = courier_.unarchived();
     auto [submissions, programs] = recorder.record(scenes, observation);
+    fallback_.reset();
     services_.runs_taken(recorder.last_run());
     load_.count(Count::submissions, SteadyClock::now(), submissions);
     for (auto& call : programs) services_.run(std::move(call));
     courier_.work(recorder.database(), config, observation.now, observation.steady_now);
     observation.steady_now = SteadyClock::now();
     recorder.prune(observation, courier_.last_archived());
+    services_.deeds_expired(recorder.last_expired_deed());
     next_due_ = std::min(recorder.next_due(observation.status), courier_.next_due());
     note_health(config, "");
   } catch (const std::exception& error) {
+    alert_without_history(observation, printable(error.what()));
     recorder_.reset();
     next_due_ = SteadyClock::now() + pause_after_fault;
     note_health(config, printable(error.what()));
@@ -125,15 +133,27 @@ void Monitor::record(std::span<const history::Scene> scenes) {
   }
 }
 
+void Monitor::alert_without_history(Observation observation, const std::string& fault) {
+  observation.health.history_fault = fault;
+  try {
+    auto& fallback = fallback_ ? *fallback_ : fallback_.emplace(history::file_in(state_folder_));
+    for (auto& call : fallback.review(observation)) services_.run(std::move(call));
+    courier_.send_letters(fallback.database(), *observation.status.config, observation.now, observation.steady_now);
+  } catch (const Error& error) {
+    fallback_.reset();
+    services_.log(LogLevel::error, fmt::format("no alert can be raised: {}", error.what()));
+  }
+}
+
 void Monitor::note_health(const Config& config, std::string fault) {
   MonitorHealth health{std::move(fault), courier_.archive_fault(), courier_.letter_fault(), "", courier_.unarchived()};
   if (recorder_) health.episodes = recorder_->episodes(config.monitor.alerts);
+  if (fallback_) health.episodes = fallback_->episodes(config.monitor.alerts);
   const auto& news = health.history_fault;
   if (news != this->health().history_fault) {
     services_.log(news.empty() ? LogLevel::notice : LogLevel::error,
-                  news.empty()
-                      ? "the history is written again"
-                      : "scheduling goes on, but the history cannot be written, and no alert is raised: " + news);
+                  news.empty() ? "the history is written again"
+                               : "scheduling and alerts go on, but the history cannot be written: " + news);
   }
   const std::scoped_lock lock{mutex_};
   health.web_fault = health_.web_fault;

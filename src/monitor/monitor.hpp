@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "monitor/courier.hpp"
+#include "monitor/fallback_alerts.hpp"
 #include "monitor/query_log.hpp"
 #include "monitor/recorder.hpp"
 
@@ -18,7 +19,8 @@ class Monitor {
   struct Services {
     Log log;
     std::function<void(ProgramCall)> run;
-    std::function<void(std::int64_t)> runs_taken;  // up to this number
+    std::function<void(std::int64_t)> runs_taken;                           // up to this number
+    std::function<void(std::int64_t)> deeds_expired = [](std::int64_t) {};  // likewise
   };
 
   Monitor(Path state_folder, StateMarks marks, const Board& board, Services services);
@@ -48,6 +50,7 @@ class Monitor {
  private:
   void work();
   void record(std::span<const history::Scene> scenes);
+  void alert_without_history(Observation observation, const std::string& fault);
   void note_health(const Config& config, std::string fault);
 
   Path state_folder_;
@@ -69,6 +72,7 @@ class Monitor {
   mutable Mailbox mailbox_;
   std::optional<StateMarks> marks_;
   std::optional<Recorder> recorder_;
+  std::optional<FallbackAlerts> fallback_;  // while there is no recorder
   Courier courier_;
   SteadyTime next_due_;
   std::jthread thread_;

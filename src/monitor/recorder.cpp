@@ -9,6 +9,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// A history that has never been pruned by its own clock goes by its last event.
+Instant stored_clock(const sqlite::Database& database) {
+  auto stored = history::mark(database, history::clock_mark);
+  if (stored == 0) stored = database.query_integer("SELECT max(at) FROM events");
+  return stored != 0 ? from_epoch(stored) : wall_clock_now();
+}
+
 sqlite::Database open_with_marks(const Path& state_folder, std::optional<StateMarks> at_most) {
   auto database = history::open_for_writing(history::file_in(state_folder));
   if (!at_most) return database;
@@ -24,7 +31,8 @@ Recorder::Recorder(const Path& state_folder, std::optional<StateMarks> at_most)
     : database_{open_with_marks(state_folder, at_most)},
       state_{state_file_in(state_folder), sqlite::Database::Use::read},
       chronicle_{database_, state_},
-      alerter_{database_} {}
+      alerter_{database_},
+      opened_{stored_clock(database_), SteadyClock::now()} {}
 
 Recorder::Result Recorder::record(std::span<const history::Scene> scenes, const Observation& observation) {
   const auto& status = observation.status;
@@ -43,14 +51,22 @@ Recorder::Result Recorder::record(std::span<const history::Scene> scenes, const 
 
 void Recorder::prune(const Observation& observation, std::int64_t last_archived) {
   if (observation.steady_now < next_pruning_) return;
-  // A clock that leaps ahead must not cost the history.
-  const auto [wall, steady] = first_seen_.value_or(std::pair{observation.now, observation.steady_now});
-  first_seen_ = {wall, steady};
-  const auto now =
-      std::min<Instant>(observation.now, wall + std::chrono::ceil<Seconds>(observation.steady_now - steady) + 24h);
+  // A clock that is far ahead must not cost the history, even at a start. The history's own clock therefore follows the
+  // wall clock at no more than twice the real speed.
+  const auto uptime = std::chrono::ceil<Seconds>(observation.steady_now - opened_.second);
+  const auto own_clock = std::max(opened_.first, std::min(observation.now, opened_.first + (2 * uptime)));
+  const auto now = std::min<Instant>(observation.now, own_clock + 24h);
+  const auto& config = observation.status.config->monitor.history;
   const sqlite::Transaction transaction{database_};
-  const bool has_more = history::prune(database_, observation.status.config->monitor.history, now, last_archived);
+  const bool has_more = history::prune(database_, config, now, last_archived);
+  history::set_mark(database_, history::clock_mark, to_epoch(own_clock));
   transaction.commit();
+  sqlite::Statement first_kept{state_, "SELECT number FROM deeds WHERE at >= ? ORDER BY number LIMIT 1"};
+  first_kept.give(now - config.keep_jobs);
+  const auto taken = history::mark(database_, history::deeds_mark);
+  std::int64_t number = taken + 1;
+  first_kept.read_one(number);
+  last_expired_deed_ = std::min(number - 1, taken);
   // While it catches up, it leaves the disk to the others for most of the time.
   const auto finished = SteadyClock::now();
   next_pruning_ = has_more ? finished + (4 * (finished - observation.steady_now)) : observation.steady_now + 1min;

@@ -31,6 +31,8 @@ class Recorder {
 
   [[nodiscard]] const sqlite::Database& database() const { return database_; }
   [[nodiscard]] std::int64_t last_run() const { return chronicle_.last_run(); }
+  // The number of the last deed that is older than the history keeps.
+  [[nodiscard]] std::int64_t last_expired_deed() const { return last_expired_deed_; }
   [[nodiscard]] Named<std::int64_t> episodes(const AlertConfig& config) const { return alerter_.episodes(config); }
 
  private:
@@ -41,7 +43,8 @@ class Recorder {
   Sampler sampler_;
   std::optional<SteadyTime> reviewed_;
   SteadyTime next_pruning_;
-  std::optional<std::pair<Instant, SteadyTime>> first_seen_;
+  std::pair<Instant, SteadyTime> opened_;  // by the history's own clock, and by the steady one
+  std::int64_t last_expired_deed_ = 0;
 };
 
 }  // namespace lanai

@@ -8,11 +8,6 @@
 namespace lanai {
 namespace {
 
-bool has_node_limit(const Config& config, NodeLimit::Of kind) {
-  return config.nodes.any_policy(
-      [&](const NodePolicy& policy) { return std::ranges::count(policy.limits, kind, &NodeLimit::of) > 0; });
-}
-
 std::vector<Name> partitions_of(const Terms& terms, const Inventory& inventory, const Config& config) {
   const auto allowed = allowed_partitions(config, terms.credentials);
   auto partitions = inventory.partitions();
@@ -25,7 +20,7 @@ std::vector<Name> partitions_of(const Terms& terms, const Inventory& inventory, 
 
 std::size_t Access::hash() const {
   std::size_t seed = 0;
-  mix_hash(seed, queue, features, flags.bits, user, queue_name, partitions.size());
+  mix_hash(seed, queue, features, flags.bits, user, group, queue_name, partitions.size());
   for (const auto& entry : admitted) mix_hash(seed, entry.reservation);
   return seed;
 }
@@ -40,8 +35,9 @@ AccessBook::AccessBook(const Machine& machine, const Config& config)
     : machine_{machine},
       config_{config},
       by_user_{config.nodes.access.value == NodeAccess::single_user ||
-               has_node_limit(config, NodeLimit::Of::each_user)},
-      by_class_{has_node_limit(config, NodeLimit::Of::one_class)} {
+               machine.inventory().has_node_limit(NodeLimit::Of::each_user)},
+      by_group_{machine.inventory().has_node_limit(NodeLimit::Of::each_group)},
+      by_class_{machine.inventory().has_node_limit(NodeLimit::Of::one_class)} {
   for (const auto& reservation : machine.reservations()) {
     looks_at_requests_ = looks_at_requests_ || reservation.rules.flags.has(ReservationFlag::by_name);
     for (const auto& entry : reservation.rules.access) {
@@ -86,6 +82,7 @@ const Access& AccessBook::work_out(const Terms& terms, const Request& request) {
                 .flags = terms.flags,
                 .partitions = partitions_of(terms, machine_.inventory(), config_),
                 .user = by_user_ ? credentials.user : Name{},
+                .group = by_group_ ? credentials.group : Name{},
                 .queue_name = by_class_ ? credentials.queue : Name{},
                 .manager = credentials.manager};
   access.flags.keep_only({Flag::dedicated, Flag::in_reservation, Flag::span, Flag::ignore_hosts});
@@ -97,8 +94,10 @@ const Access& AccessBook::work_out(const Terms& terms, const Request& request) {
                             : nullptr;
     if (named != nullptr) access.reservation = named->value;
   }
+  auto flags = terms.flags;
+  if (request.flags.has(Flag::preemptee)) flags.add(Flag::preemptee);
   const Visitor visitor{credentials, request.procs(),
-                        terms.flags.has(Flag::preemptee) || request.flags.has(Flag::preemptee),
+                        flags.has(Flag::preemptee) && !escapes_preemption(config_, credentials, flags),
                         access.reservation.empty() ? request.reservation : access.reservation};
   for (const auto place : might_admit(credentials)) {
     if (const auto granted = admission(machine_.reservations()[place], visitor))

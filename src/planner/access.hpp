@@ -26,7 +26,8 @@ struct Access {
   Flags flags;
   Name reservation;              // with Flag::in_reservation
   std::vector<Name> partitions;  // the default first
-  Name user;                     // these two only where a node's rules ask
+  Name user;                     // these three only where a node's rules ask
+  Name group;
   Name queue_name;
   Name manager;
   std::vector<Entry> admitted;  // in order
@@ -66,6 +67,7 @@ class AccessBook {
   std::vector<Amount> sizes_;  // that lists admit up to, in order
   bool looks_at_requests_ = false;
   bool by_user_;
+  bool by_group_;
   bool by_class_;
   std::unordered_multimap<Credential, std::size_t, OwnHash> opened_by_;  // reservations, by their keys
   std::vector<std::size_t> keyless_;

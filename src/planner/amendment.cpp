@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/contains.hpp"
 #include "base/size.hpp"
 
 namespace lanai {
@@ -20,10 +21,11 @@ void merge_into_one_task(Request& request) {
   merged.count = 1;
   merged.each = {};
   for (const auto& group : request.groups) {
-    for (const auto& [name, amount] : group.each)
-      merged.each.raise_to(name, std::min(request.total(name), largest_size));
-    if (&group != &request.groups.front())
-      merged.features.insert(merged.features.end(), group.features.begin(), group.features.end());
+    for (const auto& [name, amount] : group.each) {
+      if (merged.each[name] == 0) merged.each.add(name, std::min(request.total(name), largest_size));
+    }
+    std::ranges::copy_if(group.features, std::back_inserter(merged.features),
+                         [&](Name feature) { return !contains(merged.features, feature); });
   }
   request.groups = {merged};
 }

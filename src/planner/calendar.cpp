@@ -26,7 +26,7 @@ bool runs_inside(const Job& job, const Reservation& reservation, const Config& c
   };
   if (!job.started || *job.started < reservation.window.start || std::ranges::none_of(job.allocation, is_reserved))
     return false;
-  const auto granted = grant(config, job.credentials);
+  const auto granted = grant(config, credentials_of(job));
   return admission(reservation,
                    {granted, job.procs(), flags_of(config, granted).has(Flag::preemptee), job.request.reservation})
       .has_value();

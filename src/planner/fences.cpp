@@ -19,6 +19,7 @@ bool admits(const Access& access, std::size_t place, Seconds overlap) {
 
 bool counts_against(const NodeLimit& limit, const Access& tenant, const Access& asker) {
   if (limit.of == NodeLimit::Of::each_user) return tenant.user == asker.user;
+  if (limit.of == NodeLimit::Of::each_group) return tenant.group == asker.group;
   return limit.of == NodeLimit::Of::all || (limit.of == NodeLimit::Of::one_class && tenant.queue_name == limit.queue);
 }
 
@@ -29,7 +30,7 @@ Fences::Fences(const Machine& machine, const Config& config, const Timeline& tim
   const bool single_user = config.nodes.access.value == NodeAccess::single_user;
   const bool counts_jobs = config.nodes.has_term(NodeTerm::jobs);
   if (!single_user && !counts_jobs && std::ranges::none_of(machine.reservations(), needs_a_fence) &&
-      !config.nodes.any_policy([](const NodePolicy& policy) { return !policy.limits.empty(); })) {
+      !machine.inventory().has_node_limits()) {
     return;
   }
   plots_.resize(machine.nodes().size());

@@ -13,7 +13,7 @@ struct Ground {
   Ground(const Snapshot& cluster, const Config& config, const Inventory& inventory,
          std::shared_ptr<const Reservations> reservations, std::vector<Name> asked_resources = {})
       : machine{cluster, config, inventory, std::move(reservations), std::move(asked_resources)},
-        terms{cluster.queues(), config, inventory},
+        terms{cluster, config, inventory},
         accesses{machine, config},
         shapes{machine, config},
         occupancy{machine, config},

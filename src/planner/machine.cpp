@@ -41,15 +41,28 @@ Machine::Machine(const Snapshot& cluster, const Config& config, const Inventory&
   choose_resources(cluster);
   number_nodes();
   measure_nodes();
+  for (const auto& each : cluster.managers()) {
+    std::ranges::copy_if(each.rules.unapplied, std::back_inserter(node_rules_),
+                         [&](const UnappliedRule& rule) { return !rule.nodes.empty() && config.blocks_for(rule); });
+  }
+}
+
+Window Machine::reservation_window(const Request& request) const {
+  for (const auto& each : request.needs_reservation ? std::span{*reservations_} : std::span<const Reservation>{}) {
+    if (each.is_managers() && each.rules.name == request.reservation) return each.window;
+  }
+  return {Instant{}, end_of_time};
 }
 
 void Machine::for_each_resource(const Job& job, const auto& visit) const {
   if (job.state != JobState::queued) return;
   for (const auto& group : job.request.groups) {
-    for (const auto& [name, amount] : group.each) visit(name);
+    for (const auto& [name, amount] : group.each) {
+      if (name == resource::procs || inventory_.has_any(name)) visit(name);
+    }
   }
   for (const auto& [name, amount] : job.request.wishes->generic) {
-    if (!config_.licences.contains(name)) visit(name);
+    if (inventory_.has_any(name) && !config_.licences.contains(name)) visit(name);
   }
 }
 
@@ -89,7 +102,7 @@ void Machine::choose_resources(const Snapshot& cluster) {
   }
   for (const auto& job : cluster.jobs()) for_each_resource(*job, ask);
   std::ranges::copy_if(asked_, std::back_inserter(resources_),
-                       [&](Name name) { return !resource::is_size(name) || inventory_.has_any(name); });
+                       [&](Name name) { return name == resource::procs || inventory_.has_any(name); });
 }
 
 void Machine::number_nodes() {
@@ -124,7 +137,8 @@ void Machine::measure_nodes() {
     }
     all_.insert(position);
     in_service_.set(position, data.in_service());
-    if (data.state != NodeState::up || data.unaccounted_procs > 0) hindered_.push_back(position);
+    if (data.state != NodeState::up || data.unaccounted_procs > 0 || !data.unaccounted->empty())
+      hindered_.push_back(position);
   }
 }
 

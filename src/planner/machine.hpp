@@ -14,8 +14,7 @@ namespace lanai {
 // Nodes are numbered by Position, in NODEALLOCATIONPOLICY's order as far as that does not change from job to job.
 class Machine {
  public:
-  // It tracks only the resources that a queued job asks for, or that are `asked` for already. Nor does it track a size
-  // that no node reports, which is then no obstacle.
+  // It tracks only the resources that some node has, and that a queued job asks for or that are `asked` for already.
   Machine(const Snapshot& cluster, const Config& config, const Inventory& inventory,
           std::shared_ptr<const Reservations> reservations, std::vector<Name> asked);
 
@@ -45,6 +44,10 @@ class Machine {
   [[nodiscard]] const Reservations& reservations() const { return *reservations_; }
   // The nodes of one of those.
   [[nodiscard]] const NodeSet& reserved(std::size_t place) const { return reserved_[place]; }
+  // The unaccepted restrictions that close some nodes.
+  [[nodiscard]] const std::vector<UnappliedRule>& node_rules() const { return node_rules_; }
+  // When the resource manager's reservation that the job was submitted to begins and ends. All time for other jobs.
+  [[nodiscard]] Window reservation_window(const Request& request) const;
 
  private:
   void for_each_resource(const Job& job, const auto& visit) const;
@@ -65,7 +68,14 @@ class Machine {
   NodeSet in_service_;
   std::vector<Position> hindered_;
   std::vector<NodeSet> reserved_;
+  std::vector<UnappliedRule> node_rules_;
 };
+
+// The resource manager deletes the jobs of its reservation when that ends, so none is planned for longer.
+inline Seconds walltime_within(Window reservation, Seconds walltime, Instant now) {
+  if (reservation.end == end_of_time || now >= reservation.end) return walltime;
+  return std::min(walltime, reservation.end - std::max(now, reservation.start));
+}
 
 // For an order that depends on nothing but the node: the lower comes first.
 double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node);

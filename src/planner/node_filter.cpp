@@ -25,6 +25,11 @@ NodeSet named(const std::vector<Name>& hosts, const Machine& machine) {
   return nodes;
 }
 
+// As in TORQUE, a node's own name is one of its features.
+bool has_feature(const Node& node, Name feature) {
+  return contains(node.features, feature) || same_host(node.name.view(), feature.view());
+}
+
 // Time plays no part in it. The others are for the Fences.
 bool is_wall(const Reservation& reservation) { return reservation.is_permanent() && reservation.is_whole(); }
 
@@ -54,16 +59,23 @@ NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Acc
       may_time_share{request.single_node},
       exact_procs{config.exact_proc.value && group.by_node && !host ? group.each.procs() : 0},
       least_memory{group.least_memory},
-      hosts{request.wishes->hosts} {
-  if (!host && !group.host.empty()) features.push_back(group.host);
+      hosts{request.wishes->hosts},
+      subject_to{request.wishes->subject_to} {
+  // Only in TORQUE's nodes=NAME can the name be either a host or a feature.
+  if (!host && !group.host.empty()) group.by_node ? features.push_back(group.host) : void(host_alias = group.host);
+  // A size that no node reports is no obstacle, as sizes are measured and not declared.
+  for (const auto& [name, amount] : group.each) {
+    if (name != resource::procs && amount > 0 && !resource::is_size(name) && !machine.inventory().has_any(name))
+      absent_resource = name;
+  }
   if (request.needs_reservation) asker.confined_to = request.reservation;
   if (region.partition.empty()) partitions = usable_partitions(request, access);
 }
 
 std::size_t NodeFilter::hash() const {
   std::size_t seed = 0;
-  mix_hash(seed, host, arch, opsys, asker.access, asker.confined_to, exact_procs, region.partition, region.set,
-           region.speed);
+  mix_hash(seed, host, host_alias, absent_resource, least_memory, arch, opsys, asker.access, asker.confined_to,
+           exact_procs, region.partition, region.set, region.speed);
   for (const auto* names : {&features, &hosts}) {
     for (const auto name : *names) mix_hash(seed, name);
   }
@@ -113,6 +125,13 @@ const Selection& NodeSieve::select(NodeFilter wanted) {
   if (const auto& asker = filter.asker; asker.confined_to) all.push_back(bar_by_confinement(asker, *asker.confined_to));
   for (const auto& each : all) selection.nodes.erase(*each.nodes);
   selection.nodes.erase(walled_off_from(*filter.asker.access));
+  for (const auto& [rule, each] : bars_by_unapplied_rules(filter)) {
+    if (selection.nodes.count_among(*each.nodes) == 0) continue;
+    selection.closed.insert(selection.nodes);
+    selection.nodes.erase(*each.nodes);
+    if (selection.closed_by == nullptr) selection.closed_by = rule;
+  }
+  selection.closed.erase(selection.nodes);
   selection.size = selection.nodes.count_among(machine_.all());
   selection.size_in_service = selection.nodes.count_among(machine_.in_service());
   selection.lacks_reservation = filter.asker.confined_to && reservations_open_to(filter.asker).empty();
@@ -145,6 +164,21 @@ std::vector<Bar> NodeSieve::bars(const NodeFilter& filter) {
       all.push_back({{Obstacle::standing_reservation, each.rules.name, &each.rules.origin}, &machine_.reserved(place)});
   }
   if (asker.confined_to) all.push_back(bar_by_confinement(asker, *asker.confined_to));
+  for (const auto& [rule, each] : bars_by_unapplied_rules(filter)) all.push_back(each);
+  std::ranges::stable_partition(all, [](const Bar& each) { return each.finding.obstacle != Obstacle::too_small; });
+  return all;
+}
+
+std::vector<std::pair<const UnappliedRule*, Bar>> NodeSieve::bars_by_unapplied_rules(const NodeFilter& filter) {
+  std::vector<std::pair<const UnappliedRule*, Bar>> all;
+  const auto& rules = machine_.node_rules();
+  for (std::size_t place = 0; place < rules.size(); ++place) {
+    const auto& rule = rules[place];
+    if (rule.only_listed_jobs && !contains(filter.subject_to, rule.name)) continue;
+    const auto [entry, is_new] = answers_.try_emplace({Obstacle::unapplied_rule, rule.name, place});
+    if (is_new) entry->second = named(rule.nodes, machine_);
+    all.emplace_back(&rule, Bar{{Obstacle::unapplied_rule, rule.name, &rule.origin}, &entry->second});
+  }
   return all;
 }
 
@@ -181,9 +215,11 @@ void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
   };
   const auto require = [&](Obstacle obstacle, const std::vector<Name>& features, const Origin* origin) {
     for (const auto each : features)
-      refuse({obstacle, each, origin}, 0, [&](const Node& node) { return !contains(node.features, each); });
+      refuse({obstacle, each, origin}, 0, [&](const Node& node) { return !has_feature(node, each); });
   };
   const auto& access = *filter.asker.access;
+  if (!filter.host_alias.empty()) require(Obstacle::other_host, {filter.host_alias}, nullptr);
+  if (!filter.absent_resource.empty()) all.push_back({{Obstacle::too_small, filter.absent_resource}, &machine_.all()});
   require(Obstacle::feature, filter.features, nullptr);
   if (access.queue != nullptr) require(Obstacle::queue_feature, access.queue->features, nullptr);
   if (access.features != nullptr) require(Obstacle::queue_feature, access.features->value, &access.features->origin);
@@ -195,7 +231,10 @@ void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
     refuse({Obstacle::small_first_node}, least,
            [&](const Node& node) { return node.in_service() && node.configured[resource::memory] < least; });
   }
-  if (!filter.may_time_share) refuse({Obstacle::time_shared}, 0, [](const Node& node) { return node.time_shared; });
+  if (!filter.may_time_share) {
+    refuse({Obstacle::time_shared}, 0, [](const Node& node) { return node.time_shared; });
+    refuse({Obstacle::no_multinode_jobs}, 0, [](const Node& node) { return node.rules->no_multinode_jobs; });
+  }
   if (const auto procs = filter.exact_procs; procs != 0) {
     refuse({Obstacle::exact_procs, {}, &config_.exact_proc.origin}, procs,
            [&](const Node& node) { return node.configured.procs() != procs; });

@@ -45,6 +45,8 @@ struct NodeFilter {
   Asker asker;
   Region region;
   std::optional<Position> host;
+  Name host_alias;       // a host that is no node's name; nodes that are parts of that host have it as a feature
+  Name absent_resource;  // one that the tasks need, and that no node has
   std::vector<Name> features;
   Name arch;
   Name opsys;
@@ -53,6 +55,7 @@ struct NodeFilter {
   Amount least_memory = 0;
   std::vector<Name> hosts;       // that it lists
   std::vector<Name> partitions;  // that it may span
+  std::vector<Name> subject_to;  // as in Wishes
 };
 
 // Those of the job's partitions that it also asks for.
@@ -64,7 +67,9 @@ struct Selection {
   NodeSet nodes;
   std::size_t size = 0;
   std::size_t size_in_service = 0;
-  bool lacks_reservation = false;  // it is confined to one, and none admits it
+  NodeSet closed;                            // those that would pass but for a rule that is not applied
+  const UnappliedRule* closed_by = nullptr;  // the first such rule
+  bool lacks_reservation = false;            // it is confined to one, and none admits it
 };
 
 // The nodes that one of a filter's checks turns away.
@@ -92,6 +97,7 @@ class NodeSieve {
   Bar bar(Finding finding, std::size_t variant, const auto& fails);
   void bar_by_place(const NodeFilter& filter, std::vector<Bar>& all);
   void bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all);
+  std::vector<std::pair<const UnappliedRule*, Bar>> bars_by_unapplied_rules(const NodeFilter& filter);
   Bar bar_by_confinement(const Asker& asker, Name reservation);
   [[nodiscard]] NodeSet walled_off_from(const Access& access) const;
   [[nodiscard]] std::vector<std::size_t> reservations_open_to(const Asker& asker) const;

@@ -8,6 +8,8 @@ namespace lanai {
 namespace {
 
 constexpr Position pool = 0;
+// A node that has been busy for so long with no job on it is stuck, and no reservation counts on it.
+constexpr Seconds time_until_stuck = std::chrono::minutes{10};
 
 Timeline pool_of(const NodeConfig& config) {
   Amounts counts;
@@ -33,6 +35,7 @@ void Occupancy::restart(Instant now) {
   fences_.restart();
   licences_.restart(now);
   strained_.clear();
+  busy_without_jobs_.clear();
 }
 
 // What a job is measured to use is taken to be spread as its processors are.
@@ -128,29 +131,66 @@ std::optional<Instant> Occupancy::first_opening(const Occupant& occupant, Window
   return std::nullopt;
 }
 
-void Occupancy::take_unusable(const NodeRecords& troubled, std::span<const NodeLoad> loads) {
+// For a node that its state or its load closes: when that is expected to pass.
+Instant Occupancy::busy_until(Position node, const NodeRecords& troubled) {
+  const auto now = timeline_.now();
+  if (timeline_.procs_free_now(node) + machine_.node(node).unaccounted_procs >= machine_.procs(node)) {
+    busy_without_jobs_.push_back(node);
+    const auto record = troubled.find(machine_.node(node).name);
+    if (record != troubled.end() && now >= record->second.busy_since.value_or(now) + time_until_stuck)
+      return now + forever;
+  }
+  return now + config_.poll_interval;
+}
+
+// The server can leak a slot for good, and a reservation that waited for it would idle the cluster.
+void Occupancy::take_unaccounted(Position node) {
+  const auto& data = machine_.node(node);
+  if (data.unaccounted_procs == 0 && data.unaccounted->empty()) return;
+  auto amounts = machine_.amounts_of(*data.unaccounted);
+  amounts.front() = data.unaccounted_procs;
+  timeline_.take(node, {timeline_.now(), timeline_.now() + forever}, amounts);
+}
+
+void Occupancy::take_pool_uses(const Snapshot& cluster) {
+  for (const auto& manager : cluster.managers()) {
+    for (const auto& use : manager.pool_uses) {
+      Amounts counts;
+      for (const auto& [name, count] : config_.nodes.licences) counts.push_back(name == use.resource ? use.amount : 0);
+      licences_.take(pool, use.window, counts);
+    }
+  }
+}
+
+void Occupancy::take_unusable(const NodeRecords& troubled, const Snapshot& cluster) {
   const auto now = timeline_.now();
   const auto take_procs = [&](Position node, Amount procs, Instant until) {
     timeline_.take(node, {now, until}, std::span{&procs, 1});
   };
   for (const auto node : machine_.hindered()) {
     const auto& data = machine_.node(node);
-    if (data.state != NodeState::up) take_procs(node, machine_.procs(node), now + config_.poll_interval);
-    // The server can leak a slot for good, and a reservation that waited for it would idle the cluster.
-    if (data.unaccounted_procs > 0) take_procs(node, data.unaccounted_procs, now + forever);
+    if (data.state == NodeState::overloaded) {
+      // Its own jobs are the likeliest cause, so it is not expected back before they have ended.
+      take_procs(node, machine_.procs(node), std::max(busy_until(node, troubled), timeline_.empties(node)));
+    } else if (data.state != NodeState::up) {
+      take_procs(node, machine_.procs(node), now + config_.poll_interval);
+    }
+    take_unaccounted(node);
   }
+  take_pool_uses(cluster);
   for (const auto& [name, record] : troubled) {
     if (const auto node = machine_.find(name)) take_procs(*node, machine_.procs(*node), record.avoided_until);
   }
-  loads_ = loads;
-  if (loads.empty()) return;
+  loads_ = cluster.loads();
+  if (loads_.empty()) return;
   // Where no processor is free, nothing else matters until the next measurement.
   const auto open = timeline_.open();
-  open.for_each(NodeSet::unmasked, [&](Position node) { take_measured(node, loads[machine_.index_of(node)]); });
+  open.for_each(NodeSet::unmasked,
+                [&](Position node) { take_measured(node, loads_[machine_.index_of(node)], troubled); });
 }
 
-// A measurement is believed until the next poll.
-void Occupancy::take_measured(Position node, const NodeLoad& measured) {
+// A measurement is believed until the next poll, unless the node is stuck.
+void Occupancy::take_measured(Position node, const NodeLoad& measured, const NodeRecords& troubled) {
   const auto now = timeline_.now();
   const auto& policy = machine_.policy(node);
   timeline_.least_free(node, {now, now + Seconds{1}}, amounts_);
@@ -169,7 +209,8 @@ void Occupancy::take_measured(Position node, const NodeLoad& measured) {
     if (amounts_[resource] > 0 && !cause) cause = {Obstacle::loaded, name};
   }
   if (!cause) return;
-  timeline_.take(node, {now, now + config_.poll_interval}, amounts_);
+  const auto until = cause->subject == resource::procs ? busy_until(node, troubled) : now + config_.poll_interval;
+  timeline_.take(node, {now, until}, amounts_);
   strained_.emplace(node, *cause);
 }
 

@@ -31,7 +31,7 @@ class Occupancy {
   void occupy(const Occupant& occupant, Instant until);
   void vacate(const Occupant& occupant, Instant until);
   // Nodes that are out of service, overloaded or avoided, and what measurements show to be in use.
-  void take_unusable(const NodeRecords& troubled, std::span<const NodeLoad> loads);
+  void take_unusable(const NodeRecords& troubled, const Snapshot& cluster);
   void take(const Occupant& occupant, Window window);
   void give_back(const Occupant& occupant, Window window);
 
@@ -47,6 +47,8 @@ class Occupancy {
   [[nodiscard]] const Fences& fences() const { return fences_; }
   // It has one node, whose resources are the cluster's licences in the Config's order.
   [[nodiscard]] const Timeline& licences() const { return licences_; }
+  // The nodes that have no job, and yet offer less than all their processors for their state or their load.
+  [[nodiscard]] const std::vector<Position>& busy_without_jobs() const { return busy_without_jobs_; }
   [[nodiscard]] const Strained& strained() const { return strained_; }
   [[nodiscard]] double load(Position node) const { return loads_.empty() ? 0 : loads_[machine_.index_of(node)].load; }
 
@@ -55,7 +57,10 @@ class Occupancy {
   [[nodiscard]] Amount amount_in(const Share& share, const Occupant& occupant, std::size_t resource) const;
   [[nodiscard]] Amounts licences_of(const Occupant& occupant) const;
   [[nodiscard]] Tenant tenant(const Occupant& occupant, Window window, Amount sign = 1) const;
-  void take_measured(Position node, const NodeLoad& measured);
+  [[nodiscard]] Instant busy_until(Position node, const NodeRecords& troubled);
+  void take_unaccounted(Position node);
+  void take_pool_uses(const Snapshot& cluster);
+  void take_measured(Position node, const NodeLoad& measured, const NodeRecords& troubled);
 
   const Machine& machine_;
   const Config& config_;
@@ -65,6 +70,7 @@ class Occupancy {
   std::vector<Availability> availability_;  // of each resource
   std::span<const NodeLoad> loads_;
   Strained strained_;
+  std::vector<Position> busy_without_jobs_;
   mutable Amounts amounts_;
 };
 

@@ -297,7 +297,7 @@ void Planner::update_record(JobIndex job) {
   } else if (const auto* preempts = std::get_if<Preempts>(&verdict)) {
     if (const auto& kept = record->reservation; !kept || kept->allocation != preempts->allocation)
       record.edit().reservation = {now(), preempts->allocation};
-  } else if (record->reservation) {
+  } else if (record->reservation && !is<SchedulingOff>(verdict)) {
     record.edit().reservation.reset();
   }
   if (record->has_claim && !is<Preempts>(verdict)) record.edit().has_claim = false;
@@ -320,7 +320,24 @@ void Planner::expect_period(Instant when) {
   if (when > now()) plan_.next_period = std::min(plan_.next_period.value_or(when), when);
 }
 
+// Keeps NodeRecord::busy_since up to date.
+void Planner::note_busy_nodes() {
+  const auto& busy = workspace_.occupancy.busy_without_jobs();
+  if (busy.empty() && ledger_.nodes.empty()) return;
+  auto nodes = ledger_.nodes;
+  for (auto& [name, record] : nodes) record.busy_since.reset();
+  for (const auto node : busy) {
+    const auto name = workspace_.machine.node(node).name;
+    const auto known = ledger_.nodes.find(name);
+    nodes[name].busy_since =
+        std::min(known != ledger_.nodes.end() ? known->second.busy_since.value_or(now()) : now(), now());
+  }
+  std::erase_if(nodes, [](const auto& entry) { return entry.second == NodeRecord{}; });
+  if (nodes != ledger_.nodes) plan_.changes.nodes = std::move(nodes);
+}
+
 Plan Planner::finish() && {
+  note_busy_nodes();
   for (JobIndex job = 0; job < entries_.size(); ++job) {
     if (is_open(job)) conclude(job);
     const auto& stored = entries_[job]->stored;

@@ -86,6 +86,7 @@ class Planner {
   void charge(JobIndex job, const Allocation& allocation, Amount sign);
   void conclude(JobIndex job);
   void update_record(JobIndex job);
+  void note_busy_nodes();
   void expect_period(Instant when);
 
   Workspace& workspace_;

@@ -84,6 +84,15 @@ std::optional<Act> Preemption::leaves_by(JobIndex victim) const {
   return stored->intervention->act;
 }
 
+// None for a job that PREEMPTPOLICY would requeue and that is not rerunnable, unless the site has named another way.
+std::optional<Act> Preemption::way_to_preempt(JobIndex victim) const {
+  const auto& config = planner_.config();
+  const auto& entry = planner_.entry(victim);
+  if (config.preemption.value != Act::requeue || entry.job->rerunnable || entry.flags.has(Flag::restartable))
+    return config.preemption.value;
+  return config.preemption_without_rerun ? std::optional{config.preemption_without_rerun->value} : std::nullopt;
+}
+
 // So that no jobs take turns for ever, one that has been preempted spares the job that did it, and any other that has
 // been preempted too and could strike back.
 bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
@@ -94,8 +103,7 @@ bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
         is_preemptor(victim) || planner_.config().backfill.policy.value == BackfillPolicy::preempt;
     if (own->subject == entry.job->id || (could_preempt && preemption_of(entry) != nullptr)) return false;
   }
-  return planner_.config().preemption.value != Act::requeue || entry.job->rerunnable ||
-         entry.flags.has(Flag::restartable);
+  return way_to_preempt(victim).has_value();
 }
 
 // The line by which the job may preempt the victim, if there is one.
@@ -144,8 +152,8 @@ std::vector<Preemption::Victim> Preemption::candidates(JobIndex job, bool in_tur
     const auto leaving = leaves_by(other);
     const auto right = leaving || only_leaving ? std::nullopt : right_over(other, job, in_turn);
     if ((leaving || (right && can_be_preempted(other, job))) && is_in_the_way(other, job)) {
-      victims.push_back({other, leaving.value_or(planner_.config().preemption.value.value_or(Act::requeue)),
-                         leaving.has_value(), right.value_or(Origin{})});
+      victims.push_back({other, leaving.value_or(way_to_preempt(other).value_or(Act::requeue)), leaving.has_value(),
+                         right.value_or(Origin{})});
     }
   }
   std::ranges::sort(victims, {}, [&](const Victim& victim) {

@@ -1,4 +1,4 @@
-// Making room for a job by requeueing, suspending or checkpointing others.
+// Making room for a job by requeueing, suspending, checkpointing or cancelling others.
 #pragma once
 
 #include <map>
@@ -34,6 +34,7 @@ class Preemption {
 
   [[nodiscard]] bool owns_any(JobIndex job) const;
   [[nodiscard]] std::optional<Act> leaves_by(JobIndex victim) const;
+  [[nodiscard]] std::optional<Act> way_to_preempt(JobIndex victim) const;
   [[nodiscard]] bool can_be_preempted(JobIndex victim, JobIndex job) const;
   [[nodiscard]] std::optional<Origin> right_over(JobIndex victim, JobIndex job, bool in_turn) const;
   [[nodiscard]] bool is_in_the_way(JobIndex victim, JobIndex job) const;

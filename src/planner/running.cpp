@@ -83,7 +83,7 @@ void resume_suspended(Planner& planner) {
 
 void enforce(Planner& planner, const JobQueue& eligible) {
   const auto waits = [&](JobIndex job) {
-    return !is<Starts, StartSent, Preempts, NotOffered>(planner.decision(job).verdict);
+    return !is<Starts, StartSent, Preempts, NotOffered, SchedulingOff>(planner.decision(job).verdict);
   };
   const Enforcer enforcer{planner.cluster(), planner.config(), std::ranges::any_of(eligible, waits), planner.now()};
   for (const auto job : planner.active()) {

@@ -102,17 +102,36 @@ void ShapeCatalogue::add_layout(Layout layout, const Access& access, Shape& shap
     const bool one_each = group.whole_node || spread;
     const Amount most = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
     const bool led_apart = (group.max_per_node == 1 || spread) && request.groups.front().leads;
-    layout.parts.push_back({.group = &group,
-                            .selection = &selection,
-                            .need = machine_.amounts_of(group.each),
-                            .count = group.count,
-                            .most_per_node = one_each ? 1 : most,
-                            .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
-                                         (group.by_node && config_.exact_node.value),
-                            .exclusive = exclusive || group.whole_node});
+    const Part part{.group = &group,
+                    .selection = &selection,
+                    .need = machine_.amounts_of(group.each),
+                    .count = group.count,
+                    .most_per_node = one_each ? 1 : most,
+                    .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
+                                 (group.by_node && config_.exact_node.value),
+                    .exclusive = exclusive || group.whole_node};
+    if (selection.filter->host || !merge_into_earlier(part, layout.parts)) layout.parts.push_back(part);
     layout.procs = std::min(layout.procs + (group.count * fewest_procs(group, selection)), max_procs_per_job);
   }
   shape.layouts.push_back(std::move(layout));
+}
+
+// 1:ppn=16+1:ppn=16+... is placed as one part, which costs no more than 800:ppn=16. Returns whether the part is merged.
+bool ShapeCatalogue::merge_into_earlier(const Part& part, std::span<Part> earlier) {
+  // Parts that each want nodes of their own merge only if each task does.
+  if (part.own_nodes && part.most_per_node > 1) return false;
+  const auto alike = std::ranges::find_if(earlier, [&](const Part& each) {
+    return each.selection == part.selection && each.own_nodes == part.own_nodes &&
+           are_alike(*each.group, *part.group) &&
+           (part.own_nodes ? each.most_per_node == 1
+                           : each.most_per_node * part.count == part.most_per_node * each.count);
+  });
+  if (alike == earlier.end()) return false;
+  alike->count += part.count;
+  if (!part.own_nodes) alike->most_per_node += part.most_per_node;
+  if (merged_.empty() || alike->group != &merged_.back()) alike->group = &merged_.emplace_back(*alike->group);
+  merged_.back().count = alike->count;
+  return true;
 }
 
 Amount ShapeCatalogue::fewest_procs(const TaskGroup& group, const Selection& selection) {

@@ -14,7 +14,7 @@
 
 namespace lanai {
 
-// A group of identical tasks.
+// A group of identical tasks, or several groups that are alike.
 struct Part {
   const TaskGroup* group = nullptr;
   const Selection* selection = nullptr;
@@ -86,6 +86,7 @@ class ShapeCatalogue {
   void add_partition(Layout pattern, const Access& access, Shape& shape);
   void add_set(Layout pattern, const Access& access, Shape& shape);
   void add_layout(Layout layout, const Access& access, Shape& shape);
+  bool merge_into_earlier(const Part& part, std::span<Part> earlier);
   [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const Selection& selection);
 
   const Machine& machine_;
@@ -94,6 +95,7 @@ class ShapeCatalogue {
   NodeGroups groups_;
   std::vector<std::shared_ptr<const Job>> examples_;  // they own the requests
   std::deque<Request> amended_;                       // and these the rest
+  std::deque<TaskGroup> merged_;                      // the groups of the parts that stand for several
   std::unordered_map<Key, Shape, OwnHash> shapes_;
   std::unordered_map<const Selection*, Amount> smallest_nodes_;
 };

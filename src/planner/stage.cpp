@@ -15,8 +15,7 @@ bool is_being_resumed(const JobRecord* record) {
 
 Stage::Stage(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory, const Plan& its_plan,
              const Setup& setup)
-    : Ground{its_cluster, its_config, inventory,
-             setup.without_reservations ? std::make_shared<const Reservations>() : its_plan.reservations,
+    : Ground{its_cluster, its_config, inventory, setup.reservations ? setup.reservations : its_plan.reservations,
              setup.resources},
       cluster{its_cluster},
       config{its_config},
@@ -28,12 +27,13 @@ Stage::Stage(const Snapshot& its_cluster, const Config& its_config, const Invent
     const auto* allocation = present_allocation(job, decision.record.get());
     if (allocation == nullptr) continue;
     auto end = expected_end(job, decision.record.get(), decision.walltime, config, plan.now);
+    end = plan.now + walltime_within(machine.reservation_window(job.request), end - plan.now, plan.now);
     if (setup.as_expected)
       end = std::min(end, plan.now + expected_rest(decision.expected, time_run(job, decision.record.get(), plan.now)));
     engagements.push_back({Engagement::Kind::present, index, allocation, {plan.now, end}});
     occupancy.occupy({job, access_of(index), *allocation}, end);
   }
-  occupancy.take_unusable(plan.troubled_nodes, cluster.loads());
+  occupancy.take_unusable(plan.troubled_nodes, cluster);
   for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
     auto planned = plan_for(index);
     if (!planned || setup.without_plan_of == index) continue;

@@ -25,18 +25,21 @@ class Stage : public Ground {
   struct Setup {
     FlagSet<Engagement::Kind> without;
     std::optional<JobIndex> without_plan_of;
-    bool without_reservations = false;  // the standing and administrative ones
-    std::vector<Name> resources;        // to track besides those that jobs ask for
-    bool as_expected = false;           // jobs end when they are expected to, and not at their walltimes
+    std::shared_ptr<const Reservations> reservations;  // if not null, in place of the plan's
+    std::vector<Name> resources;                       // to track besides those that jobs ask for
+    bool as_expected = false;                          // jobs end when they are expected to, and not at their walltimes
   };
 
   Stage(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory, const Plan& its_plan,
         const Setup& setup);
 
-  const Terms& terms_of(JobIndex job) { return terms.of(cluster.job(job).credentials); }
+  const Terms& terms_of(JobIndex job) { return terms.of(cluster.job(job)); }
   const Access& access_of(JobIndex job) { return accesses.of(terms_of(job), cluster.job(job).request); }
   const Shape& shape_of(JobIndex job) { return shapes.of(cluster.jobs()[job], access_of(job)); }
-  Seconds asked_walltime(JobIndex job) { return terms_of(job).walltime_of(cluster.job(job)); }
+  Seconds asked_walltime(JobIndex job) {
+    return walltime_within(machine.reservation_window(cluster.job(job).request),
+                           terms_of(job).walltime_of(cluster.job(job)), plan.now);
+  }
   [[nodiscard]] Demand demand_of(const Engagement& engagement) const;
   // Whether it counts against the limits on what runs now.
   [[nodiscard]] bool runs(const Engagement& engagement) const;

@@ -57,7 +57,8 @@ void Survey::form_cohorts() {
     const auto& data = machine_.node(node);
     marks = {static_cast<Amount>(data.state), is_avoided(data) ? 1 : 0, monopolised_.contains(node) ? 1 : 0,
              data.unaccounted_procs};
-    for (const auto name : machine_.resources()) marks.push_back(data.configured[name]);
+    for (const auto name : machine_.resources())
+      marks.insert(marks.end(), {data.configured[name], (*data.unaccounted)[name]});
     if (timeline.open().contains(node)) {
       timeline.least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
       marks.insert(marks.end(), free_.begin(), free_.end());
@@ -233,7 +234,7 @@ Census Survey::count(JobIndex job, const Layout& layout, std::size_t place) {
   Census census{.layout = &layout,
                 .part = place,
                 .named_host = part.selection->filter->host.has_value(),
-                .one_per_node = part.most_per_node < part.count && part.group->max_per_node == 0,
+                .one_per_node = part.most_per_node == 1 && part.count > 1 && part.group->max_per_node == 0,
                 .rows = barred};
   for (const auto& [node, nodes, few] : cohorts) {
     auto [index, finding, tasks] = examine(part, node, duration);
@@ -305,6 +306,7 @@ Finding Survey::why_busy(const Part& part, Position node) const {
   }
   const bool unlisted = machine_.node(node).unaccounted_procs > 0;
   if (unlisted && (lack.empty() || lack == resource::procs)) return {Obstacle::unlisted_work};
+  if ((*machine_.node(node).unaccounted)[lack] > 0) return {Obstacle::unlisted_work, lack};
   return {lack.empty() ? Obstacle::shared : Obstacle::busy, lack};
 }
 

@@ -5,6 +5,14 @@
 
 namespace lanai {
 
+namespace {
+
+// Each part may have room by itself long before all of them fit together. After so many tries, each failure doubles the
+// number of start times that are passed over. The last start time is always tried.
+constexpr std::size_t tries_at_every_start = 16;
+
+}  // namespace
+
 std::optional<JobReservation> Sweep::earliest(const Layout& layout, Window first) {
   const auto duration = first.length();
   events_.clear();
@@ -14,6 +22,8 @@ std::optional<JobReservation> Sweep::earliest(const Layout& layout, Window first
   for (std::uint32_t place = 0; place < layout.parts.size(); ++place) enrol(layout, place, first);
   const auto later = [](const Event& left, const Event& right) { return left.at > right.at; };
   std::ranges::make_heap(events_, later);
+  std::size_t failures = 0;
+  std::size_t to_pass_over = 0;
   while (!events_.empty()) {
     const auto start = events_.front().at;
     while (!events_.empty() && events_.front().at == start) {
@@ -25,9 +35,15 @@ std::optional<JobReservation> Sweep::earliest(const Layout& layout, Window first
       }
     }
     if (std::ranges::max(lacking_) > 0) continue;
+    if (to_pass_over > 0 && !events_.empty()) {
+      --to_pass_over;
+      continue;
+    }
     if (auto found = placer_.place_later(layout, {start, start + duration}, met_)) {
       return JobReservation{start, std::move(*found)};
     }
+    if (++failures > tries_at_every_start)
+      to_pass_over = std::size_t{1} << std::min<std::size_t>(failures - tries_at_every_start, 30);
   }
   return std::nullopt;
 }

@@ -37,8 +37,7 @@ void JobEntry::predict(const Habits& habits) {
 }
 
 bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant now) {
-  if (cluster.queues() != terms.queues() || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare)
-    return false;
+  if (!terms.is_for(cluster) || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare) return false;
   occupancy.restart(now);
   if (!match_entries(cluster.jobs())) return false;
   terms.usage.clear();
@@ -47,7 +46,7 @@ bool Workspace::follow(const Snapshot& cluster, const Ledger& ledger, Instant no
     for (auto* entry : entries) entry->predict(ledger.habits);
   }
   terms.shares.refresh(ledger.accounts.usage, now);
-  occupancy.take_unusable(ledger.nodes, cluster.loads());
+  occupancy.take_unusable(ledger.nodes, cluster);
   return true;
 }
 
@@ -80,7 +79,7 @@ bool Workspace::match_entries(const Snapshot::Jobs& jobs) {
 
 // False if the job asks for a resource that the machine does not track.
 bool Workspace::enter(const std::shared_ptr<const Job>& job) {
-  const auto& its_terms = terms.of(job->credentials);
+  const auto& its_terms = terms.of(*job);
   const auto& access = accesses.of(its_terms, job->request);
   if (spare_.empty()) {
     entries.push_back(&store_.emplace_back(job, its_terms, access));
@@ -89,6 +88,7 @@ bool Workspace::enter(const std::shared_ptr<const Job>& job) {
     spare_.pop_back();
   }
   auto& entry = *entries.back();
+  entry.reservation_window = machine.reservation_window(job->request);
   if (job->state != JobState::queued || !job->unreadable.empty()) {
     entry.procs = job->request.procs();
     return true;
@@ -116,6 +116,8 @@ void Workspace::update(JobEntry& entry, const Ledger& ledger, Instant now) {
     entry.stored = stored;
     entry.cleared = false;
   }
+  if (entry.reservation_window.end < end_of_time && entry.allocation == nullptr)
+    entry.walltime = walltime_within(entry.reservation_window, entry.terms->walltime_of(job), now);
   if (is_waiting(entry.state) && !entry.stored) return;
   if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
   if (entry.allocation != nullptr && entry.state != JobState::suspended) {
@@ -128,7 +130,8 @@ void Workspace::occupy(JobEntry& entry, Instant now) {
   const auto* allocation = present_allocation(job, entry.stored.get());
   if (allocation == nullptr) return;
   const auto walltime = machine.inventory().walltime_on(*allocation, entry.terms->walltime_of(job));
-  const auto until = expected_end(job, entry.stored.get(), walltime, config_, now);
+  const auto until = now + walltime_within(entry.reservation_window,
+                                           expected_end(job, entry.stored.get(), walltime, config_, now) - now, now);
   if (entry.allocation != nullptr && until == entry.until) return;
   vacate(entry);
   occupancy.occupy({job, *entry.access, *allocation}, until);
@@ -151,7 +154,24 @@ std::optional<Verdict> Workspace::misfit(const Shape& shape) {
   if (shape.layouts.empty()) return NoPartition{};
   if (shape.layouts.front().parts.front().selection->lacks_reservation) return NeedsReservation{};
   if (finder.fits_when_idle(shape, machine.in_service())) return std::nullopt;
+  if (const auto* rule = machine.node_rules().empty() ? nullptr : rule_in_the_way(shape))
+    return RuleNotApplied{rule->name, rule->origin.setting, true};
   return NeverFits{finder.fits_when_idle(shape, machine.all())};
+}
+
+// Null unless the shape would fit if the nodes that unapplied rules close were open.
+const UnappliedRule* Workspace::rule_in_the_way(Shape shape) {
+  const UnappliedRule* rule = nullptr;
+  std::deque<Selection> opened;
+  for (auto& layout : shape.layouts) {
+    for (auto& part : layout.parts) {
+      if (part.selection->closed_by == nullptr) continue;
+      rule = part.selection->closed_by;
+      part.selection = &opened.emplace_back(*part.selection);
+      opened.back().nodes.insert(opened.back().closed);
+    }
+  }
+  return rule != nullptr && finder.fits_when_idle(shape, machine.in_service()) ? rule : nullptr;
 }
 
 }  // namespace lanai

@@ -28,7 +28,8 @@ struct JobEntry {
   RecordPtr stored;  // as the Ledger has it
   const Terms* terms;
   const Access* access;
-  const Shape* shape = nullptr;  // null unless it is queued and readable
+  Window reservation_window{Instant{}, end_of_time};  // see Machine::reservation_window()
+  const Shape* shape = nullptr;                       // null unless it is queued and readable
   std::size_t id_hash;
   Wait wait;
   Seconds walltime;
@@ -76,6 +77,7 @@ class Workspace : public Ground {
   void occupy(JobEntry& entry, Instant now);
   void vacate(JobEntry& entry);
   [[nodiscard]] std::optional<Verdict> misfit(const Shape& shape);
+  [[nodiscard]] const UnappliedRule* rule_in_the_way(Shape shape);
 
   const Config& config_;
   std::deque<JobEntry> store_;

@@ -16,7 +16,7 @@ namespace {
 constexpr Seconds least_retention = std::chrono::days{100};
 
 Run run_of(const Job& job, const Config& config, const Inventory& inventory, Instant now) {
-  Run run{.credentials = grant(config, job.credentials),
+  Run run{.credentials = grant(config, credentials_of(job)),
           .asked_qos = job.credentials.qos,
           .submitted = job.submitted,
           .started = job.started.value_or(now),
@@ -25,6 +25,9 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
           .memory = job.request.total(resource::memory, job.procs())};
   if (is_exclusive(job.request, flags_of(config, run.credentials), config))
     run.procs += inventory.procs_beside(job.allocation);
+  // These two have done their part in the grant, and are not stored.
+  run.credentials.project = {};
+  run.credentials.resists_requeue = false;
   double speeds = 0;
   for (const auto& share : job.allocation) {
     const auto node = inventory.nodes().find(share.node);
@@ -42,9 +45,14 @@ Consumption highest_of(const Consumption& one, const Consumption& other) {
 
 // By how much the run seems longer than it was. Its length is the median of three, as each can be wrong: its times, if
 // the clock was set; its node's figure, if that has died; and Lanai's, if its host has slept or it has noticed late.
-Seconds jump_during(const EndedRun& ended, Seconds by_lanai) {
+// `unwatched` is the part of Lanai's figure in which the daemon was down, and so would not have noticed a jump.
+Seconds jump_during(const EndedRun& ended, Seconds by_lanai, Seconds unwatched) {
   const auto seeming = ended.at - ended.run.started - ended.suspended;
-  const auto [shorter, longer] = std::minmax(seeming, by_lanai);
+  auto shorter = std::min(seeming, by_lanai);
+  const auto longer = std::max(seeming, by_lanai);
+  if (shorter > ended.run.walltime + least_clock_jump)
+    shorter = std::min(shorter,
+                       std::max(by_lanai - unwatched, std::min(ended.run.walltime, ended.measured.value_or(forever))));
   const auto jump = seeming - std::clamp(ended.measured.value_or(shorter), shorter, longer);
   return std::chrono::abs(jump) > least_clock_jump ? jump : Seconds{0};
 }
@@ -74,6 +82,15 @@ class Audit {
     }
   }
 
+  void note_unseen(const Job& job) {
+    if (!seen_.insert(job.id).second) return;
+    auto run = new_run(job);
+    run.start_is_estimated = true;
+    run.missing_since = now_;
+    changes_.runs.emplace_back(job.id, std::move(run));
+    missing_.insert(job.id);
+  }
+
   // The runs that no job has accounted for were requeued, or have vanished.
   Reckoning finish(const Snapshot& cluster) && {
     std::map<std::string_view, const Run*> gone;
@@ -83,17 +100,18 @@ class Audit {
     const auto last_seen = std::min(hindsight_.last_seen.value_or(accounts_.until), hindsight_.reckoned.value_or(now_));
     for (const auto& [id, run] : gone) {
       const auto job = cluster.find_job(id);
-      close({std::string{id}, *run, hindsight_.watched ? now_ : last_seen}, run->used,
-            !job || !is_waiting(cluster.job(*job).state));
+      const auto end = run->missing_since.value_or(hindsight_.watched ? now_ : last_seen);
+      review_absent({std::string{id}, *run, end}, job ? &cluster.job(*job) : nullptr);
     }
     for (const auto& [who, slices] : charged_) {
       for (const auto& slice : slices) changes_.slices.emplace_back(who, slice);
     }
     if (config_.fairshare.window_of(now_) > config_.fairshare.window_of(accounts_.until)) prune();
-    const bool must_note_time = !accounts_.runs.empty() && (is_new_minute_ || is_charging());
+    const auto is_open = [](const auto& entry) { return !entry.second.is_counted(); };
+    const bool must_note_time = (is_new_minute_ || is_charging()) && std::ranges::any_of(accounts_.runs, is_open);
     const bool idle = changes_.runs.empty() && changes_.slices.empty() && !must_note_time;
     return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)}, std::move(ended_),
-            std::move(requeued_)};
+            std::move(requeued_), std::move(missing_)};
   }
 
  private:
@@ -106,6 +124,37 @@ class Audit {
   }
   [[nodiscard]] Instant charged_until(std::string_view id) const {
     return unless_absent(id, hindsight_.reckoned.value_or(accounts_.until));
+  }
+
+  [[nodiscard]] Instant charged_until(std::string_view id, const Run& run) const {
+    if (run.start_is_estimated && run.missing_since && !run.counted_until) return run.started;
+    return run.missing_since.value_or(std::max(charged_until(id), run.started));
+  }
+
+  // For a run whose job is not listed as holding nodes. `job` is null if it is not listed at all.
+  void review_absent(EndedRun end, const Job* job) {
+    auto run = end.run;
+    const bool waits = job != nullptr && is_waiting(job->state);
+    const auto absence = std::chrono::abs(now_ - end.at);
+    const bool is_launching = job != nullptr && job->state == JobState::launching;
+    if (is_launching && run.start_is_estimated) return;
+    if (run.is_counted() || (waits && run.start_is_estimated)) {
+      if (waits || absence > time_to_come_back) changes_.runs.emplace_back(end.id, std::nullopt);
+    } else if (job != nullptr || !keeps_notes_) {
+      close(std::move(end), run.used, !waits && !is_launching);
+    } else if (!run.missing_since) {
+      charge(run, {charged_until(end.id, run), end.at}, run.used);
+      run.missing_since = end.at;
+      changes_.runs.emplace_back(end.id, std::move(run));
+      missing_.insert(end.id);
+    } else if (absence < absence_that_ends_a_run) {
+      missing_.insert(end.id);
+    } else {
+      close(std::move(end), run.used, true);
+      // The entry that close() has removed stays, by the times of the manager's clock.
+      run.counted_until = run.missing_since;
+      changes_.runs.back().second = std::move(run);
+    }
   }
 
   [[nodiscard]] Run new_run(const Job& job) const {
@@ -122,9 +171,9 @@ class Audit {
   // Null if it has none, or only one of an earlier start.
   [[nodiscard]] const Run* known_run(const Job& job) const {
     const auto entry = accounts_.runs.find(job.id);
-    return entry != accounts_.runs.end() && job.started.value_or(entry->second.started) == entry->second.started
-               ? &entry->second
-               : nullptr;
+    if (entry == accounts_.runs.end()) return nullptr;
+    const auto& run = entry->second;
+    return run.start_is_estimated || job.started.value_or(run.started) == run.started ? &run : nullptr;
   }
 
   [[nodiscard]] const JobRecord& record_of(const std::string& id) const {
@@ -136,7 +185,9 @@ class Audit {
   // For a job that was requeued and started again between two reads. That run was charged up to the last of them.
   void note_earlier_run(const Job& job) {
     const auto entry = accounts_.runs.find(job.id);
-    if (entry == accounts_.runs.end() || job.started <= entry->second.started) return;
+    if (entry == accounts_.runs.end() || known_run(job) != nullptr || job.started <= entry->second.started ||
+        entry->second.is_counted())
+      return;
     auto& earlier = requeued_.emplace_back(
         EndedRun{job.id, entry->second, std::min(job.started.value_or(now_), now_), {}, job.name, job.project});
     earlier.suspended = record_of(job.id).suspension.until(earlier.at);
@@ -147,11 +198,14 @@ class Audit {
     note_earlier_run(job);
     const auto* known = known_run(job);
     auto run = known != nullptr ? *known : new_run(job);
-    // A job that was missing from a read or two has been charged up to the first of them.
+    // A job that was missing for longer than its run is remembered has been charged up to when it went missing.
     const auto until = charged_until(job.id);
     const auto last_end = until < accounts_.until ? std::min(accounts_.last_end, until) : accounts_.last_end;
-    const auto from = known != nullptr ? until : std::max(run.started, last_end);
-    charge(run, {from, now_}, job.used);
+    const auto from = known != nullptr ? charged_until(job.id, run) : std::max(run.started, last_end);
+    charge(run, plausible({from, now_}, run, job.walltime_used), job.used);
+    run.missing_since.reset();
+    if (!run.counted_until && std::exchange(run.start_is_estimated, false))
+      run.started = job.started.value_or(run.started);
     run.suspended = job.state == JobState::suspended;
     // The server may forget a job as it ends, and statistics then have what it had used within a minute of that.
     const bool follows_use = config_.fairshare.measure == UsageMeasure::utilised_procs ||
@@ -178,7 +232,7 @@ class Audit {
   }
 
   void close(EndedRun end, const Consumption& used, bool for_good) {
-    charge(end.run, {std::max(charged_until(end.id), end.run.started), end.at}, used);
+    charge(end.run, plausible({charged_until(end.id, end.run), end.at}, end.run, end.measured), used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
     // Where the server's clock is ahead, the job would otherwise seem new when ours gets to its start.
@@ -186,12 +240,21 @@ class Audit {
     end.run.used = used;
     const auto& record = record_of(end.id);
     end.suspended = record.suspension.until(end.at);
-    if (record.start && record.start->at <= now_) {
-      const auto jump = jump_during(end, now_ - record.start->at - end.suspended);
+    if (record.start ? record.start->at <= now_ : record.unwatched > Seconds{0}) {
+      const auto until = end.run.missing_since == end.at ? record.missing_since.value_or(now_) : now_;
+      const auto began = record.start ? record.start->at : end.run.started;
+      const auto jump = jump_during(end, until - began - end.suspended, record.unwatched);
       end.run.submitted += jump;
       end.run.started += jump;
     }
     (for_good ? ended_ : requeued_).push_back(std::move(end));
+  }
+
+  // If the clock was set forward while nobody watched, the time since the last charge seems longer than the whole run.
+  [[nodiscard]] Window plausible(Window time, const Run& run, std::optional<Seconds> measured) const {
+    const auto longest = measured.value_or(run.walltime);
+    if (!hindsight_.watched && time.length() > longest + least_clock_jump) time.start = time.end - longest;
+    return time;
   }
 
   void charge(const Run& run, Window time, const Consumption& used) {
@@ -253,6 +316,7 @@ class Audit {
   Instant now_;
   bool keeps_notes_;
   bool is_new_minute_;
+  std::set<std::string> missing_;
   AccountChanges changes_;
   std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
   std::unordered_set<std::string_view> seen_;
@@ -262,7 +326,7 @@ class Audit {
 
 }  // namespace
 
-std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger, Instant now) {
+std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger) {
   std::vector<Job> ended;
   for (const auto& [id, record] : ledger.jobs) {
     const auto& start = record->start;
@@ -270,9 +334,8 @@ std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, cons
     const auto index = before.find_job(id);
     if (!index) continue;
     auto& job = ended.emplace_back(before.job(*index));
-    job.state = JobState::finished;
+    job.state = JobState::running;
     job.started = start->at;
-    job.ended = now;
     job.allocation = start->allocation;
   }
   return ended;
@@ -283,7 +346,7 @@ Habits lessons_of(std::span<const EndedRun> runs, const Habits& habits) {
   Habits changes;
   for (const auto& ended : runs) {
     const auto& run = ended.run;
-    if (ended.exit_status.value_or(0) < 0 || run.notes->suggested == Seconds{0}) continue;
+    if (ended.exit_status.value_or(0) < 0 || run.counted_until || run.notes->suggested == Seconds{0}) continue;
     learn({run.credentials.user,
            {{run.walltime, run.notes->procs_asked, run.notes->name_hash}, std::min(ended.length(), run.walltime)},
            run.notes->suggested,
@@ -304,6 +367,7 @@ Reckoning Accountant::reckon(const Snapshot& cluster, const Ledger& ledger, Inst
   Audit audit{*config_, *inventory_, ledger, hindsight, now, purpose_ == Purpose::statistics};
   for (const auto& job : cluster.jobs()) audit.review(*job);
   for (const auto& job : hindsight.logged) audit.review(job);
+  for (const auto& job : hindsight.unseen) audit.note_unseen(job);
   return std::move(audit).finish(cluster);
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ struct Reckoning {
   std::optional<AccountChanges> changes;
   std::vector<EndedRun> ended;  // for good, and not to be queued again
   std::vector<EndedRun> requeued;
+  // The jobs that are missing and whose runs have not yet been taken to have ended. A later read settles them.
+  std::set<std::string> missing;
 };
 
 // What is known of the time since the accounts were last brought up to date.
@@ -48,11 +51,11 @@ struct Hindsight {
   bool was_absent = false;           // its jobs were in no cluster since then, so that none has been charged
   // Of the last reckoning, by the present clock. The Ledger has only the latest time that any clock has shown.
   std::optional<Instant> reckoned;
+  std::span<const Job> unseen;  // from unseen_runs()
 };
 
-// Jobs that Lanai has started, and that have come and gone between these two reads, as finished jobs.
-std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger, Instant now);
-
+// Jobs that Lanai has started, and that are missing from the second read, as running jobs.
+std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const Ledger& ledger);
 // What these runs change in the habits that predictions are made from.
 Habits lessons_of(std::span<const EndedRun> runs, const Habits& habits);
 

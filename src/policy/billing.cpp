@@ -1,5 +1,6 @@
 #include "policy/billing.hpp"
 
+#include "base/contains.hpp"
 #include "base/text.hpp"
 #include "policy/grants.hpp"
 
@@ -12,13 +13,19 @@ constexpr Seconds first_retry = 5s;
 constexpr Seconds longest_retry = 5min;
 // Funds are set aside just before a start. If none follows, the job has lost its turn.
 constexpr Seconds time_to_start = 1min;
-// A server can leave a running job out of its listings for a while.
-constexpr Seconds time_to_come_back = 1h;
 
-// A server that keeps no completed jobs gives no exit status.
-bool was_cancelled(const EndedRun& ended, const JobRecord* record) {
-  if (ended.exit_status || record == nullptr || !record->intervention) return ended.was_removed();
-  return record->intervention->act == Act::cancel && record->intervention->progress != Intervention::Progress::failed;
+// The statuses with which TORQUE's and OpenPBS's nodes end a job that has used more than it asked for.
+constexpr std::array<std::int64_t, 9> statuses_of_overuse{-10, -11, -12, -24, -25, -26, -27, -28, -29};
+
+// Whether the run was cut short by something that its owner can neither order nor bring about. A signal is not such a
+// thing, as qdel sends one.
+bool was_cut_short_by_others(const EndedRun& ended, const JobRecord* record) {
+  using enum Intervention::Cause;
+  const auto last = record != nullptr ? record->intervention : std::nullopt;
+  const bool ended_by_itself = ended.exit_status && !ended.was_removed();
+  if (last && last->act == Act::cancel && last->progress != Intervention::Progress::failed && !ended_by_itself)
+    return last->cause == command ? last->subject != ended.run.credentials.user.view() : last->cause != resource_use;
+  return ended.exit_status.value_or(0) < 0 && !contains(statuses_of_overuse, ended.exit_status.value_or(0));
 }
 
 Bill bill_of(std::string_view id, const Credentials& granted, const Config& config) {
@@ -36,7 +43,7 @@ Instant retry_of(const Denial& denial) { return denial.at + doubled(first_retry,
 
 Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration, const Config& config,
               const Inventory& inventory) {
-  const auto granted = grant(config, job.credentials);
+  const auto granted = grant(config, credentials_of(job));
   auto bill = bill_of(job.id, granted, config);
   bill.node_type = inventory.type_of(allocation.empty() ? Name{} : allocation.front().node);
   bill.procs = allocation.empty() ? job.procs() : procs_of(allocation);
@@ -83,9 +90,11 @@ void Billing::charge(const EndedRun& ended) {
   const auto* earmark = found != ledger_.funds.earmarks.end() ? &found->second : nullptr;
   auto posting = charge_for(ended);
   auto& bill = posting.bill;
-  const bool counts =
-      config_.bank.charges_removed_jobs || !was_cancelled(ended, record) || bill.duration >= ended.run.walltime;
-  if (!counts || ended.at <= ledger_.controls.took_over) {
+  const bool counts = config_.bank.charges_removed_jobs || !was_cut_short_by_others(ended, record) ||
+                      bill.duration >= ended.run.walltime;
+  const bool is_paid =
+      earmark != nullptr && earmark->stage == Earmark::Stage::charged && ended.run.counted_until >= ended.at;
+  if (!counts || is_paid || ended.at <= ledger_.controls.took_over) {
     if (earmark != nullptr) release(ended.id, *earmark);
     return;
   }
@@ -113,6 +122,9 @@ void Billing::review(const std::string& id, const Earmark& earmark, const Job* j
     if (!may_go_on) release(id, earmark);
     return;
   }
+  if (const auto run = ledger_.accounts.runs.find(id);
+      job == nullptr && run != ledger_.accounts.runs.end() && !run->second.is_counted())
+    return;
   if (job == nullptr || job->created != earmark.created || job->state == JobState::finished) {
     release(id, earmark);
     return;

@@ -22,6 +22,42 @@ JobRecord moved_by(Seconds jump, JobRecord record) {
 
 }  // namespace
 
+LedgerChanges note_unwatched_starts(const Snapshot& cluster, const Ledger& ledger, Instant now) {
+  LedgerChanges changes;
+  for (const auto& job : cluster.jobs()) {
+    if (!holds_nodes(job->state) || job->walltime_used || now - job->started.value_or(now) < least_downtime) continue;
+    const auto& stored = ledger.find(job->id, job->created);
+    if (stored && (stored->start || stored->unwatched > Seconds{0})) continue;
+    const auto run = ledger.accounts.runs.find(job->id);
+    if (run != ledger.accounts.runs.end() && run->second.started == job->started && !run->second.is_counted()) continue;
+    auto record = ledger.draft(job->id, job->created);
+    record.unwatched = now - job->started.value_or(now);
+    changes.put(job->id, std::move(record));
+  }
+  return changes;
+}
+
+LedgerChanges note_downtime(const Snapshot& cluster, const Ledger& ledger, Seconds gap, Instant now,
+                            const std::function<bool(std::string_view)>& is_its) {
+  LedgerChanges changes;
+  for (const auto& job : cluster.jobs()) {
+    if (is_waiting(job->state) || !is_its(job->id)) continue;
+    auto record = ledger.draft(job->id, job->created);
+    if (job->state == JobState::finished && !record.start && !ledger.accounts.runs.contains(job->id)) continue;
+    const auto began = record.start ? record.start->at : job->started.value_or(now);
+    record.unwatched = std::max(std::min(record.unwatched + gap, now - began), Seconds{0});
+    record.overusing_since = record.node_down_since = std::nullopt;
+    changes.put(job->id, std::move(record));
+  }
+  for (const auto& [id, stored] : ledger.jobs) {
+    if (!(stored->missing_since || stored->start) || !is_its(id) || cluster.find_job(id)) continue;
+    auto record = stored->missing_since ? moved_by(gap, *stored) : *stored;
+    if (!stored->missing_since) record.unwatched += gap;
+    changes.put(id, std::move(record));
+  }
+  return changes;
+}
+
 LedgerChanges follow_clock_jump(const Ledger& ledger, Seconds jump) {
   LedgerChanges changes;
   for (const auto& [id, record] : ledger.jobs) {
@@ -29,7 +65,8 @@ LedgerChanges follow_clock_jump(const Ledger& ledger, Seconds jump) {
   }
   if (ledger.nodes.empty()) return changes;
   for (auto& [name, node] : changes.nodes.emplace(ledger.nodes)) {
-    node.last_failure += jump;
+    if (node.last_failure != Instant{}) node.last_failure += jump;
+    if (node.busy_since) *node.busy_since += jump;
     if (node.avoided_until != Instant{}) node.avoided_until += jump;
   }
   return changes;

@@ -2,11 +2,32 @@
 
 #include <algorithm>
 
+#include "base/contains.hpp"
 #include "policy/billing.hpp"
+#include "policy/grants.hpp"
 #include "policy/holds.hpp"
 #include "policy/starts.hpp"
 
 namespace lanai {
+
+namespace {
+
+// Where every job is a preemptee, being one is no advantage, and no reason to block a job that cannot be preempted.
+bool is_unpreemptible(const Applicant& applicant, const Config& config) {
+  auto flags = applicant.terms.flags;
+  flags.add(applicant.job.request.flags);
+  if (!escapes_preemption(config, applicant.terms.credentials, flags)) return false;
+  return !flags_of(config, {default_name, default_name, {}, default_name, default_name}).has(Flag::preemptee);
+}
+
+// Whether check_admission() placed the batch hold for the job's size or shape.
+bool is_held_for_its_request(const JobRecord& record, const DeferralConfig& config) {
+  const bool by_deferrals = config.count.value > 0 && record.defer_count > config.count.value;
+  return record.batch_hold && record.batch_hold->by.empty() && record.batch_hold->reason == Reason::policy_violation &&
+         !by_deferrals;
+}
+
+}  // namespace
 
 Gate::Gate(const Snapshot& cluster, const Config& config, const TermsBook& book, Instant now)
     : cluster_{cluster}, config_{config}, usage_{book.usage}, shares_{book.shares}, now_{now} {}
@@ -37,6 +58,10 @@ std::optional<Verdict> Gate::examine(const Applicant& applicant, RecordDraft& re
     obstacle = cause_of_hold(applicant, *record);
   } else if (applicant.terms.queue != nullptr && !applicant.terms.queue->started) {
     obstacle = QueueStopped{};
+  } else if (auto unapplied = check_unapplied_rules(applicant)) {
+    obstacle = std::move(unapplied);
+  } else if (is_unpreemptible(applicant, config_)) {
+    obstacle = NotPreemptible{};
   } else if (applicant.priority < 0 && config_.priority.reject_negative.value) {
     obstacle = NegativePriority{};
   } else if (auto cause = check_deferrals(applicant, record)) {
@@ -44,6 +69,7 @@ std::optional<Verdict> Gate::examine(const Applicant& applicant, RecordDraft& re
   } else {
     obstacle = check_dependencies(job);
     if (!obstacle) obstacle = check_caps(applicant);
+    if (!obstacle && !applicant.terms.scheduling) obstacle = SchedulingOff{};
   }
   end_deferral(record);
   return obstacle;
@@ -72,7 +98,21 @@ std::optional<Verdict> Gate::check_admission(const Applicant& applicant, RecordD
     record.edit().batch_hold =
         Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? Reason::cred_access : Reason::policy_violation};
   }
+  if (!cause && is_held_for_its_request(*record, config_.deferral)) record.edit().batch_hold.reset();
   return cause;
+}
+
+std::optional<Verdict> Gate::check_unapplied_rules(const Applicant& applicant) const {
+  const auto& wishes = *applicant.job.request.wishes;
+  for (const auto* rule : applicant.terms.blockers) {
+    const bool is_listed = !rule->only_listed_jobs || contains(wishes.subject_to, rule->name);
+    if (is_listed && (!rule->period || rule->period->meets({now_, now_ + applicant.demand.time})))
+      return RuleNotApplied{rule->name, rule->origin.setting};
+  }
+  for (const auto name : wishes.restrictions) {
+    if (!config_.accepted_rules.contains(name)) return RuleNotApplied{name};
+  }
+  return std::nullopt;
 }
 
 // What would keep the job from running even without its hold, if anything.

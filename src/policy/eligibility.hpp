@@ -26,8 +26,8 @@ class Gate {
   [[nodiscard]] std::optional<Verdict> examine(const Applicant& applicant, RecordDraft& record) const;
   // For a job in which examine() found and changed nothing: whether time and other jobs have no say in that.
   [[nodiscard]] bool is_lasting(const Applicant& applicant, const JobRecord& record) const {
-    return applicant.job.dependencies.empty() && applicant.terms.caps.empty() && record.failures.count == 0 &&
-           !record.funding->denial && !config_.priority.reject_negative.value;
+    return applicant.job.dependencies.empty() && applicant.terms.blockers.empty() && applicant.terms.caps.empty() &&
+           record.failures.count == 0 && !record.funding->denial && !config_.priority.reject_negative.value;
   }
   // For a job that has been given more processors or time than it was examined for.
   [[nodiscard]] std::optional<Verdict> check_placed(const Applicant& applicant, const JobRecord& record) const;
@@ -42,6 +42,7 @@ class Gate {
   [[nodiscard]] const Surroundings& surroundings() const;
 
   [[nodiscard]] std::optional<Verdict> check_admission(const Applicant& applicant, RecordDraft& record) const;
+  [[nodiscard]] std::optional<Verdict> check_unapplied_rules(const Applicant& applicant) const;
   [[nodiscard]] Verdict cause_of_hold(const Applicant& applicant, const JobRecord& record) const;
   [[nodiscard]] std::optional<Verdict> check_deferrals(const Applicant& applicant, RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_qos(const Applicant& applicant, RecordDraft& record) const;

@@ -30,9 +30,10 @@ std::optional<std::pair<Amount, Amount>> excess(const Job& job, Name resource, S
 void follow_run(const Job& job, RecordDraft& record, Instant now) {
   const auto pause = record->suspension;
   if (!holds_nodes(job.state)) {
-    if (pause == Pause{} && !record->overusing_since && !record->node_down_since) return;
+    if (pause == Pause{} && !record->overusing_since && !record->node_down_since && record->unwatched == 0s) return;
     auto& edited = record.edit();
     edited.suspension = {};
+    edited.unwatched = {};
     edited.overusing_since = edited.node_down_since = std::nullopt;
   } else if ((job.state == JobState::suspended) != pause.since.has_value()) {
     record.edit().suspension = pause.since ? Pause{pause.until(now)} : Pause{pause.past, now};
@@ -57,7 +58,8 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Terms
   // The server's clock may be behind ours.
   if (record.start) run = std::min(run, now_ - record.start->at - record.suspension.until(now_));
   const auto first = job.allocation.empty() ? std::nullopt : cluster_.nodes().find(job.allocation.front().node);
-  if (first && cluster_.nodes()[*first].state != NodeState::down) run = std::min(run, job.walltime_used.value_or(run));
+  const bool is_measured = job.walltime_used && first && cluster_.nodes()[*first].state != NodeState::down;
+  run = is_measured ? std::min(run, job.walltime_used.value_or(run)) : run - record.unwatched;
   if (run <= walltime + grace || !(job.walltime || terms.default_is_enforced)) return std::nullopt;
   return Intervention{.act = Act::cancel,
                       .cause = Intervention::Cause::walltime,
@@ -91,7 +93,7 @@ std::optional<Intervention> Enforcer::check_start(const Job& job, RecordDraft& r
   const auto& limit = config_.enforcement.max_start_time;
   if (!limit) return std::nullopt;
   const auto& start = record->start;
-  const auto age = now_ - (start ? start->at : job.started.value_or(now_));
+  const auto age = now_ - (start ? start->at : job.started.value_or(now_)) - record->unwatched;
   const auto dead = std::ranges::find_if(job.allocation, [&](const Share& share) {
     const auto node = cluster_.nodes().find(share.node);
     return node && cluster_.nodes()[*node].state == NodeState::down;

@@ -84,7 +84,19 @@ Credentials grant(const Config& config, const Credentials& asked) {
   if (asked.qos == default_name || asked.qos_granted) return granted;
   const auto allowed = allowed_qos(config, granted);
   if (!contains(allowed.names, asked.qos)) granted.qos = allowed.preferred;
+  const auto is_preemptible = [&](Name qos) {
+    return std::ranges::any_of(
+        config.credentials.of({CredentialKind::qos, qos}).flags,
+        [&](const Sourced<Flags>& line) { return escapes_preemption(config, asked, line.value); });
+  };
+  if (asked.resists_requeue && is_preemptible(granted.qos))
+    granted.qos = is_preemptible(allowed.preferred) ? default_name : allowed.preferred;
   return granted;
+}
+
+bool escapes_preemption(const Config& config, const Credentials& credentials, Flags flags) {
+  return credentials.resists_requeue && flags.has(Flag::preemptee) && !flags.has(Flag::restartable) &&
+         config.preempts_only_by_requeue() && !flags_of(config, credentials).has(Flag::restartable);
 }
 
 Flags flags_of(const Config& config, const Credentials& granted) {

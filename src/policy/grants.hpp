@@ -18,8 +18,12 @@ struct Allowed {
 Allowed allowed_qos(const Config& config, const Credentials& granted);
 Allowed allowed_partitions(const Config& config, const Credentials& granted);
 
-// With the default account, and the default QOS unless the one asked for may be used.
+// With the default account, and the default QOS unless the one asked for may be used. A job that could not be
+// preempted gets QOS DEFAULT in place of a preemptible one.
 Credentials grant(const Config& config, const Credentials& asked);
+
+// Whether these flags make a job a preemptee, though the site has no way to preempt a job with these credentials.
+bool escapes_preemption(const Config& config, const Credentials& credentials, Flags flags);
 
 Flags flags_of(const Config& config, const Credentials& granted);
 // The line that gives one of those. Empty if none does.

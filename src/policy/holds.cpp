@@ -45,13 +45,17 @@ void release(const Job& job, JobRecord& record, const HoldKinds& kinds, NodeReco
 }  // namespace
 
 LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const> jobs, const Ledger& ledger,
-                           Instant now) {
+                           Instant now, const std::function<const JobRecord*(const Job&)>& shown) {
   LedgerChanges changes;
   auto nodes = ledger.nodes;
   for (const auto* job : jobs) {
     const auto before = ledger.draft(job->id, job->created);
     auto record = before;
     if (change.release) {
+      if (const auto* seen = shown ? shown(*job) : nullptr) {
+        if (change.kinds.batch && !record.batch_hold) record.batch_hold = seen->batch_hold;
+        if (change.kinds.deferral && !record.deferral) record.deferral = seen->deferral;
+      }
       release(*job, record, change.kinds, nodes, now);
     } else {
       set(record, change, now);

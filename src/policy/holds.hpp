@@ -1,6 +1,7 @@
 // What sethold and releasehold, and setspri, do to the Ledger.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "model/ledger.hpp"
@@ -27,8 +28,10 @@ struct HoldChange {
 
 // Holds are added to those a job has. Releasing a deferral or a batch hold also forgives the job's failures, and
 // those of the nodes it failed on.
+// `shown` gives a job's record as users see it, or null. That may have a deferral or batch hold which no pass has
+// stored.
 LedgerChanges change_holds(const HoldChange& change, std::span<const Job* const> jobs, const Ledger& ledger,
-                           Instant now);
+                           Instant now, const std::function<const JobRecord*(const Job&)>& shown = {});
 
 // A value of 0 removes it.
 LedgerChanges set_system_priority(SystemPriority priority, std::span<const Job* const> jobs, const Ledger& ledger);

@@ -1,5 +1,6 @@
 #include "policy/inventory.hpp"
 
+#include <fmt/format.h>
 #include <cmath>
 
 #include "base/contains.hpp"
@@ -37,14 +38,17 @@ void amend_node(Node& node, const NodePolicy& policy, const NodeConfig& config) 
 
 Inventory::Inventory(std::shared_ptr<const NodeList> reported, const Config& config)
     : config_{config.nodes}, reported_{std::move(reported)}, amended_{reported_} {
-  const bool all_alike = config_.named.empty() && config_.partition_header.empty() && config_.speed_header.empty();
+  const bool all_alike = config_.named.empty() && config_.partition_header.empty() && config_.speed_header.empty() &&
+                         std::ranges::all_of(*reported_, [](const Node& node) { return *node.rules == NodeRules{}; });
   traits_.assign(all_alike ? 1 : std::max<std::size_t>(reported_->size(), 1), {.policy = &config_.defaults});
   for (const auto& [name, policy] : config_.named) {
     if (const auto node = reported_->find(name)) traits_[*node].policy = &policy;
   }
   amend();
+  if (!all_alike) add_server_limits();
   for (NodeIndex node = 0; node < std::min(traits_.size(), nodes().size()); ++node) {
     auto& [policy, partition, proc_speed] = traits_[node];
+    for (const auto& limit : policy->limits) limit_kinds_.add(limit.of);
     const Name by_feature{after_header(nodes()[node], config_.partition_header)};
     const bool has_own = policy->partition && policy->partition != config_.defaults.partition;
     partition = has_own || by_feature.empty() ? policy->partition.value_or(default_name) : by_feature;
@@ -56,6 +60,23 @@ Inventory::Inventory(std::shared_ptr<const NodeList> reported, const Config& con
   for (const auto& node : nodes()) {
     has_later_managers_ = has_later_managers_ || !node.manager.empty();
     for (const auto& [name, amount] : node.configured) totals_.add(name, std::min(amount, unlimited - totals_[name]));
+  }
+}
+
+void Inventory::add_server_limits() {
+  using enum NodeLimit::Of;
+  for (NodeIndex node = 0; node < reported_->size(); ++node) {
+    const auto& rules = *(*reported_)[node].rules;
+    if (!rules.max_jobs && !rules.max_jobs_per_user && !rules.max_jobs_per_group) continue;
+    auto& policy = with_server_limits_.emplace_back(*traits_[node].policy);
+    traits_[node].policy = &policy;
+    for (const auto& [most, of, attribute] : {std::tuple{rules.max_jobs, all, "max_running"},
+                                              {rules.max_jobs_per_user, each_user, "max_user_run"},
+                                              {rules.max_jobs_per_group, each_group, "max_group_run"}}) {
+      if (!most) continue;
+      const Origin origin{Name{fmt::format("the resource manager's {} of the node", attribute)}};
+      policy.limits.push_back({.of = of, .in_jobs = true, .most = {static_cast<double>(*most), origin}});
+    }
   }
 }
 

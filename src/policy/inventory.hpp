@@ -1,6 +1,7 @@
-// The nodes as maui.cfg amends them.
+// The nodes as maui.cfg amends them, and the policy of each.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,9 @@ class Inventory {
   [[nodiscard]] const std::vector<Name>& partitions() const { return partitions_; }
   // Whether any node is another manager's than this one's.
   [[nodiscard]] bool has_others_than(Name manager) const { return !manager.empty() || has_later_managers_; }
+  // Whether maui.cfg or a resource manager puts a limit on what runs on any node; and a limit of one kind.
+  [[nodiscard]] bool has_node_limits() const { return limit_kinds_ != FlagSet<NodeLimit::Of>{}; }
+  [[nodiscard]] bool has_node_limit(NodeLimit::Of kind) const { return limit_kinds_.has(kind); }
   [[nodiscard]] bool has_any(Name resource) const { return totals_[resource] > 0; }
 
   // The job's largest share of the cluster's processors, memory, swap or disk, in processors.
@@ -46,11 +50,14 @@ class Inventory {
   };
   [[nodiscard]] const Traits& traits(NodeIndex node) const { return traits_[traits_.size() > 1 ? node : 0]; }
   void amend();
+  void add_server_limits();
 
   const NodeConfig& config_;
   std::shared_ptr<const NodeList> reported_;
   std::shared_ptr<const NodeList> amended_;
   std::vector<Traits> traits_;  // one for all, where all are alike
+  std::deque<NodePolicy> with_server_limits_;
+  FlagSet<NodeLimit::Of> limit_kinds_;
   std::vector<Name> partitions_;
   Resources totals_;
   bool has_later_managers_ = false;

@@ -35,6 +35,28 @@ void for_each_rule(const Config& config, Credential who, const Credentials& gran
   }
 }
 
+// The user, group or project by which the limit counts a job.
+Name counted_name(const RunLimit& limit, const Credentials& credentials) {
+  switch (limit.per) {
+    case RunLimit::Per::user: return credentials.user;
+    case RunLimit::Per::group: return credentials.group;
+    case RunLimit::Per::project: return credentials.project;
+    case RunLimit::Per::all: break;
+  }
+  return {};
+}
+
+Meter meter_for(const RunLimit& limit, const Credentials& credentials) {
+  Meter meter{.who = limit.queue.empty() ? whole_system : credentials[CredentialKind::queue],
+              .measure = limit.measure,
+              .manager = credentials.manager};
+  if (limit.per == RunLimit::Per::project) meter.project = credentials.project;
+  if (limit.per == RunLimit::Per::user || limit.per == RunLimit::Per::group)
+    meter.and_also = std::exchange(
+        meter.who, credentials[limit.per == RunLimit::Per::user ? CredentialKind::user : CredentialKind::group]);
+  return meter;
+}
+
 Amount nodes_named(const Demand& demand) {
   const auto resized = demand.request->at_width(demand.procs);
   return (resized ? *resized : *demand.request).node_count();
@@ -88,6 +110,22 @@ Limits Usage::limits_of(const Credentials& granted, const Queue* queue) {
   return limits;
 }
 
+// A limit that names the user, group or project replaces the one that is for each of them, even if it is higher.
+void Usage::add_server_limits(std::span<const RunLimit> all, const Credentials& granted, Limits& limits) {
+  std::vector<Meter> named;
+  for (const bool generic : {false, true}) {
+    for (const auto& limit : all) {
+      const auto name = counted_name(limit, granted);
+      const bool covers = generic ? limit.name.empty() && (limit.per == RunLimit::Per::all || !name.empty())
+                                  : !limit.name.empty() && limit.name == name;
+      if (!covers || (!limit.queue.empty() && limit.queue != granted.queue)) continue;
+      const auto meter = meter_for(limit, granted);
+      if (!generic) named.push_back(meter);
+      if (!generic || !contains(named, meter)) add(meter, {{.hard = limit.most}, limit.origin}, limits);
+    }
+  }
+}
+
 // Where one QOS overrides a limit, every job must count on that meter, whether it is limited itself or not.
 void Usage::add_configured(Credential who, const Credentials& granted, Limits& limits) {
   const auto& qos = config_.credentials.of(granted[CredentialKind::qos]);
@@ -122,6 +160,7 @@ Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
   const auto& request = resized ? *resized : *demand.request;
   Amount amount = demand.time.count();
   if (measure.what == Quantity::nodes) amount = request.fixed_node_count(config_.exact_node.value);
+  if (measure.what == Quantity::requested_nodes) amount = std::max<Amount>(request.node_count(), 1);
   if (measure.what == Quantity::proc_seconds) {
     const bool by_node = config_.nodes.count_node_seconds && config_.nodes.access.value == NodeAccess::single_job;
     amount *= by_node ? std::max<Amount>(request.node_count(), 1) : demand.procs;
@@ -132,6 +171,7 @@ Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
   }
   if (measure.what == Quantity::resource) {
     amount = std::min(request.total(measure.resource), largest_amount) + request.wishes->generic[measure.resource];
+    amount = std::max(amount, request.wishes->totals[measure.resource]);
   }
   return std::min(amount, largest_amount);
 }

@@ -44,6 +44,8 @@ class Usage {
   Usage(const Config& config, const Inventory& inventory);
 
   Limits limits_of(const Credentials& granted, const Queue* queue);
+  // Adds those of a resource manager's own limits that bear on the credentials. No QOS overrides them.
+  void add_server_limits(std::span<const RunLimit> all, const Credentials& granted, Limits& limits);
   // Has the meter read for its own sake, and returns its place.
   std::size_t watch(const Meter& meter, Limits& limits) { return add(meter, {}, limits); }
 
@@ -68,7 +70,9 @@ class Usage {
   [[nodiscard]] const Throttle* broken_by(std::span<const Throttle> throttles, const Demand& demand,
                                           LimitLevel level) const {
     for (const auto& throttle : throttles) {
-      if (used(throttle, level) + amount(throttle.meter.measure, demand) > throttle.limit.value.at(level))
+      const Amount wanted = amount(throttle.meter.measure, demand);
+      // A resource manager's limit on a resource does not bear on the jobs that ask for none of it.
+      if (used(throttle, level) + wanted > throttle.limit.value.at(level) && (wanted > 0 || !throttle.meter.manager))
         return &throttle;
     }
     return nullptr;

@@ -37,6 +37,7 @@ void fail(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords
           Instant now) {
   const auto allocation = record.start ? std::move(record.start->allocation) : Allocation{};
   record.start.reset();
+  if (refusal.blame == Refusal::Blame::rule) return;
   auto& failures = record.failures;
   if (refusal.blame == Refusal::Blame::race && ++failures.races < races_for_a_failure) return;
   const bool first_on_nodes = failures.nodes.empty();  // later failures may be the job's own
@@ -56,8 +57,8 @@ class Settlement {
       : config_{config}, now_{now}, nodes_{ledger.nodes} {}
 
   // Returns whether the record is still wanted.
-  bool review(const Job* job, RecordDraft& record) {
-    if (job == nullptr) return review_missing(record);
+  bool review(const Job* job, bool has_open_run, RecordDraft& record) {
+    if (job == nullptr) return review_missing(has_open_run, record);
     if (record->missing_since) record.edit().missing_since.reset();
     review_intervention(*job, record, now_);
     const auto& start = record->start;
@@ -82,14 +83,19 @@ class Settlement {
     const auto memory = std::max<Seconds>(config_.deferral.time.value, 1h);
     std::erase_if(nodes_, [&](const auto& entry) {
       const auto& node = entry.second;
-      return now_ > std::max(node.last_failure, node.avoided_until) + memory || now_ < node.last_failure;
+      return !node.busy_since &&
+             (now_ > std::max(node.last_failure, node.avoided_until) + memory || now_ < node.last_failure);
     });
     return std::move(nodes_);
   }
 
  private:
   // A server that has lost its jobs for a while must not cost them what users have set, or their resumption.
-  bool review_missing(RecordDraft& draft) {
+  bool review_missing(bool has_open_run, RecordDraft& draft) {
+    if (has_open_run) {
+      if (!draft->missing_since) draft.edit().missing_since = now_;
+      return true;
+    }
     const auto& last = draft->intervention;
     const bool suspended = draft->suspension != Pause{} || (last && last->act == Act::suspend);
     const bool has_wishes = draft->held() || draft->system_priority || draft->chosen_qos;
@@ -191,13 +197,14 @@ LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Confi
 }
 
 LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now,
-                     std::size_t manager) {
+                     std::size_t manager, const std::function<bool(const std::string&)>& has_open_run) {
   LedgerChanges changes;
   Settlement settlement{config, ledger, now};
   const auto review = [&](const Job* job, const std::string& id, const RecordPtr& stored) {
     RecordDraft record{*stored, stored->created};
     RecordPtr kept;
-    if ((job == nullptr || job->created == stored->created) && settlement.review(job, record)) {
+    if ((job == nullptr || job->created == stored->created) &&
+        settlement.review(job, job == nullptr && has_open_run && has_open_run(id), record)) {
       if (!record.is_edited()) return;
       kept = stored;
       record.save_to(kept);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "config/config.hpp"
 #include "model/plan.hpp"
@@ -29,8 +30,9 @@ LedgerChanges record_refusal(const Job& job, const Refusal& refusal, const Confi
 
 // Compares the Ledger with a read of the manager that was made after every start in it was sent. Confirms starts,
 // notices those that failed or left no trace, and forgets jobs that have ended. Other managers' jobs are left alone.
+// So is the record of a missing job for which `has_open_run`, as the end of its run is accounted for with its help.
 LedgerChanges settle(const Snapshot& cluster, const Config& config, const Ledger& ledger, Instant now,
-                     std::size_t manager = 0);
+                     std::size_t manager = 0, const std::function<bool(const std::string&)>& has_open_run = {});
 
 // How long to leave a job or node alone after its nth failure in a row: 5 s, 10 s, 20 s, ... up to DEFERTIME.
 Seconds backoff(std::int64_t failures, const DeferralConfig& config);

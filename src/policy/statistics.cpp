@@ -103,13 +103,20 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Led
                  LedgerChanges& changes) {
   for (const auto& ended : runs) {
     if (ended.at <= ledger.controls.took_over) continue;
-    changes.lines.push_back({now, statistics_line(ended, config.managers[config.manager_of(ended.id)].name)});
+    const auto counted_until = ended.run.counted_until;
+    if (!counted_until)
+      changes.lines.push_back({now, statistics_line(ended, config.managers[config.manager_of(ended.id)].name)});
     for (const auto kind : credential_kinds) {
       const auto who = ended.run.credentials[kind];
       if (who.name.empty()) continue;
       const auto stored = ledger.tallies.find(who);
       const auto so_far = stored != ledger.tallies.end() ? stored->second : Tally{};
-      add_to_tally(ended, changes.tallies.try_emplace(who, so_far).first->second);
+      auto& tally = changes.tallies.try_emplace(who, so_far).first->second;
+      if (counted_until) {
+        tally.dedicated += static_cast<double>(ended.run.procs) * std::max(in_seconds(ended.at - *counted_until), 0.0);
+      } else {
+        add_to_tally(ended, tally);
+      }
     }
   }
   if (ledger.controls.counted_since == Instant{}) changes.controls.emplace(ledger.controls).counted_since = now;

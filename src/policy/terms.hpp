@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/snapshot.hpp"
 #include "policy/priority.hpp"
 
 namespace lanai {
@@ -14,6 +15,8 @@ struct Terms {
   Credentials credentials;  // as granted
   bool qos_denied = false;  // it asked for a QOS that exists, and may not use it
   const Queue* queue = nullptr;
+  bool scheduling = true;                      // its resource manager lets jobs start
+  std::vector<const UnappliedRule*> blockers;  // the unaccepted restrictions that may cover its jobs on every node
   Flags flags;
   Seconds default_walltime{};
   bool default_is_enforced = true;  // else it is only a bound, taken for planning
@@ -33,18 +36,16 @@ std::optional<std::size_t> bucket_of(const Config& config, Name qos);
 // It also holds what the terms point into.
 class TermsBook {
  public:
-  TermsBook(std::vector<Queue> queues, const Config& config, const Inventory& inventory)
-      : usage{config, inventory},
-        shares{config},
-        priorities{config, usage, shares},
-        queues_{std::move(queues)},
-        config_{config} {}
+  TermsBook(const Snapshot& cluster, const Config& config, const Inventory& inventory);
+
+  // Whether the cluster has the queues and the rules that the book was made from.
+  [[nodiscard]] bool is_for(const Snapshot& cluster) const;
 
   // The reference lives as long as the book.
   const Terms& of(const Credentials& credentials);
+  const Terms& of(const Job& job) { return of(credentials_of(job)); }
 
   [[nodiscard]] std::size_t size() const { return terms_.size(); }
-  [[nodiscard]] const std::vector<Queue>& queues() const { return queues_; }
 
   Usage usage;
   Shares shares;
@@ -52,6 +53,7 @@ class TermsBook {
 
  private:
   std::vector<Queue> queues_;
+  std::unordered_map<Name, ServerRules> rules_;  // by manager
   const Config& config_;
   std::unordered_map<Credentials, Terms, OwnHash> terms_;
 };

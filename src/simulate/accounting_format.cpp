@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "openpbs/select_reader.hpp"
+#include "request_limits.hpp"
 #include "simulate/log_format.hpp"
 #include "torque/accounting.hpp"
 #include "torque/request_reader.hpp"
@@ -97,13 +98,14 @@ class AccountingFormat final : public LogFormat {
   std::optional<Job> understand(Dropped& dropped) {
     Job job{.credentials = torque::logged_credentials(record_)};
     try {
-      if (const auto select = record_.get("Resource_List", "select"); !select.empty()) {
-        job.request = openpbs::read_select(select, record_.get("Resource_List", "place"));
+      if (!record_.get("Resource_List", "select").empty()) {
+        job.request = openpbs::read_select(record_);
         job.walltime = torque::read_walltime(record_);
       } else {
         torque::read_request(record_, job);
         widen_if_unsized(job.request);
       }
+      require_within_limits(job);
     } catch (const Error& error) {
       dropped.add(Drop::unknown_request, fmt::format("job {}: {}", record_.name, error.what()));
       return std::nullopt;
@@ -124,10 +126,7 @@ class AccountingFormat final : public LogFormat {
   // Resource_List says nothing of a request that was made with -L, and a Cray's jobs give their size in its own words.
   void widen_if_unsized(Request& request) const {
     if (!record_.get("Resource_List", "nodes").empty() || request.procs() > 1) return;
-    Amount procs = slots_used();
-    for (const auto* const key : {"size", "mppwidth"}) {
-      procs = std::max(procs, parse_integer(record_.get("Resource_List", key)).value_or(0));
-    }
+    const Amount procs = std::max(slots_used(), parse_integer(record_.get("Resource_List", "size")).value_or(0));
     if (procs > 1 && procs <= max_procs_per_job) request = {.groups = {TaskGroup{.count = procs}}};
   }
 

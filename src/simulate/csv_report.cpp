@@ -13,12 +13,13 @@ std::string csv_report(const Study& study) {
     const auto config = csv_cell(run.config);
     for (const auto& fate : run.replay.fates) {
       const auto& job = *fate.job;
-      const auto& [user, group, account, queue, qos, is_granted, manager] = job.credentials;
+      const auto& who = job.credentials;
       fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{:d},{},{},{},{},{}\n", csv_cell(job.id),
                      (fate.submitted - study.trace.origin).count(), (fate.started - study.trace.origin).count(),
                      fate.run.count(), fate.procs, fate.wait().count(),
-                     job.walltime ? std::to_string(job.walltime->count()) : "", fate.backfilled, csv_cell(user.view()),
-                     csv_cell(group.view()), csv_cell(account.view()), csv_cell(queue.view()), config);
+                     job.walltime ? std::to_string(job.walltime->count()) : "", fate.backfilled,
+                     csv_cell(who.user.view()), csv_cell(who.group.view()), csv_cell(who.account.view()),
+                     csv_cell(who.queue.view()), config);
     }
   }
   return text;

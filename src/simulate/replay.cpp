@@ -102,7 +102,7 @@ class Replayer {
   }
 
   auto with_snapshot(const auto& look) {
-    Snapshot cluster{testbed_.nodes, testbed_.queues, std::move(jobs_)};
+    Snapshot cluster{testbed_.nodes, testbed_.queues, std::move(jobs_), {}, testbed_.managers};
     auto seen = look(std::as_const(cluster));
     jobs_ = std::move(cluster).take_jobs();
     return seen;

@@ -9,9 +9,9 @@
 #include "base/line_reader.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "dumps.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "simulate/maui_fields.hpp"
-#include "torque/dump.hpp"
 
 namespace lanai::simulate {
 namespace {
@@ -90,10 +90,11 @@ class ResourceTrace {
 };
 
 // A queue that happened to be stopped was not stopped all through the log.
-Testbed read_torque_nodes(const Path& nodes, const Path& queues) {
-  const auto dump = torque::read_dump({.nodes = nodes, .queues = queues});
+Testbed read_pbs_nodes(const Path& nodes, const Path& queues) {
+  const auto dump = read_dump({.nodes = nodes, .queues = queues}).cluster;
   Testbed testbed{.nodes = sim::without_passing_states(dump->nodes()), .queues = dump->queues()};
   for (auto& queue : testbed.queues) queue.started = true;
+  testbed.managers = {{.rules = {.limits = dump->management({}).rules.limits}}};
   return testbed;
 }
 
@@ -141,8 +142,8 @@ Testbed read_testbed(const Path& nodes, const Path& queues) {
   // A pipe can be read only once, and pbsnodes is the likely source.
   std::error_code ignored;
   const bool mauis = std::filesystem::is_regular_file(nodes, ignored) && is_resource_trace(nodes);
-  if (mauis && !queues.empty()) throw Error{"--queues goes only with the output of pbsnodes -x"};
-  auto testbed = mauis ? ResourceTrace{nodes}.finish() : read_torque_nodes(nodes, queues);
+  if (mauis && !queues.empty()) throw Error{"--queues goes only with the output of pbsnodes"};
+  auto testbed = mauis ? ResourceTrace{nodes}.finish() : read_pbs_nodes(nodes, queues);
   if (testbed.procs() == 0) throw Error{"{} has no node in service", nodes.string()};
   const auto in_service = std::ranges::count_if(*testbed.nodes, &Node::in_service);
   const auto others = std::ssize(*testbed.nodes) - in_service;

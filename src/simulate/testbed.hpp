@@ -21,6 +21,7 @@ struct Testbed {
   Kind kind = Kind::pool;
   std::shared_ptr<const NodeList> nodes;
   std::vector<Queue> queues;
+  std::vector<Management> managers;  // with the limits of the queues
   std::string description;
   Path file;  // that it was read from, if any
 
@@ -33,7 +34,7 @@ struct Testbed {
 Testbed pool_of(Amount procs, std::string_view source);
 // From 64x16; none for other text. Throws Error if a number is out of range.
 std::optional<Testbed> parse_like_nodes(std::string_view text);
-// From the output of pbsnodes -x, with that of qstat -Qf if any; or from a Maui resource trace. Throws Error.
+// From the output of pbsnodes, with that of qstat -Qf if any; or from a Maui resource trace. Throws Error.
 Testbed read_testbed(const Path& nodes, const Path& queues = {});
 // The most processors that the log's jobs had at once, by their recorded starts.
 Amount peak_procs(const Trace& trace);

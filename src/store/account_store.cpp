@@ -10,7 +10,7 @@ auto with_columns(auto& run, const auto& use) {
   auto& who = run.credentials;
   return use(who.user, who.group, who.account, who.queue, who.qos, run.asked_qos, run.submitted, run.started,
              run.walltime, run.procs, run.memory, run.equivalents, run.speed, run.suspended, run.used.cpu_time,
-             run.used.memory, run.used.swap);
+             run.used.memory, run.used.swap, run.missing_since, run.counted_until, run.start_is_estimated);
 }
 
 auto with_note_columns(auto& notes, const auto& use) {
@@ -31,8 +31,8 @@ Credential stored_credential(std::string_view word, Name name) {
 }
 
 void write_runs(const sqlite::Database& database, const AccountChanges& changes) {
-  sqlite::Statement put_run{database,
-                            "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+  sqlite::Statement put_run{
+      database, "REPLACE INTO runs VALUES (?, ?,  ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
   sqlite::Statement put_notes{database,
                               "REPLACE INTO run_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
   sqlite::Statement delete_run{database, "DELETE FROM runs WHERE job = ?"};

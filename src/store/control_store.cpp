@@ -25,7 +25,7 @@ void write_deed(const sqlite::Database& database, const Deed& deed) {
 }
 
 std::vector<Deed> read_deeds(const Path& file, const std::string& user, std::int64_t most) {
-  const sqlite::Database database{file};
+  const sqlite::Database database{file, sqlite::Database::Use::read};
   const std::string wanted = user.empty() ? "?1 = ''" : "user = ?1";
   sqlite::Statement rows{database,
                          "SELECT at, user, host, what FROM deeds WHERE " + wanted + " ORDER BY number DESC LIMIT ?2"};

@@ -31,7 +31,7 @@ Records load_jobs(const sqlite::Database& database) {
                  job.pause.past, job.pause.since, job.missing_since, job.failures.count, job.failures.races,
                  job.failures.last, job.failures.message, reserved, priority.value, priority.relative, job.bypasses,
                  job.has_claim, job.suspension.past, job.suspension.since, job.overusing_since, job.node_down_since,
-                 chosen.qos, chosen.granted);) {
+                 chosen.qos, chosen.granted, job.unwatched);) {
     auto& record = records[id] = job;
     if (reserved != Instant{}) record.reservation = JobReservation{.start = reserved};
     if (priority.value != 0) record.system_priority = priority;
@@ -100,8 +100,8 @@ NodeRecords load_nodes(const sqlite::Database& database) {
   NodeRecords nodes;
   sqlite::Statement rows{database, "SELECT * FROM troubled_nodes"};
   Name name;
-  for (NodeRecord node;
-       rows.read(name, node.last_user, node.last_failure, node.message, node.rounds, node.avoided_until);) {
+  for (NodeRecord node; rows.read(name, node.last_user, node.last_failure, node.message, node.rounds,
+                                  node.avoided_until, node.busy_since);) {
     nodes[name] = node;
   }
   return nodes;
@@ -109,17 +109,25 @@ NodeRecords load_nodes(const sqlite::Database& database) {
 
 }  // namespace
 
+bool take_back_rescued_state(const Path& state_file) {
+  if (time_written(state_file) || !time_written(rescue_file_of(state_file))) return false;
+  for (const auto* const suffix : {"-wal", "-shm"}) std::filesystem::remove(state_file.string() + suffix);
+  std::filesystem::rename(rescue_file_of(state_file), state_file);
+  return true;
+}
+
 LedgerStore::LedgerStore(const Path& file)
-    : database_{open_state_database(file)},
+    : file_{file},
+      database_{open_state_database(file)},
       delete_job_{database_, "DELETE FROM jobs WHERE id = ?"},
       insert_job_{
           database_,
-          "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+          "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_hold_{database_, "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?)"},
       insert_start_{database_, "INSERT INTO starts VALUES (?, ?, ?, ?, ?, ?)"},
       insert_intervention_{database_, "INSERT INTO interventions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_share_{database_, "INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?)"},
-      insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?)"},
+      insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?, ?)"},
       ended_runs_{database_, "ended_runs"},
       last_run_{read_last_run()} {}
 
@@ -142,7 +150,27 @@ Ledger LedgerStore::load() const {
   return ledger;
 }
 
+void LedgerStore::require_in_place() {
+  if (!database_.has_moved()) {
+    // It has been moved back, so the copy would go stale.
+    if (std::exchange(is_rescued_, false)) std::filesystem::remove(rescue_file_of(file_));
+    return;
+  }
+  if (!is_rescued_) {
+    const Path part = rescue_file_of(file_).string() + ".part";
+    sqlite::make_private(part);
+    sqlite::Database{part}.copy_from(database_);
+    is_rescued_ = ::rename(part.c_str(), rescue_file_of(file_).c_str()) == 0;
+  }
+  throw Error{"{} has been deleted or replaced; {}", file_.string(),
+              is_rescued_
+                  ? fmt::format("its state is saved in {}, which a restart of lanaid takes back if the file is missing",
+                                rescue_file_of(file_).filename().string())
+                  : "put it back, or restore a backup"};
+}
+
 void LedgerStore::commit(const LedgerChanges& changes) {
+  require_in_place();
   const sqlite::Transaction transaction{database_};
   for (const auto& [id, record] : changes.jobs) {
     delete_job_.run(id);
@@ -151,7 +179,8 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   if (changes.nodes) {
     database_.execute("DELETE FROM troubled_nodes");
     for (const auto& [name, node] : *changes.nodes) {
-      insert_node_.run(name, node.last_user, node.last_failure, node.message, node.rounds, node.avoided_until);
+      insert_node_.run(name, node.last_user, node.last_failure, node.message, node.rounds, node.avoided_until,
+                       node.busy_since);
     }
   }
   if (changes.bookings) write_bookings(database_, *changes.bookings);
@@ -163,6 +192,9 @@ void LedgerStore::commit(const LedgerChanges& changes) {
   if (changes.lines_written) database_.execute("DELETE FROM unwritten_lines");
   if (!changes.lines.empty()) write_unwritten(database_, changes.lines);
   for (const auto& deed : changes.deeds) write_deed(database_, deed);
+  if (!changes.deeds.empty())
+    sqlite::Statement{database_, "DELETE FROM deeds WHERE number <= min(?, (SELECT min(number) FROM deeds) + 1000)"}
+        .run(released_deed_.load());
   if (!changes.runs.empty()) {
     // A backlog goes a part at a time.
     sqlite::Statement{database_,
@@ -189,7 +221,7 @@ void LedgerStore::write(const std::string& id, const JobRecord& record) {
                   record.reservation ? std::optional{record.reservation->start} : std::nullopt,
                   priority ? std::optional{priority->value} : std::nullopt, priority && priority->relative,
                   record.bypasses, record.has_claim, record.suspension.past, record.suspension.since,
-                  record.overusing_since, record.node_down_since, chosen.qos, chosen.granted);
+                  record.overusing_since, record.node_down_since, chosen.qos, chosen.granted, record.unwatched);
   if (const auto& each = record.intervention) {
     insert_intervention_.run(id, each->act, each->cause, each->at, each->subject, each->limit, each->measured,
                              each->rule.setting, each->rule.file, std::int64_t{each->rule.line}, each->start_count,

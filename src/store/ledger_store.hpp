@@ -8,6 +8,10 @@
 
 namespace lanai {
 
+inline Path rescue_file_of(const Path& state_file) { return state_file.string() + ".rescued"; }
+// If the state's file is missing and a rescued copy is there, puts that in its place. Returns whether it has.
+bool take_back_rescued_state(const Path& state_file);
+
 // All of these throw Error.
 class LedgerStore {
  public:
@@ -22,6 +26,10 @@ class LedgerStore {
   [[nodiscard]] std::int64_t last_deed() const { return database_.query_integer("SELECT max(number) FROM deeds"); }
   // From any thread. The runs up to that number go with the next commit that adds one.
   void release_runs(std::int64_t number) { released_run_ = number; }
+  // The same for deeds.
+  void release_deeds(std::int64_t number) { released_deed_ = number; }
+  // Throws Error if the file has been deleted or replaced. The first time, it saves the state in rescue_file_of() it.
+  void require_in_place();
 
  private:
   [[nodiscard]] std::int64_t read_last_run() const;
@@ -29,6 +37,8 @@ class LedgerStore {
   void write_hold(const std::string& id, std::string_view kind, const std::optional<Hold>& hold);
   void write_shares(const std::string& id, std::string_view role, const Allocation& allocation);
 
+  Path file_;
+  bool is_rescued_ = false;
   sqlite::Database database_;
   sqlite::Statement delete_job_;
   sqlite::Statement insert_job_;
@@ -40,6 +50,7 @@ class LedgerStore {
   RunWriter ended_runs_;
   std::int64_t last_run_;
   std::atomic<std::int64_t> released_run_ = 0;
+  std::atomic<std::int64_t> released_deed_ = 0;
 };
 
 }  // namespace lanai

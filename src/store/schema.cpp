@@ -320,6 +320,13 @@ constexpr std::array migrations{R"sql(
     run INTEGER NOT NULL,
     PRIMARY KEY (user, position)
   ) WITHOUT ROWID;
+)sql",
+                                R"sql(
+  ALTER TABLE jobs ADD COLUMN unwatched INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE troubled_nodes ADD COLUMN busy_since INTEGER;
+  ALTER TABLE runs ADD COLUMN missing_since INTEGER;
+  ALTER TABLE runs ADD COLUMN counted_until INTEGER;
+  ALTER TABLE runs ADD COLUMN start_is_estimated INTEGER NOT NULL DEFAULT 0;
 )sql"};
 
 // Damage that went unnoticed now would stop some commit, and so all starts, at a time when nobody is watching.
@@ -342,6 +349,7 @@ std::size_t format_if_sound(const sqlite::Database& database, const sqlite::Form
 sqlite::Database open_state_database(const Path& file) {
   const sqlite::Format format{"state database", application_id, migrations};
   const auto last_written = time_written(file).value_or(Instant{});
+  sqlite::make_private(file);
   sqlite::Database database{file};
   const auto version = format_if_sound(database, format, file);
   // FULL: a change that has been acknowledged survives a loss of power too.

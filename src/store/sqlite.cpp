@@ -1,5 +1,6 @@
 #include "store/sqlite.hpp"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 
 #include "base/error.hpp"
@@ -54,6 +55,27 @@ void Database::give_up_at(SteadyTime deadline) {
   sqlite3_progress_handler(
       handle(), 10'000, [](void* at) { return SteadyClock::now() > *static_cast<SteadyTime*>(at) ? 1 : 0; },
       deadline_.get());
+}
+
+void Database::roll_back() const {
+  if (sqlite3_get_autocommit(handle()) == 0) sqlite3_exec(handle(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+bool Database::has_moved() const {
+  int moved = 0;
+  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
+// An existing file is not opened, as closing it would drop this process's locks on it.
+void make_private(const Path& file) {
+  namespace fs = std::filesystem;
+  open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  for (const auto* const suffix : {"", "-wal", "-shm"}) {
+    std::error_code ignored;  // it is missing, or another user's
+    fs::permissions(file.string() + suffix, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                    ignored);
+  }
 }
 
 void Database::copy_from(const Database& other) const {
@@ -140,11 +162,7 @@ void upgrade(const Database& database, const Format& format, std::size_t from) {
 
 Transaction::Transaction(const Database& database) : database_{database} { database_.execute("BEGIN IMMEDIATE"); }
 
-Transaction::~Transaction() {
-  if (sqlite3_get_autocommit(database_.handle()) == 0) {
-    sqlite3_exec(database_.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
-  }
-}
+Transaction::~Transaction() { database_.roll_back(); }
 
 void Transaction::commit() const { database_.execute("COMMIT"); }
 

@@ -33,6 +33,10 @@ class Database {
   void give_up_at(SteadyTime deadline);
   // Makes it a copy of the other as that was at one moment. Neither's other users need stop.
   void copy_from(const Database& other) const;
+  // Ends any transaction that is open.
+  void roll_back() const;
+  // Whether its file has been deleted or replaced since it was opened.
+  [[nodiscard]] bool has_moved() const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
 
  private:
@@ -123,6 +127,10 @@ class Statement {
 
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
+
+// Creates the file if it is missing, and lets only its owner read it. SQLite gives its -wal and -shm files the same
+// mode.
+void make_private(const Path& file);
 
 // A kind of database, and the steps from each of its formats to the next.
 struct Format {

@@ -8,7 +8,7 @@
 #include "loop/loop.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "store/ledger_store.hpp"
-#include "torque/dump.hpp"
+#include "dumps.hpp"
 
 namespace lanai::bench {
 namespace {
@@ -22,7 +22,7 @@ struct Case {
     auto loaded = load_config(source / "maui.cfg");
     warn_or_refuse(loaded.diagnostics, source / "maui.cfg");
     config = std::make_shared<const Config>(std::move(loaded.config));
-    cluster = torque::read_dump({source / "pbsnodes.xml", source / "qstat.xml"});
+    cluster = read_dump({source / "pbsnodes.xml", source / "qstat.xml"}).cluster;
   }
 
   Path folder;

@@ -67,17 +67,18 @@ TEST(Showstart, TheEndOfALongQueueGetsARoughForecast) {
   EXPECT_THAT(showstart(site, last).remark, HasSubstr("rough"));
 }
 
-TEST(Showbf, AJobThatFitsAWindowIsBackfilledAndOneASecondLongerIsNot) {
+TEST(Showbf, AJobThatFitsAWindowIsBackfilledEvenIfItIsSubmittedThreeMinutesLater) {
   auto site = Site{}.nodes(3);
   site.running("node1/0-3", 1h);
   site.submit("nodes=2:ppn=4+1:ppn=1", 4h);
   site.reconfigure("ENABLEMULTIREQJOBS TRUE");
   site.pass();
-  ASSERT_EQ(showbf(site), "8 for 3600, 3 for ever");
+  ASSERT_EQ(showbf(site), "8 for 3420, 3 for ever");
   EXPECT_EQ(showbf(site, {.duration = 2h}), "3 for ever");
   EXPECT_EQ(showbf(site, {.procs = 9}), "");
-  site.submit("procs=8", 1h + 1s);
-  const auto fitting = site.submit("procs=8", 1h);
+  site.advance(3min);
+  site.submit("procs=8", 3421s);
+  const auto fitting = site.submit("procs=8", 3420s);
   EXPECT_THAT(site.pass(), ElementsAre(fitting));
 }
 

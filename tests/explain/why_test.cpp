@@ -113,7 +113,7 @@ TEST(Why, AHoldDoesNotHideThatTheJobCannotRun) {
 }
 
 TEST(Why, OwnsUpToWhatIsNotApplied) {
-  auto site = Site{}.nodes(1);
+  auto site = Site{"ACCEPTUNAPPLIED job.geometry"}.nodes(1);
   const auto job = site.submit("nodes=1,gres=sas", 1h, "x=GEOMETRY:2;FLAGS:PREEMPTOR");
   site.pass();
   EXPECT_THAT(site.why(job),

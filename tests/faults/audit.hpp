@@ -8,23 +8,25 @@ namespace lanai::test {
 
 struct Books {
   const Ledger& ledger;
-  const std::vector<RunRecord>& runs;  // all that went to the history
-  const PaperBank* bank;               // null if there is none
+  const std::vector<StatisticsLine>& lines;  // one for each run that has been counted
+  const PaperBank* bank;                     // null if there is none
 };
 
-// A running job that is left out of a list is taken to have ended, so it is then charged, and counted, in parts. One
-// that began and ended unseen is looked for by its time, and so can be missed then, or if a clock is wrong.
+// A run that began and ended unseen is looked for by its time, and so can be missed if a list is partial or a clock is
+// wrong. One that is missing from several lists may be charged in parts, but counted only once.
 inline void audit_job(World& world, const UnrulyServer::Entry& entry, const Books& books) {
   const auto& id = entry.job.id;
-  const bool may_be_in_parts = world.struck.has(Fault::partial_lists);
-  const auto check_count = [&](std::ptrdiff_t count, std::string_view what) {
-    world.require(count <= 1 || may_be_in_parts, fmt::format("job {} is {} twice", id, what));
-    world.require(count > 0 || !entry.ended_running || may_be_in_parts || world.struck.has(Fault::clock_jumps),
+  const bool may_be_in_parts = entry.omissions > 1;
+  const auto check_count = [&](std::ptrdiff_t count, bool may_be_more, std::string_view what) {
+    world.require(count <= 1 || may_be_more, fmt::format("job {} is {} twice", id, what));
+    world.require(count > 0 || !entry.ended_running || world.struck.has(Fault::partial_lists) ||
+                      world.struck.has(Fault::clock_jumps),
                   fmt::format("job {} is never {}", id, what));
   };
-  check_count(
-      std::ranges::count_if(books.runs, [&](const auto& run) { return run.job == id && run.outcome != "requeued"; }),
-      "counted");
+  // A run that was counted while it was missing may turn out to have been requeued.
+  const auto lines =
+      std::ranges::count_if(books.lines, [&](const auto& line) { return cut(line.text, " ").first == id; });
+  check_count(lines, may_be_in_parts && lines <= entry.job.start_count, "counted");
   if (books.bank == nullptr) return;
   // A part ends by the daemon's clock, and a run begins by the server's.
   const bool clocks_mix = may_be_in_parts && world.struck.has(Fault::clock_jumps);
@@ -37,7 +39,7 @@ inline void audit_job(World& world, const UnrulyServer::Entry& entry, const Book
     world.require(std::ranges::none_of(charged, repeats), fmt::format("job {} is charged twice for one time", id));
     charged.push_back(each.second);
   }
-  check_count(std::ssize(charged), "charged");
+  check_count(std::ssize(charged), may_be_in_parts, "charged");
 }
 
 inline void audit(World& world, const UnrulyServer& server, const Books& books) {
@@ -45,7 +47,7 @@ inline void audit(World& world, const UnrulyServer& server, const Books& books) 
   if (books.bank != nullptr) {
     for (const auto& [job, bill] : books.bank->set_aside) world.require(false, "funds stay set aside for job " + job);
     for (const auto& [job, bill] : books.bank->charges)
-      world.require(bill.duration < 1h || world.may_have_misled_daemon(), "the clock's jump is charged to job " + job);
+      world.require(bill.duration < 1h, "the clock's jump is charged to job " + job);
   }
   double usage = 0;
   if (const auto found = books.ledger.accounts.usage.find(whole_system); found != books.ledger.accounts.usage.end()) {

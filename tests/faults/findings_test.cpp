@@ -7,14 +7,14 @@ namespace lanai::fuzz {
 namespace {
 
 TEST(Fuzzing, EveryKeptInputIsTakenOrRefusedWithAReason) {
-  int count = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator{test::fixture("fuzz")}) {
-    if (!entry.is_regular_file()) continue;
-    const auto target = targets().at(entry.path().parent_path().filename());
-    EXPECT_NO_THROW(run(target, read_file(entry.path(), megabyte))) << entry.path();
-    ++count;
+  for (const auto& [name, target] : targets()) {
+    int count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator{test::fixture("fuzz") / name}) {
+      EXPECT_NO_THROW(run(target, read_file(entry.path(), megabyte))) << entry.path();
+      ++count;
+    }
+    EXPECT_GT(count, 0) << name << " has no input to replay";
   }
-  EXPECT_GT(count, 5);
 }
 
 }  // namespace

@@ -44,6 +44,17 @@ struct Promises {
       world.require(stored.controls.is_stopped(world.daemon_time()) == *stopped, "a stop or a resumption is lost");
   }
 
+  // Only a pass that acts may give, move or take away a waiting job's reservation.
+  static void check_reservations_untouched(World& world, const Ledger& stored, const LedgerChanges& changes,
+                                           UnrulyServer& server) {
+    for (const auto& [id, record] : changes.jobs) {
+      const auto& entry = server.entry(id);
+      if (entry.ended || entry.omissions > 0) continue;
+      world.require(stored.draft(id, entry.job.created).reservation == (record ? record->reservation : std::nullopt),
+                    fmt::format("the reservation of job {} is changed without a pass", id));
+    }
+  }
+
   void check_start(World& world, const StartJob& start) const {
     const auto& id = start.job->id;
     world.require(!held.contains(id) || !held.at(id), fmt::format("the start of held job {} is sent", id));

@@ -37,9 +37,10 @@ Reading UnrulyServer::read(bool /*nodes_too*/) {
   const bool is_partial = world_.strikes(Fault::partial_lists, is_recovering ? 100 : 5);
   auto nodes = nodes_;
   Snapshot::Jobs jobs;
-  for (const auto& each : entries_) {
+  for (auto& each : entries_) {
     if (each.ended && world_.elapsed >= *each.ended + keeps_finished_) continue;
     if (is_partial && each.may_be_left_out && world_.chance(30)) {
+      ++each.omissions;
       world_.note(fmt::format("job {} is left out of the list", each.job.id));
       for (const auto& share : holds_procs(each.job.state) ? each.job.allocation : Allocation{})
         std::ranges::find(nodes, share.node, &Node::name)->unaccounted_procs += share.resources.procs();

@@ -26,6 +26,7 @@ class UnrulyServer final : public ResourceManager {
     int changes = 0;              // what is scheduled for it lapses when this rises
     bool ended_running = false;
     bool may_be_left_out = true;
+    int omissions = 0;  // from the server's lists
   };
 
   UnrulyServer(World& world, Seconds keeps_finished);

@@ -70,7 +70,7 @@ class Storm {
       pass_time(world_.roll(1ms, world_.chance(40) ? 10ms : 6s));
     }
     calm_down();
-    if (world_.violations.empty()) audit(world_, server_, {shadow_, runs_, config_->bank.is_on() ? &bank_ : nullptr});
+    if (world_.violations.empty()) audit(world_, server_, {shadow_, lines_, config_->bank.is_on() ? &bank_ : nullptr});
     return {std::move(world_.violations), std::move(world_.story), world_.struck, commits_, starts_};
   }
 
@@ -97,15 +97,18 @@ class Storm {
       if (is_planned || world_.strikes(Fault::crashes, 1)) throw Crash{};  // NOLINT(hicpp-exception-baseclass)
     };
     crash_if_due(false);
+    if (!is_taking_an_answer_ || shadow_.controls.is_stopped(now().wall))
+      Promises::check_reservations_untouched(world_, shadow_, changes, server_);
     store_.commit(changes);
     shadow_.apply(changes);
-    runs_.insert(runs_.end(), changes.runs.begin(), changes.runs.end());
+    lines_.insert(lines_.end(), changes.lines.begin(), changes.lines.end());
     crash_if_due(true);
   }
 
   void crash() {
     world_.note("the daemon crashes");
     loop_.reset();
+    is_taking_an_answer_ = false;
     board_.post({});
     ++life_;
     world_.after(world_.roll(1ms, world_.chance(70) ? 1s : 60s), [this] { boot(); });
@@ -140,7 +143,9 @@ class Storm {
   // An answer to a daemon that has died since is lost.
   void answer(Millis delay, auto outcome) {
     world_.after(delay, [this, life = life_, outcome = std::move(outcome)] {
+      is_taking_an_answer_ = true;
       if (life == life_) loop_->complete(outcome, now());
+      is_taking_an_answer_ = false;
     });
   }
 
@@ -183,7 +188,7 @@ class Storm {
 
   void check_grounds(const ActOnJob& act) {
     const auto& entry = server_.entry(act.job->id);
-    if (act.intervention.cause != Intervention::Cause::walltime || world_.may_have_misled_daemon()) return;
+    if (act.intervention.cause != Intervention::Cause::walltime) return;
     world_.require(server_.time_run(entry) > entry.job.walltime,
                    fmt::format("job {} is cancelled within its walltime", entry.job.id));
   }
@@ -195,10 +200,26 @@ class Storm {
     const bool is_answered = !is_lost && !is_late && !world_.strikes(Fault::bank_trouble, 10);
     if (!is_answered) answer(time_out, BankOutcome{.fault = "the bank does not answer"});
     if (is_lost) return;
+    if (const auto* sent = std::get_if<SendPosting>(&call); is_late && sent->posting.kind == Posting::Kind::charge) {
+      charge_slowly(*sent);
+      return;
+    }
     world_.after(is_late ? world_.roll(time_out, 60s) : world_.roll(1ms, 200ms), [=, this, life = life_] {
       world_.note(in_words(call));
       auto outcome = perform(bank_, call);
       if (is_answered && life == life_) answer(1ms, std::move(outcome));
+    });
+  }
+
+  // The bank has said that it lacks the charge, and then takes up to half an hour over it.
+  void charge_slowly(const SendPosting& sent) {
+    const auto& charge = sent.posting;
+    if (sent.only_look || bank_.may_be_charging(charge) || bank_.has_charged(charge)) return;
+    bank_.under_way.insert(charge.bill.job);
+    world_.after(world_.roll(time_out, 30min), [this, sent] {
+      world_.note(in_words(sent));
+      bank_.under_way.erase(sent.posting.bill.job);
+      bank_.post(sent.posting);
     });
   }
 
@@ -340,7 +361,8 @@ class Storm {
   PaperBank bank_;
   LedgerStore store_{":memory:"};
   Ledger shadow_;  // what the store should hold
-  std::vector<RunRecord> runs_;
+  std::vector<StatisticsLine> lines_;
+  bool is_taking_an_answer_ = false;  // a pass follows only on one
   Promises promises_;
   Board board_;
   std::optional<Loop> loop_;

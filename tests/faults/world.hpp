@@ -48,12 +48,6 @@ class World {
     return does;
   }
 
-  // The daemon measures a run by its own record of the start. A crash can hide a jump from it, and a partial list can
-  // cost it the record.
-  [[nodiscard]] bool may_have_misled_daemon() const {
-    return struck.has(Fault::clock_jumps) && (struck.has(Fault::crashes) || struck.has(Fault::partial_lists));
-  }
-
   void after(Millis delay, std::function<void()> event) { agenda_.emplace(elapsed + delay, std::move(event)); }
   // Moves on to the next event, or to `latest` if that is sooner. Returns the event.
   std::function<void()> advance(Millis latest) {

@@ -47,6 +47,18 @@ class Archive(StandInTest):
     def archives(self, names):
         self.until(lambda: self.sql("SELECT name FROM cluster.lanai_jobs ORDER BY job") == names, names)
 
+    def test_the_connection_is_encrypted_where_the_server_has_tls(self):
+        key, certificate = self.home.path / "key.pem", self.home.path / "certificate.pem"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=archive",
+                        "-keyout", key, "-out", certificate], check=True, capture_output=True)
+        self.sql("ALTER USER clerk@'127.0.0.1' REQUIRE SSL")
+        self.database.terminate()
+        self.database.wait()
+        self.flags += [f"--ssl-key={key}", f"--ssl-cert={certificate}"]
+        self.start_database()
+        self.run_job("secret")
+        self.archives(["secret"])
+
     def test_each_job_arrives_once_whatever_fails(self):
         self.run_job(HOSTILE[0])
         self.archives(AS_SHOWN[:1])

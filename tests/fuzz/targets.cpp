@@ -41,7 +41,7 @@ test::Folder& scratch() {
 
 const Snapshot& recorded_cluster() {
   static const auto cluster = read_dump({test::fixture("torque/pbsnodes-x.xml"), test::fixture("torque/qstat-x-t.xml"),
-                                         test::fixture("torque/qstat-Qf.txt")});
+                                         test::fixture("torque/qstat-Qf.txt")}).cluster;
   return *cluster;
 }
 
@@ -105,7 +105,7 @@ void dumps(std::string_view input) {
   const auto [nodes, rest] = cut(input, "\f");
   const auto [jobs, queues] = cut(rest, "\f");
   plan_and_explain(read_dump({scratch().write("nodes", nodes), jobs.empty() ? "" : scratch().write("jobs", jobs),
-                              queues.empty() ? "" : scratch().write("queues", queues)}));
+                              queues.empty() ? "" : scratch().write("queues", queues)}).cluster);
 }
 
 void saved_pass(std::string_view input) {

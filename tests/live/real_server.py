@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from live.host import account, as_user, output, stopped
+from live.qmgr import Qmgr, restart_server
 
 
 def records(*command):
@@ -21,6 +22,8 @@ class RealServer:
         self.user = self.account.pw_name
         self.config = "RMCFG[base] TYPE=PBS " + os.environ.get("LANAI_LIVE_RMCFG", "") + "\n"
         self.submitted = []
+        self.qmgr = Qmgr()
+        self.set_server, self.add_queue = self.qmgr.set_server, self.qmgr.add_queue
         self.folder = Path(tempfile.mkdtemp(prefix="lanai-live-", dir=self.account.pw_dir))  # the nodes must see it
         os.chown(self.folder, self.account.pw_uid, self.account.pw_gid)
 
@@ -36,6 +39,9 @@ class RealServer:
         deadline = time.monotonic() + 120
         while any(node.get("jobs") for node in self.list_nodes().values()) and time.monotonic() < deadline:
             time.sleep(0.2)
+        for job in self.submitted if self.qmgr.undoing else []:  # a queue that has completed jobs cannot be deleted
+            subprocess.run(["qdel", "-p", job], capture_output=True)
+        self.qmgr.undo()
         shutil.rmtree(self.folder)
 
     def qsub(self, *flags, script="sleep 900"):
@@ -52,6 +58,16 @@ class RealServer:
         job = self.qsub("-l", resources, *["-h"] * hold, *["-t", f"1-{array}"] * bool(array),
                         *["-W", "x=" + extension] * bool(extension), *["-W", "depend=afterany:" + after] * bool(after))
         return [job.replace("[]", f"[{index + 1}]") for index in range(array)] if array else job
+
+    def submit_array(self, count):
+        return self.qsub("-l", "nodes=1,walltime=600", "-t", f"1-{count}")
+
+    @staticmethod
+    def move(job, queue):
+        output("qmove", queue, job)
+
+    def restart(self):
+        restart_server("pbs_server", lambda: all(node["state"] == "free" for node in self.list_nodes().values()))
 
     def failing_prologue(self):
         """Status 2 makes the node send the job back to its queue."""

@@ -6,6 +6,7 @@ from live.real_server import RealServer
 from support.clusters import Torque
 from support.contract import Contract
 from support.harness import HomeTest
+from support.rule_scenarios import RuleScenarios
 from support.scenarios import Scenarios
 
 
@@ -29,6 +30,10 @@ class OnARealServer(HomeTest):
 
 
 class TorqueScenarios(Scenarios, OnARealServer):
+    pass
+
+
+class TorqueRules(RuleScenarios, OnARealServer):
     pass
 
 

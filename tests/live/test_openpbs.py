@@ -6,6 +6,7 @@ import subprocess
 import time
 
 from live.host import as_user, output, require, stopped
+from live.qmgr import Qmgr, restart_server
 from support.contract import Contract
 from support.harness import HomeTest, free_port
 from support.openpbs_scenarios import OpenPbsCluster, OpenPbsScenarios
@@ -15,6 +16,8 @@ class RealOpenPbs(OpenPbsCluster):
     def __init__(self):
         self.config = f"SERVERPORT {free_port()}\nRMCFG[base] TYPE=PBS {os.environ.get('LANAI_LIVE_RMCFG', '')}\n"
         self.nodes, self.vnodes, self.undoing = {}, {}, []
+        self.qmgr = Qmgr()
+        self.set_server, self.add_queue = self.qmgr.set_server, self.qmgr.add_queue
         for name, vnode in json.loads(output("pbsnodes", "-av", "-F", "json"))["nodes"].items():
             host, procs = (vnode["resources_available"][key] for key in ("host", "ncpus"))
             self.nodes[host] = self.nodes.get(host, 0) + procs
@@ -26,6 +29,15 @@ class RealOpenPbs(OpenPbsCluster):
             deadline = time.monotonic() + 120
             while words[0] == "qdel" and self.state(words[-1]) != "gone" and time.monotonic() < deadline:
                 time.sleep(0.2)
+        self.qmgr.undo()
+
+    @staticmethod
+    def move(job, queue):
+        output("qmove", queue, job)
+
+    @staticmethod
+    def restart():
+        restart_server("pbs_server", lambda: not output("pbsnodes", "-l"))
 
     def define(self, name, kind, flags, values):
         output("qmgr", "-c", f"create resource {name} type={kind}" + f",flag={flags}" * bool(flags))

@@ -13,7 +13,7 @@ auto layout_of(std::string_view select, std::string_view place, Amount on_plain,
   const NodeList nodes{{{.name = Name{"plain"}}, {.name = Name{"quick"}, .features = {Name{"fast"}}}}};
   const Allocation allocation{{Name{"plain"}, {{resource::procs, on_plain}}},
                               {Name{"quick"}, {{resource::procs, on_fast}}}};
-  return lay_out_tasks(openpbs::read_select(select, place), allocation, nodes);
+  return lay_out_tasks(openpbs::request_for(openpbs::read_chunks(select, {}), place), allocation, nodes);
 }
 
 TEST(TaskLayout, GoesBackOnAGreedyChoiceThatLeavesAGap) {

@@ -14,8 +14,12 @@ class Torque:
     """Over the stand-in or a real server."""
     abilities = {"requeue", "suspend", "checkpoint", "comment", "notify"}
     embedded = False
+    user_limit = ("max_user_run", "1")
+    restriction = ("lanai_odd", {"required_login_property": "front"}, "queue.required_login_property")
 
     def __init__(self, server):
+        self.set_server, self.add_queue = server.set_server, server.add_queue
+        self.move, self.restart, self.submit_array = server.move, server.restart, server.submit_array
         self.server, self.release, self.stopped = server, server.release, server.stopped
         self.config = server.config + "JOBNODEMATCHPOLICY EXACTNODE\n"
         self.nodes = {name: int(node["np"]) for name, node in server.list_nodes().items()}

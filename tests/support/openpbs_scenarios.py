@@ -3,13 +3,18 @@ import re
 import signal
 import time
 
-from support.contract import OnACluster
+from support.rule_scenarios import RuleScenarios
 
 
 class OpenPbsCluster:
     """The contract's view of a server that has qsub(), job(), qrun(), qsig(), rsub(), reservation() and define()."""
     abilities = {"requeue", "suspend", "comment", "estimate", "notify"}
     embedded = False
+    user_limit = ("max_run", "[u:PBS_GENERIC=1]")
+    restriction = ("ded_lanai", {}, "sched_config.dedicated_prefix")
+
+    def submit_array(self, count):
+        return self.qsub("1:ncpus=1", array=f"1-{count}")
 
     def submit(self, procs=1, nodes=1, walltime=600, hold=False):
         return self.qsub(f"{nodes}:ncpus={procs}", place="scatter", walltime=walltime, hold=hold)
@@ -30,7 +35,7 @@ class OpenPbsCluster:
         return self.job(job).get("comment", "")
 
 
-class OpenPbsScenarios(OnACluster):
+class OpenPbsScenarios(RuleScenarios):
     def single_vnode_hosts(self):
         return [host for host in self.cluster.nodes if len(self.cluster.vnodes[host]) == 1]
 
@@ -156,13 +161,14 @@ class OpenPbsScenarios(OnACluster):
         self.until(lambda: self.cluster.reservation(first), "the confirmation")
         self.assertEqual(self.cluster.reservation(first), f"({host}:ncpus={self.cluster.nodes[host]})")
         second = self.cluster.rsub(whole, start + 60, 300)
-        self.until(lambda: f"reservation {second} of" in self.home.log(), "the denial")
-        self.assertRegex(self.home.log(), f"{second} of .* is denied: there is no room for it until")
+        self.until(lambda: "was denied: there is no room for it until" in self.home.run("checkjob", second).stderr)
+        self.assertIn(f"asked for reservation {second.partition('.')[0]}, which is denied", self.home.output("changes"))
         name = first.partition(".")[0]
         self.assertIn(name, self.home.output("showres"))
         self.assertIn("its own command", self.home.run("releaseres", name).stderr)
         outsider = self.cluster.qsub(f"1:ncpus=1:host={host}")
         insider = self.cluster.qsub("1:ncpus=1", queue=name, walltime=60)
         self.assertEqual(list(self.runs(insider)), [host])
+        self.assertEqual(list(self.runs(self.cluster.qsub("1:ncpus=1", queue=name, walltime=3600))), [host])
         self.assertGreaterEqual(self.home.job(insider)["start"], start)
         self.assertIn(f"reservation {name}", self.home.job(outsider)["why"])

@@ -32,7 +32,7 @@ class OpenPbs(OpenPbsCluster, Relay):
         (folder / "lib/libpbs.so.0").symlink_to(BUILD / "libpbs-stand-in.so")
         (folder / "pbs.conf").write_text(f"PBS_SERVER=head\nPBS_EXEC={folder}\nPBS_HOME={folder}\n")
         self.config = f"{self.opening}TYPE=PBS HOST=127.0.0.1 PORT=1 EPORT=0 CONFIGFILE={folder}/pbs.conf\n"
-        self.server = {"scheduling": "True", "job_history_enable": "True"}
+        self.server = {"scheduling": "True", "job_history_enable": "True", "query_other_jobs": "True"}
         self.resources = json.loads((FIXTURES / "openpbs/api-statrsc.json").read_text())
         self.queues = {"workq": {"queue_type": "Execution", "started": "True"}}
         self.all_vnodes = {"n1": vnode("n1", 4), "n2": vnode("n2", 4), "n3": vnode("n3", 0),
@@ -45,6 +45,18 @@ class OpenPbs(OpenPbsCluster, Relay):
         self.resources.append({"name": name, "attribs": [["type", None, kind], ["flag", None, flags]]})
         for owner, value in values.items():
             (self.all_vnodes[owner] if owner else self.server)["resources_available." + name] = value
+
+    def set_server(self, name, value):
+        self.server[name] = value
+
+    def add_queue(self, name, **attributes):
+        self.queues[name] = {"queue_type": "Execution", "started": "True", **attributes}
+
+    def move(self, job, queue):
+        self.jobs[job]["queue"] = queue
+
+    def restart(self):
+        """It keeps nothing that a restart would change."""
 
     def announce(self, *event):
         """Nothing more is sent until the scheduler has ended its cycle."""
@@ -168,7 +180,9 @@ class OpenPbs(OpenPbsCluster, Relay):
         return DONE
 
     def on_deljob(self, _connection, job):
-        self.jobs[job].update(job_state="F", Exit_status=271, obittime=int(time.time()))
+        for name, values in self.jobs.items():
+            if name == job or ("[]" in job and name.startswith(job.partition("]")[0])):
+                values.update(job_state="F", Exit_status=271, obittime=int(time.time()))
         self.announce(2)
         return DONE
 

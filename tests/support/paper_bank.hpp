@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "bank/bank.hpp"
 
@@ -21,6 +22,7 @@ class PaperBank final : public Bank {
     set_aside[bill.job] = bill;
     return std::nullopt;
   }
+  bool may_be_charging(const Posting& charge) override { return under_way.contains(charge.bill.job); }
   bool has_charged(const Posting& charge) override { return runs.contains({charge.bill.job, charge.run.start}); }
   std::optional<std::string> post(const Posting& posting) override {
     const auto account = (posting.bill.account.empty() ? default_account({}) : posting.bill.account).str();
@@ -38,6 +40,7 @@ class PaperBank final : public Bank {
   std::map<std::string, Bill> set_aside;
   std::multimap<std::string, Bill> charges;
   std::multimap<std::pair<std::string, Instant>, Window> runs;  // that were charged
+  std::set<std::string> under_way;                              // the jobs whose charges it is slow over
   int reserves = 0;
 };
 

@@ -11,8 +11,10 @@
 #include "policy/interventions.hpp"
 #include "policy/prediction.hpp"
 #include "policy/starts.hpp"
+#include "torque/attributes.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
+#include "torque/server_reader.hpp"
 
 namespace lanai::test {
 namespace {
@@ -75,7 +77,13 @@ Site& Site::nodes(int count, std::string_view attributes) {
 }
 
 Site& Site::queue(std::string_view name, std::string_view attributes) {
-  queues_.push_back(torque::read_queue(record_of(name, fmt::format("{} started=True", attributes))));
+  queues_.push_back(
+      torque::read_queue(queue_records_.emplace_back(record_of(name, fmt::format("{} started=True", attributes)))));
+  return *this;
+}
+
+Site& Site::server(std::string_view attributes) {
+  server_ = record_of("head", attributes);
   return *this;
 }
 
@@ -110,8 +118,9 @@ std::shared_ptr<const Snapshot> Site::snapshot() const {
     jobs.push_back(known && last->job(*known) == each ? last->jobs()[*known] : std::make_shared<const Job>(each));
   }
   const bool same_nodes = last != nullptr && std::ranges::equal(nodes_, last->nodes());
-  return std::make_shared<const Snapshot>(same_nodes ? last->shared_nodes() : std::make_shared<const NodeList>(nodes_),
-                                          queues_, std::move(jobs), loads_);
+  return std::make_shared<const Snapshot>(
+      same_nodes ? last->shared_nodes() : std::make_shared<const NodeList>(nodes_), queues_, std::move(jobs), loads_,
+      std::vector{torque::read_management(server_, queue_records_, RuleReview{torque::attribute_table()})});
 }
 
 std::vector<std::string> Site::pass(const Refusal* refusal) {

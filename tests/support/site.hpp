@@ -44,6 +44,9 @@ class Site {
     config_ = config_of(config);
     scheduler_ = std::make_shared<Scheduler>(config_);
   }
+  // As TORQUE's qmgr sets them: "max_user_run=2 scheduling=False".
+  Site& server(std::string_view attributes);
+
   Node& node(std::string_view name);
   Job& job(std::string_view id);
 
@@ -95,6 +98,8 @@ class Site {
   std::vector<Node> nodes_;
   std::vector<NodeLoad> loads_;
   std::vector<Queue> queues_;
+  torque::Record server_;
+  std::vector<torque::Record> queue_records_;
   std::vector<Job> jobs_;
   int last_id_ = 0;
   Ledger ledger_;

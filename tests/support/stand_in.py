@@ -40,6 +40,7 @@ class Cluster:
                                          "status": "opsys=linux,physmem=16777216kb"} for number in range(1, 5)}
         self.nodes["node01"]["gpus"] = "2"
         self.jobs = {}
+        self.arrays = {}  # to the array's own attributes, and the indexes of the jobs that are not yet created
         self.slots = {}  # (node, number) to job
         self.suspended = {}  # job to its slots
         self.unknown_attributes = set()
@@ -78,6 +79,8 @@ class Cluster:
             int(job.get("mtime", 0)) >= int(criteria.get("mtime", 0))
 
     def stat_jobs(self, name, wanted):
+        if name in self.arrays:
+            return dis.status(2, [(name, self.arrays[name][0])])
         if name[:1].isdigit() and name not in self.jobs:
             return dis.refusal(15001, "Unknown Job Id Error")
         return self.describe([name] if name in self.jobs else [] if name else list(self.jobs), wanted)
@@ -119,13 +122,25 @@ class Cluster:
         self.change(job, job_state="Q", substate="19", exec_host="+".join(hosts), exec_gpus="+".join(gpus),
                     start_count=str(int(self.jobs[job].get("start_count", 0)) + 1))
         self.launch(job)
+        self.create_next(job)
         return dis.done()
+
+    def create_next(self, job):
+        """As a job of an array stops waiting, the server creates another."""
+        array = job.partition("[")[0] + "[].head"
+        values, indexes = self.arrays.get(array, ({}, []))
+        if indexes:
+            self.jobs[array.replace("[]", f"[{indexes.pop(0)}]")] = dict(values)
 
     def manage(self, kind, job):
         """No job here can be checkpointed, so a hold only marks it."""
-        if kind == DELETE:
+        if kind == DELETE and self.arrays.pop(job, None):
+            for each in [each for each in self.jobs if each.startswith(job.partition("]")[0])]:
+                self.manage(kind, each)
+        elif kind == DELETE:
             self.vacate(job)
             self.change(job, job_state="C", substate="59", exit_status="271", comp_time=str(int(time.time())))
+            self.create_next(job)
         else:
             self.change(job, Hold_Types="s" if kind == HOLD else "n")
         return dis.done()
@@ -271,6 +286,26 @@ class StandIn(Cluster):
         with self.lock:
             self.change(job, job_state="Q", Hold_Types="n")
         self.notify(1)
+
+    def submit_array(self, count):
+        with self.lock:
+            jobs = self.submit("nodes=1,walltime=600", array=min(count, 300))
+            array = jobs[0].replace("[1]", "[]")
+            self.arrays[array] = ({**self.jobs[jobs[0]], "job_array_request": f"1-{count}"}, [*range(301, count + 1)])
+        return array
+
+    def set_server(self, name, value):
+        self.server[name] = value
+
+    def add_queue(self, name, **attributes):
+        self.queues[name] = {"queue_type": "Execution", "started": "True", **attributes}
+
+    def move(self, job, queue):
+        """As after a restart of the real server, the job's mtime stays."""
+        self.jobs[job]["queue"] = queue
+
+    def restart(self):
+        self.hang_up()
 
     def mend(self):
         self.failing.clear()

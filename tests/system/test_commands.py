@@ -209,5 +209,5 @@ class Manual(HomeTest):
         self.assertEqual(len(examples), 10)
         for example in [*examples, *((ROOT / "etc" / name).read_text() for name in ("maui.cfg", "adaptive.cfg"))]:
             self.home.configure(example)
-            report = json.loads(self.home.output("check-config", "--json"))
+            report = json.loads(self.home.output("check-config", "--json", self.home.path / "maui.cfg"))
             self.assertEqual([each for each in report["diagnostics"] if each["severity"] != "note"], [], example)

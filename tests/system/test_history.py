@@ -106,7 +106,7 @@ class History(HistoryTest):
 
     def test_a_history_that_cannot_be_written_stops_no_job_and_loses_no_run(self):
         (self.home.path / "history.db").write_text("not a database, " * 100)
-        self.start()
+        self.start("", "--fresh-state")
         job = self.run_job()
         self.assertIn("the history cannot be written", self.home.run("status").stderr)
         self.assertIn("the history cannot be read", self.home.run("history").stderr)

@@ -66,7 +66,7 @@ class Variants(HomeTest):
     def test_openpbs_dumps(self):
         for flag in ("--nodes", "--jobs", "--queues"):
             self.plan(OPENPBS, flag, PROMPTS, {**REFUSED, "line": lambda data: data[:len(data) // 2]})
-        self.plan(OPENPBS, "--jobs", {}, {"is not JSON": lambda _: TORQUE["--jobs"].read_bytes()})
+        self.plan(OPENPBS, "--jobs", {}, {"is TORQUE's XML": lambda _: TORQUE["--jobs"].read_bytes()})
 
     def test_logs(self):
         self.home.configure("BACKFILLPOLICY FIRSTFIT")

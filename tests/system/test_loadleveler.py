@@ -40,6 +40,8 @@ class OnTheStandIn(OnACluster, HomeTest):
         for text in ('(Arch == "R6000") && (Feature == "fast")', "Memory > 8192", '((Machine == {"p1" "p9"}))'):
             self.assertEqual(self.runs(self.cluster.submit(requirements=text)), {P1: 1}, text)
         odd = self.cluster.submit(requirements='(OpSys == "Linux") && ((Pool == 1) || (Pool == 2))')
+        self.assertIn("ACCEPTUNAPPLIED job.requirements", self.reaches(odd, "blocked")["why"])
+        self.home.output("changeparam", "ACCEPTUNAPPLIED", "job.requirements")
         why = self.reaches(odd, "deferred")["why"]
         self.assertIn("another operating system than Linux", why)
         self.assertIn("does not apply its requirement (Pool == 1) || (Pool == 2)", why)

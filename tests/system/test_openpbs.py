@@ -25,13 +25,13 @@ class OnTheStandIn(OpenPbsScenarios, HomeTest):
         self.cluster.release(job)
         self.runs(job)
 
-    def test_without_the_right_to_register_it_schedules_but_suspends_nothing(self):
+    def test_without_the_right_to_register_it_starts_nothing_as_pbs_sched_may_be_running(self):
         self.cluster.on_register = lambda _: [15007, "Unauthorized Request"]
         job = self.cluster.submit()
         self.schedule()
-        self.runs(job)
-        self.assertIn("is not OpenPBS's registered scheduler", self.home.log())
-        self.assertIn("only OpenPBS's registered scheduler", self.home.run("mjobctl", "-s", job).stderr)
+        self.until(lambda: "PBS_DAEMON_SERVICE_USER" in self.home.run("status").stderr, "the remedy")
+        self.assertEqual(self.cluster.state(job), "queued")
+        self.assertNotIn("TORQUE", self.home.run("status").stderr)
 
     def test_an_exclusive_reservation_keeps_its_whole_node(self):
         with self.cluster.lock:
@@ -42,18 +42,18 @@ class OnTheStandIn(OpenPbsScenarios, HomeTest):
         outsider = self.cluster.qsub("1:ncpus=1:host=n1")
         self.assertIn("reservation " + name.partition(".")[0], self.reaches(outsider, "reserved")["why"])
 
-    def test_a_vnodes_own_sharing_is_said_not_to_be_applied(self):
+    def test_a_vnodes_own_sharing_closes_it_as_that_is_not_applied(self):
         self.cluster.all_vnodes["n2"]["sharing"] = "force_excl"
         self.schedule()
-        self.until(lambda: "the sharing of vnodes such as n2 is not applied" in self.home.log(), "the warning")
+        job = self.cluster.qsub("1:host=n2")
+        self.assertIn("vnode n2 has sharing = force_excl", self.reaches(job, "blocked")["why"])
+        self.assertNotIn("n2", self.runs(self.cluster.submit(nodes=2)))
 
-    def test_limits_that_the_server_leaves_to_its_scheduler_are_applied_or_named(self):
-        self.cluster.queues["workq"].update({"max_run": "[u:PBS_GENERIC=1]", "max_run_res.ncpus": "[o:PBS_ALL=8]"})
-        first, second = self.cluster.submit(), self.cluster.submit()
+    def test_a_job_of_another_partition_is_said_to_be_one(self):
+        self.cluster.add_queue("east", partition="p1")
+        job = self.cluster.qsub("1:ncpus=1", queue="east")
         self.schedule()
-        self.runs(first)
-        self.assertIn("PBS lets queue workq run 1 job of one user", self.reaches(second, "blocked")["why"])
-        self.assertIn("queue workq's max_run_res.ncpus = [o:PBS_ALL=8] is not applied", self.home.log())
+        self.assertIn("is in partition p1, which has a scheduler of its own", self.home.run("checkjob", job).stderr)
 
 
 class Detection(StandInTest):
@@ -65,9 +65,9 @@ class Detection(StandInTest):
 
 class Dumps(unittest.TestCase):
     @staticmethod
-    def plan(jobs="qstat-f.json", nodes="pbsnodes-av.json"):
+    def plan(jobs="qstat-f.json", nodes="pbsnodes-av.json", server=()):
         return run("plan", "--json", "--now", 1798194240, "--config", "/dev/null", "--nodes", DUMPS / nodes, "--jobs",
-                   DUMPS / jobs, "--queues", DUMPS / "qstat-Qf.json", "--server", DUMPS / "qstat-Bf.json")
+                   DUMPS / jobs, "--queues", DUMPS / "qstat-Qf.json", *server)
 
     def jobs(self, *files):
         return {job["id"].removesuffix(".head"): job for job in json.loads(self.plan(*files).stdout)["jobs"]}
@@ -81,6 +81,11 @@ class Dumps(unittest.TestCase):
         self.assertEqual(jobs["26"]["nodes"], {"big[1]": 2})
         self.assertIn("is stopped", jobs["29"]["why"])
 
+    def test_nothing_starts_by_the_recorded_server_which_has_scheduling_false(self):
+        jobs = self.jobs("qstat-f.json", "pbsnodes-av.json", ("--server", DUMPS / "qstat-Bf.json"))
+        self.assertEqual(jobs["26"]["nodes"], {})
+        self.assertIn("scheduling = false", jobs["26"]["why"])
+
     def test_a_dump_with_every_subjob_gives_the_same_waiting_jobs(self):
         waiting = [{job for job, values in self.jobs(file).items() if values["state"] not in ("running", "finished")}
                    for file in ("qstat-f.json", "qstat-t-f.json")]
@@ -88,4 +93,4 @@ class Dumps(unittest.TestCase):
 
     def test_the_wrong_file_is_named(self):
         self.assertIn('qstat-Qf.json has "Queue" where "Jobs" was expected', self.plan("qstat-Qf.json").stderr)
-        self.assertIn("accounting.log is not JSON", self.plan("accounting.log").stderr)
+        self.assertIn("accounting.log has no record of the kind", self.plan("accounting.log").stderr)

@@ -25,6 +25,15 @@ def within(old, new):
     return new
 
 
+def corrected(folder, step):
+    """The step's answer, with the release's wrong results put right as its corrections.jsonl says."""
+    text = json.dumps(step["answer"])
+    for correction in entries(folder / "corrections.jsonl") if (folder / "corrections.jsonl").exists() else []:
+        if (step.get("command") or step["target"]).startswith(tuple(correction["steps"])):
+            text = text.replace(correction["was"], correction["is"])
+    return json.loads(text)
+
+
 def comparable(step, old, new):
     """Lists of parameters may grow."""
     command = step.get("command", "")
@@ -55,7 +64,7 @@ class Releases(unittest.TestCase):
                 with self.subTest(folder.name, step=step.get("command") or step["target"]):
                     result = site.perform(step)
                     self.assertEqual(result["status"], step["status"])
-                    self.assertEqual(*comparable(step, step["answer"], result["answer"]))
+                    self.assertEqual(*comparable(step, corrected(folder, step), result["answer"]))
 
     def test_none_of_their_commands_flags_or_parameters_is_gone(self):
         present = release.surface()

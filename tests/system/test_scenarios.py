@@ -1,3 +1,5 @@
+from support.clusters import Torque
+from support.rule_scenarios import RuleScenarios
 from support.scenarios import Scenarios
 from support.stand_in_test import StandInTest
 
@@ -11,3 +13,9 @@ class OnTheStandIn(Scenarios, StandInTest):
         self.assertIn("MAXJOB=4", self.reaches(flood[-1], "blocked")["why"])
         self.assertIn("Total Jobs: 30001   Active Jobs: 5   Idle Jobs: 0   Blocked Jobs: 29996",
                       self.home.output("showq"))
+
+
+class RulesOnTheStandIn(RuleScenarios, StandInTest):
+    def setUp(self):
+        super().setUp()
+        self.cluster = Torque(self.server)

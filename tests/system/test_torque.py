@@ -146,10 +146,10 @@ class Failures(StandInTest):
     def test_another_version_is_refused_by_name(self):
         self.server.server["pbs_version"] = "4.1.7"
         self.start()
-        self.assertIn("'4.1.7'; Lanai needs TORQUE 4.2 to 6.1", self.home.run("showq").stderr)
+        self.assertIn("'4.1.7'; Lanai needs TORQUE 4.2.4 to 6.1", self.home.run("showq").stderr)
 
     def test_a_server_that_will_not_notify_is_pointed_out(self):
-        self.server.server["scheduling"] = "False"
+        del self.server.server["scheduling"]
         self.start()
         self.until(lambda: "set server scheduling = true" in self.home.log())
 

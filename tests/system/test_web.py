@@ -34,7 +34,7 @@ class Metrics(WebTest):
         self.server.submit("nodes=3:ppn=8,walltime=100", qtime=str(int(time.time()) - 4 * 86400), hold=True)
         self.server.submit("nodes=1", after="77.head", queue='a"b')
         self.server.submit("nodes=3:ppn=8,walltime=100")
-        self.serve("SRCFG[kept] PERIOD=INFINITY HOSTLIST=node02 USERLIST=alice")
+        self.serve("NODEMETRICS TRUE\nSRCFG[kept] PERIOD=INFINITY HOSTLIST=node02 USERLIST=alice")
         self.reaches(running, "running")
         wanted = {'nodes{state="down"}': 1, 'nodes{state="busy"}': 1, "up_slots": 24, "active_slots": 8,
                   'jobs{state="running",class="batch"}': 1, 'jobs{state="held",class="a\\"b"}': 1,

@@ -17,7 +17,7 @@ child::Message message_of(std::string_view line) {
 
 TEST(ChildProtocol, CarriesEveryRecordedJobAndNodeUnchanged) {
   const auto cluster = read_dump(
-      {fixture("openpbs/pbsnodes-av.json"), fixture("openpbs/qstat-t-f.json"), {}, fixture("openpbs/qstat-Bf.json")});
+      {fixture("openpbs/pbsnodes-av.json"), fixture("openpbs/qstat-t-f.json"), {}, fixture("openpbs/qstat-Bf.json")}).cluster;
   ASSERT_GT(cluster->jobs().size(), 30U);
   for (const auto& job : cluster->jobs()) {
     auto read = std::get<Job>(message_of(child::to_line(*job)));

@@ -28,6 +28,11 @@ TEST(GridEngineAccounting, ReadsBackAsFarAsItMustAndPassesOverWhatIsGarbled) {
   EXPECT_EQ(jobs.back().procs(), 5);
 }
 
+TEST(GridEngineTimes, MayBeInUnivasMilliseconds) {
+  EXPECT_EQ(gridengine::read_time("1800000000"), from_epoch(1'800'000'000));
+  EXPECT_EQ(gridengine::read_time("1800000000999"), from_epoch(1'800'000'000));
+}
+
 TEST(GridEngineNumbers, TheCaseOfTheUnitCounts) {
   EXPECT_EQ(gridengine::read_number("1.5G"), 1.5 * (1 << 30));
   EXPECT_EQ(gridengine::read_number("2k"), 2000);

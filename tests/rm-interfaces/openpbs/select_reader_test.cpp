@@ -6,8 +6,12 @@
 namespace lanai::test {
 namespace {
 
+Request request_of(std::string_view select, std::string_view place) {
+  return openpbs::request_for(openpbs::read_chunks(select, {}), place);
+}
+
 TEST(OpenPbsSelect, ReadsEachChunkAsAGroup) {
-  const auto request = openpbs::read_select("1:ncpus=2:mem=4gb:fast=True+3:ngpus=1:mpiprocs=1:host=n2", "scatter:excl");
+  const auto request = request_of("1:ncpus=2:mem=4gb:fast=True+3:ngpus=1:mpiprocs=1:host=n2", "scatter:excl");
   const TaskGroup first{.each = {{resource::procs, 2}, {resource::memory, 4096 * megabyte}},
                         .features = {Name{"fast"}},
                         .max_per_node = 1};
@@ -17,7 +21,7 @@ TEST(OpenPbsSelect, ReadsEachChunkAsAGroup) {
 }
 
 TEST(OpenPbsSelect, PackMakesOneTaskOfThemAll) {
-  const auto request = openpbs::read_select("2:ncpus=2:mem=1gb+ncpus=1", "pack");
+  const auto request = request_of("2:ncpus=2:mem=1gb+ncpus=1", "pack");
   ASSERT_EQ(request.groups.size(), 1U);
   EXPECT_EQ(request.groups[0].count, 1);
   EXPECT_TRUE((request.groups[0].each == Resources{{resource::procs, 5}, {resource::memory, 2048 * megabyte}}));
@@ -25,7 +29,7 @@ TEST(OpenPbsSelect, PackMakesOneTaskOfThemAll) {
 
 TEST(OpenPbsSelect, QuotesWhatItCannotRead) {
   for (const auto* item : {"0", "ncpus=many", "mem=4gigs"}) {
-    EXPECT_THAT(error_from([&] { return openpbs::read_select(item, ""); }), testing::HasSubstr(item));
+    EXPECT_THAT(error_from([&] { return request_of(item, ""); }), testing::HasSubstr(item));
   }
 }
 

@@ -1,8 +1,8 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "dumps.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
-#include "torque/dump.hpp"
 #include "torque/node_reader.hpp"
 #include "torque/slots.hpp"
 
@@ -10,8 +10,9 @@ namespace lanai::test {
 namespace {
 
 const Snapshot& recorded() {
-  static const auto cluster = torque::read_dump(
-      {fixture("torque/pbsnodes-x.xml"), fixture("torque/qstat-x-t.xml"), fixture("torque/qstat-Qf.txt")});
+  static const auto cluster =
+      read_dump({fixture("torque/pbsnodes-x.xml"), fixture("torque/qstat-x-t.xml"), fixture("torque/qstat-Qf.txt")})
+          .cluster;
   return *cluster;
 }
 
@@ -130,7 +131,7 @@ TEST(TorqueJobs, AWaitingJobsOldHostsAreNotItsOwnAndAHoldDoesNotStopARunningOne)
 }
 
 TEST(TorqueJobs, AnArraysParentIsNeverAJobToRun) {
-  const auto summary = torque::read_dump({fixture("torque/pbsnodes-x.xml"), fixture("torque/qstat-x.xml")});
+  const auto summary = read_dump({fixture("torque/pbsnodes-x.xml"), fixture("torque/qstat-x.xml")}).cluster;
   EXPECT_EQ(summary->job(summary->find_job("26[]").value()).state, JobState::array_parent);
   EXPECT_EQ(summary->nodes()[0].unaccounted_procs, 1);
 }
@@ -186,7 +187,7 @@ TEST(TorqueDump, QueuesMayHaveAnyLineEnds) {
   for (const std::string_view end : {"\n", "\r\n", "\r"}) {
     const auto text = fmt::format("Queue: a{0}    acl_hosts = no{0}\tde1{0}{0}Queue: b{0}", end);
     const auto cluster =
-        torque::read_dump({.nodes = fixture("torque/pbsnodes-x.xml"), .queues = folder.write("q", text)});
+        read_dump({.nodes = fixture("torque/pbsnodes-x.xml"), .queues = folder.write("q", text)}).cluster;
     EXPECT_EQ(cluster->queues().size(), 2U);
     EXPECT_THAT(cluster->queues().front().hosts, ElementsAre(Name{"node1"}));
   }
@@ -202,12 +203,12 @@ TEST(TorqueDump, ADamagedOrWrongFileIsRefusedWithItsPlace) {
   const auto whole = read_file(fixture("torque/qstat-x-t.xml"), megabyte);
   const auto error = [&](const std::string& text) {
     return error_from(
-        [&] { return torque::read_dump({fixture("torque/pbsnodes-x.xml"), folder.write("jobs.xml", text)}); });
+        [&] { return read_dump({fixture("torque/pbsnodes-x.xml"), folder.write("jobs.xml", text)}).cluster; });
   };
   EXPECT_THAT(error(whole.substr(0, 30'000)), AllOf(HasSubstr("jobs.xml:2: at byte"), HasSubstr("cut short")));
   EXPECT_THAT(error(whole.substr(0, whole.rfind("</Data>"))), HasSubstr("cut short"));
   EXPECT_THAT(error(whole + whole), HasSubstr("second dump"));
-  EXPECT_THAT(error("Job Id: 1.head\n"), HasSubstr("qstat -x -t"));
+  EXPECT_THAT(error("Job ID   Name   User\n------ ---- ----\n"), HasSubstr("qstat -f"));
   EXPECT_THAT(error("<Data><Node></Node></Data>"), HasSubstr("<Job> was expected"));
   EXPECT_THAT(error("<Data>\n\n<Job><a></b></Job></Data>"), HasSubstr("jobs.xml:3:"));
   for (const auto* harmless : {"", "\n", "<Data/>", "[root@head ~]# qstat -x\r\n<Data>\r\n</Data>"})

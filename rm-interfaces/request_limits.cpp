@@ -1,0 +1,63 @@
+#include "request_limits.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/error.hpp"
+
+namespace lanai {
+namespace {
+
+// The pass places groups as one if they are alike, and if that leaves their tasks as free to share nodes as they were.
+bool are_placed_as_one(const TaskGroup& one, const TaskGroup& other, const Request& request) {
+  const bool count_matters = one.by_node || (one.max_per_node > 0 && !request.separate_nodes);
+  return are_alike(one, other) && (one.count == other.count || !count_matters);
+}
+
+void require_few_unlike_parts(const Request& request) {
+  std::unordered_map<Name, std::vector<const TaskGroup*>> kinds;  // by host
+  for (const auto& group : request.groups) {
+    auto& known = kinds[group.host];
+    if (std::ranges::none_of(known, [&](const auto* each) { return are_placed_as_one(*each, group, request); }))
+      known.push_back(&group);
+    require_at_most(max_unlike_parts_per_job, known.size(), "differently shaped parts");
+  }
+}
+
+void require_few_names(const Request& request) {
+  std::unordered_set<Name> features;
+  std::unordered_set<Name> resources;
+  for (const auto& group : request.groups) {
+    require_at_most(max_names_per_list, group.features.size(), "features");
+    features.insert(group.features.begin(), group.features.end());
+    for (const auto& [name, amount] : group.each) resources.insert(name);
+  }
+  require_at_most(max_names_per_list, features.size(), "features");
+  require_at_most(max_names_per_list, resources.size(), "resources");
+}
+
+}  // namespace
+
+void require_at_most(std::size_t most, std::size_t count, std::string_view things) {
+  if (count > most) throw Error{"it names more than {} {}", most, things};
+}
+
+void require_within_limits(const Job& job) {
+  const auto& request = job.request;
+  const auto& wishes = *request.wishes;
+  if (request.procs() > max_procs_per_job) throw Error{"it asks for more than {} processors", max_procs_per_job};
+  require_at_most(max_parts_per_job, request.groups.size(), "parts");
+  require_at_most(max_dependencies_per_job, job.dependencies.size(), "dependencies");
+  require_at_most(max_hosts_per_job, wishes.hosts.size(), "hosts");
+  require_at_most(max_names_per_list, wishes.generic.size(), "resources");
+  require_at_most(max_names_per_list, wishes.partitions.size(), "partitions");
+  require_at_most(max_names_per_list, wishes.preferred_features.size(), "preferred features");
+  require_at_most(max_names_per_list, wishes.other_widths.size(), "widths");
+  if (request.groups.size() > 1) require_few_unlike_parts(request);
+  if (request.groups.size() > 1 || request.groups.front().features.size() > max_names_per_list ||
+      request.groups.front().each.size() > max_names_per_list)
+    require_few_names(request);
+}
+
+}  // namespace lanai

@@ -1,0 +1,74 @@
+#include "torque/server_reader.hpp"
+
+#include "base/size.hpp"
+#include "base/text.hpp"
+#include "torque/attributes.hpp"
+
+namespace lanai::torque {
+namespace {
+
+std::optional<RunLimit> job_limit(const Attribute& attribute) {
+  const auto most = parse_integer(attribute.value).value_or(0);
+  if (most <= 0) return std::nullopt;
+  if (attribute.name == "max_running") return RunLimit{.most = most};
+  if (attribute.name == "max_user_run") return RunLimit{.per = RunLimit::Per::user, .most = most};
+  if (attribute.name == "max_group_run") return RunLimit{.per = RunLimit::Per::group, .most = most};
+  return std::nullopt;
+}
+
+// For resources_available. A resource that TORQUE does not define is a site's own, from extra_resc.
+std::optional<RunLimit> resource_limit(const Attribute& attribute) {
+  const std::string_view name = attribute.resource;
+  const auto most = parse_size(attribute.value);
+  if (!most) return std::nullopt;
+  const auto limit = [&](Quantity what, Name resource = {}) {
+    return RunLimit{.measure = {what, resource}, .most = *most};
+  };
+  if (name == "nodect" || name == "nodes") return limit(Quantity::requested_nodes);
+  if (name == "ncpus" || name == "procs" || name == "procct" || name == "mppwidth") return limit(Quantity::procs);
+  if (name == "mem") return limit(Quantity::resource, resource::memory);
+  if (name == "vmem") return limit(Quantity::resource, resource::swap);
+  if (name == "file") return limit(Quantity::resource, resource::disk);
+  if (name == "gpus" || attribute_table().find("resource", name) == nullptr)
+    return limit(Quantity::resource, Name{name});
+  return std::nullopt;
+}
+
+// `queue` is empty for the server. A queue's max_running and max_user_run are in the Queue, where a QOS can override
+// them.
+void read_limits(const Record& record, Name queue, std::vector<RunLimit>& limits, RuleReview& review) {
+  const std::string_view object = queue.empty() ? "server" : "queue";
+  for (const auto& attribute : record.attributes) {
+    const bool is_on_resource = attribute.name == "resources_available";
+    if (!queue.empty() && !is_on_resource && attribute.name != "max_group_run") continue;
+    if (auto limit = is_on_resource ? resource_limit(attribute) : job_limit(attribute)) {
+      limit->queue = queue;
+      limit->origin = setting_of(object, record.name, attribute);
+      limits.push_back(*limit);
+    } else if (is_on_resource) {
+      auto rule = unapplied_rule(UnappliedRule::Kind::restriction, object, record.name, attribute);
+      rule.queue = queue;
+      review.add(std::move(rule));
+    }
+  }
+}
+
+}  // namespace
+
+// A server on which `scheduling` has never been set only fails to announce its jobs.
+Management read_management(const Record& server, std::span<const Record> queues, RuleReview review) {
+  Management management;
+  auto& rules = management.rules;
+  rules.scheduling = server.get("scheduling").empty() || is_true(server.get("scheduling"));
+  rules.hides_others_jobs = !server.attributes.empty() && !is_true(server.get("query_other_jobs"));
+  review.review("server", server);
+  read_limits(server, {}, rules.limits, review);
+  for (const auto& queue : queues) {
+    review.review_queue(queue);
+    read_limits(queue, Name{queue.name}, rules.limits, review);
+  }
+  rules.unapplied = review.rules();
+  return management;
+}
+
+}  // namespace lanai::torque

@@ -1,0 +1,22 @@
+// Words for the rules of a resource manager that Lanai does not apply.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/config.hpp"
+#include "explain/control_report.hpp"
+#include "explain/view.hpp"
+
+namespace lanai {
+
+// For a blocked job: as a phrase, and in sentences that say what would help.
+std::string name_unapplied_rule(const RuleNotApplied& rule);
+std::string describe_unapplied_rule(const Job& job, const RuleNotApplied& rule);
+
+std::vector<UnappliedRuleReport> list_managers_rules(const Snapshot& cluster, const Config& config);
+// The rules of the cluster's managers, and then the restrictions in waiting jobs' own requests. Restrictions come
+// first.
+std::vector<UnappliedRuleReport> list_unapplied_rules(const Snapshot& cluster, const Config& config);
+
+}  // namespace lanai
