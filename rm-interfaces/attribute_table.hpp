@@ -25,9 +25,9 @@ enum class Handling : std::uint8_t {
 struct AttributeRow {
   std::string_view object;  // server, queue, node, job, ...
   Handling handling;
-  std::string_view names;          // blank-separated
-  std::string_view reason;         // how they are applied, why they have no bearing, or what they would do
-  std::string_view harmless = {};  // the blank-separated values with which they ask for nothing, in lower case
+  std::string_view names;     // blank-separated
+  std::string_view reason;    // how they are applied, why they have no bearing, or what they would do
+  std::string_view harmless;  // the blank-separated values with which they ask for nothing, in lower case
 };
 
 class AttributeTable {

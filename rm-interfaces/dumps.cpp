@@ -4,6 +4,7 @@
 
 #include "dump_file.hpp"
 #include "openpbs/complex.hpp"
+#include "request_limits.hpp"
 #include "torque/attributes.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
@@ -44,12 +45,19 @@ Reading read_torque(const DumpFiles& files, const auto& for_each_node) {
   const auto queue_records = read_records(files.queues, queue_listing);
   std::vector<Queue> queues;
   std::ranges::transform(queue_records, std::back_inserter(queues), torque::read_queue);
+  const auto node_list = std::make_shared<const NodeList>(std::move(nodes));
+  hold_jobs_with_too_many_parts(jobs, *node_list);
   return {std::make_shared<const Snapshot>(
-      std::make_shared<const NodeList>(std::move(nodes)), std::move(queues), std::move(jobs), std::move(loads),
+      node_list, std::move(queues), std::move(jobs), std::move(loads),
       std::vector{torque::read_management(server_in(files.server), queue_records, std::move(review))})};
 }
 
 Reading read_openpbs(const DumpFiles& files, std::vector<Record> vnodes, const std::set<std::string>& quoted_numbers) {
+  for (const auto& vnode : vnodes) {
+    if (std::ranges::count(vnode.attributes, "<various>", &torque::Attribute::value) > 0)
+      throw Error{"{} sums up the vnodes of host {} as <various>; save the output of pbsnodes -av in it",
+                  files.nodes.string(), vnode.name};
+  }
   openpbs::Records records{.server = server_in(files.server),
                            .resources = read_records(files.resources, resource_listing),
                            .queues = read_records(files.queues, queue_listing),
@@ -61,7 +69,14 @@ Reading read_openpbs(const DumpFiles& files, std::vector<Record> vnodes, const s
     require_same_product(files.jobs, file, DumpFile::Format::xml);
     records.jobs = file.records();
   }
-  return openpbs::Complex{std::move(records)}.reading();
+  // Without a list of jobs the dump is of the machine alone, whatever happened to be running.
+  for (auto& vnode : files.jobs.empty() ? std::span{records.vnodes} : std::span<Record>{})
+    std::erase_if(vnode.attributes, [](const torque::Attribute& each) { return each.name == "jobs"; });
+  auto reading = openpbs::Complex{std::move(records)}.reading();
+  auto jobs = reading.cluster->jobs();
+  hold_jobs_with_too_many_parts(jobs, reading.cluster->nodes());
+  reading.cluster = reading.cluster->with_jobs(std::move(jobs));
+  return reading;
 }
 
 bool is_vnode(const Record& record) {

@@ -24,6 +24,7 @@ std::vector<Name> names_of(std::string_view text, std::string_view separators, s
   const auto words = split(text, separators);
   require_at_most(most, words.size(), "things in one list");
   std::vector<Name> names;
+  names.reserve(words.size());
   for (const auto word : words) names.emplace_back(word);
   return names;
 }

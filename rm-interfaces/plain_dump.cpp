@@ -50,7 +50,8 @@ class PlainReader {
       record_.name = name;
     } else if (trim(line).empty() || record_.name.empty()) {
       has_other_text_ = has_other_text_ || (!trim(line).empty() && !is_prompt(line));
-    } else if (is_assignment(line)) {
+    } else if (is_assignment(line) && !is_inside_value(line)) {
+      indent_ = line.substr(0, line.find_first_not_of(blanks));
       const auto [attribute, resource] = cut(trim(cut(line, "=").first), ".");
       record_.attributes.push_back(
           {std::string{attribute}, std::string{resource}, std::string{trim(cut(line, "=").second)}});
@@ -58,6 +59,12 @@ class PlainReader {
       continue_value(line);
     }
     follows_blank_line_ = trim(line).empty();
+  }
+
+  // A shell function in a job's environment can have lines that look like attributes, but for their indentation.
+  [[nodiscard]] bool is_inside_value(std::string_view line) const {
+    return !record_.attributes.empty() && may_have_any_line(record_.attributes.back().name) &&
+           line.substr(0, line.find_first_not_of(blanks)) != indent_;
   }
 
   void continue_value(std::string_view line) {
@@ -81,6 +88,7 @@ class PlainReader {
   const torque::RecordVisitor& visit_;
   torque::Record record_;
   std::unordered_set<std::string> names_;
+  std::string_view indent_;  // of the last attribute
   std::size_t number_ = 0;
   bool follows_blank_line_ = true;
   bool has_other_text_ = false;

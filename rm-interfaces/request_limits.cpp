@@ -15,11 +15,14 @@ bool are_placed_as_one(const TaskGroup& one, const TaskGroup& other, const Reque
   return are_alike(one, other) && (one.count == other.count || !count_matters);
 }
 
-void require_few_unlike_parts(const Request& request) {
+// Without `nodes`, each name is taken for a host's.
+void require_few_unlike_parts(const Request& request, const NodeList* nodes = nullptr) {
   std::unordered_map<Name, std::vector<const TaskGroup*>> kinds;  // by host
   for (const auto& group : request.groups) {
-    auto& known = kinds[group.host];
-    if (std::ranges::none_of(known, [&](const auto* each) { return are_placed_as_one(*each, group, request); }))
+    auto& known = kinds[nodes == nullptr || group.host.empty() || nodes->find(group.host) ? group.host : Name{}];
+    if (std::ranges::none_of(known, [&](const auto* each) {
+          return each->host == group.host && are_placed_as_one(*each, group, request);
+        }))
       known.push_back(&group);
     require_at_most(max_unlike_parts_per_job, known.size(), "differently shaped parts");
   }
@@ -41,6 +44,20 @@ void require_few_names(const Request& request) {
 
 void require_at_most(std::size_t most, std::size_t count, std::string_view things) {
   if (count > most) throw Error{"it names more than {} {}", most, things};
+}
+
+void hold_jobs_with_too_many_parts(Snapshot::Jobs& jobs, const NodeList& nodes) {
+  for (auto& job : jobs) {
+    if (!is_waiting(job->state) || job->request.groups.size() <= max_unlike_parts_per_job) continue;
+    try {
+      require_few_unlike_parts(job->request, &nodes);
+    } catch (const Error& error) {
+      auto held = *job;
+      held.unreadable = error.what();
+      held.request = {.groups = {TaskGroup{}}};
+      job = std::make_shared<const Job>(std::move(held));
+    }
+  }
 }
 
 void require_within_limits(const Job& job) {

@@ -1,10 +1,10 @@
-# rpmbuild -tb lanai-0.1.0.tar.gz, or make rpm. --without check leaves out the tests.
+# rpmbuild -tb lanai-0.2.0.tar.gz, or make rpm. --without check leaves out the tests.
 %bcond_without check
 %global spooldir %{_localstatedir}/spool/maui
 %{!?_unitdir: %global _unitdir /usr/lib/systemd/system}
 
 Name:           lanai
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Batch scheduler that takes the place of Maui
 License:        LicenseRef-Not-Yet-Chosen
@@ -14,7 +14,7 @@ BuildRequires:  gcc-c++ >= 12, make, systemd-rpm-macros
 BuildRequires:  pkgconfig(CLI11) >= 2, pkgconfig(fmt) >= 9, pkgconfig(libcurl), pkgconfig(libmariadb)
 BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74, pkgconfig(libpcre2-8), pkgconfig(libsystemd), pkgconfig(munge)
 BuildRequires:  pkgconfig(nettle), pkgconfig(nlohmann_json) >= 3.11, pkgconfig(pugixml), pkgconfig(spdlog)
-BuildRequires:  pkgconfig(sqlite3) >= 3.35, pkgconfig(zlib)
+BuildRequires:  pkgconfig(libical), pkgconfig(sqlite3) >= 3.35, pkgconfig(zlib)
 %if %{with check}
 BuildRequires:  libfaketime, patch, pkgconfig(gmock_main), python3, rapidcheck-devel
 %endif

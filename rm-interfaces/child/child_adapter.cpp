@@ -4,6 +4,7 @@
 
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
+#include "request_limits.hpp"
 
 namespace lanai::child {
 namespace {
@@ -137,6 +138,7 @@ Reading ChildAdapter::read(bool /*nodes_too*/) {
     reading.warnings.push_back("the adapter has sent fields that mean nothing: " +
                                join_as_list({unknown_.begin(), unknown_.end()}));
   if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
+  hold_jobs_with_too_many_parts(answer.jobs, *nodes_);
   reading.cluster = std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(answer.jobs),
                                                      std::move(loads), std::vector{std::move(management)});
   return reading;

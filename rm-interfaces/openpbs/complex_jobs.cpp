@@ -140,7 +140,9 @@ void Complex::read_request(const Record& record, Job& job) const {
   job.request.needs_reservation = reservation != reservations_.end();
   if (job.request.needs_reservation)
     job.request.reservation = reservation->second.empty() ? queue : reservation->second;
-  read_job_wide_resources(record, job);
+  const bool lacks_sums =
+      record.get("Resource_List", "nodect").empty() && !(limited_.empty() && management_.pool.empty());
+  lacks_sums ? read_job_wide_resources(with_sums(record, want.select), job) : read_job_wide_resources(record, job);
   job.credentials.qos = Name{record.get("Resource_List", "qos")};
   apply_extensions(record.get("Resource_List", "x"), job);
 }

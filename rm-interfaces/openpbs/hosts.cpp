@@ -41,6 +41,21 @@ bool covers(const Resources& free, const Resources& need) {
   return std::ranges::all_of(need, [&](const auto& each) { return free[each.name] >= each.amount; });
 }
 
+void add_unaccounted(const Resources& unlisted, Node& node) {
+  for (const auto& [name, amount] : unlisted) {
+    if (amount <= 0) continue;
+    name == resource::procs ? void(node.unaccounted_procs += amount) : node.unaccounted.edit().add(name, amount);
+  }
+}
+
+Amount count_unlisted_jobs(const Record& vnode, const std::set<std::string, std::less<>>& listed) {
+  std::set<std::string_view> unlisted;
+  for (const auto slot : split(vnode.get("jobs"), ", ")) {
+    if (const auto id = short_job_id(cut(slot, "/").first); !listed.contains(id)) unlisted.insert(id);
+  }
+  return std::ssize(unlisted);
+}
+
 }  // namespace
 
 Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : definitions_{definitions} {
@@ -129,10 +144,7 @@ Node Hosts::node_for(const Group& group, const std::set<Name>& asked) const {
     if (vnode.available.procs() > 0 || group.members.size() == 1) node.state = std::min(node.state, vnode.state);
     is_closed = is_closed || vnode.state == NodeState::overloaded;
     if (node.note.empty()) node.note = vnode.record.get("comment");
-    for (const auto& [name, amount] : vnode.unlisted) {
-      if (amount <= 0 || vnode.state > NodeState::overloaded) continue;
-      name == resource::procs ? void(node.unaccounted_procs += amount) : node.unaccounted.edit().add(name, amount);
-    }
+    if (vnode.state <= NodeState::overloaded) add_unaccounted(vnode.unlisted, node);
   }
   if (is_closed && node.state == NodeState::up) node.state = NodeState::overloaded;
   node.configured = {{resource::procs, 0}};
@@ -285,11 +297,7 @@ void Hosts::take_unlisted(const std::set<std::string, std::less<>>& listed) {
       vnode.state = std::max(vnode.state, NodeState::overloaded);
     for (const auto& [name, amount] : vnode.unlisted) vnode.free.add(name, -std::max<Amount>(amount, 0));
 
-    std::set<std::string_view> strangers;
-    for (const auto slot : split(record.get("max_running").empty() ? "" : record.get("jobs"), ", ")) {
-      if (const auto id = short_job_id(cut(slot, "/").first); !listed.contains(id)) strangers.insert(id);
-    }
-    vnode.unlisted_jobs = std::ssize(strangers);
+    vnode.unlisted_jobs = record.get("max_running").empty() ? 0 : count_unlisted_jobs(record, listed);
   }
 }
 

@@ -115,7 +115,8 @@ std::size_t append_repaired_string(std::string_view text, std::string& json) {
     const auto byte = static_cast<unsigned char>(text[at]);
     const auto escape = text.substr(at, 2);
     // A value that ends in a backslash must not swallow its closing quote.
-    const bool ends_value = text.substr(at).starts_with("\\\",\n") || text.substr(at).starts_with("\\\"\n");
+    const auto after = text.substr(std::min(at + 2, text.size()), 2);
+    const bool ends_value = after.substr(after.starts_with(',') ? 1 : 0, 1).find_first_of("\r\n") == 0;
     if ((escape == "\\\"" && !ends_value) || escape == "\\\\") {
       json += escape;
       ++at;

@@ -151,6 +151,8 @@ std::optional<Refusal> OpenPbs::act(const Job& job, Act act, std::string_view wh
   return guarded([&]() -> std::optional<Refusal> {
     const auto& server = link();
     const auto* const id = job.id.c_str();
+    if (act == Act::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
+      std::ignore = server.alter(job.id, {"Rerunable", "", "True"});
     if (act == Act::requeue) return server.request("pbs_rerunjob", id, Link::none);
     if (act == Act::cancel) {
       if (alterable(job) == job.id) std::ignore = server.alter(job.id, {"comment", "", std::string{why}});

@@ -13,7 +13,6 @@
 namespace lanai::openpbs {
 namespace {
 
-
 constexpr std::size_t largest_file = std::size_t{16} << 20U;
 constexpr std::int64_t shipped_express_priority = 150;
 
@@ -42,6 +41,7 @@ torque::Attribute read_setting(std::string_view line) {
 Window read_dedicated_time(const std::string& line) {
   const auto words = split(line, "/: \t");
   std::vector<int> numbers;
+  numbers.reserve(words.size());
   for (const auto word : words)
     numbers.push_back(static_cast<int>(std::clamp<std::int64_t>(parse_integer(word).value_or(-1), -1, 9999)));
   if (numbers.size() != 10 || contains(numbers, -1))
@@ -67,7 +67,7 @@ bool is_switched_on(const SchedConfig& config, std::string_view key, bool if_abs
   });
 }
 
-UnappliedRule restriction_of(std::string_view key, std::string setting) {
+UnappliedRule restriction_of(std::string_view key, std::string_view setting) {
   return {UnappliedRule::Kind::restriction, Name{fmt::format("sched_config.{}", key)}, {Name{setting}}};
 }
 

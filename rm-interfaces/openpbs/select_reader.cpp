@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/contains.hpp"
 #include "base/error.hpp"
@@ -114,7 +115,8 @@ std::string cray_select(const Record& job) {
   const Amount tasks = count("mppwidth");
   if (tasks * count("mppdepth") <= count("ncpus")) return "";
   const Amount together = std::min(count("mppnppn"), tasks);
-  return fmt::format("{}:ncpus={}", (tasks + together - 1) / together, together * count("mppdepth"));
+  const auto full = fmt::format("{}:ncpus={}", tasks / together, together * count("mppdepth"));
+  return tasks % together == 0 ? full : fmt::format("{}+1:ncpus={}", full, tasks % together * count("mppdepth"));
 }
 
 }  // namespace
@@ -152,6 +154,25 @@ std::string full_select(const Record& job, std::span<const Record* const> defaul
     texts.push_back(std::move(chunk.text));
   }
   return join(texts, "+");
+}
+
+Record with_sums(Record job, std::string_view select) {
+  std::map<std::string_view, std::pair<double, bool>> sums;  // and whether each is a size
+  for (const auto chunk : split_outside_quotes(select, '+')) {
+    const auto count = static_cast<double>(parse_integer(cut(chunk, ":").first).value_or(1));
+    sums["nodect"].first += count;
+    for (const auto item : split_outside_quotes(chunk, ':')) {
+      const auto [name, value] = cut(item, "=");
+      const auto amount = parse_size(value);
+      if (amount) sums[name] = {sums[name].first + (count * static_cast<double>(*amount)), !is_digit(value.back())};
+    }
+  }
+  for (const auto& [name, sum] : sums) {
+    if (job.get("Resource_List", name).empty())
+      job.attributes.push_back(
+          {"Resource_List", std::string{name}, fmt::format("{:.0f}{}", sum.first, sum.second ? "b" : "")});
+  }
+  return job;
 }
 
 bool is_exclusive_place(std::string_view place) {

@@ -26,6 +26,9 @@ Request request_for(const std::vector<Chunks>& chunks, std::string_view place);
 // as the sums in its Resource_List show, or else by the default_chunk of the first of `defaults` that has one.
 std::string full_select(const Record& job, std::span<const Record* const> defaults = {});
 
+// For a dump whose Resource_List lacks the server's sums over the job's chunks.
+Record with_sums(Record job, std::string_view select);
+
 // For a record with no server at hand.
 inline Request read_select(const Record& job) {
   return request_for(read_chunks(full_select(job), {}), job.get("Resource_List", "place"));

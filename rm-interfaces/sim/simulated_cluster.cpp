@@ -127,7 +127,7 @@ std::optional<Refusal> SimulatedCluster::act(const Job& job, Act act, std::strin
                          : state != (act == Act::resume ? JobState::suspended : JobState::running)) {
     return Refusal{Refusal::Blame::race, "the job is not in a state for that"};
   }
-  if (act == Act::requeue && !job.rerunnable) return Refusal{Refusal::Blame::server, "the job is not rerunnable"};
+  if (act == Act::requeue && !job.rerunnable && !job.request.flags.has(Flag::restartable)) return Refusal{Refusal::Blame::server, "the job is not rerunnable"};
   const auto now = clock_();
   const auto left = left_.contains(job.id) ? left_.extract(job.id).mapped() : end_of(*jobs_[found.value_or(0)]) - now;
   ends_.erase(job.id);

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "index_ranges.hpp"
-#include "torque/job_reader.hpp"
 #include "unreadable.hpp"
 
 namespace lanai::torque {
@@ -13,11 +12,28 @@ namespace {
 
 constexpr std::int64_t usual_idle_slot_limit = 300;
 
+bool creates_jobs_late(const Record& server) { return server.get("pbs_version").starts_with("6.1"); }
+
 std::int64_t idle_slot_limit_of(const Record& array, const Record& server) {
-  if (!server.get("pbs_version").starts_with("6.1")) return unlimited;
+  if (!creates_jobs_late(server)) return unlimited;
   const auto of_server = parse_integer(server.get("idle_slot_limit")).value_or(usual_idle_slot_limit);
   const auto limit = parse_integer(array.get("idle_slot_limit")).value_or(of_server);
   return limit > 0 ? limit : unlimited;
+}
+
+// The array as a job that asks for what each of its jobs asks for.
+Job parent_of(const Job& member, const Record& array) {
+  return {.id = array.name,
+          .name = std::string{array.get("Job_Name")},
+          .state = JobState::array_parent,
+          .credentials = member.credentials,
+          .submitter = member.submitter,
+          .request = member.request,
+          .walltime = member.walltime,
+          .created = member.created,
+          .submitted = member.submitted,
+          .rerunnable = member.rerunnable,
+          .takes_comments = false};
 }
 
 std::shared_ptr<const Job> uncreated_job(Job job, std::int64_t index) {
@@ -32,7 +48,7 @@ std::shared_ptr<const Job> uncreated_job(Job job, std::int64_t index) {
 }  // namespace
 
 void ArrayCache::complete(Snapshot::Jobs& jobs, Connection& server) {
-  std::map<std::string, std::vector<const Job*>> listed;
+  Members listed;
   for (const auto& job : jobs) {
     if (auto id = array_id_of(job->id); !id.empty()) listed[std::move(id)].push_back(job.get());
   }
@@ -42,26 +58,29 @@ void ArrayCache::complete(Snapshot::Jobs& jobs, Connection& server) {
            std::ranges::any_of(each.second, is_in(JobState::array_parent));
   });
   std::erase_if(arrays_, [&](const auto& each) { return !listed.contains(each.first); });
+  if (listed.size() > arrays_.size()) fetch_new(listed, server);
   for (const auto& [id, members] : listed) {
-    auto known = arrays_.find(id);
-    if (known == arrays_.end()) known = arrays_.emplace(id, fetch(id, server)).first;
-    if (!known->second.parent) continue;
-    jobs.push_back(known->second.parent);
-    add_uncreated(known->second, members, jobs);
+    auto& array = arrays_[id];
+    if (!array.parent) continue;
+    jobs.push_back(array.parent);
+    add_uncreated(array, members, jobs);
   }
 }
 
-ArrayCache::Array ArrayCache::fetch(const std::string& id, Connection& server) {
-  Array array;
-  server.call(server.request(RequestType::stat_job).string(id).attributes({}), [&](const Record& record) {
-    if (record.name != id) return;
-    auto job = read_job(record);
-    job.takes_comments = false;
-    attempt(job, [&] { array.indexes = read_indexes(cut(record.get("job_array_request"), "%").first); });
-    array.parent = std::make_shared<const Job>(std::move(job));
+// The server describes arrays only in its summary of all jobs.
+void ArrayCache::fetch_new(const Members& listed, Connection& server) {
+  std::vector<Attribute> wanted{{.name = "Job_Name"}, {.name = "job_array_request"}};
+  if (creates_jobs_late(server.server())) wanted.push_back({.name = "idle_slot_limit"});
+  auto request = server.request(RequestType::stat_job);
+  server.call(request.string("").attributes(wanted).extension("summarize_arrays"), [&](const Record& record) {
+    const auto members = listed.find(record.name);
+    if (members == listed.end() || arrays_.contains(record.name)) return;
+    auto& array = arrays_[record.name];
+    auto parent = parent_of(*members->second.back(), record);
+    attempt(parent, [&] { array.indexes = read_indexes(cut(record.get("job_array_request"), "%").first); });
+    array.parent = std::make_shared<const Job>(std::move(parent));
     array.idle_slot_limit = idle_slot_limit_of(record, server.server());
   });
-  return array;
 }
 
 void ArrayCache::add_uncreated(Array& array, std::span<const Job* const> listed, Snapshot::Jobs& jobs) {

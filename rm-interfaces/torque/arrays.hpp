@@ -24,7 +24,9 @@ class ArrayCache {
     Snapshot::Jobs uncreated;           // the last of the indexes; made when first needed
   };
 
-  static Array fetch(const std::string& id, Connection& server);
+  using Members = std::map<std::string, std::vector<const Job*>>;  // by the array's id
+
+  void fetch_new(const Members& listed, Connection& server);
   static void add_uncreated(Array& array, std::span<const Job* const> listed, Snapshot::Jobs& jobs);
 
   std::map<std::string, Array> arrays_;

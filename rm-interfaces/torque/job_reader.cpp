@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "torque/attributes.hpp"
 #include "torque/request_reader.hpp"
+#include "torque/server_reader.hpp"
 #include "torque/slots.hpp"
 #include "unreadable.hpp"
 
@@ -106,6 +107,7 @@ Job read_job(const Record& record) {
   job.comment = record.get("comment");
   attempt_request(job, [&] { read_request(record, job); });
   attribute_table().review_job(record, job);
+  note_unsummed_resources(record, job);
   attempt(job, [&] { job.state = read_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();

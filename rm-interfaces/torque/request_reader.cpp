@@ -96,7 +96,9 @@ class RequestReader {
     const Amount together = std::min(count("mppnppn"), tasks);
     const Amount depth = count("mppdepth");
     if (tasks * depth <= request_.procs()) return;
-    request_.groups = {{.count = (tasks + together - 1) / together, .each = {{resource::procs, together * depth}}}};
+    request_.groups = {tasks % together == 0
+                           ? TaskGroup{.count = tasks / together, .each = {{resource::procs, together * depth}}}
+                           : TaskGroup{.count = tasks, .each = {{resource::procs, depth}}, .max_per_node = together}};
   }
 
   // 2:ppn=4:fast+node07:gpus=1#excl

@@ -1,11 +1,16 @@
 #include "torque/server_reader.hpp"
 
+#include <array>
+
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "torque/attributes.hpp"
 
 namespace lanai::torque {
 namespace {
+
+// Jobs may ask for these, but Lanai keeps no sum of them.
+constexpr std::array<std::string_view, 5> unsummed_resources{"cput", "pcput", "pmem", "pvmem", "software"};
 
 std::optional<RunLimit> job_limit(const Attribute& attribute) {
   const auto most = parse_integer(attribute.value).value_or(0);
@@ -19,7 +24,7 @@ std::optional<RunLimit> job_limit(const Attribute& attribute) {
 // For resources_available. A resource that TORQUE does not define is a site's own, from extra_resc.
 std::optional<RunLimit> resource_limit(const Attribute& attribute) {
   const std::string_view name = attribute.resource;
-  const auto most = parse_size(attribute.value);
+  const auto most = parse_size(name == "nodes" ? cut(attribute.value, ":").first : std::string_view{attribute.value});
   if (!most) return std::nullopt;
   const auto limit = [&](Quantity what, Name resource = {}) {
     return RunLimit{.measure = {what, resource}, .most = *most};
@@ -46,7 +51,11 @@ void read_limits(const Record& record, Name queue, std::vector<RunLimit>& limits
       limit->origin = setting_of(object, record.name, attribute);
       limits.push_back(*limit);
     } else if (is_on_resource) {
-      auto rule = unapplied_rule(UnappliedRule::Kind::restriction, object, record.name, attribute);
+      // A word, such as an architecture, has no sum to limit.
+      const bool is_amount = !attribute.value.empty() && is_digit(attribute.value.front());
+      auto rule = unapplied_rule(is_amount ? UnappliedRule::Kind::restriction : UnappliedRule::Kind::preference, object,
+                                 record.name, attribute);
+      rule.only_listed_jobs = contains(unsummed_resources, attribute.resource);
       rule.queue = queue;
       review.add(std::move(rule));
     }
@@ -54,6 +63,14 @@ void read_limits(const Record& record, Name queue, std::vector<RunLimit>& limits
 }
 
 }  // namespace
+
+void note_unsummed_resources(const Record& record, Job& job) {
+  for (const auto resource : unsummed_resources) {
+    if (record.get("Resource_List", resource).empty()) continue;
+    for (const auto* object : {"server", "queue"})
+      job.request.wishes.edit().subject_to.emplace_back(fmt::format("{}.resources_available.{}", object, resource));
+  }
+}
 
 // A server on which `scheduling` has never been set only fails to announce its jobs.
 Management read_management(const Record& server, std::span<const Record> queues, RuleReview review) {

@@ -9,6 +9,9 @@
 
 namespace lanai::torque {
 
+// Puts the job under any resources_available that Lanai does not apply, for the resources that it asks for.
+void note_unsummed_resources(const Record& record, Job& job);
+
 // `review` has seen the nodes. For a dump that lacks the server's own attributes, `server` has none.
 Management read_management(const Record& server, std::span<const Record> queues, RuleReview review);
 

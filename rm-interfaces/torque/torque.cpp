@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "request_limits.hpp"
 #include "torque/accounting.hpp"
 #include "torque/codes.hpp"
 #include "torque/node_reader.hpp"
@@ -15,7 +16,8 @@ namespace {
 constexpr std::int64_t delete_command = 1;
 constexpr std::int64_t set_command = 2;
 constexpr std::int64_t job_object = 2;
-// A job has this comment from before the hold that checkpoints it until that is released, so that a restart finds it. It lacks the signature of the comments that Lanai replaces.
+// A job has this comment from before the hold that checkpoints it until that is released, so that a restart finds it.
+// It lacks the signature of the comments that Lanai replaces.
 constexpr std::string_view checkpoint_marker = "Held by Lanai, to be checkpointed";
 // A node that lists a queued job for longer has a stale entry.
 constexpr std::chrono::minutes longest_launch{5};
@@ -64,6 +66,7 @@ Reading Torque::read(bool nodes_too) {
     stat(RequestType::stat_queue, [&](const Record& record) { queue_records.push_back(record); });
     if (nodes_too || may_be_launching_ || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs)) read_nodes(jobs);
     if (!read_only_) release_leftover_holds(jobs);
+    hold_jobs_with_too_many_parts(jobs, *nodes_);
     arrays_.complete(jobs, *server_);
 
     std::vector<Queue> queues;
@@ -163,6 +166,8 @@ void Torque::release_leftover_holds(const Snapshot::Jobs& jobs) {
 std::optional<Refusal> Torque::act(const Job& job, Act act, std::string_view why) {
   return guarded([&] {
     auto& server = connected();
+    if (act == Act::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
+      manage(RequestType::alter_job, job, {.name = "Rerunable", .value = "True"});
     if (act == Act::requeue) return refusal_of(server.call(server.request(RequestType::rerun_job).string(job.id)));
     if (act == Act::checkpoint) return checkpoint(job, why);
     if (act != Act::cancel) {

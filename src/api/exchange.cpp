@@ -127,7 +127,10 @@ std::string Exchange::hint_on_absent_job(std::string_view id) const {
   const auto elements = id.find_first_not_of("0123456789[]") == std::string_view::npos
                             ? select_jobs(cluster, fmt::format("{}[]", cut(id, "[").first), false).jobs
                             : std::vector<JobIndex>{};
-  return elements.empty() ? "" : fmt::format("; its array has jobs such as '{}'", cluster.job(elements[0]).short_id());
+  const auto reader = restricted_reader();
+  return elements.empty() || (reader && cluster.hides(cluster.job(elements[0]), *reader))
+             ? ""
+             : fmt::format("; its array has jobs such as '{}'", cluster.job(elements[0]).short_id());
 }
 
 std::optional<std::string_view> Exchange::restricted_reader() const {

@@ -30,6 +30,17 @@ std::shared_ptr<const Snapshot> with_chosen_credentials(std::shared_ptr<const Sn
       job.credentials.account = funding.account;
     jobs[*index] = std::make_shared<const Job>(std::move(job));
   }
+  // A preemptee that was rerunnable when it started does not become safe by qalter -r n.
+  for (const auto& [id, run] : ledger.accounts.runs) {
+    const auto index = run.notes->flags.find("[PREEMPTEE]") != std::string::npos ? cluster->find_job(id) : std::nullopt;
+    if (!index || cluster->job(*index).rerunnable || cluster->job(*index).started != run.started ||
+        run.notes->flags.find("[RESTARTABLE]") == std::string::npos)
+      continue;
+    if (jobs.empty()) jobs = cluster->jobs();
+    auto job = *jobs[*index];
+    job.request.flags.add(Flag::restartable);
+    jobs[*index] = std::make_shared<const Job>(std::move(job));
+  }
   if (jobs.empty()) return cluster;
   return cluster->with_jobs(std::move(jobs));
 }

@@ -98,6 +98,7 @@ class AccountingFormat final : public LogFormat {
   std::optional<Job> understand(Dropped& dropped) {
     Job job{.credentials = torque::logged_credentials(record_)};
     try {
+      job.credentials.project = Name{record_.get("project")};
       if (!record_.get("Resource_List", "select").empty()) {
         job.request = openpbs::read_select(record_);
         job.walltime = torque::read_walltime(record_);
@@ -125,7 +126,11 @@ class AccountingFormat final : public LogFormat {
 
   // Resource_List says nothing of a request that was made with -L, and a Cray's jobs give their size in its own words.
   void widen_if_unsized(Request& request) const {
-    if (!record_.get("Resource_List", "nodes").empty() || request.procs() > 1) return;
+    if (!record_.get("Resource_List", "nodes").empty()) return;
+    // TORQUE's ncpus are on one node, but OpenPBS's are a sum over all.
+    if (parse_integer(record_.get("Resource_List", "nodect")) > 1)
+      request = {.groups = {TaskGroup{.count = request.procs()}}};
+    if (request.procs() > 1) return;
     const Amount procs = std::max(slots_used(), parse_integer(record_.get("Resource_List", "size")).value_or(0));
     if (procs > 1 && procs <= max_procs_per_job) request = {.groups = {TaskGroup{.count = procs}}};
   }

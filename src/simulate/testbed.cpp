@@ -95,6 +95,10 @@ Testbed read_pbs_nodes(const Path& nodes, const Path& queues) {
   Testbed testbed{.nodes = sim::without_passing_states(dump->nodes()), .queues = dump->queues()};
   for (auto& queue : testbed.queues) queue.started = true;
   testbed.managers = {{.rules = {.limits = dump->management({}).rules.limits}}};
+  for (const auto& rule : dump->management({}).rules.unapplied) {
+    if (rule.kind == UnappliedRule::Kind::restriction || rule.name.view() == "vnode.partition")
+      testbed.description += fmt::format("; not applied: {}", rule.origin.setting.view());
+  }
   return testbed;
 }
 
@@ -151,7 +155,8 @@ Testbed read_testbed(const Path& nodes, const Path& queues) {
   testbed.file = nodes;
   testbed.description =
       fmt::format("{} with {}, from {}{}", counted(in_service, "node"), counted(testbed.procs(), "processor"),
-                  nodes.string(), others > 0 ? fmt::format(" (without {} down or offline)", others) : "");
+                  nodes.string(), others > 0 ? fmt::format(" (without {} down or offline)", others) : "") +
+      testbed.description;
   return testbed;
 }
 

@@ -167,15 +167,37 @@ class OnRealGridEngine(Contract, HomeTest):
         self.home.output("canceljob", first)
         self.runs(dependent)
 
-    def test_a_start_that_grid_engine_refuses_is_explained_in_its_words(self):
+    def test_a_resource_quota_holds_a_job_in_grid_engines_words_until_another_ends(self):
         rule = self.home.path / "rule"
-        rule.write_text(f"{{\nname lanai_check\nenabled true\nlimit users {account().pw_name} to slots=0\n}}\n")
+        rule.write_text(f"{{\nname lanai_check\nenabled true\nlimit users {account().pw_name} to slots=1\n}}\n")
         output("qconf", "-Arqs", str(rule))
         self.addCleanup(output, "qconf", "-drqs", "lanai_check")
-        job = self.cluster.submit()
-        self.schedule()
-        self.assertIn("lanai_check", self.reaches(job, "deferred")["why"])
+        first, second = self.cluster.submit(), self.cluster.submit()
+        self.schedule("DEFERCOUNT 1\nDEFERTIME 1")
+        self.runs(first)
+        report = self.reaches(second, "held")
+        self.assertIn("lanai_check", report["why"])
+        self.assertEqual((report["holds"], report["defer_count"]), ([], 0))
         self.assertNotIn("lanai_pass", "".join(output("qconf", "-se", host) for host in self.cluster.nodes))
+        self.home.output("canceljob", first)
+        self.runs(second)
+
+    def test_a_job_that_suits_two_queues_keeps_the_limits_of_both_classes(self):
+        first, *_ = self.cluster.nodes
+        queue = self.home.path / "queue"
+        queue.write_text(output("qconf", "-sq", "all.q").replace("all.q", "more.q") + "\n")
+        output("qconf", "-Aq", str(queue))
+        output("qconf", "-mattr", "queue", "complex_values", "h_vmem=8G", f"more.q@{first}")
+        self.addCleanup(output, "qconf", "-dq", "more.q")
+        self.addCleanup(self.cluster.close)
+        jobs = [self.cluster.qsub("-l", f"hostname={first}") for _ in range(3)]
+        self.schedule("CLASSCFG[all.q] MAXJOB=1\nCLASSCFG[more.q] MAXJOB=1")
+        self.until(lambda: [self.cluster.state(job) for job in jobs].count("running") == 2, "two jobs to run")
+        waiting = next(job for job in jobs if self.cluster.state(job) != "running")
+        self.assertIn("MAXJOB=1", self.reaches(waiting, "blocked")["why"])
+        self.assertEqual(sorted(entries(job, "-f")[0][0] for job in jobs if job != waiting),
+                         [f"all.q@{first}", f"more.q@{first}"])
+        self.assertNotIn("lanai_pass", output("qconf", "-sq", "more.q"))
 
     def test_no_line_of_an_argument_is_taken_for_a_command_of_grid_engines(self):
         for text in ("BEGIN { print 1 }", "BEGIN", "BEGIN\nSTART\nPARAM JOB_ID 1", "QUIT"):

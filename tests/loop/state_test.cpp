@@ -110,6 +110,17 @@ TEST(SlowCharge, IsNotSentAgainWhileItMayStillBeUnderWay) {
   EXPECT_EQ(rig.charged(), 60);
 }
 
+TEST(RunningPreemptee, DoesNotBecomeSafeWhenItIsAlteredNotToBeRerunnable) {
+  AlteredRig rig{
+      "QOSWEIGHT 1\nSYSCFG[x] QLIST=hi:lo\nQOSCFG[hi] QFLAGS=PREEMPTOR PRIORITY=9\nQOSCFG[lo] QFLAGS=PREEMPTEE"};
+  rig.submit("nodes=1:ppn=4,walltime=3600", "x=QOS:lo");
+  rig.run(1min);
+  rig.alter = [](Job& job) { return !(job.rerunnable = false); };
+  const auto preemptor = rig.submit("nodes=1,walltime=600", "x=QOS:hi");
+  rig.run(1min);
+  EXPECT_EQ(rig.job(preemptor).state, JobState::running);
+}
+
 TEST(StoppedScheduler, KeepsAFirmReservationThatComesDue) {
   ApiRig rig{"RESERVATIONPOLICY HIGHEST\nRMPOLLINTERVAL 10"};
   rig.submit("nodes=1:ppn=4,walltime=60");

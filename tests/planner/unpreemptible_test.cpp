@@ -21,7 +21,7 @@ TEST(NotRerunnable, KeepsThemWhereTheSiteCancelsSuchAPreemptee) {
   auto site = Site{tiers + "NORERUNPREEMPTPOLICY CANCEL"}.nodes(1);
   const auto victim = site.submit("nodes=1:ppn=4", 1h, "x=QOS:lo Rerunable=False euser=bob Job_Owner=bob@head");
   EXPECT_THAT(site.pass(), ElementsAre(victim));
-  const auto preemptor = site.submit("nodes=1:ppn=4", 1h, "x=QOS:hi egroup=other");
+  const auto preemptor = site.submit("nodes=1:ppn=4", 1h, "x=QOS:hi egroup=other queue=other");
   EXPECT_THAT(site.pass(), ElementsAre("cancelled " + victim)) << site.why(preemptor);
 }
 

@@ -1,6 +1,8 @@
 // A request whose size a user chooses costs little, or only that job is held.
 #include "support/site.hpp"
 
+#include "request_limits.hpp"
+
 namespace lanai::test {
 namespace {
 
@@ -15,6 +17,22 @@ TEST(RequestSize, PartsThatAreAlikeAreOnePartToThePlanner) {
   const auto job = site.submit("nodes=" + repeated(50, "+", [](int) { return "1:ppn=4"; }));
   EXPECT_THAT(site.pass(), ElementsAre(job));
   EXPECT_EQ(site.report(job).nodes.size(), 50U);
+}
+
+TEST(RequestSize, PartsCountAsUnlikeUnlessTheyNameRealNodes) {
+  std::vector<Node> nodes;
+  for (int number = 1; number <= 40; ++number) nodes.push_back({.name = Name{fmt::format("n{}", number)}});
+  Snapshot::Jobs jobs;
+  for (const auto* stem : {"n", "zz"})
+    jobs.push_back(std::make_shared<const Job>(
+        job_of("1", "nodes=" + repeated(40, "+", [&](int number) { return stem + std::to_string(number); }))));
+  hold_jobs_with_too_many_parts(jobs, NodeList{nodes});
+  EXPECT_EQ(jobs[0]->unreadable, "");
+  EXPECT_THAT(jobs[1]->unreadable, HasSubstr("more than 32"));
+}
+
+TEST(CrayWidth, IsExactWhereTheLastNodeIsNotFull) {
+  EXPECT_EQ(job_of("1", "mppwidth=50,mppnppn=24").request.procs(), 50);
 }
 
 TEST(RequestSize, BeyondEachLimitOnlyThatJobIsHeld) {

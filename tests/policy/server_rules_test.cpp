@@ -69,6 +69,13 @@ TEST(UnappliedRestriction, InAJobsOwnRequestBlocksThatJob) {
   EXPECT_THAT(site.why(job), HasSubstr("ACCEPTUNAPPLIED job.geometry"));
 }
 
+TEST(UnappliedRestriction, OnAResourceCoversOnlyTheJobsThatAskForIt) {
+  auto site = Site{}.nodes(1).server("resources_available.cput=100:00:00 resources_available.arch=x86_64");
+  site.submit("nodes=1,cput=1:00:00");
+  const auto other = site.submit("nodes=1");
+  EXPECT_THAT(site.pass(), ElementsAre(other));
+}
+
 TEST(UnappliedPreference, BlocksNothing) {
   auto site = Site{}.nodes(1).server("node_pack=True");
   const auto job = site.submit("nodes=1");

@@ -15,7 +15,7 @@ class Torque:
     abilities = {"requeue", "suspend", "checkpoint", "comment", "notify"}
     embedded = False
     user_limit = ("max_user_run", "1")
-    restriction = ("lanai_odd", {"required_login_property": "front"}, "queue.required_login_property")
+    restriction = ("lanai_odd", {"hostlist": "elsewhere"}, "queue.hostlist")
 
     def __init__(self, server):
         self.set_server, self.add_queue = server.set_server, server.add_queue

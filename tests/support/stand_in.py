@@ -78,9 +78,9 @@ class Cluster:
         return job["job_state"] in criteria.get("job_state", job["job_state"]) and \
             int(job.get("mtime", 0)) >= int(criteria.get("mtime", 0))
 
-    def stat_jobs(self, name, wanted):
-        if name in self.arrays:
-            return dis.status(2, [(name, self.arrays[name][0])])
+    def stat_jobs(self, name, wanted, extension=""):
+        if extension == "summarize_arrays":
+            return dis.status(2, [(array, values) for array, (values, _) in self.arrays.items()])
         if name[:1].isdigit() and name not in self.jobs:
             return dis.refusal(15001, "Unknown Job Id Error")
         return self.describe([name] if name in self.jobs else [] if name else list(self.jobs), wanted)

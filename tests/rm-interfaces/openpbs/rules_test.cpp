@@ -17,6 +17,7 @@ class PbsComplex {
  public:
   explicit PbsComplex(std::string_view server = "", std::string_view queue = "") {
     records.server = record_of("head", server);
+    records.resources = {record_of("ncpus", "type=long flag=hnq")};
     records.queues = {record_of("workq", fmt::format("queue_type=Execution started=True {}", queue))};
   }
 
@@ -81,6 +82,8 @@ TEST(OpenPbsLimits, OfEachFormAreKeptOnTheServerAndOnAQueue) {
                                        {"max_run=[g:PBS_GENERIC=1]", "1 4"},
                                        {"max_run=[p:moon=1]", "1 2 3"},
                                        {"max_run_res.ncpus=[g:a=2]", "1 2 4"},
+                                       {"max_run_res.nodect=[o:PBS_ALL=3]", "1 2 3"},
+                                       {"resources_available.ncpus=2", "1 2"},
                                        {"max_running=2", "1 2"},
                                        {"max_user_run=1", "1 3 4"},
                                        {"max_group_run=1", "1 4"},
