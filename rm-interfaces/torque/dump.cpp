@@ -24,8 +24,8 @@ struct XmlKind {
 // bytes that TORQUE should have escaped as they come.
 class XmlDump {
  public:
-  XmlDump(const Path& path, XmlKind kind, std::string start, FileReader& rest)
-      : path_{path},
+  XmlDump(Path path, XmlKind kind, std::string start, FileReader& rest)
+      : path_{std::move(path)},
         kind_{kind},
         file_{rest},
         open_{fmt::format("<{}>", kind.element)},

@@ -117,7 +117,9 @@ sssrmap::Response Gold::send_charge(const Posting& charge, sssrmap::Request requ
   } catch (const Error& error) {
     throw Error{"Gold at {}:{}: {}", config_.host.empty() ? "localhost" : config_.host, config_.port, error.what()};
   }
-  return std::move(*response).value();
+  auto answer = std::move(*response);
+  if (!answer) throw Error{"Gold gave no answer to a charge"};
+  return std::move(*answer);
 }
 
 // Gold would take the same charge twice. A run is known there by its job, its machine and its start.

@@ -41,8 +41,6 @@ int report_orders(const Client& client, const Answer<OrderReport>& answer, std::
   return status;
 }
 
-}  // namespace
-
 // Cancels what the first request has left, and says on stderr how far it is.
 void cancel_remaining(Client& client, OrderReport& report) {
   const auto ids = std::exchange(report.remaining, {});
@@ -64,6 +62,8 @@ void cancel_remaining(Client& client, OrderReport& report) {
     rest = rest.subspan(batch.size());
   }
 }
+
+}  // namespace
 
 int canceljob(Arguments& arguments) {
   CancelRequest request{.at_most = cancelled_per_request};

@@ -79,13 +79,17 @@ void require_reloadable(const Config& next, const Config& present, const DaemonO
     throw Error{"adding, removing or renaming a resource manager after the first needs a restart"};
 }
 
-void require_local_file_system(const Path& state_folder, const Home& home) {
+bool is_network_file_system(std::uint32_t type) {
   constexpr std::array<std::uint32_t, 6> network_types{NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC, CIFS_SUPER_MAGIC,
                                                        SMB2_SUPER_MAGIC, AFS_SUPER_MAGIC, AFS_FS_MAGIC};
+  return contains(network_types, type);
+}
+
+void require_local_file_system(const Path& state_folder, const Home& home) {
   struct statfs facts{};
   if (::statfs(state_folder.c_str(), &facts) != 0)
     throw Error{"cannot use {}: {}", state_folder.string(), errno_text()};
-  if (!contains(network_types, static_cast<std::uint32_t>(facts.f_type))) return;
+  if (!is_network_file_system(static_cast<std::uint32_t>(facts.f_type))) return;
   throw Error{
       "{} is on a network file system, where SQLite can lose or damage the state.\n"
       "Make a folder on a local disk, move any lanai.db* and history.db* into it, and link to it:\n  ln -s FOLDER {}",

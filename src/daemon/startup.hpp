@@ -26,6 +26,8 @@ void require_state_not_lost(const Path& database, const DaemonOptions& options);
 // SQLite's write-ahead log needs memory that is shared through the file, which a network file system does not keep
 // coherent. Throws Error, with the remedy.
 void require_local_file_system(const Path& state_folder, const Home& home);
+// By the f_type of statfs(2).
+bool is_network_file_system(std::uint32_t type);
 // What Maui has saved after `since`, if anything. Throws Error if a hold or a reservation in it cannot be taken over,
 // and that is not accepted.
 std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since);

@@ -61,6 +61,7 @@ class WindowFinder {
     for (auto& each : nodes) each.vacancies = still_usable(std::move(each.vacancies), view_.config());
     std::erase_if(nodes, [](const NodeVacancies& each) { return each.vacancies.empty(); });
     std::vector<Seconds> longest;
+    longest.reserve(nodes.size());
     for (const auto& each : nodes) longest.push_back(each.vacancies.back().length);
     std::ranges::sort(longest);
     std::vector<BackfillWindow> windows;

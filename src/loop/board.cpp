@@ -7,10 +7,13 @@
 #include "policy/starts.hpp"
 
 namespace lanai {
+namespace {
 
-static std::string scheduling_is_off(const Management& manager) {
+std::string scheduling_is_off(const Management& manager) {
   return fmt::format("no job is started, as {}'s server has scheduling = false", manager.dialect.product);
 }
+
+}  // namespace
 
 std::vector<std::string> Status::problems(SteadyTime now) const {
   std::vector<std::string> found;

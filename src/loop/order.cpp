@@ -96,11 +96,9 @@ void require_fit_for(Act act, const View& view, JobIndex index) {
   }
 }
 
-}  // namespace
-
 // The records of the running jobs of an array that is being cancelled say who cancelled them.
-static void note_in_running_jobs(const Job& array, Intervention intervention, const View& view, const Ledger& ledger,
-                                 LedgerChanges& changes) {
+void note_in_running_jobs(const Job& array, Intervention intervention, const View& view, const Ledger& ledger,
+                          LedgerChanges& changes) {
   for (const auto& job : view.cluster().jobs()) {
     if (!holds_nodes(job->state) || array_id_of(job->id) != array.id) continue;
     auto record = ledger.draft(job->id, job->created);
@@ -109,6 +107,8 @@ static void note_in_running_jobs(const Job& array, Intervention intervention, co
     changes.put(job->id, std::move(record));
   }
 }
+
+}  // namespace
 
 PreparedOrder prepare(const Order& order, const View& view, const Ledger& ledger, Instant now) {
   const auto index = view.cluster().find_job(order.job->id);

@@ -90,8 +90,9 @@ std::size_t Request::hash() const {
     for (const auto& [name, amount] : *resources) mix_hash(seed, name, amount);
   }
   for (const auto width : wishes->other_widths) mix_hash(seed, width);
-  for (const auto name : wishes->node_set ? std::span{wishes->node_set->names} : std::span<const Name>{})
-    mix_hash(seed, name);
+  if (const auto& node_set = wishes->node_set) {
+    for (const auto name : node_set->names) mix_hash(seed, name);
+  }
   return seed;
 }
 

@@ -21,7 +21,8 @@ TEST(Faults, NoSeedBreaksAnInvariant) {
 
 TEST(Faults, NorDoSeedsThatOnceDid) {
   const TimeZone zone;
-  for (const unsigned seed : {1130U, 5647U}) EXPECT_THAT(run_storm({seed}).violations, IsEmpty()) << seed;
+  for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 287U, 1130U, 5647U})
+    EXPECT_THAT(run_storm({seed}).violations, IsEmpty()) << seed;
 }
 
 TEST(Faults, NorDoesACrashJustBeforeOrAfterAnyCommit) {

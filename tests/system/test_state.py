@@ -3,6 +3,7 @@ import fcntl
 import json
 import os
 import pwd
+import resource
 import signal
 import stat
 
@@ -11,7 +12,7 @@ from support.api import request
 from support.harness import free_port
 from support.stand_in import RELEASE, RUN_ASYNC
 from support.stand_in_test import StandInTest
-from support.web import fetch
+from support.web import Receiver, Webhook, fetch
 
 
 class StateFile(StandInTest):
@@ -183,3 +184,21 @@ class Children(StandInTest):
         self.home.configure(self.server.config + "NOTIFICATIONPROGRAM tell")
         self.home.start(preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
         self.until(lambda: "ended with status 3" in self.home.log(), "the failure")
+
+
+class FullDisk(StandInTest):
+    def test_alerts_are_still_sent_and_none_is_repeated_afterwards(self):
+        receiver = Receiver(Webhook, 200)
+        self.addCleanup(receiver.close)
+        self.start(f"ALERTINTERVAL 1\nRMPOLLINTERVAL 1\nALERTCFG[closed] WHEN=NODECLOSED FOR=0 "
+                   f"WEBHOOK=http://{receiver.address}/")
+        self.home.output("history")
+        resource.prlimit(self.home.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        self.server.nodes["node02"]["state"] = "offline"
+        self.until(lambda: receiver.received, "the alert")
+        self.assertIn("the history cannot be written", self.home.output("status"))
+        resource.prlimit(self.home.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        self.until(lambda: "node02" in self.home.run("alerts").stdout, "the history to have the alert")
+        del self.server.nodes["node02"]["state"]
+        self.until(lambda: "cleared" in str(receiver.received[-1]), "the clearing")
+        self.assertEqual(len(receiver.received), 2)
