@@ -25,13 +25,15 @@ JobRecord moved_by(Seconds jump, JobRecord record) {
 LedgerChanges note_unwatched_starts(const Snapshot& cluster, const Ledger& ledger, Instant now) {
   LedgerChanges changes;
   for (const auto& job : cluster.jobs()) {
-    if (!holds_nodes(job->state) || job->walltime_used || now - job->started.value_or(now) < least_downtime) continue;
+    if (!holds_nodes(job->state)) continue;
+    const auto unmeasured = now - job->started.value_or(now) - job->walltime_used.value_or(Seconds{0});
+    if (unmeasured < least_downtime) continue;
     const auto& stored = ledger.find(job->id, job->created);
     if (stored && (stored->start || stored->unwatched > Seconds{0})) continue;
     const auto run = ledger.accounts.runs.find(job->id);
     if (run != ledger.accounts.runs.end() && run->second.started == job->started && !run->second.is_counted()) continue;
     auto record = ledger.draft(job->id, job->created);
-    record.unwatched = now - job->started.value_or(now);
+    record.unwatched = unmeasured;
     changes.put(job->id, std::move(record));
   }
   return changes;

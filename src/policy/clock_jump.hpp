@@ -10,8 +10,8 @@ namespace lanai {
 // users have named, such as a reservation's, stay.
 LedgerChanges follow_clock_jump(const Ledger& ledger, Seconds jump);
 
-// For the jobs that are first seen long after their start, with no record of that start and no figure from their node.
-// Only the server's clock says how long they have run, so that time counts against none of them.
+// For the jobs that are first seen long after their start, with no record of that start. Only the server's clock
+// vouches for the part of such a run that its node has not measured, so that part counts against none of them.
 LedgerChanges note_unwatched_starts(const Snapshot& cluster, const Ledger& ledger, Instant now);
 
 // The Ledger's time is noted once a minute while jobs run, so a shorter gap may be no downtime at all.
