@@ -22,7 +22,7 @@ class Prometheus(StandInTest):
             job = self.server.submit("nodes=1,walltime=600", queue=on_wire(name),
                                      **{"resources_used.cput": "1", "resources_used.mem": "1gb"})
         self.target = f"127.0.0.1:{free_port()}"
-        self.start(f"HTTPLISTEN {self.target}\nJOBMETRICS TRUE\nALERTCFG[idle] WHEN=NODEIDLE")
+        self.start(f"HTTPLISTEN {self.target}\nJOBMETRICS TRUE\nNODEMETRICS TRUE\nALERTCFG[idle] WHEN=NODEIDLE")
         self.reaches(job, "running")
 
     def promtool(self, *words, stdin=""):

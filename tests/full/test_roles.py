@@ -32,7 +32,7 @@ TABLE = [
                                         "releaseres {reservation}")),
     *((command, ADMIN1) for command in ("mjobctl -c {job}", "mjobctl -h {job}", "schedctl -s", "schedctl -l",
                                         "schedctl -n", "changeparam DEFERCOUNT 5", "resetstats", "perfmon start",
-                                        "querylog start", "querylog top", "dump", "schedctl -k")),
+                                        "querylog start", "querylog top", "dump", "reload", "schedctl -k")),
 ]
 NEED_NO_DAEMON = {"backup", "restore", "check-config", "parameters", "plan", "simulate", "tune"}
 
