@@ -1,7 +1,9 @@
 #include "torque/server_reader.hpp"
 
+#include <fmt/core.h>
 #include <array>
 
+#include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "torque/attributes.hpp"

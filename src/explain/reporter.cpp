@@ -1,5 +1,6 @@
 #include "explain/reporter.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <map>
 #include <unordered_set>
