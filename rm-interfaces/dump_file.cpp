@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "base/error.hpp"
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "openpbs/json_dump.hpp"
@@ -40,9 +41,11 @@ DumpFile::DumpFile(const Path& path, const ListingKind& kind) : path_{path}, kin
 
 std::string DumpFile::whole_text() {
   auto text = std::move(start_);
-  while (file_.append_to(text)) {
-    if (text.size() > largest_dump) throw Error{"{} has more than {} bytes", path_.string(), largest_dump};
-  }
+  std::error_code unknown;
+  const auto size = std::filesystem::file_size(path_, unknown);
+  bool is_too_large = !unknown && size > largest_dump;
+  while (!is_too_large && file_.append_to(text)) is_too_large = text.size() > largest_dump;
+  if (is_too_large) throw Error{"{} is larger than the limit of {}", path_.string(), format_size(largest_dump)};
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   make_spaces_plain(text);
   return text;

@@ -1,6 +1,8 @@
 // A request whose size a user chooses costs little, or only that job is held.
 #include "support/site.hpp"
 
+#include <fmt/core.h>
+
 #include "request_limits.hpp"
 
 namespace lanai::test {

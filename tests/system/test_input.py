@@ -101,14 +101,15 @@ class Limits(HomeTest):
         return self.complaint("check-config", "maui.cfg")
 
     def test_files_that_are_too_large_or_endless(self):
-        for name, start in (("huge", b"# text\n"), ("huge.json", b'{"a":\n')):
+        for name, start in (("huge", b"# text\n"), ("huge.xml", b"<Data><Node>\n"), ("huge.json", b'{"a":\n')):
             (self.home.path / name).write_bytes(start)
             os.truncate(self.home.path / name, 5 << 30)
         self.home.configure("")
         plan = ["plan", "--config", "maui.cfg", "--jobs", TORQUE["--jobs"], "--nodes"]
         self.assertIn("huge is larger than the limit of 16M", self.complaint("check-config", "huge"))
         self.assertIn("is UTF-16 or binary", self.complaint("check-config", "/dev/zero"))
-        self.assertIn("a record is longer than", self.complaint(*plan, "huge"))
+        self.assertIn("a record is longer than", self.complaint(*plan, "huge.xml"))
+        self.assertIn("huge is larger than the limit of 4G", self.complaint(*plan, "huge"))
         self.assertIn("is larger than the limit of 4G", self.complaint(*plan, "huge.json", "--server", "huge.json"))
         for words in (["plan", "--dump"], ["simulate", "--config", "maui.cfg", "--trace"]):
             self.assertIn("huge:2: the line is longer than", self.complaint(*words, "huge"))

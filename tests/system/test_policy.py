@@ -123,7 +123,8 @@ class Policy(StandInTest):
 
     def test_test_mode_touches_no_job_and_runs_no_program(self):
         self.program("notify", "echo ran >> notices")
-        job = self.server.submit("nodes=1,walltime=1", job_state="R", exec_host="node01/0", start_time="1000000000")
+        job = self.server.submit("nodes=1,walltime=1", job_state="R", exec_host="node01/0", start_time="1000000000",
+                                 **{"resources_used.walltime": "01:00:00"})
         self.server.submit("nodes=1:nosuch,walltime=60")
         self.start("NOTIFICATIONPROGRAM notify", "--test")
         self.assertIn("wallclock limit", self.reaches(job, "running")["why"])

@@ -15,7 +15,7 @@ class Polling(StandInTest):
         self.until(lambda: len(self.requests(STAT_QUEUE)) > before, "a poll")
 
     def fetches(self):
-        return [name for name, wanted in self.requests(STAT_JOB) if "Resource_List" in wanted]
+        return [name for name, wanted, *_ in self.requests(STAT_JOB) if "Resource_List" in wanted]
 
     def test_the_servers_notification_and_lanai_wake_each_cause_a_poll(self):
         self.start("RMPOLLINTERVAL 1:00:00")
