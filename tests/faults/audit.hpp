@@ -39,7 +39,8 @@ inline void audit_job(World& world, const UnrulyServer::Entry& entry, const Book
     world.require(std::ranges::none_of(charged, repeats), fmt::format("job {} is charged twice for one time", id));
     charged.push_back(each.second);
   }
-  check_count(std::ssize(charged), may_be_in_parts, "charged");
+  // A run that vanishes is charged up to the daemon's time. If that clock is behind, the server's log adds the rest.
+  check_count(std::ssize(charged), may_be_in_parts || world.struck.has(Fault::clock_jumps), "charged");
 }
 
 inline void audit(World& world, const UnrulyServer& server, const Books& books) {

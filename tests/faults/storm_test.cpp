@@ -21,7 +21,7 @@ TEST(Faults, NoSeedBreaksAnInvariant) {
 
 TEST(Faults, NorDoSeedsThatOnceDid) {
   const TimeZone zone;
-  for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 287U, 1130U, 5647U})
+  for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 287U, 433U, 495U, 1130U, 5647U})
     EXPECT_THAT(run_storm({seed}).violations, IsEmpty()) << seed;
 }
 
