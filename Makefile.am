@@ -1,63 +1,69 @@
 # Aggregates here name only the members that differ from their defaults, hence the one exception.
 warnings = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast -Wnon-virtual-dtor \
   -Woverloaded-virtual -Wcast-qual -Wformat=2 -Wimplicit-fallthrough -Wno-missing-field-initializers
+# GCC takes the files that a unit includes for headers, and would warn of their anonymous namespaces.
+warnings += -Wno-subobject-linkage -Wno-unknown-warning-option
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/rm-interfaces -DLANAI_DEFAULT_HOME='"$(spooldir)"' \
+AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/src -I$(srcdir)/rm-interfaces -DLANAI_DEFAULT_HOME='"$(spooldir)"' \
   -DLANAI_LIBEXEC='"$(pkglibexecdir)"' $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS) $(ICAL_CFLAGS)
-AM_CXXFLAGS = -std=c++20 -pthread $(warnings)
-AM_LDFLAGS = -Wl,--as-needed
+# The linker drops the functions that a program does not call, and with them the need for their libraries.
+AM_CXXFLAGS = -std=c++20 -pthread $(warnings) -ffunction-sections -fdata-sections
+AM_LDFLAGS = -Wl,--as-needed,--gc-sections
 
 bin_PROGRAMS = lanai
 sbin_PROGRAMS = lanaid
 pkglibexec_PROGRAMS = lanai-openpbs
 noinst_LIBRARIES = libcore.a libdaemon.a
 
-include $(srcdir)/sources.am
+# Each folder is compiled as one translation unit, so that the standard headers are parsed once for all of its files.
+# units/FOLDER.cpp includes every .cpp file of FOLDER but *_main.cpp. A new file needs no entry here; a new folder does.
+core_units = units/src/base.cpp units/src/base/os.cpp units/src/model.cpp \
+  units/src/config.cpp units/src/config/parameters.cpp \
+  units/src/protocol.cpp \
+  units/src/sched.cpp units/src/sched/accounting.cpp units/src/sched/placement.cpp units/src/sched/policy.cpp \
+  units/src/sched/reservations.cpp units/src/sched/resources.cpp \
+  units/src/explain.cpp \
+  units/src/storage.cpp units/src/storage/backup.cpp units/src/storage/history.cpp units/src/storage/state.cpp \
+  units/src/offline/dump.cpp units/src/offline/maui-import.cpp units/src/offline/simulate.cpp \
+  units/src/offline/whatif.cpp \
+  units/rm-interfaces.cpp units/rm-interfaces/common.cpp units/rm-interfaces/exec.cpp \
+  units/rm-interfaces/gridengine.cpp units/rm-interfaces/openpbs.cpp units/rm-interfaces/sim.cpp \
+  units/rm-interfaces/torque.cpp
+daemon_units = units/src/daemon.cpp units/src/daemon/api.cpp units/src/daemon/bank.cpp units/src/daemon/loop.cpp \
+  units/src/daemon/monitor.cpp units/src/daemon/monitor/alerts.cpp units/src/daemon/monitor/dashboard.cpp \
+  units/src/daemon/monitor/metrics.cpp
+cli_units = units/src/cli.cpp units/src/cli/commands.cpp
+loadleveler_units = units/rm-interfaces/loadleveler.cpp
 
-libcore_a_SOURCES =
-libdaemon_a_SOURCES =
+units = $(core_units) $(daemon_units) $(cli_units) $(loadleveler_units) $(support_units) $(test_units)
+# A unit is rewritten only when its folder's list of files has changed.
+$(units): list-of-files
+	@$(MKDIR_P) $(@D) && (cd "$(srcdir)" && LC_ALL=C ls $(@:units/%.cpp=%)/*.cpp) | \
+	  sed '/_main\.cpp$$/d; s/.*/#include "&"/' >$@.new && { cmp -s $@.new $@ || cp $@.new $@; } && rm $@.new
 
-lanai_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
-lanai_SOURCES = src/commands/lanai_main.cpp
+nodist_libcore_a_SOURCES = $(core_units)
+nodist_libdaemon_a_SOURCES = $(daemon_units)
 
+lanai_SOURCES = src/cli/lanai_main.cpp
+nodist_lanai_SOURCES = $(cli_units)
+lanai_LDADD = libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
+
+lanaid_SOURCES = src/cli/lanaid_main.cpp src/cli/arguments.cpp
 lanaid_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS)
-lanaid_SOURCES = src/commands/lanaid_main.cpp src/commands/arguments.cpp
 
-lanai_openpbs_LDADD = libcore.a $(CORE_LIBS) $(ICAL_LIBS)
 lanai_openpbs_SOURCES = rm-interfaces/openpbs/openpbs_main.cpp
+lanai_openpbs_LDADD = libcore.a $(CORE_LIBS) $(ICAL_LIBS)
 
 if LOADLEVELER
 pkglibexec_PROGRAMS += lanai-loadleveler
+lanai_loadleveler_SOURCES = rm-interfaces/loadleveler/loadleveler_main.cpp
+nodist_lanai_loadleveler_SOURCES = $(loadleveler_units)
 lanai_loadleveler_CPPFLAGS = $(AM_CPPFLAGS) $(LOADLEVELER_CFLAGS)
 lanai_loadleveler_LDADD = libcore.a $(CORE_LIBS) $(LOADLEVELER_LIBS)
-lanai_loadleveler_SOURCES = $(loadleveler_sources)
 endif
 
-if UNITY
-nodist_libcore_a_SOURCES = $(core_units)
-nodist_libdaemon_a_SOURCES = $(daemon_units)
-nodist_lanai_SOURCES = $(command_units)
-# The commands need only a part of some folders, and none of the libraries that the rest does.
-AM_CXXFLAGS += -ffunction-sections -fdata-sections -Wno-subobject-linkage -Wno-unknown-warning-option
-AM_LDFLAGS += -Wl,--gc-sections
-else
-libcore_a_SOURCES += $(core_sources)
-libdaemon_a_SOURCES += $(daemon_sources)
-lanai_SOURCES += $(command_sources)
-endif
-
-units = $(core_units) $(daemon_units) $(command_units) $(support_units) $(test_units)
-$(units): $(srcdir)/sources.am
-	@$(MKDIR_P) $(@D) && folder=`echo $@ | sed 's|^unity/||; s|\.cpp$$||'` && \
-	  printf '%s\n' $(core_sources) $(daemon_sources) $(command_sources) $(support_sources) $(test_sources) | \
-	  sed -n "s|^$$folder/[^/]*\.cpp|#include \"$(abs_srcdir)/&\"|p" >$@
-
-# The assembler builds these into the daemon.
-web_files = src/dashboard/web/app.js src/dashboard/web/charts.js src/dashboard/web/cluster.js src/dashboard/web/dom.js \
-  src/dashboard/web/icon.svg src/dashboard/web/index.html src/dashboard/web/jobs.js src/dashboard/web/policy.js \
-  src/dashboard/web/sheet.js src/dashboard/web/style.css
-EXTRA_libdaemon_a_SOURCES = $(web_files)
-$(top_builddir)/src/dashboard/assets.o $(top_builddir)/unity/src/dashboard.o: $(web_files)
+# The assembler builds the dashboard's pages into the daemon.
+$(top_builddir)/units/src/daemon/monitor/dashboard.o: $(srcdir)/src/daemon/monitor/dashboard/web/*
 
 # Maui's command names are links to lanai, in the build folder too.
 maui_commands = canceljob changeparam checkjob checknode diagnose mdiag mjobctl releasehold releaseres resetstats runjob \
@@ -79,7 +85,7 @@ update-docs: all
 print-flags:
 	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DLANAI_LIBEXEC="."' '-DPACKAGE_VERSION="0"'
 
-.PHONY: print-flags update-docs
+.PHONY: list-of-files print-flags update-docs
 
 CLEANFILES = $(units) $(maui_commands) $(EXTRA_PROGRAMS)
 

@@ -1,5 +1,5 @@
 AC_INIT([Lanai], [0.2.0], [], [lanai])
-AC_CONFIG_SRCDIR([src/planner/pass.cpp])
+AC_CONFIG_SRCDIR([src/sched/pass.cpp])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax -Wall -Werror])
 AM_SILENT_RULES([yes])
@@ -16,10 +16,6 @@ AC_ARG_WITH([spooldir],
   [AS_HELP_STRING([--with-spooldir=DIR], [the home when MAUIHOMEDIR is not set @<:@/usr/local/maui@:>@])],
   [spooldir=$withval], [spooldir=/usr/local/maui])
 AC_SUBST([spooldir])
-
-AC_ARG_ENABLE([unity],
-  [AS_HELP_STRING([--enable-unity], [compile each folder as one file: faster from nothing, slower after an edit])])
-AM_CONDITIONAL([UNITY], [test "$enable_unity" = yes])
 
 AC_ARG_WITH([loadleveler],
   [AS_HELP_STRING([--with-loadleveler@<:@=DIR@:>@], [build the LoadLeveler adapter, with DIR/include/llapi.h and DIR/lib])],

@@ -3,9 +3,9 @@
 #include <ctime>
 
 #include "base/error.hpp"
+#include "base/os/text_file.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "base/text_file.hpp"
 #include "openpbs/json_dump.hpp"
 #include "plain_dump.hpp"
 #include "torque/dump.hpp"

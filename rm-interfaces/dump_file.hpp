@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "torque/record.hpp"
 
 namespace lanai {

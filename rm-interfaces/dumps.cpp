@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "common/request_limits.hpp"
 #include "dump_file.hpp"
 #include "openpbs/complex.hpp"
-#include "request_limits.hpp"
 #include "torque/attributes.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
@@ -27,7 +27,7 @@ void require_same_product(const Path& path, const DumpFile& file, DumpFile::Form
 }
 
 // `for_each_node` is given a visitor, and calls it with each node's record.
-Reading read_torque(const DumpFiles& files, const auto& for_each_node) {
+PollResult read_torque(const DumpFiles& files, const auto& for_each_node) {
   if (!files.resources.empty()) throw Error{"{} is not read: only OpenPBS defines resources", files.resources.string()};
   Snapshot::Jobs jobs;
   if (!files.jobs.empty()) {
@@ -52,7 +52,8 @@ Reading read_torque(const DumpFiles& files, const auto& for_each_node) {
       std::vector{torque::read_management(server_in(files.server), queue_records, std::move(review))})};
 }
 
-Reading read_openpbs(const DumpFiles& files, std::vector<Record> vnodes, const std::set<std::string>& quoted_numbers) {
+PollResult read_openpbs(const DumpFiles& files, std::vector<Record> vnodes,
+                        const std::set<std::string>& quoted_numbers) {
   for (const auto& vnode : vnodes) {
     if (std::ranges::count(vnode.attributes, "<various>", &torque::Attribute::value) > 0)
       throw Error{"{} sums up the vnodes of host {} as <various>; save the output of pbsnodes -av in it",
@@ -86,7 +87,7 @@ bool is_vnode(const Record& record) {
 
 }  // namespace
 
-Reading read_dump(const DumpFiles& files) {
+PollResult read_dump(const DumpFiles& files) {
   DumpFile file{files.nodes, node_listing};
   if (file.format() == DumpFile::Format::xml) return read_torque(files, [&](const auto& visit) { file.read(visit); });
   auto nodes = file.records();

@@ -1,8 +1,8 @@
 // Reads a cluster from what TORQUE's or OpenPBS's commands print.
 #pragma once
 
-#include "base/file.hpp"
-#include "resource_manager.hpp"
+#include "base/os/file.hpp"
+#include "common/resource_manager.hpp"
 
 namespace lanai {
 
@@ -16,6 +16,6 @@ struct DumpFiles {
 };
 
 // The nodes' file says whose they are. Throws Error, with the file and the place in it.
-Reading read_dump(const DumpFiles& files);
+PollResult read_dump(const DumpFiles& files);
 
 }  // namespace lanai

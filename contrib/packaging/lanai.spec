@@ -32,7 +32,7 @@ simulated cluster.
 %setup -q
 
 %build
-%configure --enable-unity --with-spooldir=%{spooldir} --docdir=%{_docdir}/%{name}
+%configure --with-spooldir=%{spooldir} --docdir=%{_docdir}/%{name}
 %make_build
 
 %install

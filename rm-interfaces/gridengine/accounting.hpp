@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "model/job.hpp"
 
 namespace lanai::gridengine {

@@ -1,7 +1,7 @@
 // Every attribute that Grid Engine's qconf shows, and what the adapter does with it.
 #pragma once
 
-#include "attribute_table.hpp"
+#include "common/attribute_table.hpp"
 
 namespace lanai::gridengine {
 

@@ -44,7 +44,7 @@ struct Cell {
   std::set<std::string, std::less<>> closed;  // queue@host, where its host has another queue that is open
   std::map<Name, ClusterQueue> cluster_queues;
   std::map<std::string, Amount, std::less<>> instance_slots;  // by queue@host
-  Management management;
+  ManagerInfo management;
   Words open_gates;                    // the hosts on which a start was broken off
   std::vector<Name> queues_with_pass;  // likewise
   std::vector<std::string> warnings;

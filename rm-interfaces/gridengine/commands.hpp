@@ -3,7 +3,7 @@
 
 #include <pugixml.hpp>
 
-#include "base/subprocess.hpp"
+#include "base/os/subprocess.hpp"
 #include "model/manager_config.hpp"
 #include "model/refusal.hpp"
 

@@ -119,7 +119,7 @@ const Words& GridEngine::instances_for(const Words& selection) {
 }
 
 void GridEngine::confine(Job& job, const Words& selection, const Survey& found, const Cell& cell) {
-  const std::unordered_set<Name> listed{job.request.wishes->hosts.begin(), job.request.wishes->hosts.end()};
+  const std::unordered_set<Name> listed{job.request.constraints->hosts.begin(), job.request.constraints->hosts.end()};
   std::set<Name> hosts;
   std::set<Name> queues;
   std::map<Name, QueueRoom> rooms;
@@ -145,7 +145,7 @@ void GridEngine::confine(Job& job, const Words& selection, const Survey& found, 
     job.credentials.queue = *queues.begin();
   } else if (!rooms.empty()) {
     const auto all = std::views::values(rooms);
-    job.request.wishes.edit().queues = in_order_of_choice({all.begin(), all.end()}, job, cell, last_read_);
+    job.request.constraints.edit().queues = in_order_of_choice({all.begin(), all.end()}, job, cell, last_read_);
   }
   // What is left after a refusal may be too little, which is no reason to defer the job.
   const auto is_enough = [&](const auto& each) { return each.second.slots >= job.request.procs(); };
@@ -154,7 +154,7 @@ void GridEngine::confine(Job& job, const Words& selection, const Survey& found, 
   } else if (hosts.empty()) {
     job.manager_holds.other = Name{"no open queue suits its owner and its -q, -l and -pe"};
   }
-  if (hosts.size() < cell.nodes.size()) job.request.wishes.edit().hosts = {hosts.begin(), hosts.end()};
+  if (hosts.size() < cell.nodes.size()) job.request.constraints.edit().hosts = {hosts.begin(), hosts.end()};
 }
 
 Job GridEngine::waiting_job(const Task& task, const Submission& submission, Survey& found, const Cell& cell) {
@@ -193,8 +193,8 @@ Job GridEngine::running_job(const Task& task, const Submission& submission, cons
     job.used = used->second;
   const auto add = [&](const Task& part, Amount slots) {
     const Name host{cut(part.instance, "@").second};
-    const auto known = std::ranges::find(job.allocation, host, &Share::node);
-    auto& share = known != job.allocation.end() ? *known : job.allocation.emplace_back(Share{host});
+    const auto known = std::ranges::find(job.allocation, host, &NodeAllocation::node);
+    auto& share = known != job.allocation.end() ? *known : job.allocation.emplace_back(NodeAllocation{host});
     for (const auto& [name, amount] : submission.per_slot)
       share.resources.add(name, std::min(amount, largest_size / std::max<Amount>(slots, 1)) * slots);
   };
@@ -224,7 +224,7 @@ std::shared_ptr<const Snapshot> GridEngine::snapshot(const Cell& cell, std::vect
                                           std::vector{cell.management});
 }
 
-Reading GridEngine::read(bool nodes_too) {
+PollResult GridEngine::read(bool nodes_too) {
   if (nodes_too || !cell_) cell_.emplace(commands_);
   auto& cell = *cell_;
   if (!read_only_) {
@@ -260,7 +260,7 @@ Reading GridEngine::read(bool nodes_too) {
   last_ = snapshot(cell, std::move(jobs));
   return {ends_.added_to(*last_,
                          [&](const auto& /*ids*/) {
-                           Reading recalled;
+                           PollResult recalled;
                            recall_ended(previous_read - std::chrono::minutes{1}, recalled);
                            return std::move(recalled.ended);
                          }),
@@ -276,7 +276,7 @@ Path GridEngine::accounting_file() const {
   return (accounting_folder_.empty() ? common : accounting_folder_) / "accounting";
 }
 
-void GridEngine::recall_ended(Instant since, Reading& reading) {
+void GridEngine::recall_ended(Instant since, PollResult& reading) {
   try {
     reading.ended = read_ended_jobs(accounting_file(), since);
   } catch (const Error& error) {
@@ -288,7 +288,7 @@ std::optional<Refusal> GridEngine::start(const Job& job, const Allocation& alloc
   Allocation slots;
   for (const auto& share : allocation)
     slots.push_back({share.node, {{resource::procs, gated_slots_[share.node] + share.resources.procs()}}});
-  const bool is_pinned = cell_ && !job.request.wishes->queues.empty() && !job.credentials.queue.empty();
+  const bool is_pinned = cell_ && !job.request.constraints->queues.empty() && !job.credentials.queue.empty();
   if (auto refusal =
           gate_.let_through(job, slots, is_pinned ? places_for_pass(job.credentials.queue, *cell_) : Words{})) {
     if (refusal->blame == Refusal::Blame::rule) refused_.add(job, allocation, refusal->message);
@@ -299,9 +299,9 @@ std::optional<Refusal> GridEngine::start(const Job& job, const Allocation& alloc
   return std::nullopt;
 }
 
-std::optional<Refusal> GridEngine::act(const Job& job, Act act, std::string_view /*why*/) {
-  if (act == Act::cancel) return commands_.order({"qdel", own_id(job.id)});
-  return act == Act::requeue ? commands_.order({"qmod", "-rj", own_id(job.id)}) : unable();
+std::optional<Refusal> GridEngine::act(const Job& job, JobAction act, std::string_view /*why*/) {
+  if (act == JobAction::cancel) return commands_.order({"qdel", own_id(job.id)});
+  return act == JobAction::requeue ? commands_.order({"qmod", "-rj", own_id(job.id)}) : unable();
 }
 
 std::optional<Refusal> GridEngine::comment(const Job& job, std::string_view text) {

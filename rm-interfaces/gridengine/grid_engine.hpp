@@ -3,12 +3,12 @@
 
 #include <unordered_map>
 
+#include "common/recent_ends.hpp"
+#include "common/resource_manager.hpp"
 #include "gridengine/gate.hpp"
 #include "gridengine/listing.hpp"
 #include "gridengine/refused_starts.hpp"
 #include "gridengine/submission.hpp"
-#include "recent_ends.hpp"
-#include "resource_manager.hpp"
 
 namespace lanai::gridengine {
 
@@ -20,11 +20,11 @@ class GridEngine final : public ResourceManager {
         read_only_{surroundings.read_only} {}
 
   // A job that Grid Engine suspends keeps its slots, so that would make room for no other.
-  Abilities abilities() override { return {Ability::requeue, Ability::comment}; }
-  Reading read(bool nodes_too) override;
-  void recall_ended(Instant since, Reading& reading) override;
+  Capabilities capabilities() override { return {Capability::requeue, Capability::comment}; }
+  PollResult read(bool nodes_too) override;
+  void recall_ended(Instant since, PollResult& reading) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
  private:

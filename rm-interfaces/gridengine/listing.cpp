@@ -2,7 +2,7 @@
 
 #include <ctime>
 
-#include "index_ranges.hpp"
+#include "common/index_ranges.hpp"
 
 namespace lanai::gridengine {
 namespace {

@@ -25,7 +25,7 @@ void RefusedStarts::add(const Job& job, const Allocation& allocation, std::strin
   Entry entry{.user = job.credentials.user,
               .project = job.project,
               .groups = job.request.groups,
-              .generic = job.request.wishes->generic,
+              .generic = job.request.constraints->generic,
               .queue = job.credentials.queue,
               .reason = Name{words.empty() ? "its own scheduler finds no suitable queue" : fmt::format("it {}", words)},
               .at = SteadyClock::now()};
@@ -42,7 +42,7 @@ void RefusedStarts::forget_old(bool a_job_has_ended) {
 Name RefusedStarts::reason_against(const Job& job, Name queue, Name host) const {
   for (const auto& each : entries_) {
     const bool is_alike = each.user == job.credentials.user && each.project == job.project &&
-                          each.groups == job.request.groups && each.generic == job.request.wishes->generic;
+                          each.groups == job.request.groups && each.generic == job.request.constraints->generic;
     if (is_alike && (each.queue.empty() || each.queue == queue) && (each.hosts.empty() || contains(each.hosts, host)))
       return each.reason;
   }

@@ -4,9 +4,9 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "extensions.hpp"
+#include "common/extensions.hpp"
+#include "common/unreadable.hpp"
 #include "gridengine/gate.hpp"
-#include "unreadable.hpp"
 
 namespace lanai::gridengine {
 namespace {
@@ -88,10 +88,10 @@ void Submission::take(const Consumable& consumable, double amount, Amount slots)
   if (amount <= 0) return;
   job.request.exclusive = job.request.exclusive || consumable.is_exclusive;
   if (const auto name = consumable.on_hosts; !name.empty())
-    (consumable.per_job ? job.request.wishes.edit().generic : per_slot)
+    (consumable.per_job ? job.request.constraints.edit().generic : per_slot)
         .add(name, whole(consumable.scaled(name, amount)));
   if (const auto name = consumable.in_pool; !name.empty())
-    job.request.wishes.edit().generic.add(
+    job.request.constraints.edit().generic.add(
         name, whole(consumable.scaled(name, amount) * static_cast<double>(consumable.per_job ? 1 : slots)));
 }
 

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <set>
 
-#include "attribute_table.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "common/attribute_table.hpp"
 #include "loadleveler/machines.hpp"
 
 namespace lanai::loadleveler {
@@ -86,7 +86,7 @@ int start_with_networks(Info& info, std::vector<AdapterRequest> adapters) {
   }
 }
 
-void read_cluster(Management& management, std::vector<std::string>& warnings) {
+void read_cluster(ManagerInfo& management, std::vector<std::string>& warnings) {
   const Query clusters{CLUSTERS};
   for (const auto& cluster : clusters.objects()) {
     if (const auto type = cluster.text(LL_ClusterSchedulerType); !type.empty() && type != "API")
@@ -106,9 +106,9 @@ LoadLeveler::LoadLeveler(const ManagerConfig& config, bool /*read_only*/) {
   if (!config.config_file.empty()) ::setenv("LOADL_CONFIG", config.config_file.c_str(), 1);
 }
 
-Reading LoadLeveler::read(bool /*nodes_too*/) {
-  Reading reading;
-  Management management{.dialect = dialect()};
+PollResult LoadLeveler::read(bool /*nodes_too*/) {
+  PollResult reading;
+  ManagerInfo management{.dialect = dialect()};
   read_cluster(management, reading.warnings);
   std::vector<Node> nodes;
   std::vector<NodeLoad> loads;
@@ -160,8 +160,8 @@ std::optional<Refusal> LoadLeveler::start(const Job& job, const Allocation& allo
   return refusal_of(start_with_networks(info, step.adapters));
 }
 
-std::optional<Refusal> LoadLeveler::act(const Job& job, Act act, std::string_view why) {
-  if (act != Act::cancel) return unable();
+std::optional<Refusal> LoadLeveler::act(const Job& job, JobAction act, std::string_view why) {
+  if (act != JobAction::cancel) return unable();
   TerminateInfo info{};
   auto host = steps_.at(job.id).full_id;
   std::string message{why};

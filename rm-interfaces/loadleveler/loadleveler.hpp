@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "child/serve.hpp"
+#include "exec/serve.hpp"
 #include "loadleveler/steps.hpp"
 
 namespace lanai::loadleveler {
@@ -12,12 +12,12 @@ class LoadLeveler final : public child::ServedAdapter {
  public:
   LoadLeveler(const ManagerConfig& config, bool read_only);
 
-  Abilities abilities() override { return {}; }
+  Capabilities capabilities() override { return {}; }
   [[nodiscard]] Dialect dialect() const override { return {"LoadLeveler", "llhold -r", "", "llhold -r", "", false}; }
 
-  Reading read(bool nodes_too) override;
+  PollResult read(bool nodes_too) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
 
  private:
   std::map<std::string, Step> steps_;  // by the job's id

@@ -1,8 +1,8 @@
 #include "loadleveler/requirements.hpp"
 
-#include "attribute_table.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "common/attribute_table.hpp"
 
 namespace lanai::loadleveler {
 namespace {
@@ -33,8 +33,8 @@ bool apply_comparison(std::string_view term, Request& request) {
     return true;
   }
   if (relation != "==") return false;
-  if (name == "machine" && request.wishes->hosts.empty()) {
-    for (const auto host : values) request.wishes.edit().hosts.emplace_back(host);
+  if (name == "machine" && request.constraints->hosts.empty()) {
+    for (const auto host : values) request.constraints.edit().hosts.emplace_back(host);
     return true;
   }
   if (values.size() > 1) return false;

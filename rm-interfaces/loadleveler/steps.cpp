@@ -4,10 +4,10 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "extensions.hpp"
+#include "common/extensions.hpp"
+#include "common/unreadable.hpp"
 #include "loadleveler/machines.hpp"
 #include "loadleveler/requirements.hpp"
-#include "unreadable.hpp"
 
 namespace lanai::loadleveler {
 namespace {
@@ -99,7 +99,7 @@ Resources read_tasks(const Element& step, const std::vector<Element>& tasks, con
   if (request.groups.empty()) throw Error{"it has no tasks"};
   const Amount total = std::min(request.total(starters), max_procs_per_job);
   for (const auto& [name, amount] : times(needs, total)) {
-    if (floating.contains(name)) request.wishes.edit().generic.add(name, amount);
+    if (floating.contains(name)) request.constraints.edit().generic.add(name, amount);
   }
   request.separate_nodes = apart && request.groups.size() > 1;
   request.exclusive = step.integer(LL_StepNodeUsage) == 1;
@@ -184,9 +184,9 @@ Step read_step(const Element& job, const Element& step, const Pool& floating) {
   }
   // As in Maui, the comment may have extensions. Whatever else it says is no fault.
   const auto noted = made.unapplied.size();
-  const auto restrictions = made.request.wishes->restrictions.size();
+  const auto restrictions = made.request.constraints->restrictions.size();
   attempt_request(made, [&] { apply_extensions(step.text(LL_StepComment), made); });
-  if (made.request.wishes->restrictions.size() == restrictions) made.unapplied.resize(noted);
+  if (made.request.constraints->restrictions.size() == restrictions) made.unapplied.resize(noted);
   return result;
 }
 

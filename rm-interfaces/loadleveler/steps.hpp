@@ -3,7 +3,7 @@
 
 #include "loadleveler/data_access.hpp"
 #include "model/job.hpp"
-#include "model/management.hpp"
+#include "model/manager_info.hpp"
 
 namespace lanai::loadleveler {
 

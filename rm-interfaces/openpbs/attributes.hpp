@@ -1,7 +1,7 @@
 // Every attribute that OpenPBS defines, every key of sched_config, and what the adapter does with each.
 #pragma once
 
-#include "attribute_table.hpp"
+#include "common/attribute_table.hpp"
 
 namespace lanai::openpbs {
 

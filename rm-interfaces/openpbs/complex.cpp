@@ -8,9 +8,9 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "common/task_layout.hpp"
 #include "openpbs/attributes.hpp"
 #include "openpbs/run_limits.hpp"
-#include "task_layout.hpp"
 
 namespace lanai::openpbs {
 namespace {

@@ -1,9 +1,9 @@
 // All that an OpenPBS server has said at one time, as the model has it.
 #pragma once
 
+#include "common/resource_manager.hpp"
 #include "openpbs/hosts.hpp"
 #include "openpbs/sched_config.hpp"
-#include "resource_manager.hpp"
 
 namespace lanai::openpbs {
 
@@ -29,7 +29,7 @@ class Complex {
   Complex& operator=(const Complex&) = delete;
   ~Complex() = default;
 
-  [[nodiscard]] const Reading& reading() const { return reading_; }
+  [[nodiscard]] const PollResult& reading() const { return reading_; }
   // For one that the server has since forgotten, or has only in its history. Never fails.
   [[nodiscard]] Job read_job(const Record& record) const;
   // For a line of the accounting log. Throws Error.
@@ -67,7 +67,7 @@ class Complex {
   void add_reservation(const Record& record, std::span<const Instant> later_starts);
   void book(const Record& record, ManagersReservation reservation, std::string_view vnodes);
   void book_later_occurrences(const Record& record, const ManagersReservation& next, std::span<const Instant> starts);
-  void add_petition(const Record& record, Window window, bool is_altered);
+  void add_rm_request(const Record& record, Window window, bool is_altered);
 
   // Jobs, in complex_jobs.cpp.
   void add_job(const Record& record);
@@ -79,12 +79,12 @@ class Complex {
   void read_job_wide_resources(const Record& record, Job& job) const;
   [[nodiscard]] Want want_of(const Record& record) const;
 
-  Reading reading_;
+  PollResult reading_;
   RuleReview review_;
   std::string partition_;  // whose queues and vnodes are Lanai's
   Definitions definitions_;
   Hosts hosts_;
-  Management management_;
+  ManagerInfo management_;
   std::vector<Queue> queues_;
   std::map<std::string, Record, std::less<>> chunk_defaults_;        // the server, under "", and the queues
   std::map<std::string, std::string, std::less<>> foreign_queues_;   // another scheduler's, with their partitions

@@ -3,13 +3,13 @@
 
 #include "base/contains.hpp"
 #include "base/text.hpp"
-#include "extensions.hpp"
-#include "index_ranges.hpp"
+#include "common/extensions.hpp"
+#include "common/index_ranges.hpp"
+#include "common/unreadable.hpp"
 #include "openpbs/attributes.hpp"
 #include "openpbs/complex.hpp"
 #include "openpbs/run_limits.hpp"
 #include "torque/job_reader.hpp"
-#include "unreadable.hpp"
 
 namespace lanai::openpbs {
 namespace {
@@ -105,18 +105,18 @@ Request Complex::request_of(const Want& want, Name queue) const {
   auto request = request_for(chunks, want.place);
   const auto place = split(want.place, ":");
   if (contains(place, "exclhost") || (contains(place, "scatter") && !request.single_node))
-    request.wishes.edit().subject_to.push_back(Hosts::unlike_vnodes_rule);
+    request.constraints.edit().subject_to.push_back(Hosts::unlike_vnodes_rule);
   // A job's own place=group overrides its queue's node_group_key, and that overrides the server's.
   const auto sets_rule = placement_rules_.find(placement_rules_.contains(queue) ? queue : Name{});
   if (sets_rule != placement_rules_.end() && !request.single_node && !reservations_.contains(queue) &&
       want.place.find("group=") == std::string::npos)
-    request.wishes.edit().subject_to.push_back(sets_rule->second);
+    request.constraints.edit().subject_to.push_back(sets_rule->second);
   for (const auto word : place) {
     if (!word.starts_with("group=")) continue;
     auto sets = hosts_.groups_by(cut(word, "=").second);
     if (sets.empty()) throw Error{"it asks for {}, and no vnode has that resource", word};
-    request.wishes.edit().node_set = {NodeSetRule::Policy::one_of, NodeSetRule::Attribute::feature, std::move(sets),
-                                      true};
+    request.constraints.edit().node_set = {NodeSetRule::Policy::one_of, NodeSetRule::Attribute::feature,
+                                           std::move(sets), true};
   }
   return request;
 }
@@ -157,16 +157,16 @@ void Complex::read_job_wide_resources(const Record& record, Job& job) const {
                              (resource != pool.view() || needs[Name{fmt::format("{}@{}", resource, queue.view())}] > 0);
     if (!is_reserved) needs.add(pool, amount);
   }
-  if (!needs.empty()) job.request.wishes.edit().generic = std::move(needs);
+  if (!needs.empty()) job.request.constraints.edit().generic = std::move(needs);
 
   for (const auto& [attribute, name, value] : record.attributes) {
     if (attribute != "Resource_List") continue;
     if (limited_.contains(name)) {
       const auto [counted, amount] = limited_amount(name, value, definitions_, Definitions::Rounding::up);
-      job.request.wishes.edit().totals.add(counted, amount);
+      job.request.constraints.edit().totals.add(counted, amount);
     }
     for (auto [rule, end] = rules_by_resource_.equal_range(name); rule != end && value != "0"; ++rule)
-      job.request.wishes.edit().subject_to.push_back(rule->second);
+      job.request.constraints.edit().subject_to.push_back(rule->second);
   }
 }
 
@@ -203,7 +203,7 @@ void Complex::read_run(const Record& record, Job& job) const {
 void Complex::remember(const Job& job, const Want& want) {
   wants_[job.id] = std::make_shared<const Want>(want);
   for (const auto& group : job.request.groups) asked_.insert(group.features.begin(), group.features.end());
-  if (const auto& rule = job.request.wishes->node_set) asked_.insert(rule->names.begin(), rule->names.end());
+  if (const auto& rule = job.request.constraints->node_set) asked_.insert(rule->names.begin(), rule->names.end());
 }
 
 void Complex::add_job(const Record& record) {
@@ -218,12 +218,12 @@ void Complex::add_job(const Record& record) {
   auto job = read_job(record);
   if (is_waiting(job.state)) remember(job, want_of(record));
   if (holds_nodes(job.state)) attempt(job, [&] { hosts_.occupy(record.get("exec_vnode"), holds_procs(job.state)); });
-  if (holds_nodes(job.state)) pools_in_use_.add(job.request.wishes->generic);
+  if (holds_nodes(job.state)) pools_in_use_.add(job.request.constraints->generic);
   // The server assigns a reservation's resources once, and not again for each job in it.
   if (holds_nodes(job.state) && !reservations_.contains(job.credentials.queue))
     attempt(job, [&] { hosts_.explain_assigned(record.get("exec_vnode"), holds_procs(job.state), false); });
   if (job.state == JobState::suspended && parse_integer(record.get("substate")) == left_for_scheduler)
-    reading_.petitions.push_back({Petition::Kind::resume, {.id = job.id}});
+    reading_.rm_requests.push_back({RmRequest::Kind::resume, {.id = job.id}});
   if (job.state == JobState::array_parent) attempt(job, [&] { read_indexes(record.get("array_indices_remaining")); });
   const auto& added = jobs_.emplace_back(std::make_shared<const Job>(std::move(job)));
   if (added->state == JobState::array_parent) arrays_.emplace(added->id, added);

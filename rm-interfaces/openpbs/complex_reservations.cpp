@@ -5,9 +5,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "index_ranges.hpp"
+#include "common/index_ranges.hpp"
+#include "common/unreadable.hpp"
 #include "openpbs/complex.hpp"
-#include "unreadable.hpp"
 
 namespace lanai::openpbs {
 namespace {
@@ -55,7 +55,7 @@ void Complex::add_reservation(const Record& record, std::span<const Instant> lat
                       parse_epoch(record.get("reserve_end")).value_or(Instant{})};
   const auto state = parse_integer(record.get("reserve_state"));
   reservations_[queue] = {};
-  if (state == unconfirmed || state == being_altered) add_petition(record, window, state == being_altered);
+  if (state == unconfirmed || state == being_altered) add_rm_request(record, window, state == being_altered);
   if (state == unconfirmed || window.length() <= Seconds{0}) return;
 
   const ManagersReservation next{.id = std::string{short_job_id(record.name)},
@@ -80,7 +80,7 @@ void Complex::book(const Record& record, ManagersReservation reservation, std::s
   const auto allocation = hosts_.allocation_of(vnodes);
   set_holdings(is_exclusive_place(record.get("Resource_List", "place")) ? hosts_.whole_nodes(allocation) : allocation,
                reservation);
-  management_.bookings.push_back(reservation.booking(management_.dialect));
+  management_.reservation_records.push_back(reservation.booking(management_.dialect));
   for (const auto& [pool, amount] : pool_needs(record, ""))
     management_.pool_uses.push_back({pool, amount, reservation.window});
 }
@@ -113,7 +113,7 @@ void Complex::book_later_occurrences(const Record& record, const ManagersReserva
   }
 }
 
-void Complex::add_petition(const Record& record, Window window, bool is_altered) {
+void Complex::add_rm_request(const Record& record, Window window, bool is_altered) {
   Job wanted{.id = record.name,
              .credentials = {.user = Name{record.get("euser")}, .group = Name{record.get("egroup")}},
              .walltime = std::max(window.length(), Seconds{1}),
@@ -126,10 +126,10 @@ void Complex::add_petition(const Record& record, Window window, bool is_altered)
     wanted.request = request_of(want, {});
     read_job_wide_resources(record, wanted);
     if (auto nodes = hosts_.nodes_for_reservations(); !nodes.empty())
-      wanted.request.wishes.edit().hosts = std::move(nodes);
+      wanted.request.constraints.edit().hosts = std::move(nodes);
   });
   remember(wanted, want);
-  reading_.petitions.push_back({Petition::Kind::reserve, std::move(wanted)});
+  reading_.rm_requests.push_back({RmRequest::Kind::reserve, std::move(wanted)});
 }
 
 }  // namespace lanai::openpbs

@@ -4,7 +4,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "attribute_table.hpp"
+#include "common/attribute_table.hpp"
 #include "model/snapshot.hpp"
 #include "openpbs/select_reader.hpp"
 

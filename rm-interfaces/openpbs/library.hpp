@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "model/refusal.hpp"
 #include "torque/record.hpp"
 

@@ -90,7 +90,7 @@ Records OpenPbs::read_records() const {
   return records;
 }
 
-Reading OpenPbs::read(bool /*nodes_too*/) {
+PollResult OpenPbs::read(bool /*nodes_too*/) {
   return guarded([&] {
     if (!link_) connect();
     auto records = read_records();
@@ -99,7 +99,7 @@ Reading OpenPbs::read(bool /*nodes_too*/) {
     auto reading = complex_->reading();
     reading.cluster = ends_.added_to(*reading.cluster, [&](const auto& ids) { return look_up(ids, has_history); });
     for (const auto& id : registration_ ? registration_->runs() : std::vector<std::string>{})
-      reading.petitions.insert(reading.petitions.begin(), {Petition::Kind::run, {.id = id}});
+      reading.rm_requests.insert(reading.rm_requests.begin(), {RmRequest::Kind::run, {.id = id}});
     return reading;
   });
 }
@@ -113,7 +113,7 @@ std::vector<Job> OpenPbs::look_up(const std::set<std::string>& ids, bool has_his
   return jobs;
 }
 
-void OpenPbs::recall_ended(Instant since, Reading& reading) {
+void OpenPbs::recall_ended(Instant since, PollResult& reading) {
   try {
     if (!complex_) throw Error{"the server is lost"};
     const auto folder = config_.accounting_folder.empty()
@@ -147,20 +147,20 @@ std::optional<Refusal> OpenPbs::start(const Job& job, const Allocation& allocati
   });
 }
 
-std::optional<Refusal> OpenPbs::act(const Job& job, Act act, std::string_view why) {
+std::optional<Refusal> OpenPbs::act(const Job& job, JobAction act, std::string_view why) {
   return guarded([&]() -> std::optional<Refusal> {
     const auto& server = link();
     const auto* const id = job.id.c_str();
-    if (act == Act::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
+    if (act == JobAction::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
       std::ignore = server.alter(job.id, {"Rerunable", "", "True"});
-    if (act == Act::requeue) return server.request("pbs_rerunjob", id, Link::none);
-    if (act == Act::cancel) {
+    if (act == JobAction::requeue) return server.request("pbs_rerunjob", id, Link::none);
+    if (act == JobAction::cancel) {
       if (alterable(job) == job.id) std::ignore = server.alter(job.id, {"comment", "", std::string{why}});
       return server.request("pbs_deljob", id, Link::none);
     }
-    if (act == Act::checkpoint) return unable();
+    if (act == JobAction::checkpoint) return unable();
     if (!registration_) return Refusal{.message = "only OpenPBS's registered scheduler can resume a job"};
-    return server.request("pbs_sigjob", id, act == Act::suspend ? "suspend" : "resume", Link::none);
+    return server.request("pbs_sigjob", id, act == JobAction::suspend ? "suspend" : "resume", Link::none);
   });
 }
 
@@ -174,14 +174,14 @@ std::optional<Refusal> OpenPbs::estimate(const Job& job, std::optional<Instant> 
   });
 }
 
-std::optional<Refusal> OpenPbs::answer(const Petition& petition, const Ruling& ruling) {
+std::optional<Refusal> OpenPbs::answer(const RmRequest& rm_request, const RmReply& reply) {
   return guarded([&]() -> std::optional<Refusal> {
     const auto& server = link();
-    const auto& id = petition.job.id;
-    if (petition.kind == Petition::Kind::run)
-      return registration_ ? registration_->answer_run(id, ruling.denial) : unable();
+    const auto& id = rm_request.job.id;
+    if (rm_request.kind == RmRequest::Kind::run)
+      return registration_ ? registration_->answer_run(id, reply.denial) : unable();
     const auto vnodes =
-        ruling.denial.empty() ? complex_->exec_vnode(id, ruling.allocation, Hosts::When::later) : std::nullopt;
+        reply.denial.empty() ? complex_->exec_vnode(id, reply.allocation, Hosts::When::later) : std::nullopt;
     return server.request("pbs_confirmresv", id.c_str(), vnodes ? vnodes->c_str() : "null", 0UL,
                           vnodes ? "PBS_RESV_CONFIRM_SUCCESS:partition=pbs-default" : "PBS_RESV_CONFIRM_FAIL");
   });

@@ -1,10 +1,10 @@
 // The adapter for OpenPBS. It runs in a child process.
 #pragma once
 
-#include "child/serve.hpp"
+#include "common/recent_ends.hpp"
+#include "exec/serve.hpp"
 #include "openpbs/complex.hpp"
 #include "openpbs/registration.hpp"
-#include "recent_ends.hpp"
 
 namespace lanai::openpbs {
 
@@ -12,20 +12,20 @@ class OpenPbs final : public child::ServedAdapter {
  public:
   OpenPbs(ManagerConfig config, bool read_only) : config_{std::move(config)}, read_only_{read_only} {}
 
-  Abilities abilities() override {
-    return {Ability::requeue, Ability::suspend, Ability::comment, Ability::estimate, Ability::notify};
+  Capabilities capabilities() override {
+    return {Capability::requeue, Capability::suspend, Capability::comment, Capability::estimate, Capability::notify};
   }
   [[nodiscard]] Dialect dialect() const override { return {}; }
   [[nodiscard]] int event_source() const override { return registration_ ? registration_->descriptor() : -1; }
   void take_event() override;
 
-  Reading read(bool nodes_too) override;
-  void recall_ended(Instant since, Reading& reading) override;
+  PollResult read(bool nodes_too) override;
+  void recall_ended(Instant since, PollResult& reading) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
   std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override;
-  std::optional<Refusal> answer(const Petition& petition, const Ruling& ruling) override;
+  std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override;
 
  private:
   template <typename Call>

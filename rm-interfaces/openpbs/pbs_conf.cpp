@@ -1,6 +1,6 @@
 #include "openpbs/pbs_conf.hpp"
 
-#include "base/host.hpp"
+#include "base/os/host.hpp"
 #include "base/text.hpp"
 
 namespace lanai::openpbs {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "model/manager_config.hpp"
 
 namespace lanai::openpbs {

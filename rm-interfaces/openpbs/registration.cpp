@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "resource_manager.hpp"
+#include "common/resource_manager.hpp"
 
 namespace lanai::openpbs {
 namespace {

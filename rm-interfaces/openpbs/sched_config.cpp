@@ -7,8 +7,8 @@
 
 #include "base/contains.hpp"
 #include "base/error.hpp"
+#include "base/os/text_file.hpp"
 #include "base/text.hpp"
-#include "base/text_file.hpp"
 
 namespace lanai::openpbs {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "attribute_table.hpp"
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "base/time.hpp"
+#include "common/attribute_table.hpp"
 
 namespace lanai::openpbs {
 

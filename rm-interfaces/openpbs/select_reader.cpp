@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "request_limits.hpp"
+#include "common/request_limits.hpp"
 
 namespace lanai::openpbs {
 namespace {

@@ -42,7 +42,7 @@ void SimulatedCluster::submit(Job job) {
   jobs_.push_back(std::make_shared<const Job>(std::move(job)));
 }
 
-Reading SimulatedCluster::read(bool /*nodes_too*/) {
+PollResult SimulatedCluster::read(bool /*nodes_too*/) {
   const auto now = clock_();
   const auto forgotten = std::erase_if(jobs_, [&](const auto& job) {
     return job->state == JobState::finished && now > end_of(*job) + finished_jobs_kept;
@@ -120,25 +120,26 @@ std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation&
 }
 
 // A checkpoint saves nothing here, and so is a requeueing.
-std::optional<Refusal> SimulatedCluster::act(const Job& job, Act act, std::string_view why) {
+std::optional<Refusal> SimulatedCluster::act(const Job& job, JobAction act, std::string_view why) {
   const auto found = find(job.id);
   const auto state = found ? jobs_[*found]->state : JobState::finished;
-  if (act == Act::cancel ? state == JobState::finished
-                         : state != (act == Act::resume ? JobState::suspended : JobState::running)) {
+  if (act == JobAction::cancel ? state == JobState::finished
+                               : state != (act == JobAction::resume ? JobState::suspended : JobState::running)) {
     return Refusal{Refusal::Blame::race, "the job is not in a state for that"};
   }
-  if (act == Act::requeue && !job.rerunnable && !job.request.flags.has(Flag::restartable)) return Refusal{Refusal::Blame::server, "the job is not rerunnable"};
+  if (act == JobAction::requeue && !job.rerunnable && !job.request.flags.has(Flag::restartable))
+    return Refusal{Refusal::Blame::server, "the job is not rerunnable"};
   const auto now = clock_();
   const auto left = left_.contains(job.id) ? left_.extract(job.id).mapped() : end_of(*jobs_[found.value_or(0)]) - now;
   ends_.erase(job.id);
   change(jobs_[found.value_or(0)], [&](Job& next) {
-    if (act == Act::suspend) {
+    if (act == JobAction::suspend) {
       next.state = JobState::suspended;
       left_.emplace(job.id, left);
-    } else if (act == Act::resume) {
+    } else if (act == JobAction::resume) {
       next.state = JobState::running;
       ends_.emplace(job.id, now + left);
-    } else if (act == Act::cancel) {
+    } else if (act == JobAction::cancel) {
       next.state = JobState::finished;
       next.allocation.clear();
       next.ended = now;

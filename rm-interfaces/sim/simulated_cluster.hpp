@@ -4,7 +4,7 @@
 #include <functional>
 #include <unordered_map>
 
-#include "resource_manager.hpp"
+#include "common/resource_manager.hpp"
 
 namespace lanai::sim {
 
@@ -21,9 +21,11 @@ class SimulatedCluster final : public ResourceManager {
   // A job whose time of submission lies ahead arrives then.
   SimulatedCluster(const Snapshot& initial, Clock clock, RunTime run_time = {});
 
-  Abilities abilities() override { return {Ability::requeue, Ability::suspend, Ability::checkpoint, Ability::comment}; }
-  Reading read(bool nodes_too) override;
-  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
+  Capabilities capabilities() override {
+    return {Capability::requeue, Capability::suspend, Capability::checkpoint, Capability::comment};
+  }
+  PollResult read(bool nodes_too) override;
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
@@ -42,7 +44,7 @@ class SimulatedCluster final : public ResourceManager {
   RunTime run_time_;  // empty for the walltime
   std::shared_ptr<const NodeList> nodes_;
   std::vector<Queue> queues_;
-  std::vector<Management> managers_;
+  std::vector<ManagerInfo> managers_;
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, JobIndex> by_id_;
   std::unordered_map<std::string, Seconds> left_;  // of its walltime, when a job was suspended

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "base/line_reader.hpp"
+#include "base/os/line_reader.hpp"
 #include "base/text.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/request_reader.hpp"

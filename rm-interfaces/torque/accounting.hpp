@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "model/job.hpp"
 #include "model/manager_config.hpp"
 #include "torque/record.hpp"

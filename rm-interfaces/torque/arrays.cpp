@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "index_ranges.hpp"
-#include "unreadable.hpp"
+#include "common/index_ranges.hpp"
+#include "common/unreadable.hpp"
 
 namespace lanai::torque {
 namespace {

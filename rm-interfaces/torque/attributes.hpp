@@ -1,7 +1,7 @@
 // Every attribute and resource that pbs_server defines, and what the adapter does with it.
 #pragma once
 
-#include "attribute_table.hpp"
+#include "common/attribute_table.hpp"
 
 namespace lanai::torque {
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <vector>
 
-#include "base/deadline_call.hpp"
-#include "base/host.hpp"
-#include "base/munge.hpp"
+#include "base/os/deadline_call.hpp"
+#include "base/os/host.hpp"
+#include "base/os/munge.hpp"
 #include "base/text.hpp"
 
 namespace lanai::torque {

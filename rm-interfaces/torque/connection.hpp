@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/socket.hpp"
+#include "base/os/socket.hpp"
 #include "model/manager_config.hpp"
 #include "torque/dis.hpp"
 

@@ -1,7 +1,7 @@
 #include "torque/dis.hpp"
 
+#include "base/os/socket.hpp"
 #include "base/size.hpp"
-#include "base/socket.hpp"
 #include "base/text.hpp"
 
 namespace lanai::torque {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/os/text_file.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "base/text_file.hpp"
 
 namespace lanai::torque {
 namespace {

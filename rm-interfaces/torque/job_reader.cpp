@@ -3,11 +3,11 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "common/unreadable.hpp"
 #include "torque/attributes.hpp"
 #include "torque/request_reader.hpp"
 #include "torque/server_reader.hpp"
 #include "torque/slots.hpp"
-#include "unreadable.hpp"
 
 namespace lanai::torque {
 namespace {

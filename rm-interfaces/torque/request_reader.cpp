@@ -7,8 +7,8 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "extensions.hpp"
-#include "request_limits.hpp"
+#include "common/extensions.hpp"
+#include "common/request_limits.hpp"
 #include "torque/attributes.hpp"
 
 namespace lanai::torque {
@@ -222,12 +222,12 @@ class RequestReader {
     if (row != nullptr && (row->handling == Handling::applied || row->handling == Handling::no_bearing)) return;
     const auto key = upper(name);
     if (apply_extension(key, value, job_)) return;
-    require_at_most(max_names_per_list, job_.unapplied.size() + request_.wishes->totals.size(), "resources");
+    require_at_most(max_names_per_list, job_.unapplied.size() + request_.constraints->totals.size(), "resources");
     auto text = fmt::format("{}={}", name, value);
     if (row != nullptr && row->handling == Handling::restriction) {
       note_restriction(name, std::move(text), job_);
     } else if (const auto amount = row == nullptr ? parse_size(value) : std::nullopt) {
-      request_.wishes.edit().totals.add(Name{name}, *amount);  // a site's own, which resources_available may limit
+      request_.constraints.edit().totals.add(Name{name}, *amount);  // a site's own, which resources_available may limit
     } else {
       note_unapplied_extension(key, std::move(text), job_);
     }

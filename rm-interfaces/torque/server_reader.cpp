@@ -70,13 +70,14 @@ void note_unsummed_resources(const Record& record, Job& job) {
   for (const auto resource : unsummed_resources) {
     if (record.get("Resource_List", resource).empty()) continue;
     for (const auto* object : {"server", "queue"})
-      job.request.wishes.edit().subject_to.emplace_back(fmt::format("{}.resources_available.{}", object, resource));
+      job.request.constraints.edit().subject_to.emplace_back(
+          fmt::format("{}.resources_available.{}", object, resource));
   }
 }
 
 // A server on which `scheduling` has never been set only fails to announce its jobs.
-Management read_management(const Record& server, std::span<const Record> queues, RuleReview review) {
-  Management management;
+ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review) {
+  ManagerInfo management;
   auto& rules = management.rules;
   rules.scheduling = server.get("scheduling").empty() || is_true(server.get("scheduling"));
   rules.hides_others_jobs = !server.attributes.empty() && !is_true(server.get("query_other_jobs"));

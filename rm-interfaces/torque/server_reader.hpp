@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "attribute_table.hpp"
-#include "model/management.hpp"
+#include "common/attribute_table.hpp"
+#include "model/manager_info.hpp"
 #include "torque/record.hpp"
 
 namespace lanai::torque {
@@ -13,6 +13,6 @@ namespace lanai::torque {
 void note_unsummed_resources(const Record& record, Job& job);
 
 // `review` has seen the nodes. For a dump that lacks the server's own attributes, `server` has none.
-Management read_management(const Record& server, std::span<const Record> queues, RuleReview review);
+ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review);
 
 }  // namespace lanai::torque

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "request_limits.hpp"
+#include "common/request_limits.hpp"
 #include "torque/accounting.hpp"
 #include "torque/codes.hpp"
 #include "torque/node_reader.hpp"
@@ -58,7 +58,7 @@ auto Torque::guarded(const Call& call) {
   }
 }
 
-Reading Torque::read(bool nodes_too) {
+PollResult Torque::read(bool nodes_too) {
   return guarded([&] {
     !server_ || server_->was_closed() ? connect() : server_->stat_server();
     auto jobs = jobs_.read(*server_);
@@ -71,7 +71,7 @@ Reading Torque::read(bool nodes_too) {
 
     std::vector<Queue> queues;
     std::ranges::transform(queue_records, std::back_inserter(queues), read_queue);
-    Reading reading{
+    PollResult reading{
         std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs), loads_,
                                          std::vector{read_management(server_->server(), queue_records, node_rules_)})};
     if (server_->server().get("scheduling").empty()) {
@@ -120,7 +120,7 @@ std::optional<Refusal> Torque::start(const Job& job, const Allocation& allocatio
   });
 }
 
-void Torque::recall_ended(Instant since, Reading& reading) {
+void Torque::recall_ended(Instant since, PollResult& reading) {
   try {
     reading.ended = read_ended_jobs(accounting_folder(config_), since);
   } catch (const Error& error) {
@@ -163,15 +163,16 @@ void Torque::release_leftover_holds(const Snapshot::Jobs& jobs) {
   held_for_checkpoint_ = std::move(still_held);
 }
 
-std::optional<Refusal> Torque::act(const Job& job, Act act, std::string_view why) {
+std::optional<Refusal> Torque::act(const Job& job, JobAction act, std::string_view why) {
   return guarded([&] {
     auto& server = connected();
-    if (act == Act::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
+    if (act == JobAction::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
       manage(RequestType::alter_job, job, {.name = "Rerunable", .value = "True"});
-    if (act == Act::requeue) return refusal_of(server.call(server.request(RequestType::rerun_job).string(job.id)));
-    if (act == Act::checkpoint) return checkpoint(job, why);
-    if (act != Act::cancel) {
-      const auto signal = act == Act::suspend ? config_.suspend_signal : "resume";
+    if (act == JobAction::requeue)
+      return refusal_of(server.call(server.request(RequestType::rerun_job).string(job.id)));
+    if (act == JobAction::checkpoint) return checkpoint(job, why);
+    if (act != JobAction::cancel) {
+      const auto signal = act == JobAction::suspend ? config_.suspend_signal : "resume";
       return refusal_of(server.call(server.request(RequestType::signal_job).string(job.id).string(signal)));
     }
     // The server mails the extension to the owner. The comment is for those who get no mail.

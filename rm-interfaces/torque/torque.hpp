@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "resource_manager.hpp"
+#include "common/resource_manager.hpp"
 #include "torque/arrays.hpp"
 #include "torque/attributes.hpp"
 #include "torque/connection.hpp"
@@ -18,13 +18,13 @@ class Torque final : public ResourceManager {
   Torque(ManagerConfig config, const Surroundings& surroundings)
       : config_{std::move(config)}, stop_{surroundings.stop}, read_only_{surroundings.read_only} {}
 
-  Abilities abilities() override {
-    return {Ability::requeue, Ability::suspend, Ability::checkpoint, Ability::comment, Ability::notify};
+  Capabilities capabilities() override {
+    return {Capability::requeue, Capability::suspend, Capability::checkpoint, Capability::comment, Capability::notify};
   }
-  Reading read(bool nodes_too) override;
-  void recall_ended(Instant since, Reading& reading) override;
+  PollResult read(bool nodes_too) override;
+  void recall_ended(Instant since, PollResult& reading) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, Act act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
  private:

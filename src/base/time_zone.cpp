@@ -4,8 +4,8 @@
 #include <ctime>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
-#include "base/host.hpp"
+#include "base/os/file.hpp"
+#include "base/os/host.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/contains.hpp"
-#include "config/bank_config.hpp"
+#include "config/am_config.hpp"
 #include "config/credential_policy.hpp"
 #include "config/monitor_config.hpp"
 #include "config/node_policy.hpp"
@@ -99,10 +99,10 @@ struct Bucket {
 // One word of RESOURCELIMITPOLICY.
 struct UseLimit {
   Name resource;
-  Act act = Act::requeue;
+  JobAction act = JobAction::requeue;
   Seconds grace{};
   bool only_if_others_wait = false;
-  Origin origin;
+  ConfigLocation origin;
 };
 
 struct EnforcementConfig {
@@ -143,7 +143,7 @@ struct Config {
   std::int64_t node_poll_frequency = 0;
   Seconds aggregation_time{0};
   std::unordered_set<Name> accepted_rules;  // ACCEPTUNAPPLIED
-  BankConfig bank;
+  AmConfig bank;
 
   PriorityConfig priority;
   FairshareConfig fairshare;
@@ -153,9 +153,9 @@ struct Config {
   std::vector<Bucket> buckets{{.depth = {1, {}}}};  // by number
   Sourced<Threshold> threshold;
   std::int64_t threshold_value = 0;
-  Sourced<std::optional<Act>> preemption{Act::requeue, {}};
-  Maybe<Act> preemption_without_rerun;   // for a job that PREEMPTPOLICY would requeue, and that is not rerunnable
-  std::optional<Origin> preemptor_line;  // the first that has the flag PREEMPTOR or OWNERPREEMPT
+  Sourced<std::optional<JobAction>> preemption{JobAction::requeue, {}};
+  Maybe<JobAction> preemption_without_rerun;  // for a job that PREEMPTPOLICY would requeue, and that is not rerunnable
+  std::optional<ConfigLocation> preemptor_line;  // the first that has the flag PREEMPTOR or OWNERPREEMPT
   EnforcementConfig enforcement;
   ProgramConfig programs;
 
@@ -181,14 +181,14 @@ struct Config {
            reservation_policy.value != ReservationPolicy::never;
   }
   // The line that lets jobs preempt others. Null if none does.
-  [[nodiscard]] const Origin* preemption_rule() const {
+  [[nodiscard]] const ConfigLocation* preemption_rule() const {
     if (!preemption.origin.file.empty()) return &preemption.origin;
     if (backfill.policy.value == BackfillPolicy::preempt) return &backfill.policy.origin;
     return preemptor_line ? &*preemptor_line : nullptr;
   }
   // Whether a preemptee that is not rerunnable could never be preempted.
   [[nodiscard]] bool preempts_only_by_requeue() const {
-    return preemption.value == Act::requeue && !preemption_without_rerun && preemption_rule() != nullptr;
+    return preemption.value == JobAction::requeue && !preemption_without_rerun && preemption_rule() != nullptr;
   }
   [[nodiscard]] bool blocks_for(const UnappliedRule& rule) const {
     return rule.kind == UnappliedRule::Kind::restriction && !accepted_rules.contains(rule.name);

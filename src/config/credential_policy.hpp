@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/meter.hpp"
-#include "model/origin.hpp"
-#include "model/wishes.hpp"
+#include "model/config_location.hpp"
+#include "model/job_constraints.hpp"
+#include "model/limit_key.hpp"
 
 namespace lanai {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.hpp"
-#include "model/origin.hpp"
+#include "base/os/file.hpp"
+#include "model/config_location.hpp"
 
 namespace lanai {
 
@@ -25,7 +25,7 @@ struct Diagnostic {
 
 using Diagnostics = std::vector<Diagnostic>;
 
-inline Diagnostic diagnose(const Origin& origin, Severity severity, std::string message) {
+inline Diagnostic diagnose(const ConfigLocation& origin, Severity severity, std::string message) {
   return {origin.file, origin.line, severity, std::move(message)};
 }
 

@@ -1,7 +1,7 @@
 #include "config/home.hpp"
 
 #include "base/error.hpp"
-#include "base/host.hpp"
+#include "base/os/host.hpp"
 #include "base/text.hpp"
 #include "config/lexer.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 
 namespace lanai {
 

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/os/text_file.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "base/text_file.hpp"
-#include "config/parameters.hpp"
+#include "config/parameters/parameters.hpp"
 
 namespace lanai {
 namespace {
@@ -143,11 +143,11 @@ class Lexer {
  private:
   struct Source {
     Path file;
-    Origin named_at;
+    ConfigLocation named_at;
     std::vector<Path> includers;
   };
 
-  void report(const Origin& origin, Severity severity, std::string message) {
+  void report(const ConfigLocation& origin, Severity severity, std::string message) {
     if (++complaints_ > max_complaints) throw LimitExceeded{"more than {} things are amiss", max_complaints};
     count_bytes(message.size());
     diagnostics_.push_back(diagnose(origin, severity, std::move(message)));
@@ -187,7 +187,7 @@ class Lexer {
     });
   }
 
-  void read_comment(std::string_view comment, const Origin& origin, const Source& source) {
+  void read_comment(std::string_view comment, const ConfigLocation& origin, const Source& source) {
     constexpr std::size_t longest_path = 5000;
     const auto words = split(comment.substr(0, longest_path));
     if (words.empty() || !equal_ignoring_case(words[0], "#INCLUDE")) return;
@@ -215,7 +215,7 @@ class Lexer {
     }
   }
 
-  void read_line(std::string_view line, const Origin& origin) {
+  void read_line(std::string_view line, const ConfigLocation& origin) {
     const auto text = trim(line);
     const auto name = text.substr(0, text.find_first_of(" [="));
     Setting setting{.name = upper(name), .label = std::string{name}, .origin = origin};
@@ -281,7 +281,7 @@ class Lexer {
   Diagnostics& diagnostics_;
   std::vector<Setting> settings_;
   std::deque<Source> includes_;
-  Origin place_;  // of the line in hand
+  ConfigLocation place_;  // of the line in hand
   std::size_t included_ = 0;
   std::size_t complaints_ = 0;
   std::size_t bytes_ = 0;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "base/size.hpp"
 #include "config/diagnostic.hpp"
 #include "config/setting.hpp"

@@ -9,9 +9,9 @@
 namespace lanai {
 
 struct ListedSetting {
-  std::string name;   // DEFERTIME, BACKFILLPOLICY[0], USERCFG[alice]
-  std::string value;  // for a family, one ATTRIBUTE=value
-  Origin origin;      // empty for a default
+  std::string name;       // DEFERTIME, BACKFILLPOLICY[0], USERCFG[alice]
+  std::string value;      // for a family, one ATTRIBUTE=value
+  ConfigLocation origin;  // empty for a default
 };
 
 // Each plain parameter that has a default, with the value in force; and then the rest that is applied, as written.

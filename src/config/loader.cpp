@@ -8,8 +8,8 @@
 #include "base/text.hpp"
 #include "config/lexer.hpp"
 #include "config/name_check.hpp"
-#include "config/old_names.hpp"
-#include "config/readers.hpp"
+#include "config/parameters/old_names.hpp"
+#include "config/parameters/readers.hpp"
 
 namespace lanai {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "config/config.hpp"
 #include "config/diagnostic.hpp"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
 
 namespace lanai {
 
@@ -53,7 +53,7 @@ struct WebConfig {
 // What it leaves unset comes from ALERTCFG[DEFAULT], and then from its condition.
 struct AlertRule {
   std::string name;
-  Origin origin;
+  ConfigLocation origin;
   std::string when;                           // a condition's word, or a metric's name
   std::map<std::string, std::string> labels;  // that a figure must have
   std::optional<double> above;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/host.hpp"
-#include "base/socket.hpp"
+#include "base/os/host.hpp"
+#include "base/os/socket.hpp"
 #include "base/text.hpp"
 
 namespace lanai {

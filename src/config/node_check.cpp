@@ -35,7 +35,7 @@ class NameSearch {
   std::vector<std::size_t> ends_;
 };
 
-void check_expression(const std::string& text, const Origin& origin, bool anchored, const NameSearch& names,
+void check_expression(const std::string& text, const ConfigLocation& origin, bool anchored, const NameSearch& names,
                       Diagnostics& diagnostics) {
   const NodeExpression ours{text, anchored};
   const NodeExpression in_maui{text, false};

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/origin.hpp"
-#include "model/wishes.hpp"
+#include "model/config_location.hpp"
+#include "model/job_constraints.hpp"
 
 namespace lanai {
 
@@ -60,7 +60,7 @@ struct NodeLimit {
 };
 
 struct NodePolicy {
-  Origin origin;  // of its first line
+  ConfigLocation origin;  // of its first line
   std::optional<Name> partition;
   std::optional<Name> type;
   std::optional<double> speed;

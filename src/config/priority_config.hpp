@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/time.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
 
 namespace lanai {
 

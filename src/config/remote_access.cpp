@@ -1,7 +1,7 @@
 #include "config/remote_access.hpp"
 
-#include "base/deadline_call.hpp"
-#include "base/munge.hpp"
+#include "base/os/deadline_call.hpp"
+#include "base/os/munge.hpp"
 
 namespace lanai {
 namespace {

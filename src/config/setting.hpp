@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string>
 
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
 
 namespace lanai {
 
-// Stands for the file in the Origin of what that command has set.
+// Stands for the file in the ConfigLocation of what that command has set.
 inline const Name changeparam_file{"changeparam"};
 
 inline constexpr std::string_view hidden_value = "[HIDDEN]";
@@ -23,7 +23,7 @@ struct Setting {
   std::string qualifier;  // USER, of MAXJOB[USER]
   std::string value;
   std::string label;  // how a message names it: as written, without the value
-  Origin origin;
+  ConfigLocation origin;
   std::string misspelling;  // why Maui skipped it, if it did: "its lower-case letters"
   bool old_name = false;
   Part part = Part::whole;

@@ -1,7 +1,7 @@
 // The parameters that Lanai knows but does not apply. Their values are still checked.
 #include <vector>
 
-#include "config/parameters.hpp"
+#include "config/parameters/parameters.hpp"
 #include "config/value.hpp"
 
 namespace lanai {

@@ -9,20 +9,20 @@
 #include <set>
 #include <thread>
 
-#include "base/host.hpp"
+#include "base/os/host.hpp"
+#include "base/os/worker.hpp"
 #include "base/text.hpp"
-#include "base/worker.hpp"
-#include "catalogue.hpp"
 #include "config/name_check.hpp"
-#include "daemon/doors.hpp"
+#include "daemon/instance_lock.hpp"
+#include "daemon/listeners.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
 #include "daemon/supervisor.hpp"
-#include "daemon/takeover.hpp"
 #include "daemon/wake_listener.hpp"
-#include "store/control_store.hpp"
-#include "store/ledger_store.hpp"
-#include "store/schema.hpp"
+#include "registry.hpp"
+#include "storage/state/control_tables.hpp"
+#include "storage/state/schema.hpp"
+#include "storage/state/sqlite_state_store.hpp"
 
 namespace lanai {
 namespace {
@@ -69,17 +69,18 @@ class Daemon {
         bank_{make_bank(config_->bank, options.home.folder, &stop_)},
         store_{database},
         programs_{options.home.folder, [this](const std::string& fault) { log_from_afar(LogLevel::warning, fault); }},
-        monitor_{database.parent_path(), {store_.last_run(), store_.last_deed()}, board_, monitor_services()},
+        monitor_{
+            database.parent_path(), {store_.last_run(), store_.last_audit_record()}, publisher_, monitor_services()},
         loop_{make_loop(store_.load())},
-        api_{board_, api_services(database)} {
+        api_{publisher_, api_services(database)} {
     log_diagnostics(loaded.diagnostics);
   }
 
   void run(const std::function<void()>& ready) {
     follow_perfmon_period({});
     monitor_.start();
-    doors_.emplace(options_.home, api_, monitor_,
-                   [this](LogLevel level, std::string_view news) { log_from_afar(level, news); });
+    listeners_.emplace(options_.home, api_, monitor_,
+                       [this](LogLevel level, std::string_view news) { log_from_afar(level, news); });
     listen_for_wake_ups();
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
@@ -132,25 +133,24 @@ class Daemon {
     return made;
   }
 
-  Loop make_loop(Ledger ledger) {
-    Loop::Services services{.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
+  Loop make_loop(SchedulerState state) {
+    Loop::Services services{.commit = [this](const StateUpdate& changes) { store_.commit(changes); },
                             .publish = [this](const Status& status) { publish(status); },
                             .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
                             .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
                             .started = [this](bool backfilled) { count_start(backfilled); },
                             .record = [this](auto lines) { statistics_.append(statistics_folder(), lines); }};
-    if (auto legacy = find_legacy(options_, *config_, ledger.controls.took_over)) {
+    if (auto legacy = find_legacy(options_, *config_, state.controls.took_over)) {
       announce(*legacy);
       services.inherited_until = legacy->charged_until;
-      services.inherit = [this, found = std::move(*legacy)](const Snapshot& cluster, const Ledger& stored, Instant at) {
-        return inherit(found, cluster, stored, at);
-      };
+      services.inherit = [this, found = std::move(*legacy)](const Snapshot& cluster, const SchedulerState& stored,
+                                                            Instant at) { return inherit(found, cluster, stored, at); };
     }
-    return {config_, std::move(ledger), std::move(services)};
+    return {config_, std::move(state), std::move(services)};
   }
 
   void publish(const Status& status) {
-    board_.post(status);
+    publisher_.post(status);
     monitor_.notice(status, store_.last_run());
   }
 
@@ -177,31 +177,34 @@ class Daemon {
     return {.log = [this](LogLevel level, std::string_view message) { log_from_afar(level, message); },
             .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
             .runs_taken = [this](std::int64_t number) { store_.release_runs(number); },
-            .deeds_expired = [this](std::int64_t number) { store_.release_deeds(number); }};
+            .audit_records_expired = [this](std::int64_t number) { store_.release_audit_records(number); }};
   }
 
   ApiServices api_services(const Path& database) {
-    return {
-        .clock = now,
-        .wake = [this] { wake(); },
-        .look = [this] { events_.post([this] { loop_.look(); }); },
-        .on_loop = [this](const auto& task) { events_.ask([&] { task(loop_, now()); }); },
-        .change_setting = [this](std::string_view line,
-                                 const Deed& deed) { return events_.ask([&] { return change_setting(line, deed); }); },
-        .deeds = [database](const std::string& user, std::int64_t most) { return read_deeds(database, user, most); },
-        .shut_down = [] { ::kill(::getpid(), SIGTERM); },
-        .reload =
-            [this](const Deed& deed) {
-              auto diagnostics = events_.ask([&] { return reload(deed); });
-              std::ranges::move(check_user_and_group_names(*board_.get().config), std::back_inserter(diagnostics));
-              return diagnostics;
-            },
-        .problems = [this] { return problems(); },
-        .daemon_user = user_name(::geteuid()),
-        .started = wall_clock_now(),
-        .log_folder = [this](const Config& config) { return log_folder(options_.home, config); },
-        .monitor = &monitor_,
-        .is_stopping = [this] { return is_stopping_.load(); }};
+    return {.clock = now,
+            .wake = [this] { wake(); },
+            .look = [this] { events_.post([this] { loop_.look(); }); },
+            .on_loop = [this](const auto& task) { events_.ask([&] { task(loop_, now()); }); },
+            .change_setting =
+                [this](std::string_view line, const AuditRecord& audit_record) {
+                  return events_.ask([&] { return change_setting(line, audit_record); });
+                },
+            .audit_records = [database](const std::string& user,
+                                        std::int64_t most) { return read_audit_records(database, user, most); },
+            .shut_down = [] { ::kill(::getpid(), SIGTERM); },
+            .reload =
+                [this](const AuditRecord& audit_record) {
+                  auto diagnostics = events_.ask([&] { return reload(audit_record); });
+                  std::ranges::move(check_user_and_group_names(*publisher_.get().config),
+                                    std::back_inserter(diagnostics));
+                  return diagnostics;
+                },
+            .problems = [this] { return problems(); },
+            .daemon_user = user_name(::geteuid()),
+            .started = wall_clock_now(),
+            .log_folder = [this](const Config& config) { return log_folder(options_.home, config); },
+            .monitor = &monitor_,
+            .is_stopping = [this] { return is_stopping_.load(); }};
   }
 
   [[nodiscard]] Path statistics_folder() const {
@@ -209,7 +212,7 @@ class Daemon {
                                   : options_.home.folder / config_->statistics_folder;
   }
 
-  void announce(const migrate::Legacy& legacy) const {
+  void announce(const migrate::MauiState& legacy) const {
     const auto say = [&](LogLevel level, const std::string& line) {
       log_(level, line);
       if (!options_.foreground) fmt::print(stderr, "{}\n", line);
@@ -223,11 +226,11 @@ class Daemon {
     }
   }
 
-  [[nodiscard]] LedgerChanges inherit(const migrate::Legacy& legacy, const Snapshot& cluster, const Ledger& ledger,
-                                      Instant at) const {
-    auto [changes, report] = migrate::inherit(legacy, cluster, *config_, ledger, at);
-    changes.controls.emplace(ledger.controls).took_over = legacy.saved;
-    for (auto& line : report) changes.deeds.push_back({at, "import", "", std::move(line)});
+  [[nodiscard]] StateUpdate inherit(const migrate::MauiState& legacy, const Snapshot& cluster,
+                                    const SchedulerState& state, Instant at) const {
+    auto [changes, report] = migrate::inherit(legacy, cluster, *config_, state, at);
+    changes.controls.emplace(state.controls).took_over = legacy.saved;
+    for (auto& line : report) changes.audit_records.push_back({at, "import", "", std::move(line)});
     return std::move(changes);
   }
 
@@ -235,7 +238,7 @@ class Daemon {
     events_.post([this, level, text = std::string{message}] { log_(level, text); });
   }
 
-  void send(Call call, std::size_t place) {
+  void send(RmCall call, std::size_t place) {
     callers_[place].post([this, place, manager = managers_[place], call = std::move(call)] {
       const auto asked = SteadyClock::now();
       auto answer = perform(*manager, call);
@@ -253,7 +256,7 @@ class Daemon {
     });
   }
 
-  void send(BankCall call) {
+  void send(AmCall call) {
     callers_.back().post([this, bank = bank_, call = std::move(call)] {
       events_.post([this, outcome = perform(*bank, call)]() mutable { loop_.complete(std::move(outcome), now()); });
     });
@@ -267,10 +270,10 @@ class Daemon {
     });
   }
 
-  Diagnostics change_setting(std::string_view line, const Deed& deed) {
+  Diagnostics change_setting(std::string_view line, const AuditRecord& audit_record) {
     auto [config, diagnostics] = change_config(*config_, line);
     auto log = open_daemon_log(options_, config);
-    loop_.note(deed);
+    loop_.note(audit_record);
     log_ = std::move(log);
     adopt(std::move(config));
     return std::move(diagnostics);
@@ -292,11 +295,11 @@ class Daemon {
     }
   }
 
-  Diagnostics reload(Deed deed) {
+  Diagnostics reload(AuditRecord audit_record) {
     const auto record = [&](std::string what) {
-      deed.what = std::move(what);
+      audit_record.what = std::move(what);
       try {
-        loop_.note(deed);
+        loop_.note(audit_record);
       } catch (const NotSaved& error) {
         log_(LogLevel::warning, fmt::format("the reload is not recorded: {}", error.what()));
       }
@@ -336,7 +339,7 @@ class Daemon {
     log_diagnostics(loaded.diagnostics);
     adopt(std::move(loaded.config));
     listen_for_wake_ups();
-    if (doors_) doors_->reconsider();
+    if (listeners_) listeners_->reconsider();
     return std::move(loaded.diagnostics);
   }
 
@@ -378,10 +381,10 @@ class Daemon {
     std::set<std::uint16_t> ports;
     for (const auto& manager : config_->managers) ports.insert(in_test_mode(*config_) ? 0 : event_port_of(manager));
     ports.erase(0);
-    std::erase_if(listeners_, [&](const auto& each) { return !ports.contains(each.first); });
+    std::erase_if(wake_listeners_, [&](const auto& each) { return !ports.contains(each.first); });
     for (const auto port : ports) {
       try {
-        listeners_.try_emplace(port, port, [this] { wake(); });
+        wake_listeners_.try_emplace(port, port, [this] { wake(); });
       } catch (const Error& error) {
         const auto text =
             fmt::format("{}; is another scheduler running? New jobs wait for the next poll", error.what());
@@ -399,8 +402,8 @@ class Daemon {
 
   const DaemonOptions& options_;
   StopFlag stop_;
-  Mailbox events_;  // for the loop's thread
-  Board board_;
+  TaskQueue events_;  // for the loop's thread
+  StatusPublisher publisher_;
   std::atomic<bool> wake_pending_ = false;
   std::atomic<bool> is_stopping_ = false;
   mutable std::mutex problems_mutex_;
@@ -408,8 +411,8 @@ class Daemon {
   std::shared_ptr<const Config> config_;
   Log log_;
   Managers managers_;
-  std::shared_ptr<Bank> bank_;  // null if there is none
-  LedgerStore store_;
+  std::shared_ptr<AllocationManager> bank_;  // null if there is none
+  SqliteStateStore store_;
   ProgramRunner programs_;
   StatisticsFiles statistics_;
   Monitor monitor_;
@@ -417,8 +420,8 @@ class Daemon {
   Api api_;
   std::deque<Worker> callers_;  // one for each resource manager, and then the bank's
   Worker name_checker_;
-  std::map<std::uint16_t, WakeListener> listeners_;
-  std::optional<Doors> doors_;
+  std::map<std::uint16_t, WakeListener> wake_listeners_;
+  std::optional<Listeners> listeners_;
 };
 
 }  // namespace

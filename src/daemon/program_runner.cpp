@@ -1,6 +1,6 @@
 #include "daemon/program_runner.hpp"
 
-#include "base/subprocess.hpp"
+#include "base/os/subprocess.hpp"
 
 namespace lanai {
 namespace {

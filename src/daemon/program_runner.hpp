@@ -5,9 +5,9 @@
 #include <functional>
 #include <thread>
 
-#include "base/mailbox.hpp"
-#include "base/socket.hpp"
-#include "loop/programs.hpp"
+#include "base/os/socket.hpp"
+#include "base/os/task_queue.hpp"
+#include "daemon/loop/programs.hpp"
 
 namespace lanai {
 
@@ -29,7 +29,7 @@ class ProgramRunner {
 
   Path home_;
   std::function<void(std::string)> complain_;
-  Mailbox calls_;
+  TaskQueue calls_;
   std::atomic<std::size_t> waiting_ = 0;
   StopFlag stop_;
   std::jthread thread_;

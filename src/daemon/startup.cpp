@@ -4,13 +4,13 @@
 #include <sys/vfs.h>
 
 #include "base/error.hpp"
-#include "base/host.hpp"
+#include "base/os/host.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "catalogue.hpp"
-#include "daemon/takeover.hpp"
-#include "history/schema.hpp"
-#include "store/schema.hpp"
+#include "daemon/instance_lock.hpp"
+#include "registry.hpp"
+#include "storage/history/schema.hpp"
+#include "storage/state/schema.hpp"
 
 namespace lanai {
 namespace {
@@ -31,7 +31,7 @@ bool is_this_host(std::string_view named) {
          equal_ignoring_case(short_host_name(named), short_host_name(here));
 }
 
-void require(bool condition, const Origin& origin, std::string_view message) {
+void require(bool condition, const ConfigLocation& origin, std::string_view message) {
   if (!condition) throw Error{"{}", to_string(diagnose(origin, Severity::error, std::string{message}))};
 }
 
@@ -114,7 +114,7 @@ void require_state_not_lost(const Path& database, const DaemonOptions& options) 
       database.string()};
 }
 
-std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since) {
+std::optional<migrate::MauiState> find_legacy(const DaemonOptions& options, const Config& config, Instant since) {
   const auto& home = options.home.folder;
   auto legacy = migrate::read_legacy(home / config.checkpoint_file, home / config.statistics_folder, config, since,
                                      wall_clock_now());

@@ -3,7 +3,7 @@
 
 #include "config/home.hpp"
 #include "config/loader.hpp"
-#include "migrate/legacy.hpp"
+#include "offline/maui-import/maui_state.hpp"
 
 namespace lanai {
 
@@ -30,6 +30,6 @@ void require_local_file_system(const Path& state_folder, const Home& home);
 bool is_network_file_system(std::uint32_t type);
 // What Maui has saved after `since`, if anything. Throws Error if a hold or a reservation in it cannot be taken over,
 // and that is not accepted.
-std::optional<migrate::Legacy> find_legacy(const DaemonOptions& options, const Config& config, Instant since);
+std::optional<migrate::MauiState> find_legacy(const DaemonOptions& options, const Config& config, Instant since);
 
 }  // namespace lanai

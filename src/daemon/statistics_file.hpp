@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "base/file.hpp"
+#include "base/os/file.hpp"
 #include "model/statistics.hpp"
 
 namespace lanai {

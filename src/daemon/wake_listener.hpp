@@ -5,7 +5,7 @@
 #include <functional>
 #include <thread>
 
-#include "base/socket.hpp"
+#include "base/os/socket.hpp"
 
 namespace lanai {
 

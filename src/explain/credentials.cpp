@@ -141,9 +141,9 @@ bool is_off_target(const Sourced<ShareTarget>* target, double percent) {
   return target->value.kind == ShareTarget::Kind::ceiling ? gap < -5 : std::abs(gap) > 5;
 }
 
-UsageSummary usage_of(const Config& config, Credential who, const Tallies& tallies) {
+UsageSummary usage_of(const Config& config, Credential who, const JobStatisticsByCredential& tallies) {
   const auto entry = tallies.find(who);
-  const auto tally = entry != tallies.end() ? entry->second : Tally{};
+  const auto tally = entry != tallies.end() ? entry->second : JobStatistics{};
   return {.name = text_of(who.name),
           .target = target_in_words(share_target(config, who)),
           .jobs = tally.jobs,
@@ -168,7 +168,7 @@ CredentialListing list_credentials(const View& view, CredentialKind kind) {
   return listing;
 }
 
-FairshareReport report_shares(const View& view, const UsageBook& usage) {
+FairshareReport report_shares(const View& view, const FairshareUsage& usage) {
   const auto& fairshare = view.config().fairshare;
   const auto windows_of = [&](Credential who) { return usage_by_window(usage, who, fairshare, view.plan().now); };
   FairshareReport report{fairshare.policy_word(), fairshare.depth, fairshare.interval.count(), fairshare.decay};
@@ -195,7 +195,7 @@ FairshareReport report_shares(const View& view, const UsageBook& usage) {
   return report;
 }
 
-StatisticsReport report_statistics(const View& view, const Tallies& tallies, CredentialKind kind) {
+StatisticsReport report_statistics(const View& view, const JobStatisticsByCredential& tallies, CredentialKind kind) {
   StatisticsReport report{.all = usage_of(view.config(), whole_system, tallies)};
   std::map<Name, UsageSummary> by_name;
   const auto row_of = [&](Credential who) -> UsageSummary& {

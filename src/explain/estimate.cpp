@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/brief.hpp"
+#include "explain/pending_reason.hpp"
 #include "explain/phrases.hpp"
 #include "explain/standing.hpp"
-#include "policy/prediction.hpp"
+#include "sched/policy/prediction.hpp"
 
 namespace lanai {
 namespace {

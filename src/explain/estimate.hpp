@@ -1,8 +1,8 @@
 // The answer to "when will my job start?".
 #pragma once
 
-#include "explain/report.hpp"
 #include "explain/view.hpp"
+#include "protocol/job_report.hpp"
 
 namespace lanai {
 

@@ -7,7 +7,7 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "explain/phrases.hpp"
-#include "policy/interventions.hpp"
+#include "sched/policy/interventions.hpp"
 
 namespace lanai {
 namespace {
@@ -44,7 +44,7 @@ std::string fault_of(const Intervention& intervention) {
 
 }  // namespace
 
-std::string_view past_of(Act act) {
+std::string_view past_of(JobAction act) {
   constexpr std::array<std::string_view, 5> words{"requeued", "suspended", "checkpointed", "resumed", "cancelled"};
   return words.at(static_cast<std::size_t>(act));
 }
@@ -53,7 +53,7 @@ std::string grounds_of(const Intervention& intervention) {
   if (intervention.cause == Intervention::Cause::command) return fault_of(intervention);
   const auto* const otherwise =
       intervention.cause == Intervention::Cause::walltime ? "the default JOBMAXOVERRUN" : "QUEUEJOB:FALSE";
-  return fmt::format("{}{} ({})", intervention.act == Act::resume ? "after being suspended " : "",
+  return fmt::format("{}{} ({})", intervention.act == JobAction::resume ? "after being suspended " : "",
                      fault_of(intervention), cite(intervention.rule, otherwise));
 }
 

@@ -7,7 +7,7 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "explain/phrases.hpp"
-#include "policy/fairshare.hpp"
+#include "sched/policy/fairshare.hpp"
 
 namespace lanai {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "explain/fields.hpp"
 #include "model/snapshot.hpp"
+#include "protocol/fields.hpp"
 
 namespace lanai {
 

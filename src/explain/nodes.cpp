@@ -15,18 +15,18 @@ namespace {
 constexpr std::int64_t slots_in_frame = 16;
 
 // What lies on one node.
-struct Lodgers {
+struct NodeOccupants {
   Resources dedicated;
   Amount memory_used = 0;
   std::map<Name, Amount> procs_by_class;
   std::vector<std::string> jobs;
-  std::vector<NodeStake> stakes;
+  std::vector<NodeReservation> stakes;
 };
 
 class NodeLister {
  public:
   NodeLister(const View& view, std::optional<NodeIndex> only)
-      : view_{view}, only_{only}, nodes_{view.inventory().nodes()}, lodgers_(only ? 1 : nodes_.size()) {
+      : view_{view}, only_{only}, nodes_{view.inventory().nodes()}, occupants_(only ? 1 : nodes_.size()) {
     for (const auto& reservation : *view.plan().reservations) add(reservation);
     for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) add(index);
     for (const auto& queue : view.cluster().queues()) {
@@ -40,15 +40,15 @@ class NodeLister {
   NodeSummary summary(NodeIndex index, const NodeHistory& history, Instant now) {
     const auto& node = nodes_[index];
     const auto& policy = view_.inventory().policy(index);
-    auto& lodgers = lodgers_[only_ ? 0 : index];
-    const auto activity = activity_of(node, lodgers.dedicated.procs());
+    auto& occupants = occupants_[only_ ? 0 : index];
+    const auto activity = activity_of(node, occupants.dedicated.procs());
     const auto place = static_cast<std::int64_t>(index);
     NodeSummary summary{.name = text_of(node.name),
                         .state = std::string{activity_words.at(static_cast<std::size_t>(activity))},
                         .since = to_epoch(now),
                         .configured = amounts_by_name(node.configured),
-                        .dedicated = amounts_by_name(lodgers.dedicated),
-                        .utilized = amounts_by_name(utilized(index, lodgers)),
+                        .dedicated = amounts_by_name(occupants.dedicated),
+                        .utilized = amounts_by_name(utilized(index, occupants)),
                         .opsys = text_of(node.opsys),
                         .arch = text_of(node.arch),
                         .partition = text_of(view_.inventory().partition(index)),
@@ -57,13 +57,13 @@ class NodeLister {
                         .frame = policy.frame.value_or(1 + (place / slots_in_frame)),
                         .slot = policy.slot.value_or(1 + (place % slots_in_frame)),
                         .features = texts_of(node.features),
-                        .jobs = std::move(lodgers.jobs),
-                        .reservations = std::move(lodgers.stakes),
-                        .alerts = alerts(index, lodgers.dedicated.procs()),
+                        .jobs = std::move(occupants.jobs),
+                        .reservations = std::move(occupants.stakes),
+                        .alerts = alerts(index, occupants.dedicated.procs()),
                         .manager = printable(view_.config().tagged(node.manager).label())};
     for (const auto& queue : view_.cluster().queues()) {
       if (queue.manager == node.manager && (queue.hosts.empty() || served_by_[&queue].contains(index)))
-        summary.classes.emplace_back(text_of(queue.name), lodgers.procs_by_class[queue.name]);
+        summary.classes.emplace_back(text_of(queue.name), occupants.procs_by_class[queue.name]);
     }
     if (const auto watched = history.nodes->find(node.name)) {
       const auto& times = history.times[*watched];
@@ -77,58 +77,59 @@ class NodeLister {
 
  private:
   // Null for a node that is not listed.
-  Lodgers* lodgers_of(Name name) {
+  NodeOccupants* occupants_of(Name name) {
     const auto node = nodes_.find(name);
     if (!node || (only_ && node != only_)) return nullptr;
-    return &lodgers_[only_ ? 0 : *node];
+    return &occupants_[only_ ? 0 : *node];
   }
 
   void add(const Reservation& reservation) {
     std::optional<ReservationSummary> whole;
     for (const auto& [node, tasks] : reservation.nodes) {
-      auto* lodgers = lodgers_of(node);
-      if (lodgers == nullptr) continue;
+      auto* occupants = occupants_of(node);
+      if (occupants == nullptr) continue;
       if (!whole) whole = summarise(view_, reservation);
-      lodgers->stakes.push_back({whole->id, whole->kind, tasks, whole->start, whole->end});
+      occupants->stakes.push_back({whole->id, whole->kind, tasks, whole->start, whole->end});
     }
   }
 
   void add(JobIndex index) {
     const auto* allocation = placement_of(view_, index).first;
     if (allocation == nullptr) return;
-    const auto is_listed = [&](const Share& share) { return lodgers_of(share.node) != nullptr; };
+    const auto is_listed = [&](const NodeAllocation& share) { return occupants_of(share.node) != nullptr; };
     if (std::ranges::none_of(*allocation, is_listed)) return;
     const auto whole = reservation_of(view_, index);
     const bool is_there = list_of(standing_of(view_, index)) == List::active;
     for (const auto& share : *allocation) {
-      auto* lodgers = lodgers_of(share.node);
-      if (lodgers == nullptr) continue;
-      if (whole) lodgers->stakes.push_back({whole->id, whole->kind, share.resources.procs(), whole->start, whole->end});
-      if (is_there) lodge(view_.job(index), share, std::ssize(*allocation), *lodgers);
+      auto* occupants = occupants_of(share.node);
+      if (occupants == nullptr) continue;
+      if (whole)
+        occupants->stakes.push_back({whole->id, whole->kind, share.resources.procs(), whole->start, whole->end});
+      if (is_there) lodge(view_.job(index), share, std::ssize(*allocation), *occupants);
     }
   }
 
   // A suspended job keeps all but its processors.
-  static void lodge(const Job& job, const Share& share, Amount node_count, Lodgers& lodgers) {
+  static void lodge(const Job& job, const NodeAllocation& share, Amount node_count, NodeOccupants& occupants) {
     const Amount procs = job.state == JobState::suspended ? 0 : share.resources.procs();
     for (const auto& [name, amount] : share.resources)
-      lodgers.dedicated.add(name, name == resource::procs ? procs : amount);
-    lodgers.memory_used += job.used.memory / node_count;
-    lodgers.procs_by_class[job.credentials.queue] += procs;
-    lodgers.jobs.push_back(printable(job.short_id()));
+      occupants.dedicated.add(name, name == resource::procs ? procs : amount);
+    occupants.memory_used += job.used.memory / node_count;
+    occupants.procs_by_class[job.credentials.queue] += procs;
+    occupants.jobs.push_back(printable(job.short_id()));
   }
 
   [[nodiscard]] NodeLoad load(NodeIndex index) const {
     return view_.cluster().loads().empty() ? NodeLoad{} : view_.cluster().loads()[index];
   }
 
-  [[nodiscard]] Resources utilized(NodeIndex index, const Lodgers& lodgers) const {
+  [[nodiscard]] Resources utilized(NodeIndex index, const NodeOccupants& occupants) const {
     const auto& configured = nodes_[index].configured;
     const auto measured = load(index);
     Resources used;
     used.raise_to(resource::procs,
                   static_cast<Amount>(std::min(measured.load + 0.5, static_cast<double>(configured.procs()))));
-    used.raise_to(resource::memory, lodgers.memory_used);
+    used.raise_to(resource::memory, occupants.memory_used);
     for (const auto& [name, free] :
          {std::pair{resource::swap, measured.free_swap}, {resource::disk, measured.free_disk}})
       used.raise_to(name, configured[name] - free.value_or(configured[name]));
@@ -164,7 +165,7 @@ class NodeLister {
   const View& view_;
   std::optional<NodeIndex> only_;
   const NodeList& nodes_;
-  std::vector<Lodgers> lodgers_;
+  std::vector<NodeOccupants> occupants_;
   std::unordered_map<const Queue*, std::unordered_set<NodeIndex>> served_by_;  // the hosts that each lists
 };
 

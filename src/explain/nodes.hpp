@@ -1,9 +1,9 @@
 // From a View to the reports on its nodes.
 #pragma once
 
-#include "explain/node_report.hpp"
 #include "explain/node_watch.hpp"
 #include "explain/view.hpp"
+#include "protocol/node_report.hpp"
 
 namespace lanai {
 

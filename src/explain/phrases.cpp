@@ -9,7 +9,7 @@
 
 namespace lanai {
 
-std::string cite(const Origin& origin, std::string_view otherwise) {
+std::string cite(const ConfigLocation& origin, std::string_view otherwise) {
   if (origin.setting.empty()) return std::string{otherwise};
   if (origin.file.empty()) return origin.setting.str();
   if (origin.line == 0) return fmt::format("{} {}", origin.file.view(), origin.setting.view());
@@ -71,7 +71,7 @@ std::string subject_of(Credential who) {
                      who.name.view());
 }
 
-std::string subject_of(const Meter& meter) {
+std::string subject_of(const LimitKey& meter) {
   const auto [narrower, wider] =
       std::minmax(meter.who, meter.and_also, [](Credential left, Credential right) { return left.kind < right.kind; });
   if (!meter.project.empty())
@@ -81,7 +81,7 @@ std::string subject_of(const Meter& meter) {
                                : fmt::format("{} in {}", subject_of(narrower), subject_of(wider));
 }
 
-std::string in_brackets(const Origin* origin) {
+std::string in_brackets(const ConfigLocation* origin) {
   return origin != nullptr && !origin->setting.empty() ? fmt::format(" ({})", cite(*origin)) : "";
 }
 

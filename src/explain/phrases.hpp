@@ -6,14 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "explain/fields.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
 #include "model/verdict.hpp"
+#include "protocol/fields.hpp"
 
 namespace lanai {
 
 // "maui.cfg:12: DEFERTIME 1:00:00", or the queue's attribute, or `otherwise` for a default.
-std::string cite(const Origin& origin, std::string_view otherwise = "");
+std::string cite(const ConfigLocation& origin, std::string_view otherwise = "");
 // "4 processors", "1 GPU", "2G of memory".
 std::string amount_of(Name resource, Amount amount);
 std::string amount_of(const Measure& measure, Amount amount);
@@ -22,9 +22,9 @@ std::string resource_noun(Name resource);
 // "user alice", "the cluster".
 std::string subject_of(Credential who);
 // "user alice in class long".
-std::string subject_of(const Meter& meter);
+std::string subject_of(const LimitKey& meter);
 // " (maui.cfg:12: ...)", or nothing for a default.
-std::string in_brackets(const Origin* origin);
+std::string in_brackets(const ConfigLocation* origin);
 // "job 7", "jobs 7, 8, 9 and 5 more".
 std::string some_jobs(const Snapshot& cluster, const Job& reader, std::span<const JobIndex> few, std::size_t total);
 // "job 12". This and some_jobs() are for the owner of `reader`, and name no job that its manager hides from that user.

@@ -42,10 +42,10 @@ JobPriority priority_of(const View& view, JobIndex index, const Factors& factors
 
 }  // namespace
 
-PriorityReport report_priorities(const View& view, const UsageBook& usage, Name partition) {
+PriorityReport report_priorities(const View& view, const FairshareUsage& usage, Name partition) {
   using enum Engagement::Kind;
   const auto& plan = view.plan();
-  Stage stage{view.cluster(), view.config(), view.inventory(), plan, {.without = {starting, reserved, resuming}}};
+  PlanReplay stage{view.cluster(), view.config(), view.inventory(), plan, {.without = {starting, reserved, resuming}}};
   for (const auto index : plan.queue) stage.terms_of(index);
   stage.charge_usage();
   stage.terms.shares.refresh(usage, plan.now);

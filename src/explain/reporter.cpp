@@ -6,10 +6,10 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "explain/brief.hpp"
 #include "explain/estimate.hpp"
+#include "explain/pending_reason.hpp"
 #include "explain/phrases.hpp"
-#include "explain/room.hpp"
+#include "explain/resource_wording.hpp"
 #include "explain/standing.hpp"
 #include "explain/why.hpp"
 
@@ -180,7 +180,7 @@ void Reporter::add_grants(JobIndex index, JobDetail& detail) const {
                                    {Flag::no_queue, "NOQUEUE"}}) {
     if (flags.has(flag)) detail.flags.emplace_back(word);
   }
-  detail.partition_mask = texts_of(request.wishes->partitions);
+  detail.partition_mask = texts_of(request.constraints->partitions);
 }
 
 }  // namespace lanai

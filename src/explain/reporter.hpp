@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "explain/report.hpp"
 #include "explain/standing.hpp"
+#include "protocol/job_report.hpp"
 
 namespace lanai {
 

@@ -1,8 +1,8 @@
 // From a View to the reports on its reservations.
 #pragma once
 
-#include "explain/report.hpp"
 #include "explain/view.hpp"
+#include "protocol/job_report.hpp"
 
 namespace lanai {
 

@@ -59,7 +59,7 @@ std::vector<UnappliedRuleReport> list_unapplied_rules(const Snapshot& cluster, c
   auto reports = list_managers_rules(cluster, config);
   std::map<Name, std::int64_t> in_requests;
   for (const auto& job : cluster.jobs()) {
-    for (const auto name : job->request.wishes->restrictions)
+    for (const auto name : job->request.constraints->restrictions)
       in_requests[name] += job->state == JobState::queued ? 1 : 0;
   }
   for (const auto& [name, jobs] : in_requests) {

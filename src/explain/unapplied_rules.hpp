@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "config/config.hpp"
-#include "explain/control_report.hpp"
 #include "explain/view.hpp"
+#include "protocol/control_report.hpp"
 
 namespace lanai {
 

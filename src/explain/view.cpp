@@ -1,14 +1,14 @@
 #include "explain/view.hpp"
 
-#include "policy/grants.hpp"
-#include "policy/starts.hpp"
+#include "sched/policy/grants.hpp"
+#include "sched/policy/starts.hpp"
 
 namespace lanai {
 namespace {
 
 bool uses_any(const Request& request, const Measure& measure) {
   return measure.what != Quantity::resource || request.total(measure.resource) > 0 ||
-         request.wishes->generic[measure.resource] > 0 || request.wishes->totals[measure.resource] > 0;
+         request.constraints->generic[measure.resource] > 0 || request.constraints->totals[measure.resource] > 0;
 }
 
 bool counts_as_running(JobState state, const Verdict& verdict) {
@@ -68,7 +68,7 @@ const JobRecord& View::record(JobIndex index) const {
   return decision(index).record ? *decision(index).record : blank;
 }
 
-const Census& View::census(JobIndex index) const {
+const RejectionCounts& View::census(JobIndex index) const {
   const std::scoped_lock lock{survey_mutex_};
   return survey().census(index);
 }
@@ -129,7 +129,7 @@ void View::find_soft_excess() const {
     if (holds_procs(job(index).state)) running.push_back(index);
   }
   std::ranges::stable_sort(running, {}, [&](JobIndex index) { return job(index).started.value_or(plan_.now); });
-  TermsBook book{*cluster_, *config_, inventory()};
+  EffectivePolicies book{*cluster_, *config_, inventory()};
   for (const auto index : running) {
     const auto& throttles = book.of(job(index)).limits.running;
     const auto left = time_left(job(index), &record(index), decision(index).walltime, *config_, plan_.now);
@@ -162,7 +162,7 @@ Flags View::flags(JobIndex index) const {
   return config_->credentials.all().empty() ? Flags{} : flags_of(*config_, granted(index));
 }
 
-const Fillers& View::fillers(const Meter& meter) const {
+const Fillers& View::fillers(const LimitKey& meter) const {
   std::call_once(fillers_found_, [this] { find_fillers(); });
   return fillers_.at(meter);
 }
@@ -170,7 +170,7 @@ const Fillers& View::fillers(const Meter& meter) const {
 // For all the meters at once, so that explaining every job costs one walk through the jobs.
 void View::find_fillers() const {
   constexpr std::size_t most_named = 4;
-  std::unordered_multimap<Credential, std::pair<const Meter, Fillers>*, OwnHash> by_credential;
+  std::unordered_multimap<Credential, std::pair<const LimitKey, Fillers>*, OwnHash> by_credential;
   for (const auto& each : plan_.decisions) {
     const auto* over = std::get_if<OverLimit>(&each.verdict);
     if (over == nullptr) continue;
@@ -196,8 +196,8 @@ void View::find_fillers() const {
   }
 }
 
-Survey& View::survey() const {
-  if (!survey_) survey_ = std::make_unique<Survey>(*cluster_, *config_, inventory(), plan_);
+FitDiagnosis& View::survey() const {
+  if (!survey_) survey_ = std::make_unique<FitDiagnosis>(*cluster_, *config_, inventory(), plan_);
   return *survey_;
 }
 

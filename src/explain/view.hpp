@@ -8,8 +8,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "planner/forecast.hpp"
-#include "planner/survey.hpp"
+#include "sched/fit_diagnosis.hpp"
+#include "sched/forecast.hpp"
 
 namespace lanai {
 
@@ -52,13 +52,13 @@ class View {
   [[nodiscard]] Credentials granted(JobIndex index) const;
   // What this plan does to the job, or else the last that was done to it. Null if nothing.
   [[nodiscard]] const Intervention* intervention(JobIndex index) const;
-  // How many jobs have overtaken it; since the daemon started, unless the Ledger keeps the count.
+  // How many jobs have overtaken it; since the daemon started, unless the SchedulerState keeps the count.
   [[nodiscard]] std::int64_t bypass_count(JobIndex index) const {
     return std::max(bypass_counts_[index], record(index).bypasses);
   }
 
   // Worked out when first asked for. The job must be queued and readable.
-  [[nodiscard]] const Census& census(JobIndex index) const;
+  [[nodiscard]] const RejectionCounts& census(JobIndex index) const;
   // What `write` says of the job's census. Jobs that share a census share the words.
   [[nodiscard]] const std::string& census_in_words(JobIndex index, std::string (*write)(const View&, JobIndex)) const;
   [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
@@ -74,13 +74,13 @@ class View {
   // Those that its credentials give it.
   [[nodiscard]] Flags flags(JobIndex index) const;
   // For a meter in one of the plan's verdicts.
-  [[nodiscard]] const Fillers& fillers(const Meter& meter) const;
+  [[nodiscard]] const Fillers& fillers(const LimitKey& meter) const;
 
  private:
   void carry_bypasses(const View& earlier);
   void find_fillers() const;
   void find_soft_excess() const;
-  Survey& survey() const;
+  FitDiagnosis& survey() const;
 
   std::shared_ptr<const Snapshot> cluster_;
   std::shared_ptr<const Config> config_;
@@ -91,7 +91,7 @@ class View {
   mutable std::once_flag inventory_taken_;
   mutable std::unique_ptr<const Inventory> inventory_;
   mutable std::once_flag fillers_found_;
-  mutable std::unordered_map<Meter, Fillers, OwnHash> fillers_;
+  mutable std::unordered_map<LimitKey, Fillers, OwnHash> fillers_;
   mutable std::once_flag excess_found_;
   mutable std::unordered_set<JobIndex> over_soft_limit_;
   mutable std::once_flag unpreemptible_found_;
@@ -99,8 +99,8 @@ class View {
   mutable std::mutex forecast_mutex_;
   mutable std::array<std::unique_ptr<Forecast>, 2> forecasts_;  // by Forecast::By
   mutable std::mutex survey_mutex_;
-  mutable std::unique_ptr<Survey> survey_;
-  mutable std::unordered_map<const Census*, std::string> words_;
+  mutable std::unique_ptr<FitDiagnosis> survey_;
+  mutable std::unordered_map<const RejectionCounts*, std::string> words_;
 };
 
 }  // namespace lanai

@@ -8,21 +8,21 @@
 #include "base/text.hpp"
 #include "explain/estimate.hpp"
 #include "explain/funds.hpp"
+#include "explain/held_by_rm.hpp"
 #include "explain/interventions.hpp"
 #include "explain/limits.hpp"
 #include "explain/phrases.hpp"
-#include "explain/room.hpp"
+#include "explain/resource_wording.hpp"
 #include "explain/unapplied_rules.hpp"
 #include "explain/windows.hpp"
-#include "explain/withheld.hpp"
-#include "policy/grants.hpp"
+#include "sched/policy/grants.hpp"
 
 namespace lanai {
 namespace {
 
-std::string cite_all(const std::vector<Origin>& origins) {
+std::string cite_all(const std::vector<ConfigLocation>& origins) {
   std::vector<std::string> lines;
-  std::ranges::transform(origins, std::back_inserter(lines), [](const Origin& origin) { return cite(origin); });
+  std::ranges::transform(origins, std::back_inserter(lines), [](const ConfigLocation& origin) { return cite(origin); });
   return join(lines, "; ");
 }
 
@@ -73,9 +73,11 @@ class Paragraph {
     return view_.dialect(index_).has_qalter ? words : "";
   }
 
-  [[nodiscard]] Origin origin_of(Flag flag) const { return lanai::origin_of(flag, config_, view_.granted(index_)); }
+  [[nodiscard]] ConfigLocation origin_of(Flag flag) const {
+    return lanai::origin_of(flag, config_, view_.granted(index_));
+  }
 
-  [[nodiscard]] bool any_node_is(Obstacle obstacle) const {
+  [[nodiscard]] bool any_node_is(RejectReason obstacle) const {
     return std::ranges::any_of(view_.census(index_).rows,
                                [&](const auto& row) { return row.finding.obstacle == obstacle; });
   }
@@ -115,7 +117,7 @@ class Paragraph {
 
   void dead_nodes() {
     Allocation dead;
-    std::ranges::copy_if(job_.allocation, std::back_inserter(dead), [&](const Share& share) {
+    std::ranges::copy_if(job_.allocation, std::back_inserter(dead), [&](const NodeAllocation& share) {
       const auto node = view_.cluster().nodes().find(share.node);
       return node && view_.cluster().nodes()[*node].state == NodeState::down;
     });
@@ -150,9 +152,9 @@ class Paragraph {
   }
 
   [[nodiscard]] std::string_view what_must_end() const {
-    using enum Obstacle;
-    const auto any_of = [&](std::initializer_list<Obstacle> obstacles) {
-      return std::ranges::any_of(obstacles, [&](Obstacle each) { return any_node_is(each); });
+    using enum RejectReason;
+    const auto any_of = [&](std::initializer_list<RejectReason> obstacles) {
+      return std::ranges::any_of(obstacles, [&](RejectReason each) { return any_node_is(each); });
     };
     if (!any_of({reserved, partly_reserved})) return "other jobs have made room";
     return any_of({monopolised, shared, busy, promised, other_user, node_limit}) || view_.census(index_).licence
@@ -194,7 +196,7 @@ class Paragraph {
     unpreemptible_jobs();
     if (no_room.cause == NoRoom::Cause::unforeseeable) {
       const bool fenced = std::ranges::any_of(view_.census(index_).rows, [](const auto& row) {
-        return row.finding.origin != nullptr || row.finding.obstacle == Obstacle::outside_period;
+        return row.finding.origin != nullptr || row.finding.obstacle == RejectReason::outside_period;
       });
       say("It has no reservation, as {}.",
           fenced ? "no time can be foreseen at which it fits; 'showres' lists what is reserved"
@@ -204,7 +206,7 @@ class Paragraph {
     lack_of_reservation(no_room.cause);
     say("It starts when {}.", what_must_end());
     if (config_.backfill.policy.value == BackfillPolicy::none ||
-        !(any_node_is(Obstacle::promised) || any_node_is(Obstacle::reserved)))
+        !(any_node_is(RejectReason::promised) || any_node_is(RejectReason::reserved)))
       return;
     const auto gap = view_.longest_to_start_now(index_);
     const auto advised = std::chrono::floor<std::chrono::minutes>(gap - time_to_follow_advice(config_));
@@ -264,7 +266,7 @@ class Paragraph {
 
   void cause(NoPartition /*unused*/) {
     const auto allowed = allowed_partitions(config_, view_.granted(index_));
-    const auto& asked = job_.request.wishes->partitions;
+    const auto& asked = job_.request.constraints->partitions;
     if (!asked.empty()) say("It asks for partition {}.", some_of(asked, std::ssize(asked)));
     if (allowed.all) {
       say("No node is in it.");
@@ -294,8 +296,9 @@ class Paragraph {
     say("{}", describe_room(view_, index_));
     if (never.fits_with_nodes_back) {
       say("It waits for nodes that are down or offline to return{}.",
-          any_node_is(Obstacle::down) ? ", and those that are down may yet prove too small or of the wrong kind" : "");
-    } else if (any_node_is(Obstacle::standing_reservation)) {
+          any_node_is(RejectReason::down) ? ", and those that are down may yet prove too small or of the wrong kind"
+                                          : "");
+    } else if (any_node_is(RejectReason::standing_reservation)) {
       say("It cannot run as it is: ask for access to the reserved nodes, or for less or other nodes{}.",
           by_qalter(" with qalter"));
     } else {
@@ -465,9 +468,9 @@ class Paragraph {
     if (const auto* rule = std::get_if<RuleNotApplied>(&decision_.verdict); rule != nullptr && rule->setting.empty())
       return;
     auto unapplied = job_.unapplied;
-    for (const auto& [name, count] : job_.request.wishes->generic) {
+    for (const auto& [name, count] : job_.request.constraints->generic) {
       const auto declares = [&, wanted = name](const NodePolicy& policy) { return policy.resources.contains(wanted); };
-      if (name == job_.request.wishes->software || config_.nodes.licences.contains(name) ||
+      if (name == job_.request.constraints->software || config_.nodes.licences.contains(name) ||
           config_.nodes.any_policy(declares) || view_.inventory().has_any(name))
         continue;
       unapplied.push_back(fmt::format("gres={}, which no NODECFG declares", name.view()));

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "explain/node_watch.hpp"
 #include "explain/phrases.hpp"
-#include "planner/vacancies.hpp"
+#include "sched/vacancies.hpp"
 
 namespace lanai {
 namespace {
@@ -14,7 +14,7 @@ std::shared_ptr<const Job> probe_for(const WindowQuery& query) {
   TaskGroup task{.features = query.features, .least_memory = query.least_memory};
   task.each.add(resource::memory, query.memory_per_proc);
   Job probe{.credentials = query.credentials, .request = {.groups = {task}}};
-  if (!query.partition.empty()) probe.request.wishes.edit().partitions = {query.partition};
+  if (!query.partition.empty()) probe.request.constraints.edit().partitions = {query.partition};
   return std::make_shared<const Job>(std::move(probe));
 }
 
@@ -126,7 +126,7 @@ class WindowFinder {
   const View& view_;
   const WindowQuery& query_;
   std::shared_ptr<const Job> probe_;
-  Stage stage_;
+  PlanReplay stage_;
   std::vector<NodeVacancies> found_;
   std::vector<Amount> procs_;
   std::map<std::pair<NodeIndex, Instant>, std::string> beginning_;

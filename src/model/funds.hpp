@@ -29,7 +29,7 @@ struct Bill {
 };
 
 // Funds that the allocation manager has set aside for a job, or may have.
-struct Earmark {
+struct Lien {
   // The numbers of these enums' members are stored, so new ones go at the end.
   enum class Stage : std::uint8_t {
     asked,    // and not answered
@@ -45,11 +45,11 @@ struct Earmark {
   Bill bill;
 
   [[nodiscard]] bool may_hold_funds() const { return stage <= Stage::in_use; }
-  friend bool operator==(const Earmark&, const Earmark&) = default;
+  friend bool operator==(const Lien&, const Lien&) = default;
 };
 
 // A charge or a release that the allocation manager has not yet acknowledged.
-struct Posting {
+struct PendingTransaction {
   enum class Kind : std::uint8_t { charge, release };
 
   Kind kind = Kind::charge;
@@ -58,7 +58,7 @@ struct Posting {
   double cpu_rate = 1;    // the part of its processors' time that counts
   bool in_doubt = false;  // it has been sent, and may have been carried out
 
-  friend bool operator==(const Posting&, const Posting&) = default;
+  friend bool operator==(const PendingTransaction&, const PendingTransaction&) = default;
 };
 
 // Why a job has no funds.
@@ -84,15 +84,15 @@ struct Funding {
 };
 
 struct FundChanges {
-  std::vector<std::pair<std::string, std::optional<Earmark>>> earmarks;  // none removes it
-  std::vector<std::pair<std::int64_t, std::optional<Posting>>> outbox;   // likewise
+  std::vector<std::pair<std::string, std::optional<Lien>>> earmarks;               // none removes it
+  std::vector<std::pair<std::int64_t, std::optional<PendingTransaction>>> outbox;  // likewise
 
   [[nodiscard]] bool empty() const { return earmarks.empty() && outbox.empty(); }
 };
 
 struct Funds {
-  std::map<std::string, Earmark> earmarks;  // by the job's full id
-  std::map<std::int64_t, Posting> outbox;   // in order
+  std::map<std::string, Lien> earmarks;               // by the job's full id
+  std::map<std::int64_t, PendingTransaction> outbox;  // in order
 
   void apply(const FundChanges& changes) {
     const auto put_all = [](auto& map, const auto& entries) {

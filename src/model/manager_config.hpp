@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
 
 namespace lanai {
 

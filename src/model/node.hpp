@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/boxed.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
 #include "model/resources.hpp"
 
 namespace lanai {

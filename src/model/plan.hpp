@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/ledger.hpp"
+#include "model/scheduler_state.hpp"
 #include "model/verdict.hpp"
 
 namespace lanai {
@@ -46,7 +46,7 @@ struct Plan {
   std::shared_ptr<const Reservations> reservations;
   std::vector<ShareStanding> shares;  // of the credentials that have a target
   NodeRecords troubled_nodes;
-  LedgerChanges changes;
+  StateUpdate changes;
   std::optional<Instant> next_change;  // when time alone will next alter a verdict
   // The same, for what can recur without end: a reservation begins or ends, or a fairshare window does.
   std::optional<Instant> next_period;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "model/config_location.hpp"
 #include "model/credentials.hpp"
-#include "model/origin.hpp"
 #include "model/resources.hpp"
 
 namespace lanai {

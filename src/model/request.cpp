@@ -34,7 +34,7 @@ Amount Request::total(Name resource, Amount procs) const {
 }
 
 std::optional<Request> Request::at_width(Amount procs) const {
-  if (!contains(wishes->other_widths, procs)) return std::nullopt;
+  if (!contains(constraints->other_widths, procs)) return std::nullopt;
   auto other = *this;
   auto& group = other.groups.back();
   const Amount change = procs - this->procs();
@@ -83,14 +83,14 @@ std::size_t Request::hash() const {
     for (const auto& [name, amount] : group.each) mix_hash(seed, name, amount);
     for (const auto feature : group.features) mix_hash(seed, feature);
   }
-  for (const auto* names : {&wishes->hosts, &wishes->partitions, &wishes->preferred_features}) {
+  for (const auto* names : {&constraints->hosts, &constraints->partitions, &constraints->preferred_features}) {
     for (const auto name : *names) mix_hash(seed, name);
   }
-  for (const auto* resources : {&wishes->generic, &wishes->totals}) {
+  for (const auto* resources : {&constraints->generic, &constraints->totals}) {
     for (const auto& [name, amount] : *resources) mix_hash(seed, name, amount);
   }
-  for (const auto width : wishes->other_widths) mix_hash(seed, width);
-  if (const auto& node_set = wishes->node_set) {
+  for (const auto width : constraints->other_widths) mix_hash(seed, width);
+  if (const auto& node_set = constraints->node_set) {
     for (const auto name : node_set->names) mix_hash(seed, name);
   }
   return seed;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/boxed.hpp"
-#include "model/wishes.hpp"
+#include "model/job_constraints.hpp"
 
 namespace lanai {
 
@@ -47,7 +47,7 @@ struct Request {
   bool needs_reservation = false;
   Name reservation;  // with needs_reservation: the one it must run in, or empty for any
   Flags flags;
-  Boxed<Wishes> wishes;
+  Boxed<JobConstraints> constraints;
 
   [[nodiscard]] Amount total(Name resource) const;
   // For a job that is given so many processors.

@@ -9,8 +9,8 @@
 
 #include "base/flag_set.hpp"
 #include "base/time.hpp"
+#include "model/config_location.hpp"
 #include "model/credentials.hpp"
-#include "model/origin.hpp"
 #include "model/resources.hpp"
 
 namespace lanai {
@@ -34,7 +34,7 @@ struct AccessEntry {
 
 struct ReservationRules {
   Name name;
-  Origin origin;
+  ConfigLocation origin;
   std::vector<AccessEntry> access;
   FlagSet<ReservationFlag> flags;
   std::optional<Credential> owner;
@@ -51,7 +51,7 @@ struct ReservationRules {
 };
 
 // `how` is "by root".
-inline Origin made_by_setres(Name how) { return {how, Name{"setres"}}; }
+inline ConfigLocation made_by_setres(Name how) { return {how, Name{"setres"}}; }
 
 struct Holding {
   Name node;
@@ -60,7 +60,7 @@ struct Holding {
 };
 
 // What must be remembered of an administrative reservation, or of one period of a standing one.
-struct Booking {
+struct ReservationRecord {
   std::string key;  // maint.0, or a standing reservation's name
   Window window;
   std::optional<ReservationRules> rules;  // a standing one's are in the Config
@@ -68,9 +68,9 @@ struct Booking {
   std::string used_by;    // the job with which a single use began
   bool released = false;  // a standing one, for this period
 
-  friend bool operator==(const Booking&, const Booking&) = default;
+  friend bool operator==(const ReservationRecord&, const ReservationRecord&) = default;
 };
-using Bookings = std::vector<Booking>;
+using ReservationRecords = std::vector<ReservationRecord>;
 
 // As it stands at one pass.
 struct Reservation {

@@ -84,14 +84,14 @@ class Resources {
 };
 
 // A job's part of one node.
-struct Share {
+struct NodeAllocation {
   Name node;
   Resources resources;
-  friend bool operator==(const Share&, const Share&) = default;
+  friend bool operator==(const NodeAllocation&, const NodeAllocation&) = default;
 };
 
 // Each node appears once. The first runs the job's script.
-using Allocation = std::vector<Share>;
+using Allocation = std::vector<NodeAllocation>;
 
 inline Amount procs_of(const Allocation& allocation) {
   Amount procs = 0;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/meter.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
+#include "model/limit_key.hpp"
 
 namespace lanai {
 
@@ -19,7 +19,7 @@ struct RunLimit {
   Name queue;  // empty for the whole server
   Measure measure;
   Amount most = 0;
-  Origin origin;
+  ConfigLocation origin;
   friend bool operator==(const RunLimit&, const RunLimit&) = default;
 };
 
@@ -32,11 +32,11 @@ struct UnappliedRule {
   };
 
   Kind kind = Kind::restriction;
-  Name name;      // as ACCEPTUNAPPLIED takes it: queue.node_group_key
-  Origin origin;  // its `setting` is a clause: "queue workq has node_group_key = rack"
+  Name name;              // as ACCEPTUNAPPLIED takes it: queue.node_group_key
+  ConfigLocation origin;  // its `setting` is a clause: "queue workq has node_group_key = rack"
   // A restriction covers every job, on every node, except as these narrow it.
   Name queue;
-  bool only_listed_jobs = false;  // those whose Wishes::subject_to has its name
+  bool only_listed_jobs = false;  // those whose JobConstraints::subject_to has its name
   std::optional<Window> period;   // the jobs that would run at some time in it
   std::vector<Name> nodes;        // the jobs may still run on other nodes
   friend bool operator==(const UnappliedRule&, const UnappliedRule&) = default;

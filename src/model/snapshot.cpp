@@ -46,9 +46,9 @@ NodeList::Directory NodeList::with_short_name_of(Name host) const {
   return look_up(by_short_name_, listed_name(host), std::string_view::npos);
 }
 
-const Management& Snapshot::management(Name manager) const {
-  static const Management usual;
-  const auto found = std::ranges::find(managers_, manager, &Management::manager);
+const ManagerInfo& Snapshot::management(Name manager) const {
+  static const ManagerInfo usual;
+  const auto found = std::ranges::find(managers_, manager, &ManagerInfo::manager);
   return found != managers_.end() ? *found : usual;
 }
 

@@ -13,7 +13,7 @@
 
 #include "base/hash_index.hpp"
 #include "model/job.hpp"
-#include "model/management.hpp"
+#include "model/manager_info.hpp"
 #include "model/node.hpp"
 #include "model/queue.hpp"
 
@@ -58,7 +58,7 @@ class Snapshot {
   using Jobs = std::vector<std::shared_ptr<const Job>>;
 
   Snapshot(std::shared_ptr<const NodeList> nodes, std::vector<Queue> queues, Jobs jobs,
-           std::vector<NodeLoad> loads = {}, std::vector<Management> managers = {})
+           std::vector<NodeLoad> loads = {}, std::vector<ManagerInfo> managers = {})
       : nodes_{std::move(nodes)},
         loads_{std::move(loads)},
         queues_{std::move(queues)},
@@ -73,8 +73,8 @@ class Snapshot {
   [[nodiscard]] const Jobs& jobs() const { return jobs_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return *jobs_[index]; }
   // May leave out one that has only the defaults.
-  [[nodiscard]] const std::vector<Management>& managers() const { return managers_; }
-  [[nodiscard]] const Management& management(Name manager) const;
+  [[nodiscard]] const std::vector<ManagerInfo>& managers() const { return managers_; }
+  [[nodiscard]] const ManagerInfo& management(Name manager) const;
   [[nodiscard]] const Dialect& dialect(Name manager) const { return management(manager).dialect; }
   // Whether the job's manager keeps it from that user, unless they are an administrator.
   [[nodiscard]] bool hides(const Job& job, std::string_view user) const {
@@ -82,7 +82,7 @@ class Snapshot {
            job.submitter.view() != user;
   }
   [[nodiscard]] bool hides_jobs() const {
-    return std::ranges::any_of(managers_, [](const Management& each) { return each.rules.hides_others_jobs; });
+    return std::ranges::any_of(managers_, [](const ManagerInfo& each) { return each.rules.hides_others_jobs; });
   }
   [[nodiscard]] std::shared_ptr<const Snapshot> with_jobs(Jobs jobs) const {
     return std::make_shared<const Snapshot>(nodes_, queues_, std::move(jobs), loads_, managers_);
@@ -98,7 +98,7 @@ class Snapshot {
   std::vector<NodeLoad> loads_;
   std::vector<Queue> queues_;
   Jobs jobs_;
-  std::vector<Management> managers_;
+  std::vector<ManagerInfo> managers_;
   mutable std::once_flag indexed_;
   mutable HashIndex by_short_id_;  // made when it is first needed
 };

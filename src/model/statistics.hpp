@@ -11,7 +11,7 @@
 namespace lanai {
 
 // Sums over one credential's jobs, and the worst of them. Times are in seconds.
-struct Tally {
+struct JobStatistics {
   std::int64_t jobs = 0;
   std::int64_t successes = 0;
   double requested = 0;  // these three are times processors
@@ -25,11 +25,11 @@ struct Tally {
   std::int64_t bypasses = 0;
   std::int64_t most_bypasses = 0;
 
-  friend bool operator==(const Tally&, const Tally&) = default;
+  friend bool operator==(const JobStatistics&, const JobStatistics&) = default;
 };
-using Tallies = std::unordered_map<Credential, Tally, OwnHash>;
+using JobStatisticsByCredential = std::unordered_map<Credential, JobStatistics, OwnHash>;
 
-// A job's record for the daily statistics file. The Ledger keeps it until the file has it.
+// A job's record for the daily statistics file. The SchedulerState keeps it until the file has it.
 struct StatisticsLine {
   Instant made;  // decides the file
   std::string text;

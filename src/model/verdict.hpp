@@ -5,8 +5,8 @@
 #include <optional>
 #include <variant>
 
-#include "model/meter.hpp"
-#include "model/origin.hpp"
+#include "model/config_location.hpp"
+#include "model/limit_key.hpp"
 #include "model/snapshot.hpp"
 
 namespace lanai {
@@ -79,17 +79,17 @@ struct NoPartition {};
 
 // A limit on what a credential has running or waiting.
 struct OverLimit {
-  Meter meter;
+  LimitKey meter;
   LimitLevel level;
   Amount used, wanted, limit;
-  Origin origin;
+  ConfigLocation origin;
 };
 
 // A bound on a single job.
 struct OverBound {
   Measure measure;
   Amount wanted, limit;
-  Origin origin;
+  ConfigLocation origin;
 };
 
 // A fairshare cap.
@@ -97,7 +97,7 @@ struct OverShare {
   Credential who;
   bool in_percent = false;
   double used, with_job, cap;
-  Origin origin;
+  ConfigLocation origin;
 };
 
 struct SeveralParts {};

@@ -1,4 +1,4 @@
-"""Measures a built Maui: an iteration against a stand-in that speaks its Wiki protocol, and its simulator."""
+"""Measures a built Maui: an iteration against a fake that speaks its Wiki protocol, and its simulator."""
 import contextlib
 import csv
 import os

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from bench import history as past
-from bench import clusters, crowd, maui, processes, serving, slowdown
+from bench import clusters, load_generator, maui, processes, serving, slowdown
 from bench.snapshot_gen import generate
 from support.harness import BUILD, REFERENCE, Home
 
@@ -159,7 +159,7 @@ def commands():
         with maui.answering(MAUI, generate(256, 1000)) as environment:
             command = [Path(MAUI).parents[1] / "bin" / "checkjob", "1000"]
             theirs = wall_milliseconds(command, environment)
-            print(f"  Of 30 checkjob at once, Maui failed {crowd.all_at_once(command, environment, 30)}.")
+            print(f"  Of 30 checkjob at once, Maui failed {load_generator.all_at_once(command, environment, 30)}.")
     with contextlib.closing(Home()) as home:
         clusters.write_busy(home.path, 256, 1000, now=int(time.time()))
         home.configure(f"{clusters.POLICY}RMCFG[x] TYPE=SIM NODEFILE=pbsnodes.xml JOBFILE=qstat.xml")
@@ -169,14 +169,14 @@ def commands():
     with contextlib.closing(daemon.home) as home:
         usual = daemon.median_delay()
         row(f"From wake to start, with {serving.QUEUED:,} queued", 1000 * usual, "ms")
-        with subprocess.Popen([sys.executable, "-m", "bench.crowd", home.path / "lanai.sock", str(serving.QUEUED)],
+        with subprocess.Popen([sys.executable, "-m", "bench.load_generator", home.path / "lanai.sock", str(serving.QUEUED)],
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as clients:
             crowded = daemon.median_delay()
             statuses = clients.communicate()[0].strip()
         row(f"  while {crowd.SIZE:,} clients query ({crowded / usual:.2f} times)", 1000 * crowded, "ms")
         print(f"    Their answers, by status: {statuses}")
         row("  the daemon's memory", processes.peak_megabytes(home.process.pid), "MB")
-        failed = crowd.all_at_once([BUILD / "checkjob", "1000"], home.environment, crowd.SIZE)
+        failed = load_generator.all_at_once([BUILD / "checkjob", "1000"], home.environment, crowd.SIZE)
         print(f"  Of {crowd.SIZE:,} checkjob at once, Lanai failed {failed}.")
 
 

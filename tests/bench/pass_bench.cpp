@@ -5,10 +5,10 @@
 
 #include "base/error.hpp"
 #include "config/loader.hpp"
-#include "loop/loop.hpp"
-#include "sim/simulated_cluster.hpp"
-#include "store/ledger_store.hpp"
+#include "daemon/loop/loop.hpp"
 #include "dumps.hpp"
+#include "sim/simulated_cluster.hpp"
+#include "storage/state/sqlite_state_store.hpp"
 
 namespace lanai::bench {
 namespace {
@@ -30,7 +30,8 @@ struct Case {
   std::shared_ptr<const Snapshot> cluster;
 };
 
-// The daemon without its threads and sockets: the embedded resource manager, the Loop, the database and the Board.
+// The daemon without its threads and sockets: the embedded resource manager, the Loop, the database and the
+// StatusPublisher.
 class Daemon {
  public:
   explicit Daemon(const Case& bench)
@@ -38,8 +39,8 @@ class Daemon {
         store_{fresh(bench.folder / "lanai.db")},
         loop_{bench.config,
               {},
-              {.commit = [this](const LedgerChanges& changes) { store_.commit(changes); },
-               .publish = [this](const Status& status) { board_.post(status); },
+              {.commit = [this](const StateUpdate& changes) { store_.commit(changes); },
+               .publish = [this](const Status& status) { publisher_.post(status); },
                .log = [](LogLevel, std::string_view) {}}} {}
 
   void submit(Job job) {
@@ -77,17 +78,17 @@ class Daemon {
   std::chrono::milliseconds commenting_{};
   int submitted_ = 0;
   sim::SimulatedCluster manager_;
-  LedgerStore store_;
-  Board board_;
+  SqliteStateStore store_;
+  StatusPublisher publisher_;
   Loop loop_;
 };
 
 // With nothing kept from an earlier one.
 void first_pass(benchmark::State& state, const Case& bench) {
-  Ledger ledger;
-  ledger.apply({.accounts = Accountant{*bench.config}.reckon(*bench.cluster, ledger, dump_time).changes});
+  SchedulerState state;
+  state.apply({.accounts = Accountant{*bench.config}.update_usage(*bench.cluster, state, dump_time).changes});
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(Scheduler{bench.config}.schedule(*bench.cluster, ledger, dump_time));
+    benchmark::DoNotOptimize(Scheduler{bench.config}.schedule(*bench.cluster, state, dump_time));
 }
 
 void first_iteration(benchmark::State& state, const Case& bench) {

@@ -1,20 +1,20 @@
 // Compares what has been charged and counted with what really ran, once all jobs have ended.
 #pragma once
 
-#include "faults/server.hpp"
-#include "support/paper_bank.hpp"
+#include "faults/faulty_server.hpp"
+#include "support/fake_allocation_manager.hpp"
 
 namespace lanai::test {
 
 struct Books {
-  const Ledger& ledger;
+  const SchedulerState& state;
   const std::vector<StatisticsLine>& lines;  // one for each run that has been counted
-  const PaperBank* bank;                     // null if there is none
+  const FakeAllocationManager* bank;         // null if there is none
 };
 
 // A run that began and ended unseen is looked for by its time, and so can be missed if a list is partial or a clock is
 // wrong. One that is missing from several lists may be charged in parts, but counted only once.
-inline void audit_job(World& world, const UnrulyServer::Entry& entry, const Books& books) {
+inline void audit_job(World& world, const FaultyServer::Entry& entry, const Books& books) {
   const auto& id = entry.job.id;
   const bool may_be_in_parts = entry.omissions > 1;
   const auto check_count = [&](std::ptrdiff_t count, bool may_be_more, std::string_view what) {
@@ -43,7 +43,7 @@ inline void audit_job(World& world, const UnrulyServer::Entry& entry, const Book
   check_count(std::ssize(charged), may_be_in_parts || world.struck.has(Fault::clock_jumps), "charged");
 }
 
-inline void audit(World& world, const UnrulyServer& server, const Books& books) {
+inline void audit(World& world, const FaultyServer& server, const Books& books) {
   for (const auto& entry : server.entries()) audit_job(world, entry, books);
   if (books.bank != nullptr) {
     for (const auto& [job, bill] : books.bank->set_aside) world.require(false, "funds stay set aside for job " + job);
@@ -51,7 +51,7 @@ inline void audit(World& world, const UnrulyServer& server, const Books& books) 
       world.require(bill.duration < 1h, "the clock's jump is charged to job " + job);
   }
   double usage = 0;
-  if (const auto found = books.ledger.accounts.usage.find(whole_system); found != books.ledger.accounts.usage.end()) {
+  if (const auto found = books.state.accounts.usage.find(whole_system); found != books.state.accounts.usage.end()) {
     for (const auto& slice : found->second) usage += slice.amount;
   }
   world.require(

@@ -3,10 +3,10 @@
 
 #include "base/text.hpp"
 #include "config/loader.hpp"
-#include "dashboard/dashboard.hpp"
+#include "daemon/monitor/dashboard/dashboard.hpp"
 #include "fuzz/targets.hpp"
-#include "store/ledger_store.hpp"
-#include "store/schema.hpp"
+#include "storage/state/schema.hpp"
+#include "storage/state/sqlite_state_store.hpp"
 #include "support/api_rig.hpp"
 #include "support/files.hpp"
 
@@ -34,27 +34,28 @@ struct BusySite : test::ApiRig {
   }
 
   ApiServices services(Monitor* monitor) {
-    return {.clock = [this] { return now(); },
-            .wake = [this] { loop->wake(now()); },
-            .look =
-                [this] {
-                  loop->look();
-                  run(50ms);
-                },
-            .on_loop =
-                [this](const auto& task) {
-                  task(*loop, now());
-                  run(2s);
-                },
-            .change_setting =
-                [this](std::string_view line, const Deed& /*deed*/) {
-                  config = std::make_shared<const Config>(change_config(*config, line).config);
-                  loop->reconfigure(config, now());
-                  return Diagnostics{};
-                },
-            .deeds = [](const std::string& /*user*/, std::int64_t /*most*/) { return std::vector<Deed>{}; },
-            .shut_down = [] {},
-            .monitor = monitor};
+    return {
+        .clock = [this] { return now(); },
+        .wake = [this] { loop->wake(now()); },
+        .look =
+            [this] {
+              loop->look();
+              run(50ms);
+            },
+        .on_loop =
+            [this](const auto& task) {
+              task(*loop, now());
+              run(2s);
+            },
+        .change_setting =
+            [this](std::string_view line, const AuditRecord& /*deed*/) {
+              config = std::make_shared<const Config>(change_config(*config, line).config);
+              loop->reconfigure(config, now());
+              return Diagnostics{};
+            },
+        .audit_records = [](const std::string& /*user*/, std::int64_t /*most*/) { return std::vector<AuditRecord>{}; },
+        .shut_down = [] {},
+        .monitor = monitor};
   }
 };
 
@@ -71,7 +72,7 @@ void require_proper(const ApiResponse& response) {
 
 void api(std::string_view input) {
   BusySite site;
-  const Api whole{site.board, site.services(nullptr)};
+  const Api whole{site.publisher, site.services(nullptr)};
   for (const auto line : split(input, "\n")) require_proper(whole.handle(request_in(line)));
 }
 
@@ -82,15 +83,17 @@ void web(std::string_view input) {
       site.config = std::make_shared<const Config>(change_config(*site.config, "DASHBOARDOPEN TRUE").config);
       site.loop->reconfigure(site.config, site.now());
       monitor.start();
-      monitor.notice(site.board.get(), 0);
+      monitor.notice(site.publisher.get(), 0);
       monitor.await_history(SteadyClock::now() + 1min);
     }
     test::Folder home;
-    LedgerStore store{state_file_in(home / "")};
+    SqliteStateStore store{state_file_in(home / "")};
     BusySite site;
-    Monitor monitor{
-        home / "", {}, site.board, {[](LogLevel, std::string_view) {}, [](const ProgramCall&) {}, [](std::int64_t) {}}};
-    Api api{site.board, site.services(&monitor)};
+    Monitor monitor{home / "",
+                    {},
+                    site.publisher,
+                    {[](LogLevel, std::string_view) {}, [](const ProgramCall&) {}, [](std::int64_t) {}}};
+    Api api{site.publisher, site.services(&monitor)};
     dashboard::Dashboard pages{monitor, Home{home / "", home / "maui.cfg"}};
   };
   static const Watched watched;

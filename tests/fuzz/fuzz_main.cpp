@@ -1,5 +1,5 @@
 // libFuzzer's way into the target that $LANAI_FUZZ names.
-#include "base/host.hpp"
+#include "base/os/host.hpp"
 #include "fuzz/targets.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {

@@ -2,26 +2,26 @@
 
 #include <pugixml.hpp>
 
-#include "bank/sssrmap.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "child/protocol.hpp"
 #include "config/listing.hpp"
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
 #include "config/pools.hpp"
-#include "dump/saved_pass.hpp"
+#include "daemon/bank/sssrmap.hpp"
 #include "dumps.hpp"
-#include "explain/json.hpp"
+#include "exec/protocol.hpp"
 #include "explain/reporter.hpp"
 #include "gridengine/accounting.hpp"
 #include "gridengine/listing.hpp"
 #include "gridengine/submission.hpp"
 #include "loadleveler/requirements.hpp"
-#include "migrate/legacy.hpp"
+#include "offline/dump/saved_pass.hpp"
+#include "offline/maui-import/maui_state.hpp"
+#include "offline/simulate/replay.hpp"
+#include "offline/simulate/trace_reader.hpp"
 #include "openpbs/complex.hpp"
-#include "simulate/replay.hpp"
-#include "simulate/trace_reader.hpp"
+#include "protocol/json.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
 #include "torque/accounting.hpp"
@@ -41,7 +41,8 @@ test::Folder& scratch() {
 
 const Snapshot& recorded_cluster() {
   static const auto cluster = read_dump({test::fixture("torque/pbsnodes-x.xml"), test::fixture("torque/qstat-x-t.xml"),
-                                         test::fixture("torque/qstat-Qf.txt")}).cluster;
+                                         test::fixture("torque/qstat-Qf.txt")})
+                                  .cluster;
   return *cluster;
 }
 
@@ -54,9 +55,9 @@ const Config& usual_config() {
 
 // A pass, and all that is said of each job. An array can make a few bytes into a million jobs.
 void plan_and_explain(const std::shared_ptr<const Snapshot>& cluster, const Config& written = usual_config(),
-                      const Ledger& ledger = {}) {
+                      const SchedulerState& state = {}) {
   const auto config = with_pool(written, pool_of(written, *cluster));
-  const View view{cluster, config, Scheduler{config}.schedule(*cluster, ledger, recorded)};
+  const View view{cluster, config, Scheduler{config}.schedule(*cluster, state, recorded)};
   const Reporter reporter{view};
   for (JobIndex job = 0; job < std::min<std::size_t>(cluster->jobs().size(), 100); ++job)
     static_cast<void>(to_json(reporter.detail(job, true)));
@@ -105,7 +106,8 @@ void dumps(std::string_view input) {
   const auto [nodes, rest] = cut(input, "\f");
   const auto [jobs, queues] = cut(rest, "\f");
   plan_and_explain(read_dump({scratch().write("nodes", nodes), jobs.empty() ? "" : scratch().write("jobs", jobs),
-                              queues.empty() ? "" : scratch().write("queues", queues)}).cluster);
+                              queues.empty() ? "" : scratch().write("queues", queues)})
+                       .cluster);
 }
 
 void saved_pass(std::string_view input) {
@@ -127,9 +129,9 @@ void mauis_files(std::string_view input) {
   const auto checkpoint = folder.write("maui.ck", input);
   folder.write("FS.1798194600", input);
   if (const auto legacy = migrate::read_legacy(checkpoint, checkpoint.parent_path(), usual_config(), {}, recorded)) {
-    Ledger ledger;
-    ledger.apply(migrate::inherit(*legacy, recorded_cluster(), usual_config(), ledger, recorded).changes);
-    plan_and_explain(recorded_cluster().with_jobs(recorded_cluster().jobs()), usual_config(), ledger);
+    SchedulerState state;
+    state.apply(migrate::inherit(*legacy, recorded_cluster(), usual_config(), state, recorded).changes);
+    plan_and_explain(recorded_cluster().with_jobs(recorded_cluster().jobs()), usual_config(), state);
   }
   static_cast<void>(simulate::read_testbed(checkpoint));
 }

@@ -1,8 +1,8 @@
 // The API on a Rig. After each change the loop runs for a moment, so that orders are carried out.
 #pragma once
 
-#include "api/api.hpp"
-#include "explain/control_report.hpp"
+#include "daemon/api/api.hpp"
+#include "protocol/control_report.hpp"
 #include "support/rig.hpp"
 
 namespace lanai::test {
@@ -28,7 +28,7 @@ class ApiRig : public Rig {
   }
   [[nodiscard]] JobDetail detail(const std::string& id) const { return report<JobDetail>("/v1/jobs/" + id); }
 
-  Api api{board,
+  Api api{publisher,
           {.clock = [this] { return now(); },
            .wake = [this] { loop->wake(now()); },
            .look =

@@ -1,13 +1,13 @@
-"""The stand-in server with jobs that end by themselves, which notes each start that should not have been sent."""
+"""The fake server with jobs that end by themselves, which notes each start that should not have been sent."""
 import collections
 import threading
 import time
 
 from support import dis
-from support.stand_in import StandIn
+from support.fake_torque import FakeTorque
 
 
-class BusyServer(StandIn):
+class BusyServer(FakeTorque):
     """A job runs for `run_seconds`, and is then listed for `kept_seconds`."""
 
     def __init__(self, folder, nodes, run_seconds, kept_seconds):

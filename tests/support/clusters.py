@@ -11,7 +11,7 @@ from support.scenarios import hosts_of
 
 
 class Torque:
-    """Over the stand-in or a real server."""
+    """Over the fake or a real server."""
     abilities = {"requeue", "suspend", "checkpoint", "comment", "notify"}
     embedded = False
     user_limit = ("max_user_run", "1")

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
-#include "base/host.hpp"
+#include "base/os/file.hpp"
+#include "base/os/host.hpp"
 
 namespace lanai::test {
 

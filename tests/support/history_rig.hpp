@@ -1,11 +1,11 @@
 // A Rig whose commits and Views also reach a real state database and history.
 #pragma once
 
-#include "history/past_job.hpp"
-#include "history/schema.hpp"
-#include "monitor/recorder.hpp"
-#include "store/ledger_store.hpp"
-#include "store/schema.hpp"
+#include "daemon/monitor/recorder.hpp"
+#include "storage/history/past_job.hpp"
+#include "storage/history/schema.hpp"
+#include "storage/state/schema.hpp"
+#include "storage/state/sqlite_state_store.hpp"
 #include "support/files.hpp"
 #include "support/rig.hpp"
 
@@ -14,7 +14,7 @@ namespace lanai::test {
 class HistoryRig : public Rig {
  public:
   explicit HistoryRig(std::string_view policy = "", int nodes = 1) : Rig{policy, nodes} {
-    on_commit = [this](const LedgerChanges& changes) { store.commit(changes); };
+    on_commit = [this](const StateUpdate& changes) { store.commit(changes); };
     on_publish = [this](const Status& status) {
       if (!status.view || status.view == std::exchange(last_view_, status.view)) return;
       auto& scene = scenes.emplace_back(history::Scene{status.view, {}, store.last_run()});
@@ -22,7 +22,7 @@ class HistoryRig : public Rig {
     };
   }
 
-  [[nodiscard]] Observation observation() const { return {board.get(), load, {}, epoch, now().wall, now().steady}; }
+  [[nodiscard]] Observation observation() const { return {publisher.get(), load, {}, epoch, now().wall, now().steady}; }
 
   // Lets time pass, and then has the history catch up. Returns the programs that alerts have asked for.
   std::vector<ProgramCall> watch(std::chrono::milliseconds duration) {
@@ -37,7 +37,7 @@ class HistoryRig : public Rig {
   void crash() {
     scenes.clear();
     restart();
-    recorder.emplace(folder / "", StateMarks{store.last_run(), store.last_deed()});
+    recorder.emplace(folder / "", StateMarks{store.last_run(), store.last_audit_record()});
   }
 
   [[nodiscard]] std::vector<EventSummary> events(const history::EventQuery& query) const {
@@ -50,7 +50,7 @@ class HistoryRig : public Rig {
   }
 
   Folder folder;
-  LedgerStore store{state_file_in(folder / "")};
+  SqliteStateStore store{state_file_in(folder / "")};
   std::optional<Recorder> recorder{std::in_place, folder / "", std::nullopt};
   std::vector<history::Scene> scenes;
   LoadTotals load;

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/host.hpp"
+#include "base/os/host.hpp"
 #include "base/text.hpp"
 
 namespace lanai::test {

@@ -1,4 +1,4 @@
-"""The test's end of a stand-in library: see tests/stand-ins/relay.hpp."""
+"""The test's end of a fake library: see tests/support/fakes/relay.hpp."""
 import contextlib
 import json
 import socketserver
@@ -16,7 +16,7 @@ class Relay:
         self.awake = threading.Event()
         self.awake.set()
         self.calls = []
-        self.opening = f"SERVERPORT {free_port()}\nRMCFG[base] ENV=LANAI_STAND_IN={folder}/relay "
+        self.opening = f"SERVERPORT {free_port()}\nRMCFG[base] ENV=LANAI_FAKE_SERVER={folder}/relay "
         self.listener = socketserver.ThreadingUnixStreamServer(str(folder / "relay"),
                                                                lambda line, *_: self.converse(line))
         self.listener.daemon_threads = True

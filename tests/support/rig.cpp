@@ -40,7 +40,7 @@ std::string Rig::submit_to_other(std::string_view resources, std::string_view at
 
 bool Rig::serve_other() {
   const auto call = tagged_ ? loop->next_call(now(), 1) : std::nullopt;
-  if (call) loop->complete(other_is_down ? Outcome{.fault = "it is down"} : perform(*tagged_, *call), now(), 1);
+  if (call) loop->complete(other_is_down ? RmOutcome{.fault = "it is down"} : perform(*tagged_, *call), now(), 1);
   return call.has_value();
 }
 
@@ -69,17 +69,17 @@ void Rig::run(std::chrono::milliseconds duration) {
 }
 
 void Rig::restart() {
-  board.post({});
+  publisher.post({});
   loop.emplace(config, stored,
                Loop::Services{.commit =
-                                  [this](const LedgerChanges& changes) {
+                                  [this](const StateUpdate& changes) {
                                     if (disk_full) throw Error{"disk full"};
                                     stored.apply(changes);
                                     on_commit(changes);
                                   },
                               .publish =
                                   [this](const Status& status) {
-                                    board.post(status);
+                                    publisher.post(status);
                                     on_publish(status);
                                   },
                               .log =
@@ -89,7 +89,7 @@ void Rig::restart() {
 }
 
 std::vector<std::string> Rig::change_holds(const std::string& id, bool release, HoldKinds kinds) {
-  const auto view = board.get().view;
+  const auto view = publisher.get().view;
   const Job* one = &view->job(view->cluster().find_job(id).value());
   return loop->change_holds({release, kinds, Name{"root"}}, {&one, 1}, {now().wall, "root", "", "changed holds"},
                             now());

@@ -4,10 +4,10 @@
 #include <functional>
 #include <optional>
 
-#include "loop/loop.hpp"
+#include "common/tagged_manager.hpp"
+#include "daemon/loop/loop.hpp"
 #include "sim/simulated_cluster.hpp"
 #include "support/site.hpp"
-#include "tagged.hpp"
 
 namespace lanai::test {
 
@@ -31,7 +31,7 @@ class Rig {
   [[nodiscard]] Job job(std::string_view id);
   template <typename Kind>
   [[nodiscard]] std::ptrdiff_t count() const {
-    return std::ranges::count_if(calls, [](const Call& call) { return std::holds_alternative<Kind>(call); });
+    return std::ranges::count_if(calls, [](const RmCall& call) { return std::holds_alternative<Kind>(call); });
   }
 
   std::shared_ptr<const Config> config;
@@ -42,24 +42,24 @@ class Rig {
   std::shared_ptr<sim::SimulatedCluster> other;
   bool other_is_down = false;
   // Answers a call to the allocation manager; with nothing, it leaves the call outstanding.
-  std::function<std::optional<BankOutcome>(const BankCall&)> bank;
-  Ledger stored;
+  std::function<std::optional<AmOutcome>(const AmCall&)> bank;
+  SchedulerState stored;
   bool disk_full = false;
-  Board board;
+  StatusPublisher publisher;
   std::optional<Loop> loop;
-  std::vector<Call> calls;
+  std::vector<RmCall> calls;
   // For those who listen in.
-  std::function<void(const LedgerChanges&)> on_commit = [](const LedgerChanges&) {};
+  std::function<void(const StateUpdate&)> on_commit = [](const StateUpdate&) {};
   std::function<void(const Status&)> on_publish = [](const Status&) {};
   std::string log;
   // Answers a call. A test replaces it to make trouble.
-  std::function<Outcome(const Call&)> answer = [this](const Call& call) { return perform(cluster, call); };
+  std::function<RmOutcome(const RmCall&)> answer = [this](const RmCall& call) { return perform(cluster, call); };
 
  private:
   bool serve_other();
   bool serve_bank();
 
-  std::optional<Tagged> tagged_;
+  std::optional<TaggedManager> tagged_;
   int last_id_ = 0;
 };
 

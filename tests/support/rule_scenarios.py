@@ -1,4 +1,4 @@
-"""The rules that a site sets with qmgr. The same scenarios run on TORQUE and OpenPBS, stand-ins and real ones."""
+"""The rules that a site sets with qmgr. The same scenarios run on TORQUE and OpenPBS, fakes and real ones."""
 import json
 
 from support.contract import OnACluster

@@ -1,4 +1,4 @@
-"""What must hold on any TORQUE server. The same scenarios run on the stand-in and on a real one."""
+"""What must hold on any TORQUE server. The same scenarios run on the fake and on a real one."""
 import re
 import signal
 import time

@@ -2,15 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "api/reservation_order.hpp"
 #include "base/text.hpp"
 #include "config/loader.hpp"
+#include "daemon/api/reservation_request.hpp"
 #include "explain/interventions.hpp"
 #include "explain/reporter.hpp"
-#include "policy/accountant.hpp"
-#include "policy/interventions.hpp"
-#include "policy/prediction.hpp"
-#include "policy/starts.hpp"
+#include "sched/accounting/accountant.hpp"
+#include "sched/policy/interventions.hpp"
+#include "sched/policy/prediction.hpp"
+#include "sched/policy/starts.hpp"
 #include "torque/attributes.hpp"
 #include "torque/job_reader.hpp"
 #include "torque/node_reader.hpp"
@@ -125,20 +125,20 @@ std::shared_ptr<const Snapshot> Site::snapshot() const {
 
 std::vector<std::string> Site::pass(const Refusal* refusal) {
   const auto cluster = snapshot();
-  ledger_.apply({.accounts = Accountant{*config_}.reckon(*cluster, ledger_, now_).changes});
-  ledger_.apply(settle(*cluster, *config_, ledger_, now_));
-  auto plan = scheduler_->schedule(*cluster, ledger_, now_);
-  expect_same(plan, Scheduler{config_}.schedule(*cluster, ledger_, now_));
+  state_.apply({.accounts = Accountant{*config_}.update_usage(*cluster, state_, now_).changes});
+  state_.apply(settle(*cluster, *config_, state_, now_));
+  auto plan = scheduler_->schedule(*cluster, state_, now_);
+  expect_same(plan, Scheduler{config_}.schedule(*cluster, state_, now_));
   view_ = std::make_shared<const View>(cluster, config_, std::move(plan), View::Effect::made, view_.get());
-  ledger_.apply(view_->plan().changes);
-  ledger_.apply(record_actions(*cluster, *config_, view_->plan()));
+  state_.apply(view_->plan().changes);
+  state_.apply(record_actions(*cluster, *config_, view_->plan()));
 
   std::vector<std::string> done;
   for (const auto index : view_->plan().starts) {
     auto& each = jobs_[index];
     done.push_back(each.id);
     if (refusal != nullptr) {
-      ledger_.apply(record_refusal(each, *refusal, *config_, ledger_, now_));
+      state_.apply(record_refusal(each, *refusal, *config_, state_, now_));
       continue;
     }
     each.state = JobState::running;
@@ -153,15 +153,15 @@ std::vector<std::string> Site::pass(const Refusal* refusal) {
   return done;
 }
 
-void Site::act_on(Job& each, Act act, const Refusal* refusal) {
+void Site::act_on(Job& each, JobAction act, const Refusal* refusal) {
   if (refusal != nullptr) {
-    auto record = ledger_.draft(each.id, each.created);
+    auto record = state_.draft(each.id, each.created);
     record_failure(record, refusal->message);
-    ledger_.jobs[each.id] = std::make_shared<const JobRecord>(record);
-  } else if (act == Act::cancel) {
+    state_.jobs[each.id] = std::make_shared<const JobRecord>(record);
+  } else if (act == JobAction::cancel) {
     finish(each.id);
-  } else if (act == Act::suspend || act == Act::resume) {
-    each.state = act == Act::suspend ? JobState::suspended : JobState::running;
+  } else if (act == JobAction::suspend || act == JobAction::resume) {
+    each.state = act == JobAction::suspend ? JobState::suspended : JobState::running;
   } else {
     each.state = JobState::queued;
     each.started.reset();
@@ -171,13 +171,14 @@ void Site::act_on(Job& each, Act act, const Refusal* refusal) {
 }
 
 std::string Site::setres(const ReservationRequest& request) {
-  ledger_.bookings =
-      book_reservation(order_of(request, "root", now_), view_->cluster(), *config_, view_->plan(), ledger_.bookings);
-  return ledger_.bookings.back().key;
+  state_.reservation_records = book_reservation(order_of(request, "root", now_), view_->cluster(), *config_,
+                                                view_->plan(), state_.reservation_records);
+  return state_.reservation_records.back().key;
 }
 
 void Site::releaseres(std::string_view id) {
-  ledger_.bookings = release_reservation(find_reservation(*view_->plan().reservations, id), ledger_.bookings);
+  state_.reservation_records =
+      release_reservation(find_reservation(*view_->plan().reservations, id), state_.reservation_records);
 }
 
 void Site::teach(std::string_view resources, Seconds walltime, Seconds run, std::string_view attributes, int times) {
@@ -185,16 +186,16 @@ void Site::teach(std::string_view resources, Seconds walltime, Seconds run, std:
   each.walltime = walltime;
   const auto user = each.credentials.user;
   for (; times > 0; --times) {
-    Habits changes;
-    learn({user, {traits_of(each), run}, suggested_run(ledger_.habits.of(user).get(), traits_of(each)), now_},
-          ledger_.habits, changes);
-    ledger_.habits.apply(changes);
+    RuntimeHistories changes;
+    learn({user, {traits_of(each), run}, suggested_run(state_.runtime_histories.of(user).get(), traits_of(each)), now_},
+          state_.runtime_histories, changes);
+    state_.runtime_histories.apply(changes);
   }
 }
 
 void Site::setspri(std::string_view id, SystemPriority priority) {
   const Job* one = &job(id);
-  ledger_.apply(set_system_priority(priority, {&one, 1}, ledger_));
+  state_.apply(set_system_priority(priority, {&one, 1}, state_));
 }
 
 std::string Site::reserved(std::string_view id) const {
@@ -216,7 +217,7 @@ void Site::remove(std::string_view id) {
 
 void Site::change_holds(std::string_view id, const HoldChange& change) {
   const Job* one = &job(id);
-  ledger_.apply(lanai::change_holds(change, {&one, 1}, ledger_, now_));
+  state_.apply(lanai::change_holds(change, {&one, 1}, state_, now_));
 }
 
 JobDetail Site::report(std::string_view id) const {

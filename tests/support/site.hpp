@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "explain/report.hpp"
 #include "explain/view.hpp"
 #include "model/refusal.hpp"
-#include "planner/pass.hpp"
-#include "policy/holds.hpp"
+#include "protocol/job_report.hpp"
+#include "sched/pass.hpp"
+#include "sched/policy/holds.hpp"
 #include "torque/record.hpp"
 
 namespace lanai::test {
@@ -84,13 +84,13 @@ class Site {
   [[nodiscard]] Seconds starts_in(std::string_view id) const { return from_epoch(report(id).start.value()) - now_; }
   [[nodiscard]] bool has_passed() const { return view_ != nullptr; }
   [[nodiscard]] const View& view() const { return *view_; }
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const SchedulerState& state() const { return state_; }
   [[nodiscard]] Instant now() const { return now_; }
 
  private:
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   std::vector<std::string> pass(const Refusal* refusal);
-  void act_on(Job& each, Act act, const Refusal* refusal);
+  void act_on(Job& each, JobAction act, const Refusal* refusal);
   void change_holds(std::string_view id, const HoldChange& change);
 
   std::shared_ptr<const Config> config_;
@@ -102,7 +102,7 @@ class Site {
   std::vector<torque::Record> queue_records_;
   std::vector<Job> jobs_;
   int last_id_ = 0;
-  Ledger ledger_;
+  SchedulerState state_;
   Instant now_ = epoch;
   std::shared_ptr<const View> view_;
 };

@@ -14,7 +14,7 @@ AS_SHOWN = [name.replace("\r\n", "\\x0d\\x0a") for name in HOSTILE]
 
 
 def on_wire(text):
-    """The stand-in sends Latin-1."""
+    """The fake sends Latin-1."""
     return text.encode().decode("latin-1")
 
 

@@ -6,12 +6,12 @@ import subprocess
 import time
 
 from support.harness import ROOT, HomeTest
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 ADAPTIVE = (ROOT / "etc/adaptive.cfg").read_text()
 
 
-class Live(StandInTest):
+class Live(FakeTorqueTest):
     def fill(self, config=""):
         self.start(config)
         self.running = self.server.submit("nodes=3:ppn=8,walltime=3600")

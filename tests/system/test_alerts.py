@@ -3,13 +3,13 @@ import json
 import signal
 import time
 
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 from support.web import AS_SHOWN, HOSTILE, Receiver, Smtp, Webhook, on_wire
 
 QUICK = "RMPOLLINTERVAL 1\nALERTINTERVAL 1\nALERTCFG[DEFAULT] FOR=0\n"
 
 
-class Conditions(StandInTest):
+class Conditions(FakeTorqueTest):
     def raised(self):
         episodes = json.loads(self.home.output("alerts", "--json"))["episodes"]
         return {(each["alert"], each["about"]): each["detail"] for each in episodes if not each["cleared"]}
@@ -58,7 +58,7 @@ class Conditions(StandInTest):
         self.until(lambda: not self.raised(), "the clearing")
 
 
-class Delivery(StandInTest):
+class Delivery(FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.hook, self.post = Receiver(Webhook, 204), Receiver(Smtp, 250)

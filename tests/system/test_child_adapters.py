@@ -5,7 +5,7 @@ import sys
 from support.clusters import Example, Torque
 from support.contract import OnACluster
 from support.harness import HomeTest, free_port
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 HELLO = '{"type": "hello", "protocol": 1}'
 NODE = '{"type": "node", "name": "n", "resources": {"procs": 1}}'
@@ -85,7 +85,7 @@ for line in sys.stdin:
         self.assertIn("nothing cannot be run: No such file", self.home.output("check-config"))
 
 
-class SeveralManagers(OnACluster, StandInTest):
+class SeveralManagers(OnACluster, FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.first = Torque(self.server)

@@ -7,12 +7,12 @@ import subprocess
 import time
 
 from support.harness import BUILD, FIXTURES, ROOT, HomeTest, masked, run
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 DUMP = ["--nodes", FIXTURES / "torque/pbsnodes-x.xml", "--jobs", FIXTURES / "torque/qstat-x-t.xml", "--now", 1798195260]
 
 
-class Commands(StandInTest):
+class Commands(FakeTorqueTest):
     """Scripts cut the layouts on blanks and at columns, so they are Maui's to the character."""
 
     def setUp(self):

@@ -4,7 +4,7 @@ import re
 import time
 
 from support.harness import run
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 SITE = """\
 SERVERHOST localhost
@@ -19,7 +19,7 @@ NODECFG[node04] PARTITION=small
 """
 
 
-class Readers(StandInTest):
+class Readers(FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.running = self.server.submit("nodes=2:ppn=8,walltime=2:00:00", euser="a_user_whose_name_is_long")

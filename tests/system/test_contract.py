@@ -2,12 +2,12 @@
 from support.clusters import Example, Simulated, Torque
 from support.contract import Contract
 from support.harness import HomeTest
-from support.loadleveler_stand_in import LoadLeveler
-from support.openpbs_stand_in import OpenPbs
-from support.stand_in_test import StandInTest
+from support.fake_loadleveler import LoadLeveler
+from support.fake_openpbs import OpenPbs
+from support.fake_torque_test import FakeTorqueTest
 
 
-class OnTorque(Contract, StandInTest):
+class OnTorque(Contract, FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.cluster = Torque(self.server)

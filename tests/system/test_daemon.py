@@ -9,10 +9,10 @@ import time
 import unittest
 
 from support.harness import ROOT, HomeTest, run
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 
-class Life(StandInTest):
+class Life(FakeTorqueTest):
     def refusal(self, config, *flags):
         self.home.configure(self.server.config + config)
         result = self.home.run(*flags, program="lanaid")

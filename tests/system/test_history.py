@@ -7,11 +7,11 @@ import signal
 import sqlite3
 import time
 
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 from support.web import AS_SHOWN, HOSTILE, on_wire
 
 
-class HistoryTest(StandInTest):
+class HistoryTest(FakeTorqueTest):
     def kinds(self, *flags):
         return [event["kind"] for event in json.loads(self.home.output("history", "--json", *flags))["events"]]
 

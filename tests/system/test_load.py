@@ -8,13 +8,13 @@ import subprocess
 import time
 
 from support.harness import BUILD
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 from support.web import Receiver, Webhook
 
 ME = pwd.getpwuid(os.getuid()).pw_name
 
 
-class Perfmon(StandInTest):
+class Perfmon(FakeTorqueTest):
     def totals(self):
         return {row["name"]: row["total"] for row in json.loads(self.home.output("perfmon", "view", "--json"))["rows"]}
 
@@ -42,7 +42,7 @@ class Perfmon(StandInTest):
         self.assertIn("from a second", self.home.run("perfmon", "start", 0).stderr)
 
 
-class QueryLog(StandInTest):
+class QueryLog(FakeTorqueTest):
     def top(self, *flags):
         return json.loads(self.home.output("querylog", "top", "--json", *flags))
 
@@ -75,7 +75,7 @@ class QueryLog(StandInTest):
         self.assertIn(("showq", 2), [(rank["command"], rank["requests"]) for rank in self.top("--by", "size")["ranks"]])
 
 
-class Crowds(StandInTest):
+class Crowds(FakeTorqueTest):
     def ask(self, target):
         with socket.socket(socket.AF_UNIX) as connection:
             connection.connect(str(self.home.path / "lanai.sock"))

@@ -1,15 +1,15 @@
-"""The LoadLeveler adapter, on the stand-in library."""
+"""The LoadLeveler adapter, on the fake library."""
 import os
 import subprocess
 
 from support.contract import OnACluster
 from support.harness import BUILD, ROOT, HomeTest
-from support.loadleveler_stand_in import LoadLeveler, machine, resources
+from support.fake_loadleveler import LoadLeveler, machine, resources
 
 P1, P2 = "p1.example.org", "p2.example.org"
 
 
-class OnTheStandIn(OnACluster, HomeTest):
+class OnTheFake(OnACluster, HomeTest):
     def setUp(self):
         super().setUp()
         self.use(LoadLeveler(self.home.path))

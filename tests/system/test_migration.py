@@ -1,12 +1,12 @@
 """Starting in a home that Maui has left."""
 import time
 
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 CONFIG = "FSPOLICY DEDICATEDPS\nFSINTERVAL 24:00:00\nUSERCFG[DEFAULT] FSTARGET=50"
 
 
-class Migration(StandInTest):
+class Migration(FakeTorqueTest):
     def setUp(self):
         super().setUp()
         now = int(time.time())

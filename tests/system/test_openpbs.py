@@ -1,17 +1,17 @@
-"""The OpenPBS adapter on a stand-in, and on recorded dumps."""
+"""The OpenPBS adapter on a fake, and on recorded dumps."""
 import json
 import time
 import unittest
 
 from support.harness import FIXTURES, HomeTest, run
 from support.openpbs_scenarios import OpenPbsScenarios
-from support.openpbs_stand_in import OpenPbs
-from support.stand_in_test import StandInTest
+from support.fake_openpbs import OpenPbs
+from support.fake_torque_test import FakeTorqueTest
 
 DUMPS = FIXTURES / "openpbs"
 
 
-class OnTheStandIn(OpenPbsScenarios, HomeTest):
+class OnTheFake(OpenPbsScenarios, HomeTest):
     def setUp(self):
         super().setUp()
         self.use(OpenPbs(self.home.path))
@@ -56,7 +56,7 @@ class OnTheStandIn(OpenPbsScenarios, HomeTest):
         self.assertIn("is in partition p1, which has a scheduler of its own", self.home.run("checkjob", job).stderr)
 
 
-class Detection(StandInTest):
+class Detection(FakeTorqueTest):
     def test_torque_is_found_though_the_host_has_a_pbs_conf(self):
         (self.home.path / "pbs.conf").write_text("PBS_EXEC=/nonexistent\n")
         self.start(f"RMCFG[base] CONFIGFILE={self.home.path}/pbs.conf")

@@ -5,11 +5,11 @@ import sqlite3
 import time
 from contextlib import closing
 
-from support.stand_in import DELETE, HOLD, RELEASE
-from support.stand_in_test import StandInTest
+from support.fake_torque import DELETE, HOLD, RELEASE
+from support.fake_torque_test import FakeTorqueTest
 
 
-class Policy(StandInTest):
+class Policy(FakeTorqueTest):
     def failure(self, *words):
         result = self.home.run(*words)
         self.assertEqual((result.returncode, result.stdout), (1, ""))

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 from support.harness import BUILD, masked
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 REPORTS = ["showq", "showq -r", "showq -i", "showq -b", "showq --sum", "showq -o id,account,message", "showhold",
            "checkjob -v 1", "checkjob -n node01 2", "checknode -v node04", "showstart 2", "showbf -v", "showbf -S",
@@ -15,7 +15,7 @@ REPORTS = ["showq", "showq -r", "showq -i", "showq -b", "showq --sum", "showq -o
 ESCAPES = "x\x1b[2J\x07\x9b\ry"
 
 
-class Reports(StandInTest):
+class Reports(FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.server.nodes["node04"]["note"] = ESCAPES

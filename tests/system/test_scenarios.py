@@ -1,10 +1,10 @@
 from support.clusters import Torque
 from support.rule_scenarios import RuleScenarios
 from support.scenarios import Scenarios
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 
 
-class OnTheStandIn(Scenarios, StandInTest):
+class OnTheFake(Scenarios, FakeTorqueTest):
     def test_thirty_thousand_jobs_of_a_limited_user_hide_nobody(self):
         flood = self.server.submit("nodes=1,walltime=600", array=30_000)
         other = self.server.submit("nodes=1,walltime=600", euser="bob")
@@ -15,7 +15,7 @@ class OnTheStandIn(Scenarios, StandInTest):
                       self.home.output("showq"))
 
 
-class RulesOnTheStandIn(RuleScenarios, StandInTest):
+class RulesOnTheFake(RuleScenarios, FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.cluster = Torque(self.server)

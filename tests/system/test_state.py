@@ -10,12 +10,12 @@ import stat
 from support import dis
 from support.api import request
 from support.harness import free_port
-from support.stand_in import RELEASE, RUN_ASYNC
-from support.stand_in_test import StandInTest
+from support.fake_torque import RELEASE, RUN_ASYNC
+from support.fake_torque_test import FakeTorqueTest
 from support.web import Receiver, Webhook, fetch
 
 
-class StateFile(StandInTest):
+class StateFile(FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.file = self.home.path / "lanai.db"
@@ -71,7 +71,7 @@ class StateFile(StandInTest):
         self.assertIn("another restore is under way", self.home.run("restore", self.home.path / "saved").stderr)
 
 
-class Reload(StandInTest):
+class Reload(FakeTorqueTest):
     def test_it_gives_its_verdict_and_is_recorded(self):
         self.start("RMPOLLINTERVAL 7")
         good = (self.home.path / "maui.cfg").read_text()
@@ -94,7 +94,7 @@ class Reload(StandInTest):
         self.assertEqual((changes.count("which is refused"), changes.count("reloaded the configuration")), (3, 2))
 
 
-class Server(StandInTest):
+class Server(FakeTorqueTest):
     def test_a_version_before_4_2_4_is_refused(self):
         self.server.server["pbs_version"] = "4.2.3"
         self.start()
@@ -131,7 +131,7 @@ class Server(StandInTest):
         self.assertEqual({self.server.job(job)["job_state"] for job in jobs}, {"C"})
 
 
-class Privacy(StandInTest):
+class Privacy(FakeTorqueTest):
     me = pwd.getpwuid(os.getuid()).pw_name
 
     def serve(self, config=""):
@@ -174,7 +174,7 @@ class Privacy(StandInTest):
         self.assertIn("[UNKNOWN]", answers[-1])
 
 
-class Children(StandInTest):
+class Children(FakeTorqueTest):
     def test_a_childs_failure_is_seen_though_the_daemon_began_with_sigchld_ignored(self):
         (self.home.path / "tools").mkdir()
         program = self.home.path / "tools" / "tell"
@@ -186,7 +186,7 @@ class Children(StandInTest):
         self.until(lambda: "ended with status 3" in self.home.log(), "the failure")
 
 
-class FullDisk(StandInTest):
+class FullDisk(FakeTorqueTest):
     def test_alerts_are_still_sent_and_none_is_repeated_afterwards(self):
         receiver = Receiver(Webhook, 200)
         self.addCleanup(receiver.close)

@@ -4,11 +4,11 @@ import time
 import unittest
 
 from support import dis
-from support.stand_in import ALTER, RUN_ASYNC, SELECT, STAT_JOB, STAT_QUEUE, STAT_SERVER
-from support.stand_in_test import StandInTest
+from support.fake_torque import ALTER, RUN_ASYNC, SELECT, STAT_JOB, STAT_QUEUE, STAT_SERVER
+from support.fake_torque_test import FakeTorqueTest
 
 
-class Polling(StandInTest):
+class Polling(FakeTorqueTest):
     def poll(self):
         before = len(self.requests(STAT_QUEUE))
         self.home.output("wake")
@@ -81,7 +81,7 @@ class Polling(StandInTest):
             self.assertNotIn(f":{self.server.event_port:04X} 00000000:0000 0A", sockets.read())
 
 
-class Failures(StandInTest):
+class Failures(FakeTorqueTest):
     def once(self, kind, trouble):
         def interfere(asked, reply):
             if asked != kind:
@@ -154,7 +154,7 @@ class Failures(StandInTest):
         self.until(lambda: "set server scheduling = true" in self.home.log())
 
 
-class Authentication(StandInTest):
+class Authentication(FakeTorqueTest):
     def test_none_is_refused_with_the_servers_words(self):
         self.start("RMCFG[base] AUTHTYPE=NONE")
         self.assertIn("rc: 15021", self.home.run("showq").stderr)

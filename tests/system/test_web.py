@@ -6,11 +6,11 @@ import socket
 import time
 
 from support.harness import free_port
-from support.stand_in_test import StandInTest
+from support.fake_torque_test import FakeTorqueTest
 from support.web import AS_SHOWN, HOSTILE, fetch, on_wire, series
 
 
-class WebTest(StandInTest):
+class WebTest(FakeTorqueTest):
     def serve(self, config=""):
         self.port = free_port()
         self.start(f"HTTPLISTEN 127.0.0.1:{self.port}\n{config}")

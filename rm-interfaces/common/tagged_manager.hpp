@@ -1,0 +1,48 @@
+// Tells the jobs, nodes and queues of a resource manager after the first from those of the others.
+#pragma once
+
+#include <unordered_map>
+
+#include "common/resource_manager.hpp"
+
+namespace lanai {
+
+class TaggedManager final : public ResourceManager {
+ public:
+  TaggedManager(Name tag, std::shared_ptr<ResourceManager> inner) : tag_{tag}, inner_{std::move(inner)} {}
+
+  Capabilities capabilities() override { return inner_->capabilities(); }
+  PollResult read(bool nodes_too) override;
+  void recall_ended(Instant since, PollResult& reading) override;
+  std::optional<Refusal> start(const Job& job, const Allocation& allocation) override {
+    return inner_->start(own(job), allocation);
+  }
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override {
+    return inner_->act(own(job), act, why);
+  }
+  std::optional<Refusal> comment(const Job& job, std::string_view text) override {
+    return inner_->comment(own(job), text);
+  }
+  std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override {
+    return inner_->estimate(own(job), start);
+  }
+  std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override {
+    return inner_->answer({rm_request.kind, own(rm_request.job)}, reply);
+  }
+
+ private:
+  [[nodiscard]] Job marked(Job job) const;
+  [[nodiscard]] ManagerInfo marked(const ManagerInfo& management) const;
+  [[nodiscard]] Job own(Job job) const;
+  void follow_nodes(const std::shared_ptr<const NodeList>& nodes);
+
+  Name tag_;
+  std::shared_ptr<ResourceManager> inner_;
+  ManagerInfo management_;  // as the manager has it
+  // What the manager shares between reads stays shared.
+  std::shared_ptr<const NodeList> own_nodes_;
+  std::shared_ptr<const NodeList> nodes_;
+  std::unordered_map<std::shared_ptr<const Job>, std::shared_ptr<const Job>> jobs_;
+};
+
+}  // namespace lanai

@@ -1,0 +1,422 @@
+#include "exec/protocol.hpp"
+
+#include <array>
+#include <unordered_map>
+
+#include "common/extensions.hpp"
+#include "common/request_limits.hpp"
+#include "exec/fields.hpp"
+
+namespace lanai::child {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Each is in the order of its enum or variant.
+constexpr std::array ask_types{"hello"sv,      "read"sv,   "recall"sv, "start"sv,   "requeue"sv,  "suspend"sv,
+                               "checkpoint"sv, "resume"sv, "cancel"sv, "comment"sv, "estimate"sv, "answer"sv};
+constexpr std::array message_types{"hello"sv,  "done"sv,  "refused"sv,   "failed"sv,   "wake"sv,        "warning"sv,
+                                   "node"sv,   "queue"sv, "job"sv,       "pool"sv,     "reservation"sv, "petition"sv,
+                                   "server"sv, "limit"sv, "unapplied"sv, "pool_use"sv, "foreign_job"sv};
+constexpr std::array job_states{"queued"sv, "held"sv,      "timed"sv,   "staging"sv,   "routing"sv, "stranded"sv,
+                                "array"sv,  "launching"sv, "running"sv, "suspended"sv, "exiting"sv, "finished"sv};
+constexpr std::array node_states{"up"sv, "busy"sv, "offline"sv, "down"sv};
+constexpr std::array blames{"race"sv, "server"sv, "nodes"sv, "rule"sv};
+constexpr std::array limit_subjects{"all"sv, "user"sv, "group"sv, "project"sv};
+constexpr std::array rule_kinds{"restriction"sv, "preference"sv, "unknown"sv};
+constexpr std::array rm_request_kinds{"run"sv, "resume"sv, "reserve"sv};
+constexpr std::array set_policies{"NONE"sv, "ONEOF"sv, "FIRSTOF"sv, "ANYOF"sv};
+constexpr std::array set_attributes{"NONE"sv, "FEATURE"sv, "PROCSPEED"sv, "MEMORY"sv};
+
+void require_name(std::string_view field, std::string_view name) {
+  if (name.empty() || name.find(' ') != std::string_view::npos || printable(name) != name)
+    throw Error{"{}: '{}' is not one word", field, name};
+}
+
+void require_few_procs(Amount procs, Amount least) {
+  if (procs < least || procs > max_procs_per_job) throw Error{"procs must be from {} to {}", least, max_procs_per_job};
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage): these are found by the type of Fields, so they must be in its namespace
+
+void describe(Fields& field, NodeAllocation& share) {
+  field.required("node", share.node);
+  field.required("resources", share.resources);
+  require_few_procs(share.resources.procs(), 0);
+}
+
+void describe(Fields& field, Holding& holding) {
+  field.required("node", holding.node);
+  field.required("tasks", holding.tasks);
+  require_few_procs(holding.tasks, 1);
+}
+
+void describe(Fields& field, Dependency& dependency) {
+  field.required("kind", dependency.kind);
+  field.required("job", dependency.job);
+  field("met_by_start", dependency.met_by_start);
+}
+
+void describe(Fields& field, ManagerHolds& holds) {
+  field("user", holds.user);
+  field("operator", holds.operators);
+  field("system", holds.system);
+  field("array_slot", holds.array_slot);
+  field("other", holds.other);
+}
+
+void describe(Fields& field, TaskGroup& group) {
+  field("count", group.count, Amount{1});
+  field("each", group.each, TaskGroup{}.each);
+  field("host", group.host);
+  field("features", group.features);
+  field("max_per_node", group.max_per_node);
+  field("least_memory", group.least_memory);
+  field("leads", group.leads);
+  field("by_node", group.by_node);
+  field("whole_node", group.whole_node);
+  if (group.count < 1 || group.count > max_procs_per_job) throw Error{"count must be from 1 to {}", max_procs_per_job};
+  require_few_procs(group.each.procs(), 1);
+}
+
+void describe(Fields& field, NodeSetRule& rule) {
+  field.word("policy", rule.policy, set_policies);
+  field.word("attribute", rule.attribute, set_attributes);
+  field("names", rule.names);
+  field("binding", rule.binding);
+}
+
+void describe(Fields& field, JobConstraints& constraints) {
+  auto order =
+      constraints.node_order ? std::string{node_order_words.at(static_cast<std::size_t>(*constraints.node_order))} : "";
+  field("hosts", constraints.hosts);
+  field("partitions", constraints.partitions);
+  field("preferred_features", constraints.preferred_features);
+  field("node_set", constraints.node_set);
+  field("node_order", order);
+  field("other_widths", constraints.other_widths);
+  field("generic", constraints.generic);
+  field("software", constraints.software);
+  field("totals", constraints.totals);
+  field("restrictions", constraints.restrictions);
+  field("subject_to", constraints.subject_to);
+  constraints.node_order = node_order_named(order);
+  if (!order.empty() && !constraints.node_order) throw Error{"node_order: '{}' is no NODEALLOCATIONPOLICY", order};
+  for (const auto procs : constraints.other_widths) require_few_procs(procs, 1);
+}
+
+void describe(Fields& field, Request& request) {
+  auto constraints = *request.constraints;
+  field("tasks", request.groups);
+  field("arch", request.arch);
+  field("opsys", request.opsys);
+  field("exclusive", request.exclusive);
+  field("separate_nodes", request.separate_nodes);
+  field("needs_reservation", request.needs_reservation);
+  field("reservation", request.reservation);
+  field.words("flags", request.flags, flag_names);
+  describe(field, constraints);
+  if (constraints != *request.constraints) request.constraints.edit() = std::move(constraints);
+  if (request.groups.empty()) request.groups.emplace_back();
+  request.single_node = request.groups.size() == 1 && request.groups.front().count == 1;
+  require_few_procs(request.procs(), 1);
+}
+
+// What says where a job is comes first, so that one that is unreadable still holds its nodes.
+void describe(Fields& field, Job& job) {
+  field.required("id", job.id);
+  field.word("state", job.state, job_states);
+  field("allocation", job.allocation);
+  field("user", job.credentials.user);
+  field("group", job.credentials.group);
+  field("account", job.credentials.account);
+  field("class", job.credentials.queue);
+  field("qos", job.credentials.qos);
+  field("submitted", job.submitted);
+  if (field.reads()) job.created = job.submitted;
+  field("created", job.created, job.submitted);
+  field("started", job.started);
+  field("ended", job.ended);
+  field("start_count", job.start_count);
+  field("name", job.name);
+  field("submitter", job.submitter);
+  field("project", job.project);
+  if (field.reads()) job.credentials.project = job.project;
+  field("project_for_limits", job.credentials.project, job.project);
+  field("walltime", job.walltime);
+  field("earliest_start", job.earliest_start);
+  field("estimated_start", job.estimated_start);
+  field("holds", job.manager_holds);
+  field("never_offered", job.never_offered);
+  field("dependencies", job.dependencies);
+  field.signed_integer("exit_status", job.exit_status);
+  field("cpu_time", job.used.cpu_time);
+  field("memory_used", job.used.memory);
+  field("swap_used", job.used.swap);
+  field("walltime_used", job.walltime_used);
+  field("rerunnable", job.rerunnable, true);
+  field("takes_comments", job.takes_comments, true);
+  field("comment", job.comment);
+  field("unapplied", job.unapplied);
+  field("unreadable", job.unreadable);
+  describe(field, job.request);
+  std::string extensions;
+  field("extensions", extensions);
+  apply_extensions(extensions, job);
+  if (field.reads()) require_within_limits(job);
+}
+
+void describe(Fields& field, MeasuredNode& measured) {
+  auto& [node, load] = measured;
+  field.required("name", node.name);
+  field.word("state", node.state, node_states);
+  field.required("resources", node.configured);
+  field("features", node.features);
+  field("arch", node.arch);
+  field("opsys", node.opsys);
+  field("unaccounted_procs", node.unaccounted_procs);
+  auto unaccounted = *node.unaccounted;
+  auto rules = *node.rules;
+  field("unaccounted", unaccounted);
+  field("max_jobs", rules.max_jobs);
+  field("max_jobs_per_user", rules.max_jobs_per_user);
+  field("max_jobs_per_group", rules.max_jobs_per_group);
+  field("no_multinode_jobs", rules.no_multinode_jobs);
+  if (unaccounted != *node.unaccounted) node.unaccounted.edit() = std::move(unaccounted);
+  if (rules != *node.rules) node.rules.edit() = rules;
+  field("note", node.note);
+  field("load", load.load);
+  field("free_swap", load.free_swap);
+  field("free_disk", load.free_disk);
+  field("free_memory", load.free_memory);
+  field("indices", load.indices);
+  require_name("name", node.name.view());
+  require_few_procs(node.configured.procs(), 0);
+}
+
+void describe(Fields& field, Queue& queue) {
+  std::optional priority{queue.priority};
+  field.required("name", queue.name);
+  field("started", queue.started, true);
+  field.signed_integer("priority", priority);
+  field("max_jobs", queue.max_jobs);
+  field("max_jobs_per_user", queue.max_jobs_per_user);
+  field("features", queue.features);
+  field("hosts", queue.hosts);
+  queue.priority = priority.value_or(0);
+}
+
+void describe(Fields& field, ManagersReservation& reservation) {
+  field.required("id", reservation.id);
+  field.required("start", reservation.window.start);
+  field.required("end", reservation.window.end);
+  field.required("class", reservation.queue);
+  field("task", reservation.task, ManagersReservation{}.task);
+  field.required("nodes", reservation.nodes);
+  field("owner", reservation.owner);
+  require_name("id", reservation.id);
+  require_few_procs(reservation.task.procs(), 1);
+  if (reservation.window.length() <= Seconds{0}) throw Error{"it must end after its start"};
+}
+
+void describe(Fields& field, RmRequest& rm_request) {
+  field.word("kind", rm_request.kind, rm_request_kinds);
+  field.required("job", rm_request.job);
+}
+
+void describe(Fields& field, PoolItem& item) {
+  field.required("name", item.name);
+  field.required("amount", item.amount);
+}
+
+void describe(Fields& field, PoolUse& use) {
+  field.required("name", use.resource);
+  field.required("amount", use.amount);
+  field("start", use.window.start);
+  field("end", use.window.end, end_of_time);
+}
+
+void describe(Fields& field, ServerSwitches& switches) {
+  field("scheduling", switches.scheduling, true);
+  field("hides_others_jobs", switches.hides_others_jobs);
+}
+
+// Without a resource, the limit is on the number of jobs.
+void describe(Fields& field, RunLimit& limit) {
+  auto counted = limit.measure.what == Quantity::procs ? resource::procs : limit.measure.resource;
+  field.word("per", limit.per, limit_subjects);
+  field("name", limit.name);
+  field("class", limit.queue);
+  field("resource", counted);
+  field.required("most", limit.most);
+  field("setting", limit.origin.setting);
+  if (!counted.empty())
+    limit.measure = counted == resource::procs ? Measure{Quantity::procs} : Measure{Quantity::resource, counted};
+}
+
+void describe(Fields& field, Window& window) {
+  field.required("start", window.start);
+  field.required("end", window.end);
+}
+
+void describe(Fields& field, UnappliedRule& rule) {
+  field.word("kind", rule.kind, rule_kinds);
+  field.required("name", rule.name);
+  field.required("setting", rule.origin.setting);
+  field("class", rule.queue);
+  field("only_listed_jobs", rule.only_listed_jobs);
+  field("period", rule.period);
+  field("nodes", rule.nodes);
+  require_name("name", rule.name.view());
+}
+
+void describe(Fields& field, ForeignJob& job) {
+  field.required("id", job.id);
+  field.required("reason", job.reason);
+}
+
+void describe(Fields& field, Greeting& greeting) {
+  auto& dialect = greeting.dialect;
+  if (field.reads()) dialect = {"the resource manager", "", "", "", "", false};
+  field.required("protocol", greeting.protocol);
+  if (greeting.protocol != protocol_version)
+    throw Error{"it speaks version {} of the protocol, and Lanai version {}", greeting.protocol, protocol_version};
+  field.words("abilities", greeting.capabilities, capability_words);
+  field("product", dialect.product);
+  field("release_user", dialect.release_user);
+  field("release_operator", dialect.release_operator);
+  field("release_system", dialect.release_system);
+  field("start_queue", dialect.start_queue);
+  field("has_qalter", dialect.has_qalter);
+}
+
+void describe(Fields& field, Refusal& refusal) {
+  field.required("message", refusal.message);
+  field.word("blame", refusal.blame, blames);
+}
+
+void describe(Fields& field, Failure& failure) { field.required("message", failure.message); }
+void describe(Fields& field, Warning& warning) { field.required("message", warning.message); }
+void describe(Fields& /*field*/, Done& /*done*/) {}
+void describe(Fields& /*field*/, Wake& /*wake*/) {}
+
+void describe(Fields& field, Ask& ask) {
+  auto& config = ask.config;
+  field.word("type", ask.type, ask_types);
+  field("id", ask.id);
+  field("allocation", ask.allocation);
+  ask.type == Ask::Type::comment ? field.required("text", ask.text) : field("text", ask.text);
+  field("time", ask.time);
+  if (ask.type == Ask::Type::answer) field.word("kind", ask.kind, rm_request_kinds);
+  if (ask.type != Ask::Type::hello) return;
+  Amount port = config.port.value_or(0);
+  field.required("protocol", ask.protocol);
+  field.required("name", config.name);
+  field.required("read_only", ask.read_only);
+  field.required("timeout", config.timeout);
+  field("host", config.host);
+  field("port", port);
+  field("config_file", config.config_file);
+  field("library", config.library);
+  field("accounting_folder", config.accounting_folder);
+  if (port > 0) config.port = static_cast<std::uint16_t>(port);
+}
+
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+// A user's text need not be UTF-8.
+std::string as_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+// Nor must a job's name be able to spoil a read.
+Json parsed(std::string_view line) {
+  auto json = Json::parse(line, nullptr, false);
+  if (json.is_discarded()) {
+    std::string plain{line};
+    std::ranges::replace_if(plain, [](char each) { return static_cast<unsigned char>(each) > '~'; }, '?');
+    json = Json::parse(plain, nullptr, false);
+  }
+  if (json.is_discarded()) throw Error{"it is not JSON"};
+  return json;
+}
+
+template <std::size_t... Places>
+Message blank_message(std::size_t place, std::index_sequence<Places...> /*all*/) {
+  return std::array{Message{std::in_place_index<Places>}...}.at(place);
+}
+
+void put_in_order(Job& job) {
+  Allocation merged;
+  std::unordered_map<Name, std::size_t> places;
+  for (const auto& share : holds_nodes(job.state) || job.state == JobState::finished ? job.allocation : Allocation{}) {
+    const auto place = places.try_emplace(share.node, merged.size()).first->second;
+    if (place == merged.size()) merged.push_back({share.node});
+    merged[place].resources.add(share.resources);
+  }
+  job.allocation = std::move(merged);
+  if (job.walltime == Seconds{0}) job.walltime.reset();
+  if (is_waiting(job.state)) job.started.reset();
+  if (job.state == JobState::queued && job.manager_holds.any()) job.state = JobState::held;
+  if (!job.unreadable.empty()) return;
+  if (job.credentials.user.empty()) job.unreadable = "it has no user";
+  if (job.submitted == Instant{}) job.unreadable = "it has no time of submission";
+}
+
+void read_job(Fields& fields, Job& job) {
+  try {
+    describe(fields, job);
+    fields.finish();
+  } catch (const Error& error) {
+    if (job.id.empty()) throw;
+    job.unreadable = error.what();
+    job.request = {.groups = {TaskGroup{}}};
+  }
+  require_name("id", job.id);
+  put_in_order(job);
+}
+
+}  // namespace
+
+std::string to_line(Ask ask) {
+  auto json = Json::object();
+  auto fields = Fields::writing(json);
+  describe(fields, ask);
+  return as_line(json);
+}
+
+std::string to_line(Message message) {
+  Json json{{"type", message_types.at(message.index())}};
+  auto fields = Fields::writing(json);
+  std::visit([&](auto& each) { describe(fields, each); }, message);
+  return as_line(json);
+}
+
+Ask read_ask(std::string_view line) {
+  auto json = parsed(line);
+  std::set<std::string> unknown;
+  auto fields = Fields::reading(json, unknown);
+  Ask ask;
+  describe(fields, ask);
+  return ask;
+}
+
+Message read_message(std::string_view line, std::set<std::string>& unknown) {
+  auto json = parsed(line);
+  auto fields = Fields::reading(json, unknown);
+  auto place = message_types.size();
+  fields.word("type", place, message_types);
+  if (place == message_types.size()) throw Error{"'type' is missing"};
+  auto message = blank_message(place, std::make_index_sequence<message_types.size()>{});
+  if (auto* job = std::get_if<Job>(&message)) {
+    read_job(fields, *job);
+  } else {
+    std::visit([&](auto& each) { describe(fields, each); }, message);
+    fields.finish();
+  }
+  return message;
+}
+
+}  // namespace lanai::child

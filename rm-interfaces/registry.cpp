@@ -1,0 +1,98 @@
+#include "registry.hpp"
+
+#include <array>
+
+#include "base/contains.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "common/any_pbs.hpp"
+#include "common/tagged_manager.hpp"
+#include "dumps.hpp"
+#include "exec/child_adapter.hpp"
+#include "gridengine/grid_engine.hpp"
+#include "openpbs/pbs_conf.hpp"
+#include "sim/simulated_cluster.hpp"
+#include "torque/torque.hpp"
+
+namespace lanai {
+namespace {
+
+using Made = std::shared_ptr<ResourceManager>;
+
+Made make_torque(const ManagerConfig& config, const Surroundings& surroundings) {
+  return std::make_shared<torque::Torque>(config, surroundings);
+}
+
+Made make_child(const ManagerConfig& config, const Surroundings& surroundings) {
+  return std::make_shared<child::ChildAdapter>(config.program, config, surroundings);
+}
+
+Made make_own_child(std::string_view name, const ManagerConfig& config, const Surroundings& surroundings) {
+  const auto program = config.program.empty() ? child::own_program(name) : Path{config.program};
+  return std::make_shared<child::ChildAdapter>(program, config, surroundings);
+}
+
+Made make_openpbs(const ManagerConfig& config, const Surroundings& surroundings) {
+  return make_own_child("lanai-openpbs", config, surroundings);
+}
+
+Made make_any_pbs(const ManagerConfig& config, const Surroundings& surroundings) {
+  if (std::error_code ignored; !std::filesystem::exists(openpbs::conf_file(config), ignored))
+    return make_torque(config, surroundings);
+  return std::make_shared<AnyPbs>(make_openpbs(config, surroundings), make_torque(config, surroundings));
+}
+
+Made make_loadleveler(const ManagerConfig& config, const Surroundings& surroundings) {
+  if (std::error_code ignored;
+      config.program.empty() && !std::filesystem::exists(child::own_program("lanai-loadleveler"), ignored))
+    throw Error{"TYPE=LL needs a build of Lanai that was configured with --with-loadleveler"};
+  return make_own_child("lanai-loadleveler", config, surroundings);
+}
+
+Made make_grid_engine(const ManagerConfig& config, const Surroundings& surroundings) {
+  return std::make_shared<gridengine::GridEngine>(config, surroundings);
+}
+
+Made make_simulated(const ManagerConfig& config, const Surroundings& surroundings) {
+  const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : surroundings.home / file; };
+  return std::make_shared<sim::SimulatedCluster>(
+      *read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}).cluster,
+      wall_clock_now);
+}
+
+constexpr std::array adapter_kinds{
+    AdapterKind{"PBS", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR CONFIGFILE LIBRARY PROGRAM ENV",
+                make_any_pbs},
+    AdapterKind{"TORQUE", "HOST PORT EPORT AUTHTYPE AUTHSOCKET SUSPENDSIG ACCOUNTINGDIR", make_torque},
+    AdapterKind{"OPENPBS", "HOST PORT ACCOUNTINGDIR CONFIGFILE LIBRARY PROGRAM ENV", make_openpbs},
+    AdapterKind{"LL", "CONFIGFILE PROGRAM ENV", make_loadleveler},
+    AdapterKind{"SGE", "ENV ACCOUNTINGDIR", make_grid_engine},
+    AdapterKind{"EXEC", "PROGRAM ENV HOST PORT CONFIGFILE LIBRARY ACCOUNTINGDIR", make_child},
+    AdapterKind{"SIM", "NODEFILE JOBFILE QUEUEFILE", make_simulated},
+};
+
+}  // namespace
+
+bool AdapterKind::heeds(std::string_view attribute) const {
+  return contains(split("TYPE TIMEOUT MINETIME"), attribute) || contains(split(attributes), attribute);
+}
+
+const AdapterKind& kind_of(const ManagerConfig& config) {
+  const auto* const found = std::ranges::find(adapter_kinds, config.type.value, &AdapterKind::type);
+  if (found != adapter_kinds.end()) return *found;
+  std::vector<std::string> types;
+  types.reserve(adapter_kinds.size());
+  for (const auto& each : adapter_kinds) types.emplace_back(each.type);
+  throw Error{"TYPE={} is not applied; there are adapters for {}", config.type.value, join_as_list(types)};
+}
+
+std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Surroundings& surroundings) {
+  auto made = kind_of(config).make(config, surroundings);
+  return config.tag.empty() ? made : std::make_shared<TaggedManager>(config.tag, std::move(made));
+}
+
+std::uint16_t event_port_of(const ManagerConfig& config) {
+  return kind_of(config).heeds("EPORT") ? config.event_port : 0;
+}
+
+}  // namespace lanai

@@ -1,0 +1,28 @@
+// A thread that makes the calls to one peer, one after another, so that no other peer waits for it.
+#pragma once
+
+#include <thread>
+
+#include "base/os/task_queue.hpp"
+
+namespace lanai {
+
+class Worker {
+ public:
+  Worker() = default;
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  // Drops the tasks that have not begun, and waits for the one that has.
+  ~Worker() { tasks_.close(); }
+
+  void post(std::function<void()> task) { tasks_.post(std::move(task)); }
+
+ private:
+  TaskQueue tasks_;
+  std::jthread thread_{[this] {
+    while (tasks_.run_one()) {
+    }
+  }};
+};
+
+}  // namespace lanai

@@ -1,0 +1,215 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+#include "cli/client.hpp"
+#include "cli/commands.hpp"
+#include "cli/layout.hpp"
+
+namespace lanai::commands {
+namespace {
+
+std::int64_t amount(const RequestPart& part, std::string_view resource) { return value_named(part.each, resource); }
+
+// Maui's task is one processor.
+std::int64_t procs_each(const RequestPart& part) { return std::max<std::int64_t>(amount(part, "procs"), 1); }
+
+std::string_view partition_of(const JobDetail& job) {
+  return job.partition.empty() ? "DEFAULT" : std::string_view{job.partition};
+}
+
+std::string flags(const JobDetail& job, std::string_view separator) {
+  std::vector<std::string> words;
+  if (std::ranges::any_of(job.request, [](const auto& part) { return !part.host.empty(); }))
+    words.emplace_back("HOSTLIST");
+  if (job.backfilled) words.emplace_back("BACKFILL");
+  if (job.rerunnable) words.emplace_back("RESTARTABLE");
+  words.insert(words.end(), job.flags.begin(), job.flags.end());
+  return std::string{or_none(join(words, separator))};
+}
+
+// A user chooses the account's name, and must not be able to add a field with it.
+std::string attribute_value(std::string_view text) { return escaping(or_none(text), ";"); }
+
+void print_attribute_list(const JobDetail& job) {
+  std::int64_t nodes = 0;
+  for (const auto& part : job.request) nodes += part.node_count;
+  fmt::print(
+      "\n\nNAME={};STATE={};UNAME={};GNAME={};ACCOUNT={};RCLASS={};WCLIMIT={};QUEUETIME={};STARTTIME={};TASKS={};"
+      "NODES={};RFEATURES={};FLAGS={};\n\n",
+      short_id(job), job.maui_state, attribute_value(job.user), attribute_value(job.group),
+      attribute_value(job.account), attribute_value(job.queue), job.walltime, job.submitted,
+      job.state == "reserved" ? 0 : job.start.value_or(0), job.procs, nodes,
+      attribute_value(bracketed(job.request.empty() ? std::vector<std::string>{} : job.request.front().features)),
+      flags(job, ";"));
+}
+
+void print_times(const JobDetail& job, std::int64_t now) {
+  const bool has_started = job.start && job.state != "reserved";
+  const auto start = has_started ? job.start.value_or(now) : now;
+  if (job.state != "finished") fmt::print("WallTime: {} of {}\n", duration(now - start), duration(job.walltime));
+  fmt::print("SubmitTime: {}\n  (Time Queued  Total: {}  Eligible: {})\n\n", date(job.submitted),
+             duration(std::max<std::int64_t>(start - job.submitted, job.eligible)), duration(job.eligible));
+  if (has_started) fmt::print("StartTime: {}\n", date(start));
+}
+
+void print_part(const JobDetail& job, std::size_t number, bool verbose) {
+  const auto& part = job.request[number];
+  const auto procs = procs_each(part);
+  const auto size = [&](std::string_view resource) { return format_size(amount(part, resource) / procs); };
+  fmt::print("\nReq[{}]  TaskCount: {}  Partition: {}\n", number, part.tasks * procs,
+             is_active(job) ? partition_of(job) : "ALL");
+  fmt::print("Network: [NONE]  Memory >= {}  Disk >= {}  Swap >= {}\n", size("memory"), size("disk"), size("swap"));
+  fmt::print("Opsys: {}  Arch: {}  Features: {}\n", or_none(job.opsys), or_none(job.arch), bracketed(part.features));
+  std::string sizes;
+  for (const auto& [resource, label] : {std::pair{"memory", "MEM"}, {"swap", "SWAP"}, {"disk", "DISK"}}) {
+    if (amount(part, resource) > 0) sizes += fmt::format("  {}: {}", label, size(resource));
+  }
+  if (verbose || !sizes.empty()) fmt::print("Dedicated Resources Per Task: PROCS: 1{}\n", sizes);
+  if (const auto gpus = amount(part, "gpus"); gpus > 0) fmt::print("GPUs: {}\n", gpus * part.tasks);
+  if (!verbose && part.node_count == 1) fmt::print("NodeCount: 1\n");
+  if (!verbose) return;
+  fmt::print("NodeAccess: {}\n", job.exclusive ? "SINGLEJOB" : "SHARED");
+  if (part.node_count > 0) fmt::print("TasksPerNode: {}  NodeCount: {}\n", procs, part.node_count);
+}
+
+void print_nodes(std::string_view heading, const Named<std::int64_t>& nodes) {
+  constexpr std::size_t per_line = 4;
+  fmt::print("{}\n", heading);
+  for (std::size_t place = 0; place < nodes.size(); ++place) {
+    const bool ends_line = (place + 1) % per_line == 0 || place + 1 == nodes.size();
+    fmt::print("[{}:{}]{}", nodes[place].first, nodes[place].second, ends_line ? "\n" : "");
+  }
+}
+
+void print_host_list(const JobDetail& job) {
+  std::string hosts;
+  for (const auto& part : job.request) {
+    if (!part.host.empty()) hosts += fmt::format("[{}:{}]", part.host, part.tasks * procs_each(part));
+  }
+  if (!hosts.empty()) fmt::print("HostList: \n  {}\n", hosts);
+}
+
+void print_holds(const JobDetail& job) {
+  const bool deferred = has_hold(job, "defer");
+  if (deferred) fmt::print("job is deferred.  Reason:  {}  ({})\n", job.reason.value_or(""), job.message);
+  if (!job.holds.empty()) {
+    fmt::print("Holds:    ");
+    for (const auto& hold : job.holds) fmt::print("{}{}  ", upper(hold.substr(0, 1)), hold.substr(1));
+    fmt::print("{}\n", job.reason ? fmt::format("(hold reason:  {})", *job.reason) : "");
+  }
+  if (job.reason && !deferred) fmt::print("Messages:  {}\n", job.message);
+}
+
+void print_obstacle(const JobDetail& job) {
+  if (is_active(job) || job.state == "finished") return;
+  if (job.state == "idle" || job.state == "reserved") {
+    fmt::print("job cannot run in partition {} ({})\n", partition_of(job), job.message);
+    return;
+  }
+  auto cause = job.maui_state == "Idle" ? job.message : fmt::format("non-idle state '{}'", job.maui_state);
+  if (!job.holds.empty()) cause = "job hold active";
+  fmt::print("cannot select job {} for partition DEFAULT ({})\n", short_id(job), cause);
+}
+
+// Folded for a reader, and on one line for grep.
+void print_why(std::string_view text) {
+  const auto paragraph = fmt::format("Why: {}", text);
+  fmt::print("{}\n\n", ::isatty(STDOUT_FILENO) != 0 ? folded(paragraph, "     ") : paragraph);
+}
+
+void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
+  fmt::print("\n\nchecking job {}{}\n\n", short_id(job), verbose ? fmt::format(" (RM job '{}')", job.id) : "");
+  fmt::print("State: {}{}\n", job.maui_state, has_hold(job, "defer") ? "  EState: Deferred" : "");
+  fmt::print("Creds:  user:{}  group:{}{}  class:{}  qos:{}\n", or_none(job.user), or_none(job.group),
+             job.account.empty() ? "" : "  account:" + job.account, or_none(job.queue), job.qos);
+  print_times(job, now);
+  fmt::print("Total Tasks: {}\n", job.procs);
+  for (std::size_t number = 0; number < job.request.size(); ++number) print_part(job, number, verbose);
+  if (is_active(job)) print_nodes("Allocated Nodes:", job.nodes);
+  if (verbose && job.state == "reserved") print_nodes("Reserved Nodes:", job.nodes);
+  fmt::print("\n\nIWD: [NONE]  Executable:  [NONE]\nBypass: {}  StartCount: {}\nPartitionMask: {}\nFlags:       {}\n",
+             job.bypass_count, job.start_count, job.partition_mask.empty() ? "[ALL]" : bracketed(job.partition_mask),
+             flags(job, " "));
+  print_host_list(job);
+  fmt::print("\n");
+  if (job.start && job.state != "finished" && job.state != "suspended") {
+    fmt::print("Reservation '{}' ({} -> {}  Duration: {})\n", short_id(job), duration(*job.start - now),
+               duration(*job.start + job.walltime - now), duration(job.walltime));
+  }
+  print_expectation(job.expected_run, job.expected_start, now);
+  print_holds(job);
+  fmt::print("PE:  {:.2f}  StartPriority:  {}\n", job.processor_equivalents, job.priority);
+  print_obstacle(job);
+  if (!job.node_findings.empty()) fmt::print("\nDetailed Node Availability Information:\n\n");
+  for (const auto& [node, finding] : job.node_findings) fmt::print("{:<24} {}\n", node, finding);
+  fmt::print("\n");
+  print_why(job.why);
+}
+
+std::vector<std::string> nodes_reserved_by(const std::string& id, Client& client) {
+  std::vector<std::string> nodes;
+  for (const auto& each : client.ask<ReservationReport>("/v1/reservations").report.reservations) {
+    if (!is_called(each, id)) continue;
+    for (const auto& [node, tasks] : each.tasks) nodes.push_back(node);
+  }
+  if (nodes.empty()) throw Error{"cannot locate reservation '{}'", id};
+  return nodes;
+}
+
+void keep_to_nodes(JobDetail& job, const std::vector<std::string>& nodes, const std::string& what) {
+  if (job.node_findings.empty()) return;
+  std::erase_if(job.node_findings, [&](const auto& finding) {
+    return std::ranges::none_of(nodes, [&](const std::string& node) { return same_host(node, finding.first); });
+  });
+  if (job.node_findings.empty())
+    throw Error{"cannot locate {} among the nodes that job {} could have", what, short_id(job)};
+}
+
+}  // namespace
+
+int checkjob(Arguments& arguments) {
+  std::string id;
+  std::string node;
+  std::string reservation;
+  std::string level;
+  bool verbose = false;
+  bool attribute_list = false;
+  arguments.option("JOB", id, "The job's id, with or without its server", Arguments::Need::required);
+  arguments.flag("-v", verbose, "Also say what each node has against the job");
+  arguments.option("-n", node, "Say that of only this node");
+  arguments.option("-r", reservation, "Or of only this reservation's nodes");
+  arguments.option("-l", level, "Changes nothing, as both soft and hard limits are always judged");
+  arguments.flag("-A", attribute_list, "Print one line of NAME=value; pairs");
+  arguments.about(
+      "The last paragraph gives the cause with its numbers, the line of maui.cfg behind it, and what would let the job "
+      "run. Users may check only their own jobs.",
+      {"checkjob 38", "checkjob -v '12[3]'", "checkjob -n node07 38"});
+  Client client{arguments};
+
+  if (!level.empty())
+    fmt::print(stderr, "WARNING:  -l changes nothing: checkjob names the limit that is in the way, soft or hard\n");
+
+  auto answer = client.ask<JobDetail>(
+      Target{"/v1/jobs/", id}.with_flag("nodes", verbose || !node.empty() || !reservation.empty()));
+  if (!node.empty()) keep_to_nodes(answer.report, {node}, "node '" + node + "'");
+  if (!reservation.empty())
+    keep_to_nodes(answer.report, nodes_reserved_by(reservation, client), "reservation '" + reservation + "'");
+  if (client.wants_json()) {
+    fmt::print("{}\n", to_json(answer));
+  } else if (attribute_list) {
+    print_attribute_list(answer.report);
+  } else {
+    print_job(answer.report, answer.circumstances.now, verbose);
+  }
+  return 0;
+}
+
+}  // namespace lanai::commands

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/time_zone.hpp"
+#include "cli/commands.hpp"
+#include "config/loader.hpp"
+#include "config/name_check.hpp"
+#include "config/node_check.hpp"
+#include "config/pools.hpp"
+#include "dumps.hpp"
+#include "explain/reporter.hpp"
+#include "explain/unapplied_rules.hpp"
+#include "offline/dump/saved_pass.hpp"
+#include "protocol/json.hpp"
+#include "sched/pass.hpp"
+
+namespace lanai::commands {
+namespace {
+
+Config read_config(const Path& file, const Snapshot& cluster) {
+  auto [config, diagnostics] = load_config(file);
+  std::ranges::copy(check_node_expressions(config, cluster.nodes()), std::back_inserter(diagnostics));
+  std::ranges::copy(check_class_names(config, cluster.queues()), std::back_inserter(diagnostics));
+  warn_or_refuse(diagnostics, file);
+  return std::move(config);
+}
+
+dump::SavedPass read_input(const std::string& dump_file, const DumpFiles& files, bool has_config) {
+  if (dump_file.empty()) {
+    if (!has_config || files.nodes.empty() || files.jobs.empty())
+      throw Error{"give --config, --nodes and --jobs, or else --dump"};
+    auto reading = read_dump(files);
+    for (const auto& warning : reading.warnings) fmt::print(stderr, "WARNING:  {}\n", printable(warning));
+    return {.heading = {.now = wall_clock_now()}, .cluster = std::move(reading.cluster)};
+  }
+  if (!files.nodes.empty() || !files.jobs.empty() || !files.queues.empty() || !files.server.empty() ||
+      !files.resources.empty())
+    throw Error{"--dump has its own cluster, so it takes no --nodes, --jobs, --queues, --server or --resources"};
+  auto saved = dump::read(dump_file);
+  adopt_time_zone(saved.heading.time_zone);
+  return saved;
+}
+
+void compare(const dump::SavedPass& saved, const View& view) {
+  constexpr std::size_t most_listed = 20;
+  const auto lines = dump::differences(saved, view);
+  const auto pass =
+      fmt::format("lanaid {}'s pass of {}", printable(saved.heading.version), format_date(saved.heading.now));
+  if (lines.empty()) {
+    fmt::print(stderr, "INFO:     every job is treated as in {}\n", pass);
+    return;
+  }
+  fmt::print(stderr, "WARNING:  this differs from {} for {}\n", pass, counted(std::ssize(lines), "job"));
+  for (const auto& line : std::span{lines}.first(std::min(lines.size(), most_listed)))
+    fmt::print(stderr, "WARNING:  {}\n", printable(line));
+}
+
+void print_json(const View& view, std::chrono::duration<double> pass_time) {
+  const Reporter reporter{view};
+  fmt::print(R"({{"now":{},"pass_seconds":{:.6f},"jobs":[)", to_epoch(view.plan().now), pass_time.count());
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    fmt::print("{}\n{}", index == 0 ? "" : ",", to_json(reporter.detail(index, false)));
+  }
+  fmt::print("]}}\n");
+}
+
+void print_text(const View& view) {
+  const Reporter reporter{view};
+  constexpr auto row = "{:<14} {:<10} {:<9} {:>6} {:>9}  {}\n";
+  fmt::print(row, "JOB", "USER", "STATE", "PROCS", "PRIORITY", "WHY");
+  const auto print = [&](JobIndex index) {
+    const auto job = reporter.detail(index, false);
+    fmt::print(row, printable(view.job(index).short_id()), job.user, job.state, job.procs, job.priority, job.why);
+  };
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    if (holds_nodes(view.job(index).state)) print(index);
+  }
+  std::ranges::for_each(view.plan().queue, print);
+}
+
+}  // namespace
+
+int plan(Arguments& arguments) {
+  std::string config_file;
+  std::string node_file;
+  std::string job_file;
+  std::string queue_file;
+  std::string server_file;
+  std::string resource_file;
+  std::string dump_file;
+  std::string epoch;
+  bool json = false;
+  arguments.option("--config", config_file, "A maui.cfg; with --dump, in place of the dump's own");
+  arguments.option("--nodes", node_file,
+                   "The output of pbsnodes -a or -x, or of OpenPBS's pbsnodes -av, plain or with -F json");
+  arguments.option("--jobs", job_file, "The output of qstat -f -t, plain or with -x or -F json");
+  arguments.option("--queues", queue_file, "The output of qstat -Qf; without it, no queue is stopped or limited");
+  arguments.option("--server", server_file, "The output of qstat -Bf, for the server's limits and what it counts");
+  arguments.option("--resources", resource_file,
+                   "The output of OpenPBS's qmgr -c 'list resource'; without it, a resource's type is guessed");
+  arguments.option("--dump", dump_file, "What lanai dump has saved, in place of all of those");
+  arguments.option("--now", epoch,
+                   "The time of the pass, in seconds since 1970; by default the present, or the dump's");
+  arguments.flag("--json", json, "Print JSON");
+  arguments.about(
+      "It needs no daemon. It says of each job what the pass would do with it, and why. Only with --dump does it know "
+      "holds, reservations and past usage; it then says on stderr which jobs it treats otherwise than the daemon did.",
+      {"pbsnodes -x > nodes.xml; qstat -x -t > jobs.xml",
+       "lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml",
+       "lanai plan --dump pass.dump --config new.cfg"});
+  arguments.parse();
+  const auto now = parse_epoch(epoch);
+  if (!epoch.empty() && !now) throw Error{"--now {} is not a number of seconds since 1970", epoch};
+
+  const auto input =
+      read_input(dump_file, {node_file, job_file, queue_file, server_file, resource_file}, !config_file.empty());
+  const auto& cluster = input.cluster;
+  const auto written = config_file.empty() ? config_from(input.settings).config : read_config(config_file, *cluster);
+  const auto config = with_pool(written, pool_of(written, *cluster));
+  for (const auto& rule : list_unapplied_rules(*cluster, *config))
+    fmt::print(stderr, "{:<10}not applied: {}\n", rule.needs_attention() ? "WARNING:" : "INFO:", rule.line());
+  const auto began = SteadyClock::now();
+  auto result = Scheduler{config}.schedule(*cluster, input.state, now.value_or(input.heading.now));
+  const auto pass_time = SteadyClock::now() - began;
+  const View view{cluster, config, std::move(result)};
+  json ? print_json(view, pass_time) : print_text(view);
+  if (!dump_file.empty()) compare(input, view);
+  return 0;
+}
+
+}  // namespace lanai::commands

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "cli/client.hpp"
+#include "cli/commands.hpp"
+#include "cli/layout.hpp"
+
+namespace lanai::commands {
+namespace {
+
+std::string_view type_of(const ReservationSummary& each) { return each.kind == "job" ? "Job" : "User"; }
+
+std::string start_of(const ReservationSummary& each, bool with_year) {
+  return with_year ? date_with_year(each.start) : date(each.start);
+}
+
+void print_list(const std::vector<ReservationSummary>& all, std::int64_t now, bool verbose) {
+  fmt::print("Reservations\n\nReservationID       Type S       Start         End    Duration    N/P    StartTime\n\n");
+  for (const auto& each : all) {
+    fmt::print("{:<18} {:>5} {} {:>11} {:>11} {:>11} {:>4}/{:<4} {}\n", each.id, type_of(each),
+               each.job_state.empty() ? '-' : each.job_state.front(), duration(each.start - now),
+               time_until(each.end, now), time_until(each.end, each.start), each.tasks.size(), each.procs,
+               start_of(each, verbose));
+  }
+  fmt::print("\n{} located\n", counted(std::ssize(all), "reservation"));
+}
+
+void print_by_node(const std::vector<ReservationSummary>& all, std::int64_t now, bool verbose) {
+  std::vector<std::tuple<std::string_view, std::int64_t, const ReservationSummary*>> rows;
+  for (const auto& each : all) {
+    for (const auto& [node, tasks] : each.tasks) rows.emplace_back(node, tasks, &each);
+  }
+  // So that node2 comes before node10.
+  std::ranges::stable_sort(rows, {}, [](const auto& row) {
+    const auto node = std::get<0>(row);
+    return std::tuple{node.substr(0, node.find_first_of("0123456789")), node.size(), node};
+  });
+  constexpr auto layout = "{:>20} {:>10} {:>18} {:>10} {:>4} {:>11} {:>11} {:>20}\n";
+  fmt::print("reservations on {}\n\n", date(now));
+  fmt::print(layout, "NodeName", "Type", "ReservationID", "JobState", "Task", "Start", "Duration", "StartTime");
+  fmt::print("\n");
+  for (const auto& [node, tasks, each] : rows) {
+    fmt::print(layout, node, type_of(*each), each->id, each->job_state.empty() ? "N/A" : each->job_state, tasks,
+               duration(each->start - now), time_until(each->end, each->start), start_of(*each, verbose));
+  }
+  fmt::print("{} reserved\n", counted(std::ssize(rows), "node"));
+}
+
+}  // namespace
+
+int showres(Arguments& arguments) {
+  std::string id;
+  bool by_node = false;
+  bool verbose = false;
+  bool as_usual = false;
+  arguments.option("RESERVATION", id, "Only this one, or those of this name");
+  arguments.flag("-n", by_node, "A line for each node of each");
+  arguments.flag("-v", verbose, "Add the year, and say how many idle processors are reserved");
+  arguments.flag("-g,-r,-s", as_usual, "Change nothing, as in Maui");
+  arguments.about(
+      "Running jobs, and waiting ones that have a reservation, are of type Job. Standing and administrative "
+      "reservations are of type User.",
+      {"showres", "showres -n maint.0"});
+  Client client{arguments};
+
+  auto answer = client.ask<ReservationReport>("/v1/reservations");
+  auto& all = answer.report.reservations;
+  std::erase_if(all, [&](const ReservationSummary& each) {
+    return !id.empty() && !is_called(each, id) && !(each.kind == "job" && id.starts_with(each.id + '.'));
+  });
+  if (client.wants_json()) {
+    fmt::print("{}\n", to_json(answer));
+    return 0;
+  }
+  (by_node ? print_by_node : print_list)(all, answer.circumstances.now, verbose);
+  if (verbose) print_idle_reserved(answer.report.procs_reserved);
+  return 0;
+}
+
+}  // namespace lanai::commands

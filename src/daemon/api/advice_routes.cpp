@@ -1,0 +1,142 @@
+// The routes that ask what would happen. They work on copies, and change nothing.
+#include <unordered_set>
+
+#include "base/os/host.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "config/loader.hpp"
+#include "config/pools.hpp"
+#include "config/reservation_syntax.hpp"
+#include "daemon/api/reservation_request.hpp"
+#include "daemon/api/routes.hpp"
+#include "explain/phrases.hpp"
+#include "offline/whatif/request_outlook.hpp"
+#include "offline/whatif/whatif.hpp"
+
+namespace lanai::routes {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t longest_request = 500;
+
+std::function<bool()> for_at_most(Seconds time, const Exchange& exchange) {
+  return [&exchange, deadline = SteadyClock::now() + time] {
+    return SteadyClock::now() < deadline && !exchange.services.is_stopping();
+  };
+}
+
+// It keeps the resource managers that there are.
+std::shared_ptr<const Config> proposed_config(const WhatIfRequest& wanted, const View& view, Exchange& exchange) {
+  auto config = view.config();
+  if (wanted.replaces_config) {
+    std::vector<Setting> settings;
+    settings.reserve(wanted.settings.size());
+    for (const auto& [name, index, attribute, qualifier, value, label, misspelling] : wanted.settings)
+      settings.push_back({name, index, attribute, qualifier, value, label, {}, misspelling});
+    auto loaded = config_from(std::move(settings));
+    const auto fault = std::ranges::find(loaded.diagnostics, Severity::error, &Diagnostic::severity);
+    if (fault != loaded.diagnostics.end()) throw Error{"{}", fault->message};
+    config = std::move(loaded.config);
+  }
+  for (const auto& line : wanted.lines) {
+    auto changed = change_config(config, line);
+    for (const auto& remark : changed.diagnostics) exchange.notices.push_back(remark.message);
+    config = std::move(changed.config);
+  }
+  config.managers = view.config().managers;
+  auto pool = pool_of(config, view.cluster());
+  return with_pool(std::move(config), std::move(pool));
+}
+
+std::vector<Name> nodes_named(std::string_view expressions, const View& view) {
+  std::vector<Name> names;
+  for (const auto& text : parse_node_expressions(expressions)) {
+    const NodeExpression expression{text, view.config().anchored_node_expressions};
+    const auto before = names.size();
+    for (const auto& node : view.cluster().nodes()) {
+      if (expression.matches(node.name.view())) names.push_back(node.name);
+    }
+    if (names.size() == before) throw Rejection{Http::not_found, "'{}' matches no node", text};
+  }
+  return names;
+}
+
+// A reservation stops no job that is already running.
+void note_overlaps(const ReservationRecord& booking, const View& view, Exchange& exchange) {
+  constexpr std::size_t most_named = 10;
+  std::vector<Name> nodes;
+  std::ranges::transform(booking.held, std::back_inserter(nodes), &Holding::node);
+  const std::unordered_set<Name> reserved{nodes.begin(), nodes.end()};
+  std::vector<std::string> ids;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    const auto& job = view.job(index);
+    if (holds_nodes(job.state) && job.started && *job.started + view.decision(index).walltime > booking.window.start &&
+        std::ranges::any_of(job.allocation, [&](const NodeAllocation& share) { return reserved.contains(share.node); }))
+      ids.push_back(printable(job.short_id()));
+  }
+  if (const auto count = ids.size(); count > most_named) {
+    ids.resize(most_named);
+    ids.push_back(fmt::format("{} more", count - most_named));
+  }
+  if (ids.empty()) return;
+  exchange.notices.push_back(fmt::format("job{} {} may still be running on those nodes when the maintenance begins",
+                                         ids.size() > 1 ? "s" : "", join_as_list(ids)));
+}
+
+// A request that names no class goes to the only one that runs jobs, if there is but one.
+Name class_of(const Exchange& exchange, const View& view) {
+  const auto& queues = view.cluster().queues();
+  if (!exchange.has("class")) return queues.size() == 1 ? queues.front().name : Name{};
+  const auto name = Name::if_known(exchange.parameter("class"));
+  if (!queues.empty() && find_queue(queues, name) == nullptr)
+    throw Rejection{Http::not_found, "cannot locate class '{}'", exchange.parameter("class")};
+  return name;
+}
+
+}  // namespace
+
+ApiResponse what_if(Exchange& exchange) {
+  const auto wanted = from_json<WhatIfRequest>(exchange.request.body);
+  const bool has_window = !wanted.down.empty() || !wanted.maintenance.empty();
+  if (!wanted.replaces_config && wanted.lines.empty() && !has_window) throw Error{"no change is proposed"};
+  if (!has_window && (wanted.start || wanted.end))
+    throw Error{"a time goes only with an outage or a maintenance window"};
+  const auto& view = exchange.view();
+  const auto now = view.plan().now;
+  const auto state = exchange.status().state();
+  advise::Scenario scenario{proposed_config(wanted, view, exchange), state};
+  const auto order = [&](const std::string& nodes) {
+    return order_of({.nodes = nodes, .start = wanted.start, .end = wanted.end, .name = "whatif"},
+                    exchange.caller.name(), now);
+  };
+  if (!wanted.down.empty()) scenario.outage = {nodes_named(wanted.down, view), order(wanted.down).window};
+  if (!wanted.maintenance.empty()) {
+    auto& reservation_records = scenario.state.reservation_records;
+    reservation_records =
+        book_reservation(order(wanted.maintenance), view.cluster(), *scenario.config, view.plan(), reservation_records);
+    note_overlaps(reservation_records.back(), view, exchange);
+  }
+  return exchange.answer(
+      advise::what_if(view, state, std::move(scenario), wanted.by_expectation, for_at_most(15s, exchange)));
+}
+
+ApiResponse outlook(Exchange& exchange) {
+  const auto resources = exchange.parameter("resources");
+  if (resources.size() > longest_request) throw Error{"a request has at most {} characters", longest_request};
+  const auto& view = exchange.view();
+  const std::string user{exchange.has("user") ? exchange.parameter("user") : exchange.caller.name()};
+  if (user != exchange.caller.name()) exchange.caller.require(Role::admin3, "ask for another user");
+  std::optional<Name::CallersText> callers_text{std::in_place};
+  Credentials credentials{Name{user}, Name{group_of(user)}, Name::if_known(exchange.parameter("account")),
+                          class_of(exchange, view)};
+  if (const auto* queue = find_queue(view.cluster().queues(), credentials.queue)) credentials.manager = queue->manager;
+  const auto job = advise::job_asking_for(resources, credentials, view.plan().now);
+  callers_text.reset();
+  if (!job.unapplied.empty()) exchange.notices.push_back("not applied: " + join_as_list(job.unapplied));
+  if (credentials.queue.empty() && view.cluster().queues().size() > 1)
+    exchange.notices.emplace_back("no class is named, so no class's limits or nodes count; -q names one");
+  return exchange.answer(advise::look_ahead(job, view, exchange.status().state(), for_at_most(2s, exchange)));
+}
+
+}  // namespace lanai::routes

@@ -1,0 +1,132 @@
+#include "daemon/api/api.hpp"
+
+#include <array>
+
+#include "base/contains.hpp"
+#include "base/text.hpp"
+#include "daemon/api/routes.hpp"
+
+namespace lanai {
+namespace {
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  // one that ends in a slash is followed by a job's id
+  Role least;
+  RequestClass lane;
+  ApiResponse (*handle)(Exchange&);
+  std::string_view audit_record;  // for a refusal
+  std::string_view parameters;    // blank-separated
+
+  [[nodiscard]] bool has_path(std::string_view asked) const {
+    return path.ends_with('/') ? asked.starts_with(path) : asked == path;
+  }
+};
+
+constexpr auto all_routes = [] {
+  using enum Role;
+  using enum RequestClass;
+  return std::to_array<Route>({
+      {"GET", "/v1/jobs", anonymous, heavy, routes::list_jobs, "", "user lists held fields"},
+      {"GET", "/v1/counts", anonymous, quick, routes::count_jobs, "", "user lists"},
+      {"GET", "/v1/estimates/", anonymous, heavy, routes::estimate, ""},
+      {"GET", "/v1/backfill", anonymous, heavy, routes::backfill_windows, "",
+       "user group account class qos features partition least_memory most_memory memory_per_proc procs node_count "
+       "duration nodes manager"},
+      {"GET", "/v1/reservations", anonymous, heavy, routes::reservations, ""},
+      {"GET", "/v1/status", anonymous, heavy, routes::status, ""},
+
+      {"GET", "/v1/jobs/", user, quick, routes::show_job, "check jobs", "nodes"},
+      {"GET", "/v1/history", user, study, routes::events, "see the history", "job user node type from to count"},
+      {"GET", "/v1/usage", user, study, routes::usage, "see usage",
+       "by from to user project_level charge_suspended levelled"},
+      {"GET", "/v1/outlook", user, study, routes::outlook, "ask about a request", "resources class account user"},
+      {"POST", "/v1/wake", user, quick, routes::wake, "wake the scheduler"},
+      {"POST", "/v1/holds", user, change, routes::change_holds, "change holds"},
+      {"POST", "/v1/qos", user, change, routes::set_qos, "set a QOS"},
+      {"POST", "/v1/cancellations", user, order, routes::cancel, "cancel jobs"},
+      {"POST", "/v1/reservations", user, change, routes::reserve, "create reservations"},
+      {"POST", "/v1/reservations/release", user, change, routes::release, "release reservations"},
+
+      {"GET", "/v1/job-details", admin3, heavy, routes::detail_jobs, "diagnose jobs", "job lists"},
+      {"GET", "/v1/nodes", admin3, heavy, routes::nodes, "check nodes", "name"},
+      {"GET", "/v1/credentials", admin3, heavy, routes::credentials, "see policies", "kind name"},
+      {"GET", "/v1/fairshare", admin3, heavy, routes::fairshare, "see fairshare", "kind"},
+      {"GET", "/v1/priorities", admin3, heavy, routes::priorities, "diagnose priorities", "partition"},
+      {"GET", "/v1/reservations/rules", admin3, heavy, routes::reservation_rules, "diagnose reservations"},
+      {"GET", "/v1/statistics", admin3, heavy, routes::statistics, "see statistics", "kind name"},
+      {"GET", "/v1/settings", admin3, quick, routes::settings, "see the configuration"},
+      {"GET", "/v1/scheduler", admin3, heavy, routes::scheduler, "diagnose the scheduler"},
+      {"GET", "/v1/changes", admin3, heavy, routes::changes, "see the record of changes", "user count"},
+      {"POST", "/v1/whatif", admin3, study, routes::what_if, "ask what would happen"},
+      {"GET", "/v1/alerts", admin3, heavy, routes::alerts, "see alerts", "count"},
+      {"GET", "/v1/perfmon", admin3, quick, routes::perfmon, "see the scheduler's load"},
+
+      {"POST", "/v1/priorities", admin2, change, routes::set_priority, "set priorities"},
+      {"POST", "/v1/starts", admin2, order, routes::start, "start jobs"},
+
+      {"POST", "/v1/orders", admin1, order, routes::order, "control jobs"},
+      {"POST", "/v1/settings", admin1, change, routes::change_setting, "change parameters"},
+      {"POST", "/v1/reload", admin1, change, routes::reload, "reload the configuration"},
+      {"POST", "/v1/scheduler", admin1, change, routes::control, "control the scheduler"},
+      {"POST", "/v1/perfmon", admin1, change, routes::switch_perfmon, "start or stop perfmon"},
+      {"POST", "/v1/querylog", admin1, change, routes::switch_query_log, "log queries"},
+      {"GET", "/v1/querylog", admin1, study, routes::rank_queries, "see the query log", "by file count"},
+      {"GET", "/v1/dump", admin1, study, routes::dump, "save a pass"},
+      {"POST", "/v1/restore", admin1, order, routes::restore, "restore a backup"},
+      {"GET", "/v1/scheduler/settings", admin1, quick, routes::settings, "control the scheduler"},
+      {"GET", "/v1/scheduler/nodes", admin1, heavy, routes::nodes, "control the scheduler"},
+  });
+}();
+
+const Route* find_route(const ApiRequest& request) {
+  const auto* const found = std::ranges::find_if(
+      all_routes, [&](const Route& route) { return route.has_path(request.path) && route.method == request.method; });
+  return found != all_routes.end() ? found : nullptr;
+}
+
+const Route& checked_route(const ApiRequest& request) {
+  const auto* route = find_route(request);
+  if (route == nullptr) {
+    std::vector<std::string> methods;
+    for (const auto& each : all_routes) {
+      if (each.has_path(request.path)) methods.emplace_back(each.method);
+    }
+    if (methods.empty()) throw Rejection{Http::not_found, "there is no route {}", request.path};
+    throw Rejection{Http::wrong_method, "{} takes {}", request.path, join(methods, " or ")};
+  }
+  for (const auto& [name, value] : request.query) {
+    if (!contains(split(route->parameters), name)) throw Error{"{} has no parameter '{}'", request.path, name};
+  }
+  return *route;
+}
+
+}  // namespace
+
+std::optional<Count> Api::count_of(const ApiRequest& request) {
+  const auto* route = request.method == "GET" ? find_route(request) : nullptr;
+  const auto is_any_of = [&](std::string_view paths) {
+    return route != nullptr && contains(split(paths), route->path);
+  };
+  if (is_any_of("/v1/jobs/ /v1/estimates/ /v1/outlook /v1/job-details")) return Count::job_queries;
+  if (is_any_of("/v1/nodes /v1/scheduler/nodes /v1/backfill")) return Count::node_queries;
+  if (is_any_of("/v1/jobs /v1/counts /v1/priorities")) return Count::queue_queries;
+  return std::nullopt;
+}
+
+RequestClass Api::lane_of(const ApiRequest& request) {
+  const auto* route = find_route(request);
+  if (route == nullptr) return RequestClass::quick;
+  return request.query.contains("nodes") ? RequestClass::heavy : route->lane;
+}
+
+ApiResponse Api::handle(const ApiRequest& request) const {
+  return answer_or_failure([&] {
+    const auto& route = checked_route(request);
+    Exchange exchange{request, publisher_, services_, cache_};
+    exchange.caller.require(route.least, route.audit_record);
+    return route.handle(exchange);
+  });
+}
+
+}  // namespace lanai

@@ -1,0 +1,269 @@
+#include "daemon/api/http_server.hpp"
+
+#include <microhttpd.h>
+#include <netdb.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "base/os/socket.hpp"
+#include "base/size.hpp"
+
+namespace lanai {
+namespace {
+
+using namespace std::chrono_literals;
+
+// One connection.
+struct Connection {
+  enum class Phase : std::uint8_t { asking, waiting, listening };
+
+  int socket = -1;
+  std::optional<uid_t> user;
+  std::string peer;  // the address, or the user's number
+  Phase phase = Phase::asking;
+  SteadyTime deadline;  // of asking or listening
+  std::string target;
+  std::string body;
+  std::optional<Http> refusal;  // of its body
+  ApiResponse response;         // written by the thread that answers, while the connection is suspended
+};
+
+Connection visit_on(int socket) {
+  Connection visit{socket};
+  sockaddr_storage address{};
+  socklen_t size = sizeof address;
+  auto* const generic = reinterpret_cast<sockaddr*>(&address);
+  if (::getpeername(socket, generic, &size) != 0) return visit;
+  if (address.ss_family != AF_UNIX) {
+    std::array<char, NI_MAXHOST> text{};
+    ::getnameinfo(generic, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+    visit.peer = text.data();
+    return visit;
+  }
+  ucred credentials{};
+  size = sizeof credentials;
+  if (::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return visit;
+  visit.user = credentials.uid;
+  visit.peer = std::to_string(credentials.uid);
+  return visit;
+}
+
+MHD_Result add_parameter(void* request, MHD_ValueKind /*unused*/, const char* name, const char* value) {
+  static_cast<ApiRequest*>(request)->query[name] = value != nullptr ? value : "";
+  return MHD_YES;
+}
+
+std::string header_of(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value != nullptr ? value : "";
+}
+
+void free_answer(void* answer) { const std::unique_ptr<ApiResponse> owned{static_cast<ApiResponse*>(answer)}; }
+
+// The answer's tail is not copied, however many connections are sending it.
+MHD_Result respond(MHD_Connection* connection, ApiResponse given) {
+  auto answer = std::make_unique<ApiResponse>(std::move(given));
+  const auto status = answer->status;
+  const bool is_json = std::string_view{answer->type} == json_type;
+  static const std::string no_tail;
+  const auto& tail = answer->tail ? *answer->tail : no_tail;
+  const std::array<MHD_IoVec, 3> parts{
+      {{answer->head.data(), answer->head.size()}, {tail.data(), tail.size()}, {"\n", is_json ? 1U : 0U}}};
+  auto* response = MHD_create_response_from_iovec(parts.data(), parts.size(), free_answer, answer.get());
+  if (response == nullptr) return MHD_NO;
+  MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, answer->type);
+  for (const auto& [name, value] : answer->headers) MHD_add_response_header(response, name.c_str(), value.c_str());
+  std::ignore = answer.release();
+  if (status == Http::unauthenticated) MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Munge");
+  const auto result = MHD_queue_response(connection, static_cast<unsigned>(status), response);
+  MHD_destroy_response(response);
+  return result;
+}
+
+}  // namespace
+
+PendingRequest::~PendingRequest() { answer({Http::unavailable, R"({"error":"the scheduler is stopping"})"}); }
+
+void PendingRequest::answer(ApiResponse response) {
+  if (deliver_) std::exchange(deliver_, nullptr)(std::move(response));
+}
+
+// All but the constructor and the destructor run on its own thread.
+class HttpServer::Engine {
+ public:
+  Engine(Descriptor listener, Handler handler, const HttpLimits& limits)
+      : handler_{std::move(handler)}, limits_{limits} {
+    daemon_ =
+        MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr, nullptr, on_piece, this,
+                         MHD_OPTION_LISTEN_SOCKET, listener.release(), MHD_OPTION_NOTIFY_CONNECTION, on_connection,
+                         this, MHD_OPTION_URI_LOG_CALLBACK, on_target, this, MHD_OPTION_NOTIFY_COMPLETED, on_completion,
+                         this, MHD_OPTION_CONNECTION_LIMIT, static_cast<unsigned>(limits.connections), MHD_OPTION_END);
+    if (daemon_ == nullptr) throw Error{"cannot serve HTTP: {}", errno_text()};
+    thread_ = std::jthread{[this] { run(); }};
+  }
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() {
+    stop_.raise();
+    thread_.join();
+    MHD_stop_daemon(daemon_);
+  }
+
+ private:
+  struct Peer {
+    std::size_t connections = 0;
+    std::size_t body_bytes = 0;
+  };
+
+  // Answers that are on their way when it is stopped get a moment to arrive.
+  void run() {
+    std::array<pollfd, 3> watched{{{MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+                                   {answered_->descriptor(), POLLIN, 0},
+                                   {stop_.descriptor(), POLLIN, 0}}};
+    while (watched.back().revents == 0)
+      step(watched, visits_.empty() ? -1 : static_cast<int>(limits_.sweep_interval.count()));
+    is_stopping_ = true;
+    const auto is_in = [&](Connection::Phase phase) {
+      return std::ranges::any_of(visits_, [&](const auto& entry) { return entry.second.phase == phase; });
+    };
+    const auto last_moment = SteadyClock::now() + 1s;
+    while (is_in(Connection::Phase::waiting) ||
+           (is_in(Connection::Phase::listening) && SteadyClock::now() < last_moment))
+      step(std::span{watched}.first(2), 10);
+  }
+
+  void step(std::span<pollfd> watched, int milliseconds) {
+    MHD_UNSIGNED_LONG_LONG sooner = 0;
+    const bool has_work = MHD_get_timeout(daemon_, &sooner) == MHD_YES && sooner == 0;
+    ::poll(watched.data(), watched.size(), has_work ? 0 : milliseconds);
+    if (watched[1].revents != 0) answered_->silence();
+    MHD_run(daemon_);
+    const auto now = SteadyClock::now();
+    if (now < next_sweep_) return;
+    next_sweep_ = now + limits_.sweep_interval;
+    for (const auto& [connection, visit] : visits_) {
+      if (visit.phase != Connection::Phase::waiting && now > visit.deadline) ::shutdown(visit.socket, SHUT_RDWR);
+    }
+  }
+
+  static void on_connection(void* self, MHD_Connection* connection, void** /*unused*/,
+                            MHD_ConnectionNotificationCode event) {
+    auto& engine = *static_cast<Engine*>(self);
+    event == MHD_CONNECTION_NOTIFY_STARTED ? engine.admit(connection) : engine.dismiss(connection);
+  }
+
+  void admit(MHD_Connection* connection) {
+    auto& visit = visits_[connection] =
+        visit_on(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    visit.deadline = SteadyClock::now() + limits_.to_ask;
+    if (++peers_[visit.peer].connections <= limits_.peer_connections && !visit.peer.empty()) return;
+    visit.refusal = Http::too_many;
+    ::shutdown(visit.socket, SHUT_RDWR);
+  }
+
+  void dismiss(MHD_Connection* connection) {
+    const auto visit = visits_.extract(connection);
+    if (!visit) return;
+    drop_body(visit.mapped());
+    if (--peers_[visit.mapped().peer].connections == 0) peers_.erase(visit.mapped().peer);
+  }
+
+  void drop_body(Connection& visit) { peers_[visit.peer].body_bytes -= std::exchange(visit.body, {}).size(); }
+
+  static void* on_target(void* self, const char* target, MHD_Connection* connection) {
+    static_cast<Engine*>(self)->visits_.at(connection).target = target != nullptr ? target : "";
+    return nullptr;
+  }
+
+  static void on_completion(void* self, MHD_Connection* connection, void** /*unused*/,
+                            MHD_RequestTerminationCode /*unused*/) {
+    auto& engine = *static_cast<Engine*>(self);
+    const auto found = engine.visits_.find(connection);
+    if (found == engine.visits_.end()) return;
+    auto& visit = found->second;
+    engine.drop_body(visit);
+    visit.refusal.reset();
+    visit.phase = Connection::Phase::asking;
+    visit.deadline = SteadyClock::now() + engine.limits_.to_ask;
+  }
+
+  // Called once for the headers, once for each piece of the body, once at its end, and again when the answer is there.
+  static MHD_Result on_piece(void* self, MHD_Connection* connection, const char* path, const char* method,
+                             const char* /*unused*/, const char* piece, std::size_t* piece_size, void** state) {
+    auto& engine = *static_cast<Engine*>(self);
+    auto& visit = engine.visits_.at(connection);
+    if (std::exchange(*state, &visit) == nullptr) return visit.refusal || engine.is_stopping_ ? MHD_NO : MHD_YES;
+    if (*piece_size > 0) {
+      engine.take_piece(visit, {piece, std::exchange(*piece_size, 0)});
+      return MHD_YES;
+    }
+    if (visit.phase == Connection::Phase::asking && !visit.refusal) {
+      engine.hand_over(connection, visit, method, path);
+      return MHD_YES;
+    }
+    visit.phase = Connection::Phase::listening;
+    visit.deadline = SteadyClock::now() + engine.limits_.to_listen;
+    if (!visit.refusal) return respond(connection, std::exchange(visit.response, {}));
+    if (visit.refusal == Http::too_many) return respond(connection, too_many("too many large requests at once"));
+    return respond(connection,
+                   failure(Http::too_large, "the request is larger than " +
+                                                format_size(static_cast<std::int64_t>(engine.limits_.body_bytes))));
+  }
+
+  void take_piece(Connection& visit, std::string_view piece) {
+    auto& peer = peers_[visit.peer];
+    if (peer.body_bytes + piece.size() > limits_.all_body_bytes) visit.refusal = Http::too_many;
+    if (visit.body.size() + piece.size() > limits_.body_bytes) visit.refusal = Http::too_large;
+    if (visit.refusal) return;
+    visit.body += piece;
+    peer.body_bytes += piece.size();
+  }
+
+  void hand_over(MHD_Connection* connection, Connection& visit, const char* method, const char* path) {
+    auto pending_request =
+        std::make_shared<PendingRequest>([connection, &visit, bell = answered_](ApiResponse response) {
+          visit.response = std::move(response);
+          MHD_resume_connection(connection);
+          bell->ring();
+        });
+    pending_request->request = {.method = method,
+                                .path = path,
+                                .body = visit.body,
+                                .host = visit.user ? "" : visit.peer,
+                                .arrived = SteadyClock::now()};
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &pending_request->request);
+    pending_request->authorization = header_of(connection, MHD_HTTP_HEADER_AUTHORIZATION);
+    pending_request->command = header_of(connection, "Lanai-Command");
+    pending_request->script = header_of(connection, "Lanai-Script");
+    pending_request->target = visit.target;
+    pending_request->local = visit.user;
+    visit.phase = Connection::Phase::waiting;
+    MHD_suspend_connection(connection);
+    handler_(std::move(pending_request));
+  }
+
+  Handler handler_;
+  HttpLimits limits_;
+  std::unordered_map<MHD_Connection*, Connection> visits_;
+  std::unordered_map<std::string, Peer> peers_;
+  SteadyTime next_sweep_;
+  bool is_stopping_ = false;
+  StopFlag stop_;
+  // The library does not wake this thread for a connection that is resumed. The last answer may outlive the Engine.
+  std::shared_ptr<const EventFd> answered_ = std::make_shared<EventFd>();
+  MHD_Daemon* daemon_ = nullptr;
+  std::jthread thread_;
+};
+
+HttpServer::HttpServer(Descriptor listener, Handler handler, const HttpLimits& limits)
+    : engine_{std::make_unique<Engine>(std::move(listener), std::move(handler), limits)} {}
+
+HttpServer::~HttpServer() = default;
+
+}  // namespace lanai

@@ -1,0 +1,166 @@
+#include "daemon/api/request_dispatcher.hpp"
+
+#include <random>
+
+#include "base/os/deadline_call.hpp"
+#include "base/os/host.hpp"
+#include "base/os/munge.hpp"
+#include "base/text.hpp"
+#include "daemon/monitor/monitor.hpp"
+#include "protocol/control_report.hpp"
+
+namespace lanai {
+namespace {
+
+// By then the caller is about to give up, and a change must not be made after it has been told of a failure.
+constexpr Seconds longest_in_line{20};
+
+std::string random_realm() {
+  std::random_device source;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
+}
+
+LoggedQuery logged(const PendingRequest& pending_request, const ApiResponse& response, SteadyClock::duration took) {
+  const auto tidy = [](std::string_view text) { return printable(text.substr(0, 500)); };
+  const auto& request = pending_request.request;
+  const auto [command, options] = cut(pending_request.command, " ");
+  return {.at = to_epoch(wall_clock_now()),
+          .user = tidy(request.user),
+          .host = request.host.empty() ? "localhost" : request.host,
+          .command = tidy(command.empty() ? request.path : command),
+          .options = tidy(options),
+          .script = tidy(pending_request.script),
+          .request = tidy(request.method + " " + pending_request.target),
+          .status = static_cast<std::int64_t>(response.status),
+          .bytes = std::ssize(response.head) + (response.tail ? std::ssize(*response.tail) : 0),
+          .seconds = std::chrono::duration<double>{std::chrono::round<std::chrono::microseconds>(took)}.count()};
+}
+
+}  // namespace
+
+// In the order of RequestClass. Queries give way to the pass.
+RequestDispatcher::RequestDispatcher(const Api& api)
+    : api_{api},
+      realm_{random_realm()},
+      lanes_{{{4, 5}, {2, 10}, {4, 0}, {8, 0}, {3, 15}}},
+      local_desk_{2, 0},
+      remote_desk_{2, 0} {}
+
+void RequestDispatcher::receive(const std::shared_ptr<PendingRequest>& pending_request) {
+  if (pending_request->request.path == "/v1/realm" && pending_request->request.method == "GET") {
+    pending_request->answer({.head = to_json(Realm{realm_})});
+    return;
+  }
+  (pending_request->local ? local_desk_ : remote_desk_).post([this, pending_request] {
+    try {
+      admit(pending_request);
+    } catch (const Rejection& rejection) {
+      reply(*pending_request, failure(rejection.status, rejection.what()));
+    } catch (const Timeout& error) {
+      reply(*pending_request,
+            failure(Http::unavailable, fmt::format("the caller cannot be identified: {}", error.what())));
+    }
+  });
+}
+
+void RequestDispatcher::close() {
+  local_desk_.close();
+  remote_desk_.close();
+  for (auto& lane : lanes_) lane.close();
+}
+
+void RequestDispatcher::admit(const std::shared_ptr<PendingRequest>& pending_request) {
+  const auto config = api_.config();
+  auto& request = pending_request->request;
+  const auto local = pending_request->local;
+  request.user = local ? user_name(*local) : remote_user(*pending_request, *config);
+  const bool is_first_admin = listed_role(request.user, *config, api_.daemon_user()) == Role::admin1;
+  request.from_admin_host = is_first_admin && is_admin_host(request.host, *config);
+  const auto now = SteadyClock::now();
+  if (is_administrator(request.user, *config, api_.daemon_user())) {
+    // No query can have waited for longer than this head start.
+    lane_of(*pending_request)
+        .post([this, pending_request] { reply(*pending_request, serve(*pending_request)); },
+              request.method == "GET" ? now - longest_in_line : now);
+    return;
+  }
+  const auto turn =
+      rate_limiter_.turn_of(request.user.empty() ? "@" + request.host : request.user, config->request_rate, now);
+  const auto most = config->monitor.most_queries;
+  if (!turn) {
+    reply(*pending_request,
+          too_many(fmt::format("too many requests; MAXREQUESTRATE is {} a second", config->request_rate),
+                   RateLimiter::longest_wait));
+  } else if (*turn > now) {
+    local_desk_.post([this, pending_request, most] { line_up(pending_request, most); }, *turn);
+  } else {
+    line_up(pending_request, most);
+  }
+}
+
+void RequestDispatcher::line_up(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries) {
+  const std::int64_t weight = pending_request->request.method == "GET" ? 1 : 0;
+  const auto in_hand = queries_ += weight;
+  if (in_hand > most_queries && weight > 0 && most_queries > 0) {
+    queries_ -= weight;
+    reply(*pending_request, too_many(fmt::format("the scheduler is busy; MAXCONCURRENTQUERY is {}", most_queries)));
+    return;
+  }
+  lane_of(*pending_request).post([this, pending_request, weight] {
+    auto response = serve(*pending_request);
+    queries_ -= weight;
+    reply(*pending_request, std::move(response));
+  });
+}
+
+WorkerPool& RequestDispatcher::lane_of(const PendingRequest& pending_request) {
+  return lanes_.at(static_cast<std::size_t>(Api::lane_of(pending_request.request)));
+}
+
+// Empty for an anonymous one.
+std::string RequestDispatcher::remote_user(const PendingRequest& pending_request, const Config& config) const {
+  if (pending_request.authorization.empty()) {
+    if (config.remote.anonymous_queries.value) return "";
+    throw Rejection{Http::unauthenticated, "a request over TCP needs a MUNGE credential"};
+  }
+  const auto [scheme, text] = cut(pending_request.authorization, " ");
+  munge::Credential credential;
+  try {
+    if (!equal_ignoring_case(scheme, "Munge")) throw Error{"the scheme of the Authorization header must be Munge"};
+    credential = call_before({SteadyClock::now() + longest_lookup},
+                             [encoded = std::string{trim(text)}, socket = config.remote.munge_socket] {
+                               return munge::decode(encoded, socket);
+                             });
+  } catch (const Timeout&) {
+    throw Timeout{"munged does not answer"};
+  } catch (const Error& error) {
+    throw Rejection{Http::unauthenticated, "the MUNGE credential is refused: {}", error.what()};
+  }
+  if (credential.payload != munge::request_payload(realm_, pending_request.request.method, pending_request.target,
+                                                   pending_request.request.body))
+    throw Rejection{Http::unauthenticated, "the MUNGE credential was made for another request"};
+  return user_name(credential.user);
+}
+
+ApiResponse RequestDispatcher::serve(const PendingRequest& pending_request) const {
+  const auto now = SteadyClock::now();
+  return now > pending_request.request.arrived.value_or(now) + longest_in_line
+             ? too_many("the scheduler has too many requests")
+             : api_.handle(pending_request.request);
+}
+
+void RequestDispatcher::reply(PendingRequest& pending_request, ApiResponse response) const {
+  if (auto* monitor = api_.monitor()) {
+    const auto now = SteadyClock::now();
+    const auto took = now - pending_request.request.arrived.value_or(now);
+    auto& load = monitor->load();
+    load.count(Count::requests, now);
+    if (const auto kind = Api::count_of(pending_request.request)) load.count(*kind, now);
+    if (response.status == Http::too_many) load.count(Count::refusals, now);
+    load.time(Timing::response, took, now);
+    if (monitor->query_log().is_running(now)) monitor->query_log().note(logged(pending_request, response, took));
+  }
+  pending_request.answer(std::move(response));
+}
+
+}  // namespace lanai

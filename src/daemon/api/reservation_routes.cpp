@@ -1,0 +1,87 @@
+// The routes that list, make and release reservations.
+#include <set>
+
+#include "daemon/api/reservation_request.hpp"
+#include "daemon/api/routes.hpp"
+#include "explain/reservations.hpp"
+
+namespace lanai::routes {
+namespace {
+
+std::vector<std::string> jobs_running_into(const Reservation& reservation, const View& view,
+                                           std::optional<std::string_view> reader) {
+  std::set<Name> nodes;
+  for (const auto& holding : reservation.nodes) nodes.insert(holding.node);
+  std::vector<std::string> ids;
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+    const auto& job = view.job(index);
+    const auto* allocation = present_allocation(job, &view.record(index));
+    const auto end =
+        expected_end(job, &view.record(index), view.decision(index).walltime, view.config(), view.plan().now);
+    if (allocation == nullptr || end <= reservation.window.start || (reader && view.cluster().hides(job, *reader)))
+      continue;
+    if (std::ranges::any_of(*allocation, [&](const NodeAllocation& share) { return nodes.contains(share.node); }))
+      ids.emplace_back(job.short_id());
+  }
+  return ids;
+}
+
+}  // namespace
+
+ApiResponse reservations(Exchange& exchange) {
+  const auto now = exchange.services.clock().wall;
+  for (const auto& denied : *exchange.status().denied) {
+    if (denied.owner.view() == exchange.caller.name() && now < denied.at + std::chrono::hours{1})
+      exchange.notices.push_back(fmt::format("reservation {} was denied: {}", denied.id, denied.reason));
+  }
+  return exchange.shared_answer(
+      [&](const View& view) { return list_reservations(view, exchange.restricted_reader()); });
+}
+
+ApiResponse reservation_rules(Exchange& exchange) { return exchange.shared_answer(detail_reservations); }
+
+ApiResponse reserve(Exchange& exchange) {
+  const auto& caller = exchange.caller;
+  if (!exchange.status().config->anyone_reserves) caller.require(Role::admin2, "create reservations");
+  const auto order =
+      order_of(from_json<ReservationRequest>(exchange.request.body), caller.name(), exchange.services.clock().wall);
+  if (order.rules.flags.has(ReservationFlag::owner_preempts)) caller.require(Role::admin2, "preempt");
+  std::string id;
+  exchange.amend([&](const SchedulerState& state, const View& latest) {
+    auto reservation_records =
+        book_reservation(order, latest.cluster(), latest.config(), latest.plan(), state.reservation_records);
+    id = reservation_records.back().key;
+    return StateUpdate{.reservation_records = std::move(reservation_records),
+                       .audit_records = {exchange.audit_record("made reservation " + id)}};
+  });
+  const auto& view = exchange.view();
+  const auto& made = find_reservation(*view.plan().reservations, id);
+  if (auto running = jobs_running_into(made, view, exchange.restricted_reader()); !running.empty())
+    exchange.notices.push_back(some_ids(std::move(running)) +
+                               " may still be on its nodes when it begins, and will be left alone");
+  return exchange.answer(ReservationReport{view.idle_reserved_procs(), {summarise(view, made)}});
+}
+
+// All of them or none.
+ApiResponse release(Exchange& exchange) {
+  const auto wanted = from_json<ReleaseRequest>(exchange.request.body);
+  if (wanted.reservations.empty()) throw Error{"no reservation is named"};
+  ReservationReport report;
+  exchange.amend([&](const SchedulerState& state, const View& view) {
+    auto reservation_records = state.reservation_records;
+    std::vector<AuditRecord> audit_records;
+    for (const auto& id : wanted.reservations) {
+      const auto& found = find_reservation(*view.plan().reservations, id);
+      if (found.standing || !found.rules.owner || found.rules.owner->name.view() != exchange.caller.name())
+        exchange.caller.require(Role::admin2, "release reservations of others");
+      reservation_records = release_reservation(found, std::move(reservation_records));
+      audit_records.push_back(exchange.audit_record("released reservation " + found.id));
+      report.reservations.push_back(summarise(view, found));
+    }
+    return StateUpdate{.reservation_records = std::move(reservation_records),
+                       .audit_records = std::move(audit_records)};
+  });
+  return exchange.answer(std::move(report));
+}
+
+}  // namespace lanai::routes

@@ -1,0 +1,65 @@
+// The handlers of the API's routes. The table in api.cpp says who may call each.
+#pragma once
+
+#include "daemon/api/exchange.hpp"
+
+namespace lanai::routes {
+
+// In queries.cpp.
+ApiResponse list_jobs(Exchange& exchange);
+ApiResponse count_jobs(Exchange& exchange);
+ApiResponse show_job(Exchange& exchange);
+ApiResponse detail_jobs(Exchange& exchange);
+ApiResponse estimate(Exchange& exchange);
+ApiResponse backfill_windows(Exchange& exchange);
+ApiResponse nodes(Exchange& exchange);
+ApiResponse credentials(Exchange& exchange);
+ApiResponse fairshare(Exchange& exchange);
+ApiResponse priorities(Exchange& exchange);
+ApiResponse statistics(Exchange& exchange);
+
+// In job_changes.cpp.
+ApiResponse change_holds(Exchange& exchange);
+ApiResponse set_priority(Exchange& exchange);
+ApiResponse set_qos(Exchange& exchange);
+ApiResponse cancel(Exchange& exchange);
+ApiResponse start(Exchange& exchange);
+ApiResponse order(Exchange& exchange);
+
+// In reservation_routes.cpp.
+ApiResponse reservations(Exchange& exchange);
+ApiResponse reservation_rules(Exchange& exchange);
+ApiResponse reserve(Exchange& exchange);
+ApiResponse release(Exchange& exchange);
+
+// In scheduler_routes.cpp.
+ApiResponse wake(Exchange& exchange);
+ApiResponse reload(Exchange& exchange);
+ApiResponse status(Exchange& exchange);
+ApiResponse scheduler(Exchange& exchange);
+ApiResponse control(Exchange& exchange);
+ApiResponse settings(Exchange& exchange);
+ApiResponse change_setting(Exchange& exchange);
+ApiResponse changes(Exchange& exchange);
+ApiResponse dump(Exchange& exchange);
+
+// In history_routes.cpp.
+ApiResponse events(Exchange& exchange);
+ApiResponse usage(Exchange& exchange);
+ApiResponse alerts(Exchange& exchange);
+ApiResponse restore(Exchange& exchange);
+ApiResponse perfmon(Exchange& exchange);
+ApiResponse switch_perfmon(Exchange& exchange);
+ApiResponse rank_queries(Exchange& exchange);
+ApiResponse switch_query_log(Exchange& exchange);
+// Nothing if the history lacks it, or cannot be read.
+std::optional<JobDetail> past_job(Exchange& exchange, std::string_view id);
+
+// In advice_routes.cpp.
+ApiResponse what_if(Exchange& exchange);
+ApiResponse outlook(Exchange& exchange);
+
+// "job 7", "jobs 7, 8 and 3 more".
+std::string some_ids(std::vector<std::string> ids);
+
+}  // namespace lanai::routes

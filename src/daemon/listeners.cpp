@@ -1,0 +1,106 @@
+#include "daemon/listeners.hpp"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/os/socket.hpp"
+#include "config/remote_access.hpp"
+
+namespace lanai {
+namespace {
+
+// munged may start after the daemon does.
+constexpr Seconds retry_interval{10};
+
+constexpr std::size_t web_connections = 128;
+
+// The doors together leave descriptors for the databases, the logs and the resource manager.
+HttpLimits limits_within_descriptors() {
+  constexpr rlim_t spare = 128 + web_connections;
+  HttpLimits limits;
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return limits;
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, (2 * limits.connections) + spare));
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  limits.connections = std::min<std::size_t>(limits.connections, (std::max(files.rlim_cur, 2 * spare) - spare) / 2);
+  limits.peer_connections = std::min(limits.peer_connections, limits.connections * 3 / 4);
+  return limits;
+}
+
+}  // namespace
+
+Listeners::Listeners(Home home, const Api& api, Monitor& monitor, Log log)
+    : home_{std::move(home)},
+      socket_{home_.socket()},
+      monitor_{monitor},
+      api_{api},
+      log_{std::move(log)},
+      reception_{api} {
+  ::unlink(socket_.c_str());
+  auto listener = listen_unix(socket_);
+  if (::chmod(socket_.c_str(), 0666) != 0)
+    throw Error{"cannot open {} to all users: {}", socket_.string(), errno_text()};
+  mind_port();
+  mind_web();
+  local_.emplace(
+      std::move(listener), [this](const auto& pending_request) { reception_.receive(pending_request); },
+      limits_within_descriptors());
+  porter_ = std::jthread{[this] {
+    while (chores_.run_one(SteadyClock::now() + retry_interval)) {
+      mind_port();
+      mind_web();
+    }
+  }};
+}
+
+Listeners::~Listeners() {
+  ::unlink(socket_.c_str());
+  chores_.close();
+  reception_.close();
+}
+
+void Listeners::reconsider() {
+  chores_.post([] {});
+}
+
+// A port that is open stays so while munged is away, and its callers are told of that.
+void Listeners::mind_port() {
+  const auto config = api_.config();
+  auto access = remote_access(*config);
+  if (remote_ && port_ == config->server_port && access.awaits_munge) return;
+  if (!access.is_open || port_ != config->server_port) remote_.reset();
+  port_ = config->server_port;
+  try {
+    if (access.is_open && !remote_)
+      remote_.emplace(
+          listen_tcp(port_), [this](const auto& pending_request) { reception_.receive(pending_request); },
+          limits_within_descriptors());
+  } catch (const Error& error) {
+    access.news = fmt::format("{}; commands work only on this host", error.what());
+  }
+  if (std::exchange(last_news_, access.news) != access.news) log_(LogLevel::notice, access.news);
+}
+
+// An address that cannot be had is tried again, and is no reason not to schedule.
+void Listeners::mind_web() {
+  const auto config = api_.config();
+  const auto& web = config->monitor.web;
+  const bool is_v6 = web.address.find(':') != std::string::npos;
+  const auto place =
+      web.port != 0 ? fmt::format("http://{}:{}/", is_v6 ? "[" + web.address + "]" : web.address, web.port) : "";
+  if (std::exchange(web_place_, place) != place) web_.reset();
+  if (place.empty()) monitor_.note_web_fault("");
+  if (web_ || place.empty()) return;
+  auto news = "the dashboard and the metrics are at " + place;
+  try {
+    web_.emplace(web, monitor_, home_,
+                 HttpLimits{.connections = web_connections, .peer_connections = web_connections / 2});
+  } catch (const Error& error) {
+    news = fmt::format("{}; there is no dashboard, and there are no metrics", error.what());
+  }
+  monitor_.note_web_fault(web_ ? "" : news);
+  if (std::exchange(web_news_, news) != news) log_(web_ ? LogLevel::notice : LogLevel::warning, news);
+}
+
+}  // namespace lanai

@@ -1,0 +1,76 @@
+#include "daemon/loop/log.hpp"
+
+#include <spdlog/details/file_helper.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <array>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+// spdlog's own rotating sink would name the old logs maui.1.log, and sites' scripts expect maui.log.1.
+class RollingSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  RollingSink(Path file, const LogConfig& config)
+      : path_{std::move(file)}, max_bytes_{static_cast<std::size_t>(config.max_bytes)}, depth_{config.roll_depth} {
+    file_.open(path_.string());
+  }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    std::error_code ignored;
+    if (!std::filesystem::exists(path_, ignored)) file_.open(path_.string());  // logrotate has moved it
+    if (max_bytes_ > 0 && file_.size() > 0 && file_.size() + line.size() > max_bytes_) roll();
+    file_.write(line);
+    file_.flush();
+  }
+
+  void flush_() override { file_.flush(); }
+
+  void roll() {
+    const auto numbered = [&](std::int64_t number) {
+      return number == 0 ? path_.string() : fmt::format("{}.{}", path_.string(), number);
+    };
+    std::error_code ignored;
+    for (auto number = depth_; number > 0; --number)
+      std::filesystem::rename(numbered(number - 1), numbered(number), ignored);
+    file_.open(path_.string(), true);
+  }
+
+  Path path_;
+  std::size_t max_bytes_;
+  std::int64_t depth_;
+  spdlog::details::file_helper file_;
+};
+
+LogLevel most_verbose(std::int64_t level) {
+  if (level >= 4) return LogLevel::pass;
+  return level >= 1 ? LogLevel::start : LogLevel::notice;
+}
+
+}  // namespace
+
+Log open_log(const Path& file, const LogConfig& config, bool also_to_stderr) {
+  auto logger = std::make_shared<spdlog::logger>("lanaid");
+  try {
+    logger->sinks().push_back(std::make_shared<RollingSink>(file, config));
+  } catch (const spdlog::spdlog_ex& error) {
+    throw Error{"cannot open the log: {}", error.what()};
+  }
+  if (also_to_stderr) logger->sinks().push_back(std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  logger->set_pattern("%m/%d %H:%M:%S %v");
+  return [logger, limit = most_verbose(config.level)](LogLevel level, std::string_view message) {
+    constexpr std::array<std::string_view, 5> tags{"ERROR:", "WARNING:", "INFO:", "INFO:", "INFO:"};
+    if (level <= limit) logger->info("{:<9} {}", tags.at(static_cast<std::size_t>(level)), printable(message));
+  };
+}
+
+}  // namespace lanai

@@ -1,0 +1,95 @@
+// Each path that the configuration names, and whether the daemon can use it as it must.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/size.hpp"
+#include "base/text.hpp"
+#include "daemon/monitor/dashboard/pages.hpp"
+#include "storage/history/schema.hpp"
+#include "storage/state/schema.hpp"
+
+namespace lanai::dashboard {
+namespace {
+
+struct PathUse {
+  std::string_view words;
+  mode_t type;
+  int access;
+  bool may_be_missing = false;
+};
+
+constexpr PathUse file_to_read{"a file to read", S_IFREG, R_OK};
+constexpr PathUse file_to_import{"a file to import, if there is one", S_IFREG, R_OK, true};
+constexpr PathUse file_to_write{"a file to write", S_IFREG, W_OK, true};
+constexpr PathUse folder_to_read{"a folder to read", S_IFDIR, R_OK | X_OK};
+constexpr PathUse folder_to_write{"a folder to write in", S_IFDIR, W_OK | X_OK, true};
+constexpr PathUse program_to_run{"a program to run", S_IFREG, X_OK};
+constexpr PathUse socket_to_call{"a socket to call", S_IFSOCK, W_OK};
+
+// A state and its words.
+std::pair<std::string, std::string> check_path(const Path& path, const PathUse& use) {
+  struct stat facts{};
+  if (::stat(path.c_str(), &facts) != 0) {
+    if (errno != ENOENT || !use.may_be_missing) return {"fault", errno_text()};
+    if ((use.access & W_OK) == 0) return {"good", "there is none"};
+    auto folder = path.parent_path();
+    while (use.type == S_IFDIR && folder.has_relative_path() && ::access(folder.c_str(), F_OK) != 0)
+      folder = folder.parent_path();
+    if (::access(folder.c_str(), W_OK | X_OK) == 0) return {"good", "it is made when it is needed"};
+    return {"fault", "it cannot be made: " + errno_text()};
+  }
+  if ((facts.st_mode & S_IFMT) != use.type) return {"fault", "it is not " + std::string{use.words}};
+  if (::access(path.c_str(), use.access) != 0) return {"fault", errno_text()};
+  if (use.type != S_IFDIR) return {"good", "it is there"};
+  std::error_code ignored;
+  return {"good", format_size(static_cast<std::int64_t>(std::filesystem::space(path, ignored).available)) + " free"};
+}
+
+}  // namespace
+
+ApiResponse paths(const PageRequest& inquiry) {
+  const auto& config = inquiry.config();
+  const auto home = std::filesystem::absolute(inquiry.home.folder);
+  std::vector<PageRequest::Row> rows;
+  const auto add = [&](std::string_view setting, const Path& folder, const Path& name, const PathUse& use) {
+    if (name.empty()) return;
+    const auto path = (home / folder / name).lexically_normal();
+    const auto [state, finding] = check_path(path, use);
+    rows.push_back({state, printable(setting), printable(path.string()), std::string{use.words}, finding});
+  };
+  const auto state_folder = std::filesystem::absolute(inquiry.monitor.state_folder());
+  add("the home", {}, home, folder_to_write);
+  add("the configuration", {}, std::filesystem::absolute(inquiry.home.config_file), file_to_read);
+  add("the state", {}, state_file_in(state_folder), file_to_write);
+  add("the history", {}, history::file_in(state_folder), file_to_write);
+  add("LOGDIR", {}, config.log.directory, folder_to_write);
+  add("LOGFILE", config.log.directory, config.log.file, file_to_write);
+  add("STATDIR", {}, config.statistics_folder, folder_to_write);
+  add("LOCKFILE", {}, config.lock_file, file_to_write);
+  add("CHECKPOINTFILE", {}, config.checkpoint_file, file_to_import);
+  add("NOTIFICATIONPROGRAM", config.programs.folder, config.programs.notification, program_to_run);
+  add("FEEDBACKPROGRAM", config.programs.folder, config.programs.feedback, program_to_run);
+  add("MUNGESOCKET", {}, config.remote.munge_socket, socket_to_call);
+  add("ARCHIVECFG SOCKET", {}, config.monitor.archive.socket, socket_to_call);
+  if (config.bank.type.value == AmConfig::Type::file) add("AMCFG HOST", {}, config.bank.host, file_to_write);
+  for (const auto& rule : config.monitor.alerts.rules)
+    add(fmt::format("ALERTCFG[{}] PROGRAM", rule.name), config.programs.folder, rule.program.value_or(""),
+        program_to_run);
+  for (const auto& each : config.managers) {
+    const auto add_own = [&](std::string_view attribute, const Path& name, const PathUse& use) {
+      add(fmt::format("RMCFG[{}] {}", each.label(), attribute), {}, name, use);
+    };
+    add_own("AUTHSOCKET", each.auth_socket, socket_to_call);
+    add_own("ACCOUNTINGDIR", each.accounting_folder, folder_to_read);
+    add_own("NODEFILE", each.node_file, file_to_read);
+    add_own("JOBFILE", each.job_file, file_to_read);
+    add_own("QUEUEFILE", each.queue_file, file_to_read);
+    add_own("PROGRAM", each.program, program_to_run);
+    add_own("CONFIGFILE", each.config_file, file_to_read);
+    if (Path{each.library}.has_parent_path()) add_own("LIBRARY", each.library, file_to_read);
+  }
+  std::ranges::stable_partition(rows, [](const auto& row) { return row.front() == "fault"; });
+  return inquiry.sheet("state setting path use finding", std::move(rows));
+}
+
+}  // namespace lanai::dashboard

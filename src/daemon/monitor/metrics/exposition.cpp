@@ -1,0 +1,70 @@
+// Prometheus's text format.
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "daemon/monitor/metrics/gauges.hpp"
+
+namespace lanai {
+namespace {
+
+void append_label(std::string_view name, std::string_view value, std::string& page) {
+  page.append(name).append("=\"");
+  for (const char character : printable(value)) {
+    if (character == '\\' || character == '"') page += '\\';
+    page += character;
+  }
+  page += '"';
+}
+
+void append_heading(std::string_view name, std::string_view help, std::string_view type, std::string& page) {
+  fmt::format_to(std::back_inserter(page), "# HELP {0} {1}.\n# TYPE {0} {2}\n", name, help, type);
+}
+
+// Of nodes, a closed dashboard shows only their slots.
+bool is_published(Metric metric, const Config& config) {
+  if (metric >= Metric::job_cpu && metric <= Metric::job_swap) return config.monitor.web.job_metrics;
+  const bool is_of_nodes = metric >= Metric::node_load && metric <= Metric::node_index;
+  return !is_of_nodes || metric == Metric::node_slots || metric == Metric::node_active_slots ||
+         config.opens_web_to_all() || config.monitor.web.node_metrics;
+}
+
+void append_metric(Metric metric, Gauges& gauges, std::string& page) {
+  const auto& info = info_on(metric);
+  const auto names = split(info.labels);
+  append_heading(info.name, info.help, info.is_counter() ? "counter" : "gauge", page);
+  gauges.read(metric, [&](std::span<const std::string_view> labels, double value) {
+    page += info.name;
+    for (std::size_t place = 0; place < labels.size(); ++place) {
+      page += place == 0 ? '{' : ',';
+      append_label(names[place], labels[place], page);
+    }
+    fmt::format_to(std::back_inserter(page), "{} {}\n", labels.empty() ? "" : "}", value);
+  });
+}
+
+void append_histogram(std::string_view name, std::string_view help, const Histogram& histogram, std::string& page) {
+  const auto out = std::back_inserter(page);
+  append_heading(name, help, "histogram", page);
+  for (std::size_t place = 0; place < Histogram::bounds.size(); ++place)
+    fmt::format_to(out, "{}_bucket{{le=\"{}\"}} {}\n", name, Histogram::bounds.at(place), histogram.up_to.at(place));
+  fmt::format_to(out, "{0}_bucket{{le=\"+Inf\"}} {1}\n{0}_sum {2}\n{0}_count {1}\n", name, histogram.count,
+                 histogram.sum);
+}
+
+}  // namespace
+
+std::string metrics_page(const Observation& observation) {
+  Gauges gauges{observation};
+  std::string page;
+  for (std::size_t place = 0; place < all_metrics().size(); ++place) {
+    const auto metric = static_cast<Metric>(place);
+    if (is_published(metric, *observation.status.config)) append_metric(metric, gauges, page);
+  }
+  const auto& load = observation.load;
+  append_histogram("lanai_pass_duration_seconds", "From a read to the end of its pass", load[Timing::pass], page);
+  append_histogram("lanai_manager_duration_seconds", "Calls to a resource manager", load[Timing::manager], page);
+  append_histogram("lanai_response_duration_seconds", "From a request to its answer", load[Timing::response], page);
+  return page;
+}
+
+}  // namespace lanai

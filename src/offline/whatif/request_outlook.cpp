@@ -1,0 +1,133 @@
+#include "offline/whatif/request_outlook.hpp"
+
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "common/request_limits.hpp"
+#include "explain/estimate.hpp"
+#include "openpbs/select_reader.hpp"
+#include "sched/pass.hpp"
+#include "torque/request_reader.hpp"
+
+namespace lanai::advise {
+namespace {
+
+class Trial {
+ public:
+  Trial(const View& view, const SchedulerState& state)
+      : view_{view}, state_{state}, config_{std::make_shared<const Config>(view.config())}, scheduler_{config_} {}
+
+  StartEstimate of(const Job& job) {
+    auto jobs = view_.cluster().jobs();
+    jobs.push_back(std::make_shared<const Job>(job));
+    const auto cluster = view_.cluster().with_jobs(std::move(jobs));
+    const View tried{cluster, config_, scheduler_.schedule(*cluster, state_, view_.plan().now)};
+    auto estimate = estimate_start(tried, cluster->jobs().size() - 1);
+    if (estimate.basis != "started" && estimate.basis != "reservation") return estimate;
+    estimate.remark = estimate.basis == "started" ? "there is room for it now" : "it would get a reservation";
+    estimate.basis = "forecast";
+    return estimate;
+  }
+
+ private:
+  const View& view_;
+  const SchedulerState& state_;
+  std::shared_ptr<const Config> config_;
+  Scheduler scheduler_;
+};
+
+// One way in which a request can be less.
+struct Dimension {
+  std::int64_t present;
+  std::function<std::string(Job&, std::int64_t)> set;  // returns the change in words
+};
+
+std::vector<Dimension> dimensions_of(const Job& job, Seconds walltime) {
+  std::vector<Dimension> all{
+      {std::chrono::ceil<std::chrono::minutes>(walltime).count(), [](Job& less, std::int64_t minutes) {
+         less.walltime = std::chrono::minutes{minutes};
+         return fmt::format("walltime={}:{:02}:00", minutes / 60, minutes % 60);
+       }}};
+  if (job.request.groups.size() != 1) return all;
+  const auto& group = job.request.groups.front();
+  if (group.count > 1) {
+    all.push_back({group.count, [](Job& less, std::int64_t count) {
+                     auto& part = less.request.groups.front();
+                     part.count = count;
+                     return counted(count, part.by_node || part.each.procs() > 1 ? "node" : "processor");
+                   }});
+  } else {
+    all.push_back({group.each.procs(), [](Job& less, std::int64_t procs) {
+                     auto& each = less.request.groups.front().each;
+                     each.add(resource::procs, procs - each.procs());
+                     return counted(procs, "processor");
+                   }});
+  }
+  return all;
+}
+
+// If an eighth would start sooner, it finds by halving the most that would start as soon as that.
+std::optional<Alternative> most_that_is_sooner(const Job& job, const Dimension& dimension,
+                                               std::optional<std::int64_t> usual, Trial& trial,
+                                               const std::function<bool()>& goes_on) {
+  constexpr std::int64_t worth_telling = 60;
+  const auto attempt = [&](std::int64_t amount) -> std::optional<Alternative> {
+    auto less = job;
+    auto change = dimension.set(less, amount);
+    const auto estimate = trial.of(less);
+    if (!estimate.start) return std::nullopt;
+    return Alternative{std::move(change), estimate.walltime, estimate.procs, *estimate.start};
+  };
+  auto enough = (dimension.present + 7) / 8;
+  auto best = enough < dimension.present && goes_on() ? attempt(enough) : std::nullopt;
+  if (!best || (usual && best->start + worth_telling > *usual)) return std::nullopt;
+  for (auto too_much = dimension.present; too_much - enough > 1 && goes_on();) {
+    const auto amount = std::midpoint(enough, too_much);
+    auto found = attempt(amount);
+    const bool is_as_soon = found && found->start <= best->start;
+    if (is_as_soon) best = std::move(found);
+    (is_as_soon ? enough : too_much) = amount;
+  }
+  return best;
+}
+
+}  // namespace
+
+Job job_asking_for(std::string_view resources, const Credentials& credentials, Instant now) {
+  torque::Record record;
+  for (const auto item : split(resources, ",")) {
+    const auto [name, value] = cut(trim(item), "=");
+    if (name.empty() || value.empty())
+      throw Error{"'{}' is not name=value, as in nodes=4:ppn=16,walltime=8:00:00", item};
+    record.attributes.push_back({"Resource_List", lower(name), std::string{value}});
+  }
+  Job job{.id = "request", .credentials = credentials, .submitter = credentials.user, .created = now, .submitted = now};
+  if (!record.get("Resource_List", "select").empty()) {
+    job.request = openpbs::read_select(record);
+    job.walltime = torque::read_walltime(record);
+    for (const auto& [name, resource, value] : record.attributes) {
+      if (resource != "select" && resource != "place" && resource != "walltime")
+        job.unapplied.push_back(fmt::format("{}={}", resource, value));
+    }
+  } else {
+    torque::read_request(record, job);
+  }
+  require_within_limits(job);
+  return job;
+}
+
+RequestOutlook look_ahead(const Job& job, const View& view, const SchedulerState& state,
+                          const std::function<bool()>& goes_on) {
+  Trial trial{view, state};
+  RequestOutlook outlook{trial.of(job)};
+  const auto& estimate = outlook.estimate;
+  if (estimate.start == to_epoch(view.plan().now)) return outlook;
+  for (const auto& dimension : dimensions_of(job, Seconds{estimate.walltime})) {
+    if (auto found = most_that_is_sooner(job, dimension, estimate.start, trial, goes_on))
+      outlook.sooner.push_back(std::move(*found));
+  }
+  return outlook;
+}
+
+}  // namespace lanai::advise

@@ -1,0 +1,208 @@
+#include "offline/whatif/tuning.hpp"
+
+#include <atomic>
+#include <future>
+#include <map>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "config/listing.hpp"
+#include "config/loader.hpp"
+
+namespace lanai::advise {
+namespace {
+
+using simulate::Figures;
+
+constexpr std::size_t fewest_jobs = 100;
+// Mere ties move the mean by a few percent.
+constexpr double least_step = 0.03;
+constexpr double least_gain = 0.05;
+constexpr double most_longest_wait = 1.5;
+
+using Choices = std::map<std::string, std::string>;
+
+// The choices of each are tried side by side, with the best so far of the others.
+struct TunableParameter {
+  std::string_view name;
+  std::vector<Choices> choices;
+};
+
+// Whether the site's own order rests on who a job's owner is.
+bool weighs_owners(const Config& config) {
+  return std::ranges::any_of(std::span{config.priority.factors}.first(static_cast<std::size_t>(Factor::queue_time)),
+                             [](const Weighting& each) { return each.weight != 0; });
+}
+
+// New weights are in proportion to that of a minute's wait, and where owners weigh, the greatest is left out.
+std::vector<TunableParameter> parameters_for(const Config& config, const Figures& present) {
+  const auto minute = std::clamp<std::int64_t>(config.priority[Factor::queue_time].weight, 1, 1'000'000);
+  const auto weights = [&](const std::string& name) {
+    std::vector<Choices> choices;
+    for (const std::int64_t times : {0, 10, 100, 1000}) {
+      if (times <= 100 || !weighs_owners(config)) choices.push_back({{name, std::to_string(times * minute)}});
+    }
+    return choices;
+  };
+  const auto values = [](const std::string& name, std::string_view words) {
+    std::vector<Choices> choices;
+    for (const auto word : split(words)) choices.push_back({{name, std::string{word}}});
+    return choices;
+  };
+  std::vector<Choices> policies{{{"BACKFILLPOLICY", "FIRSTFIT"}}};
+  for (const auto* metric : {"PROCS", "SECONDS", "PROCSECONDS"})
+    policies.push_back({{"BACKFILLPOLICY", "BESTFIT"}, {"BACKFILLMETRIC", metric}});
+  policies.push_back({{"BACKFILLPOLICY", "GREEDY"}, {"BACKFILLMETRIC", "PROCS"}, {"BACKFILLMAXSCHEDULES", "100"}});
+  const Choices adaptive{{"BACKFILLPOLICY", "ADAPTIVE"}, *weights("ADAPTIVEWEIGHT").back().begin()};
+  policies.push_back(adaptive);
+  const auto half_the_longest = std::max(present.max_wait / 2, Seconds{1});
+  policies.emplace_back(adaptive).emplace("ADAPTIVEMAXWAIT", format_duration(half_the_longest));
+  std::vector<TunableParameter> parameters{
+      {"backfill policies", std::move(policies)},
+      {"backfill depths", values("BACKFILLDEPTH", "0 20")},
+      {"reservation depths", values("RESERVATIONDEPTH", "1 2 4 16")},
+      {"weights of the expansion factor", weights("XFACTORWEIGHT")},
+      {"weights of predictions", weights("ADAPTIVEWEIGHT")},
+      {"weights of processors", weights("PROCWEIGHT")},
+      {"weights of waiting", values("QUEUETIMEWEIGHT", fmt::format("0 {} {}", minute, 4 * minute))}};
+  parameters[5].choices.resize(2);
+  // That a site preempts for backfill is not a matter of tuning.
+  if (config.backfill.policy.value == BackfillPolicy::preempt) parameters.erase(parameters.begin());
+  return parameters;
+}
+
+Config changed(Config config, const Choices& choices) {
+  for (const auto& [name, value] : choices) config = change_config(config, fmt::format("{} {}", name, value)).config;
+  return config;
+}
+
+// Without those that make no difference to what is in force.
+Choices needed(Choices choices, const Config& config) {
+  const auto in_force = [&](const Choices& some) {
+    Named<std::string> all;
+    for (const auto& each : list_settings(changed(config, some))) all.emplace_back(each.name, each.value);
+    return all;
+  };
+  const auto whole = in_force(choices);
+  for (const auto& [name, value] : Choices{choices}) {
+    auto fewer = choices;
+    fewer.erase(name);
+    if (in_force(fewer) == whole) choices = std::move(fewer);
+  }
+  return choices;
+}
+
+// Empty if the second is worth having in place of the first.
+std::string objection_to(const Figures& present, const Figures& proposed, double gain) {
+  if (proposed.jobs < present.jobs) return "fewer jobs would have run";
+  if (proposed.mean_bounded_slowdown > (1 - gain) * present.mean_bounded_slowdown)
+    return fmt::format("the slowdown would not have been {:.0f}% less", 100 * gain);
+  if (proposed.max_wait > most_longest_wait * present.max_wait)
+    return fmt::format("the longest wait would have been over {} times as long", most_longest_wait);
+  return "";
+}
+
+class Tuner {
+ public:
+  Tuner(const Config& config, const simulate::ReplayCluster& testbed, unsigned threads, const TuningProgress& progress)
+      : config_{config}, testbed_{testbed}, threads_{threads}, progress_{progress} {}
+
+  // Of the jobs that were submitted from that time on. Where none ran, the figures are blank.
+  std::vector<simulate::Statistics> replay_all(const std::vector<Choices>& all, const simulate::Trace& trace,
+                                               Instant from, std::string_view what) {
+    std::vector<simulate::Statistics> results(all.size());
+    std::atomic<std::size_t> next = 0;
+    std::size_t done = 0;
+    progress_(what, done, all.size());
+    const auto work = [&] {
+      for (auto place = next++; place < all.size(); place = next++) {
+        auto fates = simulate::replay(trace, testbed_, changed(config_, all[place]), Arrivals::as_recorded).fates;
+        std::erase_if(fates, [&](const simulate::JobOutcome& fate) { return fate.submitted < from; });
+        if (!fates.empty()) results[place] = simulate::summarise(fates, testbed_.procs());
+        const std::scoped_lock lock{mutex_};
+        progress_(what, ++done, all.size());
+      }
+    };
+    std::vector<std::future<void>> workers(std::min<std::size_t>(threads_, all.size()));
+    for (auto& worker : workers) worker = std::async(std::launch::async, work);
+    for (auto& worker : workers) worker.get();
+    return results;
+  }
+
+  // It goes through the knobs until none is worth turning, and twice at most.
+  Choices fit(const simulate::Trace& trace) {
+    Choices best;
+    const auto present = known_[best] = replay_all({best}, trace, {}, "Replaying it as it is").front().overall;
+    for (int round = 0; round < 2; ++round) {
+      const auto before = best;
+      for (const auto& parameter : parameters_for(config_, present)) best = turn(parameter, best, trace);
+      if (best == before) break;
+    }
+    return best;
+  }
+
+  [[nodiscard]] std::size_t tried() const { return known_.size(); }
+
+ private:
+  Choices turn(const TunableParameter& parameter, const Choices& so_far, const simulate::Trace& trace) {
+    std::vector<Choices> candidates{so_far};
+    for (auto choices : parameter.choices) {
+      choices.insert(so_far.begin(), so_far.end());
+      candidates.push_back(needed(std::move(choices), config_));
+    }
+    std::vector<Choices> untried;
+    std::ranges::copy_if(candidates, std::back_inserter(untried),
+                         [&](const Choices& each) { return known_.try_emplace(each).second; });
+    const auto results = replay_all(untried, trace, {}, fmt::format("Trying {}", parameter.name));
+    for (std::size_t place = 0; place < untried.size(); ++place) known_[untried[place]] = results[place].overall;
+    auto best = so_far;
+    for (const auto& each : candidates) {
+      const auto slowdown = known_[each].mean_bounded_slowdown;
+      if (objection_to(known_[{}], known_[each], least_step).empty() && slowdown < known_[best].mean_bounded_slowdown &&
+          slowdown <= (1 - least_step) * known_[so_far].mean_bounded_slowdown)
+        best = each;
+    }
+    return best;
+  }
+
+  const Config& config_;
+  const simulate::ReplayCluster& testbed_;
+  unsigned threads_;
+  const TuningProgress& progress_;
+  std::mutex mutex_;
+  std::map<Choices, Figures> known_;
+};
+
+}  // namespace
+
+// The later jobs are judged in a replay of the whole log, so that they meet the queue that the earlier ones leave.
+Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& testbed,
+            unsigned threads, const TuningProgress& progress) {
+  if (trace.jobs.size() < fewest_jobs)
+    throw Error{"{} has {}; tuning takes at least {}", trace.name, counted(std::ssize(trace.jobs), "job"), fewest_jobs};
+  Tuning tuning{.split = trace.jobs[trace.jobs.size() * 2 / 3].submitted};
+  auto earlier = trace;
+  std::erase_if(earlier.jobs, [&](const simulate::TraceJob& job) { return job.submitted >= tuning.split; });
+  tuning.fitted_jobs = earlier.jobs.size();
+  if (earlier.jobs.empty())
+    throw Error{"two thirds of the jobs of {} were submitted at once, so it has no earlier part", trace.name};
+  Tuner tuner{config, testbed, threads, progress};
+  const auto best = tuner.fit(earlier);
+  tuning.tried = tuner.tried();
+  tuning.best = {best.begin(), best.end()};
+  tuning.vies_with_owners = weighs_owners(config) && std::ranges::any_of(best, [](const auto& choice) {
+                              return choice.first.ends_with("WEIGHT");
+                            });
+  const auto results = tuner.replay_all(best.empty() ? std::vector{best} : std::vector{Choices{}, best}, trace,
+                                        tuning.split, "Judging by the later jobs");
+  tuning.present = results.front();
+  tuning.proposed = results.back();
+  if (tuning.present.overall.jobs == 0)
+    throw Error{"none of the later jobs of {} could be replayed; lanai simulate says why", trace.name};
+  tuning.objection = best.empty() ? "nothing did better on the earlier jobs"
+                                  : objection_to(tuning.present.overall, tuning.proposed.overall, least_gain);
+  return tuning;
+}
+
+}  // namespace lanai::advise

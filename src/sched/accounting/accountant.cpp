@@ -1,0 +1,375 @@
+#include "sched/accounting/accountant.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "sched/accounting/statistics.hpp"
+#include "sched/policy/fairshare.hpp"
+#include "sched/policy/grants.hpp"
+#include "sched/policy/prediction.hpp"
+
+namespace lanai {
+namespace {
+
+// Usage is kept for at least this long, in case FSINTERVAL or FSDEPTH is raised.
+constexpr Seconds least_retention = std::chrono::days{100};
+
+Run run_of(const Job& job, const Config& config, const Inventory& inventory, Instant now) {
+  Run run{.credentials = grant(config, credentials_of(job)),
+          .asked_qos = job.credentials.qos,
+          .submitted = job.submitted,
+          .started = job.started.value_or(now),
+          .walltime = job.walltime.value_or(unlimited_walltime),
+          .procs = job.procs(),
+          .memory = job.request.total(resource::memory, job.procs())};
+  if (is_exclusive(job.request, flags_of(config, run.credentials), config))
+    run.procs += inventory.procs_beside(job.allocation);
+  // These two have done their part in the grant, and are not stored.
+  run.credentials.project = {};
+  run.credentials.resists_requeue = false;
+  double speeds = 0;
+  for (const auto& share : job.allocation) {
+    const auto node = inventory.nodes().find(share.node);
+    speeds += node ? inventory.speed(*node) : 1;
+  }
+  if (!job.allocation.empty()) run.speed = speeds / static_cast<double>(job.allocation.size());
+  run.equivalents = inventory.equivalents(job.request, run.procs);
+  return run;
+}
+
+// A read may lack any of the figures.
+Consumption highest_of(const Consumption& one, const Consumption& other) {
+  return {std::max(one.cpu_time, other.cpu_time), std::max(one.memory, other.memory), std::max(one.swap, other.swap)};
+}
+
+// By how much the run seems longer than it was. Its length is the median of three, as each can be wrong: its times, if
+// the clock was set; its node's figure, if that has died; and Lanai's, if its host has slept or it has noticed late.
+// `unwatched` is the part of Lanai's figure in which the daemon was down, and so would not have noticed a jump.
+Seconds jump_during(const EndedRun& ended, Seconds by_lanai, Seconds unwatched) {
+  const auto seeming = ended.at - ended.run.started - ended.suspended;
+  auto shorter = std::min(seeming, by_lanai);
+  const auto longer = std::max(seeming, by_lanai);
+  if (shorter > ended.run.walltime + least_clock_jump)
+    shorter = std::min(shorter,
+                       std::max(by_lanai - unwatched, std::min(ended.run.walltime, ended.measured.value_or(forever))));
+  const auto jump = seeming - std::clamp(ended.measured.value_or(shorter), shorter, longer);
+  return std::chrono::abs(jump) > least_clock_jump ? jump : Seconds{0};
+}
+
+// One bringing up to date. Only time from `charged_until` on is charged, but for a run that is seen for the first
+// time, so nothing is charged twice.
+class Audit {
+ public:
+  Audit(const Config& config, const Inventory& inventory, const SchedulerState& state, const AccountingInput& hindsight,
+        Instant now, bool keeps_notes)
+      : config_{config},
+        inventory_{inventory},
+        state_{state},
+        accounts_{state.accounts},
+        hindsight_{hindsight},
+        now_{now},
+        keeps_notes_{keeps_notes},
+        is_new_minute_{std::chrono::floor<std::chrono::minutes>(now) !=
+                       std::chrono::floor<std::chrono::minutes>(accounts_.until)},
+        changes_{.until = std::max(now, accounts_.until), .last_end = accounts_.last_end} {}
+
+  void review(const Job& job) {
+    if (job.state == JobState::finished) {
+      review_finished(job);
+    } else if (holds_nodes(job.state) && job.state != JobState::launching) {
+      review_running(job);
+    }
+  }
+
+  void note_unseen(const Job& job) {
+    if (!seen_.insert(job.id).second) return;
+    auto run = new_run(job);
+    run.start_is_estimated = true;
+    run.missing_since = now_;
+    changes_.runs.emplace_back(job.id, std::move(run));
+    missing_.insert(job.id);
+  }
+
+  // The runs that no job has accounted for were requeued, or have vanished.
+  UsageUpdate finish(const Snapshot& cluster) && {
+    std::map<std::string_view, const Run*> gone;
+    for (const auto& [id, run] : accounts_.runs) {
+      if (!seen_.contains(id) && config_.manager_of(id) == hindsight_.manager) gone.emplace(id, &run);
+    }
+    const auto last_seen = std::min(hindsight_.last_seen.value_or(accounts_.until), hindsight_.reckoned.value_or(now_));
+    for (const auto& [id, run] : gone) {
+      const auto job = cluster.find_job(id);
+      const auto end = run->missing_since.value_or(hindsight_.watched ? now_ : last_seen);
+      review_absent({std::string{id}, *run, end}, job ? &cluster.job(*job) : nullptr);
+    }
+    for (const auto& [who, slices] : charged_) {
+      for (const auto& slice : slices) changes_.slices.emplace_back(who, slice);
+    }
+    if (config_.fairshare.window_of(now_) > config_.fairshare.window_of(accounts_.until)) prune();
+    const auto is_open = [](const auto& entry) { return !entry.second.is_counted(); };
+    const bool must_note_time = (is_new_minute_ || is_charging()) && std::ranges::any_of(accounts_.runs, is_open);
+    const bool idle = changes_.runs.empty() && changes_.slices.empty() && !must_note_time;
+    return {idle && accounts_.until != Instant{} ? std::nullopt : std::optional{std::move(changes_)}, std::move(ended_),
+            std::move(requeued_), std::move(missing_)};
+  }
+
+ private:
+  [[nodiscard]] bool is_charging() const { return config_.fairshare.is_on() || !keeps_notes_; }
+
+  // Another manager's read has brought the accounts up to date without the jobs of one that was absent.
+  [[nodiscard]] Instant unless_absent(std::string_view id, Instant time) const {
+    const bool was_absent = hindsight_.was_absent && config_.manager_of(id) == hindsight_.manager;
+    return was_absent ? hindsight_.last_seen.value_or(time) : time;
+  }
+  [[nodiscard]] Instant charged_until(std::string_view id) const {
+    return unless_absent(id, hindsight_.reckoned.value_or(accounts_.until));
+  }
+
+  [[nodiscard]] Instant charged_until(std::string_view id, const Run& run) const {
+    if (run.start_is_estimated && run.missing_since && !run.counted_until) return run.started;
+    return run.missing_since.value_or(std::max(charged_until(id), run.started));
+  }
+
+  // For a run whose job is not listed as holding nodes. `job` is null if it is not listed at all.
+  void review_absent(EndedRun end, const Job* job) {
+    auto run = end.run;
+    const bool waits = job != nullptr && is_waiting(job->state);
+    const auto absence = std::chrono::abs(now_ - end.at);
+    const bool is_launching = job != nullptr && job->state == JobState::launching;
+    if (is_launching && run.start_is_estimated) return;
+    if (run.is_counted() || (waits && run.start_is_estimated)) {
+      if (waits || absence > time_to_come_back) changes_.runs.emplace_back(end.id, std::nullopt);
+    } else if (job != nullptr || !keeps_notes_) {
+      close(std::move(end), run.used, !waits && !is_launching);
+    } else if (!run.missing_since) {
+      charge(run, {charged_until(end.id, run), end.at}, run.used);
+      run.missing_since = end.at;
+      changes_.runs.emplace_back(end.id, std::move(run));
+      missing_.insert(end.id);
+    } else if (absence < absence_that_ends_a_run) {
+      missing_.insert(end.id);
+    } else {
+      close(std::move(end), run.used, true);
+      // The entry that close() has removed stays, by the times of the manager's clock.
+      run.counted_until = run.missing_since;
+      changes_.runs.back().second = std::move(run);
+    }
+  }
+
+  [[nodiscard]] Run new_run(const Job& job) const {
+    auto run = run_of(job, config_, inventory_, now_);
+    if (!keeps_notes_) return run;
+    run.notes.edit() =
+        notes_on(job, state_.find(job.id, job.created).get(), flags_of(config_, run.credentials), inventory_);
+    const auto traits = traits_of(job);
+    run.notes.edit().name_hash = traits.name;
+    run.notes.edit().suggested = suggested_run(state_.runtime_histories.of(job.credentials.user).get(), traits);
+    return run;
+  }
+
+  // Null if it has none, or only one of an earlier start.
+  [[nodiscard]] const Run* known_run(const Job& job) const {
+    const auto entry = accounts_.runs.find(job.id);
+    if (entry == accounts_.runs.end()) return nullptr;
+    const auto& run = entry->second;
+    return run.start_is_estimated || job.started.value_or(run.started) == run.started ? &run : nullptr;
+  }
+
+  [[nodiscard]] const JobRecord& record_of(const std::string& id) const {
+    static const JobRecord none;
+    const auto known = state_.jobs.find(id);
+    return known != state_.jobs.end() ? *known->second : none;
+  }
+
+  // For a job that was requeued and started again between two reads. That run was charged up to the last of them.
+  void note_earlier_run(const Job& job) {
+    const auto entry = accounts_.runs.find(job.id);
+    if (entry == accounts_.runs.end() || known_run(job) != nullptr || job.started <= entry->second.started ||
+        entry->second.is_counted())
+      return;
+    auto& earlier = requeued_.emplace_back(
+        EndedRun{job.id, entry->second, std::min(job.started.value_or(now_), now_), {}, job.name, job.project});
+    earlier.suspended = record_of(job.id).suspension.until(earlier.at);
+  }
+
+  void review_running(const Job& job) {
+    seen_.insert(job.id);
+    note_earlier_run(job);
+    const auto* known = known_run(job);
+    auto run = known != nullptr ? *known : new_run(job);
+    // A job that was missing for longer than its run is remembered has been charged up to when it went missing.
+    const auto until = charged_until(job.id);
+    const auto last_end = until < accounts_.until ? std::min(accounts_.last_end, until) : accounts_.last_end;
+    const auto from = known != nullptr ? charged_until(job.id, run) : std::max(run.started, last_end);
+    charge(run, plausible({from, now_}, run, job.walltime_used), job.used);
+    run.missing_since.reset();
+    if (!run.counted_until && std::exchange(run.start_is_estimated, false))
+      run.started = job.started.value_or(run.started);
+    run.suspended = job.state == JobState::suspended;
+    // The server may forget a job as it ends, and statistics then have what it had used within a minute of that.
+    const bool follows_use = config_.fairshare.measure == UsageMeasure::utilised_procs ||
+                             !config_.programs.feedback.empty() || (keeps_notes_ && is_new_minute_);
+    if (follows_use) {
+      run.used = highest_of(run.used, job.used);
+      if (!run.used.cpu_time && from <= run.started) run.used.cpu_time = Seconds{0};
+    }
+    if (known == nullptr || run != *known) changes_.runs.emplace_back(job.id, run);
+  }
+
+  void review_finished(const Job& job) {
+    const auto* known = known_run(job);
+    const auto* record = state_.find(job.id, job.created).get();
+    const bool ours = record != nullptr && record->start && !record->start->confirmed;
+    const auto until = unless_absent(job.id, accounts_.until);
+    const bool unseen = ours || (until != Instant{} && job.started > until && job.started <= now_);
+    if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
+    note_earlier_run(job);
+    const auto run = known != nullptr ? *known : new_run(job);
+    close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project,
+           job.walltime_used},
+          highest_of(run.used, job.used), true);
+  }
+
+  void close(EndedRun end, const Consumption& used, bool for_good) {
+    charge(end.run, plausible({charged_until(end.id, end.run), end.at}, end.run, end.measured), used);
+    changes_.runs.emplace_back(end.id, std::nullopt);
+    changes_.last_end = std::max(changes_.last_end, end.at);
+    // Where the server's clock is ahead, the job would otherwise seem new when ours gets to its start.
+    changes_.until = std::max(changes_.until, end.run.started);
+    end.run.used = used;
+    const auto& record = record_of(end.id);
+    end.suspended = record.suspension.until(end.at);
+    if (record.start ? record.start->at <= now_ : record.unwatched > Seconds{0}) {
+      const auto until = end.run.missing_since == end.at ? record.missing_since.value_or(now_) : now_;
+      const auto began = record.start ? record.start->at : end.run.started;
+      const auto jump = jump_during(end, until - began - end.suspended, record.unwatched);
+      end.run.submitted += jump;
+      end.run.started += jump;
+    }
+    (for_good ? ended_ : requeued_).push_back(std::move(end));
+  }
+
+  // If the clock was set forward while nobody watched, the time since the last charge seems longer than the whole run.
+  [[nodiscard]] Window plausible(Window time, const Run& run, std::optional<Seconds> measured) const {
+    const auto longest = measured.value_or(run.walltime);
+    if (!hindsight_.watched && time.length() > longest + least_clock_jump) time.start = time.end - longest;
+    return time;
+  }
+
+  void charge(const Run& run, Window time, const Consumption& used) {
+    const auto& fairshare = config_.fairshare;
+    if (!fairshare.is_on() || is_exempt(config_, run.credentials)) return;
+    double rate = fairshare.measure == UsageMeasure::dedicated_procs ? static_cast<double>(run.procs) : run.equivalents;
+    if (run.suspended) rate = 0;
+    if (fairshare.measure == UsageMeasure::utilised_procs) {
+      time.start = std::min(time.start, time.end - Seconds{1});
+      const auto more = used.cpu_time.value_or(Seconds{}) - run.used.cpu_time.value_or(Seconds{});
+      // Without an earlier reading, the processor time is spread over the whole run.
+      const auto since = run.used.cpu_time ? time.start : std::min(run.started, time.start);
+      rate = std::chrono::duration<double>{more} / (time.end - since);
+    }
+    if (fairshare.by_speed) rate *= run.speed;
+    time.start = std::max(time.start, now_ - (fairshare.depth * fairshare.interval));
+    for (auto window = fairshare.window_of(time.start); rate > 0 && time.start < time.end && window < time.end;
+         window += fairshare.interval) {
+      const Window whole{window, window + fairshare.interval};
+      const UsageSlice more{window, std::min(whole.end, time.end),
+                            rate * static_cast<double>(whole.overlap(time).count())};
+      for (const auto kind : credential_kinds) add(run.credentials[kind], more);
+    }
+  }
+
+  void add(Credential who, const UsageSlice& more) {
+    if (who.name.empty()) return;
+    auto& slices = charged_[who];
+    auto slice = std::ranges::find(slices, more.begin, &UsageSlice::begin);
+    if (slice == slices.end()) slice = slices.insert(slice, stored(who, more.begin));
+    slice->end = std::max(slice->end, more.end);
+    slice->amount += more.amount;
+  }
+
+  [[nodiscard]] UsageSlice stored(Credential who, Instant begin) const {
+    if (const auto entry = accounts_.usage.find(who); entry != accounts_.usage.end()) {
+      const auto slice = std::ranges::lower_bound(entry->second, begin, {}, &UsageSlice::begin);
+      if (slice != entry->second.end() && slice->begin == begin) return *slice;
+    }
+    return {begin, begin};
+  }
+
+  // By the time of the reckoning before, so that a clock that leaps ahead costs no usage.
+  void prune() {
+    const auto& fairshare = config_.fairshare;
+    const auto oldest = accounts_.until - std::max(least_retention, (fairshare.depth + 1) * fairshare.interval);
+    for (const auto& [who, slices] : accounts_.usage) {
+      for (const auto& slice : slices) {
+        if (slice.end < oldest) changes_.slices.emplace_back(who, UsageSlice{.begin = slice.begin});
+      }
+    }
+  }
+
+  const Config& config_;
+  const Inventory& inventory_;
+  const SchedulerState& state_;
+  const Accounts& accounts_;
+  const AccountingInput& hindsight_;
+  Instant now_;
+  bool keeps_notes_;
+  bool is_new_minute_;
+  std::set<std::string> missing_;
+  AccountChanges changes_;
+  std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
+  std::unordered_set<std::string_view> seen_;
+  std::vector<EndedRun> ended_;
+  std::vector<EndedRun> requeued_;
+};
+
+}  // namespace
+
+std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const SchedulerState& state) {
+  std::vector<Job> ended;
+  for (const auto& [id, record] : state.jobs) {
+    const auto& start = record->start;
+    if (!start || start->confirmed || state.accounts.runs.contains(id) || after.find_job(id)) continue;
+    const auto index = before.find_job(id);
+    if (!index) continue;
+    auto& job = ended.emplace_back(before.job(*index));
+    job.state = JobState::running;
+    job.started = start->at;
+    job.allocation = start->allocation;
+  }
+  return ended;
+}
+
+// A job that its node could not launch says nothing of its user.
+RuntimeHistories runtime_samples_of(std::span<const EndedRun> runs, const RuntimeHistories& runtime_histories) {
+  RuntimeHistories changes;
+  for (const auto& ended : runs) {
+    const auto& run = ended.run;
+    if (ended.exit_status.value_or(0) < 0 || run.counted_until || run.notes->suggested == Seconds{0}) continue;
+    learn({run.credentials.user,
+           {{run.walltime, run.notes->procs_asked, run.notes->name_hash}, std::min(ended.length(), run.walltime)},
+           run.notes->suggested,
+           ended.at},
+          runtime_histories, changes);
+  }
+  return changes;
+}
+
+bool Accountant::is_needed() const {
+  return purpose_ == Purpose::statistics || config_->fairshare.is_on() || config_->backfill.gathers_chunks() ||
+         !config_->programs.feedback.empty();
+}
+
+UsageUpdate Accountant::update_usage(const Snapshot& cluster, const SchedulerState& state, Instant now,
+                                     AccountingInput hindsight) {
+  if (!inventory_ || !inventory_->is_of(cluster))
+    inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
+  Audit audit{*config_, *inventory_, state, hindsight, now, purpose_ == Purpose::statistics};
+  for (const auto& job : cluster.jobs()) audit.review(*job);
+  for (const auto& job : hindsight.logged) audit.review(job);
+  for (const auto& job : hindsight.unseen) audit.note_unseen(job);
+  return std::move(audit).finish(cluster);
+}
+
+}  // namespace lanai

@@ -1,0 +1,127 @@
+#include "sched/backfill.hpp"
+
+#include <algorithm>
+
+namespace lanai {
+namespace {
+
+// A double, since sums of processor-seconds need not fit an integer.
+double worth(const Planner& planner, JobIndex job) {
+  const auto& request = planner.cluster().job(job).request;
+  const auto seconds = static_cast<double>(planner.decision(job).walltime.count());
+  switch (planner.config().backfill.metric) {
+    case BackfillMetric::seconds: return seconds;
+    case BackfillMetric::proc_seconds: return static_cast<double>(request.procs()) * seconds;
+    case BackfillMetric::nodes: return static_cast<double>(std::max<Amount>(request.node_count(), 1));
+    case BackfillMetric::procs: break;
+  }
+  return static_cast<double>(request.procs());
+}
+
+bool is_candidate(const Planner& planner, JobIndex job, LimitLevel level) {
+  if (!planner.is_open(job) || planner.entry(job).flags.has(Flag::no_backfill) || planner.is_over_limit(job, level))
+    return false;
+  return level == LimitLevel::soft || planner.is_over_limit(job, LimitLevel::soft);
+}
+
+std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level) {
+  const auto depth = static_cast<std::size_t>(planner.config().backfill.depth.value);
+  std::vector<JobIndex> found;
+  for (const auto job : queue) {
+    if (planner.may_fit_now(job) && is_candidate(planner, job, level) && planner.fits_now(job)) found.push_back(job);
+    if (depth > 0 && found.size() == depth) break;
+  }
+  return found;
+}
+
+bool try_backfill(Planner& planner, JobIndex job, LimitLevel level) {
+  return planner.is_open(job) && !planner.is_over_limit(job, level) && planner.try_start(job, true);
+}
+
+// Until when freed processors are gathered for large jobs.
+Instant end_of_chunking(const Planner& planner) {
+  if (!planner.config().backfill.gathers_chunks()) return {};
+  const auto duration = planner.config().backfill.chunk_duration;
+  Instant last_end;
+  // An end that is far ahead was by a clock that has since been put back.
+  const auto consider = [&](Instant end) {
+    if (end <= planner.now() + duration) last_end = std::max(last_end, end);
+  };
+  consider(planner.state().accounts.last_end);
+  for (const auto& job : planner.cluster().jobs()) consider(job->ended.value_or(last_end));
+  return std::min(last_end, planner.now()) + duration;
+}
+
+// FIRSTFIT, but a large job that finds no room keeps the small ones behind it waiting.
+void backfill_in_chunks(Planner& planner, const JobQueue& queue, const JobQueue& fitting, LimitLevel level,
+                        Instant until) {
+  std::optional<JobIndex> gathering;
+  auto next = fitting.begin();
+  for (const auto job : queue) {
+    if (next == fitting.end()) break;
+    const bool large = planner.entry(job).procs >= planner.config().backfill.chunk_size.value;
+    const bool fitted = job == *next;
+    if (fitted) ++next;
+    if (fitted && (large || !gathering)) {
+      try_backfill(planner, job, level);
+    } else if (fitted && planner.fits_now(job)) {
+      planner.note(job, AwaitsChunk{*gathering, until});
+      planner.expect_change(until);
+    }
+    if (large && !gathering && is_candidate(planner, job, LimitLevel::soft)) gathering = job;
+  }
+}
+
+// The places in `jobs` of the combination that is worth most, among the first BACKFILLMAXSCHEDULES that a depth-first
+// search reaches. The first of those is FIRSTFIT's, and ties go to the earlier.
+std::vector<std::size_t> best_combination(Planner& planner, const std::vector<JobIndex>& jobs, LimitLevel level) {
+  std::vector<double> worth_from(jobs.size() + 1);
+  for (auto place = jobs.size(); place-- > 0;) worth_from[place] = worth_from[place + 1] + worth(planner, jobs[place]);
+  std::vector<std::size_t> chosen;
+  std::vector<std::size_t> best;
+  double total = 0;
+  double best_total = 0;
+  std::size_t next = 0;
+  // The second term bounds the work where each combination takes long to complete.
+  const auto schedules = planner.config().backfill.max_schedules;
+  for (std::int64_t tried = 0, steps = 0; tried == 0 || (tried < schedules && steps / 100 < schedules); ++tried) {
+    for (; next < jobs.size() && total + worth_from[next] > best_total; ++next, ++steps) {
+      if (!try_backfill(planner, jobs[next], level)) continue;
+      chosen.push_back(next);
+      total += worth(planner, jobs[next]);
+    }
+    if (total > best_total) std::tie(best, best_total) = std::tie(chosen, total);
+    if (chosen.empty()) break;
+    planner.undo_start();
+    total -= worth(planner, jobs[chosen.back()]);
+    next = chosen.back() + 1;
+    chosen.pop_back();
+  }
+  for (; !chosen.empty(); chosen.pop_back()) planner.undo_start();
+  return best;
+}
+
+}  // namespace
+
+void backfill(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level) {
+  const auto policy = planner.config().backfill.policy.value;
+  if (policy == BackfillPolicy::none || planner.idle_procs() == 0) return;
+  if (level == LimitLevel::hard && !planner.has_soft_limits()) return;
+  auto jobs = candidates(planner, queue, level);
+  if (const auto until = end_of_chunking(planner); until > planner.now()) {
+    backfill_in_chunks(planner, queue, jobs, level, until);
+    return;
+  }
+  if (policy == BackfillPolicy::preempt && planner.config().backfill.order == BackfillOrder::duration) {
+    std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return planner.decision(job).walltime; });
+  }
+  if (policy == BackfillPolicy::best_fit) {
+    std::ranges::stable_sort(jobs, std::greater{}, [&](JobIndex job) { return worth(planner, job); });
+  }
+  if (policy == BackfillPolicy::greedy) {
+    for (const auto place : best_combination(planner, jobs, level)) try_backfill(planner, jobs[place], level);
+  }
+  for (const auto job : jobs) try_backfill(planner, job, level);
+}
+
+}  // namespace lanai

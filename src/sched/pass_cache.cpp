@@ -1,0 +1,177 @@
+#include "sched/pass_cache.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/prefetch.hpp"
+#include "sched/policy/prediction.hpp"
+
+namespace lanai {
+namespace {
+
+// Shapes and terms outlive their jobs. Beyond this many more than there are jobs, it is time to begin afresh.
+constexpr std::size_t max_spare = 10'000;
+// A job is looked for this far beyond where it is expected. To miss it only costs time.
+constexpr std::size_t lookahead = 64;
+
+}  // namespace
+
+JobEntry::JobEntry(std::shared_ptr<const Job> its_job, const EffectivePolicy& its_terms, const Access& its_access)
+    : job{std::move(its_job)},
+      terms{&its_terms},
+      access{&its_access},
+      id_hash{JobKey::hash_of(job->id)},
+      wait{*job},
+      walltime{terms->walltime_of(*job)},
+      flags{terms->flags},
+      state{job->state} {
+  flags.add(job->request.flags);
+}
+
+void JobEntry::predict(const RuntimeHistories& runtime_histories) {
+  const auto& latest = runtime_histories.of(terms->credentials.user);
+  if (latest == runtime_history && expected > Seconds{0}) return;
+  runtime_history = latest;
+  expected = std::clamp(expected_run(runtime_history.get(), traits_of(*job)), Seconds{1},
+                        std::max(terms->walltime_of(*job), Seconds{1}));
+}
+
+bool PassCache::follow(const Snapshot& cluster, const SchedulerState& state, Instant now) {
+  if (!terms.is_for(cluster) || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare) return false;
+  occupancy.restart(now);
+  if (!match_entries(cluster.jobs())) return false;
+  terms.usage.clear();
+  for (auto* entry : entries) update(*entry, state, now);
+  if (config_.acts_on_predictions()) {
+    for (auto* entry : entries) entry->predict(state.runtime_histories);
+  }
+  terms.shares.refresh(state.accounts.usage, now);
+  occupancy.take_unusable(state.nodes, cluster);
+  return true;
+}
+
+// Jobs keep their order, so one walk through both lists finds those that have stayed.
+bool PassCache::match_entries(const Snapshot::Jobs& jobs) {
+  std::swap(entries, earlier_);
+  entries.reserve(jobs.size());
+  if (experience.empty()) experience.reserve(jobs.size());
+  auto rest = std::span{earlier_};
+  std::size_t unmatched = 0;  // in a row; as many of the rest may be their earlier versions
+  for (const auto& job : jobs) {
+    const auto is_at = [&](std::size_t place) { return place < rest.size() && rest[place]->job == job; };
+    std::size_t place = is_at(unmatched) ? unmatched : 0;
+    while (place < lookahead && place < rest.size() && rest[place]->job != job) ++place;
+    if (is_at(place)) {
+      if (place > 0) forget(rest.first(place));
+      entries.push_back(rest[place]);
+      rest = rest.subspan(place + 1);
+      unmatched = 0;
+    } else {
+      if (entries.size() + prefetch_distance < jobs.size()) prefetch(*jobs[entries.size() + prefetch_distance]);
+      if (!enter(job)) return false;
+      ++unmatched;
+    }
+  }
+  forget(rest);
+  earlier_.clear();
+  return true;
+}
+
+// False if the job asks for a resource that the machine does not track.
+bool PassCache::enter(const std::shared_ptr<const Job>& job) {
+  const auto& its_terms = terms.of(*job);
+  const auto& access = accesses.of(its_terms, job->request);
+  if (spare_.empty()) {
+    entries.push_back(&store_.emplace_back(job, its_terms, access));
+  } else {
+    *entries.emplace_back(spare_.back()) = {job, its_terms, access};
+    spare_.pop_back();
+  }
+  auto& entry = *entries.back();
+  entry.reservation_window = machine.reservation_window(job->request);
+  if (job->state != JobState::queued || !job->unreadable.empty()) {
+    entry.procs = job->request.procs();
+    return true;
+  }
+  entry.shape = &shapes.of(job, access);
+  entry.procs = entry.shape->procs;
+  if (entry.shape->id < experience.size()) return true;
+  experience.push_back({.misfit = misfit(*entry.shape)});
+  return machine.is_made_for(*job);
+}
+
+void PassCache::forget(std::span<JobEntry* const> gone) {
+  for (auto* entry : gone) {
+    vacate(*entry);
+    entry->job.reset();
+    entry->stored.reset();
+    spare_.push_back(entry);
+  }
+}
+
+void PassCache::update(JobEntry& entry, const SchedulerState& state, Instant now) {
+  const auto& job = *entry.job;
+  if (const auto& stored = state.find({job.id, entry.id_hash}, job.created); stored != entry.stored) {
+    vacate(entry);
+    entry.stored = stored;
+    entry.cleared = false;
+  }
+  if (entry.reservation_window.end < end_of_time && entry.allocation == nullptr)
+    entry.walltime = walltime_within(entry.reservation_window, entry.terms->walltime_of(job), now);
+  if (is_waiting(entry.state) && !entry.stored) return;
+  if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
+  if (entry.allocation != nullptr && entry.state != JobState::suspended) {
+    terms.usage.charge(entry.terms->limits.running, entry.demand_from(now));
+  }
+}
+
+void PassCache::occupy(JobEntry& entry, Instant now) {
+  const auto& job = *entry.job;
+  const auto* allocation = present_allocation(job, entry.stored.get());
+  if (allocation == nullptr) return;
+  const auto walltime = machine.inventory().walltime_on(*allocation, entry.terms->walltime_of(job));
+  const auto until = now + walltime_within(entry.reservation_window,
+                                           expected_end(job, entry.stored.get(), walltime, config_, now) - now, now);
+  if (entry.allocation != nullptr && until == entry.until) return;
+  vacate(entry);
+  occupancy.occupy({job, *entry.access, *allocation}, until);
+  entry.allocation = allocation;
+  entry.walltime = walltime;
+  entry.until = until;
+  entry.procs = procs_of(*allocation);
+  entry.ends_on_time = job.state == JobState::running && job.started == until - walltime;
+}
+
+void PassCache::vacate(JobEntry& entry) {
+  if (entry.allocation == nullptr) return;
+  occupancy.vacate({*entry.job, *entry.access, *std::exchange(entry.allocation, nullptr)}, entry.until);
+  entry.ends_on_time = false;
+  entry.walltime = entry.terms->walltime_of(*entry.job);
+  entry.procs = entry.shape != nullptr ? entry.shape->procs : entry.job->request.procs();
+}
+
+std::optional<Verdict> PassCache::misfit(const Shape& shape) {
+  if (shape.layouts.empty()) return NoPartition{};
+  if (shape.layouts.front().parts.front().selection->lacks_reservation) return NeedsReservation{};
+  if (finder.fits_when_idle(shape, machine.in_service())) return std::nullopt;
+  if (const auto* rule = machine.node_rules().empty() ? nullptr : rule_in_the_way(shape))
+    return RuleNotApplied{rule->name, rule->origin.setting, true};
+  return NeverFits{finder.fits_when_idle(shape, machine.all())};
+}
+
+// Null unless the shape would fit if the nodes that unapplied rules close were open.
+const UnappliedRule* PassCache::rule_in_the_way(Shape shape) {
+  const UnappliedRule* rule = nullptr;
+  std::deque<Selection> opened;
+  for (auto& layout : shape.layouts) {
+    for (auto& part : layout.parts) {
+      if (part.selection->closed_by == nullptr) continue;
+      rule = part.selection->closed_by;
+      part.selection = &opened.emplace_back(*part.selection);
+      opened.back().nodes.insert(opened.back().closed);
+    }
+  }
+  return rule != nullptr && finder.fits_when_idle(shape, machine.in_service()) ? rule : nullptr;
+}
+
+}  // namespace lanai

@@ -1,0 +1,131 @@
+#include "sched/placement/earliest_start.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanai {
+
+namespace {
+
+// Each part may have room by itself long before all of them fit together. After so many tries, each failure doubles the
+// number of start times that are passed over. The last start time is always tried.
+constexpr std::size_t tries_at_every_start = 16;
+
+}  // namespace
+
+std::optional<JobReservation> EarliestStartSearch::earliest(const Layout& layout, Window first) {
+  const auto duration = first.length();
+  events_.clear();
+  lacking_.clear();
+  wanted_.clear();
+  met_.clear();
+  for (std::uint32_t place = 0; place < layout.parts.size(); ++place) enrol(layout, place, first);
+  const auto later = [](const Event& left, const Event& right) { return left.at > right.at; };
+  std::ranges::make_heap(events_, later);
+  std::size_t failures = 0;
+  std::size_t to_pass_over = 0;
+  while (!events_.empty()) {
+    const auto start = events_.front().at;
+    while (!events_.empty() && events_.front().at == start) {
+      std::ranges::pop_heap(events_, later);
+      if (advance(events_.back(), layout, duration)) {
+        std::ranges::push_heap(events_, later);
+      } else {
+        events_.pop_back();
+      }
+    }
+    if (std::ranges::max(lacking_) > 0) continue;
+    if (to_pass_over > 0 && !events_.empty()) {
+      --to_pass_over;
+      continue;
+    }
+    if (auto found = placer_.place_later(layout, {start, start + duration}, met_)) {
+      return JobReservation{start, std::move(*found)};
+    }
+    if (++failures > tries_at_every_start)
+      to_pass_over = std::size_t{1} << std::min<std::size_t>(failures - tries_at_every_start, 30);
+  }
+  return std::nullopt;
+}
+
+// A job of one part surely fits once as many nodes as it has tasks are empty, so nodes that open later play no part.
+void EarliestStartSearch::enrol(const Layout& layout, std::uint32_t place, Window first) {
+  const auto& part = layout.parts[place];
+  lacking_.push_back(part.count);
+  want_for(part);
+  emptied_.clear();
+  auto latest = Instant::max();
+  const auto in_service = [&](std::size_t word) { return machine_.in_service().word(word); };
+  part.selection->nodes.for_each(in_service, [&](Position node) {
+    if (timeline_.opens(node) > latest) return;
+    const auto opening = first_opening(layout, place, node, first);
+    if (!opening || *opening > latest) return;
+    events_.push_back({*opening, place, static_cast<std::uint32_t>(node), 0});
+    const auto empty = surely_fits(layout, place, node, {*opening, *opening + first.length()});
+    if (layout.parts.size() > 1 || empty >= latest) return;
+    emptied_.push_back(empty);
+    std::ranges::push_heap(emptied_);
+    if (std::ssize(emptied_) > part.count) {
+      std::ranges::pop_heap(emptied_);
+      emptied_.pop_back();
+    }
+    if (std::ssize(emptied_) == part.count) latest = emptied_.front();
+  });
+  std::erase_if(events_, [&](const Event& event) { return event.at > latest; });
+}
+
+// A start at which the node has room for a task, and unless one is all that is wanted, has it ever after.
+Instant EarliestStartSearch::surely_fits(const Layout& layout, std::size_t place, Position node, Window opening) {
+  const auto& part = layout.parts[place];
+  const auto empty = std::max(timeline_.empties(node), opening.start);
+  if (!occupancy_.restrictions().nodes().contains(node)) return part.count == 1 ? opening.start : empty;
+  const auto& requester = part.selection->filter->requester;
+  if (part.count == 1) {
+    occupancy_.free_for(requester, node, opening, free_);
+    if (part.tasks_within(free_, occupancy_.restrictions().whole(requester, node)) > 0) return opening.start;
+  }
+  return requester.confined_to ? Instant::max() : std::max(empty, occupancy_.restrictions().ends(node));
+}
+
+// Brings the totals up to the event. Returns whether the node has a later one, which it then becomes.
+bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds duration) {
+  const Window window{event.at, event.at + duration};
+  const auto& requester = layout.parts[event.part].selection->filter->requester;
+  occupancy_.free_for(requester, event.node, window, free_);
+  const Amount room =
+      layout.parts[event.part].tasks_within(free_, occupancy_.restrictions().whole(requester, event.node));
+  lacking_[event.part] -= room - std::exchange(event.room, room);
+  if (room > 0) met_.insert(event.node);
+  auto next = room > 0 ? std::optional{event.at} : first_opening(layout, event.part, event.node, window);
+  if (next == event.at) {
+    next = timeline_.next_change(event.node, window);
+    const auto& restrictions = occupancy_.restrictions();
+    const auto at_fence = restrictions.nodes().contains(event.node)
+                              ? restrictions.next_change(requester, event.node, window)
+                              : std::nullopt;
+    if (at_fence) next = std::min(*at_fence, next.value_or(*at_fence));
+  }
+  event.at = next.value_or(event.at);
+  return next.has_value();
+}
+
+// One task's worth. But where there is only one node, as in a pool of processors, it must have room for them all.
+void EarliestStartSearch::want_for(const Chunk& part) {
+  const Amount tasks = part.selection->size_in_service == 1 ? part.count : 1;
+  for (const auto each : part.need) {
+    Amount wanted = 0;
+    if (__builtin_mul_overflow(each, tasks, &wanted)) wanted = unlimited;
+    wanted_.push_back(each == 0 ? -unlimited : wanted);  // what it does not need may be overcommitted
+  }
+}
+
+std::optional<Instant> EarliestStartSearch::first_opening(const Layout& layout, std::size_t place, Position node,
+                                                          Window window) {
+  const auto wanted = std::span{wanted_}.subspan(place * free_.size(), free_.size());
+  if (!layout.parts[place].exclusive) return timeline_.first_opening(node, window, wanted);
+  std::ranges::copy(wanted, free_.begin());
+  free_.front() = std::max(free_.front(), machine_.procs(node));
+  return timeline_.first_opening(node, window, free_);
+}
+
+}  // namespace lanai

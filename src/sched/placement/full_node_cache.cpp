@@ -1,0 +1,46 @@
+#include "sched/placement/full_node_cache.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace lanai {
+namespace {
+
+// To its first few binary digits.
+Amount round_down(Amount amount, unsigned digits) {
+  const auto bits = static_cast<std::uint64_t>(amount);
+  const auto dropped = static_cast<unsigned>(std::bit_width(bits >> digits));
+  return static_cast<Amount>(bits >> dropped << dropped);
+}
+
+}  // namespace
+
+std::size_t FullNodeCache::Key::hash() const {
+  std::size_t seed = 0;
+  mix_hash(seed, resource, amount, duration.count());
+  return seed;
+}
+
+void FullNodeCache::ask_about(const Chunk& part, Seconds duration) {
+  asked_.clear();
+  if (part.selection->size <= NodeSet::word_bits) return;
+  free_.resize(part.need.size());
+  for (std::size_t resource = 0; resource < part.need.size(); ++resource) {
+    if (part.need[resource] == 0) continue;
+    const Key key{resource, round_down(part.need[resource], resource == 0 ? 4 : 2),
+                  Seconds{round_down(duration.count(), 1)}};
+    auto& known = known_[key];
+    if (std::exchange(known.at_gains, timeline_.gains()) != timeline_.gains()) known.nodes.clear();
+    asked_.push_back({key, &known.nodes});
+  }
+}
+
+void FullNodeCache::learn_from(Position node) {
+  if (asked_.empty()) return;
+  timeline_.least_free(node, {timeline_.now(), timeline_.now() + asked_.front().key.duration}, free_);
+  for (const auto& [key, nodes] : asked_) {
+    if (free_[key.resource] < key.amount) nodes->insert(node);
+  }
+}
+
+}  // namespace lanai

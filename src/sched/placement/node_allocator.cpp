@@ -1,0 +1,92 @@
+#include "sched/placement/node_allocator.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace lanai {
+
+bool NodeAllocator::fits_when_idle(const Shape& shape, const NodeSet& among) {
+  auto wanted = shape.licences.begin();
+  for (const auto& [name, count] : config_.nodes.licences) {
+    if (wanted == shape.licences.end()) break;
+    if (*wanted > count.value) return false;
+    ++wanted;
+  }
+  return std::ranges::any_of(shape.layouts,
+                             [&](const Layout& each) { return each.decisive && placer_.fits_when_idle(each, among); });
+}
+
+std::optional<Instant> NodeAllocator::licensed_from(const Shape& shape, Instant start, Seconds duration) const {
+  if (shape.licences.empty()) return start;
+  auto wanted = shape.licences;
+  std::ranges::replace(wanted, 0, -unlimited);  // what it does not need may be overdrawn
+  return occupancy_.licences().first_opening(0, {start, start + duration}, wanted);
+}
+
+bool NodeAllocator::fits_now(const Shape& shape, Seconds walltime) {
+  return std::ranges::any_of(shape.layouts, [&](const Layout& each) {
+    return each.decisive && licensed_from(shape, now(), each.duration(walltime)) == now() &&
+           placer_.fits_now(each, each.duration(walltime));
+  });
+}
+
+const std::vector<const Layout*>& NodeAllocator::in_order(const Shape& shape, Seconds walltime) {
+  order_.clear();
+  for (const auto& layout : shape.layouts) order_.push_back(&layout);
+  if (shape.choice != SetChoice::best_fit && shape.choice != SetChoice::worst_fit) return order_;
+  std::map<const Layout*, Amount> rooms;
+  for (const auto* layout : order_) rooms[layout] = placer_.room_now(*layout, layout->duration(walltime));
+  std::ranges::stable_sort(order_, {}, [&](const Layout* layout) {
+    return std::pair{layout->rank, shape.choice == SetChoice::best_fit ? rooms[layout] : -rooms[layout]};
+  });
+  return order_;
+}
+
+std::optional<Allocation> NodeAllocator::place_now(const Shape& shape, Seconds walltime, std::span<const Name> shunned,
+                                                   const Permission& permits) {
+  for (const auto* layout : in_order(shape, walltime)) {
+    const auto duration = layout->duration(walltime);
+    if (!permits(*layout) || licensed_from(shape, now(), duration) != now()) continue;
+    if (auto found = placer_.place_now(*layout, duration, shunned)) return found;
+  }
+  return std::nullopt;
+}
+
+// Nodes and licences take turns to put the start off.
+std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, const Layout& layout, Seconds duration,
+                                                      Instant not_before) {
+  for (auto from = licensed_from(shape, std::max(now(), not_before), duration); from;) {
+    auto found = sweep_.earliest(layout, {*from, *from + duration});
+    if (!found) break;
+    from = licensed_from(shape, found->start, duration);
+    if (from == found->start) return found;
+  }
+  return std::nullopt;
+}
+
+// A preference decides where, but never when.
+std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, Seconds walltime,
+                                                      std::span<const Name> closed, Instant not_before) {
+  std::optional<JobReservation> best;
+  const Layout* best_layout = nullptr;
+  for (const auto& layout : shape.layouts) {
+    auto found = layout.decisive && !layout.may_touch(closed)
+                     ? earliest(shape, layout, layout.duration(walltime), not_before)
+                     : std::nullopt;
+    if (!found || (best && best->start <= found->start)) continue;
+    best = std::move(found);
+    best_layout = &layout;
+  }
+  for (const auto* layout = shape.layouts.data(); best && layout != best_layout; ++layout) {
+    if (layout->decisive || layout->may_touch(closed) || layout->request != best_layout->request ||
+        layout->region.speed != best_layout->region.speed)
+      continue;
+    if (auto found = placer_.place_later(*layout, {best->start, best->start + layout->duration(walltime)},
+                                         machine_.in_service())) {
+      return JobReservation{best->start, std::move(*found)};
+    }
+  }
+  return best;
+}
+
+}  // namespace lanai

@@ -1,0 +1,265 @@
+#include "sched/placement/node_filter.hpp"
+
+#include <algorithm>
+
+#include "base/contains.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "sched/policy/grants.hpp"
+
+namespace lanai {
+namespace {
+
+// A node that is down does not say what it runs.
+bool differs(Name wanted, Name has, const Node& node) {
+  return !equal_ignoring_case(wanted.view(), has.view()) && (node.in_service() || !has.empty());
+}
+
+NodeSet named(const std::vector<Name>& hosts, const NodeTable& machine) {
+  NodeSet nodes;
+  for (const auto host : hosts) {
+    for (const auto& [name, index] : machine.nodes().with_short_name_of(host)) {
+      if (same_host(host.view(), machine.nodes()[index].name.view())) nodes.insert(machine.position_of(index));
+    }
+  }
+  return nodes;
+}
+
+// As in TORQUE, a node's own name is one of its features.
+bool has_feature(const Node& node, Name feature) {
+  return contains(node.features, feature) || same_host(node.name.view(), feature.view());
+}
+
+// Time plays no part in it. The others are for the NodeRestrictions.
+bool is_wall(const Reservation& reservation) { return reservation.is_permanent() && reservation.is_whole(); }
+
+Name as_one(const std::vector<Name>& names) {
+  std::vector<std::string> words;
+  std::ranges::transform(names, std::back_inserter(words), &Name::str);
+  return Name{join(words, " or ")};
+}
+
+}  // namespace
+
+std::vector<Name> usable_partitions(const Request& request, const Access& access) {
+  auto partitions = access.partitions;
+  const auto& asked = request.constraints->partitions;
+  std::erase_if(partitions, [&](Name name) { return !asked.empty() && !contains(asked, name); });
+  return partitions;
+}
+
+NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
+                       const NodeTable& machine, const Config& config)
+    : requester{.access = &access, .alone = !group.whole_node && is_exclusive(request, access.flags, config)},
+      region{its_region},
+      host{group.host.empty() ? std::nullopt : machine.find(group.host)},
+      features{group.features},
+      arch{request.arch},
+      opsys{request.opsys},
+      may_time_share{request.single_node},
+      exact_procs{config.exact_proc.value && group.by_node && !host ? group.each.procs() : 0},
+      least_memory{group.least_memory},
+      hosts{request.constraints->hosts},
+      subject_to{request.constraints->subject_to} {
+  // Only in TORQUE's nodes=NAME can the name be either a host or a feature.
+  if (!host && !group.host.empty()) group.by_node ? features.push_back(group.host) : void(host_alias = group.host);
+  // A size that no node reports is no obstacle, as sizes are measured and not declared.
+  for (const auto& [name, amount] : group.each) {
+    if (name != resource::procs && amount > 0 && !resource::is_size(name) && !machine.inventory().has_any(name))
+      absent_resource = name;
+  }
+  if (request.needs_reservation) requester.confined_to = request.reservation;
+  if (region.partition.empty()) partitions = usable_partitions(request, access);
+}
+
+std::size_t NodeFilter::hash() const {
+  std::size_t seed = 0;
+  mix_hash(seed, host, host_alias, absent_resource, least_memory, arch, opsys, requester.access, requester.confined_to,
+           exact_procs, region.partition, region.set, region.speed);
+  for (const auto* names : {&features, &hosts}) {
+    for (const auto name : *names) mix_hash(seed, name);
+  }
+  return seed;
+}
+
+std::size_t NodeSieve::QuestionHash::operator()(const Question& question) const {
+  std::size_t seed = 0;
+  std::apply([&](const auto&... parts) { mix_hash(seed, parts...); }, question);
+  return seed;
+}
+
+NodeSieve::NodeSieve(const NodeTable& machine, const Config& config) : machine_{machine}, config_{config} {
+  const auto& reservations = machine.reservations();
+  NodeSet twice;
+  for (std::size_t place = 0; place < reservations.size(); ++place) {
+    if (!is_wall(reservations[place])) continue;
+    machine.reserved(place).for_each(NodeSet::unmasked,
+                                     [&](Position node) { (walled_.contains(node) ? twice : walled_).insert(node); });
+  }
+  for (std::size_t place = 0; place < reservations.size(); ++place) {
+    if (is_wall(reservations[place]) && twice.count_among(machine.reserved(place)) > 0) overlapping_.push_back(place);
+  }
+}
+
+// Most jobs are admitted to few reservations, so it begins with them all.
+NodeSet NodeSieve::walled_off_from(const Access& access) const {
+  auto nodes = walled_;
+  for (const auto& entry : access.admitted) {
+    if (is_wall(machine_.reservations()[entry.reservation])) nodes.erase(machine_.reserved(entry.reservation));
+  }
+  for (const auto place : overlapping_) {
+    if (access.to(place) == nullptr) nodes.insert(machine_.reserved(place));
+  }
+  return nodes;
+}
+
+const Selection& NodeSieve::select(NodeFilter wanted) {
+  const auto [entry, is_new] = selections_.try_emplace(std::move(wanted));
+  auto& [filter, selection] = *entry;
+  if (!is_new) return selection;
+  selection.filter = &filter;
+  selection.nodes = candidates(filter);
+  std::vector<Bar> all;
+  bar_by_place(filter, all);
+  bar_by_kind(filter, all);
+  if (const auto& requester = filter.requester; requester.confined_to)
+    all.push_back(bar_by_confinement(requester, *requester.confined_to));
+  for (const auto& each : all) selection.nodes.erase(*each.nodes);
+  selection.nodes.erase(walled_off_from(*filter.requester.access));
+  for (const auto& [rule, each] : bars_by_unapplied_rules(filter)) {
+    if (selection.nodes.count_among(*each.nodes) == 0) continue;
+    selection.closed.insert(selection.nodes);
+    selection.nodes.erase(*each.nodes);
+    if (selection.closed_by == nullptr) selection.closed_by = rule;
+  }
+  selection.closed.erase(selection.nodes);
+  selection.size = selection.nodes.count_among(machine_.all());
+  selection.size_in_service = selection.nodes.count_among(machine_.in_service());
+  selection.lacks_reservation = filter.requester.confined_to && reservations_open_to(filter.requester).empty();
+  return selection;
+}
+
+NodeSet NodeSieve::candidates(const NodeFilter& filter) const {
+  if (!filter.host) return machine_.all();
+  NodeSet one;
+  one.insert(*filter.host);
+  return one;
+}
+
+// `variant` tells apart the questions that have the same finding.
+Bar NodeSieve::bar(NodeRejection finding, std::size_t variant, const auto& fails) {
+  const auto [entry, is_new] = answers_.try_emplace({finding.obstacle, finding.subject, variant});
+  if (is_new) machine_.all().for_each(NodeSet::unmasked, [&](Position node) { entry->second.set(node, fails(node)); });
+  return {finding, &entry->second};
+}
+
+std::vector<Bar> NodeSieve::bars(const NodeFilter& filter) {
+  std::vector<Bar> all;
+  all.reserve(machine_.reservations().size() + 4);
+  bar_by_place(filter, all);
+  bar_by_kind(filter, all);
+  std::ranges::stable_sort(all, {}, [](const Bar& each) { return each.finding.obstacle; });
+  const auto& requester = filter.requester;
+  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
+    if (const auto& each = machine_.reservations()[place]; is_wall(each) && requester.access->to(place) == nullptr)
+      all.push_back(
+          {{RejectReason::standing_reservation, each.rules.name, &each.rules.origin}, &machine_.reserved(place)});
+  }
+  if (requester.confined_to) all.push_back(bar_by_confinement(requester, *requester.confined_to));
+  for (const auto& [rule, each] : bars_by_unapplied_rules(filter)) all.push_back(each);
+  std::ranges::stable_partition(all, [](const Bar& each) { return each.finding.obstacle != RejectReason::too_small; });
+  return all;
+}
+
+std::vector<std::pair<const UnappliedRule*, Bar>> NodeSieve::bars_by_unapplied_rules(const NodeFilter& filter) {
+  std::vector<std::pair<const UnappliedRule*, Bar>> all;
+  const auto& rules = machine_.node_rules();
+  for (std::size_t place = 0; place < rules.size(); ++place) {
+    const auto& rule = rules[place];
+    if (rule.only_listed_jobs && !contains(filter.subject_to, rule.name)) continue;
+    const auto [entry, is_new] = answers_.try_emplace({RejectReason::unapplied_rule, rule.name, place});
+    if (is_new) entry->second = named(rule.nodes, machine_);
+    all.emplace_back(&rule, Bar{{RejectReason::unapplied_rule, rule.name, &rule.origin}, &entry->second});
+  }
+  return all;
+}
+
+void NodeSieve::bar_by_place(const NodeFilter& filter, std::vector<Bar>& all) {
+  const auto& inventory = machine_.inventory();
+  const auto keep_to = [&](NodeRejection finding, const std::vector<Name>& hosts) {
+    std::optional<NodeSet> nodes;
+    all.push_back(bar(finding, 0, [&](Position node) {
+      return !(nodes ? *nodes : nodes.emplace(named(hosts, machine_))).contains(node);
+    }));
+  };
+  if (const auto manager = filter.requester.access->manager; inventory.has_others_than(manager)) {
+    all.push_back(bar({RejectReason::other_manager, manager}, 0,
+                      [&](Position node) { return machine_.node(node).manager != manager; }));
+  }
+  if (inventory.partitions().size() > 1) {
+    const auto partitions = filter.region.partition.empty() ? filter.partitions : std::vector{filter.region.partition};
+    all.push_back(bar({RejectReason::partition, as_one(partitions)}, 0, [&](Position node) {
+      return !contains(partitions, inventory.partition(machine_.index_of(node)));
+    }));
+  }
+  if (const auto* queue = filter.requester.access->queue; queue != nullptr && !queue->hosts.empty())
+    keep_to({RejectReason::queue_hosts, queue->name}, queue->hosts);
+  if (!filter.hosts.empty()) keep_to({RejectReason::unlisted_host, as_one(filter.hosts)}, filter.hosts);
+  if (const auto* set = filter.region.set)
+    all.push_back({{RejectReason::node_set, set->name, &config_.nodes.sets.rule.origin}, &set->outside});
+  if (const auto* speed = filter.region.speed) all.push_back({{RejectReason::too_slow}, &speed->outside});
+}
+
+void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
+  const auto refuse = [&](NodeRejection finding, Amount variant, const auto& fails) {
+    all.push_back(
+        bar(finding, static_cast<std::size_t>(variant), [&](Position node) { return fails(machine_.node(node)); }));
+  };
+  const auto require = [&](RejectReason obstacle, const std::vector<Name>& features, const ConfigLocation* origin) {
+    for (const auto each : features)
+      refuse({obstacle, each, origin}, 0, [&](const Node& node) { return !has_feature(node, each); });
+  };
+  const auto& access = *filter.requester.access;
+  if (!filter.host_alias.empty()) require(RejectReason::other_host, {filter.host_alias}, nullptr);
+  if (!filter.absent_resource.empty())
+    all.push_back({{RejectReason::too_small, filter.absent_resource}, &machine_.all()});
+  require(RejectReason::feature, filter.features, nullptr);
+  if (access.queue != nullptr) require(RejectReason::queue_feature, access.queue->features, nullptr);
+  if (access.features != nullptr)
+    require(RejectReason::queue_feature, access.features->value, &access.features->origin);
+  if (const auto arch = filter.arch; !arch.empty())
+    refuse({RejectReason::arch, arch}, 0, [&](const Node& node) { return differs(arch, node.arch, node); });
+  if (const auto opsys = filter.opsys; !opsys.empty())
+    refuse({RejectReason::opsys, opsys}, 0, [&](const Node& node) { return differs(opsys, node.opsys, node); });
+  if (const auto least = filter.least_memory; least > 0) {
+    refuse({RejectReason::small_first_node}, least,
+           [&](const Node& node) { return node.in_service() && node.configured[resource::memory] < least; });
+  }
+  if (!filter.may_time_share) {
+    refuse({RejectReason::time_shared}, 0, [](const Node& node) { return node.time_shared; });
+    refuse({RejectReason::no_multinode_jobs}, 0, [](const Node& node) { return node.rules->no_multinode_jobs; });
+  }
+  if (const auto procs = filter.exact_procs; procs != 0) {
+    refuse({RejectReason::exact_procs, {}, &config_.exact_proc.origin}, procs,
+           [&](const Node& node) { return node.configured.procs() != procs; });
+  }
+}
+
+Bar NodeSieve::bar_by_confinement(const Requester& requester, Name reservation) {
+  const auto places = reservations_open_to(requester);
+  const auto is_outside = [&](Position node) {
+    return std::ranges::none_of(places, [&](std::size_t place) { return machine_.reserved(place).contains(node); });
+  };
+  return bar({RejectReason::outside_reservation, reservation}, reinterpret_cast<std::uintptr_t>(requester.access),
+             is_outside);
+}
+
+std::vector<std::size_t> NodeSieve::reservations_open_to(const Requester& requester) const {
+  std::vector<std::size_t> places;
+  for (const auto& entry : requester.access->admitted) {
+    if (requester.may_be_confined_to(machine_.reservations()[entry.reservation])) places.push_back(entry.reservation);
+  }
+  return places;
+}
+
+}  // namespace lanai

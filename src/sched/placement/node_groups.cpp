@@ -1,0 +1,93 @@
+#include "sched/placement/node_groups.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/contains.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+
+NodeGroup NodeGroups::group(Name name, const auto& belongs) const {
+  NodeGroup made{name};
+  machine_.all().for_each(NodeSet::unmasked,
+                          [&](Position node) { made.outside.set(node, !belongs(machine_.index_of(node))); });
+  return made;
+}
+
+const std::vector<NodeGroup>& NodeGroups::of(const NodeSetRule& rule) {
+  const auto known = std::ranges::find(known_, rule, [](const auto& entry) { return entry.first; });
+  if (known != known_.end()) return known->second;
+  const bool of_features = rule.attribute == NodeSetRule::Attribute::feature;
+  auto groups = of_features ? by_feature(rule.names) : by_number(rule);
+  if (rule.policy == NodeSetRule::Policy::any_of && !groups.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(groups, std::back_inserter(names), [](const NodeGroup& each) { return each.name.str(); });
+    groups = {group(Name{join(names, " or ")}, [&](NodeIndex node) {
+      return std::ranges::any_of(
+          groups, [&](const NodeGroup& each) { return !each.outside.contains(machine_.position_of(node)); });
+    })};
+  }
+  // The best resource is the first feature or the largest number, and the least loss is the other end.
+  const auto from_the_end = of_features ? SetChoice::min_loss : SetChoice::best_resource;
+  if (rule.policy == NodeSetRule::Policy::one_of && config_.choice == from_the_end) std::ranges::reverse(groups);
+  return known_.emplace_back(rule, std::move(groups)).second;
+}
+
+std::vector<NodeGroup> NodeGroups::by_feature(std::vector<Name> features) const {
+  const bool listed = !features.empty();
+  std::set<Name> seen;
+  for (const auto& node : machine_.nodes()) {
+    std::ranges::copy_if(node.features, std::back_inserter(features),
+                         [&](Name each) { return !listed && seen.insert(each).second; });
+  }
+  std::vector<NodeGroup> groups;
+  groups.reserve(features.size());
+  for (const auto feature : features) {
+    groups.push_back(
+        group(feature, [&](NodeIndex node) { return contains(machine_.nodes()[node].features, feature); }));
+  }
+  return groups;
+}
+
+// A set reaches from one of the numbers up by the tolerance.
+std::vector<NodeGroup> NodeGroups::by_number(const NodeSetRule& rule) const {
+  const auto number_of = [&](NodeIndex node) {
+    return rule.attribute == NodeSetRule::Attribute::memory
+               ? machine_.nodes()[node].configured[resource::memory] / megabyte
+               : machine_.inventory().proc_speed(node);
+  };
+  std::vector<Amount> numbers;
+  numbers.reserve(rule.names.size());
+  for (const auto name : rule.names) numbers.push_back(parse_integer(name.view()).value_or(-1));
+  if (numbers.empty()) {
+    std::set<Amount> all;
+    for (NodeIndex node = 0; node < machine_.nodes().size(); ++node) all.insert(number_of(node));
+    numbers.assign(all.begin(), all.end());
+  }
+  if (rule.policy != NodeSetRule::Policy::first_of) std::ranges::sort(numbers);
+  std::vector<NodeGroup> groups;
+  groups.reserve(numbers.size());
+  for (const auto least : numbers) {
+    groups.push_back(group(Name{std::to_string(least)}, [&](NodeIndex node) {
+      return number_of(node) >= least &&
+             static_cast<double>(number_of(node) - least) <= config_.tolerance * static_cast<double>(least);
+    }));
+  }
+  return groups;
+}
+
+const std::vector<NodeGroup>& NodeGroups::by_speed() {
+  if (!by_speed_.empty()) return by_speed_;
+  const auto& inventory = machine_.inventory();
+  std::set<double, std::greater<>> speeds;
+  for (NodeIndex node = 0; node < machine_.nodes().size(); ++node) speeds.insert(inventory.speed(node));
+  for (const double speed : speeds) {
+    by_speed_.push_back(group({}, [&](NodeIndex node) { return inventory.speed(node) >= speed; }));
+    by_speed_.back().speed = speed;
+  }
+  return by_speed_;
+}
+
+}  // namespace lanai

@@ -1,0 +1,218 @@
+#include "sched/placement/occupancy.hpp"
+
+#include <algorithm>
+
+#include "sched/policy/load.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr Position pool = 0;
+// A node that has been busy for so long with no job on it is stuck, and no reservation counts on it.
+constexpr Seconds time_until_stuck = std::chrono::minutes{10};
+
+Timeline pool_of(const NodeConfig& config) {
+  Amounts counts;
+  for (const auto& [name, count] : config.licences) counts.push_back(count.value);
+  if (counts.empty()) counts.push_back(0);
+  return {counts.size(), counts};
+}
+
+}  // namespace
+
+Occupancy::Occupancy(const NodeTable& machine, const Config& config)
+    : machine_{machine},
+      config_{config},
+      timeline_{machine.empty_timeline()},
+      restrictions_{machine, config, timeline_},
+      licences_{pool_of(config.nodes)},
+      amounts_(machine.resources().size()) {
+  for (const auto name : machine.resources()) availability_.push_back(config.nodes.availability_of(name));
+}
+
+void Occupancy::restart(Instant now) {
+  timeline_.restart(now);
+  restrictions_.restart();
+  licences_.restart(now);
+  strained_.clear();
+  busy_without_jobs_.clear();
+}
+
+// What a job is measured to use is taken to be spread as its processors are.
+Amount Occupancy::amount_in(const NodeAllocation& share, const Occupant& occupant, std::size_t resource) const {
+  const auto name = machine_.resources()[resource];
+  const auto& job = occupant.job;
+  const Amount asked = std::max(share.resources[name],
+                                &share == occupant.allocation.data() ? job.request.constraints->generic[name] : 0);
+  const Amount used = holds_nodes(job.state) ? job.used.size(name) : 0;
+  if (used == 0 || availability_[resource] == Availability::dedicated) return asked;
+  const auto measured = static_cast<Amount>(static_cast<double>(used) * static_cast<double>(share.resources.procs()) /
+                                            static_cast<double>(std::max<Amount>(job.procs(), 1)));
+  return availability_[resource] == Availability::utilised ? measured : std::max(asked, measured);
+}
+
+// With `amounts_` set for each.
+void Occupancy::for_each_share(const Occupant& occupant, const auto& visit) const {
+  using enum Occupant::Portion;
+  const bool exclusive = is_exclusive(occupant.job.request, occupant.access.flags, config_);
+  for (const auto& share : occupant.allocation) {
+    const auto node = machine_.find(share.node);
+    if (!node) continue;
+    amounts_.front() =
+        occupant.portion == rest ? 0 : std::max(share.resources.procs(), exclusive ? machine_.procs(*node) : 0);
+    for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
+      amounts_[resource] = occupant.portion == procs ? 0 : amount_in(share, occupant, resource);
+    }
+    visit(*node);
+  }
+}
+
+// Empty if it has none.
+Amounts Occupancy::licences_of(const Occupant& occupant) const {
+  const auto& generic = occupant.job.request.constraints->generic;
+  Amounts counts;
+  if (generic.empty() || occupant.portion == Occupant::Portion::procs) return counts;
+  for (const auto& [name, count] : config_.nodes.licences) counts.push_back(generic[name]);
+  return counts;
+}
+
+NodeUse Occupancy::use(const Occupant& occupant, Window window, Amount sign) const {
+  NodeUse made{window, amounts_, occupant.portion == Occupant::Portion::rest ? 0 : sign, &occupant.access};
+  for (auto& amount : made.amounts) amount *= sign;
+  return made;
+}
+
+void Occupancy::occupy(const Occupant& occupant, Instant until) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.occupy(node, until, amounts_);
+    if (restrictions_.watched().contains(node)) restrictions_.occupy(node, use(occupant, {Instant{}, until}));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.occupy(pool, until, counts);
+}
+
+void Occupancy::vacate(const Occupant& occupant, Instant until) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.vacate(node, until, amounts_);
+    if (restrictions_.watched().contains(node)) restrictions_.vacate(node, use(occupant, {Instant{}, until}));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.vacate(pool, until, counts);
+}
+
+void Occupancy::take(const Occupant& occupant, Window window) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.take(node, window, amounts_);
+    if (restrictions_.watched().contains(node)) restrictions_.take(node, use(occupant, window));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.take(pool, window, counts);
+}
+
+void Occupancy::give_back(const Occupant& occupant, Window window) {
+  for_each_share(occupant, [&](Position node) {
+    timeline_.give_back(node, window, amounts_);
+    if (restrictions_.watched().contains(node)) restrictions_.take(node, use(occupant, window, -1));
+  });
+  if (const auto counts = licences_of(occupant); !counts.empty()) licences_.give_back(pool, window, counts);
+}
+
+std::optional<Instant> Occupancy::first_opening(const Occupant& occupant, Window window) const {
+  const Requester requester{&occupant.access};
+  Amounts free(amounts_.size());
+  for (std::optional<Instant> start = window.start; start;) {
+    const Window tried{*start, *start + window.length()};
+    for_each_share(occupant, [&](Position node) {
+      free_for(requester, node, tried, free);
+      if (!start || free.front() >= amounts_.front()) return;
+      auto next = timeline_.next_change(node, tried).value_or(Instant::max());
+      if (restrictions_.nodes().contains(node))
+        next = std::min(next, restrictions_.next_change(requester, node, tried).value_or(next));
+      start = next < timeline_.now() + forever ? std::optional{std::max(*start, next)} : std::nullopt;
+    });
+    if (start == tried.start) return start;
+  }
+  return std::nullopt;
+}
+
+// For a node that its state or its load closes: when that is expected to pass.
+Instant Occupancy::busy_until(Position node, const NodeRecords& troubled) {
+  const auto now = timeline_.now();
+  if (timeline_.procs_free_now(node) + machine_.node(node).unaccounted_procs >= machine_.procs(node)) {
+    busy_without_jobs_.push_back(node);
+    const auto record = troubled.find(machine_.node(node).name);
+    if (record != troubled.end() && now >= record->second.busy_since.value_or(now) + time_until_stuck)
+      return now + forever;
+  }
+  return now + config_.poll_interval;
+}
+
+// The server can leak a slot for good, and a reservation that waited for it would idle the cluster.
+void Occupancy::take_unaccounted(Position node) {
+  const auto& data = machine_.node(node);
+  if (data.unaccounted_procs == 0 && data.unaccounted->empty()) return;
+  auto amounts = machine_.amounts_of(*data.unaccounted);
+  amounts.front() = data.unaccounted_procs;
+  timeline_.take(node, {timeline_.now(), timeline_.now() + forever}, amounts);
+}
+
+void Occupancy::take_pool_uses(const Snapshot& cluster) {
+  for (const auto& manager : cluster.managers()) {
+    for (const auto& use : manager.pool_uses) {
+      Amounts counts;
+      for (const auto& [name, count] : config_.nodes.licences) counts.push_back(name == use.resource ? use.amount : 0);
+      licences_.take(pool, use.window, counts);
+    }
+  }
+}
+
+void Occupancy::take_unusable(const NodeRecords& troubled, const Snapshot& cluster) {
+  const auto now = timeline_.now();
+  const auto take_procs = [&](Position node, Amount procs, Instant until) {
+    timeline_.take(node, {now, until}, std::span{&procs, 1});
+  };
+  for (const auto node : machine_.hindered()) {
+    const auto& data = machine_.node(node);
+    if (data.state == NodeState::overloaded) {
+      // Its own jobs are the likeliest cause, so it is not expected back before they have ended.
+      take_procs(node, machine_.procs(node), std::max(busy_until(node, troubled), timeline_.empties(node)));
+    } else if (data.state != NodeState::up) {
+      take_procs(node, machine_.procs(node), now + config_.poll_interval);
+    }
+    take_unaccounted(node);
+  }
+  take_pool_uses(cluster);
+  for (const auto& [name, record] : troubled) {
+    if (const auto node = machine_.find(name)) take_procs(*node, machine_.procs(*node), record.avoided_until);
+  }
+  loads_ = cluster.loads();
+  if (loads_.empty()) return;
+  // Where no processor is free, nothing else matters until the next measurement.
+  const auto open = timeline_.open();
+  open.for_each(NodeSet::unmasked,
+                [&](Position node) { take_measured(node, loads_[machine_.index_of(node)], troubled); });
+}
+
+// A measurement is believed until the next poll, unless the node is stuck.
+void Occupancy::take_measured(Position node, const NodeLoad& measured, const NodeRecords& troubled) {
+  const auto now = timeline_.now();
+  const auto& policy = machine_.policy(node);
+  timeline_.least_free(node, {now, now + Seconds{1}}, amounts_);
+  const auto offer = procs_on_offer(measured.load, machine_.procs(node), amounts_.front(), policy, config_.nodes);
+  std::optional<NodeRejection> cause;
+  amounts_.front() -= offer.procs;
+  if (amounts_.front() > 0) cause = {RejectReason::loaded, resource::procs, offer.rule};
+  for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
+    const auto name = machine_.resources()[resource];
+    std::optional<Amount> free;
+    if (name == resource::swap && config_.nodes.memory_overcommit == 1) free = measured.free_swap;
+    if (name == resource::disk) free = policy.free_disk ? policy.free_disk : measured.free_disk;
+    amounts_[resource] = free && availability_[resource] != Availability::dedicated
+                             ? std::max<Amount>(amounts_[resource] - *free, 0)
+                             : 0;
+    if (amounts_[resource] > 0 && !cause) cause = {RejectReason::loaded, name};
+  }
+  if (!cause) return;
+  const auto until = cause->subject == resource::procs ? busy_until(node, troubled) : now + config_.poll_interval;
+  timeline_.take(node, {now, until}, amounts_);
+  strained_.emplace(node, *cause);
+}
+
+}  // namespace lanai

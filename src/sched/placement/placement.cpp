@@ -1,0 +1,225 @@
+#include "sched/placement/placement.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "base/contains.hpp"
+
+namespace lanai {
+namespace {
+
+// How a node is used by the parts that are already placed.
+enum Use : std::uint8_t { unused, shared, kept_apart, kept_whole };
+
+// Packing several parts is a hard problem. This many orders are tried, each led by the part that last found no room.
+constexpr std::size_t max_attempts = 8;
+
+}  // namespace
+
+bool Placer::fits_when_idle(const Layout& layout, const NodeSet& among) { return find({layout, std::nullopt, among}); }
+
+bool Placer::fits_now(const Layout& layout, Seconds duration) {
+  return find({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()});
+}
+
+std::optional<Allocation> Placer::place_now(const Layout& layout, Seconds duration, std::span<const Name> shunned) {
+  return place({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open(), true, shunned});
+}
+
+std::optional<Allocation> Placer::place_later(const Layout& layout, Window window, const NodeSet& among) {
+  return place({layout, window, among, true});
+}
+
+// Preferences can lead several parts into a dead end that the plain order avoids.
+std::optional<Allocation> Placer::place(Search search) {
+  sort_by_affinity(search);
+  if (find(search)) return allocation(search.layout);
+  search.ranked = false;
+  if (search.layout.parts.size() > 1 && find(search)) return allocation(search.layout);
+  return std::nullopt;
+}
+
+bool Placer::find(const Search& search) {
+  const auto& parts = search.layout.parts;
+  chosen_.clear();
+  if (parts.size() == 1) return place_part(search, 0);
+
+  taken_.resize(machine_.nodes().size() * free_.size());
+  used_.resize(machine_.nodes().size());
+  part_order_.resize(parts.size());
+  std::iota(part_order_.begin(), part_order_.end(), 0);
+  std::ranges::sort(part_order_, {}, [&](std::size_t place) {
+    const auto& selection = *parts[place].selection;
+    const auto choice = &search.among == &machine_.all() ? selection.size : selection.size_in_service;
+    return std::tuple{choice, -parts[place].need.front(), place};
+  });
+  for (std::size_t attempt = 0; attempt < max_attempts; ++attempt) {
+    chosen_.clear();
+    const auto stuck = std::ranges::find_if(part_order_, [&](std::size_t place) {
+      const auto before = chosen_.size();
+      if (!place_part(search, place)) return true;
+      for (const auto& portion : std::span{chosen_}.subspan(before)) occupy(search.layout, portion);
+      return false;
+    });
+    vacate();
+    if (stuck == part_order_.end()) return true;
+    if (stuck == part_order_.begin()) break;
+    std::rotate(part_order_.begin(), stuck, stuck + 1);
+  }
+  return false;
+}
+
+Amount Placer::room_now(const Layout& layout, Seconds duration) {
+  const Search search{layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()};
+  auto part = layout.parts.front();
+  if (part.most_per_node == part.count && !part.own_nodes) part.most_per_node = unlimited;
+  Amount tasks = 0;
+  part.selection->nodes.for_each([&](std::size_t word) { return search.among.word(word); },
+                                 [&](Position node) { tasks += room(search, part, node); });
+  return tasks;
+}
+
+// Goes through the tiers, and stops as soon as it has enough. Last resorts come before negative affinity.
+bool Placer::place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose) {
+  const auto& part = search.layout.parts[place];
+  const bool by_rank = ranker_.is_needed_for(search.layout);
+  last_resorts_.clear();
+  for (const auto which : {Tier::positive, Tier::neutral, Tier::favoured, Tier::plain, Tier::negative}) {
+    if (which == Tier::negative && std::ranges::any_of(last_resorts_, choose)) return true;
+    if (which == Tier::negative) last_resorts_.clear();
+    if (!has_affinity_ && which != Tier::favoured && which != Tier::plain) continue;
+    ranked_.clear();
+    const auto consider = [&](Position node) {
+      const Portion portion{node, place, room(search, part, node)};
+      if (portion.tasks == 0) {
+        shortages_.learn_from(node);
+      } else if (is_last_resort(search, node, which == Tier::plain && !by_rank)) {
+        last_resorts_.push_back(portion);
+      } else if (by_rank) {
+        ranked_.emplace_back(ranker_.rank(search.layout, node, is_later(search)), portion);
+      } else {
+        return choose(portion);
+      }
+      return false;
+    };
+    if (part.selection->nodes.any_of([&](std::size_t word) { return among(word) & tier(search, which, by_rank, word); },
+                                     consider))
+      return true;
+    std::ranges::sort(ranked_, {}, [](const auto& each) { return each.first; });
+    if (std::ranges::any_of(ranked_, [&](const auto& each) { return choose(each.second); })) return true;
+  }
+  return std::ranges::any_of(last_resorts_, choose);
+}
+
+bool Placer::place_part(const Search& search, std::size_t place) {
+  const auto& part = search.layout.parts[place];
+  Amount wanted = part.count;
+  if (search.window && !is_later(search)) {
+    shortages_.ask_about(part, search.window->length());
+  } else {
+    shortages_.ask_about_nothing();
+  }
+  const auto choose = [&](Portion portion) {
+    portion.tasks = std::min(portion.tasks, wanted);
+    chosen_.push_back(portion);
+    wanted -= portion.tasks;
+    return wanted == 0;
+  };
+  const auto among = [&](std::size_t word) {
+    const auto bits = search.among.word(word);
+    return bits != 0 ? bits & ~shortages_.known(word) : 0;
+  };
+  if (search.ranked) return place_in_order(search, place, among, choose);
+  return part.selection->nodes.any_of(among, [&](Position node) {
+    const Amount tasks = room(search, part, node);
+    if (tasks == 0) shortages_.learn_from(node);
+    return tasks > 0 && choose({node, place, tasks});
+  });
+}
+
+void Placer::sort_by_affinity(const Search& search) {
+  if (std::exchange(has_affinity_, false)) std::ranges::for_each(by_affinity_, &NodeSet::clear);
+  for (const auto& [place, terms] : search.layout.parts.front().selection->filter->requester.access->admitted) {
+    if (!search.window || !machine_.reservations()[place].window.meets(*search.window)) continue;
+    by_affinity_.at(static_cast<std::size_t>(terms.affinity)).insert(machine_.reserved(place));
+    has_affinity_ = true;
+  }
+}
+
+NodeSet::Word Placer::tier(const Search& search, Tier which, bool by_rank, std::size_t word) const {
+  const auto& [positive, neutral, negative] = by_affinity_;
+  if (which == Tier::negative) return negative.word(word);
+  if (which == Tier::positive) return positive.word(word) & ~negative.word(word);
+  if (which == Tier::neutral) return neutral.word(word) & ~positive.word(word) & ~negative.word(word);
+  auto favoured = is_later(search) ? ~timeline_.open().word(word) : timeline_.promised().word(word);
+  if (by_rank) favoured = 0;
+  return (which == Tier::favoured ? favoured : ~favoured) &
+         ~(positive.word(word) | neutral.word(word) | negative.word(word));
+}
+
+bool Placer::is_last_resort(const Search& search, Position node, bool spares_idle) const {
+  if (!is_later(search)) return !search.shunned.empty() && contains(search.shunned, machine_.node(node).name);
+  return spares_idle && timeline_.procs_free_now(node) >= machine_.procs(node);
+}
+
+Amount Placer::room(const Search& search, const Chunk& part, Position node) {
+  const auto& requester = part.selection->filter->requester;
+  const auto& restrictions = occupancy_.restrictions();
+  Amount procs = restrictions.whole(requester, node);
+  const auto use = used_.empty() ? std::uint8_t{unused} : used_[node];
+  if (search.window) {
+    occupancy_.free_for(requester, node, *search.window, free_);
+  } else if (use == unused && !restrictions.watched().contains(node)) {
+    return part.tasks_within(machine_.capacity(node), procs);
+  } else {
+    std::ranges::copy(machine_.capacity(node), free_.begin());
+    restrictions.narrow_for_good(requester, node, free_);
+  }
+  if (use != unused) {
+    // A job may name a host twice, even where its parts otherwise get nodes of their own.
+    const bool wants_another = use == kept_apart && part.own_nodes && !part.selection->filter->host;
+    if (use == kept_whole || part.group->whole_node || wants_another) return 0;
+    const auto taken = std::span{taken_}.subspan(node * free_.size(), free_.size());
+    std::ranges::transform(free_, taken, free_.begin(), std::minus{});
+    procs -= taken.front();
+  }
+  return part.tasks_within(free_, procs);
+}
+
+void Placer::occupy(const Layout& layout, const Portion& portion) {
+  const auto& part = layout.parts[portion.part];
+  for (std::size_t resource = 0; resource < free_.size(); ++resource) {
+    taken_[(portion.node * free_.size()) + resource] += portion.tasks * part.need[resource];
+  }
+  Use use = part.own_nodes ? kept_apart : shared;
+  if (part.group->whole_node) use = kept_whole;
+  used_[portion.node] = std::max<std::uint8_t>(used_[portion.node], use);
+}
+
+void Placer::vacate() {
+  for (const auto& portion : chosen_) {
+    std::ranges::fill(std::span{taken_}.subspan(portion.node * free_.size(), free_.size()), 0);
+    used_[portion.node] = unused;
+  }
+}
+
+// In the order of the request's parts, so that the script runs on a node of the first.
+Allocation Placer::allocation(const Layout& layout) {
+  const bool several = layout.parts.size() > 1;
+  if (several) std::ranges::stable_sort(chosen_, {}, &Portion::part);
+  Allocation result;
+  result.reserve(chosen_.size());
+  std::unordered_map<Position, std::size_t> places;
+  for (const auto& [node, part, tasks] : chosen_) {
+    const auto place = several ? places.try_emplace(node, result.size()).first->second : result.size();
+    if (place == result.size()) result.push_back({machine_.node(node).name, {}});
+    const auto& group = *layout.parts[part].group;
+    result[place].resources.add(group.each, tasks);
+    if (group.whole_node) result[place].resources.raise_to(resource::procs, machine_.procs(node));
+  }
+  return result;
+}
+
+}  // namespace lanai

@@ -1,0 +1,73 @@
+#include "sched/placement/request_policy.hpp"
+
+#include <algorithm>
+
+#include "base/contains.hpp"
+#include "base/size.hpp"
+
+namespace lanai {
+namespace {
+
+// A name that is no node's is a feature, and stays.
+void drop_hosts(Request& request, const Inventory& inventory) {
+  for (auto& group : request.groups) {
+    if (!group.host.empty() && inventory.nodes().find(group.host)) group.host = {};
+  }
+  if (!request.constraints->hosts.empty()) request.constraints.edit().hosts.clear();
+}
+
+void merge_into_one_task(Request& request) {
+  auto merged = request.groups.front();
+  merged.count = 1;
+  merged.each = {};
+  for (const auto& group : request.groups) {
+    for (const auto& [name, amount] : group.each) {
+      if (merged.each[name] == 0) merged.each.add(name, std::min(request.total(name), largest_size));
+    }
+    std::ranges::copy_if(group.features, std::back_inserter(merged.features),
+                         [&](Name feature) { return !contains(merged.features, feature); });
+  }
+  request.groups = {merged};
+}
+
+// One that the site has not declared is left out, unless it is the job's software.
+void put_generic_on_first_node(Request& request, const Inventory& inventory, const Config& config) {
+  const auto constraints = request.constraints;
+  for (const auto& [name, amount] : constraints->generic) {
+    const bool exists = inventory.has_any(name) || name == constraints->software;
+    if (exists && !config.nodes.licences.contains(name)) request.lead().each.add(name, amount);
+  }
+}
+
+Request amended(Request request, const Access& access, const Inventory& inventory, const Config& config) {
+  if (access.flags.has(Flag::ignore_hosts)) drop_hosts(request, inventory);
+  if (access.flags.has(Flag::in_reservation)) request.needs_reservation = true;
+  if (!access.reservation.empty()) request.reservation = access.reservation;
+  if (!config.nodes.multi_node_jobs.value) merge_into_one_task(request);
+  for (auto& group : request.groups) {
+    if (config.nodes.access.value == NodeAccess::single_task) group.max_per_node = 1;
+  }
+  put_generic_on_first_node(request, inventory, config);
+  return request;
+}
+
+}  // namespace
+
+std::vector<Request> amend(const Request& request, const Access& access, const Inventory& inventory,
+                           const Config& config) {
+  const auto& constraints = *request.constraints;
+  if (!access.flags.has(Flag::ignore_hosts) && !access.flags.has(Flag::in_reservation) &&
+      config.nodes.multi_node_jobs.value && config.nodes.access.value != NodeAccess::single_task &&
+      constraints.generic.empty() && constraints.other_widths.empty()) {
+    return {};
+  }
+  std::vector<Request> widths{request};
+  for (const auto procs : constraints.other_widths) {
+    if (auto other = request.at_width(procs)) widths.push_back(std::move(*other));
+  }
+  std::ranges::stable_sort(widths, std::greater{}, &Request::procs);
+  for (auto& each : widths) each = amended(std::move(each), access, inventory, config);
+  return widths;
+}
+
+}  // namespace lanai

@@ -1,0 +1,148 @@
+#include "sched/placement/shapes.hpp"
+
+#include <utility>
+
+#include "sched/placement/request_policy.hpp"
+
+namespace lanai {
+namespace {
+
+const NodeSetRule like_speeds{NodeSetRule::Policy::first_of, NodeSetRule::Attribute::proc_speed};
+
+bool names_hosts(const Request& request, const NodeTable& machine) {
+  return !request.constraints->hosts.empty() || std::ranges::any_of(request.groups, [&](const TaskGroup& group) {
+    return !group.host.empty() && machine.find(group.host);
+  });
+}
+
+}  // namespace
+
+std::size_t ShapeCache::Key::hash() const {
+  std::size_t seed = request->hash();
+  mix_hash(seed, access);
+  return seed;
+}
+
+const Shape& ShapeCache::of(const std::shared_ptr<const Job>& job, const Access& access) {
+  const auto& request = job->request;
+  const auto [entry, is_new] = shapes_.try_emplace({&request, &access});
+  auto& shape = entry->second;
+  if (!is_new) return shape;
+  examples_.push_back(job);
+  shape.id = shapes_.size() - 1;
+  auto widths = amend(request, access, machine_.inventory(), config_);
+  if (widths.empty()) add_width(request, access, true, shape);
+  for (std::size_t place = 0; place < widths.size(); ++place)
+    add_width(amended_.emplace_back(std::move(widths[place])), access, place + 1 == widths.size(), shape);
+  shape.procs =
+      shape.layouts.empty() ? request.procs() : std::ranges::min_element(shape.layouts, {}, &Layout::procs)->procs;
+  if (request.constraints->generic.empty()) return shape;
+  for (const auto& [name, count] : config_.nodes.licences) shape.licences.push_back(request.constraints->generic[name]);
+  if (std::ranges::count(shape.licences, 0) == std::ssize(shape.licences)) shape.licences.clear();
+  return shape;
+}
+
+// A job that may span partitions does so only if it fits in none.
+void ShapeCache::add_width(const Request& request, const Access& access, bool narrowest, Shape& shape) {
+  const auto& asked = request.constraints->partitions;
+  const bool spans = access.partitions.size() > 1 && (request.flags.has(Flag::span) || access.flags.has(Flag::span));
+  for (const auto partition : access.partitions) {
+    if (asked.empty() || contains(asked, partition))
+      add_partition({.request = &request, .region = {partition}, .decisive = narrowest && !spans}, access, shape);
+  }
+  if (spans && !shape.layouts.empty()) add_partition({.request = &request, .decisive = narrowest}, access, shape);
+}
+
+void ShapeCache::add_partition(Layout pattern, const Access& access, Shape& shape) {
+  const auto& nodes = config_.nodes;
+  const auto& constraints = *pattern.request->constraints;
+  const auto own_order = nodes.order_in_partition.find(pattern.region.partition);
+  pattern.order =
+      constraints.node_order.value_or(own_order != nodes.order_in_partition.end() ? own_order->second : nodes.order);
+  pattern.rank = shape.layouts.empty() ? 0 : shape.layouts.back().rank + 1;
+
+  const auto* rule = constraints.node_set ? &*constraints.node_set : &nodes.sets.rule.value;
+  const bool has_sets = rule->policy != NodeSetRule::Policy::none && rule->attribute != NodeSetRule::Attribute::none;
+  const bool binding = has_sets && (nodes.sets.binding || rule->binding);
+  if (!has_sets) rule = pattern.order == NodeOrder::max_balance ? &like_speeds : nullptr;
+  if (rule != nullptr && !names_hosts(*pattern.request, machine_)) {
+    if (rule->policy == NodeSetRule::Policy::one_of) shape.choice = nodes.sets.choice;
+    for (const auto& set : groups_.of(*rule)) {
+      auto in_set = pattern;
+      in_set.region.set = &set;
+      in_set.decisive = pattern.decisive && binding;
+      add_set(std::move(in_set), access, shape);
+    }
+    if (binding && !groups_.of(*rule).empty()) return;
+    ++pattern.rank;
+  }
+  add_set(std::move(pattern), access, shape);
+}
+
+void ShapeCache::add_set(Layout pattern, const Access& access, Shape& shape) {
+  if (!config_.nodes.scale_walltime || machine_.nodes().size() == 0) {
+    add_layout(std::move(pattern), access, shape);
+    return;
+  }
+  for (const auto& speed : groups_.by_speed()) {
+    pattern.region.speed = &speed;
+    add_layout(pattern, access, shape);
+  }
+}
+
+void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
+  const auto& request = *layout.request;
+  const bool exclusive = is_exclusive(request, access.flags, config_);
+  // As in Maui, nodes=2:ppn=4 means two nodes. Sets share nodes only where there are fewer nodes than sets.
+  const bool has_enough_nodes = std::cmp_less_equal(request.node_count(), machine_.nodes().size());
+  for (const auto& group : request.groups) {
+    const auto& selection = sieve_.select({request, group, access, layout.region, machine_, config_});
+    const bool spread = group.by_node && !selection.filter->host &&
+                        (config_.exact_node.value || (group.each.procs() > 1 && has_enough_nodes));
+    const bool one_each = group.whole_node || spread;
+    const Amount most = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
+    const bool led_apart = (group.max_per_node == 1 || spread) && request.groups.front().leads;
+    const Chunk part{.group = &group,
+                     .selection = &selection,
+                     .need = machine_.amounts_of(group.each),
+                     .count = group.count,
+                     .most_per_node = one_each ? 1 : most,
+                     .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
+                                  (group.by_node && config_.exact_node.value),
+                     .exclusive = exclusive || group.whole_node};
+    if (selection.filter->host || !merge_into_earlier(part, layout.parts)) layout.parts.push_back(part);
+    layout.procs = std::min(layout.procs + (group.count * fewest_procs(group, selection)), max_procs_per_job);
+  }
+  shape.layouts.push_back(std::move(layout));
+}
+
+// 1:ppn=16+1:ppn=16+... is placed as one part, which costs no more than 800:ppn=16. Returns whether the part is merged.
+bool ShapeCache::merge_into_earlier(const Chunk& part, std::span<Chunk> earlier) {
+  // Parts that each want nodes of their own merge only if each task does.
+  if (part.own_nodes && part.most_per_node > 1) return false;
+  const auto alike = std::ranges::find_if(earlier, [&](const Chunk& each) {
+    return each.selection == part.selection && each.own_nodes == part.own_nodes &&
+           are_alike(*each.group, *part.group) &&
+           (part.own_nodes ? each.most_per_node == 1
+                           : each.most_per_node * part.count == part.most_per_node * each.count);
+  });
+  if (alike == earlier.end()) return false;
+  alike->count += part.count;
+  if (!part.own_nodes) alike->most_per_node += part.most_per_node;
+  if (merged_.empty() || alike->group != &merged_.back()) alike->group = &merged_.emplace_back(*alike->group);
+  merged_.back().count = alike->count;
+  return true;
+}
+
+Amount ShapeCache::fewest_procs(const TaskGroup& group, const Selection& selection) {
+  if (!group.whole_node || selection.size == 0) return group.each.procs();
+  const auto [entry, is_new] = smallest_nodes_.try_emplace(&selection, unlimited);
+  auto& smallest = entry->second;
+  if (is_new) {
+    selection.nodes.for_each(NodeSet::unmasked,
+                             [&](Position node) { smallest = std::min(smallest, machine_.procs(node)); });
+  }
+  return std::max(group.each.procs(), smallest);
+}
+
+}  // namespace lanai

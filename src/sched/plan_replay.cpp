@@ -1,0 +1,83 @@
+#include "sched/plan_replay.hpp"
+
+#include "sched/policy/prediction.hpp"
+
+namespace lanai {
+namespace {
+
+// That is no longer a plan: the server may have done it.
+bool is_being_resumed(const JobRecord* record) {
+  return record != nullptr && record->intervention && record->intervention->act == JobAction::resume &&
+         record->intervention->is_pending();
+}
+
+}  // namespace
+
+PlanReplay::PlanReplay(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory,
+                       const Plan& its_plan, const Setup& setup)
+    : PlanningContext{its_cluster, its_config, inventory,
+                      setup.reservations ? setup.reservations : its_plan.reservations, setup.resources},
+      cluster{its_cluster},
+      config{its_config},
+      plan{its_plan} {
+  occupancy.restart(plan.now);
+  for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
+    const auto& job = cluster.job(index);
+    const auto& decision = plan.decisions[index];
+    const auto* allocation = present_allocation(job, decision.record.get());
+    if (allocation == nullptr) continue;
+    auto end = expected_end(job, decision.record.get(), decision.walltime, config, plan.now);
+    end = plan.now + walltime_within(machine.reservation_window(job.request), end - plan.now, plan.now);
+    if (setup.as_expected)
+      end = std::min(end, plan.now + expected_rest(decision.expected, time_run(job, decision.record.get(), plan.now)));
+    engagements.push_back({Engagement::Kind::present, index, allocation, {plan.now, end}});
+    occupancy.occupy({job, access_of(index), *allocation}, end);
+  }
+  occupancy.take_unusable(plan.troubled_nodes, cluster);
+  for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
+    auto planned = plan_for(index);
+    if (!planned || setup.without_plan_of == index) continue;
+    if (setup.without.has(planned->kind) && !is_being_resumed(plan.decisions[index].record.get())) continue;
+    if (setup.as_expected)
+      planned->time.end = std::min(planned->time.end, planned->time.start + plan.decisions[index].expected);
+    engagements.push_back(*planned);
+    const auto portion =
+        planned->kind == Engagement::Kind::resuming ? Occupant::Portion::procs : Occupant::Portion::all;
+    occupancy.take({cluster.job(index), access_of(index), *planned->allocation, portion}, planned->time);
+  }
+}
+
+std::optional<Engagement> PlanReplay::plan_for(JobIndex job) const {
+  using enum Engagement::Kind;
+  const auto& decision = plan.decisions[job];
+  const auto from = [&](Instant start) { return Window{start, start + decision.walltime}; };
+  if (const auto* starts = std::get_if<Starts>(&decision.verdict))
+    return Engagement{starting, job, &starts->allocation, from(plan.now)};
+  if (const auto* preempts = std::get_if<Preempts>(&decision.verdict))
+    return Engagement{reserved, job, &preempts->allocation, from(plan.now)};
+  if (const auto* reservation = std::get_if<Reserved>(&decision.verdict))
+    return Engagement{reserved, job, &reservation->allocation, from(reservation->start)};
+  const auto* resumption = std::get_if<AwaitsResumption>(&decision.verdict);
+  if (resumption == nullptr) return std::nullopt;
+  const auto* record = decision.record.get();
+  const auto left = time_left(cluster.job(job), record, decision.walltime, config, plan.now);
+  return Engagement{
+      resuming, job, present_allocation(cluster.job(job), record), {resumption->start, resumption->start + left}};
+}
+
+Demand PlanReplay::demand_of(const Engagement& engagement) const {
+  return {&cluster.job(engagement.job).request, procs_of(*engagement.allocation), engagement.time.length()};
+}
+
+bool PlanReplay::runs(const Engagement& engagement) const {
+  if (engagement.kind == Engagement::Kind::present) return cluster.job(engagement.job).state != JobState::suspended;
+  return engagement.time.start <= plan.now;
+}
+
+void PlanReplay::charge_usage() {
+  for (const auto& each : engagements) {
+    if (runs(each)) terms.usage.charge(terms_of(each.job).limits.running, demand_of(each));
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,361 @@
+#include "sched/planner.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/prefetch.hpp"
+#include "sched/policy/enforcement.hpp"
+#include "sched/policy/interventions.hpp"
+#include "sched/policy/prediction.hpp"
+
+namespace lanai {
+
+Planner::Planner(PassCache& pass_cache, const Snapshot& cluster, const Config& config, const SchedulerState& state,
+                 Instant now)
+    : pass_cache_{pass_cache},
+      entries_{pass_cache.entries},
+      timeline_{pass_cache.occupancy.timeline()},
+      usage_{pass_cache.terms.usage},
+      cluster_{cluster},
+      config_{config},
+      state_{state},
+      gate_{cluster, config, pass_cache.terms, now},
+      plan_{.now = now, .shares = pass_cache.terms.shares.standings(), .troubled_nodes = state.nodes} {
+  if (config.acts_on_predictions()) plan_.wait_bound = wait_bound(config.backfill, state.runtime_histories, backlog());
+  plan_.decisions.reserve(entries_.size());
+  plan_.queue.reserve(entries_.size());
+  for (JobIndex job = 0; job < entries_.size(); ++job) enter(job);
+  for (const auto& [name, node] : state.nodes) expect_change(node.avoided_until);
+}
+
+bool Planner::is_overdue(const JobEntry& entry, Seconds credit) const {
+  if (!config_.is_adaptive() || entry.state != JobState::queued) return false;
+  const auto& record = entry.stored;
+  return credit > plan_.wait_bound || (config_.reservation_policy.value != ReservationPolicy::highest && record &&
+                                       record->keeps_reservation() && !record->has_claim);
+}
+
+double Planner::backlog() const {
+  double work = 0;
+  for (const auto* entry : entries_) {
+    const auto& record = entry->stored;
+    if (entry->shape != nullptr && entry->allocation == nullptr && !(record && (record->held() || record->deferral)))
+      work += static_cast<double>(entry->procs) * static_cast<double>(entry->walltime.count());
+  }
+  Amount procs = 0;
+  pass_cache_.machine.in_service().for_each(NodeSet::unmasked,
+                                            [&](Position node) { procs += pass_cache_.machine.procs(node); });
+  return work / static_cast<double>(std::max<Amount>(procs, 1));
+}
+
+void Planner::enter(JobIndex job) {
+  const auto& entry = *entries_[job];
+  const auto credit = waiting_credit(entry.wait, entry.stored.get(), now());
+  PriorityInput contender{
+      entry.terms->priority, entry.terms->limits, entry.demand(),           credit, std::nullopt, entry.stored.get(),
+      entry.expected,        plan_.wait_bound,    is_overdue(entry, credit)};
+  if (holds_nodes(entry.state)) {
+    active_.push_back(job);
+    contender.run =
+        entry.ends_on_time ? entry.walltime - (entry.until - now()) : time_run(*entry.job, entry.stored.get(), now());
+  }
+  const auto add = [&](auto verdict) {
+    plan_.decisions
+        .emplace_back(verdict, pass_cache_.terms.priorities.of(contender), credit, entry.walltime,
+                      entry.terms->credentials, entry.stored)
+        .expected = entry.expected;
+  };
+  if (!is_waiting(entry.state)) {
+    add(NotWaiting{});
+  } else if (entry.allocation != nullptr) {
+    add(StartSent{});
+  } else {
+    add(NoRoom{});
+    plan_.queue.push_back(job);
+  }
+}
+
+// Equal priorities go by submit time, then by the manager's order, which is often the right one already.
+void Planner::rank() {
+  const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, entries_[job]->wait.began, job}; };
+  if (std::ranges::is_sorted(plan_.queue, {}, key)) return;
+  std::vector<decltype(key(0))> keys(plan_.queue.size());
+  std::ranges::transform(plan_.queue, keys.begin(), key);
+  std::ranges::sort(keys);
+  std::ranges::transform(keys, plan_.queue.begin(), [](const auto& each) { return std::get<2>(each); });
+}
+
+// The EligibilityFilter takes them before they are ranked, in the order in which they lie in memory.
+JobQueue Planner::rank_eligible_jobs() {
+  std::vector<bool> passed(entries_.size());
+  bool counts_waiting = false;
+  for (const auto job : plan_.queue) {
+    passed[job] = entries_[job]->cleared || examine(job);
+    counts_waiting = counts_waiting || !entry(job).terms->limits.waiting.empty();
+  }
+  rank();
+  JobQueue eligible;
+  eligible.reserve(plan_.queue.size());
+  std::ranges::copy_if(plan_.queue, std::back_inserter(eligible), [&](JobIndex job) {
+    return passed[job] && (!counts_waiting || entry(job).terms->limits.waiting.empty() || count_as_waiting(job));
+  });
+  return eligible;
+}
+
+bool Planner::examine(JobIndex job) {
+  auto& entry = *entries_[job];
+  auto& decision = plan_.decisions[job];
+  if (job + prefetch_distance < entries_.size()) prefetch(*entries_[job + prefetch_distance]->job);
+  const auto* misfit = entry.shape != nullptr ? &pass_cache_.experience[entry.shape->id].misfit : nullptr;
+  const EligibilityInput applicant{*entry.job, *entry.terms, entry.demand(), decision.priority,
+                                   misfit != nullptr && *misfit ? &**misfit : nullptr};
+  auto record = draft(job);
+  auto obstacle = gate_.examine(applicant, record);
+  entry.cleared = !obstacle && !record.is_edited() && gate_.is_lasting(applicant, *record);
+  record.save_to(decision.record);
+  if (obstacle) decision.verdict = std::move(*obstacle);
+  return !obstacle;
+}
+
+// A job that is over a limit on what runs takes no place in the queue, and one that keeps a reservation always has one.
+bool Planner::count_as_waiting(JobIndex job) {
+  auto& entry = *entries_[job];
+  const auto& throttles = entry.terms->limits.waiting;
+  entry.beyond_soft_queue = false;
+  if (is_over_limit(job, LimitLevel::hard)) return true;
+  const auto* record = entry.stored.get();
+  const bool keeps_place = record != nullptr && record->keeps_reservation();
+  if (!keeps_place) {
+    if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::hard)) {
+      plan_.decisions[job].verdict = *over;
+      queue_is_limited_ = true;
+      return false;
+    }
+    if (const auto over = usage_.check(throttles, entry.demand(), LimitLevel::soft)) {
+      beyond_soft_queue_.emplace(job, *over);
+      entry.beyond_soft_queue = queue_is_limited_ = true;
+    }
+  }
+  usage_.charge(throttles, entry.demand(), 1,
+                is_over_limit(job, LimitLevel::soft) ? LimitLevel::hard : LimitLevel::soft);
+  return true;
+}
+
+std::optional<OverLimit> Planner::over_limit(JobIndex job, LimitLevel level) const {
+  auto over = usage_.check(entry(job).terms->limits.running, entry(job).demand(), level);
+  if (!over && level == LimitLevel::soft && entry(job).beyond_soft_queue) over = beyond_soft_queue_.at(job);
+  return over;
+}
+
+bool Planner::has_room_now(JobIndex job) {
+  const auto& entry = *entries_[job];
+  auto& known = pass_cache_.experience[entry.shape->id];
+  if (std::exchange(known.too_long_at_gains, timeline_.gains()) != timeline_.gains()) known.too_long = Seconds::max();
+  if (entry.walltime >= known.too_long) return false;
+  if (std::exchange(known.short_enough_at_changes, timeline_.changes()) != timeline_.changes()) known.short_enough = {};
+  if (entry.walltime <= known.short_enough) return true;
+  const bool fits = pass_cache_.finder.fits_now(*entry.shape, entry.walltime);
+  (fits ? known.short_enough : known.too_long) = entry.walltime;
+  return fits;
+}
+
+std::optional<Verdict> Planner::check_size(JobIndex job, Amount procs, Seconds walltime) const {
+  const auto& entry = *entries_[job];
+  if (procs <= entry.procs && walltime <= entry.walltime) return std::nullopt;
+  return gate_.check_placed(
+      {*entry.job, *entry.terms, {&entry.job->request, procs, walltime}, decision(job).priority, nullptr}, *draft(job));
+}
+
+std::optional<Allocation> Planner::place_now(JobIndex job, std::span<const Name> closed) {
+  if (!fits_now(job)) return std::nullopt;
+  const auto& entry = *entries_[job];
+  const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
+  auto allocation = pass_cache_.finder.place_now(*entry.shape, entry.walltime, failed_on, [&](const Layout& layout) {
+    if (layout.may_touch(closed)) return false;
+    const Demand wider{&entry.job->request, layout.procs, entry.walltime};
+    return layout.request == entry.shape->layouts.back().request ||
+           (!check_size(job, layout.procs, entry.walltime) &&
+            usage_.broken_by(entry.terms->limits.running, wider, LimitLevel::soft) == nullptr);
+  });
+  if (!allocation) return std::nullopt;
+  auto obstacle =
+      check_size(job, procs_of(*allocation), pass_cache_.machine.inventory().walltime_on(*allocation, entry.walltime));
+  if (!obstacle) return allocation;
+  note(job, std::move(*obstacle));
+  return std::nullopt;
+}
+
+void Planner::book(JobIndex job, const Allocation& allocation, Instant start) {
+  auto& walltime = plan_.decisions[job].walltime;
+  walltime = pass_cache_.machine.inventory().walltime_on(allocation, entry(job).walltime);
+  pass_cache_.occupancy.take({*entry(job).job, *entry(job).access, allocation}, {start, start + walltime});
+}
+
+void Planner::unbook(JobIndex job, const Allocation& allocation, Instant start) {
+  const auto walltime = std::exchange(plan_.decisions[job].walltime, entry(job).walltime);
+  pass_cache_.occupancy.give_back({*entry(job).job, *entry(job).access, allocation}, {start, start + walltime});
+}
+
+void Planner::charge(JobIndex job, const Allocation& allocation, Amount sign) {
+  usage_.charge(entry(job).terms->limits.running,
+                {&entry(job).job->request, procs_of(allocation), decision(job).walltime}, sign);
+}
+
+bool Planner::try_start(JobIndex job, bool backfilled, std::span<const Name> closed) {
+  auto allocation = place_now(job, closed);
+  if (!allocation) return false;
+  book(job, *allocation, now());
+  charge(job, *allocation, 1);
+  note(job, Starts{std::move(*allocation), backfilled});
+  plan_.starts.push_back(job);
+  return true;
+}
+
+void Planner::undo_start() {
+  const auto job = plan_.starts.back();
+  plan_.starts.pop_back();
+  const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
+  charge(job, start.allocation, -1);
+  unbook(job, start.allocation, now());
+}
+
+bool Planner::reserve_earliest(JobIndex job, std::span<const Name> closed) {
+  auto& known = pass_cache_.experience[entry(job).shape->id];
+  if (std::exchange(known.hopeless_at_gains, timeline_.gains()) != timeline_.gains()) known.hopeless = Seconds::max();
+  auto earliest = entry(job).walltime < known.hopeless
+                      ? pass_cache_.finder.earliest(*entry(job).shape, entry(job).walltime, closed)
+                      : std::nullopt;
+  if (!earliest || earliest->start >= now() + forever) {
+    if (closed.empty()) known.hopeless = std::min(known.hopeless, entry(job).walltime);
+    note(job, NoRoom{NoRoom::Cause::unforeseeable});
+    return false;
+  }
+  reserve(job, std::move(*earliest));
+  return true;
+}
+
+void Planner::reserve(JobIndex job, JobReservation reservation) {
+  book(job, reservation.allocation, reservation.start);
+  const bool is_firm = config_.reservation_policy.value == ReservationPolicy::highest || is_overdue(job);
+  note(job, Reserved{reservation.start, std::move(reservation.allocation), is_firm});
+}
+
+JobReservation Planner::cancel_reservation(JobIndex job) {
+  auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
+  unbook(job, reserved.allocation, reserved.start);
+  return {reserved.start, std::move(reserved.allocation)};
+}
+
+void Planner::await_victims(JobIndex job, Preempts preempts) {
+  book(job, preempts.allocation, now());
+  charge(job, preempts.allocation, 1);
+  note(job, std::move(preempts));
+  plan_.preemptors.push_back(job);
+}
+
+void Planner::intervene(JobIndex job, Intervention intervention) {
+  intervention.at = now();
+  intervention.start_count = cluster_.job(job).start_count;
+  if (const auto& last = draft(job)->intervention; last && last->act == intervention.act)
+    intervention.failures = last->failures;
+  plan_.interventions.emplace_back(job, std::move(intervention));
+  intervened_.insert(job);
+}
+
+void Planner::defer_for_limit(JobIndex job) {
+  auto record = draft(job);
+  defer(record, Reason::policy_violation, config_.deferral, now());
+  const auto limit = over_limit(job, LimitLevel::soft);
+  if (limit && (record->deferral || record->batch_hold)) plan_.decisions[job].verdict = *limit;
+  record.save_to(plan_.decisions[job].record);
+}
+
+// Limits are judged last, so that the verdict counts what this pass has started.
+void Planner::conclude(JobIndex job) {
+  auto& verdict = plan_.decisions[job].verdict;
+  if (is_over_limit(job, LimitLevel::soft)) {
+    const auto level = is_over_limit(job, LimitLevel::hard) ? LimitLevel::hard : LimitLevel::soft;
+    if (const auto limit = over_limit(job, level)) verdict = *limit;
+  } else if (!fits_now(job)) {
+    if (!is<NoRoom>(verdict)) verdict.emplace<NoRoom>();
+  } else if (is<NoRoom>(verdict)) {
+    verdict = entry(job).flags.has(Flag::no_backfill) ? Verdict{NotBackfilled{}} : Verdict{BeyondBackfillDepth{}};
+  }
+}
+
+void Planner::update_record(JobIndex job) {
+  const auto& data = cluster_.job(job);
+  const auto& verdict = decision(job).verdict;
+  auto record = draft(job);
+  if (!is_waiting(data.state)) end_deferral(record);
+  set_earning(data, record, earns_credit(data, verdict, *record, config_.priority.accrual), now());
+  if (const auto* reserved = std::get_if<Reserved>(&verdict)) {
+    // Only a reservation that outlives the pass needs its nodes remembered.
+    JobReservation reservation{reserved->start, reserved->is_firm ? reserved->allocation : Allocation{}};
+    expect_period(reserved->start);
+    if (record->reservation != reservation) record.edit().reservation = std::move(reservation);
+  } else if (const auto* preempts = std::get_if<Preempts>(&verdict)) {
+    if (const auto& kept = record->reservation; !kept || kept->allocation != preempts->allocation)
+      record.edit().reservation = {now(), preempts->allocation};
+  } else if (record->reservation && !is<SchedulingOff>(verdict)) {
+    record.edit().reservation.reset();
+  }
+  if (record->has_claim && !is<Preempts>(verdict)) record.edit().has_claim = false;
+  follow_run(data, record, now());
+  if (const auto& last = record->intervention; last && last->progress == Intervention::Progress::failed)
+    expect_change(retry_of(*last));
+  if (const auto& deferral = record->deferral) expect_change(deferral->until);
+  if (is<OverShare>(verdict)) expect_period(config_.fairshare.window_of(now()) + config_.fairshare.interval);
+  if (const auto* failed = std::get_if<StartFailed>(&verdict)) expect_change(failed->retry);
+  if (const auto* lacks = std::get_if<LacksFunds>(&verdict)) expect_change(lacks->retry);
+  if (data.state == JobState::timed && data.earliest_start) expect_change(*data.earliest_start + Seconds{1});
+  record.save_to(plan_.decisions[job].record);
+}
+
+void Planner::expect_change(Instant when) {
+  if (when > now()) plan_.next_change = std::min(plan_.next_change.value_or(when), when);
+}
+
+void Planner::expect_period(Instant when) {
+  if (when > now()) plan_.next_period = std::min(plan_.next_period.value_or(when), when);
+}
+
+// Keeps NodeRecord::busy_since up to date.
+void Planner::note_busy_nodes() {
+  const auto& busy = pass_cache_.occupancy.busy_without_jobs();
+  if (busy.empty() && state_.nodes.empty()) return;
+  auto nodes = state_.nodes;
+  for (auto& [name, record] : nodes) record.busy_since.reset();
+  for (const auto node : busy) {
+    const auto name = pass_cache_.machine.node(node).name;
+    const auto known = state_.nodes.find(name);
+    nodes[name].busy_since =
+        std::min(known != state_.nodes.end() ? known->second.busy_since.value_or(now()) : now(), now());
+  }
+  std::erase_if(nodes, [](const auto& entry) { return entry.second == NodeRecord{}; });
+  if (nodes != state_.nodes) plan_.changes.nodes = std::move(nodes);
+}
+
+Plan Planner::finish() && {
+  note_busy_nodes();
+  for (JobIndex job = 0; job < entries_.size(); ++job) {
+    if (is_open(job)) conclude(job);
+    const auto& stored = entries_[job]->stored;
+    const auto& record = decision(job).record;
+    // Most jobs have no record, and no cause for one.
+    if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict) &&
+        entry(job).state != JobState::suspended)
+      continue;
+    update_record(job);
+    if (record != stored && (!record || !stored || *record != *stored)) {
+      plan_.changes.jobs.emplace_back(cluster_.job(job).id, record);
+    }
+  }
+  // Starts make room in the queue, and change the backlog. BACKFILLDEPTH may have left jobs untried.
+  if (!plan_.starts.empty() && (queue_is_limited_ || config_.backfill.depth.value > 0 || config_.acts_on_predictions()))
+    expect_change(now() + Seconds{1});
+  return std::move(plan_);
+}
+
+}  // namespace lanai

@@ -1,0 +1,30 @@
+// What is worked out about one cluster under one Config, for the pass and its explanation alike.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sched/placement/node_allocator.hpp"
+
+namespace lanai {
+
+// It must not outlive the Config or the Inventory.
+struct PlanningContext {
+  PlanningContext(const Snapshot& cluster, const Config& config, const Inventory& inventory,
+                  std::shared_ptr<const Reservations> reservations, std::vector<Name> asked_resources = {})
+      : machine{cluster, config, inventory, std::move(reservations), std::move(asked_resources)},
+        terms{cluster, config, inventory},
+        accesses{machine, config},
+        shapes{machine, config},
+        occupancy{machine, config},
+        finder{machine, config, occupancy} {}
+
+  NodeTable machine;
+  EffectivePolicies terms;
+  AccessCache accesses;
+  ShapeCache shapes;
+  Occupancy occupancy;
+  NodeAllocator finder;
+};
+
+}  // namespace lanai

@@ -1,0 +1,49 @@
+#include "sched/policy/chosen_qos.hpp"
+
+namespace lanai {
+
+StateUpdate choose_qos(ChosenQos choice, std::span<const Job* const> jobs, const SchedulerState& state) {
+  StateUpdate changes;
+  for (const auto* job : jobs) {
+    auto record = state.draft(job->id, job->created);
+    record.chosen_qos = choice;
+    changes.put(job->id, std::move(record));
+  }
+  return changes;
+}
+
+std::shared_ptr<const Snapshot> with_chosen_credentials(std::shared_ptr<const Snapshot> cluster,
+                                                        const SchedulerState& state) {
+  Snapshot::Jobs jobs;
+  for (const auto& [id, record] : state.jobs) {
+    const auto& choice = record->chosen_qos;
+    const auto& funding = *record->funding;
+    if (!choice && funding.account.empty()) continue;
+    const auto index = cluster->find_job(id);
+    if (!index || cluster->job(*index).created != record->created) continue;
+    if (jobs.empty()) jobs = cluster->jobs();
+    auto job = cluster->job(*index);
+    if (choice) {
+      job.credentials.qos = choice->qos;
+      job.credentials.qos_granted = choice->granted;
+    }
+    if (!funding.account.empty() && job.credentials.account == funding.own_account)
+      job.credentials.account = funding.account;
+    jobs[*index] = std::make_shared<const Job>(std::move(job));
+  }
+  // A preemptee that was rerunnable when it started does not become safe by qalter -r n.
+  for (const auto& [id, run] : state.accounts.runs) {
+    const auto index = run.notes->flags.find("[PREEMPTEE]") != std::string::npos ? cluster->find_job(id) : std::nullopt;
+    if (!index || cluster->job(*index).rerunnable || cluster->job(*index).started != run.started ||
+        run.notes->flags.find("[RESTARTABLE]") == std::string::npos)
+      continue;
+    if (jobs.empty()) jobs = cluster->jobs();
+    auto job = *jobs[*index];
+    job.request.flags.add(Flag::restartable);
+    jobs[*index] = std::make_shared<const Job>(std::move(job));
+  }
+  if (jobs.empty()) return cluster;
+  return cluster->with_jobs(std::move(jobs));
+}
+
+}  // namespace lanai

@@ -1,0 +1,58 @@
+#include "sched/policy/class_choice.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "sched/policy/effective_policy.hpp"
+#include "sched/policy/inventory.hpp"
+
+namespace lanai {
+namespace {
+
+bool mentions_classes(const Config& config) {
+  return std::ranges::any_of(config.in_force, [](const Setting& line) {
+    return upper(line.name + line.attribute + line.qualifier).find("CLASS") != std::string::npos;
+  });
+}
+
+// The lower, the better.
+int rank_of(const Job& job, Name queue, EffectivePolicies& book) {
+  auto credentials = credentials_of(job);
+  credentials.queue = queue;
+  const auto& terms = book.of(credentials);
+  const Demand demand{&job.request, job.request.procs(), terms.walltime_of(job)};
+  if (book.usage.check(terms.limits.bounds, demand)) return 3;
+  if (book.usage.check(terms.limits.running, demand, LimitLevel::hard)) return 2;
+  return book.usage.check(terms.limits.running, demand, LimitLevel::soft) ? 1 : 0;
+}
+
+}  // namespace
+
+std::shared_ptr<const Snapshot> with_chosen_classes(std::shared_ptr<const Snapshot> cluster, const Config& config,
+                                                    Instant now) {
+  const auto has_choice = [](const auto& job) { return !job->request.constraints->queues.empty(); };
+  if (!mentions_classes(config) || std::ranges::none_of(cluster->jobs(), has_choice)) return cluster;
+
+  const Inventory inventory{cluster->shared_nodes(), config};
+  EffectivePolicies book{*cluster, config, inventory};
+  for (const auto& job : cluster->jobs()) {
+    if (!holds_procs(job->state)) continue;
+    const auto& terms = book.of(*job);
+    const auto left = std::max(job->started.value_or(now) + terms.walltime_of(*job) - now, Seconds{0});
+    book.usage.charge(terms.limits.running, {&job->request, job->procs(), left});
+  }
+
+  auto jobs = cluster->jobs();
+  for (auto& job : jobs) {
+    if (!has_choice(job)) continue;
+    const auto& best = *std::ranges::min_element(
+        job->request.constraints->queues, {}, [&](const QueueChoice& each) { return rank_of(*job, each.queue, book); });
+    auto placed = *job;
+    placed.credentials.queue = best.queue;
+    placed.request.constraints.edit().hosts = best.hosts;
+    job = std::make_shared<const Job>(std::move(placed));
+  }
+  return cluster->with_jobs(std::move(jobs));
+}
+
+}  // namespace lanai

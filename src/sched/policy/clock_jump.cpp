@@ -1,0 +1,77 @@
+#include "sched/policy/clock_jump.hpp"
+
+namespace lanai {
+namespace {
+
+JobRecord moved_by(Seconds jump, JobRecord record) {
+  const auto move = [&](std::optional<Instant>& time) {
+    if (time) *time += jump;
+  };
+  for (auto* time : {&record.last_counted, &record.released, &record.missing_since, &record.suspension.since,
+                     &record.overusing_since, &record.node_down_since})
+    move(*time);
+  if (record.start) {
+    record.start->at += jump;
+    move(record.start->first_missed);
+  }
+  if (record.deferral) record.deferral->until += jump;
+  if (record.failures.count > 0) record.failures.last += jump;
+  if (record.intervention) record.intervention->at += jump;
+  return record;
+}
+
+}  // namespace
+
+StateUpdate note_unwatched_starts(const Snapshot& cluster, const SchedulerState& state, Instant now) {
+  StateUpdate changes;
+  for (const auto& job : cluster.jobs()) {
+    if (!holds_nodes(job->state)) continue;
+    const auto unmeasured = now - job->started.value_or(now) - job->walltime_used.value_or(Seconds{0});
+    if (unmeasured < least_downtime) continue;
+    const auto& stored = state.find(job->id, job->created);
+    if (stored && (stored->start || stored->unwatched > Seconds{0})) continue;
+    const auto run = state.accounts.runs.find(job->id);
+    if (run != state.accounts.runs.end() && run->second.started == job->started && !run->second.is_counted()) continue;
+    auto record = state.draft(job->id, job->created);
+    record.unwatched = unmeasured;
+    changes.put(job->id, std::move(record));
+  }
+  return changes;
+}
+
+StateUpdate note_downtime(const Snapshot& cluster, const SchedulerState& state, Seconds gap, Instant now,
+                          const std::function<bool(std::string_view)>& is_its) {
+  StateUpdate changes;
+  for (const auto& job : cluster.jobs()) {
+    if (is_waiting(job->state) || !is_its(job->id)) continue;
+    auto record = state.draft(job->id, job->created);
+    if (job->state == JobState::finished && !record.start && !state.accounts.runs.contains(job->id)) continue;
+    const auto began = record.start ? record.start->at : job->started.value_or(now);
+    record.unwatched = std::max(std::min(record.unwatched + gap, now - began), Seconds{0});
+    record.overusing_since = record.node_down_since = std::nullopt;
+    changes.put(job->id, std::move(record));
+  }
+  for (const auto& [id, stored] : state.jobs) {
+    if (!(stored->missing_since || stored->start) || !is_its(id) || cluster.find_job(id)) continue;
+    auto record = stored->missing_since ? moved_by(gap, *stored) : *stored;
+    if (!stored->missing_since) record.unwatched += gap;
+    changes.put(id, std::move(record));
+  }
+  return changes;
+}
+
+StateUpdate follow_clock_jump(const SchedulerState& state, Seconds jump) {
+  StateUpdate changes;
+  for (const auto& [id, record] : state.jobs) {
+    if (auto moved = moved_by(jump, *record); moved != *record) changes.put(id, std::move(moved));
+  }
+  if (state.nodes.empty()) return changes;
+  for (auto& [name, node] : changes.nodes.emplace(state.nodes)) {
+    if (node.last_failure != Instant{}) node.last_failure += jump;
+    if (node.busy_since) *node.busy_since += jump;
+    if (node.avoided_until != Instant{}) node.avoided_until += jump;
+  }
+  return changes;
+}
+
+}  // namespace lanai

@@ -1,0 +1,224 @@
+#include "sched/policy/eligibility.hpp"
+
+#include <algorithm>
+
+#include "base/contains.hpp"
+#include "sched/accounting/billing.hpp"
+#include "sched/policy/grants.hpp"
+#include "sched/policy/holds.hpp"
+#include "sched/policy/starts.hpp"
+
+namespace lanai {
+
+namespace {
+
+// Where every job is a preemptee, being one is no advantage, and no reason to block a job that cannot be preempted.
+bool is_unpreemptible(const EligibilityInput& applicant, const Config& config) {
+  auto flags = applicant.terms.flags;
+  flags.add(applicant.job.request.flags);
+  if (!escapes_preemption(config, applicant.terms.credentials, flags)) return false;
+  return !flags_of(config, {default_name, default_name, {}, default_name, default_name}).has(Flag::preemptee);
+}
+
+// Whether check_admission() placed the batch hold for the job's size or shape.
+bool is_held_for_its_request(const JobRecord& record, const DeferralConfig& config) {
+  const bool by_deferrals = config.count.value > 0 && record.defer_count > config.count.value;
+  return record.batch_hold && record.batch_hold->by.empty() && record.batch_hold->reason == Reason::policy_violation &&
+         !by_deferrals;
+}
+
+}  // namespace
+
+EligibilityFilter::EligibilityFilter(const Snapshot& cluster, const Config& config, const EffectivePolicies& book,
+                                     Instant now)
+    : cluster_{cluster}, config_{config}, usage_{book.usage}, shares_{book.shares}, now_{now} {}
+
+const EligibilityFilter::Surroundings& EligibilityFilter::surroundings() const {
+  if (surroundings_) return *surroundings_;
+  auto& found = surroundings_.emplace(Surroundings{});
+  found.procs_in_service = cluster_.nodes().procs_in_service();
+  for (const auto& job : cluster_.jobs()) {
+    if (job->state == JobState::queued && job->submitted <= now_) {
+      found.last_arrival = std::max(found.last_arrival, job->submitted);
+    }
+    if (!is_waiting(job->state)) found.last_start = std::max(found.last_start, job->started.value_or(Instant{}));
+  }
+  return found;
+}
+
+std::optional<Verdict> EligibilityFilter::examine(const EligibilityInput& applicant, RecordDraft& record) const {
+  const auto& job = applicant.job;
+  std::optional<Verdict> obstacle;
+  if (job.state != JobState::queued) {
+    obstacle = NotOffered{};
+  } else if (!job.unreadable.empty()) {
+    obstacle = Unreadable{};
+  } else if (auto refused = check_admission(applicant, record)) {
+    obstacle = std::move(refused);
+  } else if (record->held()) {
+    obstacle = cause_of_hold(applicant, *record);
+  } else if (applicant.terms.queue != nullptr && !applicant.terms.queue->started) {
+    obstacle = QueueStopped{};
+  } else if (auto unapplied = check_unapplied_rules(applicant)) {
+    obstacle = std::move(unapplied);
+  } else if (is_unpreemptible(applicant, config_)) {
+    obstacle = NotPreemptible{};
+  } else if (applicant.priority < 0 && config_.priority.reject_negative.value) {
+    obstacle = NegativePriority{};
+  } else if (auto cause = check_deferrals(applicant, record)) {
+    return cause;
+  } else {
+    obstacle = check_dependencies(job);
+    if (!obstacle) obstacle = check_caps(applicant);
+    if (!obstacle && !applicant.terms.scheduling) obstacle = SchedulingOff{};
+  }
+  end_deferral(record);
+  return obstacle;
+}
+
+std::optional<Verdict> EligibilityFilter::check_placed(const EligibilityInput& applicant,
+                                                       const JobRecord& record) const {
+  const auto& limits = applicant.terms.limits;
+  auto over = usage_.check(limits.system_bounds, applicant.demand);
+  if (!over && !is_admitted(applicant.job, record)) over = usage_.check(limits.bounds, applicant.demand);
+  if (over) return *over;
+  return usage_.check(limits.running, applicant.demand, LimitLevel::hard);
+}
+
+std::optional<Verdict> EligibilityFilter::check_admission(const EligibilityInput& applicant,
+                                                          RecordDraft& record) const {
+  const auto& job = applicant.job;
+  if (is_admitted(job, *record)) return std::nullopt;
+  std::optional<Verdict> cause;
+  if (!job.submitter.empty() && job.submitter != job.credentials.user) {
+    cause = RunsAsOtherUser{};
+  } else if (!config_.multi_part_jobs.value && job.request.numbered_parts() > 1) {
+    cause = SeveralParts{};
+  } else if (const auto over = usage_.check(applicant.terms.limits.bounds, applicant.demand)) {
+    cause = *over;
+  }
+  if (cause && !record->batch_hold) {
+    record.edit().batch_hold =
+        Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? Reason::cred_access : Reason::policy_violation};
+  }
+  if (!cause && is_held_for_its_request(*record, config_.deferral)) record.edit().batch_hold.reset();
+  return cause;
+}
+
+std::optional<Verdict> EligibilityFilter::check_unapplied_rules(const EligibilityInput& applicant) const {
+  const auto& constraints = *applicant.job.request.constraints;
+  for (const auto* rule : applicant.terms.blockers) {
+    const bool is_listed = !rule->only_listed_jobs || contains(constraints.subject_to, rule->name);
+    if (is_listed && (!rule->period || rule->period->meets({now_, now_ + applicant.demand.time})))
+      return RuleNotApplied{rule->name, rule->origin.setting};
+  }
+  for (const auto name : constraints.restrictions) {
+    if (!config_.accepted_rules.contains(name)) return RuleNotApplied{name};
+  }
+  return std::nullopt;
+}
+
+// What would keep the job from running even without its hold, if anything.
+Verdict EligibilityFilter::cause_of_hold(const EligibilityInput& applicant, const JobRecord& record) const {
+  if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) return *over;
+  if (applicant.misfit != nullptr) return *applicant.misfit;
+  if (record.funding->denial && config_.bank.is_on()) return LacksFunds{now_};
+  if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
+  return Held{};
+}
+
+// A deferral is kept only by the check that still finds its cause.
+std::optional<Verdict> EligibilityFilter::check_deferrals(const EligibilityInput& applicant,
+                                                          RecordDraft& record) const {
+  if (auto cause = check_qos(applicant, record)) return cause;
+  if (auto cause = check_size(applicant, record)) return cause;
+  if (auto cause = check_funds(record)) return cause;
+  if (auto cause = check_failures(record)) return cause;
+  if (!is_deferred_for(*record, Reason::policy_violation, now_)) return std::nullopt;
+  return usage_.check(applicant.terms.limits.running, applicant.demand, LimitLevel::soft);
+}
+
+std::optional<Verdict> EligibilityFilter::check_qos(const EligibilityInput& applicant, RecordDraft& record) const {
+  if (!applicant.terms.qos_denied) return std::nullopt;
+  if (record->forgone_qos != applicant.job.credentials.qos || is_deferred_for(*record, Reason::qos_access, now_)) {
+    record.edit().forgone_qos = applicant.job.credentials.qos;
+    defer(record, Reason::qos_access, config_.deferral, now_);
+    if (record->deferral || record->batch_hold) return QosDenied{};
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> EligibilityFilter::check_size(const EligibilityInput& applicant, RecordDraft& record) const {
+  if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) {
+    defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
+    return *over;
+  }
+  if (applicant.misfit == nullptr) return std::nullopt;
+  if (const auto* never = std::get_if<NeverFits>(applicant.misfit)) {
+    // Maui would have waited for such nodes with a reservation, so their absence must not end in a batch hold.
+    const bool just_waits = never->fits_with_nodes_back && applicant.demand.procs <= surroundings().procs_in_service;
+    defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
+  } else {
+    end_deferral(record);
+  }
+  return *applicant.misfit;
+}
+
+std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) const {
+  const auto& failures = record->failures;
+  if (failures.count == 0) return std::nullopt;
+  // Nothing has started since, so the fault may be everybody's. If it has passed, a newcomer must not go first.
+  const bool before_newcomer = surroundings().last_arrival > failures.last && surroundings().last_start < failures.last;
+  const auto retry = failures.last + backoff(failures.count, config_.deferral);
+  if (now_ >= retry || now_ < failures.last || before_newcomer) return std::nullopt;
+  if (failures.count >= config_.deferral.start_count) {
+    defer(record, Reason::rm_failure, config_.deferral, now_, Counting::counts, retry);
+  } else {
+    end_deferral(record);
+  }
+  return StartFailed{retry};
+}
+
+// The job stays out of the queue while the allocation manager is asked again, so that no nodes are kept for it in vain.
+std::optional<Verdict> EligibilityFilter::check_funds(RecordDraft& record) const {
+  const auto denial = record->funding->denial;
+  if (!denial || !config_.bank.is_on()) return std::nullopt;
+  defer(record, denial->is_outage ? Reason::bank_failure : Reason::no_funds, config_.deferral, now_,
+        denial->is_outage ? Counting::blameless : Counting::counts);
+  return LacksFunds{retry_of(*denial)};
+}
+
+// The manager holds dependent jobs itself, but starts one that has been released by hand.
+std::optional<Verdict> EligibilityFilter::check_dependencies(const Job& job) const {
+  for (std::size_t place = 0; place < job.dependencies.size(); ++place) {
+    const auto& dependency = job.dependencies[place];
+    const auto other = cluster_.find_job(dependency.job);
+    if (!other) continue;
+    const auto state = cluster_.job(*other).state;
+    if (dependency.met_by_start ? is_waiting(state) : state != JobState::finished) return AwaitsJob{place};
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> EligibilityFilter::check_caps(const EligibilityInput& applicant) const {
+  const auto& demand = applicant.demand;
+  for (const auto cap : applicant.terms.caps) {
+    const double width = config_.fairshare.measure == UsageMeasure::dedicated_equivalents
+                             ? static_cast<double>(usage_.amount({Quantity::equivalents}, demand)) / parts_of_equivalent
+                             : static_cast<double>(demand.procs);
+    if (const auto over = shares_.check_cap(cap, width * static_cast<double>(demand.time.count()))) return *over;
+  }
+  return std::nullopt;
+}
+
+// A release is seen to work, even though a lasting cause defers the job again at the next poll.
+void EligibilityFilter::defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const {
+  if (const auto released = record->released;
+      released && now_ >= *released && now_ < *released + config_.poll_interval) {
+    end_deferral(record);
+  } else {
+    defer(record, reason, config_.deferral, now_, counting);
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,139 @@
+#include "sched/policy/inventory.hpp"
+
+#include <fmt/format.h>
+#include <cmath>
+
+#include "base/contains.hpp"
+#include "base/size.hpp"
+#include "base/text.hpp"
+
+namespace lanai {
+namespace {
+
+// What follows the header in the node's first feature that has it.
+std::string_view after_header(const Node& node, std::string_view header) {
+  for (const auto feature : node.features) {
+    if (!header.empty() && feature.view().starts_with(header)) return feature.view().substr(header.size());
+  }
+  return "";
+}
+
+void amend_node(Node& node, const NodePolicy& policy, const NodeConfig& config) {
+  for (const auto feature : policy.features) {
+    if (!contains(node.features, feature)) node.features.push_back(feature);
+  }
+  const auto set = [&](Name resource, Amount amount) {
+    node.configured.add(resource, amount - node.configured[resource]);
+  };
+  const auto multiply = [&](Name resource, double factor, Amount most) {
+    set(resource, std::min(static_cast<Amount>(static_cast<double>(node.configured[resource]) * factor), most));
+  };
+  for (const auto& [resource, amount] : policy.resources) set(resource, amount.value);
+  multiply(resource::procs, config.proc_overcommit, max_procs_per_job);
+  multiply(resource::memory, config.memory_overcommit, largest_size);
+  multiply(resource::swap, config.memory_overcommit, largest_size);
+}
+
+}  // namespace
+
+Inventory::Inventory(std::shared_ptr<const NodeList> reported, const Config& config)
+    : config_{config.nodes}, reported_{std::move(reported)}, amended_{reported_} {
+  const bool all_alike = config_.named.empty() && config_.partition_header.empty() && config_.speed_header.empty() &&
+                         std::ranges::all_of(*reported_, [](const Node& node) { return *node.rules == NodeRules{}; });
+  traits_.assign(all_alike ? 1 : std::max<std::size_t>(reported_->size(), 1), {.policy = &config_.defaults});
+  for (const auto& [name, policy] : config_.named) {
+    if (const auto node = reported_->find(name)) traits_[*node].policy = &policy;
+  }
+  amend();
+  if (!all_alike) add_server_limits();
+  for (NodeIndex node = 0; node < std::min(traits_.size(), nodes().size()); ++node) {
+    auto& [policy, partition, proc_speed] = traits_[node];
+    for (const auto& limit : policy->limits) limit_kinds_.add(limit.of);
+    const Name by_feature{after_header(nodes()[node], config_.partition_header)};
+    const bool has_own = policy->partition && policy->partition != config_.defaults.partition;
+    partition = has_own || by_feature.empty() ? policy->partition.value_or(default_name) : by_feature;
+    proc_speed =
+        policy->proc_speed.value_or(parse_integer(after_header(nodes()[node], config_.speed_header)).value_or(0));
+    if (!contains(partitions_, partition)) partitions_.push_back(partition);
+  }
+  if (partitions_.empty()) partitions_.push_back(default_name);
+  for (const auto& node : nodes()) {
+    has_later_managers_ = has_later_managers_ || !node.manager.empty();
+    for (const auto& [name, amount] : node.configured) totals_.add(name, std::min(amount, unlimited - totals_[name]));
+  }
+}
+
+void Inventory::add_server_limits() {
+  using enum NodeLimit::Of;
+  for (NodeIndex node = 0; node < reported_->size(); ++node) {
+    const auto& rules = *(*reported_)[node].rules;
+    if (!rules.max_jobs && !rules.max_jobs_per_user && !rules.max_jobs_per_group) continue;
+    auto& policy = with_server_limits_.emplace_back(*traits_[node].policy);
+    traits_[node].policy = &policy;
+    for (const auto& [most, of, attribute] : {std::tuple{rules.max_jobs, all, "max_running"},
+                                              {rules.max_jobs_per_user, each_user, "max_user_run"},
+                                              {rules.max_jobs_per_group, each_group, "max_group_run"}}) {
+      if (!most) continue;
+      const ConfigLocation origin{Name{fmt::format("the resource manager's {} of the node", attribute)}};
+      policy.limits.push_back({.of = of, .in_jobs = true, .most = {static_cast<double>(*most), origin}});
+    }
+  }
+}
+
+void Inventory::amend() {
+  const auto changes_nodes = [](const NodePolicy& policy) {
+    return !policy.features.empty() || !policy.resources.empty();
+  };
+  if (config_.proc_overcommit == 1 && config_.memory_overcommit == 1 && !config_.any_policy(changes_nodes)) return;
+  std::vector<Node> nodes{reported_->begin(), reported_->end()};
+  for (NodeIndex node = 0; node < nodes.size(); ++node) amend_node(nodes[node], policy(node), config_);
+  amended_ = std::make_shared<const NodeList>(std::move(nodes));
+}
+
+double Inventory::equivalents(const Request& request, Amount procs) const {
+  auto most = static_cast<double>(procs);
+  for (const auto& [name, total] : totals_) {
+    if (!resource::is_size(name) || total == 0) continue;
+    const double share = static_cast<double>(request.total(name)) / static_cast<double>(total);
+    most = std::max(most, share * static_cast<double>(totals_.procs()));
+  }
+  return most;
+}
+
+Name Inventory::partition_of(const Allocation& allocation) const {
+  const auto first = allocation.empty() ? std::nullopt : nodes().find(allocation.front().node);
+  return first ? partition(*first) : Name{};
+}
+
+Amount Inventory::procs_beside(const Allocation& allocation) const {
+  Amount procs = 0;
+  for (const auto& share : allocation) {
+    if (const auto node = nodes().find(share.node))
+      procs += std::max<Amount>(nodes()[*node].configured.procs() - share.resources.procs(), 0);
+  }
+  return procs;
+}
+
+Name Inventory::type_of(Name host) const {
+  const auto node = nodes().find(host);
+  if (!node) return default_name;
+  const Name by_feature{after_header(nodes()[*node], config_.type_header)};
+  const auto& own = policy(*node).type;
+  return by_feature.empty() || own != config_.defaults.type ? own.value_or(default_name) : by_feature;
+}
+
+Seconds Inventory::walltime_on(const Allocation& allocation, Seconds walltime) const {
+  if (!config_.scale_walltime) return walltime;
+  std::optional<double> slowest;
+  for (const auto& share : allocation) {
+    if (const auto node = nodes().find(share.node)) slowest = std::min(speed(*node), slowest.value_or(speed(*node)));
+  }
+  return scaled(walltime, slowest.value_or(1));
+}
+
+Seconds scaled(Seconds walltime, double speed) {
+  if (speed == 1) return walltime;
+  return std::min(Seconds{std::llround(std::ceil(static_cast<double>(walltime.count()) / speed))}, forever);
+}
+
+}  // namespace lanai

@@ -1,0 +1,206 @@
+#include "sched/policy/limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/contains.hpp"
+
+namespace lanai {
+namespace {
+
+// More than any limit that is meant, and small enough to add up over thousands of jobs.
+constexpr Amount largest_amount = Amount{1} << 50;
+
+// The last line wins.
+const Sourced<Limit>* override_of(const CredentialPolicy& qos, Scope scope, const Measure& measure) {
+  const Sourced<Limit>* found = nullptr;
+  for (const auto& rule : qos.overrides) {
+    if (rule.limit && rule.scope == scope && rule.measure == measure) found = &*rule.limit;
+  }
+  return found;
+}
+
+// The rules that bear on a job, the most particular first: a credential's own before [DEFAULT]'s, and one that names
+// its second dimension before one that is for each.
+void for_each_rule(const Config& config, Credential who, const Credentials& granted, const auto& visit) {
+  for (const auto name : {who.name, default_name}) {
+    const auto& rules = config.credentials.of({who.kind, name}).limits;
+    for (const bool for_each : {false, true}) {
+      for (const auto& rule : rules) {
+        const auto other = granted[rule.and_also.kind];
+        const bool bears = for_each ? rule.and_also.name.empty() : rule.and_also == other;
+        if (rule.limit && bears && !other.name.empty())
+          visit(LimitKey{who, other, rule.measure, rule.scope}, *rule.limit);
+      }
+    }
+  }
+}
+
+// The user, group or project by which the limit counts a job.
+Name counted_name(const RunLimit& limit, const Credentials& credentials) {
+  switch (limit.per) {
+    case RunLimit::Per::user: return credentials.user;
+    case RunLimit::Per::group: return credentials.group;
+    case RunLimit::Per::project: return credentials.project;
+    case RunLimit::Per::all: break;
+  }
+  return {};
+}
+
+LimitKey meter_for(const RunLimit& limit, const Credentials& credentials) {
+  LimitKey meter{.who = limit.queue.empty() ? whole_system : credentials[CredentialKind::queue],
+                 .measure = limit.measure,
+                 .manager = credentials.manager};
+  if (limit.per == RunLimit::Per::project) meter.project = credentials.project;
+  if (limit.per == RunLimit::Per::user || limit.per == RunLimit::Per::group)
+    meter.and_also = std::exchange(
+        meter.who, credentials[limit.per == RunLimit::Per::user ? CredentialKind::user : CredentialKind::group]);
+  return meter;
+}
+
+Amount nodes_named(const Demand& demand) {
+  const auto resized = demand.request->at_width(demand.procs);
+  return (resized ? *resized : *demand.request).node_count();
+}
+
+std::vector<Bound> system_bounds(const Config& config, const CredentialPolicy& qos) {
+  std::vector<Bound> bounds;
+  const auto add = [&](Quantity what, const Sourced<Amount>& limit) {
+    if (override_of(qos, Scope::one_job, {what}) == nullptr) bounds.push_back({{what}, limit});
+  };
+  if (config.max_procs_per_job) add(Quantity::procs, *config.max_procs_per_job);
+  if (const auto& longest = config.max_walltime) add(Quantity::walltime, {longest->value.count(), longest->origin});
+  if (config.max_proc_seconds_per_job) add(Quantity::proc_seconds, *config.max_proc_seconds_per_job);
+  for (const auto& rule : qos.overrides) {
+    if (!rule.limit || override_of(qos, Scope::one_job, rule.measure) != &*rule.limit) continue;
+    bounds.push_back({rule.measure, {rule.limit->value.hard, rule.limit->origin}});
+  }
+  return bounds;
+}
+
+}  // namespace
+
+Usage::Usage(const Config& config, const Inventory& inventory) : config_{config}, inventory_{inventory} {
+  for (const auto& [who, policy] : config.credentials.all()) {
+    for (const auto& rule : policy.overrides) {
+      const std::pair key{rule.scope, rule.measure};
+      const bool limits = rule.limit && rule.limit->value.at(LimitLevel::soft) != unlimited;
+      if (limits && rule.scope != Scope::one_job && !contains(overridden_, key)) overridden_.push_back(key);
+    }
+  }
+  std::ranges::sort(overridden_, {},
+                    [](const auto& key) { return std::tuple{key.first, key.second.what, key.second.resource.view()}; });
+}
+
+Limits Usage::limits_of(const Credentials& granted, const Queue* queue) {
+  Limits limits{.system_bounds = system_bounds(config_, config_.credentials.of(granted[CredentialKind::qos]))};
+  for (const auto kind : credential_kinds) {
+    if (!granted[kind].name.empty()) add_configured(granted[kind], granted, limits);
+  }
+  if (queue == nullptr) return limits;
+  const auto in_class = granted[CredentialKind::queue];
+  const auto* lifted =
+      override_of(config_.credentials.of(granted[CredentialKind::qos]), Scope::running, {Quantity::jobs});
+  for (const auto& [most, other] :
+       {std::pair{queue->max_jobs, whole_system}, {queue->max_jobs_per_user, granted[CredentialKind::user]}}) {
+    if (most)
+      add({in_class, other}, lifted != nullptr ? *lifted : Sourced<Limit>{{.hard = most->value}, most->origin}, limits);
+  }
+  if (queue->max_nodes_per_job) limits.bounds.push_back({{Quantity::nodes}, *queue->max_nodes_per_job});
+  if (queue->max_procs_per_job) limits.bounds.push_back({{Quantity::procs}, *queue->max_procs_per_job});
+  return limits;
+}
+
+// A limit that names the user, group or project replaces the one that is for each of them, even if it is higher.
+void Usage::add_server_limits(std::span<const RunLimit> all, const Credentials& granted, Limits& limits) {
+  std::vector<LimitKey> named;
+  for (const bool generic : {false, true}) {
+    for (const auto& limit : all) {
+      const auto name = counted_name(limit, granted);
+      const bool covers = generic ? limit.name.empty() && (limit.per == RunLimit::Per::all || !name.empty())
+                                  : !limit.name.empty() && limit.name == name;
+      if (!covers || (!limit.queue.empty() && limit.queue != granted.queue)) continue;
+      const auto meter = meter_for(limit, granted);
+      if (!generic) named.push_back(meter);
+      if (!generic || !contains(named, meter)) add(meter, {{.hard = limit.most}, limit.origin}, limits);
+    }
+  }
+}
+
+// Where one QOS overrides a limit, every job must count on that meter, whether it is limited itself or not.
+void Usage::add_configured(Credential who, const Credentials& granted, Limits& limits) {
+  const auto& qos = config_.credentials.of(granted[CredentialKind::qos]);
+  std::vector<LimitKey> seen;
+  const auto take = [&](const LimitKey& meter, const Sourced<Limit>& limit) {
+    if (contains(seen, meter)) return;
+    seen.push_back(meter);
+    if (meter.scope == Scope::one_job) {
+      limits.bounds.push_back({meter.measure, {limit.value.hard, limit.origin}});
+      return;
+    }
+    const auto* instead = who == whole_system ? nullptr : override_of(qos, meter.scope, meter.measure);
+    add(meter, instead != nullptr ? *instead : limit, limits);
+  };
+  for_each_rule(config_, who, granted, take);
+  if (who == whole_system) return;
+  for (const auto& [scope, measure] : overridden_) take({who, whole_system, measure, scope}, {});
+}
+
+std::size_t Usage::add(const LimitKey& meter, const Sourced<Limit>& limit, Limits& limits) {
+  const auto [place, is_new] = places_.try_emplace(meter, readings_.size());
+  if (is_new) readings_.emplace_back();
+  auto& throttles = meter.scope == Scope::running ? limits.running : limits.waiting;
+  const bool charged = std::ranges::count(throttles, place->second, &Throttle::reading) == 0;
+  throttles.push_back({meter, limit, place->second, charged});
+  has_soft_limits_ = has_soft_limits_ || limit.value.soft.has_value();
+  return place->second;
+}
+
+Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
+  const auto resized = demand.request->at_width(demand.procs);
+  const auto& request = resized ? *resized : *demand.request;
+  Amount amount = demand.time.count();
+  if (measure.what == Quantity::nodes) amount = request.fixed_node_count(config_.exact_node.value);
+  if (measure.what == Quantity::requested_nodes) amount = std::max<Amount>(request.node_count(), 1);
+  if (measure.what == Quantity::proc_seconds) {
+    const bool by_node = config_.nodes.count_node_seconds && config_.nodes.access.value == NodeAccess::single_job;
+    amount *= by_node ? std::max<Amount>(request.node_count(), 1) : demand.procs;
+  }
+  if (measure.what == Quantity::equivalents) {
+    amount = std::llround(
+        std::min(inventory_.equivalents(request, demand.procs) * parts_of_equivalent, double{largest_amount}));
+  }
+  if (measure.what == Quantity::resource) {
+    amount = std::min(request.total(measure.resource), largest_amount) + request.constraints->generic[measure.resource];
+    amount = std::max(amount, request.constraints->totals[measure.resource]);
+  }
+  return std::min(amount, largest_amount);
+}
+
+std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, const Demand& demand,
+                                      LimitLevel level) const {
+  const auto* throttle = broken_by(throttles, demand, level);
+  if (throttle == nullptr) return std::nullopt;
+  return OverLimit{.meter = throttle->meter,
+                   .level = level,
+                   .used = used(*throttle, level),
+                   .wanted = amount(throttle->meter.measure, demand),
+                   .limit = throttle->limit.value.at(level),
+                   .origin = throttle->limit.origin};
+}
+
+// A job that names its number of nodes is held to that, even where it would be packed onto fewer.
+std::optional<OverBound> Usage::check(std::span<const Bound> bounds, const Demand& demand) const {
+  for (const auto& [measure, limit] : bounds) {
+    const Amount wanted = measure.what == Quantity::nodes ? nodes_named(demand) : amount(measure, demand);
+    if (wanted > limit.value) return OverBound{measure, wanted, limit.value, limit.origin};
+  }
+  return std::nullopt;
+}
+
+bool Usage::is_above_soft_limit(std::span<const Throttle> throttles) const {
+  return std::ranges::any_of(
+      throttles, [&](const Throttle& each) { return reading(each.reading) > each.limit.value.at(LimitLevel::soft); });
+}
+
+}  // namespace lanai

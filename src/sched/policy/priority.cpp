@@ -1,0 +1,147 @@
+#include "sched/policy/priority.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/size.hpp"
+#include "sched/policy/prediction.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr double highest_priority = 1e9;
+
+double real(Seconds time) { return static_cast<double>(time.count()); }
+
+std::int64_t extra_weight(Factor factor, const CredentialPolicy& qos) {
+  if (factor == Factor::queue_time) return qos.queue_time_weight;
+  return factor == Factor::expansion ? qos.expansion_weight : 0;
+}
+
+// It grows steeply as the target comes near, and stays at its height once that is passed.
+double nearness(double target, double value) { return target > 0 ? std::pow(std::max(target - value, 0.0001), -2) : 0; }
+
+double progress(Factor factor, Seconds run, const Demand& demand) {
+  const auto procs = static_cast<double>(demand.procs);
+  if (factor == Factor::time_run) return real(run);
+  if (factor == Factor::consumed) return procs * real(run);
+  if (factor == Factor::remaining) return procs * real(std::max(demand.time - run, Seconds{0}));
+  return 100 * real(run) / real(demand.time);
+}
+
+}  // namespace
+
+std::int64_t fixed_priority(const Config& config, Credential who, const Queue* queue) {
+  const auto set_for = [&](Name name) {
+    const auto& priority = config.credentials.of({who.kind, name}).priority;
+    return priority ? priority->value : 0;
+  };
+  auto priority = set_for(who.name);
+  if (priority == 0 && who.kind == CredentialKind::queue && queue != nullptr) priority = queue->priority;
+  if (priority == 0 && who.kind != CredentialKind::qos && !who.name.empty()) priority = set_for(default_name);
+  return priority;
+}
+
+Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
+    : config_{config}, usage_{usage}, shares_{shares} {
+  std::optional<Component> last;
+  for (std::size_t place = 0; place < factor_words.size(); ++place) {
+    const auto factor = static_cast<Factor>(place);
+    const auto adds_weight = [&](const auto& entry) { return extra_weight(factor, entry.second) != 0; };
+    if (config.priority[factor].weight == 0 && std::ranges::none_of(config.credentials.all(), adds_weight)) continue;
+    if (last != component_of(factor)) sums_.push_back({config.priority[last.emplace(component_of(factor))]});
+    sums_.back().factors.emplace_back(factor, config.priority[factor]);
+  }
+}
+
+PriorityTerms Priorities::terms_of(const Credentials& granted, const Queue* queue, Limits& limits) {
+  PriorityTerms terms{.qos = &config_.credentials.of(granted[CredentialKind::qos])};
+  for (std::size_t place = 0; place < terms.fixed.size(); ++place) {
+    const auto who = granted[credential_kinds.at(place)];
+    terms.fixed.at(place) = static_cast<double>(fixed_priority(config_, who, queue));
+    terms.shares.at(place) = shares_.enrol(who);
+  }
+  const auto watch = [&](Factor factor, Quantity what) {
+    return config_.priority[factor].weight != 0
+               ? usage_.watch({.who = granted[CredentialKind::user], .measure = {what}}, limits)
+               : 0;
+  };
+  terms.user_procs = watch(Factor::user_procs, Quantity::procs);
+  terms.user_jobs = watch(Factor::user_jobs, Quantity::jobs);
+  return terms;
+}
+
+std::int64_t Priorities::of(const PriorityInput& job) const {
+  double total = 0;
+  for (const auto& [weighting, factors] : sums_) {
+    double sum = 0;
+    for (const auto& [factor, own] : factors) sum += weighted(factor, own, job);
+    total += weighting.applied_to(sum);
+  }
+  const auto& config = config_.priority;
+  const double lowest = config.allow_negative || config.reject_negative.value ? -highest_priority : 1;
+  // So that thirds of a minute still add up to a whole point.
+  auto priority = static_cast<std::int64_t>(std::clamp(total + std::copysign(1e-6, total), lowest, highest_priority));
+  // Equal priorities go by age. A negative one may be meant to keep the job from running.
+  if (job.is_overdue && priority >= 0) priority = static_cast<std::int64_t>(highest_priority);
+  if (job.record == nullptr || !job.record->system_priority) return priority;
+  const auto [value, relative] = *job.record->system_priority;
+  return value + (relative ? priority : static_cast<std::int64_t>(highest_priority));
+}
+
+std::vector<std::pair<Factor, double>> Priorities::factors_of(const PriorityInput& job) const {
+  std::vector<std::pair<Factor, double>> all;
+  for (const auto& sum : sums_) {
+    for (const auto& [factor, own] : sum.factors) all.emplace_back(factor, weighted(factor, own, job));
+  }
+  return all;
+}
+
+double Priorities::weighted(Factor factor, Weighting weighting, const PriorityInput& job) const {
+  return static_cast<double>(weighting.weight + extra_weight(factor, *job.terms.qos)) *
+         weighting.capped(value(factor, job));
+}
+
+double Priorities::expansion(Seconds credit, Seconds walltime) const {
+  return real(credit + walltime) / real(std::max(walltime, config_.priority.least_walltime));
+}
+
+double Priorities::value(Factor factor, const PriorityInput& job) const {
+  const auto place = static_cast<std::size_t>(factor);
+  switch (factor) {
+    case Factor::queue_time: return real(job.credit) / 60;
+    case Factor::expansion: return expansion(job.credit, job.demand.time);
+    case Factor::bypasses: return job.record != nullptr ? static_cast<double>(job.record->bypasses) : 0;
+    case Factor::soft_violation: return job.run && usage_.is_above_soft_limit(job.limits.running) ? 1 : 0;
+    case Factor::brevity: return brevity(job.expected, job.demand.procs, job.credit, job.wait_bound);
+    case Factor::expansion_target:
+      return nearness(job.terms.qos->expansion_target, expansion(job.credit, job.demand.time));
+    case Factor::queue_time_target: return nearness(real(job.terms.qos->queue_time_target), real(job.credit));
+    default: break;
+  }
+  if (component_of(factor) == Component::credential) return job.terms.fixed.at(place);
+  if (component_of(factor) == Component::resources) return size(factor, job);
+  if (component_of(factor) == Component::usage) return job.run ? progress(factor, *job.run, job.demand) : 0;
+  const auto& share = job.terms.shares.at(place - job.terms.fixed.size());
+  return share ? shares_.standings()[*share].gap : 0;
+}
+
+double Priorities::size(Factor factor, const PriorityInput& job) const {
+  const auto amount = [&](Quantity what, Name resource = {}) {
+    return static_cast<double>(usage_.amount({what, resource}, job.demand));
+  };
+  switch (factor) {
+    case Factor::nodes: return amount(Quantity::nodes);
+    case Factor::memory: return amount(Quantity::resource, resource::memory) / megabyte;
+    case Factor::swap: return amount(Quantity::resource, resource::swap) / megabyte;
+    case Factor::disk: return amount(Quantity::resource, resource::disk) / megabyte;
+    case Factor::proc_seconds: return amount(Quantity::procs) * real(job.demand.time);
+    case Factor::equivalents: return amount(Quantity::equivalents) / parts_of_equivalent;
+    case Factor::walltime: return real(job.demand.time);
+    case Factor::user_procs: return static_cast<double>(usage_.reading(job.terms.user_procs));
+    case Factor::user_jobs: return static_cast<double>(usage_.reading(job.terms.user_jobs));
+    default: return amount(Quantity::procs);
+  }
+}
+
+}  // namespace lanai

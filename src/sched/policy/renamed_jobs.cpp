@@ -1,0 +1,47 @@
+#include "sched/policy/renamed_jobs.hpp"
+
+namespace lanai {
+namespace {
+
+// The job that has the number in this id, if none has the id itself. Else null.
+const Job* renamed_from(const std::string& id, const Snapshot& cluster) {
+  auto index = cluster.find_job(id);
+  if (!index) index = cluster.find_job(short_job_id(id));
+  return index && cluster.job(*index).id != id ? &cluster.job(*index) : nullptr;
+}
+
+}  // namespace
+
+StateUpdate follow_renamed_jobs(const Snapshot& cluster, const SchedulerState& state) {
+  StateUpdate changes;
+  for (const auto& [id, record] : state.jobs) {
+    const auto* job = renamed_from(id, cluster);
+    if (job == nullptr || job->created != record->created) continue;
+    changes.jobs.emplace_back(id, nullptr);
+    changes.jobs.emplace_back(job->id, record);
+  }
+  AccountChanges accounts{.until = state.accounts.until, .last_end = state.accounts.last_end};
+  for (const auto& [id, run] : state.accounts.runs) {
+    const auto* job = renamed_from(id, cluster);
+    if (job == nullptr || job->created > run.started) continue;
+    accounts.runs.emplace_back(id, std::nullopt);
+    accounts.runs.emplace_back(job->id, run);
+  }
+  if (!accounts.runs.empty()) changes.accounts = std::move(accounts);
+  for (const auto& [id, lien] : state.funds.earmarks) {
+    const auto* job = renamed_from(id, cluster);
+    if (job == nullptr || job->created > lien.since) continue;
+    changes.funds.earmarks.emplace_back(id, std::nullopt);
+    changes.funds.earmarks.emplace_back(job->id, lien);
+  }
+  for (std::size_t place = 0; place < state.reservation_records.size(); ++place) {
+    const auto& user = state.reservation_records[place].used_by;
+    const auto* job = user.empty() ? nullptr : renamed_from(user, cluster);
+    if (job == nullptr) continue;
+    if (!changes.reservation_records) changes.reservation_records = state.reservation_records;
+    (*changes.reservation_records)[place].used_by = job->id;
+  }
+  return changes;
+}
+
+}  // namespace lanai

@@ -1,0 +1,232 @@
+#include "sched/preemption.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "sched/policy/grants.hpp"
+#include "sched/policy/interventions.hpp"
+
+namespace lanai {
+namespace {
+
+bool is_on_any_of(const Allocation& allocation, const NodeSet& nodes, const NodeTable& machine) {
+  return std::ranges::any_of(allocation, [&](const NodeAllocation& share) {
+    const auto node = machine.find(share.node);
+    return node && nodes.contains(*node);
+  });
+}
+
+// Null unless the last that was done to the job came of a preemption.
+const Intervention* preemption_of(const JobEntry& entry) {
+  if (!entry.stored) return nullptr;
+  const auto& last = entry.stored->intervention;
+  return last && last->cause == Intervention::Cause::preemption ? &*last : nullptr;
+}
+
+bool is_owner(const JobEntry& entry, const Reservation& reservation) {
+  return reservation.rules.owner && entry.terms->credentials.include(*reservation.rules.owner);
+}
+
+}  // namespace
+
+Preemption::Preemption(Planner& planner) : planner_{planner} {
+  const auto& reservations = planner.ground().machine.reservations();
+  for (std::size_t place = 0; place < reservations.size(); ++place) {
+    const auto& each = reservations[place];
+    if (each.rules.flags.has(ReservationFlag::owner_preempts) && each.window.contains(planner.now()))
+      owned_.push_back(place);
+  }
+}
+
+bool Preemption::owns_any(JobIndex job) const {
+  return std::ranges::any_of(owned_, [&](std::size_t place) {
+    return is_owner(planner_.entry(job), planner_.ground().machine.reservations()[place]);
+  });
+}
+
+// All are booked before any is placed, so that none takes another's room. Hard backfill may have taken a claimant's
+// user past a soft limit meanwhile, which is no reason to have preempted in vain.
+void Preemption::honour_claims(const JobQueue& queue) {
+  if (planner_.state().jobs.empty()) return;
+  JobQueue claimants;
+  for (const auto job : queue) {
+    const auto* stored = planner_.entry(job).stored.get();
+    if (stored == nullptr || !stored->has_claim || !stored->reservation) continue;
+    planner_.reserve(job, {planner_.now(), stored->reservation->allocation});
+    claimants.push_back(job);
+  }
+  for (const auto job : claimants) {
+    planner_.cancel_reservation(job);
+    if (planner_.is_over_limit(job, LimitLevel::hard) || planner_.try_start(job, false)) continue;
+    if (planner_.is_open(job)) make_room(job, candidates(job, false, true), {});
+  }
+}
+
+bool Preemption::try_preempt(JobIndex job, bool in_turn, std::span<const Name> closed) {
+  const auto& config = planner_.config();
+  const bool displaces_backfill = in_turn && config.backfill.policy.value == BackfillPolicy::preempt;
+  if (!config.preemption.value || (!displaces_backfill && !is_preemptor(job))) return false;
+  // Those that come later have no more priority, and so no more victims.
+  const auto& entry = planner_.entry(job);
+  auto& too_long = in_vain_.try_emplace({entry.shape, entry.terms}, Seconds::max()).first->second;
+  if (entry.walltime >= too_long) return false;
+  if (make_room(job, candidates(job, displaces_backfill, false), closed)) return true;
+  if (!entry.stored && entry.flags == entry.terms->flags) too_long = entry.walltime;
+  return false;
+}
+
+std::optional<JobAction> Preemption::leaves_by(JobIndex victim) const {
+  if (const auto doomed = doomed_.find(victim); doomed != doomed_.end()) return doomed->second;
+  const auto* stored = planner_.entry(victim).stored.get();
+  if (stored == nullptr || !stored->intervention || !stored->intervention->is_pending() ||
+      stored->intervention->act == JobAction::resume)
+    return std::nullopt;
+  return stored->intervention->act;
+}
+
+// None for a job that PREEMPTPOLICY would requeue and that is not rerunnable, unless the site has named another way.
+std::optional<JobAction> Preemption::way_to_preempt(JobIndex victim) const {
+  const auto& config = planner_.config();
+  const auto& entry = planner_.entry(victim);
+  if (config.preemption.value != JobAction::requeue || entry.job->rerunnable || entry.flags.has(Flag::restartable))
+    return config.preemption.value;
+  return config.preemption_without_rerun ? std::optional{config.preemption_without_rerun->value} : std::nullopt;
+}
+
+// So that no jobs take turns for ever, one that has been preempted spares the job that did it, and any other that has
+// been preempted too and could strike back.
+bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
+  const auto& entry = planner_.entry(victim);
+  if (entry.state != JobState::running || (entry.stored && !may_intervene(*entry.stored, planner_.now()))) return false;
+  if (const auto* own = preemption_of(planner_.entry(job))) {
+    const bool could_preempt =
+        is_preemptor(victim) || planner_.config().backfill.policy.value == BackfillPolicy::preempt;
+    if (own->subject == entry.job->id || (could_preempt && preemption_of(entry) != nullptr)) return false;
+  }
+  return way_to_preempt(victim).has_value();
+}
+
+// The line by which the job may preempt the victim, if there is one.
+std::optional<ConfigLocation> Preemption::right_over(JobIndex victim, JobIndex job, bool in_turn) const {
+  const auto& ours = planner_.entry(job);
+  const auto& theirs = planner_.entry(victim);
+  const auto lead = planner_.decision(job).priority - planner_.decision(victim).priority;
+  const auto* record = theirs.stored.get();
+  const bool backfilled = record != nullptr && record->start && record->start->backfilled;
+  if (in_turn && backfilled &&
+      (lead > 0 || (lead == 0 && std::pair{ours.wait.began, job} < std::pair{theirs.wait.began, victim}))) {
+    return planner_.config().backfill.policy.origin;
+  }
+  if (!theirs.flags.has(Flag::preemptee) && !theirs.flags.has(Flag::preemptee_over_soft_limit)) return std::nullopt;
+  const auto& machine = planner_.ground().machine;
+  for (const auto place : owned_) {
+    const auto& reservation = machine.reservations()[place];
+    if (is_owner(ours, reservation) && !is_owner(theirs, reservation) &&
+        is_on_any_of(*theirs.allocation, machine.reserved(place), machine)) {
+      return reservation.rules.origin;
+    }
+  }
+  const bool peer = theirs.flags.has(Flag::preemptor) && theirs.terms->credentials.qos == ours.terms->credentials.qos &&
+                    theirs.terms->credentials.queue == ours.terms->credentials.queue;
+  if (!ours.flags.has(Flag::preemptor) || lead < 0 || peer) return std::nullopt;
+  return ConfigLocation{};
+}
+
+bool Preemption::is_in_the_way(JobIndex victim, JobIndex job) const {
+  const auto& shape = *planner_.entry(job).shape;
+  const auto& theirs = planner_.entry(victim);
+  if (!shape.licences.empty() && !theirs.job->request.constraints->generic.empty()) return true;
+  return std::ranges::any_of(shape.layouts, [&](const Layout& layout) {
+    return std::ranges::any_of(layout.parts, [&](const Chunk& part) {
+      return is_on_any_of(*theirs.allocation, part.selection->nodes, planner_.ground().machine);
+    });
+  });
+}
+
+// Those that are leaving anyway come first, and then the cheapest in priority for each processor. Of equals, the one
+// that started last loses least.
+std::vector<Preemption::Victim> Preemption::candidates(JobIndex job, bool in_turn, bool only_leaving) {
+  std::vector<Victim> victims;
+  for (const auto other : planner_.active()) {
+    if (planner_.entry(other).state == JobState::suspended) continue;
+    const auto leaving = leaves_by(other);
+    const auto right = leaving || only_leaving ? std::nullopt : right_over(other, job, in_turn);
+    if ((leaving || (right && can_be_preempted(other, job))) && is_in_the_way(other, job)) {
+      victims.push_back({other, leaving.value_or(way_to_preempt(other).value_or(JobAction::requeue)),
+                         leaving.has_value(), right.value_or(ConfigLocation{})});
+    }
+  }
+  std::ranges::sort(victims, {}, [&](const Victim& victim) {
+    const auto& entry = planner_.entry(victim.job);
+    const double cost = static_cast<double>(planner_.decision(victim.job).priority) /
+                        static_cast<double>(std::max<Amount>(entry.procs, 1));
+    return std::tuple{!victim.leaving, cost, -to_epoch(entry.wait.ended.value_or(Instant{})), ~victim.job};
+  });
+  drop_those_within_soft_limits(victims);
+  return victims;
+}
+
+// PREEMPTSPV exposes only as many of a credential's jobs as bring it back to its soft limit.
+void Preemption::drop_those_within_soft_limits(std::vector<Victim>& victims) {
+  auto& usage = planner_.ground().terms.usage;
+  const auto charge = [&](const Victim& victim, Amount sign) {
+    const auto& entry = planner_.entry(victim.job);
+    usage.charge(entry.terms->limits.running, entry.demand_from(planner_.now()), sign);
+  };
+  std::erase_if(victims, [&](const Victim& victim) {
+    const auto& entry = planner_.entry(victim.job);
+    const bool as_backfill = !victim.rule.setting.empty() && victim.rule == planner_.config().backfill.policy.origin;
+    const bool outright = victim.leaving || as_backfill || entry.flags.has(Flag::preemptee);
+    if (!outright && !usage.is_above_soft_limit(entry.terms->limits.running)) return true;
+    charge(victim, -1);
+    return false;
+  });
+  for (const auto& victim : victims) charge(victim, 1);
+}
+
+void Preemption::set_aside(const Victim& victim, bool aside) {
+  const auto& entry = planner_.entry(victim.job);
+  const Occupant occupant{*entry.job, *entry.access, *entry.allocation,
+                          victim.act == JobAction::suspend ? Occupant::Portion::procs : Occupant::Portion::all};
+  const auto now = planner_.now();
+  const Window window{
+      now, doomed_.contains(victim.job) ? std::min(entry.until, now + planner_.config().poll_interval) : entry.until};
+  auto& occupancy = planner_.ground().occupancy;
+  aside ? occupancy.give_back(occupant, window) : occupancy.take(occupant, window);
+}
+
+// Sets aside twice as many at each try, and then puts back, from the dearest down, each one that it can do without.
+bool Preemption::make_room(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed) {
+  std::size_t aside = 0;
+  for (bool fits = false; !fits && aside < victims.size(); fits = planner_.fits_now(job)) {
+    for (const auto end = std::min((2 * aside) + 1, victims.size()); aside < end; ++aside)
+      set_aside(victims[aside], true);
+  }
+  victims.erase(victims.begin() + static_cast<std::ptrdiff_t>(aside), victims.end());
+  std::vector<Victim> needed;
+  const bool fits = planner_.fits_now(job);
+  for (const auto& victim : victims | std::views::reverse) {
+    set_aside(victim, false);
+    if (!fits || planner_.fits_now(job)) continue;
+    set_aside(victim, true);
+    needed.push_back(victim);
+  }
+  auto allocation = needed.empty() ? std::nullopt : planner_.place_now(job, closed);
+  Preempts preempts;
+  for (const auto& victim : needed | std::views::reverse) {
+    if (allocation) doomed_.emplace(victim.job, victim.act);
+    set_aside(victim, false);
+    preempts.victims.push_back(victim.job);
+    if (!allocation || victim.leaving) continue;
+    const auto rule = victim.rule.setting.empty()
+                          ? origin_of(Flag::preemptor, planner_.config(), planner_.entry(job).terms->credentials)
+                          : victim.rule;
+    planner_.intervene(victim.job, {.act = victim.act, .subject = planner_.cluster().job(job).id, .rule = rule});
+  }
+  if (!allocation) return false;
+  preempts.allocation = std::move(*allocation);
+  planner_.await_victims(job, std::move(preempts));
+  return true;
+}
+
+}  // namespace lanai

@@ -1,0 +1,219 @@
+#include "sched/priority_pass.hpp"
+
+#include <algorithm>
+
+#include "base/contains.hpp"
+#include "sched/running_jobs.hpp"
+
+namespace lanai {
+namespace {
+
+// Each reservation makes the next one dearer to find.
+constexpr std::int64_t most_firm_reservations = 1000;
+
+// What the previous pass promised the job, or null.
+const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
+  const auto& record = planner.decision(job).record;
+  if (!record || record->has_claim) return nullptr;
+  const auto& reservation = record->reservation;
+  return reservation ? &*reservation : nullptr;
+}
+
+}  // namespace
+
+std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const {
+  using enum NoRoom::Cause;
+  const auto& config = planner_.config();
+  const auto& entry = planner_.entry(job);
+  if (entry.flags.has(Flag::no_reservation) || entry.flags.has(Flag::no_queue)) return forbidden;
+  if (entry.flags.has(Flag::always_reserved)) return std::nullopt;
+  if (!config.makes_reservations()) return depth;
+  if (planner_.is_overdue(job) && all_reserved_ < most_firm_reservations) return std::nullopt;
+  if (config.threshold.value != Threshold::none && is_under_threshold(job)) return threshold;
+  const auto bucket = entry.terms->bucket;
+  if (!bucket || config.buckets[*bucket].depth.value == 0) return depth;
+  const auto& full = buckets_[*bucket].full;
+  const auto has_depth = [&](const Layout& layout) { return layout.decisive && !layout.may_touch(full); };
+  if (full.size() == planner_.ground().machine.inventory().partitions().size() ||
+      std::ranges::none_of(entry.shape->layouts, has_depth))
+    return depth;
+  return std::nullopt;
+}
+
+// The partitions in which the job's bucket has no depth left.
+std::span<const Name> PriorityPass::full_for(JobIndex job) const {
+  const auto& entry = planner_.entry(job);
+  const auto bucket = entry.terms->bucket;
+  return bucket && !entry.flags.has(Flag::always_reserved) && !planner_.is_overdue(job) ? buckets_[*bucket].full
+                                                                                        : std::span<const Name>{};
+}
+
+bool PriorityPass::is_under_threshold(JobIndex job) const {
+  const auto& config = planner_.config();
+  const auto& decision = planner_.decision(job);
+  if (config.threshold.value == Threshold::bypasses)
+    return (decision.record ? decision.record->bypasses : 0) <= config.threshold_value;
+  if (config.threshold.value == Threshold::queue_time) return decision.credit.count() <= config.threshold_value;
+  return planner_.ground().terms.priorities.expansion(decision.credit, decision.walltime) <=
+         static_cast<double>(config.threshold_value);
+}
+
+// For a job that has one.
+void PriorityPass::count_reservation(JobIndex job, std::int64_t change) {
+  const auto& entry = planner_.entry(job);
+  all_reserved_ += change;
+  const auto bucket = entry.terms->bucket;
+  if (!bucket || entry.flags.has(Flag::always_reserved)) return;
+  const auto& inventory = planner_.ground().machine.inventory();
+  const auto& allocation = std::get<Reserved>(planner_.decision(job).verdict).allocation;
+  const auto own = inventory.partition_of(allocation);
+  const auto partition = own.empty() ? inventory.partitions().front() : own;
+  auto& [reservations, full] = buckets_[*bucket];
+  std::erase(full, partition);
+  reservations[partition] += change;
+  if (reservations[partition] >= planner_.config().buckets[*bucket].depth.value) full.push_back(partition);
+}
+
+void PriorityPass::try_reserve(JobIndex job) {
+  if (planner_.reserve_earliest(job, full_for(job))) count_reservation(job, 1);
+}
+
+void PriorityPass::keep_promises(const JobQueue& queue) {
+  book_resumptions_under_way(planner_);
+  const bool keeps_all = planner_.config().reservation_policy.value == ReservationPolicy::highest;
+  for (const auto job : keeps_all || planner_.config().is_adaptive() ? std::span{queue} : std::span<const JobIndex>{}) {
+    const auto* earlier = earlier_reservation(planner_, job);
+    if (earlier == nullptr || (!keeps_all && earlier->allocation.empty()) || why_not_reserved(job)) continue;
+    planner_.reserve(job, *earlier);
+    count_reservation(job, 1);
+    holders_.push_back(job);
+  }
+  preemption_.honour_claims(queue);
+}
+
+// Suspended jobs go before reservations. Then each holder in turn moves to the earliest time that the others leave it,
+// so none is delayed by another.
+void PriorityPass::resume_and_renew() {
+  std::erase_if(holders_, [&](JobIndex job) { return !is<Reserved>(planner_.decision(job).verdict); });
+  std::vector<JobReservation> held;
+  held.reserve(holders_.size());
+  for (const auto job : holders_) held.push_back(planner_.cancel_reservation(job));
+  resume_suspended(planner_);
+  for (std::size_t place = 0; place < held.size(); ++place) planner_.reserve(holders_[place], std::move(held[place]));
+  for (const auto job : holders_) renew(job);
+}
+
+void PriorityPass::renew(JobIndex job) {
+  count_reservation(job, -1);
+  planner_.cancel_reservation(job);
+  const bool over_limit = planner_.is_over_limit(job, LimitLevel::soft);
+  if (planner_.fits_now(job)) {
+    over_limit ? planner_.defer_for_limit(job) : void(planner_.try_start(job, false));
+  } else if ((over_limit || !preemption_.try_preempt(job, false, {})) && planner_.is_open(job)) {
+    try_reserve(job);
+  }
+}
+
+// Preemptors that lead the queue go before suspended jobs, which they would only suspend again.
+void PriorityPass::start_or_reserve(const JobQueue& queue) {
+  const auto others = std::ranges::find_if_not(queue, [&](JobIndex job) { return preemption_.is_preemptor(job); });
+  for (const auto job : std::span{queue.begin(), others})
+    is<Reserved>(planner_.decision(job).verdict) ? renew(job) : take_turn(job);
+  resume_and_renew();
+  for (const auto job : std::span{others, queue.end()}) {
+    if (planner_.entry(job).flags.has(Flag::always_reserved)) take_turn(job);
+  }
+  for (const auto job : std::span{others, queue.end()}) take_turn(job);
+}
+
+bool PriorityPass::may_give_way(JobIndex job) const {
+  const auto* reserved = std::get_if<Reserved>(&planner_.decision(job).verdict);
+  const auto& record = planner_.decision(job).record;
+  return reserved != nullptr && !reserved->is_firm && !planner_.entry(job).flags.has(Flag::always_reserved) &&
+         !(record && record->system_priority);
+}
+
+void PriorityPass::start_brief_jobs(const JobQueue& queue) {
+  if (!planner_.config().is_adaptive() || planner_.idle_procs() == 0) return;
+  JobQueue yielding;
+  std::ranges::copy_if(queue, std::back_inserter(yielding), [&](JobIndex job) { return may_give_way(job); });
+  auto first_start = end_of_time;
+  for (const auto job : yielding)
+    first_start = std::min(first_start, std::get<Reserved>(planner_.decision(job).verdict).start);
+  const auto is_brief = [&](JobIndex job) {
+    const auto& entry = planner_.entry(job);
+    return planner_.may_fit_now(job) && planner_.now() + entry.expected <= first_start && planner_.is_open(job) &&
+           !entry.flags.has(Flag::no_backfill) && !planner_.is_over_limit(job, LimitLevel::soft);
+  };
+  if (yielding.empty() || std::ranges::none_of(queue, is_brief)) return;
+  JobQueue brief;
+  std::ranges::copy_if(queue, std::back_inserter(brief), is_brief);
+  if (const auto depth = planner_.config().backfill.depth.value; depth > 0 && depth < std::ssize(brief))
+    brief.resize(static_cast<std::size_t>(depth));
+  for (const auto job : yielding) {
+    count_reservation(job, -1);
+    planner_.cancel_reservation(job);
+  }
+  for (const auto job : brief) {
+    if (is_brief(job)) planner_.try_start(job, true);
+  }
+  for (const auto job : yielding) {
+    if (planner_.is_over_limit(job, LimitLevel::soft) || !planner_.try_start(job, false)) try_reserve(job);
+  }
+}
+
+// True of most of a long queue, which is thus spared a look at its limits.
+bool PriorityPass::is_left_to_backfill(JobIndex job) const {
+  return !planner_.decision(job).record && planner_.config().backfill.policy.value != BackfillPolicy::none &&
+         !preemption_.is_preemptor(job) && leader_of(job) && why_not_reserved(job) == NoRoom::Cause::depth;
+}
+
+void PriorityPass::take_turn(JobIndex job) {
+  if (!planner_.is_open(job) || is_left_to_backfill(job)) return;
+  if (planner_.is_over_limit(job, LimitLevel::soft)) {
+    const auto* earlier = earlier_reservation(planner_, job);
+    if (earlier != nullptr && earlier->start <= planner_.now()) planner_.defer_for_limit(job);
+    return;
+  }
+  const auto refusal = why_not_reserved(job);
+  const auto leader = leader_of(job);
+  const bool strict = planner_.config().backfill.policy.value == BackfillPolicy::none;
+  if (refusal && refusal != NoRoom::Cause::depth) planner_.note(job, NoRoom{*refusal});
+  if (leader && refusal && (strict || !preemption_.is_preemptor(job))) {
+    if (strict) planner_.note(job, BehindJob{*leader});
+    return;
+  }
+  const auto closed = refusal && !leader ? std::span{closed_} : std::span<Name>{};
+  const bool overtakes = all_reserved_ > 0 && !planner_.entry(job).flags.has(Flag::no_backfill);
+  if (planner_.try_start(job, overtakes, closed) || !planner_.is_open(job) ||
+      preemption_.try_preempt(job, !leader, closed) || !planner_.is_open(job))
+    return;
+  if (refusal) {
+    close_partitions_of(job);
+  } else {
+    try_reserve(job);
+  }
+}
+
+// The job that it must wait behind, if every partition that it may use is closed.
+std::optional<JobIndex> PriorityPass::leader_of(JobIndex job) const {
+  if (closed_.empty()) return std::nullopt;
+  if (planner_.ground().machine.inventory().partitions().size() == 1) return leaders_.front();
+  const auto& layouts = planner_.entry(job).shape->layouts;
+  const auto is_closed = [&](const Layout& layout) {
+    return layout.region.partition.empty() || contains(closed_, layout.region.partition);
+  };
+  if (!std::ranges::all_of(layouts, is_closed)) return std::nullopt;
+  return leaders_[static_cast<std::size_t>(std::ranges::find(closed_, layouts.front().region.partition) -
+                                           closed_.begin())];
+}
+
+void PriorityPass::close_partitions_of(JobIndex job) {
+  for (const auto& layout : planner_.entry(job).shape->layouts) {
+    if (layout.region.partition.empty() || contains(closed_, layout.region.partition)) continue;
+    closed_.push_back(layout.region.partition);
+    leaders_.push_back(job);
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,64 @@
+// A set of nodes, as bits.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace lanai {
+
+// A node's number in the planner: its place in the order in which nodes are handed out. See NodeTable.
+using Position = std::size_t;
+
+// Only the words from its first member to its last are kept, so a set of one node is small in a cluster of any size.
+class NodeSet {
+ public:
+  using Word = std::uint64_t;
+  static constexpr std::size_t word_bits = 64;
+
+  // The bits of positions 64 * index and up.
+  [[nodiscard]] Word word(std::size_t index) const {
+    return index - first_ < words_.size() ? words_[index - first_] : 0;
+  }
+  [[nodiscard]] bool contains(Position node) const { return (word(node / word_bits) & bit(node)) != 0; }
+  [[nodiscard]] std::size_t count_among(const NodeSet& nodes) const;
+
+  void insert(Position node) {
+    if ((node / word_bits) - first_ >= words_.size()) reach(node / word_bits);
+    words_[(node / word_bits) - first_] |= bit(node);
+  }
+  void erase(Position node) {
+    if (contains(node)) words_[(node / word_bits) - first_] &= ~bit(node);
+  }
+  void set(Position node, bool member) { member ? insert(node) : erase(node); }
+  void insert(const NodeSet& nodes);
+  void erase(const NodeSet& nodes);
+  void clear();
+
+  // Goes in order through the members that `mask(index)` has bits for, until `wanted` is true of one.
+  [[nodiscard]] bool any_of(const auto& mask, const auto& wanted) const {
+    for (auto index = first_; index < first_ + words_.size(); ++index) {
+      for (Word bits = words_[index - first_] & mask(index); bits != 0; bits &= bits - 1) {
+        if (wanted((index * word_bits) + static_cast<Position>(std::countr_zero(bits)))) return true;
+      }
+    }
+    return false;
+  }
+  void for_each(const auto& mask, const auto& visit) const {
+    static_cast<void>(any_of(mask, [&](Position node) {
+      visit(node);
+      return false;
+    }));
+  }
+  static Word unmasked(std::size_t /*index*/) { return ~Word{0}; }
+
+ private:
+  static Word bit(Position node) { return Word{1} << (node % word_bits); }
+  void reach(std::size_t index);
+
+  std::size_t first_ = 0;
+  std::vector<Word> words_;
+};
+
+}  // namespace lanai

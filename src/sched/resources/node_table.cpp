@@ -1,0 +1,145 @@
+#include "sched/resources/node_table.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/contains.hpp"
+#include "base/size.hpp"
+
+namespace lanai {
+namespace {
+
+Amount largest(const NodeList& nodes, Name resource) {
+  Amount most = 0;
+  for (const auto& node : nodes) most = std::max(most, node.configured[resource]);
+  return most;
+}
+
+// Maui's bands: up to 64 MB, up to 128 MB, ... up to 4 GB, and all the rest.
+std::size_t memory_band(const Node& node) {
+  const auto megabytes = std::clamp<Amount>(node.configured[resource::memory] / megabyte, 64, 8192);
+  return std::bit_ceil(static_cast<std::size_t>(megabytes));
+}
+
+}  // namespace
+
+double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node) {
+  if (order == NodeOrder::min_resource) return static_cast<double>(memory_band(inventory.nodes()[node]));
+  // PROCSPEED only tells apart nodes of equal SPEED.
+  return order == NodeOrder::fastest ? -(inventory.speed(node) * 1e9) - static_cast<double>(inventory.proc_speed(node))
+                                     : 0;
+}
+
+NodeTable::NodeTable(const Snapshot& cluster, const Config& config, const Inventory& inventory,
+                     std::shared_ptr<const Reservations> reservations, std::vector<Name> asked)
+    : config_{config.nodes},
+      inventory_{inventory},
+      nodes_{inventory.nodes()},
+      reservations_{std::move(reservations)},
+      asked_{std::move(asked)} {
+  choose_resources(cluster);
+  number_nodes();
+  measure_nodes();
+  for (const auto& each : cluster.managers()) {
+    std::ranges::copy_if(each.rules.unapplied, std::back_inserter(node_rules_),
+                         [&](const UnappliedRule& rule) { return !rule.nodes.empty() && config.blocks_for(rule); });
+  }
+}
+
+Window NodeTable::reservation_window(const Request& request) const {
+  for (const auto& each : request.needs_reservation ? std::span{*reservations_} : std::span<const Reservation>{}) {
+    if (each.is_managers() && each.rules.name == request.reservation) return each.window;
+  }
+  return {Instant{}, end_of_time};
+}
+
+void NodeTable::for_each_resource(const Job& job, const auto& visit) const {
+  if (job.state != JobState::queued) return;
+  for (const auto& group : job.request.groups) {
+    for (const auto& [name, amount] : group.each) {
+      if (name == resource::procs || inventory_.has_any(name)) visit(name);
+    }
+  }
+  for (const auto& [name, amount] : job.request.constraints->generic) {
+    if (inventory_.has_any(name) && !config_.licences.contains(name)) visit(name);
+  }
+}
+
+std::optional<Position> NodeTable::find(Name name) const {
+  const auto index = nodes_.find(name);
+  return index ? std::optional{positions_[*index]} : std::nullopt;
+}
+
+void NodeTable::add_nodes_of(const Allocation& allocation, NodeSet& nodes) const {
+  for (const auto& share : allocation) {
+    if (const auto node = find(share.node)) nodes.insert(*node);
+  }
+}
+
+bool NodeTable::is_made_for(const Job& job) const {
+  bool known = true;
+  for_each_resource(job, [&](Name name) { known = known && contains(asked_, name); });
+  return known;
+}
+
+Amounts NodeTable::amounts_of(const Resources& resources) const {
+  Amounts amounts(resources_.size());
+  std::ranges::transform(resources_, amounts.begin(), [&](Name name) { return resources[name]; });
+  return amounts;
+}
+
+void NodeTable::choose_resources(const Snapshot& cluster) {
+  const auto ask = [&](Name name) {
+    if (!contains(asked_, name)) asked_.push_back(name);
+  };
+  std::erase(asked_, resource::procs);
+  asked_.insert(asked_.begin(), resource::procs);
+  for (const auto& [term, name] : {std::pair{NodeTerm::free_memory, resource::memory},
+                                   {NodeTerm::free_swap, resource::swap},
+                                   {NodeTerm::free_disk, resource::disk}}) {
+    if (config_.has_term(term)) ask(name);
+  }
+  for (const auto& job : cluster.jobs()) for_each_resource(*job, ask);
+  std::ranges::copy_if(asked_, std::back_inserter(resources_),
+                       [&](Name name) { return name == resource::procs || inventory_.has_any(name); });
+}
+
+void NodeTable::number_nodes() {
+  std::vector<double> ranks(nodes_.size());
+  for (NodeIndex index = 0; index < ranks.size(); ++index) ranks[index] = fixed_rank(config_.order, inventory_, index);
+  indexes_.resize(nodes_.size());
+  std::iota(indexes_.begin(), indexes_.end(), 0);
+  if (goes_backwards(config_.order)) std::ranges::reverse(indexes_);
+  std::ranges::stable_sort(indexes_, {}, [&](NodeIndex index) { return ranks[index]; });
+
+  positions_.resize(indexes_.size());
+  for (Position node = 0; node < indexes_.size(); ++node) positions_[indexes_[node]] = node;
+  for (const auto& reservation : *reservations_) {
+    auto& nodes = reserved_.emplace_back();
+    for (const auto& holding : reservation.nodes) {
+      if (const auto node = find(holding.node)) nodes.insert(*node);
+    }
+  }
+}
+
+// A node that is down reports no sizes. It is taken to be as large as any, so that its return is hoped for.
+void NodeTable::measure_nodes() {
+  Amounts presumed(resources_.size());
+  std::ranges::transform(resources_, presumed.begin(),
+                         [&](Name name) { return resource::is_size(name) ? largest(nodes_, name) : 0; });
+  capacity_.reserve(indexes_.size() * resources_.size());
+  for (Position position = 0; position < indexes_.size(); ++position) {
+    const auto& data = node(position);
+    for (std::size_t place = 0; place < resources_.size(); ++place) {
+      const Amount reported = data.configured[resources_[place]];
+      capacity_.push_back(reported == 0 && !data.in_service() ? presumed[place] : reported);
+    }
+    all_.insert(position);
+    in_service_.set(position, data.in_service());
+    if (data.state != NodeState::up || data.unaccounted_procs > 0 || !data.unaccounted->empty())
+      hindered_.push_back(position);
+  }
+}
+
+}  // namespace lanai

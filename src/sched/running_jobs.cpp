@@ -1,0 +1,120 @@
+#include "sched/running_jobs.hpp"
+
+#include <algorithm>
+
+#include "sched/policy/enforcement.hpp"
+#include "sched/policy/grants.hpp"
+#include "sched/policy/interventions.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr Seconds shortest_suspension{10};
+
+// Null unless the scheduler has suspended the job, and it still is. Whoever else suspends a job resumes it too.
+const Intervention* suspension_of(const JobEntry& entry) {
+  if (entry.state != JobState::suspended || !entry.stored) return nullptr;
+  const auto& last = entry.stored->intervention;
+  return last && last->explains_suspension() ? &*last : nullptr;
+}
+
+Occupant processors_of(const JobEntry& entry) {
+  return {*entry.job, *entry.access, *entry.allocation, Occupant::Portion::procs};
+}
+
+Demand rest_of(const Planner& planner, const JobEntry& entry) {
+  return {&entry.job->request, entry.procs,
+          time_left(*entry.job, entry.stored.get(), entry.walltime, planner.config(), planner.now())};
+}
+
+void book_resumption(Planner& planner, JobIndex job, Instant start) {
+  const auto& entry = planner.entry(job);
+  const auto rest = rest_of(planner, entry);
+  planner.ground().occupancy.take(processors_of(entry), {start, start + rest.time});
+  if (start == planner.now()) planner.ground().terms.usage.charge(entry.terms->limits.running, rest);
+  planner.note(job, AwaitsResumption{start});
+}
+
+void try_resume(Planner& planner, JobIndex job, Intervention last) {
+  const auto& entry = planner.entry(job);
+  const auto rest = rest_of(planner, entry);
+  if (const auto over = planner.ground().terms.usage.check(entry.terms->limits.running, rest, LimitLevel::hard)) {
+    planner.note(job, *over);
+    return;
+  }
+  const auto least =
+      last.cause == Intervention::Cause::resource_use ? planner.config().enforcement.least_suspension : Seconds{0};
+  const auto due = last.act == JobAction::resume ? retry_of(last) : last.at + std::max(least, shortest_suspension);
+  const bool clock_went_back = planner.now() < last.at;
+  const auto from = clock_went_back ? planner.now() : std::max(due, planner.now());
+  const auto start = planner.ground().occupancy.first_opening(processors_of(entry), {from, from + rest.time});
+  if (!start) return;
+  book_resumption(planner, job, *start);
+  planner.expect_change(from);
+  if (*start > planner.now()) return;
+  planner.intervene(job, {.act = JobAction::resume,
+                          .cause = last.cause,
+                          .subject = std::move(last.subject),
+                          .limit = last.limit,
+                          .measured = last.measured,
+                          .rule = last.rule});
+}
+
+}  // namespace
+
+void book_resumptions_under_way(Planner& planner) {
+  for (const auto job : planner.active()) {
+    const auto* last = suspension_of(planner.entry(job));
+    if (last != nullptr && last->is_pending()) book_resumption(planner, job, planner.now());
+  }
+}
+
+void resume_suspended(Planner& planner) {
+  std::vector<std::pair<JobIndex, const Intervention*>> jobs;
+  for (const auto job : planner.active()) {
+    const auto* last = suspension_of(planner.entry(job));
+    if (last == nullptr || last->is_pending() || last->cause == Intervention::Cause::command) continue;
+    if (!planner.entry(job).stored->held()) jobs.emplace_back(job, last);
+  }
+  std::ranges::stable_sort(jobs, std::greater{},
+                           [&](const auto& each) { return planner.decision(each.first).priority; });
+  for (const auto& [job, last] : jobs) try_resume(planner, job, *last);
+}
+
+void enforce(Planner& planner, const JobQueue& eligible) {
+  const auto waits = [&](JobIndex job) {
+    return !is<Starts, StartSent, Preempts, NotOffered, SchedulingOff>(planner.decision(job).verdict);
+  };
+  const Enforcer enforcer{planner.cluster(), planner.config(), std::ranges::any_of(eligible, waits), planner.now()};
+  for (const auto job : planner.active()) {
+    const auto& entry = planner.entry(job);
+    if (entry.ends_on_time && !enforcer.watches_all()) continue;
+    auto record = planner.draft(job);
+    auto found = enforcer.examine(*entry.job, *entry.terms, entry.walltime, record);
+    const bool may_act = may_intervene(*record, planner.now()) && !planner.has_intervened(job);
+    planner.save(job, record);
+    if (found && may_act) planner.intervene(job, std::move(*found));
+  }
+  for (const auto job : planner.waiting()) {
+    const auto& entry = planner.entry(job);
+    const auto& rule = planner.config().bank.on_failure;
+    const bool is_unfunded = rule.value == AmConfig::OnFailure::cancel &&
+                             is<LacksFunds>(planner.decision(job).verdict) && !planner.draft(job)->held();
+    if (!(is_unfunded || (entry.flags.has(Flag::no_queue) && waits(job))) ||
+        !may_intervene(*planner.draft(job), planner.now()))
+      continue;
+    if (is_unfunded) {
+      const auto denial = planner.draft(job)->funding->denial.value_or(Denial{});
+      planner.intervene(job, {.act = JobAction::cancel,
+                              .cause = Intervention::Cause::no_funds,
+                              .subject = denial.message,
+                              .rule = rule.origin});
+      continue;
+    }
+    planner.intervene(job, {.act = JobAction::cancel,
+                            .cause = Intervention::Cause::no_queue,
+                            .rule = origin_of(Flag::no_queue, planner.config(), entry.terms->credentials)});
+  }
+}
+
+}  // namespace lanai

@@ -1,0 +1,87 @@
+#include "sched/vacancies.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace lanai {
+namespace {
+
+// The largest number up to `most` of which `holds` is true, given that it is true of `least` and all in between.
+template <typename Number>
+Number largest_with(Number least, Number most, const auto& holds) {
+  if (holds(most)) return most;
+  while (most - least > Number{1}) {
+    const Number middle = least + ((most - least) / 2);
+    (holds(middle) ? least : most) = middle;
+  }
+  return least;
+}
+
+std::vector<Vacancy> vacancies_on(Position node, Chunk part, const PlanReplay& stage) {
+  part.most_per_node = part.group->max_per_node > 0 ? part.group->max_per_node : unlimited;
+  const auto& requester = part.selection->filter->requester;
+  Amounts free(part.need.size());
+  const auto procs_for = [&](Seconds length) {
+    stage.occupancy.free_for(requester, node, {stage.plan.now, stage.plan.now + length}, free);
+    return part.tasks_within(free, stage.occupancy.restrictions().whole(requester, node));
+  };
+  std::vector<Vacancy> found;
+  for (Seconds length{1}; length <= forever; ++length) {
+    const auto procs = procs_for(length);
+    if (procs == 0) break;
+    length = largest_with(length, forever, [&](Seconds longer) { return procs_for(longer) >= procs; });
+    found.push_back({procs, length});
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<NodeVacancies> find_vacancies(PlanReplay& stage, const std::shared_ptr<const Job>& probe) {
+  const auto& shape = stage.shapes.of(probe, stage.accesses.of(stage.terms.of(probe->credentials), probe->request));
+  std::vector<NodeVacancies> nodes;
+  NodeSet seen;
+  const auto unseen = [&](std::size_t word) { return stage.occupancy.timeline().open().word(word) & ~seen.word(word); };
+  for (const auto& layout : shape.layouts) {
+    const auto& part = layout.parts.front();
+    part.selection->nodes.for_each(unseen, [&](Position node) {
+      seen.insert(node);
+      if (auto found = vacancies_on(node, part, stage); !found.empty())
+        nodes.push_back({stage.machine.index_of(node), std::move(found)});
+    });
+  }
+  std::ranges::sort(nodes, {}, &NodeVacancies::node);
+  return nodes;
+}
+
+std::vector<Vacancy> sum_vacancies(PlanReplay& stage, const Job& probe, Amount width,
+                                   std::span<const NodeVacancies> nodes) {
+  const auto& limits = stage.terms.of(probe.credentials).limits;
+  const auto& usage = stage.terms.usage;
+  const auto is_allowed = [&](Amount procs, Seconds length) {
+    const Demand one{&probe.request, width, length};
+    return !usage.check(limits.bounds, one) && !usage.check(limits.system_bounds, one) &&
+           usage.broken_by(limits.running, {&probe.request, procs, length}, LimitLevel::hard) == nullptr;
+  };
+  if (!is_allowed(1, Seconds{1})) return {};
+  const auto longest = largest_with(Seconds{1}, forever, [&](Seconds length) { return is_allowed(1, length); });
+
+  std::map<Seconds, Amount, std::greater<>> ending;  // the processors that are free for just so long
+  for (const auto& [node, vacancies] : nodes) {
+    for (std::size_t place = 0; place < vacancies.size(); ++place) {
+      const Amount staying = place + 1 < vacancies.size() ? vacancies[place + 1].procs : 0;
+      ending[std::min(vacancies[place].length, longest)] += vacancies[place].procs - staying;
+    }
+  }
+  std::vector<Vacancy> sums;
+  Amount free = 0;
+  for (const auto& entry : ending) {
+    free += entry.second;
+    const auto procs = largest_with(Amount{1}, free, [&](Amount more) { return is_allowed(more, entry.first); });
+    if (sums.empty() || procs > sums.back().procs) sums.push_back({procs, entry.first});
+  }
+  std::ranges::reverse(sums);
+  return sums;
+}
+
+}  // namespace lanai

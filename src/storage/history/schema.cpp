@@ -1,0 +1,211 @@
+#include "storage/history/schema.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+
+#include "base/error.hpp"
+
+namespace lanai::history {
+namespace {
+
+// Step N leads from format N to N + 1. A released step never changes. Times are seconds since 1970.
+constexpr std::array steps{R"sql(
+  CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE events (
+    number INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    about TEXT NOT NULL,
+    user TEXT NOT NULL,
+    text TEXT NOT NULL
+  );
+  CREATE INDEX events_by_time ON events (at);
+  CREATE INDEX events_by_subject ON events (about, at);
+  CREATE INDEX events_by_user ON events (user, at);
+  CREATE INDEX rare_events ON events (type, at) WHERE type != 'job';
+
+  CREATE TABLE event_nodes (
+    node TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    event INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
+    PRIMARY KEY (node, at, event)
+  ) WITHOUT ROWID;
+  CREATE INDEX nodes_of_events ON event_nodes (event);
+
+  CREATE TABLE jobs (
+    number INTEGER PRIMARY KEY,
+    short_id TEXT NOT NULL,
+    id TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    submitted INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    user TEXT NOT NULL,
+    group_name TEXT NOT NULL,
+    account TEXT NOT NULL,
+    project TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    procs INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    phase INTEGER NOT NULL DEFAULT 0,
+    started INTEGER NOT NULL DEFAULT 0,
+    closed INTEGER,
+    remark TEXT NOT NULL DEFAULT ''
+  );
+  CREATE INDEX jobs_by_id ON jobs (short_id);
+  CREATE INDEX jobs_by_end ON jobs (closed);
+
+  -- The nodes and reservations, as they were last seen.
+  CREATE TABLE sightings (
+    type TEXT NOT NULL,
+    key TEXT NOT NULL,
+    state TEXT NOT NULL,
+    PRIMARY KEY (type, key)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE runs (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    job TEXT NOT NULL,
+    name TEXT NOT NULL,
+    user TEXT NOT NULL,
+    group_name TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    project TEXT NOT NULL,
+    submitted INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    ended INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    suspended INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    speed REAL NOT NULL,
+    nodes TEXT NOT NULL,
+    memory_asked INTEGER NOT NULL,
+    memory_used INTEGER NOT NULL,
+    cpu_time INTEGER,
+    exit_status INTEGER,
+    outcome TEXT NOT NULL,
+    remark TEXT NOT NULL,
+    UNIQUE (job, started)
+  );
+  CREATE INDEX runs_by_end ON runs (ended);
+
+  -- A day is a local one, counted from 1970. Usage is in processor-seconds; levelled, it is times the nodes' speed.
+  CREATE TABLE days (
+    day INTEGER NOT NULL,
+    user TEXT NOT NULL,
+    group_name TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    project TEXT NOT NULL,
+    jobs INTEGER NOT NULL,
+    failed INTEGER NOT NULL,
+    waited REAL NOT NULL,
+    running REAL NOT NULL,
+    suspended REAL NOT NULL,
+    cpu REAL NOT NULL,
+    running_levelled REAL NOT NULL,
+    suspended_levelled REAL NOT NULL,
+    cpu_levelled REAL NOT NULL,
+    UNIQUE (day, user, group_name, account, class, qos, project)
+  );
+
+  CREATE TABLE cluster_samples (
+    at INTEGER NOT NULL, about TEXT NOT NULL,
+    up_slots REAL, active_slots REAL, waiting_slots REAL, running_jobs REAL, waiting_jobs REAL, backlog_hours REAL
+  );
+  CREATE TABLE class_samples (
+    at INTEGER NOT NULL, about TEXT NOT NULL,
+    active_slots REAL, waiting_slots REAL, running_jobs REAL, waiting_jobs REAL
+  );
+  CREATE TABLE scheduler_samples (
+    at INTEGER NOT NULL, about TEXT NOT NULL,
+    request_rate REAL, pass_seconds REAL, manager_seconds REAL, response_seconds REAL
+  );
+  CREATE TABLE node_samples (
+    at INTEGER NOT NULL, about TEXT NOT NULL,
+    load REAL, active_slots REAL, free_memory REAL, free_swap REAL
+  );
+  CREATE TABLE job_samples (
+    at INTEGER NOT NULL, about TEXT NOT NULL,
+    cpu_time REAL, memory REAL, swap REAL
+  );
+  CREATE INDEX cluster_samples_by_time ON cluster_samples (at);
+  CREATE INDEX scheduler_samples_by_time ON scheduler_samples (at);
+  CREATE INDEX class_samples_by_time ON class_samples (at);
+  CREATE INDEX class_samples_by_subject ON class_samples (about, at);
+  CREATE INDEX node_samples_by_time ON node_samples (at);
+  CREATE INDEX node_samples_by_subject ON node_samples (about, at);
+  CREATE INDEX job_samples_by_time ON job_samples (at);
+  CREATE INDEX job_samples_by_subject ON job_samples (about, at);
+
+  CREATE TABLE episodes (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    alert TEXT NOT NULL,
+    about TEXT NOT NULL,
+    user TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    cleared INTEGER,
+    detail TEXT NOT NULL
+  );
+  CREATE INDEX episodes_by_end ON episodes (cleared);
+
+  -- Mail and webhooks that have not been delivered.
+  CREATE TABLE letters (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    is_mail INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    body TEXT NOT NULL,
+    made INTEGER NOT NULL
+  );
+  CREATE INDEX letters_by_address ON letters (is_mail, address);
+)sql"};
+
+constexpr sqlite::Format history_format{"history database", 0x4c4e4148 /* "LNAH" */, steps};
+
+}  // namespace
+
+sqlite::Database open_for_writing(const Path& file) {
+  sqlite::make_private(file);
+  sqlite::Database database{file};
+  const auto version = sqlite::checked_format(database, history_format);
+  // FULL, as the state database drops the runs that this one has taken.
+  database.execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
+      "PRAGMA journal_size_limit = 16000000; PRAGMA temp_store = MEMORY");
+  sqlite::upgrade(database, history_format, version);
+  return database;
+}
+
+sqlite::Database open_in_memory() {
+  sqlite::Database database{":memory:"};
+  database.execute("PRAGMA temp_store = MEMORY");
+  sqlite::upgrade(database, history_format, 0);
+  return database;
+}
+
+sqlite::Database open_for_reading(const Path& file) {
+  sqlite::Database database{file, sqlite::Database::Use::read};
+  if (sqlite::checked_format(database, history_format) < steps.size()) throw Error{"the history is not yet ready"};
+  return database;
+}
+
+std::int64_t mark(const sqlite::Database& database, std::string_view name) {
+  std::int64_t value = 0;
+  sqlite::Statement row{database, "SELECT value FROM marks WHERE name = ?"};
+  row.give(name);
+  row.read(value);
+  return value;
+}
+
+void set_mark(const sqlite::Database& database, std::string_view name, std::int64_t value) {
+  sqlite::Statement{database, "REPLACE INTO marks VALUES (?, ?)"}.run(name, value);
+}
+
+}  // namespace lanai::history

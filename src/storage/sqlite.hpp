@@ -1,0 +1,161 @@
+// A thin layer over SQLite: handles that close themselves, typed values, and errors as exceptions.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/name.hpp"
+#include "base/os/file.hpp"
+#include "base/time.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace lanai::sqlite {
+
+// All of these throw Error, naming the file.
+class Database {
+ public:
+  enum class Use : bool { write, read };  // to write, a file that is missing is made
+
+  explicit Database(const Path& file, Use use = Use::write);
+
+  void execute(const std::string& statements) const;
+  [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
+  // Reads all of it, and returns the first fault in its structure, or nothing.
+  [[nodiscard]] std::string find_damage() const;
+  // From then on, its statements fail.
+  void give_up_at(SteadyTime deadline);
+  // Makes it a copy of the other as that was at one moment. Neither's other users need stop.
+  void copy_from(const Database& other) const;
+  // Ends any transaction that is open.
+  void roll_back() const;
+  // Whether its file has been deleted or replaced since it was opened.
+  [[nodiscard]] bool has_moved() const;
+  [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<SteadyTime> deadline_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+class Statement {
+ public:
+  Statement(const Database& database, std::string_view text);
+
+  // The values of its parameters.
+  template <typename... Values>
+  void give(const Values&... values) {
+    reset();
+    [[maybe_unused]] int place = 0;
+    (bind(++place, values), ...);
+  }
+
+  // Those from the one at `first` on, counting from 1.
+  void give_from(int first, std::span<const std::optional<double>> values);
+
+  template <typename... Values>
+  void run(const Values&... values) {
+    give(values...);
+    next_row();
+  }
+
+  // Reads the next row's columns into `values`; false when there is none.
+  template <typename... Values>
+  bool read(Values&... values) {
+    if (!next_row()) return false;
+    [[maybe_unused]] int column = 0;
+    (get(column++, values), ...);
+    return true;
+  }
+  // The same for a statement of which one row is wanted, after which it can be given new values.
+  template <typename... Values>
+  bool read_one(Values&... values) {
+    const bool has_row = read(values...);
+    reset();
+    return has_row;
+  }
+  // More columns of the row that was read, from the one at `first` on, counting from 0.
+  void get_from(int first, std::span<std::optional<double>> values) const;
+
+ private:
+  void reset();
+  bool next_row();
+  [[nodiscard]] bool is_null(int column) const;
+
+  void bind_null(int place);
+  void bind(int place, std::int64_t number);
+  void bind_real(int place, double number);
+  void bind(int place, std::floating_point auto number) { bind_real(place, number); }
+  template <typename Enum>
+    requires std::is_enum_v<Enum>
+  void bind(int place, Enum member) {
+    bind(place, static_cast<std::int64_t>(member));
+  }
+  void bind(int place, std::string_view text);
+  void bind(int place, Name name) { bind(place, name.view()); }
+  void bind(int place, Instant instant) { bind(place, to_epoch(instant)); }
+  void bind(int place, Seconds duration) { bind(place, duration.count()); }
+  template <typename Value>
+  void bind(int place, const std::optional<Value>& value) {
+    value ? bind(place, *value) : bind_null(place);
+  }
+
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] std::string_view text(int column) const;
+  void get(int column, std::int64_t& number) const { number = integer(column); }
+  void get(int column, double& number) const;
+  template <typename Enum>
+    requires std::is_enum_v<Enum>
+  void get(int column, Enum& member) const {
+    member = static_cast<Enum>(integer(column));
+  }
+  void get(int column, bool& flag) const { flag = integer(column) != 0; }
+  void get(int column, std::string& value) const { value = text(column); }
+  void get(int column, Name& name) const { name = Name{text(column)}; }
+  void get(int column, Instant& instant) const { instant = from_epoch(integer(column)); }
+  void get(int column, Seconds& duration) const { duration = Seconds{integer(column)}; }
+  template <typename Value>
+  void get(int column, std::optional<Value>& value) const {
+    is_null(column) ? value.reset() : get(column, value.emplace());
+  }
+
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+// Creates the file if it is missing, and lets only its owner read it. SQLite gives its -wal and -shm files the same
+// mode.
+void make_private(const Path& file);
+
+// A kind of database, and the steps from each of its formats to the next.
+struct Format {
+  std::string_view noun;  // "state database"
+  std::int64_t application_id;
+  std::span<const char* const> steps;
+};
+
+// The format that it has, or 0 if it is empty. Throws Error if it is foreign, or newer than the last step.
+std::size_t checked_format(const Database& database, const Format& format);
+// From that format to the latest, a step at a time. Between the two calls, closing the file changes nothing in it.
+void upgrade(const Database& database, const Format& format, std::size_t from);
+
+// Rolls back unless it is committed.
+class Transaction {
+ public:
+  explicit Transaction(const Database& database);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit() const;
+
+ private:
+  const Database& database_;
+};
+
+}  // namespace lanai::sqlite

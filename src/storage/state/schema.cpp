@@ -1,0 +1,363 @@
+#include "storage/state/schema.hpp"
+
+#include <sqlite3.h>
+
+#include <array>
+
+#include "base/error.hpp"
+
+namespace lanai {
+namespace {
+
+constexpr std::int64_t application_id = 0x4c4e4149;  // "LNAI"
+
+// Step N leads from format N to N + 1. A released step never changes. Times are seconds since 1970.
+constexpr std::array migrations{R"sql(
+  CREATE TABLE jobs (
+    id TEXT PRIMARY KEY,
+    created INTEGER NOT NULL,
+    defer_count INTEGER NOT NULL,
+    last_counted INTEGER,
+    released INTEGER,
+    admitted_as TEXT NOT NULL,
+    forgone_qos TEXT NOT NULL,
+    paused_seconds INTEGER NOT NULL,
+    paused_since INTEGER,
+    missing_since INTEGER,
+    failures INTEGER NOT NULL,
+    races INTEGER NOT NULL,
+    last_failure INTEGER NOT NULL,
+    failure_message TEXT NOT NULL,
+    reserved_for INTEGER
+  ) WITHOUT ROWID;
+
+  CREATE TABLE holds (
+    job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    kind TEXT NOT NULL CHECK (kind IN ('user', 'system', 'batch', 'defer')),
+    since INTEGER NOT NULL,
+    until INTEGER,
+    set_by TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (job, kind)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE starts (
+    job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    sent INTEGER NOT NULL,
+    start_count_before INTEGER NOT NULL,
+    backfilled INTEGER NOT NULL,
+    confirmed INTEGER NOT NULL,
+    first_missed INTEGER
+  ) WITHOUT ROWID;
+
+  CREATE TABLE shares (
+    job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    role TEXT NOT NULL CHECK (role IN ('start', 'reservation', 'failure')),
+    position INTEGER NOT NULL,
+    node TEXT NOT NULL,
+    resource TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    PRIMARY KEY (job, role, position)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE troubled_nodes (
+    name TEXT PRIMARY KEY,
+    last_user TEXT NOT NULL,
+    last_failure INTEGER NOT NULL,
+    message TEXT NOT NULL,
+    rounds INTEGER NOT NULL,
+    avoided_until INTEGER NOT NULL
+  ) WITHOUT ROWID;
+)sql",
+                                R"sql(
+  ALTER TABLE jobs ADD COLUMN system_priority INTEGER;
+  ALTER TABLE jobs ADD COLUMN priority_is_relative INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN bypasses INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN has_claim INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN suspended_seconds INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN suspended_since INTEGER;
+  ALTER TABLE jobs ADD COLUMN overusing_since INTEGER;
+  ALTER TABLE jobs ADD COLUMN node_down_since INTEGER;
+
+  CREATE TABLE interventions (
+    job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    act INTEGER NOT NULL,
+    cause INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    allowed INTEGER NOT NULL,
+    measured INTEGER NOT NULL,
+    rule TEXT NOT NULL,
+    rule_file TEXT NOT NULL,
+    rule_line INTEGER NOT NULL,
+    start_count INTEGER NOT NULL,
+    progress INTEGER NOT NULL,
+    failures INTEGER NOT NULL,
+    refusal TEXT NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE accounts (charged_until INTEGER NOT NULL, last_end INTEGER NOT NULL);
+  INSERT INTO accounts VALUES (0, 0);
+
+  CREATE TABLE usage (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    amount REAL NOT NULL,
+    PRIMARY KEY (kind, name, since)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE runs (
+    job TEXT PRIMARY KEY,
+    user TEXT NOT NULL,
+    user_group TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    asked_qos TEXT NOT NULL,
+    submitted INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    memory INTEGER NOT NULL,
+    equivalents REAL NOT NULL,
+    speed REAL NOT NULL,
+    suspended INTEGER NOT NULL,
+    cpu_time INTEGER,
+    memory_used INTEGER NOT NULL,
+    swap_used INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  -- A standing reservation's period has no name here, as its rules are in maui.cfg.
+  CREATE TABLE reservations (
+    number INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    used_by TEXT NOT NULL,
+    released INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    made TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    flags INTEGER NOT NULL,
+    partition_name TEXT NOT NULL,
+    tasks INTEGER NOT NULL
+  );
+
+  CREATE TABLE reservation_parts (
+    reservation INTEGER NOT NULL REFERENCES reservations ON DELETE CASCADE,
+    role TEXT NOT NULL CHECK (role IN ('node', 'feature', 'task')),
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    PRIMARY KEY (reservation, role, position)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE reservation_access (
+    reservation INTEGER NOT NULL REFERENCES reservations ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    test INTEGER NOT NULL,
+    kind INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    most INTEGER NOT NULL,
+    rule INTEGER NOT NULL,
+    affinity INTEGER NOT NULL,
+    PRIMARY KEY (reservation, position)
+  ) WITHOUT ROWID;
+)sql",
+                                R"sql(
+  ALTER TABLE jobs ADD COLUMN chosen_qos TEXT NOT NULL DEFAULT '';
+  ALTER TABLE jobs ADD COLUMN qos_is_granted INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE controls (
+    stopped_since INTEGER NOT NULL,
+    stopped_until INTEGER NOT NULL,
+    stopped_by TEXT NOT NULL,
+    counted_since INTEGER NOT NULL,
+    took_over INTEGER NOT NULL
+  );
+  -- The daemon of an earlier format had settled with Maui's files by the time that it last wrote this one.
+  INSERT INTO controls SELECT 0, 0, '', 0, last_written FROM temp.upgrade;
+
+  CREATE TABLE deeds (
+    number INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    user TEXT NOT NULL,
+    host TEXT NOT NULL,
+    what TEXT NOT NULL
+  );
+  CREATE INDEX deeds_by_user ON deeds (user);
+
+  CREATE TABLE run_notes (
+    job TEXT PRIMARY KEY,
+    hosts TEXT NOT NULL,
+    nodes_asked INTEGER NOT NULL,
+    procs_asked INTEGER NOT NULL,
+    procs_per_node INTEGER NOT NULL,
+    disk INTEGER NOT NULL,
+    swap INTEGER NOT NULL,
+    arch TEXT NOT NULL,
+    opsys TEXT NOT NULL,
+    features TEXT NOT NULL,
+    flags TEXT NOT NULL,
+    partition_name TEXT NOT NULL,
+    reservation TEXT NOT NULL,
+    earliest_start INTEGER NOT NULL,
+    credit INTEGER NOT NULL,
+    bypasses INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE tallies (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    jobs INTEGER NOT NULL,
+    successes INTEGER NOT NULL,
+    requested REAL NOT NULL,
+    dedicated REAL NOT NULL,
+    used REAL NOT NULL,
+    wait REAL NOT NULL,
+    longest_wait REAL NOT NULL,
+    expansion REAL NOT NULL,
+    largest_expansion REAL NOT NULL,
+    accuracy REAL NOT NULL,
+    bypasses INTEGER NOT NULL,
+    most_bypasses INTEGER NOT NULL,
+    PRIMARY KEY (kind, name)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE unwritten_lines (number INTEGER PRIMARY KEY, made INTEGER NOT NULL, line TEXT NOT NULL);
+)sql",
+                                R"sql(
+  CREATE TABLE fundings (
+    job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    own_account TEXT NOT NULL,
+    account TEXT NOT NULL,
+    denials INTEGER NOT NULL,
+    denied_at INTEGER NOT NULL,
+    is_outage INTEGER NOT NULL,
+    denied_account TEXT NOT NULL,
+    message TEXT NOT NULL,
+    needed REAL,
+    available REAL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE earmarks (
+    id TEXT PRIMARY KEY,
+    created INTEGER NOT NULL,
+    since INTEGER NOT NULL,
+    stage INTEGER NOT NULL,
+    job TEXT NOT NULL,
+    user TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    node_type TEXT NOT NULL,
+    procs INTEGER NOT NULL,
+    nodes INTEGER NOT NULL,
+    duration INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE outbox (
+    number INTEGER PRIMARY KEY,
+    kind INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    ended INTEGER NOT NULL,
+    cpu_rate REAL NOT NULL,
+    in_doubt INTEGER NOT NULL,
+    job TEXT NOT NULL,
+    user TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    node_type TEXT NOT NULL,
+    procs INTEGER NOT NULL,
+    nodes INTEGER NOT NULL,
+    duration INTEGER NOT NULL
+  );
+)sql",
+                                R"sql(
+  CREATE TABLE ended_runs (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    job TEXT NOT NULL,
+    name TEXT NOT NULL,
+    user TEXT NOT NULL,
+    group_name TEXT NOT NULL,
+    account TEXT NOT NULL,
+    class TEXT NOT NULL,
+    qos TEXT NOT NULL,
+    project TEXT NOT NULL,
+    submitted INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    ended INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    suspended INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    speed REAL NOT NULL,
+    nodes TEXT NOT NULL,
+    memory_asked INTEGER NOT NULL,
+    memory_used INTEGER NOT NULL,
+    cpu_time INTEGER,
+    exit_status INTEGER,
+    outcome TEXT NOT NULL,
+    remark TEXT NOT NULL
+  );
+)sql",
+                                R"sql(
+  ALTER TABLE run_notes ADD COLUMN name_hash INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE run_notes ADD COLUMN suggested INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE site_habit (work REAL NOT NULL, mean_run REAL NOT NULL, last_end INTEGER NOT NULL);
+  CREATE TABLE habits (user TEXT PRIMARY KEY, work REAL NOT NULL, surprise REAL NOT NULL) WITHOUT ROWID;
+  CREATE TABLE past_runs (
+    user TEXT NOT NULL REFERENCES habits ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    walltime INTEGER NOT NULL,
+    procs INTEGER NOT NULL,
+    name INTEGER NOT NULL,
+    run INTEGER NOT NULL,
+    PRIMARY KEY (user, position)
+  ) WITHOUT ROWID;
+)sql",
+                                R"sql(
+  ALTER TABLE jobs ADD COLUMN unwatched INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE troubled_nodes ADD COLUMN busy_since INTEGER;
+  ALTER TABLE runs ADD COLUMN missing_since INTEGER;
+  ALTER TABLE runs ADD COLUMN counted_until INTEGER;
+  ALTER TABLE runs ADD COLUMN start_is_estimated INTEGER NOT NULL DEFAULT 0;
+)sql"};
+
+// Damage that went unnoticed now would stop some commit, and so all starts, at a time when nobody is watching.
+std::size_t format_if_sound(const sqlite::Database& database, const sqlite::Format& format, const Path& file) {
+  std::string finding;
+  try {
+    const auto version = sqlite::checked_format(database, format);
+    finding = database.find_damage();
+    if (finding.empty()) return version;
+  } catch (const Error&) {
+    const int code = sqlite3_errcode(database.handle());
+    if (code != SQLITE_CORRUPT && code != SQLITE_NOTADB) throw;
+    finding = sqlite3_errstr(code);
+  }
+  throw Error{"{} is damaged: {}\n{}", file.string(), finding, advice_on_damage};
+}
+
+}  // namespace
+
+sqlite::Database open_state_database(const Path& file) {
+  const sqlite::Format format{"state database", application_id, migrations};
+  const auto last_written = time_written(file).value_or(Instant{});
+  sqlite::make_private(file);
+  sqlite::Database database{file};
+  const auto version = format_if_sound(database, format, file);
+  // FULL: a change that has been acknowledged survives a loss of power too.
+  database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  database.execute(fmt::format("PRAGMA temp_store = MEMORY; CREATE TEMP TABLE upgrade AS SELECT {} AS last_written",
+                               version == 0 ? 0 : to_epoch(last_written)));
+  sqlite::upgrade(database, format, version);
+  return database;
+}
+
+}  // namespace lanai

@@ -1,0 +1,390 @@
+#include "faults/fault_simulation.hpp"
+
+#include "daemon/api/api.hpp"
+#include "explain/phrases.hpp"
+#include "faults/audit.hpp"
+#include "faults/invariants.hpp"
+#include "offline/dump/saved_pass.hpp"
+#include "storage/state/sqlite_state_store.hpp"
+
+namespace lanai::test {
+namespace {
+
+constexpr Millis time_out = 9s;
+// A server that is running again takes no longer than this over a request that it has received.
+constexpr Millis longest_lag = 2500ms;
+
+// No std::exception, so that nothing in the daemon catches it.
+struct Crash {};
+
+std::string policies(World& world) {
+  using Lines = std::vector<std::string_view>;
+  std::string text =
+      "ADMIN1 root\nRMPOLLINTERVAL 10\nDEFERTIME 60\nDEFERCOUNT 0\nFSPOLICY DEDICATEDPS\nQOSWEIGHT 1\n"
+      "SYSCFG[x] QLIST=hi\nQOSCFG[hi] PRIORITY=99 QFLAGS=PREEMPTOR\n";
+  for (const auto& choices :
+       {Lines{"", "QOSCFG[DEFAULT] QFLAGS=PREEMPTEE", "QOSCFG[DEFAULT] QFLAGS=PREEMPTEE\nPREEMPTPOLICY SUSPEND"},
+        Lines{"", "RESERVATIONDEPTH 3", "RESERVATIONPOLICY HIGHEST"},
+        Lines{"", "BACKFILLPOLICY BESTFIT", "BACKFILLPOLICY ADAPTIVE", "BACKFILLPOLICY NONE"},
+        Lines{"", "USERCFG[DEFAULT] MAXJOB=2,3", "FSWEIGHT 1\nFSUSERWEIGHT 10\nUSERCFG[DEFAULT] FSTARGET=30"},
+        Lines{"", "AMCFG[b] TYPE=FILE CHARGEPOLICY=DEBITALLWC",
+              "AMCFG[b] TYPE=FILE CHARGEPOLICY=DEBITALLWC JFACTION=NONE"}})
+    text += fmt::format("{}\n", world.pick(choices));
+  return text;
+}
+
+std::string in_words(const AmCall& call) {
+  if (const auto* wish = std::get_if<ReserveFunds>(&call)) return "the bank is to set funds aside for job " + wish->id;
+  const auto& [number, posting, only_look] = std::get<SendTransaction>(call);
+  const auto* const audit_record = posting.kind == PendingTransaction::Kind::charge ? "charge" : "release";
+  return fmt::format("the bank is to {}{} job {} ({} to {})", only_look ? "say whether it did " : "", audit_record,
+                     posting.bill.job, (posting.run.start - epoch).count(), (posting.run.end - epoch).count());
+}
+
+class FaultSimulation {
+ public:
+  explicit FaultSimulation(const SimulationPlan& plan)
+      : plan_{plan},
+        world_{plan.seed},
+        policies_{policies(world_)},
+        config_{config_of(policies_)},
+        server_{world_, world_.chance(70) ? 300s : 0s} {
+    for (unsigned kind = 0; kind < fault_kinds; ++kind) {
+      if (world_.chance(50)) world_.faults.add(static_cast<Fault>(kind));
+    }
+    world_.note(policies_);
+    bank_.balances["usual"] = 1e15;
+    server_.on_start = [this](const Job& job) {
+      const auto held = promises_.held.find(job.id);
+      world_.require(held == promises_.held.end() || !held->second || promises_.too_late.contains(job.id),
+                     fmt::format("held job {} starts, and nobody was warned", job.id));
+      ++starts_;
+    };
+  }
+
+  SimulationReport run() && {
+    boot();
+    for (int step = 0; step < plan_.steps; ++step) {
+      world_.after(0ms, [this] { make_trouble(); });
+      world_.after(0ms, [this] { let_users_act(); });
+      pass_time(world_.roll(1ms, world_.chance(40) ? 10ms : 6s));
+    }
+    calm_down();
+    if (world_.violations.empty()) audit(world_, server_, {shadow_, lines_, config_->bank.is_on() ? &bank_ : nullptr});
+    return {std::move(world_.violations), std::move(world_.story), world_.struck, commits_, starts_};
+  }
+
+ private:
+  [[nodiscard]] Moment now() const { return {world_.daemon_time(), SteadyTime{1h + world_.elapsed}}; }
+
+  // The daemon's life.
+
+  void boot() {
+    world_.note("the daemon starts");
+    auto state = store_.load();
+    world_.require(dump::write(state) == dump::write(shadow_), "the store has not kept what was committed");
+    loop_.emplace(config_, std::move(state),
+                  Loop::Services{.commit = [this](const StateUpdate& changes) { commit(changes); },
+                                 .publish = [this](const Status& status) { publisher_.post(status); },
+                                 .log = [this](LogLevel /*level*/, std::string_view line) { world_.note(line); }});
+  }
+
+  void commit(const StateUpdate& changes) {
+    if (world_.elapsed < disk_full_until_) throw Error{"the disk is full"};
+    ++commits_;
+    const auto crash_if_due = [&](bool is_after) {
+      const bool is_planned = plan_.crash && plan_.crash->commit == commits_ && plan_.crash->is_after == is_after;
+      if (is_planned || world_.strikes(Fault::crashes, 1)) throw Crash{};  // NOLINT(hicpp-exception-baseclass)
+    };
+    crash_if_due(false);
+    if (!is_taking_an_answer_ || shadow_.controls.is_stopped(now().wall))
+      Invariants::check_reservations_untouched(world_, shadow_, changes, server_);
+    store_.commit(changes);
+    shadow_.apply(changes);
+    lines_.insert(lines_.end(), changes.lines.begin(), changes.lines.end());
+    crash_if_due(true);
+  }
+
+  void crash() {
+    world_.note("the daemon crashes");
+    loop_.reset();
+    is_taking_an_answer_ = false;
+    publisher_.post({});
+    ++life_;
+    world_.after(world_.roll(1ms, world_.chance(70) ? 1s : 60s), [this] { boot(); });
+  }
+
+  void pass_time(Millis time) {
+    const auto end = world_.elapsed + time;
+    while (world_.elapsed < end && world_.violations.empty()) {
+      try {
+        auto latest = end;
+        if (loop_) {
+          make_calls();
+          const auto rest = std::min<SteadyClock::duration>(loop_->next_due() - now().steady, end - world_.elapsed);
+          world_.require(rest > 0s, "the loop would spin");
+          latest = world_.elapsed + std::chrono::ceil<Millis>(rest);
+        }
+        world_.advance(latest)();
+      } catch (const Crash&) {
+        crash();
+      }
+    }
+    promises_.check_kept(world_, server_, shadow_);
+  }
+
+  // Calls.
+
+  void make_calls() {
+    if (const auto call = loop_->next_call(now())) send(*call);
+    if (const auto call = loop_->next_bank_call(now())) send(*call);
+  }
+
+  // An answer to a daemon that has died since is lost.
+  void answer(Millis delay, auto outcome) {
+    world_.after(delay, [this, life = life_, outcome = std::move(outcome)] {
+      is_taking_an_answer_ = true;
+      if (life == life_) loop_->complete(outcome, now());
+      is_taking_an_answer_ = false;
+    });
+  }
+
+  void send(const RmCall& call) {
+    const auto* start = std::get_if<StartJob>(&call);
+    const auto* act = std::get_if<ActOnJob>(&call);
+    if (start != nullptr) {
+      world_.note(fmt::format("the start of job {} on {} is sent", start->job->id, nodes_of(start->allocation)));
+      promises_.check_start(world_, *start);
+    }
+    if (act != nullptr) check_grounds(*act);
+    const auto fail = [&](Millis delay, const std::string& fault) { answer(delay, RmOutcome{.fault = fault}); };
+    if (world_.elapsed < server_down_until_) {
+      fail(1ms, "the connection is refused");
+    } else if (world_.strikes(Fault::lost_requests, 5)) {
+      fail(world_.chance(50) ? time_out : 1ms, "the request is lost");
+    } else if ((start != nullptr || act != nullptr) && world_.strikes(Fault::refusals, 10)) {
+      answer(1ms, RmOutcome{.refusal = Refusal{static_cast<Refusal::Blame>(world_.roll(0, 2)), "no"}});
+    } else {
+      deliver(call, start != nullptr ? &server_.entry(start->job->id) : nullptr);
+    }
+  }
+
+  // A server that restarts forgets the requests that it has not got to. One that is working on a job lists it.
+  void deliver(const RmCall& call, FaultyServer::Entry* subject) {
+    auto delay = std::max(frozen_until_ - world_.elapsed, 0ms) + world_.roll(1ms, 20ms);
+    if (world_.strikes(Fault::late_requests, 8)) {
+      frozen_until_ = std::max(frozen_until_, world_.elapsed + time_out);
+      delay = frozen_until_ - world_.elapsed + world_.roll(1ms, longest_lag);
+    }
+    const bool is_answered = delay < time_out && !world_.strikes(Fault::lost_replies, 8);
+    if (!is_answered) answer(time_out, RmOutcome{.fault = "there is no answer in time"});
+    if (subject != nullptr) subject->may_be_left_out = false;
+    world_.after(delay, [=, this, life = life_, restarts = server_restarts_] {
+      if (subject != nullptr) subject->may_be_left_out = true;
+      auto outcome = restarts == server_restarts_ ? perform(server_, call) : RmOutcome{.fault = "the server has gone"};
+      if (is_answered && life == life_) answer(1ms, std::move(outcome));
+    });
+  }
+
+  void check_grounds(const ActOnJob& act) {
+    const auto& entry = server_.entry(act.job->id);
+    if (act.intervention.cause != Intervention::Cause::walltime) return;
+    world_.require(server_.time_run(entry) > entry.job.walltime,
+                   fmt::format("job {} is cancelled within its walltime", entry.job.id));
+  }
+
+  void send(const AmCall& call) {
+    const bool is_lost = world_.strikes(Fault::bank_trouble, 10);
+    const bool is_late =
+        !is_lost && std::holds_alternative<SendTransaction>(call) && world_.strikes(Fault::bank_trouble, 10);
+    const bool is_answered = !is_lost && !is_late && !world_.strikes(Fault::bank_trouble, 10);
+    if (!is_answered) answer(time_out, AmOutcome{.fault = "the bank does not answer"});
+    if (is_lost) return;
+    if (const auto* sent = std::get_if<SendTransaction>(&call);
+        is_late && sent->posting.kind == PendingTransaction::Kind::charge) {
+      charge_slowly(*sent);
+      return;
+    }
+    world_.after(is_late ? world_.roll(time_out, 60s) : world_.roll(1ms, 200ms), [=, this, life = life_] {
+      world_.note(in_words(call));
+      auto outcome = perform(bank_, call);
+      if (is_answered && life == life_) answer(1ms, std::move(outcome));
+    });
+  }
+
+  // The bank has said that it lacks the charge, and then takes up to half an hour over it.
+  void charge_slowly(const SendTransaction& sent) {
+    const auto& charge = sent.posting;
+    if (sent.only_look || bank_.may_be_charging(charge) || bank_.has_charged(charge)) return;
+    bank_.under_way.insert(charge.bill.job);
+    world_.after(world_.roll(time_out, 30min), [this, sent] {
+      world_.note(in_words(sent));
+      bank_.under_way.erase(sent.posting.bill.job);
+      bank_.post(sent.posting);
+    });
+  }
+
+  // The weather.
+
+  void make_trouble() {
+    if (world_.strikes(Fault::dying_nodes, 3)) server_.kill_a_node();
+    if (world_.strikes(Fault::full_disk, 3)) disk_full_until_ = world_.elapsed + world_.roll(1ms, 20s);
+    if (world_.strikes(Fault::server_freezes, 2))
+      frozen_until_ = std::max(frozen_until_, world_.elapsed + world_.roll(1s, 40s));
+    if (world_.strikes(Fault::server_restarts, 2)) {
+      world_.note("the server restarts");
+      ++server_restarts_;
+      const auto time = world_.roll(1ms, 30s);
+      server_down_until_ = world_.elapsed + time;
+      world_.after(time, [this] { server_.recover(); });
+    }
+    if (world_.strikes(Fault::clock_jumps, 3)) jump_clock();
+    if (loop_ && world_.strikes(Fault::crashes, 2)) crash();
+  }
+
+  // Where they share a host, the server's clock goes with the daemon's.
+  void jump_clock() {
+    const auto most = world_.pick(std::array<Seconds, 4>{10s, 5min, 3h, std::chrono::days{400}});
+    const auto jump = world_.chance(30) ? -world_.daemon_offset : Seconds{world_.roll(-most.count(), most.count())};
+    world_.daemon_offset += jump;
+    if (plan_.seed % 2 == 0) world_.server_offset += jump;
+    world_.note(fmt::format("the clock jumps by {}", format_duration(jump)));
+  }
+
+  // The users.
+
+  void let_users_act() {
+    if (world_.chance(30)) submit();
+    if (loop_ && world_.chance(30)) loop_->wake(now());
+    const auto view = publisher_.get().view;
+    if (!view) return;
+    if (world_.chance(3)) reserve();
+    if (world_.chance(promises_.stopped == true ? 30 : 1)) steer(promises_.stopped != true);
+    if (view->cluster().jobs().empty()) return;
+    const auto& job = world_.pick(view->cluster().jobs());
+    if (job->state == JobState::finished) return;
+    if (world_.chance(25)) hold(*job, !promises_.held.contains(job->id) || !promises_.held.at(job->id));
+    if (is_waiting(job->state) && world_.chance(5)) set_priority(job->id);
+    if (world_.chance(3))
+      loop_->place({job, JobAction::cancel, {.user = "root"}, now().steady, [](const JobCommandResult&) {}});
+    if (world_.chance(3)) {
+      promises_.run_by_command.insert(job->id);
+      loop_->place({job, ManualStart{}, {.user = "root"}, now().steady, [](const JobCommandResult&) {}});
+    }
+  }
+
+  void submit() {
+    const auto walltime = world_.roll(5, 60);
+    const auto shape = world_.chance(50) ? fmt::format("procs={}", world_.roll(1, 8))
+                                         : fmt::format("nodes=1:ppn={}", world_.roll(1, 4));
+    const auto memory = world_.roll(1, 2);
+    auto attributes = fmt::format("euser=user{}", world_.roll(1, 3));
+    if (world_.chance(25)) attributes += " x=QOS:hi";
+    if (world_.chance(15)) attributes += " Rerunable=False";
+    server_.submit(fmt::format("{},pmem={}gb,walltime={}", shape, memory, walltime), attributes,
+                   world_.roll(1ms, Seconds{walltime}));
+  }
+
+  bool post(const std::string& path, const std::string& body) {
+    const auto response = api_.handle({"root", "POST", path, {}, body});
+    world_.note(fmt::format("{} {}: {}", path, body, static_cast<int>(response.status)));
+    return response.status == Http::ok;
+  }
+
+  void hold(const Job& job, bool is_held) {
+    world_.note(fmt::format("job {} is {}", job.id, is_held ? "held" : "released"));
+    auto before = promises_.held.extract(job.id);
+    try {
+      const Job* const one = &job;
+      const auto warned =
+          loop_->change_holds({!is_held, {.system = true}, Name{"root"}}, {&one, 1}, {now().wall}, now());
+      promises_.held[job.id] = is_held;
+      warned.empty() ? void(promises_.too_late.erase(job.id)) : void(promises_.too_late.insert(job.id));
+    } catch (const NotSaved&) {
+      promises_.held.insert(std::move(before));
+    }
+  }
+
+  void set_priority(const std::string& id) {
+    const auto value = world_.roll(1, 1000);
+    promises_.priorities.erase(id);
+    if (post("/v1/priorities", fmt::format(R"({{"priority":{},"relative":false,"jobs":["{}"]}})", value, id)))
+      promises_.priorities[id] = value;
+  }
+
+  void reserve() {
+    const auto start = now().wall + Seconds{world_.roll(0, 60)};
+    const Invariants::Maintenance wish{fmt::format("work{}", ++reservations_),
+                                       Name{fmt::format("node{}", world_.roll(1, FaultyServer::node_count))},
+                                       {start, start + 30s}};
+    if (post("/v1/reservations", fmt::format(R"({{"name":"{}","nodes":"{}","start":{},"end":{}}})", wish.name,
+                                             wish.node.view(), to_epoch(start), to_epoch(wish.window.end))))
+      promises_.maintenance.push_back(wish);
+  }
+
+  void steer(bool stops) {
+    promises_.stopped.reset();
+    if (post("/v1/scheduler", fmt::format(R"({{"action":"{}"}})", stops ? "stop" : "resume")))
+      promises_.stopped = stops;
+  }
+
+  // Only what users have done is undone. Whatever the faults have left behind must clear by itself.
+  void calm_down() {
+    world_.note("the storm is over");
+    world_.is_calm = true;
+    const auto is_settled = [&] { return server_.is_idle() && shadow_.funds.outbox.empty(); };
+    for (auto waited = 0min; waited < 90min && !is_settled(); ++waited) {
+      world_.after(0ms, [this] { undo_commands(); });
+      pass_time(1min);
+    }
+    pass_time(2min);
+    for (const auto& entry : server_.entries()) {
+      if (!entry.ended && world_.violations.empty())
+        world_.require(false, fmt::format("job {} never runs: {}", entry.job.id, why(entry.job.id)));
+    }
+  }
+
+  void undo_commands() {
+    const auto view = publisher_.get().view;
+    if (!view) return;
+    if (shadow_.controls.is_stopped(now().wall)) steer(false);
+    for (const auto& job : view->cluster().jobs()) {
+      if (shadow_.draft(job->id, job->created).system_hold) hold(*job, false);
+    }
+  }
+
+  std::string why(const std::string& id) const { return api_.handle({"root", "GET", "/v1/jobs/" + id}).text(); }
+
+  SimulationPlan plan_;
+  World world_;
+  std::string policies_;
+  std::shared_ptr<const Config> config_;
+  FaultyServer server_;
+  FakeAllocationManager bank_;
+  SqliteStateStore store_{":memory:"};
+  SchedulerState shadow_;  // what the store should hold
+  std::vector<StatisticsLine> lines_;
+  bool is_taking_an_answer_ = false;  // a pass follows only on one
+  Invariants promises_;
+  StatusPublisher publisher_;
+  std::optional<Loop> loop_;
+  Api api_{publisher_,
+           {.clock = [this] { return now(); },
+            .wake = [this] { loop_->wake(now()); },
+            .look = [this] { loop_->look(); },
+            .on_loop = [this](const auto& task) { task(*loop_, now()); }}};
+  int life_ = 0;
+  int commits_ = 0;
+  int starts_ = 0;
+  int server_restarts_ = 0;
+  int reservations_ = 0;
+  Millis disk_full_until_{};
+  Millis frozen_until_{};
+  Millis server_down_until_{};
+};
+
+}  // namespace
+
+SimulationReport run_fault_simulation(const SimulationPlan& plan) { return FaultSimulation{plan}.run(); }
+
+}  // namespace lanai::test

@@ -1,0 +1,207 @@
+#include "faults/faulty_server.hpp"
+
+#include "base/size.hpp"
+
+namespace lanai::test {
+namespace {
+
+constexpr std::int64_t killed = 271;
+constexpr std::int64_t lost_with_its_node = -4;
+
+bool uses(const Job& job, Name node) { return std::ranges::count(job.allocation, node, &NodeAllocation::node) > 0; }
+
+}  // namespace
+
+FaultyServer::FaultyServer(World& world, Seconds keeps_finished) : world_{world}, keeps_finished_{keeps_finished} {
+  for (int number = 1; number <= node_count; ++number) {
+    nodes_.push_back({.name = Name{fmt::format("node{}", number)},
+                      .configured = {{resource::procs, 4}, {resource::memory, 8192 * megabyte}}});
+  }
+}
+
+void FaultyServer::submit(std::string_view resources, std::string_view attributes, Millis needs) {
+  const auto id = std::to_string(entries_.size() + 1);
+  entries_.push_back({job_of(id, resources, attributes, world_.server_time()), needs});
+  world_.note(fmt::format("job {} is submitted: {} {}", id, resources, attributes));
+}
+
+Job FaultyServer::as_listed(const Entry& entry) const {
+  auto job = entry.job;
+  if (job.started && time_run(entry) >= first_report) job.walltime_used = std::chrono::floor<Seconds>(time_run(entry));
+  return job;
+}
+
+// As a real adapter does, it hands out the same object for what has not changed.
+PollResult FaultyServer::read(bool /*nodes_too*/) {
+  const bool is_recovering = world_.elapsed < recovered_at_;
+  const bool is_partial = world_.strikes(Fault::partial_lists, is_recovering ? 100 : 5);
+  auto nodes = nodes_;
+  Snapshot::Jobs jobs;
+  for (auto& each : entries_) {
+    if (each.ended && world_.elapsed >= *each.ended + keeps_finished_) continue;
+    if (is_partial && each.may_be_left_out && world_.chance(30)) {
+      ++each.omissions;
+      world_.note(fmt::format("job {} is left out of the list", each.job.id));
+      for (const auto& share : holds_procs(each.job.state) ? each.job.allocation : Allocation{})
+        std::ranges::find(nodes, share.node, &Node::name)->unaccounted_procs += share.resources.procs();
+      continue;
+    }
+    auto& listed = listed_jobs_[each.job.id];
+    if (auto job = as_listed(each); !listed || *listed != job) listed = std::make_shared<const Job>(std::move(job));
+    jobs.push_back(listed);
+  }
+  for (auto& node : nodes) node.state = is_recovering ? NodeState::down : node.state;
+  if (!listed_nodes_ || !std::ranges::equal(*listed_nodes_, nodes))
+    listed_nodes_ = std::make_shared<const NodeList>(std::move(nodes));
+  for (const auto& [began, procs] : std::exchange(unseen_runs_, {}))
+    most_usage_ += static_cast<double>(procs) * std::chrono::duration<double>{world_.elapsed - began + 3s}.count();
+  return {std::make_shared<const Snapshot>(listed_nodes_, std::vector<Queue>{}, std::move(jobs))};
+}
+
+void FaultyServer::recall_ended(Instant since, PollResult& reading) {
+  for (const auto& each : entries_) {
+    if (each.ended_running && each.job.ended >= since) reading.ended.push_back(each.job);
+  }
+}
+
+std::optional<Refusal> FaultyServer::start(const Job& job, const Allocation& allocation) {
+  auto& its = entry(job.id);
+  world_.require(!holds_nodes(its.job.state) && !its.ended_running, fmt::format("job {} is started twice", job.id));
+  if (its.job.state != JobState::queued) return Refusal{Refusal::Blame::race, "it is not queued"};
+  on_start(its.job);
+  world_.note(fmt::format("the server takes the start of job {}", job.id));
+  its.job.state = JobState::launching;
+  its.job.allocation = allocation;
+  its.job.exit_status.reset();
+  ++its.job.start_count;
+  its.began = world_.elapsed;
+  its.ran = {};
+  check_room();
+  later(its, world_.roll(1ms, 1500ms), [this](Entry& same) { launch(same); });
+  return std::nullopt;
+}
+
+std::optional<Refusal> FaultyServer::act(const Job& job, JobAction act, std::string_view /*why*/) {
+  auto& its = entry(job.id);
+  const auto state = its.job.state;
+  const auto needed = act == JobAction::resume ? JobState::suspended : JobState::running;
+  if (act == JobAction::cancel ? state >= JobState::exiting : state != needed)
+    return Refusal{Refusal::Blame::race, "it is not in a state for that"};
+  if (is_on_dead_node(its.job)) return Refusal{Refusal::Blame::nodes, "its node does not answer"};
+  if (act == JobAction::resume) {
+    go_on(its);
+    check_room();
+  } else if (act == JobAction::suspend) {
+    pause(its, JobState::suspended);
+  } else if (state == JobState::queued) {
+    vacate(its, killed);
+  } else {
+    pause(its, state == JobState::suspended ? state : JobState::exiting);
+    later(its, world_.roll(1ms, 2s),
+          [this, act](Entry& same) { vacate(same, act == JobAction::cancel ? std::optional{killed} : std::nullopt); });
+  }
+  return std::nullopt;
+}
+
+void FaultyServer::later(Entry& entry, Millis delay, std::function<void(Entry&)> step) {
+  world_.after(delay, [&entry, meant = ++entry.changes, step = std::move(step)] {
+    if (entry.changes == meant) step(entry);
+  });
+}
+
+void FaultyServer::launch(Entry& entry) {
+  if (is_on_dead_node(entry.job)) {
+    vacate(entry, std::nullopt);
+    return;
+  }
+  entry.job.started = world_.server_time();
+  go_on(entry);
+}
+
+void FaultyServer::go_on(Entry& entry) {
+  entry.job.state = JobState::running;
+  entry.running_since = world_.elapsed;
+  later(entry, std::max(entry.needs - entry.ran, 1ms), [this](Entry& same) {
+    pause(same, JobState::exiting);
+    later(same, world_.roll(1ms, 2s), [this](Entry& done) { vacate(done, 0); });
+  });
+}
+
+void FaultyServer::pause(Entry& entry, JobState state) const {
+  entry.ran = time_run(entry);
+  entry.job.state = state;
+  ++entry.changes;
+}
+
+// Without an exit status, the job goes back to its queue.
+void FaultyServer::vacate(Entry& entry, std::optional<std::int64_t> exit_status) {
+  auto& job = entry.job;
+  world_.note(fmt::format("job {} {}", job.id, exit_status ? "has ended" : "is back in its queue"));
+  if (!job.allocation.empty()) unseen_runs_.emplace_back(entry.began, job.procs());
+  pause(entry, exit_status ? JobState::finished : JobState::queued);
+  job.allocation.clear();
+  job.exit_status = exit_status;
+  if (!exit_status) {
+    job.started.reset();
+    return;
+  }
+  job.ended = world_.server_time();
+  entry.ended = world_.elapsed;
+  entry.ended_running = job.started.has_value();
+}
+
+// The server notices only after a while. The node's jobs stay as they are until it is back.
+void FaultyServer::kill_a_node() {
+  const auto name = world_.pick(nodes_).name;
+  if (!dead_.insert(name).second) return;
+  world_.note(name.str() + " dies");
+  for (auto& each : entries_) {
+    if (uses(each.job, name) && each.job.state != JobState::launching) ++each.changes;
+  }
+  world_.after(world_.roll(0s, 5s),
+               [this, name] { std::ranges::find(nodes_, name, &Node::name)->state = NodeState::down; });
+  world_.after(world_.roll(6s, 90s), [this, name] { revive(name); });
+}
+
+void FaultyServer::revive(Name node) {
+  world_.note(node.str() + " is back");
+  dead_.erase(node);
+  std::ranges::find(nodes_, node, &Node::name)->state = NodeState::up;
+  for (auto& each : entries_) {
+    if (uses(each.job, node) && each.job.state != JobState::launching)
+      vacate(each, each.job.rerunnable ? std::nullopt : std::optional{lost_with_its_node});
+  }
+}
+
+void FaultyServer::recover() { recovered_at_ = world_.elapsed + world_.roll(0s, 5s); }
+
+// No server tells the memory of a job that it leaves out.
+void FaultyServer::check_room() {
+  for (const auto& node : nodes_) {
+    Resources used;
+    for (const auto& each : entries_) {
+      for (const auto& share : each.job.allocation) {
+        if (share.node != node.name) continue;
+        used.add(resource::procs, holds_procs(each.job.state) ? share.resources.procs() : 0);
+        used.add(resource::memory, world_.struck.has(Fault::partial_lists) ? 0 : share.resources[resource::memory]);
+      }
+    }
+    for (const auto& [name, amount] : used)
+      world_.require(amount <= node.configured[name],
+                     fmt::format("{} is overcommitted in {}", node.name.view(), name.view()));
+  }
+}
+
+bool FaultyServer::is_idle() const {
+  return std::ranges::all_of(entries_, [](const Entry& each) { return each.ended.has_value(); });
+}
+
+bool FaultyServer::is_on_dead_node(const Job& job) const {
+  return std::ranges::any_of(dead_, [&](Name node) { return uses(job, node); });
+}
+
+Millis FaultyServer::time_run(const Entry& entry) const {
+  return entry.ran + (entry.job.state == JobState::running ? world_.elapsed - entry.running_since : 0ms);
+}
+
+}  // namespace lanai::test

@@ -1,0 +1,77 @@
+// A PBS server and its nodes as they really behave: slow, forgetful, and checking nothing. It knows the truth, and so
+// can say when a node is overcommitted or a job is started twice.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "common/resource_manager.hpp"
+#include "faults/world.hpp"
+
+namespace lanai::test {
+
+class FaultyServer final : public ResourceManager {
+ public:
+  static constexpr int node_count = 3;
+  static constexpr Millis first_report = 10s;  // of a job's use, by its node
+
+  // A job, and what the server does not tell.
+  struct Entry {
+    Job job;
+    Millis needs{};  // to finish
+    Millis ran{};    // in this run, before `running_since`
+    Millis running_since{};
+    Millis began{};               // this run
+    std::optional<Millis> ended;  // for good
+    int changes = 0;              // what is scheduled for it lapses when this rises
+    bool ended_running = false;
+    bool may_be_left_out = true;
+    int omissions = 0;  // from the server's lists
+  };
+
+  FaultyServer(World& world, Seconds keeps_finished);
+
+  Capabilities capabilities() override { return {Capability::requeue, Capability::suspend}; }
+  PollResult read(bool nodes_too) override;
+  void recall_ended(Instant since, PollResult& reading) override;
+  std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
+  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
+
+  void submit(std::string_view resources, std::string_view attributes, Millis needs);
+  void kill_a_node();
+  // For a moment after a restart, it lists only some of its jobs, and has heard from none of its nodes.
+  void recover();
+
+  [[nodiscard]] Entry& entry(const std::string& id) { return entries_.at(std::stoul(id) - 1); }
+  [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
+  [[nodiscard]] bool is_idle() const;
+  [[nodiscard]] bool is_on_dead_node(const Job& job) const;
+  [[nodiscard]] Millis time_run(const Entry& entry) const;
+  // Processor-seconds, with each run counted up to the first read that could show its end.
+  [[nodiscard]] double most_usage() const { return most_usage_; }
+
+  std::function<void(const Job&)> on_start = [](const Job&) {};
+
+ private:
+  void later(Entry& entry, Millis delay, std::function<void(Entry&)> step);
+  void launch(Entry& entry);
+  void go_on(Entry& entry);
+  void pause(Entry& entry, JobState state) const;
+  void vacate(Entry& entry, std::optional<std::int64_t> exit_status);
+  void revive(Name node);
+  void check_room();
+  [[nodiscard]] Job as_listed(const Entry& entry) const;
+
+  World& world_;
+  Seconds keeps_finished_;
+  std::vector<Node> nodes_;
+  std::shared_ptr<const NodeList> listed_nodes_;
+  std::map<std::string, std::shared_ptr<const Job>> listed_jobs_;
+  std::set<Name> dead_;
+  std::deque<Entry> entries_;
+  Millis recovered_at_{};
+  std::vector<std::pair<Millis, Amount>> unseen_runs_;  // their beginnings and processors
+  double most_usage_ = 0;
+};
+
+}  // namespace lanai::test

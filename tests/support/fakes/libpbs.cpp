@@ -1,0 +1,111 @@
+// A fake for OpenPBS's library. The test answers a request with [code, text or records].
+#include <cstring>
+#include <deque>
+
+#include "openpbs/library.hpp"
+#include "relay.hpp"
+
+namespace {
+
+using lanai::openpbs::RawAttribute;
+using lanai::openpbs::RawStatus;
+
+constexpr int lost_connection = 15031;
+
+// The adapter frees each list before it asks for another.
+struct {
+  int error = 0;
+  relay::Json reply;
+  std::deque<RawStatus> statuses;
+  std::deque<RawAttribute> attributes;
+} latest;
+
+const char* text_in(const relay::Json& value) {
+  return value.is_string() ? value.get_ref<const std::string&>().c_str() : nullptr;
+}
+
+int request(int line, const relay::Json& message) {
+  latest.reply = relay::ask(line, message);
+  if (latest.reply.is_null()) latest.reply = {lost_connection, "End of File"};
+  return latest.error = latest.reply[0].get<int>();
+}
+
+RawStatus* status(int line, const relay::Json& message) {
+  RawStatus* first = nullptr;
+  auto** end = &first;
+  if (request(line, message) != 0) return nullptr;
+  for (const auto& record : latest.reply[1]) {
+    auto& added = latest.statuses.emplace_back(RawStatus{.name = text_in(record["name"])});
+    *std::exchange(end, &added.next) = &added;
+    auto** last = &added.attributes;
+    for (const auto& each : record["attribs"]) {
+      auto& attribute =
+          latest.attributes.emplace_back(RawAttribute{nullptr, text_in(each[0]), text_in(each[1]), text_in(each[2])});
+      *std::exchange(last, &attribute.next) = &attribute;
+    }
+  }
+  return first;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-named-parameter, bugprone-reserved-identifier): these are the library's names
+extern "C" {
+
+int* __pbs_errno_location() { return &latest.error; }
+const char* pbs_geterrmsg(int) { return text_in(latest.reply[1]); }
+
+int pbs_connect(const char*) {
+  const int line = relay::dial();
+  latest.error = line < 0 ? ECONNREFUSED : 0;
+  return line;
+}
+int pbs_disconnect(int line) { return ::close(line); }
+
+RawStatus* pbs_statserver(int line, RawAttribute*, const char*) { return status(line, {"statserver"}); }
+RawStatus* pbs_statrsc(int line, const char*, RawAttribute*, const char*) { return status(line, {"statrsc"}); }
+RawStatus* pbs_statque(int line, const char*, RawAttribute*, const char*) { return status(line, {"statque"}); }
+RawStatus* pbs_statvnode(int line, const char*, RawAttribute*, const char*) { return status(line, {"statvnode"}); }
+RawStatus* pbs_statresv(int line, const char*, RawAttribute*, const char*) { return status(line, {"statresv"}); }
+RawStatus* pbs_statjob(int line, const char* id, RawAttribute*, const char*) { return status(line, {"statjob", id}); }
+RawStatus* pbs_selstat(int line, RawAttribute*, RawAttribute* wanted, const char*) {
+  auto names = relay::Json::array();
+  for (; wanted != nullptr; wanted = wanted->next) names.push_back(wanted->name);
+  return status(line, {"selstat", names});
+}
+void pbs_statfree(RawStatus*) {
+  latest.statuses.clear();
+  latest.attributes.clear();
+}
+
+int pbs_asyrunjob_ack(int line, const char* id, const char* vnodes, const char*) {
+  return request(line, {"runjob", id, vnodes});
+}
+int pbs_sigjob(int line, const char* id, const char* signal, const char*) {
+  return request(line, {"sigjob", id, signal});
+}
+int pbs_rerunjob(int line, const char* id, const char*) { return request(line, {"rerunjob", id}); }
+int pbs_deljob(int line, const char* id, const char*) { return request(line, {"deljob", id}); }
+int pbs_alterjob(int line, const char* id, RawAttribute* change, const char*) {
+  return request(line,
+                 {"alterjob", id, change->name, change->resource != nullptr ? change->resource : "", change->value});
+}
+int pbs_confirmresv(int line, const char* id, const char* vnodes, unsigned long, const char* verdict) {
+  return request(line, {"confirmresv", id, vnodes, verdict});
+}
+int pbs_defschreply(int line, int, const char* id, int code, const char* text, const char*) {
+  return request(line, {"defschreply", id, code, text != nullptr ? text : ""});
+}
+
+int pbs_register_sched(const char*, int, int secondary) { return request(secondary, {"register"}); }
+void DIS_tcp_funcs() {}
+int disrsi(int line, int* fault) {
+  const auto command = relay::hear(line);
+  *fault = command.is_null() ? 1 : 0;
+  return command.is_null() ? 0 : command.get<int>();
+}
+char* disrst(int line, int*) { return ::strdup(relay::hear(line).get<std::string>().c_str()); }
+int diswsi(int line, int) { return relay::tell(line, {"end_cycle"}) ? 0 : 1; }
+int dis_flush(int) { return 0; }
+}
+// NOLINTEND(readability-named-parameter, bugprone-reserved-identifier)

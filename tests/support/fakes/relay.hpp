@@ -1,0 +1,47 @@
+// Fake libraries hand each call to a test, as a line of JSON on the socket that $LANAI_FAKE_SERVER names.
+#pragma once
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace relay {
+
+using Json = nlohmann::json;
+
+// -1 if nobody listens.
+inline int dial() {
+  const char* const path = ::secure_getenv("LANAI_FAKE_SERVER");
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  std::string{path != nullptr ? path : ""}.copy(static_cast<char*>(address.sun_path), sizeof address.sun_path - 1);
+  const int line = ::socket(AF_UNIX, SOCK_STREAM, 0);
+  if (::connect(line, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return line;
+  ::close(line);
+  return -1;
+}
+
+inline bool tell(int line, const Json& message) {
+  const auto text = message.dump() + '\n';
+  return ::send(line, text.data(), text.size(), MSG_NOSIGNAL) == std::ssize(text);
+}
+
+// Null if the other end has gone. It reads no further than the end of the line.
+inline Json hear(int line) {
+  std::string text;
+  for (std::string piece; !text.ends_with('\n'); text += piece) {
+    piece.resize(65'536);
+    const auto count = ::recv(line, piece.data(), piece.size(), MSG_PEEK);
+    if (count <= 0) return {};
+    piece.resize(std::min(static_cast<std::size_t>(count) - 1, piece.find('\n')) + 1);
+    ::recv(line, piece.data(), piece.size(), 0);
+  }
+  return Json::parse(text);
+}
+
+inline Json ask(int line, const Json& message) { return tell(line, message) ? hear(line) : Json{}; }
+
+}  // namespace relay

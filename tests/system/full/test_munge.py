@@ -1,0 +1,116 @@
+"""MUNGE with a real munged: towards the server, and for commands over TCP."""
+import hashlib
+import http.client
+import json
+import signal
+import socket
+
+from support.harness import Home, free_port, run
+from support.munge import Munged
+from support.fake_torque_test import FakeTorqueTest
+
+HOLD = json.dumps({"action": "set", "holds": ["system"], "jobs": ["1"]})
+
+
+class Munge(FakeTorqueTest):
+    def setUp(self):
+        super().setUp()
+        self.munged = self.start_munged()
+        self.port = free_port()
+        self.job = self.server.submit("nodes=1:ppn=99")
+
+    def start_munged(self, name="munge"):
+        munged = Munged(self.home.path, name)
+        self.addCleanup(munged.close)
+        return munged
+
+    def serve(self, more=""):
+        self.start(f"SERVERPORT {self.port}\nMUNGESOCKET {self.munged.socket}\n{more}")
+
+    def login_node(self, munge_socket):
+        """A home that has a maui.cfg, and no daemon. 127.0.0.2 is this machine, but not by any of its names."""
+        home = Home()
+        self.addCleanup(home.close)
+        home.configure(f"SERVERHOST 127.0.0.2\nSERVERPORT {self.port}\nMUNGESOCKET {munge_socket}")
+        return home
+
+    def request(self, method, target, body="", credential=None):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        self.addCleanup(connection.close)
+        connection.request(method, target, body or None, {"Authorization": f"Munge {credential}"} if credential else {})
+        response = connection.getresponse()
+        return response.status, json.load(response)
+
+    def credential(self, method, target, body="", realm=None):
+        """As docs/commands.md says."""
+        realm = realm or self.request("GET", "/v1/realm")[1]["realm"]
+        return self.munged.encode(f"lanai {realm} {method} {target} {hashlib.sha256(body.encode()).hexdigest()}")
+
+    def test_the_server_gets_a_credential_that_munged_accepts(self):
+        self.server.accepts_munge = self.munged.accepts
+        self.start(f"RMCFG[base] AUTHTYPE=MUNGE AUTHSOCKET={self.munged.socket}")
+        self.reaches(self.server.submit("nodes=1"), "running")
+
+    def test_a_login_node_finds_the_daemon_by_its_file_or_by_flags(self):
+        self.serve()
+        login = self.login_node(self.munged.socket)
+        login.output("sethold", "-s", self.job, "--keyfile=/no/such/key")
+        self.assertRegex(login.output("changes"), r"@127\.0\.0\.\d set holds \(system\) on: 1.head")
+        login.configure(f"MUNGESOCKET {self.munged.socket}")
+        self.assertIn("SystemHold", login.output("showq", "--host=127.0.0.2", f"--port={self.port}"))
+
+    def test_a_credential_is_good_once_and_for_its_own_request_alone(self):
+        self.serve()
+        for made_for in (("POST", "/v1/holds", HOLD.replace("system", "user")), ("POST", "/v1/qos", HOLD),
+                         ("GET", "/v1/holds", HOLD), ("POST", "/v1/holds", HOLD, "0" * 32)):
+            status, answer = self.request("POST", "/v1/holds", HOLD, self.credential(*made_for))
+            self.assertEqual((status, answer["error"]), (401, "the MUNGE credential was made for another request"))
+        self.assertEqual(self.request("GET", "/v1/jobs?user=b", "", self.credential("GET", "/v1/jobs?user=a"))[0], 401)
+        self.assertEqual(self.request("GET", "/v1/jobs")[0], 401)
+        self.assertNotIn("system", self.home.job(self.job)["holds"])
+        credential = self.credential("POST", "/v1/holds", HOLD)
+        self.assertEqual(self.request("POST", "/v1/holds", HOLD, credential)[0], 200)
+        self.assertIn("eplayed", self.request("POST", "/v1/holds", HOLD, credential)[1]["error"])
+
+    def test_another_key_or_no_munged_gets_only_what_the_site_opens_to_anyone(self):
+        self.serve()
+        logins = [self.login_node(self.start_munged("other").socket), self.login_node("/no/such/socket")]
+        for login in logins:
+            self.assertIn("MUNGE credential", login.run("showq").stderr)
+        self.home.configure((self.home.path / "maui.cfg").read_text() + "ANONYMOUSQUERIES TRUE")
+        self.reload()
+        for login in logins:
+            self.assertIn("Total Jobs: 1", login.output("showq"))
+            self.assertEqual([login.run(*words).returncode for words in (["checkjob", 1], ["sethold", 1])], [1, 1])
+
+    def test_without_munged_the_port_is_closed_until_it_runs(self):
+        self.munged.close()
+        self.serve()
+        self.assertRegex(run("check-config", home=self.home.path).stdout, r"maui.cfg:4: note: port \d+ .* is closed")
+        with self.assertRaises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", self.port))
+        self.start_munged()
+        self.reload()
+        self.until(lambda: self.login_node(self.munged.socket).run("showq").returncode == 0, "the port to open")
+        self.assertEqual(run("check-config", home=self.home.path).stdout, "")
+
+    def test_a_munged_that_hangs_holds_up_nobody_on_this_host(self):
+        self.serve("CLIENTTIMEOUT 5")
+        credential = self.credential("GET", "/v1/jobs")
+        self.munged.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.munged.process.send_signal, signal.SIGCONT)
+        for _ in range(20):
+            caller = self.enterContext(socket.create_connection(("127.0.0.1", self.port)))
+            caller.sendall(f"GET /v1/jobs HTTP/1.0\r\nAuthorization: Munge {credential}\r\n\r\n".encode())
+        self.assertIn("Total Jobs: 1", self.home.output("showq"))
+
+    def test_adminhosts_are_known_by_their_addresses(self):
+        self.serve("ADMINHOSTS localhost")
+        self.home.output("schedctl", "-r")
+        self.home.output("schedctl", "-r", f"--port={self.port}")
+        self.assertIn("could not undo it", self.home.run("changeparam", "ADMINHOSTS", "192.0.2.1").stderr)
+        self.home.configure((self.home.path / "maui.cfg").read_text().replace("HOSTS localhost", "HOSTS 192.0.2.1"))
+        self.reload()
+        for way in ([], [f"--port={self.port}"]):
+            self.assertIn("ADMINHOSTS", self.home.run("schedctl", "-r", *way).stderr)
+            self.home.output("setspri", 5, self.job, *way)

@@ -1,0 +1,87 @@
+"""Every command against every role, as real Unix users, on the socket and over TCP with a real munged."""
+import os
+import pwd
+import re
+import shutil
+import unittest
+
+from support.harness import BUILD, free_port, run
+from support.munge import Munged
+from support.fake_torque_test import FakeTorqueTest
+
+# From the least to the most, with accounts that every Debian has.
+ROLES = {"stranger": "nobody", "owner": "games", "ADMIN3": "sys", "ADMIN2": "bin", "ADMIN1": "daemon"}
+ANYONE = set(ROLES)
+ADMIN3, ADMIN2, ADMIN1 = ({role for role in ROLES if role.startswith("ADMIN") and role[-1] <= level} for level in "321")
+OWNER = {"owner"}
+
+# {job} is a new job of the owner's, which waits because scheduling is stopped.
+TABLE = [
+    *((command, ANYONE) for command in ("showq", "showq --sum", "showq -o id", "showbf", "showres", "showhold",
+                                        "showstart {job}", "status", "wake", "history", "report",
+                                        "showstart -l nodes=1")),
+    ("checkjob {job}", OWNER | ADMIN3),
+    *((command, OWNER | ADMIN2) for command in ("sethold -u {job}", "releasehold -u {job}", "setqos low {job}",
+                                                "canceljob {job}")),
+    *((f"diagnose -{mode}", ADMIN3) for mode in "acfgjmnpqQrRsStu"),
+    *((command, ADMIN3) for command in ("mdiag -S", "checknode node01", "showstate", "showstats", "showstats -u",
+                                        "showstats -n", "showconfig", "changes", "alerts", "perfmon view",
+                                        "history -u root", "report -u root", "whatif --down node01")),
+    *((command, ADMIN2) for command in ("sethold -s {job}", "releasehold -b {job}", "setqos high {job}",
+                                        "setspri 5 {job}", "runjob {job}", "setres -d 60 -s +9:00:00:00 node01",
+                                        "releaseres {reservation}")),
+    *((command, ADMIN1) for command in ("mjobctl -c {job}", "mjobctl -h {job}", "schedctl -s", "schedctl -l",
+                                        "schedctl -n", "changeparam DEFERCOUNT 5", "resetstats", "perfmon start",
+                                        "querylog start", "querylog top", "dump", "reload", "schedctl -k")),
+]
+NEED_NO_DAEMON = {"backup", "restore", "check-config", "parameters", "plan", "simulate", "tune"}
+
+
+@unittest.skipUnless(os.getuid() == 0, "acting as other users takes root")
+class Roles(FakeTorqueTest):
+    def setUp(self):
+        super().setUp()
+        munged = Munged(self.home.path)
+        self.addCleanup(munged.close)
+        self.port = free_port()
+        self.program = shutil.copy(BUILD / "lanai", self.home.path)
+        self.start(f"SERVERPORT {self.port}\nMUNGESOCKET {munged.socket}\nADMIN1 root {ROLES['ADMIN1']}\n"
+                   f"ADMIN2 {ROLES['ADMIN2']}\nADMIN3 {ROLES['ADMIN3']}\nPERFMONPERIOD 60\n"
+                   f"QOSCFG[high] PRIORITY=1\nUSERCFG[{ROLES['owner']}] QLIST=low")
+        self.home.output("schedctl", "-s")
+
+    def attempt(self, command, role, way):
+        things = {}
+        if "{job}" in command:
+            things["job"] = self.server.submit("nodes=1,walltime=60", euser=ROLES["owner"])
+        if "{reservation}" in command:
+            things["reservation"] = re.search("'(.*)'", self.home.output("setres", "-s", "+9:00:00", "node02"))[1]
+        account = pwd.getpwnam(ROLES[role])
+        return self.home.run(*command.format(**things).split(), *way, program=self.program, user=account.pw_uid,
+                             group=account.pw_gid, extra_groups=[])
+
+    def go_through_the_table(self, *way):
+        for command, allowed in TABLE:
+            for role in ROLES:
+                with self.subTest(command=command, role=role):
+                    result = self.attempt(command, role, way)
+                    if role in allowed:
+                        self.assertEqual(result.returncode, 0, result.stderr)
+                    else:
+                        self.assertEqual((result.returncode, result.stdout), (1, ""))
+                        self.assertRegex(result.stderr, "not authorized|does not have access")
+        self.assertEqual(self.home.process.wait(60), 0)
+        self.home.start()
+        changers = set(re.findall(r"^.{24}  (\w+)", self.home.output("changes", "-n", 999), re.MULTILINE))
+        self.assertEqual(changers, {"root", ROLES["owner"], ROLES["ADMIN2"], ROLES["ADMIN1"]})
+
+    def test_on_the_socket(self):
+        self.go_through_the_table()
+
+    def test_over_tcp(self):
+        self.go_through_the_table(f"--port={self.port}")
+        self.assertIn(f"{ROLES['owner']}@127.0.0.1 set holds (user)", self.home.log())
+
+    def test_the_table_has_every_command(self):
+        commands = set(re.findall(r"^  (\S+)", run("--help").stdout, re.MULTILINE))
+        self.assertEqual({command.split()[0] for command, _ in TABLE}, commands - NEED_NO_DAEMON)

@@ -1,0 +1,140 @@
+#include <random>
+
+#include "base/text.hpp"
+#include "offline/simulate/log_format.hpp"
+#include "offline/simulate/replay.hpp"
+#include "support/rig.hpp"
+
+namespace lanai::test {
+namespace {
+
+const std::string adaptive_policy = "BACKFILLPOLICY ADAPTIVE\nQUEUETIMEWEIGHT 0\n";
+constexpr int node_count = 8;
+
+struct Arrival {
+  Seconds at;
+  Seconds run;
+  Seconds walltime;
+  int procs;
+  std::string user;
+
+  [[nodiscard]] Job job(std::size_t number) const {
+    return job_of(std::to_string(number), fmt::format("procs={},walltime={}", procs, walltime.count()),
+                  fmt::format("euser={0} Job_Owner={0}@head", user), epoch + at);
+  }
+};
+
+// Each of six users has a usual run time, far below the walltime for most. The machine is about 85% busy.
+std::vector<Arrival> workload(unsigned seed, int count) {
+  std::mt19937 random{seed};
+  std::vector<Arrival> jobs;
+  for (Seconds at{}; std::ssize(jobs) < count; at += Seconds{random() % 1900}) {
+    const auto user = random() % 6;
+    const Seconds run{(60 << user) * (user > 3 ? 5 : 1) * static_cast<int>(50 + (random() % 100)) / 100};
+    jobs.push_back({at, run, user % 2 == 0 ? 8h : 5h, 1 << (random() % 6), "user" + std::to_string(user)});
+  }
+  return jobs;
+}
+
+// In seconds from the first arrival.
+std::vector<Seconds> replayed(const std::vector<Arrival>& jobs, const std::string& policy = adaptive_policy) {
+  simulate::TraceBuilder builder;
+  for (std::size_t number = 0; number < jobs.size(); ++number) {
+    const auto job = jobs[number].job(number);
+    builder.add({job.id, job.credentials, job.submitted, jobs[number].run, job.walltime, {}, 0, job.name}, job.request);
+  }
+  const auto trace = std::move(builder).finish();
+  const auto testbed = simulate::parse_like_nodes(fmt::format("{}x4", node_count)).value();
+  std::vector<Seconds> starts;
+  for (const auto& fate : simulate::replay(trace, testbed, *config_of(policy), Arrivals::as_recorded).fates)
+    starts.push_back(fate.started - epoch);
+  return starts;
+}
+
+TEST(AdaptiveReplay, CannotSeeTheFuture) {
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    const auto jobs = workload(seed, 400);
+    const auto starts = replayed(jobs);
+    const auto present = jobs[250].at;
+    auto other = jobs;
+    for (std::size_t number = 0; number < jobs.size(); ++number) {
+      auto& run = other[number].run;
+      if (starts[number] + run <= present) continue;
+      run = number % 2 == 0 ? jobs[number].walltime : std::max(present - starts[number], 0s) + 1s;
+    }
+    const auto other_starts = replayed(other);
+    for (std::size_t number = 0; number < jobs.size(); ++number)
+      ASSERT_EQ(std::min(starts[number], present + 1s), std::min(other_starts[number], present + 1s))
+          << seed << ": " << number;
+    EXPECT_NE(starts, other_starts);
+  }
+}
+
+// The daemon hears of each arrival and end at once, as from TORQUE, and is killed now and then.
+std::vector<Seconds> served(const std::vector<Arrival>& jobs, const std::string& policy) {
+  Rig rig{policy + "RMPOLLINTERVAL 100:00:00:00", node_count};
+  std::vector<Seconds> starts(jobs.size());
+  std::set<Seconds> events;
+  for (const auto& job : jobs) events.insert(job.at);
+  rig.answer = [&](const RmCall& call) {
+    if (const auto* start = std::get_if<StartJob>(&call)) {
+      const auto number = std::stoul(start->job->id);
+      starts[number] = rig.now().wall - epoch;
+      events.insert(starts[number] + jobs[number].run);
+    }
+    return perform(rig.cluster, call);
+  };
+  rig.run_time = [&](const Job& job) { return jobs[std::stoul(job.id)].run; };
+  for (std::size_t arrived = 0; !events.empty();) {
+    while (rig.elapsed < *events.begin())
+      rig.run(std::min<std::chrono::milliseconds>(*events.begin() - rig.elapsed, 60s));
+    for (const auto now = events.extract(events.begin()).value(); arrived < jobs.size() && jobs[arrived].at == now;
+         ++arrived) {
+      rig.cluster.submit(jobs[arrived].job(arrived));
+      if (arrived % 50 == 49) rig.restart();
+    }
+    rig.loop->wake(rig.now());
+    rig.run(500ms);
+  }
+  return starts;
+}
+
+TEST(AdaptiveReplay, ChoosesTheStartsThatTheDaemonDoes) {
+  for (const auto& policy : {adaptive_policy, adaptive_policy + "ADAPTIVEMAXWAIT 3600\n"}) {
+    for (unsigned seed = 1; seed <= 3; ++seed) {
+      const auto jobs = workload(seed, 300);
+      const auto starts = replayed(jobs, policy);
+      EXPECT_EQ(served(jobs, policy), starts) << seed;
+      EXPECT_NE(replayed(jobs, ""), starts);
+    }
+  }
+}
+
+// Before each of their jobs, the user with the longest ones submits three like it that end at once.
+TEST(AdaptiveReplay, GivesLittleToAUserWhoPrimesIt) {
+  double honest_wait = 0;
+  double primed_wait = 0;
+  const auto wait_of_long_jobs = [](const std::vector<Arrival>& jobs) {
+    const auto starts = replayed(jobs);
+    double sum = 0;
+    for (std::size_t number = 0; number < jobs.size(); ++number)
+      sum += jobs[number].user == "user5" && jobs[number].run > 1s
+                 ? static_cast<double>((starts[number] - jobs[number].at).count())
+                 : 0;
+    return sum;
+  };
+  for (unsigned seed = 1; seed <= 4; ++seed) {
+    const auto jobs = workload(seed, 1500);
+    std::vector<Arrival> primed;
+    for (const auto& job : jobs) {
+      primed.insert(primed.end(), job.user == "user5" ? 3 : 0, {job.at, 1s, job.walltime, job.procs, job.user});
+      primed.push_back(job);
+    }
+    honest_wait += wait_of_long_jobs(jobs);
+    primed_wait += wait_of_long_jobs(primed);
+  }
+  EXPECT_GT(primed_wait, 0.85 * honest_wait);
+}
+
+}  // namespace
+}  // namespace lanai::test

@@ -1,0 +1,213 @@
+#include "offline/simulate/replay.hpp"
+
+#include <ranges>
+
+#include "offline/simulate/log_format.hpp"
+#include "offline/simulate/statistics.hpp"
+#include "support/property.hpp"
+#include "support/site.hpp"
+#include "support/time_zone.hpp"
+
+namespace lanai::test {
+namespace {
+
+using simulate::Drop;
+using testing::DoubleNear;
+
+struct Logged {
+  int submit;
+  std::string resources;
+  int run;
+  int walltime;
+  std::string user = "alice";
+};
+
+class Rerun {
+ public:
+  Rerun(const std::vector<Logged>& jobs, std::string_view config_text, const simulate::ReplayCluster& testbed) {
+    simulate::TraceBuilder builder;
+    for (const auto& job : jobs) {
+      builder.add({std::to_string(builder.trace().jobs.size()),
+                   {.user = Name{job.user}},
+                   epoch + Seconds{job.submit},
+                   Seconds{job.run},
+                   Seconds{job.walltime}},
+                  job_of("", job.resources).request);
+    }
+    trace_ = std::move(builder).finish();
+    const auto config = config_of(config_text);
+    result = replay(trace_, testbed, *config, config->simulation.arrivals.value_or(Arrivals::as_recorded));
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> starts() const {
+    std::vector<std::int64_t> times;
+    times.reserve(result.fates.size());
+    for (const auto& fate : result.fates) times.push_back((fate.started - epoch).count());
+    return times;
+  }
+  [[nodiscard]] std::int64_t dropped(Drop reason) const { return result.dropped.by_reason().at(reason).jobs; }
+
+  simulate::Replay result;
+
+ private:
+  simulate::Trace trace_;
+};
+
+simulate::ReplayCluster pool(Amount procs) { return simulate::pool_of(procs, ""); }
+
+// EASY backfilling on a pool, second by second: a job starts if it fits, and the first that waits is none the later.
+class NaiveEasy {
+ public:
+  NaiveEasy(const std::vector<Logged>& jobs, int procs, bool backfills)
+      : starts(jobs.size(), -1), jobs_{jobs}, procs_{procs} {
+    for (int now = 0; std::ranges::count(starts, -1) > 0; ++now) pass(now, backfills);
+  }
+
+  std::vector<std::int64_t> starts;
+
+ private:
+  [[nodiscard]] int width(std::size_t job) const { return std::stoi(jobs_[job].resources.substr(sizeof "procs")); }
+
+  // As far as can be known at `now`.
+  [[nodiscard]] int free_at(int when, int now) const {
+    int free = procs_;
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+      if (starts[job] >= 0 && starts[job] + jobs_[job].run > now && starts[job] + jobs_[job].walltime > when)
+        free -= width(job);
+    }
+    return free;
+  }
+
+  void pass(int now, bool backfills) {
+    const auto is_event = [&](std::size_t job) {
+      return jobs_[job].submit == now || (starts[job] >= 0 && starts[job] + jobs_[job].run == now);
+    };
+    if (std::ranges::none_of(std::views::iota(std::size_t{0}, jobs_.size()), is_event)) return;
+    std::optional<std::size_t> head;
+    int shadow = now;
+    for (std::size_t job = 0; job < jobs_.size() && (backfills || !head); ++job) {
+      if (starts[job] >= 0 || jobs_[job].submit > now) continue;
+      starts[job] = now;
+      if (free_at(now, now) >= 0 && (!head || free_at(shadow, now) >= width(*head))) continue;
+      starts[job] = -1;
+      if (head) continue;
+      head = job;
+      while (free_at(shadow, now) < width(job)) ++shadow;
+    }
+  }
+
+  const std::vector<Logged>& jobs_;
+  int procs_;
+};
+
+TEST(Replay, FairshareLetsTheLightUserGoFirst) {
+  const std::vector<Logged> jobs{{0, "procs=4", 100, 100}, {1, "procs=4", 100, 100}, {2, "procs=4", 100, 100, "bob"}};
+  EXPECT_THAT(
+      Rerun(jobs, "FSPOLICY ON\nFSUSERWEIGHT 1\nUSERCFG[DEFAULT] FSTARGET=50", simulate::pool_of(4, "")).starts(),
+      ElementsAre(0, 200, 100));
+}
+
+TEST(Replay, AVictimRunsAgainOrGoesOn) {
+  const std::vector<Logged> jobs{{0, "procs=4", 100, 100}, {30, "procs=4", 50, 50, "bob"}};
+  const std::string config = "USERCFG[alice] JOBFLAGS=PREEMPTEE\nUSERCFG[bob] JOBFLAGS=PREEMPTOR\nPREEMPTPOLICY ";
+  for (const auto& [policy, start, end] : {std::tuple{"REQUEUE", 80, 180s}, {"SUSPEND", 0, 150s}}) {
+    const Rerun rerun{jobs, config + policy, simulate::pool_of(4, "")};
+    EXPECT_THAT(rerun.starts(), ElementsAre(start, 30));
+    EXPECT_EQ(rerun.result.fates.at(0).end(), epoch + end);
+    EXPECT_EQ(rerun.result.preemptions, 1);
+  }
+}
+
+TEST(Replay, WaitsForAReservationToEndButNotForEver) {
+  const TimeZone zone;
+  const Rerun rerun{{{0, "procs=4", 100, 100}, {0, "procs=4", 100, 90'000}},
+                    "SRCFG[s] HOSTLIST=ALL ENDTIME=9:00:00",
+                    simulate::pool_of(4, "")};
+  EXPECT_THAT(rerun.starts(), ElementsAre(3600));
+  EXPECT_EQ(rerun.result.dropped.by_reason().at(Drop::never_started).jobs, 1);
+}
+
+TEST(ReplayProperty, APoolIsScheduledExactlyAsEasyOrFirstComeFirstServed) {
+  check_property(300, [] {
+    const int procs = pick(1, 12);
+    std::vector<Logged> jobs;
+    for (int count = pick(1, 25), submit = 0; count > 0; --count) {
+      const int walltime = 10 * pick(1, 12);
+      submit += 10 * pick(0, 2);
+      jobs.push_back(
+          {submit, "procs=" + std::to_string(pick(1, procs)), std::min(10 * pick(1, 12), walltime), walltime});
+    }
+    RC_ASSERT(Rerun(jobs, "", pool(procs)).starts() == NaiveEasy(jobs, procs, true).starts);
+    RC_ASSERT(Rerun(jobs, "BACKFILLPOLICY NONE", pool(procs)).starts() == NaiveEasy(jobs, procs, false).starts);
+  });
+}
+
+TEST(Replay, APoolCountsProcessorsWhereNodesKeepAJobsShape) {
+  const std::vector<Logged> jobs{{0, "nodes=1:ppn=3:fast", 50, 50},
+                                 {0, "nodes=1:ppn=3", 60, 60},
+                                 {0, "nodes=1:ppn=2", 5, 5},
+                                 {0, "nodes=1:ppn=5", 5, 5}};
+  EXPECT_THAT(Rerun(jobs, "NODEACCESSPOLICY SINGLEJOB", pool(8)).starts(), ElementsAre(0, 0, 0, 50));
+  const Rerun on_nodes{jobs, "", *simulate::parse_like_nodes("2x4")};
+  EXPECT_THAT(on_nodes.starts(), ElementsAre(0, 0, 50));
+  EXPECT_EQ(on_nodes.dropped(Drop::no_suitable_nodes), 1);
+}
+
+TEST(Replay, LimitsApplyAndAJobThatCanNeverRunIsCountedOut) {
+  const Rerun rerun{{{0, "procs=1", 10, 10},
+                     {0, "procs=1", 10, 10},
+                     {0, "procs=9", 10, 10},
+                     {0, "procs=1", 10, 999},
+                     {0, "procs=3", 10, 10, "bob"},
+                     {0, "procs=2", 10, 10, "bob"},
+                     {1, "procs=1", 10, 10, "bob"}},
+                    "BACKFILLPOLICY NONE\nSYSTEMMAXJOBWALLTIME 100\nUSERCFG[alice] MAXJOB=1\nUSERCFG[bob] MAXPROC=1,2",
+                    pool(8)};
+  EXPECT_THAT(rerun.starts(), ElementsAre(0, 10, 1));
+  EXPECT_EQ(rerun.dropped(Drop::too_wide), 1);
+  EXPECT_EQ(rerun.dropped(Drop::refused), 2);
+  EXPECT_EQ(rerun.dropped(Drop::never_started), 1);
+}
+
+TEST(Replay, JobsThatBackfillLeftUntriedGetTheDaemonsNextLook) {
+  const std::vector<Logged> jobs{{0, "procs=2", 100, 100},
+                                 {0, "procs=4", 9, 9},
+                                 {0, "procs=4", 9, 9},
+                                 {0, "procs=1", 50, 50},
+                                 {0, "procs=1", 50, 50}};
+  EXPECT_THAT(Rerun(jobs, "BACKFILLDEPTH 1", pool(4)).starts(), ElementsAre(0, 100, 109, 0, 1));
+}
+
+TEST(Replay, AConstantDepthSubmitsAJobWheneverOneStarts) {
+  const std::vector<Logged> jobs{
+      {0, "procs=1", 10, 10}, {500, "procs=1", 10, 10}, {600, "procs=1", 10, 10}, {700, "procs=1", 10, 10}};
+  for (const auto* depth : {"CONSTANTJOBDEPTH\nSIMINITIALQUEUEDEPTH 2", "CONSTANTPSDEPTH\nSIMINITIALQUEUEDEPTH 20"}) {
+    const Rerun rerun{jobs, std::string{"SIMJOBSUBMISSIONPOLICY "} + depth, pool(1)};
+    EXPECT_THAT(rerun.starts(), ElementsAre(0, 10, 20, 30));
+    EXPECT_EQ(rerun.result.fates.back().submitted, epoch + 10s);
+  }
+}
+
+// They run in 0-100, 100-105 and 105-200.
+TEST(Statistics, AreThoseWorkedOutOnPaper) {
+  const Rerun rerun{{{0, "procs=4", 100, 100}, {20, "procs=1", 5, 5, "bob"}, {50, "procs=4", 95, 95}}, "", pool(4)};
+  const auto statistics = simulate::summarise(rerun.result.fates, 4);
+  const auto& overall = statistics.overall;
+  EXPECT_DOUBLE_EQ(overall.mean_wait, 45);
+  EXPECT_EQ(overall.median_wait, 55s);
+  EXPECT_EQ(overall.p99_wait, 80s);
+  EXPECT_EQ(overall.max_wait, 80s);
+  EXPECT_DOUBLE_EQ(overall.mean_bounded_slowdown, (1 + 8.5 + (150.0 / 95)) / 3);
+  EXPECT_DOUBLE_EQ(overall.utilisation, 785.0 / 800);
+  const auto& users = statistics.groups(simulate::Grouping::by_user);
+  EXPECT_EQ(users.at(1).name, "bob");
+  EXPECT_DOUBLE_EQ(users.at(1).figures.utilisation, 5.0 / 800);
+  EXPECT_EQ(statistics.groups(simulate::Grouping::by_size).at(1).name, "3-4");
+  EXPECT_THAT(busy_procs_over_time(rerun.result.fates, epoch, epoch + 200s, 2),
+              ElementsAre(DoubleNear(4, 1e-9), DoubleNear(3.85, 1e-9)));
+  EXPECT_THAT(queue_length_over_time(rerun.result.fates, epoch, epoch + 200s, 2),
+              ElementsAre(DoubleNear(1.3, 1e-9), DoubleNear(0.05, 1e-9)));
+}
+
+}  // namespace
+}  // namespace lanai::test

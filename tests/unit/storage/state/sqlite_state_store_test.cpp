@@ -1,0 +1,224 @@
+#include "storage/state/sqlite_state_store.hpp"
+
+#include "daemon/api/reservation_request.hpp"
+#include "storage/state/control_tables.hpp"
+#include "support/files.hpp"
+#include "support/site.hpp"
+
+namespace lanai::test {
+namespace {
+
+JobRecord record_with_everything() {
+  const Allocation allocation{{Name{"n2"}, {{resource::procs, 4}, {resource::memory, 1 << 30}}},
+                              {Name{"n1"}, {{resource::procs, 1}}}};
+  Boxed<Funding> funding;
+  funding.edit() = {Name{"own"}, Name{"other"}, Denial{true, Name{"own"}, "no", 31.5, 32, epoch + 33s, 34}};
+  return {.created = epoch,
+          .user_hold = Hold{epoch + 1s, Name{"alice"}, std::nullopt},
+          .system_hold = Hold{epoch + 2s, Name{"root"}, std::nullopt},
+          .batch_hold = Hold{epoch + 3s, {}, Reason::no_resources},
+          .deferral = Deferral{Reason::rm_failure, epoch + 4s, epoch + 5s},
+          .defer_count = 6,
+          .last_counted = epoch + 7s,
+          .released = epoch + 8s,
+          .admitted_as = "as it is",
+          .forgone_qos = Name{"hi"},
+          .pause = {9s, epoch + 10s},
+          .system_priority = SystemPriority{-19, true},
+          .chosen_qos = ChosenQos{Name{"low"}, true},
+          .bypasses = 20,
+          .start = StartRecord{epoch + 11s, allocation, 12, true, true, epoch + 13s},
+          .failures = {14, 15, epoch + 16s, "it's \xff'); DROP TABLE jobs; --", {Name{"n9"}, Name{"n3"}}},
+          .reservation = JobReservation{epoch + 17s, allocation},
+          .missing_since = epoch + 18s,
+          .has_claim = true,
+          .intervention = Intervention{JobAction::cancel,
+                                       Intervention::Cause::resource_use,
+                                       epoch + 21s,
+                                       "memory",
+                                       22,
+                                       23,
+                                       {Name{"RULE"}, Name{"maui.cfg"}, 24},
+                                       25,
+                                       Intervention::Progress::failed,
+                                       26,
+                                       "no"},
+          .suspension = {27s, epoch + 28s},
+          .overusing_since = epoch + 29s,
+          .node_down_since = epoch + 30s,
+          .funding = funding};
+}
+
+TEST(SqliteStateStore, EveryFieldComesBack) {
+  const Folder folder;
+  StateUpdate changes{.nodes = NodeRecords{{Name{"n1"}, {Name{"bob"}, epoch, "no MOM", 2, epoch + 10s}}}};
+  changes.put("1[2].head", record_with_everything());
+  changes.put("2.head", {.created = epoch, .defer_count = 1});
+  SqliteStateStore{folder / "lanai.db"}.commit(changes);
+
+  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
+  EXPECT_TRUE(*state.jobs.at("1[2].head") == record_with_everything());
+  EXPECT_TRUE(*state.jobs.at("2.head") == *changes.jobs[1].second);
+  EXPECT_TRUE(state.nodes == changes.nodes);
+}
+
+TEST(SqliteStateStore, ReservationsAndAccountsComeBack) {
+  const Folder folder;
+  const auto order = order_of({.nodes = "TASKS==3",
+                               .users = "bob-:!eve",
+                               .classes = "long*",
+                               .job_attributes = "PREEMPTEE",
+                               .features = "a:b",
+                               .partition = "p",
+                               .resources = "PROCS=2;MEM=5",
+                               .flags = "BYNAME:SINGLEUSE"},
+                              "root", epoch);
+  const ReservationRecords reservation_records{
+      {"bob.0", order.window, order.rules, {{Name{"n2"}, 2}, {Name{"n1"}, 1}}, "7.head"},
+      {.key = "daily", .window = {epoch, epoch + 1h}, .released = true}};
+  const Credential alice{CredentialKind::user, Name{"alice"}};
+  lanai::Run run{{Name{"u"}, Name{"g"}, Name{"a"}, Name{"c"}, Name{"q"}},
+                 Name{"hi"},
+                 epoch,
+                 epoch + 1s,
+                 2s,
+                 3,
+                 4,
+                 5.5,
+                 0.25,
+                 true,
+                 {6s, 7, 8}};
+  run.notes.edit() = {"n1:n2", 1,         2,         3,     4,  5, Name{"x86"}, Name{"linux"}, "[a]",
+                      "[B]",   Name{"p"}, Name{"r"}, epoch, 6s, 7};
+  SqliteStateStore store{folder / "lanai.db"};
+  store.commit({.reservation_records = reservation_records,
+                .accounts = AccountChanges{epoch,
+                                           epoch,
+                                           {{alice, {epoch, epoch + 9s, 0.1}}, {alice, {epoch + 1h, epoch + 2h, 3}}},
+                                           {{"1", run}, {"2", run}}}});
+  store.commit(
+      {.accounts = AccountChanges{epoch + 2h, epoch + 1s, {{alice, {.begin = epoch + 1h}}}, {{"2", std::nullopt}}}});
+
+  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
+  EXPECT_TRUE(state.reservation_records == reservation_records);
+  EXPECT_EQ(std::pair(state.accounts.until, state.accounts.last_end), std::pair(epoch + 2h, epoch + 1s));
+  EXPECT_THAT(state.accounts.usage.at(alice), ElementsAre(UsageSlice{epoch, epoch + 9s, 0.1}));
+  EXPECT_THAT(state.accounts.runs, ElementsAre(testing::Pair("1", run)));
+}
+
+TEST(SqliteStateStore, AFileOfFormat1OpensWhole) {
+  const Folder folder;
+  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-1.sql"), 1U << 20U));
+  const JobRecord later;
+  auto expected = record_with_everything();
+  std::tie(expected.system_priority, expected.bypasses, expected.has_claim, expected.intervention, expected.suspension,
+           expected.overusing_since, expected.node_down_since) =
+      std::tie(later.system_priority, later.bypasses, later.has_claim, later.intervention, later.suspension,
+               later.overusing_since, later.node_down_since);
+  expected.chosen_qos.reset();
+  expected.funding = {};
+  expected.failures.message = "no MOM";
+  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
+  EXPECT_TRUE(*state.jobs.at("1[2].head") == expected);
+  EXPECT_EQ(state.nodes.at(Name{"n1"}).rounds, 2);
+}
+
+TEST(SqliteStateStore, AFileOfFormat2OpensWholeAndMauisOlderFilesCountAsImported) {
+  const Folder folder;
+  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-2.sql"), 1U << 20U));
+  const auto written = time_written(folder / "lanai.db");
+  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
+  EXPECT_EQ(std::tuple(state.jobs.size(), state.accounts.runs.size(), state.accounts.usage.size()),
+            std::tuple(11U, 8U, 9U));
+  EXPECT_TRUE(state.jobs.at("7.demo")->user_hold);
+  EXPECT_EQ(state.jobs.at("3.demo")->system_priority, (SystemPriority{5, true}));
+  EXPECT_EQ(state.reservation_records.back().key, "maint.0");
+  EXPECT_EQ(state.controls.took_over, written);
+  EXPECT_EQ(SqliteStateStore{folder / "new.db"}.load().controls.took_over, Instant{});
+}
+
+TEST(SqliteStateStore, AFileOfFormat3OpensWholeAndTakesFunds) {
+  const Folder folder;
+  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-3.sql"), 1U << 20U));
+  const Bill bill{"7", Name{"u"}, Name{"a"}, Name{"c"}, Name{"q"}, Name{"m"}, Name{"t"}, 1, 2, 3s};
+  const Lien lien{epoch, epoch + 4s, Lien::Stage::paused, bill};
+  const PendingTransaction posting{PendingTransaction::Kind::release, bill, {epoch + 5s, epoch + 6s}, 0.5, true};
+  SqliteStateStore{folder / "lanai.db"}.commit(
+      {.funds = {{{"7.demo", lien}, {"8.demo", lien}, {"8.demo", std::nullopt}}, {{9, posting}}}});
+  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
+  EXPECT_EQ(std::tuple(state.jobs.size(), state.accounts.runs.size(), state.tallies.size()), std::tuple(12U, 8U, 5U));
+  EXPECT_TRUE(state.jobs.at("3.demo")->system_hold && state.jobs.at("3.demo")->chosen_qos);
+  EXPECT_EQ(state.controls.stopped_by.view(), "root");
+  EXPECT_TRUE((state.funds.earmarks == std::map<std::string, Lien>{{"7.demo", lien}}));
+  EXPECT_TRUE(state.funds.outbox.at(9) == posting);
+}
+
+TEST(SqliteStateStore, ControlsTalliesLinesAndDeedsComeBack) {
+  const Folder folder;
+  const Controls controls{{epoch, epoch + 1s}, Name{"boss"}, epoch + 2s, epoch + 3s};
+  const Credential alice{CredentialKind::user, Name{"alice"}};
+  const JobStatistics tally{1, 2, 3.5, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+  const std::vector<AuditRecord> audit_records{
+      {epoch, "bob", "", "one"}, {epoch, "eve", "10.0.0.1", "it's two"}, {epoch, "bob", "", "three"}};
+  SqliteStateStore store{folder / "lanai.db"};
+  store.commit({.controls = controls,
+                .tallies = {{alice, tally}, {whole_system, tally}},
+                .lines = {{epoch, "old"}},
+                .audit_records = audit_records});
+  store.commit(
+      {.tallies = {{whole_system, JobStatistics{}}}, .lines_written = true, .lines = {{epoch, "b"}, {epoch, "a"}}});
+
+  const auto state = store.load();
+  EXPECT_TRUE(state.controls == controls);
+  EXPECT_TRUE((state.tallies == JobStatisticsByCredential{{alice, tally}}));
+  EXPECT_THAT(state.unwritten, ElementsAre(StatisticsLine{epoch, "b"}, StatisticsLine{epoch, "a"}));
+  EXPECT_THAT(read_audit_records(folder / "lanai.db", "", 2), ElementsAre(audit_records[1], audit_records[2]));
+  EXPECT_THAT(read_audit_records(folder / "lanai.db", "bob", 9), ElementsAre(audit_records[0], audit_records[2]));
+}
+
+TEST(SqliteStateStore, ARecordIsReplacedOrRemovedWhole) {
+  const Folder folder;
+  SqliteStateStore store{folder / "lanai.db"};
+  StateUpdate changes;
+  changes.put("1", record_with_everything());
+  changes.put("2", record_with_everything());
+  changes.put("1", {.created = epoch, .defer_count = 1});
+  changes.put("2", {.created = epoch});
+  store.commit(changes);
+  ASSERT_EQ(store.load().jobs.size(), 1U);
+  EXPECT_TRUE(*store.load().jobs.at("1") == *changes.jobs[2].second);
+}
+
+TEST(SqliteStateStore, AFailedCommitChangesNothing) {
+  const Folder folder;
+  SqliteStateStore store{folder / "lanai.db"};
+  const sqlite::Database other{folder / "lanai.db"};
+  other.execute(
+      "CREATE TRIGGER full BEFORE INSERT ON jobs WHEN new.id = '2' BEGIN SELECT RAISE(ABORT, 'disk full'); END");
+  StateUpdate changes;
+  changes.put("1", record_with_everything());
+  changes.put("2", record_with_everything());
+  EXPECT_THAT(error_from([&] { store.commit(changes); }), HasSubstr("lanai.db: disk full"));
+  EXPECT_THAT(store.load().jobs, IsEmpty());
+  other.execute("DROP TRIGGER full");
+  store.commit(changes);
+  EXPECT_EQ(store.load().jobs.size(), 2U);
+}
+
+TEST(SqliteStateStore, RefusesFilesThatItDoesNotUnderstandAndLeavesThemAlone) {
+  Folder folder;
+  folder.write("junk.db", std::string(4096, 'x'));
+  sqlite::Database{folder / "foreign.db"}.execute("CREATE TABLE t (x)");
+  static_cast<void>(SqliteStateStore{folder / "newer.db"});
+  sqlite::Database{folder / "newer.db"}.execute("PRAGMA user_version = 999");
+  for (const auto& [name, complaint] : std::map<std::string, std::string>{
+           {"junk.db", "not a database"}, {"foreign.db", "not a state database"}, {"newer.db", "later release"}}) {
+    const auto file = folder / name;
+    const auto before = read_file(file, 1U << 20U);
+    EXPECT_THAT(error_from([&] { return SqliteStateStore{file}; }), AllOf(HasSubstr(name), HasSubstr(complaint)));
+    EXPECT_EQ(read_file(file, 1U << 20U), before);
+  }
+}
+
+}  // namespace
+}  // namespace lanai::test
