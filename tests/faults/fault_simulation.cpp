@@ -1,7 +1,7 @@
 #include "faults/fault_simulation.hpp"
 
 #include "daemon/api/api.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "faults/audit.hpp"
 #include "faults/invariants.hpp"
 #include "offline/dump/saved_pass.hpp"

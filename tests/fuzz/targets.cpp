@@ -11,7 +11,7 @@
 #include "daemon/bank/sssrmap.hpp"
 #include "dumps.hpp"
 #include "exec/protocol.hpp"
-#include "explain/reporter.hpp"
+#include "explain/reports/reporter.hpp"
 #include "gridengine/accounting.hpp"
 #include "gridengine/listing.hpp"
 #include "gridengine/submission.hpp"

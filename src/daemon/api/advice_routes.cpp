@@ -9,7 +9,7 @@
 #include "config/reservation_syntax.hpp"
 #include "daemon/api/reservation_request.hpp"
 #include "daemon/api/routes.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "offline/whatif/request_outlook.hpp"
 #include "offline/whatif/whatif.hpp"
 

@@ -8,7 +8,7 @@
 #include "daemon/api/job_command_dispatch.hpp"
 #include "daemon/api/job_expression.hpp"
 #include "daemon/api/routes.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "protocol/control_report.hpp"
 #include "sched/policy/chosen_qos.hpp"
 #include "sched/policy/grants.hpp"

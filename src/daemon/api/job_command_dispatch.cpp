@@ -5,7 +5,7 @@
 #include <future>
 #include <map>
 
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

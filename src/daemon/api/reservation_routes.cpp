@@ -3,7 +3,7 @@
 
 #include "daemon/api/reservation_request.hpp"
 #include "daemon/api/routes.hpp"
-#include "explain/reservations.hpp"
+#include "explain/reports/reservations.hpp"
 
 namespace lanai::routes {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/prefetch.hpp"
 #include "base/text.hpp"
-#include "explain/pending_reason.hpp"
+#include "explain/wording/pending_reason.hpp"
 
 namespace lanai {
 namespace {

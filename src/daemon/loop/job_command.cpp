@@ -2,11 +2,11 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "explain/interventions.hpp"
-#include "explain/limits.hpp"
-#include "explain/pending_reason.hpp"
-#include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/limits.hpp"
+#include "explain/wording/pending_reason.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

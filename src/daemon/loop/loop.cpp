@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/overloaded.hpp"
-#include "explain/interventions.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/policy/clock_jump.hpp"
 #include "sched/policy/interventions.hpp"
 #include "sched/policy/starts.hpp"

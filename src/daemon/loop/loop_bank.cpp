@@ -2,7 +2,7 @@
 // and is started by a later pass that finds them set aside.
 #include "base/text.hpp"
 #include "daemon/loop/loop.hpp"
-#include "explain/funds.hpp"
+#include "explain/wording/funds.hpp"
 #include "sched/accounting/billing.hpp"
 
 namespace lanai {

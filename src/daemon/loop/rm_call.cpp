@@ -7,7 +7,7 @@
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "daemon/loop/commenter.hpp"
-#include "explain/interventions.hpp"
+#include "explain/wording/interventions.hpp"
 
 namespace lanai {
 namespace {

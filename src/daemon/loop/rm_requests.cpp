@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "daemon/loop/job_command.hpp"
-#include "explain/limits.hpp"
-#include "explain/phrases.hpp"
-#include "explain/reservations.hpp"
+#include "explain/reports/reservations.hpp"
+#include "explain/wording/limits.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/policy/interventions.hpp"
 #include "sched/reservations/reservation_manager.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "explain/interventions.hpp"
+#include "explain/wording/interventions.hpp"
 
 namespace lanai {
 namespace {

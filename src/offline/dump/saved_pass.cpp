@@ -7,9 +7,9 @@
 #include "base/time_zone.hpp"
 #include "config/parameters/old_names.hpp"
 #include "config/parameters/parameters.hpp"
-#include "explain/interventions.hpp"
-#include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/phrases.hpp"
 #include "offline/dump/records.hpp"
 
 namespace lanai::dump {

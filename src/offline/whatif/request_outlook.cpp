@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/request_limits.hpp"
-#include "explain/estimate.hpp"
+#include "explain/reports/estimate.hpp"
 #include "openpbs/select_reader.hpp"
 #include "sched/pass.hpp"
 #include "torque/request_reader.hpp"

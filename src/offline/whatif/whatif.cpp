@@ -1,8 +1,8 @@
 #include "offline/whatif/whatif.hpp"
 
 #include "base/text.hpp"
-#include "explain/interventions.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/policy/prediction.hpp"
 
 namespace lanai::advise {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/interventions.hpp"
-#include "explain/pending_reason.hpp"
-#include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/pending_reason.hpp"
+#include "explain/wording/phrases.hpp"
 #include "storage/history/past_job.hpp"
 
 namespace lanai::history {

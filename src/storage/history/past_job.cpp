@@ -5,7 +5,7 @@
 #include "base/pattern.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "model/job_id.hpp"
 
 namespace lanai::history {

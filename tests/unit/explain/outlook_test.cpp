@@ -1,11 +1,11 @@
 // What showstart, showbf, checknode and diagnose are told.
 #include <fmt/core.h>
 
-#include "explain/credentials.hpp"
-#include "explain/estimate.hpp"
-#include "explain/nodes.hpp"
-#include "explain/priorities.hpp"
-#include "explain/windows.hpp"
+#include "explain/reports/credentials.hpp"
+#include "explain/reports/estimate.hpp"
+#include "explain/reports/nodes.hpp"
+#include "explain/reports/priorities.hpp"
+#include "explain/reports/windows.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {

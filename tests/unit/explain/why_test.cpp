@@ -1,5 +1,5 @@
-#include "explain/pending_reason.hpp"
-#include "explain/reporter.hpp"
+#include "explain/reports/reporter.hpp"
+#include "explain/wording/pending_reason.hpp"
 #include "protocol/json.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"

@@ -1,4 +1,4 @@
-#include "explain/estimate.hpp"
+#include "explain/reports/estimate.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {

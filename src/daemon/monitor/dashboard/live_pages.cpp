@@ -2,9 +2,9 @@
 #include "base/os/host.hpp"
 #include "daemon/monitor/dashboard/pages.hpp"
 #include "daemon/monitor/metrics/gauges.hpp"
-#include "explain/estimate.hpp"
-#include "explain/phrases.hpp"
-#include "explain/reporter.hpp"
+#include "explain/reports/estimate.hpp"
+#include "explain/reports/reporter.hpp"
+#include "explain/wording/phrases.hpp"
 #include "protocol/json_codec.hpp"
 #include "storage/history/past_job.hpp"
 

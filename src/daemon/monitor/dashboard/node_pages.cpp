@@ -2,10 +2,10 @@
 #include <numeric>
 
 #include "daemon/monitor/dashboard/pages.hpp"
-#include "explain/nodes.hpp"
-#include "explain/phrases.hpp"
-#include "explain/reservations.hpp"
+#include "explain/reports/nodes.hpp"
+#include "explain/reports/reservations.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/phrases.hpp"
 #include "protocol/json_codec.hpp"
 
 namespace lanai::dashboard {

@@ -1,7 +1,7 @@
 // The tables of events, fairshare, usage and alerts.
 #include "base/text.hpp"
 #include "daemon/monitor/dashboard/pages.hpp"
-#include "explain/credentials.hpp"
+#include "explain/reports/credentials.hpp"
 #include "storage/history/usage.hpp"
 
 namespace lanai::dashboard {

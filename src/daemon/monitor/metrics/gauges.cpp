@@ -1,8 +1,8 @@
 #include "daemon/monitor/metrics/gauges.hpp"
 
 #include "base/text.hpp"
-#include "explain/reporter.hpp"
-#include "explain/reservations.hpp"
+#include "explain/reports/reporter.hpp"
+#include "explain/reports/reservations.hpp"
 
 namespace lanai {
 namespace {

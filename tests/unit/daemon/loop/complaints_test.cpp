@@ -1,7 +1,7 @@
 // Public complaints about Maui and Moab, each as a small story with the right ending.
 #include <fmt/core.h>
 
-#include "explain/reporter.hpp"
+#include "explain/reports/reporter.hpp"
 #include "support/rig.hpp"
 #include "torque/slots.hpp"
 

@@ -1,4 +1,4 @@
-#include "explain/why.hpp"
+#include "explain/wording/why.hpp"
 #include "support/fake_allocation_manager.hpp"
 #include "support/rig.hpp"
 

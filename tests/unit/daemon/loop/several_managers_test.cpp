@@ -1,5 +1,5 @@
 #include "config/loader.hpp"
-#include "explain/why.hpp"
+#include "explain/wording/why.hpp"
 #include "support/rig.hpp"
 
 namespace lanai::test {

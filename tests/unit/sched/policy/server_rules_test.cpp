@@ -1,6 +1,6 @@
 // The rules that a site has set in TORQUE, and those that Lanai does not apply.
-#include "explain/pending_reason.hpp"
-#include "explain/why.hpp"
+#include "explain/wording/pending_reason.hpp"
+#include "explain/wording/why.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {

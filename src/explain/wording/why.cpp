@@ -1,4 +1,4 @@
-#include "explain/why.hpp"
+#include "explain/wording/why.hpp"
 
 #include <fmt/core.h>
 
@@ -6,15 +6,15 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "explain/estimate.hpp"
-#include "explain/funds.hpp"
-#include "explain/held_by_rm.hpp"
-#include "explain/interventions.hpp"
-#include "explain/limits.hpp"
-#include "explain/phrases.hpp"
-#include "explain/resource_wording.hpp"
-#include "explain/unapplied_rules.hpp"
-#include "explain/windows.hpp"
+#include "explain/reports/estimate.hpp"
+#include "explain/reports/windows.hpp"
+#include "explain/wording/funds.hpp"
+#include "explain/wording/held_by_rm.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/limits.hpp"
+#include "explain/wording/phrases.hpp"
+#include "explain/wording/resources.hpp"
+#include "explain/wording/unapplied_rules.hpp"
 #include "sched/policy/grants.hpp"
 
 namespace lanai {

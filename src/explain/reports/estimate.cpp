@@ -1,11 +1,11 @@
-#include "explain/estimate.hpp"
+#include "explain/reports/estimate.hpp"
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/pending_reason.hpp"
-#include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/pending_reason.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/policy/prediction.hpp"
 
 namespace lanai {

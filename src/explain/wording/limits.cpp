@@ -1,4 +1,4 @@
-#include "explain/limits.hpp"
+#include "explain/wording/limits.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/policy/fairshare.hpp"
 
 namespace lanai {

@@ -1,4 +1,4 @@
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 
 #include <fmt/core.h>
 

@@ -1,16 +1,16 @@
-#include "explain/pending_reason.hpp"
+#include "explain/wording/pending_reason.hpp"
 
 #include <fmt/core.h>
 
 #include "base/overloaded.hpp"
-#include "explain/funds.hpp"
-#include "explain/held_by_rm.hpp"
-#include "explain/interventions.hpp"
-#include "explain/limits.hpp"
-#include "explain/phrases.hpp"
-#include "explain/resource_wording.hpp"
 #include "explain/standing.hpp"
-#include "explain/unapplied_rules.hpp"
+#include "explain/wording/funds.hpp"
+#include "explain/wording/held_by_rm.hpp"
+#include "explain/wording/interventions.hpp"
+#include "explain/wording/limits.hpp"
+#include "explain/wording/phrases.hpp"
+#include "explain/wording/resources.hpp"
+#include "explain/wording/unapplied_rules.hpp"
 
 namespace lanai {
 namespace {

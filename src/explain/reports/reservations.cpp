@@ -1,12 +1,12 @@
-#include "explain/reservations.hpp"
+#include "explain/reports/reservations.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

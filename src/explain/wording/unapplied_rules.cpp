@@ -1,4 +1,4 @@
-#include "explain/unapplied_rules.hpp"
+#include "explain/wording/unapplied_rules.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

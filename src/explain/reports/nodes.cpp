@@ -1,13 +1,13 @@
-#include "explain/nodes.hpp"
+#include "explain/reports/nodes.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
-#include "explain/reservations.hpp"
+#include "explain/reports/reservations.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

@@ -1,4 +1,4 @@
-#include "explain/interventions.hpp"
+#include "explain/wording/interventions.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/policy/interventions.hpp"
 
 namespace lanai {

@@ -1,4 +1,4 @@
-#include "explain/reporter.hpp"
+#include "explain/reports/reporter.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -6,12 +6,12 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "explain/estimate.hpp"
-#include "explain/pending_reason.hpp"
-#include "explain/phrases.hpp"
-#include "explain/resource_wording.hpp"
+#include "explain/reports/estimate.hpp"
 #include "explain/standing.hpp"
-#include "explain/why.hpp"
+#include "explain/wording/pending_reason.hpp"
+#include "explain/wording/phrases.hpp"
+#include "explain/wording/resources.hpp"
+#include "explain/wording/why.hpp"
 
 namespace lanai {
 namespace {

@@ -1,4 +1,4 @@
-#include "explain/credentials.hpp"
+#include "explain/reports/credentials.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 
 #include "base/contains.hpp"
 #include "base/text.hpp"
-#include "explain/limits.hpp"
-#include "explain/phrases.hpp"
 #include "explain/standing.hpp"
+#include "explain/wording/limits.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

@@ -1,10 +1,10 @@
-#include "explain/windows.hpp"
+#include "explain/reports/windows.hpp"
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "explain/node_watch.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 #include "sched/vacancies.hpp"
 
 namespace lanai {

@@ -1,4 +1,4 @@
-#include "explain/priorities.hpp"
+#include "explain/reports/priorities.hpp"
 
 #include "base/contains.hpp"
 #include "base/text.hpp"

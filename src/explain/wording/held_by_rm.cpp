@@ -1,11 +1,11 @@
-#include "explain/held_by_rm.hpp"
+#include "explain/wording/held_by_rm.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

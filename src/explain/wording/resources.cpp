@@ -1,11 +1,11 @@
-#include "explain/resource_wording.hpp"
+#include "explain/wording/resources.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "explain/phrases.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {
