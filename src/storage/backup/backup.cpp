@@ -207,7 +207,9 @@ void restore_state(const Path& state_folder, AuditRecord audit_record) {
   const auto file = state_file_in(state_folder);
   drop_unless(file, [&] { std::ignore = SqliteStateStore{file}.load(); });
   SqliteStateStore store{file};
-  auto changes = restoration(store.load(), SqliteStateStore{state_file_in(staged_in(state_folder))}.load());
+  const SqliteStateStore saved{state_file_in(staged_in(state_folder))};
+  store.continue_after(saved.last_sequence());
+  auto changes = restoration(store.load(), saved.load());
   changes.audit_records.push_back(std::move(audit_record));
   store.commit(changes);
 }

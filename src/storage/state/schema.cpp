@@ -327,6 +327,9 @@ constexpr std::array migrations{R"sql(
   ALTER TABLE runs ADD COLUMN missing_since INTEGER;
   ALTER TABLE runs ADD COLUMN counted_until INTEGER;
   ALTER TABLE runs ADD COLUMN start_is_estimated INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE commits (last_sequence INTEGER NOT NULL);
+  INSERT INTO commits VALUES (0);
 )sql"};
 
 // Damage that went unnoticed now would stop some commit, and so all starts, at a time when nobody is watching.

@@ -128,7 +128,9 @@ SqliteStateStore::SqliteStateStore(const Path& file)
       insert_intervention_{database_, "INSERT INTO interventions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
       insert_share_{database_, "INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?)"},
       insert_node_{database_, "INSERT INTO troubled_nodes VALUES (?, ?, ?, ?, ?, ?, ?)"},
+      update_sequence_{database_, "UPDATE commits SET last_sequence = ?"},
       ended_runs_{database_, "ended_runs"},
+      last_sequence_{database_.query_integer("SELECT last_sequence FROM commits")},
       last_run_{read_last_run()} {}
 
 SchedulerState SqliteStateStore::load() const {
@@ -169,7 +171,7 @@ void SqliteStateStore::require_in_place() {
                   : "put it back, or restore a backup"};
 }
 
-void SqliteStateStore::commit(const StateUpdate& changes) {
+CommitSequence SqliteStateStore::commit(const StateUpdate& changes) {
   require_in_place();
   const sqlite::Transaction transaction{database_};
   for (const auto& [id, record] : changes.jobs) {
@@ -203,8 +205,10 @@ void SqliteStateStore::commit(const StateUpdate& changes) {
   }
   for (const auto& run : changes.runs) ended_runs_.add(run);
   const auto last_run = changes.runs.empty() ? last_run_ : read_last_run();
+  update_sequence_.run(last_sequence_ + 1);
   transaction.commit();
   last_run_ = last_run;
+  return ++last_sequence_;
 }
 
 std::int64_t SqliteStateStore::read_last_run() const {

@@ -5,6 +5,7 @@
 
 #include "model/scheduler_state.hpp"
 #include "storage/run_table.hpp"
+#include "storage/state/state_store.hpp"
 
 namespace lanai {
 
@@ -13,13 +14,15 @@ inline Path rescue_file_of(const Path& state_file) { return state_file.string() 
 bool take_back_rescued_state(const Path& state_file);
 
 // All of these throw Error.
-class SqliteStateStore {
+class SqliteStateStore final : public StateStore {
  public:
   explicit SqliteStateStore(const Path& file);
 
-  [[nodiscard]] SchedulerState load() const;
-  // All of the changes or none. When it returns, they are on the disk.
-  void commit(const StateUpdate& changes);
+  [[nodiscard]] SchedulerState load() const override;
+  CommitSequence commit(const StateUpdate& changes) override;
+  [[nodiscard]] CommitSequence last_sequence() const override { return last_sequence_; }
+  // Makes the next commit's number higher than `sequence`, so that a restored store never repeats its backup's numbers.
+  void continue_after(CommitSequence sequence) { last_sequence_ = std::max(last_sequence_, sequence); }
 
   // The numbers of the last ended run and the last deed.
   [[nodiscard]] std::int64_t last_run() const { return last_run_; }
@@ -49,7 +52,9 @@ class SqliteStateStore {
   sqlite::Statement insert_intervention_;
   sqlite::Statement insert_share_;
   sqlite::Statement insert_node_;
+  sqlite::Statement update_sequence_;
   RunWriter ended_runs_;
+  CommitSequence last_sequence_;
   std::int64_t last_run_;
   std::atomic<std::int64_t> released_run_ = 0;
   std::atomic<std::int64_t> released_audit_record_ = 0;

@@ -1,6 +1,7 @@
 #include "storage/state/sqlite_state_store.hpp"
 
 #include "daemon/api/reservation_request.hpp"
+#include "storage/backup/backup.hpp"
 #include "storage/state/control_tables.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
@@ -200,9 +201,27 @@ TEST(SqliteStateStore, AFailedCommitChangesNothing) {
   changes.put("2", record_with_everything());
   EXPECT_THAT(error_from([&] { store.commit(changes); }), HasSubstr("lanai.db: disk full"));
   EXPECT_THAT(store.load().jobs, IsEmpty());
+  EXPECT_EQ(store.last_sequence(), 0);
   other.execute("DROP TRIGGER full");
-  store.commit(changes);
+  EXPECT_EQ(store.commit(changes), 1);
   EXPECT_EQ(store.load().jobs.size(), 2U);
+}
+
+TEST(SqliteStateStore, CommitsAreNumberedAcrossRestartsBackupsAndRestores) {
+  const Folder folder;
+  const StateUpdate update{.controls = Controls{}};
+  EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.commit(update), 1);
+  EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.commit(update), 2);
+  history::back_up(folder / "", folder / "backup");
+  EXPECT_EQ(SqliteStateStore{folder / "backup/lanai.db"}.last_sequence(), 2);
+
+  const history::StagedBackup staged{folder / "backup", folder / ""};
+  EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.commit(update), 3);
+  history::restore_state(folder / "", {});
+  EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.last_sequence(), 4);
+  std::filesystem::remove(folder / "lanai.db");
+  history::restore_state(folder / "", {});
+  EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.last_sequence(), 3);
 }
 
 TEST(SqliteStateStore, RefusesFilesThatItDoesNotUnderstandAndLeavesThemAlone) {
