@@ -15,7 +15,7 @@
 #include "config/remote_access.hpp"
 #include "config/required_capabilities.hpp"
 #include "dumps.hpp"
-#include "explain/wording/unapplied_rules.hpp"
+#include "explain/reports/unapplied_rules.hpp"
 #include "protocol/json.hpp"
 #include "registry.hpp"
 

@@ -12,7 +12,7 @@
 #include "config/pools.hpp"
 #include "dumps.hpp"
 #include "explain/reports/reporter.hpp"
-#include "explain/wording/unapplied_rules.hpp"
+#include "explain/reports/unapplied_rules.hpp"
 #include "offline/dump/saved_pass.hpp"
 #include "protocol/json.hpp"
 #include "sched/pass.hpp"

@@ -9,7 +9,7 @@
 #include "daemon/monitor/metrics/queue_figures.hpp"
 #include "daemon/monitor/monitor.hpp"
 #include "explain/reports/reporter.hpp"
-#include "explain/wording/unapplied_rules.hpp"
+#include "explain/reports/unapplied_rules.hpp"
 #include "offline/dump/saved_pass.hpp"
 #include "protocol/control_report.hpp"
 #include "protocol/policy_report.hpp"

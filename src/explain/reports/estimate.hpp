@@ -10,9 +10,6 @@ namespace lanai {
 std::optional<std::int64_t> expected_run_of(const View& view, JobIndex index);
 std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index);
 
-// What BACKFILLPOLICY ADAPTIVE means for the job, in a sentence. Empty if nothing.
-std::string describe_adaptive(const View& view, JobIndex index);
-
 StartEstimate estimate_start(const View& view, JobIndex index);
 
 }  // namespace lanai

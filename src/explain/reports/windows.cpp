@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "explain/advice_margin.hpp"
 #include "explain/node_watch.hpp"
 #include "explain/wording/phrases.hpp"
 #include "sched/vacancies.hpp"

@@ -20,12 +20,6 @@ struct WindowQuery {
   bool node_by_node = false;
 };
 
-// A window that ends when a reservation begins shrinks while its reader submits or alters a job, and until the next
-// poll sees that job. Advice leaves this much of the window out.
-inline Seconds time_to_follow_advice(const Config& config) {
-  return std::min<Seconds>(config.poll_interval, std::chrono::minutes{3}) + std::chrono::minutes{2};
-}
-
 BackfillReport find_windows(const View& view, const WindowQuery& query);
 
 }  // namespace lanai

@@ -1,22 +1,17 @@
-// Words for the rules of a resource manager that Lanai does not apply.
+// Explains to a user that a job is blocked by an unapplied rule: a restriction, set in the resource manager or in the
+// job's own request, that Lanai does not enforce. Lanai blocks the job rather than ignore the restriction, until the
+// site accepts the rule by name with ACCEPTUNAPPLIED.
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "config/config.hpp"
-#include "explain/view.hpp"
-#include "protocol/control_report.hpp"
+#include "model/verdict.hpp"
 
 namespace lanai {
 
-// For a blocked job: as a phrase, and in sentences that say what would help.
+// A phrase for the pending reason: "blocked by NAME, which Lanai does not apply".
 std::string name_unapplied_rule(const RuleNotApplied& rule);
+// Sentences for checkjob that give the rule and say how to unblock the job.
 std::string describe_unapplied_rule(const Job& job, const RuleNotApplied& rule);
-
-std::vector<UnappliedRuleReport> list_managers_rules(const Snapshot& cluster, const Config& config);
-// The rules of the cluster's managers, and then the restrictions in waiting jobs' own requests. Restrictions come
-// first.
-std::vector<UnappliedRuleReport> list_unapplied_rules(const Snapshot& cluster, const Config& config);
 
 }  // namespace lanai

@@ -6,8 +6,8 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "explain/reports/estimate.hpp"
-#include "explain/reports/windows.hpp"
+#include "explain/advice_margin.hpp"
+#include "explain/wording/adaptive.hpp"
 #include "explain/wording/funds.hpp"
 #include "explain/wording/held_by_rm.hpp"
 #include "explain/wording/interventions.hpp"
