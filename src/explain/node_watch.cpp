@@ -1,8 +1,22 @@
 #include "explain/node_watch.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace lanai {
+
+std::string_view to_string(Activity activity) {
+  switch (activity) {
+    case Activity::idle: return "Idle";
+    case Activity::running: return "Running";
+    case Activity::busy: return "Busy";
+    case Activity::draining: return "Draining";
+    case Activity::drained: return "Drained";
+    case Activity::down: break;
+  }
+  return "Down";
+}
 
 std::vector<Amount> procs_on_nodes(const Snapshot& cluster) {
   std::vector<Amount> procs(cluster.nodes().size());
@@ -32,8 +46,9 @@ NodeTimes NodeTimes::closed_at(Instant now) const {
 
 Named<std::int64_t> NodeHistory::counts() const {
   Named<std::int64_t> counts;
-  for (const auto word : activity_words) counts.emplace_back(lower(word), 0);
-  for (const auto& each : times) ++counts[static_cast<std::size_t>(each.activity)].second;
+  using enum Activity;
+  for (const auto activity : {idle, running, busy, draining, drained, down})
+    counts.emplace_back(lower(to_string(activity)), std::ranges::count(times, activity, &NodeTimes::activity));
   return counts;
 }
 

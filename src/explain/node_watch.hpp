@@ -1,4 +1,5 @@
-// How each node has spent the time for which it has been watched.
+// Tracks each node's activity (idle, busy, down, ...) from poll to poll, and adds up the time for which it has been up
+// and has run jobs. checknode, showstats and the metrics report these figures. They are kept in memory only.
 #pragma once
 
 #include <memory>
@@ -9,29 +10,34 @@
 
 namespace lanai {
 
+// Maui's node states. `running` has jobs and free processors; `busy` is full or overloaded. An offline node is
+// `draining` while it has jobs, then `drained`. Code compares these values: those before `drained` count as up.
 enum class Activity : std::uint8_t { idle, running, busy, draining, drained, down };
+// Maui's spelling: "Idle", ...
+std::string_view to_string(Activity activity);
 inline constexpr std::array<std::string_view, 6> activity_words{"Idle",     "Running", "Busy",
                                                                 "Draining", "Drained", "Down"};
 
-// The processors that jobs have, by NodeIndex.
+// How many processors are allocated to jobs on each node, by NodeIndex.
 std::vector<Amount> procs_on_nodes(const Snapshot& cluster);
-// `procs` are those that its jobs have.
+// `procs` is the number of the node's processors that are allocated to jobs.
 Activity activity_of(const Node& node, Amount procs);
 
 struct NodeTimes {
   Activity activity = Activity::idle;
-  Instant since;
-  Instant first_seen;
-  Seconds up{};  // these two count up to `since`
-  Seconds active{};
+  Instant since;       // when the present activity began
+  Instant first_seen;  // when counting began
+  Seconds up{};        // time up, from `first_seen` to `since`
+  Seconds active{};    // time up and not idle, from `first_seen` to `since`
 
-  // As if its activity were to change now.
+  // Returns a copy whose `up` and `active` are counted up to `now`.
   [[nodiscard]] NodeTimes closed_at(Instant now) const;
 };
 
-// Immutable, and made anew only when some node's activity changes.
+// The times of all nodes. Immutable, so that query threads can share it; replaced when a node's activity or the list of
+// nodes changes.
 struct NodeHistory {
-  // By activity, in lower case.
+  // The number of nodes in each activity, keyed by the activity's name in lower case.
   [[nodiscard]] Named<std::int64_t> counts() const;
 
   std::shared_ptr<const NodeList> nodes;
@@ -40,17 +46,20 @@ struct NodeHistory {
 
 class NodeWatch {
  public:
+  // Call after each poll.
   void observe(const Snapshot& cluster, Instant now);
-  // Begins the sums afresh.
+  // Resets the up and active times to zero, for resetstats.
   void restart(Instant now);
 
   // Null before the first observation.
   [[nodiscard]] const std::shared_ptr<const NodeHistory>& history() const { return history_; }
-  // As last observed. A node that is being drained is up while it has jobs.
+  // Processors on nodes that are up, and how many of those are allocated to jobs, at the last observation. A draining
+  // node counts as up.
   [[nodiscard]] Amount procs_up() const { return procs_up_; }
   [[nodiscard]] Amount procs_dedicated() const { return procs_dedicated_; }
 
  private:
+  // The node's times at the previous observation. Null for a new node.
   [[nodiscard]] const NodeTimes* earlier(const Snapshot& cluster, NodeIndex node) const;
 
   std::shared_ptr<const NodeHistory> history_;

@@ -1,7 +1,5 @@
 #include "explain/standing.hpp"
 
-#include <array>
-
 namespace lanai {
 
 Standing standing_of(const View& view, JobIndex index) {
@@ -20,15 +18,24 @@ Standing standing_of(const View& view, JobIndex index) {
   return is_eligible(verdict) || is<Starts, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
 }
 
-std::string_view to_string(Standing standing) {
-  constexpr std::array<std::string_view, 9> words{"running", "starting", "suspended", "reserved", "idle",
-                                                  "blocked", "deferred", "held",      "finished"};
-  return words.at(static_cast<std::size_t>(standing));
+std::string_view to_string(Standing status) {
+  switch (status) {
+    case Standing::running: return "running";
+    case Standing::starting: return "starting";
+    case Standing::suspended: return "suspended";
+    case Standing::reserved: return "reserved";
+    case Standing::idle: return "idle";
+    case Standing::blocked: return "blocked";
+    case Standing::deferred: return "deferred";
+    case Standing::held: return "held";
+    case Standing::finished: break;
+  }
+  return "finished";
 }
 
-List list_of(Standing standing) {
-  if (standing <= Standing::suspended) return List::active;
-  return standing <= Standing::idle ? List::idle : List::blocked;
+List list_of(Standing status) {
+  if (status <= Standing::suspended) return List::active;
+  return status <= Standing::idle ? List::idle : List::blocked;
 }
 
 std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& view, JobIndex index) {

@@ -15,7 +15,8 @@ bool counts_as_running(JobState state, const Verdict& verdict) {
   return holds_procs(state) || is<Starts, StartSent, Preempts>(verdict);
 }
 
-bool has_place_in_queue(const Verdict& verdict) {
+// Whether a waiting job counts against the limits on idle jobs (MAXIJOB, ...).
+bool counts_as_idle(const Verdict& verdict) {
   const auto* over = std::get_if<OverLimit>(&verdict);
   return over != nullptr ? over->level == LimitLevel::soft : is_eligible(verdict) || is<Starts, Preempts>(verdict);
 }
@@ -37,7 +38,8 @@ View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config
   for (const auto& [index, intervention] : plan_.interventions) interventions_.emplace(index, &intervention);
 }
 
-// Jobs keep their order, so most are found just after the one before.
+// Jobs keep their order from one snapshot to the next, so try the index after the previous match before searching by
+// id.
 void View::carry_bypasses(const View& earlier) {
   const auto& jobs = cluster_->jobs();
   JobIndex expected = 0;
@@ -68,57 +70,57 @@ const JobRecord& View::record(JobIndex index) const {
   return decision(index).record ? *decision(index).record : blank;
 }
 
-const RejectionCounts& View::census(JobIndex index) const {
-  const std::scoped_lock lock{survey_mutex_};
-  return survey().census(index);
+const RejectionCounts& View::rejection_counts(JobIndex index) const {
+  const std::scoped_lock lock{diagnosis_mutex_};
+  return diagnosis().census(index);
 }
 
-const std::string& View::census_in_words(JobIndex index, std::string (*write)(const View&, JobIndex)) const {
-  const auto* const key = &census(index);
-  std::unique_lock lock{survey_mutex_};
-  if (const auto known = words_.find(key); known != words_.end()) return known->second;
+const std::string& View::rejection_text(JobIndex index, std::string (*write)(const View&, JobIndex)) const {
+  const auto* const key = &rejection_counts(index);
+  std::unique_lock lock{diagnosis_mutex_};
+  if (const auto known = rejection_texts_.find(key); known != rejection_texts_.end()) return known->second;
   lock.unlock();
   auto words = write(*this, index);
   lock.lock();
-  return words_.try_emplace(key, std::move(words)).first->second;
+  return rejection_texts_.try_emplace(key, std::move(words)).first->second;
 }
 
 std::vector<NodeReport> View::node_reports(JobIndex index) const {
-  const std::scoped_lock lock{survey_mutex_};
-  return survey().nodes(index);
+  const std::scoped_lock lock{diagnosis_mutex_};
+  return diagnosis().nodes(index);
 }
 
 Seconds View::longest_to_start_now(JobIndex index) const {
-  const std::scoped_lock lock{survey_mutex_};
-  return survey().longest_to_start_now(index);
+  const std::scoped_lock lock{diagnosis_mutex_};
+  return diagnosis().longest_to_start_now(index);
 }
 
 std::optional<JobIndex> View::awaited(const Reserved& reserved) const {
-  const std::scoped_lock lock{survey_mutex_};
-  return survey().awaited(reserved);
+  const std::scoped_lock lock{diagnosis_mutex_};
+  return diagnosis().awaited(reserved);
 }
 
 Amount View::idle_reserved_procs() const {
   if (std::ranges::none_of(*plan_.reservations,
                            [&](const Reservation& each) { return each.window.contains(plan_.now); }))
     return 0;
-  const std::scoped_lock lock{survey_mutex_};
-  return survey().idle_reserved_procs();
+  const std::scoped_lock lock{diagnosis_mutex_};
+  return diagnosis().idle_reserved_procs();
 }
 
 Prospect View::prospect(JobIndex index, Forecast::By by) const {
   const std::scoped_lock lock{forecast_mutex_};
-  auto& forecast = forecasts_.at(static_cast<std::size_t>(by));
+  auto& forecast = forecasts_[by];
   if (!forecast) forecast = std::make_unique<Forecast>(*cluster_, *config_, inventory(), plan_, by);
   return forecast->of(index);
 }
 
 bool View::runs_over_soft_limit(JobIndex index) const {
-  std::call_once(excess_found_, [this] { find_soft_excess(); });
+  std::call_once(over_soft_limit_found_, [this] { find_jobs_over_soft_limit(); });
   return over_soft_limit_.contains(index);
 }
 
-void View::find_soft_excess() const {
+void View::find_jobs_over_soft_limit() const {
   const auto has_soft_limit = [](const auto& entry) {
     return std::ranges::any_of(entry.second.limits,
                                [](const auto& rule) { return rule.limit && rule.limit->value.soft; });
@@ -129,13 +131,13 @@ void View::find_soft_excess() const {
     if (holds_procs(job(index).state)) running.push_back(index);
   }
   std::ranges::stable_sort(running, {}, [&](JobIndex index) { return job(index).started.value_or(plan_.now); });
-  EffectivePolicies book{*cluster_, *config_, inventory()};
+  EffectivePolicies policies{*cluster_, *config_, inventory()};
   for (const auto index : running) {
-    const auto& throttles = book.of(job(index)).limits.running;
+    const auto& throttles = policies.of(job(index)).limits.running;
     const auto left = time_left(job(index), &record(index), decision(index).walltime, *config_, plan_.now);
     const Demand demand{&job(index).request, job(index).procs(), left};
-    if (book.usage.broken_by(throttles, demand, LimitLevel::soft) != nullptr) over_soft_limit_.insert(index);
-    book.usage.charge(throttles, demand);
+    if (policies.usage.broken_by(throttles, demand, LimitLevel::soft) != nullptr) over_soft_limit_.insert(index);
+    policies.usage.charge(throttles, demand);
   }
 }
 
@@ -153,7 +155,7 @@ const std::vector<JobIndex>& View::unpreemptible_jobs() const {
 }
 
 const Inventory& View::inventory() const {
-  std::call_once(inventory_taken_,
+  std::call_once(inventory_built_,
                  [this] { inventory_ = std::make_unique<const Inventory>(cluster_->shared_nodes(), *config_); });
   return *inventory_;
 }
@@ -162,29 +164,28 @@ Flags View::flags(JobIndex index) const {
   return config_->credentials.all().empty() ? Flags{} : flags_of(*config_, granted(index));
 }
 
-const Fillers& View::fillers(const LimitKey& meter) const {
-  std::call_once(fillers_found_, [this] { find_fillers(); });
-  return fillers_.at(meter);
+const CountedJobs& View::jobs_counted_against(const LimitKey& key) const {
+  std::call_once(counted_jobs_found_, [this] { find_counted_jobs(); });
+  return counted_jobs_.at(key);
 }
 
-// For all the meters at once, so that explaining every job costs one walk through the jobs.
-void View::find_fillers() const {
-  constexpr std::size_t most_named = 4;
-  std::unordered_multimap<Credential, std::pair<const LimitKey, Fillers>*, OwnHash> by_credential;
+// Handles every exceeded limit at once, so that explaining all jobs costs one walk through the job list.
+void View::find_counted_jobs() const {
+  constexpr std::size_t max_examples = 4;
+  std::unordered_multimap<Credential, std::pair<const LimitKey, CountedJobs>*, OwnHash> by_credential;
   for (const auto& each : plan_.decisions) {
     const auto* over = std::get_if<OverLimit>(&each.verdict);
     if (over == nullptr) continue;
-    if (const auto [entry, is_new] = fillers_.try_emplace(over->meter); is_new)
+    if (const auto [entry, is_new] = counted_jobs_.try_emplace(over->meter); is_new)
       by_credential.emplace(over->meter.who, &*entry);
   }
   const auto count = [&](JobIndex index, Scope scope) {
     const auto credentials = granted(index);
     for (const auto kind : credential_kinds) {
       for (auto [entry, end] = by_credential.equal_range(credentials[kind]); entry != end; ++entry) {
-        auto& [meter, found] = *entry->second;
-        if (meter.scope != scope || !meter.counts(credentials) || !uses_any(job(index).request, meter.measure))
-          continue;
-        if (++found.count <= most_named) found.few.push_back(index);
+        auto& [key, found] = *entry->second;
+        if (key.scope != scope || !key.counts(credentials) || !uses_any(job(index).request, key.measure)) continue;
+        if (++found.count <= max_examples) found.examples.push_back(index);
       }
     }
   };
@@ -192,13 +193,13 @@ void View::find_fillers() const {
     if (counts_as_running(job(index).state, decision(index).verdict)) count(index, Scope::running);
   }
   for (const auto index : plan_.queue) {
-    if (has_place_in_queue(decision(index).verdict)) count(index, Scope::waiting);
+    if (counts_as_idle(decision(index).verdict)) count(index, Scope::waiting);
   }
 }
 
-FitDiagnosis& View::survey() const {
-  if (!survey_) survey_ = std::make_unique<FitDiagnosis>(*cluster_, *config_, inventory(), plan_);
-  return *survey_;
+FitDiagnosis& View::diagnosis() const {
+  if (!diagnosis_) diagnosis_ = std::make_unique<FitDiagnosis>(*cluster_, *config_, inventory(), plan_);
+  return *diagnosis_;
 }
 
 }  // namespace lanai

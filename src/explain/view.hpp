@@ -1,6 +1,9 @@
-// The cluster and one pass's result, frozen. Every query is answered from a View, so none waits for the scheduler.
+// A View is an immutable record of one scheduling pass: the cluster snapshot, the configuration and the resulting plan.
+// Commands, metrics and the dashboard are all answered from a View, so no query waits for the scheduling thread. Costly
+// diagnostics are computed on first use and cached; every method may be called from any thread.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -13,23 +16,23 @@
 
 namespace lanai {
 
-// The jobs that count on a meter.
-struct Fillers {
-  std::vector<JobIndex> few;
+// The jobs that count against one limit.
+struct CountedJobs {
+  std::vector<JobIndex> examples;  // the first four at most
   std::size_t count = 0;
 };
 
 class View {
  public:
-  // What becomes of the plan's starts.
+  // Whether the plan's starts and interventions are carried out. Code compares these values, so their order matters.
   enum class Effect : std::uint8_t {
-    made,
-    supposed,  // by `plan` and TEST mode, which show them as if they were made
-    put_off,   // to the next poll
-    stopped,   // until an administrator resumes scheduling
+    made,      // they are sent to the resource manager
+    supposed,  // not sent, but shown as if they were: `lanai plan` and TEST mode
+    put_off,   // not sent; the pass after the next poll decides again
+    stopped,   // not sent, because an administrator has stopped scheduling
   };
 
-  // `earlier` is the View that this one replaces, if any.
+  // `earlier` is the View that this one replaces, or null. The jobs' bypass counts are carried over from it.
   View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
        Effect effect = Effect::supposed, const View* earlier = nullptr);
 
@@ -38,49 +41,61 @@ class View {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return cluster_->job(index); }
   [[nodiscard]] const Decision& decision(JobIndex index) const { return plan_.decisions[index]; }
+  // The product name and command names of the job's resource manager, for use in messages.
   [[nodiscard]] const Dialect& dialect(JobIndex index) const {
     return cluster_->dialect(job(index).credentials.manager);
   }
-  // Null unless the job is starting by this plan.
+  // The job's start, or null unless this plan starts the job and that start is shown as made.
   [[nodiscard]] const Starts* start(JobIndex index) const {
     const auto& verdict = decision(index).verdict;
     return effect_ < Effect::put_off && is_start_made(verdict) ? std::get_if<Starts>(&verdict) : nullptr;
   }
   [[nodiscard]] bool is_stopped() const { return effect_ == Effect::stopped; }
-  // A blank one if the job has none.
+  // What Lanai stores about the job (holds, deferral, ...), or an empty record if nothing.
   [[nodiscard]] const JobRecord& record(JobIndex index) const;
+  // The job's credentials, with the QOS and account that the pass gave it in place of those that it requested.
   [[nodiscard]] Credentials granted(JobIndex index) const;
-  // What this plan does to the job, or else the last that was done to it. Null if nothing.
+  // The intervention (requeue, suspend, cancel, ...) that this plan makes on the job, or else the job's most recent
+  // intervention. Null if there has been none.
   [[nodiscard]] const Intervention* intervention(JobIndex index) const;
-  // How many jobs have overtaken it; since the daemon started, unless the SchedulerState keeps the count.
+  // How many jobs have started ahead of this job. Counted since the daemon started, unless the SchedulerState stores
+  // the count.
   [[nodiscard]] std::int64_t bypass_count(JobIndex index) const {
     return std::max(bypass_counts_[index], record(index).bypasses);
   }
 
-  // Worked out when first asked for. The job must be queued and readable.
-  [[nodiscard]] const RejectionCounts& census(JobIndex index) const;
-  // What `write` says of the job's census. Jobs that share a census share the words.
-  [[nodiscard]] const std::string& census_in_words(JobIndex index, std::string (*write)(const View&, JobIndex)) const;
+  // The next four methods diagnose why a job does not fit. The job must be queued, with a request that Lanai can read.
+  // The nodes, counted by the reason for which each rejects the job.
+  [[nodiscard]] const RejectionCounts& rejection_counts(JobIndex index) const;
+  // Returns write(*this, index), cached. Jobs with the same RejectionCounts share one string, so `write` must depend on
+  // nothing else about the job.
+  [[nodiscard]] const std::string& rejection_text(JobIndex index, std::string (*write)(const View&, JobIndex)) const;
+  // For each node, why it rejects the job, or how many of the job's tasks it could take.
   [[nodiscard]] std::vector<NodeReport> node_reports(JobIndex index) const;
+  // The longest walltime with which the job would fit now; 0 if there is none.
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
+  // A job that frees some of the reserved nodes just as the reservation begins, if there is one.
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
+  // How many processors are free now, but only for jobs that a reservation admits.
   [[nodiscard]] Amount idle_reserved_procs() const;
+  // A forecast of the job's start, if every waiting job got a reservation in its turn.
   [[nodiscard]] Prospect prospect(JobIndex index, Forecast::By by = Forecast::By::walltime) const;
-  // Whether it runs, and would have broken a soft limit had the running jobs started in the order that they did.
+  // Whether the job is running and exceeds a soft limit, when running jobs are counted in the order that they started.
   [[nodiscard]] bool runs_over_soft_limit(JobIndex index) const;
   // The running jobs that would be preemptees, but are not rerunnable and so cannot be preempted.
   [[nodiscard]] const std::vector<JobIndex>& unpreemptible_jobs() const;
+  // The nodes, with the configuration (NODECFG, partitions) applied to them.
   [[nodiscard]] const Inventory& inventory() const;
-  // Those that its credentials give it.
+  // The flags that the job gets from its credentials, without those in its own request.
   [[nodiscard]] Flags flags(JobIndex index) const;
-  // For a meter in one of the plan's verdicts.
-  [[nodiscard]] const Fillers& fillers(const LimitKey& meter) const;
+  // The jobs that count against a limit. `key` must come from an OverLimit verdict of this plan.
+  [[nodiscard]] const CountedJobs& jobs_counted_against(const LimitKey& key) const;
 
  private:
   void carry_bypasses(const View& earlier);
-  void find_fillers() const;
-  void find_soft_excess() const;
-  FitDiagnosis& survey() const;
+  void find_counted_jobs() const;
+  void find_jobs_over_soft_limit() const;
+  FitDiagnosis& diagnosis() const;  // the caller holds diagnosis_mutex_
 
   std::shared_ptr<const Snapshot> cluster_;
   std::shared_ptr<const Config> config_;
@@ -88,19 +103,19 @@ class View {
   Effect effect_;
   std::vector<std::int64_t> bypass_counts_;
   std::unordered_map<JobIndex, const Intervention*> interventions_;
-  mutable std::once_flag inventory_taken_;
+  mutable std::once_flag inventory_built_;
   mutable std::unique_ptr<const Inventory> inventory_;
-  mutable std::once_flag fillers_found_;
-  mutable std::unordered_map<LimitKey, Fillers, OwnHash> fillers_;
-  mutable std::once_flag excess_found_;
+  mutable std::once_flag counted_jobs_found_;
+  mutable std::unordered_map<LimitKey, CountedJobs, OwnHash> counted_jobs_;
+  mutable std::once_flag over_soft_limit_found_;
   mutable std::unordered_set<JobIndex> over_soft_limit_;
   mutable std::once_flag unpreemptible_found_;
   mutable std::vector<JobIndex> unpreemptible_;
   mutable std::mutex forecast_mutex_;
-  mutable std::array<std::unique_ptr<Forecast>, 2> forecasts_;  // by Forecast::By
-  mutable std::mutex survey_mutex_;
-  mutable std::unique_ptr<FitDiagnosis> survey_;
-  mutable std::unordered_map<const RejectionCounts*, std::string> words_;
+  mutable std::map<Forecast::By, std::unique_ptr<Forecast>> forecasts_;
+  mutable std::mutex diagnosis_mutex_;
+  mutable std::unique_ptr<FitDiagnosis> diagnosis_;
+  mutable std::unordered_map<const RejectionCounts*, std::string> rejection_texts_;
 };
 
 }  // namespace lanai

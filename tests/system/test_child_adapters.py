@@ -98,7 +98,7 @@ class SeveralManagers(OnACluster, FakeTorqueTest):
         self.assertEqual((torques, own), ("1.head", "own:1"))
         self.assertLess(set(self.reaches("1", "running")["nodes"]), set(self.first.nodes))
         self.assertLess(set(self.runs(own)), set(self.cluster.nodes))
-        self.assertIn("4 are another resource manager's", self.reaches(wide, "deferred")["why"])
+        self.assertIn("4 are managed by another resource manager", self.reaches(wide, "deferred")["why"])
         self.assertIn("7 procs available", self.home.output("showbf", "--manager", "own"))
 
     def test_one_that_hangs_stops_no_other(self):

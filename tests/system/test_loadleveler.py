@@ -43,7 +43,7 @@ class OnTheFake(OnACluster, HomeTest):
         self.assertIn("ACCEPTUNAPPLIED job.requirements", self.reaches(odd, "blocked")["why"])
         self.home.output("changeparam", "ACCEPTUNAPPLIED", "job.requirements")
         why = self.reaches(odd, "deferred")["why"]
-        self.assertIn("another operating system than Linux", why)
+        self.assertIn("an operating system other than Linux", why)
         self.assertIn("does not apply its requirement (Pool == 1) || (Pool == 2)", why)
 
     def test_consumable_and_floating_resources_are_used_up(self):

@@ -15,8 +15,6 @@
 namespace lanai {
 namespace {
 
-constexpr auto named_kinds = std::span{credential_kinds}.first<5>();
-
 std::set<Name> names_in_use(const View& view, CredentialKind kind) {
   std::unordered_set<Name> names;
   for (const auto& [who, policy] : view.config().credentials.all()) {
@@ -29,19 +27,38 @@ std::set<Name> names_in_use(const View& view, CredentialKind kind) {
   return {names.begin(), names.end()};
 }
 
+// The suffixes that maui.cfg puts after an FSTARGET, and after a QLIST or PLIST.
+std::string_view suffix_of(ShareTarget::Kind kind) {
+  switch (kind) {
+    case ShareTarget::Kind::floor: return "+";
+    case ShareTarget::Kind::ceiling: return "-";
+    case ShareTarget::Kind::cap: return "^";
+    case ShareTarget::Kind::percent_cap: return "%";
+    case ShareTarget::Kind::target: break;
+  }
+  return "";
+}
+
+std::string_view suffix_of(AllowedList::Rule rule) {
+  switch (rule) {
+    case AllowedList::Rule::ceiling: return "&";
+    case AllowedList::Rule::alone: return "^";
+    case AllowedList::Rule::adds: break;
+  }
+  return "";
+}
+
 std::string target_in_words(const Sourced<ShareTarget>* target) {
-  constexpr std::array<std::string_view, 5> marks{"", "+", "-", "^", "%"};  // in the order of its Kind
   if (target == nullptr) return "";
-  return fmt::format("{:.2f}{}", target->value.value, marks.at(static_cast<std::size_t>(target->value.kind)));
+  return fmt::format("{:.2f}{}", target->value.value, suffix_of(target->value.kind));
 }
 
 std::string list_in_words(const Sourced<AllowedList>* list) {
-  constexpr std::array<std::string_view, 3> marks{"", "&", "^"};  // in the order of its Rule
   if (list == nullptr) return "";
-  return fmt::format("{}{}", join(texts_of(list->value.names), ":"),
-                     marks.at(static_cast<std::size_t>(list->value.rule)));
+  return fmt::format("{}{}", join(texts_of(list->value.names), ":"), suffix_of(list->value.rule));
 }
 
+// The limit as maui.cfg spells it: "MAXIJOB[CLASS:long]".
 std::string limit_name(const LimitRule& rule, bool is_override) {
   const auto word = limit_word(rule.measure).first;
   const bool is_bound = rule.scope == Scope::one_job;
@@ -54,6 +71,7 @@ std::string limit_name(const LimitRule& rule, bool is_override) {
                      rule.and_also.name.view());
 }
 
+// Adds "NAME=soft,hard", unless `limits` already has that name. MAXJOB goes first.
 void add_limit(const LimitRule& rule, bool is_override, std::vector<std::string>& limits) {
   const auto name = printable(limit_name(rule, is_override)) + "=";
   const auto is_same = [&](const std::string& other) { return other.starts_with(name); };
@@ -76,8 +94,8 @@ std::vector<std::string> limits_in_words(const View& view, Credential who, const
   }
   for (const auto& rule : policies.of(who).overrides) add_limit(rule, true, limits);
   if (queue == nullptr) return limits;
-  const auto add = [&](const Maybe<Amount>& most, LimitRule rule) {
-    if (most) rule.limit = {{.hard = most->value}, most->origin};
+  const auto add = [&](const Maybe<Amount>& limit, LimitRule rule) {
+    if (limit) rule.limit = {{.hard = limit->value}, limit->origin};
     add_limit(rule, false, limits);
   };
   add(queue->max_jobs, {});
@@ -87,13 +105,15 @@ std::vector<std::string> limits_in_words(const View& view, Credential who, const
   return limits;
 }
 
-Named<std::string> members_of(const Config& config, Name qos) {
+// By kind, the credentials whose QLIST or QDEF names this QOS.
+Named<std::string> members_of(const Config& config, Name qos_name) {
   Named<std::string> members;
-  for (const auto kind : named_kinds) {
+  using enum CredentialKind;
+  for (const auto kind : {user, group, account, queue, qos}) {
     std::vector<Name> names;
     for (const auto& [who, policy] : config.credentials.all()) {
-      const bool names_it = (policy.qos_list && contains(policy.qos_list->value.names, qos)) ||
-                            (policy.default_qos && policy.default_qos->value == qos);
+      const bool names_it = (policy.qos_list && contains(policy.qos_list->value.names, qos_name)) ||
+                            (policy.default_qos && policy.default_qos->value == qos_name);
       if (who.kind == kind && names_it) names.push_back(who.name);
     }
     std::ranges::sort(names, std::less{});
@@ -127,13 +147,14 @@ CredentialSummary summary_of(const View& view, Credential who) {
           .members = is_qos ? members_of(config, who.name) : Named<std::string>{}};
 }
 
+// sum(windows[i] * decay^i), where window 0 is the newest. Capped so that it stays finite.
 double decayed_sum(const std::vector<double>& windows, double decay) {
   double sum = 0;
   for (const double window : std::views::reverse(windows)) sum = std::min((sum * decay) + window, 1e100);
   return sum;
 }
 
-// Maui's mark, for usage that is more than five points off.
+// Whether usage misses its target by more than five percentage points, which Maui marks in diagnose -f.
 bool is_off_target(const Sourced<ShareTarget>* target, double percent) {
   if (target == nullptr || target->value.is_cap()) return false;
   const double gap = target->value.value - percent;
@@ -141,23 +162,23 @@ bool is_off_target(const Sourced<ShareTarget>* target, double percent) {
   return target->value.kind == ShareTarget::Kind::ceiling ? gap < -5 : std::abs(gap) > 5;
 }
 
-UsageSummary usage_of(const Config& config, Credential who, const JobStatisticsByCredential& tallies) {
-  const auto entry = tallies.find(who);
-  const auto tally = entry != tallies.end() ? entry->second : JobStatistics{};
+UsageSummary usage_of(const Config& config, Credential who, const JobStatisticsByCredential& statistics) {
+  const auto entry = statistics.find(who);
+  const auto totals = entry != statistics.end() ? entry->second : JobStatistics{};
   return {.name = text_of(who.name),
           .target = target_in_words(share_target(config, who)),
-          .jobs = tally.jobs,
-          .successes = tally.successes,
-          .requested = tally.requested,
-          .dedicated = tally.dedicated,
-          .used = tally.used,
-          .wait = tally.wait,
-          .longest_wait = tally.longest_wait,
-          .expansion = tally.expansion,
-          .largest_expansion = tally.largest_expansion,
-          .accuracy = tally.accuracy,
-          .bypasses = tally.bypasses,
-          .most_bypasses = tally.most_bypasses};
+          .jobs = totals.jobs,
+          .successes = totals.successes,
+          .requested = totals.requested,
+          .dedicated = totals.dedicated,
+          .used = totals.used,
+          .wait = totals.wait,
+          .longest_wait = totals.longest_wait,
+          .expansion = totals.expansion,
+          .largest_expansion = totals.largest_expansion,
+          .accuracy = totals.accuracy,
+          .bypasses = totals.bypasses,
+          .most_bypasses = totals.most_bypasses};
 }
 
 }  // namespace
@@ -195,15 +216,15 @@ FairshareReport report_shares(const View& view, const FairshareUsage& usage) {
   return report;
 }
 
-StatisticsReport report_statistics(const View& view, const JobStatisticsByCredential& tallies, CredentialKind kind) {
-  StatisticsReport report{.all = usage_of(view.config(), whole_system, tallies)};
+StatisticsReport report_statistics(const View& view, const JobStatisticsByCredential& statistics, CredentialKind kind) {
+  StatisticsReport report{.all = usage_of(view.config(), whole_system, statistics)};
   std::map<Name, UsageSummary> by_name;
   const auto row_of = [&](Credential who) -> UsageSummary& {
     const auto [entry, is_new] = by_name.try_emplace(who.name);
-    if (is_new) entry->second = usage_of(view.config(), who, tallies);
+    if (is_new) entry->second = usage_of(view.config(), who, statistics);
     return entry->second;
   };
-  for (const auto& [who, tally] : tallies) {
+  for (const auto& [who, totals] : statistics) {
     if (who.kind == kind) row_of(who);
   }
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {

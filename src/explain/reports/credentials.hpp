@@ -1,4 +1,5 @@
-// From a View to the reports on users, groups, accounts, classes and QOS: their policies, shares and statistics.
+// Builds the reports on credentials (users, groups, accounts, classes and QOS) that diagnose and showstats print. Each
+// report lists, sorted by name, the credentials that occur in the configuration, in a job or in the recorded usage.
 #pragma once
 
 #include "explain/view.hpp"
@@ -6,10 +7,12 @@
 
 namespace lanai {
 
-// Each lists, in the order of their names, those that the configuration, a job or the books name.
+// The configured priority, flags and limits of each credential of one kind.
 CredentialListing list_credentials(const View& view, CredentialKind kind);
+// Each credential's fairshare usage and target, for diagnose -f.
 FairshareReport report_shares(const View& view, const FairshareUsage& usage);
-// For the system, it lists none.
-StatisticsReport report_statistics(const View& view, const JobStatisticsByCredential& tallies, CredentialKind kind);
+// Statistics of finished and running jobs for each credential of one kind. For CredentialKind::system, the report has
+// only the totals.
+StatisticsReport report_statistics(const View& view, const JobStatisticsByCredential& statistics, CredentialKind kind);
 
 }  // namespace lanai

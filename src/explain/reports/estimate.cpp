@@ -11,11 +11,12 @@
 namespace lanai {
 namespace {
 
-std::string firmness(const View& view, JobIndex index) {
+// Says what could still delay a job that has a reservation or is preempting.
+std::string describe_reliability(const View& view, JobIndex index) {
   if (is<Preempts>(view.decision(index).verdict)) return "it starts as soon as the jobs that it preempts have left";
-  if (std::get<Reserved>(view.decision(index).verdict).is_firm) return "no waiting job can put it off";
+  if (std::get<Reserved>(view.decision(index).verdict).is_firm) return "no waiting job can delay it";
   return view.config().is_adaptive()
-             ? "a job of higher priority can take it over, and one that outlives its prediction can put it off"
+             ? "a job of higher priority can take it over, and a job that runs longer than predicted can delay it"
              : "a job of higher priority can take it over";
 }
 
@@ -23,12 +24,12 @@ void forecast(const View& view, JobIndex index, StartEstimate& estimate) {
   const auto prospect = view.prospect(index);
   estimate.basis = prospect.start ? "forecast" : "unforeseeable";
   if (!prospect.start) {
-    estimate.remark = "no time can be found at which its nodes are free; checkjob says what has them";
+    estimate.remark = "no time can be found at which its nodes are free; checkjob says what is using them";
     return;
   }
   estimate.start = to_epoch(*prospect.start);
   estimate.partition = text_of(prospect.partition);
-  estimate.remark = prospect.rough ? "a rough one, from the amount of work ahead of it in the queue"
+  estimate.remark = prospect.rough ? "a rough estimate, from the amount of work ahead of it in the queue"
                                    : "it holds if every job runs for its walltime, and none overtakes it";
 }
 
@@ -53,7 +54,7 @@ std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) 
 StartEstimate estimate_start(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto& verdict = view.decision(index).verdict;
-  const auto standing = standing_of(view, index);
+  const auto status = standing_of(view, index);
   const auto [allocation, start] = placement_of(view, index);
   StartEstimate estimate{.id = printable(job.id),
                          .procs = job.procs(),
@@ -61,20 +62,20 @@ StartEstimate estimate_start(const View& view, JobIndex index) {
                          .partition = text_of(partition_of(view, allocation)),
                          .expected_run = expected_run_of(view, index),
                          .expected_start = expected_start_of(view, index)};
-  if (list_of(standing) == List::active || standing == Standing::reserved || (!is_waiting(job.state) && start)) {
-    estimate.basis = standing == Standing::reserved ? "reservation" : "started";
+  if (list_of(status) == List::active || status == Standing::reserved || (!is_waiting(job.state) && start)) {
+    estimate.basis = status == Standing::reserved ? "reservation" : "started";
     estimate.start = to_epoch(start.value_or(view.plan().now));
     estimate.remark =
-        standing == Standing::reserved ? firmness(view, index) : "it is " + std::string{to_string(standing)};
+        status == Standing::reserved ? describe_reliability(view, index) : "it is " + std::string{to_string(status)};
   } else if (const auto* starts = std::get_if<Starts>(&verdict)) {
     estimate.basis = "forecast";
     estimate.start = to_epoch(view.plan().now);
     estimate.partition = text_of(partition_of(view, &starts->allocation));
     estimate.remark = "there is room for it now; " + brief(view, index);
-  } else if (standing == Standing::idle && is_foreseeable(verdict)) {
+  } else if (status == Standing::idle && is_foreseeable(verdict)) {
     forecast(view, index, estimate);
   } else {
-    const bool is_finished = standing == Standing::finished;
+    const bool is_finished = status == Standing::finished;
     const auto* never = std::get_if<NeverFits>(&verdict);
     estimate.basis = (never != nullptr && !never->fits_with_nodes_back) || is_finished ? "impossible" : "blocked";
     estimate.remark = is_finished ? "it has finished" : printable(brief(view, index));

@@ -12,15 +12,16 @@
 namespace lanai {
 namespace {
 
+// Nodes without a configured FRAME and SLOT are numbered in order, this many to a frame.
 constexpr std::int64_t slots_in_frame = 16;
 
-// What lies on one node.
+// The jobs and reservations on one node, and the resources that the jobs hold.
 struct NodeOccupants {
   Resources dedicated;
   Amount memory_used = 0;
   std::map<Name, Amount> procs_by_class;
   std::vector<std::string> jobs;
-  std::vector<NodeReservation> stakes;
+  std::vector<NodeReservation> reservations;
 };
 
 class NodeLister {
@@ -44,7 +45,7 @@ class NodeLister {
     const auto activity = activity_of(node, occupants.dedicated.procs());
     const auto place = static_cast<std::int64_t>(index);
     NodeSummary summary{.name = text_of(node.name),
-                        .state = std::string{activity_words.at(static_cast<std::size_t>(activity))},
+                        .state = std::string{to_string(activity)},
                         .since = to_epoch(now),
                         .configured = amounts_by_name(node.configured),
                         .dedicated = amounts_by_name(occupants.dedicated),
@@ -58,7 +59,7 @@ class NodeLister {
                         .slot = policy.slot.value_or(1 + (place % slots_in_frame)),
                         .features = texts_of(node.features),
                         .jobs = std::move(occupants.jobs),
-                        .reservations = std::move(occupants.stakes),
+                        .reservations = std::move(occupants.reservations),
                         .alerts = alerts(index, occupants.dedicated.procs()),
                         .manager = printable(view_.config().tagged(node.manager).label())};
     for (const auto& queue : view_.cluster().queues()) {
@@ -76,7 +77,7 @@ class NodeLister {
   }
 
  private:
-  // Null for a node that is not listed.
+  // Null if the node is unknown, or is not part of this report.
   NodeOccupants* occupants_of(Name name) {
     const auto node = nodes_.find(name);
     if (!node || (only_ && node != only_)) return nullptr;
@@ -84,12 +85,12 @@ class NodeLister {
   }
 
   void add(const Reservation& reservation) {
-    std::optional<ReservationSummary> whole;
+    std::optional<ReservationSummary> overall;
     for (const auto& [node, tasks] : reservation.nodes) {
       auto* occupants = occupants_of(node);
       if (occupants == nullptr) continue;
-      if (!whole) whole = summarise(view_, reservation);
-      occupants->stakes.push_back({whole->id, whole->kind, tasks, whole->start, whole->end});
+      if (!overall) overall = summarise(view_, reservation);
+      occupants->reservations.push_back({overall->id, overall->kind, tasks, overall->start, overall->end});
     }
   }
 
@@ -98,19 +99,20 @@ class NodeLister {
     if (allocation == nullptr) return;
     const auto is_listed = [&](const NodeAllocation& share) { return occupants_of(share.node) != nullptr; };
     if (std::ranges::none_of(*allocation, is_listed)) return;
-    const auto whole = reservation_of(view_, index);
-    const bool is_there = list_of(standing_of(view_, index)) == List::active;
+    const auto overall = reservation_of(view_, index);
+    const bool is_active = list_of(standing_of(view_, index)) == List::active;
     for (const auto& share : *allocation) {
       auto* occupants = occupants_of(share.node);
       if (occupants == nullptr) continue;
-      if (whole)
-        occupants->stakes.push_back({whole->id, whole->kind, share.resources.procs(), whole->start, whole->end});
-      if (is_there) lodge(view_.job(index), share, std::ssize(*allocation), *occupants);
+      if (overall)
+        occupants->reservations.push_back(
+            {overall->id, overall->kind, share.resources.procs(), overall->start, overall->end});
+      if (is_active) add_occupant(view_.job(index), share, std::ssize(*allocation), *occupants);
     }
   }
 
-  // A suspended job keeps all but its processors.
-  static void lodge(const Job& job, const NodeAllocation& share, Amount node_count, NodeOccupants& occupants) {
+  // Adds the job's share of one node. A suspended job keeps all its resources except processors.
+  static void add_occupant(const Job& job, const NodeAllocation& share, Amount node_count, NodeOccupants& occupants) {
     const Amount procs = job.state == JobState::suspended ? 0 : share.resources.procs();
     for (const auto& [name, amount] : share.resources)
       occupants.dedicated.add(name, name == resource::procs ? procs : amount);
@@ -154,8 +156,8 @@ class NodeLister {
                       " does not list");
     if (node.state == NodeState::overloaded)
       found.push_back(product + " marks it busy, so it gets no more jobs for now");
-    if (const auto& most = view_.inventory().policy(index).max_load; most && load(index).load >= most->value)
-      found.push_back(fmt::format("its load is at or above the limit ({})", cite(most->origin)));
+    if (const auto& limit = view_.inventory().policy(index).max_load; limit && load(index).load >= limit->value)
+      found.push_back(fmt::format("its load is at or above the limit ({})", cite(limit->origin)));
     if (procs == 0 && node.in_service() && load(index).load >= 1)
       found.push_back(fmt::format("node is in state Idle but load is high ({:.3f})", load(index).load));
     for (auto& each : found) each = printable(each);
@@ -166,7 +168,7 @@ class NodeLister {
   std::optional<NodeIndex> only_;
   const NodeList& nodes_;
   std::vector<NodeOccupants> occupants_;
-  std::unordered_map<const Queue*, std::unordered_set<NodeIndex>> served_by_;  // the hosts that each lists
+  std::unordered_map<const Queue*, std::unordered_set<NodeIndex>> served_by_;  // the nodes in each queue's host list
 };
 
 }  // namespace

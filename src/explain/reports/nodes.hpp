@@ -1,4 +1,5 @@
-// From a View to the reports on its nodes.
+// Builds the report on nodes that checknode, diagnose -n and the dashboard show: each node's state, resources, jobs,
+// reservations and warnings.
 #pragma once
 
 #include "explain/node_watch.hpp"
@@ -7,7 +8,7 @@
 
 namespace lanai {
 
-// All of them, or only one.
+// Lists every node, or just the node `only` if that is given.
 NodeListing list_nodes(const View& view, const NodeHistory& history, std::optional<NodeIndex> only, Instant now);
 
 }  // namespace lanai

@@ -45,19 +45,19 @@ JobPriority priority_of(const View& view, JobIndex index, const Factors& factors
 PriorityReport report_priorities(const View& view, const FairshareUsage& usage, Name partition) {
   using enum Engagement::Kind;
   const auto& plan = view.plan();
-  PlanReplay stage{view.cluster(), view.config(), view.inventory(), plan, {.without = {starting, reserved, resuming}}};
-  for (const auto index : plan.queue) stage.terms_of(index);
-  stage.charge_usage();
-  stage.terms.shares.refresh(usage, plan.now);
+  PlanReplay replay{view.cluster(), view.config(), view.inventory(), plan, {.without = {starting, reserved, resuming}}};
+  for (const auto index : plan.queue) replay.terms_of(index);
+  replay.charge_usage();
+  replay.terms.shares.refresh(usage, plan.now);
   PriorityReport report;
   for (const auto index : plan.queue) {
     const auto& job = view.job(index);
     if (view.start(index) != nullptr) continue;
-    if (!partition.empty() && !contains(usable_partitions(job.request, stage.access_of(index)), partition)) continue;
-    const auto& terms = stage.terms_of(index);
+    if (!partition.empty() && !contains(usable_partitions(job.request, replay.access_of(index)), partition)) continue;
+    const auto& terms = replay.terms_of(index);
     const bool has_shape = job.state == JobState::queued && job.unreadable.empty();
-    const Demand demand{&job.request, has_shape ? stage.shape_of(index).procs : job.procs(), terms.walltime_of(job)};
-    const auto factors = stage.terms.priorities.factors_of(
+    const Demand demand{&job.request, has_shape ? replay.shape_of(index).procs : job.procs(), terms.walltime_of(job)};
+    const auto factors = replay.terms.priorities.factors_of(
         {terms.priority, terms.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index),
          view.decision(index).expected, plan.wait_bound});
     if (report.jobs.empty()) report.components = components_in(factors, view.config().priority);

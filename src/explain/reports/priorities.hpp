@@ -1,4 +1,4 @@
-// What each waiting job's priority is made of.
+// Builds the report of diagnose -p, which breaks each waiting job's priority down into its components and factors.
 #pragma once
 
 #include "explain/view.hpp"
@@ -6,7 +6,8 @@
 
 namespace lanai {
 
-// `usage` is what the View's pass had. With a partition, only the jobs that may use it are listed.
+// `usage` must be the fairshare usage that the View's pass ran with. If `partition` is not empty, only the jobs that
+// may use that partition are listed.
 PriorityReport report_priorities(const View& view, const FairshareUsage& usage, Name partition);
 
 }  // namespace lanai

@@ -72,7 +72,7 @@ JobDetail Reporter::particulars(JobIndex index) const {
   std::ranges::transform(job.request.groups, std::back_inserter(detail.request), part_of);
   detail.arch = text_of(job.request.arch);
   detail.opsys = text_of(job.request.opsys);
-  add_grants(index, detail);
+  add_flags_and_partitions(index, detail);
   detail.rerunnable = job.rerunnable;
   detail.processor_equivalents = view_.inventory().equivalents(job.request, job.procs());
   detail.start_count = job.start_count;
@@ -101,7 +101,7 @@ JobDetail Reporter::array_detail(JobIndex next, std::span<const JobIndex> jobs, 
   for (const auto index : jobs) ++counts[standing_of(view_, index)];
   std::vector<std::string> words;
   words.reserve(counts.size());
-  for (const auto& [standing, count] : counts) words.push_back(fmt::format("{} {}", count, to_string(standing)));
+  for (const auto& [status, count] : counts) words.push_back(fmt::format("{} {}", count, to_string(status)));
   auto array = detail(next, node_by_node);
   array.id = printable(array_id_of(view_.job(next).id));
   array.why = fmt::format("It is an array with {}: {}. These details are of job {}. {}",
@@ -118,9 +118,9 @@ std::vector<JobIndex> Reporter::select(const JobFilter& filter) const {
         (filter.reader && view_.cluster().hides(view_.job(index), *filter.reader)))
       return;
     if (filter.only_held && !view_.record(index).held() && !view_.record(index).deferral) return;
-    const auto standing = standing_of(view_, index);
-    if (standing == Standing::finished || (list_of(standing) == List::active) != if_active) return;
-    if (filter.lists.has(list_of(standing))) jobs.push_back(index);
+    const auto status = standing_of(view_, index);
+    if (status == Standing::finished || (list_of(status) == List::active) != if_active) return;
+    if (filter.lists.has(list_of(status))) jobs.push_back(index);
   };
   for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) consider(index, true);
   for (const auto index : view_.plan().queue) consider(index, false);
@@ -166,7 +166,7 @@ QueueCounts Reporter::counts(const JobFilter& filter) const {
   return counts;
 }
 
-void Reporter::add_grants(JobIndex index, JobDetail& detail) const {
+void Reporter::add_flags_and_partitions(JobIndex index, JobDetail& detail) const {
   const auto& request = view_.job(index).request;
   auto flags = view_.flags(index);
   detail.exclusive = is_exclusive(request, flags, view_.config());

@@ -1,4 +1,5 @@
-// From a View to the reports on its jobs.
+// Builds the reports on jobs from a View: the queue listing of showq and the details of checkjob. The daemon's API, the
+// dashboard, the metrics and `lanai plan` use it.
 #pragma once
 
 #include <string_view>
@@ -10,34 +11,40 @@ namespace lanai {
 
 // Which of the unfinished jobs a query is about.
 struct JobFilter {
-  std::string_view user;  // empty for all
+  std::string_view user;  // empty for all users
   FlagSet<List> lists{List::active, List::idle, List::blocked};
-  bool only_held = false;                  // by Lanai, or deferred
-  std::optional<std::string_view> reader;  // leaves out the jobs that their manager hides from this user
+  bool only_held = false;                  // only jobs that Lanai holds or has deferred
+  std::optional<std::string_view> reader;  // leave out the jobs that are hidden from this user
 };
 
 class Reporter {
  public:
-  // Words take most of the time.
+  // Whether to fill in JobSummary::message. Wording it takes most of the time that a summary costs.
   enum class Words : bool { without, with };
 
   explicit Reporter(const View& view) : view_{view} {}
 
+  // One row of showq.
   [[nodiscard]] JobSummary summary(JobIndex index, Words words = Words::with) const;
+  // checkjob's report. With `node_by_node`, it also says why each node rejects a queued job.
   [[nodiscard]] JobDetail detail(JobIndex index, bool node_by_node) const;
-  // An array, by the details of the one of its unfinished `jobs` that is next to start.
+  // checkjob's report on a job array. `jobs` are the array's unfinished jobs; the details are those of `next`, the job
+  // among them that is next to start.
   [[nodiscard]] JobDetail array_detail(JobIndex next, std::span<const JobIndex> jobs, bool node_by_node) const;
-  // All but the paragraph.
+  // Like detail(), without the costly parts: the explanation, the predictions and the list of nodes.
   [[nodiscard]] JobDetail particulars(JobIndex index) const;
-  // Those on nodes, and then the waiting ones by priority. An array counts by its jobs, and is not itself among them.
+  // The jobs that match: first the active jobs, then the waiting jobs by priority. The jobs of an array are included,
+  // and the array's parent is not.
   [[nodiscard]] std::vector<JobIndex> select(const JobFilter& filter) const;
-  // The whole cluster's, without the jobs.
+  // The processor and node totals of the whole cluster, with an empty list of jobs.
   [[nodiscard]] QueueReport totals() const;
+  // totals(), and a summary of each job that matches.
   [[nodiscard]] QueueReport queue(const JobFilter& filter) const;
+  // How many matching jobs there are of each status.
   [[nodiscard]] QueueCounts counts(const JobFilter& filter) const;
 
  private:
-  void add_grants(JobIndex index, JobDetail& detail) const;
+  void add_flags_and_partitions(JobIndex index, JobDetail& detail) const;
 
   const View& view_;
 };

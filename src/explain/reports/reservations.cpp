@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "base/text.hpp"
 #include "explain/standing.hpp"
 #include "explain/wording/phrases.hpp"
@@ -11,16 +9,34 @@
 namespace lanai {
 namespace {
 
-// In the order of CredentialKind.
-constexpr std::array<std::string_view, 5> list_words{"USER", "GROUP", "ACCT", "CLASS", "QOS"};
+// A credential as Maui prints it in an access list: "USER==alice".
+std::string access_term(Credential who) {
+  const auto kind = who.kind == CredentialKind::account ? std::string{"ACCT"} : upper(to_string(who.kind));
+  return fmt::format("{}=={}", kind, as_field(who.name.view()));
+}
 
-std::string equation(Credential who) {
-  return fmt::format("{}=={}", list_words.at(static_cast<std::size_t>(who.kind)), as_field(who.name.view()));
+// The suffixes that Maui puts after an entry of an access list.
+std::string_view suffix_of(Affinity affinity) {
+  switch (affinity) {
+    case Affinity::positive: return "+";
+    case Affinity::neutral: return "=";
+    case Affinity::negative: break;
+  }
+  return "-";
+}
+
+std::string_view suffix_of(AccessEntry::Rule rule) {
+  switch (rule) {
+    case AccessEntry::Rule::required: return "*";
+    case AccessEntry::Rule::refuses: return "!";
+    case AccessEntry::Rule::suffices: break;
+  }
+  return "";
 }
 
 std::string test_in_words(const AccessEntry& entry) {
   switch (entry.test) {
-    case AccessEntry::Test::credential: return equation(entry.credential);
+    case AccessEntry::Test::credential: return access_term(entry.credential);
     case AccessEntry::Test::procs: return fmt::format("PROC<={}", entry.most);
     case AccessEntry::Test::overlap: return "DURATION<=" + format_duration(Seconds{entry.most});
     case AccessEntry::Test::preemptee: break;
@@ -28,14 +44,11 @@ std::string test_in_words(const AccessEntry& entry) {
   return "JFEATURE==PREEMPTEE";
 }
 
-// As in Maui, entries of one kind that follow each other share a word: USER==alice+:==bob+
+// As in Maui, consecutive entries of the same kind are joined into one word: USER==alice+:==bob+
 std::vector<std::string> access_in_words(const std::vector<AccessEntry>& access) {
-  constexpr std::array<std::string_view, 3> affinities{"+", "=", "-"};
-  constexpr std::array<std::string_view, 3> rules{"", "*", "!"};
   std::vector<std::string> words;
   for (const auto& entry : access) {
-    auto word = fmt::format("{}{}{}", test_in_words(entry), affinities.at(static_cast<std::size_t>(entry.affinity)),
-                            rules.at(static_cast<std::size_t>(entry.rule)));
+    auto word = fmt::format("{}{}{}", test_in_words(entry), suffix_of(entry.affinity), suffix_of(entry.rule));
     const auto kind = word.find("==");
     if (kind != std::string::npos && !words.empty() && words.back().starts_with(word.substr(0, kind + 2))) {
       words.back() += ":" + word.substr(kind);
@@ -47,9 +60,6 @@ std::vector<std::string> access_in_words(const std::vector<AccessEntry>& access)
 }
 
 ReservationDetail detail_of(const View& view, const Reservation& reservation) {
-  // In the order of ReservationFlag.
-  constexpr std::array<std::string_view, 6> flags{"BYNAME",    "OWNERPREEMPT", "SPACEFLEX", "DEDICATEDRESOURCE",
-                                                  "PREEMPTEE", "SINGLEUSE"};
   const auto& rules = reservation.rules;
   const auto name = reservation.id.substr(0, reservation.id.rfind('.'));
   const auto first = reservation.nodes.empty() ? Allocation{} : Allocation{{reservation.nodes.front().node, {}}};
@@ -59,8 +69,13 @@ ReservationDetail detail_of(const View& view, const Reservation& reservation) {
                            .access = access_in_words(rules.access),
                            .task = amounts_by_name(rules.task)};
   if (reservation.standing) detail.flags.emplace_back("STANDINGRES");
-  for (std::size_t place = 0; place < flags.size(); ++place) {
-    if (rules.flags.has(static_cast<ReservationFlag>(place))) detail.flags.emplace_back(flags.at(place));
+  for (const auto& [flag, word] : {std::pair{ReservationFlag::by_name, "BYNAME"},
+                                   {ReservationFlag::owner_preempts, "OWNERPREEMPT"},
+                                   {ReservationFlag::space_flex, "SPACEFLEX"},
+                                   {ReservationFlag::dedicated, "DEDICATEDRESOURCE"},
+                                   {ReservationFlag::preemptee, "PREEMPTEE"},
+                                   {ReservationFlag::single_use, "SINGLEUSE"}}) {
+    if (rules.flags.has(flag)) detail.flags.emplace_back(word);
   }
   for (const auto& host : rules.hosts) detail.hosts.push_back(printable(host));
   for (const auto& holding : rules.hosts.empty() ? std::span{reservation.nodes} : std::span<const Holding>{})
@@ -72,8 +87,9 @@ ReservationDetail detail_of(const View& view, JobIndex index, ReservationSummary
   ReservationDetail detail{.name = summary.id,
                            .partition = text_of(partition_of(view, placement_of(view, index).first))};
   const auto granted = view.granted(index);
-  for (const auto kind : std::span{credential_kinds}.first(list_words.size())) {
-    if (!granted[kind].name.empty()) detail.credentials.push_back(equation(granted[kind]));
+  using enum CredentialKind;
+  for (const auto kind : {user, group, account, queue, qos}) {
+    if (!granted[kind].name.empty()) detail.credentials.push_back(access_term(granted[kind]));
   }
   detail.credentials.push_back("DURATION==" + format_duration(view.decision(index).walltime));
   detail.credentials.push_back(fmt::format("PROC=={}", summary.procs));
@@ -105,8 +121,8 @@ ReservationSummary summarise(const View& view, const Reservation& reservation) {
 }
 
 std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index) {
-  const auto standing = standing_of(view, index);
-  if (standing > Standing::reserved || standing == Standing::suspended) return std::nullopt;
+  const auto status = standing_of(view, index);
+  if (status > Standing::reserved || status == Standing::suspended) return std::nullopt;
   const auto [allocation, planned] = placement_of(view, index);
   const auto start = planned.value_or(view.plan().now);
   ReservationSummary summary{

@@ -1,4 +1,5 @@
-// From a View to the reports on its reservations.
+// Builds the reports on reservations that showres and diagnose -r print. As in Maui, a job that is running or has a
+// planned start is listed as a reservation too, beside the standing and administrative reservations.
 #pragma once
 
 #include "explain/view.hpp"
@@ -6,15 +7,17 @@
 
 namespace lanai {
 
-// On one of its nodes.
+// How many processors of `node` the reservation holds, given that it has `tasks` tasks there.
 Amount procs_held(const Reservation& reservation, Amount tasks, const Node& node);
+// One row of showres, for a standing or administrative reservation.
 ReservationSummary summarise(const View& view, const Reservation& reservation);
-// Nothing unless the job has its nodes, or is to have them.
+// One row of showres, for a job. Null unless the job is running, is starting or has a reservation.
 std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index);
 
-// Those of jobs, and then the others.
-// With a `reader`, it leaves out the jobs that their manager hides from that user.
+// Lists the jobs' reservations, then the standing and administrative reservations. If `reader` is given, leaves out the
+// jobs that the resource manager hides from that user.
 ReservationReport list_reservations(const View& view, std::optional<std::string_view> reader = {});
+// Lists every reservation with its access list, flags and hosts, for diagnose -r.
 ReservationDetails detail_reservations(const View& view);
 
 }  // namespace lanai

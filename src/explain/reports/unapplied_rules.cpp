@@ -18,7 +18,7 @@ std::string word_for(UnappliedRule::Kind kind) {
 
 std::string jobs_covered_by(const UnappliedRule& rule) {
   if (rule.kind != UnappliedRule::Kind::restriction) return "";
-  auto jobs = rule.only_listed_jobs ? std::string{"the jobs that it bears on"} : std::string{"all jobs"};
+  auto jobs = rule.only_listed_jobs ? std::string{"the jobs that it applies to"} : std::string{"all jobs"};
   if (rule.period) jobs = "the jobs that would run in that time";
   if (!rule.queue.empty()) jobs += " in queue " + text_of(rule.queue);
   return rule.nodes.empty() ? jobs : fmt::format("{}, on {}", jobs, counted(std::ssize(rule.nodes), "node"));

@@ -11,6 +11,7 @@
 namespace lanai {
 namespace {
 
+// A job of one task with the query's credentials and requirements, to test the nodes with.
 std::shared_ptr<const Job> probe_for(const WindowQuery& query) {
   TaskGroup task{.features = query.features, .least_memory = query.least_memory};
   task.each.add(resource::memory, query.memory_per_proc);
@@ -24,7 +25,7 @@ BackfillWindow window_of(const Vacancy& vacancy, Amount nodes) {
           vacancy.length < forever ? std::optional{vacancy.length.count()} : std::nullopt};
 }
 
-// Less what will have passed by the time that a job asks for it.
+// Shortens each vacancy by the time that will pass before a job can use it, and drops those with no time left.
 std::vector<Vacancy> still_usable(std::vector<Vacancy> vacancies, const Config& config) {
   for (auto& each : vacancies) each.length -= each.length < forever ? time_to_follow_advice(config) : Seconds{0};
   std::erase_if(vacancies, [](const Vacancy& each) { return each.length <= Seconds{0}; });
@@ -37,9 +38,9 @@ class WindowFinder {
       : view_{view},
         query_{query},
         probe_{probe_for(query)},
-        stage_{view.cluster(), view.config(), view.inventory(), view.plan(), {.resources = {resource::memory}}},
-        found_{find_vacancies(stage_, probe_)} {
-    stage_.charge_usage();
+        replay_{view.cluster(), view.config(), view.inventory(), view.plan(), {.resources = {resource::memory}}},
+        found_{find_vacancies(replay_, probe_)} {
+    replay_.charge_usage();
     std::erase_if(found_, [&](const NodeVacancies& each) {
       return view.inventory().nodes()[each.node].configured[resource::memory] > query.most_memory;
     });
@@ -66,7 +67,7 @@ class WindowFinder {
     for (const auto& each : nodes) longest.push_back(each.vacancies.back().length);
     std::ranges::sort(longest);
     std::vector<BackfillWindow> windows;
-    for (const auto& vacancy : sum_vacancies(stage_, *probe_, std::clamp<Amount>(query_.procs, 1, 1 << 30), nodes)) {
+    for (const auto& vacancy : sum_vacancies(replay_, *probe_, std::clamp<Amount>(query_.procs, 1, 1 << 30), nodes)) {
       const auto window = window_of(vacancy, longest.end() - std::ranges::lower_bound(longest, vacancy.length));
       if (window.procs >= query_.procs && window.nodes >= query_.nodes && vacancy.length >= query_.duration)
         windows.push_back(window);
@@ -74,49 +75,51 @@ class WindowFinder {
     return windows;
   }
 
-  // On each node, when each reservation begins, and how many processors its jobs have now.
-  void survey_nodes() {
+  // Records, for each node, when each reservation on it begins and how many of its processors run jobs now.
+  void index_reservations() {
     const auto& nodes = view_.cluster().nodes();
     procs_.resize(nodes.size());
-    for (const auto& each : stage_.engagements) {
+    for (const auto& each : replay_.engagements) {
       for (const auto& share : *each.allocation) {
         const auto node = nodes.find(share.node);
-        if (node && stage_.runs(each)) procs_[*node] += share.resources.procs();
+        if (node && replay_.runs(each)) procs_[*node] += share.resources.procs();
         if (node && !view_.cluster().hides_jobs())
-          beginning_.try_emplace({*node, each.time.start}, view_.job(each.job).short_id());
+          reservation_starting_at_.try_emplace({*node, each.time.start}, view_.job(each.job).short_id());
       }
     }
     for (const auto& each : *view_.plan().reservations) {
       for (const auto& holding : each.nodes) {
-        if (const auto node = nodes.find(holding.node)) beginning_.try_emplace({*node, each.window.start}, each.id);
+        if (const auto node = nodes.find(holding.node))
+          reservation_starting_at_.try_emplace({*node, each.window.start}, each.id);
       }
     }
   }
 
-  [[nodiscard]] std::string obstacle_on(NodeIndex node, const std::vector<Vacancy>& vacancies) const {
+  // Says in Maui's words what limits the node's first window, or why the node has none.
+  [[nodiscard]] std::string availability_of(NodeIndex node, const std::vector<Vacancy>& vacancies) const {
     if (vacancies.empty()) {
       const auto activity = activity_of(view_.inventory().nodes()[node], procs_[node]);
-      return activity < Activity::busy
-                 ? "does not meet requirements, or is reserved for others"
-                 : fmt::format("is unavailable (state '{}')", activity_words.at(static_cast<std::size_t>(activity)));
+      return activity < Activity::busy ? "does not meet requirements, or is reserved for others"
+                                       : fmt::format("is unavailable (state '{}')", to_string(activity));
     }
     const auto length = vacancies.front().length;
     if (length >= forever) return "is available with no timelimit";
-    const auto next = beginning_.find({node, view_.plan().now + length});
-    return fmt::format("is blocked by {} in {}",
-                       next != beginning_.end() ? "reservation " + printable(next->second) : "a reservation",
-                       format_duration(length));
+    const auto next = reservation_starting_at_.find({node, view_.plan().now + length});
+    return fmt::format(
+        "is blocked by {} in {}",
+        next != reservation_starting_at_.end() ? "reservation " + printable(next->second) : "a reservation",
+        format_duration(length));
   }
 
   std::vector<NodeWindows> node_by_node() {
-    survey_nodes();
+    index_reservations();
     std::vector<NodeWindows> all;
     auto next = found_.begin();
     for (NodeIndex index = 0; index < view_.cluster().nodes().size(); ++index) {
       const auto& node = view_.inventory().nodes()[index];
       const auto vacancies = next != found_.end() && next->node == index ? next++->vacancies : std::vector<Vacancy>{};
       auto& each = all.emplace_back(
-          NodeWindows{text_of(node.name), amounts_by_name(node.configured), {}, obstacle_on(index, vacancies)});
+          NodeWindows{text_of(node.name), amounts_by_name(node.configured), {}, availability_of(index, vacancies)});
       for (const auto& vacancy : still_usable(vacancies, view_.config())) {
         if (vacancy.length >= query_.duration) each.windows.push_back(window_of(vacancy, 1));
       }
@@ -127,10 +130,10 @@ class WindowFinder {
   const View& view_;
   const WindowQuery& query_;
   std::shared_ptr<const Job> probe_;
-  PlanReplay stage_;
+  PlanReplay replay_;
   std::vector<NodeVacancies> found_;
   std::vector<Amount> procs_;
-  std::map<std::pair<NodeIndex, Instant>, std::string> beginning_;
+  std::map<std::pair<NodeIndex, Instant>, std::string> reservation_starting_at_;
 };
 
 }  // namespace

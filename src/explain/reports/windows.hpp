@@ -1,4 +1,5 @@
-// The answer to "what could I have now?".
+// Builds showbf's answer to "what could a job have right now?". A backfill window is a number of processors and the
+// time for which a new job could use them without delaying a reservation.
 #pragma once
 
 #include "explain/view.hpp"
@@ -6,18 +7,19 @@
 
 namespace lanai {
 
+// Describes the job that might be submitted. Memory is in bytes.
 struct WindowQuery {
   Credentials credentials;
   std::vector<Name> features;
-  Name partition;           // empty for all that are open to it
-  Amount least_memory = 0;  // of a node
+  Name partition;           // empty for every partition that the credentials may use
+  Amount least_memory = 0;  // this and the next bound a node's configured memory
   Amount most_memory = unlimited;
   Amount memory_per_proc = 0;
-  // Smaller windows are left out.
+  // Windows with fewer processors or nodes, or a shorter duration, than these are left out.
   Amount procs = 0;
   Amount nodes = 0;
   Seconds duration{};
-  bool node_by_node = false;
+  bool node_by_node = false;  // also report each node's own windows
 };
 
 BackfillReport find_windows(const View& view, const WindowQuery& query);

@@ -1,4 +1,5 @@
-// The allocation manager's no, in words.
+// Words the allocation manager's refusal to fund a job, for checkjob, the job's pending reason and the log. The
+// allocation manager is the outside service, such as Gold, that keeps the accounts' balances.
 #pragma once
 
 #include <fmt/core.h>
@@ -7,7 +8,7 @@
 
 namespace lanai {
 
-// "account chem has 100 credits available, and it needs 1200: a shortfall of 1100"
+// Returns a phrase such as "account chem has 100 credits available, and it needs 1200: a shortfall of 1100".
 inline std::string name_denial(const Denial& denial) {
   if (denial.is_outage) return "the allocation manager fails: " + denial.message;
   const auto account = denial.account.empty() ? "its owner's default account" : "account " + denial.account.str();

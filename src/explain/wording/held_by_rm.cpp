@@ -10,8 +10,8 @@
 namespace lanai {
 namespace {
 
-// As the manager's own commands take it.
-std::string own_id(const Job& job, const Dialect& dialect) {
+// The job's id as the resource manager's own commands accept it, quoted for the shell.
+std::string native_job_id(const Job& job, const Dialect& dialect) {
   std::string id{untagged(job.credentials.manager, job.short_id())};
   if (dialect.dotted_tasks && id.ends_with(']')) {
     id.pop_back();
@@ -20,13 +20,13 @@ std::string own_id(const Job& job, const Dialect& dialect) {
   return shell_word(id);
 }
 
-std::string managers_holds(const Job& job, const Dialect& dialect) {
+std::string describe_hold_types(const Job& job, const Dialect& dialect) {
   const auto& holds = job.manager_holds;
   std::vector<std::string> sentences;
   const auto say = [&](std::string_view text) { sentences.push_back(fmt::format("{} {}.", dialect.product, text)); };
   const auto say_hold = [&](std::string_view kind, std::string_view who, const std::string& command) {
     say(fmt::format("has {} hold on it, which {} lifts{}", kind, who,
-                    command.empty() ? "" : fmt::format(" with: {} {}", command, own_id(job, dialect))));
+                    command.empty() ? "" : fmt::format(" with: {} {}", command, native_job_id(job, dialect))));
   };
   if (!job.dependencies.empty()) {
     std::vector<std::string> terms;
@@ -47,15 +47,15 @@ std::string managers_holds(const Job& job, const Dialect& dialect) {
 
 }  // namespace
 
-std::string name_withholding(const View& view, JobIndex index) {
+std::string name_rm_hold(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto& dialect = view.dialect(index);
   const auto& product = dialect.product;
   const auto& holds = job.manager_holds;
-  if (job.state == JobState::timed) return "its earliest start is still ahead";
+  if (job.state == JobState::timed) return "its earliest start time has not been reached";
   if (job.state == JobState::routing) return "in a routing queue";
   if (job.state == JobState::stranded) return "its resource manager does not answer";
-  if (job.state == JobState::array_parent) return "stands for an array";
+  if (job.state == JobState::array_parent) return "is the parent of a job array";
   if (job.state == JobState::staging) return "being moved or staged by " + product;
   if (holds.array_unfinished) return fmt::format("held by {} while it creates the array", product);
   if (!job.dependencies.empty()) return fmt::format("held by {} for its dependencies", product);
@@ -65,7 +65,7 @@ std::string name_withholding(const View& view, JobIndex index) {
   return fmt::format("held in {}{}", product, command.empty() ? "" : fmt::format("; {} lifts that", command));
 }
 
-std::string describe_withholding(const View& view, JobIndex index) {
+std::string describe_rm_hold(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto& dialect = view.dialect(index);
   const auto* queue = queue_of(view.cluster().queues(), job.credentials);
@@ -73,7 +73,7 @@ std::string describe_withholding(const View& view, JobIndex index) {
     case JobState::timed:
       return fmt::format("It may not start before {}{}.",
                          job.earliest_start ? format_time_near(*job.earliest_start, view.plan().now)
-                                            : fmt::format("the time that {} has for it", dialect.product),
+                                            : fmt::format("the start time that is set for it in {}", dialect.product),
                          dialect.has_qalter ? " (qsub -a); qalter -a changes that" : "");
     case JobState::routing:
       return fmt::format("It is in the routing queue {}, and cannot run until {} has moved it to an execution queue.{}",
@@ -82,12 +82,14 @@ std::string describe_withholding(const View& view, JobIndex index) {
                                                             : fmt::format(" That queue is stopped; '{} {}' starts it.",
                                                                           dialect.start_queue, queue->name.view()));
     case JobState::stranded:
-      return fmt::format("Its resource manager, {}, does not answer. It keeps its place, and waits until that does.",
-                         view.config().tagged(job.credentials.manager).label());
+      return fmt::format(
+          "Its resource manager, {}, does not answer. The job keeps its place in the queue, and waits until the "
+          "resource manager answers.",
+          view.config().tagged(job.credentials.manager).label());
     case JobState::array_parent:
-      return "It stands for a whole array, whose jobs are scheduled one by one. 'qstat -t' lists them.";
+      return "It is the parent of a job array, whose jobs are scheduled one by one. 'qstat -t' lists them.";
     case JobState::staging: return dialect.product + " is moving it, or copying its files.";
-    default: return managers_holds(job, dialect);
+    default: return describe_hold_types(job, dialect);
   }
 }
 

@@ -1,4 +1,6 @@
-// Why a resource manager does not offer a job, in its own terms.
+// Explains why the resource manager itself keeps a job from being scheduled: a hold, a dependency, a start time in the
+// future, a routing queue, and so on. Both functions are for jobs with the verdict NotOffered, and name that resource
+// manager's own commands.
 #pragma once
 
 #include <string>
@@ -7,8 +9,9 @@
 
 namespace lanai {
 
-// As a phrase, and in sentences that say what would help.
-std::string name_withholding(const View& view, JobIndex index);
-std::string describe_withholding(const View& view, JobIndex index);
+// A phrase for the pending reason: "held by PBS for its dependencies".
+std::string name_rm_hold(const View& view, JobIndex index);
+// Sentences for checkjob, which also say what would release the job.
+std::string describe_rm_hold(const View& view, JobIndex index);
 
 }  // namespace lanai

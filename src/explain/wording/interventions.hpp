@@ -1,4 +1,5 @@
-// Words for preemption and enforcement.
+// Words an intervention: an action that Lanai takes on a job (requeue, suspend, checkpoint, resume or cancel) to
+// preempt it, to enforce a limit, or on command. Used by checkjob, the log and the history.
 #pragma once
 
 #include <string>
@@ -7,11 +8,12 @@
 
 namespace lanai {
 
-// "requeued", ...
-std::string_view past_of(JobAction act);
-// With the rule and the measured value: "for using 2G of memory where it asked for 1G (maui.cfg:3: ...)".
+// The action's past participle: "requeued", "suspended", ...
+std::string_view past_of(JobAction action);
+// Why the action was taken, with the measured value and the configuration line: "for using 2G of memory where it asked
+// for 1G (maui.cfg:3: ...)".
 std::string grounds_of(const Intervention& intervention);
-// What has become of it, in a sentence or two.
+// One or two sentences for checkjob that say whether the action is under way, done or failed, and why it was taken.
 std::string describe(const Intervention& intervention, Instant now);
 
 }  // namespace lanai

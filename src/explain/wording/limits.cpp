@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 
 #include "base/size.hpp"
 #include "base/text.hpp"
@@ -12,20 +12,34 @@
 namespace lanai {
 namespace {
 
-std::string the_limit(const OverLimit& over) {
+std::string limit_phrase(const OverLimit& over) {
   return fmt::format("{}limit of {}{}", over.level == LimitLevel::soft ? "soft " : "",
                      amount_of(over.meter.measure, over.limit),
                      over.meter.scope == Scope::waiting ? " in the queue" : "");
 }
 
-std::string what_follows(const View& view, JobIndex index, const OverLimit& over) {
+std::string limit_consequence(const View& view, JobIndex index, const OverLimit& over) {
   const bool soft = over.level == LimitLevel::soft;
   if (soft && view.config().backfill.policy.value != BackfillPolicy::none && !view.record(index).deferral) {
-    return "Above a soft limit, a job starts only on room that no other job can use.";
+    return "Above a soft limit, a job starts only on resources that no other job can use.";
   }
   if (over.wanted > over.limit) return "It cannot run until it asks for less or the limit is raised.";
-  if (over.meter.scope == Scope::running) return "It can start when enough of that has ended.";
-  return "It is not considered, even where there is room for it, until enough of those have started or gone.";
+  if (over.meter.scope == Scope::running) return "This job can start once enough jobs under that limit have ended.";
+  return "This job is not considered, even if nodes are free, until enough jobs under that limit have started or left "
+         "the queue.";
+}
+
+// The priority factor that weighs the fairshare of this kind of credential.
+Factor fairshare_factor(CredentialKind kind) {
+  switch (kind) {
+    case CredentialKind::user: return Factor::user_share;
+    case CredentialKind::group: return Factor::group_share;
+    case CredentialKind::account: return Factor::account_share;
+    case CredentialKind::queue: return Factor::queue_share;
+    case CredentialKind::qos:
+    case CredentialKind::system: break;
+  }
+  return Factor::qos_share;
 }
 
 }  // namespace
@@ -33,31 +47,39 @@ std::string what_follows(const View& view, JobIndex index, const OverLimit& over
 std::string describe_limit(const View& view, JobIndex index, const OverLimit& over) {
   const auto& measure = over.meter.measure;
   const auto subject = subject_of(over.meter);
-  const auto limit = fmt::format("{} ({})", the_limit(over), cite(over.origin));
+  const auto limit = fmt::format("{} ({})", limit_phrase(over), cite(over.origin));
   if (over.wanted > over.limit) {
     return fmt::format("It needs {}, and {} has a {}. {}", amount_of(measure, over.wanted), subject, limit,
-                       what_follows(view, index, over));
+                       limit_consequence(view, index, over));
   }
-  const auto& [few, count] = view.fillers(over.meter);
+  const auto& [examples, count] = view.jobs_counted_against(over.meter);
   const auto more = measure.what <= Quantity::nodes ? std::to_string(over.wanted) : amount_of(measure, over.wanted);
-  return fmt::format(
-      "With {} {} {}, {} more would exceed the {}. {}{}", amount_of(measure, over.used),
-      over.meter.scope == Scope::running ? "in use by" : "waiting for", subject, more, limit,
-      count > 0 ? fmt::format("It is filled by {}. ", some_jobs(view.cluster(), view.job(index), few, count)) : "",
-      what_follows(view, index, over));
+  return fmt::format("With {} {} {}, {} more would exceed the {}. {}{}", amount_of(measure, over.used),
+                     over.meter.scope == Scope::running ? "in use by" : "waiting for", subject, more, limit,
+                     count > 0 ? fmt::format("The limit is used up by {}. ",
+                                             some_jobs(view.cluster(), view.job(index), examples, count))
+                               : "",
+                     limit_consequence(view, index, over));
 }
 
 std::string name_limit(const OverLimit& over) {
-  return fmt::format("over the {} for {}", the_limit(over), subject_of(over.meter));
+  return fmt::format("over the {} for {}", limit_phrase(over), subject_of(over.meter));
 }
 
 std::pair<std::string_view, Amount> limit_word(const Measure& measure) {
-  // In the order of Quantity.
-  constexpr std::array<std::string_view, 8> words{"JOB", "PROC", "NODE", "WC", "PS", "PE", "GRES", "NODE"};
   if (measure.resource == resource::gpus) return {"GPU", 1};
   if (measure.resource == resource::memory) return {"MEM", megabyte};
-  return {words.at(static_cast<std::size_t>(measure.what)),
-          measure.what == Quantity::equivalents ? parts_of_equivalent : 1};
+  switch (measure.what) {
+    case Quantity::jobs: return {"JOB", 1};
+    case Quantity::procs: return {"PROC", 1};
+    case Quantity::nodes:
+    case Quantity::requested_nodes: return {"NODE", 1};
+    case Quantity::walltime: return {"WC", 1};
+    case Quantity::proc_seconds: return {"PS", 1};
+    case Quantity::equivalents: return {"PE", parts_of_equivalent};
+    case Quantity::resource: break;
+  }
+  return {"GRES", 1};
 }
 
 std::string limit_in_mauis_words(const OverLimit& over) {
@@ -77,8 +99,8 @@ std::string describe_cap(const OverShare& over) {
   const auto subject = subject_of(over.who);
   if (over.in_percent) {
     return fmt::format(
-        "Fairshare caps {} at {}% of all usage ({}), and it has had {:.1f}%. The job can start when that has aged, or "
-        "others have used more.",
+        "Fairshare caps {} at {}% of all usage ({}), and it has had {:.1f}%. The job can start when that usage has "
+        "decayed, or others have used more.",
         subject, over.cap, cite(over.origin), over.used);
   }
   const double wanted = over.with_job - over.used;
@@ -86,20 +108,20 @@ std::string describe_cap(const OverShare& over) {
       "Fairshare caps the usage of {} at {} ({}). It has had {:.0f}, and this job asks for {:.0f} more. {}", subject,
       over.cap, cite(over.origin), over.used, wanted,
       wanted > over.cap ? "It cannot run until it asks for less or the cap is raised."
-                        : "It can start when enough of that has aged.");
+                        : "The job can start when enough of that usage has decayed.");
 }
 
 std::string describe_shares(const View& view, JobIndex index) {
   std::vector<std::string> parts;
   if (view.plan().shares.empty()) return "";
   const auto granted = view.granted(index);
-  for (const auto& standing : view.plan().shares) {
-    if (standing.gap == 0 || !granted.include(standing.who)) continue;
-    const auto factor = static_cast<Factor>(static_cast<int>(Factor::user_share) + static_cast<int>(standing.who.kind));
-    const auto* target = share_target(view.config(), standing.who);
+  for (const auto& share : view.plan().shares) {
+    if (share.gap == 0 || !granted.include(share.who)) continue;
+    const auto factor = fairshare_factor(share.who.kind);
+    const auto* target = share_target(view.config(), share.who);
     if (view.config().priority[factor].weight == 0 || target == nullptr) continue;
-    parts.push_back(fmt::format("{} has had {:.1f}% against a target of {}% ({})", subject_of(standing.who),
-                                standing.percent, target->value.value, cite(target->origin)));
+    parts.push_back(fmt::format("{} has had {:.1f}% against a target of {}% ({})", subject_of(share.who), share.percent,
+                                target->value.value, cite(target->origin)));
   }
   std::ranges::sort(parts, std::greater{});
   return parts.empty() ? "" : fmt::format("Fairshare bears on its priority: {}.", join(parts, "; "));

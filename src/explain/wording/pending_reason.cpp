@@ -22,7 +22,8 @@ std::string held_by(const JobRecord& record) {
   return "its cause is gone; releasehold lifts it";
 }
 
-// For a job that is stopped, or on its way out.
+// "suspended as job 7 preempted it", for a job that Lanai has suspended, or is requeueing or cancelling. Otherwise
+// empty.
 std::string interruption(const View& view, JobIndex index) {
   const auto* last = view.intervention(index);
   if (last == nullptr || last->act == JobAction::resume || last->progress == Intervention::Progress::failed) return "";
@@ -36,10 +37,11 @@ std::string unsent_start(const View& view, JobIndex index, const Starts& start) 
   return view.start(index) != nullptr ? "" : "waiting for the next poll";
 }
 
-// Only a job that asks for a licence is worth the census, which is costly.
-std::string lack_of_room(const View& view, JobIndex index, std::string_view otherwise) {
+// Names the licence that the job waits for, or returns `otherwise`. Counting the rejections is costly, so it is done
+// only for jobs that request a generic resource.
+std::string licence_shortage_or(const View& view, JobIndex index, std::string_view otherwise) {
   const bool may_lack_licence = !view.job(index).request.constraints->generic.empty();
-  const auto licence = may_lack_licence ? view.census(index).licence : std::nullopt;
+  const auto licence = may_lack_licence ? view.rejection_counts(index).licence : std::nullopt;
   return licence ? fmt::format("waiting for enough {} to be free", licence->name.view()) : std::string{otherwise};
 }
 
@@ -48,21 +50,23 @@ std::string cause(const View& view, JobIndex index) {
   const auto fixed = [](const char* text) { return std::string{text}; };
   return std::visit(
       Overloaded{
-          [&](const Reserved&) { return lack_of_room(view, index, "waiting for the nodes that are reserved for it"); },
-          [&](NoRoom) { return lack_of_room(view, index, "waiting for room on suitable nodes"); },
+          [&](const Reserved&) {
+            return licence_shortage_or(view, index, "waiting for the nodes that are reserved for it");
+          },
+          [&](NoRoom) { return licence_shortage_or(view, index, "waiting for room on suitable nodes"); },
           [&](SchedulingOff) { return view.dialect(index).product + " has scheduling = false"; },
           [&](const RuleNotApplied& rule) { return name_unapplied_rule(rule); },
           [&](NotPreemptible) { return fixed("must be preemptible, and is not rerunnable"); },
           [&](BehindJob) { return fixed("waiting behind a job of higher priority"); },
           [&](BeyondBackfillDepth) { return fixed("waiting for its turn in backfill"); },
-          [&](NeverFits never) { return chief_lack(view, index, never); },
+          [&](NeverFits never) { return name_missing_resource(view, index, never); },
           [&](NeedsReservation) { return fixed("asks for a reservation, and none admits it"); },
           [&](const Preempts& preempts) {
             return fixed(preempts.awaits_funds ? "waiting for the allocation manager"
                                                : "waiting for the jobs that it preempts to leave");
           },
           [&](NotBackfilled) { return fixed("waiting for its turn, as it is never backfilled"); },
-          [&](AwaitsChunk) { return fixed("waiting while processors are gathered for a larger job"); },
+          [&](AwaitsChunk) { return fixed("waiting while free processors are kept for a larger job"); },
           [&](NoPartition) { return fixed("no partition that it asks for is open to it"); },
           [&](const OverLimit& over) { return name_limit(over); },
           [&](const OverBound& over) { return "one job may have at most " + amount_of(over.measure, over.limit); },
@@ -73,7 +77,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](StartFailed) { return "cannot start job - RM failure, " + view.record(index).failures.message; },
           [&](LacksFunds) { return name_denial(view.record(index).funding->denial.value_or(Denial{})); },
           [&](Unreadable) { return job.unreadable; },
-          [&](NotOffered) { return name_withholding(view, index); },
+          [&](NotOffered) { return name_rm_hold(view, index); },
           [&](QueueStopped) { return fmt::format("queue {} is stopped", job.credentials.queue.view()); },
           [&](NegativePriority) { return fixed("its priority is negative"); },
           [&](AwaitsJob awaits) { return "depends on job " + job.dependencies[awaits.dependency].job; },
@@ -86,7 +90,7 @@ std::string cause(const View& view, JobIndex index) {
       view.decision(index).verdict);
 }
 
-std::string_view restraint(const View& view, JobIndex index) {
+std::string_view hold_prefix(const View& view, JobIndex index) {
   const auto& record = view.record(index);
   if (record.batch_hold) return "batch hold";
   if (record.system_hold) return "system hold";
@@ -99,7 +103,7 @@ std::string_view restraint(const View& view, JobIndex index) {
 
 std::string brief(const View& view, JobIndex index) {
   auto text = cause(view, index);
-  const auto kind = restraint(view, index);
+  const auto kind = hold_prefix(view, index);
   if (const auto* last = view.intervention(index); last != nullptr && last->act == JobAction::requeue &&
                                                    last->progress == Intervention::Progress::done &&
                                                    is_waiting(view.job(index).state)) {

@@ -1,4 +1,5 @@
-// One line on why a job waits.
+// A job's pending reason: one line that says why the job is waiting. It is written to the job's comment in the resource
+// manager and to the history. wording/why.hpp has the full explanation.
 #pragma once
 
 #include <string>
@@ -7,11 +8,12 @@
 
 namespace lanai {
 
-// For the job's PBS comment, so it has no number that changes while the cause stays. Empty for a job that does not
-// wait.
+// The line holds no number that changes while the cause stays the same, so that the job's comment is rarely rewritten.
+// Empty for a job that is not waiting, unless Lanai is suspending, requeueing or cancelling it.
 std::string brief(const View& view, JobIndex index);
 
-// For checkjob and showq -b: in Maui's words where scripts may look for them, and else the brief cause.
+// The message that checkjob and showq -b print: Maui's exact words for an exceeded limit, as scripts look for them, and
+// otherwise the pending reason without its prefix ("deferred: ", ...).
 std::string maui_message(const View& view, JobIndex index);
 
 }  // namespace lanai

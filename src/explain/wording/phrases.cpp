@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 
 #include "base/size.hpp"
 #include "base/text.hpp"
@@ -66,16 +66,14 @@ std::string resource_noun(Name resource) {
 
 std::string subject_of(Credential who) {
   if (who == whole_system) return "the cluster";
-  return fmt::format("{} {}",
-                     who.kind == CredentialKind::qos ? "QOS" : credential_words.at(static_cast<std::size_t>(who.kind)),
-                     who.name.view());
+  return fmt::format("{} {}", who.kind == CredentialKind::qos ? "QOS" : to_string(who.kind), who.name.view());
 }
 
-std::string subject_of(const LimitKey& meter) {
+std::string subject_of(const LimitKey& key) {
   const auto [narrower, wider] =
-      std::minmax(meter.who, meter.and_also, [](Credential left, Credential right) { return left.kind < right.kind; });
-  if (!meter.project.empty())
-    return fmt::format("project {}{}", meter.project.view(),
+      std::minmax(key.who, key.and_also, [](Credential left, Credential right) { return left.kind < right.kind; });
+  if (!key.project.empty())
+    return fmt::format("project {}{}", key.project.view(),
                        narrower == whole_system ? "" : " in " + subject_of(narrower));
   return wider == whole_system ? subject_of(narrower)
                                : fmt::format("{} in {}", subject_of(narrower), subject_of(wider));
@@ -91,9 +89,10 @@ std::string name_job(const Snapshot& cluster, const Job& reader, JobIndex job) {
              : fmt::format("job {}", cluster.job(job).short_id());
 }
 
-std::string some_jobs(const Snapshot& cluster, const Job& reader, std::span<const JobIndex> few, std::size_t total) {
+std::string some_jobs(const Snapshot& cluster, const Job& reader, std::span<const JobIndex> examples,
+                      std::size_t total) {
   std::vector<std::string> words;
-  for (const auto job : few) {
+  for (const auto job : examples) {
     if (!cluster.hides(cluster.job(job), reader.credentials.user.view()))
       words.emplace_back(cluster.job(job).short_id());
   }
@@ -102,19 +101,20 @@ std::string some_jobs(const Snapshot& cluster, const Job& reader, std::span<cons
   return fmt::format("{} {}", total == 1 ? "job" : "jobs", join_as_list(words));
 }
 
-std::string some_of(const std::vector<Name>& few, Amount total) {
+std::string some_of(const std::vector<Name>& examples, Amount total) {
   std::vector<std::string> words;
-  words.reserve(few.size() + 1);
-  for (const auto name : few) words.push_back(name.str());
-  if (total > std::ssize(few)) words.push_back(fmt::format("{} more", total - std::ssize(few)));
+  words.reserve(examples.size() + 1);
+  for (const auto name : examples) words.push_back(name.str());
+  if (total > std::ssize(examples)) words.push_back(fmt::format("{} more", total - std::ssize(examples)));
   return join_as_list(words);
 }
 
 std::string nodes_of(const Allocation& allocation) {
-  constexpr std::size_t most = 4;
-  std::vector<Name> few;
-  for (std::size_t place = 0; place < std::min(allocation.size(), most); ++place) few.push_back(allocation[place].node);
-  return some_of(few, std::ssize(allocation));
+  constexpr std::size_t max_named = 4;
+  std::vector<Name> examples;
+  for (std::size_t place = 0; place < std::min(allocation.size(), max_named); ++place)
+    examples.push_back(allocation[place].node);
+  return some_of(examples, std::ssize(allocation));
 }
 
 std::string shell_word(std::string_view id) {

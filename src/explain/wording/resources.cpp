@@ -18,18 +18,20 @@ std::vector<std::string> amounts(const Resources& resources, bool with_procs) {
   return words;
 }
 
-std::string where(const TaskGroup& group, const RejectionCounts& census) {
-  if (census.named_host) return " on " + group.host.str();
+// " on separate nodes with feature fast"
+std::string describe_placement(const TaskGroup& group, const RejectionCounts& counts) {
+  if (counts.named_host) return " on " + group.host.str();
   if (!group.host.empty() && !group.by_node) return " on host " + group.host.str();
   auto features = group.features;
   if (!group.host.empty()) features.insert(features.begin(), group.host);
   std::string text = group.count == 1 ? " on one node" : "";
-  if (census.one_per_node) text = " on separate nodes";
+  if (counts.one_per_node) text = " on separate nodes";
   if (features.empty()) return text;
   return fmt::format("{} with feature {}", text.empty() ? " on nodes" : text, some_of(features, std::ssize(features)));
 }
 
-std::string what(const TaskGroup& group) {
+// "8 processors (2 sets of 4)"
+std::string describe_demand(const TaskGroup& group) {
   if (group.whole_node) return counted(group.count, "whole node");
   if (group.count == 1) return join_as_list(amounts(group.each, true));
   const auto total = amount_of(resource::procs, group.count * group.each.procs());
@@ -40,16 +42,17 @@ std::string what(const TaskGroup& group) {
                      std::string_view{each}.substr(0, each.size() - 1));
 }
 
-std::string supply(const TaskGroup& group, const RejectionCounts& census, std::size_t parts) {
+// "only 4 of them can be had now"
+std::string describe_supply(const TaskGroup& group, const RejectionCounts& counts, std::size_t parts) {
   const auto of_them = [&](Amount tasks) {
     return fmt::format("only {} of them", group.whole_node ? tasks : tasks * group.each.procs());
   };
-  if (census.room_ever == 0) return "no node in service could give that, even if idle";
-  if (census.room_ever < group.count) {
-    return fmt::format("the nodes in service could give {}, even if idle", of_them(census.room_ever));
+  if (counts.room_ever == 0) return "no node in service could give that, even if idle";
+  if (counts.room_ever < group.count) {
+    return fmt::format("the nodes in service could give {}, even if idle", of_them(counts.room_ever));
   }
-  if (census.room_now == 0) return "no node can give that now";
-  if (census.room_now < group.count) return of_them(census.room_now) + " can be had now";
+  if (counts.room_now == 0) return "no node can give that now";
+  if (counts.room_now < group.count) return of_them(counts.room_now) + " can be had now";
   return parts > 1 ? "that fits by itself, but not together with the other parts" : "there is room for that now";
 }
 
@@ -58,7 +61,7 @@ std::string access_policy(const Config& config) {
 }
 
 // "reservation maint.0 from 14:00:00 until 16:00:00 (...)"
-std::string reservation_of(const View& view, const NodeRejection& finding) {
+std::string name_reservation(const View& view, const NodeRejection& finding) {
   if (finding.subject.empty()) return "further reservations";
   const auto now = view.plan().now;
   const auto& all = *view.plan().reservations;
@@ -70,8 +73,8 @@ std::string reservation_of(const View& view, const NodeRejection& finding) {
                      in_brackets(finding.origin));
 }
 
-// What is said of one node or of several: "lacks feature fast", "are down".
-std::string predicate(const View& view, const NodeRejection& finding, bool several) {
+// The reason for a rejection as a verb phrase, singular or plural: "lacks feature fast", "are down".
+std::string rejection_phrase(const View& view, const NodeRejection& finding, bool several) {
   const auto subject = finding.subject.view();
   const auto* const is = several ? "are" : "is";
   const auto* const has = several ? "have" : "has";
@@ -86,21 +89,22 @@ std::string predicate(const View& view, const NodeRejection& finding, bool sever
     case RejectReason::feature: return fmt::format("{} feature {}", lacks, subject);
     case RejectReason::queue_feature:
       return fmt::format("{} feature {}, which its queue requires{}", lacks, subject, rule);
-    case RejectReason::arch: return fmt::format("{} another architecture than {}", has, subject);
-    case RejectReason::opsys: return fmt::format("{} another operating system than {}", has, subject);
+    case RejectReason::arch: return fmt::format("{} an architecture other than {}", has, subject);
+    case RejectReason::opsys: return fmt::format("{} an operating system other than {}", has, subject);
     case RejectReason::queue_hosts: return fmt::format("{} not among the hosts of queue {}", is, subject);
     case RejectReason::time_shared: return fmt::format("{} time-shared, and for single-node jobs only", is);
-    case RejectReason::exact_procs: return fmt::format("{} another number of processors{}", has, rule);
-    case RejectReason::other_manager: return fmt::format("{} another resource manager's", is);
+    case RejectReason::exact_procs:
+      return fmt::format("{} a different number of processors than the job needs{}", has, rule);
+    case RejectReason::other_manager: return fmt::format("{} managed by another resource manager", is);
     case RejectReason::partition: return fmt::format("{} not in partition {}", is, subject);
     case RejectReason::unlisted_host: return fmt::format("{} not in its host list", is);
     case RejectReason::node_set: return fmt::format("{} outside node set {}{}", is, subject, rule);
-    case RejectReason::too_slow: return fmt::format("{} slower", is);
-    case RejectReason::small_first_node: return fmt::format("{} less memory than its first node must", has);
+    case RejectReason::too_slow: return fmt::format("{} slower than the job requires", is);
+    case RejectReason::small_first_node: return fmt::format("{} less memory than the job needs on its first node", has);
     case RejectReason::standing_reservation:
-    case RejectReason::reserved: return fmt::format("{} kept for others by {}", is, reservation_of(view, finding));
+    case RejectReason::reserved: return fmt::format("{} kept for others by {}", is, name_reservation(view, finding));
     case RejectReason::partly_reserved:
-      return fmt::format("{} the rest kept for others by {}", has, reservation_of(view, finding));
+      return fmt::format("{} the rest kept for others by {}", has, name_reservation(view, finding));
     case RejectReason::outside_reservation: return fmt::format("{} outside the reservation that it asks for", is);
     case RejectReason::reservation_full: return fmt::format("{} too little room inside its reservation", has);
     case RejectReason::outside_period: return fmt::format("{} not reserved for it from now until it would end", is);
@@ -109,8 +113,7 @@ std::string predicate(const View& view, const NodeRejection& finding, bool sever
       return fmt::format("{} too high a load ({})", has,
                          finding.origin != nullptr ? cite(*finding.origin) : "the default NODEAVAILABILITYPOLICY");
     case RejectReason::other_user: return fmt::format("{} another user's jobs{}", has, rule);
-    case RejectReason::node_limit:
-      return fmt::format("{} no room under a limit of {} own{}", has, several ? "their" : "its", rule);
+    case RejectReason::node_limit: return fmt::format("{} reached a per-node limit{}", has, rule);
     case RejectReason::too_small: return fmt::format("{} {} {}", has, too_little, resource_noun(finding.subject));
     case RejectReason::down: return fmt::format("{} down", is);
     case RejectReason::offline: return fmt::format("{} offline", is);
@@ -119,7 +122,7 @@ std::string predicate(const View& view, const NodeRejection& finding, bool sever
     case RejectReason::monopolised:
       return fmt::format("{} a job that shares no node{}", has, access_policy(view.config()));
     case RejectReason::shared:
-      return fmt::format("{} other jobs, and it shares no node{}", has, access_policy(view.config()));
+      return fmt::format("{} other jobs, and this job shares no node{}", has, access_policy(view.config()));
     case RejectReason::unlisted_work:
       return fmt::format("{} {} taken by jobs that the server does not list", has,
                          subject.empty() ? "slots" : resource_noun(finding.subject));
@@ -131,87 +134,88 @@ std::string predicate(const View& view, const NodeRejection& finding, bool sever
 }
 
 std::string describe_row(const View& view, const RejectionCounts::Row& row) {
-  auto text = fmt::format("{} {}", row.nodes, predicate(view, row.finding, row.nodes > 1));
+  auto text = fmt::format("{} {}", row.nodes, rejection_phrase(view, row.finding, row.nodes > 1));
   if (row.finding.obstacle == RejectReason::too_small) {
     return fmt::format("{} ({})", text,
                        row.largest == 0 ? "none" : "at most " + amount_of(row.finding.subject, row.largest));
   }
   if (row.finding.obstacle < RejectReason::too_small) return text;
-  std::vector<Name> few;
-  for (const auto node : row.few) few.push_back(view.cluster().nodes()[node].name);
-  return fmt::format("{} ({})", text, some_of(few, row.nodes));
+  std::vector<Name> examples;
+  for (const auto node : row.few) examples.push_back(view.cluster().nodes()[node].name);
+  return fmt::format("{} ({})", text, some_of(examples, row.nodes));
 }
 
-std::string describe_nodes(const View& view, const RejectionCounts& census) {
-  if (census.rows.empty()) return "The server lists no nodes.";
-  if (const auto& row = census.rows.front(); census.named_host) {
+std::string describe_nodes(const View& view, const RejectionCounts& counts) {
+  if (counts.rows.empty()) return "The server lists no nodes.";
+  if (const auto& row = counts.rows.front(); counts.named_host) {
     const auto size = row.finding.obstacle == RejectReason::too_small
                           ? fmt::format(" ({})", amount_of(row.finding.subject, row.largest))
                           : "";
     return fmt::format("Node {} {}{}.", view.cluster().nodes()[row.few.front()].name.view(),
-                       predicate(view, row.finding, false), size);
+                       rejection_phrase(view, row.finding, false), size);
   }
-  if (const auto& only = census.rows.front().finding;
-      census.rows.size() == 1 && only.obstacle == RejectReason::feature) {
+  if (const auto& only = counts.rows.front().finding;
+      counts.rows.size() == 1 && only.obstacle == RejectReason::feature) {
     return fmt::format("No node has the name or feature {}.", only.subject.view());
   }
-  if (const auto& only = census.rows.front().finding;
-      census.rows.size() == 1 && only.obstacle == RejectReason::other_host)
+  if (const auto& only = counts.rows.front().finding;
+      counts.rows.size() == 1 && only.obstacle == RejectReason::other_host)
     return fmt::format("The cluster has no host named {}.", only.subject.view());
   std::vector<std::string> rows;
-  rows.reserve(census.rows.size());
-  for (const auto& row : census.rows) rows.push_back(describe_row(view, row));
+  rows.reserve(counts.rows.size());
+  for (const auto& row : counts.rows) rows.push_back(describe_row(view, row));
   return fmt::format("Of {}: {}.", counted(std::ssize(view.cluster().nodes()), "node"), join(rows, "; "));
 }
 
-std::string write_room(const View& view, JobIndex index) {
-  const auto& census = view.census(index);
-  if (const auto& licence = census.licence) {
+std::string write_fit(const View& view, JobIndex index) {
+  const auto& counts = view.rejection_counts(index);
+  if (const auto& licence = counts.licence) {
     const auto& pool = view.config().nodes.licences.at(licence->name);
     return fmt::format("Needs {} of the cluster's {} {} ({}); {} can be had now.", licence->wanted, pool.value,
                        licence->name.view(), cite(pool.origin), licence->free);
   }
-  const auto& groups = census.layout->parts;
-  const auto& group = *groups[census.part].group;
-  auto need = what(group) + where(group, census);
+  const auto& groups = counts.layout->parts;
+  const auto& group = *groups[counts.part].group;
+  auto need = describe_demand(group) + describe_placement(group, counts);
   if (need.ends_with(',')) need.pop_back();
-  if (census.one_per_node && !group.whole_node && view.config().exact_node.value)
+  if (counts.one_per_node && !group.whole_node && view.config().exact_node.value)
     need += in_brackets(&view.config().exact_node.origin);
   if (!view.config().nodes.multi_node_jobs.value) need += in_brackets(&view.config().nodes.multi_node_jobs.origin);
   const auto opening =
-      groups.size() == 1 ? "Needs" : fmt::format("Part {} of its {} needs", census.part + 1, groups.size());
+      groups.size() == 1 ? "Needs" : fmt::format("Part {} of its {} needs", counts.part + 1, groups.size());
   return fmt::format(
-      "{} {}; {}. {}{}", opening, need, supply(group, census, groups.size()), describe_nodes(view, census),
-      census.regions > 1
-          ? fmt::format(" That is the best of the {} sets of nodes that it must choose one of.", census.regions)
+      "{} {}; {}. {}{}", opening, need, describe_supply(group, counts, groups.size()), describe_nodes(view, counts),
+      counts.regions > 1
+          ? fmt::format(" The job must fit within one of {} sets of nodes, and this set comes closest.", counts.regions)
           : "");
 }
 
 }  // namespace
 
-const std::string& describe_room(const View& view, JobIndex index) { return view.census_in_words(index, write_room); }
+const std::string& describe_fit(const View& view, JobIndex index) { return view.rejection_text(index, write_fit); }
 
-std::string chief_lack(const View& view, JobIndex index, NeverFits never) {
+std::string name_missing_resource(const View& view, JobIndex index, NeverFits never) {
   if (never.fits_with_nodes_back) return "waiting for nodes that are down or offline";
-  // Of the nodes that could never take a task, those that pass the most checks say what is really missing.
-  const auto& census = view.census(index);
-  if (const auto& licence = census.licence;
+  // The rows are in the order of the checks. Among the nodes that could never take a task, those that passed the most
+  // checks show what is really missing.
+  const auto& counts = view.rejection_counts(index);
+  if (const auto& licence = counts.licence;
       licence && licence->wanted > view.config().nodes.licences.at(licence->name).value) {
     return "the cluster has too few " + licence->name.str();
   }
   const auto others =
-      std::ranges::find_if(census.rows, [](const auto& row) { return row.finding.obstacle > RejectReason::too_small; });
-  if (census.room_ever > 0 || others == census.rows.begin()) return "the cluster has too few suitable nodes";
+      std::ranges::find_if(counts.rows, [](const auto& row) { return row.finding.obstacle > RejectReason::too_small; });
+  if (counts.room_ever > 0 || others == counts.rows.begin()) return "the cluster has too few suitable nodes";
   const auto& closest = std::prev(others)->finding;
   if (closest.obstacle == RejectReason::other_host) return "the cluster has no host named " + closest.subject.str();
   if (closest.obstacle == RejectReason::feature)
     return fmt::format("no suitable node has feature {}", closest.subject.view());
   if (closest.obstacle == RejectReason::too_small)
     return "no suitable node has enough " + resource_noun(closest.subject);
-  return "the only suitable nodes " + predicate(view, closest, true);
+  return "the only suitable nodes " + rejection_phrase(view, closest, true);
 }
 
-std::string awaited(const View& view, const Job& reader, const Reserved& reserved) {
+std::string describe_awaited_job(const View& view, const Job& reader, const Reserved& reserved) {
   const auto index = view.awaited(reserved);
   if (!index) return "";
   const auto& job = view.job(*index);
@@ -222,13 +226,13 @@ std::string awaited(const View& view, const Job& reader, const Reserved& reserve
     return fmt::format(", which is a guess: it waits for {}, which is {}", name,
                        overdue ? "past its walltime" : "ending");
   }
-  if (!job.walltime) return fmt::format(", or as soon as {} ends, which named no walltime", name);
+  if (!job.walltime) return fmt::format(", or as soon as {} ends, which requested no walltime", name);
   return fmt::format(", when {} reaches its walltime", name);
 }
 
 std::string describe_node(const View& view, const NodeReport& report) {
   const auto& node = view.cluster().nodes()[report.node];
-  auto text = predicate(view, report.finding, false);
+  auto text = rejection_phrase(view, report.finding, false);
   if (report.finding.obstacle == RejectReason::none)
     return fmt::format("{} for {}", text, counted(report.tasks, "task"));
   if (report.finding.obstacle == RejectReason::avoided) {

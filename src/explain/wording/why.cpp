@@ -10,6 +10,7 @@
 #include "explain/wording/adaptive.hpp"
 #include "explain/wording/funds.hpp"
 #include "explain/wording/held_by_rm.hpp"
+#include "explain/wording/holds.hpp"
 #include "explain/wording/interventions.hpp"
 #include "explain/wording/limits.hpp"
 #include "explain/wording/phrases.hpp"
@@ -26,6 +27,7 @@ std::string cite_all(const std::vector<ConfigLocation>& origins) {
   return join(lines, "; ");
 }
 
+// Builds the explanation of one job, a sentence at a time. There is one overload of cause() for each kind of Verdict.
 class Paragraph {
  public:
   Paragraph(const View& view, JobIndex index)
@@ -41,20 +43,18 @@ class Paragraph {
     std::visit([&](const auto& verdict) { cause(verdict); }, decision_.verdict);
     if (const auto* last = view_.intervention(index_)) say("{}", describe(*last, view_.plan().now));
     if (job_.state != JobState::finished) {
-      deferral();
-      holds();
+      for (const auto& sentence : describe_deferral_and_holds(view_, index_)) say("{}", sentence);
     }
     if (const auto& funding = *record_.funding; !funding.own_account.empty() && funding.account == decision_.account)
-      say("It is charged to the fallback account {}, as {} was refused.", funding.account.view(),
-          funding.own_account.view());
+      say("It is charged to the fallback account {}, as the allocation manager refused account {}.",
+          funding.account.view(), funding.own_account.view());
     if (const auto words = describe_adaptive(view_, index_); !words.empty()) say("{}", words);
     if (is_waiting(job_.state)) remarks();
     if (is_waiting(job_.state) && view_.is_stopped())
       say("No job starts while scheduling is stopped; 'schedctl -r' resumes it.");
     if (is_waiting(job_.state) && !view_.cluster().management(job_.credentials.manager).rules.scheduling) {
       say("No job starts while {} has scheduling = false; an administrator's \"qmgr -c 'set server scheduling = "
-          "true'\" "
-          "changes that.",
+          "true'\" changes that.",
           view_.dialect(index_).product);
     }
     return std::move(text_);
@@ -69,6 +69,7 @@ class Paragraph {
 
   [[nodiscard]] std::string time(Instant instant) const { return format_time_near(instant, view_.plan().now); }
 
+  // Returns `words` if the job's resource manager has a qalter command, and otherwise nothing.
   [[nodiscard]] std::string_view by_qalter(std::string_view words) const {
     return view_.dialect(index_).has_qalter ? words : "";
   }
@@ -77,9 +78,9 @@ class Paragraph {
     return lanai::origin_of(flag, config_, view_.granted(index_));
   }
 
-  [[nodiscard]] bool any_node_is(RejectReason obstacle) const {
-    return std::ranges::any_of(view_.census(index_).rows,
-                               [&](const auto& row) { return row.finding.obstacle == obstacle; });
+  [[nodiscard]] bool any_node_is(RejectReason reason) const {
+    return std::ranges::any_of(view_.rejection_counts(index_).rows,
+                               [&](const auto& row) { return row.finding.obstacle == reason; });
   }
 
   void cause(NotWaiting /*unused*/) {
@@ -88,14 +89,14 @@ class Paragraph {
     if (job_.state == JobState::finished) {
       ending();
     } else if (job_.state == JobState::launching) {
-      say("The server is handing it to its nodes{}.", nodes.empty() ? "" : ", " + nodes);
+      say("The server is launching it on its nodes{}.", nodes.empty() ? "" : ", " + nodes);
     } else if (job_.state == JobState::suspended) {
       say("It is suspended on {}, where it keeps its memory. 'mjobctl -r {}' resumes it if its nodes have room.", nodes,
           id_);
     } else if (job_.state == JobState::exiting) {
       say("It is ending on {}.", nodes);
     } else if (!job_.walltime) {
-      say("It is running on {}, and named no walltime.", nodes);
+      say("It is running on {}, and requested no walltime.", nodes);
     } else {
       say("It is running on {}. Its walltime {} at {}.", nodes, end > view_.plan().now ? "ends" : "ended", time(end));
     }
@@ -139,25 +140,25 @@ class Paragraph {
         cite(origin_of(Flag::preemptee), "it asks for FLAGS:PREEMPTEE"), by_qalter(" with qalter -r y"));
   }
 
-  // For a job that finds no room.
+  // For a preemptor that lacks resources: names the running jobs that it cannot preempt.
   void unpreemptible_jobs() {
     if (!view_.flags(index_).has(Flag::preemptor)) return;
     const std::span jobs{view_.unpreemptible_jobs()};
     if (jobs.empty()) return;
     say("It cannot preempt {}: PREEMPTPOLICY is REQUEUE, and {} not rerunnable (qsub -r n, or -I). "
-        "NORERUNPREEMPTPOLICY "
-        "names another way to preempt such jobs.",
+        "NORERUNPREEMPTPOLICY names another way to preempt such jobs.",
         some_jobs(view_.cluster(), job_, jobs.first(std::min<std::size_t>(jobs.size(), 4)), jobs.size()),
         jobs.size() == 1 ? "that job is" : "those jobs are");
   }
 
   [[nodiscard]] std::string_view what_must_end() const {
     using enum RejectReason;
-    const auto any_of = [&](std::initializer_list<RejectReason> obstacles) {
-      return std::ranges::any_of(obstacles, [&](RejectReason each) { return any_node_is(each); });
+    const auto any_of = [&](std::initializer_list<RejectReason> reasons) {
+      return std::ranges::any_of(reasons, [&](RejectReason each) { return any_node_is(each); });
     };
     if (!any_of({reserved, partly_reserved})) return "other jobs have made room";
-    return any_of({monopolised, shared, busy, promised, other_user, node_limit}) || view_.census(index_).licence
+    return any_of({monopolised, shared, busy, promised, other_user, node_limit}) ||
+                   view_.rejection_counts(index_).licence
                ? "other jobs and the reservation have left room"
                : "the reservation has ended";
   }
@@ -183,24 +184,24 @@ class Paragraph {
   }
 
   void cause(const Reserved& reserved) {
-    say("{}", describe_room(view_, index_));
+    say("{}", describe_fit(view_, index_));
     say("Reserved for {} on {}{}.", time(reserved.start), nodes_of(reserved.allocation),
-        awaited(view_, job_, reserved));
-    say("{}", reserved.is_firm ? "No waiting job can put that off."
+        describe_awaited_job(view_, job_, reserved));
+    say("{}", reserved.is_firm ? "No waiting job can delay that reservation."
                                : "That is an estimate: a job of higher priority can take the reservation over.");
     unpreemptible_jobs();
   }
 
   void cause(NoRoom no_room) {
-    say("{}", describe_room(view_, index_));
+    say("{}", describe_fit(view_, index_));
     unpreemptible_jobs();
     if (no_room.cause == NoRoom::Cause::unforeseeable) {
-      const bool fenced = std::ranges::any_of(view_.census(index_).rows, [](const auto& row) {
+      const bool is_restricted = std::ranges::any_of(view_.rejection_counts(index_).rows, [](const auto& row) {
         return row.finding.origin != nullptr || row.finding.obstacle == RejectReason::outside_period;
       });
       say("It has no reservation, as {}.",
-          fenced ? "no time can be foreseen at which it fits; 'showres' lists what is reserved"
-                 : "nothing says when its nodes will be free; 'pbsnodes' shows what has them");
+          is_restricted ? "no time can be foreseen at which it fits; 'showres' lists what is reserved"
+                        : "it is not known when its nodes will be free; 'pbsnodes' shows what is using them");
       return;
     }
     lack_of_reservation(no_room.cause);
@@ -211,8 +212,8 @@ class Paragraph {
     const auto gap = view_.longest_to_start_now(index_);
     const auto advised = std::chrono::floor<std::chrono::minutes>(gap - time_to_follow_advice(config_));
     if (advised > Seconds{0}) {
-      say("With a walltime of at most {}, set by {}, it would fit now.", format_duration(advised),
-          time(view_.plan().now + gap - advised - config_.poll_interval));
+      say("With a walltime of at most {}, it would fit now, provided that the change is made by {}.",
+          format_duration(advised), time(view_.plan().now + gap - advised - config_.poll_interval));
     }
   }
 
@@ -225,7 +226,7 @@ class Paragraph {
       say("No job gets a reservation ({}).",
           cite(never ? config_.reservation_policy.origin : config_.backfill.policy.origin));
     } else if (why == NoRoom::Cause::forbidden) {
-      say("It may not have a reservation ({}).", cite(origin_of(Flag::no_reservation), "it is not to wait"));
+      say("It may not have a reservation ({}).", cite(origin_of(Flag::no_reservation), "it may not wait in the queue"));
     } else if (why == NoRoom::Cause::threshold) {
       say("It gets no reservation until it is above the threshold of {} ({}).", config_.threshold_value,
           cite(config_.threshold.origin));
@@ -240,9 +241,9 @@ class Paragraph {
   }
 
   void cause(const Preempts& preempts) {
-    const auto few = std::span{preempts.victims}.first(std::min<std::size_t>(preempts.victims.size(), 4));
-    say("It preempts {}{}, and starts on {} as soon as the server shows the room free.",
-        some_jobs(view_.cluster(), job_, few, preempts.victims.size()),
+    const auto examples = std::span{preempts.victims}.first(std::min<std::size_t>(preempts.victims.size(), 4));
+    say("It preempts {}{}, and starts on {} as soon as the server reports that their resources are free.",
+        some_jobs(view_.cluster(), job_, examples, preempts.victims.size()),
         preempts.awaits_funds ? " when the allocation manager has set its funds aside" : "",
         nodes_of(preempts.allocation));
   }
@@ -260,8 +261,8 @@ class Paragraph {
   }
 
   void cause(AwaitsChunk awaits) {
-    say("There is room for it, but until {} free processors are gathered for {}, which is larger ({}).",
-        time(awaits.until), name_job(view_.cluster(), job_, awaits.job), cite(config_.backfill.chunk_size.origin));
+    say("There is room for it, but until {} free processors are kept for {}, which is larger ({}).", time(awaits.until),
+        name_job(view_.cluster(), job_, awaits.job), cite(config_.backfill.chunk_size.origin));
   }
 
   void cause(NoPartition /*unused*/) {
@@ -269,7 +270,7 @@ class Paragraph {
     const auto& asked = job_.request.constraints->partitions;
     if (!asked.empty()) say("It asks for partition {}.", some_of(asked, std::ssize(asked)));
     if (allowed.all) {
-      say("No node is in it.");
+      say("No node is in that partition.");
     } else if (allowed.names.empty()) {
       say("No partition is open to it ({}); one must be added to a PLIST.", cite_all(allowed.origins));
     } else {
@@ -287,13 +288,13 @@ class Paragraph {
   }
 
   void cause(BeyondBackfillDepth /*unused*/) {
-    say("There is room for it, but jobs of higher priority took this pass's places in backfill ({}). It is tried "
-        "again at the next pass.",
+    say("There is room for it, but jobs of higher priority used up the backfill depth ({}). It is tried again in the "
+        "next iteration.",
         cite(config_.backfill.depth.origin, "BACKFILLDEPTH"));
   }
 
   void cause(NeverFits never) {
-    say("{}", describe_room(view_, index_));
+    say("{}", describe_fit(view_, index_));
     if (never.fits_with_nodes_back) {
       say("It waits for nodes that are down or offline to return{}.",
           any_node_is(RejectReason::down) ? ", and those that are down may yet prove too small or of the wrong kind"
@@ -312,20 +313,20 @@ class Paragraph {
       return;
     }
     const auto name = job_.request.reservation;
-    say("It asks to run inside {}, and there is none that admits it. It waits until there is, or is submitted again "
-        "without ADVRES.",
+    say("It asks to run inside {}, and there is none that admits it. It waits until such a reservation exists, unless "
+        "it is submitted again without ADVRES.",
         name.empty() ? "a reservation" : "a reservation named " + name.str());
   }
 
-  [[nodiscard]] bool lacks_room() const {
-    const auto& census = view_.census(index_);
-    return census.layout != nullptr && (census.licence || census.room_now < census.layout->parts[census.part].count);
+  [[nodiscard]] bool lacks_resources() const {
+    const auto& counts = view_.rejection_counts(index_);
+    return counts.layout != nullptr && (counts.licence || counts.room_now < counts.layout->parts[counts.part].count);
   }
 
   void cause(const OverLimit& over) {
     say("{}", describe_limit(view_, index_, over));
-    if (record_.deferral) say("Its reservation came due while it was over this limit, and is lost.");
-    if (job_.state == JobState::queued && lacks_room()) say("It also lacks room. {}", describe_room(view_, index_));
+    if (record_.deferral) say("It lost its reservation, as it was over this limit when the reservation began.");
+    if (job_.state == JobState::queued && lacks_resources()) say("It also lacks room. {}", describe_fit(view_, index_));
   }
 
   void cause(const OverBound& over) {
@@ -359,9 +360,9 @@ class Paragraph {
     say("Its start failed at {}{}: {}.", time(failures.last),
         failures.count > 1 ? fmt::format(", making {} failures in a row", failures.count) : "", failures.message);
     if (!failures.nodes.empty()) {
-      const std::vector few(failures.nodes.begin(),
-                            failures.nodes.begin() + std::min<std::ptrdiff_t>(std::ssize(failures.nodes), 4));
-      say("It was tried on {}, and will prefer other nodes.", some_of(few, std::ssize(failures.nodes)));
+      const std::vector examples(failures.nodes.begin(),
+                                 failures.nodes.begin() + std::min<std::ptrdiff_t>(std::ssize(failures.nodes), 4));
+      say("It was tried on {}, and will prefer other nodes.", some_of(examples, std::ssize(failures.nodes)));
     }
     if (!record_.held()) say("It is tried again by {}.", time(failed.retry));
   }
@@ -369,7 +370,7 @@ class Paragraph {
   void cause(LacksFunds lacks) {
     const auto denial = record_.funding->denial.value_or(Denial{});
     say("It has no funds. At {}, {}.", time(denial.at), name_denial(denial));
-    if (denial.is_outage) say("It may not start without them ({}).", cite(config_.bank.on_failure.origin, "JFACTION"));
+    if (denial.is_outage) say("It may not start without funds ({}).", cite(config_.bank.on_failure.origin, "JFACTION"));
     if (!denial.is_outage && !config_.bank.fallback_account.empty()) say("The fallback account was refused too.");
     if (!denial.is_outage) say("A deposit, another account or a shorter walltime would help.");
     if (!record_.held())
@@ -383,7 +384,7 @@ class Paragraph {
 
   void cause(Held /*unused*/) {}
 
-  void cause(NotOffered /*unused*/) { say("{}", describe_withholding(view_, index_)); }
+  void cause(NotOffered /*unused*/) { say("{}", describe_rm_hold(view_, index_)); }
 
   void cause(QueueStopped /*unused*/) {
     say("Its queue, {}, is stopped.", job_.credentials.queue.view());
@@ -402,48 +403,7 @@ class Paragraph {
         dependency.met_by_start ? "started" : "ended");
   }
 
-  void deferral() {
-    if (!record_.deferral) return;
-    const auto& limit = config_.deferral.count;
-    say("It is deferred ({}) until {} ({}), or until the cause is gone.", to_string(record_.deferral->reason),
-        time(record_.deferral->until), cite(config_.deferral.time.origin, "at most the default DEFERTIME"));
-    if (limit.value > 0 && record_.defer_count > 0 && record_.deferral->reason != Reason::qos_access) {
-      say("This is deferral {}; more than {} bring a batch hold ({}).", record_.defer_count, limit.value,
-          cite(limit.origin, "the default DEFERCOUNT"));
-    }
-    say("An administrator can end the deferral{} with: releasehold -a {}.",
-        is<NeverFits, OverBound, OverLimit>(decision_.verdict) ? ", but not its cause," : "", id_);
-  }
-
-  void holds() {
-    std::vector<std::string> flags;
-    std::vector<std::string> set_by_hand;
-    for (const auto& [hold, kind] :
-         {std::pair{record_.user_hold, "user"}, {record_.system_hold, "system"}, {record_.batch_hold, "batch"}}) {
-      if (!hold) continue;
-      flags.push_back(fmt::format("-{:.1}", kind));
-      if (!hold->reason)
-        set_by_hand.push_back(fmt::format("a {} hold ({}, {})", kind, hold->by.view(), time(hold->since)));
-    }
-    if (flags.empty()) return;
-    if (!set_by_hand.empty()) say("It has {}.", join_as_list(set_by_hand));
-    if (const auto& hold = record_.batch_hold; hold && hold->reason) schedulers_hold(*hold->reason, hold->since);
-    say("It stays held until {} runs: releasehold {} {}.",
-        record_.system_hold || record_.batch_hold ? "an administrator" : "its owner",
-        flags.size() > 1 ? "-a" : flags.front(), id_);
-    if (!is_waiting(job_.state)) say("A hold matters only if the job is queued again.");
-  }
-
-  void schedulers_hold(Reason reason, Instant since) {
-    const auto& limit = config_.deferral.count;
-    const bool by_count = limit.value > 0 && record_.defer_count > limit.value;
-    say("It has had a batch hold ({}) since {}{}.", to_string(reason), time(since),
-        by_count ? fmt::format(", after {} ({})", counted(record_.defer_count, "deferral"),
-                               cite(limit.origin, "the default DEFERCOUNT"))
-                 : "");
-    if (is<Held>(decision_.verdict)) say("What brought the hold no longer applies.");
-  }
-
+  // Facts about a waiting job that hold whatever its verdict: its QOS, its priority, and ignored parts of its request.
   void remarks() {
     const auto asked = job_.credentials.qos;
     if (const auto if_rerunnable = job_.rerunnable ? decision_.qos : grant(config_, job_.credentials).qos;
@@ -456,7 +416,7 @@ class Paragraph {
           config_.known_qos.contains(asked) ? "not open to it" : "not a QOS of this cluster");
     }
     if (!job_.walltime && is<NoRoom, Reserved>(decision_.verdict)) {
-      say("It names no walltime, so it is planned for {}.", format_duration(decision_.walltime));
+      say("It requests no walltime, so it is planned for {}.", format_duration(decision_.walltime));
     }
     if (record_.chosen_qos) say("Its QOS was chosen with setqos.");
     if (const auto& priority = record_.system_priority) {

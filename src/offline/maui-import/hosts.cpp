@@ -28,7 +28,7 @@ NodeIndexes named_nodes(std::string_view hosts, const NodeList& nodes) {
   return found;
 }
 
-// None if the expression is too long or too costly.
+// Empty if the expression is too long, or too costly to match.
 NodeIndexes matching_nodes(std::string_view hosts, const NodeList& nodes) try {
   const NodeExpression expression{hosts, false};
   NodeIndexes found;
@@ -40,7 +40,7 @@ NodeIndexes matching_nodes(std::string_view hosts, const NodeList& nodes) try {
   return {};
 }
 
-// The partition of setres -p is not saved, but is known if only one has the right number of the nodes.
+// Maui does not save the partition of setres -p. Infer it if exactly one partition has `count` of the matching nodes.
 NodeIndexes within_partition(NodeIndexes found, Amount count, const Inventory& inventory) {
   std::map<Name, NodeIndexes> parts;
   for (const auto node : found) parts[inventory.partition(node)].push_back(node);
@@ -48,13 +48,15 @@ NodeIndexes within_partition(NodeIndexes found, Amount count, const Inventory& i
   return parts.size() == 1 ? std::move(parts.begin()->second) : std::move(found);
 }
 
+// Reads the saved hosts both as a list of names and as a regular expression, and picks the result whose size is closer
+// to the saved node count.
 NodeIndexes likeliest_nodes(const SavedReservation& saved, const Inventory& inventory) {
   auto named = is_name_list(saved.hosts) ? named_nodes(saved.hosts, inventory.nodes()) : NodeIndexes{};
-  const auto misfit = [&](const NodeIndexes& nodes) { return std::abs(std::ssize(nodes) - saved.node_count); };
+  const auto count_error = [&](const NodeIndexes& nodes) { return std::abs(std::ssize(nodes) - saved.node_count); };
   const bool is_counted = saved.node_count > 0;
-  if (is_counted && misfit(named) == 0) return named;
+  if (is_counted && count_error(named) == 0) return named;
   auto matching = within_partition(matching_nodes(saved.hosts, inventory.nodes()), saved.node_count, inventory);
-  if (matching.empty() || (is_counted && !named.empty() && misfit(named) < misfit(matching))) return named;
+  if (matching.empty() || (is_counted && !named.empty() && count_error(named) < count_error(matching))) return named;
   return matching;
 }
 
@@ -75,23 +77,24 @@ bool is_host_expression(std::string_view hosts) try {
   return false;
 }
 
-Placing place_reservation(const SavedReservation& saved, const Inventory& inventory) {
+ReservationNodes place_reservation(const SavedReservation& saved, const Inventory& inventory) {
   auto nodes = likeliest_nodes(saved, inventory);
-  if (saved.most_tasks > 0 && saved.most_tasks < std::ssize(nodes))
-    nodes.resize(static_cast<std::size_t>(saved.most_tasks));
-  // An expression gives one task on each node, but TASKS==n packs them, and n is not saved.
-  const bool is_packed = !saved.rules.task.empty() && saved.most_tasks == 0 && is_name_list(saved.hosts);
-  Placing placing;
+  if (saved.max_tasks > 0 && saved.max_tasks < std::ssize(nodes))
+    nodes.resize(static_cast<std::size_t>(saved.max_tasks));
+  // A reservation made by host expression has one task on each node. One made with TASKS==n packs its tasks, and Maui
+  // does not save n.
+  const bool is_packed = !saved.rules.task.empty() && saved.max_tasks == 0 && is_name_list(saved.hosts);
+  ReservationNodes nodes_held;
   for (const auto index : nodes) {
     const auto& node = inventory.nodes()[index];
-    placing.held.push_back({node.name, is_packed ? tasks_fitting(saved.rules.task, node) : 1});
+    nodes_held.held.push_back({node.name, is_packed ? tasks_fitting(saved.rules.task, node) : 1});
   }
   if (saved.node_count > 0 && saved.node_count != std::ssize(nodes)) {
-    placing.doubt = fmt::format("Maui had {}, and did not save which", counted(saved.node_count, "node"));
+    nodes_held.caveat = fmt::format("Maui had {}, and did not save which", counted(saved.node_count, "node"));
   } else if (is_packed) {
-    placing.doubt = "it has as many tasks as fit, as Maui did not save their number";
+    nodes_held.caveat = "it has as many tasks as fit, as Maui did not save their number";
   }
-  return placing;
+  return nodes_held;
 }
 
 }  // namespace lanai::migrate

@@ -1,4 +1,5 @@
-// Works out which nodes a reservation had, from the expression and the counts that Maui saved.
+// Works out which nodes an imported Maui reservation should hold. Maui's checkpoint has no list of a reservation's
+// nodes, only a host expression and their number.
 #pragma once
 
 #include <string>
@@ -10,13 +11,14 @@
 
 namespace lanai::migrate {
 
-struct Placing {
-  std::vector<Holding> held;
-  std::string doubt;  // how it may differ from what Maui had
+struct ReservationNodes {
+  std::vector<Holding> held;  // empty if no node matches
+  std::string caveat;         // for the report: how `held` may differ from what Maui had; empty if it does not
 };
 
+// Whether `hosts` is a list of names (node1|node2) or a valid regular expression.
 bool is_host_expression(std::string_view hosts);
-// Where it is in doubt it takes more, as Maui does when it restarts.
-Placing place_reservation(const SavedReservation& saved, const Inventory& inventory);
+// If the saved data is ambiguous, reserves more rather than less, as Maui does when it restarts.
+ReservationNodes place_reservation(const SavedReservation& saved, const Inventory& inventory);
 
 }  // namespace lanai::migrate

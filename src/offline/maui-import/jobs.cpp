@@ -15,7 +15,7 @@ constexpr unsigned batch_hold_bit = 3;
 constexpr unsigned deferral_bit = 4;
 constexpr std::int64_t all_hold_bits = 63;
 
-// A relative priority is saved as an offset from twice this.
+// Maui saves a relative priority p as 2 * highest_absolute + p.
 constexpr std::int64_t highest_absolute = 1'000'000'000;
 
 std::optional<SystemPriority> decode_priority(std::int64_t saved) {
@@ -24,16 +24,16 @@ std::optional<SystemPriority> decode_priority(std::int64_t saved) {
   return value != 0 ? std::optional{SystemPriority{value, relative}} : std::nullopt;
 }
 
-// Says so if there is none, or none from 0 to `most`.
-std::optional<std::int64_t> number_up_to(std::int64_t most, std::string_view attribute, const Entry& entry,
-                                         MauiState& legacy) {
+// Returns the attribute's value, or null with a warning if it is missing or not between 0 and `max`.
+std::optional<std::int64_t> number_up_to(std::int64_t max, std::string_view attribute, const Entry& entry,
+                                         MauiState& maui) {
   const auto number = entry.number(attribute);
-  if (number && *number >= 0 && *number <= most) return number;
-  legacy.warnings.push_back(entry.remark(fmt::format("the {} of job {} cannot be read", attribute, entry.id)));
+  if (number && *number >= 0 && *number <= max) return number;
+  maui.warnings.push_back(entry.remark(fmt::format("the {} of job {} cannot be read", attribute, entry.id)));
   return std::nullopt;
 }
 
-// One job's record on its way from Lanai's last word to Maui's.
+// Updates Lanai's record of one job to match what Maui saved, and reports each change.
 class JobImporter {
  public:
   JobImporter(const SavedJob& saved, const Job& job, JobRecord record, Instant now, std::vector<std::string>& report)
@@ -43,7 +43,7 @@ class JobImporter {
     take_hold("user", saved_.user_hold, record_.user_hold);
     take_hold("system", saved_.system_hold, record_.system_hold);
     take_hold("batch", saved_.batch_hold, record_.batch_hold);
-    if (saved_.deferred && !saved_.held()) say("left the deferral, whose cause is looked for again");
+    if (saved_.deferred && !saved_.held()) say("left the deferral; the job is deferred again if the cause remains");
   }
 
   void take_priority() {
@@ -65,19 +65,23 @@ class JobImporter {
     }
   }
 
-  // The time since the checkpoint counts, or the jobs that came during the switch would get ahead.
-  bool take_credit(Accrual accrual) {
-    if (!is_waiting(job_.state) || !saved_.credit) return false;
-    // Maui's figure stands still during a hold, but only FULLPOLICY keeps that time from the job once it is released.
+  // The time since the checkpoint counts as eligible time; otherwise jobs submitted during the switch would get ahead.
+  // Returns whether there was an eligible time to import.
+  bool take_eligible_time(Accrual accrual) {
+    if (!is_waiting(job_.state) || !saved_.eligible_time) return false;
+    // Maui's saved eligible time stops growing during a hold, but only FULLPOLICY still leaves that time out after the
+    // release.
     const bool is_stale = saved_.held() && accrual != Accrual::full_policy;
     const bool is_offered = job_.state != JobState::held && job_.state != JobState::timed;
     const bool is_paused = accrual != Accrual::always && (!is_offered || (saved_.held() && !is_stale));
-    record_.pause = {is_stale && is_offered ? Seconds{0} : std::max(written_ - job_.submitted - *saved_.credit, {}),
-                     is_paused ? std::optional{written_} : std::nullopt};
+    record_.pause = {
+        is_stale && is_offered ? Seconds{0} : std::max(written_ - job_.submitted - *saved_.eligible_time, {}),
+        is_paused ? std::optional{written_} : std::nullopt};
     return true;
   }
 
-  // Maui resumes every suspended job, and Lanai only those that it has a record of suspending.
+  // Maui resumes every suspended job. Lanai resumes only jobs that it has a record of suspending, so create that
+  // record.
   void take_suspension() {
     if (!holds_nodes(job_.state) || job_.started > saved_.written) return;
     const bool is_suspended = job_.state == JobState::suspended;
@@ -116,7 +120,7 @@ class JobImporter {
   std::vector<std::string>& report_;
 };
 
-// Empty if the job is the one that was saved, and is still to end.
+// Says why the saved job cannot be imported. Empty if `job` is that same job and has not finished.
 std::string_view why_gone(const SavedJob& saved, const Job* job) {
   if (job == nullptr) return "the resource manager no longer has the job";
   if (job->created > saved.written) return "a newer job has its id";
@@ -125,12 +129,12 @@ std::string_view why_gone(const SavedJob& saved, const Job* job) {
 
 }  // namespace
 
-bool read_job(const Entry& entry, MauiState& legacy) {
+bool read_job(const Entry& entry, MauiState& maui) {
   const auto holds = entry.number("Hold").value_or(-1);
   const bool has_holds = holds >= 0 && holds <= all_hold_bits;
   if (!has_holds || !entry.written) {
     const bool is_harmless = holds == 0;
-    (is_harmless ? legacy.warnings : legacy.lost)
+    (is_harmless ? maui.warnings : maui.lost)
         .push_back(entry.remark(fmt::format("the entry of job {} cannot be read{}", entry.id.substr(0, 64),
                                             is_harmless ? "" : ", and may have a hold")));
     return false;
@@ -141,19 +145,20 @@ bool read_job(const Entry& entry, MauiState& legacy) {
                .system_hold = has_bit(holds, system_hold_bit),
                .batch_hold = has_bit(holds, batch_hold_bit),
                .deferred = has_bit(holds, deferral_bit),
-               .priority = decode_priority(number_up_to(3 * highest_absolute, "SysPrio", entry, legacy).value_or(0)),
+               .priority = decode_priority(number_up_to(3 * highest_absolute, "SysPrio", entry, maui).value_or(0)),
                .qos = Name{entry.text("QOSReq").value_or("")},
-               .suspended = Seconds{number_up_to(forever.count(), "SuspendDuration", entry, legacy).value_or(0)}};
-  if (const auto credit = number_up_to(forever.count(), "EEWDuration", entry, legacy)) job.credit = Seconds{*credit};
-  legacy.jobs.push_back(std::move(job));
+               .suspended = Seconds{number_up_to(forever.count(), "SuspendDuration", entry, maui).value_or(0)}};
+  if (const auto eligible = number_up_to(forever.count(), "EEWDuration", entry, maui))
+    job.eligible_time = Seconds{*eligible};
+  maui.jobs.push_back(std::move(job));
   return true;
 }
 
-void inherit_jobs(const MauiState& legacy, const Snapshot& cluster, const Config& config, const SchedulerState& state,
-                  Instant now, MauiImport& inheritance) {
-  auto& [changes, report] = inheritance;
-  std::int64_t credited = 0;
-  for (const auto& saved : legacy.jobs) {
+void import_jobs(const MauiState& maui, const Snapshot& cluster, const Config& config, const SchedulerState& state,
+                 Instant now, MauiImport& result) {
+  auto& [changes, report] = result;
+  std::int64_t with_eligible_time = 0;
+  for (const auto& saved : maui.jobs) {
     const auto index = cluster.find_job(saved.id);
     const auto* job = index ? &cluster.job(*index) : nullptr;
     if (const auto why = why_gone(saved, job); job == nullptr || !why.empty()) {
@@ -162,15 +167,16 @@ void inherit_jobs(const MauiState& legacy, const Snapshot& cluster, const Config
       continue;
     }
     const auto before = state.draft(job->id, job->created);
-    JobImporter heir{saved, *job, before, now, report};
-    heir.take_holds();
-    heir.take_priority();
-    heir.take_qos();
-    heir.take_suspension();
-    if (heir.take_credit(config.priority.accrual)) ++credited;
-    if (heir.record() != before) changes.put(job->id, heir.record());
+    JobImporter importer{saved, *job, before, now, report};
+    importer.take_holds();
+    importer.take_priority();
+    importer.take_qos();
+    importer.take_suspension();
+    if (importer.take_eligible_time(config.priority.accrual)) ++with_eligible_time;
+    if (importer.record() != before) changes.put(job->id, importer.record());
   }
-  if (credited > 0) report.push_back(fmt::format("took the waiting credit of {}", counted(credited, "job")));
+  if (with_eligible_time > 0)
+    report.push_back(fmt::format("took the eligible time of {}", counted(with_eligible_time, "job")));
 }
 
 }  // namespace lanai::migrate

@@ -1,4 +1,4 @@
-// Carries over what Maui knew of each job: holds, priority, QOS, waiting credit and suspension.
+// Imports what Maui's checkpoint records about each job: holds, system priority, QOS, eligible time and suspension.
 #pragma once
 
 #include "offline/maui-import/maui_state.hpp"
@@ -6,10 +6,12 @@
 
 namespace lanai::migrate {
 
-// Returns whether it added a job.
-bool read_job(const Entry& entry, MauiState& legacy);
+// Parses a JOB entry into `maui.jobs`. Returns false, and records the problem in `maui`, if the entry cannot be read.
+bool read_job(const Entry& entry, MauiState& maui);
 
-void inherit_jobs(const MauiState& legacy, const Snapshot& cluster, const Config& config, const SchedulerState& state,
-                  Instant now, MauiImport& inheritance);
+// Adds to `result` the updated record of each saved job that is still in `cluster`, and the report's lines for those
+// jobs.
+void import_jobs(const MauiState& maui, const Snapshot& cluster, const Config& config, const SchedulerState& state,
+                 Instant now, MauiImport& result);
 
 }  // namespace lanai::migrate

@@ -14,35 +14,35 @@ namespace lanai::migrate {
 
 std::optional<MauiState> read_legacy(const Path& checkpoint, const Path& statistics_folder, const Config& config,
                                      Instant since, Instant now) {
-  if (own_time_of(checkpoint).value_or(end_of_time) <= since) return std::nullopt;
-  MauiState legacy;
-  read_checkpoint(checkpoint, since, now, legacy);
-  if (config.fairshare.is_on()) read_usage(statistics_folder, config.fairshare, since, now, legacy);
-  if (legacy.saved == Instant{}) return std::nullopt;
-  // After a longer gap, what has run since was not left to Lanai.
-  if (legacy.windows.empty() && now < legacy.saved + std::chrono::days{1})
-    legacy.charged_until = std::min(legacy.saved, now);
-  for (auto& line : legacy.lost) line = printable(line);
-  for (auto& line : legacy.warnings) line = printable(line);
-  return legacy;
+  if (recorded_time_of(checkpoint).value_or(end_of_time) <= since) return std::nullopt;
+  MauiState maui;
+  read_checkpoint(checkpoint, since, now, maui);
+  if (config.fairshare.is_on()) read_usage(statistics_folder, config.fairshare, since, now, maui);
+  if (maui.saved == Instant{}) return std::nullopt;
+  // Without fairshare files, accounting continues from the checkpoint's time, but only if that is less than a day ago.
+  // Jobs that ran during a longer gap are not Lanai's to account for.
+  if (maui.windows.empty() && now < maui.saved + std::chrono::days{1}) maui.charged_until = std::min(maui.saved, now);
+  for (auto& line : maui.lost) line = printable(line);
+  for (auto& line : maui.warnings) line = printable(line);
+  return maui;
 }
 
-std::string describe(const MauiState& legacy) {
-  const auto priorities = std::ranges::count_if(legacy.jobs, [](const auto& job) { return job.priority.has_value(); });
-  return join_as_list({counted(std::ranges::count_if(legacy.jobs, &SavedJob::held), "hold"),
+std::string describe(const MauiState& maui) {
+  const auto priorities = std::ranges::count_if(maui.jobs, [](const auto& job) { return job.priority.has_value(); });
+  return join_as_list({counted(std::ranges::count_if(maui.jobs, &SavedJob::held), "hold"),
                        fmt::format("{} {}", priorities, priorities == 1 ? "priority" : "priorities"),
-                       counted(std::ssize(legacy.reservations), "reservation"),
-                       counted(std::ssize(legacy.windows), "fairshare window")});
+                       counted(std::ssize(maui.reservations), "reservation"),
+                       counted(std::ssize(maui.windows), "fairshare window")});
 }
 
-MauiImport inherit(const MauiState& legacy, const Snapshot& cluster, const Config& config, const SchedulerState& state,
+MauiImport inherit(const MauiState& maui, const Snapshot& cluster, const Config& config, const SchedulerState& state,
                    Instant now) {
-  MauiImport inheritance;
-  inherit_jobs(legacy, cluster, config, state, now, inheritance);
-  inherit_reservations(legacy, cluster, config, state, now, inheritance);
-  inherit_usage(legacy, cluster, config, state, now, inheritance);
-  for (auto& line : inheritance.report) line = printable(line);
-  return inheritance;
+  MauiImport result;
+  import_jobs(maui, cluster, config, state, now, result);
+  import_reservations(maui, cluster, config, state, now, result);
+  import_usage(maui, cluster, config, state, now, result);
+  for (auto& line : result.report) line = printable(line);
+  return result;
 }
 
 }  // namespace lanai::migrate

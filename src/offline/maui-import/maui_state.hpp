@@ -1,4 +1,5 @@
-// What Maui saved when it last ran here, and what that becomes in the SchedulerState.
+// Imports Maui's saved state when Lanai takes over from it. At start-up the daemon reads Maui's checkpoint and
+// fairshare files into a MauiState. After the first poll it converts that into an update of its own SchedulerState.
 #pragma once
 
 #include <optional>
@@ -13,62 +14,67 @@
 
 namespace lanai::migrate {
 
+// A JOB entry of Maui's checkpoint.
 struct SavedJob {
-  std::string id;  // without its server
-  Instant written;
+  std::string id;   // without the server's name
+  Instant written;  // when Maui wrote the entry
   bool user_hold = false;
   bool system_hold = false;
   bool batch_hold = false;
   bool deferred = false;
   std::optional<SystemPriority> priority;
-  Name qos;                       // the job's own request, or that of setqos
-  std::optional<Seconds> credit;  // as of the last iteration in which it was eligible
-  Seconds suspended{};
+  Name qos;                              // as the job requested it, or as set with setqos
+  std::optional<Seconds> eligible_time;  // as of the last iteration in which the job was eligible
+  Seconds suspended{};                   // total time spent suspended
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
 };
 
+// A reservation that was made with setres.
 struct SavedReservation {
   std::string id;
   Window window;
   ReservationRules rules;
-  std::string hosts;      // one expression, which is all that Maui saves of the nodes but their number
+  std::string hosts;      // a host expression; Maui saves no list of nodes
   Amount node_count = 0;  // 0 if it is not known
-  Amount most_tasks = 0;  // 0 for no limit
+  Amount max_tasks = 0;   // 0 for no limit
 };
 
+// The usage of each credential in one fairshare window, from one FS file.
 struct SavedWindow {
-  Window charged;  // ends early if Maui stopped within the window
+  Window charged;  // the period covered; ends early if Maui stopped within the window
   std::vector<std::pair<Credential, double>> usage;
 };
 
 struct MauiState {
   std::vector<SavedJob> jobs;
-  std::vector<SavedReservation> reservations;  // past ones too
+  std::vector<SavedReservation> reservations;  // including those that have ended
   std::vector<SavedWindow> windows;            // oldest first
-  bool has_whole_checkpoint = false;           // so that a reservation that is not here has been released
-  Instant charged_until;                       // up to which Maui has accounted for what ran
+  bool has_whole_checkpoint = false;           // if true, a reservation that is missing here was released
+  Instant charged_until;                       // Maui has accounted for usage up to this time; zero if unknown
   Instant saved;                               // when the newest of the files was written
-  // As "FILE:LINE: why".
-  std::vector<std::string> lost;  // holds and coming reservations that cannot be read, or not carried over as they were
+  // Problems, each as "FILE:LINE: why". `lost` is for holds and unexpired reservations that cannot be read or imported
+  // unchanged, and `warnings` for everything else.
+  std::vector<std::string> lost;
   std::vector<std::string> warnings;
 };
 
-// Reads the files that were written after `since`, and changes none. Nothing if there are no such files. Throws Error,
-// naming the file, if one that exists cannot be read.
+// Reads the files that Maui wrote after `since`, and changes none. Returns null if there are no such files. Throws
+// Error, naming the file, if a file exists but cannot be read.
 std::optional<MauiState> read_legacy(const Path& checkpoint, const Path& statistics_folder, const Config& config,
                                      Instant since, Instant now);
 
-// "3 holds, 1 priority, 2 reservations and 8 fairshare windows"
-std::string describe(const MauiState& legacy);
+// A summary for the log: "3 holds, 1 priority, 2 reservations and 8 fairshare windows".
+std::string describe(const MauiState& maui);
 
 struct MauiImport {
   StateUpdate changes;
-  std::vector<std::string> report;  // a line for each thing that is taken or left
+  std::vector<std::string> report;  // for the log: a line for each item that was imported or skipped
 };
 
-// `cluster` is the first read, with which the ledger has been neither charged nor settled.
-MauiImport inherit(const MauiState& legacy, const Snapshot& cluster, const Config& config, const SchedulerState& state,
+// `cluster` must be the first poll's snapshot, and `state` must not yet have been charged for its usage or reconciled
+// with it.
+MauiImport inherit(const MauiState& maui, const Snapshot& cluster, const Config& config, const SchedulerState& state,
                    Instant now);
 
 }  // namespace lanai::migrate

@@ -14,7 +14,7 @@ namespace lanai::migrate {
 namespace {
 
 constexpr unsigned standing_bit = 1;
-// Maui sets this on whatever setres makes, so it says nothing of what was wanted.
+// Maui sets this flag on every reservation that setres makes, so it is ignored.
 constexpr unsigned preemptee_bit = 5;
 constexpr std::array<std::pair<unsigned, ReservationFlag>, 5> flag_bits{{{2, ReservationFlag::single_use},
                                                                          {3, ReservationFlag::by_name},
@@ -22,7 +22,8 @@ constexpr std::array<std::pair<unsigned, ReservationFlag>, 5> flag_bits{{{2, Res
                                                                          {9, ReservationFlag::dedicated},
                                                                          {12, ReservationFlag::owner_preempts}}};
 
-// Given no end, Maui's setres takes this length, and cuts any end to the last time that Maui can count to.
+// Maui's setres gives this length to a reservation with no end, and caps every end at the latest time that Maui can
+// represent.
 constexpr Seconds endless_length{100'000'000};
 constexpr Instant mauis_last_time = from_epoch(2'139'999'999);
 
@@ -36,6 +37,7 @@ std::optional<Window> saved_window(const Entry& entry) {
   return Window{*start, is_endless ? end_of_time : *end};
 }
 
+// The reservation's name: "rack" for the id "rack.0".
 Name name_in(std::string_view id) {
   const auto dot = id.rfind('.');
   const bool is_numbered = dot != std::string_view::npos && dot > 0 && parse_integer(id.substr(dot + 1));
@@ -55,7 +57,8 @@ std::optional<AccessEntry> access_kind(std::string_view word) {
   return std::nullopt;
 }
 
-// `item` is a comparison, a value and marks: %=alice+! or <=3600+. Returns whether Lanai has such a rule.
+// `item` is a comparison, a value and suffixes, such as %=alice+! or <=3600+. Returns false if Lanai has no such access
+// rule.
 bool add_saved_access(std::string_view item, const std::optional<AccessEntry>& kind, std::vector<AccessEntry>& access) {
   if (!kind) return false;
   const bool is_bound = kind->test == AccessEntry::Test::overlap || kind->test == AccessEntry::Test::procs;
@@ -73,8 +76,9 @@ bool add_saved_access(std::string_view item, const std::optional<AccessEntry>& k
   return true;
 }
 
-// RES=%=rack=;USER=%=alice+:%=bob+;DURATION<=3600+; where RES is only the reservation's own name.
-void read_access(std::string_view list, std::vector<AccessEntry>& access, std::vector<std::string>& faults) {
+// Parses an access list such as RES=%=rack=;USER=%=alice+:%=bob+;DURATION<=3600+; and skips RES, which only repeats the
+// reservation's name.
+void read_access(std::string_view list, std::vector<AccessEntry>& access, std::vector<std::string>& problems) {
   for (const auto clause : split(list, ";")) {
     const auto word = cut(clause, "=<>").first;
     if (word == "RES" || word == "[NONE]") continue;
@@ -82,120 +86,122 @@ void read_access(std::string_view list, std::vector<AccessEntry>& access, std::v
     if (items.starts_with("=%") || items.starts_with("=!")) items.remove_prefix(1);
     for (const auto item : split(items, ":")) {
       if (!add_saved_access(item, access_kind(word), access))
-        faults.push_back(fmt::format("is taken without the entry {} {} of its access list", word, item));
+        problems.push_back(fmt::format("is taken without the entry {} {} of its access list", word, item));
     }
-    if (items.empty()) faults.push_back(fmt::format("is taken without the entry {} of its access list", word));
+    if (items.empty()) problems.push_back(fmt::format("is taken without the entry {} of its access list", word));
   }
 }
 
-void read_flags(std::int64_t bits, FlagSet<ReservationFlag>& flags, std::vector<std::string>& faults) {
+void read_flags(std::int64_t bits, FlagSet<ReservationFlag>& flags, std::vector<std::string>& problems) {
   auto others = static_cast<std::uint64_t>(bits) & ~(std::uint64_t{1} << preemptee_bit);
   for (const auto& [bit, flag] : flag_bits) {
     if (has_bit(bits, bit)) flags.add(flag);
     others &= ~(std::uint64_t{1} << bit);
   }
-  if (others != 0) faults.push_back(fmt::format("is taken without the flags {}, which Lanai does not have", others));
+  if (others != 0) problems.push_back(fmt::format("is taken without the flags {}, which Lanai does not have", others));
 }
 
-Resources read_task(std::string_view text, std::vector<std::string>& faults) {
+Resources read_task(std::string_view text, std::vector<std::string>& problems) {
   if (text.starts_with("PROCS=[ALL]") || text == "[NONE]") return {};
   try {
     return parse_task(text);
   } catch (const Error& error) {
-    faults.push_back(fmt::format("takes whole nodes, as {}", error.what()));
+    problems.push_back(fmt::format("takes whole nodes, as {}", error.what()));
     return {};
   }
 }
 
-ReservationRules read_rules(const Entry& entry, std::vector<std::string>& faults) {
+ReservationRules read_rules(const Entry& entry, std::vector<std::string>& problems) {
   ReservationRules rules{.name = name_in(entry.id), .origin = imported_origin()};
   const auto access = entry.text("ACL");
-  if (!access) faults.emplace_back("admits nobody, as its access list cannot be read");
-  read_access(access.value_or(""), rules.access, faults);
-  read_flags(entry.number("flags").value_or(0), rules.flags, faults);
-  rules.task = read_task(entry.text("Resources").value_or(""), faults);
+  if (!access) problems.emplace_back("admits nobody, as its access list cannot be read");
+  read_access(access.value_or(""), rules.access, problems);
+  read_flags(entry.number("flags").value_or(0), rules.flags, problems);
+  rules.task = read_task(entry.text("Resources").value_or(""), problems);
   if (const auto user = entry.text("AUser")) rules.owner = Credential{CredentialKind::user, Name{*user}};
   return rules;
 }
 
-std::string account_of(const ReservationRecord& booking, const Placing& placing, Instant now) {
+std::string describe_imported(const ReservationRecord& record, const ReservationNodes& nodes_held, Instant now) {
   std::vector<std::string> names;
-  names.reserve(booking.held.size());
-  for (const auto& holding : booking.held) names.push_back(holding.node.str());
-  const auto [start, end] = booking.window;
-  return fmt::format("reservation {}: took it, from {} {}, on {}{}", booking.key, format_time_near(start, now),
+  names.reserve(record.held.size());
+  for (const auto& holding : record.held) names.push_back(holding.node.str());
+  const auto [start, end] = record.window;
+  return fmt::format("reservation {}: took it, from {} {}, on {}{}", record.key, format_time_near(start, now),
                      end == end_of_time ? "with no end" : "to " + format_time_near(end, now), join(names, ","),
-                     placing.doubt.empty() ? "" : "; " + placing.doubt);
+                     nodes_held.caveat.empty() ? "" : "; " + nodes_held.caveat);
 }
 
-// Lanai's own reservations stay, since Maui never knew of them. Those that came from Maui follow what it says now.
-ReservationRecords surviving_reservation_records(const MauiState& legacy, const ReservationRecords& old,
+// Returns the existing reservations to keep. Those made under Lanai stay, since Maui never knew of them, and get a new
+// id if Maui has used theirs. Those from an earlier import are dropped if Maui has saved them again or has released
+// them.
+ReservationRecords surviving_reservation_records(const MauiState& maui, const ReservationRecords& old,
                                                  std::vector<std::string>& report) {
   std::unordered_map<std::string_view, Window> saved;
   std::unordered_set<std::string> ids;
-  for (const auto& each : legacy.reservations) saved.emplace(*ids.insert(each.id).first, each.window);
-  for (const auto& booking : old) ids.insert(booking.key);
+  for (const auto& each : maui.reservations) saved.emplace(*ids.insert(each.id).first, each.window);
+  for (const auto& record : old) ids.insert(record.key);
   ReservationRecords kept;
-  for (auto booking : old) {
-    const auto namesake = saved.find(booking.key);
-    const bool was_imported = booking.rules && booking.rules->origin == imported_origin();
-    if (booking.rules && namesake != saved.end()) {
-      if (was_imported || namesake->second.end == booking.window.end) continue;
-      for (int number = 0; !ids.insert(booking.key).second; ++number)
-        booking.key = fmt::format("{}.{}", booking.rules->name.view(), number);
-      report.push_back(
-          fmt::format("reservation {}: Lanai's own one of this id is now {}", namesake->first, booking.key));
-    } else if (was_imported && legacy.has_whole_checkpoint) {
-      report.push_back(fmt::format("reservation {}: released it, as Maui no longer had it", booking.key));
+  for (auto record : old) {
+    const auto same_id = saved.find(record.key);
+    const bool was_imported = record.rules && record.rules->origin == imported_origin();
+    if (record.rules && same_id != saved.end()) {
+      if (was_imported || same_id->second.end == record.window.end) continue;
+      for (int number = 0; !ids.insert(record.key).second; ++number)
+        record.key = fmt::format("{}.{}", record.rules->name.view(), number);
+      report.push_back(fmt::format("reservation {}: Lanai's own reservation with this id is renamed to {}",
+                                   same_id->first, record.key));
+    } else if (was_imported && maui.has_whole_checkpoint) {
+      report.push_back(fmt::format("reservation {}: released it, as Maui no longer had it", record.key));
       continue;
     }
-    kept.push_back(std::move(booking));
+    kept.push_back(std::move(record));
   }
   return kept;
 }
 
 }  // namespace
 
-bool read_reservation(const Entry& entry, Instant now, MauiState& legacy) {
+bool read_reservation(const Entry& entry, Instant now, MauiState& maui) {
   if (has_bit(entry.number("flags").value_or(0), standing_bit)) return false;
   const bool is_past = entry.number("endtime").value_or(unlimited) <= to_epoch(now);
   const auto say = [&](bool is_harmless, std::string_view what) {
-    (is_harmless || is_past ? legacy.warnings : legacy.lost)
+    (is_harmless || is_past ? maui.warnings : maui.lost)
         .push_back(entry.remark(fmt::format("reservation {} {}", entry.id.substr(0, 64), what)));
   };
   const auto window = saved_window(entry);
   const auto hosts = entry.text("HostExp").value_or("");
   if (window && hosts.empty() && entry.number("NodeCount") == 0) {
-    say(true, "has no nodes, and is left");
+    say(true, "has no nodes, and is skipped");
     return false;
   }
   if (!window || entry.id.empty() || !is_plain_ascii(entry.id) || !is_host_expression(hosts)) {
     say(false, window ? "has an id or a host expression that cannot be read" : "has no times that can be read");
     return false;
   }
-  std::vector<std::string> faults;
-  legacy.reservations.push_back({std::string{entry.id}, *window, read_rules(entry, faults), std::string{hosts},
-                                 std::max<Amount>(entry.number("NodeCount").value_or(0), 0),
-                                 std::max<Amount>(entry.number("MaxTasks").value_or(0), 0)});
-  for (const auto& fault : faults) say(false, fault);
+  std::vector<std::string> problems;
+  maui.reservations.push_back({std::string{entry.id}, *window, read_rules(entry, problems), std::string{hosts},
+                               std::max<Amount>(entry.number("NodeCount").value_or(0), 0),
+                               std::max<Amount>(entry.number("MaxTasks").value_or(0), 0)});
+  for (const auto& problem : problems) say(false, problem);
   if (const auto account = entry.text("AAccount"))
     say(true, fmt::format("will not be charged to the account {}", *account));
   return true;
 }
 
-void inherit_reservations(const MauiState& legacy, const Snapshot& cluster, const Config& config,
-                          const SchedulerState& state, Instant now, MauiImport& inheritance) {
-  auto& [changes, report] = inheritance;
+void import_reservations(const MauiState& maui, const Snapshot& cluster, const Config& config,
+                         const SchedulerState& state, Instant now, MauiImport& result) {
+  auto& [changes, report] = result;
   const Inventory inventory{cluster.shared_nodes(), config};
-  auto reservation_records = surviving_reservation_records(legacy, state.reservation_records, report);
-  for (const auto& saved : legacy.reservations) {
+  auto reservation_records = surviving_reservation_records(maui, state.reservation_records, report);
+  for (const auto& saved : maui.reservations) {
     if (saved.window.end <= now) {
       report.push_back(fmt::format("reservation {}: left it, as it has ended", saved.id));
-    } else if (const auto placing = place_reservation(saved, inventory); placing.held.empty()) {
+    } else if (const auto nodes_held = place_reservation(saved, inventory); nodes_held.held.empty()) {
       report.push_back(fmt::format("reservation {}: left it, as no node matches {}", saved.id, saved.hosts));
     } else {
-      reservation_records.push_back({saved.id, saved.window, saved.rules, placing.held});
-      report.push_back(account_of(reservation_records.back(), placing, now));
+      reservation_records.push_back({saved.id, saved.window, saved.rules, nodes_held.held});
+      report.push_back(describe_imported(reservation_records.back(), nodes_held, now));
     }
   }
   if (reservation_records != state.reservation_records) changes.reservation_records = std::move(reservation_records);

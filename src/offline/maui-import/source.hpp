@@ -1,4 +1,4 @@
-// The files that Maui leaves, and the entries of its checkpoint.
+// Low-level reading of Maui's checkpoint and fairshare files, shared by the importers in this folder.
 #pragma once
 
 #include <cstddef>
@@ -13,21 +13,23 @@
 
 namespace lanai::migrate {
 
-// Throws Error, naming the file.
-// A crash can leave zeros in it, so one that is not text gets a warning, and is read for what can be saved.
+// Returns the file's contents. A crash can leave zero bytes in a file, so a file that is not plain text gets a warning
+// and is still returned. Throws Error, naming the file, if it cannot be read.
 std::string read_source(const Path& file, std::vector<std::string>& warnings);
 
-// "FILE:LINE: why"
+// Formats a problem as "FILE:LINE: why".
 std::string remark_at(const Path& file, std::size_t line, std::string_view why);
 
-// `KIND id time <element Name="value" ...></element>`. It looks like XML, but Maui escapes nothing.
+// One entry of the checkpoint: `KIND id time <element Name="value" ...></element>`. The element looks like XML, but
+// Maui escapes nothing, so an XML parser cannot read it.
 struct Entry {
   const Path& file;
   std::size_t line = 0;
   std::string_view id;
-  std::optional<Instant> written;
+  std::optional<Instant> written;  // null if the time cannot be read
   std::string_view element;
 
+  // The value of one of the element's attributes. Null if it is missing or malformed.
   [[nodiscard]] std::optional<std::string_view> text(std::string_view attribute) const;
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view attribute) const;
   [[nodiscard]] std::string remark(std::string_view why) const { return remark_at(file, line, why); }

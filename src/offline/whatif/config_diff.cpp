@@ -11,11 +11,11 @@ namespace lanai::advise {
 namespace {
 
 struct Edits {
-  std::map<std::size_t, std::string> replaced;  // by line, from 0
+  std::map<std::size_t, std::string> replaced;  // the new text, by line number counted from 0
   std::vector<std::string> added;
 };
 
-// Each keeps its end, whatever that is.
+// Splits the text into lines, each of which keeps its line ending.
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   for (; !text.empty(); text.remove_prefix(lines.back().size()))
@@ -27,7 +27,8 @@ std::string marked(char mark, std::string_view line) {
   return fmt::format("{}{}{}", mark, line, line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
 }
 
-// What each line becomes: itself, or other lines.
+// For each line, its text after the edits. A replaced line keeps its trailing comment. One extra element at the end
+// holds the appended lines.
 std::vector<std::vector<std::string>> edited(const std::vector<std::string_view>& lines, const Edits& edits) {
   const std::string end = !lines.empty() && lines.front().ends_with("\r\n") ? "\r\n" : "\n";
   std::vector<std::vector<std::string>> result(lines.size() + 1);
@@ -46,7 +47,7 @@ std::vector<std::vector<std::string>> edited(const std::vector<std::string_view>
   return result;
 }
 
-// What has become of a line, or without one, what is added at the end.
+// The diff lines that turn `before` into `after`. A null `before` stands for the end of the file.
 std::string hunk_lines(std::optional<std::string_view> before, const std::vector<std::string>& after) {
   if (before && after.size() == 1 && after.front() == *before) return marked(' ', after.front());
   auto text = before ? marked('-', *before) : "";
@@ -56,7 +57,7 @@ std::string hunk_lines(std::optional<std::string_view> before, const std::vector
 
 std::string diff_of(const std::string& file, const Edits& edits) {
   constexpr std::size_t context = 2;
-  const auto whole = read_file(file, max_config_bytes);  // with any byte-order mark, as patch will see it
+  const auto whole = read_file(file, max_config_bytes);  // keeps a byte-order mark, which patch must match
   const auto lines = lines_of(whole);
   const auto after = edited(lines, edits);
   const auto differs = [&](std::size_t place) {

@@ -1,4 +1,4 @@
-// A change of parameters as a patch to the files that set them.
+// Turns the parameter changes that `lanai tune` recommends into a patch for the site's configuration files.
 #pragma once
 
 #include "base/os/file.hpp"
@@ -7,7 +7,8 @@
 
 namespace lanai::advise {
 
-// In the unified format. A parameter's line is replaced where it has one, and else added to `main_file`. Throws Error.
+// Returns a unified diff. `changes` are (parameter, value) pairs. A parameter that is already set has its line
+// replaced, in whichever file sets it; any other is appended to `main_file`. Throws Error if a file cannot be read.
 std::string diff_for(const Named<std::string>& changes, const Config& config, const Path& main_file);
 
 }  // namespace lanai::advise

@@ -7,8 +7,9 @@
 namespace lanai::advise {
 namespace {
 
-// Starts that are under way succeed, and a manager that does not answer comes back.
-Snapshot settled(const Snapshot& cluster, const SchedulerState& state, Instant now) {
+// The snapshot that the simulation begins with. It assumes that starts in progress succeed, and that a resource manager
+// that does not answer comes back.
+Snapshot initial_snapshot(const Snapshot& cluster, const SchedulerState& state, Instant now) {
   auto jobs = cluster.jobs();
   for (auto& job : jobs) {
     const auto* allocation = present_allocation(*job, state.find(job->id, job->created).get());
@@ -45,14 +46,14 @@ QueueProjection::QueueProjection(const Snapshot& cluster, Scenario scenario, Ins
       last_progress_{now},
       scheduler_{scenario_.config},
       accountant_{*scenario_.config},
-      manager_{settled(cluster, scenario_.state, now), [this] { return now_; }, std::move(run_time)},
+      manager_{initial_snapshot(cluster, scenario_.state, now), [this] { return now_; }, std::move(run_time)},
       nodes_in_outage_{scenario_.outage.nodes.empty() ? nullptr
                                                       : with_nodes_down(cluster.nodes(), scenario_.outage.nodes)} {}
 
 void QueueProjection::step() {
   const auto& config = *scenario_.config;
   auto& state = scenario_.state;
-  const auto cluster = read();
+  const auto cluster = poll();
   for (std::size_t manager = 0; manager < config.managers.size(); ++manager) {
     if (accountant_.is_needed())
       state.apply({.accounts = accountant_.update_usage(*cluster, state, now_, {.manager = manager}).changes});
@@ -70,7 +71,7 @@ void QueueProjection::step() {
   now_ = next_after(*cluster, plan);
 }
 
-std::shared_ptr<const Snapshot> QueueProjection::read() {
+std::shared_ptr<const Snapshot> QueueProjection::poll() {
   auto cluster = manager_.read(true).cluster;
   if (!nodes_in_outage_ || !scenario_.outage.time.contains(now_)) return cluster;
   const auto is_down = [&](const NodeAllocation& share) { return contains(scenario_.outage.nodes, share.node); };
@@ -83,9 +84,10 @@ std::shared_ptr<const Snapshot> QueueProjection::read() {
                                           cluster->managers());
 }
 
-void QueueProjection::interrupt(const Job& job, JobAction act) {
-  if (manager_.act(job, act, "")) return;
-  act == JobAction::resume ? note_restart(job) : void(interruptions_.try_emplace(job.id, Interruption{now_, act}));
+void QueueProjection::interrupt(const Job& job, JobAction action) {
+  if (manager_.act(job, action, "")) return;
+  action == JobAction::resume ? note_restart(job)
+                              : void(interruptions_.try_emplace(job.id, Interruption{now_, action}));
 }
 
 void QueueProjection::note_restart(const Job& job) {
@@ -93,7 +95,8 @@ void QueueProjection::note_restart(const Job& job) {
   if (found != interruptions_.end() && !found->second.restart) found->second.restart = now_;
 }
 
-// A job may wait in vain for a period that suits it, so time alone stops counting once nothing has started for long.
+// The time of the next event that could change the plan. A job may wait for a recurring period that never suits it, so
+// the simulation ends when the cluster has no events left and nothing has started for eight weeks.
 Instant QueueProjection::next_after(const Snapshot& cluster, const Plan& plan) {
   auto next = end_of_time;
   for (const auto edge : {scenario_.outage.time.start, scenario_.outage.time.end}) {

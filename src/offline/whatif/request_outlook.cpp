@@ -13,9 +13,10 @@
 namespace lanai::advise {
 namespace {
 
-class Trial {
+// Estimates a job's start by running a pass with the job added to the queue.
+class TrialScheduler {
  public:
-  Trial(const View& view, const SchedulerState& state)
+  TrialScheduler(const View& view, const SchedulerState& state)
       : view_{view}, state_{state}, config_{std::make_shared<const Config>(view.config())}, scheduler_{config_} {}
 
   StartEstimate of(const Job& job) {
@@ -37,29 +38,29 @@ class Trial {
   Scheduler scheduler_;
 };
 
-// One way in which a request can be less.
+// A quantity of the request that can be reduced: the walltime in minutes, or the number of nodes or processors.
 struct Dimension {
   std::int64_t present;
-  std::function<std::string(Job&, std::int64_t)> set;  // returns the change in words
+  std::function<std::string(Job&, std::int64_t)> set;  // sets the quantity, and describes the change
 };
 
 std::vector<Dimension> dimensions_of(const Job& job, Seconds walltime) {
   std::vector<Dimension> all{
-      {std::chrono::ceil<std::chrono::minutes>(walltime).count(), [](Job& less, std::int64_t minutes) {
-         less.walltime = std::chrono::minutes{minutes};
+      {std::chrono::ceil<std::chrono::minutes>(walltime).count(), [](Job& reduced, std::int64_t minutes) {
+         reduced.walltime = std::chrono::minutes{minutes};
          return fmt::format("walltime={}:{:02}:00", minutes / 60, minutes % 60);
        }}};
   if (job.request.groups.size() != 1) return all;
   const auto& group = job.request.groups.front();
   if (group.count > 1) {
-    all.push_back({group.count, [](Job& less, std::int64_t count) {
-                     auto& part = less.request.groups.front();
+    all.push_back({group.count, [](Job& reduced, std::int64_t count) {
+                     auto& part = reduced.request.groups.front();
                      part.count = count;
                      return counted(count, part.by_node || part.each.procs() > 1 ? "node" : "processor");
                    }});
   } else {
-    all.push_back({group.each.procs(), [](Job& less, std::int64_t procs) {
-                     auto& each = less.request.groups.front().each;
+    all.push_back({group.each.procs(), [](Job& reduced, std::int64_t procs) {
+                     auto& each = reduced.request.groups.front().each;
                      each.add(resource::procs, procs - each.procs());
                      return counted(procs, "processor");
                    }});
@@ -67,22 +68,23 @@ std::vector<Dimension> dimensions_of(const Job& job, Seconds walltime) {
   return all;
 }
 
-// If an eighth would start sooner, it finds by halving the most that would start as soon as that.
-std::optional<Alternative> most_that_is_sooner(const Job& job, const Dimension& dimension,
-                                               std::optional<std::int64_t> usual, Trial& trial,
-                                               const std::function<bool()>& goes_on) {
-  constexpr std::int64_t worth_telling = 60;
+// Tries one eighth of the present amount. If that starts at least a minute before `original_start`, bisects for the
+// largest amount that starts as early.
+std::optional<Alternative> largest_that_starts_sooner(const Job& job, const Dimension& dimension,
+                                                      std::optional<std::int64_t> original_start, TrialScheduler& trial,
+                                                      const std::function<bool()>& keep_going) {
+  constexpr std::int64_t min_gain_seconds = 60;
   const auto attempt = [&](std::int64_t amount) -> std::optional<Alternative> {
-    auto less = job;
-    auto change = dimension.set(less, amount);
-    const auto estimate = trial.of(less);
+    auto reduced = job;
+    auto change = dimension.set(reduced, amount);
+    const auto estimate = trial.of(reduced);
     if (!estimate.start) return std::nullopt;
     return Alternative{std::move(change), estimate.walltime, estimate.procs, *estimate.start};
   };
   auto enough = (dimension.present + 7) / 8;
-  auto best = enough < dimension.present && goes_on() ? attempt(enough) : std::nullopt;
-  if (!best || (usual && best->start + worth_telling > *usual)) return std::nullopt;
-  for (auto too_much = dimension.present; too_much - enough > 1 && goes_on();) {
+  auto best = enough < dimension.present && keep_going() ? attempt(enough) : std::nullopt;
+  if (!best || (original_start && best->start + min_gain_seconds > *original_start)) return std::nullopt;
+  for (auto too_much = dimension.present; too_much - enough > 1 && keep_going();) {
     const auto amount = std::midpoint(enough, too_much);
     auto found = attempt(amount);
     const bool is_as_soon = found && found->start <= best->start;
@@ -118,13 +120,13 @@ Job job_asking_for(std::string_view resources, const Credentials& credentials, I
 }
 
 RequestOutlook look_ahead(const Job& job, const View& view, const SchedulerState& state,
-                          const std::function<bool()>& goes_on) {
-  Trial trial{view, state};
+                          const std::function<bool()>& keep_going) {
+  TrialScheduler trial{view, state};
   RequestOutlook outlook{trial.of(job)};
   const auto& estimate = outlook.estimate;
   if (estimate.start == to_epoch(view.plan().now)) return outlook;
   for (const auto& dimension : dimensions_of(job, Seconds{estimate.walltime})) {
-    if (auto found = most_that_is_sooner(job, dimension, estimate.start, trial, goes_on))
+    if (auto found = largest_that_starts_sooner(job, dimension, estimate.start, trial, keep_going))
       outlook.sooner.push_back(std::move(*found));
   }
   return outlook;

@@ -1,4 +1,5 @@
-// When a job that has not been submitted would start, and what less would start sooner.
+// Estimates when a job that has not been submitted yet would start, and which smaller or shorter request would start
+// sooner. The daemon's /v1/outlook route uses it.
 #pragma once
 
 #include "explain/view.hpp"
@@ -6,11 +7,13 @@
 
 namespace lanai::advise {
 
-// `resources` are as for qsub -l, of TORQUE or OpenPBS. Throws Error.
+// Makes a queued job from a resource list in the syntax of TORQUE's or OpenPBS's qsub -l. Throws Error if the list is
+// invalid.
 Job job_asking_for(std::string_view resources, const Credentials& credentials, Instant now);
 
-// Each is a pass over the View's cluster with the job in it. It looks for alternatives for as long as `goes_on`.
+// Each estimate costs one scheduling pass over the View's cluster with the job added. The search for alternatives stops
+// when `keep_going` returns false. `state` is the SchedulerState that belongs to the View.
 RequestOutlook look_ahead(const Job& job, const View& view, const SchedulerState& state,
-                          const std::function<bool()>& goes_on);
+                          const std::function<bool()>& keep_going);
 
 }  // namespace lanai::advise

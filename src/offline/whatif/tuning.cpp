@@ -15,33 +15,40 @@ namespace {
 
 using simulate::Figures;
 
-constexpr std::size_t fewest_jobs = 100;
-// Mere ties move the mean by a few percent.
-constexpr double least_step = 0.03;
-constexpr double least_gain = 0.05;
-constexpr double most_longest_wait = 1.5;
+constexpr std::size_t min_jobs = 100;
+// Breaking ties differently moves the mean slowdown by a few percent, so a step of the search must lower it by this
+// fraction.
+constexpr double min_step_gain = 0.03;
+// A proposal must lower the later jobs' mean slowdown by this fraction.
+constexpr double min_final_gain = 0.05;
+// The longest wait may grow by at most this factor.
+constexpr double max_longest_wait_ratio = 1.5;
 
+// Values by parameter name.
 using Choices = std::map<std::string, std::string>;
 
-// The choices of each are tried side by side, with the best so far of the others.
+// One dimension of the search. Its choices are replayed in parallel, each with the best values so far of the other
+// dimensions.
 struct TunableParameter {
   std::string_view name;
   std::vector<Choices> choices;
 };
 
-// Whether the site's own order rests on who a job's owner is.
-bool weighs_owners(const Config& config) {
+// Whether priority depends on a job's credentials or their fairshare. Those factors come before Factor::queue_time.
+bool weighs_credentials(const Config& config) {
   return std::ranges::any_of(std::span{config.priority.factors}.first(static_cast<std::size_t>(Factor::queue_time)),
                              [](const Weighting& each) { return each.weight != 0; });
 }
 
-// New weights are in proportion to that of a minute's wait, and where owners weigh, the greatest is left out.
+// The weights to try are 0, 10, 100 and 1000 times QUEUETIMEWEIGHT. The last is left out if credentials or fairshare
+// have weight, so that it does not swamp them.
 std::vector<TunableParameter> parameters_for(const Config& config, const Figures& present) {
-  const auto minute = std::clamp<std::int64_t>(config.priority[Factor::queue_time].weight, 1, 1'000'000);
+  const auto queue_time_weight = std::clamp<std::int64_t>(config.priority[Factor::queue_time].weight, 1, 1'000'000);
   const auto weights = [&](const std::string& name) {
     std::vector<Choices> choices;
     for (const std::int64_t times : {0, 10, 100, 1000}) {
-      if (times <= 100 || !weighs_owners(config)) choices.push_back({{name, std::to_string(times * minute)}});
+      if (times <= 100 || !weighs_credentials(config))
+        choices.push_back({{name, std::to_string(times * queue_time_weight)}});
     }
     return choices;
   };
@@ -58,30 +65,32 @@ std::vector<TunableParameter> parameters_for(const Config& config, const Figures
   policies.push_back(adaptive);
   const auto half_the_longest = std::max(present.max_wait / 2, Seconds{1});
   policies.emplace_back(adaptive).emplace("ADAPTIVEMAXWAIT", format_duration(half_the_longest));
+  auto processor_weights = weights("PROCWEIGHT");
+  processor_weights.resize(2);
   std::vector<TunableParameter> parameters{
       {"backfill policies", std::move(policies)},
       {"backfill depths", values("BACKFILLDEPTH", "0 20")},
       {"reservation depths", values("RESERVATIONDEPTH", "1 2 4 16")},
       {"weights of the expansion factor", weights("XFACTORWEIGHT")},
       {"weights of predictions", weights("ADAPTIVEWEIGHT")},
-      {"weights of processors", weights("PROCWEIGHT")},
-      {"weights of waiting", values("QUEUETIMEWEIGHT", fmt::format("0 {} {}", minute, 4 * minute))}};
-  parameters[5].choices.resize(2);
-  // That a site preempts for backfill is not a matter of tuning.
+      {"weights of processors", std::move(processor_weights)},
+      {"weights of waiting",
+       values("QUEUETIMEWEIGHT", fmt::format("0 {} {}", queue_time_weight, 4 * queue_time_weight))}};
+  // Preemptive backfill is a decision of site policy, so no other backfill policy is tried in its place.
   if (config.backfill.policy.value == BackfillPolicy::preempt) parameters.erase(parameters.begin());
   return parameters;
 }
 
-Config changed(Config config, const Choices& choices) {
+Config with_choices(Config config, const Choices& choices) {
   for (const auto& [name, value] : choices) config = change_config(config, fmt::format("{} {}", name, value)).config;
   return config;
 }
 
-// Without those that make no difference to what is in force.
-Choices needed(Choices choices, const Config& config) {
+// Drops the choices that make no difference to the effective configuration.
+Choices without_redundant(Choices choices, const Config& config) {
   const auto in_force = [&](const Choices& some) {
     Named<std::string> all;
-    for (const auto& each : list_settings(changed(config, some))) all.emplace_back(each.name, each.value);
+    for (const auto& each : list_settings(with_choices(config, some))) all.emplace_back(each.name, each.value);
     return all;
   };
   const auto whole = in_force(choices);
@@ -93,22 +102,24 @@ Choices needed(Choices choices, const Config& config) {
   return choices;
 }
 
-// Empty if the second is worth having in place of the first.
+// Says why `proposed` should not replace `present`; empty if it should. `gain` is the fraction by which the slowdown
+// must fall.
 std::string objection_to(const Figures& present, const Figures& proposed, double gain) {
   if (proposed.jobs < present.jobs) return "fewer jobs would have run";
   if (proposed.mean_bounded_slowdown > (1 - gain) * present.mean_bounded_slowdown)
     return fmt::format("the slowdown would not have been {:.0f}% less", 100 * gain);
-  if (proposed.max_wait > most_longest_wait * present.max_wait)
-    return fmt::format("the longest wait would have been over {} times as long", most_longest_wait);
+  if (proposed.max_wait > max_longest_wait_ratio * present.max_wait)
+    return fmt::format("the longest wait would have been over {} times as long", max_longest_wait_ratio);
   return "";
 }
 
 class Tuner {
  public:
-  Tuner(const Config& config, const simulate::ReplayCluster& testbed, unsigned threads, const TuningProgress& progress)
-      : config_{config}, testbed_{testbed}, threads_{threads}, progress_{progress} {}
+  Tuner(const Config& config, const simulate::ReplayCluster& cluster, unsigned threads, const TuningProgress& progress)
+      : config_{config}, cluster_{cluster}, threads_{threads}, progress_{progress} {}
 
-  // Of the jobs that were submitted from that time on. Where none ran, the figures are blank.
+  // Replays the trace once for each set of choices. The statistics cover the jobs submitted at or after `from`, and are
+  // zero if none of those ran.
   std::vector<simulate::Statistics> replay_all(const std::vector<Choices>& all, const simulate::Trace& trace,
                                                Instant from, std::string_view what) {
     std::vector<simulate::Statistics> results(all.size());
@@ -117,9 +128,10 @@ class Tuner {
     progress_(what, done, all.size());
     const auto work = [&] {
       for (auto place = next++; place < all.size(); place = next++) {
-        auto fates = simulate::replay(trace, testbed_, changed(config_, all[place]), Arrivals::as_recorded).fates;
-        std::erase_if(fates, [&](const simulate::JobOutcome& fate) { return fate.submitted < from; });
-        if (!fates.empty()) results[place] = simulate::summarise(fates, testbed_.procs());
+        auto outcomes =
+            simulate::replay(trace, cluster_, with_choices(config_, all[place]), Arrivals::as_recorded).fates;
+        std::erase_if(outcomes, [&](const simulate::JobOutcome& outcome) { return outcome.submitted < from; });
+        if (!outcomes.empty()) results[place] = simulate::summarise(outcomes, cluster_.procs());
         const std::scoped_lock lock{mutex_};
         progress_(what, ++done, all.size());
       }
@@ -130,13 +142,14 @@ class Tuner {
     return results;
   }
 
-  // It goes through the knobs until none is worth turning, and twice at most.
+  // Coordinate descent: optimises one parameter at a time, for two rounds at most, and stops early if a round changes
+  // nothing.
   Choices fit(const simulate::Trace& trace) {
     Choices best;
     const auto present = known_[best] = replay_all({best}, trace, {}, "Replaying it as it is").front().overall;
     for (int round = 0; round < 2; ++round) {
       const auto before = best;
-      for (const auto& parameter : parameters_for(config_, present)) best = turn(parameter, best, trace);
+      for (const auto& parameter : parameters_for(config_, present)) best = optimise(parameter, best, trace);
       if (best == before) break;
     }
     return best;
@@ -145,11 +158,11 @@ class Tuner {
   [[nodiscard]] std::size_t tried() const { return known_.size(); }
 
  private:
-  Choices turn(const TunableParameter& parameter, const Choices& so_far, const simulate::Trace& trace) {
+  Choices optimise(const TunableParameter& parameter, const Choices& so_far, const simulate::Trace& trace) {
     std::vector<Choices> candidates{so_far};
     for (auto choices : parameter.choices) {
       choices.insert(so_far.begin(), so_far.end());
-      candidates.push_back(needed(std::move(choices), config_));
+      candidates.push_back(without_redundant(std::move(choices), config_));
     }
     std::vector<Choices> untried;
     std::ranges::copy_if(candidates, std::back_inserter(untried),
@@ -159,15 +172,16 @@ class Tuner {
     auto best = so_far;
     for (const auto& each : candidates) {
       const auto slowdown = known_[each].mean_bounded_slowdown;
-      if (objection_to(known_[{}], known_[each], least_step).empty() && slowdown < known_[best].mean_bounded_slowdown &&
-          slowdown <= (1 - least_step) * known_[so_far].mean_bounded_slowdown)
+      if (objection_to(known_[{}], known_[each], min_step_gain).empty() &&
+          slowdown < known_[best].mean_bounded_slowdown &&
+          slowdown <= (1 - min_step_gain) * known_[so_far].mean_bounded_slowdown)
         best = each;
     }
     return best;
   }
 
   const Config& config_;
-  const simulate::ReplayCluster& testbed_;
+  const simulate::ReplayCluster& cluster_;
   unsigned threads_;
   const TuningProgress& progress_;
   std::mutex mutex_;
@@ -176,22 +190,22 @@ class Tuner {
 
 }  // namespace
 
-// The later jobs are judged in a replay of the whole log, so that they meet the queue that the earlier ones leave.
-Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& testbed,
+// The later jobs are judged in a replay of the whole log, so that they meet the backlog that the earlier jobs leave.
+Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& cluster,
             unsigned threads, const TuningProgress& progress) {
-  if (trace.jobs.size() < fewest_jobs)
-    throw Error{"{} has {}; tuning takes at least {}", trace.name, counted(std::ssize(trace.jobs), "job"), fewest_jobs};
+  if (trace.jobs.size() < min_jobs)
+    throw Error{"{} has {}; tuning takes at least {}", trace.name, counted(std::ssize(trace.jobs), "job"), min_jobs};
   Tuning tuning{.split = trace.jobs[trace.jobs.size() * 2 / 3].submitted};
   auto earlier = trace;
   std::erase_if(earlier.jobs, [&](const simulate::TraceJob& job) { return job.submitted >= tuning.split; });
   tuning.fitted_jobs = earlier.jobs.size();
   if (earlier.jobs.empty())
     throw Error{"two thirds of the jobs of {} were submitted at once, so it has no earlier part", trace.name};
-  Tuner tuner{config, testbed, threads, progress};
+  Tuner tuner{config, cluster, threads, progress};
   const auto best = tuner.fit(earlier);
   tuning.tried = tuner.tried();
   tuning.best = {best.begin(), best.end()};
-  tuning.vies_with_owners = weighs_owners(config) && std::ranges::any_of(best, [](const auto& choice) {
+  tuning.vies_with_owners = weighs_credentials(config) && std::ranges::any_of(best, [](const auto& choice) {
                               return choice.first.ends_with("WEIGHT");
                             });
   const auto results = tuner.replay_all(best.empty() ? std::vector{best} : std::vector{Choices{}, best}, trace,
@@ -201,7 +215,7 @@ Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::
   if (tuning.present.overall.jobs == 0)
     throw Error{"none of the later jobs of {} could be replayed; lanai simulate says why", trace.name};
   tuning.objection = best.empty() ? "nothing did better on the earlier jobs"
-                                  : objection_to(tuning.present.overall, tuning.proposed.overall, least_gain);
+                                  : objection_to(tuning.present.overall, tuning.proposed.overall, min_final_gain);
   return tuning;
 }
 

@@ -1,4 +1,6 @@
-// Searches for the backfill and the weights that would have served a log best.
+// The search behind `lanai tune`. It replays a workload log under different backfill settings and priority weights, to
+// find those with the lowest mean bounded slowdown. The settings are fitted on the first two thirds of the jobs and
+// then judged on the rest.
 #pragma once
 
 #include <functional>
@@ -8,25 +10,28 @@
 
 namespace lanai::advise {
 
-// Parameters and their values.
+// (parameter, value) pairs to set in maui.cfg.
 using Proposal = Named<std::string>;
 
 struct Tuning {
-  std::size_t fitted_jobs = 0;  // the first of the log
-  Instant split;                // when the next was submitted
-  std::size_t tried = 0;
-  Proposal best;                  // on those; empty if nothing did better
-  bool vies_with_owners = false;  // it changes a weight, beside those of fairshare or credentials
-  simulate::Statistics present;   // these two are of the later jobs
-  simulate::Statistics proposed;
-  std::string objection;  // empty if it is to be recommended
+  std::size_t fitted_jobs = 0;  // how many jobs, from the start of the log, the search used
+  Instant split;                // when the first of the remaining, later jobs was submitted
+  std::size_t tried = 0;        // how many configurations were replayed
+  Proposal best;                // best on the earlier jobs; empty if the present settings were best
+  // `best` changes a priority weight at a site that also gives weight to fairshare or credentials.
+  bool vies_with_owners = false;
+  simulate::Statistics present;   // of the later jobs, under the present settings
+  simulate::Statistics proposed;  // of the later jobs, under `best`
+  std::string objection;          // why `best` is not recommended; empty if it is
 };
 
-// Told, from any thread but one at a time, what is being done, and how many of its replays are over.
+// Receives the name of the current step, and how many of that step's replays have finished. Called from any thread, but
+// never from two at once.
 using TuningProgress = std::function<void(std::string_view, std::size_t done, std::size_t all)>;
 
-// It changes no limit, share or credential's priority. Throws Error.
-Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& testbed,
+// Never proposes to change a limit, a fairshare target or a credential's priority. Throws Error if the log has too few
+// jobs to split and replay.
+Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& cluster,
             unsigned threads, const TuningProgress& progress);
 
 }  // namespace lanai::advise

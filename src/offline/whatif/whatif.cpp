@@ -8,7 +8,7 @@
 namespace lanai::advise {
 namespace {
 
-// The same in both futures, so that only the change makes a difference.
+// Each job's run time, by id. Both simulations use the same times, so that only the proposed change makes a difference.
 std::unordered_map<std::string, Seconds> run_times(const View& view, const RuntimeHistories& runtime_histories,
                                                    bool by_expectation) {
   std::unordered_map<std::string, Seconds> times;
@@ -25,12 +25,14 @@ std::unordered_map<std::string, Seconds> run_times(const View& view, const Runti
   return times;
 }
 
-std::optional<std::int64_t> start_in(const QueueProjection& future, const std::string& id, Instant horizon) {
-  const auto found = future.starts().find(id);
-  return found != future.starts().end() && found->second <= horizon ? std::optional{to_epoch(found->second)}
-                                                                    : std::nullopt;
+std::optional<std::int64_t> start_in(const QueueProjection& projection, const std::string& id, Instant horizon) {
+  const auto found = projection.starts().find(id);
+  return found != projection.starts().end() && found->second <= horizon ? std::optional{to_epoch(found->second)}
+                                                                        : std::nullopt;
 }
 
+// Adds one job to a user's totals. `is_whole` means that the simulations ran to their end, so a job with no start never
+// starts.
 void count_shift(const MovedJob& job, bool has_moved, bool is_whole, MovedUser& sum) {
   const bool is_later = has_moved && (job.shift > 0 || !job.new_start);
   sum.later += is_later ? 1 : 0;
@@ -44,7 +46,7 @@ void count_shift(const MovedJob& job, bool has_moved, bool is_whole, MovedUser& 
   sum.worst_shift = std::max(sum.worst_shift, job.shift);
 }
 
-void compare_starts(const View& view, const SchedulerState& state, const QueueProjection& usual,
+void compare_starts(const View& view, const SchedulerState& state, const QueueProjection& baseline,
                     const QueueProjection& changed, WhatIfReport& report) {
   std::map<std::string, MovedUser> users;
   for (const auto index : view.plan().queue) {
@@ -53,7 +55,7 @@ void compare_starts(const View& view, const SchedulerState& state, const QueuePr
         present_allocation(job, state.find(job.id, job.created).get()) != nullptr)
       continue;
     MovedJob moved{printable(job.id), text_of(job.credentials.user), job.procs(),
-                   start_in(usual, job.id, from_epoch(report.horizon)),
+                   start_in(baseline, job.id, from_epoch(report.horizon)),
                    start_in(changed, job.id, from_epoch(report.horizon))};
     if (!report.is_whole || (moved.start && moved.new_start))
       moved.shift = moved.new_start.value_or(report.horizon) - moved.start.value_or(report.horizon);
@@ -74,29 +76,29 @@ void compare_starts(const View& view, const SchedulerState& state, const QueuePr
 }  // namespace
 
 WhatIfReport what_if(const View& view, const SchedulerState& state, Scenario proposed, bool by_expectation,
-                     const std::function<bool()>& goes_on) {
+                     const std::function<bool()>& keep_going) {
   const auto now = view.plan().now;
   const auto times = run_times(view, state.runtime_histories, by_expectation);
   const auto run_time = [&](const Job& job) { return times.at(job.id); };
-  QueueProjection usual{view.cluster(), {std::make_shared<const Config>(view.config()), state}, now, run_time};
+  QueueProjection baseline{view.cluster(), {std::make_shared<const Config>(view.config()), state}, now, run_time};
   QueueProjection changed{view.cluster(), std::move(proposed), now, run_time};
-  const auto next = [&] { return std::min(usual.next(), changed.next()); };
+  const auto next = [&] { return std::min(baseline.next(), changed.next()); };
   auto last = now;
-  while (next() == last || (next() < end_of_time && goes_on())) {
+  while (next() == last || (next() < end_of_time && keep_going())) {
     last = next();
-    (usual.next() == last ? usual : changed).step();
+    (baseline.next() == last ? baseline : changed).step();
   }
   WhatIfReport report{to_epoch(last), next() == end_of_time};
   if (report.is_whole) {
     report.horizon = to_epoch(now);
-    for (const auto* future : {&usual, &changed}) {
-      for (const auto& [id, start] : future->starts()) report.horizon = std::max(report.horizon, to_epoch(start));
+    for (const auto* projection : {&baseline, &changed}) {
+      for (const auto& [id, start] : projection->starts()) report.horizon = std::max(report.horizon, to_epoch(start));
     }
   }
-  compare_starts(view, state, usual, changed, report);
+  compare_starts(view, state, baseline, changed, report);
   for (const auto& [id, interruption] : changed.interruptions()) {
     const auto index = view.cluster().find_job(id);
-    if (!index || usual.interruptions().contains(id)) continue;
+    if (!index || baseline.interruptions().contains(id)) continue;
     report.interrupted.push_back({printable(id), text_of(view.job(*index).credentials.user), to_epoch(interruption.at),
                                   std::string{past_of(interruption.act)}});
     if (interruption.restart) report.interrupted.back().restart = to_epoch(*interruption.restart);

@@ -1,4 +1,4 @@
-// What showstart, showbf, checknode and diagnose are told.
+// Tests the reports behind showstart, showbf, checknode and diagnose.
 #include <fmt/core.h>
 
 #include "explain/reports/credentials.hpp"
@@ -15,12 +15,12 @@ StartEstimate showstart(const Site& site, std::string_view id) {
   return estimate_start(site.view(), site.view().cluster().find_job(id).value());
 }
 
-std::pair<std::string, Seconds> outlook(const Site& site, std::string_view id) {
+std::pair<std::string, Seconds> basis_and_delay(const Site& site, std::string_view id) {
   const auto estimate = showstart(site, id);
   return {estimate.basis, from_epoch(estimate.start.value()) - site.now()};
 }
 
-// "8 for 3600, 4 for ever"
+// The backfill windows as processors and seconds: "8 for 3600, 4 for ever".
 std::string showbf(const Site& site, WindowQuery query = {}) {
   if (query.credentials.user.empty()) query.credentials.user = Name{"alice"};
   std::string text;
@@ -29,7 +29,7 @@ std::string showbf(const Site& site, WindowQuery query = {}) {
   return text;
 }
 
-TEST(Showstart, TellsAReservationFromAForecastAndGivesEachJobItsTurn) {
+TEST(Showstart, DistinguishesReservationsFromForecastsAndForecastsInQueueOrder) {
   auto site = Site{}.nodes(2);
   site.running("node1/0-3+node2/0-3", 1h);
   const auto first = site.submit("nodes=2:ppn=4", 2h);
@@ -37,14 +37,14 @@ TEST(Showstart, TellsAReservationFromAForecastAndGivesEachJobItsTurn) {
   const auto third = site.submit("nodes=2:ppn=4", 1h);
   const auto small = site.submit("nodes=1", 1h);
   site.pass();
-  EXPECT_THAT(outlook(site, small), testing::Pair("forecast", 3h));
-  EXPECT_THAT(outlook(site, first), testing::Pair("reservation", 1h));
-  EXPECT_THAT(outlook(site, second), testing::Pair("forecast", 3h));
-  EXPECT_THAT(outlook(site, third), testing::Pair("forecast", 6h));
+  EXPECT_THAT(basis_and_delay(site, small), testing::Pair("forecast", 3h));
+  EXPECT_THAT(basis_and_delay(site, first), testing::Pair("reservation", 1h));
+  EXPECT_THAT(basis_and_delay(site, second), testing::Pair("forecast", 3h));
+  EXPECT_THAT(basis_and_delay(site, third), testing::Pair("forecast", 6h));
   EXPECT_THAT(showstart(site, first).remark, HasSubstr("can take it over"));
 }
 
-TEST(Showstart, AForecastKeepsToLimitsAndABlockedJobGetsItsReason) {
+TEST(Showstart, AForecastRespectsLimitsAndABlockedJobGetsItsReason) {
   auto site = Site{"RESERVATIONDEPTH 0\nUSERCFG[alice] MAXJOB=1\nUSERCFG[bob] MAXJOB=1"}.nodes(1);
   site.running("node1/0-3", 1h, "euser=bob");
   site.submit("nodes=1", 2h);
@@ -52,7 +52,7 @@ TEST(Showstart, AForecastKeepsToLimitsAndABlockedJobGetsItsReason) {
   const auto blocked = site.submit("nodes=1", 1h, "euser=bob");
   const auto huge = site.submit("nodes=1:ppn=9");
   site.pass();
-  EXPECT_THAT(outlook(site, second), testing::Pair("forecast", 3h));
+  EXPECT_THAT(basis_and_delay(site, second), testing::Pair("forecast", 3h));
   EXPECT_EQ(showstart(site, blocked).start, std::nullopt);
   EXPECT_THAT(showstart(site, blocked).remark, HasSubstr("limit of 1 job for user bob"));
   EXPECT_EQ(showstart(site, huge).basis, "impossible");
@@ -63,7 +63,7 @@ TEST(Showstart, TheEndOfALongQueueGetsARoughForecast) {
   std::string last;
   for (int count = 0; count < 5100; ++count) last = site.submit("nodes=1:ppn=4", 1h);
   site.pass();
-  EXPECT_THAT(outlook(site, last), testing::Pair("forecast", 5099h));
+  EXPECT_THAT(basis_and_delay(site, last), testing::Pair("forecast", 5099h));
   EXPECT_THAT(showstart(site, last).remark, HasSubstr("rough"));
 }
 
@@ -82,7 +82,7 @@ TEST(Showbf, AJobThatFitsAWindowIsBackfilledEvenIfItIsSubmittedThreeMinutesLater
   EXPECT_THAT(site.pass(), ElementsAre(fitting));
 }
 
-TEST(Showbf, DependsOnWhoAsksAndForWhat) {
+TEST(Showbf, DependsOnCredentialsFeaturesAndMemory) {
   auto site =
       Site{"SRCFG[dev] HOSTLIST=node1 CLASSLIST=debug\nUSERCFG[bob] MAXPROC=3\nCLASSCFG[short] MAX.WCLIMIT=1:00:00"}
           .nodes(1)

@@ -1,4 +1,4 @@
-// Answers that must not mislead.
+// Tests that checkjob's explanations name the real cause, and that following their advice lets the job start.
 #include "support/site.hpp"
 
 namespace lanai::test {

@@ -1,3 +1,4 @@
+// Tests checkjob's explanations, jobs' pending reasons and the reports on jobs.
 #include "explain/reports/reporter.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "protocol/json.hpp"
@@ -10,7 +11,7 @@ namespace {
 using testing::Pair;
 using testing::StartsWith;
 
-std::string brief_of(const Site& site, std::string_view id) {
+std::string pending_reason_of(const Site& site, std::string_view id) {
   return brief(site.view(), *site.view().cluster().find_job(id));
 }
 
@@ -22,7 +23,7 @@ Site mixed_cluster() {
   return site;
 }
 
-TEST(Why, CountsTheNodesByWhatEachHasAgainstTheJob) {
+TEST(Why, CountsTheNodesByTheirReasonForRejectingTheJob) {
   auto site = mixed_cluster();
   const auto job = site.submit("nodes=2:ppn=4:fast");
   site.pass();
@@ -39,18 +40,18 @@ TEST(Why, CountsTheNodesByWhatEachHasAgainstTheJob) {
 
 TEST(Why, NamesTheResourceThatIsNotThere) {
   auto site = mixed_cluster();
-  const auto hungry = site.submit("nodes=1,mem=900gb");
+  const auto too_much_memory = site.submit("nodes=1,mem=900gb");
   const auto typo = site.submit("nodes=1:fsat");
   const auto waits = site.submit("nodes=3:ppn=4:fast");
   site.pass();
-  EXPECT_THAT(site.why(hungry),
+  EXPECT_THAT(site.why(too_much_memory),
               AllOf(HasSubstr("900G of memory"), HasSubstr("5 have too little memory (at most 64G of memory)"),
                     HasSubstr("cannot run as it is"), HasSubstr("releasehold -a 2")));
-  EXPECT_EQ(brief_of(site, hungry), "deferred (NoResources): no suitable node has enough memory");
-  EXPECT_EQ(brief_of(site, typo), "deferred (NoResources): no suitable node has feature fsat");
+  EXPECT_EQ(pending_reason_of(site, too_much_memory), "deferred (NoResources): no suitable node has enough memory");
+  EXPECT_EQ(pending_reason_of(site, typo), "deferred (NoResources): no suitable node has feature fsat");
   EXPECT_THAT(site.why(typo), HasSubstr("No node has the name or feature fsat"));
   EXPECT_THAT(site.why(waits), HasSubstr("nodes that are down or offline to return"));
-  EXPECT_EQ(brief_of(site, waits), "deferred (NoResources): waiting for nodes that are down or offline");
+  EXPECT_EQ(pending_reason_of(site, waits), "deferred (NoResources): waiting for nodes that are down or offline");
 }
 
 TEST(Why, GivesALimitsNumbersAndItsLine) {
@@ -61,7 +62,8 @@ TEST(Why, GivesALimitsNumbersAndItsLine) {
   site.pass();
   EXPECT_EQ(site.why(later),
             "With 4 processors in use by user alice, 3 more would exceed the limit of 6 processors (maui.cfg:2: "
-            "USERCFG[DEFAULT] MAXPROC=6). It is filled by job 1. It can start when enough of that has ended.");
+            "USERCFG[DEFAULT] MAXPROC=6). The limit is used up by job 1. This job can start once enough jobs under "
+            "that limit have ended.");
   EXPECT_EQ(site.report(later).message, "violates active HARD MAXPROC limit of 6 for user alice  (R: 3, U: 4)");
   EXPECT_THAT(site.why(never), HasSubstr("cannot run until it asks for less"));
 }
@@ -71,14 +73,14 @@ TEST(Why, SaysWhoHoldsTheJobAndHowItIsReleased) {
   const auto both = site.submit("nodes=1", 1h, "job_state=H Hold_Types=u");
   const auto depends = site.submit("nodes=1", 1h, "job_state=H Hold_Types=s depend=afterok:1");
   const auto element = site.submit("nodes=1", 1h, "job_state=H Hold_Types=l");
-  const auto unborn = site.submit("nodes=1", 1h, "job_state=H Hold_Types=a");
+  const auto incomplete_array = site.submit("nodes=1", 1h, "job_state=H Hold_Types=a");
   site.sethold(both, {.system = true});
   site.pass();
   EXPECT_THAT(site.why(both),
               AllOf(HasSubstr("qrls 1"), HasSubstr("a system hold (root,"), HasSubstr("releasehold -s 1")));
   EXPECT_THAT(site.why(depends), HasSubstr("afterok of job 1"));
   EXPECT_THAT(site.why(element), HasSubstr("slot limit"));
-  EXPECT_EQ(site.why(unborn), "PBS holds it until it has created the whole array.");
+  EXPECT_EQ(site.why(incomplete_array), "PBS holds it until it has created the whole array.");
 }
 
 TEST(Why, NamesTheJobThatAReservationWaitsFor) {
@@ -109,10 +111,10 @@ TEST(Why, AHoldDoesNotHideThatTheJobCannotRun) {
   site.pass();
   EXPECT_THAT(site.why(job),
               AllOf(HasSubstr("5 have too little memory"), HasSubstr("1 is down"), HasSubstr("releasehold -u")));
-  EXPECT_EQ(brief_of(site, job), "user hold: no suitable node has enough memory");
+  EXPECT_EQ(pending_reason_of(site, job), "user hold: no suitable node has enough memory");
 }
 
-TEST(Why, OwnsUpToWhatIsNotApplied) {
+TEST(Why, ListsThePartsOfTheRequestThatAreNotApplied) {
   auto site = Site{"ACCEPTUNAPPLIED job.geometry"}.nodes(1);
   const auto job = site.submit("nodes=1,gres=sas", 1h, "x=GEOMETRY:2;FLAGS:PREEMPTOR");
   site.pass();
@@ -120,21 +122,23 @@ TEST(Why, OwnsUpToWhatIsNotApplied) {
               HasSubstr("does not apply its x=GEOMETRY:2, x=FLAGS:PREEMPTOR and gres=sas, which no NODECFG"));
 }
 
-TEST(Brief, StaysTheSameWhileOnlyNumbersChange) {
+TEST(PendingReason, StaysTheSameWhileOnlyNumbersChange) {
   auto site = Site{"USERCFG[bob] MAXPROC=2"}.nodes(2);
   site.running("node1/0-1", 1h, "euser=bob");
   const std::vector jobs{site.submit("nodes=2:ppn=4"), site.submit("nodes=1", 1h, "euser=bob"),
                          site.submit("nodes=1:ppn=5")};
   site.pass();
-  const std::vector before{brief_of(site, jobs[0]), brief_of(site, jobs[1]), brief_of(site, jobs[2])};
+  const std::vector before{pending_reason_of(site, jobs[0]), pending_reason_of(site, jobs[1]),
+                           pending_reason_of(site, jobs[2])};
   site.advance(3h);
   site.running("node2/0", 7h, "euser=bob");
   site.pass();
-  EXPECT_THAT(before, ElementsAre(brief_of(site, jobs[0]), brief_of(site, jobs[1]), brief_of(site, jobs[2])));
+  EXPECT_THAT(before, ElementsAre(pending_reason_of(site, jobs[0]), pending_reason_of(site, jobs[1]),
+                                  pending_reason_of(site, jobs[2])));
   EXPECT_THAT(before, testing::Each(Not(IsEmpty())));
 }
 
-TEST(Report, UsersBytesStayText) {
+TEST(Report, EscapesControlCharactersAndInvalidBytesFromUsers) {
   auto site = Site{}.nodes(1);
   const auto job = site.submit("nodes=1:\x1b[2J", 1h, "Account_Name=caf\xe9\" Job_Name=\x07");
   site.pass();

@@ -1,4 +1,4 @@
-// Taking over the files that Maui 3.3.2 wrote.
+// Tests the import of checkpoint and fairshare files that were recorded from Maui 3.3.2.
 #include "offline/maui-import/maui_state.hpp"
 
 #include "base/text.hpp"
@@ -13,14 +13,14 @@ namespace {
 
 constexpr Instant saved_at = from_epoch(1798194977);
 
-class Takeover : public testing::Test {
+class MauiImportTest : public testing::Test {
  protected:
-  Takeover() {
+  MauiImportTest() {
     for (int number = 1; number <= 10; ++number)
       nodes.push_back({.name = Name{fmt::format("node{}", number)}, .configured = {{resource::procs, 4}}});
   }
 
-  void leave(const std::string& name, std::string_view text, Instant written = saved_at) {
+  void write_file(const std::string& name, std::string_view text, Instant written = saved_at) {
     std::filesystem::last_write_time(folder.write(name, text), std::chrono::file_clock::from_sys(written));
   }
   static std::string recorded(const std::string& name) { return read_file(fixture("maui/" + name), 1U << 20U); }
@@ -34,8 +34,8 @@ class Takeover : public testing::Test {
   [[nodiscard]] std::optional<migrate::MauiState> read(Instant since = {}) const {
     return migrate::read_legacy(folder / "maui.ck", folder / "", *config, since, now);
   }
-  // Returns the report.
-  std::string take_over() {
+  // Imports the files into `state`, and returns the import's report.
+  std::string run_import() {
     const auto [changes, report] = migrate::inherit(read().value(), cluster(), *config, state, now);
     state.apply(changes);
     return join(report, "\n");
@@ -52,12 +52,12 @@ class Takeover : public testing::Test {
   Instant now = saved_at + 20s;
 };
 
-TEST_F(Takeover, TakesHoldsPrioritiesQosAndWaitingCredit) {
-  leave("maui.ck", recorded("maui.ck"));
+TEST_F(MauiImportTest, ImportsHoldsPrioritiesQosAndEligibleTime) {
+  write_file("maui.ck", recorded("maui.ck"));
   for (const auto* id : {"30", "37", "38", "45", "48"}) queue(id);
   EXPECT_EQ(migrate::describe(read().value()), "1 hold, 2 priorities, 3 reservations and 0 fairshare windows");
   EXPECT_THAT(read()->lost, IsEmpty());
-  EXPECT_THAT(take_over(),
+  EXPECT_THAT(run_import(),
               AllOf(HasSubstr("job 38.head: took the batch hold"), HasSubstr("job 48.head: left the deferral")));
   EXPECT_TRUE(record("38").batch_hold);
   EXPECT_EQ(record("38").system_priority, (SystemPriority{500, true}));
@@ -66,26 +66,26 @@ TEST_F(Takeover, TakesHoldsPrioritiesQosAndWaitingCredit) {
   EXPECT_EQ(waiting_credit(Wait{*jobs[0]}, &record("30"), now), 3s + 20s);
 }
 
-TEST_F(Takeover, GrantsNoQosThatMauiRefused) {
-  leave("maui.ck", recorded("maui.ck"));
+TEST_F(MauiImportTest, GrantsNoQosThatMauiRefused) {
+  write_file("maui.ck", recorded("maui.ck"));
   queue("46", "x=QOS:hi");
-  take_over();
+  run_import();
   EXPECT_FALSE(record("46").chosen_qos);
 }
 
-TEST_F(Takeover, AHoldDoesNotPassToANewerJobOfTheSameId) {
-  leave("maui.ck", recorded("maui.ck"));
+TEST_F(MauiImportTest, AHoldDoesNotPassToANewerJobOfTheSameId) {
+  write_file("maui.ck", recorded("maui.ck"));
   queue("38", "", saved_at + 5s);
-  EXPECT_THAT(take_over(), HasSubstr("job 38: left the hold, as a newer job has its id"));
+  EXPECT_THAT(run_import(), HasSubstr("job 38: left the hold, as a newer job has its id"));
   EXPECT_THAT(state.jobs, IsEmpty());
 }
 
-TEST_F(Takeover, ReservationsKeepTheirIdsTimesNodesAndAccess) {
-  leave("maui.ck", recorded("maui.ck") +
-                       R"(RESERVATION loose.0 1798194977 <res ACL="RES=%=loose=;" HostExp="node1" NodeCount="2" )"
-                       R"(Resources="PROCS=[ALL]" endtime="1798655697" flags="32" starttime="1798626897"></res>)" +
-                       "\n");
-  take_over();
+TEST_F(MauiImportTest, ReservationsKeepTheirIdsTimesNodesAndAccess) {
+  write_file("maui.ck", recorded("maui.ck") +
+                            R"(RESERVATION loose.0 1798194977 <res ACL="RES=%=loose=;" HostExp="node1" NodeCount="2" )"
+                            R"(Resources="PROCS=[ALL]" endtime="1798655697" flags="32" starttime="1798626897"></res>)" +
+                            "\n");
+  run_import();
   ASSERT_EQ(state.reservation_records.size(), 4U);
   const auto& rack = state.reservation_records.front();
   EXPECT_EQ(std::pair(rack.key, rack.window),
@@ -96,11 +96,11 @@ TEST_F(Takeover, ReservationsKeepTheirIdsTimesNodesAndAccess) {
   EXPECT_THAT(state.reservation_records[3].held, ElementsAre(Holding{Name{"node1"}}, Holding{Name{"node10"}}));
 }
 
-TEST_F(Takeover, FairshareGoesOnFromWhereMauisFilesEnd) {
-  leave("FS.1798194300", recorded("FS.1798194300"), from_epoch(1798194600));
-  leave("FS.1798194600", recorded("FS.1798194600"), from_epoch(1798194900));
+TEST_F(MauiImportTest, FairshareContinuesFromWhereMauisFilesEnd) {
+  write_file("FS.1798194300", recorded("FS.1798194300"), from_epoch(1798194600));
+  write_file("FS.1798194600", recorded("FS.1798194600"), from_epoch(1798194900));
   queue("1", "job_state=R exec_host=node1/0-1 start_time=1798194500 euser=bob", saved_at - 1h);
-  take_over();
+  run_import();
   state.apply({.accounts = Accountant{*config}.update_usage(cluster(), state, now, {false}).changes});
   const auto windows =
       usage_by_window(state.accounts.usage, {CredentialKind::user, Name{"bob"}}, config->fairshare, now);
@@ -109,67 +109,67 @@ TEST_F(Takeover, FairshareGoesOnFromWhereMauisFilesEnd) {
   EXPECT_DOUBLE_EQ(windows[1], 1919.36);
 }
 
-TEST_F(Takeover, AFairshareFileOfZerosCostsOnlyItsWindow) {
-  leave("FS.1798194300", std::string(4096, '\0'), from_epoch(1798194600));
-  leave("FS.1798194600", recorded("FS.1798194600"), from_epoch(1798194900));
-  const auto legacy = read().value();
-  EXPECT_THAT(legacy.warnings, Contains(HasSubstr("FS.1798194300 is UTF-16 or binary")));
-  EXPECT_THAT(legacy.windows.back().usage, Not(IsEmpty()));
+TEST_F(MauiImportTest, AFairshareFileOfZerosCostsOnlyItsWindow) {
+  write_file("FS.1798194300", std::string(4096, '\0'), from_epoch(1798194600));
+  write_file("FS.1798194600", recorded("FS.1798194600"), from_epoch(1798194900));
+  const auto maui = read().value();
+  EXPECT_THAT(maui.warnings, Contains(HasSubstr("FS.1798194300 is UTF-16 or binary")));
+  EXPECT_THAT(maui.windows.back().usage, Not(IsEmpty()));
 }
 
-TEST_F(Takeover, AJobThatEndsDuringTheSwitchIsStillRecorded) {
+TEST_F(MauiImportTest, AJobThatEndsDuringTheSwitchIsStillRecorded) {
   config = config_of("");
-  leave("maui.ck", recorded("maui.ck"));
+  write_file("maui.ck", recorded("maui.ck"));
   queue("1", "job_state=C start_time=1798194500 comp_time=1798194980", saved_at - 1h);
-  take_over();
+  run_import();
   const auto ended =
       Accountant{*config, Accountant::Purpose::statistics}.update_usage(cluster(), state, now, {false}).ended;
   EXPECT_EQ(ended.at(0).run.notes->procs_per_node, 2);
 }
 
-TEST_F(Takeover, AfterAReturnToMauiItsWordHoldsAgain) {
-  leave("maui.ck", recorded("maui.ck"));
+TEST_F(MauiImportTest, ASecondImportOverridesTheFirst) {
+  write_file("maui.ck", recorded("maui.ck"));
   queue("38");
-  take_over();
+  run_import();
   now += 2h;
-  leave("maui.ck", recorded("maui.ck"), now);
+  write_file("maui.ck", recorded("maui.ck"), now);
   EXPECT_FALSE(read(saved_at)) << "it has only been touched";
-  leave("maui.ck",
-        fmt::format(R"(JOB 38 {} <job EEWDuration="1" Hold="0" SuspendDuration="0" SysPrio="0"></job>{})",
-                    to_epoch(now), "\n"),
-        now);
-  EXPECT_THAT(take_over(), AllOf(HasSubstr("released the batch hold"), HasSubstr("rack.0: released it")));
+  write_file("maui.ck",
+             fmt::format(R"(JOB 38 {} <job EEWDuration="1" Hold="0" SuspendDuration="0" SysPrio="0"></job>{})",
+                         to_epoch(now), "\n"),
+             now);
+  EXPECT_THAT(run_import(), AllOf(HasSubstr("released the batch hold"), HasSubstr("rack.0: released it")));
   EXPECT_THAT(state.reservation_records, IsEmpty());
 }
 
-TEST_F(Takeover, TheKindOfLineEndMakesNoDifference) {
+TEST_F(MauiImportTest, TheKindOfLineEndMakesNoDifference) {
   for (const std::string_view end : {"\n", "\r\n", "\r"}) {
     const auto resaved = [&](const std::string& name) {
       std::string text;
       for (const char character : recorded(name)) character == '\n' ? text += end : text += character;
       return text;
     };
-    leave("maui.ck", resaved("maui.ck"));
-    leave("FS.1798194600", resaved("FS.1798194600"), from_epoch(1798194900));
-    const auto legacy = read().value();
+    write_file("maui.ck", resaved("maui.ck"));
+    write_file("FS.1798194600", resaved("FS.1798194600"), from_epoch(1798194900));
+    const auto maui = read().value();
     SCOPED_TRACE(printable(end));
-    EXPECT_EQ(migrate::describe(legacy), "1 hold, 2 priorities, 3 reservations and 1 fairshare window");
-    EXPECT_THAT(legacy.lost, IsEmpty());
-    EXPECT_THAT(legacy.warnings, IsEmpty());
-    EXPECT_THAT(legacy.windows.at(0).usage,
+    EXPECT_EQ(migrate::describe(maui), "1 hold, 2 priorities, 3 reservations and 1 fairshare window");
+    EXPECT_THAT(maui.lost, IsEmpty());
+    EXPECT_THAT(maui.warnings, IsEmpty());
+    EXPECT_THAT(maui.windows.at(0).usage,
                 testing::Contains(std::pair{Credential{CredentialKind::user, Name{"bob"}}, 1919.36}));
   }
 }
 
-TEST_F(Takeover, NoDamageLosesAHoldOrAReservationInSilence) {
+TEST_F(MauiImportTest, DamageThatMayLoseAHoldOrAReservationIsReported) {
   const auto whole = recorded("maui.ck");
   const auto wanted = whole.find("SRES ");
   for (std::size_t length = 1; length < wanted; length += 7) {
     if (whole[length - 1] == '\n') continue;
-    leave("maui.ck", whole.substr(0, length));
+    write_file("maui.ck", whole.substr(0, length));
     EXPECT_THAT(read().value().lost, Not(IsEmpty())) << length;
   }
-  leave("maui.ck", "JOB 7 1798194977 <job Hold=\"x\"></job>\n");
+  write_file("maui.ck", "JOB 7 1798194977 <job Hold=\"x\"></job>\n");
   EXPECT_THAT(read().value().lost, ElementsAre(HasSubstr("maui.ck:1: the entry of job 7 cannot be read")));
 }
 

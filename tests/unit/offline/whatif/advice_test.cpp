@@ -1,3 +1,4 @@
+// Tests `lanai whatif` and the start estimate for a job that has not been submitted, through the daemon's API.
 #include <ranges>
 
 #include "protocol/advice_report.hpp"
@@ -6,7 +7,8 @@
 namespace lanai::test {
 namespace {
 
-// Two nodes are busy for an hour and for two. A job for both waits, and behind it a long one and a short one of bob's.
+// Job 1 fills node1 for an hour and job 2 fills node2 for two. Job 3 waits for both nodes. Behind it are two jobs of
+// bob's: job 4 is long and job 5 is short.
 class Advice : public testing::Test {
  public:
   Advice() {
@@ -25,7 +27,7 @@ class Advice : public testing::Test {
     EXPECT_EQ(response.status, Http::ok) << response.text();
     return from_json<Answer<WhatIfReport>>(response.text()).report;
   }
-  // "id minutes", or "id never".
+  // For each job whose start moves, "ID MINUTES" or "ID never".
   [[nodiscard]] std::vector<std::string> shifts(const WhatIfRequest& request) const {
     std::vector<std::string> words;
     for (const auto& job : what_if(request).jobs)
@@ -53,7 +55,7 @@ TEST_F(Advice, WhatIfSaysWhoseStartsAPolicyMovesAndChangesNothing) {
   EXPECT_EQ(rig.post("alice", "/v1/whatif", "{}").status, Http::forbidden);
 }
 
-TEST_F(Advice, WhatIfForeseesTheStartsThatTheDaemonThenMakes) {
+TEST_F(Advice, WhatIfPredictsTheStartsThatTheDaemonThenMakes) {
   const auto report = what_if({.maintenance = "ALL", .start = to_epoch(epoch + 150min), .end = to_epoch(epoch + 4h)});
   ASSERT_EQ(report.jobs.size(), 2);
   EXPECT_THAT(report.interrupted, IsEmpty());
@@ -72,10 +74,10 @@ TEST_F(Advice, AnOutageRequeuesWhatRunsOnItsNodes) {
   EXPECT_EQ(std::tuple(report.interrupted[0].id, report.interrupted[0].fate), std::tuple("2", "requeued"));
   EXPECT_EQ(std::tuple(report.jobs.front().id, report.jobs.front().new_start), std::tuple("3", to_epoch(epoch + 12h)));
   EXPECT_EQ(report.interrupted[0].restart, to_epoch(epoch + 10h));
-  const auto for_good = what_if({.down = "node2"});
-  EXPECT_EQ(std::tuple(for_good.all.never, for_good.users.front().user, for_good.users.front().mean_shift),
+  const auto permanent = what_if({.down = "node2"});
+  EXPECT_EQ(std::tuple(permanent.all.never, permanent.users.front().user, permanent.users.front().mean_shift),
             std::tuple(1, "alice", 0));
-  EXPECT_EQ(for_good.interrupted.at(0).restart, std::nullopt);
+  EXPECT_EQ(permanent.interrupted.at(0).restart, std::nullopt);
   EXPECT_EQ(shifts({.down = "node2"}).front(), "3 never");
   EXPECT_THAT(rig.post("boss", "/v1/whatif", R"({"down": "node9"})").text(), HasSubstr("matches no node"));
 }
