@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t largest_dump = std::size_t{4} << 30U;
 constexpr std::size_t enough_to_tell_the_format = 4096;
 
-// By the first line that is typical of a format, as a shell's prompts may stand above it.
+// Decides by the first line that is typical of a format, because shell prompts may precede the command's output.
 DumpFile::Format format_of(std::string start) {
   if (start.starts_with(byte_order_mark)) start.erase(0, byte_order_mark.size());
   make_spaces_plain(start);

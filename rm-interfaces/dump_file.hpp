@@ -1,4 +1,5 @@
-// One file of what a PBS command has printed: as XML, as JSON or plain.
+// A dump is the saved output of a TORQUE or OpenPBS command, such as `qstat -f` or `pbsnodes -a`. DumpFile detects
+// whether a dump is plain text, XML (TORQUE) or JSON (OpenPBS), and parses it into records for read_dump().
 #pragma once
 
 #include <set>
@@ -11,13 +12,14 @@
 
 namespace lanai {
 
-// How one kind of object stands in each format.
+// How one kind of object (node, job, queue, ...) appears in each dump format. The JSON and XML fields are empty if the
+// kind has no such format.
 struct ListingKind {
-  std::string_view heading;       // of a plain record: "Job Id:". A node has none, and begins with its name
-  std::string_view json_section;  // these three are empty where there is no such format
-  std::string_view xml_element;
-  std::string_view xml_name;
-  std::string_view command;  // that prints it plain
+  std::string_view heading;       // begins a plain record, e.g. "Job Id:"; empty if the record begins with its name
+  std::string_view json_section;  // the top-level key that holds the records
+  std::string_view xml_element;   // the element of one record
+  std::string_view xml_name;      // the child element that holds the record's name
+  std::string_view command;       // the command that prints the plain listing, for error messages
 };
 
 inline constexpr ListingKind node_listing{"", "nodes", "Node", "name", "pbsnodes -a"};
@@ -26,7 +28,8 @@ inline constexpr ListingKind queue_listing{"Queue:", "Queue", "", "", "qstat -Qf
 inline constexpr ListingKind server_listing{"Server:", "Server", "", "", "qstat -Bf"};
 inline constexpr ListingKind resource_listing{"Resource ", "", "", "", "qmgr -c 'list resource'"};
 
-// It is read once, so it may be a pipe. All of these throw Error, with the file and the place in it.
+// The file is read only once, so it may be a pipe: call either read() or records(), once. The constructor and both of
+// those throw Error, naming the file and the position in it.
 class DumpFile {
  public:
   enum class Format : std::uint8_t { plain, xml, json };
@@ -36,7 +39,7 @@ class DumpFile {
   [[nodiscard]] Format format() const { return format_; }
   void read(const torque::RecordVisitor& visit);
   std::vector<torque::Record> records();
-  // Once it is read: the resources that its JSON has as strings, though they look like numbers.
+  // After reading a JSON dump: the resources whose values look like numbers but are quoted, and so are strings.
   [[nodiscard]] const std::set<std::string>& quoted_numbers() const { return quoted_numbers_; }
 
  private:
@@ -45,15 +48,16 @@ class DumpFile {
   Path path_;
   const ListingKind& kind_;
   FileReader file_;
-  std::string start_;
+  std::string start_;  // the bytes already read to detect the format
   Format format_ = Format::plain;
   std::set<std::string> quoted_numbers_;
 };
 
-// None for an empty path.
+// All records of the dump at `path`; none if `path` is empty. Throws Error.
 std::vector<torque::Record> read_records(const Path& path, const ListingKind& kind);
 
-// The commands print times as the clocks show them, and the servers send seconds since 1970. Other values stay.
+// Commands print times as local-time text, whereas servers send seconds since 1970. Converts the value of a time
+// attribute to the server's form, and returns any other value unchanged.
 std::string as_server_sends_it(std::string_view attribute, std::string value);
 
 }  // namespace lanai

@@ -70,7 +70,7 @@ PollResult read_openpbs(const DumpFiles& files, std::vector<Record> vnodes,
     require_same_product(files.jobs, file, DumpFile::Format::xml);
     records.jobs = file.records();
   }
-  // Without a list of jobs the dump is of the machine alone, whatever happened to be running.
+  // With no jobs file, the dump describes an idle cluster, so ignore the jobs that the vnodes list.
   for (auto& vnode : files.jobs.empty() ? std::span{records.vnodes} : std::span<Record>{})
     std::erase_if(vnode.attributes, [](const torque::Attribute& each) { return each.name == "jobs"; });
   auto reading = openpbs::Complex{std::move(records)}.reading();

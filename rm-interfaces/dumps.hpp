@@ -1,4 +1,5 @@
-// Reads a cluster from what TORQUE's or OpenPBS's commands print.
+// Builds a Snapshot from dumps: files that hold the saved output of TORQUE's or OpenPBS's commands. `lanai plan`, the
+// simulator and RMCFG TYPE=SIM use this in place of a live server.
 #pragma once
 
 #include "base/os/file.hpp"
@@ -6,7 +7,8 @@
 
 namespace lanai {
 
-// Each is plain, or in the XML or JSON that its command offers. All but the first may be left empty.
+// Each file holds the output of the command shown, as plain text, XML or JSON. Only `nodes` is required; an empty path
+// means that there is no such file.
 struct DumpFiles {
   Path nodes;      // pbsnodes -a, or OpenPBS's pbsnodes -av
   Path jobs;       // qstat -f -t
@@ -15,7 +17,8 @@ struct DumpFiles {
   Path resources;  // OpenPBS's qmgr -c 'list resource'
 };
 
-// The nodes' file says whose they are. Throws Error, with the file and the place in it.
+// Detects from the nodes file whether the dumps are TORQUE's or OpenPBS's. Throws Error, naming the file and the
+// position in it.
 PollResult read_dump(const DumpFiles& files);
 
 }  // namespace lanai

@@ -10,12 +10,13 @@
 namespace lanai {
 namespace {
 
-// Users write these, and may put line ends into them.
+// Users write the values of these attributes, which may therefore contain newlines.
 bool may_have_any_line(std::string_view attribute) {
   return contains(split("Variable_List submit_args Submit_arguments argument_list comment note"), attribute);
 }
 
-// A record is its heading, and then "    attribute = value" lines. qstat goes on with a long value after a tab.
+// A record is a heading followed by indented "attribute = value" lines. qstat wraps a long value onto lines that begin
+// with a tab.
 class PlainReader {
  public:
   PlainReader(const Path& path, const ListingKind& kind, const torque::RecordVisitor& visit)
@@ -34,7 +35,7 @@ class PlainReader {
   }
 
  private:
-  // Empty unless the line begins a record.
+  // The name of the record that `line` begins, or empty if it begins none. `rest` is the text after the line.
   [[nodiscard]] std::string_view name_in(std::string_view line, std::string_view rest) const {
     const auto text = trim(line);
     if (!kind_.heading.empty()) return text.starts_with(kind_.heading) ? trim(text.substr(kind_.heading.size())) : "";
@@ -61,7 +62,7 @@ class PlainReader {
     follows_blank_line_ = trim(line).empty();
   }
 
-  // A shell function in a job's environment can have lines that look like attributes, but for their indentation.
+  // A shell function in a job's environment can have lines that only their indentation distinguishes from attributes.
   [[nodiscard]] bool is_inside_value(std::string_view line) const {
     return !record_.attributes.empty() && may_have_any_line(record_.attributes.back().name) &&
            line.substr(0, line.find_first_not_of(blanks)) != indent_;
@@ -88,10 +89,10 @@ class PlainReader {
   const torque::RecordVisitor& visit_;
   torque::Record record_;
   std::unordered_set<std::string> names_;
-  std::string_view indent_;  // of the last attribute
+  std::string_view indent_;  // the indentation of the last attribute
   std::size_t number_ = 0;
   bool follows_blank_line_ = true;
-  bool has_other_text_ = false;
+  bool has_other_text_ = false;  // text other than shell prompts was found outside any record
 };
 
 }  // namespace

@@ -1,14 +1,14 @@
-// Reads the plain output of qstat -f, pbsnodes -a and their like, from either PBS.
+// Parses the plain-text output of `qstat -f`, `pbsnodes -a` and similar commands of TORQUE and OpenPBS, for DumpFile.
 #pragma once
 
 #include "dump_file.hpp"
 
 namespace lanai {
 
-// Whether the line is "attribute = value".
+// Whether the line has the form "attribute = value".
 bool is_assignment(std::string_view line);
 
-// Throws Error, with the file and the line.
+// Calls `visit` for each record in `text`, the contents of the file `path`. Throws Error, naming the file and line.
 void read_plain_dump(const Path& path, const ListingKind& kind, std::string_view text,
                      const torque::RecordVisitor& visit);
 

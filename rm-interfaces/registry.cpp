@@ -27,6 +27,7 @@ Made make_child(const ManagerConfig& config, const Surroundings& surroundings) {
   return std::make_shared<child::ChildAdapter>(config.program, config, surroundings);
 }
 
+// Runs the adapter program `name` that is installed with Lanai, unless RMCFG PROGRAM names another.
 Made make_own_child(std::string_view name, const ManagerConfig& config, const Surroundings& surroundings) {
   const auto program = config.program.empty() ? child::own_program(name) : Path{config.program};
   return std::make_shared<child::ChildAdapter>(program, config, surroundings);

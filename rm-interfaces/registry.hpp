@@ -1,4 +1,5 @@
-// The adapters, by the TYPE that chooses each.
+// The registry of adapters: maps each RMCFG TYPE to the adapter that serves it. The daemon creates its adapters here,
+// and the configuration check asks which RMCFG attributes each adapter uses.
 #pragma once
 
 #include "common/resource_manager.hpp"
@@ -7,18 +8,20 @@
 namespace lanai {
 
 struct AdapterKind {
-  std::string_view type;
-  std::string_view attributes;  // those of RMCFG that it heeds, besides TYPE and TIMEOUT
-  // It does not yet reach for the server. Throws Error.
+  std::string_view type;        // the value of RMCFG TYPE
+  std::string_view attributes;  // the RMCFG attributes that the adapter uses, separated by spaces
+  // Creates the adapter, without contacting the server. Throws Error.
   std::shared_ptr<ResourceManager> (*make)(const ManagerConfig&, const Surroundings&);
 
+  // Whether `attribute` is in `attributes`, or is common to all adapters (TYPE, TIMEOUT and MINETIME).
   [[nodiscard]] bool heeds(std::string_view attribute) const;
 };
 
-// These throw Error if there is no adapter of its TYPE.
+// These three functions throw Error if no adapter serves the configuration's TYPE.
 const AdapterKind& kind_of(const ManagerConfig& config);
+// Creates the adapter, wrapped in a TaggedManager if the configuration has a tag.
 std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Surroundings& surroundings);
-// Where the server announces work to the daemon itself; 0 if it does not.
+// The TCP port (RMCFG EPORT) on which the daemon listens for the server's notifications of new work; 0 for none.
 std::uint16_t event_port_of(const ManagerConfig& config);
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// TYPE=PBS on a host that has OpenPBS's settings: tries OpenPBS and TORQUE in turn, and keeps the first that answers.
+// The adapter for RMCFG TYPE=PBS on a host that has OpenPBS's pbs.conf, where the server may be OpenPBS or TORQUE.
+// Polls alternate between the two adapters until one reaches the server; the other adapter is then discarded.
 #pragma once
 
 #include <array>
@@ -46,9 +47,9 @@ class AnyPbs final : public ResourceManager {
  private:
   ResourceManager& chosen() { return *both_.at(turn_); }
 
-  std::array<std::shared_ptr<ResourceManager>, 2> both_;
-  std::array<std::string, 2> faults_;
-  std::size_t turn_ = 0;
+  std::array<std::shared_ptr<ResourceManager>, 2> both_;  // OpenPBS, then TORQUE; a discarded adapter is null
+  std::array<std::string, 2> faults_;                     // the last poll error of each adapter
+  std::size_t turn_ = 0;                                  // index of the adapter in use
 };
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// What an adapter does with each attribute that its server defines, and the report of those that it does not apply.
+// An adapter's AttributeTable lists every attribute that its server defines, and says whether Lanai applies it.
+// RuleReview checks the server's records against that table, and reports the settings that Lanai does not apply.
 #pragma once
 
 #include <map>
@@ -14,31 +15,35 @@
 
 namespace lanai {
 
+// What Lanai does with an attribute.
 enum class Handling : std::uint8_t {
-  applied,
-  no_bearing,   // on scheduling
-  preference,   // not applied; it is reported wherever it is set
-  restriction,  // not applied; it also blocks the jobs that it covers
-  conditional,  // not applied, and the adapter reports it only where other settings give it an effect
+  applied,      // Lanai schedules by it
+  no_bearing,   // irrelevant to scheduling
+  preference,   // not applied; reported wherever it is set
+  restriction,  // not applied; reported, and blocks the jobs that it covers
+  conditional,  // not applied; the adapter reports it only where other settings give it an effect
 };
 
+// A set of attributes that belong to one kind of object and are handled alike.
 struct AttributeRow {
-  std::string_view object;  // server, queue, node, job, ...
+  std::string_view object;  // the kind of object: "server", "queue", "node", "job", ...
   Handling handling;
-  std::string_view names;     // blank-separated
-  std::string_view reason;    // how they are applied, why they have no bearing, or what they would do
-  std::string_view harmless;  // the blank-separated values with which they ask for nothing, in lower case
+  std::string_view names;     // the attribute names, separated by spaces
+  std::string_view reason;    // how the attributes are applied, why they are irrelevant, or what they would do
+  std::string_view harmless;  // values that have no effect and are not reported; lower case, separated by spaces
 };
 
 class AttributeTable {
  public:
+  // `rows` must outlive the table.
   explicit AttributeTable(std::span<const AttributeRow> rows);
 
   // Null for an attribute that is missing from the table.
   [[nodiscard]] const AttributeRow* find(std::string_view object, std::string_view name) const;
-  // The attributes of jobs that the adapter must ask the server for.
+  // The names of the job attributes that the adapter must request from the server: all but the `no_bearing` ones.
   [[nodiscard]] std::vector<std::string> job_attributes() const;
-  // Notes in the job those of its attributes that are set and not applied.
+  // Adds to Job::unapplied each attribute that is set in the job's record and is not applied. A restriction also blocks
+  // the job.
   void review_job(const torque::Record& record, Job& job) const;
 
  private:
@@ -47,22 +52,26 @@ class AttributeTable {
   std::vector<std::pair<std::string_view, const AttributeRow*>> unapplied_of_jobs_;
 };
 
-// Gathers the UnappliedRules of one read of a server.
+// Collects the UnappliedRules found in one poll of a server.
 class RuleReview {
  public:
   explicit RuleReview(const AttributeTable& table) : table_{&table} {}
 
-  // For the server, or another object that bears on all jobs.
+  // Each of these reports the attributes of `record` that are set but not applied, or are missing from the table.
+  // `object` is the kind of object, as in AttributeRow. A restriction found by review() covers all jobs, and one found
+  // by review_queue() covers the jobs of that queue.
   void review(std::string_view object, const torque::Record& record);
   void review_queue(const torque::Record& record);
-  // `node` is the model's node that the record is, or is a part of.
+  // A restriction found here covers only `node`, the Node that the record describes in whole or (for a vnode) in part.
   void review_node(std::string_view object, const torque::Record& record, Name node);
+  // Adds a rule that the adapter has found without the table.
   void add(UnappliedRule rule) { rules_.push_back(std::move(rule)); }
 
+  // All rules so far. An attribute that is set on several objects gives one rule, which says on how many.
   [[nodiscard]] std::vector<UnappliedRule> rules() const;
 
  private:
-  // One attribute, on all the objects of a kind that have it.
+  // The occurrences of one attribute across all objects of one kind.
   struct Occurrences {
     UnappliedRule first;
     std::string object;
@@ -73,18 +82,19 @@ class RuleReview {
 
   const AttributeTable* table_;
   std::vector<UnappliedRule> rules_;
-  std::map<std::pair<std::string, Name>, Occurrences> attributes_;  // by name, and by queue for a queue's restriction
+  std::map<std::pair<std::string, Name>, Occurrences> attributes_;
 };
 
-// "the server has max_run = [u:ann=3]", "queue workq has max_run_res.ncpus = [o:PBS_ALL=8]".
+// Words a setting for messages: "the server has max_run = [u:ann=3]", "queue workq has max_run_res.ncpus = 8". `object`
+// is the kind of object, and `name` is the object's name.
 ConfigLocation setting_of(std::string_view object, std::string_view name, const torque::Attribute& attribute);
 
-// Named OBJECT.ATTRIBUTE, or OBJECT.ATTRIBUTE.RESOURCE.
+// Makes the rule that reports `attribute`. The rule is named OBJECT.ATTRIBUTE or OBJECT.ATTRIBUTE.RESOURCE.
 UnappliedRule unapplied_rule(UnappliedRule::Kind kind, std::string_view object, std::string_view name,
                              const torque::Attribute& attribute);
 
-// For a part of a job's own request that limits where or when it may run: `name` goes after "job.", and `text` is for
-// checkjob.
+// Records that part of a job's request limits where or when the job may run, and that Lanai does not apply that part.
+// The job is blocked until ACCEPTUNAPPLIED lists "job.<name>". checkjob shows `text`.
 void note_restriction(std::string_view name, std::string text, Job& job);
 
 }  // namespace lanai

@@ -12,10 +12,10 @@
 namespace lanai {
 namespace {
 
-// Each width is planned by itself.
+// The limit on the alternative processor counts in TRL, because each count is planned separately.
 constexpr std::size_t most_widths = 32;
 
-// Those of Maui's and Moab's extensions that limit where or when a job may run, whether Lanai can read them or not.
+// The Maui and Moab extensions that limit where or when a job may run, including those that Lanai cannot read.
 constexpr std::string_view restricting_extensions =
     "ADVRES PARTITION NACCESSPOLICY NODESET HOSTLIST TPN DMEM DDISK MFEATURE MMEM GRES SOFTWARE EXCLUDENODES REQATTR "
     "MINPROCSPEED GEOMETRY IMAGE OS DEPEND PROCS_BITMAP GMETRIC SUBNODE SUBNODE_LIST STAGEIN VCORES";
@@ -43,7 +43,7 @@ bool set_access(std::string_view value, Request& request) {
   return exclusive || policy == "SHARED";
 }
 
-// PREEMPTOR is the site's to grant, and is not among these.
+// A job cannot request PREEMPTOR: only the site's configuration grants that flag.
 bool set_flag(std::string_view text, Request& request) {
   constexpr std::array<std::pair<std::string_view, Flag>, 4> known{{{"PREEMPTEE", Flag::preemptee},
                                                                     {"RESTARTABLE", Flag::restartable},
@@ -78,7 +78,7 @@ bool set_order(std::string_view value, Request& request) {
   return (request.constraints.edit().node_order = node_order_named(upper(value))).has_value();
 }
 
-// ONEOF:FEATURE:a:b
+// NODESET:POLICY:ATTRIBUTE:NAMES, for example NODESET:ONEOF:FEATURE:a:b. Only the policy NONE needs no attribute.
 bool set_node_set(std::string_view value, Request& request) {
   // In the order of the enums.
   constexpr std::array<std::string_view, 4> policies{"NONE", "ONEOF", "FIRSTOF", "ANYOF"};
@@ -98,7 +98,7 @@ bool set_hosts(std::string_view value, Request& request) {
   return !(request.constraints.edit().hosts = names_of(value, ",:+", max_hosts_per_job)).empty();
 }
 
-// (FEATURE:a:b)
+// PREF:(FEATURE:a:b) lists the node features that the job prefers.
 bool set_preference(std::string_view value, Request& request) {
   auto names = names_of(value, "():,");
   if (names.size() < 2 || upper(names.front().view()) != "FEATURE") return false;
@@ -106,7 +106,7 @@ bool set_preference(std::string_view value, Request& request) {
   return true;
 }
 
-// The same processors, so many to a node.
+// TPN:N keeps the job's total of processors, and regroups it into one task of N processors on each node.
 bool set_per_node(std::string_view value, Request& request) {
   const Amount per_node = parse_integer(value).value_or(0);
   auto& group = request.groups.front();
@@ -124,6 +124,7 @@ bool set_per_node(std::string_view value, Request& request) {
   return true;
 }
 
+// DMEM and DDISK give a size per processor, in megabytes unless the value has a unit.
 template <const Name& Resource>
 bool set_size(std::string_view value, Request& request) {
   const auto size = parse_megabytes(value);
@@ -133,6 +134,7 @@ bool set_size(std::string_view value, Request& request) {
   return size.has_value();
 }
 
+// MFEATURE and MMEM apply only to the job's first node.
 bool set_first_features(std::string_view value, Request& request) {
   std::ranges::copy(names_of(value, ":,"), std::back_inserter(request.lead().features));
   return true;
@@ -144,6 +146,7 @@ bool set_first_memory(std::string_view value, Request& request) {
   return size.has_value();
 }
 
+// TRL lists other processor counts that the job could also run with.
 bool set_widths(std::string_view value, Request& request) {
   std::vector<Amount> widths;
   for (const auto word : split(value, ",:")) widths.push_back(parse_integer(word).value_or(0));
@@ -156,7 +159,7 @@ bool set_widths(std::string_view value, Request& request) {
   return true;
 }
 
-// matlab, matlab:2 or matlab+2, and several parted by commas or %.
+// GRES lists generic resources, separated by commas or %. Each is written matlab, matlab:2 or matlab+2.
 bool add_generic(std::string_view value, Request& request) {
   const auto items = split(value, ",%");
   require_at_most(max_names_per_list, items.size(), "resources");
@@ -221,7 +224,7 @@ void note_unapplied_extension(std::string_view key, std::string text, Job& job) 
 void apply_extensions(std::string_view all, Job& job) {
   auto extensions = split(all, ";");
   require_at_most(max_names_per_list, extensions.size(), "extensions");
-  // Those about the first node come last, as they split it off from the tasks that the others shape.
+  // Apply MFEATURE and MMEM last: they split the first node's task off from the group that other extensions modify.
   std::ranges::stable_partition(extensions, [](std::string_view each) { return !upper(trim(each)).starts_with('M'); });
   for (const auto extension : extensions) {
     const auto key = upper(trim(cut(extension, ":=").first));

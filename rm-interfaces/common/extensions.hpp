@@ -1,4 +1,5 @@
-// What a job asks of the scheduler rather than of its resource manager: TORQUE's -W x=KEY:value.
+// Reads Maui's resource manager extensions: KEY:value requests that a job addresses to the scheduler, as in TORQUE's
+// `qsub -W x=QOS:high`. Every adapter uses these functions, which throw Error if a list in the request is too long.
 #pragma once
 
 #include <string_view>
@@ -7,13 +8,14 @@
 
 namespace lanai {
 
-// For a job whose tasks have been read. `key` is in upper case. Returns whether all of it is understood and applied.
+// Applies one extension to a job whose task groups have already been read. `key` is in upper case. Returns false if the
+// key is unknown or any part of the value is not understood.
 bool apply_extension(std::string_view key, std::string_view value, Job& job);
-// Notes in the job that an extension is not applied, with `text` for checkjob. One that limits where or when the job
-// may run then blocks it.
+// Records in the job that the extension `key` is not applied; checkjob shows `text`. If the extension limits where or
+// when the job may run, the job is also blocked.
 void note_unapplied_extension(std::string_view key, std::string text, Job& job);
 
-// KEY:value;KEY:value. What is not applied is noted in the job. All of these throw Error for a list that is too long.
+// Applies a list of the form KEY:value;KEY:value, and records in the job each extension that is not applied.
 void apply_extensions(std::string_view all, Job& job);
 
 }  // namespace lanai

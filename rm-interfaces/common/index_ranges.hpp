@@ -1,4 +1,5 @@
-// The jobs of an array, as OpenPBS and Grid Engine list them: 1,5-9:2.
+// Expands the index ranges of a job array, such as "1,5-9:2" (first-last:step), for the TORQUE, OpenPBS and Grid Engine
+// adapters.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +11,10 @@
 
 namespace lanai {
 
-// What becomes of the jobs beyond the first million.
+// What read_indexes() does with more than a million indexes: throw Error, or return only the first million.
 enum class Excess : bool { fail, wait_unseen };
 
-// Throws Error.
+// Returns the indexes in the order written; none for "" or "-". Throws Error if a range is malformed.
 inline std::vector<std::int64_t> read_indexes(std::string_view ranges, Excess excess = Excess::fail) {
   constexpr std::int64_t most = 1'000'000;
   std::vector<std::int64_t> indexes;

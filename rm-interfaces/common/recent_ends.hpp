@@ -1,4 +1,5 @@
-// For a manager that drops a job from its list as it ends: keeps what its history says of such jobs in view a while.
+// OpenPBS and Grid Engine drop a job from their listing as soon as it ends, but the scheduler needs to see its end time
+// and exit status. RecentEnds looks up the jobs that have disappeared, and keeps them in the Snapshot for five minutes.
 #pragma once
 
 #include <set>
@@ -10,9 +11,11 @@ namespace lanai {
 
 class RecentEnds {
  public:
+  // Call after starting a job, in case the job ends before the next poll.
   void note_start(const std::string& id) { under_way_.insert(id); }
 
-  // `look_up` is given the ids of the jobs that were under way and are gone, if any, and returns those that it finds.
+  // Call once per poll. Returns `cluster` plus the jobs that ended recently. If running jobs have left the listing,
+  // calls `look_up` with their ids; it returns a std::vector<Job> of the jobs that it finds in the server's history.
   std::shared_ptr<const Snapshot> added_to(const Snapshot& cluster, const auto& look_up) {
     const auto now = SteadyClock::now();
     const auto is_listed = [&](const std::string& id) { return cluster.find_job(id).has_value(); };
@@ -24,7 +27,7 @@ class RecentEnds {
     for (auto& job : under_way_.empty() ? std::vector<Job>{} : look_up(under_way_)) {
       if (under_way_.erase(job.id) == 0) continue;
       auto found = std::make_shared<const Job>(std::move(job));
-      // One that has not finished was only left out of the list.
+      // A job that has not finished was merely missing from the listing.
       found->state == JobState::finished ? void(ended_.emplace_back(now, std::move(found)))
                                          : jobs.push_back(std::move(found));
     }
@@ -37,8 +40,8 @@ class RecentEnds {
   }
 
  private:
-  std::set<std::string> under_way_;
-  std::vector<std::pair<SteadyTime, std::shared_ptr<const Job>>> ended_;
+  std::set<std::string> under_way_;  // ids of the jobs that held nodes at the last poll, or were started since
+  std::vector<std::pair<SteadyTime, std::shared_ptr<const Job>>> ended_;  // each with the time when its end was found
 };
 
 }  // namespace lanai

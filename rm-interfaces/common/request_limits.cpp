@@ -9,13 +9,13 @@
 namespace lanai {
 namespace {
 
-// The pass places groups as one if they are alike, and if that leaves their tasks as free to share nodes as they were.
+// The pass merges groups that are alike, unless merging would change which of their tasks may share a node.
 bool are_placed_as_one(const TaskGroup& one, const TaskGroup& other, const Request& request) {
   const bool count_matters = one.by_node || (one.max_per_node > 0 && !request.separate_nodes);
   return are_alike(one, other) && (one.count == other.count || !count_matters);
 }
 
-// Without `nodes`, each name is taken for a host's.
+// If `nodes` is null, every group's `host` is assumed to name a real node.
 void require_few_unlike_parts(const Request& request, const NodeList* nodes = nullptr) {
   std::unordered_map<Name, std::vector<const TaskGroup*>> kinds;  // by host
   for (const auto& group : request.groups) {

@@ -1,4 +1,6 @@
-// The limits on the parts of a request whose size a user chooses. See docs/reliability.md.
+// Enforces the size limits on a job's request (the max_* constants of model/request.hpp; see docs/reliability.md), so
+// that no single job can make a pass slow. Adapters call these functions while they read jobs. A "part" is one
+// TaskGroup, such as each side of the + in nodes=2:ppn=4+1:ppn=8.
 #pragma once
 
 #include <string_view>
@@ -8,13 +10,14 @@
 
 namespace lanai {
 
-// For a reader, before it does work for each of `count` things. Throws Error: "it names more than 64 features".
+// Throws Error if `count` exceeds `limit`, worded with `things`: "it names more than 64 features". Call it before doing
+// work for each element of a list.
 void require_at_most(std::size_t most, std::size_t count, std::string_view things);
 
-// For a job that has been read. Throws Error.
+// Checks a fully read job against every limit. Throws Error.
 void require_within_limits(const Job& job);
-// Once the nodes are known: a part that names no node of theirs asks for a feature, and so counts as differently
-// shaped. Makes the jobs unreadable that then have too many such parts.
+// Repeats the check on differently shaped parts once the nodes are known: a host name that matches no node is a
+// feature, which makes its part a different shape. Marks each waiting job over the limit as unreadable, so it is held.
 void hold_jobs_with_too_many_parts(Snapshot::Jobs& jobs, const NodeList& nodes);
 
 }  // namespace lanai

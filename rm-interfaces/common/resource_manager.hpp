@@ -1,4 +1,5 @@
-// What the daemon needs of a resource manager. One thread makes all calls to it, and every call has a deadline.
+// The interface between the daemon and a resource manager, which each adapter implements. One thread makes all calls to
+// an adapter, and every call has a deadline.
 #pragma once
 
 #include <functional>
@@ -19,25 +20,26 @@ namespace lanai {
 
 class StopFlag;
 
+// What one poll of a resource manager returns.
 struct PollResult {
   std::shared_ptr<const Snapshot> cluster;
-  std::vector<std::string> warnings;  // about how the manager is set up
-  std::vector<Job> ended;             // where they were asked for
-  std::vector<RmRequest> rm_requests;
+  std::vector<std::string> warnings;   // for the administrator, about the resource manager's set-up
+  std::vector<Job> ended;              // filled only by recall_ended()
+  std::vector<RmRequest> rm_requests;  // pending requests from the resource manager's own commands, such as qrun
 };
 
-// Thrown by a read that has reached its server, which will not have Lanai as its scheduler.
+// Thrown by a poll that reached the server, when the server does not accept Lanai as its scheduler.
 class ServerRefuses : public Error {
  public:
   using Error::Error;
 };
 
-// What an adapter is given besides its RMCFG line.
+// What the daemon gives an adapter besides its RMCFG settings.
 struct Surroundings {
-  Path home;
-  bool read_only = false;              // it must leave no mark on the manager, nor take its scheduler's place
-  const StopFlag* stop = nullptr;      // raising it ends any call at once
-  std::function<void()> wake = [] {};  // there may be work; for any thread to call
+  Path home;                           // Lanai's home directory, against which relative paths are resolved
+  bool read_only = false;              // if true, change nothing on the server and do not register as its scheduler
+  const StopFlag* stop = nullptr;      // when raised, ends any call at once; may be null
+  std::function<void()> wake = [] {};  // tells the daemon that there may be work; callable from any thread
 };
 
 class ResourceManager {
@@ -47,25 +49,32 @@ class ResourceManager {
   ResourceManager& operator=(const ResourceManager&) = delete;
   virtual ~ResourceManager() = default;
 
-  // It does not ask the server, and nothing else is asked of an adapter than what it declares here. Throws Error.
+  // The optional operations that the adapter supports; the daemon requests no others. Does not contact the server.
+  // Throws Error.
   virtual Capabilities capabilities() = 0;
 
-  // Every job and queue, as of now. Without `nodes_too`, an earlier read of the nodes may be reused. Throws Error.
+  // Polls the server for all jobs, queues and nodes. If `refresh_nodes` is false, the adapter may reuse the nodes of an
+  // earlier poll. Throws Error.
   virtual PollResult read(bool nodes_too) = 0;
-  // Adds the jobs that the manager's own log shows to have ended since then. Where it cannot, it adds a warning.
+  // Fills `poll_result.ended` with the jobs that ended at or after `since`, from the resource manager's accounting log.
+  // Adds a warning instead if the log cannot be read.
   virtual void recall_ended(Instant /*since*/, PollResult& /*reading*/) {}
 
-  // These return the manager's refusal, if it refuses. They throw Error when it is unknown whether they took effect.
+  // The calls below return nullopt on success, or the resource manager's refusal. They throw Error when it is unknown
+  // whether the request took effect.
   virtual std::optional<Refusal> start(const Job& job, const Allocation& allocation) = 0;
-  // `why` is for the job's owner.
+  // Requeues, suspends, checkpoints, resumes or cancels the job. `why` is a message for the job's owner.
   virtual std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) = 0;
+  // Sets the comment that the resource manager shows for the job. Empty text removes the comment.
   virtual std::optional<Refusal> comment(const Job& /*job*/, std::string_view /*text*/) { return unable(); }
-  // Without a time, it takes the estimate away.
+  // Sets the estimated start time that the resource manager shows for the job. Nullopt removes the estimate.
   virtual std::optional<Refusal> estimate(const Job& /*job*/, std::optional<Instant> /*start*/) { return unable(); }
+  // Replies to one of PollResult::rm_requests.
   virtual std::optional<Refusal> answer(const RmRequest& /*petition*/, const RmReply& /*ruling*/) { return unable(); }
 
  protected:
   static Refusal unable() { return {.message = "its adapter cannot do that"}; }
+  // The warning for recall_ended() when the accounting log cannot be read.
   static std::string unseen_ends_warning(std::string_view cause) {
     return std::string{"jobs that ended unseen are charged to their last sighting, as "}.append(cause).append(
         "; RMCFG ACCOUNTINGDIR names the server's logs");

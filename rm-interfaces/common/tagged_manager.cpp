@@ -39,7 +39,7 @@ void TaggedManager::follow_nodes(const std::shared_ptr<const NodeList>& nodes) {
   nodes_ = std::make_shared<const NodeList>(std::move(copies));
 }
 
-// Two managers may each have a licence or a reservation of one name.
+// Pooled resources and reservations are tagged too, because two resource managers may use the same name.
 Job TaggedManager::marked(Job job) const {
   job.id = tagged(tag_, job.id);
   job.credentials.manager = tag_;

@@ -1,4 +1,6 @@
-// Tells the jobs, nodes and queues of a resource manager after the first from those of the others.
+// When Lanai schedules for several resource managers, each one after the first has a tag, which is its RMCFG name.
+// TaggedManager wraps such an adapter. It adds the tag to the jobs, nodes, queues, pooled resources and reservations
+// that a poll returns, so that names cannot clash, and removes the tag from job ids passed back to the adapter.
 #pragma once
 
 #include <unordered_map>
@@ -38,8 +40,9 @@ class TaggedManager final : public ResourceManager {
 
   Name tag_;
   std::shared_ptr<ResourceManager> inner_;
-  ManagerInfo management_;  // as the manager has it
-  // What the manager shares between reads stays shared.
+  ManagerInfo management_;  // from the last poll, without tags
+  // The adapter's nodes and jobs, each with its tagged copy. An object that the adapter reuses between polls keeps the
+  // same copy, so the pass can tell that it has not changed.
   std::shared_ptr<const NodeList> own_nodes_;
   std::shared_ptr<const NodeList> nodes_;
   std::unordered_map<std::shared_ptr<const Job>, std::shared_ptr<const Job>> jobs_;

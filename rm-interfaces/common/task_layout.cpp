@@ -8,10 +8,11 @@
 namespace lanai {
 namespace {
 
-// The allocation was made from these tasks, so the first way that is tried is nearly always right.
+// The allocation was made from these same tasks, so the first layout tried is nearly always right.
 constexpr std::int64_t most_retreats = 100'000;
 
-// A search through a table of how many tasks of each group are on each node, a node's cells side by side.
+// A backtracking search that fills in how many tasks of each group run on each node. The table is `counts_`, where cell
+// = node index * number of groups + group index. Each cell first takes as many tasks as fit.
 class TaskSearch {
  public:
   TaskSearch(const std::vector<TaskGroup>& groups, const Allocation& allocation, const NodeList& nodes)
@@ -44,7 +45,7 @@ class TaskSearch {
       return contains(nodes_[*index].features, feature) || same_host(name.view(), feature.view());
     };
     const auto host = group.host.empty() ? index : nodes_.find(group.host);
-    // A feature that no node reports is one of maui.cfg's.
+    // A feature that no node reports must come from maui.cfg, and cannot be checked here.
     const auto is_met = [&](Name feature) {
       return has(feature) ||
              std::ranges::none_of(nodes_, [&](const Node& each) { return contains(each.features, feature); });
@@ -62,7 +63,8 @@ class TaskSearch {
     return most;
   }
 
-  // True too in the middle of a node's cells.
+  // Whether the tasks placed on the latest node use up its share of the allocation. Also true while that node's cells
+  // are only partly filled in.
   [[nodiscard]] bool last_node_is_used_up() const {
     if (counts_.empty() || counts_.size() % groups_.size() != 0) return true;
     const auto place = (counts_.size() / groups_.size()) - 1;
@@ -98,8 +100,8 @@ class TaskSearch {
   const std::vector<TaskGroup>& groups_;
   const Allocation& allocation_;
   const NodeList& nodes_;
-  Allocation left_;
-  std::vector<Amount> unplaced_;
+  Allocation left_;               // the part of the allocation that no task uses yet
+  std::vector<Amount> unplaced_;  // tasks not yet placed, by group
   std::vector<Amount> counts_;
 };
 
@@ -111,11 +113,11 @@ std::optional<std::vector<std::vector<std::size_t>>> lay_out_tasks(const Request
   std::unordered_map<Name, std::size_t> by_node;
   for (std::size_t place = 0; place < allocation.size(); ++place) by_node.emplace(allocation[place].node, place);
 
-  // The search costs groups times nodes. So it is not given the groups that name their node, and it is given groups
-  // that are alike as one.
+  // The search costs groups x nodes. To keep it small, place groups that name their node directly, and merge groups
+  // that are alike into one "kind".
   auto left = allocation;
   std::vector<TaskGroup> kinds;
-  std::vector<std::vector<std::size_t>> members;  // the request's groups of each kind
+  std::vector<std::vector<std::size_t>> members;  // for each kind, the indexes of its groups in the request
   for (std::size_t number = 0; number < request.groups.size(); ++number) {
     const auto& group = request.groups[number];
     const auto node = group.host.empty() || group.whole_node ? std::nullopt : nodes.find(group.host);

@@ -1,4 +1,5 @@
-// A job that cannot be understood is reported all the same, and says why.
+// Helpers for adapters that read jobs. A job that cannot be understood must not fail the poll: it is still listed, with
+// the reason in Job::unreadable, and is never started.
 #pragma once
 
 #include "base/error.hpp"
@@ -7,7 +8,7 @@
 
 namespace lanai {
 
-// Keeps the first fault, and goes on.
+// Runs `step`. If it throws Error, stores the message in job.unreadable, unless an earlier message is there.
 void attempt(Job& job, const auto& step) {
   try {
     step();
@@ -16,7 +17,8 @@ void attempt(Job& job, const auto& step) {
   }
 }
 
-// For the step that reads what the job asks for.
+// Like try_read(), for the step that reads the job's request; also checks the request's size limits. If the job is
+// unreadable afterwards, its request is replaced by a single one-processor task.
 void attempt_request(Job& job, const auto& step) {
   attempt(job, [&] {
     step();

@@ -9,7 +9,7 @@
 namespace lanai::gridengine {
 namespace {
 
-// The places of the fields of accounting(5).
+// The positions of the colon-separated fields of a line; see accounting(5).
 enum Column : std::uint8_t {
   queue = 0,
   host = 1,
@@ -29,8 +29,8 @@ enum Column : std::uint8_t {
   cpu = 36,
   parallel_task = 41,
 };
-constexpr std::int64_t rescheduled = 25;
-// Hosts report their jobs' ends late, and so out of order.
+constexpr std::int64_t rescheduled = 25;  // a value of the `failed` field
+// Hosts report job ends late, so the file's lines may be out of order by this much.
 constexpr std::chrono::hours disorder{1};
 
 std::optional<Job> ended_job(std::string_view line) {
@@ -52,7 +52,7 @@ std::optional<Job> ended_job(std::string_view line) {
           .allocation = {{Name{fields[host]}, {{resource::procs, tasks.count}}}},
           .used = {std::clamp(Seconds{integer(cpu)}, Seconds{0}, forever)}};
   job.created = job.submitted = read_time(fields[submitted]).value_or(Instant{});
-  // A signal is 128 more here, and 256 more in the model.
+  // Death by a signal is 128 + signal in Grid Engine, and 256 + signal in Job::exit_status.
   job.exit_status = integer(exit_status) + (integer(failed) != 0 && integer(exit_status) > 128 ? 128 : 0);
   return job.started > Instant{} && job.ended && integer(failed) != rescheduled ? std::optional{std::move(job)}
                                                                                 : std::nullopt;

@@ -1,4 +1,5 @@
-// Grid Engine's accounting file, which has a line for each job that has ended.
+// Reads Grid Engine's accounting file, which has one line for each job that has ended. qstat does not list such jobs,
+// so the adapter gets their end times and exit statuses here.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace lanai::gridengine {
 
-// It reads only as much of the file's end as it must. Garbled lines are passed over. Throws Error.
+// The jobs that ended at or after `since`. Reads only as much of the end of the file as needed, and skips malformed
+// lines. Throws Error if the file cannot be read.
 std::vector<Job> read_ended_jobs(const Path& file, Instant since);
 
 }  // namespace lanai::gridengine

@@ -19,7 +19,7 @@ std::string_view setting(const Settings& settings, std::string_view name) {
   return found != settings.end() ? std::string_view{found->second} : "";
 }
 
-// What qconf shows of one object after another, each beginning with its name.
+// Parses qconf's "key value" lines for several objects. A line with `name_key` begins each object.
 std::map<std::string, Settings> read_objects(std::string_view text, std::string_view name_key) {
   std::map<std::string, Settings> objects;
   std::string name;
@@ -53,7 +53,7 @@ Settings complex_values(const Settings& host) {
   return values;
 }
 
-// One size is the nodes' memory, and the others are counted in megabytes.
+// The first memory-like consumable becomes the nodes' memory. Other sizes are counted in megabytes, as NAME-MB.
 Name name_on_hosts(std::string_view name, bool is_size, bool& has_memory) {
   if (is_size && contains(split("h_vmem mem_free virtual_free h_rss h_data"), name) && !std::exchange(has_memory, true))
     return resource::memory;
@@ -89,7 +89,7 @@ void read_consumables(std::string_view table, const std::map<std::string, Settin
     throw Error{"Grid Engine lacks the complexes {} and {}, which Lanai's gate needs", pass_complex, slots_complex};
 }
 
-// Its letters are those of qstat -f.
+// `letters` is a queue instance's state as qstat -f shows it: u is unreachable, a and A are alarms, S is subordinated.
 NodeState instance_state(std::string_view letters) {
   if (letters.find('u') != std::string_view::npos) return NodeState::down;
   if (letters.find_first_not_of("aAS") != std::string_view::npos) return NodeState::offline;
@@ -141,7 +141,7 @@ void add_node(pugi::xml_node host, const Settings& values, Cell& cell) {
   cell.nodes.push_back(std::move(node));
 }
 
-// 12:00:00,[node1=1:00:00]. A field may be empty.
+// Parses limits such as 12:00:00,[node1=1:00:00]. The hours, minutes or seconds may be empty.
 void add_time_limits(const Settings& settings, Cell& cell) {
   for (const auto* name : {"h_rt", "s_rt"}) {
     for (auto text : split(setting(settings, name), ",[] ")) {
@@ -216,7 +216,7 @@ void read_global_settings(const Commands& commands, RuleReview& review, Cell& ce
 
 }  // namespace
 
-// As seconds, the least of these milliseconds would be in the year 5138.
+// Numbers from 10^11 up must be milliseconds: as seconds they would be in the year 5138 or later.
 std::optional<Instant> read_time(std::string_view text) {
   constexpr std::int64_t least_in_milliseconds = 100'000'000'000;
   const auto number = parse_integer(text).value_or(0);
@@ -265,7 +265,7 @@ Cell::Cell(const Commands& commands)
     loads.push_back(measured[host.attribute("name").value()]);
   }
   read_queue_settings(commands, review, *this);
-  // It fails where there is none.
+  // qconf -spl fails if there is no parallel environment.
   const auto listed = commands.run({"qconf", "-spl"});
   const auto environments = split(listed.succeeded ? std::string_view{listed.output} : "");
   for (const auto& [name, settings] :

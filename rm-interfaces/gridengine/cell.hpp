@@ -1,4 +1,5 @@
-// How a Grid Engine cell is set up: its hosts and their queues, its consumables and its parallel environments.
+// A cell is Grid Engine's word for a cluster. Cell holds its configuration as qhost and qconf show it: hosts, queues,
+// consumable resources and parallel environments. A "queue instance" is one queue on one host, written queue@host.
 #pragma once
 
 #include <map>
@@ -9,51 +10,56 @@
 
 namespace lanai::gridengine {
 
+// A resource that jobs use up, and how it maps to the model.
 struct Consumable {
-  Name on_hosts;  // the model's names for it; each is empty where it is not counted
-  Name in_pool;
-  bool per_job = false;  // else per slot
+  Name on_hosts;         // its name as a node resource; empty if no host counts it
+  Name in_pool;          // its name as a cluster-wide resource; empty if it is not counted globally
+  bool per_job = false;  // a request is for the whole job; if false, for each slot
   bool is_size = false;
-  bool is_exclusive = false;
-  double usual = 0;  // what a job takes that does not ask
+  bool is_exclusive = false;  // requesting it gives the job its hosts to itself
+  double usual = 0;           // the amount that a job uses if it requests none
 
-  // In the model's units, under one of those names.
+  // Converts an amount to the units of the model's resource `name`, which is `on_hosts` or `in_pool`. A size is
+  // converted from bytes to megabytes, unless it is the nodes' memory.
   [[nodiscard]] double scaled(Name name, double amount) const;
 };
 
+// A queue as a whole, across its hosts.
 struct ClusterQueue {
-  std::int64_t sequence_number = 0;
-  Words places_with_own_values;  // the hosts and host groups whose complex_values replace the queue's
+  std::int64_t sequence_number = 0;  // seq_no: lower numbers are preferred
+  Words places_with_own_values;      // the hosts and host groups whose complex_values replace the queue's
 };
 
 struct Cell {
-  // Throws Error.
+  // Runs qhost and qconf. Throws Error.
   explicit Cell(const Commands& commands);
 
-  // One time stands for all that suit the same queues.
+  // Rounds a requested run time up to the next of `time_limits`, or to just over the largest. Times that suit the same
+  // queues thus become equal, and their jobs can share one cached qselect result.
   [[nodiscard]] Seconds like_time(Seconds asked) const;
 
   std::map<std::string, Consumable, std::less<>> consumables;
-  std::set<std::string, std::less<>> load_values;  // that change, and that qselect therefore finds nowhere
-  std::set<Seconds> time_limits;                   // all that any queue or host has
-  std::set<Name> rerunning_queues;                 // whose jobs may be run again unless they say otherwise
+  std::set<std::string, std::less<>> load_values;  // names of measured values that vary, which qselect cannot match
+  std::set<Seconds> time_limits;                   // every h_rt and s_rt of any queue or host
+  std::set<Name> rerunning_queues;                 // the queues whose jobs are rerunnable by default
   std::map<std::string, std::string, std::less<>> allocation_rules;  // by parallel environment
   std::vector<Node> nodes;
-  std::vector<NodeLoad> loads;
+  std::vector<NodeLoad> loads;  // one for each of `nodes`
   std::vector<Queue> queues;
-  std::set<std::string, std::less<>> closed;  // queue@host, where its host has another queue that is open
+  std::set<std::string, std::less<>> closed;  // queue instances that are in a worse state than another on their host
   std::map<Name, ClusterQueue> cluster_queues;
-  std::map<std::string, Amount, std::less<>> instance_slots;  // by queue@host
+  std::map<std::string, Amount, std::less<>> instance_slots;  // slots, by queue instance
   ManagerInfo management;
-  Words open_gates;                    // the hosts on which a start was broken off
+  // An interrupted start leaves Lanai's complex values (see gate.hpp) on these hosts and queues, to be removed.
+  Words open_gates;
   std::vector<Name> queues_with_pass;  // likewise
   std::vector<std::string> warnings;
 };
 
-// Since 1970: in seconds, or as Univa Grid Engine has it, in milliseconds.
+// Parses a time since 1970, in seconds or, as Univa Grid Engine writes it, in milliseconds. Nullopt if malformed.
 std::optional<Instant> read_time(std::string_view text);
 
-// 1G is 2^30 and 1g is 10^9.
+// Parses a number with an optional multiplier, where 1G is 2^30 and 1g is 10^9. Nullopt if malformed or negative.
 std::optional<double> read_number(std::string_view text);
 
 }  // namespace lanai::gridengine

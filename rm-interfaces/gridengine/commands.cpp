@@ -6,7 +6,7 @@
 namespace lanai::gridengine {
 namespace {
 
-// Some commands complain on their standard output.
+// Some commands print their errors on standard output.
 std::string complaint(const Words& words, const CommandResult& result) {
   const auto lines = split(trim(result.errors).empty() ? result.output : result.errors, "\n");
   return fmt::format("{}: {}", words.front(),
@@ -15,7 +15,7 @@ std::string complaint(const Words& words, const CommandResult& result) {
 
 }  // namespace
 
-// Times are then in UTC, and no value is folded over lines.
+// The environment makes commands print times in UTC, and keeps each value on one line.
 CommandResult Commands::run(const Words& words) const {
   CommandLine command{words, {"TZ=UTC", "LC_ALL=C", "SGE_SINGLE_LINE=1"}};
   command.environment.insert(command.environment.end(), environment_.begin(), environment_.end());
@@ -34,14 +34,14 @@ pugi::xml_document Commands::xml(const Words& words) const {
   if (const auto parsed = document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
       !parsed)
     throw Error{"{}: {} at byte {} of its XML", join(words, " "), parsed.description(), parsed.offset};
-  if (const auto fault = document.child("comunication_error"))  // as qstat spells it
+  if (const auto fault = document.child("comunication_error"))  // misspelt by qstat
     throw Error{"{}: {}", words.front(), fault.child("AN_text").text().get()};
   return document;
 }
 
 std::optional<Refusal> Commands::order(const Words& words) const {
   const auto result = run(words);
-  // qmod -rj has status 0 when it refuses.
+  // qmod -rj exits with status 0 even when it refuses.
   if (result.succeeded && result.output.find("not rerunable") == std::string::npos) return std::nullopt;
   auto message = complaint(words, result);
   const auto says = [&](std::string_view text) { return message.find(text) != std::string::npos; };

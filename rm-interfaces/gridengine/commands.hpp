@@ -1,4 +1,4 @@
-// Grid Engine's own commands, each with a deadline.
+// Runs Grid Engine's commands (qstat, qconf, qdel, ...) for the adapter, each within RMCFG TIMEOUT.
 #pragma once
 
 #include <pugixml.hpp>
@@ -9,22 +9,23 @@
 
 namespace lanai::gridengine {
 
-using Words = std::vector<std::string>;
+using Words = std::vector<std::string>;  // e.g. a command and its arguments
 
-// All throw Error if a command cannot be run or is late.
+// Each method that runs a command throws Error if the command cannot be started or times out.
 class Commands {
  public:
   Commands(const ManagerConfig& config, const StopFlag* stop)
       : environment_{config.environment}, timeout_{config.timeout}, stop_{stop} {}
 
   [[nodiscard]] CommandResult run(const Words& words) const;
-  // These throw Error if it fails, too.
+  // These two return the command's standard output, and also throw Error if the command fails.
   [[nodiscard]] std::string output(const Words& words) const;
   [[nodiscard]] pugi::xml_document xml(const Words& words) const;
-  // Throws Error if the master was not reached.
+  // Runs a command that changes something. Returns nullopt on success, or Grid Engine's refusal. Throws Error if the
+  // command could not reach the qmaster.
   std::optional<Refusal> order(const Words& words) const;  // NOLINT(modernize-use-nodiscard): it is run for its effect
 
-  // As the commands see it. Empty if it is not set.
+  // An environment variable as the commands see it, with RMCFG ENV applied. Empty if it is not set.
   [[nodiscard]] std::string variable(const std::string& name) const;
 
  private:

@@ -24,7 +24,7 @@ std::string own_id(std::string_view id) {
   return rest.empty() ? std::string{id} : fmt::format("{}.{}", number, cut(rest, "]").first);
 }
 
-// A job that has gone meanwhile makes the command fail, but not for the others.
+// If a job has gone in the meantime, qhold fails but still holds the other jobs, so the refusal is ignored.
 void Gate::hold(const Words& jobs) const {
   for (auto rest = std::span{jobs}; !rest.empty(); rest = rest.subspan(std::min(rest.size(), jobs_per_command))) {
     const auto some = rest.first(std::min(rest.size(), jobs_per_command));
@@ -94,8 +94,8 @@ std::optional<Refusal> Gate::await_start(const Job& job) const {
   return std::nullopt;
 }
 
-// The hold voids a decision that the scheduler has made and not yet delivered. If the master is lost half way, the
-// next read finds the gate open, and closes it.
+// After a refusal, the hold cancels any decision that Grid Engine's scheduler has made but not yet delivered. If the
+// qmaster is lost midway, the next poll finds the gate open and closes it.
 std::optional<Refusal> Gate::let_through(const Job& job, const Allocation& slots, const Words& queues) const {
   auto refusal = open(job, slots, queues);
   const bool was_opened = !refusal;

@@ -1,9 +1,12 @@
-// How Lanai decides what Grid Engine's own scheduler may start.
+// The gate is how Lanai controls which jobs Grid Engine's own scheduler starts, and on which hosts.
 //
-// The JSV makes every job ask for lanai_pass=<its number>, which no host has, and for one lanai_slots with each slot.
-// Users cannot change that, and only a manager can give it to a host. To start a job, Lanai gives its hosts that pass
-// and just so many slots, has the scheduler run, and takes both away again. An array's tasks share a pass, so each also
-// has an operator's hold until its turn. Other waiting jobs have one too, which saves the scheduler from trying them.
+// The job submission verifier (contrib/gridengine-jsv) makes every job request two resources: lanai_pass=<job number>,
+// called its pass, and one lanai_slots per slot. No host offers them, so no job can start. Users cannot change these
+// requests, and only a Grid Engine manager can add the resources to a host. To start a job, Lanai gives the chosen
+// hosts the job's pass and exactly enough lanai_slots, triggers Grid Engine's scheduler, and removes both again.
+//
+// The tasks of an array share one pass, so each task also has an operator hold until Lanai starts it. Other waiting
+// jobs are held too, which saves Grid Engine's scheduler from trying them.
 #pragma once
 
 #include "gridengine/commands.hpp"
@@ -14,19 +17,23 @@ namespace lanai::gridengine {
 inline constexpr std::string_view pass_complex = "lanai_pass";
 inline constexpr std::string_view slots_complex = "lanai_slots";
 
-// 12.3 for 12[3].
+// Converts Lanai's id of an array task, 12[3], to Grid Engine's, 12.3. Other ids are unchanged.
 std::string own_id(std::string_view id);
 
-// All throw Error if the master is lost.
+// Every method throws Error if the qmaster cannot be reached.
 class Gate {
  public:
   explicit Gate(const Commands& commands) : commands_{commands} {}
 
+  // Puts an operator hold on the jobs, which are given by their Grid Engine ids.
   void hold(const Words& jobs) const;
+  // Removes lanai_pass and lanai_slots from the hosts.
   void close(const Words& hosts) const;
+  // Removes lanai_pass from the queues.
   void close_queues(const Words& queues) const;
-  // `slots` is how many each host is to have in use by jobs that came through the gate, with this one.
-  // With `queues`, the pass goes to them and not to the hosts, which keeps the job out of the hosts' other queues.
+  // Opens the gate, waits for the job to start, and closes the gate. Returns nullopt if the job started. `slots` gives
+  // each host's lanai_slots: the slots of the gated jobs that run there, plus this job's. If `queues` is not empty, the
+  // pass goes on those queues instead of the hosts, which keeps the job out of the hosts' other queues.
   [[nodiscard]] std::optional<Refusal> let_through(const Job& job, const Allocation& slots, const Words& queues) const;
 
  private:

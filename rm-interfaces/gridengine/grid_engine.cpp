@@ -17,15 +17,16 @@ bool has_any(std::string_view letters, std::string_view wanted) {
   return letters.find_first_of(wanted) != std::string_view::npos;
 }
 
-// What a job could have in one queue.
+// The hosts and slots that one queue offers a job.
 struct QueueRoom {
   QueueChoice choice;
   Amount slots = 0;
   Amount free_slots = 0;
 };
 
-// Those with enough free slots come first, and each lot goes by seq_no. A job that goes on waiting beside free slots
-// lacks something else there, so each such queue then has a minute in turn at the front.
+// Orders the queues that suit a job: those with enough free slots first, and then by seq_no. If a job keeps waiting
+// although a queue has free slots, it lacks something else there, so the queues with enough free slots take turns at
+// the front, for a minute each.
 std::vector<QueueChoice> in_order_of_choice(std::vector<QueueRoom> rooms, const Job& job, const Cell& cell,
                                             Instant now) {
   const Amount procs = job.request.procs();
@@ -44,7 +45,8 @@ std::vector<QueueChoice> in_order_of_choice(std::vector<QueueRoom> rooms, const 
   return choices;
 }
 
-// The queue, and those of its hosts and host groups that do not inherit its complex_values.
+// Where the pass must be set to cover a whole queue: on the queue, and on each host or host group that overrides the
+// queue's complex_values.
 Words places_for_pass(Name queue, const Cell& cell) {
   Words places{queue.str()};
   if (const auto known = cell.cluster_queues.find(queue); known != cell.cluster_queues.end()) {
@@ -67,15 +69,16 @@ JobState state_under_way(std::string_view letters) {
 
 }  // namespace
 
-// What several calls of qstat say. They are not of one moment, but Grid Engine checks each start itself.
+// The combined output of several qstat calls. The calls may disagree slightly, which is safe because Grid Engine checks
+// each start itself.
 struct GridEngine::Survey {
   std::vector<Task> tasks;
-  std::map<std::string, Submission> submissions;                // by number
-  std::multimap<std::string, Task> parts;                       // of parallel jobs, by id
-  std::map<std::string, std::unordered_set<std::string>> held;  // the ids, by qstat's word for the kind of hold
-  std::map<std::string, Amount> offered;                        // tasks of each array, with those that run
-  std::set<std::string> commented;                              // arrays
-  std::map<std::string, Amount, std::less<>> used_slots;        // by queue@host
+  std::map<std::string, Submission> submissions;  // by job number
+  std::multimap<std::string, Task> parts;         // each parallel job's slots in each queue instance, by job id
+  std::map<std::string, std::unordered_set<std::string>> held;  // ids of held jobs, by qstat's hold type: hu, hs or hd
+  std::map<std::string, Amount> offered;  // by job number: tasks that run or were offered to the pass, for qsub -tc
+  std::set<std::string> commented;        // numbers of the jobs of which one task already takes the comment
+  std::map<std::string, Amount, std::less<>> used_slots;  // by queue instance
 };
 
 GridEngine::Survey GridEngine::survey(const Cell& cell) const {
@@ -107,7 +110,7 @@ GridEngine::Survey GridEngine::survey(const Cell& cell) const {
   return found;
 }
 
-// qselect fails when it finds nothing.
+// qselect exits with an error when no queue instance matches.
 const Words& GridEngine::instances_for(const Words& selection) {
   auto choice = choices_.find(selection);
   if (choice == choices_.end()) {
@@ -118,6 +121,7 @@ const Words& GridEngine::instances_for(const Words& selection) {
   return choice->second.instances;
 }
 
+// Restricts a waiting job to the hosts and queues that qselect finds for it, or marks it as held if there are none.
 void GridEngine::confine(Job& job, const Words& selection, const Survey& found, const Cell& cell) {
   const std::unordered_set<Name> listed{job.request.constraints->hosts.begin(), job.request.constraints->hosts.end()};
   std::set<Name> hosts;
@@ -147,7 +151,7 @@ void GridEngine::confine(Job& job, const Words& selection, const Survey& found, 
     const auto all = std::views::values(rooms);
     job.request.constraints.edit().queues = in_order_of_choice({all.begin(), all.end()}, job, cell, last_read_);
   }
-  // What is left after a refusal may be too little, which is no reason to defer the job.
+  // If Grid Engine's recent refusals leave too few slots, report the job as held, so that the pass does not defer it.
   const auto is_enough = [&](const auto& each) { return each.second.slots >= job.request.procs(); };
   if (!refusal.empty() && std::ranges::none_of(rooms, is_enough)) {
     job.manager_holds.other = refusal;
@@ -204,7 +208,7 @@ Job GridEngine::running_job(const Task& task, const Submission& submission, cons
   return job;
 }
 
-// What has not changed is shared with the last read.
+// Reuses the last poll's objects for unchanged jobs and nodes.
 std::shared_ptr<const Snapshot> GridEngine::snapshot(const Cell& cell, std::vector<Job> jobs) {
   auto nodes = cell.nodes;
   Snapshot::Jobs shared;
@@ -248,7 +252,7 @@ PollResult GridEngine::read(bool nodes_too) {
   std::set<std::string> unheld;
   for (const auto& task : found.tasks) {
     const auto known = found.submissions.find(task.number);
-    if (known == found.submissions.end()) continue;  // it has just ended
+    if (known == found.submissions.end()) continue;  // the job ended between the qstat calls
     const auto& submission = known->second;
     const auto& job = jobs.emplace_back(task.is_pending ? waiting_job(task, submission, found, cell)
                                                         : running_job(task, submission, found, cell));

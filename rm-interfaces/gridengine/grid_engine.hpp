@@ -1,4 +1,5 @@
-// The adapter for Grid Engine 8.1, through its own commands.
+// The adapter for Grid Engine 8.1. It polls by running qstat, qhost and qconf, and starts jobs by letting Grid Engine's
+// own scheduler dispatch them one at a time (see gate.hpp).
 #pragma once
 
 #include <unordered_map>
@@ -19,7 +20,7 @@ class GridEngine final : public ResourceManager {
         accounting_folder_{config.accounting_folder},
         read_only_{surroundings.read_only} {}
 
-  // A job that Grid Engine suspends keeps its slots, so that would make room for no other.
+  // Suspension is not offered: a job that Grid Engine suspends keeps its slots, so no other job could use them.
   Capabilities capabilities() override { return {Capability::requeue, Capability::comment}; }
   PollResult read(bool nodes_too) override;
   void recall_ended(Instant since, PollResult& reading) override;
@@ -29,7 +30,7 @@ class GridEngine final : public ResourceManager {
 
  private:
   struct Survey;
-  // The queues that suit a kind of job.
+  // A cached result of qselect: the queue instances (queue@host) that suit one kind of job.
   struct Choice {
     SteadyTime made;
     Words instances;
@@ -48,9 +49,9 @@ class GridEngine final : public ResourceManager {
   Path accounting_folder_;
   bool read_only_;
   std::optional<Cell> cell_;
-  std::map<Words, Choice> choices_;
-  std::unordered_map<Name, Amount> gated_slots_;  // in use on each host
-  std::shared_ptr<const Snapshot> last_;
+  std::map<Words, Choice> choices_;               // by qselect command line
+  std::unordered_map<Name, Amount> gated_slots_;  // by host: the slots in use by jobs that came through the gate
+  std::shared_ptr<const Snapshot> last_;          // from the last poll, without the jobs that have ended
   Instant last_read_;
   RecentEnds ends_;
   RefusedStarts refused_;

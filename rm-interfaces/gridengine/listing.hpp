@@ -1,4 +1,4 @@
-// What qstat -xml lists: jobs, and the tasks of arrays.
+// Parses the job listing that Grid Engine's `qstat -xml` prints.
 #pragma once
 
 #include <pugixml.hpp>
@@ -10,17 +10,19 @@
 
 namespace lanai::gridengine {
 
+// A job, or one task of an array job.
 struct Task {
-  std::string id;      // 12, or 12[3]
-  std::string number;  // 12
-  std::string state;   // hqw
+  std::string id;      // Lanai's id: 12, or 12[3] for an array task
+  std::string number;  // the job number alone: 12
+  std::string state;   // qstat's state letters, e.g. hqw
   bool is_pending = false;
-  std::string instance;  // queue@host; with -f, each that it has slots in, and otherwise its master's
-  Amount slots = 0;      // with -f, in that instance
+  std::string instance;  // the queue@host of the job's master task; but see list_tasks()
+  Amount slots = 0;      // the job's slots; but see list_tasks()
   std::optional<Instant> started;
 };
 
-// Throws Error.
+// Returns one Task per job or array task. In the output of `qstat -f`, a parallel job has one Task for each queue@host
+// that it uses, with its slots there. Throws Error if the document is not a job listing.
 std::vector<Task> list_tasks(const pugi::xml_document& listing);
 
 }  // namespace lanai::gridengine

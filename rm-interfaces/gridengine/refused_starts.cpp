@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::chrono::minutes refusals_kept{1};
 
-// In: exceeds limit "user/project/pe/queue/host/" in rule "name/1". A field is empty if the rule does not name it.
+// The message has the form: exceeds limit "user/project/pe/queue/host/" in rule "name/1". A field is empty if the rule
+// does not name it.
 bool is_quota_for_all_hosts(std::string_view message) {
   constexpr std::string_view opening = "exceeds limit \"";
   const auto place = message.find(opening);
@@ -20,7 +21,7 @@ bool is_quota_for_all_hosts(std::string_view message) {
 }  // namespace
 
 void RefusedStarts::add(const Job& job, const Allocation& allocation, std::string_view message) {
-  // The job's number is left out, as the reason is for its like too.
+  // Drop the job number from the message, because the reason is also shown for similar jobs.
   const auto words = message.substr(std::min(message.find("cannot run"), message.size()));
   Entry entry{.user = job.credentials.user,
               .project = job.project,

@@ -1,5 +1,5 @@
-// The starts that a rule of Grid Engine's own has refused, such as a resource quota. The like of them is not tried
-// again until a job has ended or a minute has passed.
+// Remembers the starts that one of Grid Engine's own rules, such as a resource quota, has refused. The adapter keeps
+// similar jobs (same user, project and request) off the same queue and hosts until any job ends or a minute passes.
 #pragma once
 
 #include <string_view>
@@ -12,11 +12,13 @@ namespace lanai::gridengine {
 
 class RefusedStarts {
  public:
-  // `message` has a line of qalter -w p.
+  // `message` contains the line of `qalter -w p` that explains the refusal.
   void add(const Job& job, const Allocation& allocation, std::string_view message);
+  // Forgets the refusals that are over a minute old, or all refusals if a job has ended.
   void forget_old(bool a_job_has_ended);
 
-  // Why the job is kept out of that queue on that host, as it follows "held, as". Empty if it is not.
+  // Why the job is kept out of `queue` on `host`, as a clause that completes "held, as ...". Empty if it is not kept
+  // out.
   [[nodiscard]] Name reason_against(const Job& job, Name queue, Name host) const;
 
  private:
@@ -25,8 +27,8 @@ class RefusedStarts {
     Name project;
     std::vector<TaskGroup> groups;
     Resources generic;
-    Name queue;               // empty for all
-    std::vector<Name> hosts;  // empty for all
+    Name queue;               // empty for all queues
+    std::vector<Name> hosts;  // empty for all hosts
     Name reason;
     SteadyTime at;
   };

@@ -11,7 +11,7 @@
 namespace lanai::gridengine {
 namespace {
 
-// Of JB_restart.
+// Values of JB_restart.
 constexpr int as_the_queue_says = 0;
 constexpr int not_restartable = 2;
 
@@ -19,7 +19,7 @@ Amount whole(double amount) {
   return static_cast<Amount>(std::ceil(std::clamp(amount, 0.0, static_cast<double>(largest_size))));
 }
 
-// The entries of a list have names that differ from list to list.
+// Visits every child, because the element name of a list's entries differs from list to list.
 std::string_view context_value(pugi::xml_node element, std::string_view name) {
   for (const auto entry : element.child("JB_context")) {
     if (entry.child_value("VA_variable") == name) return entry.child_value("VA_value");
@@ -95,7 +95,7 @@ void Submission::take(const Consumable& consumable, double amount, Amount slots)
         name, whole(consumable.scaled(name, amount) * static_cast<double>(consumable.per_job ? 1 : slots)));
 }
 
-// Returns the conditions for qselect.
+// Reads the job's hard resource requests. Stores consumables in `amounts`, and returns the conditions for qselect -l.
 Words Submission::read_resources(pugi::xml_node element, const Cell& cell, Amounts& amounts) {
   Words conditions;
   for (const auto entry : element.child("JB_hard_resource_list")) {
@@ -120,7 +120,7 @@ Words Submission::read_resources(pugi::xml_node element, const Cell& cell, Amoun
   return conditions;
 }
 
-// Of a range of slots, Grid Engine takes as many as it can get.
+// For a range of slots, Grid Engine takes as many as it can get, so use the upper end.
 void Submission::read_request(pugi::xml_node element, const Cell& cell) {
   const std::string environment = element.child_value("JB_pe");
   const Amount slots =

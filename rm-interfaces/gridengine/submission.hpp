@@ -1,30 +1,32 @@
-// What qstat -xml -j says of a job, and so of each of its tasks.
+// Parses the details of a submitted job that Grid Engine's `qstat -xml -j` prints. All tasks of an array job share one
+// Submission.
 #pragma once
 
 #include "gridengine/cell.hpp"
 
 namespace lanai::gridengine {
 
-// The variable of a job's context that holds Lanai's comment.
+// Grid Engine has no job comment, so Lanai stores its comment in this variable of the job's context (qalter -ac).
 inline constexpr std::string_view comment_variable = "lanai";
 
-// A comma would begin another variable, and a quote a string, so each gives way to a likeness that is read back as it.
+// Escapes text for a context variable, where a comma would begin another variable and a quote would begin a string.
+// Replaces each with a Unicode look-alike, which Submission converts back.
 std::string as_context(std::string_view text);
 
 struct Submission {
-  // Never fails: what cannot be understood makes the job unreadable.
+  // Never throws: if the job cannot be understood, job.unreadable says why.
   Submission(pugi::xml_node element, const Cell& cell);
 
-  Job job;  // but for its id and state
-  Resources per_slot;
-  bool is_gated = false;
-  bool leaves_rerun_to_queue = false;
-  Amount most_running = 0;                  // of its tasks; 0 for no bound
-  Words selection;                          // for qselect, which knows the queues that suit it
-  std::map<std::string, Consumption> used;  // by task number
+  Job job;                // complete except for its id and state
+  Resources per_slot;     // the node resources that each slot uses
+  bool is_gated = false;  // the job requests its own lanai_pass, so Lanai controls its start (see gate.hpp)
+  bool leaves_rerun_to_queue = false;       // the queue's `rerun` setting decides whether the job is rerunnable
+  Amount most_running = 0;                  // how many of its array tasks may run at once; 0 for no limit
+  Words selection;                          // the qselect command that lists the queue instances that suit the job
+  std::map<std::string, Consumption> used;  // resources used so far, by task number
 
  private:
-  using Amounts = std::map<std::string, double, std::less<>>;  // of the consumables
+  using Amounts = std::map<std::string, double, std::less<>>;  // the requested amount of each consumable
 
   Words read_resources(pugi::xml_node element, const Cell& cell, Amounts& amounts);
   void read_request(pugi::xml_node element, const Cell& cell);

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int nothing_matched = -6;
 
-// From -1 downwards.
 constexpr std::array<std::string_view, 9> query_faults{"the query is not valid",
                                                        "the daemon is not valid",
                                                        "the host name is not valid",
@@ -22,6 +21,7 @@ constexpr std::array<std::string_view, 9> query_faults{"the query is not valid",
                                                        "",
                                                        "cannot connect to the central manager"};
 
+// Copies and frees a string that the library allocated.
 std::string taken(char* text) {
   const std::unique_ptr<char, decltype(&std::free)> owned{text, &std::free};
   return text != nullptr ? text : "";

@@ -1,4 +1,5 @@
-// LoadLeveler's data-access API, with its memory looked after. Only names from the site's own llapi.h are used.
+// Wraps LoadLeveler's data-access API (ll_query, ll_get_data) in classes that free its memory, for the LoadLeveler
+// adapter. The code uses only names from the site's own llapi.h, never their numeric values.
 #pragma once
 
 extern "C" {
@@ -13,9 +14,11 @@ extern "C" {
 
 namespace lanai::loadleveler {
 
+// The API's enum of fields, such as LL_StepID or LL_MachineName.
 using Specification = decltype(LL_StepID);
 
-// It lives as long as its Query. What an object does not have is 0 or empty.
+// One LoadLeveler object, such as a job, step or machine. It is valid while its Query lives. A field that the object
+// lacks reads as 0, empty or nullopt.
 class Element {
  public:
   explicit Element(LL_element* handle) : handle_{handle} {}
@@ -27,6 +30,7 @@ class Element {
   [[nodiscard]] std::string text(Specification what) const;
   [[nodiscard]] std::vector<std::string> texts(Specification what) const;
   [[nodiscard]] Element child(Specification what) const { return Element{get<LL_element*>(what)}; }
+  // Walks a list with its pair of specifications, such as LL_JobGetFirstStep and LL_JobGetNextStep.
   [[nodiscard]] std::vector<Element> children(Specification first, Specification next) const;
 
  private:
@@ -39,7 +43,7 @@ class Element {
   LL_element* handle_;
 };
 
-// All the objects of one type, from the central manager.
+// Fetches all objects of one type (JOBS, MACHINES or CLUSTERS) from LoadLeveler's central manager.
 class Query {
  public:
   // Throws Error.

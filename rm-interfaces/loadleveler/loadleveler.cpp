@@ -17,13 +17,13 @@ Argument argument_of(int (*)(Argument*));
 using StartInfo = decltype(argument_of(&ll_start_job_ext));
 using TerminateInfo = decltype(argument_of(&ll_terminate_job));
 
-// From LoadLeveler 4.1 on, which allocates adapter windows by itself.
+// Whether the start call takes network usages, as it does from LoadLeveler 4.1 on. Those versions allocate adapter
+// windows themselves.
 template <typename Info>
 constexpr bool names_networks = requires(Info info) { info.networkUsage; };
 
 std::optional<Refusal> refusal_of(int code) {
   using enum Refusal::Blame;
-  // From -1 downwards.
   constexpr std::array<std::pair<Refusal::Blame, std::string_view>, 15> known{{
       {server, "the request is not valid"},
       {server, "the central manager cannot be reached"},
@@ -51,7 +51,8 @@ std::optional<Refusal> refusal_of(int code) {
   return Refusal{meaning.first, std::move(message)};
 }
 
-// `host` must outlive the call. It is the schedd's, and may have dots in it.
+// Fills in the step id of a start or terminate request. On entry `host` is the full id, HOST.CLUSTER.PROC; it is cut
+// down to HOST, the schedd's host name, which may contain dots. `info` points into `host`, which must outlive it.
 void identify(auto& info, std::string& host) {
   const auto take_number = [&] {
     const auto dot = host.rfind('.');
@@ -143,7 +144,8 @@ PollResult LoadLeveler::read(bool /*nodes_too*/) {
   return reading;
 }
 
-// The list has each machine once for each of its tasks. Zero means accepted, and only a later read shows a start.
+// The node list names a machine once for each task on it. A return code of 0 means only that the request was accepted;
+// a later poll shows whether the step started.
 std::optional<Refusal> LoadLeveler::start(const Job& job, const Allocation& allocation) {
   const auto& step = steps_.at(job.id);
   std::vector<std::string> names;

@@ -1,4 +1,5 @@
-// The adapter for LoadLeveler. It runs in a child process.
+// The adapter for IBM LoadLeveler, through its API for external schedulers. It can start and cancel steps. The API's
+// calls block, so the adapter runs in the child process lanai-loadleveler.
 #pragma once
 
 #include <map>
@@ -20,7 +21,7 @@ class LoadLeveler final : public child::ServedAdapter {
   std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
 
  private:
-  std::map<std::string, Step> steps_;  // by the job's id
+  std::map<std::string, Step> steps_;  // from the last poll, by Job::id
 };
 
 }  // namespace lanai::loadleveler

@@ -7,7 +7,7 @@
 namespace lanai::loadleveler {
 namespace {
 
-// A word that is not known here must not let jobs onto the machine.
+// An unknown state counts as offline, so that no job starts on the machine.
 NodeState machine_state(std::string_view word) {
   if (word == "Idle" || word == "Running" || word == "Busy") return NodeState::up;
   return word == "Down" || word == "None" || word.empty() ? NodeState::down : NodeState::offline;

@@ -7,7 +7,7 @@
 namespace lanai::loadleveler {
 namespace {
 
-// Where `wanted` first stands outside all brackets and quotes.
+// The position of the first `wanted` outside all parentheses and quotes, or npos.
 std::size_t find_outside(std::string_view text, std::string_view wanted) {
   int depth = 0;
   bool quoted = false;

@@ -1,4 +1,5 @@
-// A step's requirements: (Arch == "R6000") && (Feature == "fast") && (Memory >= 512).
+// Reads the requirements expression of a LoadLeveler step, such as
+// (Arch == "R6000") && (Feature == "fast") && (Memory >= 512).
 #pragma once
 
 #include <string_view>
@@ -7,8 +8,9 @@
 
 namespace lanai::loadleveler {
 
-// For a job whose tasks have been read. A term that is not understood is noted as unapplied, and is left to
-// LoadLeveler, which checks it at the start.
+// Applies the terms on Arch, OpSys, Feature, Machine and Memory to a job whose task groups have already been read. Any
+// other term is recorded as an unapplied restriction, which blocks the job unless the site accepts job.requirements;
+// LoadLeveler itself checks the term when the step starts.
 void apply_requirements(std::string_view expression, Job& job);
 
 }  // namespace lanai::loadleveler

@@ -12,6 +12,7 @@
 namespace lanai::loadleveler {
 namespace {
 
+// Values of LL_StepState.
 constexpr std::int64_t completed = 8;
 constexpr std::int64_t not_queued = 19;
 constexpr std::int64_t removed_by_signal = 271;
@@ -31,7 +32,7 @@ JobState step_state(std::int64_t number) {
   return states.at(static_cast<std::size_t>(number));
 }
 
-// The master task of a parallel step only starts the others.
+// Omits the master task of a parallel step, which only launches the other tasks.
 std::vector<Element> working_tasks(const Element& step) {
   std::vector<Element> all;
   for (const auto& node : step.children(LL_StepGetFirstNode, LL_StepGetNextNode))
@@ -53,10 +54,10 @@ Resources needs_of(const std::vector<Element>& tasks, Name job_class) {
   return needs;
 }
 
-// So many sets of so many tasks, each set on one machine.
+// How a step's tasks are grouped. Each set of tasks runs on one machine.
 struct Geometry {
-  std::vector<std::pair<Amount, Amount>> sets;
-  bool apart = true;
+  std::vector<std::pair<Amount, Amount>> sets;  // pairs of (number of sets, tasks per set)
+  bool apart = true;                            // no two sets may share a machine
 };
 
 Geometry geometry_of(const Element& step) {
@@ -85,7 +86,7 @@ Resources times(const Resources& needs, Amount tasks) {
   return all;
 }
 
-// Returns what each task takes of its machine.
+// Fills in the job's request, and returns the resources that each task uses on its machine.
 Resources read_tasks(const Element& step, const std::vector<Element>& tasks, const Pool& floating, Job& job) {
   auto& request = job.request;
   const auto [sets, apart] = geometry_of(step);
@@ -108,7 +109,7 @@ Resources read_tasks(const Element& step, const std::vector<Element>& tasks, con
   return on_machine;
 }
 
-// Until its tasks have machines, they are taken to be spread evenly over the step's.
+// Until LoadLeveler reports each task's machine, assume that the tasks are spread evenly over the step's machines.
 Allocation allocation_of(const Element& step, const std::vector<Element>& tasks, const Resources& each, Amount total) {
   std::vector<std::string> hosts;
   for (const auto& task : tasks) {
@@ -130,7 +131,7 @@ Allocation allocation_of(const Element& step, const std::vector<Element>& tasks,
   return allocation;
 }
 
-// head.12.0 for head.example.org.12.0
+// Shortens head.example.org.12.0 to head.12.0.
 std::string short_step_id(std::string_view id) {
   const auto numbers = id.rfind('.', id.rfind('.') - 1);
   return numbers == std::string_view::npos ? std::string{id}
@@ -182,7 +183,7 @@ Step read_step(const Element& job, const Element& step, const Pool& floating) {
          std::max<std::int64_t>(adapter.integer(LL_AdapterReqInstances), 1), adapter.integer(LL_AdapterReqUsage) != 0});
     made.request.exclusive = made.request.exclusive || result.adapters.back().exclusive;
   }
-  // As in Maui, the comment may have extensions. Whatever else it says is no fault.
+  // As in Maui, the step's comment may hold extensions. Any other text in the comment is not reported as unapplied.
   const auto noted = made.unapplied.size();
   const auto restrictions = made.request.constraints->restrictions.size();
   attempt_request(made, [&] { apply_extensions(step.text(LL_StepComment), made); });

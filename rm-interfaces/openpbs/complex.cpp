@@ -1,4 +1,4 @@
-// The server and its queues.
+// The part of Complex that reads the server and its queues, and builds the Snapshot.
 #include "openpbs/complex.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view default_partition = "pbs-default";
 
-// A dump whose vnodes are all of one partition is planned as that partition's scheduler would.
+// Lanai schedules the default partition. But if all vnodes of a dump are in one other partition, it plans that one.
 std::string own_partition(const Records& records) {
   const auto first = records.vnodes.empty() ? "" : records.vnodes.front().get("partition");
   const auto is_in_first = [&](const Record& vnode) { return vnode.get("partition") == first; };
@@ -108,7 +108,8 @@ void Complex::add_server(const Records& records) {
   if (torque::is_true(server.get("node_group_enable"))) add_placement_sets(server, "");
 }
 
-// The queue of a reservation is started when that begins, which the reservation itself sees to.
+// A confirmed reservation's queue counts as started. The server starts that queue only when the reservation begins, but
+// the reservation itself keeps the queue's jobs from running earlier.
 void Complex::add_queue(const Record& record, const Records& records) {
   if (is_foreign(record) && !record.get("queue_type").starts_with('R')) {
     foreign_queues_.emplace(record.name, record.get("partition").empty() ? default_partition : record.get("partition"));
@@ -131,7 +132,7 @@ void Complex::add_queue(const Record& record, const Records& records) {
   if (torque::is_true(records.server.get("node_group_enable"))) add_placement_sets(record, record.name);
 }
 
-// A pool's name must differ from that of anything on a node.
+// Appends @server or @QUEUE where needed to tell the pool from a node resource or from the server's pool.
 Name Complex::pool_name(std::string_view resource, std::string_view value, std::string_view queue) const {
   const bool is_on_vnodes = definitions_.role(resource, "") == Definitions::Role::counted;
   const auto name = definitions_.amount(resource, value, Definitions::Rounding::up).name;
@@ -139,7 +140,8 @@ Name Complex::pool_name(std::string_view resource, std::string_view value, std::
   return Name{fmt::format("{}@{}", name.view(), queue.empty() ? "server" : queue)};
 }
 
-// A reservation's queue repeats the reservation's request, of which only what no vnode has makes a pool.
+// A reservation's queue repeats the reservation's whole request in resources_available. Of that, only the resources
+// that are server-wide pools, and not on vnodes, become pools of the queue.
 void Complex::add_pool(const Record& record, std::string_view queue) {
   const bool is_reservations = reservations_.contains(Name{queue});
   for (const auto& attribute : record.attributes) {
@@ -158,7 +160,7 @@ void Complex::add_pool(const Record& record, std::string_view queue) {
   }
 }
 
-// What a job or a reservation takes of the pools of the server, or of a queue.
+// What a job or reservation needs from the pools of `queue`, or from the server's pools if `queue` is empty.
 Resources Complex::pool_needs(const Record& record, std::string_view queue) const {
   Resources needs;
   for (const auto& [attribute, name, value] : record.attributes) {
@@ -171,6 +173,7 @@ Resources Complex::pool_needs(const Record& record, std::string_view queue) cons
   return needs;
 }
 
+// Records the part of a pool's resources_assigned that no listed job or reservation accounts for.
 void Complex::add_unlisted_pool_use(const Record& record, std::string_view queue) {
   for (const auto& [attribute, name, value] : record.attributes) {
     if (attribute != "resources_assigned" || record.get("resources_available", name).empty() || !parse_size(value))

@@ -1,4 +1,6 @@
-// All that an OpenPBS server has said at one time, as the model has it.
+// "Complex" is OpenPBS's word for a server with its queues, vnodes and jobs. The class Complex converts the records of
+// one poll or dump to a Snapshot, and converts the pass's allocations back to the exec_vnode strings that start jobs. A
+// "pool" is a resource that is counted for the whole server or for a queue, such as licences.
 #pragma once
 
 #include "common/resource_manager.hpp"
@@ -7,19 +9,19 @@
 
 namespace lanai::openpbs {
 
-// From the library or from a dump.
+// The raw records of one poll through libpbs, or of a dump (the saved output of OpenPBS's commands).
 struct Records {
   Record server;
-  std::vector<Record> resources;  // a dump has at most the site's own
+  std::vector<Record> resources;  // resource definitions; a dump has at most the site-defined ones
   std::vector<Record> queues;
   std::vector<Record> vnodes;
-  std::vector<Record> jobs;  // an array before its subjobs
+  std::vector<Record> jobs;  // an array's parent precedes its subjobs
   std::vector<Record> reservations;
-  std::map<std::string, std::vector<Instant>> later_starts;  // of each standing reservation, by its id
-  Record scheduler;
+  std::map<std::string, std::vector<Instant>> later_starts;  // future occurrences, by standing reservation's id
+  Record scheduler;                                          // the scheduler object named "default"
   SchedConfig sched_config;
   bool is_dump = false;
-  std::set<std::string> quoted_numbers;  // see DumpFile
+  std::set<std::string> quoted_numbers;  // see DumpFile::quoted_numbers()
 };
 
 class Complex {
@@ -30,28 +32,32 @@ class Complex {
   ~Complex() = default;
 
   [[nodiscard]] const PollResult& reading() const { return reading_; }
-  // For one that the server has since forgotten, or has only in its history. Never fails.
+  // Converts a job record, which may come from the server's history. Never throws: see Job::unreadable.
   [[nodiscard]] Job read_job(const Record& record) const;
-  // For a line of the accounting log. Throws Error.
+  // Fills in a job's request and allocation from its record in the accounting log. Throws Error.
   void read_run(const Record& record, Job& job) const;
 
-  // For a job that waits, or a reservation that is asked for. Nothing if the vnodes have no room.
+  // The exec_vnode string that places the waiting job or requested reservation `id` on `allocation`. Nullopt if the id
+  // is unknown, or the vnodes lack the free resources.
   [[nodiscard]] std::optional<std::string> exec_vnode(const std::string& id, const Allocation& allocation,
                                                       Hosts::When when) const;
+  // Counts a job that has just been started as using its vnodes.
   void note_start(std::string_view exec_vnode) { hosts_.occupy(exec_vnode, true); }
-  // Whether the scheduler is to set its walltime.
+  // Whether the job has a min_walltime but no walltime, so that the scheduler must set the walltime before the start.
   [[nodiscard]] bool shrinks_to_fit(const std::string& id) const {
     return wants_.contains(id) && wants_.at(id)->shrinks;
   }
 
  private:
+  // A job's or reservation's select and place specifications, as text.
   struct Want {
     std::string select;
     std::string place;
-    bool shrinks = false;
+    bool shrinks = false;  // see shrinks_to_fit()
   };
 
-  // The server and its queues, in complex.cpp.
+  // The server and its queues, in complex.cpp. An empty `queue` means the server. A "foreign" record belongs to another
+  // scheduler's partition.
   [[nodiscard]] bool is_foreign(const Record& record) const;
   std::vector<Record> own_vnodes(std::vector<Record> vnodes);
   void add_server(const Records& records);
@@ -81,22 +87,25 @@ class Complex {
 
   PollResult reading_;
   RuleReview review_;
-  std::string partition_;  // whose queues and vnodes are Lanai's
+  std::string partition_;  // the partition that Lanai schedules
   Definitions definitions_;
   Hosts hosts_;
   ManagerInfo management_;
   std::vector<Queue> queues_;
-  std::map<std::string, Record, std::less<>> chunk_defaults_;        // the server, under "", and the queues
-  std::map<std::string, std::string, std::less<>> foreign_queues_;   // another scheduler's, with their partitions
-  std::set<std::string, std::less<>> limited_;                       // the resources that some max_run_res is on
-  std::multimap<std::string, Name, std::less<>> rules_by_resource_;  // those that cover the jobs that ask for it
-  std::map<Name, Name> placement_rules_;                             // by queue; the server's is under the empty name
-  Resources pools_in_use_;                                           // by listed jobs and reservations
-  std::unordered_map<std::string, Amount> subjob_limits_;            // by the array's id
-  std::map<Name, Name> reservations_;  // by their queues; empty while one is not confirmed
-  std::set<Name> asked_;               // features
+  // For default_chunk: the queues' records, and the server's under "".
+  std::map<std::string, Record, std::less<>> chunk_defaults_;
+  std::map<std::string, std::string, std::less<>> foreign_queues_;  // other schedulers' queues, each with its partition
+  std::set<std::string, std::less<>> limited_;                      // the resources that have a max_run_res limit
+  // The unapplied rules that cover jobs that request a resource.
+  std::multimap<std::string, Name, std::less<>> rules_by_resource_;
+  std::map<Name, Name> placement_rules_;  // the node_group_key rule of each queue; the server's is under the empty name
+  Resources pools_in_use_;                // what listed jobs and reservations use of each pool
+  std::unordered_map<std::string, Amount> subjob_limits_;  // max_run_subjobs, by array id
+  std::map<Name, Name> reservations_;                      // reservation ids, by their queue; empty until confirmed
+  std::set<Name> asked_;  // the node features that waiting jobs and reservations request
   Snapshot::Jobs jobs_;
-  std::unordered_map<std::string, std::shared_ptr<const Job>> arrays_;
+  std::unordered_map<std::string, std::shared_ptr<const Job>> arrays_;  // array parents, by id
+  // Of waiting jobs and requested reservations, by id.
   std::unordered_map<std::string, std::shared_ptr<const Want>> wants_;
 };
 

@@ -1,4 +1,4 @@
-// The server's jobs.
+// The part of Complex that reads jobs.
 #include <array>
 
 #include "base/contains.hpp"
@@ -14,8 +14,9 @@
 namespace lanai::openpbs {
 namespace {
 
+// Values of a job's substate.
 constexpr std::int64_t running = 42;
-constexpr std::int64_t left_for_scheduler = 45;
+constexpr std::int64_t left_for_scheduler = 45;  // suspended, and waiting for the scheduler to resume it
 
 JobState job_state(const Record& record, const ManagerHolds& holds) {
   const auto letter = record.get("job_state");
@@ -33,7 +34,7 @@ JobState job_state(const Record& record, const ManagerHolds& holds) {
   return holds.any() ? JobState::held : JobState::queued;
 }
 
-// What the server or its own scheduler has written is nobody's to keep, once it is out of date.
+// Whether the server or pbs_sched wrote the comment. Lanai may overwrite such a comment, unlike a person's.
 bool is_servers_comment(std::string_view comment) {
   constexpr std::array<std::string_view, 5> openings{"Job run at", "Job Array Began",
                                                      "Not Running:", "Can Never Run:", "Job was sent for"};
@@ -121,7 +122,7 @@ Request Complex::request_of(const Want& want, Name queue) const {
   return request;
 }
 
-// The resources qos and x are a site's to define, for what TORQUE's users say with -W x=.
+// A site may define the resources `qos` and `x`, so that jobs can give the extensions that TORQUE takes with -W x=.
 void Complex::read_request(const Record& record, Job& job) const {
   const auto want = want_of(record);
   job.walltime = walltime_in(record);
@@ -151,7 +152,8 @@ void Complex::read_job_wide_resources(const Record& record, Job& job) const {
   const auto queue = job.credentials.queue;
   auto needs = queue.empty() ? Resources{} : pool_needs(record, queue.view());
   for (const auto& [pool, amount] : pool_needs(record, "")) {
-    // A job in a reservation draws on what that has of the server's pool.
+    // A job in a reservation uses the reservation's share of the server's pool, so it is not counted against that
+    // again.
     const auto resource = cut(pool.view(), "@").first;
     const bool is_reserved = job.request.needs_reservation &&
                              (resource != pool.view() || needs[Name{fmt::format("{}@{}", resource, queue.view())}] > 0);
@@ -184,7 +186,7 @@ Job Complex::read_job(const Record& record) const {
   }
   if (job.state == JobState::finished)
     job.ended = parse_epoch(record.get(record.get("obittime").empty() ? "mtime" : "obittime"));
-  // A subjob must be the same job before and after it starts.
+  // Use the array's times, so that a subjob has the same identity before and after it starts.
   const auto array = arrays_.find(array_id_of(job.id));
   if (array == arrays_.end()) return job;
   job.created = array->second->created;
@@ -219,7 +221,7 @@ void Complex::add_job(const Record& record) {
   if (is_waiting(job.state)) remember(job, want_of(record));
   if (holds_nodes(job.state)) attempt(job, [&] { hosts_.occupy(record.get("exec_vnode"), holds_procs(job.state)); });
   if (holds_nodes(job.state)) pools_in_use_.add(job.request.constraints->generic);
-  // The server assigns a reservation's resources once, and not again for each job in it.
+  // The server's resources_assigned counts a reservation once, and does not count the jobs inside it.
   if (holds_nodes(job.state) && !reservations_.contains(job.credentials.queue))
     attempt(job, [&] { hosts_.explain_assigned(record.get("exec_vnode"), holds_procs(job.state), false); });
   if (job.state == JobState::suspended && parse_integer(record.get("substate")) == left_for_scheduler)
@@ -229,7 +231,8 @@ void Complex::add_job(const Record& record) {
   if (added->state == JobState::array_parent) arrays_.emplace(added->id, added);
 }
 
-// The server lists only the subjobs that have begun. The first of the others speaks for the array in its comment.
+// The server lists only the subjobs that have begun, so this creates the others. Only the first of those takes comments
+// and estimates, which are written to the array.
 void Complex::add_subjobs(const Record& array, const Job& parent, const std::set<std::string, std::less<>>& listed) {
   auto subjob = parent;
   const auto letter = array.get("job_state");
@@ -252,7 +255,7 @@ void Complex::add_subjobs(const Record& array, const Job& parent, const std::set
   }
 }
 
-// max_run_subjobs: the first of the queued subjobs get the slots that the running ones leave.
+// Applies max_run_subjobs: running subjobs take slots first, then queued subjobs in order, and the rest are held.
 void Complex::hold_subjobs_beyond_their_limit() {
   if (subjob_limits_.empty()) return;
   for (const bool running_ones : {true, false}) {

@@ -1,4 +1,4 @@
-// The server's reservations, from pbs_rsub.
+// The part of Complex that reads the server's reservations, which users make with pbs_rsub.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,17 +12,20 @@
 namespace lanai::openpbs {
 namespace {
 
-// Of reserve_state. From `about_to_run` to `deleting_jobs`, the server counts the reservation's resources as assigned.
+// Values of reserve_state. From `about_to_run` to `deleting_jobs`, the server counts the reservation's resources in
+// resources_assigned.
 constexpr std::int64_t unconfirmed = 1;
 constexpr std::int64_t about_to_run = 4;
 constexpr std::int64_t deleting_jobs = 9;
 constexpr std::int64_t being_altered = 11;
-// The start that pbs_rsub -W qmove gives a reservation, for the scheduler to choose another.
+// The placeholder start time that pbs_rsub -W qmove sets, which asks the scheduler to choose the real start.
 constexpr Instant as_soon_as_possible = from_epoch(1'893'488'460);
-// Each occurrence costs every pass something. The rest are kept as one, which lasts until the last has ended.
+// Each occurrence of a standing reservation slows every pass. Occurrences beyond this many are merged into one
+// reservation for each set of vnodes, which lasts until the last occurrence ends.
 constexpr std::size_t most_occurrences = 400;
 
-// A reservation is so many like tasks on each node: a processor, with its part of the rest.
+// The model holds a reservation as a count of identical tasks on each node. Here a task is one processor, with a
+// proportional share of the other resources.
 void set_holdings(const Allocation& allocation, ManagersReservation& reservation) {
   for (const auto& share : allocation) {
     const Amount procs = std::max<Amount>(share.resources.procs(), 1);
@@ -31,7 +34,8 @@ void set_holdings(const Allocation& allocation, ManagersReservation& reservation
   }
 }
 
-// From reserve_execvnodes, 3#(n1:ncpus=2){0,2}(n2:ncpus=2){1}: the vnodes of each of the last 3 occurrences.
+// Parses reserve_execvnodes into the vnodes of each occurrence. For example, 3#(n1:ncpus=2){0,2}(n2:ncpus=2){1}
+// describes the last 3 occurrences, of which the first and third are on n1.
 std::vector<std::string_view> vnodes_of_occurrences(std::string_view text) {
   std::vector<std::string_view> all;
   for (const auto entry : split(cut(text, "#").second, "}")) {
@@ -85,7 +89,8 @@ void Complex::book(const Record& record, ManagersReservation reservation, std::s
     management_.pool_uses.push_back({pool, amount, reservation.window});
 }
 
-// They are named S5.2, S5.3 and so on, by the server's reserve_index.
+// Later occurrences of the standing reservation S5 are named S5.2, S5.3 and so on, following the server's
+// reserve_index.
 void Complex::book_later_occurrences(const Record& record, const ManagersReservation& next,
                                      std::span<const Instant> starts) {
   const auto index = parse_integer(record.get("reserve_index")).value_or(1);

@@ -28,7 +28,7 @@ Name built_in_name(std::string_view name) {
   return found != built_in().end() ? found->second : Name{};
 }
 
-// These say how a chunk is used, or where it goes, and are read with the chunk.
+// These resources say how a chunk is used or where it goes. read_chunks() handles them, and vnodes do not supply them.
 bool is_no_supply(std::string_view name) {
   constexpr std::array<std::string_view, 6> names{"mpiprocs", "ompthreads", "nchunk", "host", "vnode", "arch"};
   return contains(names, name);
@@ -50,7 +50,7 @@ std::optional<double> number_or_size(std::string_view text) {
   return size ? std::optional{static_cast<double>(*size)} : std::nullopt;
 }
 
-// The resources that the chunks of a select or an exec_vnode name.
+// The names of the resources in a select or exec_vnode string.
 std::set<std::string, std::less<>> resources_in(std::string_view chunks) {
   std::set<std::string, std::less<>> names;
   for (const auto item : split(chunks, "+():")) {
@@ -59,7 +59,8 @@ std::set<std::string, std::less<>> resources_in(std::string_view chunks) {
   return names;
 }
 
-// The server assigns a consumable to vnodes, lists it in exec_vnode, and sums it in a job's Resource_List.
+// Signs in a dump that a resource is a consumable: the server shows a consumable in a vnode's resources_assigned, lists
+// it in exec_vnode, and totals it in a job's Resource_List.
 struct Signs {
   explicit Signs(const Definitions::Evidence& evidence) {
     for (const auto& vnode : evidence.vnodes) {
@@ -81,9 +82,9 @@ struct Signs {
     }
   }
 
-  std::set<std::string, std::less<>> asked;
-  std::set<std::string, std::less<>> consumed;
-  std::set<std::string, std::less<>> not_summed;
+  std::set<std::string, std::less<>> asked;       // named in some job's select
+  std::set<std::string, std::less<>> consumed;    // shows a sign of being a consumable
+  std::set<std::string, std::less<>> not_summed;  // in a job's select, but missing from that job's totals
 };
 
 Role role_by_look(std::string_view value) {
@@ -126,7 +127,7 @@ Definitions Definitions::guessed(const Evidence& evidence, std::vector<std::stri
     if (known.role != Role::counted || !built_in_name(name).empty() || is_no_supply(name) ||
         signs.consumed.contains(name) || own.all_.contains(name))
       continue;
-    // A vnode that has exactly the value satisfies a string, and also a number that is not consumed.
+    // Matching the exact value is right for a string, and is safe for a number that is not consumed.
     const bool is_string = evidence.quoted_numbers.contains(name);
     if (is_string || signs.not_summed.contains(name)) known = {Role::word};
     if (is_string || !signs.asked.contains(name)) continue;
@@ -189,7 +190,8 @@ Name feature_for(Role role, std::string_view name, std::string_view value) {
   return Name{fmt::format("{}{}{}", name, role == Role::threshold ? ">=" : "=", value)};
 }
 
-// resources_available.aoe lists the images that could be installed, and Lanai installs none. So with eoe.
+// resources_available.aoe lists the OS images that could be installed, and .eoe the power profiles. Lanai provisions
+// neither, so only the current one counts.
 std::string_view value_on(const Record& vnode, std::string_view resource) {
   if (resource == "aoe" || resource == "eoe") return vnode.get(resource == "aoe" ? "current_aoe" : "current_eoe");
   return vnode.get("resources_available", resource);

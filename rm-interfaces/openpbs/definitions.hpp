@@ -1,4 +1,5 @@
-// What each of a server's resources is to the scheduler.
+// OpenPBS lets a site define its own resources. ResourceDefinitions tells the adapter how to treat each resource (as a
+// consumable or as a node feature), and converts names and amounts between OpenPBS and the model.
 #pragma once
 
 #include <map>
@@ -17,36 +18,39 @@ using torque::Record;
 
 class Definitions {
  public:
+  // What a resource means on a vnode.
   enum class Role : std::uint8_t {
-    none,       // nothing that a vnode has
-    counted,    // and used up by each chunk
-    flag,       // a feature: fast
-    word,       // a feature: rack=r1
-    threshold,  // a feature of the vnodes that have enough: speed>=3
+    none,       // not a vnode resource
+    counted,    // a consumable, which each chunk uses up
+    flag,       // a boolean, which becomes the feature "fast"
+    word,       // a string, which becomes the feature "rack=r1"
+    threshold,  // a number that is compared but not consumed, which becomes the feature "speed>=3"
   };
 
-  // Only the resources that every server has. Any other that is True is a flag.
+  // Knows only the built-in resources. Any other resource is a flag if its value is True, and is otherwise ignored.
   Definitions() = default;
-  // From pbs_statrsc.
+  // From the server's own definitions, as pbs_statrsc returns them.
   static Definitions declared(std::span<const Record> resources);
-  // What a dump shows of its resources.
+  // The parts of a dump (the saved output of OpenPBS's commands) from which resource types can be inferred.
   struct Evidence {
-    std::span<const Record> declared;  // the site's own, if the dump has them
+    std::span<const Record> declared;  // the site's resource definitions, if the dump has them
     std::span<const Record> vnodes;
     std::span<const Record> jobs;
-    const std::set<std::string>& quoted_numbers;
+    const std::set<std::string>& quoted_numbers;  // resources whose numeric values are quoted in a JSON dump
   };
-  // For a dump. It adds a warning for each resource that a job asks for, and whose type it can only guess.
+  // Infers the definitions from a dump. Adds a warning for each resource that a job requests and whose type is a guess.
   static Definitions guessed(const Evidence& evidence, std::vector<std::string>& warnings);
 
+  // `value` is used only to guess the role of a resource that has no definition.
   [[nodiscard]] Role role(std::string_view name, std::string_view value) const;
   [[nodiscard]] bool is_size(std::string_view name) const;
   [[nodiscard]] bool is_counted_server_wide(std::string_view name) const;
 
-  // The model's name and amount: procs for ncpus, scratch-MB for a site's own size. Throws Error.
   enum class Rounding : bool { down, up };
+  // Converts name=value to the model's name and amount: ncpus becomes procs, mem is in bytes, and a site-defined size
+  // such as scratch becomes scratch-MB, in megabytes. Throws Error if the value is not a count or size.
   [[nodiscard]] Resources::Entry amount(std::string_view name, std::string_view value, Rounding rounding) const;
-  // The way back: the server's name, and an amount as exec_vnode has it.
+  // The inverse of amount(): returns name=value as written in an exec_vnode, such as "mem=2048kb".
   [[nodiscard]] std::string written(Name name, Amount amount) const;
 
  private:
@@ -57,14 +61,14 @@ class Definitions {
   };
 
   std::map<std::string, Definition, std::less<>> all_;
-  bool guesses_ = false;
+  bool guesses_ = false;  // built from a dump, so unknown resources are judged by their values
 };
 
-// For a flag, a word or a threshold.
+// The node feature that stands for name=value, where `role` is flag, word or threshold.
 Name feature_for(Definitions::Role role, std::string_view name, std::string_view value);
-// What a job that asks for the resource finds on the vnode now.
+// The vnode's current value of the resource; empty if it has none.
 std::string_view value_on(const Record& vnode, std::string_view resource);
-// Whether a vnode has what such a feature asks for.
+// Whether the vnode satisfies a feature made by feature_for().
 bool has_feature(const Record& vnode, std::string_view feature);
 
 }  // namespace lanai::openpbs

@@ -11,7 +11,7 @@
 namespace lanai::openpbs {
 namespace {
 
-// A word that is not known here must not let jobs onto the vnode.
+// The worst of a vnode's states. An unknown state counts as offline, so that no job starts on the vnode.
 NodeState vnode_state(std::string_view words) {
   auto state = NodeState::up;
   for (const auto word : split(words, ", ")) {
@@ -29,7 +29,7 @@ NodeRules rules_of(const Record& vnode) {
           parse_integer(vnode.get("max_group_run")), torque::is_true(vnode.get("no_multinode_jobs"))};
 }
 
-// A limit on a vnode's jobs can be kept only while the vnode is a node of its own.
+// A per-vnode job limit can be enforced only if the vnode is a Node by itself.
 bool may_be_merged(const Record& one, const Record& other) {
   const auto agree_in = [&](std::string_view attribute) { return one.get(attribute) == other.get(attribute); };
   const NodeRules no_limits{.no_multinode_jobs = rules_of(one).no_multinode_jobs};
@@ -64,7 +64,7 @@ Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : defin
   for (auto& record : vnodes) {
     Vnode vnode{.name = Name{record.name}, .state = vnode_state(record.get("state"))};
     for (const auto& [attribute, name, value] : record.attributes) {
-      // @n3 stands for what that vnode has.
+      // A value such as @n3 refers to the resource of vnode n3, and is counted there.
       if (attribute != "resources_available" || value.starts_with('@') ||
           definitions.role(name, value) != Definitions::Role::counted)
         continue;
@@ -88,7 +88,7 @@ Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : defin
   for (const auto host : hosts) add_host(host, std::move(members[host]));
 }
 
-// A vnode without processors lends what it has to the host's first node.
+// Groups a host's vnodes into Nodes. A vnode without processors adds its resources to the host's first Node.
 void Hosts::add_host(Name host, std::vector<std::size_t> members) {
   const auto first = groups_.size();
   std::ranges::stable_partition(members, [&](std::size_t each) { return vnodes_[each].available.procs() > 0; });
@@ -219,7 +219,7 @@ bool Hosts::needs_provisioning(Name feature) const {
          std::ranges::none_of(vnodes_, [&](const Vnode& vnode) { return has_feature(vnode.record, feature.view()); });
 }
 
-// A queue that has vnodes of its own uses no others, and no other queue uses them.
+// A queue that has vnodes assigned to it uses only those, and no other queue uses them.
 std::vector<Name> Hosts::nodes_for(std::string_view queue) const {
   std::vector<Name> own;
   std::vector<Name> common;
@@ -301,8 +301,9 @@ void Hosts::take_unlisted(const std::set<std::string, std::less<>>& listed) {
   }
 }
 
-// On the fullest vnode that has room for it all, or else on as few as will do. What the pass has allowed on a node of
-// one vnode is not questioned, as it may know better: a size that no vnode reports is no obstacle.
+// Places the chunk on the fullest vnode that can hold all of it, or else on as few vnodes as possible. On a Node with a
+// single vnode, the pass's decision is not checked again, because the pass may know more. Likewise, a resource that no
+// vnode reports does not prevent the placement.
 std::optional<std::string> Hosts::place_chunk(const Chunks& chunk, const Group& group,
                                               std::map<std::size_t, Resources>& free) const {
   auto need = chunk.group.each;
@@ -334,7 +335,7 @@ std::optional<std::string> Hosts::place_chunk(const Chunks& chunk, const Group& 
   return !parts.empty() && covers({}, need) ? std::optional{"(" + join(parts, "+") + ")"} : std::nullopt;
 }
 
-// The chunks that name their vnode go first, so that no other takes their room.
+// Chunks that name a vnode are placed first, so that other chunks do not take that vnode's resources.
 std::optional<std::string> Hosts::place(const std::vector<std::pair<const Chunks*, Name>>& chunks, When when) const {
   std::map<std::size_t, Resources> free;
   std::vector<std::string> texts(chunks.size());

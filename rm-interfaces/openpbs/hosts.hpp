@@ -1,4 +1,6 @@
-// Vnodes as the scheduler's nodes. A chunk may lie on several vnodes of a host, so those that are alike are one node.
+// Maps OpenPBS's vnodes (the parts into which a host is divided) to the scheduler's Nodes, and back. One chunk of a job
+// may span several vnodes of a host, so a host's vnodes with the same features and rules are merged into one Node.
+// Hosts also tracks each vnode's free resources, so that it can choose the vnodes when a job starts.
 #pragma once
 
 #include <set>
@@ -12,39 +14,44 @@ namespace lanai::openpbs {
 
 class Hosts {
  public:
-  // It must not outlive the definitions.
+  // `definitions` must outlive this object.
   Hosts(std::vector<Record> vnodes, const Definitions& definitions);
 
-  // Each has those of the `asked` features that it meets, besides those that it names.
+  // Builds the Nodes. Each has its vnodes' own features, plus each requested feature (such as speed>=3) that it
+  // satisfies.
   [[nodiscard]] std::vector<Node> nodes(const std::set<Name>& asked) const;
-  // Empty for a vnode that is not known.
+  // The name of the Node that contains `vnode`; empty if the vnode is unknown.
   [[nodiscard]] Name node_of(Name vnode) const;
-  // All of each node that the allocation touches.
+  // Enlarges the allocation to all processors of each of its nodes.
   [[nodiscard]] Allocation whole_nodes(Allocation allocation) const;
-  // Reports the vnodes' attributes that are not applied, and the hosts that have several vnodes.
+  // Adds to `review` the vnode attributes that Lanai does not apply, and the limitations on hosts with several vnodes.
   void review(RuleReview& review) const;
-  // The rule that keeps place=scatter and place=exclhost off a host whose vnodes are several nodes.
+  // The name of the UnappliedRule that keeps place=scatter and place=exclhost jobs off hosts that map to several Nodes.
   static inline const Name unlike_vnodes_rule{"host.unlike_vnodes"};
-  // The nodes that pbs_rsub may have; empty for all.
+  // The nodes that pbs_rsub may reserve. Empty means all nodes, and the single name "(none)" means no node.
   [[nodiscard]] std::vector<Name> nodes_for_reservations() const;
-  // Whether a vnode could be given what a feature such as aoe=rhel9 asks for, and none has it now.
+  // Whether some vnode could be provisioned with a feature such as aoe=rhel9, and no vnode has that feature now.
   [[nodiscard]] bool needs_provisioning(Name feature) const;
-  // The nodes that serve the queue; empty for all.
+  // The nodes that serve the queue. Empty means all nodes, and the single name "(none)" means no node.
   [[nodiscard]] std::vector<Name> nodes_for(std::string_view queue) const;
-  // The features that tell apart the values of a resource, for place=group.
+  // For place=group=RESOURCE: one feature, such as rack=r1, for each value that the resource has on any vnode.
   [[nodiscard]] std::vector<Name> groups_by(std::string_view resource) const;
 
-  // These read (n1:ncpus=2)+(n3[0]:ncpus=4+n3[1]:ncpus=2), and throw Error.
+  // The next three take an exec_vnode, such as (n1:ncpus=2)+(n3[0]:ncpus=4+n3[1]:ncpus=2), and throw Error if it is
+  // malformed. `with_procs` is false for a suspended job, which holds its other resources but no processors.
   [[nodiscard]] Allocation allocation_of(std::string_view exec_vnode) const;
+  // Subtracts a job's resources from its vnodes' free resources.
   void occupy(std::string_view exec_vnode, bool with_procs);
-  // For a running job or reservation that the server counts in its vnodes' resources_assigned.
+  // Notes that a listed job or reservation accounts for part of its vnodes' resources_assigned.
   void explain_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation);
-  // After those: takes what else the vnodes have assigned. `listed` has the short ids of all the jobs that are known.
+  // Call last. Treats the rest of each vnode's resources_assigned as used by jobs or reservations that the server does
+  // not list. `listed` holds the short ids of all listed jobs.
   void take_unlisted(const std::set<std::string, std::less<>>& listed);
 
+  // `now` uses the vnodes' free resources. `later`, for a reservation, assumes that the vnodes are idle.
   enum class When : bool { now, later };
-  // The exec_vnode that puts each chunk on the node given for it. Nothing if the vnodes have no room; later, they are
-  // taken to be idle.
+  // Chooses vnodes for chunks, each paired with the name of its Node, and returns the exec_vnode. Nullopt if the vnodes
+  // lack the resources.
   [[nodiscard]] std::optional<std::string> place(const std::vector<std::pair<const Chunks*, Name>>& chunks,
                                                  When when) const;
 
@@ -53,16 +60,17 @@ class Hosts {
     Record record;
     Name name;
     NodeState state = NodeState::up;
-    Resources available;
+    Resources available;  // resources_available: the vnode's total
     Resources free;
     Resources unlisted;  // assigned to jobs or reservations that are not listed
     Amount unlisted_jobs = 0;
     bool has_listed_reservation = false;
   };
+  // The vnodes that form one Node.
   struct Group {
     Name name;
     Name host;
-    std::vector<std::size_t> members;  // the first has its traits
+    std::vector<std::size_t> members;  // indexes in vnodes_; the first gives the Node its features and rules
   };
 
   void add_host(Name host, std::vector<std::size_t> members);
@@ -75,8 +83,8 @@ class Hosts {
   const Definitions& definitions_;
   std::vector<Vnode> vnodes_;
   std::vector<Group> groups_;
-  std::unordered_map<Name, std::pair<std::size_t, std::size_t>> by_vnode_;  // its place, and its group's
-  std::unordered_map<Name, std::size_t> by_node_;
+  std::unordered_map<Name, std::pair<std::size_t, std::size_t>> by_vnode_;  // indexes in vnodes_ and groups_
+  std::unordered_map<Name, std::size_t> by_node_;                           // index in groups_
 };
 
 }  // namespace lanai::openpbs

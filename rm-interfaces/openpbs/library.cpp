@@ -8,10 +8,11 @@
 namespace lanai::openpbs {
 namespace {
 
-constexpr int first_code = 15000;  // the lower ones are the system's
+constexpr int first_code = 15000;  // lower error codes are errno values
 constexpr std::array lost_server{15010, 15031, 15034};
-// The job is gone, finished, altered or in another state, or a vnode is gone or taken.
+// The job is gone, finished, altered or in another state; or a vnode is gone or taken.
 constexpr std::array races{15001, 15016, 15139, 15157, 15044, 15062};
+// The job's first host is down.
 constexpr std::array nodes_faults{15041, 15070};
 constexpr int no_vnodes = 15064;
 
@@ -37,7 +38,7 @@ Link::~Link() {
   try {
     library_.call<int>("pbs_disconnect", handle_);
   } catch (const Error&) {
-    handle_ = -1;  // a library without it has nothing to close
+    handle_ = -1;  // a library without pbs_disconnect has nothing to close
   }
 }
 
@@ -50,7 +51,8 @@ Refusal Link::refusal() const {
   return {contains(nodes_faults, code) ? Refusal::Blame::nodes : Refusal::Blame::server, std::move(message)};
 }
 
-// No list is either an empty one or a failure.
+// Copies and frees a status list. A null list means either no objects or a failure, and only pbs_errno tells which. A
+// refusal throws Error naming `what`, unless `what` is empty.
 std::vector<torque::Record> Link::take(RawStatus* list, std::string_view what) const {
   const int code = library_.last_error();
   if (list == nullptr && code != 0 && code != no_vnodes) {

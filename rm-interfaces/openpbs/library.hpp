@@ -1,4 +1,5 @@
-// The site's own libpbs, loaded when it is needed. Its calls block, and so are made only in a child process.
+// Calls OpenPBS's client library, libpbs, which is loaded with dlopen() so that Lanai builds without it. The library's
+// calls block with no usable timeout, so only the child process lanai-openpbs makes them.
 #pragma once
 
 #include <memory>
@@ -14,7 +15,7 @@
 
 namespace lanai::openpbs {
 
-// The library's own layouts.
+// These two structs must match the layouts of libpbs's `attrl` and `batch_status`.
 struct RawAttribute {
   RawAttribute* next = nullptr;
   const char* name = nullptr;
@@ -31,31 +32,34 @@ struct RawStatus {
 
 class Library {
  public:
-  // Throws Error.
+  // Loads the shared library `file`. Throws Error.
   explicit Library(const Path& file);
 
   [[nodiscard]] bool has(const char* function) const { return find(function) != nullptr; }
-  // The arguments must be of the function's very types. Throws Error if there is no such function.
+  // Calls a library function by name. The types must match its C signature exactly, since nothing converts them. Throws
+  // Error if the library has no such function.
   template <typename Result, typename... Arguments>
   Result call(const char* function, Arguments... arguments) const {
     auto* const address = find(function);
     if (address == nullptr) throw Error{"{} has no {}, and so is not OpenPBS's", file_.string(), function};
     return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
   }
+  // The library's pbs_errno.
   [[nodiscard]] int& last_error() const { return *call<int*>("__pbs_errno_location"); }
 
  private:
   [[nodiscard]] void* find(const char* function) const;
 
   Path file_;
-  void* handle_;  // it has threads and exit handlers, and so is never unloaded
+  void* handle_;  // never unloaded, because the library has threads and exit handlers
 };
 
+// One connection to the server. The methods that send requests throw Error if the connection is lost.
 class Link {
  public:
-  static constexpr const char* none = nullptr;
+  static constexpr const char* none = nullptr;  // a null string argument for the library
 
-  // `server` is empty for the default one. Throws Error.
+  // Connects to `server`, or to the default server if `server` is empty. Throws Error.
   Link(const Library& library, const std::string& server);
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
@@ -63,17 +67,20 @@ class Link {
 
   [[nodiscard]] int handle() const { return handle_; }
 
-  // All of these throw Error if the server is lost. The first two do if it refuses, too.
+  // Calls a status function, such as "pbs_statque", for all objects. Throws Error if the server refuses.
   [[nodiscard]] std::vector<torque::Record> list(const char* function) const;
-  // With arrays' parents and the subjobs that have begun.
+  // The given attributes of all jobs, including array parents and the subjobs that have begun. Throws Error if the
+  // server refuses.
   [[nodiscard]] std::vector<torque::Record> jobs(std::span<const std::string> attributes) const;
-  // Even if it has ended, while the server remembers it.
+  // One job; nullopt if the server does not return it. With `from_history`, the job may have ended.
   [[nodiscard]] std::optional<torque::Record> job(const std::string& id, bool from_history) const;
+  // Calls a library function with this connection as its first argument. Returns nullopt on success.
   template <typename... Arguments>
   std::optional<Refusal> request(const char* function, Arguments... arguments) const {
     library_.last_error() = 0;
     return library_.call<int>(function, handle_, arguments...) == 0 ? std::nullopt : std::optional{refusal()};
   }
+  // Sets one attribute of a job. Returns nullopt on success.
   [[nodiscard]] std::optional<Refusal> alter(const std::string& job, const torque::Attribute& change) const;
 
  private:

@@ -16,7 +16,7 @@ std::string server_name(const ManagerConfig& config) {
   return fmt::format("{}:{}", config.host.empty() ? conf_value(config, "PBS_SERVER") : config.host, *config.port);
 }
 
-// A subjob cannot be altered, but its array can.
+// The id to use when altering the job. A subjob cannot be altered, so its array is altered instead.
 std::string alterable(const Job& job) {
   const auto array = array_id_of(job.id);
   return array.empty() ? job.id : array;
@@ -24,6 +24,7 @@ std::string alterable(const Job& job) {
 
 }  // namespace
 
+// Runs `call`. After any Error, disconnects, and adds the server's name to the message.
 template <typename Call>
 auto OpenPbs::guarded(const Call& call) {
   try {
@@ -54,7 +55,7 @@ void OpenPbs::disconnect() {
   complex_.reset();
 }
 
-// Only a read connects: an action must not be sent on the strength of what another connection said.
+// Only a poll opens a connection: a command must not be based on what an earlier connection reported.
 const Link& OpenPbs::link() const {
   if (!link_) throw Error{"not connected"};
   return *link_;
@@ -64,7 +65,7 @@ void OpenPbs::take_event() {
   try {
     if (registration_) registration_->take_command();
   } catch (const Error&) {
-    disconnect();  // the read that this wakes will say more
+    disconnect();  // the event triggers a poll, which reconnects or reports the error
   }
 }
 
@@ -104,7 +105,8 @@ PollResult OpenPbs::read(bool /*nodes_too*/) {
   });
 }
 
-// Without a history, the server still knows the subjobs of an array that goes on, and any job that its list left out.
+// Even without job history, the server still knows the finished subjobs of an unfinished array, and any job that the
+// listing missed.
 std::vector<Job> OpenPbs::look_up(const std::set<std::string>& ids, bool has_history) const {
   std::vector<Job> jobs;
   for (const auto& id : ids) {

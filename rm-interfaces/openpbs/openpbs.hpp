@@ -1,4 +1,5 @@
-// The adapter for OpenPBS. It runs in a child process.
+// The adapter for OpenPBS. Calls to libpbs can block for hours, so the adapter runs in the child process lanai-openpbs,
+// which the daemon can kill when a call is late.
 #pragma once
 
 #include "common/recent_ends.hpp"
@@ -40,8 +41,8 @@ class OpenPbs final : public child::ServedAdapter {
   bool read_only_;
   std::unique_ptr<Library> library_;
   std::unique_ptr<Link> link_;
-  std::unique_ptr<Registration> registration_;
-  std::unique_ptr<Complex> complex_;
+  std::unique_ptr<Registration> registration_;  // null if read-only or not connected
+  std::unique_ptr<Complex> complex_;            // from the last poll; null if not connected
   RecentEnds ends_;
 };
 

@@ -1,4 +1,4 @@
-// OpenPBS's own settings for this host.
+// Finds and reads pbs.conf, the file of OpenPBS's own settings for this host, such as PBS_HOME and PBS_SERVER.
 #pragma once
 
 #include <string>
@@ -8,9 +8,10 @@
 
 namespace lanai::openpbs {
 
-// It need not exist.
+// The path of pbs.conf: RMCFG CONFIGFILE, or else $PBS_CONF_FILE, or else /etc/pbs.conf. The file need not exist.
 Path conf_file(const ManagerConfig& config);
-// As OpenPBS finds it: in the environment, or else in that file. Empty if it is in neither. Throws Error.
+// Looks up a setting as OpenPBS does: in the environment, and then in pbs.conf. Empty if neither has it. Throws Error
+// if the file is needed and cannot be read.
 std::string conf_value(const ManagerConfig& config, const std::string& name);
 
 }  // namespace lanai::openpbs

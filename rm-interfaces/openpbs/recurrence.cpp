@@ -19,7 +19,8 @@ std::vector<Instant> later_starts(const torque::Record& reservation) {
 
   auto* zone = icaltimezone_get_builtin_timezone(std::string{reservation.get("reserve_timezone")}.c_str());
   if (zone == nullptr) zone = icaltimezone_get_utc_timezone();
-  // The server has counted the occurrences already, from a first one that may be past.
+  // Ignore the rule's COUNT and UNTIL. They apply from the first occurrence, which may be past, and the server has
+  // already turned them into reserve_count.
   auto rule = icalrecurrencetype_from_string(text.c_str());
   rule.count = 0;
   rule.until = icaltime_null_time();

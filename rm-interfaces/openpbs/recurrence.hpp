@@ -1,4 +1,5 @@
-// When a standing reservation recurs. Only lanai-openpbs has this, as it takes libical.
+// Works out when an OpenPBS standing reservation recurs, from its iCalendar rule (reserve_rrule). This needs libical,
+// so it is linked only into the program lanai-openpbs.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace lanai::openpbs {
 
-// The starts of the occurrences after the one that the server shows. There are too few if its rule cannot be read.
+// The start times of the occurrences after the current one (reserve_start). If the rule cannot be parsed, returns fewer
+// times than reserve_count implies.
 std::vector<Instant> later_starts(const torque::Record& reservation);
 
 }  // namespace lanai::openpbs

@@ -7,6 +7,7 @@
 namespace lanai::openpbs {
 namespace {
 
+// Two commands that the server sends, and two of its error codes.
 constexpr int run_a_job = 11;
 constexpr int restart_cycle = 16;
 constexpr int scheduler_is_connected = 15230;
@@ -29,7 +30,8 @@ Registration::Registration(const Library& library, const Link& primary, const st
       library.last_error()};
 }
 
-// The server sends no more until a cycle is ended, and fails a qrun that is then unanswered.
+// The server sends no further command until the scheduler ends the cycle, and fails any qrun that is unanswered by
+// then. So the cycle stays open while a qrun is pending.
 void Registration::take_command() {
   int fault = 0;
   library_.call<void>("DIS_tcp_funcs");

@@ -1,4 +1,6 @@
-// Lanai's place as the server's scheduler, which brings events and qrun, and lets it resume jobs.
+// Registers Lanai as the OpenPBS server's scheduler, in place of pbs_sched. Only the registered scheduler receives
+// events and qrun requests, and can resume jobs. Requests go over the primary connection; the server sends its commands
+// over a secondary connection, which this class owns.
 #pragma once
 
 #include "openpbs/library.hpp"
@@ -7,14 +9,18 @@ namespace lanai::openpbs {
 
 class Registration {
  public:
-  // Throws ServerRefuses if the place cannot be had, and Error if the server is lost.
+  // `library` and `primary` must outlive this object. Throws ServerRefuses if the server does not accept the
+  // registration, and Error if the connection is lost.
   Registration(const Library& library, const Link& primary, const std::string& server);
 
+  // The socket that becomes readable when the server sends a command.
   [[nodiscard]] int descriptor() const { return secondary_.handle(); }
-  // The jobs that qrun is waiting for.
+  // The ids of the jobs for which a qrun command awaits an answer.
   [[nodiscard]] const std::vector<std::string>& runs() const { return runs_; }
-  // These throw Error if the server is lost.
+  // Reads one command from descriptor(). Throws Error if the connection is lost.
   void take_command();
+  // Answers the qrun for `job`. An empty `denial` means that the job was started. Throws Error if the connection is
+  // lost.
   std::optional<Refusal> answer_run(const std::string& job, const std::string& denial);
 
  private:

@@ -32,7 +32,7 @@ RunLimit limit_of(Per per, Name name, const Attribute& attribute, std::string_vi
           .most = most};
 }
 
-// u:ann=3, g:PBS_GENERIC=8gb, p:"two words"=1 or o:PBS_ALL=10.
+// Parses one entry of a limit: u:ann=3, g:PBS_GENERIC=8gb, p:"two words"=1 or o:PBS_ALL=10.
 RunLimit read_entry(std::string_view entry, const Attribute& attribute, const Definitions& definitions) {
   constexpr std::array<std::pair<std::string_view, Per>, 4> letters{
       {{"o", Per::all}, {"u", Per::user}, {"g", Per::group}, {"p", Per::project}}};

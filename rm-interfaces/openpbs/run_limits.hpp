@@ -1,4 +1,5 @@
-// The limits of OpenPBS's server and queues: max_run, max_run_res and their old names.
+// Parses the run limits of an OpenPBS server or queue: max_run, max_run_res, and the older attributes such as
+// max_user_run.
 #pragma once
 
 #include <vector>
@@ -8,10 +9,12 @@
 
 namespace lanai::openpbs {
 
-// Nothing for another attribute. The limits have no queue and no origin yet. Throws Error if the value is unreadable.
+// The limits that `attribute` sets; none if it is not a limit attribute. The caller fills in each limit's queue and
+// origin. Throws Error if the value is malformed.
 std::vector<RunLimit> read_run_limits(const Attribute& attribute, const Definitions& definitions);
 
-// An amount of a resource as a limit on it counts. Durations, such as walltime, count as NAME-seconds. Throws Error.
+// Converts resource=value to the name and amount that run limits count. A duration is counted in seconds, under a name
+// such as walltime-seconds. Throws Error.
 Resources::Entry limited_amount(std::string_view resource, std::string_view value, const Definitions& definitions,
                                 Definitions::Rounding rounding);
 

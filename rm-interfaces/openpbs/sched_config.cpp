@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t largest_file = std::size_t{16} << 20U;
 constexpr std::int64_t shipped_express_priority = 150;
 
-// Without comments and blank lines.
+// The file's lines, without comments and blank lines; none if the file does not exist.
 std::vector<std::string> lines_of(const Path& file) {
   std::vector<std::string> lines;
   if (!time_written(file)) return lines;
@@ -29,7 +29,7 @@ std::vector<std::string> lines_of(const Path& file) {
   return lines;
 }
 
-// key: value [prime|non_prime|all], where the value may be quoted.
+// Parses "key: value [prime|non_prime|all]", where the value may be quoted.
 torque::Attribute read_setting(std::string_view line) {
   const auto [key, rest] = cut(line, ": \t");
   const auto text = rest.substr(std::min(rest.find_first_not_of(": \t"), rest.size()));
@@ -37,7 +37,7 @@ torque::Attribute read_setting(std::string_view line) {
   return {std::string{key}, "", std::string{value}};
 }
 
-// 04/15/1998 12:00 04/15/1998 15:30, in local time. A year may have two digits.
+// Parses "04/15/1998 12:00 04/15/1998 15:30", in local time. A year may have two digits.
 Window read_dedicated_time(const std::string& line) {
   const auto words = split(line, "/: \t");
   std::vector<int> numbers;
@@ -59,7 +59,7 @@ Window read_dedicated_time(const std::string& line) {
   return {instant(0), instant(5)};
 }
 
-// For prime time or for the rest: one line that says so is enough.
+// A key may have one line for prime time and another for non-prime time. It is on if any of its lines says so.
 bool is_switched_on(const SchedConfig& config, std::string_view key, bool if_absent) {
   if (config.settings.get(key).empty()) return if_absent;
   return std::ranges::any_of(config.settings.attributes, [&](const torque::Attribute& each) {

@@ -1,4 +1,6 @@
-// The files in sched_priv, which tell pbs_sched how to schedule. Lanai reads them to report what it does not apply.
+// Reads the files in OpenPBS's sched_priv directory (sched_config, holidays and dedicated_time), which configure
+// OpenPBS's own scheduler, pbs_sched. Lanai does not follow these files: it reads them to report the rules that it does
+// not apply.
 #pragma once
 
 #include <string>
@@ -10,23 +12,24 @@
 
 namespace lanai::openpbs {
 
-// By default, it is as OpenPBS ships it.
+// A default-constructed SchedConfig stands for the files as OpenPBS ships them.
 struct SchedConfig {
-  torque::Record settings;              // sched_config's lines, without their quotes and their prime or non_prime
-  bool has_prime_time = false;          // else it is always prime time
-  std::vector<Window> dedicated_times;  // those that have not ended
-  std::string fault;                    // why a file could not be read
+  torque::Record settings;      // one attribute per line of sched_config, without quotes or a prime/non_prime suffix
+  bool has_prime_time = false;  // the holidays file defines prime time; if false, it is always prime time
+  std::vector<Window> dedicated_times;  // the periods of dedicated time that have not ended
+  std::string fault;                    // why a file could not be read; empty on success
 };
 
-// A file that does not exist is taken to be as shipped.
+// A missing file is treated as the one that OpenPBS ships. Errors are returned in SchedConfig::error.
 SchedConfig read_sched_config(const Path& sched_priv, Instant now);
 
-// The resources that server_dyn_res counts.
+// The names of the resources whose counts come from a site's program, through server_dyn_res.
 std::vector<std::string> dynamic_resources(const SchedConfig& config);
 
-// `scheduler` is the server's record of it. The rules for dynamic_resources() cover only the jobs that list them.
+// Adds the server-wide unapplied rules to `review`. `scheduler` is the server's record of its scheduler object. The
+// rule for a dynamic resource covers only the jobs that request that resource.
 void review_sched_config(const SchedConfig& config, const torque::Record& scheduler, RuleReview& review);
-// For an execution queue: prime time, dedicated time and express queues.
+// Adds the unapplied rules of one execution queue to `review`: prime time, dedicated time and express queues.
 void review_queue_policy(const SchedConfig& config, const torque::Record& scheduler, const torque::Record& queue,
                          RuleReview& review);
 

@@ -36,7 +36,7 @@ void read_chunk_item(std::string_view item, const Definitions& definitions, Chun
   }
 }
 
-// A quoted value may have either separator in it.
+// Does not split inside quotes, because a quoted value may contain + or :.
 std::vector<std::string_view> split_outside_quotes(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   char quote = 0;
@@ -53,7 +53,7 @@ std::vector<std::string_view> split_outside_quotes(std::string_view text, char s
   return pieces;
 }
 
-// All on one node, and so one task.
+// For place=pack: all chunks go on one node, so they become a single task.
 TaskGroup packed(const Request& request) {
   TaskGroup whole;
   for (const auto& group : request.groups) {
@@ -91,7 +91,8 @@ struct ChunkText {
   std::string text;
 };
 
-// Shares what the job's sum has beyond what its chunks name among the chunks that do not name the resource.
+// Takes the job's total of `resource`, subtracts what the chunks request explicitly, and divides the remainder evenly
+// among the chunks that do not name the resource.
 void share_out_sum(const Record& job, std::string_view resource, std::vector<ChunkText>& chunks) {
   const auto sum = parse_size(job.get("Resource_List", resource));
   if (!sum) return;
@@ -106,8 +107,8 @@ void share_out_sum(const Record& job, std::string_view resource, std::vector<Chu
   for (auto& chunk : chunks) chunk.add_if_lacking(resource, fmt::format("{:.0f}", std::ceil(left / lacking)));
 }
 
-// On a Cray: mppwidth tasks of mppdepth processors each, and mppnppn of those on a node. Empty unless that is more than
-// the job's ncpus.
+// A Cray request is mppwidth tasks of mppdepth processors each, with mppnppn tasks per node. Returns the equivalent
+// select, or empty if the request is for no more processors than the job's ncpus.
 std::string cray_select(const Record& job) {
   const auto count = [&](std::string_view name) {
     return std::clamp<Amount>(parse_integer(job.get("Resource_List", name)).value_or(1), 1, max_procs_per_job);
@@ -157,7 +158,7 @@ std::string full_select(const Record& job, std::span<const Record* const> defaul
 }
 
 Record with_sums(Record job, std::string_view select) {
-  std::map<std::string_view, std::pair<double, bool>> sums;  // and whether each is a size
+  std::map<std::string_view, std::pair<double, bool>> sums;  // each resource's total, and whether it is a size
   for (const auto chunk : split_outside_quotes(select, '+')) {
     const auto count = static_cast<double>(parse_integer(cut(chunk, ":").first).value_or(1));
     sums["nodect"].first += count;

@@ -1,4 +1,5 @@
-// What an OpenPBS job asks for: its select and its place.
+// Converts an OpenPBS job's select and place specifications to a Request. In select=2:ncpus=4+1:ncpus=8, each part
+// between plus signs asks for a number of identical chunks; a chunk is a set of resources that must be on one host.
 #pragma once
 
 #include <span>
@@ -10,29 +11,33 @@
 
 namespace lanai::openpbs {
 
-// Identical chunks. They may have no processors.
+// One part of a select: group.count identical chunks. A chunk may ask for no processors.
 struct Chunks {
   TaskGroup group{.each = {}};
-  Name vnode;
-  Name arch;
+  Name vnode;  // the vnode that the chunks must be on; empty for any
+  Name arch;   // empty for any
 };
 
-// These throw Error, quoting what is unreadable.
+// Parses a select. Throws Error, quoting the unreadable text.
 std::vector<Chunks> read_chunks(std::string_view select, const Definitions& definitions);
-// A group for each kind of chunk, or under place=pack one for them all. A chunk takes at least one processor.
+// Makes one TaskGroup per part or, with place=pack, a single task for all chunks. Every chunk gets at least one
+// processor. Throws Error if the request is too large.
 Request request_for(const std::vector<Chunks>& chunks, std::string_view place);
 
-// The job's schedselect. Dumps and logs may lack that, and the chunks of its select then get what the server gave them:
-// as the sums in its Resource_List show, or else by the default_chunk of the first of `defaults` that has one.
+// The job's select with defaults filled in, which the server provides as schedselect. Dumps and accounting logs may
+// lack that attribute. The missing values are then inferred from the totals in the job's Resource_List, or else from
+// the first record in `defaults` (queue, then server) whose default_chunk has them.
 std::string full_select(const Record& job, std::span<const Record* const> defaults = {});
 
-// For a dump whose Resource_List lacks the server's sums over the job's chunks.
+// Adds to the job's Resource_List the totals over the chunks of `select`. The server computes these, but a dump may
+// lack them.
 Record with_sums(Record job, std::string_view select);
 
-// For a record with no server at hand.
+// Reads a job's request when no server is available, so that only the built-in resources are known. Throws Error.
 inline Request read_select(const Record& job) {
   return request_for(read_chunks(full_select(job), {}), job.get("Resource_List", "place"));
 }
+// Whether a place specification includes excl or exclhost.
 bool is_exclusive_place(std::string_view place);
 
 }  // namespace lanai::openpbs

@@ -97,7 +97,7 @@ std::optional<JobState> SimulatedCluster::next_state(const Job& job, Instant now
   return std::nullopt;
 }
 
-// Every job succeeds here.
+// Every simulated job succeeds, so an afternotok dependency is never met.
 bool SimulatedCluster::is_met(const Dependency& dependency) const {
   if (dependency.kind.starts_with("afternotok")) return false;
   const auto other = find(dependency.job);
@@ -119,7 +119,7 @@ std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation&
   return std::nullopt;
 }
 
-// A checkpoint saves nothing here, and so is a requeueing.
+// A simulated checkpoint saves nothing, so it is the same as a requeue.
 std::optional<Refusal> SimulatedCluster::act(const Job& job, JobAction act, std::string_view why) {
   const auto found = find(job.id);
   const auto state = found ? jobs_[*found]->state : JobState::finished;

@@ -1,4 +1,5 @@
-// The embedded resource manager: a cluster that starts from a dump, in which every job runs for its walltime.
+// An in-memory resource manager, for RMCFG TYPE=SIM, simulations and tests. It starts from a Snapshot, and by default
+// every job runs for its whole walltime and succeeds.
 #pragma once
 
 #include <functional>
@@ -8,17 +9,17 @@
 
 namespace lanai::sim {
 
-// "Overloaded", loads and slots of unknown jobs were true of the moment of the dump, and nothing here would ever end
-// them.
+// Copies the nodes of a dump, clearing the "overloaded" state and any use by unlisted jobs. Both were true only when
+// the dump was taken, and nothing in a simulation would ever end them.
 std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped);
 
 class SimulatedCluster final : public ResourceManager {
  public:
   using Clock = std::function<Instant()>;
-  // Of a job that has started, from its start.
+  // Gives a started job's total run time.
   using RunTime = std::function<Seconds(const Job&)>;
 
-  // A job whose time of submission lies ahead arrives then.
+  // A job of `initial` whose submission time is in the future is listed only from that time on.
   SimulatedCluster(const Snapshot& initial, Clock clock, RunTime run_time = {});
 
   Capabilities capabilities() override {
@@ -30,7 +31,8 @@ class SimulatedCluster final : public ResourceManager {
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
   void submit(Job job);
-  // The first time after `now` at which a job ends, or may start. It does not count arrivals.
+  // The first time after `now` at which a job ends or reaches its earliest start; end_of_time if there is none. Future
+  // submissions do not count.
   [[nodiscard]] Instant next_event(Instant now) const;
 
  private:
@@ -41,14 +43,14 @@ class SimulatedCluster final : public ResourceManager {
   void index_jobs();
 
   Clock clock_;
-  RunTime run_time_;  // empty for the walltime
+  RunTime run_time_;  // if empty, each job runs for its walltime
   std::shared_ptr<const NodeList> nodes_;
   std::vector<Queue> queues_;
   std::vector<ManagerInfo> managers_;
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, JobIndex> by_id_;
-  std::unordered_map<std::string, Seconds> left_;  // of its walltime, when a job was suspended
-  std::unordered_map<std::string, Instant> ends_;  // of a job that was resumed
+  std::unordered_map<std::string, Seconds> left_;  // remaining run time of each suspended job, by id
+  std::unordered_map<std::string, Instant> ends_;  // end time of each resumed job, by id
 };
 
 }  // namespace lanai::sim

@@ -13,7 +13,7 @@
 namespace lanai::torque {
 namespace {
 
-// 0 stands for any digit, and ? for any character.
+// The pattern that begins every record: 0 matches any digit, and ? matches any character.
 constexpr std::string_view record_opening = "00/00/0000 00:00:00;?;";
 
 bool hides_a_record(std::string_view message) {
@@ -24,7 +24,7 @@ bool hides_a_record(std::string_view message) {
   return false;
 }
 
-// OpenPBS quotes a value that has blanks in it. TORQUE does not, so a word without = goes on with the one before.
+// OpenPBS quotes a value that contains spaces. TORQUE does not, so a word without = continues the previous value.
 void append_attributes(std::string_view message, std::vector<Attribute>& attributes) {
   while (!message.empty()) {
     auto [word, rest] = cut(message, " \t");
@@ -54,7 +54,7 @@ std::optional<Job> ended_job(const Record& record, const RunReader& read_run) {
   try {
     read_run(record, job);
   } catch (const Error&) {
-    job.request = {.groups = {TaskGroup{}}};  // its end is still of use
+    job.request = {.groups = {TaskGroup{}}};  // the job's end is still worth reporting
   }
   return job.started && job.ended ? std::optional{std::move(job)} : std::nullopt;
 }
@@ -86,7 +86,8 @@ std::optional<LogLine> split_log_line(std::string_view line) {
   return LogLine{line[record_opening.size() - 2], id, message, hides_a_record(body)};
 }
 
-// A job's name can look like quotes or like other attributes. It is not needed, and is known by what stands around it.
+// A job's name can contain quotes or text that looks like other attributes. The name is not needed, so skip it, using
+// the attributes on either side to find its extent.
 void read_log_attributes(std::string_view message, std::vector<Attribute>& attributes) {
   attributes.clear();
   const auto name = message.find(" jobname=");
@@ -116,7 +117,7 @@ void read_logged_run(const Record& record, Job& job) {
   job.allocation = read_allocation(record.get("exec_host"), "", job.request);
 }
 
-// The files are named 20261225, by the server's clock, which may be a day from ours.
+// Files are named by date, as in 20261225, on the server's clock, which may differ from ours by a day.
 std::vector<Job> read_ended_jobs(const Path& folder, Instant since, const RunReader& read_run) {
   auto first_day = format_day(since - std::chrono::days{1});
   std::erase(first_day, '-');

@@ -21,7 +21,7 @@ std::int64_t idle_slot_limit_of(const Record& array, const Record& server) {
   return limit > 0 ? limit : unlimited;
 }
 
-// The array as a job that asks for what each of its jobs asks for.
+// Builds the array's parent job, which has the same request as each element.
 Job parent_of(const Job& member, const Record& array) {
   return {.id = array.name,
           .name = std::string{array.get("Job_Name")},
@@ -67,7 +67,7 @@ void ArrayCache::complete(Snapshot::Jobs& jobs, Connection& server) {
   }
 }
 
-// The server describes arrays only in its summary of all jobs.
+// The server describes arrays only in a listing of all jobs with the "summarize_arrays" extension.
 void ArrayCache::fetch_new(const Members& listed, Connection& server) {
   std::vector<Attribute> wanted{{.name = "Job_Name"}, {.name = "job_array_request"}};
   if (creates_jobs_late(server.server())) wanted.push_back({.name = "idle_slot_limit"});
@@ -96,7 +96,7 @@ void ArrayCache::add_uncreated(Array& array, std::span<const Job* const> listed,
   for (auto place = array.created; place < array.indexes.size(); ++place) {
     if (present.contains(array.indexes[place])) array.created = place + 1;
   }
-  // With few jobs waiting the server would have created more, so the missing ones have been deleted.
+  // With so few elements waiting, the server would have created more, so the missing elements must have been deleted.
   if (!is_being_created && waiting <= (array.idle_slot_limit - 1) / 2) return;
 
   const auto rest = std::span{array.indexes}.subspan(array.created);

@@ -1,4 +1,5 @@
-// TORQUE's job arrays. The server lists neither an array itself, nor those of its jobs that it has not yet created.
+// TORQUE's job listing omits each array's parent job, and the array elements that the server has not yet created. The
+// TORQUE adapter uses ArrayCache to add both to every poll's jobs.
 #pragma once
 
 #include <map>
@@ -12,19 +13,20 @@ namespace lanai::torque {
 
 class ArrayCache {
  public:
-  // Adds each array that has an unfinished job, and as held jobs those that the server has yet to create. Throws Error.
+  // Appends to `jobs` the parent of each array that has an unfinished element and, as held jobs, the elements that the
+  // server has yet to create. Queries `server` only when an array is new. Throws Error.
   void complete(Snapshot::Jobs& jobs, Connection& server);
 
  private:
   struct Array {
-    std::shared_ptr<const Job> parent;  // null if the server does not describe it
-    std::vector<std::int64_t> indexes;  // in the order in which the server creates the jobs
-    std::int64_t idle_slot_limit = 0;   // from 6.1 on, it creates jobs only while fewer than this are waiting
-    std::size_t created = 0;            // how many of the indexes it is known to have created
-    Snapshot::Jobs uncreated;           // the last of the indexes; made when first needed
+    std::shared_ptr<const Job> parent;  // null if the server does not describe the array
+    std::vector<std::int64_t> indexes;  // in the order in which the server creates the elements
+    std::int64_t idle_slot_limit = 0;   // from 6.1 on, elements are created only while fewer than this are waiting
+    std::size_t created = 0;            // how many of `indexes` the server is known to have created
+    Snapshot::Jobs uncreated;           // placeholder jobs for the tail of `indexes`; built when first needed
   };
 
-  using Members = std::map<std::string, std::vector<const Job*>>;  // by the array's id
+  using Members = std::map<std::string, std::vector<const Job*>>;  // the listed elements, by array id
 
   void fetch_new(const Members& listed, Connection& server);
   static void add_uncreated(Array& array, std::span<const Job* const> listed, Snapshot::Jobs& jobs);

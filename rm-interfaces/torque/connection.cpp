@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view usual_trqauthd_socket = "/tmp/trqauthd-unix";
 
-// The server cannot be reached or is of the wrong kind, so no other way of authenticating would help.
+// The server is unreachable or has an unsupported version, so trying another authentication method would not help.
 class Unreachable : public TransportError {
  public:
   using TransportError::TransportError;

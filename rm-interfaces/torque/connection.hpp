@@ -1,4 +1,4 @@
-// One authenticated connection to pbs_server.
+// An authenticated TCP connection to TORQUE's pbs_server, over which the adapter sends one request at a time.
 #pragma once
 
 #include <cstdint>
@@ -15,24 +15,28 @@ struct Address {
   std::uint16_t port = 15001;
 };
 
-// From RMCFG, or else where TORQUE's own commands look.
+// The address in RMCFG HOST and PORT. Without HOST, looks where TORQUE's commands do: $PBS_DEFAULT, then the
+// server_name file, then this host.
 Address server_address(const ManagerConfig& config);
 
-// After a TransportError, a late reply could pass for the next one, so the Connection must be destroyed.
+// Destroy the Connection after any TransportError: a late reply could be mistaken for the reply to the next request.
 class Connection {
  public:
-  // Tries each way of authenticating that the configuration allows. Throws Error.
+  // Connects, trying each authentication method that RMCFG AUTHTYPE allows. Raising `stop`, which may be null, ends any
+  // call at once. Throws Error.
   Connection(const ManagerConfig& config, const StopFlag* stop);
 
   [[nodiscard]] RequestWriter request(RequestType type) const { return {type, user_}; }
+  // Sends the request and waits up to RMCFG TIMEOUT for the reply. Calls `visit` for each record in a status reply.
   Reply call(const RequestWriter& request, const RecordVisitor& visit = {});
 
-  // The server hangs up on idle connections.
+  // Whether the server has hung up, as it does on idle connections.
   [[nodiscard]] bool was_closed() const { return socket_->has_input(); }
-  // Reads the server's own attributes again. Throws Error.
+  // Refreshes server(). Throws Error.
   void stat_server();
-  // As they were last read.
+  // The server's own attributes, as last fetched.
   [[nodiscard]] const Record& server() const { return server_; }
+  // The daemon's user, in whose name requests are made.
   [[nodiscard]] const std::string& user() const { return user_; }
 
  private:
@@ -49,8 +53,9 @@ class Connection {
   Record server_;
 };
 
-// Throws Error, naming the version, unless it is TORQUE 4.2.4 to 6.1. Earlier ones cannot select jobs by an attribute.
+// Throws Error unless `version` is TORQUE 4.2.4 to 6.1. Earlier versions cannot select jobs by an attribute.
 void require_supported_version(std::string_view version);
+// For messages: "rc: 15001, msg: 'Unknown Job Id'".
 std::string describe(const Reply& reply);
 
 }  // namespace lanai::torque

@@ -25,7 +25,8 @@ RequestWriter::RequestWriter(RequestType type, std::string_view user) {
   integer(batch_protocol).integer(protocol_version).integer(static_cast<std::int64_t>(type)).string(user);
 }
 
-// A sign and digits. More than one digit is announced by their count, and so is that count, and so on.
+// An integer is a sign and digits. If there are several digits, their count comes first; if that count has several
+// digits, its own count precedes it, and so on: +7, 2+58, 5+15046.
 RequestWriter& RequestWriter::integer(std::int64_t number) {
   auto digits = std::to_string(number < 0 ? -number : number);
   auto encoded = (number < 0 ? "-" : "+") + digits;
@@ -45,7 +46,8 @@ RequestWriter& RequestWriter::string(std::string_view text) {
 RequestWriter& RequestWriter::attributes(std::span<const Attribute> list, Operator how) {
   integer(std::ssize(list));
   for (const auto& [name, resource, value] : list) {
-    // The server allocates this much, a terminator for each string included, and hangs up if it is too little.
+    // The total size, with a terminator for each string. The server allocates this much, and hangs up if it is too
+    // small.
     integer(std::ssize(name) + 1 + std::ssize(value) + 1 + (resource.empty() ? 0 : std::ssize(resource) + 1));
     string(name).integer(resource.empty() ? 0 : 1);
     if (!resource.empty()) string(resource);
@@ -87,12 +89,12 @@ void ReplyReader::read_record(Record& record) {
   for (std::size_t place = 0; place < attributes; ++place) {
     if (place == record.attributes.size()) record.attributes.emplace_back();
     auto& attribute = record.attributes[place];
-    integer();  // its size
+    integer();  // the attribute's size
     string(attribute.name);
     attribute.resource.clear();
     if (integer() != 0) string(attribute.resource);
     string(attribute.value);
-    integer();  // its operator
+    integer();  // the attribute's operator
   }
   record.attributes.resize(attributes);
 }

@@ -1,5 +1,6 @@
-// DIS, the encoding of TORQUE's batch protocol. libtorque is not used: after a timeout it hands out the previous
-// call's reply, and a closed connection kills its caller.
+// Writes requests and reads replies in DIS ("Data Is Strings"), the wire encoding of TORQUE's batch protocol. Lanai
+// does not use libtorque: after a timeout that library returns the previous call's reply, and a closed connection kills
+// the calling process with SIGPIPE.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +13,7 @@
 
 namespace lanai::torque {
 
+// The values are the protocol's own.
 enum class RequestType : std::uint8_t {
   delete_job = 6,
   hold_job = 7,
@@ -28,8 +30,10 @@ enum class RequestType : std::uint8_t {
   select_and_stat = 64,
 };
 
+// What a request does with an attribute: set it, or select jobs by comparing it. The values are the protocol's own.
 enum class Operator : std::uint8_t { set = 0, equal = 4, at_least = 6 };
 
+// Builds one request. The constructor writes the header, and each call appends a field of the body.
 class RequestWriter {
  public:
   RequestWriter(RequestType type, std::string_view user);
@@ -37,11 +41,12 @@ class RequestWriter {
   RequestWriter& integer(std::int64_t number);
   RequestWriter& string(std::string_view text);
   RequestWriter& attributes(std::span<const Attribute> list, Operator how = Operator::set);
-  // Comes last, if at all.
+  // Appends the request's optional extension string. Call it last.
   RequestWriter& extension(std::string_view text) {
     extended_ = true;
     return integer(1).string(text);
   }
+  // The bytes to send.
   [[nodiscard]] std::string finish() const { return extended_ ? bytes_ : bytes_ + "+0"; }
 
  private:
@@ -51,17 +56,18 @@ class RequestWriter {
 
 struct Reply {
   std::int64_t code = 0;  // 0 for success
-  std::string text;
+  std::string text;       // the server's message; may be empty
 };
 
-// Replies are not framed: one ends where its grammar does. Anything ungrammatical throws TransportError.
+// A reply has no length prefix, so only parsing it finds its end. Malformed input throws TransportError.
 class ReplyReader {
  public:
-  // Fills part of a buffer with at least one byte, and returns how many.
+  // Reads at least one byte into the buffer, and returns the number of bytes read.
   using Source = std::function<std::size_t(std::span<char>)>;
 
   explicit ReplyReader(Source source) : source_{std::move(source)} {}
 
+  // Reads one reply. Calls `visit`, which may be empty, for each record in a status reply.
   Reply read(const RecordVisitor& visit);
 
  private:

@@ -20,8 +20,8 @@ struct XmlKind {
   std::string_view name_element;
 };
 
-// Cuts the file into records and parses each alone, so that memory does not grow with the file. pugixml takes the
-// bytes that TORQUE should have escaped as they come.
+// Parses one record at a time, so that memory use does not grow with the file. TORQUE fails to escape some bytes, and
+// pugixml passes those through.
 class XmlDump {
  public:
   XmlDump(Path path, XmlKind kind, std::string start, FileReader& rest)
@@ -79,7 +79,7 @@ class XmlDump {
     return !unread().empty();
   }
 
-  // Returns whether there are records.
+  // Skips past the <Data> tag. Returns false for an empty <Data/>.
   bool skip_to_data() {
     const auto at = find("<Data");
     if (at == npos) fail(fmt::format("there is no <Data> element; save the output of {}", command()));
@@ -103,7 +103,7 @@ class XmlDump {
     const auto add = [&](std::string_view name, std::string_view resource, std::string_view value) {
       if (used == record_.attributes.size()) record_.attributes.emplace_back();
       auto& attribute = record_.attributes[used++];
-      // Records are much alike, and comparing costs less than assigning.
+      // Consecutive records mostly have the same attributes, and comparing is cheaper than assigning.
       if (attribute.name != name) attribute.name = name;
       if (attribute.resource != resource) attribute.resource = resource;
       attribute.value = value;
@@ -133,9 +133,9 @@ class XmlDump {
   std::string open_;
   std::string close_;
   std::string buffer_;
-  std::size_t position_ = 0;
-  std::size_t discarded_ = 0;
-  std::size_t lines_ = 0;
+  std::size_t position_ = 0;   // offset in buffer_ of the first unparsed byte
+  std::size_t discarded_ = 0;  // bytes dropped from the front of buffer_
+  std::size_t lines_ = 0;      // newlines among the dropped bytes
   pugi::xml_document document_;
   Record record_;
   bool has_records_ = false;

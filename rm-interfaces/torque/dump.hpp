@@ -1,11 +1,12 @@
-// Reads the XML that TORQUE's commands print with -x.
+// Parses the XML that TORQUE's `qstat -x` and `pbsnodes -x` print, for DumpFile.
 #pragma once
 
 #include "dump_file.hpp"
 
 namespace lanai::torque {
 
-// `start` is what has been read of the file already. Throws Error, with the file and the place in it.
+// Calls `visit` for each record of the file `path`. `start` is the text already read from the file, and `rest` reads
+// the remainder. Throws Error, naming the file and the position in it.
 void read_xml_dump(const Path& path, const ListingKind& kind, std::string start, FileReader& rest,
                    const RecordVisitor& visit);
 

@@ -11,10 +11,10 @@
 namespace lanai::torque {
 namespace {
 
-// Beyond this, one selection costs less than a request for each job.
+// For more jobs than this, one request for many jobs is cheaper than a request for each.
 constexpr std::size_t most_fetched_singly = 8;
 
-// Usage grows without moving the time of change.
+// A job's usage grows without changing its mtime.
 void refresh_usage(const Record& record, std::shared_ptr<const Job>& known) {
   const auto used = read_consumption(record);
   const auto walltime = read_walltime_used(record);
@@ -40,7 +40,7 @@ Snapshot::Jobs JobCache::read(Connection& server) {
   Snapshot::Jobs jobs;
   jobs.reserve(listing.size());
   for (const auto* item : listing) {
-    if (!item->second.wanted) jobs.push_back(item->second.job);  // else it ended after it was listed
+    if (!item->second.wanted) jobs.push_back(item->second.job);  // else it was purged after the listing
   }
   std::erase_if(entries_, [&](const auto& item) { return item.second.listed_in != poll_ || item.second.wanted; });
   return jobs;
@@ -67,7 +67,8 @@ JobCache::Listing JobCache::list(Connection& server) {
   return listing;
 }
 
-// Each way of asking is followed by a surer one for whatever it left out.
+// If many jobs changed, but fewer than half, first selects them by mtime. Then fetches whatever is still missing:
+// singly if few jobs are left, or else by requesting every job.
 void JobCache::fetch(Connection& server, const Listing& listing) {
   Listing wanted = listing;
   const auto many_left = [&] {
@@ -98,7 +99,7 @@ void JobCache::fetch_by_id(Connection& server, const std::string& id) {
     if (reply.code != code::unknown_attribute || filter_.empty()) {
       throw Error{"the server refused to describe its jobs ({})", describe(reply)};
     }
-    filter_.clear();  // an older server fails the whole request for one name that it does not know
+    filter_.clear();  // an older server rejects the whole request if it does not know one attribute
   }
 }
 

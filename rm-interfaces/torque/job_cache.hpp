@@ -1,4 +1,5 @@
-// Keeps a poll cheap: lists every job's state, usage and time of change, and fetches only the jobs that changed.
+// Keeps the TORQUE adapter's polls cheap. Each poll lists only a few attributes of every job (state, usage and mtime,
+// the time of last change), and fetches the full record only for the jobs that changed.
 #pragma once
 
 #include <string>
@@ -12,15 +13,16 @@ namespace lanai::torque {
 
 class JobCache {
  public:
-  // Every job, in the server's order. Those that have not changed are shared with earlier results. Throws Error.
+  // Returns every job, in the server's order. An unchanged job is the same object as in the last result. Throws Error.
   Snapshot::Jobs read(Connection& server);
 
  private:
+  // The attributes that are compared to detect that a job has changed.
   struct Stamp {
     std::string state;
     std::string substate;
-    std::int64_t modified = 0;
-    // After a restart of the server, a job that is routed, moved or held may keep its mtime.
+    std::int64_t modified = 0;  // mtime, in whole seconds since 1970
+    // After a server restart, a job may be routed, moved or held without a change of mtime.
     std::string queue;
     std::string holds;
     friend bool operator==(const Stamp&, const Stamp&) = default;
@@ -28,24 +30,24 @@ class JobCache {
   struct Entry {
     std::shared_ptr<const Job> job;
     Stamp stamp;
-    SteadyTime stamped;    // when this stamp was first seen
-    bool settled = false;  // fetched after the second of its last change, so that any further change will show
-    bool wanted = false;
-    std::uint64_t listed_in = 0;
+    SteadyTime stamped;  // when this stamp was first seen
+    bool settled = false;
+    bool wanted = false;          // `job` is missing or out of date
+    std::uint64_t listed_in = 0;  // the number of the last poll that listed the job
   };
   using Listing = std::vector<std::pair<const std::string, Entry>*>;
 
   static Stamp stamp_of(const Record& record);
   Listing list(Connection& server);
   void fetch(Connection& server, const Listing& listing);
-  // An empty id is every job.
+  // An empty id fetches every job.
   void fetch_by_id(Connection& server, const std::string& id);
   void store(const Record& record, SteadyTime asked);
 
   std::unordered_map<std::string, Entry> entries_;
-  std::uint64_t poll_ = 0;
-  std::int64_t newest_change_ = 0;  // by the server's clock, which is therefore at least this
-  std::vector<Attribute> filter_;
+  std::uint64_t poll_ = 0;          // the number of the current poll
+  std::int64_t newest_change_ = 0;  // the latest mtime listed, which is a lower bound on the server's clock
+  std::vector<Attribute> filter_;   // the attributes to fetch; empty for all
 };
 
 }  // namespace lanai::torque

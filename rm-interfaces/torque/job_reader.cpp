@@ -12,6 +12,7 @@
 namespace lanai::torque {
 namespace {
 
+// Values of a job's substate.
 constexpr std::int64_t staging_in = 14;
 constexpr std::int64_t staging_in_to_run = 15;
 constexpr std::int64_t starting_asynchronously = 19;

@@ -1,4 +1,4 @@
-// From TORQUE's record of a job to the model's.
+// Converts TORQUE's record of a job to a Job. The OpenPBS adapter shares the readers of dependencies and usage.
 #pragma once
 
 #include <vector>
@@ -8,16 +8,17 @@
 
 namespace lanai::torque {
 
-// Never fails: what cannot be understood is put in Job::unreadable.
+// Never throws: if the record cannot be understood, Job::unreadable says why.
 Job read_job(const Record& record);
 
-// All the attributes that read_job looks at.
+// The attributes to request from the server: all that read_job() uses.
 const std::vector<Attribute>& job_attributes();
 
-// From afterok:2.head:3.head@head,beforeany:9.head.
+// Parses a job's `depend` attribute, such as "afterok:2.head:3.head@head,beforeany:9.head". Returns only the after*
+// entries, which name the jobs that this job waits for.
 std::vector<Dependency> read_dependencies(std::string_view text);
 
-// From resources_used.
+// Both read the job's resources_used. A figure that the server has not reported is nullopt, or 0 for a size.
 Consumption read_consumption(const Record& record);
 std::optional<Seconds> read_walltime_used(const Record& record);
 

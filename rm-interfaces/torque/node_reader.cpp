@@ -32,7 +32,8 @@ double parse_load(std::string_view text) {
   return std::isfinite(load) ? load : 0;
 }
 
-// gres=scratch:40+temperature:61.5 has what the site's own lines in the MOM's configuration measure.
+// Reads one item of a node's status as load indices. The item gres=scratch:40+temperature:61.5 holds the site's own
+// measurements, which are defined in the configuration of the MOM (TORQUE's daemon on the node).
 void read_indices(std::string_view key, std::string_view value, NodeLoad& measured) {
   const auto add = [&](std::string_view name, std::string_view text) {
     const auto number = parse_real(text);
@@ -45,7 +46,7 @@ void read_indices(std::string_view key, std::string_view value, NodeLoad& measur
   for (const auto each : split(value, "+")) add(cut(each, ":").first, cut(each, ":").second);
 }
 
-// What the node's own daemon last said: opsys=linux,physmem=24681188kb,size=10kb:20kb,message=ERROR: ...
+// Reads the node's last report from its MOM: opsys=linux,physmem=24681188kb,size=10kb:20kb,message=ERROR: ...
 void read_status(std::string_view status, Node& node, NodeLoad& measured) {
   for (const auto item : split(status, ",")) {
     const auto [key, value] = cut(item, "=");
@@ -63,7 +64,8 @@ void read_status(std::string_view status, Node& node, NodeLoad& measured) {
       if (node.note.empty()) node.note = value;
     }
   }
-  // It says only what is free of memory and swap together, and memory is taken to fill first.
+  // The MOM reports only the free total of memory plus swap. Assuming that memory fills first, free memory = physmem -
+  // (totmem - availmem).
   const auto memory = node.configured[resource::memory];
   if (const auto all = node.configured[resource::swap]; measured.free_swap && memory > 0 && all >= memory)
     measured.free_memory = std::clamp<Amount>(memory - (all - *measured.free_swap), 0, memory);
@@ -108,7 +110,7 @@ Node NodeReader::read(const Record& record, NodeLoad& measured) const {
   return node;
 }
 
-// Slots can be taken by a job that has only just started, or by one that is long gone.
+// A node may list a job that the job listing lacks, because the job has only just started or the entry is stale.
 void NodeReader::account_for_slots(const Record& record, Node& node) const {
   Amount used = 0;
   bool exclusive = false;
@@ -143,7 +145,7 @@ Queue read_queue(const Record& record) {
   std::erase_if(queue.features, [](Name name) {
     return parse_integer(name.view()) || name.view().find_first_of("=+#") != std::string_view::npos;
   });
-  // With the check of submitting hosts off, sites use the list to say which nodes serve the queue.
+  // When acl_host_enable is off, sites use acl_hosts to list the nodes that serve the queue.
   if (!is_true(record.get("acl_host_enable"))) queue.hosts = names_in(record.get("acl_hosts"), ", ");
   return queue;
 }

@@ -1,4 +1,4 @@
-// From TORQUE's records of nodes and queues to the model's.
+// Converts TORQUE's records of nodes and queues to Nodes and Queues, for the adapter and for dumps.
 #pragma once
 
 #include <string_view>
@@ -11,16 +11,18 @@ namespace lanai::torque {
 
 class NodeReader {
  public:
-  // `jobs` were read before the nodes, and outlive the reader.
+  // `jobs` must have been polled before the nodes, and must outlive the reader. A slot that a node assigns to any other
+  // job is counted in Node::unaccounted_procs.
   explicit NodeReader(const Snapshot::Jobs& jobs);
 
-  // Never fails: a node that cannot be understood is down, with the reason in its note.
+  // Returns the node, and stores its load figures in `measured`. Never throws: a node that cannot be understood is
+  // marked down, with the reason in Node::note.
   [[nodiscard]] Node read(const Record& record, NodeLoad& measured) const;
 
  private:
   void account_for_slots(const Record& record, Node& node) const;
 
-  std::unordered_map<std::string_view, const Job*> on_nodes_;  // by short id
+  std::unordered_map<std::string_view, const Job*> on_nodes_;  // the jobs that hold nodes, by short id
 };
 
 Queue read_queue(const Record& record);

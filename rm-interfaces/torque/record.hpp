@@ -1,4 +1,5 @@
-// A job, node, queue or server as TORQUE describes it, whether on the wire or in a dump.
+// A job, node, queue or server as a resource manager describes it: a name and a list of attributes, all as text. The
+// adapters and the dump parsers produce these records, and then convert them to the model's types.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace lanai::torque {
 
 struct Attribute {
   std::string name;
-  std::string resource;  // walltime, of Resource_List.walltime
+  std::string resource;  // "walltime" in Resource_List.walltime; empty for a plain attribute
   std::string value;
 
   friend bool operator==(const Attribute&, const Attribute&) = default;
@@ -21,7 +22,7 @@ struct Record {
   std::string name;
   std::vector<Attribute> attributes;
 
-  // Empty when it is absent.
+  // The attribute's value; empty if the attribute is absent.
   [[nodiscard]] std::string_view get(std::string_view attribute, std::string_view resource = "") const {
     const auto found = std::ranges::find_if(
         attributes, [&](const Attribute& each) { return each.name == attribute && each.resource == resource; });
@@ -29,9 +30,11 @@ struct Record {
   }
 };
 
-// The record is valid only during the call, so that long lists are never held whole.
+// Called for each record of a listing, so that a long listing is never held in memory whole. The record is valid only
+// during the call.
 using RecordVisitor = std::function<void(const Record&)>;
 
+// Reads a PBS boolean.
 inline bool is_true(std::string_view value) { return value == "True" || value == "true" || value == "1"; }
 
 }  // namespace lanai::torque

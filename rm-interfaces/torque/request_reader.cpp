@@ -69,7 +69,7 @@ class RequestReader {
     auto nodes = listed("nodes");
     const auto procs = listed("procs");
     const auto ncpus = listed("ncpus");
-    // A queue's default neednodes stands in for nodes, unless the job gave its size in another way.
+    // A queue's default neednodes is used as `nodes`, unless the job gave its size in another way.
     if (nodes.empty() && procs.empty() && ncpus.empty()) nodes = listed("neednodes");
     if (!nodes.empty()) read_node_spec(nodes);
     if (!procs.empty()) request_.groups.push_back({.count = count_of("procs", procs)});
@@ -86,7 +86,7 @@ class RequestReader {
     }
   }
 
-  // On a Cray: mppwidth tasks of mppdepth processors each, and mppnppn of those on a node.
+  // A Cray request is mppwidth tasks of mppdepth processors each, with mppnppn tasks per node.
   void read_cray_width() {
     if (listed("mppwidth").empty()) return;
     const auto count = [&](std::string_view name) {
@@ -101,7 +101,7 @@ class RequestReader {
                            : TaskGroup{.count = tasks, .each = {{resource::procs, depth}}, .max_per_node = together}};
   }
 
-  // 2:ppn=4:fast+node07:gpus=1#excl
+  // Reads the value of -l nodes=, such as 2:ppn=4:fast+node07:gpus=1#excl. Properties after # apply to every part.
   void read_node_spec(std::string_view spec) {
     const auto [parts, global] = cut(spec, "#");
     if (parts.find('|') != std::string_view::npos) throw Error{"nodes={} offers alternatives with |", spec};
@@ -145,7 +145,7 @@ class RequestReader {
     }
   }
 
-  // The server has parsed -L already: req_information.lprocs.0 and so on, for each numbered part.
+  // The server has already parsed -L into attributes for each numbered part: req_information.lprocs.0 and so on.
   void read_l_syntax() {
     for (std::size_t part = 0;; ++part) {
       const auto get = [&](std::string_view key) {
@@ -184,7 +184,7 @@ class RequestReader {
     }
   }
 
-  // As in Maui, a job's total is spread evenly over its processors, and the larger of the two figures counts.
+  // As in Maui, size per processor = max(job total / processors, per-processor request), e.g. max(mem / procs, pmem).
   void read_sizes() {
     const auto read = [&](Name resource, std::string_view for_job, std::string_view for_proc) {
       const Amount total = for_job.empty() ? 0 : size_of(for_job, listed(for_job));
@@ -209,7 +209,7 @@ class RequestReader {
     }
   }
 
-  // -l qos=high and -W x=QOS:high are the same.
+  // An extension can be given in two ways: -l qos=high is the same as -W x=QOS:high.
   void read_extensions() {
     for (const auto& [name, resource, value] : record_.attributes) {
       if (name == "Resource_List") read_other_resource(resource, value);
@@ -227,7 +227,7 @@ class RequestReader {
     if (row != nullptr && row->handling == Handling::restriction) {
       note_restriction(name, std::move(text), job_);
     } else if (const auto amount = row == nullptr ? parse_size(value) : std::nullopt) {
-      request_.constraints.edit().totals.add(Name{name}, *amount);  // a site's own, which resources_available may limit
+      request_.constraints.edit().totals.add(Name{name}, *amount);
     } else {
       note_unapplied_extension(key, std::move(text), job_);
     }

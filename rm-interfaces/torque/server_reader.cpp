@@ -11,7 +11,7 @@
 namespace lanai::torque {
 namespace {
 
-// Jobs may ask for these, but Lanai keeps no sum of them.
+// Jobs may request these resources, but Lanai does not total them over running jobs.
 constexpr std::array<std::string_view, 5> unsummed_resources{"cput", "pcput", "pmem", "pvmem", "software"};
 
 std::optional<RunLimit> job_limit(const Attribute& attribute) {
@@ -23,7 +23,8 @@ std::optional<RunLimit> job_limit(const Attribute& attribute) {
   return std::nullopt;
 }
 
-// For resources_available. A resource that TORQUE does not define is a site's own, from extra_resc.
+// Converts an entry of resources_available to a limit; nullopt if Lanai cannot apply it. A resource that TORQUE does
+// not define is site-defined, through extra_resc.
 std::optional<RunLimit> resource_limit(const Attribute& attribute) {
   const std::string_view name = attribute.resource;
   const auto most = parse_size(name == "nodes" ? cut(attribute.value, ":").first : std::string_view{attribute.value});
@@ -41,8 +42,8 @@ std::optional<RunLimit> resource_limit(const Attribute& attribute) {
   return std::nullopt;
 }
 
-// `queue` is empty for the server. A queue's max_running and max_user_run are in the Queue, where a QOS can override
-// them.
+// `queue` is empty for the server. A queue's max_running and max_user_run are skipped here: read_queue() stores them in
+// the Queue, where a QOS can override them.
 void read_limits(const Record& record, Name queue, std::vector<RunLimit>& limits, RuleReview& review) {
   const std::string_view object = queue.empty() ? "server" : "queue";
   for (const auto& attribute : record.attributes) {
@@ -53,7 +54,7 @@ void read_limits(const Record& record, Name queue, std::vector<RunLimit>& limits
       limit->origin = setting_of(object, record.name, attribute);
       limits.push_back(*limit);
     } else if (is_on_resource) {
-      // A word, such as an architecture, has no sum to limit.
+      // A non-numeric value, such as an architecture, limits no total, so it is only reported.
       const bool is_amount = !attribute.value.empty() && is_digit(attribute.value.front());
       auto rule = unapplied_rule(is_amount ? UnappliedRule::Kind::restriction : UnappliedRule::Kind::preference, object,
                                  record.name, attribute);
@@ -75,7 +76,7 @@ void note_unsummed_resources(const Record& record, Job& job) {
   }
 }
 
-// A server on which `scheduling` has never been set only fails to announce its jobs.
+// An unset `scheduling` attribute counts as true: its only effect is that the server does not announce new jobs.
 ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review) {
   ManagerInfo management;
   auto& rules = management.rules;

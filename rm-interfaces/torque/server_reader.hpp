@@ -1,4 +1,5 @@
-// From TORQUE's records of the server and its queues to the rules that the scheduler must keep.
+// Reads the rules that a site has set on TORQUE's server and queues, such as max_user_run and resources_available. The
+// server leaves these to the scheduler to enforce.
 #pragma once
 
 #include <span>
@@ -9,10 +10,12 @@
 
 namespace lanai::torque {
 
-// Puts the job under any resources_available that Lanai does not apply, for the resources that it asks for.
+// Lanai does not apply resources_available to cput, pcput, pmem, pvmem or software. If the job requests one of those,
+// marks the job as covered by the UnappliedRule that such a setting would give.
 void note_unsummed_resources(const Record& record, Job& job);
 
-// `review` has seen the nodes. For a dump that lacks the server's own attributes, `server` has none.
+// Returns the run limits and unapplied rules of the server and its queues. `review` has already reviewed the nodes.
+// `server` has no attributes when a dump lacks them.
 ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review);
 
 }  // namespace lanai::torque

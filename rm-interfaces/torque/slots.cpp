@@ -11,7 +11,7 @@
 namespace lanai::torque {
 namespace {
 
-// 0-3,6
+// Counts the slots in a list of ranges such as 0-3,6.
 Amount count_slots(std::string_view ranges) {
   Amount slots = 0;
   for (const auto range : split(ranges, ",")) {
@@ -24,7 +24,7 @@ Amount count_slots(std::string_view ranges) {
   return slots;
 }
 
-// Exact where the request's tasks are alike, and in proportion otherwise.
+// total * procs / all_procs. This is a node's exact share if the request's tasks are alike, and an estimate otherwise.
 Amount share_of(Amount total, Amount procs, Amount all_procs) {
   const auto part =
       static_cast<long double>(total) * static_cast<long double>(procs) / static_cast<long double>(all_procs);

@@ -16,10 +16,10 @@ namespace {
 constexpr std::int64_t delete_command = 1;
 constexpr std::int64_t set_command = 2;
 constexpr std::int64_t job_object = 2;
-// A job has this comment from before the hold that checkpoints it until that is released, so that a restart finds it.
-// It lacks the signature of the comments that Lanai replaces.
+// A job has this comment from just before its checkpoint hold until the hold is released, so that a restarted daemon
+// can find the hold. The text does not begin with comment_signature, so Lanai's other comments do not replace it.
 constexpr std::string_view checkpoint_marker = "Held by Lanai, to be checkpointed";
-// A node that lists a queued job for longer has a stale entry.
+// If a node lists a queued job for longer than this, the entry is stale and the job is not launching.
 constexpr std::chrono::minutes longest_launch{5};
 
 bool is_listed(const Record& server, std::string_view list, std::string_view user) {
@@ -41,12 +41,13 @@ std::optional<Refusal> refusal_of(const Reply& reply) {
   }
 }
 
-// These follow from the jobs, and so go stale with them.
+// Whether the node's state or usage was derived from the jobs, and so must be polled again whenever they are.
 bool depends_on_jobs(const Node& node) { return node.unaccounted_procs > 0 || node.state == NodeState::overloaded; }
 
 }  // namespace
 
-// Whatever went wrong, the connection may be out of step, and is not used again.
+// Runs `call`. After any Error, drops the connection, whose replies may be out of step with its requests, and adds the
+// server's address to the message.
 template <typename Call>
 auto Torque::guarded(const Call& call) {
   try {
@@ -83,7 +84,8 @@ PollResult Torque::read(bool nodes_too) {
   });
 }
 
-// TORQUE 4 shows a job as queued until its node has taken it. Only the nodes' lists of jobs tell that it is launching.
+// TORQUE 4 shows a started job as queued until its node accepts it. Only the nodes' job lists show that the job is
+// launching, so this also updates the state of such jobs.
 void Torque::read_nodes(Snapshot::Jobs& jobs) {
   const NodeReader reader{jobs};
   const bool hides_launches = server_->server().get("pbs_version").starts_with("4.");
@@ -97,7 +99,7 @@ void Torque::read_nodes(Snapshot::Jobs& jobs) {
     if (!hides_launches || node.unaccounted_procs == 0) return;
     for (const auto& use : read_slot_uses(record.get("jobs"))) on_nodes.emplace(short_job_id(use.job));
   });
-  // The same list lets the pass keep what it knows of the nodes.
+  // Keep the same NodeList object if nothing changed, so that the pass can reuse its caches.
   if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
 
   may_be_launching_ = false;
@@ -134,7 +136,7 @@ Reply Torque::manage(RequestType type, const Job& job, const Attribute& change) 
       server.request(type).integer(set_command).integer(job_object).string(job.id).attributes({&change, 1}));
 }
 
-// A hold makes the node checkpoint a job that can be, and the release then leaves it queued.
+// Holding a checkpointable job makes its node checkpoint it. Releasing the hold then leaves the job queued.
 std::optional<Refusal> Torque::checkpoint(const Job& job, std::string_view why) {
   if (job.manager_holds.system) return Refusal{.message = "it has a system hold already"};
   held_for_checkpoint_.insert(job.id);
@@ -152,7 +154,7 @@ std::optional<Refusal> Torque::release_checkpoint_hold(const Job& job, std::stri
   return std::nullopt;
 }
 
-// After a checkpoint whose release was refused, or was cut short by a timeout or by the end of the daemon.
+// Releases the checkpoint holds whose release was refused, timed out, or was interrupted when the daemon exited.
 void Torque::release_leftover_holds(const Snapshot::Jobs& jobs) {
   std::set<std::string> still_held;
   for (const auto& job : jobs) {
@@ -175,7 +177,7 @@ std::optional<Refusal> Torque::act(const Job& job, JobAction act, std::string_vi
       const auto signal = act == JobAction::suspend ? config_.suspend_signal : "resume";
       return refusal_of(server.call(server.request(RequestType::signal_job).string(job.id).string(signal)));
     }
-    // The server mails the extension to the owner. The comment is for those who get no mail.
+    // The server mails the request's extension string to the owner. Also set the comment, for owners who get no mail.
     if (job.state != JobState::array_parent)
       manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{why}});
     auto request = server.request(RequestType::delete_job);
@@ -189,7 +191,7 @@ std::optional<Refusal> Torque::comment(const Job& job, std::string_view text) {
       [&] { return refusal_of(manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{text}})); });
 }
 
-// A restarted server may have other jobs under the same ids and other nodes, so nothing is carried over.
+// A restarted server may have different nodes, and different jobs under the same ids, so all caches are cleared.
 void Torque::connect() {
   server_.reset();
   jobs_ = {};
@@ -205,7 +207,7 @@ void Torque::connect() {
   throw Error{"{0} cannot see other users' jobs; run: qmgr -c 'set server managers += {0}@HOST'", user};
 }
 
-// Only a read connects: an action must not be sent on the strength of what another connection said.
+// Only a poll opens a connection: a command must not be based on what an earlier connection reported.
 Connection& Torque::connected() {
   if (!server_ || !nodes_) throw TransportError{"not connected"};
   return *server_;

@@ -1,4 +1,4 @@
-// The adapter for TORQUE 4.2 to 6.1.
+// The adapter for TORQUE 4.2.4 to 6.1. It runs inside the daemon, and speaks the batch protocol to pbs_server directly.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ namespace lanai::torque {
 
 class Torque final : public ResourceManager {
  public:
-  // Connects at the first read. Raising `stop` ends any call at once.
+  // Does not connect until the first poll.
   Torque(ManagerConfig config, const Surroundings& surroundings)
       : config_{std::move(config)}, stop_{surroundings.stop}, read_only_{surroundings.read_only} {}
 
@@ -47,12 +47,12 @@ class Torque final : public ResourceManager {
   std::shared_ptr<const NodeList> nodes_;
   std::vector<NodeLoad> loads_;
   ArrayCache arrays_;
-  RuleReview node_rules_{attribute_table()};
-  std::set<std::string> held_for_checkpoint_;  // whose hold may not have been released
-  // For a server without substate 19: whether a start may have given a queued job nodes, and since when each has had
-  // them.
+  RuleReview node_rules_{attribute_table()};   // from the last poll of the nodes
+  std::set<std::string> held_for_checkpoint_;  // ids of jobs whose checkpoint hold may not have been released
+  // TORQUE 4 lacks substate 19, so a job that is launching still appears queued. True if a job has been started on such
+  // a server since the nodes were last polled.
   bool may_be_launching_ = false;
-  std::map<std::string, SteadyTime> queued_on_nodes_;
+  std::map<std::string, SteadyTime> queued_on_nodes_;  // by job id: when a node was first seen to list the queued job
 };
 
 }  // namespace lanai::torque

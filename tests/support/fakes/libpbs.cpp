@@ -1,4 +1,5 @@
-// A fake for OpenPBS's library. The test answers a request with [code, text or records].
+// A fake of OpenPBS's libpbs, which the system tests load into lanai-openpbs. It relays each call to the test (see
+// relay.hpp), which replies with [error code, message or records].
 #include <cstring>
 #include <deque>
 
@@ -12,7 +13,7 @@ using lanai::openpbs::RawStatus;
 
 constexpr int lost_connection = 15031;
 
-// The adapter frees each list before it asks for another.
+// One reply is enough to keep, because the adapter frees each status list before it requests another.
 struct {
   int error = 0;
   relay::Json reply;

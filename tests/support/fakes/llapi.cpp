@@ -1,4 +1,5 @@
-// A fake for LoadLeveler's library. An object is a JSON object whose keys are the numbers of its specifications.
+// A fake of LoadLeveler's library, which relays each call to the test (see relay.hpp). A LoadLeveler object is a JSON
+// object, keyed by the numbers of the Specifications in llapi.h.
 extern "C" {
 #include <llapi.h>
 }
@@ -21,7 +22,7 @@ Json ask_once(const Json& message, const Json& otherwise) {
   return answer.is_null() ? otherwise : answer;
 }
 
-// Of the list under `key`. The cursor is kept beside it.
+// The next element of the list parent[key], or null at its end. The cursor is stored in `parent` too.
 Json* next_of(Json& parent, const std::string& key, bool from_start) {
   auto& cursor = parent["cursor " + key];
   cursor = from_start ? 0 : cursor.get<std::size_t>() + 1;

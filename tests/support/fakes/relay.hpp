@@ -1,4 +1,5 @@
-// Fake libraries hand each call to a test, as a line of JSON on the socket that $LANAI_FAKE_SERVER names.
+// The fake OpenPBS and LoadLeveler libraries relay each call to the Python test that plays the server. Calls and
+// replies are lines of JSON, on the Unix socket that $LANAI_FAKE_SERVER names.
 #pragma once
 
 #include <sys/socket.h>
@@ -13,7 +14,7 @@ namespace relay {
 
 using Json = nlohmann::json;
 
-// -1 if nobody listens.
+// Returns the connected socket, or -1 if no test is listening.
 inline int dial() {
   const char* const path = ::secure_getenv("LANAI_FAKE_SERVER");
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
@@ -24,12 +25,13 @@ inline int dial() {
   return -1;
 }
 
+// Returns false if the connection is lost.
 inline bool tell(int line, const Json& message) {
   const auto text = message.dump() + '\n';
   return ::send(line, text.data(), text.size(), MSG_NOSIGNAL) == std::ssize(text);
 }
 
-// Null if the other end has gone. It reads no further than the end of the line.
+// Returns null if the test has hung up. Never reads past the newline, so later messages stay in the socket for poll().
 inline Json hear(int line) {
   std::string text;
   for (std::string piece; !text.ends_with('\n'); text += piece) {
@@ -42,6 +44,7 @@ inline Json hear(int line) {
   return Json::parse(text);
 }
 
+// Sends a message and returns the reply; null if the connection is lost.
 inline Json ask(int line, const Json& message) { return tell(line, message) ? hear(line) : Json{}; }
 
 }  // namespace relay

@@ -1,4 +1,4 @@
-// Each adapter's table against the definitions that were recorded from its server.
+// Checks each adapter's attribute table against the attribute definitions recorded from its server.
 #include "base/os/line_reader.hpp"
 #include "base/text.hpp"
 #include "gridengine/attributes.hpp"

@@ -1,4 +1,4 @@
-// The rules that a site has set in OpenPBS, from the server's records to a pass.
+// Checks that the rules a site sets in OpenPBS take effect, all the way from the server's records to a pass.
 #include "base/text.hpp"
 #include "config/pools.hpp"
 #include "daemon/loop/rm_requests.hpp"
@@ -36,7 +36,7 @@ class PbsComplex {
     return *this;
   }
 
-  // R1 is confirmed unless `more` says otherwise.
+  // Adds the reservation R1, which is confirmed unless `more` overrides that.
   PbsComplex& reservation(const std::string& name, Seconds from, Seconds length, std::string_view more) {
     records.queues.push_back(record_of(name, "queue_type=Execution started=True"));
     records.reservations.push_back(record_of(
@@ -47,7 +47,7 @@ class PbsComplex {
     return *this;
   }
 
-  // The short ids of the jobs that start.
+  // Returns the short ids of the jobs that start.
   std::string pass(std::string_view policy = "") {
     for (const auto& each : records.reservations) records.later_starts[each.name] = openpbs::later_starts(each);
     reading_ = openpbs::Complex{records}.reading();

@@ -18,7 +18,7 @@ std::string recorded(std::string_view what, const char* side) {
   throw Error{"no recording of {}", what};
 }
 
-// One byte at a time, the worst that a network can do.
+// Delivers the reply one byte at a time, which is the worst that a network can do.
 Reply read(std::string_view bytes, const RecordVisitor& visit = {}) {
   return ReplyReader{[&](std::span<char> buffer) {
            if (bytes.empty()) throw Error{"the connection was closed"};
