@@ -5,7 +5,7 @@
 namespace lanai {
 namespace {
 
-// A double, since sums of processor-seconds need not fit an integer.
+// The job's BACKFILLMETRIC. A double, since sums of processor-seconds can overflow an integer.
 double worth(const Planner& planner, JobIndex job) {
   const auto& request = planner.cluster().job(job).request;
   const auto seconds = static_cast<double>(planner.decision(job).walltime.count());
@@ -38,12 +38,12 @@ bool try_backfill(Planner& planner, JobIndex job, LimitLevel level) {
   return planner.is_open(job) && !planner.is_over_limit(job, level) && planner.try_start(job, true);
 }
 
-// Until when freed processors are gathered for large jobs.
+// Until when freed processors are saved up for large jobs (Maui's backfill chunking).
 Instant end_of_chunking(const Planner& planner) {
   if (!planner.config().backfill.gathers_chunks()) return {};
   const auto duration = planner.config().backfill.chunk_duration;
   Instant last_end;
-  // An end that is far ahead was by a clock that has since been put back.
+  // An end time far in the future was recorded before the clock was set back, and is ignored.
   const auto consider = [&](Instant end) {
     if (end <= planner.now() + duration) last_end = std::max(last_end, end);
   };
@@ -52,7 +52,7 @@ Instant end_of_chunking(const Planner& planner) {
   return std::min(last_end, planner.now()) + duration;
 }
 
-// FIRSTFIT, but a large job that finds no room keeps the small ones behind it waiting.
+// Like FIRSTFIT, except that a large job that does not fit keeps the small jobs behind it waiting.
 void backfill_in_chunks(Planner& planner, const JobQueue& queue, const JobQueue& fitting, LimitLevel level,
                         Instant until) {
   std::optional<JobIndex> gathering;
@@ -72,8 +72,8 @@ void backfill_in_chunks(Planner& planner, const JobQueue& queue, const JobQueue&
   }
 }
 
-// The places in `jobs` of the combination that is worth most, among the first BACKFILLMAXSCHEDULES that a depth-first
-// search reaches. The first of those is FIRSTFIT's, and ties go to the earlier.
+// Returns the indexes in `jobs` of the combination with the highest total metric, among the first BACKFILLMAXSCHEDULES
+// that a depth-first search reaches. The first combination is FIRSTFIT's, and ties go to the earlier one.
 std::vector<std::size_t> best_combination(Planner& planner, const std::vector<JobIndex>& jobs, LimitLevel level) {
   std::vector<double> worth_from(jobs.size() + 1);
   for (auto place = jobs.size(); place-- > 0;) worth_from[place] = worth_from[place + 1] + worth(planner, jobs[place]);
@@ -82,7 +82,7 @@ std::vector<std::size_t> best_combination(Planner& planner, const std::vector<Jo
   double total = 0;
   double best_total = 0;
   std::size_t next = 0;
-  // The second term bounds the work where each combination takes long to complete.
+  // The limit on `steps` bounds the work when each combination takes many attempts to complete.
   const auto schedules = planner.config().backfill.max_schedules;
   for (std::int64_t tried = 0, steps = 0; tried == 0 || (tried < schedules && steps / 100 < schedules); ++tried) {
     for (; next < jobs.size() && total + worth_from[next] > best_total; ++next, ++steps) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::ptrdiff_t rules_named = 3;
 
-// How badly a part fails: not at all, only now, or for good.
+// 0 if the chunk fits now, 1 if it fits only on an idle cluster, 2 if it never fits.
 int trouble_of(const RejectionCounts& census) {
   const auto wanted = census.layout->parts[census.part].count;
   return (census.room_ever < wanted ? 1 : 0) + (census.room_now < wanted ? 1 : 0);
@@ -48,7 +48,8 @@ void FitDiagnosis::note_engagements() {
   std::ranges::stable_sort(releases_, {}, [](const Release& each) { return std::pair{each.at, each.job}; });
 }
 
-// By all that examine() looks at. Only on an open node does it matter what is free, or what is to come.
+// Groups the nodes by everything that examine() reads. Free amounts and later reservations matter only on a node that
+// has a free processor. Adding a node's own position to `marks` gives it a cohort of its own.
 void FitDiagnosis::form_cohorts() {
   const auto& timeline = occupancy_.timeline();
   std::map<Amounts, std::size_t> cohorts;
@@ -110,7 +111,7 @@ const RejectionCounts& FitDiagnosis::census(JobIndex job) {
          });
 }
 
-// The part that could never fit, or else one that does not fit now, or else the first.
+// Picks a chunk that can never fit, or else one that does not fit now, or else the first.
 RejectionCounts FitDiagnosis::count_worst_part(JobIndex job, const Layout& layout) {
   auto worst = count(job, layout, 0);
   for (std::size_t place = 1; place < layout.parts.size() && trouble_of(worst) < 2; ++place) {
@@ -196,7 +197,7 @@ const FitDiagnosis::NodeCount& FitDiagnosis::tally(const Selection& selection) {
   auto& cohorts = entry->second.cohorts;
   if (!is_new) return entry->second;
   entry->second.barred = count_barred(*selection.filter);
-  std::vector<std::size_t> places(cohort_count_);  // in `cohorts`, plus one
+  std::vector<std::size_t> places(cohort_count_);  // indexes into `cohorts`, plus one
   selection.nodes.for_each(NodeSet::unmasked, [&](Position node) {
     auto& place = places[cohort_of_[node]];
     if (place == 0) {
@@ -266,7 +267,7 @@ NodeReport FitDiagnosis::examine_idle(const Chunk& part, Position node) {
   return {machine_.index_of(node), fence, part.tasks_within(free_, occupancy_.restrictions().whole(requester, node))};
 }
 
-// For a node of the right kind.
+// For a node that passes the chunk's filter.
 NodeReport FitDiagnosis::examine(const Chunk& part, Position node, Seconds walltime) {
   const auto index = machine_.index_of(node);
   const auto& data = machine_.node(node);
@@ -297,7 +298,7 @@ bool FitDiagnosis::is_avoided(const Node& node) const {
   return trouble != plan_.troubled_nodes.end() && plan_.now < trouble->second.avoided_until;
 }
 
-// With `free_` holding what the node has free now.
+// `free_` must hold what the node has free now.
 NodeRejection FitDiagnosis::why_busy(const Chunk& part, Position node) const {
   if (monopolised_.contains(node)) return {RejectReason::monopolised};
   const auto lack = scarce(part, free_);
@@ -310,7 +311,7 @@ NodeRejection FitDiagnosis::why_busy(const Chunk& part, Position node) const {
   return {lack.empty() ? RejectReason::shared : RejectReason::busy, lack};
 }
 
-// Empty when there is enough of everything.
+// The first resource of which one task needs more than is available. Empty if there is enough of everything.
 Name FitDiagnosis::scarce(const Chunk& part, std::span<const Amount> available) const {
   for (std::size_t place = 0; place < part.need.size(); ++place) {
     if (part.need[place] > 0 && available[place] < part.need[place]) return machine_.resources()[place];

@@ -1,4 +1,5 @@
-// Node by node, why a job does not start: worked out on request from a finished Plan, by the pass's own checks.
+// FitDiagnosis: works out, node by node, why a job does not start. It runs on request after a pass, by replaying the
+// Plan and applying the pass's own checks. The results are values, which src/explain puts into words.
 #pragma once
 
 #include <array>
@@ -10,13 +11,14 @@
 
 namespace lanai {
 
+// What one node can do for one chunk (group of identical tasks) of a job.
 struct NodeReport {
   NodeIndex node = 0;
-  NodeRejection finding;
-  Amount tasks = 0;  // that it could take now
+  NodeRejection finding;  // RejectReason::none if some tasks fit
+  Amount tasks = 0;  // how many fit now
 };
 
-// The first few of some nodes, in the manager's order.
+// Keeps the three lowest node indexes that were added, as examples to show.
 class FirstNodes {
  public:
   void add(NodeIndex node);
@@ -29,61 +31,61 @@ class FirstNodes {
   std::size_t count_ = 0;
 };
 
-// The nodes, counted by what each has against one part of a job.
+// The nodes counted by the reason for which each rejects one chunk of a job.
 struct RejectionCounts {
   struct Row {
-    NodeRejection finding;  // past the first few reservations or limits, one row with no subject stands for the rest
+    NodeRejection finding;  // after the first few reservations or limits, one row without a subject sums the rest
     Amount nodes = 0;
-    Amount largest = 0;  // of the resource that they have too little of
-    FirstNodes few;      // unless they are of the wrong kind
+    Amount largest = 0;  // for RejectReason::too_small: the most that any of these nodes has
+    FirstNodes few;  // mostly empty for nodes that fail the NodeFilter
   };
 
-  // The cluster's pool has too few of these for the job.
+  // A licence of which the cluster has too few free for the job.
   struct Licence {
     Name name;
     Amount wanted = 0;
-    Amount free = 0;  // all through its walltime
+    Amount free = 0;  // the minimum over the job's walltime
   };
 
-  const Layout* layout = nullptr;  // the one that comes nearest to fitting
-  std::size_t regions = 0;         // that there are to choose from
-  std::size_t part = 0;            // the one that is in the way, by its place in the layout
+  const Layout* layout = nullptr;  // the layout that comes nearest to fitting; null if the job has none
+  std::size_t regions = 0;  // how many decisive layouts the job has
+  std::size_t part = 0;  // the index in the layout of the chunk that fits worst
   std::optional<Licence> licence;
-  bool named_host = false;  // the part's host is a node's name, not a feature
+  bool named_host = false;  // the chunk's host is a node's name, not a feature
   bool one_per_node = false;
-  Amount room_now = 0;   // tasks
-  Amount room_ever = 0;  // tasks, on the nodes in service if nothing ran; counted only until there are enough
+  Amount room_now = 0;  // the chunk's tasks that fit now
+  Amount room_ever = 0;  // those that would fit on the idle nodes in service; counting stops at enough
   std::vector<Row> rows;
 };
 
-// Not for use by several threads at once.
+// Caches its results, so it is not thread-safe.
 class FitDiagnosis {
  public:
   FitDiagnosis(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan);
 
-  // These are for jobs that are queued and readable.
+  // The next three functions require a queued job whose request could be parsed.
   const RejectionCounts& census(JobIndex job);
   std::vector<NodeReport> nodes(JobIndex job);
-  // The longest walltime with which it would fit now; 0 if none.
+  // The longest walltime with which the job would fit now; 0 if there is none.
   Seconds longest_to_start_now(JobIndex job);
-  // How many free processors only the jobs that a reservation admits can have now.
+  // How many processors are free now, but only for jobs that a reservation admits.
   Amount idle_reserved_procs();
-  // A job that frees some of the nodes just as the reservation begins.
+  // A job that frees some of the reserved nodes exactly when the reservation begins, if there is one.
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
 
  private:
-  // Nodes that are so alike, and so alike in use, that what is true of one is true of all.
+  // Nodes with the same configuration, state and use, so that examining one gives the answer for all.
   struct Cohort {
     Position example = 0;
     Amount nodes = 0;
     FirstNodes few;
   };
-  // A Selection as a census needs it.
+  // For one Selection: the nodes that its filter excludes, counted by reason, and the others grouped into cohorts.
   struct NodeCount {
     std::vector<RejectionCounts::Row> barred;
     std::vector<Cohort> cohorts;
   };
-  // When a job gives up which nodes.
+  // When a job frees its nodes.
   struct Release {
     Instant at;
     JobIndex job;
@@ -97,6 +99,7 @@ class FitDiagnosis {
   RejectionCounts count(JobIndex job, const Layout& layout, std::size_t place);
   RejectionCounts count_worst_part(JobIndex job, const Layout& layout);
   [[nodiscard]] std::optional<RejectionCounts::Licence> scarce_licence(const Shape& shape, Seconds duration) const;
+  // Returns `look()`, evaluated with the job's own reservation removed from the timeline.
   auto without_own_reservation(JobIndex job, const auto& look);
   NodeReport examine_idle(const Chunk& part, Position node);
   NodeReport examine(const Chunk& part, Position node, Seconds walltime);
@@ -111,13 +114,13 @@ class FitDiagnosis {
   const NodeTable& machine_;
   Occupancy& occupancy_;
   Amounts free_;
-  NodeSet monopolised_;
-  NodeSet promised_;
+  NodeSet monopolised_;  // nodes that a job holds exclusively now
+  NodeSet promised_;  // nodes on which a job is planned to start later
   std::vector<Release> releases_;       // in order of time
   std::vector<std::size_t> cohort_of_;  // by Position
   std::size_t cohort_count_ = 0;
   std::unordered_map<const Selection*, NodeCount> tallies_;
-  std::map<std::size_t, Seconds> longest_;  // by shape
+  std::map<std::size_t, Seconds> longest_;  // by Shape::id
   // By shape, walltime and, for a job with a reservation, the job.
   std::map<std::tuple<std::size_t, Seconds, std::optional<JobIndex>>, RejectionCounts> censuses_;
 };

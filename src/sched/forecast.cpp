@@ -5,7 +5,7 @@
 namespace lanai {
 namespace {
 
-// Placing a job looks at every node, so the larger the cluster, the fewer are placed.
+// Placing a job examines every node, so the larger the cluster, the fewer jobs are placed.
 std::size_t most_to_place(std::size_t nodes) {
   constexpr std::size_t looks = 5'000'000;
   return std::clamp<std::size_t>(looks / std::max<std::size_t>(nodes, 1), 100, 5000);
@@ -78,7 +78,7 @@ Seconds Forecast::length_of(JobIndex job, Seconds walltime) const {
   return by_ == By::walltime ? walltime : std::min(walltime, stage_.plan.decisions[job].expected);
 }
 
-// It needs room for its whole walltime, however soon it is expected to leave.
+// The job must fit for its whole walltime, however soon it is predicted to end.
 Prospect Forecast::place(JobIndex job) {
   --left_to_place_;
   const auto& data = stage_.cluster.job(job);

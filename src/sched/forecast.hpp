@@ -1,4 +1,6 @@
-// When the jobs that have no reservation would start, if each got one in its turn and nothing else happened.
+// Forecast: estimates when the waiting jobs that have no reservation will start. It replays a finished Plan, then gives
+// each job in priority order the earliest start that fits, assuming that no new job arrives. It runs on request and
+// never affects scheduling.
 #pragma once
 
 #include <map>
@@ -8,32 +10,35 @@
 
 namespace lanai {
 
+// The estimate for one job.
 struct Prospect {
-  std::optional<Instant> start;  // none if no time can be found
+  std::optional<Instant> start;  // nullopt if no start time can be found
   Name partition;
-  bool rough = false;  // it is too far down the queue to be placed, so only the amount of work ahead of it counts
+  bool rough = false;  // too far down the queue to be placed, so start = work ahead / processors in service
 };
 
-// It works its way down the queue only as far as it is asked to. Not for use by several threads at once.
+// Goes down the queue only as far as the job asked about, and remembers the results. Not thread-safe.
 class Forecast {
  public:
-  // How long jobs are taken to run. By expectation, those that have a reservation are placed anew as well.
+  // Whether jobs are assumed to run for their walltime or for their predicted run time. With predictions, the jobs that
+  // have a reservation are placed again too.
   enum class By : bool { walltime, expectation };
 
   Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan, By by);
 
-  // For a job that waits only for room, for its turn, or under a soft limit.
+  // For a job that waits only for free resources, for its turn, or because of a soft limit.
   Prospect of(JobIndex job);
 
  private:
-  // One limit's meter. Each job that is foreseen counts on it from now until its end, so the reading only falls.
+  // The usage counted against one limit. Each forecast job counts from now until its end, so usage only falls.
   struct Gauge {
-    std::multimap<Instant, Amount> ends;
+    std::multimap<Instant, Amount> ends;  // when usage falls, and by how much
     Amount reading = 0;
-    Instant since;
+    Instant since;  // when usage has fallen to its present value
   };
 
   void count(JobIndex job, const Demand& demand, Instant end);
+  // The earliest time at which the job is within its hard limits. Nullopt if the job alone exceeds one.
   std::optional<Instant> within_limits_from(JobIndex job, const Demand& demand);
   [[nodiscard]] Seconds length_of(JobIndex job, Seconds walltime) const;
   Prospect place(JobIndex job);
@@ -41,16 +46,16 @@ class Forecast {
 
   By by_;
   PlanReplay stage_;
-  std::size_t next_ = 0;  // in the plan's queue
+  std::size_t next_ = 0;  // an index into Plan::queue
   std::size_t left_to_place_;
   double work_ahead_ = 0;  // in processor-seconds
   double procs_in_service_ = 0;
   Instant last_start_;
-  std::unordered_map<std::size_t, Gauge> gauges_;  // by place in Usage
+  std::unordered_map<std::size_t, Gauge> gauges_;  // by the counter's index in Usage
   std::unordered_map<JobIndex, Prospect> prospects_;
 };
 
-// Whether a Forecast has anything to say of a job with this verdict.
+// Whether a Forecast can estimate the start of a job with this verdict.
 bool is_foreseeable(const Verdict& verdict);
 
 }  // namespace lanai

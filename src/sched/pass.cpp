@@ -22,7 +22,7 @@ Plan decide(Planner planner) {
 
 }  // namespace
 
-// For one list of nodes.
+// Everything that is kept between passes. It is rebuilt when the list of nodes changes.
 struct Scheduler::Memory {
   Memory(const Snapshot& cluster, const Config& config)
       : inventory{cluster.shared_nodes(), config}, calendar{config, inventory} {}

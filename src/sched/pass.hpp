@@ -1,4 +1,6 @@
-// The scheduling pass. It is deterministic and does no I/O; the daemon, `plan`, `simulate` and the tests all call it.
+// The scheduling pass: from a Snapshot of the cluster, the stored state and the time, it decides which jobs start, get
+// reservations or are preempted, and returns that as a Plan. It is deterministic and does no I/O. The daemon, `plan`,
+// `simulate` and the tests all call it.
 #pragma once
 
 #include <memory>
@@ -8,8 +10,8 @@
 
 namespace lanai {
 
-// Keeps a PassCache from pass to pass. The result is always that of a Scheduler made for the occasion; it only comes
-// sooner where the Snapshot shares its nodes and jobs with the one before.
+// Keeps a PassCache between passes. The Plan always equals the one that a new Scheduler would return; it is only
+// computed faster when the Snapshot shares node and job objects with the previous one.
 class Scheduler {
  public:
   explicit Scheduler(std::shared_ptr<const Config> config);

@@ -9,9 +9,10 @@
 namespace lanai {
 namespace {
 
-// Shapes and terms outlive their jobs. Beyond this many more than there are jobs, it is time to begin afresh.
+// Shapes and policies stay cached after their jobs leave. Once they outnumber the jobs by this much, the cache is
+// rebuilt.
 constexpr std::size_t max_spare = 10'000;
-// A job is looked for this far beyond where it is expected. To miss it only costs time.
+// How far beyond its expected index a job's old entry is searched for. Missing the entry only costs time.
 constexpr std::size_t lookahead = 64;
 
 }  // namespace
@@ -50,13 +51,13 @@ bool PassCache::follow(const Snapshot& cluster, const SchedulerState& state, Ins
   return true;
 }
 
-// Jobs keep their order, so one walk through both lists finds those that have stayed.
+// Jobs keep their relative order between Snapshots, so one walk through both lists finds the unchanged jobs.
 bool PassCache::match_entries(const Snapshot::Jobs& jobs) {
   std::swap(entries, earlier_);
   entries.reserve(jobs.size());
   if (experience.empty()) experience.reserve(jobs.size());
   auto rest = std::span{earlier_};
-  std::size_t unmatched = 0;  // in a row; as many of the rest may be their earlier versions
+  std::size_t unmatched = 0;  // consecutive new objects, which may replace as many old entries
   for (const auto& job : jobs) {
     const auto is_at = [&](std::size_t place) { return place < rest.size() && rest[place]->job == job; };
     std::size_t place = is_at(unmatched) ? unmatched : 0;
@@ -77,7 +78,7 @@ bool PassCache::match_entries(const Snapshot::Jobs& jobs) {
   return true;
 }
 
-// False if the job asks for a resource that the machine does not track.
+// Returns false if the job requests a resource that the NodeTable does not track.
 bool PassCache::enter(const std::shared_ptr<const Job>& job) {
   const auto& its_terms = terms.of(*job);
   const auto& access = accesses.of(its_terms, job->request);
@@ -159,7 +160,8 @@ std::optional<Verdict> PassCache::misfit(const Shape& shape) {
   return NeverFits{finder.fits_when_idle(shape, machine.all())};
 }
 
-// Null unless the shape would fit if the nodes that unapplied rules close were open.
+// The unapplied rule that keeps the shape from fitting. Null unless the shape would fit with such rules' nodes
+// included.
 const UnappliedRule* PassCache::rule_in_the_way(Shape shape) {
   const UnappliedRule* rule = nullptr;
   std::deque<Selection> opened;

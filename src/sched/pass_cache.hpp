@@ -1,4 +1,5 @@
-// What one pass has worked out, and the next can use again. It saves time, and never affects a result.
+// PassCache: what one scheduling pass has computed and the next can reuse, so that a pass costs little more than what
+// changed. The Scheduler owns it and the Planner works on it. It never affects a result.
 #pragma once
 
 #include <cstdint>
@@ -12,51 +13,57 @@
 
 namespace lanai {
 
-// What is known of one job, so that most passes need not look at the job itself. One that changes is a new object, and
-// gets a new entry.
+// The cached facts about one job, so that most passes need not read the Job itself. A job that changes is a new object
+// in the Snapshot, and so gets a new entry.
 struct JobEntry {
   JobEntry(std::shared_ptr<const Job> its_job, const EffectivePolicy& its_terms, const Access& its_access);
 
+  // Updates `expected` if the user's run-time history has changed.
   void predict(const RuntimeHistories& runtime_histories);
   [[nodiscard]] Demand demand() const { return {&job->request, procs, walltime}; }
-  // For one that has an allocation.
+  // For a job that has an allocation: its demand for the rest of its run.
   [[nodiscard]] Demand demand_from(Instant now) const {
     return {&job->request, procs, std::min(until - now, walltime)};
   }
 
   std::shared_ptr<const Job> job;
-  RecordPtr stored;  // as the SchedulerState has it
+  RecordPtr stored;  // the job's record in the SchedulerState; may be null
   const EffectivePolicy* terms;
   const Access* access;
   Window reservation_window{Instant{}, end_of_time};  // see NodeTable::reservation_window()
-  const Shape* shape = nullptr;                       // null unless it is queued and readable
+  const Shape* shape = nullptr;  // null unless the job is queued and its request could be parsed
   std::size_t id_hash;
   Wait wait;
   Seconds walltime;
-  RuntimeHistoryPtr runtime_history;       // its user's, from which the next was made
-  Seconds expected{};                      // 0 until then
-  const Allocation* allocation = nullptr;  // what it occupies in the timeline
-  Instant until;                           // and until when
+  RuntimeHistoryPtr runtime_history;  // the user's history from which `expected` was computed
+  Seconds expected{};  // the predicted run time; 0 before predict()
+  const Allocation* allocation = nullptr;  // what the job occupies in the timeline; null if nothing
+  Instant until;  // when that occupation ends
   Amount procs = 0;                        // of the allocation, or else of the shape
-  Flags flags;                             // its own and its credentials'
+  Flags flags;  // the job's own and those of its credentials
   JobState state;
-  bool ends_on_time = false;       // it runs, and `until` is when its walltime is up
-  bool cleared = false;            // by the EligibilityFilter, for as long as the record stays as it is
+  bool ends_on_time = false;  // the job is running, and `until` is the end of its walltime
+  bool cleared = false;  // passed the EligibilityFilter, and will until its record changes
   bool beyond_soft_queue = false;  // over a soft limit on waiting jobs, in this pass
 };
 
-// What is known of one shape.
+// Earlier placement results for one Shape. If a walltime fits, so does every shorter one, so most jobs that share a
+// shape need no search. Each `_at_` field is the Timeline's counter for which the field before it is valid.
 struct ShapeFitCache {
-  std::optional<Verdict> misfit;
-  Seconds too_long{};  // fails to start now, until the timeline gains something
+  std::optional<Verdict> misfit;  // why the shape cannot run even on an idle cluster
+  Seconds too_long{};  // the shortest walltime known not to fit now
   std::uint64_t too_long_at_gains = 0;
-  Seconds short_enough{};  // can start now, until the timeline changes
+  Seconds short_enough{};  // the longest walltime known to fit now
   std::uint64_t short_enough_at_changes = 0;
-  Seconds hopeless{};  // has no reservation to be had, until the timeline gains something
+  Seconds hopeless{};  // the shortest walltime for which no reservation could be found
   std::uint64_t hopeless_at_gains = 0;
 };
 
-// It serves one Config, one Inventory, and one list of reservations and of queues.
+// It keeps a JobEntry for each job, the running jobs' place in the timeline, and (as a PlanningContext) every Shape,
+// Access and EffectivePolicy seen so far. Each pass begins with refresh(), which compares the Snapshot's jobs with the
+// entries by address, and updates the timeline only for jobs that appeared, changed, overran or left.
+//
+// A cache is valid for one Config, one Inventory, one list of reservations and one list of queues.
 class PassCache : public PlanningContext {
  public:
   PassCache(const Snapshot& cluster, const Config& config, const Inventory& inventory,
@@ -64,11 +71,13 @@ class PassCache : public PlanningContext {
       : PlanningContext{cluster, config, inventory, std::move(reservations), std::move(asked_resources)},
         config_{config} {}
 
-  // Brings the entries, the timeline and the usage up to date. False if it does not suit the cluster, and is spoilt.
+  // Brings the entries, the timeline and the usage counters up to date. Returns false if the queues or the server's
+  // rules have changed, a job requests an untracked resource, or the cache has grown too large. The cache is then
+  // unusable, and the caller must build a new one.
   bool follow(const Snapshot& cluster, const SchedulerState& state, Instant now);
 
   std::vector<JobEntry*> entries;         // by JobIndex
-  std::vector<ShapeFitCache> experience;  // by the shape's id
+  std::vector<ShapeFitCache> experience;  // by Shape::id
 
  private:
   bool match_entries(const Snapshot::Jobs& jobs);
@@ -81,9 +90,9 @@ class PassCache : public PlanningContext {
   [[nodiscard]] const UnappliedRule* rule_in_the_way(Shape shape);
 
   const Config& config_;
-  std::deque<JobEntry> store_;
-  std::vector<JobEntry*> spare_;
-  std::vector<JobEntry*> earlier_;
+  std::deque<JobEntry> store_;  // owns all entries
+  std::vector<JobEntry*> spare_;  // entries that can be reused
+  std::vector<JobEntry*> earlier_;  // the previous pass's entries, during match_entries()
 };
 
 }  // namespace lanai

@@ -5,7 +5,7 @@
 namespace lanai {
 namespace {
 
-// That is no longer a plan: the server may have done it.
+// A resumption that has been sent cannot be left out like a plan, because the server may have carried it out.
 bool is_being_resumed(const JobRecord* record) {
   return record != nullptr && record->intervention && record->intervention->act == JobAction::resume &&
          record->intervention->is_pending();

@@ -1,4 +1,5 @@
-// The timeline as a finished pass left it, set up again so that it can be questioned.
+// PlanReplay: rebuilds the timeline as a finished pass left it, from the Plan alone. Diagnosis, forecasts and what-if
+// queries use it to run placement without touching the scheduler's own cache.
 #pragma once
 
 #include <vector>
@@ -9,8 +10,9 @@
 
 namespace lanai {
 
-// A job's time on its nodes, real or planned.
+// A period for which a job holds nodes, or is planned to.
 struct Engagement {
+  // Whether the job holds the nodes already, starts in this pass, has them reserved, or will resume on them.
   enum class Kind : std::uint8_t { present, starting, reserved, resuming };
 
   Kind kind;
@@ -19,15 +21,16 @@ struct Engagement {
   Window time;
 };
 
-// It must not outlive what it is made from.
+// It must not outlive its constructor's arguments.
 class PlanReplay : public PlanningContext {
  public:
+  // How the replay differs from the plan. The default is no difference.
   struct Setup {
-    FlagSet<Engagement::Kind> without;
-    std::optional<JobIndex> without_plan_of;
-    std::shared_ptr<const Reservations> reservations;  // if not null, in place of the plan's
-    std::vector<Name> resources;                       // to track besides those that jobs ask for
-    bool as_expected = false;                          // jobs end when they are expected to, and not at their walltimes
+    FlagSet<Engagement::Kind> without;  // kinds of planned allocation to leave out
+    std::optional<JobIndex> without_plan_of;  // a job whose planned allocation is left out
+    std::shared_ptr<const Reservations> reservations;  // if not null, replaces the plan's
+    std::vector<Name> resources;  // to track in addition to those that jobs request
+    bool as_expected = false;  // jobs end at their predicted run times, not their walltimes
   };
 
   PlanReplay(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory, const Plan& its_plan,
@@ -36,20 +39,21 @@ class PlanReplay : public PlanningContext {
   const EffectivePolicy& terms_of(JobIndex job) { return terms.of(cluster.job(job)); }
   const Access& access_of(JobIndex job) { return accesses.of(terms_of(job), cluster.job(job).request); }
   const Shape& shape_of(JobIndex job) { return shapes.of(cluster.jobs()[job], access_of(job)); }
+  // The job's walltime or its default, shortened to the end of a resource manager's reservation that it runs in.
   Seconds asked_walltime(JobIndex job) {
     return walltime_within(machine.reservation_window(cluster.job(job).request),
                            terms_of(job).walltime_of(cluster.job(job)), plan.now);
   }
   [[nodiscard]] Demand demand_of(const Engagement& engagement) const;
-  // Whether it counts against the limits on what runs now.
+  // Whether the allocation counts against the limits on running jobs now.
   [[nodiscard]] bool runs(const Engagement& engagement) const;
-  // Has `terms.usage` count all that does.
+  // Adds every allocation for which runs() is true to the usage counters.
   void charge_usage();
 
   const Snapshot& cluster;
   const Config& config;
   const Plan& plan;
-  std::vector<Engagement> engagements;  // the present ones first
+  std::vector<Engagement> engagements;  // those of Kind::present first
 
  private:
   [[nodiscard]] std::optional<Engagement> plan_for(JobIndex job) const;

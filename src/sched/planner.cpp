@@ -76,7 +76,7 @@ void Planner::enter(JobIndex job) {
   }
 }
 
-// Equal priorities go by submit time, then by the manager's order, which is often the right one already.
+// Equal priorities are ordered by submit time, then by the resource manager's order. The queue is often sorted already.
 void Planner::rank() {
   const auto key = [&](JobIndex job) { return std::tuple{-decision(job).priority, entries_[job]->wait.began, job}; };
   if (std::ranges::is_sorted(plan_.queue, {}, key)) return;
@@ -86,7 +86,7 @@ void Planner::rank() {
   std::ranges::transform(keys, plan_.queue.begin(), [](const auto& each) { return std::get<2>(each); });
 }
 
-// The EligibilityFilter takes them before they are ranked, in the order in which they lie in memory.
+// The EligibilityFilter sees the jobs before they are sorted, because visiting them in memory order is faster.
 JobQueue Planner::rank_eligible_jobs() {
   std::vector<bool> passed(entries_.size());
   bool counts_waiting = false;
@@ -118,7 +118,8 @@ bool Planner::examine(JobIndex job) {
   return !obstacle;
 }
 
-// A job that is over a limit on what runs takes no place in the queue, and one that keeps a reservation always has one.
+// Applies the limits on waiting jobs, and returns whether the job stays eligible. A job that is over a hard limit on
+// running jobs is not counted against them, and a job that keeps a reservation is never excluded by them.
 bool Planner::count_as_waiting(JobIndex job) {
   auto& entry = *entries_[job];
   const auto& throttles = entry.terms->limits.waiting;
@@ -271,7 +272,8 @@ void Planner::defer_for_limit(JobIndex job) {
   record.save_to(plan_.decisions[job].record);
 }
 
-// Limits are judged last, so that the verdict counts what this pass has started.
+// Sets the final verdict of a job that was not scheduled. Limits are checked last, so that the verdict counts the jobs
+// that this pass has started.
 void Planner::conclude(JobIndex job) {
   auto& verdict = plan_.decisions[job].verdict;
   if (is_over_limit(job, LimitLevel::soft)) {
@@ -291,7 +293,7 @@ void Planner::update_record(JobIndex job) {
   if (!is_waiting(data.state)) end_deferral(record);
   set_earning(data, record, earns_credit(data, verdict, *record, config_.priority.accrual), now());
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) {
-    // Only a reservation that outlives the pass needs its nodes remembered.
+    // The nodes are stored only for a firm reservation, which the next pass must keep.
     JobReservation reservation{reserved->start, reserved->is_firm ? reserved->allocation : Allocation{}};
     expect_period(reserved->start);
     if (record->reservation != reservation) record.edit().reservation = std::move(reservation);
@@ -343,7 +345,7 @@ Plan Planner::finish() && {
     if (is_open(job)) conclude(job);
     const auto& stored = entries_[job]->stored;
     const auto& record = decision(job).record;
-    // Most jobs have no record, and no cause for one.
+    // Most jobs have no record, and need none.
     if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict) &&
         entry(job).state != JobState::suspended)
       continue;
@@ -352,7 +354,8 @@ Plan Planner::finish() && {
       plan_.changes.jobs.emplace_back(cluster_.job(job).id, record);
     }
   }
-  // Starts make room in the queue, and change the backlog. BACKFILLDEPTH may have left jobs untried.
+  // Run another pass soon: starts free places under the limits on waiting jobs and change the backlog, and
+  // BACKFILLDEPTH may have left jobs untried.
   if (!plan_.starts.empty() && (queue_is_limited_ || config_.backfill.depth.value > 0 || config_.acts_on_predictions()))
     expect_change(now() + Seconds{1});
   return std::move(plan_);

@@ -1,4 +1,6 @@
-// The state of one pass, and the few moves that its steps are made of.
+// Planner: the working state of one scheduling pass, and the operations that the pass's steps (PriorityPass, backfill,
+// preemption, enforcement) are built from. Each operation keeps the Plan, the timeline and the usage counters
+// consistent.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +19,7 @@ using JobQueue = std::vector<JobIndex>;
 
 class Planner {
  public:
-  // The workspace has followed the cluster and the ledger to `now`.
+  // `pass_cache` must have been refreshed with the same cluster, state and time.
   Planner(PassCache& pass_cache, const Snapshot& cluster, const Config& config, const SchedulerState& state,
           Instant now);
 
@@ -28,18 +30,19 @@ class Planner {
   [[nodiscard]] Instant now() const { return plan_.now; }
   [[nodiscard]] const JobEntry& entry(JobIndex job) const { return *entries_[job]; }
   [[nodiscard]] const Decision& decision(JobIndex job) const { return plan_.decisions[job]; }
+  // An editable view of the job's record. save() puts the edits into the plan.
   [[nodiscard]] RecordDraft draft(JobIndex job) const { return {decision(job).record, cluster_.job(job)}; }
   // The waiting jobs, highest priority first.
   [[nodiscard]] const JobQueue& waiting() const { return plan_.queue; }
-  // Those that the manager shows on nodes, in its order.
+  // The jobs that hold nodes, in the resource manager's order.
   [[nodiscard]] const JobQueue& active() const { return active_; }
 
-  // Puts the waiting jobs to the EligibilityFilter, and to the limits on waiting jobs. Returns those that may be
-  // scheduled.
+  // Sorts the waiting jobs by priority, and applies the EligibilityFilter and the limits on waiting jobs. Returns the
+  // jobs that may be scheduled, highest priority first.
   JobQueue rank_eligible_jobs();
-  // Whether the job has neither started, nor a reservation, nor anything against it but a lack of room or a limit.
+  // Whether the job is eligible, and this pass has not yet started it, reserved for it or found a reason to block it.
   [[nodiscard]] bool is_open(JobIndex job) const { return is<NoRoom, BehindJob>(decision(job).verdict); }
-  // Under ADAPTIVE: it has waited past the bound, or was promised a time when it had.
+  // Under ADAPTIVE: the job's eligible time exceeds the wait bound, or it holds a reservation that it got for that.
   [[nodiscard]] bool is_overdue(JobIndex job) const { return is_overdue(entry(job), decision(job).credit); }
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
@@ -48,26 +51,30 @@ class Planner {
   }
 
   [[nodiscard]] Amount idle_procs() const { return timeline_.idle_procs(); }
+  // A quick necessary test: the cluster has enough idle processors in total.
   [[nodiscard]] bool may_fit_now(JobIndex job) const { return entry(job).procs <= idle_procs(); }
   [[nodiscard]] bool fits_now(JobIndex job) { return may_fit_now(job) && has_room_now(job); }
-  // The nodes that it would get, outside the `closed` partitions. Limits are the caller's to check, but for those that
-  // only its nodes make it break, which become its verdict.
+  // The nodes that the job would get now, outside the `closed` partitions; nullopt if it cannot start. The caller
+  // checks limits, except those that the job breaks only with this allocation, which become the job's verdict.
   std::optional<Allocation> place_now(JobIndex job, std::span<const Name> closed = {});
+  // Plans the job's start if place_now() succeeds.
   bool try_start(JobIndex job, bool backfilled, std::span<const Name> closed = {});
-  // Takes back the latest start.
+  // Undoes the most recent try_start() that succeeded.
   void undo_start();
-  // At the earliest time that it fits outside the `closed` partitions; false if there is none.
+  // Reserves the earliest time at which the job fits outside the `closed` partitions. False if there is no such time.
   bool reserve_earliest(JobIndex job, std::span<const Name> closed);
   void reserve(JobIndex job, JobReservation reservation);
   JobReservation cancel_reservation(JobIndex job);
-  // Keeps the nodes for it from now on.
+  // Holds the nodes for a preemptor from now on, while its victims leave them.
   void await_victims(JobIndex job, Preempts preempts);
-  // Its reservation is due, but starting would break a soft limit.
+  // Defers a job whose reservation is due, but whose start would break a soft limit.
   void defer_for_limit(JobIndex job);
+  // Plans an action on a job, such as a cancellation or suspension.
   void intervene(JobIndex job, Intervention intervention);
   [[nodiscard]] bool has_intervened(JobIndex job) const { return intervened_.contains(job); }
   void note(JobIndex job, Verdict verdict) { plan_.decisions[job].verdict = std::move(verdict); }
   void save(JobIndex job, RecordDraft& record) { record.save_to(plan_.decisions[job].record); }
+  // Records that a verdict may change at `when` through time alone, so that another pass is run then.
   void expect_change(Instant when);
 
   // Gives each job that still waits its final verdict, and gathers the changes to the SchedulerState.
@@ -75,6 +82,7 @@ class Planner {
 
  private:
   [[nodiscard]] bool is_overdue(const JobEntry& entry, Seconds credit) const;
+  // Seconds that the whole cluster would need for the waiting jobs: sum(processors * walltime) / processors in service.
   [[nodiscard]] double backlog() const;
   void enter(JobIndex job);
   void rank();
@@ -89,6 +97,7 @@ class Planner {
   void conclude(JobIndex job);
   void update_record(JobIndex job);
   void note_busy_nodes();
+  // Like expect_change(), for Plan::next_period.
   void expect_period(Instant when);
 
   PassCache& pass_cache_;
@@ -102,7 +111,7 @@ class Planner {
   JobQueue active_;
   std::unordered_map<JobIndex, OverLimit> beyond_soft_queue_;
   std::unordered_set<JobIndex> intervened_;
-  bool queue_is_limited_ = false;
+  bool queue_is_limited_ = false;  // a limit on waiting jobs held some job back
   Plan plan_;
 };
 

@@ -1,4 +1,5 @@
-// What is worked out about one cluster under one Config, for the pass and its explanation alike.
+// PlanningContext: the tables and caches that are needed to place jobs on one cluster under one Config. The pass
+// (PassCache) and its explanation (PlanReplay) both derive from it, so they apply the same checks.
 #pragma once
 
 #include <memory>

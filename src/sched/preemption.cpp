@@ -16,7 +16,7 @@ bool is_on_any_of(const Allocation& allocation, const NodeSet& nodes, const Node
   });
 }
 
-// Null unless the last that was done to the job came of a preemption.
+// The job's latest intervention if preemption caused it, otherwise null.
 const Intervention* preemption_of(const JobEntry& entry) {
   if (!entry.stored) return nullptr;
   const auto& last = entry.stored->intervention;
@@ -44,8 +44,9 @@ bool Preemption::owns_any(JobIndex job) const {
   });
 }
 
-// All are booked before any is placed, so that none takes another's room. Hard backfill may have taken a claimant's
-// user past a soft limit meanwhile, which is no reason to have preempted in vain.
+// All claims are put in the timeline before any claimant is placed, so that none takes another's nodes. Only hard
+// limits are checked: backfill may meanwhile have taken a claimant's user past a soft limit, and that should not waste
+// the preemption.
 void Preemption::honour_claims(const JobQueue& queue) {
   if (planner_.state().jobs.empty()) return;
   JobQueue claimants;
@@ -66,7 +67,7 @@ bool Preemption::try_preempt(JobIndex job, bool in_turn, std::span<const Name> c
   const auto& config = planner_.config();
   const bool displaces_backfill = in_turn && config.backfill.policy.value == BackfillPolicy::preempt;
   if (!config.preemption.value || (!displaces_backfill && !is_preemptor(job))) return false;
-  // Those that come later have no more priority, and so no more victims.
+  // Later jobs have no higher priority, and so no more possible victims: an earlier failure applies to them too.
   const auto& entry = planner_.entry(job);
   auto& too_long = in_vain_.try_emplace({entry.shape, entry.terms}, Seconds::max()).first->second;
   if (entry.walltime >= too_long) return false;
@@ -84,7 +85,7 @@ std::optional<JobAction> Preemption::leaves_by(JobIndex victim) const {
   return stored->intervention->act;
 }
 
-// None for a job that PREEMPTPOLICY would requeue and that is not rerunnable, unless the site has named another way.
+// Nullopt if PREEMPTPOLICY is REQUEUE and the job is not rerunnable, unless the site has configured a fallback action.
 std::optional<JobAction> Preemption::way_to_preempt(JobIndex victim) const {
   const auto& config = planner_.config();
   const auto& entry = planner_.entry(victim);
@@ -93,8 +94,8 @@ std::optional<JobAction> Preemption::way_to_preempt(JobIndex victim) const {
   return config.preemption_without_rerun ? std::optional{config.preemption_without_rerun->value} : std::nullopt;
 }
 
-// So that no jobs take turns for ever, one that has been preempted spares the job that did it, and any other that has
-// been preempted too and could strike back.
+// To keep jobs from preempting each other for ever, a job that has been preempted spares the job that preempted it, and
+// any other preempted job that could preempt it in return.
 bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
   const auto& entry = planner_.entry(victim);
   if (entry.state != JobState::running || (entry.stored && !may_intervene(*entry.stored, planner_.now()))) return false;
@@ -106,7 +107,7 @@ bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
   return way_to_preempt(victim).has_value();
 }
 
-// The line by which the job may preempt the victim, if there is one.
+// The configuration line that lets `job` preempt `victim`: empty for the PREEMPTOR flag, nullopt if it may not.
 std::optional<ConfigLocation> Preemption::right_over(JobIndex victim, JobIndex job, bool in_turn) const {
   const auto& ours = planner_.entry(job);
   const auto& theirs = planner_.entry(victim);
@@ -143,8 +144,8 @@ bool Preemption::is_in_the_way(JobIndex victim, JobIndex job) const {
   });
 }
 
-// Those that are leaving anyway come first, and then the cheapest in priority for each processor. Of equals, the one
-// that started last loses least.
+// Jobs that are already leaving come first, then those with the lowest priority per processor. Among equals, the job
+// that started last comes first, as it loses the least work.
 std::vector<Preemption::Victim> Preemption::candidates(JobIndex job, bool in_turn, bool only_leaving) {
   std::vector<Victim> victims;
   for (const auto other : planner_.active()) {
@@ -166,7 +167,7 @@ std::vector<Preemption::Victim> Preemption::candidates(JobIndex job, bool in_tur
   return victims;
 }
 
-// PREEMPTSPV exposes only as many of a credential's jobs as bring it back to its soft limit.
+// PREEMPTSPV makes only as many of a credential's jobs preemptible as bring it back to its soft limit.
 void Preemption::drop_those_within_soft_limits(std::vector<Victim>& victims) {
   auto& usage = planner_.ground().terms.usage;
   const auto charge = [&](const Victim& victim, Amount sign) {
@@ -195,7 +196,8 @@ void Preemption::set_aside(const Victim& victim, bool aside) {
   aside ? occupancy.give_back(occupant, window) : occupancy.take(occupant, window);
 }
 
-// Sets aside twice as many at each try, and then puts back, from the dearest down, each one that it can do without.
+// Removes victims from the timeline in doubling batches until the job fits. Then puts back each victim that the job can
+// do without, the most costly first.
 bool Preemption::make_room(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed) {
   std::size_t aside = 0;
   for (bool fits = false; !fits && aside < victims.size(); fits = planner_.fits_now(job)) {

@@ -1,4 +1,5 @@
-// Making room for a job by requeueing, suspending, checkpointing or cancelling others.
+// Preemption: frees resources for a job by requeueing, suspending, checkpointing or cancelling running jobs (victims).
+// PriorityPass calls it for jobs that do not fit now.
 #pragma once
 
 #include <map>
@@ -10,29 +11,37 @@
 
 namespace lanai {
 
-// Nobody is touched unless that lets the preemptor start, and it starts only when a read shows them gone.
+// It lists the running jobs that the preemptor may displace, cheapest first, and removes them from the timeline until
+// the preemptor fits. It then puts back each victim that turns out not to be needed. No job is preempted unless that
+// lets the preemptor start.
+//
+// The preemptor starts in a later pass, once a poll shows that the victims have gone. Until then it has a claim on the
+// nodes, which is stored in its record.
 class Preemption {
  public:
   explicit Preemption(Planner& planner);
 
-  // By its flag, or as a reservation's owner.
+  // Whether the job has the PREEMPTOR flag, or owns an active reservation whose owner may preempt.
   [[nodiscard]] bool is_preemptor(JobIndex job) const {
     return planner_.entry(job).flags.has(Flag::preemptor) || (!owned_.empty() && owns_any(job));
   }
-  // The room that is being made for a job is its own, whoever ranks above it.
+  // Gives the nodes that earlier passes began to clear to the jobs that claimed them, whichever jobs now rank higher.
   void honour_claims(const JobQueue& queue);
-  // For a job that does not fit now. One that is `in_turn` may also displace backfill, under BACKFILLPOLICY PREEMPT.
+  // For a job that does not fit now; returns whether victims were found. `in_turn` means that the job is not blocked
+  // behind one of higher priority, so under BACKFILLPOLICY PREEMPT it may also displace backfilled jobs. The `closed`
+  // partitions are not used.
   bool try_preempt(JobIndex job, bool in_turn, std::span<const Name> closed);
 
  private:
   struct Victim {
     JobIndex job;
     JobAction act;
-    bool leaving;  // already
-    ConfigLocation rule;
+    bool leaving;  // the job is already being stopped
+    ConfigLocation rule;  // the line that allows preempting it; empty for the PREEMPTOR flag
   };
 
   [[nodiscard]] bool owns_any(JobIndex job) const;
+  // The action that is already removing the job from its nodes, if any.
   [[nodiscard]] std::optional<JobAction> leaves_by(JobIndex victim) const;
   [[nodiscard]] std::optional<JobAction> way_to_preempt(JobIndex victim) const;
   [[nodiscard]] bool can_be_preempted(JobIndex victim, JobIndex job) const;
@@ -41,11 +50,13 @@ class Preemption {
   std::vector<Victim> candidates(JobIndex job, bool in_turn, bool only_leaving);
   void drop_those_within_soft_limits(std::vector<Victim>& victims);
   bool make_room(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed);
+  // Removes the victim from the timeline, or puts it back if `aside` is false.
   void set_aside(const Victim& victim, bool aside);
 
   Planner& planner_;
-  std::vector<std::size_t> owned_;                  // the reservations in force whose owners may preempt
-  std::unordered_map<JobIndex, JobAction> doomed_;  // whose resources are expected back by the next poll
+  std::vector<std::size_t> owned_;  // indexes of the active reservations whose owners may preempt
+  std::unordered_map<JobIndex, JobAction> doomed_;  // this pass's victims, expected to be gone by the next poll
+  // For each kind of job, the shortest walltime for which preemption has failed in this pass.
   std::map<std::pair<const Shape*, const EffectivePolicy*>, Seconds>
       in_vain_;  // the shortest walltime that found no room
 };

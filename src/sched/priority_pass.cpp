@@ -8,10 +8,10 @@
 namespace lanai {
 namespace {
 
-// Each reservation makes the next one dearer to find.
+// Bounds the time of a pass: each reservation makes the next one slower to find.
 constexpr std::int64_t most_firm_reservations = 1000;
 
-// What the previous pass promised the job, or null.
+// The reservation that the previous pass gave the job, or null.
 const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
   const auto& record = planner.decision(job).record;
   if (!record || record->has_claim) return nullptr;
@@ -58,7 +58,7 @@ bool PriorityPass::is_under_threshold(JobIndex job) const {
          static_cast<double>(config.threshold_value);
 }
 
-// For a job that has one.
+// Adds `change` to the counts of reservations. The job's verdict must be Reserved.
 void PriorityPass::count_reservation(JobIndex job, std::int64_t change) {
   const auto& entry = planner_.entry(job);
   all_reserved_ += change;
@@ -91,8 +91,8 @@ void PriorityPass::keep_promises(const JobQueue& queue) {
   preemption_.honour_claims(queue);
 }
 
-// Suspended jobs go before reservations. Then each holder in turn moves to the earliest time that the others leave it,
-// so none is delayed by another.
+// Suspended jobs take precedence over reservations. Then each reserved job in turn moves to the earliest time that the
+// other reservations leave free, so none is delayed by another.
 void PriorityPass::resume_and_renew() {
   std::erase_if(holders_, [&](JobIndex job) { return !is<Reserved>(planner_.decision(job).verdict); });
   std::vector<JobReservation> held;
@@ -114,7 +114,7 @@ void PriorityPass::renew(JobIndex job) {
   }
 }
 
-// Preemptors that lead the queue go before suspended jobs, which they would only suspend again.
+// Preemptors at the head of the queue go before suspended jobs, which they would otherwise suspend again.
 void PriorityPass::start_or_reserve(const JobQueue& queue) {
   const auto others = std::ranges::find_if_not(queue, [&](JobIndex job) { return preemption_.is_preemptor(job); });
   for (const auto job : std::span{queue.begin(), others})
@@ -162,7 +162,7 @@ void PriorityPass::start_brief_jobs(const JobQueue& queue) {
   }
 }
 
-// True of most of a long queue, which is thus spared a look at its limits.
+// A shortcut that is true for most of a long queue, and saves checking those jobs' limits.
 bool PriorityPass::is_left_to_backfill(JobIndex job) const {
   return !planner_.decision(job).record && planner_.config().backfill.policy.value != BackfillPolicy::none &&
          !preemption_.is_preemptor(job) && leader_of(job) && why_not_reserved(job) == NoRoom::Cause::depth;
@@ -195,7 +195,7 @@ void PriorityPass::take_turn(JobIndex job) {
   }
 }
 
-// The job that it must wait behind, if every partition that it may use is closed.
+// If every partition that the job may use is closed, the higher-priority job that it waits behind.
 std::optional<JobIndex> PriorityPass::leader_of(JobIndex job) const {
   if (closed_.empty()) return std::nullopt;
   if (planner_.ground().machine.inventory().partitions().size() == 1) return leaders_.front();

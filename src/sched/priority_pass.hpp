@@ -1,4 +1,5 @@
-// Going through the queue in order of priority: each job starts, preempts, or gets a reservation, while it can.
+// PriorityPass: the step of the pass that goes through the eligible jobs in priority order. Each job starts if it fits,
+// otherwise preempts if it may, otherwise gets a reservation if RESERVATIONDEPTH allows. Backfill follows.
 #pragma once
 
 #include <cstdint>
@@ -13,21 +14,23 @@ class PriorityPass {
   explicit PriorityPass(Planner& planner)
       : planner_{planner}, preemption_{planner}, buckets_(planner.config().buckets.size()) {}
 
-  // What earlier passes promised comes first: the room that is being made for a preemptor, and under RESERVATIONPOLICY
-  // HIGHEST or for an overdue job, reservations.
+  // Restores what earlier passes committed to, before any other job is considered: resumptions under way, preemptors'
+  // claims on nodes, and firm reservations (all under RESERVATIONPOLICY HIGHEST, otherwise those of overdue jobs).
   void keep_promises(const JobQueue& queue);
-  // Once a job can neither start nor have a reservation, those behind it in its partitions are left to backfill, unless
-  // they can have one. A job over a limit holds nobody up.
+  // A job that can neither start nor get a reservation closes its partitions: lower-priority jobs there are left to
+  // backfill, unless they may have a reservation themselves. A job that is over a limit closes nothing.
   void start_or_reserve(const JobQueue& queue);
-  // Under ADAPTIVE, jobs that are expected to end well before the reservations that are not firm start in spite of
-  // them, though their walltimes reach further. All else is still judged by those.
+  // Under ADAPTIVE, starts the jobs that are predicted to end before the first non-firm reservation begins, even if
+  // their walltimes overlap it. Those reservations are then made again. Everything else is still checked against the
+  // full walltimes.
   void start_brief_jobs(const JobQueue& queue);
 
  private:
-  // Its depth counts in each partition.
+  // The reservations made for one bucket, which is a group of QOSes that share a RESERVATIONDEPTH. The depth applies to
+  // each partition separately.
   struct Filling {
-    std::unordered_map<Name, std::int64_t> reservations;
-    std::vector<Name> full;
+    std::unordered_map<Name, std::int64_t> reservations;  // by partition
+    std::vector<Name> full;  // the partitions in which the depth is used up
   };
 
   [[nodiscard]] std::span<const Name> full_for(JobIndex job) const;
@@ -46,10 +49,10 @@ class PriorityPass {
   Planner& planner_;
   Preemption preemption_;
   std::vector<Filling> buckets_;
-  JobQueue holders_;  // of reservations from the last pass
+  JobQueue holders_;  // the jobs whose reservations were restored from the last pass
   std::int64_t all_reserved_ = 0;
   std::vector<Name> closed_;  // partitions
-  JobQueue leaders_;          // the job that closed each
+  JobQueue leaders_;  // for each closed partition, the job that closed it
 };
 
 }  // namespace lanai

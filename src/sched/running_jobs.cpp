@@ -11,7 +11,8 @@ namespace {
 
 constexpr Seconds shortest_suspension{10};
 
-// Null unless the scheduler has suspended the job, and it still is. Whoever else suspends a job resumes it too.
+// Null unless the job is suspended and Lanai suspended it. A job that someone else suspended is left for them to
+// resume.
 const Intervention* suspension_of(const JobEntry& entry) {
   if (entry.state != JobState::suspended || !entry.stored) return nullptr;
   const auto& last = entry.stored->intervention;

@@ -1,15 +1,16 @@
-// The steps of the pass that are about jobs that have started.
+// The steps of the scheduling pass that act on jobs that have started: resuming suspended jobs, and enforcing limits.
 #pragma once
 
 #include "sched/planner.hpp"
 
 namespace lanai {
 
-// A job that is being resumed has its processors, whatever the last read said.
+// Takes the processors of each job whose resumption has been sent, though the last poll still shows it suspended.
 void book_resumptions_under_way(Planner& planner);
-// Each job that the scheduler suspended resumes if its own processors are free, and otherwise has them kept for it.
+// Resumes each job that the scheduler suspended if its processors are free, and otherwise reserves them for it.
 void resume_suspended(Planner& planner);
-// Acts on running jobs that break a rule, and on waiting ones that asked not to wait.
+// Plans actions against running jobs that break a rule. Also cancels waiting jobs that may not queue and did not start,
+// and those that lack funds if the site has configured that.
 void enforce(Planner& planner, const JobQueue& eligible);
 
 }  // namespace lanai

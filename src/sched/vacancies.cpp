@@ -6,7 +6,8 @@
 namespace lanai {
 namespace {
 
-// The largest number up to `most` of which `holds` is true, given that it is true of `least` and all in between.
+// Binary search for the largest number in [least, most] for which `holds` is true. It must be true for `least`, and
+// stay false once it turns false.
 template <typename Number>
 Number largest_with(Number least, Number most, const auto& holds) {
   if (holds(most)) return most;
@@ -66,7 +67,7 @@ std::vector<Vacancy> sum_vacancies(PlanReplay& stage, const Job& probe, Amount w
   if (!is_allowed(1, Seconds{1})) return {};
   const auto longest = largest_with(Seconds{1}, forever, [&](Seconds length) { return is_allowed(1, length); });
 
-  std::map<Seconds, Amount, std::greater<>> ending;  // the processors that are free for just so long
+  std::map<Seconds, Amount, std::greater<>> ending;  // processors, by exactly how long they stay free
   for (const auto& [node, vacancies] : nodes) {
     for (std::size_t place = 0; place < vacancies.size(); ++place) {
       const Amount staying = place + 1 < vacancies.size() ? vacancies[place + 1].procs : 0;

@@ -1,4 +1,5 @@
-// What a job could have if it were submitted now: the processors that are free for it, and for how long.
+// Computes backfill windows, as `showbf` reports them: how many processors a job submitted now could get, and for how
+// long.
 #pragma once
 
 #include <memory>
@@ -8,7 +9,7 @@
 
 namespace lanai {
 
-// So many processors, for so long at most. `forever` is no bound.
+// `procs` processors are available from now for at most `length`. A length of `forever` means no limit.
 struct Vacancy {
   Amount procs = 0;
   Seconds length{};
@@ -16,14 +17,15 @@ struct Vacancy {
 
 struct NodeVacancies {
   NodeIndex node = 0;
-  std::vector<Vacancy> vacancies;  // each has fewer processors than the one before, and lasts longer
+  std::vector<Vacancy> vacancies;  // each has fewer processors than the previous one, and lasts longer
 };
 
-// `probe` is a queued job of one task. Only the nodes that could take it are listed.
+// `probe` is a made-up queued job of one task, with the credentials and requirements to ask about. Only the nodes that
+// could run it are listed.
 std::vector<NodeVacancies> find_vacancies(PlanReplay& stage, const std::shared_ptr<const Job>& probe);
 
-// What the nodes have together, as far as the limits on the probe's credentials allow. The stage's usage is charged.
-// The limits on one job are judged for `width` processors.
+// Sums the nodes' vacancies, capped by the limits on the probe's credentials. PlanReplay::charge_usage() must have been
+// called. Per-job limits are checked for a job of `width` processors.
 std::vector<Vacancy> sum_vacancies(PlanReplay& stage, const Job& probe, Amount width,
                                    std::span<const NodeVacancies> nodes);
 

@@ -25,7 +25,7 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
           .memory = job.request.total(resource::memory, job.procs())};
   if (is_exclusive(job.request, flags_of(config, run.credentials), config))
     run.procs += inventory.procs_beside(job.allocation);
-  // These two have done their part in the grant, and are not stored.
+  // These two fields matter only to grant(), and are not stored.
   run.credentials.project = {};
   run.credentials.resists_requeue = false;
   double speeds = 0;
@@ -38,14 +38,15 @@ Run run_of(const Job& job, const Config& config, const Inventory& inventory, Ins
   return run;
 }
 
-// A read may lack any of the figures.
+// A poll may lack any of the figures, so keep the highest of each.
 Consumption highest_of(const Consumption& one, const Consumption& other) {
   return {std::max(one.cpu_time, other.cpu_time), std::max(one.memory, other.memory), std::max(one.swap, other.swap)};
 }
 
-// By how much the run seems longer than it was. Its length is the median of three, as each can be wrong: its times, if
-// the clock was set; its node's figure, if that has died; and Lanai's, if its host has slept or it has noticed late.
-// `unwatched` is the part of Lanai's figure in which the daemon was down, and so would not have noticed a jump.
+// By how much a clock jump has lengthened the run's apparent duration; 0 if there was none. The true duration is taken
+// as the median of three measures, since each can be wrong: end minus start, if the clock was set; the node's report,
+// if the node died; and `by_lanai`, if Lanai's host slept or noticed the end late. `unwatched` is the part of
+// `by_lanai` during which the daemon was down, and so could not have noticed a jump.
 Seconds jump_during(const EndedRun& ended, Seconds by_lanai, Seconds unwatched) {
   const auto seeming = ended.at - ended.run.started - ended.suspended;
   auto shorter = std::min(seeming, by_lanai);
@@ -57,8 +58,8 @@ Seconds jump_during(const EndedRun& ended, Seconds by_lanai, Seconds unwatched) 
   return std::chrono::abs(jump) > least_clock_jump ? jump : Seconds{0};
 }
 
-// One bringing up to date. Only time from `charged_until` on is charged, but for a run that is seen for the first
-// time, so nothing is charged twice.
+// One call of Accountant::update_usage(). A known run is charged only from charged_until() on, so nothing is charged
+// twice. A run seen for the first time is also charged for its earlier time.
 class Audit {
  public:
   Audit(const Config& config, const Inventory& inventory, const SchedulerState& state, const AccountingInput& hindsight,
@@ -91,7 +92,7 @@ class Audit {
     missing_.insert(job.id);
   }
 
-  // The runs that no job has accounted for were requeued, or have vanished.
+  // Handles the stored runs that matched no listed job. Their jobs were requeued, or have disappeared.
   UsageUpdate finish(const Snapshot& cluster) && {
     std::map<std::string_view, const Run*> gone;
     for (const auto& [id, run] : accounts_.runs) {
@@ -117,7 +118,8 @@ class Audit {
  private:
   [[nodiscard]] bool is_charging() const { return config_.fairshare.is_on() || !keeps_notes_; }
 
-  // Another manager's read has brought the accounts up to date without the jobs of one that was absent.
+  // Returns `time`, unless the job's resource manager was unreachable while polls of another advanced the accounts. Its
+  // jobs are then charged only up to when it was last seen.
   [[nodiscard]] Instant unless_absent(std::string_view id, Instant time) const {
     const bool was_absent = hindsight_.was_absent && config_.manager_of(id) == hindsight_.manager;
     return was_absent ? hindsight_.last_seen.value_or(time) : time;
@@ -131,7 +133,7 @@ class Audit {
     return run.missing_since.value_or(std::max(charged_until(id), run.started));
   }
 
-  // For a run whose job is not listed as holding nodes. `job` is null if it is not listed at all.
+  // For a run whose job no longer holds nodes. `job` is null if the poll did not list it at all.
   void review_absent(EndedRun end, const Job* job) {
     auto run = end.run;
     const bool waits = job != nullptr && is_waiting(job->state);
@@ -151,7 +153,7 @@ class Audit {
       missing_.insert(end.id);
     } else {
       close(std::move(end), run.used, true);
-      // The entry that close() has removed stays, by the times of the manager's clock.
+      // Keep the entry that close() has just removed, with the resource manager's own times, in case the job reappears.
       run.counted_until = run.missing_since;
       changes_.runs.back().second = std::move(run);
     }
@@ -168,7 +170,7 @@ class Audit {
     return run;
   }
 
-  // Null if it has none, or only one of an earlier start.
+  // The stored run of the job's current start. Null if there is none, or only one of an earlier start.
   [[nodiscard]] const Run* known_run(const Job& job) const {
     const auto entry = accounts_.runs.find(job.id);
     if (entry == accounts_.runs.end()) return nullptr;
@@ -182,7 +184,8 @@ class Audit {
     return known != state_.jobs.end() ? *known->second : none;
   }
 
-  // For a job that was requeued and started again between two reads. That run was charged up to the last of them.
+  // Detects a job that was requeued and restarted between two polls. Its earlier run stays charged up to the first of
+  // those polls.
   void note_earlier_run(const Job& job) {
     const auto entry = accounts_.runs.find(job.id);
     if (entry == accounts_.runs.end() || known_run(job) != nullptr || job.started <= entry->second.started ||
@@ -198,7 +201,7 @@ class Audit {
     note_earlier_run(job);
     const auto* known = known_run(job);
     auto run = known != nullptr ? *known : new_run(job);
-    // A job that was missing for longer than its run is remembered has been charged up to when it went missing.
+    // A job that was missing for so long that its run was forgotten has been charged up to when it went missing.
     const auto until = charged_until(job.id);
     const auto last_end = until < accounts_.until ? std::min(accounts_.last_end, until) : accounts_.last_end;
     const auto from = known != nullptr ? charged_until(job.id, run) : std::max(run.started, last_end);
@@ -207,7 +210,8 @@ class Audit {
     if (!run.counted_until && std::exchange(run.start_is_estimated, false))
       run.started = job.started.value_or(run.started);
     run.suspended = job.state == JobState::suspended;
-    // The server may forget a job as it ends, and statistics then have what it had used within a minute of that.
+    // The server may drop a job as soon as it ends. Saving its use each minute keeps statistics within a minute of
+    // true.
     const bool follows_use = config_.fairshare.measure == UsageMeasure::utilised_procs ||
                              !config_.programs.feedback.empty() || (keeps_notes_ && is_new_minute_);
     if (follows_use) {
@@ -235,7 +239,7 @@ class Audit {
     charge(end.run, plausible({charged_until(end.id, end.run), end.at}, end.run, end.measured), used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
-    // Where the server's clock is ahead, the job would otherwise seem new when ours gets to its start.
+    // If the server's clock is ahead, the job would otherwise look new when Lanai's clock reaches its start time.
     changes_.until = std::max(changes_.until, end.run.started);
     end.run.used = used;
     const auto& record = record_of(end.id);
@@ -250,7 +254,7 @@ class Audit {
     (for_good ? ended_ : requeued_).push_back(std::move(end));
   }
 
-  // If the clock was set forward while nobody watched, the time since the last charge seems longer than the whole run.
+  // If the clock was set forward while the daemon was down, the time to charge can exceed the whole run. Cap it.
   [[nodiscard]] Window plausible(Window time, const Run& run, std::optional<Seconds> measured) const {
     const auto longest = measured.value_or(run.walltime);
     if (!hindsight_.watched && time.length() > longest + least_clock_jump) time.start = time.end - longest;
@@ -265,7 +269,7 @@ class Audit {
     if (fairshare.measure == UsageMeasure::utilised_procs) {
       time.start = std::min(time.start, time.end - Seconds{1});
       const auto more = used.cpu_time.value_or(Seconds{}) - run.used.cpu_time.value_or(Seconds{});
-      // Without an earlier reading, the processor time is spread over the whole run.
+      // Without an earlier measurement, the CPU time is spread over the whole run.
       const auto since = run.used.cpu_time ? time.start : std::min(run.started, time.start);
       rate = std::chrono::duration<double>{more} / (time.end - since);
     }
@@ -297,7 +301,7 @@ class Audit {
     return {begin, begin};
   }
 
-  // By the time of the reckoning before, so that a clock that leaps ahead costs no usage.
+  // Deletes old usage. Age is measured from the previous update, so that a clock that jumps ahead deletes nothing.
   void prune() {
     const auto& fairshare = config_.fairshare;
     const auto oldest = accounts_.until - std::max(least_retention, (fairshare.depth + 1) * fairshare.interval);
@@ -341,7 +345,7 @@ std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, cons
   return ended;
 }
 
-// A job that its node could not launch says nothing of its user.
+// A job that its node could not launch says nothing about its user's run times.
 RuntimeHistories runtime_samples_of(std::span<const EndedRun> runs, const RuntimeHistories& runtime_histories) {
   RuntimeHistories changes;
   for (const auto& ended : runs) {

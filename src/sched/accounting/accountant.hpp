@@ -1,4 +1,6 @@
-// Charges what has run since the last read, and notices the runs that have ended.
+// Accountant: after each poll, charges fairshare usage for the time since the previous poll, and detects the runs that
+// have ended. A run is one execution of a job; a requeued job has several. The results feed statistics, billing and
+// run-time prediction.
 #pragma once
 
 #include <memory>
@@ -13,65 +15,67 @@
 
 namespace lanai {
 
-// Two figures for a run's length that differ by less say nothing of the clock.
+// Two measures of a run's length must differ by more than this before the clock is assumed to have been set.
 inline constexpr Seconds least_clock_jump = std::chrono::minutes{30};
 
-// If Lanai saw the clock being set while it ran, its times are all by the present one.
+// A run that has ended. If the clock was seen to be set during the run, its times are converted to the present clock.
 struct EndedRun {
   std::string id;
   Run run;
-  Instant at;
-  std::optional<std::int64_t> exit_status;
-  std::string name;  // these two only if the manager still knows the job
+  Instant at;  // when it ended
+  std::optional<std::int64_t> exit_status;  // nullopt if unknown
+  std::string name;  // name and project are empty if the resource manager has dropped the job
   Name project;
-  std::optional<Seconds> measured;  // how long its node says that it ran
+  std::optional<Seconds> measured;  // the run time that the job's node reported
   Seconds suspended{};
 
   [[nodiscard]] Seconds length() const { return std::max(at - run.started - suspended, Seconds{0}); }
-  // By a signal, or by a node that could not run it.
+  // Whether the job was killed by a signal, or its node could not run it.
   [[nodiscard]] bool was_removed() const { return exit_status.value_or(0) < 0 || exit_status.value_or(0) > 256; }
 };
 
 struct UsageUpdate {
-  std::optional<AccountChanges> changes;
-  std::vector<EndedRun> ended;  // for good, and not to be queued again
-  std::vector<EndedRun> requeued;
-  // The jobs that are missing and whose runs have not yet been taken to have ended. A later read settles them.
+  std::optional<AccountChanges> changes;  // nullopt if nothing needs storing
+  std::vector<EndedRun> ended;  // the jobs are finished
+  std::vector<EndedRun> requeued;  // the jobs will run again
+  // Jobs that the poll did not list, but whose runs are not yet assumed to have ended. A later poll decides.
   std::set<std::string> missing;
 };
 
-// What is known of the time since the accounts were last brought up to date.
+// What the caller knows about the time since the previous update.
 struct AccountingInput {
-  // Whether the manager was watched all that time. If so, a job that is gone has only just ended; if not, it is taken
-  // to have ended when it was last seen.
+  // Whether the resource manager was polled throughout. If so, a job that has disappeared is assumed to have just
+  // ended; if not, to have ended when it was last seen.
   bool watched = true;
-  std::span<const Job> logged;       // finished jobs, from the manager's own log
-  std::size_t manager = 0;           // the one that was read; the others' runs are taken to go on
-  std::optional<Instant> last_seen;  // if that was before the accounts were last brought up to date
-  bool was_absent = false;           // its jobs were in no cluster since then, so that none has been charged
-  // Of the last reckoning, by the present clock. The SchedulerState has only the latest time that any clock has shown.
+  std::span<const Job> logged;  // finished jobs, from the resource manager's own log
+  std::size_t manager = 0;  // the index of the one that was polled; the others' runs are assumed to continue
+  std::optional<Instant> last_seen;  // its previous poll, if that was before the previous update
+  bool was_absent = false;  // its jobs were in no Snapshot since `last_seen`, so none was charged
+  // The time of the previous update by the present clock. The SchedulerState holds only the latest time that any clock
+  // has shown, which differs after the clock is set back.
   std::optional<Instant> reckoned;
   std::span<const Job> unseen;  // from unseen_runs()
 };
 
-// Jobs that Lanai has started, and that are missing from the second read, as running jobs.
+// The jobs that Lanai started after the poll `before` and that are already gone from the poll `after`. They are
+// returned as running jobs, so that their runs can be accounted for.
 std::vector<Job> unseen_runs(const Snapshot& before, const Snapshot& after, const SchedulerState& state);
-// What these runs change in the habits that predictions are made from.
+// The changes that these runs make to the histories from which run times are predicted.
 RuntimeHistories runtime_samples_of(std::span<const EndedRun> runs, const RuntimeHistories& runtime_histories);
 
 class Accountant {
  public:
-  // For statistics it follows every run. Else it does so only if something in the configuration has a use for that.
+  // With `statistics`, every run is tracked. With `policy`, runs are tracked only if the configuration needs them.
   enum class Purpose : bool { policy, statistics };
 
   explicit Accountant(const Config& config, Purpose purpose = Purpose::policy) : config_{&config}, purpose_{purpose} {}
 
-  // Whether anything has a use for `reckon`.
+  // False if the caller can skip update_usage().
   [[nodiscard]] bool is_needed() const;
-  // The ledger has not yet been settled with this read.
+  // Call this before reconcile() has applied the same poll to `state`.
   UsageUpdate update_usage(const Snapshot& cluster, const SchedulerState& state, Instant now,
                            AccountingInput hindsight = {});
-  // That of the last reckoning.
+  // The Inventory of the last update_usage(), which must have been called.
   [[nodiscard]] const Inventory& inventory() const { return *inventory_; }
 
  private:

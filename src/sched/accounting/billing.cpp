@@ -11,14 +11,14 @@ using namespace std::chrono_literals;
 
 constexpr Seconds first_retry = 5s;
 constexpr Seconds longest_retry = 5min;
-// Funds are set aside just before a start. If none follows, the job has lost its turn.
+// A lien is made just before a start. If no start follows within this time, the job has lost its turn.
 constexpr Seconds time_to_start = 1min;
 
 // The statuses with which TORQUE's and OpenPBS's nodes end a job that has used more than it asked for.
 constexpr std::array<std::int64_t, 9> statuses_of_overuse{-10, -11, -12, -24, -25, -26, -27, -28, -29};
 
-// Whether the run was cut short by something that its owner can neither order nor bring about. A signal is not such a
-// thing, as qdel sends one.
+// Whether the run was ended by something that its owner can neither request nor cause. A signal does not count, because
+// qdel sends one.
 bool was_cut_short_by_others(const EndedRun& ended, const JobRecord* record) {
   using enum Intervention::Cause;
   const auto last = record != nullptr ? record->intervention : std::nullopt;
@@ -73,7 +73,7 @@ PendingTransaction Billing::charge_for(const EndedRun& ended) const {
   bill.node_type = inventory_.type_of(hosts.empty() ? Name{} : Name{hosts.front()});
   bill.procs = run.procs;
   bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
-  // The clock may have leapt while Lanai was down, or the node have died.
+  // The clock may have jumped while Lanai was down, or the node may have died.
   const bool is_suspect = ended.length() > run.walltime + least_clock_jump;
   bill.duration = std::max(std::min(ended.length(), is_suspect ? ended.measured.value_or(forever) : forever), 1s);
   if (config_.bank.charges_cpu_time && run.used.cpu_time)
@@ -82,7 +82,7 @@ PendingTransaction Billing::charge_for(const EndedRun& ended) const {
   return posting;
 }
 
-// A charge releases the job's funds too. A run that ended under Maui has been charged by it.
+// A charge also releases the job's lien. A run that ended before the takeover from Maui was charged by Maui.
 void Billing::charge(const EndedRun& ended) {
   const auto known = state_.jobs.find(ended.id);
   const auto* record = known != state_.jobs.end() ? known->second.get() : nullptr;

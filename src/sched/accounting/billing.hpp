@@ -1,27 +1,30 @@
-// What is owed to the allocation manager, and when: charges for runs, and releases of funds that go unused.
+// Billing: decides what to send to the allocation manager, the external service that holds accounts' funds. A lien sets
+// funds aside before a job starts; a charge follows when the run ends, and a lien that goes unused is released. The
+// transactions are queued in the SchedulerState, and the daemon sends them.
 #pragma once
 
 #include "sched/accounting/accountant.hpp"
 
 namespace lanai {
 
-// When a job that has been denied funds is put to the allocation manager again.
+// When to ask the allocation manager again about a job that was denied funds: after 5 s, doubling up to 5 minutes.
 Instant retry_of(const Denial& denial);
 
-// For the funds that are set aside.
+// The Bill on which a lien is requested before the job starts.
 Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration, const Config& config,
               const Inventory& inventory);
 
-// Adds to `changes` as if they had been applied to `ledger` one by one. It must not outlive what it is made from.
+// Appends to `changes`, as if each change had been applied to `state` in turn. It must not outlive its arguments.
 class Billing {
  public:
   Billing(const Config& config, const Inventory& inventory, const SchedulerState& state, Instant now,
           StateUpdate& changes)
       : config_{config}, inventory_{inventory}, state_{state}, now_{now}, changes_{changes} {}
 
-  // With the change that closes the run, so that it is charged once or not at all.
+  // Queues the charge for a run. Commit it with the update that closes the run, so that no run is charged twice.
   void charge(const EndedRun& ended);
-  // After a read of the earmark's manager has been settled. `job` is null if it is gone.
+  // Releases the job's lien, or advances its stage, to match the job's state. Call this after reconcile() has applied a
+  // poll of the job's resource manager. `job` is null if the job is gone.
   void review(const std::string& id, const Lien& lien, const Job* job);
 
  private:

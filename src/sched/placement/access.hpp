@@ -1,4 +1,6 @@
-// What credentials have to do with the choice of nodes.
+// Access: everything about a job's credentials that affects which nodes it may use, such as its partitions and the
+// reservations that admit it. Placement looks at an Access instead of the credentials, so that the jobs of different
+// users can share cached results.
 #pragma once
 
 #include <cstddef>
@@ -13,26 +15,27 @@
 
 namespace lanai {
 
-// Jobs that agree in all this share one.
+// Interned by AccessCache: equal values are one object, and can be compared by address.
 struct Access {
   struct Entry {
-    std::size_t reservation;  // its place in the NodeTable
+    std::size_t reservation;  // an index into NodeTable::reservations()
     Admission terms;
     friend bool operator==(const Entry&, const Entry&) = default;
   };
 
-  const Queue* queue = nullptr;                          // null unless it restricts nodes
-  const Sourced<std::vector<Name>>* features = nullptr;  // of its class
-  Flags flags;
-  Name reservation;              // with Flag::in_reservation
-  std::vector<Name> partitions;  // the default first
+  const Queue* queue = nullptr;  // null unless the queue restricts hosts or features
+  const Sourced<std::vector<Name>>* features = nullptr;  // that maui.cfg requires for the job's class; may be null
+  Flags flags;  // only the job flags that affect placement
+  Name reservation;  // the one that Flag::in_reservation confines the job to; empty for any
+  std::vector<Name> partitions;  // that the job may use, the default first
+  // User, group and queue name are empty unless a node's limit or access policy distinguishes jobs by them.
   Name user;                     // these three only where a node's rules ask
   Name group;
   Name queue_name;
-  Name manager;
-  std::vector<Entry> admitted;  // in order
+  Name manager;  // the job's resource manager
+  std::vector<Entry> admitted;  // the reservations that admit the job, sorted by index
 
-  // Null if it is not admitted.
+  // The conditions on which the reservation with this index admits the job. Null if it does not admit the job.
   [[nodiscard]] const Admission* to(std::size_t place) const {
     const auto entry = std::ranges::lower_bound(admitted, place, {}, &Entry::reservation);
     return entry != admitted.end() && entry->reservation == place ? &entry->terms : nullptr;
@@ -41,36 +44,39 @@ struct Access {
   friend bool operator==(const Access&, const Access&) = default;
 };
 
+// Computes each distinct Access once.
 class AccessCache {
  public:
   AccessCache(const NodeTable& machine, const Config& config);
 
-  // The reference lives as long as the book.
+  // The reference lives as long as this cache.
   const Access& of(const EffectivePolicy& terms, const Request& request);
 
  private:
-  // All that a reservation's list can tell jobs apart by.
+  // Everything by which a reservation's access list can distinguish two jobs.
   struct Key {
-    std::size_t terms;
-    std::ptrdiff_t sizes_exceeded;
-    Name asks_for;
+    std::size_t terms;  // EffectivePolicy::number
+    std::ptrdiff_t sizes_exceeded;  // how many of `sizes_` the job's processor count exceeds
+    Name asks_for;  // the reservation that the job names
     bool preemptee;
     [[nodiscard]] std::size_t hash() const;
     friend bool operator==(const Key&, const Key&) = default;
   };
 
   const Access& work_out(const EffectivePolicy& terms, const Request& request);
+  // The indexes of the reservations whose access lists are worth evaluating for these credentials, sorted.
   [[nodiscard]] std::vector<std::size_t> might_admit(const Credentials& credentials) const;
 
   const NodeTable& machine_;
   const Config& config_;
-  std::vector<Amount> sizes_;  // that lists admit up to, in order
-  bool looks_at_requests_ = false;
+  std::vector<Amount> sizes_;  // the processor limits in all access lists, sorted
+  bool looks_at_requests_ = false;  // some access list depends on more than credentials
   bool by_user_;
   bool by_group_;
   bool by_class_;
-  std::unordered_multimap<Credential, std::size_t, OwnHash> opened_by_;  // reservations, by their keys
-  std::vector<std::size_t> keyless_;
+  // reservations, by the credentials that they list
+  std::unordered_multimap<Credential, std::size_t, OwnHash> opened_by_;
+  std::vector<std::size_t> keyless_;  // reservations that may admit a job without listing its credentials
   std::vector<const Access*> by_terms_;
   std::unordered_map<Key, const Access*, OwnHash> by_key_;
   std::unordered_set<Access, OwnHash> all_;

@@ -7,8 +7,8 @@ namespace lanai {
 
 namespace {
 
-// Each part may have room by itself long before all of them fit together. After so many tries, each failure doubles the
-// number of start times that are passed over. The last start time is always tried.
+// Each chunk may fit by itself long before all chunks fit together. After this many failed placements, each further
+// failure doubles the number of start times that are skipped. The last start time is always tried.
 constexpr std::size_t tries_at_every_start = 16;
 
 }  // namespace
@@ -48,7 +48,8 @@ std::optional<JobReservation> EarliestStartSearch::earliest(const Layout& layout
   return std::nullopt;
 }
 
-// A job of one part surely fits once as many nodes as it has tasks are empty, so nodes that open later play no part.
+// Queues the first event of each node for one chunk. A job with a single chunk of N tasks is certain to fit once N
+// nodes are each certain to take a task, so nodes that become free after that time (`latest`) are left out.
 void EarliestStartSearch::enrol(const Layout& layout, std::uint32_t place, Window first) {
   const auto& part = layout.parts[place];
   lacking_.push_back(part.count);
@@ -74,7 +75,8 @@ void EarliestStartSearch::enrol(const Layout& layout, std::uint32_t place, Windo
   std::erase_if(events_, [&](const Event& event) { return event.at > latest; });
 }
 
-// A start at which the node has room for a task, and unless one is all that is wanted, has it ever after.
+// A start from which the node can take a task at all later times. If the chunk has only one task, any start at which
+// that task fits is enough.
 Instant EarliestStartSearch::surely_fits(const Layout& layout, std::size_t place, Position node, Window opening) {
   const auto& part = layout.parts[place];
   const auto empty = std::max(timeline_.empties(node), opening.start);
@@ -87,7 +89,8 @@ Instant EarliestStartSearch::surely_fits(const Layout& layout, std::size_t place
   return requester.confined_to ? Instant::max() : std::max(empty, occupancy_.restrictions().ends(node));
 }
 
-// Brings the totals up to the event. Returns whether the node has a later one, which it then becomes.
+// Updates the chunk's total for the event's time. If the node has a later event, overwrites `event` with it and returns
+// true.
 bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds duration) {
   const Window window{event.at, event.at + duration};
   const auto& requester = layout.parts[event.part].selection->filter->requester;
@@ -109,13 +112,14 @@ bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds du
   return next.has_value();
 }
 
-// One task's worth. But where there is only one node, as in a pool of processors, it must have room for them all.
+// Appends the chunk's row to `wanted_`: the needs of one task. If the chunk can use only one node, as in a simulated
+// pool of processors, the needs of all its tasks.
 void EarliestStartSearch::want_for(const Chunk& part) {
   const Amount tasks = part.selection->size_in_service == 1 ? part.count : 1;
   for (const auto each : part.need) {
     Amount wanted = 0;
     if (__builtin_mul_overflow(each, tasks, &wanted)) wanted = unlimited;
-    wanted_.push_back(each == 0 ? -unlimited : wanted);  // what it does not need may be overcommitted
+    wanted_.push_back(each == 0 ? -unlimited : wanted);  // an unneeded resource may be overcommitted
   }
 }
 

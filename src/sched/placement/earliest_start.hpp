@@ -1,4 +1,5 @@
-// Finds the earliest time at which a layout fits.
+// EarliestStartSearch: finds the earliest time at which a job fits, and its nodes. NodeAllocator uses it to make jobs'
+// reservations and forecasts. It searches one Layout: a list of chunks, each a number of identical tasks.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +11,16 @@
 
 namespace lanai {
 
-// Goes forward through time, keeping the total room for each part, and tries a placement whenever every total suffices.
-// A node joins in only at its first opening for a task.
+// The search is a sweep over candidate start times:
+// 1. For each chunk and each node that the chunk may use, queue an event at the first start at which a task could fit
+//    on that node.
+// 2. Pop the events in order of time. For each, recount the tasks that fit on the node for the job's whole duration,
+//    update the chunk's total, and queue the next start at which that count can change.
+// 3. Whenever every chunk's total is sufficient, ask the Placer for an allocation. With several chunks that can still
+//    fail, because they compete for the same nodes; the sweep then continues.
+//
+// The result is exact for a job of one chunk. After repeated failures in step 3 the search skips start times, so a job
+// of several chunks may get a later start than necessary.
 class EarliestStartSearch {
  public:
   EarliestStartSearch(const NodeTable& machine, const Occupancy& occupancy, Placer& placer)
@@ -21,16 +30,16 @@ class EarliestStartSearch {
         placer_{placer},
         free_(machine.resources().size()) {}
 
-  // For a window as long as `first`, and no earlier.
+  // Considers windows as long as `first` that start no earlier than it. Nullopt if the layout never fits.
   [[nodiscard]] std::optional<JobReservation> earliest(const Layout& layout, Window first);
 
  private:
-  // A time at which the room for one part on one node may change.
+  // A start time at which the number of one chunk's tasks that fit on one node may change.
   struct Event {
     Instant at;
-    std::uint32_t part;
-    std::uint32_t node;
-    Amount room;
+    std::uint32_t part;  // an index into Layout::chunks
+    std::uint32_t node;  // a Position
+    Amount room;  // as counted at this node's previous event
   };
 
   void enrol(const Layout& layout, std::uint32_t place, Window first);
@@ -45,13 +54,13 @@ class EarliestStartSearch {
   const Timeline& timeline_;
   Placer& placer_;
 
-  // Scratch space, so that a sweep allocates nothing.
+  // Scratch space, reused so that a search allocates no memory.
   Amounts free_;
-  Amounts wanted_;  // for each part in turn, the least that makes a node of use to it
-  std::vector<Event> events_;
-  std::vector<Amount> lacking_;   // tasks, for each part
-  std::vector<Instant> emptied_;  // a heap of the earliest times at which nodes are wholly free
-  NodeSet met_;                   // the nodes that have had room
+  Amounts wanted_;  // for each chunk in turn, the least free amounts that make a node useful
+  std::vector<Event> events_;  // a heap, earliest on top
+  std::vector<Amount> lacking_;  // for each chunk, the tasks for which no node has been found
+  std::vector<Instant> emptied_;  // a max-heap of the earliest results of sure_fit_time()
+  NodeSet met_;  // the nodes on which a task has fitted so far
 };
 
 }  // namespace lanai

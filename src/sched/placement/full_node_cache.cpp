@@ -6,7 +6,7 @@
 namespace lanai {
 namespace {
 
-// To its first few binary digits.
+// Keeps only the `digits` most significant bits.
 Amount round_down(Amount amount, unsigned digits) {
   const auto bits = static_cast<std::uint64_t>(amount);
   const auto dropped = static_cast<unsigned>(std::bit_width(bits >> digits));

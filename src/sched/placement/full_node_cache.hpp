@@ -1,4 +1,5 @@
-// Remembers which nodes a pass has found too full, so that a queue of unlike jobs does not ask each node for each job.
+// FullNodeCache: remembers the nodes that a pass has found too full for a task, so that the Placer does not test every
+// node again for each job of a long and varied queue.
 #pragma once
 
 #include <cstdint>
@@ -9,23 +10,25 @@
 
 namespace lanai {
 
-// A shortage is that a node cannot give so much of one resource for so long from now. Amounts and times are rounded
-// down, so that like needs share what is known, and so it only ever rules out nodes that have no room.
+// An entry lists the nodes that cannot supply some amount of one resource for some duration from now. Amounts and
+// durations are rounded down, so similar requests share an entry, and a listed node is certain to be too full for the
+// real request. An entry is cleared when the Timeline has gained free resources.
 class FullNodeCache {
  public:
   explicit FullNodeCache(const Timeline& timeline) : timeline_{timeline} {}
 
-  // Says what the next calls are about. A part with few nodes is not worth remembering anything for.
+  // Selects the entries that full_nodes() and record_full() work on. Selects none for a chunk that has at most 64
+  // candidate nodes, as testing those is cheap.
   void ask_about(const Chunk& part, Seconds duration);
   void ask_about_nothing() { asked_.clear(); }
 
-  // The nodes that are known to have no room, as NodeSet::word() gives them.
+  // The nodes known to be too full for the selected request, in the form of NodeSet::word().
   [[nodiscard]] NodeSet::Word known(std::size_t word) const {
     NodeSet::Word nodes = 0;
     for (const auto& each : asked_) nodes |= each.nodes->word(word);
     return nodes;
   }
-  // For a node that has turned out to have none.
+  // Call this for a node on which no task fitted. Lists the node if it cannot supply even the rounded request.
   void learn_from(Position node);
 
  private:
@@ -38,7 +41,7 @@ class FullNodeCache {
   };
   struct Known {
     NodeSet nodes;
-    std::uint64_t at_gains = 0;
+    std::uint64_t at_gains = 0;  // Timeline::gains() when `nodes` was last valid
   };
   struct Question {
     Key key;

@@ -19,7 +19,7 @@ bool NodeAllocator::fits_when_idle(const Shape& shape, const NodeSet& among) {
 std::optional<Instant> NodeAllocator::licensed_from(const Shape& shape, Instant start, Seconds duration) const {
   if (shape.licences.empty()) return start;
   auto wanted = shape.licences;
-  std::ranges::replace(wanted, 0, -unlimited);  // what it does not need may be overdrawn
+  std::ranges::replace(wanted, 0, -unlimited);  // an unneeded licence may be overdrawn
   return occupancy_.licences().first_opening(0, {start, start + duration}, wanted);
 }
 
@@ -52,7 +52,7 @@ std::optional<Allocation> NodeAllocator::place_now(const Shape& shape, Seconds w
   return std::nullopt;
 }
 
-// Nodes and licences take turns to put the start off.
+// Alternates between the earliest start for nodes and the earliest for licences, until the two agree.
 std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, const Layout& layout, Seconds duration,
                                                       Instant not_before) {
   for (auto from = licensed_from(shape, std::max(now(), not_before), duration); from;) {
@@ -64,7 +64,8 @@ std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, const 
   return std::nullopt;
 }
 
-// A preference decides where, but never when.
+// The decisive layouts determine the start time. A layout that is only preferred is used if it fits at that same time,
+// so a preference never delays a job.
 std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, Seconds walltime,
                                                       std::span<const Name> closed, Instant not_before) {
   std::optional<JobReservation> best;

@@ -1,4 +1,6 @@
-// Finds room for a shape: in the best of its layouts, and with its licences.
+// NodeAllocator: the entry point to placement. It answers whether a job fits now, on which nodes, and when it will
+// first fit. A job is given as a Shape, which lists its alternative Layouts (partition, node set, width). The allocator
+// chooses among them and checks cluster-wide licences; Placer and EarliestStartSearch handle each single layout.
 #pragma once
 
 #include <functional>
@@ -11,6 +13,7 @@ namespace lanai {
 
 class NodeAllocator {
  public:
+  // Returns false for a layout that the caller forbids.
   using Permission = std::function<bool(const Layout&)>;
 
   NodeAllocator(const NodeTable& machine, const Config& config, const Occupancy& occupancy)
@@ -20,20 +23,25 @@ class NodeAllocator {
         placer_{machine, config, occupancy},
         sweep_{machine, occupancy, placer_} {}
 
-  // Whether there would be room on these nodes if nothing ran.
+  // Whether the shape would fit on the nodes `among` if no job were running.
   [[nodiscard]] bool fits_when_idle(const Shape& shape, const NodeSet& among);
   [[nodiscard]] bool fits_now(const Shape& shape, Seconds walltime);
-  // `shunned` nodes come last.
+  // Allocates in the first permitted layout that fits now, without changing the timeline. The nodes in `avoided` are
+  // used only as a last resort. Nullopt if no layout fits.
   [[nodiscard]] std::optional<Allocation> place_now(const Shape& shape, Seconds walltime, std::span<const Name> shunned,
                                                     const Permission& permits);
+  // The earliest start over all layouts that avoid the `closed` partitions. Nullopt if the shape never fits.
   [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, Seconds walltime,
                                                        std::span<const Name> closed = {}, Instant not_before = {});
 
  private:
   [[nodiscard]] Instant now() const { return occupancy_.timeline().now(); }
+  // The first time from `start` on at which the shape's licences are free for `duration`.
   [[nodiscard]] std::optional<Instant> licensed_from(const Shape& shape, Instant start, Seconds duration) const;
   [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, const Layout& layout, Seconds duration,
                                                        Instant not_before);
+  // The shape's layouts in the order in which to try them. For node sets chosen by best or worst fit, that order
+  // depends on what is free now.
   const std::vector<const Layout*>& in_order(const Shape& shape, Seconds walltime);
 
   const NodeTable& machine_;

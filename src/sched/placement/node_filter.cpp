@@ -10,7 +10,7 @@
 namespace lanai {
 namespace {
 
-// A node that is down does not say what it runs.
+// A node that is down may report no architecture or operating system, which is not a mismatch.
 bool differs(Name wanted, Name has, const Node& node) {
   return !equal_ignoring_case(wanted.view(), has.view()) && (node.in_service() || !has.empty());
 }
@@ -30,7 +30,8 @@ bool has_feature(const Node& node, Name feature) {
   return contains(node.features, feature) || same_host(node.name.view(), feature.view());
 }
 
-// Time plays no part in it. The others are for the NodeRestrictions.
+// A reservation that holds whole nodes permanently can be applied by the filter, because time plays no part.
+// NodeRestrictions applies all other reservations.
 bool is_wall(const Reservation& reservation) { return reservation.is_permanent() && reservation.is_whole(); }
 
 Name as_one(const std::vector<Name>& names) {
@@ -63,7 +64,7 @@ NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Acc
       subject_to{request.constraints->subject_to} {
   // Only in TORQUE's nodes=NAME can the name be either a host or a feature.
   if (!host && !group.host.empty()) group.by_node ? features.push_back(group.host) : void(host_alias = group.host);
-  // A size that no node reports is no obstacle, as sizes are measured and not declared.
+  // Sizes (memory, swap, disk) are measured and not declared, so a size that no node reports does not block a job.
   for (const auto& [name, amount] : group.each) {
     if (name != resource::procs && amount > 0 && !resource::is_size(name) && !machine.inventory().has_any(name))
       absent_resource = name;
@@ -101,7 +102,8 @@ NodeSieve::NodeSieve(const NodeTable& machine, const Config& config) : machine_{
   }
 }
 
-// Most jobs are admitted to few reservations, so it begins with them all.
+// The nodes of the static reservations that do not admit the job. Most jobs are admitted to few reservations, so it is
+// cheaper to start from all reserved nodes and subtract.
 NodeSet NodeSieve::walled_off_from(const Access& access) const {
   auto nodes = walled_;
   for (const auto& entry : access.admitted) {
@@ -146,7 +148,8 @@ NodeSet NodeSieve::candidates(const NodeFilter& filter) const {
   return one;
 }
 
-// `variant` tells apart the questions that have the same finding.
+// Evaluates `fails` on every node, unless the result is cached. `variant` distinguishes different checks that have the
+// same reason and subject.
 Bar NodeSieve::bar(NodeRejection finding, std::size_t variant, const auto& fails) {
   const auto [entry, is_new] = answers_.try_emplace({finding.obstacle, finding.subject, variant});
   if (is_new) machine_.all().for_each(NodeSet::unmasked, [&](Position node) { entry->second.set(node, fails(node)); });

@@ -1,4 +1,6 @@
-// Whether a node is of the kind that a task may use, however full it is.
+// Node filters: which nodes a group of tasks may use at all, judging by features, partition, host lists and permanent
+// reservations, but not by what is free. ShapeCache filters once for each distinct request, and FitDiagnosis reads the
+// same checks to explain why nodes were rejected.
 #pragma once
 
 #include <cstddef>
@@ -13,11 +15,11 @@
 
 namespace lanai {
 
-// Who asks what is free.
+// The properties of a job that decide how much of a node is available to it. See NodeRestrictions.
 struct Requester {
   const Access* access = nullptr;
-  std::optional<Name> confined_to;  // a reservation; empty for any
-  bool alone = false;               // it shares no node, though it may not use all of one
+  std::optional<Name> confined_to;  // the job must run inside this reservation; an empty name means any
+  bool alone = false;  // the job shares no node, though it may not use all of one
 
   [[nodiscard]] bool may_be_confined_to(const Reservation& reservation) const {
     return confined_to && (confined_to->empty() || reservation.answers_to(*confined_to));
@@ -25,16 +27,16 @@ struct Requester {
   friend bool operator==(const Requester&, const Requester&) = default;
 };
 
-// The part of the cluster that all of a job must lie in.
+// The part of the cluster that all of a job's nodes must come from.
 struct Region {
-  Name partition;  // empty where the job may span them
-  const NodeGroup* set = nullptr;
-  const NodeGroup* speed = nullptr;
+  Name partition;  // empty if the job may span partitions
+  const NodeGroup* set = nullptr;  // a node set; null for no restriction
+  const NodeGroup* speed = nullptr;  // the nodes of at least some speed; null for no restriction
 
   friend bool operator==(const Region&, const Region&) = default;
 };
 
-// All that decides which nodes a group of tasks may use.
+// Everything that decides which nodes a group of tasks may use. It is the key of NodeSelector's cache.
 struct NodeFilter {
   NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
              const NodeTable& machine, const Config& config);
@@ -44,21 +46,21 @@ struct NodeFilter {
 
   Requester requester;
   Region region;
-  std::optional<Position> host;
-  Name host_alias;       // a host that is no node's name; nodes that are parts of that host have it as a feature
-  Name absent_resource;  // one that the tasks need, and that no node has
+  std::optional<Position> host;  // the one node that the group names, if any
+  Name host_alias;  // a requested host that is no node's name; its vnodes have it as a feature
+  Name absent_resource;  // a resource that the tasks need and no node has
   std::vector<Name> features;
   Name arch;
   Name opsys;
-  bool may_time_share = false;
-  Amount exact_procs = 0;
-  Amount least_memory = 0;
-  std::vector<Name> hosts;       // that it lists
-  std::vector<Name> partitions;  // that it may span
-  std::vector<Name> subject_to;  // as in JobConstraints
+  bool may_time_share = false;  // the job may use time-shared nodes and nodes closed to multi-node jobs
+  Amount exact_procs = 0;  // if not 0, a node must have exactly this many processors
+  Amount least_memory = 0;  // in bytes
+  std::vector<Name> hosts;  // the job's host list; empty for any host
+  std::vector<Name> partitions;  // those that the job may span, if the region names none
+  std::vector<Name> subject_to;  // see JobConstraints::subject_to
 };
 
-// Those of the job's partitions that it also asks for.
+// The partitions that the job's credentials allow, less those that its request excludes.
 std::vector<Name> usable_partitions(const Request& request, const Access& access);
 
 // The nodes that pass a filter, whether they are in service or not.
@@ -67,25 +69,27 @@ struct Selection {
   NodeSet nodes;
   std::size_t size = 0;
   std::size_t size_in_service = 0;
-  NodeSet closed;                            // those that would pass but for a rule that is not applied
+  NodeSet closed;  // the nodes that fail only because of an UnappliedRule
   const UnappliedRule* closed_by = nullptr;  // the first such rule
-  bool lacks_reservation = false;            // it is confined to one, and none admits it
+  bool lacks_reservation = false;  // the job must run in a reservation, and none admits it
 };
 
-// The nodes that one of a filter's checks turns away.
+// The nodes that fail one check of a filter, and the reason.
 struct Bar {
   NodeRejection finding;
   const NodeSet* nodes;
 };
 
-// Puts each question to the nodes once, however many filters ask it. What it returns lives as long as it does.
+// Applies filters. Each distinct check, such as "has feature X", is evaluated over the nodes once and cached as a
+// NodeSet, so a new filter costs a few set subtractions. Returned references and pointers live as long as the selector.
 class NodeSieve {
  public:
   NodeSieve(const NodeTable& machine, const Config& config);
 
   const Selection& select(NodeFilter wanted);
-  // The filter's host, or else every node; and, in the order of RejectReason, what turns some of those away.
+  // The nodes that filtering starts from: the filter's one host if it names one, otherwise all nodes.
   [[nodiscard]] NodeSet candidates(const NodeFilter& filter) const;
+  // Each check of the filter with the nodes that fail it, in the order of RejectReason.
   std::vector<Bar> bars(const NodeFilter& filter);
 
  private:
@@ -104,8 +108,8 @@ class NodeSieve {
 
   const NodeTable& machine_;
   const Config& config_;
-  NodeSet walled_;                        // by any reservation that has whole nodes for ever
-  std::vector<std::size_t> overlapping_;  // such reservations, if some of their nodes are another's too
+  NodeSet walled_;  // the nodes that some reservation holds whole and permanently
+  std::vector<std::size_t> overlapping_;  // the indexes of such reservations that share a node with another
   std::unordered_map<Question, NodeSet, QuestionHash> answers_;
   std::unordered_map<NodeFilter, Selection, OwnHash> selections_;
 };

@@ -29,7 +29,7 @@ const std::vector<NodeGroup>& NodeGroups::of(const NodeSetRule& rule) {
           groups, [&](const NodeGroup& each) { return !each.outside.contains(machine_.position_of(node)); });
     })};
   }
-  // The best resource is the first feature or the largest number, and the least loss is the other end.
+  // BESTRESOURCE prefers the first feature or the largest number. MINLOSS prefers the opposite end.
   const auto from_the_end = of_features ? SetChoice::min_loss : SetChoice::best_resource;
   if (rule.policy == NodeSetRule::Policy::one_of && config_.choice == from_the_end) std::ranges::reverse(groups);
   return known_.emplace_back(rule, std::move(groups)).second;
@@ -51,7 +51,7 @@ std::vector<NodeGroup> NodeGroups::by_feature(std::vector<Name> features) const 
   return groups;
 }
 
-// A set reaches from one of the numbers up by the tolerance.
+// For each number N, the set holds the nodes whose value lies between N and N * (1 + tolerance).
 std::vector<NodeGroup> NodeGroups::by_number(const NodeSetRule& rule) const {
   const auto number_of = [&](NodeIndex node) {
     return rule.attribute == NodeSetRule::Attribute::memory

@@ -1,4 +1,5 @@
-// Node sets: nodes that are alike in a feature, a speed or a size.
+// NodeGroups: divides the nodes into Maui's node sets, which are groups that share a feature, a processor speed or a
+// memory size. ShapeCache makes one Layout for each group, so that a job's nodes all come from the same group.
 #pragma once
 
 #include <deque>
@@ -11,18 +12,18 @@ namespace lanai {
 
 struct NodeGroup {
   Name name;
-  NodeSet outside;
-  double speed = 1;  // for the groups by SPEED: the least
+  NodeSet outside;  // the nodes that are not in the group
+  double speed = 1;  // for by_speed(): the lowest SPEED in the group
 };
 
-// What it returns lives as long as it does.
+// Computes each division once. Returned references live as long as this object.
 class NodeGroups {
  public:
   NodeGroups(const NodeTable& machine, const NodeSetConfig& config) : machine_{machine}, config_{config} {}
 
-  // In the order in which they are preferred, as far as that does not depend on what is free.
+  // The node sets that the rule defines, in order of preference as far as that does not depend on what is free.
   const std::vector<NodeGroup>& of(const NodeSetRule& rule);
-  // For each SPEED, the nodes that are at least as fast. The fastest come first.
+  // For each distinct SPEED, the group of nodes that are at least that fast. The fastest group comes first.
   const std::vector<NodeGroup>& by_speed();
 
  private:

@@ -47,7 +47,7 @@ double NodeRanker::priority(Position node, bool preferred, bool for_later) {
   return sum;
 }
 
-// With `free_` holding what the node has free now. Sizes are in megabytes.
+// `free_` must hold what the node has free now. Sizes are returned in megabytes.
 double NodeRanker::value_of(NodeTerm term, Position node) const {
   const auto in_units = [](Name name, Amount amount) {
     return static_cast<double>(amount) / static_cast<double>(resource::is_size(name) ? megabyte : 1);
@@ -74,7 +74,7 @@ double NodeRanker::value_of(NodeTerm term, Position node) const {
     case NodeTerm::speed: return machine_.policy(node).speed.value_or(1);
     case NodeTerm::priority: return static_cast<double>(machine_.policy(node).priority.value_or(0));
     case NodeTerm::preferred:
-    case NodeTerm::affinity: break;  // affinity has had its say before any rank
+    case NodeTerm::affinity: break;  // the Placer applies affinity before it ranks
   }
   return 0;
 }

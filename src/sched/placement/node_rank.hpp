@@ -1,4 +1,6 @@
-// The allocation policies that look at the job, or at how busy each node is.
+// NodeRanker: orders candidate nodes for the Placer when the NodeTable's fixed order will not do. That is so for an
+// allocation policy that depends on load or on a priority formula, for a job or partition with its own policy, and for
+// a job that prefers some features.
 #pragma once
 
 #include "sched/placement/occupancy.hpp"
@@ -8,14 +10,15 @@ namespace lanai {
 
 class NodeRanker {
  public:
-  // The lower comes first.
+  // (lacks a preferred feature, the policy's key, tie-break by list order). Lower ranks are allocated first.
   using Rank = std::tuple<bool, double, std::ptrdiff_t>;
 
   NodeRanker(const NodeTable& machine, const Config& config, const Occupancy& occupancy)
       : machine_{machine}, config_{config}, occupancy_{occupancy}, free_(machine.resources().size()) {}
 
-  // Otherwise the order is that of Position.
+  // False if ascending Position is already the right order for this layout.
   [[nodiscard]] bool is_needed_for(const Layout& layout) const;
+  // `for_later` means that the job starts in the future, so present load and free resources are ignored.
   [[nodiscard]] Rank rank(const Layout& layout, Position node, bool for_later);
 
  private:

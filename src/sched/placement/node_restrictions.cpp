@@ -6,7 +6,7 @@
 namespace lanai {
 namespace {
 
-// The NodeSieve deals with the others.
+// NodeSelector applies the other reservations, which hold whole nodes permanently and have no time limit on jobs.
 bool needs_a_fence(const Reservation& reservation) {
   return !reservation.is_permanent() || !reservation.is_whole() ||
          std::ranges::count(reservation.rules.access, AccessEntry::Test::overlap, &AccessEntry::test) > 0;
@@ -148,7 +148,7 @@ NodeRejection NodeRestrictions::narrow_for_good(const Requester& requester, Posi
   return found;
 }
 
-// Lowers `free_`, and returns the last cause.
+// Applies every restriction to `free_`, and returns the last one that lowered it.
 NodeRejection NodeRestrictions::lower_all(const AvailabilityQuery& spot) const {
   NodeRejection found;
   lower_for_reservations(spot, found);
@@ -169,8 +169,9 @@ bool NodeRestrictions::lets_in(const ReservedSlice& stake, const AvailabilityQue
   return admits(*spot.requester.access, stake.place, stake.window.overlap(spot.window));
 }
 
-// What the `counted` stakes have left in all. The jobs that reservations admit use their parts of the node before the
-// rest, and each uses only as much as it has.
+// The total unused amount of a resource in the slices for which `counted` is true. A job that a reservation admits
+// draws on that reservation before the unreserved part of the node, starting with the slices for which `spent_first` is
+// true. No job is charged to the slices for more than it holds.
 Amount NodeRestrictions::unused(const AvailabilityQuery& spot, std::size_t resource, const auto& spent_first,
                                 const auto& counted) const {
   const auto& stakes = plots_[spot.node].stakes;
@@ -211,7 +212,7 @@ void NodeRestrictions::lower_for_reservations(const AvailabilityQuery& spot, Nod
   }
 }
 
-// A confined job has only what its reservations have left, of the resources that they name.
+// A job that is confined to reservations gets only what they have unused, of each resource that they specify.
 void NodeRestrictions::lower_to_reservations(const AvailabilityQuery& spot, NodeRejection& found) const {
   const auto is_open = [&](const ReservedSlice& stake) {
     return (spot.idle || stake.window.contains(spot.at)) &&

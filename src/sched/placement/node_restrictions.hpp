@@ -1,4 +1,6 @@
-// What is free depends on who asks: timed and partial reservations, and the limits of single nodes.
+// NodeRestrictions: reduces the Timeline's free resources to what one particular job may use. The Timeline is the same
+// for all jobs, but reservations that are timed or cover part of a node, per-node limits, and NODEACCESSPOLICY
+// SINGLEUSER all depend on who is asking. Occupancy owns this object and keeps it up to date.
 #pragma once
 
 #include <optional>
@@ -9,25 +11,34 @@
 
 namespace lanai {
 
-// A job's share of a node for a time. One with negative amounts cancels its like.
+// One job's use of one node during a window. A NodeUse with negated `amounts` and `jobs` cancels the original.
 struct NodeUse {
   Window window;
   Amounts amounts;
-  Amount jobs = 1;
+  Amount jobs = 1;  // 0 for what a suspended job keeps
   const Access* access = nullptr;
 
   friend bool operator==(const NodeUse&, const NodeUse&) = default;
 };
 
-// Its tenants have the two layers that the Timeline has.
+// For each node it stores the reservations on that node (slices) and, where it matters, the jobs (uses). Uses have the
+// same two layers as the Timeline: occupy() and vacate() persist between passes, and restart() undoes take().
+//
+// narrow() works in two steps. A whole-node reservation that overlaps the window and does not admit the job leaves it
+// no processors. Otherwise the window is cut wherever a slice or use begins or ends, and the result is the minimum over
+// the pieces. In each piece it starts from the Timeline's free amounts and:
+// 1. subtracts the unused part of each partial reservation that does not admit the job;
+// 2. applies the node's limits, and SINGLEUSER;
+// 3. for a job that must run inside a reservation, caps the amounts at what that reservation has unused.
 class NodeRestrictions {
  public:
   NodeRestrictions(const NodeTable& machine, const Config& config, const Timeline& timeline);
 
-  // On the other nodes, the Timeline is the whole truth.
+  // The nodes that have a restriction. On all others, the Timeline alone says what is free.
   [[nodiscard]] const NodeSet& nodes() const { return fenced_; }
-  // Those on which it matters who else is there.
+  // The nodes on which it matters which jobs are present. Uses are recorded only for these nodes.
   [[nodiscard]] const NodeSet& watched() const { return watched_; }
+  // The indexes in NodeTable::reservations() of the reservations on a restricted node.
   [[nodiscard]] std::vector<Amount> reservations_on(Position node) const;
 
   void restart();
@@ -35,40 +46,44 @@ class NodeRestrictions {
   void vacate(Position node, const NodeUse& use);
   void take(Position node, NodeUse use);
 
-  // `free` is the least that the Timeline has in the window. Returns what lowered it, if anything.
+  // On entry `free` holds the Timeline's minimum over the window; on return, what the requester may use. Returns the
+  // restriction that lowered it, or RejectReason::none.
   NodeRejection narrow(const Requester& requester, Position node, Window window, std::span<Amount> free) const;
-  // The same for a node with no jobs, by what always holds. `free` is all that it has.
+  // Like narrow(), for a node with no jobs and only its permanent restrictions. On entry `free` is its capacity.
   NodeRejection narrow_for_good(const Requester& requester, Position node, std::span<Amount> free) const;
-  // How many processors narrow() must leave to one who shares no node. Under limits, it sees to that itself.
+  // How many processors must be free after narrow() for an exclusive job to get the node. It is 0 where narrow() checks
+  // exclusivity itself, because a limit may leave the job fewer processors than the idle node has.
   [[nodiscard]] Amount whole(const Requester& requester, Position node) const {
     return requester.alone && fenced_.contains(node) && watched_.contains(node) ? 0 : machine_.procs(node);
   }
-  // The next start after `window.start` at which narrow() may answer otherwise for a window of the same length.
+  // Slides the window later, and returns the first start at which narrow() may give a different result.
   [[nodiscard]] std::optional<Instant> next_change(const Requester& requester, Position node, Window window) const;
-  // From when on nothing but the Timeline has a say, for one who is not confined.
+  // When the node's last restriction ends, for a job that is not confined to a reservation.
   [[nodiscard]] Instant ends(Position node) const { return plots_[node].ends; }
+  // The number of jobs on the node at that time; 0 unless the node is watched().
   [[nodiscard]] Amount jobs_on(Position node, Instant at) const;
 
  private:
+  // The part of one node that one reservation holds.
   struct ReservedSlice {
-    std::size_t place;  // of the reservation
+    std::size_t place;  // an index into NodeTable::reservations()
     Window window;
     Amounts amounts;  // empty for the whole node
     Name id;
   };
   struct Plot {
     std::vector<ReservedSlice> stakes;
-    std::vector<NodeUse> lasting;
-    std::vector<NodeUse> on_top;
+    std::vector<NodeUse> lasting;  // from occupy()
+    std::vector<NodeUse> on_top;  // from take()
     Instant ends;
   };
-  // One question, at one instant of its window.
+  // What narrow() was asked, and the instant within the window that is being evaluated.
   struct AvailabilityQuery {
     const Requester& requester;
     Position node;
     Window window;
     Instant at;
-    bool idle = false;  // it takes the node to have no jobs, and only its permanent stakes
+    bool idle = false;  // ignore all jobs, and all reservations that are not permanent
   };
 
   void stake_out(std::size_t place);
@@ -90,10 +105,10 @@ class NodeRestrictions {
   const Timeline& timeline_;
   NodeSet fenced_;
   NodeSet watched_;
-  std::vector<Plot> plots_;  // by Position; empty if no node is fenced or watched
+  std::vector<Plot> plots_;  // by Position; empty if no node is restricted or watched
   std::vector<Position> touched_;
-  mutable Amounts free_;  // at one AvailabilityQuery
-  mutable Amounts left_;  // of each stake there
+  mutable Amounts free_;  // scratch: the free amounts for the current AvailabilityQuery
+  mutable Amounts left_;  // scratch: the unused amount of each slice on the node
 };
 
 }  // namespace lanai

@@ -8,7 +8,7 @@ namespace lanai {
 namespace {
 
 constexpr Position pool = 0;
-// A node that has been busy for so long with no job on it is stuck, and no reservation counts on it.
+// A node that has been busy this long with no job on it counts as stuck, and no reservation relies on it.
 constexpr Seconds time_until_stuck = std::chrono::minutes{10};
 
 Timeline pool_of(const NodeConfig& config) {
@@ -38,7 +38,7 @@ void Occupancy::restart(Instant now) {
   busy_without_jobs_.clear();
 }
 
-// What a job is measured to use is taken to be spread as its processors are.
+// A job's measured use is assumed to be spread over its nodes in proportion to its processors.
 Amount Occupancy::amount_in(const NodeAllocation& share, const Occupant& occupant, std::size_t resource) const {
   const auto name = machine_.resources()[resource];
   const auto& job = occupant.job;
@@ -51,7 +51,7 @@ Amount Occupancy::amount_in(const NodeAllocation& share, const Occupant& occupan
   return availability_[resource] == Availability::utilised ? measured : std::max(asked, measured);
 }
 
-// With `amounts_` set for each.
+// Calls `visit(node)` for each node of the allocation, with `amounts_` set to what the job uses there.
 void Occupancy::for_each_share(const Occupant& occupant, const auto& visit) const {
   using enum Occupant::Portion;
   const bool exclusive = is_exclusive(occupant.job.request, occupant.access.flags, config_);
@@ -67,7 +67,7 @@ void Occupancy::for_each_share(const Occupant& occupant, const auto& visit) cons
   }
 }
 
-// Empty if it has none.
+// Empty if the job holds no licences.
 Amounts Occupancy::licences_of(const Occupant& occupant) const {
   const auto& generic = occupant.job.request.constraints->generic;
   Amounts counts;
@@ -132,7 +132,7 @@ std::optional<Instant> Occupancy::first_opening(const Occupant& occupant, Window
   return std::nullopt;
 }
 
-// For a node that its state or its load closes: when that is expected to pass.
+// For a node that is unavailable because of its state or load: when it is expected to be available again.
 Instant Occupancy::busy_until(Position node, const NodeRecords& troubled) {
   const auto now = timeline_.now();
   if (timeline_.procs_free_now(node) + machine_.node(node).unaccounted_procs >= machine_.procs(node)) {
@@ -144,7 +144,8 @@ Instant Occupancy::busy_until(Position node, const NodeRecords& troubled) {
   return now + config_.poll_interval;
 }
 
-// The server can leak a slot for good, and a reservation that waited for it would idle the cluster.
+// Removes for good what unknown jobs hold. The server can leak a slot permanently, and a reservation that waited for
+// that slot would idle the cluster.
 void Occupancy::take_unaccounted(Position node) {
   const auto& data = machine_.node(node);
   if (data.unaccounted_procs == 0 && data.unaccounted->empty()) return;
@@ -171,7 +172,7 @@ void Occupancy::take_unusable(const NodeRecords& troubled, const Snapshot& clust
   for (const auto node : machine_.hindered()) {
     const auto& data = machine_.node(node);
     if (data.state == NodeState::overloaded) {
-      // Its own jobs are the likeliest cause, so it is not expected back before they have ended.
+      // The node's own jobs are the likeliest cause of its load, so it is not expected back before they end.
       take_procs(node, machine_.procs(node), std::max(busy_until(node, troubled), timeline_.empties(node)));
     } else if (data.state != NodeState::up) {
       take_procs(node, machine_.procs(node), now + config_.poll_interval);
@@ -184,13 +185,13 @@ void Occupancy::take_unusable(const NodeRecords& troubled, const Snapshot& clust
   }
   loads_ = cluster.loads();
   if (loads_.empty()) return;
-  // Where no processor is free, nothing else matters until the next measurement.
+  // Measurements can only matter on nodes that have a free processor.
   const auto open = timeline_.open();
   open.for_each(NodeSet::unmasked,
                 [&](Position node) { take_measured(node, loads_[machine_.index_of(node)], troubled); });
 }
 
-// A measurement is believed until the next poll, unless the node is stuck.
+// A measurement is assumed to hold until the next poll, unless the node is stuck.
 void Occupancy::take_measured(Position node, const NodeLoad& measured, const NodeRecords& troubled) {
   const auto now = timeline_.now();
   const auto& policy = machine_.policy(node);

@@ -1,4 +1,6 @@
-// The timeline in terms of jobs: what runs, what is out of use, and what a pass adds to that.
+// Occupancy: keeps the Timeline, the NodeRestrictions and the licence pool in step with the jobs. It converts a job's
+// allocation into amounts on each node, and removes the resources that are down, overloaded or used by unknown work.
+// Placement reads what is free through it.
 #pragma once
 
 #include <map>
@@ -8,8 +10,9 @@
 
 namespace lanai {
 
+// A job together with the nodes that it holds or is planned to hold.
 struct Occupant {
-  // A suspension parts a job's processors from the rest, which it keeps.
+  // Which of the job's resources are meant. A suspended job gives up its processors and keeps the rest.
   enum class Portion : std::uint8_t { all, procs, rest };
 
   const Job& job;
@@ -18,38 +21,43 @@ struct Occupant {
   Portion portion = job.state == JobState::suspended ? Portion::rest : Portion::all;
 };
 
-// A pass calls restart(), then vacate() and occupy(), then take_unusable(), and then the rest.
+// A pass calls restart(), then vacate() and occupy(), then take_unusable(), and only then the other functions.
 class Occupancy {
  public:
-  // A node that offers less than its jobs leave, for what it has measured.
+  // The nodes whose measured load, swap or disk leaves less free than their jobs' requests would, with the cause.
   using Strained = std::map<Position, NodeRejection>;
 
   Occupancy(const NodeTable& machine, const Config& config);
 
   void restart(Instant now);
-  // For a job's present allocation.
+  // Adds or removes a job that holds nodes now. These changes persist between passes.
   void occupy(const Occupant& occupant, Instant until);
   void vacate(const Occupant& occupant, Instant until);
-  // Nodes that are out of service, overloaded or avoided, and what measurements show to be in use.
+  // For this pass, removes the nodes that are out of service, overloaded or avoided after failed starts, and whatever
+  // measurements show to be in use. `troubled` is SchedulerState::nodes.
   void take_unusable(const NodeRecords& troubled, const Snapshot& cluster);
+  // Adds or removes a start or reservation that this pass plans. restart() undoes these changes.
   void take(const Occupant& occupant, Window window);
   void give_back(const Occupant& occupant, Window window);
 
-  // The least that is free for the asker at any time in the window. Returns what fence lowered it, if any.
+  // Writes to `free` the minimum that the requester may use over the window. Returns the restriction that lowered it
+  // below the Timeline's amounts, if any.
   NodeRejection free_for(const Requester& requester, Position node, Window window, std::span<Amount> free) const {
     timeline_.least_free(node, window, free);
     return restrictions_.nodes().contains(node) ? restrictions_.narrow(requester, node, window, free) : NodeRejection{};
   }
-  // The first start from `window.start` on at which the occupant's processors are free, all through such a window.
+  // Slides the window later, and returns the first start (`window.start` included) at which the occupant's processors
+  // are free throughout on its own nodes. Used to resume a suspended job.
   [[nodiscard]] std::optional<Instant> first_opening(const Occupant& occupant, Window window) const;
 
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const NodeRestrictions& restrictions() const { return restrictions_; }
-  // It has one node, whose resources are the cluster's licences in the Config's order.
+  // The cluster's licences, as a Timeline with a single node whose resources are the licences in the Config's order.
   [[nodiscard]] const Timeline& licences() const { return licences_; }
-  // The nodes that have no job, and yet offer less than all their processors for their state or their load.
+  // The nodes that run no job, yet have processors withheld because of their state or load.
   [[nodiscard]] const std::vector<Position>& busy_without_jobs() const { return busy_without_jobs_; }
   [[nodiscard]] const Strained& strained() const { return strained_; }
+  // The measured load average; 0 if the resource manager reports none.
   [[nodiscard]] double load(Position node) const { return loads_.empty() ? 0 : loads_[machine_.index_of(node)].load; }
 
  private:
@@ -71,28 +79,29 @@ class Occupancy {
   std::span<const NodeLoad> loads_;
   Strained strained_;
   std::vector<Position> busy_without_jobs_;
-  mutable Amounts amounts_;
+  mutable Amounts amounts_;  // scratch
 };
 
-// The nodes that a job holds or is being started on; null if none.
+// The nodes that a job holds or is being started on. Null if there are none.
 inline const Allocation* present_allocation(const Job& job, const JobRecord* record) {
   const auto* start = record != nullptr && record->start ? &*record->start : nullptr;
   if (!holds_nodes(job.state)) {
     return start != nullptr && !start->confirmed && is_waiting(job.state) ? &start->allocation : nullptr;
   }
-  // The manager does not say which part of a job lies where, so Lanai's own note of that is the better one.
+  // The resource manager does not say which chunk of a job is on which node, so Lanai's start record is more exact.
   const bool knows_better = start != nullptr && (job.allocation.empty() || job.request.groups.size() > 1);
   return knows_better ? &start->allocation : &job.allocation;
 }
 
-// When such a job will free them. One that is past its walltime is always expected to end by the next poll.
+// When a job with a present allocation will free its nodes. A job that is exiting or past its walltime is always
+// expected to end by the next poll.
 inline Instant expected_end(const Job& job, const JobRecord* record, Seconds walltime, const Config& config,
                             Instant now) {
   const auto start = job.state == JobState::running ? now - time_run(job, record, now) : now;
   return start + walltime <= now || job.state == JobState::exiting ? now + config.poll_interval : start + walltime;
 }
 
-// How long a suspended job needs its processors for.
+// How long a suspended job will need its processors once resumed: the rest of its walltime, at least one poll interval.
 inline Seconds time_left(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now) {
   return std::max(walltime - time_run(job, record, now), config.poll_interval);
 }

@@ -10,10 +10,10 @@
 namespace lanai {
 namespace {
 
-// How a node is used by the parts that are already placed.
+// How the chunks that are already placed use a node.
 enum Use : std::uint8_t { unused, shared, kept_apart, kept_whole };
 
-// Packing several parts is a hard problem. This many orders are tried, each led by the part that last found no room.
+// Packing several chunks is NP-hard. This many orders are tried, each led by the chunk that last failed to fit.
 constexpr std::size_t max_attempts = 8;
 
 }  // namespace
@@ -32,7 +32,7 @@ std::optional<Allocation> Placer::place_later(const Layout& layout, Window windo
   return place({layout, window, among, true});
 }
 
-// Preferences can lead several parts into a dead end that the plain order avoids.
+// With several chunks, node preferences can lead to a dead end that the plain order avoids, so both are tried.
 std::optional<Allocation> Placer::place(Search search) {
   sort_by_affinity(search);
   if (find(search)) return allocation(search.layout);
@@ -81,7 +81,7 @@ Amount Placer::room_now(const Layout& layout, Seconds duration) {
   return tasks;
 }
 
-// Goes through the tiers, and stops as soon as it has enough. Last resorts come before negative affinity.
+// Visits the tiers in order, and stops when the chunk is fully placed. Last resorts come before negative affinity.
 bool Placer::place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose) {
   const auto& part = search.layout.parts[place];
   const bool by_rank = ranker_.is_needed_for(search.layout);
@@ -164,6 +164,7 @@ bool Placer::is_last_resort(const Search& search, Position node, bool spares_idl
   return spares_idle && timeline_.procs_free_now(node) >= machine_.procs(node);
 }
 
+// How many of the chunk's tasks fit on the node, beside the job's chunks that are already placed.
 Amount Placer::room(const Search& search, const Chunk& part, Position node) {
   const auto& requester = part.selection->filter->requester;
   const auto& restrictions = occupancy_.restrictions();
@@ -178,7 +179,7 @@ Amount Placer::room(const Search& search, const Chunk& part, Position node) {
     restrictions.narrow_for_good(requester, node, free_);
   }
   if (use != unused) {
-    // A job may name a host twice, even where its parts otherwise get nodes of their own.
+    // A job may name a host twice, even if its chunks otherwise get separate nodes.
     const bool wants_another = use == kept_apart && part.own_nodes && !part.selection->filter->host;
     if (use == kept_whole || part.group->whole_node || wants_another) return 0;
     const auto taken = std::span{taken_}.subspan(node * free_.size(), free_.size());
@@ -205,7 +206,7 @@ void Placer::vacate() {
   }
 }
 
-// In the order of the request's parts, so that the script runs on a node of the first.
+// Lists the nodes in the order of the request's chunks, so that the job script runs on a node of the first chunk.
 Allocation Placer::allocation(const Layout& layout) {
   const bool several = layout.parts.size() > 1;
   if (several) std::ranges::stable_sort(chosen_, {}, &Portion::part);

@@ -1,4 +1,5 @@
-// Finds nodes for a layout in a given window.
+// Placer: chooses the nodes for one Layout (a list of chunks, each a number of identical tasks) at a given start time.
+// It only reads the timeline. NodeAllocator and EarliestStartSearch call it.
 #pragma once
 
 #include <array>
@@ -12,6 +13,16 @@
 
 namespace lanai {
 
+// A chunk is placed greedily: visit its candidate nodes in order, and put as many tasks on each as fit for the job's
+// whole duration. The order is:
+// 1. nodes of reservations that admit the job with positive affinity, then with neutral affinity;
+// 2. "favoured" nodes, whose use costs other jobs least (see place_now() and place_later());
+// 3. all other nodes, and after them the last resorts;
+// 4. nodes of reservations with negative affinity.
+// Within each tier, NODEALLOCATIONPOLICY decides. Where it needs the NodeRanker, no nodes are favoured.
+//
+// With several chunks, the one with the fewest candidate nodes goes first. If a chunk does not fit, it moves to the
+// front and placement starts again, a few times at most. This is a heuristic, and can miss a packing that exists.
 class Placer {
  public:
   Placer(const NodeTable& machine, const Config& config, const Occupancy& occupancy)
@@ -22,21 +33,23 @@ class Placer {
         ranker_{machine, config, occupancy},
         free_(machine.resources().size()) {}
 
-  // Whether there would be room on these nodes if nothing ran.
+  // Whether the layout would fit on the nodes `among` if no job were running.
   [[nodiscard]] bool fits_when_idle(const Layout& layout, const NodeSet& among);
-  // Whether there is room, without choosing the best nodes.
+  // Whether the layout fits now. Cheaper than place_now(), as it does not order the nodes.
   [[nodiscard]] bool fits_now(const Layout& layout, Seconds duration);
-  // For how many of the first part's tasks.
+  // How many tasks like those of the first chunk would fit now, over all nodes.
   [[nodiscard]] Amount room_now(const Layout& layout, Seconds duration);
 
-  // Nodes go by the affinity of their reservations, and then by NODEALLOCATIONPOLICY. A fixed order yields a little:
-  // It prefers nodes that are promised later on, and leaves the open ones to longer jobs. `shunned` nodes come last.
+  // Favours nodes on which a reservation begins later, which leaves unreserved nodes to longer jobs. The nodes in
+  // `avoided` are the last resorts. Nullopt if the layout does not fit.
   [[nodiscard]] std::optional<Allocation> place_now(const Layout& layout, Seconds duration,
                                                     std::span<const Name> shunned);
-  // It prefers nodes that are busy now, and leaves the idle ones to backfill.
+  // For a future start. Favours nodes that are full now, and makes idle nodes the last resorts, which leaves them to
+  // backfill.
   [[nodiscard]] std::optional<Allocation> place_later(const Layout& layout, Window window, const NodeSet& among);
 
  private:
+  // Some tasks of one chunk, placed on one node.
   struct Portion {
     Position node;
     std::size_t part;
@@ -45,13 +58,14 @@ class Placer {
   enum class Tier : std::uint8_t { positive, neutral, favoured, plain, negative };
   struct Search {
     const Layout& layout;
-    std::optional<Window> window;  // none for an idle machine
+    std::optional<Window> window;  // nullopt to place as if no job were running
     const NodeSet& among;
-    bool ranked = false;
+    bool ranked = false;  // visit nodes in order of preference, not simply by Position
     std::span<const Name> shunned;
   };
 
   std::optional<Allocation> place(Search search);
+  // Fills `chosen_`. Returns whether every chunk was placed.
   bool find(const Search& search);
   bool place_part(const Search& search, std::size_t place);
   [[nodiscard]] bool is_later(const Search& search) const {
@@ -59,6 +73,7 @@ class Placer {
   }
   bool place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose);
   void sort_by_affinity(const Search& search);
+  // The nodes of one tier, in the form of NodeSet::word().
   [[nodiscard]] NodeSet::Word tier(const Search& search, Tier which, bool by_rank, std::size_t word) const;
   [[nodiscard]] bool is_last_resort(const Search& search, Position node, bool spares_idle) const;
   Amount room(const Search& search, const Chunk& part, Position node);
@@ -72,7 +87,7 @@ class Placer {
   FullNodeCache shortages_;
   NodeRanker ranker_;
 
-  // Scratch space, so that a search allocates nothing.
+  // Scratch space, reused so that a search allocates no memory.
   Amounts free_;
   std::vector<Portion> chosen_;
   std::vector<Portion> last_resorts_;
@@ -80,8 +95,8 @@ class Placer {
   std::array<NodeSet, 3> by_affinity_;
   bool has_affinity_ = false;
   std::vector<std::size_t> part_order_;
-  std::vector<Amount> taken_;  // for each node and resource, by the parts already placed
-  std::vector<std::uint8_t> used_;
+  std::vector<Amount> taken_;  // for each node and resource, what the chunks already placed use
+  std::vector<std::uint8_t> used_;  // for each node, a Use
 };
 
 }  // namespace lanai

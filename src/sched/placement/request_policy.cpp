@@ -8,7 +8,7 @@
 namespace lanai {
 namespace {
 
-// A name that is no node's is a feature, and stays.
+// A requested host that is no node's name is a feature, and is kept.
 void drop_hosts(Request& request, const Inventory& inventory) {
   for (auto& group : request.groups) {
     if (!group.host.empty() && inventory.nodes().find(group.host)) group.host = {};
@@ -30,7 +30,7 @@ void merge_into_one_task(Request& request) {
   request.groups = {merged};
 }
 
-// One that the site has not declared is left out, unless it is the job's software.
+// A generic resource that no node has is ignored, unless it is the software that the job requests.
 void put_generic_on_first_node(Request& request, const Inventory& inventory, const Config& config) {
   const auto constraints = request.constraints;
   for (const auto& [name, amount] : constraints->generic) {

@@ -42,7 +42,7 @@ const Shape& ShapeCache::of(const std::shared_ptr<const Job>& job, const Access&
   return shape;
 }
 
-// A job that may span partitions does so only if it fits in none.
+// A job that may span partitions does so only if it fits in no single partition.
 void ShapeCache::add_width(const Request& request, const Access& access, bool narrowest, Shape& shape) {
   const auto& asked = request.constraints->partitions;
   const bool spans = access.partitions.size() > 1 && (request.flags.has(Flag::span) || access.flags.has(Flag::span));
@@ -93,7 +93,7 @@ void ShapeCache::add_set(Layout pattern, const Access& access, Shape& shape) {
 void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
   const auto& request = *layout.request;
   const bool exclusive = is_exclusive(request, access.flags, config_);
-  // As in Maui, nodes=2:ppn=4 means two nodes. Sets share nodes only where there are fewer nodes than sets.
+  // As in Maui, nodes=2:ppn=4 means two distinct nodes, unless the cluster has fewer nodes than the job requests.
   const bool has_enough_nodes = std::cmp_less_equal(request.node_count(), machine_.nodes().size());
   for (const auto& group : request.groups) {
     const auto& selection = sieve_.select({request, group, access, layout.region, machine_, config_});
@@ -116,9 +116,10 @@ void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
   shape.layouts.push_back(std::move(layout));
 }
 
-// 1:ppn=16+1:ppn=16+... is placed as one part, which costs no more than 800:ppn=16. Returns whether the part is merged.
+// Merges equal chunks, so that 1:ppn=16+1:ppn=16+... costs no more to place than 800:ppn=16. Returns whether the chunk
+// was merged.
 bool ShapeCache::merge_into_earlier(const Chunk& part, std::span<Chunk> earlier) {
-  // Parts that each want nodes of their own merge only if each task does.
+  // Chunks that need separate nodes can merge only if each of their tasks gets its own node.
   if (part.own_nodes && part.most_per_node > 1) return false;
   const auto alike = std::ranges::find_if(earlier, [&](const Chunk& each) {
     return each.selection == part.selection && each.own_nodes == part.own_nodes &&

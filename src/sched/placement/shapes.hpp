@@ -1,4 +1,6 @@
-// A request resolved against the machine, once for all the jobs that make it.
+// A Shape is a job's resource request resolved against the cluster's nodes, and is what placement works on. It lists
+// the alternative ways to run the job (Layouts), each made of groups of identical tasks (Chunks). Jobs with the same
+// request and Access share one Shape.
 #pragma once
 
 #include <algorithm>
@@ -14,17 +16,17 @@
 
 namespace lanai {
 
-// A group of identical tasks, or several groups that are alike.
+// A number of identical tasks. It stands for one TaskGroup of the request, or for several that are alike.
 struct Chunk {
   const TaskGroup* group = nullptr;
-  const Selection* selection = nullptr;
-  Amounts need;  // has at least one processor
-  Amount count = 0;
+  const Selection* selection = nullptr;  // the nodes that the tasks may use
+  Amounts need;  // of one task; includes at least one processor
+  Amount count = 0;  // tasks
   Amount most_per_node = 0;
-  bool own_nodes = false;  // shares no node with another such part
+  bool own_nodes = false;  // shares no node with another chunk that has this flag
   bool exclusive = false;  // shares no node with another job
 
-  // How many of its tasks fit into what is free on a node that has `procs` processors in all.
+  // How many of the tasks fit into `free` on one node. An exclusive chunk needs at least `procs` free processors.
   [[nodiscard]] Amount tasks_within(std::span<const Amount> free, Amount procs) const {
     if (exclusive && free[0] < procs) return 0;
     Amount tasks = most_per_node;
@@ -38,38 +40,43 @@ struct Chunk {
   }
 };
 
-// One way to run a job: so wide, in such a region.
+// One way to run a job: at one width (processor count), in one region of the cluster.
 struct Layout {
   const Request* request = nullptr;
   std::vector<Chunk> parts;
-  Amount procs = 0;  // the fewest that it can take
+  Amount procs = 0;  // the fewest processors that the layout can occupy
   Region region;
   NodeOrder order = NodeOrder::last_available;
-  std::uint32_t rank = 0;  // layouts of one rank differ only in their node set
+  std::uint32_t rank = 0;  // lower is preferred; layouts of equal rank differ only in node set or speed
+  // False for a layout that is only a preference: whenever it fits, some decisive layout fits too. Only decisive
+  // layouts need checking to learn whether and when a job can start.
   bool decisive = true;    // else wherever it fits, a decisive one does too
 
+  // Whether the layout could use a node in any of these partitions.
   [[nodiscard]] bool may_touch(std::span<const Name> partitions) const {
     return region.partition.empty() ? !partitions.empty() : contains(partitions, region.partition);
   }
+  // The walltime scaled for the slowest node that the layout may use.
   [[nodiscard]] Seconds duration(Seconds walltime) const {
     return region.speed != nullptr ? scaled(walltime, region.speed->speed) : walltime;
   }
 };
 
 struct Shape {
-  std::size_t id = 0;           // counts from 0 in its catalogue
-  std::vector<Layout> layouts;  // the preferred first; none if it may use no partition
-  Amount procs = 0;             // the fewest that it can take
-  Amounts licences;             // in the Config's order; empty if it needs none
-  SetChoice choice = SetChoice::min_loss;
+  std::size_t id = 0;  // counts from 0 within its ShapeCache
+  std::vector<Layout> layouts;  // the preferred first; empty if the job may use no partition
+  Amount procs = 0;  // the fewest processors of any layout
+  Amounts licences;  // in the Config's order; empty if the job needs none
+  SetChoice choice = SetChoice::min_loss;  // how to choose among layouts of equal rank
 };
 
+// Builds each distinct Shape once. Its layouts are the combinations of width, partition, node set and node speed.
 class ShapeCache {
  public:
   ShapeCache(const NodeTable& machine, const Config& config)
       : machine_{machine}, config_{config}, sieve_{machine, config}, groups_{machine, config.nodes.sets} {}
 
-  // The reference lives as long as the catalogue, which must not outlive the access.
+  // The reference lives as long as this cache, which must not outlive `access`.
   const Shape& of(const std::shared_ptr<const Job>& job, const Access& access);
   [[nodiscard]] std::size_t size() const { return shapes_.size(); }
   [[nodiscard]] NodeSieve& sieve() { return sieve_; }
@@ -93,9 +100,9 @@ class ShapeCache {
   const Config& config_;
   NodeSieve sieve_;
   NodeGroups groups_;
-  std::vector<std::shared_ptr<const Job>> examples_;  // they own the requests
-  std::deque<Request> amended_;                       // and these the rest
-  std::deque<TaskGroup> merged_;                      // the groups of the parts that stand for several
+  std::vector<std::shared_ptr<const Job>> examples_;  // keep alive the requests that keys and layouts point to
+  std::deque<Request> amended_;  // the requests that amend() made
+  std::deque<TaskGroup> merged_;  // the groups of chunks that stand for several
   std::unordered_map<Key, Shape, OwnHash> shapes_;
   std::unordered_map<const Selection*, Amount> smallest_nodes_;
 };

@@ -31,7 +31,7 @@ std::shared_ptr<const Snapshot> with_chosen_credentials(std::shared_ptr<const Sn
       job.credentials.account = funding.account;
     jobs[*index] = std::make_shared<const Job>(std::move(job));
   }
-  // A preemptee that was rerunnable when it started does not become safe by qalter -r n.
+  // A preemptee that was rerunnable when it started cannot escape preemption with qalter -r n.
   for (const auto& [id, run] : state.accounts.runs) {
     const auto index = run.notes->flags.find("[PREEMPTEE]") != std::string::npos ? cluster->find_job(id) : std::nullopt;
     if (!index || cluster->job(*index).rerunnable || cluster->job(*index).started != run.started ||

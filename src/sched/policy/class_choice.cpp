@@ -15,7 +15,7 @@ bool mentions_classes(const Config& config) {
   });
 }
 
-// The lower, the better.
+// 0 if the job is within all the queue's limits, 1 if over a soft limit, 2 if over a hard one, 3 if over a per-job one.
 int rank_of(const Job& job, Name queue, EffectivePolicies& book) {
   auto credentials = credentials_of(job);
   credentials.queue = queue;

@@ -1,4 +1,5 @@
-// Gives a class to each waiting job that several queues suit, so that no job escapes the policies of classes.
+// Chooses a class for each waiting job that could run in several queues, as Grid Engine's jobs can. It runs before the
+// pass, so that no job escapes the policies on classes.
 #pragma once
 
 #include <memory>
@@ -8,8 +9,8 @@
 
 namespace lanai {
 
-// Each gets the first of its JobConstraints::queues whose limits let it start, or else the first whose bounds it keeps.
-// If the configuration says nothing of classes, the choice is left to the resource manager.
+// Each such job gets the first of its JobConstraints::queues whose limits let it start now, or else the first whose
+// per-job limits it meets. If the configuration never mentions classes, the choice is left to the resource manager.
 std::shared_ptr<const Snapshot> with_chosen_classes(std::shared_ptr<const Snapshot> cluster, const Config& config,
                                                     Instant now);
 

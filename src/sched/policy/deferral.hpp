@@ -1,4 +1,5 @@
-// Deferral: a job is set aside, and after too many times an administrator must look at it.
+// Deferral, as in Maui: a job that cannot run is left out of scheduling for DEFERTIME. After more than DEFERCOUNT
+// deferrals it gets a batch hold, which an administrator must release.
 #pragma once
 
 #include <optional>
@@ -8,10 +9,11 @@
 
 namespace lanai {
 
+// Whether a deferral counts towards DEFERCOUNT. It does not when the job is not at fault.
 enum class Counting : std::uint8_t { counts, blameless };
 
-// Begins a deferral, or goes on with one. The count rises at most once in a DEFERTIME, and past DEFERCOUNT the
-// deferral becomes a batch hold. `until` is by default a DEFERTIME from now. Does nothing while deferral is off.
+// Begins or extends a deferral, by default until DEFERTIME from now. The count rises at most once per DEFERTIME, and
+// above DEFERCOUNT the deferral becomes a batch hold. If DEFERTIME is 0, deferral is off and any deferral is ended.
 void defer(RecordDraft& draft, Reason reason, const DeferralConfig& config, Instant now,
            Counting counting = Counting::counts, std::optional<Instant> until = std::nullopt);
 
@@ -19,7 +21,7 @@ inline void end_deferral(RecordDraft& record) {
   if (record->deferral) record.edit().deferral.reset();
 }
 
-// Whether the job is deferred for this reason, and the time is not yet up.
+// Whether the job has an unexpired deferral for this reason.
 bool is_deferred_for(const JobRecord& record, Reason reason, Instant now);
 
 }  // namespace lanai

@@ -8,7 +8,7 @@
 namespace lanai {
 namespace {
 
-// Without a default, a job that names no walltime gets the longest that it may have, so that no bound refuses it.
+// Without a configured default, a job that requests no walltime gets the longest allowed, so no limit rejects it.
 void set_default_walltime(const Config& config, EffectivePolicy& terms) {
   for (const auto kind : {CredentialKind::qos, CredentialKind::queue}) {
     if (const auto* set = config.credentials.find(terms.credentials[kind], &CredentialPolicy::default_walltime)) {

@@ -1,4 +1,6 @@
-// What the configuration grants and forbids a set of credentials, worked out once for all jobs that share them.
+// EffectivePolicy: everything that maui.cfg and the resource manager grant or forbid one combination of credentials
+// (user, group, account, class, QOS). It is computed once for all jobs with those credentials, so that the pass does no
+// configuration look-ups for each job.
 #pragma once
 
 #include <cstddef>
@@ -11,37 +13,38 @@
 namespace lanai {
 
 struct EffectivePolicy {
-  std::size_t number = 0;   // counts from 0 in its book
-  Credentials credentials;  // as granted
-  bool qos_denied = false;  // it asked for a QOS that exists, and may not use it
-  const Queue* queue = nullptr;
-  bool scheduling = true;                      // its resource manager lets jobs start
-  std::vector<const UnappliedRule*> blockers;  // the unaccepted restrictions that may cover its jobs on every node
+  std::size_t number = 0;  // counts from 0 within its EffectivePolicies
+  Credentials credentials;  // with the account and QOS that grant() chose
+  bool qos_denied = false;  // the job requested an existing QOS that it may not use
+  const Queue* queue = nullptr;  // null if the resource manager lists no such queue
+  bool scheduling = true;  // false if the resource manager has scheduling turned off
+  std::vector<const UnappliedRule*> blockers;  // unapplied rules that may block these jobs on every node
   Flags flags;
-  Seconds default_walltime{};
-  bool default_is_enforced = true;  // else it is only a bound, taken for planning
+  Seconds default_walltime{};  // for a job that requests none
+  bool default_is_enforced = true;  // false if the default is used only for planning, and never to cancel a job
   Limits limits;
   PriorityTerms priority;
-  std::vector<std::size_t> caps;      // places in Shares
-  std::optional<std::size_t> bucket;  // its place in the Config
+  std::vector<std::size_t> caps;  // indexes in Shares of the fairshare caps that apply
+  std::optional<std::size_t> bucket;  // an index into Config::buckets; see bucket_of()
 
   [[nodiscard]] Seconds walltime_of(const Job& job) const {
     return std::max(job.walltime.value_or(default_walltime), Seconds{1});
   }
 };
 
-// The first that names the QOS, or else the first that is for all.
+// The bucket (group of QOSes that share a RESERVATIONDEPTH) for a QOS: the first that lists it, or else the first that
+// is for every QOS. Nullopt if there is neither.
 std::optional<std::size_t> bucket_of(const Config& config, Name qos);
 
-// It also holds what the terms point into.
+// The cache of all EffectivePolicy objects. It also owns the usage counters and fairshare standings that they index.
 class EffectivePolicies {
  public:
   EffectivePolicies(const Snapshot& cluster, const Config& config, const Inventory& inventory);
 
-  // Whether the cluster has the queues and the rules that the book was made from.
+  // Whether the cluster still has the queues and server rules that this cache was built from.
   [[nodiscard]] bool is_for(const Snapshot& cluster) const;
 
-  // The reference lives as long as the book.
+  // The reference lives as long as this cache.
   const EffectivePolicy& of(const Credentials& credentials);
   const EffectivePolicy& of(const Job& job) { return of(credentials_of(job)); }
 
@@ -53,7 +56,7 @@ class EffectivePolicies {
 
  private:
   std::vector<Queue> queues_;
-  std::unordered_map<Name, ServerRules> rules_;  // by manager
+  std::unordered_map<Name, ServerRules> rules_;  // by resource manager
   const Config& config_;
   std::unordered_map<Credentials, EffectivePolicy, OwnHash> terms_;
 };

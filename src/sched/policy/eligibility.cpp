@@ -12,7 +12,8 @@ namespace lanai {
 
 namespace {
 
-// Where every job is a preemptee, being one is no advantage, and no reason to block a job that cannot be preempted.
+// If the default credentials are preemptees too, the flag buys no advantage, so a job that cannot be preempted is not
+// blocked.
 bool is_unpreemptible(const EligibilityInput& applicant, const Config& config) {
   auto flags = applicant.terms.flags;
   flags.add(applicant.job.request.flags);
@@ -127,7 +128,7 @@ Verdict EligibilityFilter::cause_of_hold(const EligibilityInput& applicant, cons
   return Held{};
 }
 
-// A deferral is kept only by the check that still finds its cause.
+// A deferral continues only while one of these checks still finds its cause.
 std::optional<Verdict> EligibilityFilter::check_deferrals(const EligibilityInput& applicant,
                                                           RecordDraft& record) const {
   if (auto cause = check_qos(applicant, record)) return cause;
@@ -155,7 +156,7 @@ std::optional<Verdict> EligibilityFilter::check_size(const EligibilityInput& app
   }
   if (applicant.misfit == nullptr) return std::nullopt;
   if (const auto* never = std::get_if<NeverFits>(applicant.misfit)) {
-    // Maui would have waited for such nodes with a reservation, so their absence must not end in a batch hold.
+    // Maui would wait for down nodes with a reservation, so their absence must not lead to a batch hold.
     const bool just_waits = never->fits_with_nodes_back && applicant.demand.procs <= surroundings().procs_in_service;
     defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
   } else {
@@ -167,7 +168,8 @@ std::optional<Verdict> EligibilityFilter::check_size(const EligibilityInput& app
 std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) const {
   const auto& failures = record->failures;
   if (failures.count == 0) return std::nullopt;
-  // Nothing has started since, so the fault may be everybody's. If it has passed, a newcomer must not go first.
+  // If nothing has started since the failure, the fault may affect all jobs. Retry early when a new job arrives, so
+  // that the new job does not go first once the fault has cleared.
   const bool before_newcomer = surroundings().last_arrival > failures.last && surroundings().last_start < failures.last;
   const auto retry = failures.last + backoff(failures.count, config_.deferral);
   if (now_ >= retry || now_ < failures.last || before_newcomer) return std::nullopt;
@@ -179,7 +181,7 @@ std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) co
   return StartFailed{retry};
 }
 
-// The job stays out of the queue while the allocation manager is asked again, so that no nodes are kept for it in vain.
+// The job stays ineligible while the allocation manager is asked again, so that no nodes are reserved for it in vain.
 std::optional<Verdict> EligibilityFilter::check_funds(RecordDraft& record) const {
   const auto denial = record->funding->denial;
   if (!denial || !config_.bank.is_on()) return std::nullopt;
@@ -188,7 +190,7 @@ std::optional<Verdict> EligibilityFilter::check_funds(RecordDraft& record) const
   return LacksFunds{retry_of(*denial)};
 }
 
-// The manager holds dependent jobs itself, but starts one that has been released by hand.
+// The resource manager holds dependent jobs itself, but would start one whose hold was released by hand.
 std::optional<Verdict> EligibilityFilter::check_dependencies(const Job& job) const {
   for (std::size_t place = 0; place < job.dependencies.size(); ++place) {
     const auto& dependency = job.dependencies[place];
@@ -211,7 +213,8 @@ std::optional<Verdict> EligibilityFilter::check_caps(const EligibilityInput& app
   return std::nullopt;
 }
 
-// A release is seen to work, even though a lasting cause defers the job again at the next poll.
+// For one poll interval after a release the job is not deferred, so the administrator sees that the release worked,
+// even if the cause persists.
 void EligibilityFilter::defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const {
   if (const auto released = record->released;
       released && now_ >= *released && now_ < *released + config_.poll_interval) {

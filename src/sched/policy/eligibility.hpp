@@ -1,4 +1,6 @@
-// Whether a waiting job may be scheduled at all, and the deferrals and batch holds that follow if not.
+// EligibilityFilter: decides whether a waiting job may be scheduled at all, checking holds, per-job limits, failed
+// starts, funds, dependencies and fairshare caps. It also places the deferrals and batch holds that follow from those
+// checks. The Planner applies it at the start of each pass.
 #pragma once
 
 #include <cstdint>
@@ -15,28 +17,29 @@ struct EligibilityInput {
   const EffectivePolicy& terms;
   Demand demand;
   std::int64_t priority;
-  const Verdict* misfit;  // why the cluster could never run it, or null
+  const Verdict* misfit;  // why the job could not run even on an idle cluster, or null
 };
 
 class EligibilityFilter {
  public:
   EligibilityFilter(const Snapshot& cluster, const Config& config, const EffectivePolicies& book, Instant now);
 
-  // What keeps the job from being scheduled, if anything. Brings its record up to date.
+  // Returns what blocks the job, or nullopt if it is eligible. Updates the deferral and batch hold in its record.
   [[nodiscard]] std::optional<Verdict> examine(const EligibilityInput& applicant, RecordDraft& record) const;
-  // For a job in which examine() found and changed nothing: whether time and other jobs have no say in that.
+  // For a job that examine() passed without editing its record: whether that result is independent of time and of other
+  // jobs, and so can be cached.
   [[nodiscard]] bool is_lasting(const EligibilityInput& applicant, const JobRecord& record) const {
     return applicant.job.dependencies.empty() && applicant.terms.blockers.empty() && applicant.terms.caps.empty() &&
            record.failures.count == 0 && !record.funding->denial && !config_.priority.reject_negative.value;
   }
-  // For a job that has been given more processors or time than it was examined for.
+  // Checks the limits again for a job whose allocation has more processors or time than examine() assumed.
   [[nodiscard]] std::optional<Verdict> check_placed(const EligibilityInput& applicant, const JobRecord& record) const;
 
  private:
-  // Few passes need these.
+  // Facts about the whole cluster. Computed on first use, as few passes need them.
   struct Surroundings {
     Amount procs_in_service = 0;
-    Instant last_arrival;
+    Instant last_arrival;  // the latest submit time of a queued job
     Instant last_start;
   };
   [[nodiscard]] const Surroundings& surroundings() const;

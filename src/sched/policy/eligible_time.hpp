@@ -1,5 +1,6 @@
-// Waiting credit: the time in the queue that counts for priority. These are inline, as every pass asks them of every
-// job.
+// Eligible time: the part of a job's time in the queue that counts towards its priority. It is the time since
+// submission less pauses, such as while the job is held. The functions are inline because every pass calls them for
+// every job.
 #pragma once
 
 #include <algorithm>
@@ -10,20 +11,21 @@
 
 namespace lanai {
 
+// A job's time in the queue: from submission to its start, or with no end while it still waits.
 struct Wait {
   explicit Wait(const Job& job) : began{job.submitted}, ended{is_waiting(job.state) ? std::nullopt : job.started} {}
   Instant began;
   std::optional<Instant> ended;
 };
 
-// The time that a job has waited, less its pauses.
+// The job's eligible time at `now`. `record` may be null.
 inline Seconds waiting_credit(const Wait& wait, const JobRecord* record, Instant now) {
   const auto until = wait.ended.value_or(now);
   const auto paused = record != nullptr ? record->pause.until(until) : Seconds{0};
   return std::max(until - wait.began - paused, Seconds{0});
 }
 
-// Whether a job with this verdict earns credit while it waits.
+// Whether a job with this verdict accrues eligible time under the site's accrual policy.
 inline bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord& record, Accrual accrual) {
   if (accrual == Accrual::always || !is_waiting(job.state)) return true;
   if (job.state == JobState::stranded) return !record.pause.since;
@@ -34,7 +36,7 @@ inline bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord
   return !record.held() && !record.deferral && !is<NotOffered, QueueStopped, AwaitsJob, Unreadable, OverShare>(verdict);
 }
 
-// Begins or ends a pause. Credit already earned is never lost.
+// Begins or ends a pause in accrual. Eligible time that has accrued is never lost.
 inline void set_earning(const Job& job, RecordDraft& record, bool earning, Instant now) {
   if (earning != record->pause.since.has_value()) return;
   auto& pause = record.edit().pause;

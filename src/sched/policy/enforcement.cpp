@@ -8,11 +8,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Seconds time_for_a_node_to_return = 5min;
-// Processor time is reported seldom, and a job's helpers use a little too.
+// CPU time is reported infrequently, and a job's helper processes use a little too.
 constexpr Seconds least_run_to_judge_procs = 1min;
 constexpr Amount spare_parts_of_processor = parts_of_equivalent / 2;
 
-// The request and the measurement, if the job is above the first. Processors are in hundredths.
+// The requested and the measured amount, if the job uses more than it requested. Processors are in hundredths.
 std::optional<std::pair<Amount, Amount>> excess(const Job& job, Name resource, Seconds run) {
   if (resource != resource::procs) {
     const Amount asked = job.request.total(resource, job.procs());
@@ -53,9 +53,9 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Effec
                                                      const JobRecord& record) const {
   const auto* own = config_.credentials.find(terms.credentials[CredentialKind::queue], &CredentialPolicy::overrun);
   const auto& [grace, origin] = own != nullptr ? *own : config_.enforcement.overrun;
-  // The job's node knows of suspensions that the scheduler did not see. But one that is down counts no further.
+  // Prefer the node's measurement, which allows for suspensions that Lanai did not see, unless the node is down.
   auto run = time_run(job, &record, now_);
-  // The server's clock may be behind ours.
+  // The server's clock may be behind Lanai's.
   if (record.start) run = std::min(run, now_ - record.start->at - record.suspension.until(now_));
   const auto first = job.allocation.empty() ? std::nullopt : cluster_.nodes().find(job.allocation.front().node);
   const bool is_measured = job.walltime_used && first && cluster_.nodes()[*first].state != NodeState::down;
@@ -68,11 +68,11 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Effec
                       .rule = origin};
 }
 
-// Of several resources, the one with the least grace counts.
+// If the job overuses several resources, the limit with the shortest grace period applies.
 std::optional<Intervention> Enforcer::check_use(const Job& job, RecordDraft& record) const {
   std::optional<Intervention> found;
   Seconds grace = forever;
-  // After the clock has gone back the run seems short, and the job would seem to use more processors than it does.
+  // After the clock is set back the run looks short, which would overstate CPU time / run time.
   auto run = std::max(time_run(job, &*record, now_), job.walltime_used.value_or(0s));
   if (const auto& start = record->start) run = std::max(run, now_ - start->at - record->suspension.until(now_));
   for (const auto& limit : config_.enforcement.use_limits) {

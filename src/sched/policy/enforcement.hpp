@@ -1,4 +1,5 @@
-// The rules that a running job can break, and what is then done to it.
+// Enforcer: finds the running jobs that exceed their walltime, use more resources than they requested, or are stuck
+// starting or on a dead node. It returns the action to take as an Intervention, which the pass adds to the Plan.
 #pragma once
 
 #include <optional>
@@ -8,19 +9,20 @@
 
 namespace lanai {
 
-// Keeps the clock of its suspensions, and forgets what is known of a run that is over.
+// Records when the job is suspended or resumed, and clears the record's per-run fields once the job holds no nodes.
 void follow_run(const Job& job, RecordDraft& record, Instant now);
 
 class Enforcer {
  public:
+  // `others_wait` says whether any eligible job is waiting; some resource limits apply only then.
   Enforcer(const Snapshot& cluster, const Config& config, bool others_wait, Instant now)
       : cluster_{cluster}, config_{config}, others_wait_{others_wait}, now_{now} {}
 
-  // Whether anything but its walltime can count against a job.
+  // Whether any rule besides walltime is configured. If not, a job within its walltime need not be examined.
   [[nodiscard]] bool watches_all() const {
     return config_.enforcement.max_start_time || !config_.enforcement.use_limits.empty();
   }
-  // For a job that holds nodes. Notes in its record since when something has been amiss.
+  // For a job that holds nodes; nullopt if nothing is to be done. Records when a violation began, for grace periods.
   [[nodiscard]] std::optional<Intervention> examine(const Job& job, const EffectivePolicy& terms, Seconds walltime,
                                                     RecordDraft& record) const;
 

@@ -17,15 +17,15 @@ double gap_of(const ShareTarget& target, double percent, bool relative) {
   return 0;
 }
 
-// Calls `visit(age, amount)`. A slice from another FSINTERVAL may lie across several windows, and is then spread evenly
-// over its span.
+// Calls `visit(age, amount)`, with age in windows. A slice recorded under a different FSINTERVAL may span several
+// windows, and is then spread evenly over its time.
 void for_each_charge(const FairshareUsage& usage, Credential who, const FairshareConfig& config, Instant now,
                      const auto& visit) {
   const auto entry = usage.find(who);
   if (entry == usage.end()) return;
   const auto oldest = config.oldest_window(now);
   for (const auto& [begin, end, amount] : entry->second) {
-    if (end <= oldest || begin > now + config.interval) continue;  // the latter by a clock that was wrong
+    if (end <= oldest || begin > now + config.interval) continue;  // a future slice came from a wrong clock
     const Window span{begin, end};
     for (auto window = config.window_of(std::max(begin, oldest)); window < end; window += config.interval) {
       const auto part = std::chrono::duration<double>{span.overlap({window, window + config.interval})} / span.length();
@@ -80,7 +80,7 @@ void Shares::refresh(const FairshareUsage& usage, Instant now) {
   }
 }
 
-// A cap in percent looks only at the past. Otherwise no first job could start, for it would be all the usage there is.
+// A percentage cap ignores the job's own charge. Otherwise no first job could start, as it would be 100% of all usage.
 std::optional<OverShare> Shares::check_cap(std::size_t place, double charge) const {
   const auto& [target, origin] = *targets_[place];
   const auto& standing = standings_[place];

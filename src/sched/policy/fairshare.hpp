@@ -1,4 +1,9 @@
-// How each credential's past usage stands against its target.
+// Fairshare: compares each credential's past usage with its target. Priority uses the difference, and eligibility uses
+// the caps. Usage is kept in windows of FSINTERVAL, of which the last FSDEPTH count:
+//   used = sum of usage[age] * FSDECAY^age, where the current window has age 0
+//   percent = 100 * used / (the same sum for the whole system)
+//   gap = target - percent, or 1 - percent / target if targets are relative
+// A floor keeps only a positive gap, and a ceiling only a negative one.
 #pragma once
 
 #include <cstddef>
@@ -12,25 +17,28 @@
 
 namespace lanai {
 
-// Its own, or else [DEFAULT]'s unless that is a cap. Null while fairshare is off.
+// The credential's own target, or else that of [DEFAULT] unless it is a cap. Null if there is none or fairshare is off.
 const Sourced<ShareTarget>* share_target(const Config& config, Credential who);
+// Whether the job's class is exempt from fairshare charges and caps.
 bool is_exempt(const Config& config, const Credentials& granted);
 
-// What was used in each of the windows that count, the present one first.
+// The credential's usage in each window that counts, without decay, the current window first.
 std::vector<double> usage_by_window(const FairshareUsage& usage, Credential who, const FairshareConfig& config,
                                     Instant now);
 
+// The standings of the credentials that have been registered with add_credential().
 class Shares {
  public:
   explicit Shares(const Config& config) : config_{config} {}
 
-  // Returns its place, if it has a target or a cap. Its standing is known from the next refresh.
+  // Returns the credential's index in standings(), or nullopt if it has no target or cap. The standing is filled in by
+  // the next refresh().
   std::optional<std::size_t> enrol(Credential who);
   void refresh(const FairshareUsage& usage, Instant now);
 
   [[nodiscard]] const std::vector<ShareStanding>& standings() const { return standings_; }
   [[nodiscard]] bool is_cap(std::size_t place) const { return targets_[place]->value.is_cap(); }
-  // Whether a job that would be charged so much must wait for that cap.
+  // Returns a verdict if a job that would add `charge` to the usage must wait because of the cap at this index.
   [[nodiscard]] std::optional<OverShare> check_cap(std::size_t place, double charge) const;
 
  private:
@@ -41,7 +49,7 @@ class Shares {
   std::unordered_map<Credential, std::optional<std::size_t>, OwnHash> places_;
   std::vector<ShareStanding> standings_;
   std::vector<const Sourced<ShareTarget>*> targets_;
-  std::vector<double> weights_{1};  // by age
+  std::vector<double> weights_{1};  // FSDECAY^age
   double total_ = 0;
 };
 

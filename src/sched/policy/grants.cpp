@@ -8,7 +8,8 @@ namespace {
 using ListField = Maybe<AllowedList> CredentialPolicy::*;
 using DefaultField = Maybe<Name> CredentialPolicy::*;
 
-// The union of the lists and defaults, unless a list is a ceiling or stands alone.
+// The union of all the credentials' lists and defaults. A list marked `alone` replaces that union, and lists marked
+// `ceiling` replace it with their intersection.
 Allowed allowed_set(const Config& config, const Credentials& credentials, ListField list_field,
                     DefaultField default_field, bool system_allows_all) {
   Allowed all{.all = system_allows_all};
@@ -34,7 +35,7 @@ Allowed allowed_set(const Config& config, const Credentials& credentials, ListFi
   return ceiling.value_or(all);
 }
 
-// The first default that is allowed.
+// Sets `preferred` to the first configured default that is allowed.
 Allowed with_default(Allowed allowed, const Config& config, const Credentials& credentials, DefaultField field) {
   allowed.preferred = default_name;
   for (const auto kind : credential_kinds) {
@@ -49,7 +50,7 @@ Allowed with_default(Allowed allowed, const Config& config, const Credentials& c
   return allowed;
 }
 
-// DEFAULT is a QOS like any other, and lends its flags to none.
+// A credential without flags inherits those of [DEFAULT], except a QOS: DEFAULT is an ordinary QOS.
 void for_each_flag_line(const Config& config, const Credentials& granted, const auto& visit) {
   for (const auto kind : credential_kinds) {
     if (granted[kind].name.empty()) continue;

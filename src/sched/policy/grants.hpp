@@ -1,4 +1,5 @@
-// What a job's credentials grant it: an account, a QOS, partitions and flags.
+// Derives from maui.cfg what a job's credentials entitle it to: its account, QOS, partitions and flags. A parameter
+// named `granted` takes credentials that grant() has returned.
 #pragma once
 
 #include <vector>
@@ -7,26 +8,29 @@
 
 namespace lanai {
 
+// The QOSes or partitions that a job may use.
 struct Allowed {
   std::vector<Name> names;
-  std::vector<ConfigLocation> origins;  // the lines that say so
-  bool all = false;
-  Name preferred;  // the default among them
+  std::vector<ConfigLocation> origins;  // the configuration lines that allow them
+  bool all = false;  // every name is allowed, whatever `names` holds
+  Name preferred;  // the default
 };
 
-// Besides DEFAULT, which anyone may use.
+// QOS DEFAULT is allowed to everyone, whether or not the result lists it.
 Allowed allowed_qos(const Config& config, const Credentials& granted);
 Allowed allowed_partitions(const Config& config, const Credentials& granted);
 
-// With the default account, and the default QOS unless the one asked for may be used. A job that could not be
-// preempted gets QOS DEFAULT in place of a preemptible one.
+// The credentials that the job runs with. A missing account becomes the default account, and a QOS that is not allowed
+// becomes the default QOS. A job that could not be preempted never gets a preemptible QOS: it falls back to its default
+// QOS, or to DEFAULT.
 Credentials grant(const Config& config, const Credentials& asked);
 
-// Whether these flags make a job a preemptee, though the site has no way to preempt a job with these credentials.
+// Whether `flags` make the job a preemptee although it cannot be requeued and the site has no other way to preempt it.
 bool escapes_preemption(const Config& config, const Credentials& credentials, Flags flags);
 
+// The union of the job flags of all the credentials.
 Flags flags_of(const Config& config, const Credentials& granted);
-// The line that gives one of those. Empty if none does.
+// The configuration line that gives the credentials this flag. Empty if none does.
 ConfigLocation origin_of(Flag flag, const Config& config, const Credentials& granted);
 
 }  // namespace lanai

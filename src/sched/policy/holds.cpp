@@ -5,7 +5,7 @@
 namespace lanai {
 namespace {
 
-// All that admission looks at. It is stored, so its form never changes.
+// Everything that the admission checks read. The text is stored, so its format must never change.
 std::string particulars(const Job& job) {
   return fmt::format("{} {} procs={} nodes={} parts={} walltime={}", job.credentials.user.view(),
                      job.credentials.queue.view(), job.request.procs(), job.request.node_count(),

@@ -1,4 +1,5 @@
-// What sethold and releasehold, and setspri, do to the SchedulerState.
+// The state updates for the commands `sethold`, `releasehold` and `setspri`. These holds are Lanai's own, stored in the
+// job's record, and are separate from the resource manager's.
 #pragma once
 
 #include <functional>
@@ -21,22 +22,23 @@ struct HoldKinds {
 inline constexpr HoldKinds all_holds{true, true, true, true};
 
 struct HoldChange {
-  bool release = false;
+  bool release = false;  // false to set the holds
   HoldKinds kinds;
-  Name by;
+  Name by;  // the user who gave the command
 };
 
-// Holds are added to those a job has. Releasing a deferral or a batch hold also forgives the job's failures, and
-// those of the nodes it failed on.
-// `shown` gives a job's record as users see it, or null. That may have a deferral or batch hold which no pass has
-// stored.
+// Setting adds to the holds that a job has. Releasing a deferral or batch hold also clears the job's failed starts, and
+// the failure records of the nodes that it failed on.
+// `shown` returns a job's record as users currently see it, or null. That record may have a deferral or batch hold that
+// was planned but not stored, as when the scheduler is stopped.
 StateUpdate change_holds(const HoldChange& change, std::span<const Job* const> jobs, const SchedulerState& state,
                          Instant now, const std::function<const JobRecord*(const Job&)>& shown = {});
 
-// A value of 0 removes it.
+// A value of 0 removes the system priority.
 StateUpdate set_system_priority(SystemPriority priority, std::span<const Job* const> jobs, const SchedulerState& state);
 
-// Whether an administrator has admitted the job as it is now. A qalter of its size, queue or user undoes that.
+// Whether an administrator has released the job from a hold for its size, shape or user, which exempts it from those
+// checks. A qalter of its size, queue or user ends the exemption.
 bool is_admitted(const Job& job, const JobRecord& record);
 
 }  // namespace lanai

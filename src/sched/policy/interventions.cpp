@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// For a job to leave its nodes, with its signals' delay and its epilogue.
+// Long enough for a job to leave its nodes, including the delay between signals and the epilogue.
 constexpr Seconds time_to_take_effect = 2min;
 constexpr std::string_view no_effect = "the server took the request, but nothing came of it";
 
@@ -23,7 +23,7 @@ bool has_taken_effect(const Intervention& intervention, const Job& job) {
   return false;
 }
 
-// A run that was thrown away is no waiting, and no failed start either.
+// A discarded run counts neither as eligible time nor as a failed start.
 void forget_run(JobRecord& record, Instant now) {
   if (record.start) record.pause.past += std::max(now - record.start->at, Seconds{0});
   record.start.reset();
@@ -46,7 +46,7 @@ void record_failure(JobRecord& record, std::string refusal) {
   record.intervention->refusal = std::move(refusal);
 }
 
-// One that was given up for lost may still turn out to have worked.
+// An action that was marked as failed for having no effect may still turn out to have worked.
 void review_intervention(const Job& job, RecordDraft& record, Instant now) {
   const auto& last = record->intervention;
   if (!last || last->progress == Intervention::Progress::done) return;

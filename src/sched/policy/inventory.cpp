@@ -10,7 +10,7 @@
 namespace lanai {
 namespace {
 
-// What follows the header in the node's first feature that has it.
+// The rest of the node's first feature that starts with `header`. Empty if there is none.
 std::string_view after_header(const Node& node, std::string_view header) {
   for (const auto feature : node.features) {
     if (!header.empty() && feature.view().starts_with(header)) return feature.view().substr(header.size());

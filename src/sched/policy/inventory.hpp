@@ -1,4 +1,5 @@
-// The nodes as maui.cfg amends them, and the policy of each.
+// Inventory: the nodes that the resource managers report, with maui.cfg applied to them: added features and resources,
+// overcommit factors, partitions, speeds and per-node limits. Scheduling and accounting read nodes through it.
 #pragma once
 
 #include <deque>
@@ -15,31 +16,33 @@ class Inventory {
   // It must not outlive the Config.
   Inventory(std::shared_ptr<const NodeList> reported, const Config& config);
 
+  // Whether this was built from the cluster's current list of nodes.
   [[nodiscard]] bool is_of(const Snapshot& cluster) const { return cluster.shared_nodes() == reported_; }
-  // In the same order as reported.
+  // In the order in which they were reported, so a NodeIndex means the same here as in the Snapshot.
   [[nodiscard]] const NodeList& nodes() const { return *amended_; }
   [[nodiscard]] const NodePolicy& policy(NodeIndex node) const { return *traits(node).policy; }
   [[nodiscard]] Name partition(NodeIndex node) const { return traits(node).partition; }
   [[nodiscard]] Amount proc_speed(NodeIndex node) const { return traits(node).proc_speed; }
   [[nodiscard]] double speed(NodeIndex node) const { return policy(node).speed.value_or(1); }
-  // In the order of their first nodes.
+  // Ordered by each partition's first node.
   [[nodiscard]] const std::vector<Name>& partitions() const { return partitions_; }
-  // Whether any node is another manager's than this one's.
+  // Whether some node may belong to a resource manager other than `manager`. The first manager's name is empty.
   [[nodiscard]] bool has_others_than(Name manager) const { return !manager.empty() || has_later_managers_; }
-  // Whether maui.cfg or a resource manager puts a limit on what runs on any node; and a limit of one kind.
+  // Whether any node has a limit on what runs on it, from maui.cfg or from a resource manager.
   [[nodiscard]] bool has_node_limits() const { return limit_kinds_ != FlagSet<NodeLimit::Of>{}; }
   [[nodiscard]] bool has_node_limit(NodeLimit::Of kind) const { return limit_kinds_.has(kind); }
   [[nodiscard]] bool has_any(Name resource) const { return totals_[resource] > 0; }
 
-  // The job's largest share of the cluster's processors, memory, swap or disk, in processors.
+  // Processor equivalents: the job's largest fraction of the cluster's processors, memory, swap or disk, multiplied by
+  // the cluster's processors.
   [[nodiscard]] double equivalents(const Request& request, Amount procs) const;
-  // The rest of its nodes' processors, for which a job is charged if it has those to itself.
+  // The processors on the allocation's nodes that it does not include. An exclusive job is charged for those too.
   [[nodiscard]] Amount procs_beside(const Allocation& allocation) const;
-  // That of its first node. Empty if there is no such node.
+  // The partition of the allocation's first node. Empty if that node is unknown.
   [[nodiscard]] Name partition_of(const Allocation& allocation) const;
-  // For the allocation manager; DEFAULT for a node that has none, or is not known.
+  // The node type that is sent to the allocation manager. DEFAULT if the node has no type or is unknown.
   [[nodiscard]] Name type_of(Name host) const;
-  // What a walltime comes to on these nodes.
+  // The walltime divided by the SPEED of the allocation's slowest node, if the site scales walltimes.
   [[nodiscard]] Seconds walltime_on(const Allocation& allocation, Seconds walltime) const;
 
  private:
@@ -55,7 +58,7 @@ class Inventory {
   const NodeConfig& config_;
   std::shared_ptr<const NodeList> reported_;
   std::shared_ptr<const NodeList> amended_;
-  std::vector<Traits> traits_;  // one for all, where all are alike
+  std::vector<Traits> traits_;  // by NodeIndex, or a single entry if all nodes are alike
   std::deque<NodePolicy> with_server_limits_;
   FlagSet<NodeLimit::Of> limit_kinds_;
   std::vector<Name> partitions_;
@@ -63,12 +66,12 @@ class Inventory {
   bool has_later_managers_ = false;
 };
 
-// Whether the job shares its nodes with no other. `flags` are those of its credentials.
+// Whether the job shares its nodes with no other job. `flags` are those of its credentials.
 inline bool is_exclusive(const Request& request, Flags flags, const Config& config) {
   return request.exclusive || flags.has(Flag::dedicated) || config.nodes.access.value >= NodeAccess::single_job;
 }
 
-// A walltime on nodes of this speed.
+// walltime / speed, rounded up.
 Seconds scaled(Seconds walltime, double speed);
 
 }  // namespace lanai

@@ -8,10 +8,10 @@
 namespace lanai {
 namespace {
 
-// More than any limit that is meant, and small enough to add up over thousands of jobs.
+// Larger than any real limit, and small enough to sum over thousands of jobs without overflow.
 constexpr Amount largest_amount = Amount{1} << 50;
 
-// The last line wins.
+// The QOS's override of a limit, or null. The last configuration line wins.
 const Sourced<Limit>* override_of(const CredentialPolicy& qos, Scope scope, const Measure& measure) {
   const Sourced<Limit>* found = nullptr;
   for (const auto& rule : qos.overrides) {
@@ -20,8 +20,8 @@ const Sourced<Limit>* override_of(const CredentialPolicy& qos, Scope scope, cons
   return found;
 }
 
-// The rules that bear on a job, the most particular first: a credential's own before [DEFAULT]'s, and one that names
-// its second dimension before one that is for each.
+// Visits the limits of `who` that apply to a job, the most specific first: the credential's own before those of
+// [DEFAULT], and a two-dimensional limit that names its second credential before one that applies to each.
 void for_each_rule(const Config& config, Credential who, const Credentials& granted, const auto& visit) {
   for (const auto name : {who.name, default_name}) {
     const auto& rules = config.credentials.of({who.kind, name}).limits;
@@ -111,7 +111,7 @@ Limits Usage::limits_of(const Credentials& granted, const Queue* queue) {
   return limits;
 }
 
-// A limit that names the user, group or project replaces the one that is for each of them, even if it is higher.
+// A limit that names a user, group or project replaces the generic limit for each of them, even if it is higher.
 void Usage::add_server_limits(std::span<const RunLimit> all, const Credentials& granted, Limits& limits) {
   std::vector<LimitKey> named;
   for (const bool generic : {false, true}) {
@@ -127,7 +127,7 @@ void Usage::add_server_limits(std::span<const RunLimit> all, const Credentials& 
   }
 }
 
-// Where one QOS overrides a limit, every job must count on that meter, whether it is limited itself or not.
+// If any QOS overrides a limit, every job must be counted for that limit, even a job that it does not restrict.
 void Usage::add_configured(Credential who, const Credentials& granted, Limits& limits) {
   const auto& qos = config_.credentials.of(granted[CredentialKind::qos]);
   std::vector<LimitKey> seen;
@@ -189,7 +189,7 @@ std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, const
                    .origin = throttle->limit.origin};
 }
 
-// A job that names its number of nodes is held to that, even where it would be packed onto fewer.
+// For a bound on nodes, a job counts the nodes that it requests, even if it would be packed onto fewer.
 std::optional<OverBound> Usage::check(std::span<const Bound> bounds, const Demand& demand) const {
   for (const auto& [measure, limit] : bounds) {
     const Amount wanted = measure.what == Quantity::nodes ? nodes_named(demand) : amount(measure, demand);

@@ -1,4 +1,6 @@
-// Limits on what a credential has running or waiting, and bounds on a single job.
+// Limits on jobs, from maui.cfg and the resource manager, and the usage counters that they are checked against. A
+// Throttle limits the total that a credential has running or waiting, such as MAXPROC per user. A Bound limits the size
+// of a single job.
 #pragma once
 
 #include <cstddef>
@@ -12,18 +14,18 @@
 
 namespace lanai {
 
-// A job's size.
+// A job's size, as limits count it.
 struct Demand {
   const Request* request;
   Amount procs;
-  Seconds time;  // its walltime, or what is left of it
+  Seconds time;  // the walltime, or what is left of it
 };
 
 struct Throttle {
-  LimitKey meter;
-  Sourced<Limit> limit;  // may be no limit, for a job that only counts against others
-  std::size_t reading;   // its place in Usage, shared by all throttles on the same meter
-  bool charged;          // false for a job's second throttle on one meter, as when maui.cfg and the queue both limit it
+  LimitKey meter;  // whose usage of what is counted
+  Sourced<Limit> limit;  // may be unlimited, for a job that only counts against others' limits
+  std::size_t reading;  // an index in Usage, shared by all throttles with the same key
+  bool charged;  // false for a job's second throttle with the same key, so that the job is counted once
 };
 
 struct Bound {
@@ -31,33 +33,37 @@ struct Bound {
   Sourced<Amount> limit;
 };
 
-// All that a set of credentials must keep.
+// All the limits that apply to one set of credentials.
 struct Limits {
   std::vector<Throttle> running;
   std::vector<Throttle> waiting;
-  std::vector<Bound> bounds;         // of its credentials, which earn a batch hold
-  std::vector<Bound> system_bounds;  // which earn a deferral
+  std::vector<Bound> bounds;  // from the credentials; exceeding one causes a batch hold
+  std::vector<Bound> system_bounds;  // system-wide; exceeding one causes a deferral
 };
 
+// Resolves credentials into Limits, and keeps one counter for each distinct LimitKey, so that checking a job takes one
+// array look-up for each limit.
 class Usage {
  public:
   Usage(const Config& config, const Inventory& inventory);
 
   Limits limits_of(const Credentials& granted, const Queue* queue);
-  // Adds those of a resource manager's own limits that bear on the credentials. No QOS overrides them.
+  // Adds the resource manager's own limits that apply to the credentials. No QOS overrides them.
   void add_server_limits(std::span<const RunLimit> all, const Credentials& granted, Limits& limits);
-  // Has the meter read for its own sake, and returns its place.
+  // Has usage counted for `meter` without limiting it, as priority factors need. Returns the counter's index.
   std::size_t watch(const LimitKey& meter, Limits& limits) { return add(meter, {}, limits); }
 
   [[nodiscard]] bool has_soft_limits() const { return has_soft_limits_; }
   [[nodiscard]] Amount reading(std::size_t place) const { return readings_[place].hard; }
+  // How much one job adds to a counter of this measure.
   [[nodiscard]] Amount amount(const Measure& measure, const Demand& demand) const {
     if (measure.what == Quantity::jobs) return 1;
     return measure.what == Quantity::procs ? demand.procs : other_amount(measure, demand);
   }
 
   void clear() { std::ranges::fill(readings_, Reading{}); }
-  // Counts a job, or with `sign` -1 takes it back. A waiting job that is beyond a soft limit counts against no other.
+  // Counts a job, or with `sign` -1 removes it. With `from` hard, the job counts only against hard limits: that is for
+  // a waiting job that a soft limit already holds back.
   void charge(std::span<const Throttle> throttles, const Demand& demand, Amount sign = 1,
               LimitLevel from = LimitLevel::soft) {
     for (const auto& throttle : throttles) {
@@ -66,21 +72,22 @@ class Usage {
       if (from == LimitLevel::soft) readings_[throttle.reading].soft += change;
     }
   }
-  // The first limit that one more such job would break, or null; and the same with its numbers.
+  // The first limit that adding this job would exceed, or null.
   [[nodiscard]] const Throttle* broken_by(std::span<const Throttle> throttles, const Demand& demand,
                                           LimitLevel level) const {
     for (const auto& throttle : throttles) {
       const Amount wanted = amount(throttle.meter.measure, demand);
-      // A resource manager's limit on a resource does not bear on the jobs that ask for none of it.
+      // A resource manager's limit on a resource does not apply to jobs that request none of it.
       if (used(throttle, level) + wanted > throttle.limit.value.at(level) && (wanted > 0 || !throttle.meter.manager))
         return &throttle;
     }
     return nullptr;
   }
+  // The first limit that the job would exceed, as a verdict with the numbers. Nullopt if there is none.
   [[nodiscard]] std::optional<OverLimit> check(std::span<const Throttle> throttles, const Demand& demand,
                                                LimitLevel level) const;
   [[nodiscard]] std::optional<OverBound> check(std::span<const Bound> bounds, const Demand& demand) const;
-  // For the throttles of a job that runs.
+  // Whether usage is already above one of these soft limits. For a running job, which the counters include.
   [[nodiscard]] bool is_above_soft_limit(std::span<const Throttle> throttles) const;
 
  private:
@@ -98,7 +105,7 @@ class Usage {
 
   const Config& config_;
   const Inventory& inventory_;
-  std::vector<std::pair<Scope, Measure>> overridden_;  // by any QOS
+  std::vector<std::pair<Scope, Measure>> overridden_;  // the limits that some QOS overrides
   std::unordered_map<LimitKey, std::size_t, OwnHash> places_;
   std::vector<Reading> readings_;
   bool has_soft_limits_ = false;

@@ -9,7 +9,7 @@ Amount whole_part(double value) { return static_cast<Amount>(std::clamp(value, 0
 
 }  // namespace
 
-// PBS has a slot for each processor and refuses to give one twice, so UTILIZED cannot offer more than COMBINED.
+// PBS has one slot for each processor and never gives a slot twice, so UTILIZED cannot offer more than COMBINED.
 ProcOffer procs_on_offer(double load, Amount procs, Amount free, const NodePolicy& policy, const NodeConfig& config) {
   ProcOffer offer{free};
   const auto lower = [&](Amount to, const ConfigLocation* rule) {

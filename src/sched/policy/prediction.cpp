@@ -9,17 +9,17 @@ namespace lanai {
 namespace {
 
 constexpr std::size_t runs_kept = 16;
-// What a run weighs, against the one after it; and for each trait in which it differs from the job.
+// The weight of a run relative to the next newer one, and the factors for each trait in which it differs from the job.
 constexpr double fading = 0.7;
 constexpr double other_walltime = 0.1;
 constexpr double other_procs = 0.3;
 constexpr double other_name = 0.3;
-// Beside the runs, a third of the walltime has a little weight. It is all that there is for a new user.
+// A third of the walltime counts as a sample with a small weight. For a new user it is the only sample.
 constexpr double prior_weight = 0.1;
 constexpr double prior_part = 1.0 / 3;
-// Shorter runs are as good as this.
+// Shorter runs count as this many seconds.
 constexpr double shortest_run = 60;
-// Any user's long runs outlast a geometric mean somewhat.
+// Any user's long runs exceed a geometric mean somewhat, so this much of ln(actual / suggested) is not corrected for.
 constexpr double usual_surprise = 1.3;
 constexpr double surprise_gain = 0.7;
 
@@ -30,7 +30,7 @@ Seconds within_walltime(double logarithm, const Traits& traits) {
   return std::min(Seconds{std::llround(std::exp(std::min(logarithm, log_of(forever))))}, traits.walltime);
 }
 
-// A run that is unlike the job does little to make older ones fade.
+// See suggested_run(). A run that is unlike the job does little to reduce the weight of older runs.
 double mean_logarithm(const RuntimeHistory* runtime_history, const Traits& traits) {
   double weights = prior_weight;
   double sum = weights * std::log(std::max(prior_part * seconds_of(traits.walltime), shortest_run));
@@ -49,7 +49,7 @@ double mean_logarithm(const RuntimeHistory* runtime_history, const Traits& trait
 
 }  // namespace
 
-// The hash is stored, so it is FNV-1a and not the library's.
+// The hash is stored, so it is FNV-1a and not std::hash, which may change.
 Traits traits_of(const Job& job) {
   std::uint32_t hash = 2'166'136'261U;
   for (const char character : job.name) {
@@ -75,7 +75,8 @@ void learn(const RuntimeSample& runtime_sample, const RuntimeHistories& runtime_
   auto runtime_history = before ? *before : RuntimeHistory{};
   runtime_history.runs.insert(runtime_history.runs.begin(), runtime_sample.past);
   runtime_history.runs.resize(std::min(runtime_history.runs.size(), runs_kept));
-  // Only work makes work fade, a tenth at most, so that no number of short jobs wipes out a surprise.
+  // Old samples decay in proportion to the new run's work, by about a tenth at most, so that many tiny jobs cannot
+  // erase a large underestimate.
   runtime_history.surprise.add(work, log_of(run) - log_of(runtime_sample.suggested),
                                std::exp(-std::min(work / (runtime_history.surprise.work + 1), 0.1)));
   changes.by_user[runtime_sample.user] = std::make_shared<const RuntimeHistory>(std::move(runtime_history));
@@ -87,7 +88,8 @@ void learn(const RuntimeSample& runtime_sample, const RuntimeHistories& runtime_
   changes.site = site;
 }
 
-// Even in strict order, a job waits for the long runs that are under way, and for the queue.
+// Even in strict priority order a job waits for the long runs in progress and for the queue, so the bound allows for
+// both.
 Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& runtime_histories, double backlog) {
   if (config.wait_bound.value) return *config.wait_bound.value;
   const double least = 3 * std::max(runtime_histories.site.value_or(SiteRuntimeHistory{}).run.mean, 3600.0);
@@ -95,7 +97,7 @@ Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& runtime
 }
 
 double brevity(Seconds expected, Amount procs, Seconds credit, Seconds bound) {
-  constexpr double of_one_second = 33;  // so that it is 0 for 100 days on a million processors
+  constexpr double of_one_second = 33;  // makes the factor about 0 for 100 days on a million processors
   const double patience = std::clamp(1 - (seconds_of(credit) / seconds_of(bound)), 1e-6, 1.0);
   const double size = std::max(seconds_of(expected), 1.0) * std::sqrt(static_cast<double>(std::max<Amount>(procs, 1)));
   return std::max(of_one_second - std::log2(size * patience), 0.0);

@@ -1,4 +1,6 @@
-// How long a job will really run, from the runs that have ended; and how long a job may wait for shorter ones.
+// Run-time prediction, and the two formulas of the ADAPTIVE policy that depend on it. A job's run time is predicted
+// from its user's last 16 runs. ADAPTIVE lets jobs that are predicted to be short go first, until a waiting job's
+// eligible time passes the wait bound and it becomes overdue.
 #pragma once
 
 #include "config/config.hpp"
@@ -7,38 +9,50 @@
 
 namespace lanai {
 
+// What makes two jobs of one user similar: walltime, processors, and a hash of the job's name without its digits.
 Traits traits_of(const Job& job);
 
-// The geometric mean of the user's latest runs, in which those that are later or more like the job weigh more.
+// The weighted geometric mean of the user's recent run times, at most the job's walltime. Going back from the newest
+// run, with freshness = 1 at first:
+//   likeness = product of 0.1 if the walltime differs, 0.3 if the processors do, and 0.3 if the name does
+//   weight = freshness * likeness
+//   freshness *= 1 - 0.3 * likeness
+// A third of the walltime is included with weight 0.1. `history` is null for a user who has no runs.
 Seconds suggested_run(const RuntimeHistory* runtime_history, const Traits& traits);
-// The same, but longer for a user whose work has mostly outlasted that by far. So short jobs that are run to make long
-// ones look short soon have the opposite effect.
+// The prediction that scheduling uses: suggested_run() * exp(0.7 * max(surprise - 1.3, 0)), at most the walltime.
+// `surprise` is the user's mean of ln(actual / suggested), weighted by processor-seconds. So a user who runs short jobs
+// to make long ones look short soon gets longer predictions instead.
 Seconds expected_run(const RuntimeHistory* runtime_history, const Traits& traits);
 
-// One that has outlived its prediction is expected to run for as long again.
+// The predicted remaining time of a job that has run for `run`. A job that has outlasted its prediction is expected to
+// run as long again.
 inline Seconds expected_rest(Seconds expected, Seconds run) {
   return std::max(expected > run ? expected - run : run, Seconds{1});
 }
 
-// A job's whole run, as `expected_rest` has it.
+// The predicted total run time of a job that has run for `run`.
 inline Seconds expected_length(Seconds expected, Seconds run) { return run + expected_rest(expected, run); }
 
+// One finished run, to learn from.
 struct RuntimeSample {
   Name user;
   PastRun past;
-  Seconds suggested;  // when it started
+  Seconds suggested;  // suggested_run() when the job started
   Instant ended;
 };
 
-// `changes` lie over `habits`, and get the lesson.
+// Adds the sample to its user's history and to the site's mean run time, writing the results to `changes`. An entry
+// already in `changes` takes precedence over `histories`, so several samples can be added in turn.
 void learn(const RuntimeSample& runtime_sample, const RuntimeHistories& runtime_histories, RuntimeHistories& changes);
 
-// The waiting credit beyond which a job is overdue. `backlog` is the time that the whole cluster would need for the
-// walltimes of the jobs that wait.
+// The eligible time after which a job is overdue. Unless the site sets it:
+//   B = 3 * max(1 hour, the site's mean run time weighted by processor-seconds)
+//   bound = min(B + backlog / 2, 2.5 * B)
+// `backlog` is the number of seconds that the whole cluster would need for the waiting jobs' walltimes.
 Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& runtime_histories, double backlog);
 
-// The ADAPTIVE factor of priority: it is 1 higher for half the expected time, or a quarter of the processors, or half
-// the time left until the bound.
+// The ADAPTIVE priority factor, which favours short, narrow jobs and those near the wait bound:
+//   max(33 - log2(expected seconds * sqrt(procs) * (1 - eligible time / bound)), 0)
 double brevity(Seconds expected, Amount procs, Seconds credit, Seconds bound);
 
 }  // namespace lanai

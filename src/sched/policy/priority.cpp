@@ -18,7 +18,7 @@ std::int64_t extra_weight(Factor factor, const CredentialPolicy& qos) {
   return factor == Factor::expansion ? qos.expansion_weight : 0;
 }
 
-// It grows steeply as the target comes near, and stays at its height once that is passed.
+// 1 / (target - value)^2, which grows steeply near the target and stays at its maximum beyond it. 0 without a target.
 double nearness(double target, double value) { return target > 0 ? std::pow(std::max(target - value, 0.0001), -2) : 0; }
 
 double progress(Factor factor, Seconds run, const Demand& demand) {
@@ -80,9 +80,10 @@ std::int64_t Priorities::of(const PriorityInput& job) const {
   }
   const auto& config = config_.priority;
   const double lowest = config.allow_negative || config.reject_negative.value ? -highest_priority : 1;
-  // So that thirds of a minute still add up to a whole point.
+  // The 1e-6 absorbs rounding errors, so that three thirds of a minute still add up to a whole point.
   auto priority = static_cast<std::int64_t>(std::clamp(total + std::copysign(1e-6, total), lowest, highest_priority));
-  // Equal priorities go by age. A negative one may be meant to keep the job from running.
+  // Overdue jobs all get the highest priority, and so run oldest first. A negative priority is kept, as it may be meant
+  // to block the job.
   if (job.is_overdue && priority >= 0) priority = static_cast<std::int64_t>(highest_priority);
   if (job.record == nullptr || !job.record->system_priority) return priority;
   const auto [value, relative] = *job.record->system_priority;

@@ -1,4 +1,7 @@
-// A job's priority: a weighted, capped sum of components, each a weighted, capped sum of factors.
+// Job priority, as in Maui. Factors such as queue time are grouped into components such as service:
+//   component = sum of factor weight * capped factor value
+//   priority = sum of component weight * capped component
+// The Planner computes it for every job in every pass, and `diagnose -p` shows the factors.
 #pragma once
 
 #include <array>
@@ -12,44 +15,49 @@
 
 namespace lanai {
 
-// What follows from the credentials alone.
+// The inputs to priority that depend only on the credentials.
 struct PriorityTerms {
-  std::array<double, 5> fixed{};                       // by CredentialKind
-  std::array<std::optional<std::size_t>, 5> shares{};  // places in Shares
+  std::array<double, 5> fixed{};  // the configured priority of each credential, by CredentialKind
+  std::array<std::optional<std::size_t>, 5> shares{};  // each credential's index in Shares, if it has a target
   const CredentialPolicy* qos = nullptr;
-  std::size_t user_procs = 0;  // places in Usage, where they have a weight
+  std::size_t user_procs = 0;  // counter indexes in Usage; valid only if the factor has a weight
   std::size_t user_jobs = 0;
 };
 
+// The inputs to one job's priority.
 struct PriorityInput {
   const PriorityTerms& terms;
   const Limits& limits;
   Demand demand;
   Seconds credit;
-  std::optional<Seconds> run;  // so far
-  const JobRecord* record;
-  Seconds expected{};  // these three only where the configuration acts on predictions
+  std::optional<Seconds> run;  // how long the job has run; nullopt if it holds no nodes
+  const JobRecord* record;  // may be null
+  Seconds expected{};  // the predicted run time; this and the next two are set only if predictions are used
   Seconds wait_bound = forever;
   bool is_overdue = false;
 };
 
-// Its own, or else the queue's or [DEFAULT]'s.
+// The credential's configured priority. If that is 0, the resource manager's priority for a queue, or else the priority
+// of [DEFAULT], which a QOS does not inherit.
 std::int64_t fixed_priority(const Config& config, Credential who, const Queue* queue);
 
 class Priorities {
  public:
   Priorities(const Config& config, Usage& usage, Shares& shares);
 
+  // Also adds to `limits` the usage counters that the priority factors read.
   PriorityTerms terms_of(const Credentials& granted, const Queue* queue, Limits& limits);
   [[nodiscard]] std::int64_t of(const PriorityInput& job) const;
-  // What each factor that can have a weight adds to its component.
+  // Each factor's weighted contribution to its component. Factors that have no weight anywhere are left out.
   [[nodiscard]] std::vector<std::pair<Factor, double>> factors_of(const PriorityInput& job) const;
+  // The expansion factor: (eligible time + walltime) / max(walltime, the configured minimum walltime).
   [[nodiscard]] double expansion(Seconds credit, Seconds walltime) const;
 
  private:
+  // One component, with those of its factors that can have a weight.
   struct Sum {
     Weighting weighting;
-    std::vector<std::pair<Factor, Weighting>> factors;  // those that can have a weight
+    std::vector<std::pair<Factor, Weighting>> factors;  // each with its own weight and cap
   };
 
   [[nodiscard]] double weighted(Factor factor, Weighting weighting, const PriorityInput& job) const;

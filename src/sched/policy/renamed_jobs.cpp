@@ -3,7 +3,7 @@
 namespace lanai {
 namespace {
 
-// The job that has the number in this id, if none has the id itself. Else null.
+// The job that has the same number as `id` but a different full id. Null if there is none, or a job still has `id`.
 const Job* renamed_from(const std::string& id, const Snapshot& cluster) {
   auto index = cluster.find_job(id);
   if (!index) index = cluster.find_job(short_job_id(id));

@@ -1,4 +1,5 @@
-// A server's jobs get other ids when its name or its job_suffix_alias changes: 2.head becomes 2.head.example.org.
+// Keeps Lanai's stored state attached to jobs whose ids change. That happens when a server's name or its
+// job_suffix_alias changes: 2.head becomes 2.head.example.org.
 #pragma once
 
 #include "model/scheduler_state.hpp"
@@ -6,7 +7,7 @@
 
 namespace lanai {
 
-// Moves all that the SchedulerState has on such a job to its new id.
+// Moves each renamed job's record, open run, lien and use of a reservation to its new id.
 StateUpdate follow_renamed_jobs(const Snapshot& cluster, const SchedulerState& state);
 
 }  // namespace lanai

@@ -7,7 +7,7 @@ namespace {
 
 const Name everyone{"ALL"};
 
-// The overlap is not known until the job has a time, so such an entry matches, on a condition.
+// The overlap is unknown until the job has a start time, so an overlap entry always matches, and sets a condition.
 bool matches(const AccessEntry& entry, const AclSubject& visitor) {
   switch (entry.test) {
     case AccessEntry::Test::credential:
@@ -19,7 +19,7 @@ bool matches(const AccessEntry& entry, const AclSubject& visitor) {
   return true;
 }
 
-// A job has one user, so USERLIST=alice*,bob* can only mean either.
+// Required entries of the same kind are alternatives: a job has one user, so USERLIST=alice*,bob* must mean either.
 bool is_met(const AccessEntry& required, const std::vector<AccessEntry>& access, const AclSubject& visitor) {
   return std::ranges::any_of(access, [&](const AccessEntry& entry) {
     return entry.rule == required.rule && entry.test == required.test &&

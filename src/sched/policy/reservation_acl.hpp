@@ -1,4 +1,5 @@
-// Whether a reservation's access list lets a job in.
+// Evaluates a reservation's access control list (ACL): whether it admits a job, and on what conditions. Placement uses
+// the result to decide which reserved nodes the job may use.
 #pragma once
 
 #include <optional>
@@ -7,23 +8,28 @@
 
 namespace lanai {
 
+// The properties of a job that an ACL can test.
 struct AclSubject {
   const Credentials& credentials;
   Amount procs = 0;
   bool preemptee = false;
-  Name asks_for;  // a reservation, by name
+  Name asks_for;  // the reservation that the job names; may be empty
 };
 
+// The conditions on which a reservation admits a job.
 struct Admission {
-  Seconds most_overlap = 4 * forever;  // of the job's time with the reservation's
-  Affinity affinity = Affinity::positive;
+  Seconds most_overlap = 4 * forever;  // the longest that the job may overlap the reservation
+  Affinity affinity = Affinity::positive;  // whether the job should prefer or avoid the reserved nodes
 
   [[nodiscard]] bool is_unconditional() const { return most_overlap == Admission{}.most_overlap; }
   friend bool operator==(const Admission&, const Admission&) = default;
 };
 
+// Nullopt if the job is not admitted. It must match every required entry, no refusing entry, and at least one ordinary
+// entry if there are any. An empty ACL admits no job.
 std::optional<Admission> admission(const Reservation& reservation, const AclSubject& visitor);
-// Those of which a job must have one to be admitted. Nullopt if it could get in otherwise.
+// The credentials of which a job must have at least one to be admitted, for indexing reservations. Nullopt if the ACL
+// could admit a job in some other way.
 std::optional<std::vector<Credential>> keys_to(const Reservation& reservation);
 
 }  // namespace lanai

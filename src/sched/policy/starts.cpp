@@ -13,15 +13,15 @@ using namespace std::chrono_literals;
 
 constexpr Seconds first_backoff = 5s;
 constexpr Seconds longest_backoff_without_deferral = 5min;
-// A lost race, a lost request or a rerun is not the job's fault, but so many in a row are no longer chance.
+// A lost race, a lost request or a rerun is not the job's fault, but this many in a row count as a failure.
 constexpr std::int64_t races_for_a_failure = 3;
-// A start may take this long to show in the manager's list. Times are in whole seconds, so one more must pass.
+// A start may take this long to appear in a poll. Times are in whole seconds, so one more second must pass.
 constexpr Seconds patience = 3s;
 // A job that has run this long has got past its prologue.
 constexpr Seconds proof_of_health = 30s;
 
-// One job that fails says little about a node, and a second says more. But all of one user's jobs may share a fault of
-// their own, so only different users' failures keep the node out of use for longer and longer.
+// Records a failed start against a node. The first failure does nothing more, and the second makes Lanai avoid the
+// node. One user's jobs may all share a fault of their own, so only failures of different users lengthen the avoidance.
 void suspect(NodeRecord& node, const Job& job, const Failures& failures, const Config& config, Instant now) {
   if (!node.last_user.empty()) {
     const bool new_witness = node.last_user != job.credentials.user;
@@ -51,12 +51,13 @@ void fail(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords
   }
 }
 
+// One call of reconcile(): reviews the job records, and updates a copy of the node records as it goes.
 class Settlement {
  public:
   Settlement(const Config& config, const SchedulerState& state, Instant now)
       : config_{config}, now_{now}, nodes_{state.nodes} {}
 
-  // Returns whether the record is still wanted.
+  // Returns whether to keep the record. `job` is null if the poll did not list the job.
   bool review(const Job* job, bool has_open_run, RecordDraft& record) {
     if (job == nullptr) return review_missing(has_open_run, record);
     if (record->missing_since) record.edit().missing_since.reset();
@@ -64,7 +65,7 @@ class Settlement {
     const auto& start = record->start;
     if (job->state == JobState::finished) {
       if (start && job->exit_status.value_or(0) >= 0) clear_node_failures(start->allocation, start->at);
-      // While the manager lists the job, its owner can learn what was done to it.
+      // Keep the intervention while the resource manager lists the job, so that its owner can see what Lanai did.
       if (const JobRecord kept{.created = record->created, .intervention = record->intervention};
           kept.intervention && kept != *record)
         record.edit() = kept;
@@ -90,7 +91,7 @@ class Settlement {
   }
 
  private:
-  // A server that has lost its jobs for a while must not cost them what users have set, or their resumption.
+  // A server may lose its jobs temporarily. Their holds, priorities, QOS choices and suspensions must survive that.
   bool review_missing(bool has_open_run, RecordDraft& draft) {
     if (has_open_run) {
       if (!draft->missing_since) draft.edit().missing_since = now_;
@@ -211,7 +212,7 @@ StateUpdate settle(const Snapshot& cluster, const Config& config, const Schedule
     }
     if (kept != stored) changes.jobs.emplace_back(id, std::move(kept));
   };
-  // Starts bear on the records of nodes, so they go in the manager's order, and not in that of a hash table.
+  // Reviewing a start changes node records, so starts are reviewed in the resource manager's order, not in hash order.
   std::vector<std::pair<JobIndex, const decltype(state.jobs)::value_type*>> started;
   for (const auto& entry : state.jobs) {
     if (config.manager_of(entry.first) != manager) continue;

@@ -1,4 +1,5 @@
-// The life of a start in the SchedulerState: sent, then confirmed, refused, failed or lost.
+// Tracks job starts in the SchedulerState. A start is recorded before it is sent to the resource manager, and later
+// polls show whether it was confirmed, failed or lost. Failures make the job back off, and make Lanai avoid the nodes.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +12,10 @@
 
 namespace lanai {
 
-// For a plan's starts and interventions, before they are sent. The plan's own changes are applied first.
+// The update to commit before a plan's starts and interventions are sent. Apply Plan::changes first.
 StateUpdate record_actions(const Snapshot& cluster, const Config& config, const Plan& plan);
 
-// Calls `visit(job, count)` for each eligible job that `count` of the plan's starts overtake.
+// Calls `visit(job, count)` for each eligible job that `count` lower-priority jobs start ahead of in this plan.
 void for_each_bypassed(const Plan& plan, const auto& visit) {
   std::int64_t overtakers = 0;
   for (auto job = plan.queue.rbegin(); job != plan.queue.rend() && !plan.starts.empty(); ++job) {
@@ -24,18 +25,19 @@ void for_each_bypassed(const Plan& plan, const auto& visit) {
   }
 }
 
-// The manager said no to a start that `ledger` holds as sent.
+// The update for a start that `state` records as sent, and that the resource manager has refused.
 StateUpdate record_refusal(const Job& job, const Refusal& refusal, const Config& config, const SchedulerState& state,
                            Instant now);
 
-// Compares the SchedulerState with a read of the manager that was made after every start in it was sent. Confirms
-// starts, notices those that failed or left no trace, and forgets jobs that have ended. Other managers' jobs are left
-// alone. So is the record of a missing job for which `has_open_run`, as the end of its run is accounted for with its
-// help.
+// Compares the SchedulerState with a poll that was made after all its recorded starts were sent. Confirms starts,
+// detects those that failed or left no trace, and deletes the records of jobs that have ended. Only the jobs of the
+// resource manager with index `manager` are examined. A missing job's record is kept while `has_open_run(id)` is true,
+// because accounting needs the record to close the run.
 StateUpdate settle(const Snapshot& cluster, const Config& config, const SchedulerState& state, Instant now,
                    std::size_t manager = 0, const std::function<bool(const std::string&)>& has_open_run = {});
 
-// How long to leave a job or node alone after its nth failure in a row: 5 s, 10 s, 20 s, ... up to DEFERTIME.
+// How long to wait before retrying a job or node after its nth consecutive failure: 5 s, 10 s, 20 s, ... up to
+// DEFERTIME.
 Seconds backoff(std::int64_t failures, const DeferralConfig& config);
 
 }  // namespace lanai

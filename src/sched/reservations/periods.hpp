@@ -1,4 +1,5 @@
-// When a standing reservation holds.
+// Computes the time windows of a standing reservation (SRCFG), which recurs daily or weekly in local time, or is
+// permanent. ReservationManager makes one reservation for each window.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +10,12 @@
 namespace lanai {
 
 struct Period {
-  std::int64_t number = 0;  // from the present one
+  std::int64_t number = 0;  // counts days or weeks from the current period, which is 0
   Window window;
 };
 
-// Those that are planned at `now` and have not ended. One that runs on from the period before comes first.
+// The periods within the reservation's depth that have not ended at `now`. A period that began in the previous day or
+// week and is still running comes first.
 std::vector<Period> periods_of(const StandingReservation& reservation, Instant now);
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// What setres and releaseres do to the SchedulerState. Both throw Error, having changed nothing.
+// The changes that the commands `setres` and `releaseres` make to the stored reservation records. On failure these
+// functions throw Error and change nothing.
 #pragma once
 
 #include <string_view>
@@ -8,19 +9,21 @@
 
 namespace lanai {
 
+// The administrative reservation that `setres` asks for.
 struct ReservationSpec {
   ReservationRules rules;
   Window window;
-  bool or_more = false;  // as many tasks as are free, and at least those of the rules
+  bool or_more = false;  // take as many tasks as are free, with `rules.tasks` as the minimum
 };
 
-// `plan` is the latest, and was made with `bookings`. The new one comes last.
+// Chooses the nodes, and returns the records with the new reservation appended. `plan` must be the latest plan, made
+// with these records.
 ReservationRecords book_reservation(ReservationSpec order, const Snapshot& cluster, const Config& config,
                                     const Plan& plan, ReservationRecords reservation_records);
 
-// By its id, or by its name if only one has that.
+// Finds a reservation by its id, or by its name if exactly one has that name.
 const Reservation& find_reservation(const Reservations& reservations, std::string_view id);
-// A standing one is released for that period alone.
+// Returns the records with the reservation released. A standing reservation is released only for that one period.
 ReservationRecords release_reservation(const Reservation& reservation, ReservationRecords reservation_records);
 
 }  // namespace lanai

@@ -13,11 +13,11 @@
 namespace lanai {
 namespace {
 
-// A reservation on its way to the agenda.
+// A reservation whose nodes are being worked out, with its stored record.
 struct Item {
   Reservation reservation;
   ReservationRecord booking;
-  const std::vector<NodeIndex>* suitable = nullptr;  // null for an administrative one
+  const std::vector<NodeIndex>* suitable = nullptr;  // candidate nodes; null unless it is a standing reservation
 };
 
 bool runs_inside(const Job& job, const Reservation& reservation, const Config& config) {
@@ -32,7 +32,7 @@ bool runs_inside(const Job& job, const Reservation& reservation, const Config& c
       .has_value();
 }
 
-// A single use is over when the first job that ran inside has ended.
+// A single-use reservation is released when the first job that ran inside it has ended.
 void follow_single_use(Item& item, const Snapshot& cluster, const Config& config) {
   auto& booking = item.booking;
   if (!booking.used_by.empty()) {
@@ -67,8 +67,8 @@ void add_booked(const ReservationRecords& reservation_records, Instant now, std:
   }
 }
 
-// Named nodes are given, and so are those that are held already. The rest go by priority. Returns whether all are
-// settled.
+// Reservations keep the nodes that they name or already hold. Those that ask for a number of tasks then choose the
+// rest, in priority order. Returns whether every choice is final: complete, and clear of running jobs.
 bool choose_nodes(std::vector<Item>& items, ReservationPlacer& reserver, const Inventory& inventory,
                   const Config& config) {
   std::vector<Item*> counted;

@@ -1,4 +1,5 @@
-// Which standing and administrative reservations there are at a given time, and on which nodes.
+// ReservationManager: at the start of each pass, works out which standing, administrative and resource managers'
+// reservations exist, and which nodes they hold. Jobs' reservations are made by the pass, not here.
 #pragma once
 
 #include <memory>
@@ -11,25 +12,26 @@
 namespace lanai {
 
 struct ActiveReservations {
-  std::shared_ptr<const Reservations> reservations;  // the same object for as long as they are the same
-  ReservationRecords reservation_records;            // as the SchedulerState should have them
-  Instant next_change = end_of_time;
+  std::shared_ptr<const Reservations> reservations;  // stays the same object until the reservations change
+  ReservationRecords reservation_records;  // what the SchedulerState should now store
+  Instant next_change = end_of_time;  // when a reservation next begins or ends, or a new day adds a period
 };
 
-// It serves one Config and one Inventory. What it remembers never affects a result.
+// Valid for one Config and one Inventory. Its caching never affects a result.
 class ReservationManager {
  public:
   ReservationManager(const Config& config, const Inventory& inventory) : config_{config}, inventory_{inventory} {}
 
+  // The reference is valid until the next call.
   const ActiveReservations& consult(const Snapshot& cluster, const SchedulerState& state, Instant now);
 
  private:
   const Config& config_;
   const Inventory& inventory_;
-  std::vector<std::vector<NodeIndex>> suitable_;  // for each standing reservation
+  std::vector<std::vector<NodeIndex>> suitable_;  // the candidate nodes of each standing reservation
   ReservationRecords managers_;                   // the resource managers' own, which are not stored
   ActiveReservations agenda_;
-  Window settled_;  // when the agenda is sure to hold, whatever the jobs do
+  Window settled_;  // when the cached result holds, whatever the jobs do
 };
 
 }  // namespace lanai

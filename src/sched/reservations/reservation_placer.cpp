@@ -10,7 +10,7 @@
 namespace lanai {
 namespace {
 
-// An expression that is too costly to decide keeps the node reserved: a reservation must not fail open.
+// An expression that is too costly to evaluate counts as matching: a reservation must not fail open.
 bool covers(const NodeExpression& expression, const Node& node) {
   try {
     return expression.matches(node.name.view());
@@ -91,8 +91,8 @@ const Reservation* ReservationPlacer::clash(const Reservation& reservation) {
   return nullptr;
 }
 
-// With the jobs that still run at `busy_at`. If it is `sharing`, it counts only the reservations that it cannot share
-// with.
+// How many of the reservation's tasks fit on the node, beside other reservations and the jobs still running at
+// `busy_at`. With `sharing`, other reservations count only if either side is dedicated.
 Amount ReservationPlacer::tasks_beside_others(const Reservation& reservation, NodeIndex node, bool sharing,
                                               Instant busy_at) {
   const auto& data = inventory_.nodes()[node];
@@ -142,7 +142,7 @@ void ReservationPlacer::add_offer(const Reservation& reservation, NodeIndex node
   }
 }
 
-// With what its nodes will have room for once their jobs have ended.
+// Adds the tasks that will fit on the chosen nodes once their running jobs have ended.
 void ReservationPlacer::top_up(const Reservation& reservation, Choice& choice) {
   for (auto& [name, tasks] : choice.nodes) {
     const auto node = inventory_.nodes().find(name);

@@ -1,4 +1,5 @@
-// Chooses the nodes of standing and administrative reservations.
+// ReservationPlacer: chooses the nodes of standing and administrative reservations, allowing for other reservations and
+// running jobs. ReservationManager and `setres` use it.
 #pragma once
 
 #include <span>
@@ -10,8 +11,9 @@
 
 namespace lanai {
 
-// By its hosts, features and partition, in the manager's order.
+// The nodes that match the rules' host expressions, features and partition, in the resource manager's order.
 std::vector<NodeIndex> suitable_nodes(const ReservationRules& rules, const Inventory& inventory, const Config& config);
+// The holdings of a reservation that has no task count, and so takes every one of `nodes`.
 std::vector<Holding> on_each_of(std::span<const NodeIndex> nodes, const ReservationRules& rules,
                                 const Inventory& inventory);
 
@@ -19,21 +21,21 @@ class ReservationPlacer {
  public:
   struct Choice {
     std::vector<Holding> nodes;
-    std::vector<Holding> clear;  // those of them that no running job will still be on, and that are kept from now on
-    Amount missing = 0;          // tasks
+    std::vector<Holding> clear;  // those that no running job occupies at the start; only these are stored and kept
+    Amount missing = 0;  // tasks for which no node was found
   };
 
   ReservationPlacer(const Snapshot& cluster, const Config& config, const Inventory& inventory, Instant now)
       : cluster_{cluster}, config_{config}, inventory_{inventory}, now_{now} {}
 
-  // Says that its nodes are spoken for. It must stay where it is until it is disclaimed.
+  // Marks the reservation's nodes as taken. The object must not move until disclaim() is called for it.
   void claim(const Reservation& reservation);
   void disclaim(const Reservation& reservation);
-  // Another that has some of its nodes at the same time, where either is dedicated. Null if there is none.
+  // A claimed reservation that conflicts with this one on a node, where either is dedicated. Null if there is none.
   [[nodiscard]] const Reservation* clash(const Reservation& reservation);
 
-  // For one that counts its tasks. It keeps what it has `held`, and then takes the nodes that will be clear soonest,
-  // so that a busy cluster drains for it.
+  // For a reservation that asks for a number of tasks. It keeps the nodes in `held`, then takes unreserved nodes before
+  // reserved ones, and among those the nodes whose jobs end soonest, so that a busy cluster drains for it.
   Choice choose(const Reservation& reservation, std::span<const NodeIndex> suitable, const std::vector<Holding>& held);
 
  private:
@@ -41,6 +43,7 @@ class ReservationPlacer {
     const Reservation* by;
     Amount tasks;
   };
+  // A running job's use of one node.
   struct Work {
     Instant until;
     const Resources* resources;
@@ -60,7 +63,7 @@ class ReservationPlacer {
   Instant now_;
   std::vector<const Reservation*> unindexed_;
   std::unordered_map<Name, std::vector<Claim>> claims_;
-  std::vector<std::vector<Work>> work_;  // by node and time; made when first needed
+  std::vector<std::vector<Work>> work_;  // by NodeIndex, sorted by end time; built on first use
 };
 
 }  // namespace lanai

@@ -16,7 +16,7 @@ Amount largest(const NodeList& nodes, Name resource) {
   return most;
 }
 
-// Maui's bands: up to 64 MB, up to 128 MB, ... up to 4 GB, and all the rest.
+// Maui's memory classes for MINRESOURCE: up to 64 MB, up to 128 MB, ... up to 4 GB, and everything larger.
 std::size_t memory_band(const Node& node) {
   const auto megabytes = std::clamp<Amount>(node.configured[resource::memory] / megabyte, 64, 8192);
   return std::bit_ceil(static_cast<std::size_t>(megabytes));
@@ -26,7 +26,7 @@ std::size_t memory_band(const Node& node) {
 
 double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node) {
   if (order == NodeOrder::min_resource) return static_cast<double>(memory_band(inventory.nodes()[node]));
-  // PROCSPEED only tells apart nodes of equal SPEED.
+  // PROCSPEED only breaks ties between nodes of equal SPEED.
   return order == NodeOrder::fastest ? -(inventory.speed(node) * 1e9) - static_cast<double>(inventory.proc_speed(node))
                                      : 0;
 }
@@ -123,7 +123,8 @@ void NodeTable::number_nodes() {
   }
 }
 
-// A node that is down reports no sizes. It is taken to be as large as any, so that its return is hoped for.
+// A node that is down reports no memory, swap or disk. Assume that it has as much as the largest node, so that a job
+// that might need it waits for its return instead of being judged infeasible.
 void NodeTable::measure_nodes() {
   Amounts presumed(resources_.size());
   std::ranges::transform(resources_, presumed.begin(),

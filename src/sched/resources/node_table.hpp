@@ -1,4 +1,5 @@
-// The nodes as dense tables: the resources that matter, their amounts, reservations, allocation order.
+// NodeTable: the cluster's nodes in the dense, numbered form that placement works on. It holds each node's capacity and
+// which nodes each reservation covers, and does not change once built. What is free over time is in the Timeline.
 #pragma once
 
 #include <memory>
@@ -11,10 +12,12 @@
 
 namespace lanai {
 
-// Nodes are numbered by Position, in NODEALLOCATIONPOLICY's order as far as that does not change from job to job.
+// Nodes are numbered by Position, in the order of NODEALLOCATIONPOLICY as far as that order is the same for every job.
+// Walking a NodeSet therefore visits the preferred nodes first.
 class NodeTable {
  public:
-  // It tracks only the resources that some node has, and that a queued job asks for or that are `asked` for already.
+  // To keep the tables narrow, a resource is tracked only if some node has it and either a queued job requests it or
+  // `requested` lists it. Processors are always tracked.
   NodeTable(const Snapshot& cluster, const Config& config, const Inventory& inventory,
             std::shared_ptr<const Reservations> reservations, std::vector<Name> asked);
 
@@ -24,29 +27,37 @@ class NodeTable {
   [[nodiscard]] const NodePolicy& policy(Position node) const { return inventory_.policy(indexes_[node]); }
   [[nodiscard]] Position position_of(NodeIndex index) const { return positions_[index]; }
   [[nodiscard]] NodeIndex index_of(Position node) const { return indexes_[node]; }
+  // Nullopt if no node has this name.
   [[nodiscard]] std::optional<Position> find(Name name) const;
   void add_nodes_of(const Allocation& allocation, NodeSet& nodes) const;
 
+  // The tracked resources, processors first. Every Amounts vector follows this order.
   [[nodiscard]] const std::vector<Name>& resources() const { return resources_; }
+  // The resources that were requested when the table was built, including those that no node has.
   [[nodiscard]] const std::vector<Name>& asked() const { return asked_; }
+  // Whether the table covers every resource that the job requests. If not, the caller must build a new table.
   [[nodiscard]] bool is_made_for(const Job& job) const;
+  // The node's configured amount of each tracked resource.
   [[nodiscard]] std::span<const Amount> capacity(Position node) const {
     return std::span{capacity_}.subspan(node * resources_.size(), resources_.size());
   }
   [[nodiscard]] Amount procs(Position node) const { return capacity_[node * resources_.size()]; }
   [[nodiscard]] Amounts amounts_of(const Resources& resources) const;
+  // A Timeline in which all capacity is free.
   [[nodiscard]] Timeline empty_timeline() const { return {resources_.size(), capacity_}; }
 
   [[nodiscard]] const NodeSet& all() const { return all_; }
   [[nodiscard]] const NodeSet& in_service() const { return in_service_; }
-  // Those that are not plainly up, or have slots taken by unknown jobs.
+  // The nodes whose state is not `up`, or on which jobs unknown to Lanai hold resources.
   [[nodiscard]] const std::vector<Position>& hindered() const { return hindered_; }
   [[nodiscard]] const Reservations& reservations() const { return *reservations_; }
-  // The nodes of one of those.
+  // The nodes of reservations()[index].
   [[nodiscard]] const NodeSet& reserved(std::size_t place) const { return reserved_[place]; }
-  // The unaccepted restrictions that close some nodes.
+  // The resource manager's rules on particular nodes that Lanai cannot apply and that the site has not accepted by
+  // name. The jobs that such a rule covers are kept off its nodes.
   [[nodiscard]] const std::vector<UnappliedRule>& node_rules() const { return node_rules_; }
-  // When the resource manager's reservation that the job was submitted to begins and ends. All time for other jobs.
+  // If the job was submitted to one of the resource manager's own reservations, that reservation's window. Otherwise
+  // all time.
   [[nodiscard]] Window reservation_window(const Request& request) const;
 
  private:
@@ -59,11 +70,11 @@ class NodeTable {
   const Inventory& inventory_;
   const NodeList& nodes_;
   std::shared_ptr<const Reservations> reservations_;
-  std::vector<NodeIndex> indexes_;
-  std::vector<Position> positions_;
+  std::vector<NodeIndex> indexes_;  // by Position
+  std::vector<Position> positions_;  // by NodeIndex
   std::vector<Name> asked_;
   std::vector<Name> resources_;
-  std::vector<Amount> capacity_;
+  std::vector<Amount> capacity_;  // one row for each Position, one column for each resource
   NodeSet all_;
   NodeSet in_service_;
   std::vector<Position> hindered_;
@@ -71,15 +82,16 @@ class NodeTable {
   std::vector<UnappliedRule> node_rules_;
 };
 
-// The resource manager deletes the jobs of its reservation when that ends, so none is planned for longer.
+// Shortens `walltime` so that the job ends with its reservation. The resource manager deletes the jobs of its own
+// reservation when the reservation ends, so no such job is planned for longer.
 inline Seconds walltime_within(Window reservation, Seconds walltime, Instant now) {
   if (reservation.end == end_of_time || now >= reservation.end) return walltime;
   return std::min(walltime, reservation.end - std::max(now, reservation.start));
 }
 
-// For an order that depends on nothing but the node: the lower comes first.
+// The node's sort key under an allocation order that depends on the node alone. Lower keys are allocated first.
 double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node);
-// Whether nodes that rank alike go from the last that the manager lists to the first.
+// Whether nodes of equal rank are allocated from the end of the resource manager's list to its start.
 inline bool goes_backwards(NodeOrder order) {
   return order == NodeOrder::last_available || order == NodeOrder::min_resource;
 }

@@ -71,7 +71,7 @@ void Timeline::add(Position node, Window window, std::span<const Amount> amounts
   summarise(node, before);
 }
 
-// Returns the place of the row that begins at `instant`, adding one if need be.
+// Returns the offset of the row that begins at `instant`, inserting such a row if there is none.
 std::size_t Timeline::split_at(Steps& steps, Instant instant) const {
   const auto row = row_at(steps, instant);
   if (steps[row] == to_epoch(instant)) return row;
@@ -81,7 +81,7 @@ std::size_t Timeline::split_at(Steps& steps, Instant instant) const {
   return row + stride_;
 }
 
-// Drops a row that says the same as the one before it.
+// Removes the row if its amounts equal those of the previous row.
 void Timeline::merge_at(Steps& steps, std::size_t row) const {
   if (row == 0) return;
   for (auto place = row + 1; place < row + stride_; ++place) {
@@ -97,7 +97,7 @@ void Timeline::summarise(Position node, Amount procs_free_before) {
   std::size_t row = 0;
   while (row < steps.size() && steps[row + 1] <= 0) row += stride_;
   opens_[node] = row < steps.size() ? from_epoch(steps[row]) : Instant::max();
-  // Occupying only ever ends.
+  // Only take() can make free processors decrease over time, so untouched nodes need no scan.
   row = touched_.contains(node) ? stride_ : steps.size();
   while (row < steps.size() && steps[row + 1] >= steps[row + 1 - stride_]) row += stride_;
   promised_.set(node, row < steps.size());

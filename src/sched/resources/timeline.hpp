@@ -1,4 +1,5 @@
-// What is free on each node from now on: a step function of time, for each of a few resources.
+// Timeline: how much of each resource is free on each node, from now into the future. Starts, reservations and backfill
+// are all decided by querying it. It knows nothing of jobs; Occupancy translates jobs into amounts.
 #pragma once
 
 #include <cstddef>
@@ -18,14 +19,24 @@ namespace lanai {
 // One amount for each of the timeline's resources. Processors come first.
 using Amounts = std::vector<Amount>;
 
-// It has two layers. What is occupied stays from pass to pass, so that only a change costs anything. What is taken is
-// one pass's own, and lies on top. Either may exceed what is free: the manager can overcommit a node.
+// Each node has a step function of time, stored as a short sorted array of steps: (start time, free amount of each
+// resource). Using resources for a window splits the steps at the window's ends, subtracts in between, and merges equal
+// neighbours. Every operation is linear in the number of steps of one node.
+//
+// Changes belong to one of two layers:
+// - occupy() and vacate() record the jobs that hold nodes. These changes persist from pass to pass, so a pass pays only
+//   for the jobs that started or ended.
+// - take() and give_back() record one pass's own decisions. A node's steps are saved before the first such change, and
+//   restart() restores them.
+//
+// Free amounts can be negative, because the resource manager can overcommit a node.
 class Timeline {
  public:
-  // `capacity` holds `width` amounts for each node in turn. All of it is free at first.
+  // `width` is the number of resources. `capacity` holds `width` amounts for each node in turn, all free at first.
   Timeline(std::size_t width, std::span<const Amount> capacity);
 
-  // Undoes all taking. Next comes all occupying and vacating, which must leave nothing that ends by `now`.
+  // Begins a pass by undoing every take() and give_back(). The caller must then make all its occupy() and vacate()
+  // calls before the first take(), and must leave no occupation that ends at or before `now`.
   void restart(Instant now);
   void occupy(Position node, Instant until, std::span<const Amount> amounts) { add(node, {dawn, until}, amounts, -1); }
   void vacate(Position node, Instant until, std::span<const Amount> amounts) { add(node, {dawn, until}, amounts, 1); }
@@ -33,11 +44,13 @@ class Timeline {
   void take(Position node, Window window, std::span<const Amount> amounts) { add_on_top(node, window, amounts, -1); }
   void give_back(Position node, Window window, std::span<const Amount> amounts);
 
-  // The least that is free of each resource at any time in the window.
+  // Writes to `result` the minimum free amount of each resource over the window.
   void least_free(Position node, Window window, std::span<Amount> result) const;
-  // The next start after `window.start` at which a window of the same length would cover other steps.
+  // Slides the window later, and returns the first start at which it covers a different set of steps, so that
+  // least_free() may change. Nullopt if there is no later step.
   [[nodiscard]] std::optional<Instant> next_change(Position node, Window window) const;
-  // The first start from `window.start` on at which at least `wanted` is free, all through such a window.
+  // Slides the window later, and returns the first start (`window.start` included) at which at least `wanted` is free
+  // throughout. Nullopt if that never happens.
   [[nodiscard]] std::optional<Instant> first_opening(Position node, Window window,
                                                      std::span<const Amount> wanted) const {
     const auto& steps = steps_[node];
@@ -58,24 +71,29 @@ class Timeline {
 
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] Amount procs_free_now(Position node) const { return steps_[node][1]; }
-  // When the node first has a free processor, and when it is at last wholly free.
+  // When the node first has a free processor: Instant::min() if it has one now, Instant::max() if it never will.
   [[nodiscard]] Instant opens(Position node) const { return opens_[node]; }
+  // When the node's last step begins, after which everything on it is free.
   [[nodiscard]] Instant empties(Position node) const { return from_epoch(*(steps_[node].end() - row_length())); }
-  // The nodes that have a free processor now, and those on which something is to begin later.
+  // The nodes that have a free processor now.
   [[nodiscard]] const NodeSet& open() const { return open_; }
+  // The nodes whose free processors decrease at some future time, as when a job's reservation begins.
   [[nodiscard]] const NodeSet& promised() const { return promised_; }
-  // Over all nodes. No job that needs more can start now.
+  // The processors free now, summed over all nodes. No job that needs more can start now.
   [[nodiscard]] Amount idle_procs() const { return idle_procs_; }
-  // These count the changes, so that an answer can be remembered until it may be wrong.
+  // Counters for invalidating caches. changes() rises with every restart(), take() and give_back(); gains() only with
+  // restart() and give_back(). So "fits" stays true until changes() rises, and "does not fit" until gains() rises.
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
   [[nodiscard]] std::uint64_t gains() const { return gains_; }
 
  private:
-  // Rows in order of time: when the row begins, then what is free until the next row. The first begins at dawn.
+  // One node's steps in order of time, as rows of `stride_` numbers: the start in epoch seconds, then the amounts that
+  // are free until the next row. The first row starts at `beginning_of_time`.
   using Steps = std::pmr::vector<Amount>;
   static constexpr Instant dawn = Instant::min();
 
   [[nodiscard]] std::ptrdiff_t row_length() const { return static_cast<std::ptrdiff_t>(stride_); }
+  // The offset in `steps` of the row in force at `instant`.
   [[nodiscard]] std::size_t row_at(const Steps& steps, Instant instant) const {
     std::size_t row = 0;
     while (row + stride_ < steps.size() && steps[row + stride_] <= to_epoch(instant)) row += stride_;
@@ -85,11 +103,13 @@ class Timeline {
   void add(Position node, Window window, std::span<const Amount> amounts, Amount sign);
   std::size_t split_at(Steps& steps, Instant instant) const;
   void merge_at(Steps& steps, std::size_t row) const;
+  // Updates the per-node summaries and the idle total after the node's steps have changed.
   void summarise(Position node, Amount procs_free_before);
 
   Instant now_;
   std::size_t stride_;
-  // Keeps the nodes' rows side by side. They never shrink, so what it does not take back is less than what is in use.
+  // Keeps the nodes' steps close together in memory. The arena never reuses a block, but the vectors never shrink, so
+  // less is wasted than is in use.
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
   std::vector<Steps> steps_;
   std::vector<Instant> opens_;
@@ -99,7 +119,8 @@ class Timeline {
   std::uint64_t changes_ = 0;
   std::uint64_t gains_ = 0;
 
-  // The lower layer of the nodes that this pass has touched, end to end, and how long each node's part is.
+  // The undo log for restart(): the nodes that this pass has changed, the length of each node's saved steps, and those
+  // steps concatenated.
   NodeSet touched_;
   std::vector<std::pair<Position, std::size_t>> saved_;
   std::vector<Amount> saved_steps_;
