@@ -6,7 +6,7 @@ namespace lanai {
 namespace {
 
 // The job's BACKFILLMETRIC. A double, since sums of processor-seconds can overflow an integer.
-double worth(const Planner& planner, JobIndex job) {
+double metric_of(const Planner& planner, JobIndex job) {
   const auto& request = planner.cluster().job(job).request;
   const auto seconds = static_cast<double>(planner.decision(job).walltime.count());
   switch (planner.config().backfill.metric) {
@@ -75,8 +75,9 @@ void backfill_in_chunks(Planner& planner, const JobQueue& queue, const JobQueue&
 // Returns the indexes in `jobs` of the combination with the highest total metric, among the first BACKFILLMAXSCHEDULES
 // that a depth-first search reaches. The first combination is FIRSTFIT's, and ties go to the earlier one.
 std::vector<std::size_t> best_combination(Planner& planner, const std::vector<JobIndex>& jobs, LimitLevel level) {
-  std::vector<double> worth_from(jobs.size() + 1);
-  for (auto place = jobs.size(); place-- > 0;) worth_from[place] = worth_from[place + 1] + worth(planner, jobs[place]);
+  std::vector<double> metric_from(jobs.size() + 1);
+  for (auto index = jobs.size(); index-- > 0;)
+    metric_from[index] = metric_from[index + 1] + metric_of(planner, jobs[index]);
   std::vector<std::size_t> chosen;
   std::vector<std::size_t> best;
   double total = 0;
@@ -85,15 +86,15 @@ std::vector<std::size_t> best_combination(Planner& planner, const std::vector<Jo
   // The limit on `steps` bounds the work when each combination takes many attempts to complete.
   const auto schedules = planner.config().backfill.max_schedules;
   for (std::int64_t tried = 0, steps = 0; tried == 0 || (tried < schedules && steps / 100 < schedules); ++tried) {
-    for (; next < jobs.size() && total + worth_from[next] > best_total; ++next, ++steps) {
+    for (; next < jobs.size() && total + metric_from[next] > best_total; ++next, ++steps) {
       if (!try_backfill(planner, jobs[next], level)) continue;
       chosen.push_back(next);
-      total += worth(planner, jobs[next]);
+      total += metric_of(planner, jobs[next]);
     }
     if (total > best_total) std::tie(best, best_total) = std::tie(chosen, total);
     if (chosen.empty()) break;
     planner.undo_start();
-    total -= worth(planner, jobs[chosen.back()]);
+    total -= metric_of(planner, jobs[chosen.back()]);
     next = chosen.back() + 1;
     chosen.pop_back();
   }
@@ -116,10 +117,10 @@ void backfill(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel l
     std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return planner.decision(job).walltime; });
   }
   if (policy == BackfillPolicy::best_fit) {
-    std::ranges::stable_sort(jobs, std::greater{}, [&](JobIndex job) { return worth(planner, job); });
+    std::ranges::stable_sort(jobs, std::greater{}, [&](JobIndex job) { return metric_of(planner, job); });
   }
   if (policy == BackfillPolicy::greedy) {
-    for (const auto place : best_combination(planner, jobs, level)) try_backfill(planner, jobs[place], level);
+    for (const auto index : best_combination(planner, jobs, level)) try_backfill(planner, jobs[index], level);
   }
   for (const auto job : jobs) try_backfill(planner, job, level);
 }

@@ -9,9 +9,9 @@ namespace {
 constexpr std::ptrdiff_t rules_named = 3;
 
 // 0 if the chunk fits now, 1 if it fits only on an idle cluster, 2 if it never fits.
-int trouble_of(const RejectionCounts& census) {
-  const auto wanted = census.layout->parts[census.part].count;
-  return (census.room_ever < wanted ? 1 : 0) + (census.room_now < wanted ? 1 : 0);
+int severity_of(const RejectionCounts& counts) {
+  const auto wanted = counts.layout->parts[counts.part].count;
+  return (counts.room_ever < wanted ? 1 : 0) + (counts.room_now < wanted ? 1 : 0);
 }
 
 }  // namespace
@@ -27,22 +27,22 @@ FitDiagnosis::FitDiagnosis(const Snapshot& cluster, const Config& config, const 
     : cluster_{cluster},
       config_{config},
       plan_{plan},
-      stage_{cluster, config, inventory, plan, {}},
-      machine_{stage_.machine},
-      occupancy_{stage_.occupancy},
-      free_(machine_.resources().size()) {
-  note_engagements();
+      replay_{cluster, config, inventory, plan, {}},
+      node_table_{replay_.node_table},
+      occupancy_{replay_.occupancy},
+      free_(node_table_.resources().size()) {
+  index_allocations();
   form_cohorts();
 }
 
-void FitDiagnosis::note_engagements() {
-  for (const auto& [kind, index, allocation, time] : stage_.engagements) {
+void FitDiagnosis::index_allocations() {
+  for (const auto& [kind, index, allocation, time] : replay_.engagements) {
     const auto& job = cluster_.job(index);
     if (time.start > plan_.now || is<Reserved>(plan_.decisions[index].verdict))
-      machine_.add_nodes_of(*allocation, promised_);
+      node_table_.add_nodes_of(*allocation, planned_later_);
     const bool is_stopped = kind == Engagement::Kind::present && job.state == JobState::suspended;
-    if (time.start <= plan_.now && !is_stopped && is_exclusive(job.request, stage_.terms_of(index).flags, config_))
-      machine_.add_nodes_of(*allocation, monopolised_);
+    if (time.start <= plan_.now && !is_stopped && is_exclusive(job.request, replay_.terms_of(index).flags, config_))
+      node_table_.add_nodes_of(*allocation, monopolised_);
     releases_.push_back({time.end, index, allocation});
   }
   std::ranges::stable_sort(releases_, {}, [](const Release& each) { return std::pair{each.at, each.job}; });
@@ -54,22 +54,23 @@ void FitDiagnosis::form_cohorts() {
   const auto& timeline = occupancy_.timeline();
   std::map<Amounts, std::size_t> cohorts;
   Amounts marks;
-  machine_.all().for_each(NodeSet::unmasked, [&](Position node) {
-    const auto& data = machine_.node(node);
+  node_table_.all().for_each(NodeSet::unmasked, [&](Position node) {
+    const auto& data = node_table_.node(node);
     marks = {static_cast<Amount>(data.state), is_avoided(data) ? 1 : 0, monopolised_.contains(node) ? 1 : 0,
              data.unaccounted_procs};
-    for (const auto name : machine_.resources())
+    for (const auto name : node_table_.resources())
       marks.insert(marks.end(), {data.configured[name], (*data.unaccounted)[name]});
-    if (timeline.open().contains(node)) {
+    if (timeline.with_free_procs().contains(node)) {
       timeline.least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
       marks.insert(marks.end(), free_.begin(), free_.end());
-      if (promised_.contains(node)) marks.push_back(static_cast<Amount>(node));
+      if (planned_later_.contains(node)) marks.push_back(static_cast<Amount>(node));
     }
     if (const auto& restrictions = occupancy_.restrictions(); restrictions.nodes().contains(node)) {
       marks.push_back(restrictions.watched().contains(node) ? -2 - static_cast<Amount>(node) : -1);
       std::ranges::copy(restrictions.reservations_on(node), std::back_inserter(marks));
     }
-    if (const auto strain = occupancy_.strained().find(node); strain != occupancy_.strained().end())
+    if (const auto measured = occupancy_.measured_shortages().find(node);
+        measured != occupancy_.measured_shortages().end())
       marks.push_back(-2 - static_cast<Amount>(node));
     cohort_of_.push_back(cohorts.try_emplace(marks, cohorts.size()).first->second);
   });
@@ -81,7 +82,7 @@ auto FitDiagnosis::without_own_reservation(JobIndex job, const auto& look) {
   const auto* reserved = std::get_if<Reserved>(&decision.verdict);
   if (reserved == nullptr) return look();
   const Window window{reserved->start, reserved->start + decision.walltime};
-  const Occupant occupant{cluster_.job(job), stage_.access_of(job), reserved->allocation};
+  const Occupant occupant{cluster_.job(job), replay_.access_of(job), reserved->allocation};
   occupancy_.give_back(occupant, window);
   auto seen = look();
   occupancy_.take(occupant, window);
@@ -89,21 +90,21 @@ auto FitDiagnosis::without_own_reservation(JobIndex job, const auto& look) {
 }
 
 const RejectionCounts& FitDiagnosis::census(JobIndex job) {
-  const auto& shape = stage_.shape_of(job);
+  const auto& shape = replay_.shape_of(job);
   const auto& decision = plan_.decisions[job];
-  const auto [entry, is_new] = censuses_.try_emplace(
+  const auto [entry, is_new] = rejection_counts_.try_emplace(
       {shape.id, decision.walltime, is<Reserved>(decision.verdict) ? std::optional{job} : std::nullopt});
   if (!is_new) return entry->second;
   return entry->second = without_own_reservation(job, [&] {
            RejectionCounts best;
            std::size_t regions = 0;
            const auto badness = [](const RejectionCounts& each) {
-             return std::tuple{trouble_of(each), -each.room_now, -each.room_ever};
+             return std::tuple{severity_of(each), -each.room_now, -each.room_ever};
            };
            for (const auto& layout : shape.layouts) {
              if (!layout.decisive) continue;
-             auto census = count_worst_part(job, layout);
-             if (++regions == 1 || badness(census) < badness(best)) best = std::move(census);
+             auto counts = count_worst_part(job, layout);
+             if (++regions == 1 || badness(counts) < badness(best)) best = std::move(counts);
            }
            best.regions = regions;
            best.licence = scarce_licence(shape, decision.walltime);
@@ -114,8 +115,8 @@ const RejectionCounts& FitDiagnosis::census(JobIndex job) {
 // Picks a chunk that can never fit, or else one that does not fit now, or else the first.
 RejectionCounts FitDiagnosis::count_worst_part(JobIndex job, const Layout& layout) {
   auto worst = count(job, layout, 0);
-  for (std::size_t place = 1; place < layout.parts.size() && trouble_of(worst) < 2; ++place) {
-    if (auto census = count(job, layout, place); trouble_of(census) > trouble_of(worst)) worst = std::move(census);
+  for (std::size_t index = 1; index < layout.parts.size() && severity_of(worst) < 2; ++index) {
+    if (auto counts = count(job, layout, index); severity_of(counts) > severity_of(worst)) worst = std::move(counts);
   }
   return worst;
 }
@@ -124,24 +125,24 @@ std::optional<RejectionCounts::Licence> FitDiagnosis::scarce_licence(const Shape
   Amounts free(shape.licences.size());
   occupancy_.licences().least_free(0, {plan_.now, plan_.now + duration}, free);
   auto licence = config_.nodes.licences.begin();
-  for (std::size_t place = 0; place < free.size(); ++place, ++licence) {
-    const Amount left = std::max<Amount>(free[place], 0);
-    if (shape.licences[place] > left) return RejectionCounts::Licence{licence->first, shape.licences[place], left};
+  for (std::size_t index = 0; index < free.size(); ++index, ++licence) {
+    const Amount left = std::max<Amount>(free[index], 0);
+    if (shape.licences[index] > left) return RejectionCounts::Licence{licence->first, shape.licences[index], left};
   }
   return std::nullopt;
 }
 
 Amount FitDiagnosis::idle_reserved_procs() {
-  const Access stranger;
+  const Access unadmitted;
   const Window now{plan_.now, plan_.now + Seconds{1}};
   NodeSet whole;
-  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
-    if (const auto& each = machine_.reservations()[place]; each.is_whole() && each.window.meets(now))
-      whole.insert(machine_.reserved(place));
+  for (std::size_t index = 0; index < node_table_.reservations().size(); ++index) {
+    if (const auto& each = node_table_.reservations()[index]; each.is_whole() && each.window.meets(now))
+      whole.insert(node_table_.reserved(index));
   }
   Amount procs = 0;
-  occupancy_.timeline().open().for_each(NodeSet::unmasked, [&](Position node) {
-    const bool partly = occupancy_.free_for({&stranger}, node, now, free_).obstacle == RejectReason::partly_reserved;
+  occupancy_.timeline().with_free_procs().for_each(NodeSet::unmasked, [&](Position node) {
+    const bool partly = occupancy_.free_for({&unadmitted}, node, now, free_).obstacle == RejectReason::partly_reserved;
     if (partly || whole.contains(node))
       procs += occupancy_.timeline().procs_free_now(node) - (whole.contains(node) ? 0 : free_.front());
   });
@@ -149,22 +150,22 @@ Amount FitDiagnosis::idle_reserved_procs() {
 }
 
 Seconds FitDiagnosis::longest_to_start_now(JobIndex job) {
-  const auto& shape = stage_.shape_of(job);
+  const auto& shape = replay_.shape_of(job);
   const auto [entry, is_new] = longest_.try_emplace(shape.id);
   auto& longest = entry->second;
-  if (!is_new || !stage_.finder.fits_now(shape, Seconds{1})) return longest;
+  if (!is_new || !replay_.finder.fits_now(shape, Seconds{1})) return longest;
   for (auto too_long = forever; too_long - longest > Seconds{1};) {
     const auto middle = longest + ((too_long - longest) / 2);
-    (stage_.finder.fits_now(shape, middle) ? longest : too_long) = middle;
+    (replay_.finder.fits_now(shape, middle) ? longest : too_long) = middle;
   }
   return longest;
 }
 
 std::optional<JobIndex> FitDiagnosis::awaited(const Reserved& reserved) const {
   NodeSet wanted;
-  machine_.add_nodes_of(reserved.allocation, wanted);
+  node_table_.add_nodes_of(reserved.allocation, wanted);
   const auto is_wanted = [&](const NodeAllocation& share) {
-    const auto node = machine_.find(share.node);
+    const auto node = node_table_.find(share.node);
     return node && wanted.contains(*node);
   };
   for (const auto& release : std::ranges::equal_range(releases_, reserved.start, {}, &Release::at)) {
@@ -178,44 +179,46 @@ std::vector<NodeReport> FitDiagnosis::nodes(JobIndex job) {
   if (layout == nullptr) return {};
   const auto& part = layout->parts[census(job).part];
   const auto host = part.selection->filter->host;
-  const auto bars = stage_.shapes.sieve().bars(*part.selection->filter);
+  const auto exclusions = replay_.shapes.selector().exclusions(*part.selection->filter);
   return without_own_reservation(job, [&] {
     std::vector<NodeReport> reports;
-    for (NodeIndex index = 0; index < machine_.nodes().size(); ++index) {
-      const auto node = machine_.position_of(index);
+    for (NodeIndex index = 0; index < node_table_.nodes().size(); ++index) {
+      const auto node = node_table_.position_of(index);
       if (host && node != *host) continue;
-      const auto bar = std::ranges::find_if(bars, [&](const Bar& each) { return each.nodes->contains(node); });
-      reports.push_back(bar != bars.end() ? NodeReport{index, bar->finding}
-                                          : examine(part, node, layout->duration(stage_.asked_walltime(job))));
+      const auto exclusion =
+          std::ranges::find_if(exclusions, [&](const Exclusion& each) { return each.nodes->contains(node); });
+      reports.push_back(exclusion != exclusions.end()
+                            ? NodeReport{index, exclusion->finding}
+                            : examine(part, node, layout->duration(replay_.asked_walltime(job))));
     }
     return reports;
   });
 }
 
-const FitDiagnosis::NodeCount& FitDiagnosis::tally(const Selection& selection) {
-  const auto [entry, is_new] = tallies_.try_emplace(&selection);
+const FitDiagnosis::ClassifiedNodes& FitDiagnosis::classify_nodes(const Selection& selection) {
+  const auto [entry, is_new] = classified_.try_emplace(&selection);
   auto& cohorts = entry->second.cohorts;
   if (!is_new) return entry->second;
-  entry->second.barred = count_barred(*selection.filter);
-  std::vector<std::size_t> places(cohort_count_);  // indexes into `cohorts`, plus one
+  entry->second.excluded = count_excluded(*selection.filter);
+  std::vector<std::size_t> indexes(cohort_count_);  // indexes into `cohorts`, plus one
   selection.nodes.for_each(NodeSet::unmasked, [&](Position node) {
-    auto& place = places[cohort_of_[node]];
-    if (place == 0) {
+    auto& index = indexes[cohort_of_[node]];
+    if (index == 0) {
       cohorts.push_back({.example = node});
-      place = cohorts.size();
+      index = cohorts.size();
     }
-    ++cohorts[place - 1].nodes;
-    cohorts[place - 1].few.add(machine_.index_of(node));
+    ++cohorts[index - 1].nodes;
+    cohorts[index - 1].few.add(node_table_.index_of(node));
   });
   std::ranges::sort(cohorts, {}, [](const Cohort& cohort) { return cohort.few.front(); });
   return entry->second;
 }
 
-std::vector<RejectionCounts::Row> FitDiagnosis::count_barred(const NodeFilter& filter) {
+std::vector<RejectionCounts::Row> FitDiagnosis::count_excluded(const NodeFilter& filter) {
   std::vector<RejectionCounts::Row> rows;
-  auto left = stage_.shapes.sieve().candidates(filter);
+  auto left = replay_.shapes.selector().candidates(filter);
   std::ptrdiff_t reservations = 0;
-  for (auto [finding, nodes] : stage_.shapes.sieve().bars(filter)) {
+  for (auto [finding, nodes] : replay_.shapes.selector().exclusions(filter)) {
     const auto count = static_cast<Amount>(nodes->count_among(left));
     if (count == 0) continue;
     left.erase(*nodes);
@@ -223,57 +226,58 @@ std::vector<RejectionCounts::Row> FitDiagnosis::count_barred(const NodeFilter& f
       finding = {finding.obstacle};
     if (rows.empty() || rows.back().finding != finding) rows.push_back({.finding = finding});
     rows.back().nodes += count;
-    if (filter.host) rows.back().few.add(machine_.index_of(*filter.host));
+    if (filter.host) rows.back().few.add(node_table_.index_of(*filter.host));
   }
   return rows;
 }
 
-RejectionCounts FitDiagnosis::count(JobIndex job, const Layout& layout, std::size_t place) {
-  const auto& part = layout.parts[place];
-  const auto duration = layout.duration(stage_.asked_walltime(job));
-  const auto& [barred, cohorts] = tally(*part.selection);
-  RejectionCounts census{.layout = &layout,
-                         .part = place,
+RejectionCounts FitDiagnosis::count(JobIndex job, const Layout& layout, std::size_t chunk_index) {
+  const auto& part = layout.parts[chunk_index];
+  const auto duration = layout.duration(replay_.asked_walltime(job));
+  const auto& [excluded, cohorts] = classify_nodes(*part.selection);
+  RejectionCounts counts{.layout = &layout,
+                         .part = chunk_index,
                          .named_host = part.selection->filter->host.has_value(),
-                         .one_per_node = part.most_per_node == 1 && part.count > 1 && part.group->max_per_node == 0,
-                         .rows = barred};
+                         .one_per_node = part.max_per_node == 1 && part.count > 1 && part.group->max_per_node == 0,
+                         .rows = excluded};
   for (const auto& [node, nodes, few] : cohorts) {
     auto [index, finding, tasks] = examine(part, node, duration);
     const auto alike = [&, obstacle = finding.obstacle](const RejectionCounts::Row& row) {
       return row.finding.obstacle == obstacle;
     };
-    const bool known = std::ranges::count(census.rows, finding, &RejectionCounts::Row::finding) > 0;
-    if (finding.origin != nullptr && !known && std::ranges::count_if(census.rows, alike) >= rules_named)
+    const bool known = std::ranges::count(counts.rows, finding, &RejectionCounts::Row::finding) > 0;
+    if (finding.origin != nullptr && !known && std::ranges::count_if(counts.rows, alike) >= rules_named)
       finding = {finding.obstacle};
-    census.room_now += nodes * tasks;
-    if (census.room_ever < part.count && machine_.in_service().contains(node)) {
-      census.room_ever += nodes * examine_idle(part, node).tasks;
+    counts.room_now += nodes * tasks;
+    if (counts.room_ever < part.count && node_table_.in_service().contains(node)) {
+      counts.room_ever += nodes * examine_idle(part, node).tasks;
     }
-    auto row = std::ranges::find(census.rows, finding, &RejectionCounts::Row::finding);
-    if (row == census.rows.end()) row = census.rows.insert(row, {.finding = finding});
+    auto row = std::ranges::find(counts.rows, finding, &RejectionCounts::Row::finding);
+    if (row == counts.rows.end()) row = counts.rows.insert(row, {.finding = finding});
     row->nodes += nodes;
     for (const auto each : few) row->few.add(each);
     if (finding.obstacle != RejectReason::too_small) continue;
-    row->largest = std::max(row->largest, machine_.node(node).configured[finding.subject]);
+    row->largest = std::max(row->largest, node_table_.node(node).configured[finding.subject]);
   }
-  std::ranges::stable_sort(census.rows, {}, [](const RejectionCounts::Row& row) { return row.finding.obstacle; });
-  return census;
+  std::ranges::stable_sort(counts.rows, {}, [](const RejectionCounts::Row& row) { return row.finding.obstacle; });
+  return counts;
 }
 
 NodeReport FitDiagnosis::examine_idle(const Chunk& part, Position node) {
   const auto& requester = part.selection->filter->requester;
-  std::ranges::copy(machine_.capacity(node), free_.begin());
-  const auto fence = occupancy_.restrictions().narrow_for_good(requester, node, free_);
-  return {machine_.index_of(node), fence, part.tasks_within(free_, occupancy_.restrictions().whole(requester, node))};
+  std::ranges::copy(node_table_.capacity(node), free_.begin());
+  const auto restriction = occupancy_.restrictions().narrow_when_idle(requester, node, free_);
+  return {node_table_.index_of(node), restriction,
+          part.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node))};
 }
 
 // For a node that passes the chunk's filter.
 NodeReport FitDiagnosis::examine(const Chunk& part, Position node, Seconds walltime) {
-  const auto index = machine_.index_of(node);
-  const auto& data = machine_.node(node);
-  const auto procs = machine_.procs(node);
-  if (part.tasks_within(machine_.capacity(node), procs) == 0) {
-    const auto lack = scarce(part, machine_.capacity(node));
+  const auto index = node_table_.index_of(node);
+  const auto& data = node_table_.node(node);
+  const auto procs = node_table_.procs(node);
+  if (part.tasks_within(node_table_.capacity(node), procs) == 0) {
+    const auto lack = scarce(part, node_table_.capacity(node));
     const bool unknown = !data.in_service() && resource::is_size(lack) && data.configured[lack] == 0;
     if (!unknown) return {index, {RejectReason::too_small, lack}};
   }
@@ -283,14 +287,16 @@ NodeReport FitDiagnosis::examine(const Chunk& part, Position node, Seconds wallt
   if (data.state == NodeState::overloaded) return {index, {RejectReason::overloaded}};
   const Window window{plan_.now, plan_.now + walltime};
   const auto& requester = part.selection->filter->requester;
-  const auto fence = occupancy_.free_for(requester, node, window, free_);
-  if (const auto tasks = part.tasks_within(free_, occupancy_.restrictions().whole(requester, node)); tasks > 0)
+  const auto restriction = occupancy_.free_for(requester, node, window, free_);
+  if (const auto tasks = part.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node));
+      tasks > 0)
     return {index, {}, tasks};
-  if (fence.obstacle == RejectReason::reserved || fence.obstacle == RejectReason::outside_period) return {index, fence};
+  if (restriction.obstacle == RejectReason::reserved || restriction.obstacle == RejectReason::outside_period)
+    return {index, restriction};
   occupancy_.timeline().least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
   if (part.tasks_within(free_, procs) == 0) return {index, why_busy(part, node)};
   occupancy_.timeline().least_free(node, window, free_);
-  return {index, part.tasks_within(free_, procs) == 0 ? NodeRejection{RejectReason::promised} : fence};
+  return {index, part.tasks_within(free_, procs) == 0 ? NodeRejection{RejectReason::promised} : restriction};
 }
 
 bool FitDiagnosis::is_avoided(const Node& node) const {
@@ -302,19 +308,20 @@ bool FitDiagnosis::is_avoided(const Node& node) const {
 NodeRejection FitDiagnosis::why_busy(const Chunk& part, Position node) const {
   if (monopolised_.contains(node)) return {RejectReason::monopolised};
   const auto lack = scarce(part, free_);
-  if (const auto strain = occupancy_.strained().find(node); strain != occupancy_.strained().end()) {
-    if (strain->second.subject == (lack.empty() ? resource::procs : lack)) return strain->second;
+  if (const auto measured = occupancy_.measured_shortages().find(node);
+      measured != occupancy_.measured_shortages().end()) {
+    if (measured->second.subject == (lack.empty() ? resource::procs : lack)) return measured->second;
   }
-  const bool unlisted = machine_.node(node).unaccounted_procs > 0;
+  const bool unlisted = node_table_.node(node).unaccounted_procs > 0;
   if (unlisted && (lack.empty() || lack == resource::procs)) return {RejectReason::unlisted_work};
-  if ((*machine_.node(node).unaccounted)[lack] > 0) return {RejectReason::unlisted_work, lack};
+  if ((*node_table_.node(node).unaccounted)[lack] > 0) return {RejectReason::unlisted_work, lack};
   return {lack.empty() ? RejectReason::shared : RejectReason::busy, lack};
 }
 
 // The first resource of which one task needs more than is available. Empty if there is enough of everything.
 Name FitDiagnosis::scarce(const Chunk& part, std::span<const Amount> available) const {
-  for (std::size_t place = 0; place < part.need.size(); ++place) {
-    if (part.need[place] > 0 && available[place] < part.need[place]) return machine_.resources()[place];
+  for (std::size_t index = 0; index < part.need.size(); ++index) {
+    if (part.need[index] > 0 && available[index] < part.need[index]) return node_table_.resources()[index];
   }
   return {};
 }

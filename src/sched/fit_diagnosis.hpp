@@ -15,7 +15,7 @@ namespace lanai {
 struct NodeReport {
   NodeIndex node = 0;
   NodeRejection finding;  // RejectReason::none if some tasks fit
-  Amount tasks = 0;  // how many fit now
+  Amount tasks = 0;       // how many fit now
 };
 
 // Keeps the three lowest node indexes that were added, as examples to show.
@@ -37,7 +37,7 @@ struct RejectionCounts {
     NodeRejection finding;  // after the first few reservations or limits, one row without a subject sums the rest
     Amount nodes = 0;
     Amount largest = 0;  // for RejectReason::too_small: the most that any of these nodes has
-    FirstNodes few;  // mostly empty for nodes that fail the NodeFilter
+    FirstNodes few;      // mostly empty for nodes that fail the NodeFilter
   };
 
   // A licence of which the cluster has too few free for the job.
@@ -48,12 +48,12 @@ struct RejectionCounts {
   };
 
   const Layout* layout = nullptr;  // the layout that comes nearest to fitting; null if the job has none
-  std::size_t regions = 0;  // how many decisive layouts the job has
-  std::size_t part = 0;  // the index in the layout of the chunk that fits worst
+  std::size_t regions = 0;         // how many decisive layouts the job has
+  std::size_t part = 0;            // the index in the layout of the chunk that fits worst
   std::optional<Licence> licence;
   bool named_host = false;  // the chunk's host is a node's name, not a feature
   bool one_per_node = false;
-  Amount room_now = 0;  // the chunk's tasks that fit now
+  Amount room_now = 0;   // the chunk's tasks that fit now
   Amount room_ever = 0;  // those that would fit on the idle nodes in service; counting stops at enough
   std::vector<Row> rows;
 };
@@ -81,8 +81,8 @@ class FitDiagnosis {
     FirstNodes few;
   };
   // For one Selection: the nodes that its filter excludes, counted by reason, and the others grouped into cohorts.
-  struct NodeCount {
-    std::vector<RejectionCounts::Row> barred;
+  struct ClassifiedNodes {
+    std::vector<RejectionCounts::Row> excluded;
     std::vector<Cohort> cohorts;
   };
   // When a job frees its nodes.
@@ -92,11 +92,11 @@ class FitDiagnosis {
     const Allocation* allocation;
   };
 
-  void note_engagements();
+  void index_allocations();
   void form_cohorts();
-  const NodeCount& tally(const Selection& selection);
-  std::vector<RejectionCounts::Row> count_barred(const NodeFilter& filter);
-  RejectionCounts count(JobIndex job, const Layout& layout, std::size_t place);
+  const ClassifiedNodes& classify_nodes(const Selection& selection);
+  std::vector<RejectionCounts::Row> count_excluded(const NodeFilter& filter);
+  RejectionCounts count(JobIndex job, const Layout& layout, std::size_t index);
   RejectionCounts count_worst_part(JobIndex job, const Layout& layout);
   [[nodiscard]] std::optional<RejectionCounts::Licence> scarce_licence(const Shape& shape, Seconds duration) const;
   // Returns `look()`, evaluated with the job's own reservation removed from the timeline.
@@ -110,19 +110,19 @@ class FitDiagnosis {
   const Snapshot& cluster_;
   const Config& config_;
   const Plan& plan_;
-  PlanReplay stage_;
-  const NodeTable& machine_;
+  PlanReplay replay_;
+  const NodeTable& node_table_;
   Occupancy& occupancy_;
   Amounts free_;
-  NodeSet monopolised_;  // nodes that a job holds exclusively now
-  NodeSet promised_;  // nodes on which a job is planned to start later
+  NodeSet monopolised_;                 // nodes that a job holds exclusively now
+  NodeSet planned_later_;               // nodes on which a job is planned to start later
   std::vector<Release> releases_;       // in order of time
   std::vector<std::size_t> cohort_of_;  // by Position
   std::size_t cohort_count_ = 0;
-  std::unordered_map<const Selection*, NodeCount> tallies_;
+  std::unordered_map<const Selection*, ClassifiedNodes> classified_;
   std::map<std::size_t, Seconds> longest_;  // by Shape::id
   // By shape, walltime and, for a job with a reservation, the job.
-  std::map<std::tuple<std::size_t, Seconds, std::optional<JobIndex>>, RejectionCounts> censuses_;
+  std::map<std::tuple<std::size_t, Seconds, std::optional<JobIndex>>, RejectionCounts> rejection_counts_;
 };
 
 }  // namespace lanai

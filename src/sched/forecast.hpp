@@ -31,9 +31,9 @@ class Forecast {
 
  private:
   // The usage counted against one limit. Each forecast job counts from now until its end, so usage only falls.
-  struct Gauge {
+  struct LimitUsage {
     std::multimap<Instant, Amount> ends;  // when usage falls, and by how much
-    Amount reading = 0;
+    Amount usage = 0;
     Instant since;  // when usage has fallen to its present value
   };
 
@@ -42,16 +42,16 @@ class Forecast {
   std::optional<Instant> within_limits_from(JobIndex job, const Demand& demand);
   [[nodiscard]] Seconds length_of(JobIndex job, Seconds walltime) const;
   Prospect place(JobIndex job);
-  Prospect guess(JobIndex job);
+  Prospect estimate_roughly(JobIndex job);
 
   By by_;
-  PlanReplay stage_;
+  PlanReplay replay_;
   std::size_t next_ = 0;  // an index into Plan::queue
   std::size_t left_to_place_;
   double work_ahead_ = 0;  // in processor-seconds
   double procs_in_service_ = 0;
   Instant last_start_;
-  std::unordered_map<std::size_t, Gauge> gauges_;  // by the counter's index in Usage
+  std::unordered_map<std::size_t, LimitUsage> limit_usage_;  // by the counter's index in Usage
   std::unordered_map<JobIndex, Prospect> prospects_;
 };
 

@@ -8,12 +8,12 @@
 namespace lanai {
 namespace {
 
-Plan decide(Planner planner) {
+Plan run_pass(Planner planner) {
   const auto queue = planner.rank_eligible_jobs();
   PriorityPass in_order{planner};
-  in_order.keep_promises(queue);
+  in_order.restore_commitments(queue);
   in_order.start_or_reserve(queue);
-  in_order.start_brief_jobs(queue);
+  in_order.start_short_jobs(queue);
   backfill(planner, queue, LimitLevel::soft);
   backfill(planner, queue, LimitLevel::hard);
   enforce(planner, queue);
@@ -23,12 +23,12 @@ Plan decide(Planner planner) {
 }  // namespace
 
 // Everything that is kept between passes. It is rebuilt when the list of nodes changes.
-struct Scheduler::Memory {
-  Memory(const Snapshot& cluster, const Config& config)
-      : inventory{cluster.shared_nodes(), config}, calendar{config, inventory} {}
+struct Scheduler::Caches {
+  Caches(const Snapshot& cluster, const Config& config)
+      : inventory{cluster.shared_nodes(), config}, reservation_manager{config, inventory} {}
 
   Inventory inventory;
-  ReservationManager calendar;
+  ReservationManager reservation_manager;
   std::optional<PassCache> pass_cache;
 };
 
@@ -38,22 +38,22 @@ Scheduler& Scheduler::operator=(Scheduler&& other) noexcept = default;
 Scheduler::~Scheduler() = default;
 
 Plan Scheduler::schedule(const Snapshot& cluster, const SchedulerState& state, Instant now) {
-  if (!memory_ || !memory_->inventory.is_of(cluster)) {
-    memory_.reset();
-    memory_ = std::make_unique<Memory>(cluster, *config_);
+  if (!caches_ || !caches_->inventory.is_of(cluster)) {
+    caches_.reset();
+    caches_ = std::make_unique<Caches>(cluster, *config_);
   }
-  auto& [inventory, calendar, pass_cache] = *memory_;
-  const auto& agenda = calendar.consult(cluster, state, now);
-  while (!pass_cache || &pass_cache->machine.reservations() != agenda.reservations.get() ||
-         !pass_cache->follow(cluster, state, now)) {
-    auto asked = pass_cache ? pass_cache->machine.asked() : std::vector<Name>{};
-    pass_cache.emplace(cluster, *config_, inventory, agenda.reservations, std::move(asked));
+  auto& [inventory, reservation_manager, pass_cache] = *caches_;
+  const auto& active = reservation_manager.consult(cluster, state, now);
+  while (!pass_cache || &pass_cache->node_table.reservations() != active.reservations.get() ||
+         !pass_cache->refresh(cluster, state, now)) {
+    auto requested = pass_cache ? pass_cache->node_table.requested() : std::vector<Name>{};
+    pass_cache.emplace(cluster, *config_, inventory, active.reservations, std::move(requested));
   }
-  auto plan = decide({*pass_cache, cluster, *config_, state, now});
-  plan.reservations = agenda.reservations;
-  if (agenda.reservation_records != state.reservation_records)
-    plan.changes.reservation_records = agenda.reservation_records;
-  if (agenda.next_change < plan.next_period.value_or(end_of_time)) plan.next_period = agenda.next_change;
+  auto plan = run_pass({*pass_cache, cluster, *config_, state, now});
+  plan.reservations = active.reservations;
+  if (active.reservation_records != state.reservation_records)
+    plan.changes.reservation_records = active.reservation_records;
+  if (active.next_change < plan.next_period.value_or(end_of_time)) plan.next_period = active.next_change;
   return plan;
 }
 

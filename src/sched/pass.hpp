@@ -22,10 +22,10 @@ class Scheduler {
   Plan schedule(const Snapshot& cluster, const SchedulerState& state, Instant now);
 
  private:
-  struct Memory;
+  struct Caches;
 
   std::shared_ptr<const Config> config_;
-  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<Caches> caches_;
 };
 
 }  // namespace lanai

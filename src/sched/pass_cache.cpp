@@ -17,27 +17,27 @@ constexpr std::size_t lookahead = 64;
 
 }  // namespace
 
-JobEntry::JobEntry(std::shared_ptr<const Job> its_job, const EffectivePolicy& its_terms, const Access& its_access)
-    : job{std::move(its_job)},
-      terms{&its_terms},
-      access{&its_access},
+JobEntry::JobEntry(std::shared_ptr<const Job> new_job, const EffectivePolicy& job_policy, const Access& job_access)
+    : job{std::move(new_job)},
+      policy{&job_policy},
+      access{&job_access},
       id_hash{JobKey::hash_of(job->id)},
       wait{*job},
-      walltime{terms->walltime_of(*job)},
-      flags{terms->flags},
+      walltime{policy->walltime_of(*job)},
+      flags{policy->flags},
       state{job->state} {
   flags.add(job->request.flags);
 }
 
 void JobEntry::predict(const RuntimeHistories& runtime_histories) {
-  const auto& latest = runtime_histories.of(terms->credentials.user);
+  const auto& latest = runtime_histories.of(policy->credentials.user);
   if (latest == runtime_history && expected > Seconds{0}) return;
   runtime_history = latest;
   expected = std::clamp(expected_run(runtime_history.get(), traits_of(*job)), Seconds{1},
-                        std::max(terms->walltime_of(*job), Seconds{1}));
+                        std::max(policy->walltime_of(*job), Seconds{1}));
 }
 
-bool PassCache::follow(const Snapshot& cluster, const SchedulerState& state, Instant now) {
+bool PassCache::refresh(const Snapshot& cluster, const SchedulerState& state, Instant now) {
   if (!terms.is_for(cluster) || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare) return false;
   occupancy.restart(now);
   if (!match_entries(cluster.jobs())) return false;
@@ -55,21 +55,21 @@ bool PassCache::follow(const Snapshot& cluster, const SchedulerState& state, Ins
 bool PassCache::match_entries(const Snapshot::Jobs& jobs) {
   std::swap(entries, earlier_);
   entries.reserve(jobs.size());
-  if (experience.empty()) experience.reserve(jobs.size());
+  if (fit_cache.empty()) fit_cache.reserve(jobs.size());
   auto rest = std::span{earlier_};
   std::size_t unmatched = 0;  // consecutive new objects, which may replace as many old entries
   for (const auto& job : jobs) {
-    const auto is_at = [&](std::size_t place) { return place < rest.size() && rest[place]->job == job; };
-    std::size_t place = is_at(unmatched) ? unmatched : 0;
-    while (place < lookahead && place < rest.size() && rest[place]->job != job) ++place;
-    if (is_at(place)) {
-      if (place > 0) forget(rest.first(place));
-      entries.push_back(rest[place]);
-      rest = rest.subspan(place + 1);
+    const auto is_at = [&](std::size_t index) { return index < rest.size() && rest[index]->job == job; };
+    std::size_t index = is_at(unmatched) ? unmatched : 0;
+    while (index < lookahead && index < rest.size() && rest[index]->job != job) ++index;
+    if (is_at(index)) {
+      if (index > 0) forget(rest.first(index));
+      entries.push_back(rest[index]);
+      rest = rest.subspan(index + 1);
       unmatched = 0;
     } else {
       if (entries.size() + prefetch_distance < jobs.size()) prefetch(*jobs[entries.size() + prefetch_distance]);
-      if (!enter(job)) return false;
+      if (!add_entry(job)) return false;
       ++unmatched;
     }
   }
@@ -79,26 +79,26 @@ bool PassCache::match_entries(const Snapshot::Jobs& jobs) {
 }
 
 // Returns false if the job requests a resource that the NodeTable does not track.
-bool PassCache::enter(const std::shared_ptr<const Job>& job) {
-  const auto& its_terms = terms.of(*job);
-  const auto& access = accesses.of(its_terms, job->request);
+bool PassCache::add_entry(const std::shared_ptr<const Job>& job) {
+  const auto& job_policy = terms.of(*job);
+  const auto& access = accesses.of(job_policy, job->request);
   if (spare_.empty()) {
-    entries.push_back(&store_.emplace_back(job, its_terms, access));
+    entries.push_back(&store_.emplace_back(job, job_policy, access));
   } else {
-    *entries.emplace_back(spare_.back()) = {job, its_terms, access};
+    *entries.emplace_back(spare_.back()) = {job, job_policy, access};
     spare_.pop_back();
   }
   auto& entry = *entries.back();
-  entry.reservation_window = machine.reservation_window(job->request);
+  entry.reservation_window = node_table.reservation_window(job->request);
   if (job->state != JobState::queued || !job->unreadable.empty()) {
     entry.procs = job->request.procs();
     return true;
   }
   entry.shape = &shapes.of(job, access);
   entry.procs = entry.shape->procs;
-  if (entry.shape->id < experience.size()) return true;
-  experience.push_back({.misfit = misfit(*entry.shape)});
-  return machine.is_made_for(*job);
+  if (entry.shape->id < fit_cache.size()) return true;
+  fit_cache.push_back({.infeasible = why_infeasible(*entry.shape)});
+  return node_table.tracks_resources_of(*job);
 }
 
 void PassCache::forget(std::span<JobEntry* const> gone) {
@@ -115,14 +115,14 @@ void PassCache::update(JobEntry& entry, const SchedulerState& state, Instant now
   if (const auto& stored = state.find({job.id, entry.id_hash}, job.created); stored != entry.stored) {
     vacate(entry);
     entry.stored = stored;
-    entry.cleared = false;
+    entry.known_eligible = false;
   }
   if (entry.reservation_window.end < end_of_time && entry.allocation == nullptr)
-    entry.walltime = walltime_within(entry.reservation_window, entry.terms->walltime_of(job), now);
+    entry.walltime = walltime_within(entry.reservation_window, entry.policy->walltime_of(job), now);
   if (is_waiting(entry.state) && !entry.stored) return;
   if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
   if (entry.allocation != nullptr && entry.state != JobState::suspended) {
-    terms.usage.charge(entry.terms->limits.running, entry.demand_from(now));
+    terms.usage.charge(entry.policy->limits.running, entry.demand_from(now));
   }
 }
 
@@ -130,7 +130,7 @@ void PassCache::occupy(JobEntry& entry, Instant now) {
   const auto& job = *entry.job;
   const auto* allocation = present_allocation(job, entry.stored.get());
   if (allocation == nullptr) return;
-  const auto walltime = machine.inventory().walltime_on(*allocation, entry.terms->walltime_of(job));
+  const auto walltime = node_table.inventory().walltime_on(*allocation, entry.policy->walltime_of(job));
   const auto until = now + walltime_within(entry.reservation_window,
                                            expected_end(job, entry.stored.get(), walltime, config_, now) - now, now);
   if (entry.allocation != nullptr && until == entry.until) return;
@@ -147,17 +147,17 @@ void PassCache::vacate(JobEntry& entry) {
   if (entry.allocation == nullptr) return;
   occupancy.vacate({*entry.job, *entry.access, *std::exchange(entry.allocation, nullptr)}, entry.until);
   entry.ends_on_time = false;
-  entry.walltime = entry.terms->walltime_of(*entry.job);
+  entry.walltime = entry.policy->walltime_of(*entry.job);
   entry.procs = entry.shape != nullptr ? entry.shape->procs : entry.job->request.procs();
 }
 
-std::optional<Verdict> PassCache::misfit(const Shape& shape) {
+std::optional<Verdict> PassCache::why_infeasible(const Shape& shape) {
   if (shape.layouts.empty()) return NoPartition{};
   if (shape.layouts.front().parts.front().selection->lacks_reservation) return NeedsReservation{};
-  if (finder.fits_when_idle(shape, machine.in_service())) return std::nullopt;
-  if (const auto* rule = machine.node_rules().empty() ? nullptr : rule_in_the_way(shape))
+  if (finder.fits_when_idle(shape, node_table.in_service())) return std::nullopt;
+  if (const auto* rule = node_table.node_rules().empty() ? nullptr : rule_in_the_way(shape))
     return RuleNotApplied{rule->name, rule->origin.setting, true};
-  return NeverFits{finder.fits_when_idle(shape, machine.all())};
+  return NeverFits{finder.fits_when_idle(shape, node_table.all())};
 }
 
 // The unapplied rule that keeps the shape from fitting. Null unless the shape would fit with such rules' nodes
@@ -173,7 +173,7 @@ const UnappliedRule* PassCache::rule_in_the_way(Shape shape) {
       opened.back().nodes.insert(opened.back().closed);
     }
   }
-  return rule != nullptr && finder.fits_when_idle(shape, machine.in_service()) ? rule : nullptr;
+  return rule != nullptr && finder.fits_when_idle(shape, node_table.in_service()) ? rule : nullptr;
 }
 
 }  // namespace lanai

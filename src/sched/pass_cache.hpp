@@ -16,7 +16,7 @@ namespace lanai {
 // The cached facts about one job, so that most passes need not read the Job itself. A job that changes is a new object
 // in the Snapshot, and so gets a new entry.
 struct JobEntry {
-  JobEntry(std::shared_ptr<const Job> its_job, const EffectivePolicy& its_terms, const Access& its_access);
+  JobEntry(std::shared_ptr<const Job> new_job, const EffectivePolicy& job_policy, const Access& job_access);
 
   // Updates `expected` if the user's run-time history has changed.
   void predict(const RuntimeHistories& runtime_histories);
@@ -28,35 +28,35 @@ struct JobEntry {
 
   std::shared_ptr<const Job> job;
   RecordPtr stored;  // the job's record in the SchedulerState; may be null
-  const EffectivePolicy* terms;
+  const EffectivePolicy* policy;
   const Access* access;
   Window reservation_window{Instant{}, end_of_time};  // see NodeTable::reservation_window()
-  const Shape* shape = nullptr;  // null unless the job is queued and its request could be parsed
+  const Shape* shape = nullptr;                       // null unless the job is queued and its request could be parsed
   std::size_t id_hash;
   Wait wait;
   Seconds walltime;
-  RuntimeHistoryPtr runtime_history;  // the user's history from which `expected` was computed
-  Seconds expected{};  // the predicted run time; 0 before predict()
+  RuntimeHistoryPtr runtime_history;       // the user's history from which `expected` was computed
+  Seconds expected{};                      // the predicted run time; 0 before predict()
   const Allocation* allocation = nullptr;  // what the job occupies in the timeline; null if nothing
-  Instant until;  // when that occupation ends
+  Instant until;                           // when that occupation ends
   Amount procs = 0;                        // of the allocation, or else of the shape
-  Flags flags;  // the job's own and those of its credentials
+  Flags flags;                             // the job's own and those of its credentials
   JobState state;
-  bool ends_on_time = false;  // the job is running, and `until` is the end of its walltime
-  bool cleared = false;  // passed the EligibilityFilter, and will until its record changes
+  bool ends_on_time = false;       // the job is running, and `until` is the end of its walltime
+  bool known_eligible = false;     // passed the EligibilityFilter, and will until its record changes
   bool beyond_soft_queue = false;  // over a soft limit on waiting jobs, in this pass
 };
 
 // Earlier placement results for one Shape. If a walltime fits, so does every shorter one, so most jobs that share a
 // shape need no search. Each `_at_` field is the Timeline's counter for which the field before it is valid.
 struct ShapeFitCache {
-  std::optional<Verdict> misfit;  // why the shape cannot run even on an idle cluster
-  Seconds too_long{};  // the shortest walltime known not to fit now
+  std::optional<Verdict> infeasible;  // why the shape cannot run even on an idle cluster
+  Seconds too_long{};                 // the shortest walltime known not to fit now
   std::uint64_t too_long_at_gains = 0;
   Seconds short_enough{};  // the longest walltime known to fit now
   std::uint64_t short_enough_at_changes = 0;
-  Seconds hopeless{};  // the shortest walltime for which no reservation could be found
-  std::uint64_t hopeless_at_gains = 0;
+  Seconds unreservable{};  // the shortest walltime for which no reservation could be found
+  std::uint64_t unreservable_at_gains = 0;
 };
 
 // It keeps a JobEntry for each job, the running jobs' place in the timeline, and (as a PlanningContext) every Shape,
@@ -67,31 +67,31 @@ struct ShapeFitCache {
 class PassCache : public PlanningContext {
  public:
   PassCache(const Snapshot& cluster, const Config& config, const Inventory& inventory,
-            std::shared_ptr<const Reservations> reservations, std::vector<Name> asked_resources)
-      : PlanningContext{cluster, config, inventory, std::move(reservations), std::move(asked_resources)},
+            std::shared_ptr<const Reservations> reservations, std::vector<Name> requested_resources)
+      : PlanningContext{cluster, config, inventory, std::move(reservations), std::move(requested_resources)},
         config_{config} {}
 
   // Brings the entries, the timeline and the usage counters up to date. Returns false if the queues or the server's
   // rules have changed, a job requests an untracked resource, or the cache has grown too large. The cache is then
   // unusable, and the caller must build a new one.
-  bool follow(const Snapshot& cluster, const SchedulerState& state, Instant now);
+  bool refresh(const Snapshot& cluster, const SchedulerState& state, Instant now);
 
-  std::vector<JobEntry*> entries;         // by JobIndex
-  std::vector<ShapeFitCache> experience;  // by Shape::id
+  std::vector<JobEntry*> entries;        // by JobIndex
+  std::vector<ShapeFitCache> fit_cache;  // by Shape::id
 
  private:
   bool match_entries(const Snapshot::Jobs& jobs);
-  bool enter(const std::shared_ptr<const Job>& job);
+  bool add_entry(const std::shared_ptr<const Job>& job);
   void forget(std::span<JobEntry* const> gone);
   void update(JobEntry& entry, const SchedulerState& state, Instant now);
   void occupy(JobEntry& entry, Instant now);
   void vacate(JobEntry& entry);
-  [[nodiscard]] std::optional<Verdict> misfit(const Shape& shape);
+  [[nodiscard]] std::optional<Verdict> why_infeasible(const Shape& shape);
   [[nodiscard]] const UnappliedRule* rule_in_the_way(Shape shape);
 
   const Config& config_;
-  std::deque<JobEntry> store_;  // owns all entries
-  std::vector<JobEntry*> spare_;  // entries that can be reused
+  std::deque<JobEntry> store_;      // owns all entries
+  std::vector<JobEntry*> spare_;    // entries that can be reused
   std::vector<JobEntry*> earlier_;  // the previous pass's entries, during match_entries()
 };
 

@@ -13,13 +13,13 @@ bool is_being_resumed(const JobRecord* record) {
 
 }  // namespace
 
-PlanReplay::PlanReplay(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory,
-                       const Plan& its_plan, const Setup& setup)
-    : PlanningContext{its_cluster, its_config, inventory,
-                      setup.reservations ? setup.reservations : its_plan.reservations, setup.resources},
-      cluster{its_cluster},
-      config{its_config},
-      plan{its_plan} {
+PlanReplay::PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_config, const Inventory& inventory,
+                       const Plan& replayed_plan, const Setup& setup)
+    : PlanningContext{replayed_cluster, replayed_config, inventory,
+                      setup.reservations ? setup.reservations : replayed_plan.reservations, setup.resources},
+      cluster{replayed_cluster},
+      config{replayed_config},
+      plan{replayed_plan} {
   occupancy.restart(plan.now);
   for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
     const auto& job = cluster.job(index);
@@ -27,7 +27,7 @@ PlanReplay::PlanReplay(const Snapshot& its_cluster, const Config& its_config, co
     const auto* allocation = present_allocation(job, decision.record.get());
     if (allocation == nullptr) continue;
     auto end = expected_end(job, decision.record.get(), decision.walltime, config, plan.now);
-    end = plan.now + walltime_within(machine.reservation_window(job.request), end - plan.now, plan.now);
+    end = plan.now + walltime_within(node_table.reservation_window(job.request), end - plan.now, plan.now);
     if (setup.as_expected)
       end = std::min(end, plan.now + expected_rest(decision.expected, time_run(job, decision.record.get(), plan.now)));
     engagements.push_back({Engagement::Kind::present, index, allocation, {plan.now, end}});

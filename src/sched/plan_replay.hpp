@@ -26,22 +26,22 @@ class PlanReplay : public PlanningContext {
  public:
   // How the replay differs from the plan. The default is no difference.
   struct Setup {
-    FlagSet<Engagement::Kind> without;  // kinds of planned allocation to leave out
-    std::optional<JobIndex> without_plan_of;  // a job whose planned allocation is left out
+    FlagSet<Engagement::Kind> without;                 // kinds of planned allocation to leave out
+    std::optional<JobIndex> without_plan_of;           // a job whose planned allocation is left out
     std::shared_ptr<const Reservations> reservations;  // if not null, replaces the plan's
-    std::vector<Name> resources;  // to track in addition to those that jobs request
-    bool as_expected = false;  // jobs end at their predicted run times, not their walltimes
+    std::vector<Name> resources;                       // to track in addition to those that jobs request
+    bool as_expected = false;                          // jobs end at their predicted run times, not their walltimes
   };
 
-  PlanReplay(const Snapshot& its_cluster, const Config& its_config, const Inventory& inventory, const Plan& its_plan,
-             const Setup& setup);
+  PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_config, const Inventory& inventory,
+             const Plan& replayed_plan, const Setup& setup);
 
   const EffectivePolicy& terms_of(JobIndex job) { return terms.of(cluster.job(job)); }
   const Access& access_of(JobIndex job) { return accesses.of(terms_of(job), cluster.job(job).request); }
   const Shape& shape_of(JobIndex job) { return shapes.of(cluster.jobs()[job], access_of(job)); }
   // The job's walltime or its default, shortened to the end of a resource manager's reservation that it runs in.
   Seconds asked_walltime(JobIndex job) {
-    return walltime_within(machine.reservation_window(cluster.job(job).request),
+    return walltime_within(node_table.reservation_window(cluster.job(job).request),
                            terms_of(job).walltime_of(cluster.job(job)), plan.now);
   }
   [[nodiscard]] Demand demand_of(const Engagement& engagement) const;

@@ -20,20 +20,20 @@ Planner::Planner(PassCache& pass_cache, const Snapshot& cluster, const Config& c
       cluster_{cluster},
       config_{config},
       state_{state},
-      gate_{cluster, config, pass_cache.terms, now},
+      eligibility_{cluster, config, pass_cache.terms, now},
       plan_{.now = now, .shares = pass_cache.terms.shares.standings(), .troubled_nodes = state.nodes} {
   if (config.acts_on_predictions()) plan_.wait_bound = wait_bound(config.backfill, state.runtime_histories, backlog());
   plan_.decisions.reserve(entries_.size());
   plan_.queue.reserve(entries_.size());
-  for (JobIndex job = 0; job < entries_.size(); ++job) enter(job);
+  for (JobIndex job = 0; job < entries_.size(); ++job) add_decision(job);
   for (const auto& [name, node] : state.nodes) expect_change(node.avoided_until);
 }
 
-bool Planner::is_overdue(const JobEntry& entry, Seconds credit) const {
+bool Planner::is_overdue(const JobEntry& entry, Seconds eligible_time) const {
   if (!config_.is_adaptive() || entry.state != JobState::queued) return false;
   const auto& record = entry.stored;
-  return credit > plan_.wait_bound || (config_.reservation_policy.value != ReservationPolicy::highest && record &&
-                                       record->keeps_reservation() && !record->has_claim);
+  return eligible_time > plan_.wait_bound || (config_.reservation_policy.value != ReservationPolicy::highest &&
+                                              record && record->keeps_reservation() && !record->has_claim);
 }
 
 double Planner::backlog() const {
@@ -44,26 +44,26 @@ double Planner::backlog() const {
       work += static_cast<double>(entry->procs) * static_cast<double>(entry->walltime.count());
   }
   Amount procs = 0;
-  pass_cache_.machine.in_service().for_each(NodeSet::unmasked,
-                                            [&](Position node) { procs += pass_cache_.machine.procs(node); });
+  pass_cache_.node_table.in_service().for_each(NodeSet::unmasked,
+                                               [&](Position node) { procs += pass_cache_.node_table.procs(node); });
   return work / static_cast<double>(std::max<Amount>(procs, 1));
 }
 
-void Planner::enter(JobIndex job) {
+void Planner::add_decision(JobIndex job) {
   const auto& entry = *entries_[job];
-  const auto credit = waiting_credit(entry.wait, entry.stored.get(), now());
-  PriorityInput contender{
-      entry.terms->priority, entry.terms->limits, entry.demand(),           credit, std::nullopt, entry.stored.get(),
-      entry.expected,        plan_.wait_bound,    is_overdue(entry, credit)};
+  const auto eligible_time = waiting_credit(entry.wait, entry.stored.get(), now());
+  PriorityInput input{entry.policy->priority, entry.policy->limits, entry.demand(),
+                      eligible_time,          std::nullopt,         entry.stored.get(),
+                      entry.expected,         plan_.wait_bound,     is_overdue(entry, eligible_time)};
   if (holds_nodes(entry.state)) {
     active_.push_back(job);
-    contender.run =
+    input.run =
         entry.ends_on_time ? entry.walltime - (entry.until - now()) : time_run(*entry.job, entry.stored.get(), now());
   }
   const auto add = [&](auto verdict) {
     plan_.decisions
-        .emplace_back(verdict, pass_cache_.terms.priorities.of(contender), credit, entry.walltime,
-                      entry.terms->credentials, entry.stored)
+        .emplace_back(verdict, pass_cache_.terms.priorities.of(input), eligible_time, entry.walltime,
+                      entry.policy->credentials, entry.stored)
         .expected = entry.expected;
   };
   if (!is_waiting(entry.state)) {
@@ -91,14 +91,14 @@ JobQueue Planner::rank_eligible_jobs() {
   std::vector<bool> passed(entries_.size());
   bool counts_waiting = false;
   for (const auto job : plan_.queue) {
-    passed[job] = entries_[job]->cleared || examine(job);
-    counts_waiting = counts_waiting || !entry(job).terms->limits.waiting.empty();
+    passed[job] = entries_[job]->known_eligible || examine(job);
+    counts_waiting = counts_waiting || !entry(job).policy->limits.waiting.empty();
   }
   rank();
   JobQueue eligible;
   eligible.reserve(plan_.queue.size());
   std::ranges::copy_if(plan_.queue, std::back_inserter(eligible), [&](JobIndex job) {
-    return passed[job] && (!counts_waiting || entry(job).terms->limits.waiting.empty() || count_as_waiting(job));
+    return passed[job] && (!counts_waiting || entry(job).policy->limits.waiting.empty() || count_as_waiting(job));
   });
   return eligible;
 }
@@ -107,22 +107,22 @@ bool Planner::examine(JobIndex job) {
   auto& entry = *entries_[job];
   auto& decision = plan_.decisions[job];
   if (job + prefetch_distance < entries_.size()) prefetch(*entries_[job + prefetch_distance]->job);
-  const auto* misfit = entry.shape != nullptr ? &pass_cache_.experience[entry.shape->id].misfit : nullptr;
-  const EligibilityInput applicant{*entry.job, *entry.terms, entry.demand(), decision.priority,
-                                   misfit != nullptr && *misfit ? &**misfit : nullptr};
+  const auto* infeasible = entry.shape != nullptr ? &pass_cache_.fit_cache[entry.shape->id].infeasible : nullptr;
+  const EligibilityInput input{*entry.job, *entry.policy, entry.demand(), decision.priority,
+                               infeasible != nullptr && *infeasible ? &**infeasible : nullptr};
   auto record = draft(job);
-  auto obstacle = gate_.examine(applicant, record);
-  entry.cleared = !obstacle && !record.is_edited() && gate_.is_lasting(applicant, *record);
+  auto blocked = eligibility_.examine(input, record);
+  entry.known_eligible = !blocked && !record.is_edited() && eligibility_.is_cacheable(input, *record);
   record.save_to(decision.record);
-  if (obstacle) decision.verdict = std::move(*obstacle);
-  return !obstacle;
+  if (blocked) decision.verdict = std::move(*blocked);
+  return !blocked;
 }
 
 // Applies the limits on waiting jobs, and returns whether the job stays eligible. A job that is over a hard limit on
 // running jobs is not counted against them, and a job that keeps a reservation is never excluded by them.
 bool Planner::count_as_waiting(JobIndex job) {
   auto& entry = *entries_[job];
-  const auto& throttles = entry.terms->limits.waiting;
+  const auto& throttles = entry.policy->limits.waiting;
   entry.beyond_soft_queue = false;
   if (is_over_limit(job, LimitLevel::hard)) return true;
   const auto* record = entry.stored.get();
@@ -144,14 +144,14 @@ bool Planner::count_as_waiting(JobIndex job) {
 }
 
 std::optional<OverLimit> Planner::over_limit(JobIndex job, LimitLevel level) const {
-  auto over = usage_.check(entry(job).terms->limits.running, entry(job).demand(), level);
+  auto over = usage_.check(entry(job).policy->limits.running, entry(job).demand(), level);
   if (!over && level == LimitLevel::soft && entry(job).beyond_soft_queue) over = beyond_soft_queue_.at(job);
   return over;
 }
 
-bool Planner::has_room_now(JobIndex job) {
+bool Planner::shape_fits_now(JobIndex job) {
   const auto& entry = *entries_[job];
-  auto& known = pass_cache_.experience[entry.shape->id];
+  auto& known = pass_cache_.fit_cache[entry.shape->id];
   if (std::exchange(known.too_long_at_gains, timeline_.gains()) != timeline_.gains()) known.too_long = Seconds::max();
   if (entry.walltime >= known.too_long) return false;
   if (std::exchange(known.short_enough_at_changes, timeline_.changes()) != timeline_.changes()) known.short_enough = {};
@@ -164,8 +164,9 @@ bool Planner::has_room_now(JobIndex job) {
 std::optional<Verdict> Planner::check_size(JobIndex job, Amount procs, Seconds walltime) const {
   const auto& entry = *entries_[job];
   if (procs <= entry.procs && walltime <= entry.walltime) return std::nullopt;
-  return gate_.check_placed(
-      {*entry.job, *entry.terms, {&entry.job->request, procs, walltime}, decision(job).priority, nullptr}, *draft(job));
+  return eligibility_.check_placed(
+      {*entry.job, *entry.policy, {&entry.job->request, procs, walltime}, decision(job).priority, nullptr},
+      *draft(job));
 }
 
 std::optional<Allocation> Planner::place_now(JobIndex job, std::span<const Name> closed) {
@@ -177,36 +178,36 @@ std::optional<Allocation> Planner::place_now(JobIndex job, std::span<const Name>
     const Demand wider{&entry.job->request, layout.procs, entry.walltime};
     return layout.request == entry.shape->layouts.back().request ||
            (!check_size(job, layout.procs, entry.walltime) &&
-            usage_.broken_by(entry.terms->limits.running, wider, LimitLevel::soft) == nullptr);
+            usage_.broken_by(entry.policy->limits.running, wider, LimitLevel::soft) == nullptr);
   });
   if (!allocation) return std::nullopt;
-  auto obstacle =
-      check_size(job, procs_of(*allocation), pass_cache_.machine.inventory().walltime_on(*allocation, entry.walltime));
-  if (!obstacle) return allocation;
-  note(job, std::move(*obstacle));
+  auto blocked = check_size(job, procs_of(*allocation),
+                            pass_cache_.node_table.inventory().walltime_on(*allocation, entry.walltime));
+  if (!blocked) return allocation;
+  note(job, std::move(*blocked));
   return std::nullopt;
 }
 
-void Planner::book(JobIndex job, const Allocation& allocation, Instant start) {
+void Planner::take_nodes(JobIndex job, const Allocation& allocation, Instant start) {
   auto& walltime = plan_.decisions[job].walltime;
-  walltime = pass_cache_.machine.inventory().walltime_on(allocation, entry(job).walltime);
+  walltime = pass_cache_.node_table.inventory().walltime_on(allocation, entry(job).walltime);
   pass_cache_.occupancy.take({*entry(job).job, *entry(job).access, allocation}, {start, start + walltime});
 }
 
-void Planner::unbook(JobIndex job, const Allocation& allocation, Instant start) {
+void Planner::give_back_nodes(JobIndex job, const Allocation& allocation, Instant start) {
   const auto walltime = std::exchange(plan_.decisions[job].walltime, entry(job).walltime);
   pass_cache_.occupancy.give_back({*entry(job).job, *entry(job).access, allocation}, {start, start + walltime});
 }
 
 void Planner::charge(JobIndex job, const Allocation& allocation, Amount sign) {
-  usage_.charge(entry(job).terms->limits.running,
+  usage_.charge(entry(job).policy->limits.running,
                 {&entry(job).job->request, procs_of(allocation), decision(job).walltime}, sign);
 }
 
 bool Planner::try_start(JobIndex job, bool backfilled, std::span<const Name> closed) {
   auto allocation = place_now(job, closed);
   if (!allocation) return false;
-  book(job, *allocation, now());
+  take_nodes(job, *allocation, now());
   charge(job, *allocation, 1);
   note(job, Starts{std::move(*allocation), backfilled});
   plan_.starts.push_back(job);
@@ -218,17 +219,18 @@ void Planner::undo_start() {
   plan_.starts.pop_back();
   const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
   charge(job, start.allocation, -1);
-  unbook(job, start.allocation, now());
+  give_back_nodes(job, start.allocation, now());
 }
 
 bool Planner::reserve_earliest(JobIndex job, std::span<const Name> closed) {
-  auto& known = pass_cache_.experience[entry(job).shape->id];
-  if (std::exchange(known.hopeless_at_gains, timeline_.gains()) != timeline_.gains()) known.hopeless = Seconds::max();
-  auto earliest = entry(job).walltime < known.hopeless
+  auto& known = pass_cache_.fit_cache[entry(job).shape->id];
+  if (std::exchange(known.unreservable_at_gains, timeline_.gains()) != timeline_.gains())
+    known.unreservable = Seconds::max();
+  auto earliest = entry(job).walltime < known.unreservable
                       ? pass_cache_.finder.earliest(*entry(job).shape, entry(job).walltime, closed)
                       : std::nullopt;
   if (!earliest || earliest->start >= now() + forever) {
-    if (closed.empty()) known.hopeless = std::min(known.hopeless, entry(job).walltime);
+    if (closed.empty()) known.unreservable = std::min(known.unreservable, entry(job).walltime);
     note(job, NoRoom{NoRoom::Cause::unforeseeable});
     return false;
   }
@@ -237,19 +239,19 @@ bool Planner::reserve_earliest(JobIndex job, std::span<const Name> closed) {
 }
 
 void Planner::reserve(JobIndex job, JobReservation reservation) {
-  book(job, reservation.allocation, reservation.start);
+  take_nodes(job, reservation.allocation, reservation.start);
   const bool is_firm = config_.reservation_policy.value == ReservationPolicy::highest || is_overdue(job);
   note(job, Reserved{reservation.start, std::move(reservation.allocation), is_firm});
 }
 
 JobReservation Planner::cancel_reservation(JobIndex job) {
   auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
-  unbook(job, reserved.allocation, reserved.start);
+  give_back_nodes(job, reserved.allocation, reserved.start);
   return {reserved.start, std::move(reserved.allocation)};
 }
 
 void Planner::await_victims(JobIndex job, Preempts preempts) {
-  book(job, preempts.allocation, now());
+  take_nodes(job, preempts.allocation, now());
   charge(job, preempts.allocation, 1);
   note(job, std::move(preempts));
   plan_.preemptors.push_back(job);
@@ -274,7 +276,7 @@ void Planner::defer_for_limit(JobIndex job) {
 
 // Sets the final verdict of a job that was not scheduled. Limits are checked last, so that the verdict counts the jobs
 // that this pass has started.
-void Planner::conclude(JobIndex job) {
+void Planner::set_final_verdict(JobIndex job) {
   auto& verdict = plan_.decisions[job].verdict;
   if (is_over_limit(job, LimitLevel::soft)) {
     const auto level = is_over_limit(job, LimitLevel::hard) ? LimitLevel::hard : LimitLevel::soft;
@@ -291,7 +293,7 @@ void Planner::update_record(JobIndex job) {
   const auto& verdict = decision(job).verdict;
   auto record = draft(job);
   if (!is_waiting(data.state)) end_deferral(record);
-  set_earning(data, record, earns_credit(data, verdict, *record, config_.priority.accrual), now());
+  set_accruing(data, record, accrues_eligible_time(data, verdict, *record, config_.priority.accrual), now());
   if (const auto* reserved = std::get_if<Reserved>(&verdict)) {
     // The nodes are stored only for a firm reservation, which the next pass must keep.
     JobReservation reservation{reserved->start, reserved->is_firm ? reserved->allocation : Allocation{}};
@@ -330,7 +332,7 @@ void Planner::note_busy_nodes() {
   auto nodes = state_.nodes;
   for (auto& [name, record] : nodes) record.busy_since.reset();
   for (const auto node : busy) {
-    const auto name = pass_cache_.machine.node(node).name;
+    const auto name = pass_cache_.node_table.node(node).name;
     const auto known = state_.nodes.find(name);
     nodes[name].busy_since =
         std::min(known != state_.nodes.end() ? known->second.busy_since.value_or(now()) : now(), now());
@@ -342,7 +344,7 @@ void Planner::note_busy_nodes() {
 Plan Planner::finish() && {
   note_busy_nodes();
   for (JobIndex job = 0; job < entries_.size(); ++job) {
-    if (is_open(job)) conclude(job);
+    if (is_open(job)) set_final_verdict(job);
     const auto& stored = entries_[job]->stored;
     const auto& record = decision(job).record;
     // Most jobs have no record, and need none.

@@ -26,7 +26,7 @@ class Planner {
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] const Snapshot& cluster() const { return cluster_; }
   [[nodiscard]] const SchedulerState& state() const { return state_; }
-  [[nodiscard]] PlanningContext& ground() { return pass_cache_; }
+  [[nodiscard]] PlanningContext& context() { return pass_cache_; }
   [[nodiscard]] Instant now() const { return plan_.now; }
   [[nodiscard]] const JobEntry& entry(JobIndex job) const { return *entries_[job]; }
   [[nodiscard]] const Decision& decision(JobIndex job) const { return plan_.decisions[job]; }
@@ -47,13 +47,13 @@ class Planner {
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
     return (level == LimitLevel::soft && entry(job).beyond_soft_queue) ||
-           usage_.broken_by(entry(job).terms->limits.running, entry(job).demand(), level) != nullptr;
+           usage_.broken_by(entry(job).policy->limits.running, entry(job).demand(), level) != nullptr;
   }
 
   [[nodiscard]] Amount idle_procs() const { return timeline_.idle_procs(); }
   // A quick necessary test: the cluster has enough idle processors in total.
   [[nodiscard]] bool may_fit_now(JobIndex job) const { return entry(job).procs <= idle_procs(); }
-  [[nodiscard]] bool fits_now(JobIndex job) { return may_fit_now(job) && has_room_now(job); }
+  [[nodiscard]] bool fits_now(JobIndex job) { return may_fit_now(job) && shape_fits_now(job); }
   // The nodes that the job would get now, outside the `closed` partitions; nullopt if it cannot start. The caller
   // checks limits, except those that the job breaks only with this allocation, which become the job's verdict.
   std::optional<Allocation> place_now(JobIndex job, std::span<const Name> closed = {});
@@ -81,20 +81,20 @@ class Planner {
   Plan finish() &&;
 
  private:
-  [[nodiscard]] bool is_overdue(const JobEntry& entry, Seconds credit) const;
+  [[nodiscard]] bool is_overdue(const JobEntry& entry, Seconds eligible_time) const;
   // Seconds that the whole cluster would need for the waiting jobs: sum(processors * walltime) / processors in service.
   [[nodiscard]] double backlog() const;
-  void enter(JobIndex job);
+  void add_decision(JobIndex job);
   void rank();
   bool examine(JobIndex job);
   bool count_as_waiting(JobIndex job);
   [[nodiscard]] std::optional<OverLimit> over_limit(JobIndex job, LimitLevel level) const;
-  [[nodiscard]] bool has_room_now(JobIndex job);
+  [[nodiscard]] bool shape_fits_now(JobIndex job);
   [[nodiscard]] std::optional<Verdict> check_size(JobIndex job, Amount procs, Seconds walltime) const;
-  void book(JobIndex job, const Allocation& allocation, Instant start);
-  void unbook(JobIndex job, const Allocation& allocation, Instant start);
+  void take_nodes(JobIndex job, const Allocation& allocation, Instant start);
+  void give_back_nodes(JobIndex job, const Allocation& allocation, Instant start);
   void charge(JobIndex job, const Allocation& allocation, Amount sign);
-  void conclude(JobIndex job);
+  void set_final_verdict(JobIndex job);
   void update_record(JobIndex job);
   void note_busy_nodes();
   // Like expect_change(), for Plan::next_period.
@@ -107,7 +107,7 @@ class Planner {
   const Snapshot& cluster_;
   const Config& config_;
   const SchedulerState& state_;
-  EligibilityFilter gate_;
+  EligibilityFilter eligibility_;
   JobQueue active_;
   std::unordered_map<JobIndex, OverLimit> beyond_soft_queue_;
   std::unordered_set<JobIndex> intervened_;

@@ -12,15 +12,15 @@ namespace lanai {
 // It must not outlive the Config or the Inventory.
 struct PlanningContext {
   PlanningContext(const Snapshot& cluster, const Config& config, const Inventory& inventory,
-                  std::shared_ptr<const Reservations> reservations, std::vector<Name> asked_resources = {})
-      : machine{cluster, config, inventory, std::move(reservations), std::move(asked_resources)},
+                  std::shared_ptr<const Reservations> reservations, std::vector<Name> requested_resources = {})
+      : node_table{cluster, config, inventory, std::move(reservations), std::move(requested_resources)},
         terms{cluster, config, inventory},
-        accesses{machine, config},
-        shapes{machine, config},
-        occupancy{machine, config},
-        finder{machine, config, occupancy} {}
+        accesses{node_table, config},
+        shapes{node_table, config},
+        occupancy{node_table, config},
+        finder{node_table, config, occupancy} {}
 
-  NodeTable machine;
+  NodeTable node_table;
   EffectivePolicies terms;
   AccessCache accesses;
   ShapeCache shapes;

@@ -9,9 +9,9 @@
 namespace lanai {
 namespace {
 
-bool is_on_any_of(const Allocation& allocation, const NodeSet& nodes, const NodeTable& machine) {
+bool is_on_any_of(const Allocation& allocation, const NodeSet& nodes, const NodeTable& node_table) {
   return std::ranges::any_of(allocation, [&](const NodeAllocation& share) {
-    const auto node = machine.find(share.node);
+    const auto node = node_table.find(share.node);
     return node && nodes.contains(*node);
   });
 }
@@ -24,23 +24,23 @@ const Intervention* preemption_of(const JobEntry& entry) {
 }
 
 bool is_owner(const JobEntry& entry, const Reservation& reservation) {
-  return reservation.rules.owner && entry.terms->credentials.include(*reservation.rules.owner);
+  return reservation.rules.owner && entry.policy->credentials.include(*reservation.rules.owner);
 }
 
 }  // namespace
 
 Preemption::Preemption(Planner& planner) : planner_{planner} {
-  const auto& reservations = planner.ground().machine.reservations();
-  for (std::size_t place = 0; place < reservations.size(); ++place) {
-    const auto& each = reservations[place];
+  const auto& reservations = planner.context().node_table.reservations();
+  for (std::size_t index = 0; index < reservations.size(); ++index) {
+    const auto& each = reservations[index];
     if (each.rules.flags.has(ReservationFlag::owner_preempts) && each.window.contains(planner.now()))
-      owned_.push_back(place);
+      owned_.push_back(index);
   }
 }
 
 bool Preemption::owns_any(JobIndex job) const {
-  return std::ranges::any_of(owned_, [&](std::size_t place) {
-    return is_owner(planner_.entry(job), planner_.ground().machine.reservations()[place]);
+  return std::ranges::any_of(owned_, [&](std::size_t index) {
+    return is_owner(planner_.entry(job), planner_.context().node_table.reservations()[index]);
   });
 }
 
@@ -59,7 +59,7 @@ void Preemption::honour_claims(const JobQueue& queue) {
   for (const auto job : claimants) {
     planner_.cancel_reservation(job);
     if (planner_.is_over_limit(job, LimitLevel::hard) || planner_.try_start(job, false)) continue;
-    if (planner_.is_open(job)) make_room(job, candidates(job, false, true), {});
+    if (planner_.is_open(job)) preempt_until_fits(job, candidates(job, false, true), {});
   }
 }
 
@@ -69,15 +69,15 @@ bool Preemption::try_preempt(JobIndex job, bool in_turn, std::span<const Name> c
   if (!config.preemption.value || (!displaces_backfill && !is_preemptor(job))) return false;
   // Later jobs have no higher priority, and so no more possible victims: an earlier failure applies to them too.
   const auto& entry = planner_.entry(job);
-  auto& too_long = in_vain_.try_emplace({entry.shape, entry.terms}, Seconds::max()).first->second;
+  auto& too_long = failed_walltimes_.try_emplace({entry.shape, entry.policy}, Seconds::max()).first->second;
   if (entry.walltime >= too_long) return false;
-  if (make_room(job, candidates(job, displaces_backfill, false), closed)) return true;
-  if (!entry.stored && entry.flags == entry.terms->flags) too_long = entry.walltime;
+  if (preempt_until_fits(job, candidates(job, displaces_backfill, false), closed)) return true;
+  if (!entry.stored && entry.flags == entry.policy->flags) too_long = entry.walltime;
   return false;
 }
 
 std::optional<JobAction> Preemption::leaves_by(JobIndex victim) const {
-  if (const auto doomed = doomed_.find(victim); doomed != doomed_.end()) return doomed->second;
+  if (const auto chosen = chosen_victims_.find(victim); chosen != chosen_victims_.end()) return chosen->second;
   const auto* stored = planner_.entry(victim).stored.get();
   if (stored == nullptr || !stored->intervention || !stored->intervention->is_pending() ||
       stored->intervention->act == JobAction::resume)
@@ -119,16 +119,17 @@ std::optional<ConfigLocation> Preemption::right_over(JobIndex victim, JobIndex j
     return planner_.config().backfill.policy.origin;
   }
   if (!theirs.flags.has(Flag::preemptee) && !theirs.flags.has(Flag::preemptee_over_soft_limit)) return std::nullopt;
-  const auto& machine = planner_.ground().machine;
-  for (const auto place : owned_) {
-    const auto& reservation = machine.reservations()[place];
+  const auto& node_table = planner_.context().node_table;
+  for (const auto index : owned_) {
+    const auto& reservation = node_table.reservations()[index];
     if (is_owner(ours, reservation) && !is_owner(theirs, reservation) &&
-        is_on_any_of(*theirs.allocation, machine.reserved(place), machine)) {
+        is_on_any_of(*theirs.allocation, node_table.reserved(index), node_table)) {
       return reservation.rules.origin;
     }
   }
-  const bool peer = theirs.flags.has(Flag::preemptor) && theirs.terms->credentials.qos == ours.terms->credentials.qos &&
-                    theirs.terms->credentials.queue == ours.terms->credentials.queue;
+  const bool peer = theirs.flags.has(Flag::preemptor) &&
+                    theirs.policy->credentials.qos == ours.policy->credentials.qos &&
+                    theirs.policy->credentials.queue == ours.policy->credentials.queue;
   if (!ours.flags.has(Flag::preemptor) || lead < 0 || peer) return std::nullopt;
   return ConfigLocation{};
 }
@@ -139,7 +140,7 @@ bool Preemption::is_in_the_way(JobIndex victim, JobIndex job) const {
   if (!shape.licences.empty() && !theirs.job->request.constraints->generic.empty()) return true;
   return std::ranges::any_of(shape.layouts, [&](const Layout& layout) {
     return std::ranges::any_of(layout.parts, [&](const Chunk& part) {
-      return is_on_any_of(*theirs.allocation, part.selection->nodes, planner_.ground().machine);
+      return is_on_any_of(*theirs.allocation, part.selection->nodes, planner_.context().node_table);
     });
   });
 }
@@ -169,16 +170,16 @@ std::vector<Preemption::Victim> Preemption::candidates(JobIndex job, bool in_tur
 
 // PREEMPTSPV makes only as many of a credential's jobs preemptible as bring it back to its soft limit.
 void Preemption::drop_those_within_soft_limits(std::vector<Victim>& victims) {
-  auto& usage = planner_.ground().terms.usage;
+  auto& usage = planner_.context().terms.usage;
   const auto charge = [&](const Victim& victim, Amount sign) {
     const auto& entry = planner_.entry(victim.job);
-    usage.charge(entry.terms->limits.running, entry.demand_from(planner_.now()), sign);
+    usage.charge(entry.policy->limits.running, entry.demand_from(planner_.now()), sign);
   };
   std::erase_if(victims, [&](const Victim& victim) {
     const auto& entry = planner_.entry(victim.job);
     const bool as_backfill = !victim.rule.setting.empty() && victim.rule == planner_.config().backfill.policy.origin;
     const bool outright = victim.leaving || as_backfill || entry.flags.has(Flag::preemptee);
-    if (!outright && !usage.is_above_soft_limit(entry.terms->limits.running)) return true;
+    if (!outright && !usage.is_above_soft_limit(entry.policy->limits.running)) return true;
     charge(victim, -1);
     return false;
   });
@@ -190,15 +191,16 @@ void Preemption::set_aside(const Victim& victim, bool aside) {
   const Occupant occupant{*entry.job, *entry.access, *entry.allocation,
                           victim.act == JobAction::suspend ? Occupant::Portion::procs : Occupant::Portion::all};
   const auto now = planner_.now();
-  const Window window{
-      now, doomed_.contains(victim.job) ? std::min(entry.until, now + planner_.config().poll_interval) : entry.until};
-  auto& occupancy = planner_.ground().occupancy;
+  const Window window{now, chosen_victims_.contains(victim.job)
+                               ? std::min(entry.until, now + planner_.config().poll_interval)
+                               : entry.until};
+  auto& occupancy = planner_.context().occupancy;
   aside ? occupancy.give_back(occupant, window) : occupancy.take(occupant, window);
 }
 
 // Removes victims from the timeline in doubling batches until the job fits. Then puts back each victim that the job can
 // do without, the most costly first.
-bool Preemption::make_room(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed) {
+bool Preemption::preempt_until_fits(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed) {
   std::size_t aside = 0;
   for (bool fits = false; !fits && aside < victims.size(); fits = planner_.fits_now(job)) {
     for (const auto end = std::min((2 * aside) + 1, victims.size()); aside < end; ++aside)
@@ -216,12 +218,12 @@ bool Preemption::make_room(JobIndex job, std::vector<Victim> victims, std::span<
   auto allocation = needed.empty() ? std::nullopt : planner_.place_now(job, closed);
   Preempts preempts;
   for (const auto& victim : needed | std::views::reverse) {
-    if (allocation) doomed_.emplace(victim.job, victim.act);
+    if (allocation) chosen_victims_.emplace(victim.job, victim.act);
     set_aside(victim, false);
     preempts.victims.push_back(victim.job);
     if (!allocation || victim.leaving) continue;
     const auto rule = victim.rule.setting.empty()
-                          ? origin_of(Flag::preemptor, planner_.config(), planner_.entry(job).terms->credentials)
+                          ? origin_of(Flag::preemptor, planner_.config(), planner_.entry(job).policy->credentials)
                           : victim.rule;
     planner_.intervene(victim.job, {.act = victim.act, .subject = planner_.cluster().job(job).id, .rule = rule});
   }

@@ -36,7 +36,7 @@ class Preemption {
   struct Victim {
     JobIndex job;
     JobAction act;
-    bool leaving;  // the job is already being stopped
+    bool leaving;         // the job is already being stopped
     ConfigLocation rule;  // the line that allows preempting it; empty for the PREEMPTOR flag
   };
 
@@ -49,16 +49,16 @@ class Preemption {
   [[nodiscard]] bool is_in_the_way(JobIndex victim, JobIndex job) const;
   std::vector<Victim> candidates(JobIndex job, bool in_turn, bool only_leaving);
   void drop_those_within_soft_limits(std::vector<Victim>& victims);
-  bool make_room(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed);
+  bool preempt_until_fits(JobIndex job, std::vector<Victim> victims, std::span<const Name> closed);
   // Removes the victim from the timeline, or puts it back if `aside` is false.
   void set_aside(const Victim& victim, bool aside);
 
   Planner& planner_;
   std::vector<std::size_t> owned_;  // indexes of the active reservations whose owners may preempt
-  std::unordered_map<JobIndex, JobAction> doomed_;  // this pass's victims, expected to be gone by the next poll
+  std::unordered_map<JobIndex, JobAction> chosen_victims_;  // this pass's victims, expected to be gone by the next poll
   // For each kind of job, the shortest walltime for which preemption has failed in this pass.
   std::map<std::pair<const Shape*, const EffectivePolicy*>, Seconds>
-      in_vain_;  // the shortest walltime that found no room
+      failed_walltimes_;  // the shortest walltime that found no room
 };
 
 }  // namespace lanai

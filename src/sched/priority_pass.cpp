@@ -9,7 +9,7 @@ namespace lanai {
 namespace {
 
 // Bounds the time of a pass: each reservation makes the next one slower to find.
-constexpr std::int64_t most_firm_reservations = 1000;
+constexpr std::int64_t max_firm_reservations = 1000;
 
 // The reservation that the previous pass gave the job, or null.
 const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
@@ -28,13 +28,13 @@ std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const 
   if (entry.flags.has(Flag::no_reservation) || entry.flags.has(Flag::no_queue)) return forbidden;
   if (entry.flags.has(Flag::always_reserved)) return std::nullopt;
   if (!config.makes_reservations()) return depth;
-  if (planner_.is_overdue(job) && all_reserved_ < most_firm_reservations) return std::nullopt;
+  if (planner_.is_overdue(job) && all_reserved_ < max_firm_reservations) return std::nullopt;
   if (config.threshold.value != Threshold::none && is_under_threshold(job)) return threshold;
-  const auto bucket = entry.terms->bucket;
+  const auto bucket = entry.policy->bucket;
   if (!bucket || config.buckets[*bucket].depth.value == 0) return depth;
   const auto& full = buckets_[*bucket].full;
   const auto has_depth = [&](const Layout& layout) { return layout.decisive && !layout.may_touch(full); };
-  if (full.size() == planner_.ground().machine.inventory().partitions().size() ||
+  if (full.size() == planner_.context().node_table.inventory().partitions().size() ||
       std::ranges::none_of(entry.shape->layouts, has_depth))
     return depth;
   return std::nullopt;
@@ -43,7 +43,7 @@ std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const 
 // The partitions in which the job's bucket has no depth left.
 std::span<const Name> PriorityPass::full_for(JobIndex job) const {
   const auto& entry = planner_.entry(job);
-  const auto bucket = entry.terms->bucket;
+  const auto bucket = entry.policy->bucket;
   return bucket && !entry.flags.has(Flag::always_reserved) && !planner_.is_overdue(job) ? buckets_[*bucket].full
                                                                                         : std::span<const Name>{};
 }
@@ -54,7 +54,7 @@ bool PriorityPass::is_under_threshold(JobIndex job) const {
   if (config.threshold.value == Threshold::bypasses)
     return (decision.record ? decision.record->bypasses : 0) <= config.threshold_value;
   if (config.threshold.value == Threshold::queue_time) return decision.credit.count() <= config.threshold_value;
-  return planner_.ground().terms.priorities.expansion(decision.credit, decision.walltime) <=
+  return planner_.context().terms.priorities.expansion(decision.credit, decision.walltime) <=
          static_cast<double>(config.threshold_value);
 }
 
@@ -62,9 +62,9 @@ bool PriorityPass::is_under_threshold(JobIndex job) const {
 void PriorityPass::count_reservation(JobIndex job, std::int64_t change) {
   const auto& entry = planner_.entry(job);
   all_reserved_ += change;
-  const auto bucket = entry.terms->bucket;
+  const auto bucket = entry.policy->bucket;
   if (!bucket || entry.flags.has(Flag::always_reserved)) return;
-  const auto& inventory = planner_.ground().machine.inventory();
+  const auto& inventory = planner_.context().node_table.inventory();
   const auto& allocation = std::get<Reserved>(planner_.decision(job).verdict).allocation;
   const auto own = inventory.partition_of(allocation);
   const auto partition = own.empty() ? inventory.partitions().front() : own;
@@ -78,8 +78,8 @@ void PriorityPass::try_reserve(JobIndex job) {
   if (planner_.reserve_earliest(job, full_for(job))) count_reservation(job, 1);
 }
 
-void PriorityPass::keep_promises(const JobQueue& queue) {
-  book_resumptions_under_way(planner_);
+void PriorityPass::restore_commitments(const JobQueue& queue) {
+  occupy_for_pending_resumptions(planner_);
   const bool keeps_all = planner_.config().reservation_policy.value == ReservationPolicy::highest;
   for (const auto job : keeps_all || planner_.config().is_adaptive() ? std::span{queue} : std::span<const JobIndex>{}) {
     const auto* earlier = earlier_reservation(planner_, job);
@@ -99,7 +99,7 @@ void PriorityPass::resume_and_renew() {
   held.reserve(holders_.size());
   for (const auto job : holders_) held.push_back(planner_.cancel_reservation(job));
   resume_suspended(planner_);
-  for (std::size_t place = 0; place < held.size(); ++place) planner_.reserve(holders_[place], std::move(held[place]));
+  for (std::size_t index = 0; index < held.size(); ++index) planner_.reserve(holders_[index], std::move(held[index]));
   for (const auto job : holders_) renew(job);
 }
 
@@ -133,29 +133,29 @@ bool PriorityPass::may_give_way(JobIndex job) const {
          !(record && record->system_priority);
 }
 
-void PriorityPass::start_brief_jobs(const JobQueue& queue) {
+void PriorityPass::start_short_jobs(const JobQueue& queue) {
   if (!planner_.config().is_adaptive() || planner_.idle_procs() == 0) return;
   JobQueue yielding;
   std::ranges::copy_if(queue, std::back_inserter(yielding), [&](JobIndex job) { return may_give_way(job); });
   auto first_start = end_of_time;
   for (const auto job : yielding)
     first_start = std::min(first_start, std::get<Reserved>(planner_.decision(job).verdict).start);
-  const auto is_brief = [&](JobIndex job) {
+  const auto is_short = [&](JobIndex job) {
     const auto& entry = planner_.entry(job);
     return planner_.may_fit_now(job) && planner_.now() + entry.expected <= first_start && planner_.is_open(job) &&
            !entry.flags.has(Flag::no_backfill) && !planner_.is_over_limit(job, LimitLevel::soft);
   };
-  if (yielding.empty() || std::ranges::none_of(queue, is_brief)) return;
-  JobQueue brief;
-  std::ranges::copy_if(queue, std::back_inserter(brief), is_brief);
-  if (const auto depth = planner_.config().backfill.depth.value; depth > 0 && depth < std::ssize(brief))
-    brief.resize(static_cast<std::size_t>(depth));
+  if (yielding.empty() || std::ranges::none_of(queue, is_short)) return;
+  JobQueue short_jobs;
+  std::ranges::copy_if(queue, std::back_inserter(short_jobs), is_short);
+  if (const auto depth = planner_.config().backfill.depth.value; depth > 0 && depth < std::ssize(short_jobs))
+    short_jobs.resize(static_cast<std::size_t>(depth));
   for (const auto job : yielding) {
     count_reservation(job, -1);
     planner_.cancel_reservation(job);
   }
-  for (const auto job : brief) {
-    if (is_brief(job)) planner_.try_start(job, true);
+  for (const auto job : short_jobs) {
+    if (is_short(job)) planner_.try_start(job, true);
   }
   for (const auto job : yielding) {
     if (planner_.is_over_limit(job, LimitLevel::soft) || !planner_.try_start(job, false)) try_reserve(job);
@@ -165,7 +165,7 @@ void PriorityPass::start_brief_jobs(const JobQueue& queue) {
 // A shortcut that is true for most of a long queue, and saves checking those jobs' limits.
 bool PriorityPass::is_left_to_backfill(JobIndex job) const {
   return !planner_.decision(job).record && planner_.config().backfill.policy.value != BackfillPolicy::none &&
-         !preemption_.is_preemptor(job) && leader_of(job) && why_not_reserved(job) == NoRoom::Cause::depth;
+         !preemption_.is_preemptor(job) && blocker_of(job) && why_not_reserved(job) == NoRoom::Cause::depth;
 }
 
 void PriorityPass::take_turn(JobIndex job) {
@@ -176,17 +176,17 @@ void PriorityPass::take_turn(JobIndex job) {
     return;
   }
   const auto refusal = why_not_reserved(job);
-  const auto leader = leader_of(job);
+  const auto blocker = blocker_of(job);
   const bool strict = planner_.config().backfill.policy.value == BackfillPolicy::none;
   if (refusal && refusal != NoRoom::Cause::depth) planner_.note(job, NoRoom{*refusal});
-  if (leader && refusal && (strict || !preemption_.is_preemptor(job))) {
-    if (strict) planner_.note(job, BehindJob{*leader});
+  if (blocker && refusal && (strict || !preemption_.is_preemptor(job))) {
+    if (strict) planner_.note(job, BehindJob{*blocker});
     return;
   }
-  const auto closed = refusal && !leader ? std::span{closed_} : std::span<Name>{};
+  const auto closed = refusal && !blocker ? std::span{closed_} : std::span<Name>{};
   const bool overtakes = all_reserved_ > 0 && !planner_.entry(job).flags.has(Flag::no_backfill);
   if (planner_.try_start(job, overtakes, closed) || !planner_.is_open(job) ||
-      preemption_.try_preempt(job, !leader, closed) || !planner_.is_open(job))
+      preemption_.try_preempt(job, !blocker, closed) || !planner_.is_open(job))
     return;
   if (refusal) {
     close_partitions_of(job);
@@ -196,23 +196,23 @@ void PriorityPass::take_turn(JobIndex job) {
 }
 
 // If every partition that the job may use is closed, the higher-priority job that it waits behind.
-std::optional<JobIndex> PriorityPass::leader_of(JobIndex job) const {
+std::optional<JobIndex> PriorityPass::blocker_of(JobIndex job) const {
   if (closed_.empty()) return std::nullopt;
-  if (planner_.ground().machine.inventory().partitions().size() == 1) return leaders_.front();
+  if (planner_.context().node_table.inventory().partitions().size() == 1) return blockers_.front();
   const auto& layouts = planner_.entry(job).shape->layouts;
   const auto is_closed = [&](const Layout& layout) {
     return layout.region.partition.empty() || contains(closed_, layout.region.partition);
   };
   if (!std::ranges::all_of(layouts, is_closed)) return std::nullopt;
-  return leaders_[static_cast<std::size_t>(std::ranges::find(closed_, layouts.front().region.partition) -
-                                           closed_.begin())];
+  return blockers_[static_cast<std::size_t>(std::ranges::find(closed_, layouts.front().region.partition) -
+                                            closed_.begin())];
 }
 
 void PriorityPass::close_partitions_of(JobIndex job) {
   for (const auto& layout : planner_.entry(job).shape->layouts) {
     if (layout.region.partition.empty() || contains(closed_, layout.region.partition)) continue;
     closed_.push_back(layout.region.partition);
-    leaders_.push_back(job);
+    blockers_.push_back(job);
   }
 }
 

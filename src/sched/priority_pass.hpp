@@ -16,21 +16,21 @@ class PriorityPass {
 
   // Restores what earlier passes committed to, before any other job is considered: resumptions under way, preemptors'
   // claims on nodes, and firm reservations (all under RESERVATIONPOLICY HIGHEST, otherwise those of overdue jobs).
-  void keep_promises(const JobQueue& queue);
+  void restore_commitments(const JobQueue& queue);
   // A job that can neither start nor get a reservation closes its partitions: lower-priority jobs there are left to
   // backfill, unless they may have a reservation themselves. A job that is over a limit closes nothing.
   void start_or_reserve(const JobQueue& queue);
   // Under ADAPTIVE, starts the jobs that are predicted to end before the first non-firm reservation begins, even if
   // their walltimes overlap it. Those reservations are then made again. Everything else is still checked against the
   // full walltimes.
-  void start_brief_jobs(const JobQueue& queue);
+  void start_short_jobs(const JobQueue& queue);
 
  private:
   // The reservations made for one bucket, which is a group of QOSes that share a RESERVATIONDEPTH. The depth applies to
   // each partition separately.
-  struct Filling {
+  struct BucketUse {
     std::unordered_map<Name, std::int64_t> reservations;  // by partition
-    std::vector<Name> full;  // the partitions in which the depth is used up
+    std::vector<Name> full;                               // the partitions in which the depth is used up
   };
 
   [[nodiscard]] std::span<const Name> full_for(JobIndex job) const;
@@ -38,7 +38,7 @@ class PriorityPass {
   [[nodiscard]] bool may_give_way(JobIndex job) const;
   [[nodiscard]] bool is_under_threshold(JobIndex job) const;
   [[nodiscard]] bool is_left_to_backfill(JobIndex job) const;
-  [[nodiscard]] std::optional<JobIndex> leader_of(JobIndex job) const;
+  [[nodiscard]] std::optional<JobIndex> blocker_of(JobIndex job) const;
   void count_reservation(JobIndex job, std::int64_t change);
   void try_reserve(JobIndex job);
   void resume_and_renew();
@@ -48,11 +48,11 @@ class PriorityPass {
 
   Planner& planner_;
   Preemption preemption_;
-  std::vector<Filling> buckets_;
+  std::vector<BucketUse> buckets_;
   JobQueue holders_;  // the jobs whose reservations were restored from the last pass
   std::int64_t all_reserved_ = 0;
   std::vector<Name> closed_;  // partitions
-  JobQueue leaders_;  // for each closed partition, the job that closed it
+  JobQueue blockers_;         // for each closed partition, the job that closed it
 };
 
 }  // namespace lanai

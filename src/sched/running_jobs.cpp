@@ -28,18 +28,18 @@ Demand rest_of(const Planner& planner, const JobEntry& entry) {
           time_left(*entry.job, entry.stored.get(), entry.walltime, planner.config(), planner.now())};
 }
 
-void book_resumption(Planner& planner, JobIndex job, Instant start) {
+void plan_resumption(Planner& planner, JobIndex job, Instant start) {
   const auto& entry = planner.entry(job);
   const auto rest = rest_of(planner, entry);
-  planner.ground().occupancy.take(processors_of(entry), {start, start + rest.time});
-  if (start == planner.now()) planner.ground().terms.usage.charge(entry.terms->limits.running, rest);
+  planner.context().occupancy.take(processors_of(entry), {start, start + rest.time});
+  if (start == planner.now()) planner.context().terms.usage.charge(entry.policy->limits.running, rest);
   planner.note(job, AwaitsResumption{start});
 }
 
 void try_resume(Planner& planner, JobIndex job, Intervention last) {
   const auto& entry = planner.entry(job);
   const auto rest = rest_of(planner, entry);
-  if (const auto over = planner.ground().terms.usage.check(entry.terms->limits.running, rest, LimitLevel::hard)) {
+  if (const auto over = planner.context().terms.usage.check(entry.policy->limits.running, rest, LimitLevel::hard)) {
     planner.note(job, *over);
     return;
   }
@@ -48,9 +48,9 @@ void try_resume(Planner& planner, JobIndex job, Intervention last) {
   const auto due = last.act == JobAction::resume ? retry_of(last) : last.at + std::max(least, shortest_suspension);
   const bool clock_went_back = planner.now() < last.at;
   const auto from = clock_went_back ? planner.now() : std::max(due, planner.now());
-  const auto start = planner.ground().occupancy.first_opening(processors_of(entry), {from, from + rest.time});
+  const auto start = planner.context().occupancy.first_opening(processors_of(entry), {from, from + rest.time});
   if (!start) return;
-  book_resumption(planner, job, *start);
+  plan_resumption(planner, job, *start);
   planner.expect_change(from);
   if (*start > planner.now()) return;
   planner.intervene(job, {.act = JobAction::resume,
@@ -63,10 +63,10 @@ void try_resume(Planner& planner, JobIndex job, Intervention last) {
 
 }  // namespace
 
-void book_resumptions_under_way(Planner& planner) {
+void occupy_for_pending_resumptions(Planner& planner) {
   for (const auto job : planner.active()) {
     const auto* last = suspension_of(planner.entry(job));
-    if (last != nullptr && last->is_pending()) book_resumption(planner, job, planner.now());
+    if (last != nullptr && last->is_pending()) plan_resumption(planner, job, planner.now());
   }
 }
 
@@ -91,7 +91,7 @@ void enforce(Planner& planner, const JobQueue& eligible) {
     const auto& entry = planner.entry(job);
     if (entry.ends_on_time && !enforcer.watches_all()) continue;
     auto record = planner.draft(job);
-    auto found = enforcer.examine(*entry.job, *entry.terms, entry.walltime, record);
+    auto found = enforcer.examine(*entry.job, *entry.policy, entry.walltime, record);
     const bool may_act = may_intervene(*record, planner.now()) && !planner.has_intervened(job);
     planner.save(job, record);
     if (found && may_act) planner.intervene(job, std::move(*found));
@@ -114,7 +114,7 @@ void enforce(Planner& planner, const JobQueue& eligible) {
     }
     planner.intervene(job, {.act = JobAction::cancel,
                             .cause = Intervention::Cause::no_queue,
-                            .rule = origin_of(Flag::no_queue, planner.config(), entry.terms->credentials)});
+                            .rule = origin_of(Flag::no_queue, planner.config(), entry.policy->credentials)});
   }
 }
 

@@ -6,7 +6,7 @@
 namespace lanai {
 
 // Takes the processors of each job whose resumption has been sent, though the last poll still shows it suspended.
-void book_resumptions_under_way(Planner& planner);
+void occupy_for_pending_resumptions(Planner& planner);
 // Resumes each job that the scheduler suspended if its processors are free, and otherwise reserves them for it.
 void resume_suspended(Planner& planner);
 // Plans actions against running jobs that break a rule. Also cancels waiting jobs that may not queue and did not start,

@@ -6,25 +6,25 @@
 namespace lanai {
 namespace {
 
-// Binary search for the largest number in [least, most] for which `holds` is true. It must be true for `least`, and
+// Binary search for the largest number in [low, high] for which `holds` is true. It must be true for `low`, and
 // stay false once it turns false.
 template <typename Number>
-Number largest_with(Number least, Number most, const auto& holds) {
-  if (holds(most)) return most;
-  while (most - least > Number{1}) {
-    const Number middle = least + ((most - least) / 2);
-    (holds(middle) ? least : most) = middle;
+Number largest_with(Number low, Number high, const auto& holds) {
+  if (holds(high)) return high;
+  while (high - low > Number{1}) {
+    const Number middle = low + ((high - low) / 2);
+    (holds(middle) ? low : high) = middle;
   }
-  return least;
+  return low;
 }
 
-std::vector<Vacancy> vacancies_on(Position node, Chunk part, const PlanReplay& stage) {
-  part.most_per_node = part.group->max_per_node > 0 ? part.group->max_per_node : unlimited;
+std::vector<Vacancy> vacancies_on(Position node, Chunk part, const PlanReplay& replay) {
+  part.max_per_node = part.group->max_per_node > 0 ? part.group->max_per_node : unlimited;
   const auto& requester = part.selection->filter->requester;
   Amounts free(part.need.size());
   const auto procs_for = [&](Seconds length) {
-    stage.occupancy.free_for(requester, node, {stage.plan.now, stage.plan.now + length}, free);
-    return part.tasks_within(free, stage.occupancy.restrictions().whole(requester, node));
+    replay.occupancy.free_for(requester, node, {replay.plan.now, replay.plan.now + length}, free);
+    return part.tasks_within(free, replay.occupancy.restrictions().procs_for_exclusive(requester, node));
   };
   std::vector<Vacancy> found;
   for (Seconds length{1}; length <= forever; ++length) {
@@ -38,27 +38,29 @@ std::vector<Vacancy> vacancies_on(Position node, Chunk part, const PlanReplay& s
 
 }  // namespace
 
-std::vector<NodeVacancies> find_vacancies(PlanReplay& stage, const std::shared_ptr<const Job>& probe) {
-  const auto& shape = stage.shapes.of(probe, stage.accesses.of(stage.terms.of(probe->credentials), probe->request));
+std::vector<NodeVacancies> find_vacancies(PlanReplay& replay, const std::shared_ptr<const Job>& probe) {
+  const auto& shape = replay.shapes.of(probe, replay.accesses.of(replay.terms.of(probe->credentials), probe->request));
   std::vector<NodeVacancies> nodes;
   NodeSet seen;
-  const auto unseen = [&](std::size_t word) { return stage.occupancy.timeline().open().word(word) & ~seen.word(word); };
+  const auto unseen = [&](std::size_t word) {
+    return replay.occupancy.timeline().with_free_procs().word(word) & ~seen.word(word);
+  };
   for (const auto& layout : shape.layouts) {
     const auto& part = layout.parts.front();
     part.selection->nodes.for_each(unseen, [&](Position node) {
       seen.insert(node);
-      if (auto found = vacancies_on(node, part, stage); !found.empty())
-        nodes.push_back({stage.machine.index_of(node), std::move(found)});
+      if (auto found = vacancies_on(node, part, replay); !found.empty())
+        nodes.push_back({replay.node_table.index_of(node), std::move(found)});
     });
   }
   std::ranges::sort(nodes, {}, &NodeVacancies::node);
   return nodes;
 }
 
-std::vector<Vacancy> sum_vacancies(PlanReplay& stage, const Job& probe, Amount width,
+std::vector<Vacancy> sum_vacancies(PlanReplay& replay, const Job& probe, Amount width,
                                    std::span<const NodeVacancies> nodes) {
-  const auto& limits = stage.terms.of(probe.credentials).limits;
-  const auto& usage = stage.terms.usage;
+  const auto& limits = replay.terms.of(probe.credentials).limits;
+  const auto& usage = replay.terms.usage;
   const auto is_allowed = [&](Amount procs, Seconds length) {
     const Demand one{&probe.request, width, length};
     return !usage.check(limits.bounds, one) && !usage.check(limits.system_bounds, one) &&
@@ -69,9 +71,9 @@ std::vector<Vacancy> sum_vacancies(PlanReplay& stage, const Job& probe, Amount w
 
   std::map<Seconds, Amount, std::greater<>> ending;  // processors, by exactly how long they stay free
   for (const auto& [node, vacancies] : nodes) {
-    for (std::size_t place = 0; place < vacancies.size(); ++place) {
-      const Amount staying = place + 1 < vacancies.size() ? vacancies[place + 1].procs : 0;
-      ending[std::min(vacancies[place].length, longest)] += vacancies[place].procs - staying;
+    for (std::size_t index = 0; index < vacancies.size(); ++index) {
+      const Amount staying = index + 1 < vacancies.size() ? vacancies[index + 1].procs : 0;
+      ending[std::min(vacancies[index].length, longest)] += vacancies[index].procs - staying;
     }
   }
   std::vector<Vacancy> sums;

@@ -22,11 +22,11 @@ struct NodeVacancies {
 
 // `probe` is a made-up queued job of one task, with the credentials and requirements to ask about. Only the nodes that
 // could run it are listed.
-std::vector<NodeVacancies> find_vacancies(PlanReplay& stage, const std::shared_ptr<const Job>& probe);
+std::vector<NodeVacancies> find_vacancies(PlanReplay& replay, const std::shared_ptr<const Job>& probe);
 
 // Sums the nodes' vacancies, capped by the limits on the probe's credentials. PlanReplay::charge_usage() must have been
 // called. Per-job limits are checked for a job of `width` processors.
-std::vector<Vacancy> sum_vacancies(PlanReplay& stage, const Job& probe, Amount width,
+std::vector<Vacancy> sum_vacancies(PlanReplay& replay, const Job& probe, Amount width,
                                    std::span<const NodeVacancies> nodes);
 
 }  // namespace lanai

@@ -48,27 +48,27 @@ Consumption highest_of(const Consumption& one, const Consumption& other) {
 // if the node died; and `by_lanai`, if Lanai's host slept or noticed the end late. `unwatched` is the part of
 // `by_lanai` during which the daemon was down, and so could not have noticed a jump.
 Seconds jump_during(const EndedRun& ended, Seconds by_lanai, Seconds unwatched) {
-  const auto seeming = ended.at - ended.run.started - ended.suspended;
-  auto shorter = std::min(seeming, by_lanai);
-  const auto longer = std::max(seeming, by_lanai);
+  const auto apparent = ended.at - ended.run.started - ended.suspended;
+  auto shorter = std::min(apparent, by_lanai);
+  const auto longer = std::max(apparent, by_lanai);
   if (shorter > ended.run.walltime + least_clock_jump)
     shorter = std::min(shorter,
                        std::max(by_lanai - unwatched, std::min(ended.run.walltime, ended.measured.value_or(forever))));
-  const auto jump = seeming - std::clamp(ended.measured.value_or(shorter), shorter, longer);
+  const auto jump = apparent - std::clamp(ended.measured.value_or(shorter), shorter, longer);
   return std::chrono::abs(jump) > least_clock_jump ? jump : Seconds{0};
 }
 
 // One call of Accountant::update_usage(). A known run is charged only from charged_until() on, so nothing is charged
 // twice. A run seen for the first time is also charged for its earlier time.
-class Audit {
+class AccountingUpdate {
  public:
-  Audit(const Config& config, const Inventory& inventory, const SchedulerState& state, const AccountingInput& hindsight,
-        Instant now, bool keeps_notes)
+  AccountingUpdate(const Config& config, const Inventory& inventory, const SchedulerState& state,
+                   const AccountingInput& input, Instant now, bool keeps_notes)
       : config_{config},
         inventory_{inventory},
         state_{state},
         accounts_{state.accounts},
-        hindsight_{hindsight},
+        input_{input},
         now_{now},
         keeps_notes_{keeps_notes},
         is_new_minute_{std::chrono::floor<std::chrono::minutes>(now) !=
@@ -96,12 +96,12 @@ class Audit {
   UsageUpdate finish(const Snapshot& cluster) && {
     std::map<std::string_view, const Run*> gone;
     for (const auto& [id, run] : accounts_.runs) {
-      if (!seen_.contains(id) && config_.manager_of(id) == hindsight_.manager) gone.emplace(id, &run);
+      if (!seen_.contains(id) && config_.manager_of(id) == input_.manager) gone.emplace(id, &run);
     }
-    const auto last_seen = std::min(hindsight_.last_seen.value_or(accounts_.until), hindsight_.reckoned.value_or(now_));
+    const auto last_seen = std::min(input_.last_seen.value_or(accounts_.until), input_.reckoned.value_or(now_));
     for (const auto& [id, run] : gone) {
       const auto job = cluster.find_job(id);
-      const auto end = run->missing_since.value_or(hindsight_.watched ? now_ : last_seen);
+      const auto end = run->missing_since.value_or(input_.watched ? now_ : last_seen);
       review_absent({std::string{id}, *run, end}, job ? &cluster.job(*job) : nullptr);
     }
     for (const auto& [who, slices] : charged_) {
@@ -121,11 +121,11 @@ class Audit {
   // Returns `time`, unless the job's resource manager was unreachable while polls of another advanced the accounts. Its
   // jobs are then charged only up to when it was last seen.
   [[nodiscard]] Instant unless_absent(std::string_view id, Instant time) const {
-    const bool was_absent = hindsight_.was_absent && config_.manager_of(id) == hindsight_.manager;
-    return was_absent ? hindsight_.last_seen.value_or(time) : time;
+    const bool was_absent = input_.was_absent && config_.manager_of(id) == input_.manager;
+    return was_absent ? input_.last_seen.value_or(time) : time;
   }
   [[nodiscard]] Instant charged_until(std::string_view id) const {
-    return unless_absent(id, hindsight_.reckoned.value_or(accounts_.until));
+    return unless_absent(id, input_.reckoned.value_or(accounts_.until));
   }
 
   [[nodiscard]] Instant charged_until(std::string_view id, const Run& run) const {
@@ -257,7 +257,7 @@ class Audit {
   // If the clock was set forward while the daemon was down, the time to charge can exceed the whole run. Cap it.
   [[nodiscard]] Window plausible(Window time, const Run& run, std::optional<Seconds> measured) const {
     const auto longest = measured.value_or(run.walltime);
-    if (!hindsight_.watched && time.length() > longest + least_clock_jump) time.start = time.end - longest;
+    if (!input_.watched && time.length() > longest + least_clock_jump) time.start = time.end - longest;
     return time;
   }
 
@@ -316,7 +316,7 @@ class Audit {
   const Inventory& inventory_;
   const SchedulerState& state_;
   const Accounts& accounts_;
-  const AccountingInput& hindsight_;
+  const AccountingInput& input_;
   Instant now_;
   bool keeps_notes_;
   bool is_new_minute_;
@@ -366,14 +366,14 @@ bool Accountant::is_needed() const {
 }
 
 UsageUpdate Accountant::update_usage(const Snapshot& cluster, const SchedulerState& state, Instant now,
-                                     AccountingInput hindsight) {
+                                     AccountingInput input) {
   if (!inventory_ || !inventory_->is_of(cluster))
     inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
-  Audit audit{*config_, *inventory_, state, hindsight, now, purpose_ == Purpose::statistics};
-  for (const auto& job : cluster.jobs()) audit.review(*job);
-  for (const auto& job : hindsight.logged) audit.review(job);
-  for (const auto& job : hindsight.unseen) audit.note_unseen(job);
-  return std::move(audit).finish(cluster);
+  AccountingUpdate update{*config_, *inventory_, state, input, now, purpose_ == Purpose::statistics};
+  for (const auto& job : cluster.jobs()) update.review(*job);
+  for (const auto& job : input.logged) update.review(job);
+  for (const auto& job : input.unseen) update.note_unseen(job);
+  return std::move(update).finish(cluster);
 }
 
 }  // namespace lanai

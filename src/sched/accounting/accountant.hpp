@@ -22,9 +22,9 @@ inline constexpr Seconds least_clock_jump = std::chrono::minutes{30};
 struct EndedRun {
   std::string id;
   Run run;
-  Instant at;  // when it ended
+  Instant at;                               // when it ended
   std::optional<std::int64_t> exit_status;  // nullopt if unknown
-  std::string name;  // name and project are empty if the resource manager has dropped the job
+  std::string name;                         // name and project are empty if the resource manager has dropped the job
   Name project;
   std::optional<Seconds> measured;  // the run time that the job's node reported
   Seconds suspended{};
@@ -36,8 +36,8 @@ struct EndedRun {
 
 struct UsageUpdate {
   std::optional<AccountChanges> changes;  // nullopt if nothing needs storing
-  std::vector<EndedRun> ended;  // the jobs are finished
-  std::vector<EndedRun> requeued;  // the jobs will run again
+  std::vector<EndedRun> ended;            // the jobs are finished
+  std::vector<EndedRun> requeued;         // the jobs will run again
   // Jobs that the poll did not list, but whose runs are not yet assumed to have ended. A later poll decides.
   std::set<std::string> missing;
 };
@@ -47,10 +47,10 @@ struct AccountingInput {
   // Whether the resource manager was polled throughout. If so, a job that has disappeared is assumed to have just
   // ended; if not, to have ended when it was last seen.
   bool watched = true;
-  std::span<const Job> logged;  // finished jobs, from the resource manager's own log
-  std::size_t manager = 0;  // the index of the one that was polled; the others' runs are assumed to continue
+  std::span<const Job> logged;       // finished jobs, from the resource manager's own log
+  std::size_t manager = 0;           // the index of the one that was polled; the others' runs are assumed to continue
   std::optional<Instant> last_seen;  // its previous poll, if that was before the previous update
-  bool was_absent = false;  // its jobs were in no Snapshot since `last_seen`, so none was charged
+  bool was_absent = false;           // its jobs were in no Snapshot since `last_seen`, so none was charged
   // The time of the previous update by the present clock. The SchedulerState holds only the latest time that any clock
   // has shown, which differs after the clock is set back.
   std::optional<Instant> reckoned;
@@ -74,7 +74,7 @@ class Accountant {
   [[nodiscard]] bool is_needed() const;
   // Call this before reconcile() has applied the same poll to `state`.
   UsageUpdate update_usage(const Snapshot& cluster, const SchedulerState& state, Instant now,
-                           AccountingInput hindsight = {});
+                           AccountingInput input = {});
   // The Inventory of the last update_usage(), which must have been called.
   [[nodiscard]] const Inventory& inventory() const { return *inventory_; }
 

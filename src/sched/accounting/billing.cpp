@@ -53,23 +53,23 @@ Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration, co
   return bill;
 }
 
-void Billing::post(PendingTransaction posting) {
+void Billing::enqueue(PendingTransaction transaction) {
   const auto& stored = state_.funds.outbox;
   auto& added = changes_.funds.outbox;
   const auto last = std::max(stored.empty() ? 0 : stored.rbegin()->first, added.empty() ? 0 : added.back().first);
-  added.emplace_back(last + 1, std::move(posting));
+  added.emplace_back(last + 1, std::move(transaction));
 }
 
 void Billing::release(const std::string& id, const Lien& lien, std::optional<Lien> left) {
-  if (lien.may_hold_funds()) post({PendingTransaction::Kind::release, lien.bill});
+  if (lien.may_hold_funds()) enqueue({PendingTransaction::Kind::release, lien.bill});
   changes_.funds.earmarks.emplace_back(id, std::move(left));
 }
 
 PendingTransaction Billing::charge_for(const EndedRun& ended) const {
   const auto& run = ended.run;
   const auto hosts = split(run.notes->hosts, ":");
-  PendingTransaction posting{.bill = bill_of(ended.id, run.credentials, config_), .run = {run.started, ended.at}};
-  auto& bill = posting.bill;
+  PendingTransaction transaction{.bill = bill_of(ended.id, run.credentials, config_), .run = {run.started, ended.at}};
+  auto& bill = transaction.bill;
   bill.node_type = inventory_.type_of(hosts.empty() ? Name{} : Name{hosts.front()});
   bill.procs = run.procs;
   bill.nodes = std::max<Amount>(std::ssize(hosts), 1);
@@ -77,9 +77,9 @@ PendingTransaction Billing::charge_for(const EndedRun& ended) const {
   const bool is_suspect = ended.length() > run.walltime + least_clock_jump;
   bill.duration = std::max(std::min(ended.length(), is_suspect ? ended.measured.value_or(forever) : forever), 1s);
   if (config_.bank.charges_cpu_time && run.used.cpu_time)
-    posting.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
-                       static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
-  return posting;
+    transaction.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
+                           static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
+  return transaction;
 }
 
 // A charge also releases the job's lien. A run that ended before the takeover from Maui was charged by Maui.
@@ -88,8 +88,8 @@ void Billing::charge(const EndedRun& ended) {
   const auto* record = known != state_.jobs.end() ? known->second.get() : nullptr;
   const auto found = state_.funds.earmarks.find(ended.id);
   const auto* lien = found != state_.funds.earmarks.end() ? &found->second : nullptr;
-  auto posting = charge_for(ended);
-  auto& bill = posting.bill;
+  auto transaction = charge_for(ended);
+  auto& bill = transaction.bill;
   const bool counts = config_.bank.charges_removed_jobs || !was_cut_short_by_others(ended, record) ||
                       bill.duration >= ended.run.walltime;
   const bool is_paid = lien != nullptr && lien->stage == Lien::Stage::charged && ended.run.counted_until >= ended.at;
@@ -97,17 +97,17 @@ void Billing::charge(const EndedRun& ended) {
     if (lien != nullptr) release(ended.id, *lien);
     return;
   }
-  if (lien != nullptr && lien->stage == Lien::Stage::charged && lien->since > posting.run.start) {
-    bill.duration = std::max(bill.duration - (lien->since - posting.run.start), 1s);
-    posting.run.start = lien->since;
+  if (lien != nullptr && lien->stage == Lien::Stage::charged && lien->since > transaction.run.start) {
+    bill.duration = std::max(bill.duration - (lien->since - transaction.run.start), 1s);
+    transaction.run.start = lien->since;
   }
   if (!ended.exit_status) {
-    changes_.funds.earmarks.emplace_back(ended.id,
-                                         Lien{{}, std::max(ended.at, posting.run.start), Lien::Stage::charged, bill});
+    changes_.funds.earmarks.emplace_back(
+        ended.id, Lien{{}, std::max(ended.at, transaction.run.start), Lien::Stage::charged, bill});
   } else if (lien != nullptr) {
     changes_.funds.earmarks.emplace_back(ended.id, std::nullopt);
   }
-  post(std::move(posting));
+  enqueue(std::move(transaction));
 }
 
 void Billing::review(const std::string& id, const Lien& lien, const Job* job) {

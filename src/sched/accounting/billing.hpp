@@ -29,7 +29,7 @@ class Billing {
 
  private:
   [[nodiscard]] PendingTransaction charge_for(const EndedRun& ended) const;
-  void post(PendingTransaction posting);
+  void enqueue(PendingTransaction transaction);
   void release(const std::string& id, const Lien& lien, std::optional<Lien> left = std::nullopt);
 
   const Config& config_;

@@ -20,25 +20,25 @@ std::string each_in_brackets(const std::vector<std::string>& words) {
   return words.empty() ? "" : "[" + join(words, "][") + "]";
 }
 
-void add_to_tally(const EndedRun& ended, JobStatistics& tally) {
+void add_to_totals(const EndedRun& ended, JobStatistics& totals) {
   const auto& run = ended.run;
   const auto procs = static_cast<double>(run.procs);
   const double length = std::max(in_seconds(ended.at - run.started), 0.0);
   const double walltime = std::max(in_seconds(run.walltime), 1.0);
   const double wait = in_seconds(run.notes->credit);
   const double expansion = (wait + length) / walltime;
-  ++tally.jobs;
-  tally.successes += ended.was_removed() ? 0 : 1;
-  tally.requested += procs * walltime;
-  tally.dedicated += procs * length;
-  tally.used += in_seconds(run.used.cpu_time.value_or(Seconds{}));
-  tally.wait += wait;
-  tally.longest_wait = std::max(tally.longest_wait, wait);
-  tally.expansion += expansion;
-  tally.largest_expansion = std::max(tally.largest_expansion, expansion);
-  tally.accuracy += std::min(length / walltime, 1.0);
-  tally.bypasses += run.notes->bypasses;
-  tally.most_bypasses = std::max(tally.most_bypasses, run.notes->bypasses);
+  ++totals.jobs;
+  totals.successes += ended.was_removed() ? 0 : 1;
+  totals.requested += procs * walltime;
+  totals.dedicated += procs * length;
+  totals.used += in_seconds(run.used.cpu_time.value_or(Seconds{}));
+  totals.wait += wait;
+  totals.longest_wait = std::max(totals.longest_wait, wait);
+  totals.expansion += expansion;
+  totals.largest_expansion = std::max(totals.largest_expansion, expansion);
+  totals.accuracy += std::min(length / walltime, 1.0);
+  totals.bypasses += run.notes->bypasses;
+  totals.most_bypasses = std::max(totals.most_bypasses, run.notes->bypasses);
 }
 
 }  // namespace
@@ -111,11 +111,11 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Sch
       if (who.name.empty()) continue;
       const auto stored = state.tallies.find(who);
       const auto so_far = stored != state.tallies.end() ? stored->second : JobStatistics{};
-      auto& tally = changes.tallies.try_emplace(who, so_far).first->second;
+      auto& totals = changes.tallies.try_emplace(who, so_far).first->second;
       if (counted_until) {
-        tally.dedicated += static_cast<double>(ended.run.procs) * std::max(in_seconds(ended.at - *counted_until), 0.0);
+        totals.dedicated += static_cast<double>(ended.run.procs) * std::max(in_seconds(ended.at - *counted_until), 0.0);
       } else {
-        add_to_tally(ended, tally);
+        add_to_totals(ended, totals);
       }
     }
   }
@@ -125,7 +125,7 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Sch
 StateUpdate reset_tallies(const SchedulerState& state, Instant now) {
   StateUpdate changes;
   changes.controls.emplace(state.controls).counted_since = now;
-  for (const auto& [who, tally] : state.tallies) changes.tallies.emplace(who, JobStatistics{});
+  for (const auto& [who, totals] : state.tallies) changes.tallies.emplace(who, JobStatistics{});
   return changes;
 }
 

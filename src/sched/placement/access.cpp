@@ -8,8 +8,8 @@
 namespace lanai {
 namespace {
 
-std::vector<Name> partitions_of(const EffectivePolicy& terms, const Inventory& inventory, const Config& config) {
-  const auto allowed = allowed_partitions(config, terms.credentials);
+std::vector<Name> partitions_of(const EffectivePolicy& policy, const Inventory& inventory, const Config& config) {
+  const auto allowed = allowed_partitions(config, policy.credentials);
   auto partitions = inventory.partitions();
   std::erase_if(partitions, [&](Name name) { return !allowed.all && !contains(allowed.names, name); });
   std::ranges::stable_partition(partitions, [&](Name name) { return name == allowed.preferred; });
@@ -27,18 +27,18 @@ std::size_t Access::hash() const {
 
 std::size_t AccessCache::Key::hash() const {
   std::size_t seed = 0;
-  mix_hash(seed, terms, sizes_exceeded, asks_for);
+  mix_hash(seed, policy, sizes_exceeded, named_reservation);
   return seed;
 }
 
-AccessCache::AccessCache(const NodeTable& machine, const Config& config)
-    : machine_{machine},
+AccessCache::AccessCache(const NodeTable& node_table, const Config& config)
+    : node_table_{node_table},
       config_{config},
       by_user_{config.nodes.access.value == NodeAccess::single_user ||
-               machine.inventory().has_node_limit(NodeLimit::Of::each_user)},
-      by_group_{machine.inventory().has_node_limit(NodeLimit::Of::each_group)},
-      by_class_{machine.inventory().has_node_limit(NodeLimit::Of::one_class)} {
-  for (const auto& reservation : machine.reservations()) {
+               node_table.inventory().has_node_limit(NodeLimit::Of::each_user)},
+      by_group_{node_table.inventory().has_node_limit(NodeLimit::Of::each_group)},
+      by_class_{node_table.inventory().has_node_limit(NodeLimit::Of::one_class)} {
+  for (const auto& reservation : node_table.reservations()) {
     looks_at_requests_ = looks_at_requests_ || reservation.rules.flags.has(ReservationFlag::by_name);
     for (const auto& entry : reservation.rules.access) {
       if (entry.test == AccessEntry::Test::procs) sizes_.push_back(entry.most);
@@ -46,62 +46,62 @@ AccessCache::AccessCache(const NodeTable& machine, const Config& config)
     }
   }
   std::ranges::sort(sizes_);
-  for (std::size_t place = 0; place < machine.reservations().size(); ++place) {
-    if (const auto keys = keys_to(machine.reservations()[place])) {
-      for (const auto key : *keys) opened_by_.emplace(key, place);
+  for (std::size_t index = 0; index < node_table.reservations().size(); ++index) {
+    if (const auto keys = credentials_required_by(node_table.reservations()[index])) {
+      for (const auto key : *keys) by_credential_.emplace(key, index);
     } else {
-      keyless_.push_back(place);
+      unindexed_.push_back(index);
     }
   }
 }
 
 std::vector<std::size_t> AccessCache::might_admit(const Credentials& credentials) const {
-  auto places = keyless_;
+  auto indexes = unindexed_;
   for (const auto kind : credential_kinds) {
-    for (auto [entry, end] = opened_by_.equal_range(credentials[kind]); entry != end; ++entry)
-      places.push_back(entry->second);
+    for (auto [entry, end] = by_credential_.equal_range(credentials[kind]); entry != end; ++entry)
+      indexes.push_back(entry->second);
   }
-  std::ranges::sort(places);
-  places.erase(std::ranges::unique(places).begin(), places.end());
-  return places;
+  std::ranges::sort(indexes);
+  indexes.erase(std::ranges::unique(indexes).begin(), indexes.end());
+  return indexes;
 }
 
-const Access& AccessCache::of(const EffectivePolicy& terms, const Request& request) {
-  if (terms.number >= by_terms_.size()) by_terms_.resize(terms.number + 1);
+const Access& AccessCache::of(const EffectivePolicy& policy, const Request& request) {
+  if (policy.number >= by_policy_.size()) by_policy_.resize(policy.number + 1);
   auto& known = looks_at_requests_
-                    ? by_key_[{terms.number, std::ranges::lower_bound(sizes_, request.procs()) - sizes_.begin(),
+                    ? by_key_[{policy.number, std::ranges::lower_bound(sizes_, request.procs()) - sizes_.begin(),
                                request.reservation, request.flags.has(Flag::preemptee)}]
-                    : by_terms_[terms.number];
-  if (known == nullptr) known = &work_out(terms, request);
+                    : by_policy_[policy.number];
+  if (known == nullptr) known = &compute(policy, request);
   return *known;
 }
 
-const Access& AccessCache::work_out(const EffectivePolicy& terms, const Request& request) {
-  const auto& credentials = terms.credentials;
+const Access& AccessCache::compute(const EffectivePolicy& policy, const Request& request) {
+  const auto& credentials = policy.credentials;
   Access access{.features = config_.credentials.find(credentials[CredentialKind::queue], &CredentialPolicy::features),
-                .flags = terms.flags,
-                .partitions = partitions_of(terms, machine_.inventory(), config_),
+                .flags = policy.flags,
+                .partitions = partitions_of(policy, node_table_.inventory(), config_),
                 .user = by_user_ ? credentials.user : Name{},
                 .group = by_group_ ? credentials.group : Name{},
                 .queue_name = by_class_ ? credentials.queue : Name{},
                 .manager = credentials.manager};
   access.flags.keep_only({Flag::dedicated, Flag::in_reservation, Flag::span, Flag::ignore_hosts});
-  if (terms.queue != nullptr && !(terms.queue->features.empty() && terms.queue->hosts.empty()))
-    access.queue = terms.queue;
+  if (policy.queue != nullptr && !(policy.queue->features.empty() && policy.queue->hosts.empty()))
+    access.queue = policy.queue;
   for (const auto kind : credential_kinds) {
     const auto* named = access.flags.has(Flag::in_reservation)
                             ? config_.credentials.find(credentials[kind], &CredentialPolicy::reservation)
                             : nullptr;
     if (named != nullptr) access.reservation = named->value;
   }
-  auto flags = terms.flags;
+  auto flags = policy.flags;
   if (request.flags.has(Flag::preemptee)) flags.add(Flag::preemptee);
-  const AclSubject visitor{credentials, request.procs(),
+  const AclSubject subject{credentials, request.procs(),
                            flags.has(Flag::preemptee) && !escapes_preemption(config_, credentials, flags),
                            access.reservation.empty() ? request.reservation : access.reservation};
-  for (const auto place : might_admit(credentials)) {
-    if (const auto granted = admission(machine_.reservations()[place], visitor))
-      access.admitted.push_back({place, *granted});
+  for (const auto index : might_admit(credentials)) {
+    if (const auto granted = admission(node_table_.reservations()[index], subject))
+      access.admitted.push_back({index, *granted});
   }
   return *all_.insert(std::move(access)).first;
 }

@@ -18,12 +18,12 @@ std::optional<JobReservation> EarliestStartSearch::earliest(const Layout& layout
   events_.clear();
   lacking_.clear();
   wanted_.clear();
-  met_.clear();
-  for (std::uint32_t place = 0; place < layout.parts.size(); ++place) enrol(layout, place, first);
+  candidates_.clear();
+  for (std::uint32_t index = 0; index < layout.parts.size(); ++index) add_first_events(layout, index, first);
   const auto later = [](const Event& left, const Event& right) { return left.at > right.at; };
   std::ranges::make_heap(events_, later);
   std::size_t failures = 0;
-  std::size_t to_pass_over = 0;
+  std::size_t to_skip = 0;
   while (!events_.empty()) {
     const auto start = events_.front().at;
     while (!events_.empty() && events_.front().at == start) {
@@ -35,56 +35,57 @@ std::optional<JobReservation> EarliestStartSearch::earliest(const Layout& layout
       }
     }
     if (std::ranges::max(lacking_) > 0) continue;
-    if (to_pass_over > 0 && !events_.empty()) {
-      --to_pass_over;
+    if (to_skip > 0 && !events_.empty()) {
+      --to_skip;
       continue;
     }
-    if (auto found = placer_.place_later(layout, {start, start + duration}, met_)) {
+    if (auto found = placer_.place_later(layout, {start, start + duration}, candidates_)) {
       return JobReservation{start, std::move(*found)};
     }
     if (++failures > tries_at_every_start)
-      to_pass_over = std::size_t{1} << std::min<std::size_t>(failures - tries_at_every_start, 30);
+      to_skip = std::size_t{1} << std::min<std::size_t>(failures - tries_at_every_start, 30);
   }
   return std::nullopt;
 }
 
 // Queues the first event of each node for one chunk. A job with a single chunk of N tasks is certain to fit once N
 // nodes are each certain to take a task, so nodes that become free after that time (`latest`) are left out.
-void EarliestStartSearch::enrol(const Layout& layout, std::uint32_t place, Window first) {
-  const auto& part = layout.parts[place];
+void EarliestStartSearch::add_first_events(const Layout& layout, std::uint32_t index, Window first) {
+  const auto& part = layout.parts[index];
   lacking_.push_back(part.count);
-  want_for(part);
-  emptied_.clear();
+  append_wanted(part);
+  sure_fit_times_.clear();
   auto latest = Instant::max();
-  const auto in_service = [&](std::size_t word) { return machine_.in_service().word(word); };
+  const auto in_service = [&](std::size_t word) { return node_table_.in_service().word(word); };
   part.selection->nodes.for_each(in_service, [&](Position node) {
-    if (timeline_.opens(node) > latest) return;
-    const auto opening = first_opening(layout, place, node, first);
+    if (timeline_.first_free_time(node) > latest) return;
+    const auto opening = first_opening(layout, index, node, first);
     if (!opening || *opening > latest) return;
-    events_.push_back({*opening, place, static_cast<std::uint32_t>(node), 0});
-    const auto empty = surely_fits(layout, place, node, {*opening, *opening + first.length()});
+    events_.push_back({*opening, index, static_cast<std::uint32_t>(node), 0});
+    const auto empty = sure_fit_time(layout, index, node, {*opening, *opening + first.length()});
     if (layout.parts.size() > 1 || empty >= latest) return;
-    emptied_.push_back(empty);
-    std::ranges::push_heap(emptied_);
-    if (std::ssize(emptied_) > part.count) {
-      std::ranges::pop_heap(emptied_);
-      emptied_.pop_back();
+    sure_fit_times_.push_back(empty);
+    std::ranges::push_heap(sure_fit_times_);
+    if (std::ssize(sure_fit_times_) > part.count) {
+      std::ranges::pop_heap(sure_fit_times_);
+      sure_fit_times_.pop_back();
     }
-    if (std::ssize(emptied_) == part.count) latest = emptied_.front();
+    if (std::ssize(sure_fit_times_) == part.count) latest = sure_fit_times_.front();
   });
   std::erase_if(events_, [&](const Event& event) { return event.at > latest; });
 }
 
 // A start from which the node can take a task at all later times. If the chunk has only one task, any start at which
 // that task fits is enough.
-Instant EarliestStartSearch::surely_fits(const Layout& layout, std::size_t place, Position node, Window opening) {
-  const auto& part = layout.parts[place];
-  const auto empty = std::max(timeline_.empties(node), opening.start);
+Instant EarliestStartSearch::sure_fit_time(const Layout& layout, std::size_t index, Position node, Window opening) {
+  const auto& part = layout.parts[index];
+  const auto empty = std::max(timeline_.all_free_time(node), opening.start);
   if (!occupancy_.restrictions().nodes().contains(node)) return part.count == 1 ? opening.start : empty;
   const auto& requester = part.selection->filter->requester;
   if (part.count == 1) {
     occupancy_.free_for(requester, node, opening, free_);
-    if (part.tasks_within(free_, occupancy_.restrictions().whole(requester, node)) > 0) return opening.start;
+    if (part.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node)) > 0)
+      return opening.start;
   }
   return requester.confined_to ? Instant::max() : std::max(empty, occupancy_.restrictions().ends(node));
 }
@@ -95,18 +96,18 @@ bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds du
   const Window window{event.at, event.at + duration};
   const auto& requester = layout.parts[event.part].selection->filter->requester;
   occupancy_.free_for(requester, event.node, window, free_);
-  const Amount room =
-      layout.parts[event.part].tasks_within(free_, occupancy_.restrictions().whole(requester, event.node));
-  lacking_[event.part] -= room - std::exchange(event.room, room);
-  if (room > 0) met_.insert(event.node);
-  auto next = room > 0 ? std::optional{event.at} : first_opening(layout, event.part, event.node, window);
+  const Amount tasks = layout.parts[event.part].tasks_within(
+      free_, occupancy_.restrictions().procs_for_exclusive(requester, event.node));
+  lacking_[event.part] -= tasks - std::exchange(event.tasks, tasks);
+  if (tasks > 0) candidates_.insert(event.node);
+  auto next = tasks > 0 ? std::optional{event.at} : first_opening(layout, event.part, event.node, window);
   if (next == event.at) {
     next = timeline_.next_change(event.node, window);
     const auto& restrictions = occupancy_.restrictions();
-    const auto at_fence = restrictions.nodes().contains(event.node)
-                              ? restrictions.next_change(requester, event.node, window)
-                              : std::nullopt;
-    if (at_fence) next = std::min(*at_fence, next.value_or(*at_fence));
+    const auto restriction_change = restrictions.nodes().contains(event.node)
+                                        ? restrictions.next_change(requester, event.node, window)
+                                        : std::nullopt;
+    if (restriction_change) next = std::min(*restriction_change, next.value_or(*restriction_change));
   }
   event.at = next.value_or(event.at);
   return next.has_value();
@@ -114,7 +115,7 @@ bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds du
 
 // Appends the chunk's row to `wanted_`: the needs of one task. If the chunk can use only one node, as in a simulated
 // pool of processors, the needs of all its tasks.
-void EarliestStartSearch::want_for(const Chunk& part) {
+void EarliestStartSearch::append_wanted(const Chunk& part) {
   const Amount tasks = part.selection->size_in_service == 1 ? part.count : 1;
   for (const auto each : part.need) {
     Amount wanted = 0;
@@ -123,12 +124,12 @@ void EarliestStartSearch::want_for(const Chunk& part) {
   }
 }
 
-std::optional<Instant> EarliestStartSearch::first_opening(const Layout& layout, std::size_t place, Position node,
+std::optional<Instant> EarliestStartSearch::first_opening(const Layout& layout, std::size_t index, Position node,
                                                           Window window) {
-  const auto wanted = std::span{wanted_}.subspan(place * free_.size(), free_.size());
-  if (!layout.parts[place].exclusive) return timeline_.first_opening(node, window, wanted);
+  const auto wanted = std::span{wanted_}.subspan(index * free_.size(), free_.size());
+  if (!layout.parts[index].exclusive) return timeline_.first_opening(node, window, wanted);
   std::ranges::copy(wanted, free_.begin());
-  free_.front() = std::max(free_.front(), machine_.procs(node));
+  free_.front() = std::max(free_.front(), node_table_.procs(node));
   return timeline_.first_opening(node, window, free_);
 }
 

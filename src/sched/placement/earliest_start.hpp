@@ -23,12 +23,12 @@ namespace lanai {
 // of several chunks may get a later start than necessary.
 class EarliestStartSearch {
  public:
-  EarliestStartSearch(const NodeTable& machine, const Occupancy& occupancy, Placer& placer)
-      : machine_{machine},
+  EarliestStartSearch(const NodeTable& node_table, const Occupancy& occupancy, Placer& placer)
+      : node_table_{node_table},
         occupancy_{occupancy},
         timeline_{occupancy.timeline()},
         placer_{placer},
-        free_(machine.resources().size()) {}
+        free_(node_table.resources().size()) {}
 
   // Considers windows as long as `first` that start no earlier than it. Nullopt if the layout never fits.
   [[nodiscard]] std::optional<JobReservation> earliest(const Layout& layout, Window first);
@@ -39,28 +39,28 @@ class EarliestStartSearch {
     Instant at;
     std::uint32_t part;  // an index into Layout::chunks
     std::uint32_t node;  // a Position
-    Amount room;  // as counted at this node's previous event
+    Amount tasks;        // as counted at this node's previous event
   };
 
-  void enrol(const Layout& layout, std::uint32_t place, Window first);
+  void add_first_events(const Layout& layout, std::uint32_t index, Window first);
   bool advance(Event& event, const Layout& layout, Seconds duration);
-  [[nodiscard]] Instant surely_fits(const Layout& layout, std::size_t place, Position node, Window opening);
-  void want_for(const Chunk& part);
-  [[nodiscard]] std::optional<Instant> first_opening(const Layout& layout, std::size_t place, Position node,
+  [[nodiscard]] Instant sure_fit_time(const Layout& layout, std::size_t index, Position node, Window opening);
+  void append_wanted(const Chunk& part);
+  [[nodiscard]] std::optional<Instant> first_opening(const Layout& layout, std::size_t index, Position node,
                                                      Window window);
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Occupancy& occupancy_;
   const Timeline& timeline_;
   Placer& placer_;
 
   // Scratch space, reused so that a search allocates no memory.
   Amounts free_;
-  Amounts wanted_;  // for each chunk in turn, the least free amounts that make a node useful
-  std::vector<Event> events_;  // a heap, earliest on top
-  std::vector<Amount> lacking_;  // for each chunk, the tasks for which no node has been found
-  std::vector<Instant> emptied_;  // a max-heap of the earliest results of sure_fit_time()
-  NodeSet met_;  // the nodes on which a task has fitted so far
+  Amounts wanted_;                       // for each chunk in turn, the least free amounts that make a node useful
+  std::vector<Event> events_;            // a heap, earliest on top
+  std::vector<Amount> lacking_;          // for each chunk, the tasks for which no node has been found
+  std::vector<Instant> sure_fit_times_;  // a max-heap of the earliest results of sure_fit_time()
+  NodeSet candidates_;                   // the nodes on which a task has fitted so far
 };
 
 }  // namespace lanai

@@ -21,8 +21,8 @@ std::size_t FullNodeCache::Key::hash() const {
   return seed;
 }
 
-void FullNodeCache::ask_about(const Chunk& part, Seconds duration) {
-  asked_.clear();
+void FullNodeCache::select(const Chunk& part, Seconds duration) {
+  selected_.clear();
   if (part.selection->size <= NodeSet::word_bits) return;
   free_.resize(part.need.size());
   for (std::size_t resource = 0; resource < part.need.size(); ++resource) {
@@ -31,14 +31,14 @@ void FullNodeCache::ask_about(const Chunk& part, Seconds duration) {
                   Seconds{round_down(duration.count(), 1)}};
     auto& known = known_[key];
     if (std::exchange(known.at_gains, timeline_.gains()) != timeline_.gains()) known.nodes.clear();
-    asked_.push_back({key, &known.nodes});
+    selected_.push_back({key, &known.nodes});
   }
 }
 
-void FullNodeCache::learn_from(Position node) {
-  if (asked_.empty()) return;
-  timeline_.least_free(node, {timeline_.now(), timeline_.now() + asked_.front().key.duration}, free_);
-  for (const auto& [key, nodes] : asked_) {
+void FullNodeCache::record_full(Position node) {
+  if (selected_.empty()) return;
+  timeline_.least_free(node, {timeline_.now(), timeline_.now() + selected_.front().key.duration}, free_);
+  for (const auto& [key, nodes] : selected_) {
     if (free_[key.resource] < key.amount) nodes->insert(node);
   }
 }

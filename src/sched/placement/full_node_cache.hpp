@@ -19,17 +19,17 @@ class FullNodeCache {
 
   // Selects the entries that full_nodes() and record_full() work on. Selects none for a chunk that has at most 64
   // candidate nodes, as testing those is cheap.
-  void ask_about(const Chunk& part, Seconds duration);
-  void ask_about_nothing() { asked_.clear(); }
+  void select(const Chunk& part, Seconds duration);
+  void select_none() { selected_.clear(); }
 
   // The nodes known to be too full for the selected request, in the form of NodeSet::word().
-  [[nodiscard]] NodeSet::Word known(std::size_t word) const {
+  [[nodiscard]] NodeSet::Word full_nodes(std::size_t word) const {
     NodeSet::Word nodes = 0;
-    for (const auto& each : asked_) nodes |= each.nodes->word(word);
+    for (const auto& each : selected_) nodes |= each.nodes->word(word);
     return nodes;
   }
   // Call this for a node on which no task fitted. Lists the node if it cannot supply even the rounded request.
-  void learn_from(Position node);
+  void record_full(Position node);
 
  private:
   struct Key {
@@ -43,14 +43,14 @@ class FullNodeCache {
     NodeSet nodes;
     std::uint64_t at_gains = 0;  // Timeline::gains() when `nodes` was last valid
   };
-  struct Question {
+  struct SelectedEntry {
     Key key;
     NodeSet* nodes;
   };
 
   const Timeline& timeline_;
   std::unordered_map<Key, Known, OwnHash> known_;
-  std::vector<Question> asked_;
+  std::vector<SelectedEntry> selected_;
   Amounts free_;
 };
 

@@ -34,20 +34,20 @@ const std::vector<const Layout*>& NodeAllocator::in_order(const Shape& shape, Se
   order_.clear();
   for (const auto& layout : shape.layouts) order_.push_back(&layout);
   if (shape.choice != SetChoice::best_fit && shape.choice != SetChoice::worst_fit) return order_;
-  std::map<const Layout*, Amount> rooms;
-  for (const auto* layout : order_) rooms[layout] = placer_.room_now(*layout, layout->duration(walltime));
+  std::map<const Layout*, Amount> fitting;
+  for (const auto* layout : order_) fitting[layout] = placer_.tasks_fitting_now(*layout, layout->duration(walltime));
   std::ranges::stable_sort(order_, {}, [&](const Layout* layout) {
-    return std::pair{layout->rank, shape.choice == SetChoice::best_fit ? rooms[layout] : -rooms[layout]};
+    return std::pair{layout->rank, shape.choice == SetChoice::best_fit ? fitting[layout] : -fitting[layout]};
   });
   return order_;
 }
 
-std::optional<Allocation> NodeAllocator::place_now(const Shape& shape, Seconds walltime, std::span<const Name> shunned,
+std::optional<Allocation> NodeAllocator::place_now(const Shape& shape, Seconds walltime, std::span<const Name> avoided,
                                                    const Permission& permits) {
   for (const auto* layout : in_order(shape, walltime)) {
     const auto duration = layout->duration(walltime);
     if (!permits(*layout) || licensed_from(shape, now(), duration) != now()) continue;
-    if (auto found = placer_.place_now(*layout, duration, shunned)) return found;
+    if (auto found = placer_.place_now(*layout, duration, avoided)) return found;
   }
   return std::nullopt;
 }
@@ -56,7 +56,7 @@ std::optional<Allocation> NodeAllocator::place_now(const Shape& shape, Seconds w
 std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, const Layout& layout, Seconds duration,
                                                       Instant not_before) {
   for (auto from = licensed_from(shape, std::max(now(), not_before), duration); from;) {
-    auto found = sweep_.earliest(layout, {*from, *from + duration});
+    auto found = start_search_.earliest(layout, {*from, *from + duration});
     if (!found) break;
     from = licensed_from(shape, found->start, duration);
     if (from == found->start) return found;
@@ -83,7 +83,7 @@ std::optional<JobReservation> NodeAllocator::earliest(const Shape& shape, Second
         layout->region.speed != best_layout->region.speed)
       continue;
     if (auto found = placer_.place_later(*layout, {best->start, best->start + layout->duration(walltime)},
-                                         machine_.in_service())) {
+                                         node_table_.in_service())) {
       return JobReservation{best->start, std::move(*found)};
     }
   }

@@ -16,19 +16,19 @@ class NodeAllocator {
   // Returns false for a layout that the caller forbids.
   using Permission = std::function<bool(const Layout&)>;
 
-  NodeAllocator(const NodeTable& machine, const Config& config, const Occupancy& occupancy)
-      : machine_{machine},
+  NodeAllocator(const NodeTable& node_table, const Config& config, const Occupancy& occupancy)
+      : node_table_{node_table},
         config_{config},
         occupancy_{occupancy},
-        placer_{machine, config, occupancy},
-        sweep_{machine, occupancy, placer_} {}
+        placer_{node_table, config, occupancy},
+        start_search_{node_table, occupancy, placer_} {}
 
   // Whether the shape would fit on the nodes `among` if no job were running.
   [[nodiscard]] bool fits_when_idle(const Shape& shape, const NodeSet& among);
   [[nodiscard]] bool fits_now(const Shape& shape, Seconds walltime);
   // Allocates in the first permitted layout that fits now, without changing the timeline. The nodes in `avoided` are
   // used only as a last resort. Nullopt if no layout fits.
-  [[nodiscard]] std::optional<Allocation> place_now(const Shape& shape, Seconds walltime, std::span<const Name> shunned,
+  [[nodiscard]] std::optional<Allocation> place_now(const Shape& shape, Seconds walltime, std::span<const Name> avoided,
                                                     const Permission& permits);
   // The earliest start over all layouts that avoid the `closed` partitions. Nullopt if the shape never fits.
   [[nodiscard]] std::optional<JobReservation> earliest(const Shape& shape, Seconds walltime,
@@ -44,11 +44,11 @@ class NodeAllocator {
   // depends on what is free now.
   const std::vector<const Layout*>& in_order(const Shape& shape, Seconds walltime);
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Config& config_;
   const Occupancy& occupancy_;
   Placer placer_;
-  EarliestStartSearch sweep_;
+  EarliestStartSearch start_search_;
   std::vector<const Layout*> order_;
 };
 

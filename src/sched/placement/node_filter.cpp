@@ -15,11 +15,11 @@ bool differs(Name wanted, Name has, const Node& node) {
   return !equal_ignoring_case(wanted.view(), has.view()) && (node.in_service() || !has.empty());
 }
 
-NodeSet named(const std::vector<Name>& hosts, const NodeTable& machine) {
+NodeSet named(const std::vector<Name>& hosts, const NodeTable& node_table) {
   NodeSet nodes;
   for (const auto host : hosts) {
-    for (const auto& [name, index] : machine.nodes().with_short_name_of(host)) {
-      if (same_host(host.view(), machine.nodes()[index].name.view())) nodes.insert(machine.position_of(index));
+    for (const auto& [name, index] : node_table.nodes().with_short_name_of(host)) {
+      if (same_host(host.view(), node_table.nodes()[index].name.view())) nodes.insert(node_table.position_of(index));
     }
   }
   return nodes;
@@ -32,9 +32,11 @@ bool has_feature(const Node& node, Name feature) {
 
 // A reservation that holds whole nodes permanently can be applied by the filter, because time plays no part.
 // NodeRestrictions applies all other reservations.
-bool is_wall(const Reservation& reservation) { return reservation.is_permanent() && reservation.is_whole(); }
+bool is_static_reservation(const Reservation& reservation) {
+  return reservation.is_permanent() && reservation.is_whole();
+}
 
-Name as_one(const std::vector<Name>& names) {
+Name join_with_or(const std::vector<Name>& names) {
   std::vector<std::string> words;
   std::ranges::transform(names, std::back_inserter(words), &Name::str);
   return Name{join(words, " or ")};
@@ -49,11 +51,11 @@ std::vector<Name> usable_partitions(const Request& request, const Access& access
   return partitions;
 }
 
-NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
-                       const NodeTable& machine, const Config& config)
+NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region job_region,
+                       const NodeTable& node_table, const Config& config)
     : requester{.access = &access, .alone = !group.whole_node && is_exclusive(request, access.flags, config)},
-      region{its_region},
-      host{group.host.empty() ? std::nullopt : machine.find(group.host)},
+      region{job_region},
+      host{group.host.empty() ? std::nullopt : node_table.find(group.host)},
       features{group.features},
       arch{request.arch},
       opsys{request.opsys},
@@ -66,7 +68,7 @@ NodeFilter::NodeFilter(const Request& request, const TaskGroup& group, const Acc
   if (!host && !group.host.empty()) group.by_node ? features.push_back(group.host) : void(host_alias = group.host);
   // Sizes (memory, swap, disk) are measured and not declared, so a size that no node reports does not block a job.
   for (const auto& [name, amount] : group.each) {
-    if (name != resource::procs && amount > 0 && !resource::is_size(name) && !machine.inventory().has_any(name))
+    if (name != resource::procs && amount > 0 && !resource::is_size(name) && !node_table.inventory().has_any(name))
       absent_resource = name;
   }
   if (request.needs_reservation) requester.confined_to = request.reservation;
@@ -83,66 +85,70 @@ std::size_t NodeFilter::hash() const {
   return seed;
 }
 
-std::size_t NodeSieve::QuestionHash::operator()(const Question& question) const {
+std::size_t NodeSelector::CheckKeyHash::operator()(const CheckKey& check) const {
   std::size_t seed = 0;
-  std::apply([&](const auto&... parts) { mix_hash(seed, parts...); }, question);
+  std::apply([&](const auto&... fields) { mix_hash(seed, fields...); }, check);
   return seed;
 }
 
-NodeSieve::NodeSieve(const NodeTable& machine, const Config& config) : machine_{machine}, config_{config} {
-  const auto& reservations = machine.reservations();
+NodeSelector::NodeSelector(const NodeTable& node_table, const Config& config)
+    : node_table_{node_table}, config_{config} {
+  const auto& reservations = node_table.reservations();
   NodeSet twice;
-  for (std::size_t place = 0; place < reservations.size(); ++place) {
-    if (!is_wall(reservations[place])) continue;
-    machine.reserved(place).for_each(NodeSet::unmasked,
-                                     [&](Position node) { (walled_.contains(node) ? twice : walled_).insert(node); });
+  for (std::size_t index = 0; index < reservations.size(); ++index) {
+    if (!is_static_reservation(reservations[index])) continue;
+    node_table.reserved(index).for_each(NodeSet::unmasked, [&](Position node) {
+      (statically_reserved_.contains(node) ? twice : statically_reserved_).insert(node);
+    });
   }
-  for (std::size_t place = 0; place < reservations.size(); ++place) {
-    if (is_wall(reservations[place]) && twice.count_among(machine.reserved(place)) > 0) overlapping_.push_back(place);
+  for (std::size_t index = 0; index < reservations.size(); ++index) {
+    if (is_static_reservation(reservations[index]) && twice.count_among(node_table.reserved(index)) > 0)
+      overlapping_.push_back(index);
   }
 }
 
 // The nodes of the static reservations that do not admit the job. Most jobs are admitted to few reservations, so it is
 // cheaper to start from all reserved nodes and subtract.
-NodeSet NodeSieve::walled_off_from(const Access& access) const {
-  auto nodes = walled_;
+NodeSet NodeSelector::statically_closed_to(const Access& access) const {
+  auto nodes = statically_reserved_;
   for (const auto& entry : access.admitted) {
-    if (is_wall(machine_.reservations()[entry.reservation])) nodes.erase(machine_.reserved(entry.reservation));
+    if (is_static_reservation(node_table_.reservations()[entry.reservation]))
+      nodes.erase(node_table_.reserved(entry.reservation));
   }
-  for (const auto place : overlapping_) {
-    if (access.to(place) == nullptr) nodes.insert(machine_.reserved(place));
+  for (const auto index : overlapping_) {
+    if (access.to(index) == nullptr) nodes.insert(node_table_.reserved(index));
   }
   return nodes;
 }
 
-const Selection& NodeSieve::select(NodeFilter wanted) {
+const Selection& NodeSelector::select(NodeFilter wanted) {
   const auto [entry, is_new] = selections_.try_emplace(std::move(wanted));
   auto& [filter, selection] = *entry;
   if (!is_new) return selection;
   selection.filter = &filter;
   selection.nodes = candidates(filter);
-  std::vector<Bar> all;
-  bar_by_place(filter, all);
-  bar_by_kind(filter, all);
+  std::vector<Exclusion> all;
+  exclude_by_location(filter, all);
+  exclude_by_attributes(filter, all);
   if (const auto& requester = filter.requester; requester.confined_to)
-    all.push_back(bar_by_confinement(requester, *requester.confined_to));
+    all.push_back(exclusion_by_confinement(requester, *requester.confined_to));
   for (const auto& each : all) selection.nodes.erase(*each.nodes);
-  selection.nodes.erase(walled_off_from(*filter.requester.access));
-  for (const auto& [rule, each] : bars_by_unapplied_rules(filter)) {
+  selection.nodes.erase(statically_closed_to(*filter.requester.access));
+  for (const auto& [rule, each] : exclusions_by_unapplied_rules(filter)) {
     if (selection.nodes.count_among(*each.nodes) == 0) continue;
     selection.closed.insert(selection.nodes);
     selection.nodes.erase(*each.nodes);
     if (selection.closed_by == nullptr) selection.closed_by = rule;
   }
   selection.closed.erase(selection.nodes);
-  selection.size = selection.nodes.count_among(machine_.all());
-  selection.size_in_service = selection.nodes.count_among(machine_.in_service());
+  selection.size = selection.nodes.count_among(node_table_.all());
+  selection.size_in_service = selection.nodes.count_among(node_table_.in_service());
   selection.lacks_reservation = filter.requester.confined_to && reservations_open_to(filter.requester).empty();
   return selection;
 }
 
-NodeSet NodeSieve::candidates(const NodeFilter& filter) const {
-  if (!filter.host) return machine_.all();
+NodeSet NodeSelector::candidates(const NodeFilter& filter) const {
+  if (!filter.host) return node_table_.all();
   NodeSet one;
   one.insert(*filter.host);
   return one;
@@ -150,73 +156,77 @@ NodeSet NodeSieve::candidates(const NodeFilter& filter) const {
 
 // Evaluates `fails` on every node, unless the result is cached. `variant` distinguishes different checks that have the
 // same reason and subject.
-Bar NodeSieve::bar(NodeRejection finding, std::size_t variant, const auto& fails) {
-  const auto [entry, is_new] = answers_.try_emplace({finding.obstacle, finding.subject, variant});
-  if (is_new) machine_.all().for_each(NodeSet::unmasked, [&](Position node) { entry->second.set(node, fails(node)); });
+Exclusion NodeSelector::exclusion(NodeRejection finding, std::size_t variant, const auto& fails) {
+  const auto [entry, is_new] = failing_nodes_.try_emplace({finding.obstacle, finding.subject, variant});
+  if (is_new)
+    node_table_.all().for_each(NodeSet::unmasked, [&](Position node) { entry->second.set(node, fails(node)); });
   return {finding, &entry->second};
 }
 
-std::vector<Bar> NodeSieve::bars(const NodeFilter& filter) {
-  std::vector<Bar> all;
-  all.reserve(machine_.reservations().size() + 4);
-  bar_by_place(filter, all);
-  bar_by_kind(filter, all);
-  std::ranges::stable_sort(all, {}, [](const Bar& each) { return each.finding.obstacle; });
+std::vector<Exclusion> NodeSelector::exclusions(const NodeFilter& filter) {
+  std::vector<Exclusion> all;
+  all.reserve(node_table_.reservations().size() + 4);
+  exclude_by_location(filter, all);
+  exclude_by_attributes(filter, all);
+  std::ranges::stable_sort(all, {}, [](const Exclusion& each) { return each.finding.obstacle; });
   const auto& requester = filter.requester;
-  for (std::size_t place = 0; place < machine_.reservations().size(); ++place) {
-    if (const auto& each = machine_.reservations()[place]; is_wall(each) && requester.access->to(place) == nullptr)
+  for (std::size_t index = 0; index < node_table_.reservations().size(); ++index) {
+    if (const auto& each = node_table_.reservations()[index];
+        is_static_reservation(each) && requester.access->to(index) == nullptr)
       all.push_back(
-          {{RejectReason::standing_reservation, each.rules.name, &each.rules.origin}, &machine_.reserved(place)});
+          {{RejectReason::standing_reservation, each.rules.name, &each.rules.origin}, &node_table_.reserved(index)});
   }
-  if (requester.confined_to) all.push_back(bar_by_confinement(requester, *requester.confined_to));
-  for (const auto& [rule, each] : bars_by_unapplied_rules(filter)) all.push_back(each);
-  std::ranges::stable_partition(all, [](const Bar& each) { return each.finding.obstacle != RejectReason::too_small; });
+  if (requester.confined_to) all.push_back(exclusion_by_confinement(requester, *requester.confined_to));
+  for (const auto& [rule, each] : exclusions_by_unapplied_rules(filter)) all.push_back(each);
+  std::ranges::stable_partition(all,
+                                [](const Exclusion& each) { return each.finding.obstacle != RejectReason::too_small; });
   return all;
 }
 
-std::vector<std::pair<const UnappliedRule*, Bar>> NodeSieve::bars_by_unapplied_rules(const NodeFilter& filter) {
-  std::vector<std::pair<const UnappliedRule*, Bar>> all;
-  const auto& rules = machine_.node_rules();
-  for (std::size_t place = 0; place < rules.size(); ++place) {
-    const auto& rule = rules[place];
+std::vector<std::pair<const UnappliedRule*, Exclusion>> NodeSelector::exclusions_by_unapplied_rules(
+    const NodeFilter& filter) {
+  std::vector<std::pair<const UnappliedRule*, Exclusion>> all;
+  const auto& rules = node_table_.node_rules();
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    const auto& rule = rules[index];
     if (rule.only_listed_jobs && !contains(filter.subject_to, rule.name)) continue;
-    const auto [entry, is_new] = answers_.try_emplace({RejectReason::unapplied_rule, rule.name, place});
-    if (is_new) entry->second = named(rule.nodes, machine_);
-    all.emplace_back(&rule, Bar{{RejectReason::unapplied_rule, rule.name, &rule.origin}, &entry->second});
+    const auto [entry, is_new] = failing_nodes_.try_emplace({RejectReason::unapplied_rule, rule.name, index});
+    if (is_new) entry->second = named(rule.nodes, node_table_);
+    all.emplace_back(&rule, Exclusion{{RejectReason::unapplied_rule, rule.name, &rule.origin}, &entry->second});
   }
   return all;
 }
 
-void NodeSieve::bar_by_place(const NodeFilter& filter, std::vector<Bar>& all) {
-  const auto& inventory = machine_.inventory();
+void NodeSelector::exclude_by_location(const NodeFilter& filter, std::vector<Exclusion>& all) {
+  const auto& inventory = node_table_.inventory();
   const auto keep_to = [&](NodeRejection finding, const std::vector<Name>& hosts) {
     std::optional<NodeSet> nodes;
-    all.push_back(bar(finding, 0, [&](Position node) {
-      return !(nodes ? *nodes : nodes.emplace(named(hosts, machine_))).contains(node);
+    all.push_back(exclusion(finding, 0, [&](Position node) {
+      return !(nodes ? *nodes : nodes.emplace(named(hosts, node_table_))).contains(node);
     }));
   };
   if (const auto manager = filter.requester.access->manager; inventory.has_others_than(manager)) {
-    all.push_back(bar({RejectReason::other_manager, manager}, 0,
-                      [&](Position node) { return machine_.node(node).manager != manager; }));
+    all.push_back(exclusion({RejectReason::other_manager, manager}, 0,
+                            [&](Position node) { return node_table_.node(node).manager != manager; }));
   }
   if (inventory.partitions().size() > 1) {
     const auto partitions = filter.region.partition.empty() ? filter.partitions : std::vector{filter.region.partition};
-    all.push_back(bar({RejectReason::partition, as_one(partitions)}, 0, [&](Position node) {
-      return !contains(partitions, inventory.partition(machine_.index_of(node)));
+    all.push_back(exclusion({RejectReason::partition, join_with_or(partitions)}, 0, [&](Position node) {
+      return !contains(partitions, inventory.partition(node_table_.index_of(node)));
     }));
   }
   if (const auto* queue = filter.requester.access->queue; queue != nullptr && !queue->hosts.empty())
     keep_to({RejectReason::queue_hosts, queue->name}, queue->hosts);
-  if (!filter.hosts.empty()) keep_to({RejectReason::unlisted_host, as_one(filter.hosts)}, filter.hosts);
+  if (!filter.hosts.empty()) keep_to({RejectReason::unlisted_host, join_with_or(filter.hosts)}, filter.hosts);
   if (const auto* set = filter.region.set)
     all.push_back({{RejectReason::node_set, set->name, &config_.nodes.sets.rule.origin}, &set->outside});
   if (const auto* speed = filter.region.speed) all.push_back({{RejectReason::too_slow}, &speed->outside});
 }
 
-void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
+void NodeSelector::exclude_by_attributes(const NodeFilter& filter, std::vector<Exclusion>& all) {
   const auto refuse = [&](NodeRejection finding, Amount variant, const auto& fails) {
-    all.push_back(
-        bar(finding, static_cast<std::size_t>(variant), [&](Position node) { return fails(machine_.node(node)); }));
+    all.push_back(exclusion(finding, static_cast<std::size_t>(variant),
+                            [&](Position node) { return fails(node_table_.node(node)); }));
   };
   const auto require = [&](RejectReason obstacle, const std::vector<Name>& features, const ConfigLocation* origin) {
     for (const auto each : features)
@@ -225,7 +235,7 @@ void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
   const auto& access = *filter.requester.access;
   if (!filter.host_alias.empty()) require(RejectReason::other_host, {filter.host_alias}, nullptr);
   if (!filter.absent_resource.empty())
-    all.push_back({{RejectReason::too_small, filter.absent_resource}, &machine_.all()});
+    all.push_back({{RejectReason::too_small, filter.absent_resource}, &node_table_.all()});
   require(RejectReason::feature, filter.features, nullptr);
   if (access.queue != nullptr) require(RejectReason::queue_feature, access.queue->features, nullptr);
   if (access.features != nullptr)
@@ -248,21 +258,22 @@ void NodeSieve::bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all) {
   }
 }
 
-Bar NodeSieve::bar_by_confinement(const Requester& requester, Name reservation) {
-  const auto places = reservations_open_to(requester);
+Exclusion NodeSelector::exclusion_by_confinement(const Requester& requester, Name reservation) {
+  const auto indexes = reservations_open_to(requester);
   const auto is_outside = [&](Position node) {
-    return std::ranges::none_of(places, [&](std::size_t place) { return machine_.reserved(place).contains(node); });
+    return std::ranges::none_of(indexes, [&](std::size_t index) { return node_table_.reserved(index).contains(node); });
   };
-  return bar({RejectReason::outside_reservation, reservation}, reinterpret_cast<std::uintptr_t>(requester.access),
-             is_outside);
+  return exclusion({RejectReason::outside_reservation, reservation}, reinterpret_cast<std::uintptr_t>(requester.access),
+                   is_outside);
 }
 
-std::vector<std::size_t> NodeSieve::reservations_open_to(const Requester& requester) const {
-  std::vector<std::size_t> places;
+std::vector<std::size_t> NodeSelector::reservations_open_to(const Requester& requester) const {
+  std::vector<std::size_t> indexes;
   for (const auto& entry : requester.access->admitted) {
-    if (requester.may_be_confined_to(machine_.reservations()[entry.reservation])) places.push_back(entry.reservation);
+    if (requester.may_be_confined_to(node_table_.reservations()[entry.reservation]))
+      indexes.push_back(entry.reservation);
   }
-  return places;
+  return indexes;
 }
 
 }  // namespace lanai

@@ -19,7 +19,7 @@ namespace lanai {
 struct Requester {
   const Access* access = nullptr;
   std::optional<Name> confined_to;  // the job must run inside this reservation; an empty name means any
-  bool alone = false;  // the job shares no node, though it may not use all of one
+  bool alone = false;               // the job shares no node, though it may not use all of one
 
   [[nodiscard]] bool may_be_confined_to(const Reservation& reservation) const {
     return confined_to && (confined_to->empty() || reservation.answers_to(*confined_to));
@@ -29,8 +29,8 @@ struct Requester {
 
 // The part of the cluster that all of a job's nodes must come from.
 struct Region {
-  Name partition;  // empty if the job may span partitions
-  const NodeGroup* set = nullptr;  // a node set; null for no restriction
+  Name partition;                    // empty if the job may span partitions
+  const NodeGroup* set = nullptr;    // a node set; null for no restriction
   const NodeGroup* speed = nullptr;  // the nodes of at least some speed; null for no restriction
 
   friend bool operator==(const Region&, const Region&) = default;
@@ -38,8 +38,8 @@ struct Region {
 
 // Everything that decides which nodes a group of tasks may use. It is the key of NodeSelector's cache.
 struct NodeFilter {
-  NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region its_region,
-             const NodeTable& machine, const Config& config);
+  NodeFilter(const Request& request, const TaskGroup& group, const Access& access, Region job_region,
+             const NodeTable& node_table, const Config& config);
 
   [[nodiscard]] std::size_t hash() const;
   friend bool operator==(const NodeFilter&, const NodeFilter&) = default;
@@ -47,15 +47,15 @@ struct NodeFilter {
   Requester requester;
   Region region;
   std::optional<Position> host;  // the one node that the group names, if any
-  Name host_alias;  // a requested host that is no node's name; its vnodes have it as a feature
-  Name absent_resource;  // a resource that the tasks need and no node has
+  Name host_alias;               // a requested host that is no node's name; its vnodes have it as a feature
+  Name absent_resource;          // a resource that the tasks need and no node has
   std::vector<Name> features;
   Name arch;
   Name opsys;
-  bool may_time_share = false;  // the job may use time-shared nodes and nodes closed to multi-node jobs
-  Amount exact_procs = 0;  // if not 0, a node must have exactly this many processors
-  Amount least_memory = 0;  // in bytes
-  std::vector<Name> hosts;  // the job's host list; empty for any host
+  bool may_time_share = false;   // the job may use time-shared nodes and nodes closed to multi-node jobs
+  Amount exact_procs = 0;        // if not 0, a node must have exactly this many processors
+  Amount least_memory = 0;       // in bytes
+  std::vector<Name> hosts;       // the job's host list; empty for any host
   std::vector<Name> partitions;  // those that the job may span, if the region names none
   std::vector<Name> subject_to;  // see JobConstraints::subject_to
 };
@@ -69,48 +69,48 @@ struct Selection {
   NodeSet nodes;
   std::size_t size = 0;
   std::size_t size_in_service = 0;
-  NodeSet closed;  // the nodes that fail only because of an UnappliedRule
+  NodeSet closed;                            // the nodes that fail only because of an UnappliedRule
   const UnappliedRule* closed_by = nullptr;  // the first such rule
-  bool lacks_reservation = false;  // the job must run in a reservation, and none admits it
+  bool lacks_reservation = false;            // the job must run in a reservation, and none admits it
 };
 
 // The nodes that fail one check of a filter, and the reason.
-struct Bar {
+struct Exclusion {
   NodeRejection finding;
   const NodeSet* nodes;
 };
 
 // Applies filters. Each distinct check, such as "has feature X", is evaluated over the nodes once and cached as a
 // NodeSet, so a new filter costs a few set subtractions. Returned references and pointers live as long as the selector.
-class NodeSieve {
+class NodeSelector {
  public:
-  NodeSieve(const NodeTable& machine, const Config& config);
+  NodeSelector(const NodeTable& node_table, const Config& config);
 
   const Selection& select(NodeFilter wanted);
   // The nodes that filtering starts from: the filter's one host if it names one, otherwise all nodes.
   [[nodiscard]] NodeSet candidates(const NodeFilter& filter) const;
   // Each check of the filter with the nodes that fail it, in the order of RejectReason.
-  std::vector<Bar> bars(const NodeFilter& filter);
+  std::vector<Exclusion> exclusions(const NodeFilter& filter);
 
  private:
-  using Question = std::tuple<RejectReason, Name, std::size_t>;
-  struct QuestionHash {
-    std::size_t operator()(const Question& question) const;
+  using CheckKey = std::tuple<RejectReason, Name, std::size_t>;
+  struct CheckKeyHash {
+    std::size_t operator()(const CheckKey& check) const;
   };
 
-  Bar bar(NodeRejection finding, std::size_t variant, const auto& fails);
-  void bar_by_place(const NodeFilter& filter, std::vector<Bar>& all);
-  void bar_by_kind(const NodeFilter& filter, std::vector<Bar>& all);
-  std::vector<std::pair<const UnappliedRule*, Bar>> bars_by_unapplied_rules(const NodeFilter& filter);
-  Bar bar_by_confinement(const Requester& requester, Name reservation);
-  [[nodiscard]] NodeSet walled_off_from(const Access& access) const;
+  Exclusion exclusion(NodeRejection finding, std::size_t variant, const auto& fails);
+  void exclude_by_location(const NodeFilter& filter, std::vector<Exclusion>& all);
+  void exclude_by_attributes(const NodeFilter& filter, std::vector<Exclusion>& all);
+  std::vector<std::pair<const UnappliedRule*, Exclusion>> exclusions_by_unapplied_rules(const NodeFilter& filter);
+  Exclusion exclusion_by_confinement(const Requester& requester, Name reservation);
+  [[nodiscard]] NodeSet statically_closed_to(const Access& access) const;
   [[nodiscard]] std::vector<std::size_t> reservations_open_to(const Requester& requester) const;
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Config& config_;
-  NodeSet walled_;  // the nodes that some reservation holds whole and permanently
+  NodeSet statically_reserved_;           // the nodes that some reservation holds whole and permanently
   std::vector<std::size_t> overlapping_;  // the indexes of such reservations that share a node with another
-  std::unordered_map<Question, NodeSet, QuestionHash> answers_;
+  std::unordered_map<CheckKey, NodeSet, CheckKeyHash> failing_nodes_;
   std::unordered_map<NodeFilter, Selection, OwnHash> selections_;
 };
 

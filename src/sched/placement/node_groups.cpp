@@ -11,8 +11,8 @@ namespace lanai {
 
 NodeGroup NodeGroups::group(Name name, const auto& belongs) const {
   NodeGroup made{name};
-  machine_.all().for_each(NodeSet::unmasked,
-                          [&](Position node) { made.outside.set(node, !belongs(machine_.index_of(node))); });
+  node_table_.all().for_each(NodeSet::unmasked,
+                             [&](Position node) { made.outside.set(node, !belongs(node_table_.index_of(node))); });
   return made;
 }
 
@@ -26,7 +26,7 @@ const std::vector<NodeGroup>& NodeGroups::of(const NodeSetRule& rule) {
     std::ranges::transform(groups, std::back_inserter(names), [](const NodeGroup& each) { return each.name.str(); });
     groups = {group(Name{join(names, " or ")}, [&](NodeIndex node) {
       return std::ranges::any_of(
-          groups, [&](const NodeGroup& each) { return !each.outside.contains(machine_.position_of(node)); });
+          groups, [&](const NodeGroup& each) { return !each.outside.contains(node_table_.position_of(node)); });
     })};
   }
   // BESTRESOURCE prefers the first feature or the largest number. MINLOSS prefers the opposite end.
@@ -38,7 +38,7 @@ const std::vector<NodeGroup>& NodeGroups::of(const NodeSetRule& rule) {
 std::vector<NodeGroup> NodeGroups::by_feature(std::vector<Name> features) const {
   const bool listed = !features.empty();
   std::set<Name> seen;
-  for (const auto& node : machine_.nodes()) {
+  for (const auto& node : node_table_.nodes()) {
     std::ranges::copy_if(node.features, std::back_inserter(features),
                          [&](Name each) { return !listed && seen.insert(each).second; });
   }
@@ -46,7 +46,7 @@ std::vector<NodeGroup> NodeGroups::by_feature(std::vector<Name> features) const 
   groups.reserve(features.size());
   for (const auto feature : features) {
     groups.push_back(
-        group(feature, [&](NodeIndex node) { return contains(machine_.nodes()[node].features, feature); }));
+        group(feature, [&](NodeIndex node) { return contains(node_table_.nodes()[node].features, feature); }));
   }
   return groups;
 }
@@ -55,15 +55,15 @@ std::vector<NodeGroup> NodeGroups::by_feature(std::vector<Name> features) const 
 std::vector<NodeGroup> NodeGroups::by_number(const NodeSetRule& rule) const {
   const auto number_of = [&](NodeIndex node) {
     return rule.attribute == NodeSetRule::Attribute::memory
-               ? machine_.nodes()[node].configured[resource::memory] / megabyte
-               : machine_.inventory().proc_speed(node);
+               ? node_table_.nodes()[node].configured[resource::memory] / megabyte
+               : node_table_.inventory().proc_speed(node);
   };
   std::vector<Amount> numbers;
   numbers.reserve(rule.names.size());
   for (const auto name : rule.names) numbers.push_back(parse_integer(name.view()).value_or(-1));
   if (numbers.empty()) {
     std::set<Amount> all;
-    for (NodeIndex node = 0; node < machine_.nodes().size(); ++node) all.insert(number_of(node));
+    for (NodeIndex node = 0; node < node_table_.nodes().size(); ++node) all.insert(number_of(node));
     numbers.assign(all.begin(), all.end());
   }
   if (rule.policy != NodeSetRule::Policy::first_of) std::ranges::sort(numbers);
@@ -80,9 +80,9 @@ std::vector<NodeGroup> NodeGroups::by_number(const NodeSetRule& rule) const {
 
 const std::vector<NodeGroup>& NodeGroups::by_speed() {
   if (!by_speed_.empty()) return by_speed_;
-  const auto& inventory = machine_.inventory();
+  const auto& inventory = node_table_.inventory();
   std::set<double, std::greater<>> speeds;
-  for (NodeIndex node = 0; node < machine_.nodes().size(); ++node) speeds.insert(inventory.speed(node));
+  for (NodeIndex node = 0; node < node_table_.nodes().size(); ++node) speeds.insert(inventory.speed(node));
   for (const double speed : speeds) {
     by_speed_.push_back(group({}, [&](NodeIndex node) { return inventory.speed(node) >= speed; }));
     by_speed_.back().speed = speed;

@@ -12,14 +12,14 @@ namespace lanai {
 
 struct NodeGroup {
   Name name;
-  NodeSet outside;  // the nodes that are not in the group
+  NodeSet outside;   // the nodes that are not in the group
   double speed = 1;  // for by_speed(): the lowest SPEED in the group
 };
 
 // Computes each division once. Returned references live as long as this object.
 class NodeGroups {
  public:
-  NodeGroups(const NodeTable& machine, const NodeSetConfig& config) : machine_{machine}, config_{config} {}
+  NodeGroups(const NodeTable& node_table, const NodeSetConfig& config) : node_table_{node_table}, config_{config} {}
 
   // The node sets that the rule defines, in order of preference as far as that does not depend on what is free.
   const std::vector<NodeGroup>& of(const NodeSetRule& rule);
@@ -31,7 +31,7 @@ class NodeGroups {
   [[nodiscard]] std::vector<NodeGroup> by_feature(std::vector<Name> features) const;
   [[nodiscard]] std::vector<NodeGroup> by_number(const NodeSetRule& rule) const;
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const NodeSetConfig& config_;
   std::deque<std::pair<NodeSetRule, std::vector<NodeGroup>>> known_;
   std::vector<NodeGroup> by_speed_;

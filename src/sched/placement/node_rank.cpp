@@ -10,38 +10,49 @@ namespace {
 
 constexpr double bonus_for_preference = 100;
 
-bool is_about_the_present(NodeTerm term) { return term >= NodeTerm::free_procs && term <= NodeTerm::usage; }
+bool depends_on_present_use(NodeTerm term) {
+  switch (term) {
+    case NodeTerm::free_procs:
+    case NodeTerm::free_memory:
+    case NodeTerm::free_swap:
+    case NodeTerm::free_disk:
+    case NodeTerm::load:
+    case NodeTerm::jobs:
+    case NodeTerm::usage: return true;
+    default: return false;
+  }
+}
 
 }  // namespace
 
 bool NodeRanker::is_needed_for(const Layout& layout) const {
-  return layout.order != config_.nodes.order || layout.order >= NodeOrder::cpu_load ||
-         !layout.request->constraints->preferred_features.empty();
+  return layout.order != config_.nodes.order || layout.order == NodeOrder::cpu_load ||
+         layout.order == NodeOrder::priority || !layout.request->constraints->preferred_features.empty();
 }
 
 NodeRanker::Rank NodeRanker::rank(const Layout& layout, Position node, bool for_later) {
   const auto order = layout.order == NodeOrder::cpu_load && for_later ? NodeOrder::min_resource : layout.order;
-  const auto index = machine_.index_of(node);
+  const auto index = node_table_.index_of(node);
   const bool preferred = std::ranges::any_of(layout.request->constraints->preferred_features, [&](Name feature) {
-    return contains(machine_.node(node).features, feature);
+    return contains(node_table_.node(node).features, feature);
   });
   const auto in_list = static_cast<std::ptrdiff_t>(index) * (goes_backwards(order) ? -1 : 1);
   if (order == NodeOrder::priority) return {false, -priority(node, preferred, for_later), in_list};
-  if (order != NodeOrder::cpu_load) return {!preferred, fixed_rank(order, machine_.inventory(), index), in_list};
-  const auto procs = static_cast<double>(machine_.procs(node));
+  if (order != NodeOrder::cpu_load) return {!preferred, fixed_rank(order, node_table_.inventory(), index), in_list};
+  const auto procs = static_cast<double>(node_table_.procs(node));
   const auto allocated = procs - static_cast<double>(occupancy_.timeline().procs_free_now(node));
   return {!preferred, std::max(occupancy_.load(node), allocated) - procs, in_list};
 }
 
 double NodeRanker::priority(Position node, bool preferred, bool for_later) {
-  const auto& formula = machine_.policy(node).formula;
+  const auto& formula = node_table_.policy(node).formula;
   if (!formula) return value_of(NodeTerm::priority, node) + (preferred ? bonus_for_preference : 0);
   const auto now = occupancy_.timeline().now();
   occupancy_.timeline().least_free(node, {now, now + Seconds{1}}, free_);
   double sum = preferred ? (*formula)[NodeTerm::preferred] : 0;
-  for (std::size_t place = 0; place < node_term_words.size(); ++place) {
-    const auto term = static_cast<NodeTerm>(place);
-    if ((*formula)[term] != 0 && !(for_later && is_about_the_present(term)))
+  for (std::size_t index = 0; index < node_term_words.size(); ++index) {
+    const auto term = static_cast<NodeTerm>(index);
+    if ((*formula)[term] != 0 && !(for_later && depends_on_present_use(term)))
       sum += (*formula)[term] * value_of(term, node);
   }
   return sum;
@@ -52,11 +63,11 @@ double NodeRanker::value_of(NodeTerm term, Position node) const {
   const auto in_units = [](Name name, Amount amount) {
     return static_cast<double>(amount) / static_cast<double>(resource::is_size(name) ? megabyte : 1);
   };
-  const auto configured = [&](Name name) { return in_units(name, machine_.node(node).configured[name]); };
+  const auto configured = [&](Name name) { return in_units(name, node_table_.node(node).configured[name]); };
   const auto free = [&](Name name) {
-    const auto place =
-        static_cast<std::size_t>(std::ranges::find(machine_.resources(), name) - machine_.resources().begin());
-    return place < free_.size() ? in_units(name, free_[place]) : 0;
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(node_table_.resources(), name) - node_table_.resources().begin());
+    return index < free_.size() ? in_units(name, free_[index]) : 0;
   };
   switch (term) {
     case NodeTerm::procs: return configured(resource::procs);
@@ -71,8 +82,8 @@ double NodeRanker::value_of(NodeTerm term, Position node) const {
     case NodeTerm::jobs:
       return static_cast<double>(occupancy_.restrictions().jobs_on(node, occupancy_.timeline().now()));
     case NodeTerm::usage: return 100 * (1 - (free(resource::procs) / std::max(configured(resource::procs), 1.0)));
-    case NodeTerm::speed: return machine_.policy(node).speed.value_or(1);
-    case NodeTerm::priority: return static_cast<double>(machine_.policy(node).priority.value_or(0));
+    case NodeTerm::speed: return node_table_.policy(node).speed.value_or(1);
+    case NodeTerm::priority: return static_cast<double>(node_table_.policy(node).priority.value_or(0));
     case NodeTerm::preferred:
     case NodeTerm::affinity: break;  // the Placer applies affinity before it ranks
   }

@@ -13,8 +13,8 @@ class NodeRanker {
   // (lacks a preferred feature, the policy's key, tie-break by list order). Lower ranks are allocated first.
   using Rank = std::tuple<bool, double, std::ptrdiff_t>;
 
-  NodeRanker(const NodeTable& machine, const Config& config, const Occupancy& occupancy)
-      : machine_{machine}, config_{config}, occupancy_{occupancy}, free_(machine.resources().size()) {}
+  NodeRanker(const NodeTable& node_table, const Config& config, const Occupancy& occupancy)
+      : node_table_{node_table}, config_{config}, occupancy_{occupancy}, free_(node_table.resources().size()) {}
 
   // False if ascending Position is already the right order for this layout.
   [[nodiscard]] bool is_needed_for(const Layout& layout) const;
@@ -25,7 +25,7 @@ class NodeRanker {
   [[nodiscard]] double value_of(NodeTerm term, Position node) const;
   [[nodiscard]] double priority(Position node, bool preferred, bool for_later);
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Config& config_;
   const Occupancy& occupancy_;
   Amounts free_;

@@ -32,17 +32,17 @@ struct NodeUse {
 // 3. for a job that must run inside a reservation, caps the amounts at what that reservation has unused.
 class NodeRestrictions {
  public:
-  NodeRestrictions(const NodeTable& machine, const Config& config, const Timeline& timeline);
+  NodeRestrictions(const NodeTable& node_table, const Config& config, const Timeline& timeline);
 
   // The nodes that have a restriction. On all others, the Timeline alone says what is free.
-  [[nodiscard]] const NodeSet& nodes() const { return fenced_; }
+  [[nodiscard]] const NodeSet& nodes() const { return restricted_; }
   // The nodes on which it matters which jobs are present. Uses are recorded only for these nodes.
   [[nodiscard]] const NodeSet& watched() const { return watched_; }
   // The indexes in NodeTable::reservations() of the reservations on a restricted node.
   [[nodiscard]] std::vector<Amount> reservations_on(Position node) const;
 
   void restart();
-  void occupy(Position node, NodeUse use) { plots_[node].lasting.push_back(std::move(use)); }
+  void occupy(Position node, NodeUse use) { entries_[node].occupied.push_back(std::move(use)); }
   void vacate(Position node, const NodeUse& use);
   void take(Position node, NodeUse use);
 
@@ -50,31 +50,31 @@ class NodeRestrictions {
   // restriction that lowered it, or RejectReason::none.
   NodeRejection narrow(const Requester& requester, Position node, Window window, std::span<Amount> free) const;
   // Like narrow(), for a node with no jobs and only its permanent restrictions. On entry `free` is its capacity.
-  NodeRejection narrow_for_good(const Requester& requester, Position node, std::span<Amount> free) const;
+  NodeRejection narrow_when_idle(const Requester& requester, Position node, std::span<Amount> free) const;
   // How many processors must be free after narrow() for an exclusive job to get the node. It is 0 where narrow() checks
   // exclusivity itself, because a limit may leave the job fewer processors than the idle node has.
-  [[nodiscard]] Amount whole(const Requester& requester, Position node) const {
-    return requester.alone && fenced_.contains(node) && watched_.contains(node) ? 0 : machine_.procs(node);
+  [[nodiscard]] Amount procs_for_exclusive(const Requester& requester, Position node) const {
+    return requester.alone && restricted_.contains(node) && watched_.contains(node) ? 0 : node_table_.procs(node);
   }
   // Slides the window later, and returns the first start at which narrow() may give a different result.
   [[nodiscard]] std::optional<Instant> next_change(const Requester& requester, Position node, Window window) const;
   // When the node's last restriction ends, for a job that is not confined to a reservation.
-  [[nodiscard]] Instant ends(Position node) const { return plots_[node].ends; }
+  [[nodiscard]] Instant ends(Position node) const { return entries_[node].ends; }
   // The number of jobs on the node at that time; 0 unless the node is watched().
   [[nodiscard]] Amount jobs_on(Position node, Instant at) const;
 
  private:
   // The part of one node that one reservation holds.
   struct ReservedSlice {
-    std::size_t place;  // an index into NodeTable::reservations()
+    std::size_t reservation;  // an index into NodeTable::reservations()
     Window window;
     Amounts amounts;  // empty for the whole node
     Name id;
   };
-  struct Plot {
-    std::vector<ReservedSlice> stakes;
-    std::vector<NodeUse> lasting;  // from occupy()
-    std::vector<NodeUse> on_top;  // from take()
+  struct NodeEntry {
+    std::vector<ReservedSlice> slices;
+    std::vector<NodeUse> occupied;  // from occupy()
+    std::vector<NodeUse> taken;     // from take()
     Instant ends;
   };
   // What narrow() was asked, and the instant within the window that is being evaluated.
@@ -86,26 +86,26 @@ class NodeRestrictions {
     bool idle = false;  // ignore all jobs, and all reservations that are not permanent
   };
 
-  void stake_out(std::size_t place);
+  void add_slices(std::size_t index);
   void for_each_use(Position node, const auto& visit) const;
   void for_each_boundary(Position node, const auto& visit) const;
-  [[nodiscard]] NodeRejection reserved(const ReservedSlice& stake) const;
-  [[nodiscard]] static bool lets_in(const ReservedSlice& stake, const AvailabilityQuery& spot);
-  [[nodiscard]] Amount unused(const AvailabilityQuery& spot, std::size_t resource, const auto& spent_first,
+  [[nodiscard]] NodeRejection reserved(const ReservedSlice& slice) const;
+  [[nodiscard]] static bool admits_requester(const ReservedSlice& slice, const AvailabilityQuery& query);
+  [[nodiscard]] Amount unused(const AvailabilityQuery& query, std::size_t resource, const auto& spent_first,
                               const auto& counted) const;
-  NodeRejection lower_all(const AvailabilityQuery& spot) const;
+  NodeRejection lower_all(const AvailabilityQuery& query) const;
   void lower(std::size_t resource, Amount to, NodeRejection cause, NodeRejection& found) const;
-  void lower_for_reservations(const AvailabilityQuery& spot, NodeRejection& found) const;
-  void lower_to_reservations(const AvailabilityQuery& spot, NodeRejection& found) const;
-  void lower_for_limit(const NodeLimit& limit, const AvailabilityQuery& spot, NodeRejection& found) const;
-  void lower_for_other_users(const AvailabilityQuery& spot, NodeRejection& found) const;
+  void subtract_closed_slices(const AvailabilityQuery& query, NodeRejection& found) const;
+  void cap_to_open_slices(const AvailabilityQuery& query, NodeRejection& found) const;
+  void lower_for_limit(const NodeLimit& limit, const AvailabilityQuery& query, NodeRejection& found) const;
+  void lower_for_other_users(const AvailabilityQuery& query, NodeRejection& found) const;
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Config& config_;
   const Timeline& timeline_;
-  NodeSet fenced_;
+  NodeSet restricted_;
   NodeSet watched_;
-  std::vector<Plot> plots_;  // by Position; empty if no node is restricted or watched
+  std::vector<NodeEntry> entries_;  // by Position; empty if no node is restricted or watched
   std::vector<Position> touched_;
   mutable Amounts free_;  // scratch: the free amounts for the current AvailabilityQuery
   mutable Amounts left_;  // scratch: the unused amount of each slice on the node

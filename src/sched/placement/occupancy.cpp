@@ -20,27 +20,27 @@ Timeline pool_of(const NodeConfig& config) {
 
 }  // namespace
 
-Occupancy::Occupancy(const NodeTable& machine, const Config& config)
-    : machine_{machine},
+Occupancy::Occupancy(const NodeTable& node_table, const Config& config)
+    : node_table_{node_table},
       config_{config},
-      timeline_{machine.empty_timeline()},
-      restrictions_{machine, config, timeline_},
+      timeline_{node_table.empty_timeline()},
+      restrictions_{node_table, config, timeline_},
       licences_{pool_of(config.nodes)},
-      amounts_(machine.resources().size()) {
-  for (const auto name : machine.resources()) availability_.push_back(config.nodes.availability_of(name));
+      amounts_(node_table.resources().size()) {
+  for (const auto name : node_table.resources()) availability_.push_back(config.nodes.availability_of(name));
 }
 
 void Occupancy::restart(Instant now) {
   timeline_.restart(now);
   restrictions_.restart();
   licences_.restart(now);
-  strained_.clear();
+  measured_shortages_.clear();
   busy_without_jobs_.clear();
 }
 
 // A job's measured use is assumed to be spread over its nodes in proportion to its processors.
 Amount Occupancy::amount_in(const NodeAllocation& share, const Occupant& occupant, std::size_t resource) const {
-  const auto name = machine_.resources()[resource];
+  const auto name = node_table_.resources()[resource];
   const auto& job = occupant.job;
   const Amount asked = std::max(share.resources[name],
                                 &share == occupant.allocation.data() ? job.request.constraints->generic[name] : 0);
@@ -56,10 +56,10 @@ void Occupancy::for_each_share(const Occupant& occupant, const auto& visit) cons
   using enum Occupant::Portion;
   const bool exclusive = is_exclusive(occupant.job.request, occupant.access.flags, config_);
   for (const auto& share : occupant.allocation) {
-    const auto node = machine_.find(share.node);
+    const auto node = node_table_.find(share.node);
     if (!node) continue;
     amounts_.front() =
-        occupant.portion == rest ? 0 : std::max(share.resources.procs(), exclusive ? machine_.procs(*node) : 0);
+        occupant.portion == rest ? 0 : std::max(share.resources.procs(), exclusive ? node_table_.procs(*node) : 0);
     for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
       amounts_[resource] = occupant.portion == procs ? 0 : amount_in(share, occupant, resource);
     }
@@ -135,9 +135,9 @@ std::optional<Instant> Occupancy::first_opening(const Occupant& occupant, Window
 // For a node that is unavailable because of its state or load: when it is expected to be available again.
 Instant Occupancy::busy_until(Position node, const NodeRecords& troubled) {
   const auto now = timeline_.now();
-  if (timeline_.procs_free_now(node) + machine_.node(node).unaccounted_procs >= machine_.procs(node)) {
+  if (timeline_.procs_free_now(node) + node_table_.node(node).unaccounted_procs >= node_table_.procs(node)) {
     busy_without_jobs_.push_back(node);
-    const auto record = troubled.find(machine_.node(node).name);
+    const auto record = troubled.find(node_table_.node(node).name);
     if (record != troubled.end() && now >= record->second.busy_since.value_or(now) + time_until_stuck)
       return now + forever;
   }
@@ -147,9 +147,9 @@ Instant Occupancy::busy_until(Position node, const NodeRecords& troubled) {
 // Removes for good what unknown jobs hold. The server can leak a slot permanently, and a reservation that waited for
 // that slot would idle the cluster.
 void Occupancy::take_unaccounted(Position node) {
-  const auto& data = machine_.node(node);
+  const auto& data = node_table_.node(node);
   if (data.unaccounted_procs == 0 && data.unaccounted->empty()) return;
-  auto amounts = machine_.amounts_of(*data.unaccounted);
+  auto amounts = node_table_.amounts_of(*data.unaccounted);
   amounts.front() = data.unaccounted_procs;
   timeline_.take(node, {timeline_.now(), timeline_.now() + forever}, amounts);
 }
@@ -169,39 +169,39 @@ void Occupancy::take_unusable(const NodeRecords& troubled, const Snapshot& clust
   const auto take_procs = [&](Position node, Amount procs, Instant until) {
     timeline_.take(node, {now, until}, std::span{&procs, 1});
   };
-  for (const auto node : machine_.hindered()) {
-    const auto& data = machine_.node(node);
+  for (const auto node : node_table_.impaired()) {
+    const auto& data = node_table_.node(node);
     if (data.state == NodeState::overloaded) {
       // The node's own jobs are the likeliest cause of its load, so it is not expected back before they end.
-      take_procs(node, machine_.procs(node), std::max(busy_until(node, troubled), timeline_.empties(node)));
+      take_procs(node, node_table_.procs(node), std::max(busy_until(node, troubled), timeline_.all_free_time(node)));
     } else if (data.state != NodeState::up) {
-      take_procs(node, machine_.procs(node), now + config_.poll_interval);
+      take_procs(node, node_table_.procs(node), now + config_.poll_interval);
     }
     take_unaccounted(node);
   }
   take_pool_uses(cluster);
   for (const auto& [name, record] : troubled) {
-    if (const auto node = machine_.find(name)) take_procs(*node, machine_.procs(*node), record.avoided_until);
+    if (const auto node = node_table_.find(name)) take_procs(*node, node_table_.procs(*node), record.avoided_until);
   }
   loads_ = cluster.loads();
   if (loads_.empty()) return;
   // Measurements can only matter on nodes that have a free processor.
-  const auto open = timeline_.open();
+  const auto open = timeline_.with_free_procs();
   open.for_each(NodeSet::unmasked,
-                [&](Position node) { take_measured(node, loads_[machine_.index_of(node)], troubled); });
+                [&](Position node) { take_measured(node, loads_[node_table_.index_of(node)], troubled); });
 }
 
 // A measurement is assumed to hold until the next poll, unless the node is stuck.
 void Occupancy::take_measured(Position node, const NodeLoad& measured, const NodeRecords& troubled) {
   const auto now = timeline_.now();
-  const auto& policy = machine_.policy(node);
+  const auto& policy = node_table_.policy(node);
   timeline_.least_free(node, {now, now + Seconds{1}}, amounts_);
-  const auto offer = procs_on_offer(measured.load, machine_.procs(node), amounts_.front(), policy, config_.nodes);
+  const auto offer = procs_on_offer(measured.load, node_table_.procs(node), amounts_.front(), policy, config_.nodes);
   std::optional<NodeRejection> cause;
   amounts_.front() -= offer.procs;
   if (amounts_.front() > 0) cause = {RejectReason::loaded, resource::procs, offer.rule};
   for (std::size_t resource = 1; resource < amounts_.size(); ++resource) {
-    const auto name = machine_.resources()[resource];
+    const auto name = node_table_.resources()[resource];
     std::optional<Amount> free;
     if (name == resource::swap && config_.nodes.memory_overcommit == 1) free = measured.free_swap;
     if (name == resource::disk) free = policy.free_disk ? policy.free_disk : measured.free_disk;
@@ -213,7 +213,7 @@ void Occupancy::take_measured(Position node, const NodeLoad& measured, const Nod
   if (!cause) return;
   const auto until = cause->subject == resource::procs ? busy_until(node, troubled) : now + config_.poll_interval;
   timeline_.take(node, {now, until}, amounts_);
-  strained_.emplace(node, *cause);
+  measured_shortages_.emplace(node, *cause);
 }
 
 }  // namespace lanai

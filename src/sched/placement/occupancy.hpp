@@ -25,9 +25,9 @@ struct Occupant {
 class Occupancy {
  public:
   // The nodes whose measured load, swap or disk leaves less free than their jobs' requests would, with the cause.
-  using Strained = std::map<Position, NodeRejection>;
+  using MeasuredShortages = std::map<Position, NodeRejection>;
 
-  Occupancy(const NodeTable& machine, const Config& config);
+  Occupancy(const NodeTable& node_table, const Config& config);
 
   void restart(Instant now);
   // Adds or removes a job that holds nodes now. These changes persist between passes.
@@ -56,9 +56,11 @@ class Occupancy {
   [[nodiscard]] const Timeline& licences() const { return licences_; }
   // The nodes that run no job, yet have processors withheld because of their state or load.
   [[nodiscard]] const std::vector<Position>& busy_without_jobs() const { return busy_without_jobs_; }
-  [[nodiscard]] const Strained& strained() const { return strained_; }
+  [[nodiscard]] const MeasuredShortages& measured_shortages() const { return measured_shortages_; }
   // The measured load average; 0 if the resource manager reports none.
-  [[nodiscard]] double load(Position node) const { return loads_.empty() ? 0 : loads_[machine_.index_of(node)].load; }
+  [[nodiscard]] double load(Position node) const {
+    return loads_.empty() ? 0 : loads_[node_table_.index_of(node)].load;
+  }
 
  private:
   void for_each_share(const Occupant& occupant, const auto& visit) const;
@@ -70,14 +72,14 @@ class Occupancy {
   void take_pool_uses(const Snapshot& cluster);
   void take_measured(Position node, const NodeLoad& measured, const NodeRecords& troubled);
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Config& config_;
   Timeline timeline_;
   NodeRestrictions restrictions_;
   Timeline licences_;
   std::vector<Availability> availability_;  // of each resource
   std::span<const NodeLoad> loads_;
-  Strained strained_;
+  MeasuredShortages measured_shortages_;
   std::vector<Position> busy_without_jobs_;
   mutable Amounts amounts_;  // scratch
 };

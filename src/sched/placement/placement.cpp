@@ -21,19 +21,20 @@ constexpr std::size_t max_attempts = 8;
 bool Placer::fits_when_idle(const Layout& layout, const NodeSet& among) { return find({layout, std::nullopt, among}); }
 
 bool Placer::fits_now(const Layout& layout, Seconds duration) {
-  return find({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()});
+  return find({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.with_free_procs()});
 }
 
-std::optional<Allocation> Placer::place_now(const Layout& layout, Seconds duration, std::span<const Name> shunned) {
-  return place({layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open(), true, shunned});
+std::optional<Allocation> Placer::place_now(const Layout& layout, Seconds duration, std::span<const Name> avoided) {
+  return place_preferred(
+      {layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.with_free_procs(), true, avoided});
 }
 
 std::optional<Allocation> Placer::place_later(const Layout& layout, Window window, const NodeSet& among) {
-  return place({layout, window, among, true});
+  return place_preferred({layout, window, among, true});
 }
 
 // With several chunks, node preferences can lead to a dead end that the plain order avoids, so both are tried.
-std::optional<Allocation> Placer::place(Search search) {
+std::optional<Allocation> Placer::place_preferred(Search search) {
   sort_by_affinity(search);
   if (find(search)) return allocation(search.layout);
   search.ranked = false;
@@ -46,20 +47,20 @@ bool Placer::find(const Search& search) {
   chosen_.clear();
   if (parts.size() == 1) return place_part(search, 0);
 
-  taken_.resize(machine_.nodes().size() * free_.size());
-  used_.resize(machine_.nodes().size());
+  taken_.resize(node_table_.nodes().size() * free_.size());
+  used_.resize(node_table_.nodes().size());
   part_order_.resize(parts.size());
   std::iota(part_order_.begin(), part_order_.end(), 0);
-  std::ranges::sort(part_order_, {}, [&](std::size_t place) {
-    const auto& selection = *parts[place].selection;
-    const auto choice = &search.among == &machine_.all() ? selection.size : selection.size_in_service;
-    return std::tuple{choice, -parts[place].need.front(), place};
+  std::ranges::sort(part_order_, {}, [&](std::size_t index) {
+    const auto& selection = *parts[index].selection;
+    const auto choice = &search.among == &node_table_.all() ? selection.size : selection.size_in_service;
+    return std::tuple{choice, -parts[index].need.front(), index};
   });
   for (std::size_t attempt = 0; attempt < max_attempts; ++attempt) {
     chosen_.clear();
-    const auto stuck = std::ranges::find_if(part_order_, [&](std::size_t place) {
+    const auto stuck = std::ranges::find_if(part_order_, [&](std::size_t index) {
       const auto before = chosen_.size();
-      if (!place_part(search, place)) return true;
+      if (!place_part(search, index)) return true;
       for (const auto& portion : std::span{chosen_}.subspan(before)) occupy(search.layout, portion);
       return false;
     });
@@ -71,19 +72,19 @@ bool Placer::find(const Search& search) {
   return false;
 }
 
-Amount Placer::room_now(const Layout& layout, Seconds duration) {
-  const Search search{layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.open()};
+Amount Placer::tasks_fitting_now(const Layout& layout, Seconds duration) {
+  const Search search{layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.with_free_procs()};
   auto part = layout.parts.front();
-  if (part.most_per_node == part.count && !part.own_nodes) part.most_per_node = unlimited;
+  if (part.max_per_node == part.count && !part.own_nodes) part.max_per_node = unlimited;
   Amount tasks = 0;
   part.selection->nodes.for_each([&](std::size_t word) { return search.among.word(word); },
-                                 [&](Position node) { tasks += room(search, part, node); });
+                                 [&](Position node) { tasks += tasks_fitting(search, part, node); });
   return tasks;
 }
 
 // Visits the tiers in order, and stops when the chunk is fully placed. Last resorts come before negative affinity.
-bool Placer::place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose) {
-  const auto& part = search.layout.parts[place];
+bool Placer::place_in_order(const Search& search, std::size_t index, const auto& among, const auto& choose) {
+  const auto& part = search.layout.parts[index];
   const bool by_rank = ranker_.is_needed_for(search.layout);
   last_resorts_.clear();
   for (const auto which : {Tier::positive, Tier::neutral, Tier::favoured, Tier::plain, Tier::negative}) {
@@ -92,9 +93,9 @@ bool Placer::place_in_order(const Search& search, std::size_t place, const auto&
     if (!has_affinity_ && which != Tier::favoured && which != Tier::plain) continue;
     ranked_.clear();
     const auto consider = [&](Position node) {
-      const Portion portion{node, place, room(search, part, node)};
+      const Portion portion{node, index, tasks_fitting(search, part, node)};
       if (portion.tasks == 0) {
-        shortages_.learn_from(node);
+        full_nodes_.record_full(node);
       } else if (is_last_resort(search, node, which == Tier::plain && !by_rank)) {
         last_resorts_.push_back(portion);
       } else if (by_rank) {
@@ -113,13 +114,13 @@ bool Placer::place_in_order(const Search& search, std::size_t place, const auto&
   return std::ranges::any_of(last_resorts_, choose);
 }
 
-bool Placer::place_part(const Search& search, std::size_t place) {
-  const auto& part = search.layout.parts[place];
+bool Placer::place_part(const Search& search, std::size_t index) {
+  const auto& part = search.layout.parts[index];
   Amount wanted = part.count;
   if (search.window && !is_later(search)) {
-    shortages_.ask_about(part, search.window->length());
+    full_nodes_.select(part, search.window->length());
   } else {
-    shortages_.ask_about_nothing();
+    full_nodes_.select_none();
   }
   const auto choose = [&](Portion portion) {
     portion.tasks = std::min(portion.tasks, wanted);
@@ -129,21 +130,28 @@ bool Placer::place_part(const Search& search, std::size_t place) {
   };
   const auto among = [&](std::size_t word) {
     const auto bits = search.among.word(word);
-    return bits != 0 ? bits & ~shortages_.known(word) : 0;
+    return bits != 0 ? bits & ~full_nodes_.full_nodes(word) : 0;
   };
-  if (search.ranked) return place_in_order(search, place, among, choose);
+  if (search.ranked) return place_in_order(search, index, among, choose);
   return part.selection->nodes.any_of(among, [&](Position node) {
-    const Amount tasks = room(search, part, node);
-    if (tasks == 0) shortages_.learn_from(node);
-    return tasks > 0 && choose({node, place, tasks});
+    const Amount tasks = tasks_fitting(search, part, node);
+    if (tasks == 0) full_nodes_.record_full(node);
+    return tasks > 0 && choose({node, index, tasks});
   });
 }
 
 void Placer::sort_by_affinity(const Search& search) {
-  if (std::exchange(has_affinity_, false)) std::ranges::for_each(by_affinity_, &NodeSet::clear);
-  for (const auto& [place, terms] : search.layout.parts.front().selection->filter->requester.access->admitted) {
-    if (!search.window || !machine_.reservations()[place].window.meets(*search.window)) continue;
-    by_affinity_.at(static_cast<std::size_t>(terms.affinity)).insert(machine_.reserved(place));
+  auto& [positive, neutral, negative] = by_affinity_;
+  if (std::exchange(has_affinity_, false)) {
+    for (auto* nodes : {&positive, &neutral, &negative}) nodes->clear();
+  }
+  for (const auto& [index, conditions] : search.layout.parts.front().selection->filter->requester.access->admitted) {
+    if (!search.window || !node_table_.reservations()[index].window.meets(*search.window)) continue;
+    switch (conditions.affinity) {
+      case Affinity::positive: positive.insert(node_table_.reserved(index)); break;
+      case Affinity::neutral: neutral.insert(node_table_.reserved(index)); break;
+      case Affinity::negative: negative.insert(node_table_.reserved(index)); break;
+    }
     has_affinity_ = true;
   }
 }
@@ -153,30 +161,30 @@ NodeSet::Word Placer::tier(const Search& search, Tier which, bool by_rank, std::
   if (which == Tier::negative) return negative.word(word);
   if (which == Tier::positive) return positive.word(word) & ~negative.word(word);
   if (which == Tier::neutral) return neutral.word(word) & ~positive.word(word) & ~negative.word(word);
-  auto favoured = is_later(search) ? ~timeline_.open().word(word) : timeline_.promised().word(word);
+  auto favoured = is_later(search) ? ~timeline_.with_free_procs().word(word) : timeline_.with_later_starts().word(word);
   if (by_rank) favoured = 0;
   return (which == Tier::favoured ? favoured : ~favoured) &
          ~(positive.word(word) | neutral.word(word) | negative.word(word));
 }
 
 bool Placer::is_last_resort(const Search& search, Position node, bool spares_idle) const {
-  if (!is_later(search)) return !search.shunned.empty() && contains(search.shunned, machine_.node(node).name);
-  return spares_idle && timeline_.procs_free_now(node) >= machine_.procs(node);
+  if (!is_later(search)) return !search.avoided.empty() && contains(search.avoided, node_table_.node(node).name);
+  return spares_idle && timeline_.procs_free_now(node) >= node_table_.procs(node);
 }
 
 // How many of the chunk's tasks fit on the node, beside the job's chunks that are already placed.
-Amount Placer::room(const Search& search, const Chunk& part, Position node) {
+Amount Placer::tasks_fitting(const Search& search, const Chunk& part, Position node) {
   const auto& requester = part.selection->filter->requester;
   const auto& restrictions = occupancy_.restrictions();
-  Amount procs = restrictions.whole(requester, node);
+  Amount procs = restrictions.procs_for_exclusive(requester, node);
   const auto use = used_.empty() ? std::uint8_t{unused} : used_[node];
   if (search.window) {
     occupancy_.free_for(requester, node, *search.window, free_);
   } else if (use == unused && !restrictions.watched().contains(node)) {
-    return part.tasks_within(machine_.capacity(node), procs);
+    return part.tasks_within(node_table_.capacity(node), procs);
   } else {
-    std::ranges::copy(machine_.capacity(node), free_.begin());
-    restrictions.narrow_for_good(requester, node, free_);
+    std::ranges::copy(node_table_.capacity(node), free_.begin());
+    restrictions.narrow_when_idle(requester, node, free_);
   }
   if (use != unused) {
     // A job may name a host twice, even if its chunks otherwise get separate nodes.
@@ -212,13 +220,13 @@ Allocation Placer::allocation(const Layout& layout) {
   if (several) std::ranges::stable_sort(chosen_, {}, &Portion::part);
   Allocation result;
   result.reserve(chosen_.size());
-  std::unordered_map<Position, std::size_t> places;
+  std::unordered_map<Position, std::size_t> indexes;
   for (const auto& [node, part, tasks] : chosen_) {
-    const auto place = several ? places.try_emplace(node, result.size()).first->second : result.size();
-    if (place == result.size()) result.push_back({machine_.node(node).name, {}});
+    const auto index = several ? indexes.try_emplace(node, result.size()).first->second : result.size();
+    if (index == result.size()) result.push_back({node_table_.node(node).name, {}});
     const auto& group = *layout.parts[part].group;
-    result[place].resources.add(group.each, tasks);
-    if (group.whole_node) result[place].resources.raise_to(resource::procs, machine_.procs(node));
+    result[index].resources.add(group.each, tasks);
+    if (group.whole_node) result[index].resources.raise_to(resource::procs, node_table_.procs(node));
   }
   return result;
 }

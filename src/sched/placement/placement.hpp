@@ -2,7 +2,6 @@
 // It only reads the timeline. NodeAllocator and EarliestStartSearch call it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -25,25 +24,25 @@ namespace lanai {
 // front and placement starts again, a few times at most. This is a heuristic, and can miss a packing that exists.
 class Placer {
  public:
-  Placer(const NodeTable& machine, const Config& config, const Occupancy& occupancy)
-      : machine_{machine},
+  Placer(const NodeTable& node_table, const Config& config, const Occupancy& occupancy)
+      : node_table_{node_table},
         occupancy_{occupancy},
         timeline_{occupancy.timeline()},
-        shortages_{timeline_},
-        ranker_{machine, config, occupancy},
-        free_(machine.resources().size()) {}
+        full_nodes_{timeline_},
+        ranker_{node_table, config, occupancy},
+        free_(node_table.resources().size()) {}
 
   // Whether the layout would fit on the nodes `among` if no job were running.
   [[nodiscard]] bool fits_when_idle(const Layout& layout, const NodeSet& among);
   // Whether the layout fits now. Cheaper than place_now(), as it does not order the nodes.
   [[nodiscard]] bool fits_now(const Layout& layout, Seconds duration);
   // How many tasks like those of the first chunk would fit now, over all nodes.
-  [[nodiscard]] Amount room_now(const Layout& layout, Seconds duration);
+  [[nodiscard]] Amount tasks_fitting_now(const Layout& layout, Seconds duration);
 
   // Favours nodes on which a reservation begins later, which leaves unreserved nodes to longer jobs. The nodes in
   // `avoided` are the last resorts. Nullopt if the layout does not fit.
   [[nodiscard]] std::optional<Allocation> place_now(const Layout& layout, Seconds duration,
-                                                    std::span<const Name> shunned);
+                                                    std::span<const Name> avoided);
   // For a future start. Favours nodes that are full now, and makes idle nodes the last resorts, which leaves them to
   // backfill.
   [[nodiscard]] std::optional<Allocation> place_later(const Layout& layout, Window window, const NodeSet& among);
@@ -56,35 +55,42 @@ class Placer {
     Amount tasks;
   };
   enum class Tier : std::uint8_t { positive, neutral, favoured, plain, negative };
+  // The nodes of the reservations that admit the job and overlap its window.
+  struct NodesByAffinity {
+    NodeSet positive;
+    NodeSet neutral;
+    NodeSet negative;
+  };
+
   struct Search {
     const Layout& layout;
     std::optional<Window> window;  // nullopt to place as if no job were running
     const NodeSet& among;
     bool ranked = false;  // visit nodes in order of preference, not simply by Position
-    std::span<const Name> shunned;
+    std::span<const Name> avoided;
   };
 
-  std::optional<Allocation> place(Search search);
+  std::optional<Allocation> place_preferred(Search search);
   // Fills `chosen_`. Returns whether every chunk was placed.
   bool find(const Search& search);
-  bool place_part(const Search& search, std::size_t place);
+  bool place_part(const Search& search, std::size_t index);
   [[nodiscard]] bool is_later(const Search& search) const {
     return search.window && search.window->start > timeline_.now();
   }
-  bool place_in_order(const Search& search, std::size_t place, const auto& among, const auto& choose);
+  bool place_in_order(const Search& search, std::size_t index, const auto& among, const auto& choose);
   void sort_by_affinity(const Search& search);
   // The nodes of one tier, in the form of NodeSet::word().
   [[nodiscard]] NodeSet::Word tier(const Search& search, Tier which, bool by_rank, std::size_t word) const;
   [[nodiscard]] bool is_last_resort(const Search& search, Position node, bool spares_idle) const;
-  Amount room(const Search& search, const Chunk& part, Position node);
+  Amount tasks_fitting(const Search& search, const Chunk& part, Position node);
   void occupy(const Layout& layout, const Portion& portion);
   void vacate();
   [[nodiscard]] Allocation allocation(const Layout& layout);
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Occupancy& occupancy_;
   const Timeline& timeline_;
-  FullNodeCache shortages_;
+  FullNodeCache full_nodes_;
   NodeRanker ranker_;
 
   // Scratch space, reused so that a search allocates no memory.
@@ -92,10 +98,10 @@ class Placer {
   std::vector<Portion> chosen_;
   std::vector<Portion> last_resorts_;
   std::vector<std::pair<NodeRanker::Rank, Portion>> ranked_;
-  std::array<NodeSet, 3> by_affinity_;
+  NodesByAffinity by_affinity_;
   bool has_affinity_ = false;
   std::vector<std::size_t> part_order_;
-  std::vector<Amount> taken_;  // for each node and resource, what the chunks already placed use
+  std::vector<Amount> taken_;       // for each node and resource, what the chunks already placed use
   std::vector<std::uint8_t> used_;  // for each node, a Use
 };
 

@@ -7,11 +7,11 @@
 namespace lanai {
 namespace {
 
-const NodeSetRule like_speeds{NodeSetRule::Policy::first_of, NodeSetRule::Attribute::proc_speed};
+const NodeSetRule same_speed_rule{NodeSetRule::Policy::first_of, NodeSetRule::Attribute::proc_speed};
 
-bool names_hosts(const Request& request, const NodeTable& machine) {
+bool names_hosts(const Request& request, const NodeTable& node_table) {
   return !request.constraints->hosts.empty() || std::ranges::any_of(request.groups, [&](const TaskGroup& group) {
-    return !group.host.empty() && machine.find(group.host);
+    return !group.host.empty() && node_table.find(group.host);
   });
 }
 
@@ -28,12 +28,12 @@ const Shape& ShapeCache::of(const std::shared_ptr<const Job>& job, const Access&
   const auto [entry, is_new] = shapes_.try_emplace({&request, &access});
   auto& shape = entry->second;
   if (!is_new) return shape;
-  examples_.push_back(job);
+  request_owners_.push_back(job);
   shape.id = shapes_.size() - 1;
-  auto widths = amend(request, access, machine_.inventory(), config_);
+  auto widths = amend(request, access, node_table_.inventory(), config_);
   if (widths.empty()) add_width(request, access, true, shape);
-  for (std::size_t place = 0; place < widths.size(); ++place)
-    add_width(amended_.emplace_back(std::move(widths[place])), access, place + 1 == widths.size(), shape);
+  for (std::size_t index = 0; index < widths.size(); ++index)
+    add_width(amended_.emplace_back(std::move(widths[index])), access, index + 1 == widths.size(), shape);
   shape.procs =
       shape.layouts.empty() ? request.procs() : std::ranges::min_element(shape.layouts, {}, &Layout::procs)->procs;
   if (request.constraints->generic.empty()) return shape;
@@ -64,8 +64,8 @@ void ShapeCache::add_partition(Layout pattern, const Access& access, Shape& shap
   const auto* rule = constraints.node_set ? &*constraints.node_set : &nodes.sets.rule.value;
   const bool has_sets = rule->policy != NodeSetRule::Policy::none && rule->attribute != NodeSetRule::Attribute::none;
   const bool binding = has_sets && (nodes.sets.binding || rule->binding);
-  if (!has_sets) rule = pattern.order == NodeOrder::max_balance ? &like_speeds : nullptr;
-  if (rule != nullptr && !names_hosts(*pattern.request, machine_)) {
+  if (!has_sets) rule = pattern.order == NodeOrder::max_balance ? &same_speed_rule : nullptr;
+  if (rule != nullptr && !names_hosts(*pattern.request, node_table_)) {
     if (rule->policy == NodeSetRule::Policy::one_of) shape.choice = nodes.sets.choice;
     for (const auto& set : groups_.of(*rule)) {
       auto in_set = pattern;
@@ -80,7 +80,7 @@ void ShapeCache::add_partition(Layout pattern, const Access& access, Shape& shap
 }
 
 void ShapeCache::add_set(Layout pattern, const Access& access, Shape& shape) {
-  if (!config_.nodes.scale_walltime || machine_.nodes().size() == 0) {
+  if (!config_.nodes.scale_walltime || node_table_.nodes().size() == 0) {
     add_layout(std::move(pattern), access, shape);
     return;
   }
@@ -94,19 +94,19 @@ void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
   const auto& request = *layout.request;
   const bool exclusive = is_exclusive(request, access.flags, config_);
   // As in Maui, nodes=2:ppn=4 means two distinct nodes, unless the cluster has fewer nodes than the job requests.
-  const bool has_enough_nodes = std::cmp_less_equal(request.node_count(), machine_.nodes().size());
+  const bool has_enough_nodes = std::cmp_less_equal(request.node_count(), node_table_.nodes().size());
   for (const auto& group : request.groups) {
-    const auto& selection = sieve_.select({request, group, access, layout.region, machine_, config_});
+    const auto& selection = selector_.select({request, group, access, layout.region, node_table_, config_});
     const bool spread = group.by_node && !selection.filter->host &&
                         (config_.exact_node.value || (group.each.procs() > 1 && has_enough_nodes));
     const bool one_each = group.whole_node || spread;
-    const Amount most = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
+    const Amount per_node = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
     const bool led_apart = (group.max_per_node == 1 || spread) && request.groups.front().leads;
     const Chunk part{.group = &group,
                      .selection = &selection,
-                     .need = machine_.amounts_of(group.each),
+                     .need = node_table_.amounts_of(group.each),
                      .count = group.count,
-                     .most_per_node = one_each ? 1 : most,
+                     .max_per_node = one_each ? 1 : per_node,
                      .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
                                   (group.by_node && config_.exact_node.value),
                      .exclusive = exclusive || group.whole_node};
@@ -120,16 +120,15 @@ void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
 // was merged.
 bool ShapeCache::merge_into_earlier(const Chunk& part, std::span<Chunk> earlier) {
   // Chunks that need separate nodes can merge only if each of their tasks gets its own node.
-  if (part.own_nodes && part.most_per_node > 1) return false;
+  if (part.own_nodes && part.max_per_node > 1) return false;
   const auto alike = std::ranges::find_if(earlier, [&](const Chunk& each) {
     return each.selection == part.selection && each.own_nodes == part.own_nodes &&
            are_alike(*each.group, *part.group) &&
-           (part.own_nodes ? each.most_per_node == 1
-                           : each.most_per_node * part.count == part.most_per_node * each.count);
+           (part.own_nodes ? each.max_per_node == 1 : each.max_per_node * part.count == part.max_per_node * each.count);
   });
   if (alike == earlier.end()) return false;
   alike->count += part.count;
-  if (!part.own_nodes) alike->most_per_node += part.most_per_node;
+  if (!part.own_nodes) alike->max_per_node += part.max_per_node;
   if (merged_.empty() || alike->group != &merged_.back()) alike->group = &merged_.emplace_back(*alike->group);
   merged_.back().count = alike->count;
   return true;
@@ -141,7 +140,7 @@ Amount ShapeCache::fewest_procs(const TaskGroup& group, const Selection& selecti
   auto& smallest = entry->second;
   if (is_new) {
     selection.nodes.for_each(NodeSet::unmasked,
-                             [&](Position node) { smallest = std::min(smallest, machine_.procs(node)); });
+                             [&](Position node) { smallest = std::min(smallest, node_table_.procs(node)); });
   }
   return std::max(group.each.procs(), smallest);
 }

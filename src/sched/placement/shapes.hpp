@@ -20,16 +20,16 @@ namespace lanai {
 struct Chunk {
   const TaskGroup* group = nullptr;
   const Selection* selection = nullptr;  // the nodes that the tasks may use
-  Amounts need;  // of one task; includes at least one processor
-  Amount count = 0;  // tasks
-  Amount most_per_node = 0;
+  Amounts need;                          // of one task; includes at least one processor
+  Amount count = 0;                      // tasks
+  Amount max_per_node = 0;
   bool own_nodes = false;  // shares no node with another chunk that has this flag
   bool exclusive = false;  // shares no node with another job
 
   // How many of the tasks fit into `free` on one node. An exclusive chunk needs at least `procs` free processors.
   [[nodiscard]] Amount tasks_within(std::span<const Amount> free, Amount procs) const {
     if (exclusive && free[0] < procs) return 0;
-    Amount tasks = most_per_node;
+    Amount tasks = max_per_node;
     for (std::size_t resource = 0; resource < need.size(); ++resource) {
       const Amount each = need[resource];
       if (each == 0) continue;
@@ -50,7 +50,7 @@ struct Layout {
   std::uint32_t rank = 0;  // lower is preferred; layouts of equal rank differ only in node set or speed
   // False for a layout that is only a preference: whenever it fits, some decisive layout fits too. Only decisive
   // layouts need checking to learn whether and when a job can start.
-  bool decisive = true;    // else wherever it fits, a decisive one does too
+  bool decisive = true;  // else wherever it fits, a decisive one does too
 
   // Whether the layout could use a node in any of these partitions.
   [[nodiscard]] bool may_touch(std::span<const Name> partitions) const {
@@ -63,23 +63,26 @@ struct Layout {
 };
 
 struct Shape {
-  std::size_t id = 0;  // counts from 0 within its ShapeCache
-  std::vector<Layout> layouts;  // the preferred first; empty if the job may use no partition
-  Amount procs = 0;  // the fewest processors of any layout
-  Amounts licences;  // in the Config's order; empty if the job needs none
+  std::size_t id = 0;                      // counts from 0 within its ShapeCache
+  std::vector<Layout> layouts;             // the preferred first; empty if the job may use no partition
+  Amount procs = 0;                        // the fewest processors of any layout
+  Amounts licences;                        // in the Config's order; empty if the job needs none
   SetChoice choice = SetChoice::min_loss;  // how to choose among layouts of equal rank
 };
 
 // Builds each distinct Shape once. Its layouts are the combinations of width, partition, node set and node speed.
 class ShapeCache {
  public:
-  ShapeCache(const NodeTable& machine, const Config& config)
-      : machine_{machine}, config_{config}, sieve_{machine, config}, groups_{machine, config.nodes.sets} {}
+  ShapeCache(const NodeTable& node_table, const Config& config)
+      : node_table_{node_table},
+        config_{config},
+        selector_{node_table, config},
+        groups_{node_table, config.nodes.sets} {}
 
   // The reference lives as long as this cache, which must not outlive `access`.
   const Shape& of(const std::shared_ptr<const Job>& job, const Access& access);
   [[nodiscard]] std::size_t size() const { return shapes_.size(); }
-  [[nodiscard]] NodeSieve& sieve() { return sieve_; }
+  [[nodiscard]] NodeSelector& selector() { return selector_; }
 
  private:
   struct Key {
@@ -96,13 +99,13 @@ class ShapeCache {
   bool merge_into_earlier(const Chunk& part, std::span<Chunk> earlier);
   [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const Selection& selection);
 
-  const NodeTable& machine_;
+  const NodeTable& node_table_;
   const Config& config_;
-  NodeSieve sieve_;
+  NodeSelector selector_;
   NodeGroups groups_;
-  std::vector<std::shared_ptr<const Job>> examples_;  // keep alive the requests that keys and layouts point to
-  std::deque<Request> amended_;  // the requests that amend() made
-  std::deque<TaskGroup> merged_;  // the groups of chunks that stand for several
+  std::vector<std::shared_ptr<const Job>> request_owners_;  // keep alive the requests that keys and layouts point to
+  std::deque<Request> amended_;                             // the requests that amend() made
+  std::deque<TaskGroup> merged_;                            // the groups of chunks that stand for several
   std::unordered_map<Key, Shape, OwnHash> shapes_;
   std::unordered_map<const Selection*, Amount> smallest_nodes_;
 };

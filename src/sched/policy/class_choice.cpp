@@ -16,14 +16,14 @@ bool mentions_classes(const Config& config) {
 }
 
 // 0 if the job is within all the queue's limits, 1 if over a soft limit, 2 if over a hard one, 3 if over a per-job one.
-int rank_of(const Job& job, Name queue, EffectivePolicies& book) {
+int rank_of(const Job& job, Name queue, EffectivePolicies& policies) {
   auto credentials = credentials_of(job);
   credentials.queue = queue;
-  const auto& terms = book.of(credentials);
-  const Demand demand{&job.request, job.request.procs(), terms.walltime_of(job)};
-  if (book.usage.check(terms.limits.bounds, demand)) return 3;
-  if (book.usage.check(terms.limits.running, demand, LimitLevel::hard)) return 2;
-  return book.usage.check(terms.limits.running, demand, LimitLevel::soft) ? 1 : 0;
+  const auto& policy = policies.of(credentials);
+  const Demand demand{&job.request, job.request.procs(), policy.walltime_of(job)};
+  if (policies.usage.check(policy.limits.bounds, demand)) return 3;
+  if (policies.usage.check(policy.limits.running, demand, LimitLevel::hard)) return 2;
+  return policies.usage.check(policy.limits.running, demand, LimitLevel::soft) ? 1 : 0;
 }
 
 }  // namespace
@@ -34,19 +34,20 @@ std::shared_ptr<const Snapshot> with_chosen_classes(std::shared_ptr<const Snapsh
   if (!mentions_classes(config) || std::ranges::none_of(cluster->jobs(), has_choice)) return cluster;
 
   const Inventory inventory{cluster->shared_nodes(), config};
-  EffectivePolicies book{*cluster, config, inventory};
+  EffectivePolicies policies{*cluster, config, inventory};
   for (const auto& job : cluster->jobs()) {
     if (!holds_procs(job->state)) continue;
-    const auto& terms = book.of(*job);
-    const auto left = std::max(job->started.value_or(now) + terms.walltime_of(*job) - now, Seconds{0});
-    book.usage.charge(terms.limits.running, {&job->request, job->procs(), left});
+    const auto& policy = policies.of(*job);
+    const auto left = std::max(job->started.value_or(now) + policy.walltime_of(*job) - now, Seconds{0});
+    policies.usage.charge(policy.limits.running, {&job->request, job->procs(), left});
   }
 
   auto jobs = cluster->jobs();
   for (auto& job : jobs) {
     if (!has_choice(job)) continue;
-    const auto& best = *std::ranges::min_element(
-        job->request.constraints->queues, {}, [&](const QueueChoice& each) { return rank_of(*job, each.queue, book); });
+    const auto& best = *std::ranges::min_element(job->request.constraints->queues, {}, [&](const QueueChoice& each) {
+      return rank_of(*job, each.queue, policies);
+    });
     auto placed = *job;
     placed.credentials.queue = best.queue;
     placed.request.constraints.edit().hosts = best.hosts;

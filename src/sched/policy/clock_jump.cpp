@@ -40,10 +40,10 @@ StateUpdate note_unwatched_starts(const Snapshot& cluster, const SchedulerState&
 }
 
 StateUpdate note_downtime(const Snapshot& cluster, const SchedulerState& state, Seconds gap, Instant now,
-                          const std::function<bool(std::string_view)>& is_its) {
+                          const std::function<bool(std::string_view)>& owns_job) {
   StateUpdate changes;
   for (const auto& job : cluster.jobs()) {
-    if (is_waiting(job->state) || !is_its(job->id)) continue;
+    if (is_waiting(job->state) || !owns_job(job->id)) continue;
     auto record = state.draft(job->id, job->created);
     if (job->state == JobState::finished && !record.start && !state.accounts.runs.contains(job->id)) continue;
     const auto began = record.start ? record.start->at : job->started.value_or(now);
@@ -52,7 +52,7 @@ StateUpdate note_downtime(const Snapshot& cluster, const SchedulerState& state, 
     changes.put(job->id, std::move(record));
   }
   for (const auto& [id, stored] : state.jobs) {
-    if (!(stored->missing_since || stored->start) || !is_its(id) || cluster.find_job(id)) continue;
+    if (!(stored->missing_since || stored->start) || !owns_job(id) || cluster.find_job(id)) continue;
     auto record = stored->missing_since ? moved_by(gap, *stored) : *stored;
     if (!stored->missing_since) record.unwatched += gap;
     changes.put(id, std::move(record));

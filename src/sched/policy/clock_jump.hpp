@@ -21,6 +21,6 @@ inline constexpr Seconds least_downtime = std::chrono::minutes{2};
 // For the first poll of a resource manager after the daemon appears to have been down for `gap`. The clock may have
 // been set meanwhile, so the gap counts against no job. `owns_job` says whether a job id is that resource manager's.
 StateUpdate note_downtime(const Snapshot& cluster, const SchedulerState& state, Seconds gap, Instant now,
-                          const std::function<bool(std::string_view)>& is_its);
+                          const std::function<bool(std::string_view)>& owns_job);
 
 }  // namespace lanai

@@ -19,7 +19,7 @@ void defer(RecordDraft& draft, Reason reason, const DeferralConfig& config, Inst
   auto& record = draft.edit();
   const bool goes_on = record.deferral && record.deferral->reason == reason;
   record.deferral = Deferral{reason, goes_on ? record.deferral->since : now, until.value_or(now + length)};
-  if (counting == Counting::blameless || (record.last_counted && now < *record.last_counted + length)) return;
+  if (counting == Counting::exempt || (record.last_counted && now < *record.last_counted + length)) return;
   record.last_counted = now;
   if (++record.defer_count > config.count.value && config.count.value > 0) {
     record.batch_hold = Hold{now, {}, reason};

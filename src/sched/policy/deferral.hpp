@@ -10,7 +10,7 @@
 namespace lanai {
 
 // Whether a deferral counts towards DEFERCOUNT. It does not when the job is not at fault.
-enum class Counting : std::uint8_t { counts, blameless };
+enum class Counting : std::uint8_t { counts, exempt };
 
 // Begins or extends a deferral, by default until DEFERTIME from now. The count rises at most once per DEFERTIME, and
 // above DEFERCOUNT the deferral becomes a batch hold. If DEFERTIME is 0, deferral is off and any deferral is ended.

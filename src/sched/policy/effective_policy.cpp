@@ -9,22 +9,22 @@ namespace lanai {
 namespace {
 
 // Without a configured default, a job that requests no walltime gets the longest allowed, so no limit rejects it.
-void set_default_walltime(const Config& config, EffectivePolicy& terms) {
+void set_default_walltime(const Config& config, EffectivePolicy& policy) {
   for (const auto kind : {CredentialKind::qos, CredentialKind::queue}) {
-    if (const auto* set = config.credentials.find(terms.credentials[kind], &CredentialPolicy::default_walltime)) {
-      terms.default_walltime = set->value;
+    if (const auto* set = config.credentials.find(policy.credentials[kind], &CredentialPolicy::default_walltime)) {
+      policy.default_walltime = set->value;
       return;
     }
   }
   const auto in_maui = config.max_walltime ? config.max_walltime->value : unlimited_walltime;
-  terms.default_walltime = in_maui;
-  for (const auto* bounds : {&terms.limits.bounds, &terms.limits.system_bounds}) {
+  policy.default_walltime = in_maui;
+  for (const auto* bounds : {&policy.limits.bounds, &policy.limits.system_bounds}) {
     for (const auto& [measure, limit] : *bounds) {
       if (measure.what == Quantity::walltime)
-        terms.default_walltime = std::min(terms.default_walltime, Seconds{limit.value});
+        policy.default_walltime = std::min(policy.default_walltime, Seconds{limit.value});
     }
   }
-  terms.default_is_enforced = config.max_walltime && terms.default_walltime == in_maui;
+  policy.default_is_enforced = config.max_walltime && policy.default_walltime == in_maui;
 }
 
 }  // namespace
@@ -55,31 +55,33 @@ bool EffectivePolicies::is_for(const Snapshot& cluster) const {
 }
 
 const EffectivePolicy& EffectivePolicies::of(const Credentials& credentials) {
-  const auto [entry, is_new] = terms_.try_emplace(credentials);
-  auto& terms = entry->second;
-  if (!is_new) return terms;
-  terms.number = terms_.size() - 1;
-  terms.credentials = grant(config_, credentials);
-  terms.qos_denied = terms.credentials.qos != credentials.qos && config_.known_qos.contains(credentials.qos) &&
-                     !contains(allowed_qos(config_, terms.credentials).names, credentials.qos);
-  terms.queue = queue_of(queues_, credentials);
-  terms.flags = flags_of(config_, terms.credentials);
-  terms.limits = usage.limits_of(terms.credentials, terms.queue);
+  const auto [entry, is_new] = policies_.try_emplace(credentials);
+  auto& policy = entry->second;
+  if (!is_new) return policy;
+  policy.number = policies_.size() - 1;
+  policy.credentials = grant(config_, credentials);
+  policy.qos_denied = policy.credentials.qos != credentials.qos && config_.known_qos.contains(credentials.qos) &&
+                      !contains(allowed_qos(config_, policy.credentials).names, credentials.qos);
+  policy.queue = queue_of(queues_, credentials);
+  policy.flags = flags_of(config_, policy.credentials);
+  policy.limits = usage.limits_of(policy.credentials, policy.queue);
   if (const auto rules = rules_.find(credentials.manager); rules != rules_.end()) {
-    usage.add_server_limits(rules->second.limits, terms.credentials, terms.limits);
-    terms.scheduling = rules->second.scheduling;
+    usage.add_server_limits(rules->second.limits, policy.credentials, policy.limits);
+    policy.scheduling = rules->second.scheduling;
     for (const auto& rule : rules->second.unapplied) {
       if (config_.blocks_for(rule) && rule.nodes.empty() && (rule.queue.empty() || rule.queue == credentials.queue))
-        terms.blockers.push_back(&rule);
+        policy.blockers.push_back(&rule);
     }
   }
-  terms.priority = priorities.terms_of(terms.credentials, terms.queue, terms.limits);
-  for (const auto& share : terms.priority.shares) {
-    if (share && shares.is_cap(*share) && !is_exempt(config_, terms.credentials)) terms.caps.push_back(*share);
+  policy.priority = priorities.priority_terms(policy.credentials, policy.queue, policy.limits);
+  const auto& priority = policy.priority;
+  for (const auto& share :
+       {priority.user.share, priority.group.share, priority.account.share, priority.queue.share, priority.qos.share}) {
+    if (share && shares.is_cap(*share) && !is_exempt(config_, policy.credentials)) policy.caps.push_back(*share);
   }
-  terms.bucket = bucket_of(config_, terms.credentials.qos);
-  set_default_walltime(config_, terms);
-  return terms;
+  policy.bucket = bucket_of(config_, policy.credentials.qos);
+  set_default_walltime(config_, policy);
+  return policy;
 }
 
 }  // namespace lanai

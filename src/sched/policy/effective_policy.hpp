@@ -13,18 +13,18 @@
 namespace lanai {
 
 struct EffectivePolicy {
-  std::size_t number = 0;  // counts from 0 within its EffectivePolicies
-  Credentials credentials;  // with the account and QOS that grant() chose
-  bool qos_denied = false;  // the job requested an existing QOS that it may not use
-  const Queue* queue = nullptr;  // null if the resource manager lists no such queue
-  bool scheduling = true;  // false if the resource manager has scheduling turned off
+  std::size_t number = 0;                      // counts from 0 within its EffectivePolicies
+  Credentials credentials;                     // with the account and QOS that grant() chose
+  bool qos_denied = false;                     // the job requested an existing QOS that it may not use
+  const Queue* queue = nullptr;                // null if the resource manager lists no such queue
+  bool scheduling = true;                      // false if the resource manager has scheduling turned off
   std::vector<const UnappliedRule*> blockers;  // unapplied rules that may block these jobs on every node
   Flags flags;
-  Seconds default_walltime{};  // for a job that requests none
+  Seconds default_walltime{};       // for a job that requests none
   bool default_is_enforced = true;  // false if the default is used only for planning, and never to cancel a job
   Limits limits;
   PriorityTerms priority;
-  std::vector<std::size_t> caps;  // indexes in Shares of the fairshare caps that apply
+  std::vector<std::size_t> caps;      // indexes in Shares of the fairshare caps that apply
   std::optional<std::size_t> bucket;  // an index into Config::buckets; see bucket_of()
 
   [[nodiscard]] Seconds walltime_of(const Job& job) const {
@@ -48,7 +48,7 @@ class EffectivePolicies {
   const EffectivePolicy& of(const Credentials& credentials);
   const EffectivePolicy& of(const Job& job) { return of(credentials_of(job)); }
 
-  [[nodiscard]] std::size_t size() const { return terms_.size(); }
+  [[nodiscard]] std::size_t size() const { return policies_.size(); }
 
   Usage usage;
   Shares shares;
@@ -58,7 +58,7 @@ class EffectivePolicies {
   std::vector<Queue> queues_;
   std::unordered_map<Name, ServerRules> rules_;  // by resource manager
   const Config& config_;
-  std::unordered_map<Credentials, EffectivePolicy, OwnHash> terms_;
+  std::unordered_map<Credentials, EffectivePolicy, OwnHash> policies_;
 };
 
 }  // namespace lanai

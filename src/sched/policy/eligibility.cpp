@@ -14,10 +14,10 @@ namespace {
 
 // If the default credentials are preemptees too, the flag buys no advantage, so a job that cannot be preempted is not
 // blocked.
-bool is_unpreemptible(const EligibilityInput& applicant, const Config& config) {
-  auto flags = applicant.terms.flags;
-  flags.add(applicant.job.request.flags);
-  if (!escapes_preemption(config, applicant.terms.credentials, flags)) return false;
+bool is_unpreemptible(const EligibilityInput& input, const Config& config) {
+  auto flags = input.policy.flags;
+  flags.add(input.job.request.flags);
+  if (!escapes_preemption(config, input.policy.credentials, flags)) return false;
   return !flags_of(config, {default_name, default_name, {}, default_name, default_name}).has(Flag::preemptee);
 }
 
@@ -30,13 +30,13 @@ bool is_held_for_its_request(const JobRecord& record, const DeferralConfig& conf
 
 }  // namespace
 
-EligibilityFilter::EligibilityFilter(const Snapshot& cluster, const Config& config, const EffectivePolicies& book,
+EligibilityFilter::EligibilityFilter(const Snapshot& cluster, const Config& config, const EffectivePolicies& policies,
                                      Instant now)
-    : cluster_{cluster}, config_{config}, usage_{book.usage}, shares_{book.shares}, now_{now} {}
+    : cluster_{cluster}, config_{config}, usage_{policies.usage}, shares_{policies.shares}, now_{now} {}
 
-const EligibilityFilter::Surroundings& EligibilityFilter::surroundings() const {
-  if (surroundings_) return *surroundings_;
-  auto& found = surroundings_.emplace(Surroundings{});
+const EligibilityFilter::ClusterFacts& EligibilityFilter::cluster_facts() const {
+  if (cluster_facts_) return *cluster_facts_;
+  auto& found = cluster_facts_.emplace(ClusterFacts{});
   found.procs_in_service = cluster_.nodes().procs_in_service();
   for (const auto& job : cluster_.jobs()) {
     if (job->state == JobState::queued && job->submitted <= now_) {
@@ -47,55 +47,53 @@ const EligibilityFilter::Surroundings& EligibilityFilter::surroundings() const {
   return found;
 }
 
-std::optional<Verdict> EligibilityFilter::examine(const EligibilityInput& applicant, RecordDraft& record) const {
-  const auto& job = applicant.job;
-  std::optional<Verdict> obstacle;
+std::optional<Verdict> EligibilityFilter::examine(const EligibilityInput& input, RecordDraft& record) const {
+  const auto& job = input.job;
+  std::optional<Verdict> blocked;
   if (job.state != JobState::queued) {
-    obstacle = NotOffered{};
+    blocked = NotOffered{};
   } else if (!job.unreadable.empty()) {
-    obstacle = Unreadable{};
-  } else if (auto refused = check_admission(applicant, record)) {
-    obstacle = std::move(refused);
+    blocked = Unreadable{};
+  } else if (auto refused = check_admission(input, record)) {
+    blocked = std::move(refused);
   } else if (record->held()) {
-    obstacle = cause_of_hold(applicant, *record);
-  } else if (applicant.terms.queue != nullptr && !applicant.terms.queue->started) {
-    obstacle = QueueStopped{};
-  } else if (auto unapplied = check_unapplied_rules(applicant)) {
-    obstacle = std::move(unapplied);
-  } else if (is_unpreemptible(applicant, config_)) {
-    obstacle = NotPreemptible{};
-  } else if (applicant.priority < 0 && config_.priority.reject_negative.value) {
-    obstacle = NegativePriority{};
-  } else if (auto cause = check_deferrals(applicant, record)) {
+    blocked = cause_of_hold(input, *record);
+  } else if (input.policy.queue != nullptr && !input.policy.queue->started) {
+    blocked = QueueStopped{};
+  } else if (auto unapplied = check_unapplied_rules(input)) {
+    blocked = std::move(unapplied);
+  } else if (is_unpreemptible(input, config_)) {
+    blocked = NotPreemptible{};
+  } else if (input.priority < 0 && config_.priority.reject_negative.value) {
+    blocked = NegativePriority{};
+  } else if (auto cause = check_deferrals(input, record)) {
     return cause;
   } else {
-    obstacle = check_dependencies(job);
-    if (!obstacle) obstacle = check_caps(applicant);
-    if (!obstacle && !applicant.terms.scheduling) obstacle = SchedulingOff{};
+    blocked = check_dependencies(job);
+    if (!blocked) blocked = check_caps(input);
+    if (!blocked && !input.policy.scheduling) blocked = SchedulingOff{};
   }
   end_deferral(record);
-  return obstacle;
+  return blocked;
 }
 
-std::optional<Verdict> EligibilityFilter::check_placed(const EligibilityInput& applicant,
-                                                       const JobRecord& record) const {
-  const auto& limits = applicant.terms.limits;
-  auto over = usage_.check(limits.system_bounds, applicant.demand);
-  if (!over && !is_admitted(applicant.job, record)) over = usage_.check(limits.bounds, applicant.demand);
+std::optional<Verdict> EligibilityFilter::check_placed(const EligibilityInput& input, const JobRecord& record) const {
+  const auto& limits = input.policy.limits;
+  auto over = usage_.check(limits.system_bounds, input.demand);
+  if (!over && !is_admitted(input.job, record)) over = usage_.check(limits.bounds, input.demand);
   if (over) return *over;
-  return usage_.check(limits.running, applicant.demand, LimitLevel::hard);
+  return usage_.check(limits.running, input.demand, LimitLevel::hard);
 }
 
-std::optional<Verdict> EligibilityFilter::check_admission(const EligibilityInput& applicant,
-                                                          RecordDraft& record) const {
-  const auto& job = applicant.job;
+std::optional<Verdict> EligibilityFilter::check_admission(const EligibilityInput& input, RecordDraft& record) const {
+  const auto& job = input.job;
   if (is_admitted(job, *record)) return std::nullopt;
   std::optional<Verdict> cause;
   if (!job.submitter.empty() && job.submitter != job.credentials.user) {
     cause = RunsAsOtherUser{};
   } else if (!config_.multi_part_jobs.value && job.request.numbered_parts() > 1) {
     cause = SeveralParts{};
-  } else if (const auto over = usage_.check(applicant.terms.limits.bounds, applicant.demand)) {
+  } else if (const auto over = usage_.check(input.policy.limits.bounds, input.demand)) {
     cause = *over;
   }
   if (cause && !record->batch_hold) {
@@ -106,11 +104,11 @@ std::optional<Verdict> EligibilityFilter::check_admission(const EligibilityInput
   return cause;
 }
 
-std::optional<Verdict> EligibilityFilter::check_unapplied_rules(const EligibilityInput& applicant) const {
-  const auto& constraints = *applicant.job.request.constraints;
-  for (const auto* rule : applicant.terms.blockers) {
+std::optional<Verdict> EligibilityFilter::check_unapplied_rules(const EligibilityInput& input) const {
+  const auto& constraints = *input.job.request.constraints;
+  for (const auto* rule : input.policy.blockers) {
     const bool is_listed = !rule->only_listed_jobs || contains(constraints.subject_to, rule->name);
-    if (is_listed && (!rule->period || rule->period->meets({now_, now_ + applicant.demand.time})))
+    if (is_listed && (!rule->period || rule->period->meets({now_, now_ + input.demand.time})))
       return RuleNotApplied{rule->name, rule->origin.setting};
   }
   for (const auto name : constraints.restrictions) {
@@ -120,49 +118,48 @@ std::optional<Verdict> EligibilityFilter::check_unapplied_rules(const Eligibilit
 }
 
 // What would keep the job from running even without its hold, if anything.
-Verdict EligibilityFilter::cause_of_hold(const EligibilityInput& applicant, const JobRecord& record) const {
-  if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) return *over;
-  if (applicant.misfit != nullptr) return *applicant.misfit;
+Verdict EligibilityFilter::cause_of_hold(const EligibilityInput& input, const JobRecord& record) const {
+  if (const auto over = usage_.check(input.policy.limits.system_bounds, input.demand)) return *over;
+  if (input.infeasible != nullptr) return *input.infeasible;
   if (record.funding->denial && config_.bank.is_on()) return LacksFunds{now_};
   if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
   return Held{};
 }
 
 // A deferral continues only while one of these checks still finds its cause.
-std::optional<Verdict> EligibilityFilter::check_deferrals(const EligibilityInput& applicant,
-                                                          RecordDraft& record) const {
-  if (auto cause = check_qos(applicant, record)) return cause;
-  if (auto cause = check_size(applicant, record)) return cause;
+std::optional<Verdict> EligibilityFilter::check_deferrals(const EligibilityInput& input, RecordDraft& record) const {
+  if (auto cause = check_qos(input, record)) return cause;
+  if (auto cause = check_size(input, record)) return cause;
   if (auto cause = check_funds(record)) return cause;
   if (auto cause = check_failures(record)) return cause;
   if (!is_deferred_for(*record, Reason::policy_violation, now_)) return std::nullopt;
-  return usage_.check(applicant.terms.limits.running, applicant.demand, LimitLevel::soft);
+  return usage_.check(input.policy.limits.running, input.demand, LimitLevel::soft);
 }
 
-std::optional<Verdict> EligibilityFilter::check_qos(const EligibilityInput& applicant, RecordDraft& record) const {
-  if (!applicant.terms.qos_denied) return std::nullopt;
-  if (record->forgone_qos != applicant.job.credentials.qos || is_deferred_for(*record, Reason::qos_access, now_)) {
-    record.edit().forgone_qos = applicant.job.credentials.qos;
+std::optional<Verdict> EligibilityFilter::check_qos(const EligibilityInput& input, RecordDraft& record) const {
+  if (!input.policy.qos_denied) return std::nullopt;
+  if (record->forgone_qos != input.job.credentials.qos || is_deferred_for(*record, Reason::qos_access, now_)) {
+    record.edit().forgone_qos = input.job.credentials.qos;
     defer(record, Reason::qos_access, config_.deferral, now_);
     if (record->deferral || record->batch_hold) return QosDenied{};
   }
   return std::nullopt;
 }
 
-std::optional<Verdict> EligibilityFilter::check_size(const EligibilityInput& applicant, RecordDraft& record) const {
-  if (const auto over = usage_.check(applicant.terms.limits.system_bounds, applicant.demand)) {
+std::optional<Verdict> EligibilityFilter::check_size(const EligibilityInput& input, RecordDraft& record) const {
+  if (const auto over = usage_.check(input.policy.limits.system_bounds, input.demand)) {
     defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
     return *over;
   }
-  if (applicant.misfit == nullptr) return std::nullopt;
-  if (const auto* never = std::get_if<NeverFits>(applicant.misfit)) {
+  if (input.infeasible == nullptr) return std::nullopt;
+  if (const auto* never = std::get_if<NeverFits>(input.infeasible)) {
     // Maui would wait for down nodes with a reservation, so their absence must not lead to a batch hold.
-    const bool just_waits = never->fits_with_nodes_back && applicant.demand.procs <= surroundings().procs_in_service;
-    defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::blameless : Counting::counts);
+    const bool just_waits = never->fits_with_nodes_back && input.demand.procs <= cluster_facts().procs_in_service;
+    defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::exempt : Counting::counts);
   } else {
     end_deferral(record);
   }
-  return *applicant.misfit;
+  return *input.infeasible;
 }
 
 std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) const {
@@ -170,7 +167,8 @@ std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) co
   if (failures.count == 0) return std::nullopt;
   // If nothing has started since the failure, the fault may affect all jobs. Retry early when a new job arrives, so
   // that the new job does not go first once the fault has cleared.
-  const bool before_newcomer = surroundings().last_arrival > failures.last && surroundings().last_start < failures.last;
+  const bool before_newcomer =
+      cluster_facts().last_arrival > failures.last && cluster_facts().last_start < failures.last;
   const auto retry = failures.last + backoff(failures.count, config_.deferral);
   if (now_ >= retry || now_ < failures.last || before_newcomer) return std::nullopt;
   if (failures.count >= config_.deferral.start_count) {
@@ -186,25 +184,25 @@ std::optional<Verdict> EligibilityFilter::check_funds(RecordDraft& record) const
   const auto denial = record->funding->denial;
   if (!denial || !config_.bank.is_on()) return std::nullopt;
   defer(record, denial->is_outage ? Reason::bank_failure : Reason::no_funds, config_.deferral, now_,
-        denial->is_outage ? Counting::blameless : Counting::counts);
+        denial->is_outage ? Counting::exempt : Counting::counts);
   return LacksFunds{retry_of(*denial)};
 }
 
 // The resource manager holds dependent jobs itself, but would start one whose hold was released by hand.
 std::optional<Verdict> EligibilityFilter::check_dependencies(const Job& job) const {
-  for (std::size_t place = 0; place < job.dependencies.size(); ++place) {
-    const auto& dependency = job.dependencies[place];
+  for (std::size_t index = 0; index < job.dependencies.size(); ++index) {
+    const auto& dependency = job.dependencies[index];
     const auto other = cluster_.find_job(dependency.job);
     if (!other) continue;
     const auto state = cluster_.job(*other).state;
-    if (dependency.met_by_start ? is_waiting(state) : state != JobState::finished) return AwaitsJob{place};
+    if (dependency.met_by_start ? is_waiting(state) : state != JobState::finished) return AwaitsJob{index};
   }
   return std::nullopt;
 }
 
-std::optional<Verdict> EligibilityFilter::check_caps(const EligibilityInput& applicant) const {
-  const auto& demand = applicant.demand;
-  for (const auto cap : applicant.terms.caps) {
+std::optional<Verdict> EligibilityFilter::check_caps(const EligibilityInput& input) const {
+  const auto& demand = input.demand;
+  for (const auto cap : input.policy.caps) {
     const double width = config_.fairshare.measure == UsageMeasure::dedicated_equivalents
                              ? static_cast<double>(usage_.amount({Quantity::equivalents}, demand)) / parts_of_equivalent
                              : static_cast<double>(demand.procs);

@@ -26,7 +26,7 @@ inline Seconds waiting_credit(const Wait& wait, const JobRecord* record, Instant
 }
 
 // Whether a job with this verdict accrues eligible time under the site's accrual policy.
-inline bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord& record, Accrual accrual) {
+inline bool accrues_eligible_time(const Job& job, const Verdict& verdict, const JobRecord& record, Accrual accrual) {
   if (accrual == Accrual::always || !is_waiting(job.state)) return true;
   if (job.state == JobState::stranded) return !record.pause.since;
   const auto* over = std::get_if<OverLimit>(&verdict);
@@ -37,10 +37,10 @@ inline bool earns_credit(const Job& job, const Verdict& verdict, const JobRecord
 }
 
 // Begins or ends a pause in accrual. Eligible time that has accrued is never lost.
-inline void set_earning(const Job& job, RecordDraft& record, bool earning, Instant now) {
-  if (earning != record->pause.since.has_value()) return;
+inline void set_accruing(const Job& job, RecordDraft& record, bool accruing, Instant now) {
+  if (accruing != record->pause.since.has_value()) return;
   auto& pause = record.edit().pause;
-  if (earning) {
+  if (accruing) {
     pause = {pause.until(now), std::nullopt};
   } else {
     pause.since = job.never_offered && pause.past == Seconds{0} ? std::min(job.submitted, now) : now;

@@ -40,18 +40,18 @@ void follow_run(const Job& job, RecordDraft& record, Instant now) {
   }
 }
 
-std::optional<Intervention> Enforcer::examine(const Job& job, const EffectivePolicy& terms, Seconds walltime,
+std::optional<Intervention> Enforcer::examine(const Job& job, const EffectivePolicy& policy, Seconds walltime,
                                               RecordDraft& record) const {
   if (job.state != JobState::running && job.state != JobState::launching) return std::nullopt;
   if (auto found = check_start(job, record)) return found;
   if (job.state == JobState::launching) return std::nullopt;
-  if (auto found = check_walltime(job, terms, walltime, *record)) return found;
+  if (auto found = check_walltime(job, policy, walltime, *record)) return found;
   return check_use(job, record);
 }
 
-std::optional<Intervention> Enforcer::check_walltime(const Job& job, const EffectivePolicy& terms, Seconds walltime,
+std::optional<Intervention> Enforcer::check_walltime(const Job& job, const EffectivePolicy& policy, Seconds walltime,
                                                      const JobRecord& record) const {
-  const auto* own = config_.credentials.find(terms.credentials[CredentialKind::queue], &CredentialPolicy::overrun);
+  const auto* own = config_.credentials.find(policy.credentials[CredentialKind::queue], &CredentialPolicy::overrun);
   const auto& [grace, origin] = own != nullptr ? *own : config_.enforcement.overrun;
   // Prefer the node's measurement, which allows for suspensions that Lanai did not see, unless the node is down.
   auto run = time_run(job, &record, now_);
@@ -60,7 +60,7 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Effec
   const auto first = job.allocation.empty() ? std::nullopt : cluster_.nodes().find(job.allocation.front().node);
   const bool is_measured = job.walltime_used && first && cluster_.nodes()[*first].state != NodeState::down;
   run = is_measured ? std::min(run, job.walltime_used.value_or(run)) : run - record.unwatched;
-  if (run <= walltime + grace || !(job.walltime || terms.default_is_enforced)) return std::nullopt;
+  if (run <= walltime + grace || !(job.walltime || policy.default_is_enforced)) return std::nullopt;
   return Intervention{.act = JobAction::cancel,
                       .cause = Intervention::Cause::walltime,
                       .limit = walltime.count(),
@@ -109,10 +109,10 @@ std::optional<Intervention> Enforcer::check_start(const Job& job, RecordDraft& r
                       .rule = limit->origin};
 }
 
-bool Enforcer::has_lasted(bool amiss, std::optional<Instant> JobRecord::* since, Seconds time,
+bool Enforcer::has_lasted(bool violated, std::optional<Instant> JobRecord::* since, Seconds time,
                           RecordDraft& record) const {
-  if (amiss != ((*record).*since).has_value()) record.edit().*since = amiss ? std::optional{now_} : std::nullopt;
-  return amiss && now_ - ((*record).*since).value_or(now_) >= time;
+  if (violated != ((*record).*since).has_value()) record.edit().*since = violated ? std::optional{now_} : std::nullopt;
+  return violated && now_ - ((*record).*since).value_or(now_) >= time;
 }
 
 }  // namespace lanai

@@ -23,15 +23,15 @@ class Enforcer {
     return config_.enforcement.max_start_time || !config_.enforcement.use_limits.empty();
   }
   // For a job that holds nodes; nullopt if nothing is to be done. Records when a violation began, for grace periods.
-  [[nodiscard]] std::optional<Intervention> examine(const Job& job, const EffectivePolicy& terms, Seconds walltime,
+  [[nodiscard]] std::optional<Intervention> examine(const Job& job, const EffectivePolicy& policy, Seconds walltime,
                                                     RecordDraft& record) const;
 
  private:
-  [[nodiscard]] std::optional<Intervention> check_walltime(const Job& job, const EffectivePolicy& terms,
+  [[nodiscard]] std::optional<Intervention> check_walltime(const Job& job, const EffectivePolicy& policy,
                                                            Seconds walltime, const JobRecord& record) const;
   [[nodiscard]] std::optional<Intervention> check_use(const Job& job, RecordDraft& record) const;
   [[nodiscard]] std::optional<Intervention> check_start(const Job& job, RecordDraft& record) const;
-  [[nodiscard]] bool has_lasted(bool amiss, std::optional<Instant> JobRecord::* since, Seconds time,
+  [[nodiscard]] bool has_lasted(bool violated, std::optional<Instant> JobRecord::* since, Seconds time,
                                 RecordDraft& record) const;
 
   const Snapshot& cluster_;

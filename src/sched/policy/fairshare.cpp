@@ -28,8 +28,9 @@ void for_each_charge(const FairshareUsage& usage, Credential who, const Fairshar
     if (end <= oldest || begin > now + config.interval) continue;  // a future slice came from a wrong clock
     const Window span{begin, end};
     for (auto window = config.window_of(std::max(begin, oldest)); window < end; window += config.interval) {
-      const auto part = std::chrono::duration<double>{span.overlap({window, window + config.interval})} / span.length();
-      visit(static_cast<std::size_t>(std::max(now - window, Seconds{0}) / config.interval), amount * part);
+      const auto fraction =
+          std::chrono::duration<double>{span.overlap({window, window + config.interval})} / span.length();
+      visit(static_cast<std::size_t>(std::max(now - window, Seconds{0}) / config.interval), amount * fraction);
     }
   }
 }
@@ -58,9 +59,9 @@ bool is_exempt(const Config& config, const Credentials& granted) {
   return exempt != nullptr && exempt->value;
 }
 
-std::optional<std::size_t> Shares::enrol(Credential who) {
+std::optional<std::size_t> Shares::add_credential(Credential who) {
   if (!config_.fairshare.is_on()) return std::nullopt;
-  const auto [entry, is_new] = places_.try_emplace(who);
+  const auto [entry, is_new] = indexes_.try_emplace(who);
   if (const auto* target = is_new ? share_target(config_, who) : nullptr) {
     entry->second = standings_.size();
     standings_.push_back({who});
@@ -72,18 +73,18 @@ std::optional<std::size_t> Shares::enrol(Credential who) {
 void Shares::refresh(const FairshareUsage& usage, Instant now) {
   if (standings_.empty()) return;
   total_ = weighted(usage, whole_system, now);
-  for (std::size_t place = 0; place < standings_.size(); ++place) {
-    auto& [who, used, percent, gap] = standings_[place];
+  for (std::size_t index = 0; index < standings_.size(); ++index) {
+    auto& [who, used, percent, gap] = standings_[index];
     used = weighted(usage, who, now);
     percent = total_ > 0 ? 100 * used / total_ : 0;
-    gap = total_ > 0 ? gap_of(targets_[place]->value, percent, config_.fairshare.relative) : 0;
+    gap = total_ > 0 ? gap_of(targets_[index]->value, percent, config_.fairshare.relative) : 0;
   }
 }
 
 // A percentage cap ignores the job's own charge. Otherwise no first job could start, as it would be 100% of all usage.
-std::optional<OverShare> Shares::check_cap(std::size_t place, double charge) const {
-  const auto& [target, origin] = *targets_[place];
-  const auto& standing = standings_[place];
+std::optional<OverShare> Shares::check_cap(std::size_t index, double charge) const {
+  const auto& [target, origin] = *targets_[index];
+  const auto& standing = standings_[index];
   const bool in_percent = target.kind == ShareTarget::Kind::percent_cap;
   const double used = in_percent ? standing.percent : standing.used;
   const double with_job = in_percent ? used : used + charge;

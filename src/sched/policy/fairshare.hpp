@@ -33,20 +33,20 @@ class Shares {
 
   // Returns the credential's index in standings(), or nullopt if it has no target or cap. The standing is filled in by
   // the next refresh().
-  std::optional<std::size_t> enrol(Credential who);
+  std::optional<std::size_t> add_credential(Credential who);
   void refresh(const FairshareUsage& usage, Instant now);
 
   [[nodiscard]] const std::vector<ShareStanding>& standings() const { return standings_; }
-  [[nodiscard]] bool is_cap(std::size_t place) const { return targets_[place]->value.is_cap(); }
+  [[nodiscard]] bool is_cap(std::size_t index) const { return targets_[index]->value.is_cap(); }
   // Returns a verdict if a job that would add `charge` to the usage must wait because of the cap at this index.
-  [[nodiscard]] std::optional<OverShare> check_cap(std::size_t place, double charge) const;
+  [[nodiscard]] std::optional<OverShare> check_cap(std::size_t index, double charge) const;
 
  private:
   [[nodiscard]] double weighted(const FairshareUsage& usage, Credential who, Instant now);
   [[nodiscard]] double weight_of(std::size_t age);
 
   const Config& config_;
-  std::unordered_map<Credential, std::optional<std::size_t>, OwnHash> places_;
+  std::unordered_map<Credential, std::optional<std::size_t>, OwnHash> indexes_;
   std::vector<ShareStanding> standings_;
   std::vector<const Sourced<ShareTarget>*> targets_;
   std::vector<double> weights_{1};  // FSDECAY^age

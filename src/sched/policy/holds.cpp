@@ -6,7 +6,7 @@ namespace lanai {
 namespace {
 
 // Everything that the admission checks read. The text is stored, so its format must never change.
-std::string particulars(const Job& job) {
+std::string admission_fingerprint(const Job& job) {
   return fmt::format("{} {} procs={} nodes={} parts={} walltime={}", job.credentials.user.view(),
                      job.credentials.queue.view(), job.request.procs(), job.request.node_count(),
                      job.request.numbered_parts(), job.walltime.value_or(Seconds{0}).count());
@@ -26,7 +26,8 @@ void release(const Job& job, JobRecord& record, const HoldKinds& kinds, NodeReco
   if (!lifts_batch_hold && !kinds.deferral) return;
   if (lifts_batch_hold) {
     const auto reason = record.batch_hold->reason;
-    if (reason == Reason::policy_violation || reason == Reason::cred_access) record.admitted_as = particulars(job);
+    if (reason == Reason::policy_violation || reason == Reason::cred_access)
+      record.admitted_as = admission_fingerprint(job);
     if (reason) record.released = now;
     record.batch_hold.reset();
   }
@@ -78,7 +79,7 @@ StateUpdate set_system_priority(SystemPriority priority, std::span<const Job* co
 }
 
 bool is_admitted(const Job& job, const JobRecord& record) {
-  return !record.admitted_as.empty() && record.admitted_as == particulars(job);
+  return !record.admitted_as.empty() && record.admitted_as == admission_fingerprint(job);
 }
 
 }  // namespace lanai

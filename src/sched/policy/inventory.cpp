@@ -25,8 +25,8 @@ void amend_node(Node& node, const NodePolicy& policy, const NodeConfig& config) 
   const auto set = [&](Name resource, Amount amount) {
     node.configured.add(resource, amount - node.configured[resource]);
   };
-  const auto multiply = [&](Name resource, double factor, Amount most) {
-    set(resource, std::min(static_cast<Amount>(static_cast<double>(node.configured[resource]) * factor), most));
+  const auto multiply = [&](Name resource, double factor, Amount maximum) {
+    set(resource, std::min(static_cast<Amount>(static_cast<double>(node.configured[resource]) * factor), maximum));
   };
   for (const auto& [resource, amount] : policy.resources) set(resource, amount.value);
   multiply(resource::procs, config.proc_overcommit, max_procs_per_job);
@@ -70,12 +70,12 @@ void Inventory::add_server_limits() {
     if (!rules.max_jobs && !rules.max_jobs_per_user && !rules.max_jobs_per_group) continue;
     auto& policy = with_server_limits_.emplace_back(*traits_[node].policy);
     traits_[node].policy = &policy;
-    for (const auto& [most, of, attribute] : {std::tuple{rules.max_jobs, all, "max_running"},
-                                              {rules.max_jobs_per_user, each_user, "max_user_run"},
-                                              {rules.max_jobs_per_group, each_group, "max_group_run"}}) {
-      if (!most) continue;
+    for (const auto& [maximum, of, attribute] : {std::tuple{rules.max_jobs, all, "max_running"},
+                                                 {rules.max_jobs_per_user, each_user, "max_user_run"},
+                                                 {rules.max_jobs_per_group, each_group, "max_group_run"}}) {
+      if (!maximum) continue;
       const ConfigLocation origin{Name{fmt::format("the resource manager's {} of the node", attribute)}};
-      policy.limits.push_back({.of = of, .in_jobs = true, .most = {static_cast<double>(*most), origin}});
+      policy.limits.push_back({.of = of, .in_jobs = true, .most = {static_cast<double>(*maximum), origin}});
     }
   }
 }
@@ -91,13 +91,13 @@ void Inventory::amend() {
 }
 
 double Inventory::equivalents(const Request& request, Amount procs) const {
-  auto most = static_cast<double>(procs);
+  auto maximum = static_cast<double>(procs);
   for (const auto& [name, total] : totals_) {
     if (!resource::is_size(name) || total == 0) continue;
     const double share = static_cast<double>(request.total(name)) / static_cast<double>(total);
-    most = std::max(most, share * static_cast<double>(totals_.procs()));
+    maximum = std::max(maximum, share * static_cast<double>(totals_.procs()));
   }
-  return most;
+  return maximum;
 }
 
 Name Inventory::partition_of(const Allocation& allocation) const {

@@ -47,15 +47,15 @@ Name counted_name(const RunLimit& limit, const Credentials& credentials) {
   return {};
 }
 
-LimitKey meter_for(const RunLimit& limit, const Credentials& credentials) {
-  LimitKey meter{.who = limit.queue.empty() ? whole_system : credentials[CredentialKind::queue],
-                 .measure = limit.measure,
-                 .manager = credentials.manager};
-  if (limit.per == RunLimit::Per::project) meter.project = credentials.project;
+LimitKey limit_key_for(const RunLimit& limit, const Credentials& credentials) {
+  LimitKey limit_key{.who = limit.queue.empty() ? whole_system : credentials[CredentialKind::queue],
+                     .measure = limit.measure,
+                     .manager = credentials.manager};
+  if (limit.per == RunLimit::Per::project) limit_key.project = credentials.project;
   if (limit.per == RunLimit::Per::user || limit.per == RunLimit::Per::group)
-    meter.and_also = std::exchange(
-        meter.who, credentials[limit.per == RunLimit::Per::user ? CredentialKind::user : CredentialKind::group]);
-  return meter;
+    limit_key.and_also = std::exchange(
+        limit_key.who, credentials[limit.per == RunLimit::Per::user ? CredentialKind::user : CredentialKind::group]);
+  return limit_key;
 }
 
 Amount nodes_named(const Demand& demand) {
@@ -101,10 +101,11 @@ Limits Usage::limits_of(const Credentials& granted, const Queue* queue) {
   const auto in_class = granted[CredentialKind::queue];
   const auto* lifted =
       override_of(config_.credentials.of(granted[CredentialKind::qos]), Scope::running, {Quantity::jobs});
-  for (const auto& [most, other] :
+  for (const auto& [maximum, other] :
        {std::pair{queue->max_jobs, whole_system}, {queue->max_jobs_per_user, granted[CredentialKind::user]}}) {
-    if (most)
-      add({in_class, other}, lifted != nullptr ? *lifted : Sourced<Limit>{{.hard = most->value}, most->origin}, limits);
+    if (maximum)
+      add({in_class, other}, lifted != nullptr ? *lifted : Sourced<Limit>{{.hard = maximum->value}, maximum->origin},
+          limits);
   }
   if (queue->max_nodes_per_job) limits.bounds.push_back({{Quantity::nodes}, *queue->max_nodes_per_job});
   if (queue->max_procs_per_job) limits.bounds.push_back({{Quantity::procs}, *queue->max_procs_per_job});
@@ -120,9 +121,9 @@ void Usage::add_server_limits(std::span<const RunLimit> all, const Credentials& 
       const bool covers = generic ? limit.name.empty() && (limit.per == RunLimit::Per::all || !name.empty())
                                   : !limit.name.empty() && limit.name == name;
       if (!covers || (!limit.queue.empty() && limit.queue != granted.queue)) continue;
-      const auto meter = meter_for(limit, granted);
-      if (!generic) named.push_back(meter);
-      if (!generic || !contains(named, meter)) add(meter, {{.hard = limit.most}, limit.origin}, limits);
+      const auto limit_key = limit_key_for(limit, granted);
+      if (!generic) named.push_back(limit_key);
+      if (!generic || !contains(named, limit_key)) add(limit_key, {{.hard = limit.most}, limit.origin}, limits);
     }
   }
 }
@@ -131,29 +132,29 @@ void Usage::add_server_limits(std::span<const RunLimit> all, const Credentials& 
 void Usage::add_configured(Credential who, const Credentials& granted, Limits& limits) {
   const auto& qos = config_.credentials.of(granted[CredentialKind::qos]);
   std::vector<LimitKey> seen;
-  const auto take = [&](const LimitKey& meter, const Sourced<Limit>& limit) {
-    if (contains(seen, meter)) return;
-    seen.push_back(meter);
-    if (meter.scope == Scope::one_job) {
-      limits.bounds.push_back({meter.measure, {limit.value.hard, limit.origin}});
+  const auto take = [&](const LimitKey& limit_key, const Sourced<Limit>& limit) {
+    if (contains(seen, limit_key)) return;
+    seen.push_back(limit_key);
+    if (limit_key.scope == Scope::one_job) {
+      limits.bounds.push_back({limit_key.measure, {limit.value.hard, limit.origin}});
       return;
     }
-    const auto* instead = who == whole_system ? nullptr : override_of(qos, meter.scope, meter.measure);
-    add(meter, instead != nullptr ? *instead : limit, limits);
+    const auto* instead = who == whole_system ? nullptr : override_of(qos, limit_key.scope, limit_key.measure);
+    add(limit_key, instead != nullptr ? *instead : limit, limits);
   };
   for_each_rule(config_, who, granted, take);
   if (who == whole_system) return;
   for (const auto& [scope, measure] : overridden_) take({who, whole_system, measure, scope}, {});
 }
 
-std::size_t Usage::add(const LimitKey& meter, const Sourced<Limit>& limit, Limits& limits) {
-  const auto [place, is_new] = places_.try_emplace(meter, readings_.size());
-  if (is_new) readings_.emplace_back();
-  auto& throttles = meter.scope == Scope::running ? limits.running : limits.waiting;
-  const bool charged = std::ranges::count(throttles, place->second, &Throttle::reading) == 0;
-  throttles.push_back({meter, limit, place->second, charged});
+std::size_t Usage::add(const LimitKey& limit_key, const Sourced<Limit>& limit, Limits& limits) {
+  const auto [index, is_new] = indexes_.try_emplace(limit_key, counters_.size());
+  if (is_new) counters_.emplace_back();
+  auto& throttles = limit_key.scope == Scope::running ? limits.running : limits.waiting;
+  const bool charged = std::ranges::count(throttles, index->second, &Throttle::counter) == 0;
+  throttles.push_back({limit_key, limit, index->second, charged});
   has_soft_limits_ = has_soft_limits_ || limit.value.soft.has_value();
-  return place->second;
+  return index->second;
 }
 
 Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
@@ -200,7 +201,7 @@ std::optional<OverBound> Usage::check(std::span<const Bound> bounds, const Deman
 
 bool Usage::is_above_soft_limit(std::span<const Throttle> throttles) const {
   return std::ranges::any_of(
-      throttles, [&](const Throttle& each) { return reading(each.reading) > each.limit.value.at(LimitLevel::soft); });
+      throttles, [&](const Throttle& each) { return used_at(each.counter) > each.limit.value.at(LimitLevel::soft); });
 }
 
 }  // namespace lanai

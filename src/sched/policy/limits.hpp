@@ -22,10 +22,10 @@ struct Demand {
 };
 
 struct Throttle {
-  LimitKey meter;  // whose usage of what is counted
+  LimitKey meter;        // whose usage of what is counted
   Sourced<Limit> limit;  // may be unlimited, for a job that only counts against others' limits
-  std::size_t reading;  // an index in Usage, shared by all throttles with the same key
-  bool charged;  // false for a job's second throttle with the same key, so that the job is counted once
+  std::size_t counter;   // an index in Usage, shared by all throttles with the same key
+  bool charged;          // false for a job's second throttle with the same key, so that the job is counted once
 };
 
 struct Bound {
@@ -37,7 +37,7 @@ struct Bound {
 struct Limits {
   std::vector<Throttle> running;
   std::vector<Throttle> waiting;
-  std::vector<Bound> bounds;  // from the credentials; exceeding one causes a batch hold
+  std::vector<Bound> bounds;         // from the credentials; exceeding one causes a batch hold
   std::vector<Bound> system_bounds;  // system-wide; exceeding one causes a deferral
 };
 
@@ -50,26 +50,26 @@ class Usage {
   Limits limits_of(const Credentials& granted, const Queue* queue);
   // Adds the resource manager's own limits that apply to the credentials. No QOS overrides them.
   void add_server_limits(std::span<const RunLimit> all, const Credentials& granted, Limits& limits);
-  // Has usage counted for `meter` without limiting it, as priority factors need. Returns the counter's index.
-  std::size_t watch(const LimitKey& meter, Limits& limits) { return add(meter, {}, limits); }
+  // Has usage counted for `limit_key` without limiting it, as priority factors need. Returns the counter's index.
+  std::size_t watch(const LimitKey& limit_key, Limits& limits) { return add(limit_key, {}, limits); }
 
   [[nodiscard]] bool has_soft_limits() const { return has_soft_limits_; }
-  [[nodiscard]] Amount reading(std::size_t place) const { return readings_[place].hard; }
+  [[nodiscard]] Amount used_at(std::size_t index) const { return counters_[index].hard; }
   // How much one job adds to a counter of this measure.
   [[nodiscard]] Amount amount(const Measure& measure, const Demand& demand) const {
     if (measure.what == Quantity::jobs) return 1;
     return measure.what == Quantity::procs ? demand.procs : other_amount(measure, demand);
   }
 
-  void clear() { std::ranges::fill(readings_, Reading{}); }
+  void clear() { std::ranges::fill(counters_, Counter{}); }
   // Counts a job, or with `sign` -1 removes it. With `from` hard, the job counts only against hard limits: that is for
   // a waiting job that a soft limit already holds back.
   void charge(std::span<const Throttle> throttles, const Demand& demand, Amount sign = 1,
               LimitLevel from = LimitLevel::soft) {
     for (const auto& throttle : throttles) {
       const Amount change = throttle.charged ? sign * amount(throttle.meter.measure, demand) : 0;
-      readings_[throttle.reading].hard += change;
-      if (from == LimitLevel::soft) readings_[throttle.reading].soft += change;
+      counters_[throttle.counter].hard += change;
+      if (from == LimitLevel::soft) counters_[throttle.counter].soft += change;
     }
   }
   // The first limit that adding this job would exceed, or null.
@@ -91,23 +91,23 @@ class Usage {
   [[nodiscard]] bool is_above_soft_limit(std::span<const Throttle> throttles) const;
 
  private:
-  struct Reading {
+  struct Counter {
     Amount soft = 0;
     Amount hard = 0;
   };
 
   [[nodiscard]] Amount used(const Throttle& throttle, LimitLevel level) const {
-    return level == LimitLevel::soft ? readings_[throttle.reading].soft : readings_[throttle.reading].hard;
+    return level == LimitLevel::soft ? counters_[throttle.counter].soft : counters_[throttle.counter].hard;
   }
   [[nodiscard]] Amount other_amount(const Measure& measure, const Demand& demand) const;
-  std::size_t add(const LimitKey& meter, const Sourced<Limit>& limit, Limits& limits);
+  std::size_t add(const LimitKey& limit_key, const Sourced<Limit>& limit, Limits& limits);
   void add_configured(Credential who, const Credentials& granted, Limits& limits);
 
   const Config& config_;
   const Inventory& inventory_;
   std::vector<std::pair<Scope, Measure>> overridden_;  // the limits that some QOS overrides
-  std::unordered_map<LimitKey, std::size_t, OwnHash> places_;
-  std::vector<Reading> readings_;
+  std::unordered_map<LimitKey, std::size_t, OwnHash> indexes_;
+  std::vector<Counter> counters_;
   bool has_soft_limits_ = false;
 };
 

@@ -20,9 +20,9 @@ ProcOffer procs_on_offer(double load, Amount procs, Amount free, const NodePolic
     lower(free - whole_part(config.untracked_load_factor * (load - static_cast<double>(procs - free))),
           set != config.availability.end() ? &set->second.origin : nullptr);
   }
-  if (const auto& most = policy.max_load) {
-    if (config.load_limits_procs) lower(whole_part(most->value + 0.5 - load), &most->origin);
-    if (!config.load_limits_procs && load >= most->value) lower(0, &most->origin);
+  if (const auto& max_load = policy.max_load) {
+    if (config.load_limits_procs) lower(whole_part(max_load->value + 0.5 - load), &max_load->origin);
+    if (!config.load_limits_procs && load >= max_load->value) lower(0, &max_load->origin);
   }
   return offer;
 }

@@ -31,12 +31,11 @@ Seconds within_walltime(double logarithm, const Traits& traits) {
 }
 
 // See suggested_run(). A run that is unlike the job does little to reduce the weight of older runs.
-double mean_logarithm(const RuntimeHistory* runtime_history, const Traits& traits) {
+double mean_logarithm(const RuntimeHistory* history, const Traits& traits) {
   double weights = prior_weight;
   double sum = weights * std::log(std::max(prior_part * seconds_of(traits.walltime), shortest_run));
   double freshness = 1;
-  for (const auto& [other, run] :
-       runtime_history != nullptr ? std::span{runtime_history->runs} : std::span<const PastRun>{}) {
+  for (const auto& [other, run] : history != nullptr ? std::span{history->runs} : std::span<const PastRun>{}) {
     const double likeness = (other.walltime == traits.walltime ? 1 : other_walltime) *
                             (other.procs == traits.procs ? 1 : other_procs) *
                             (other.name == traits.name ? 1 : other_name);
@@ -58,31 +57,30 @@ Traits traits_of(const Job& job) {
   return {job.walltime.value_or(unlimited_walltime), job.procs(), hash};
 }
 
-Seconds suggested_run(const RuntimeHistory* runtime_history, const Traits& traits) {
-  return within_walltime(mean_logarithm(runtime_history, traits), traits);
+Seconds suggested_run(const RuntimeHistory* history, const Traits& traits) {
+  return within_walltime(mean_logarithm(history, traits), traits);
 }
 
-Seconds expected_run(const RuntimeHistory* runtime_history, const Traits& traits) {
-  const double excess = runtime_history != nullptr ? std::max(runtime_history->surprise.mean - usual_surprise, 0.0) : 0;
-  return within_walltime(mean_logarithm(runtime_history, traits) + (surprise_gain * excess), traits);
+Seconds expected_run(const RuntimeHistory* history, const Traits& traits) {
+  const double excess = history != nullptr ? std::max(history->surprise.mean - usual_surprise, 0.0) : 0;
+  return within_walltime(mean_logarithm(history, traits) + (surprise_gain * excess), traits);
 }
 
-void learn(const RuntimeSample& runtime_sample, const RuntimeHistories& runtime_histories, RuntimeHistories& changes) {
-  const auto& [traits, run] = runtime_sample.past;
+void learn(const RuntimeSample& sample, const RuntimeHistories& histories, RuntimeHistories& changes) {
+  const auto& [traits, run] = sample.past;
   const double work = static_cast<double>(std::max<Amount>(traits.procs, 1)) * std::max(seconds_of(run), 1.0);
-  const auto& before =
-      changes.of(runtime_sample.user) ? changes.of(runtime_sample.user) : runtime_histories.of(runtime_sample.user);
-  auto runtime_history = before ? *before : RuntimeHistory{};
-  runtime_history.runs.insert(runtime_history.runs.begin(), runtime_sample.past);
-  runtime_history.runs.resize(std::min(runtime_history.runs.size(), runs_kept));
+  const auto& before = changes.of(sample.user) ? changes.of(sample.user) : histories.of(sample.user);
+  auto history = before ? *before : RuntimeHistory{};
+  history.runs.insert(history.runs.begin(), sample.past);
+  history.runs.resize(std::min(history.runs.size(), runs_kept));
   // Old samples decay in proportion to the new run's work, by about a tenth at most, so that many tiny jobs cannot
   // erase a large underestimate.
-  runtime_history.surprise.add(work, log_of(run) - log_of(runtime_sample.suggested),
-                               std::exp(-std::min(work / (runtime_history.surprise.work + 1), 0.1)));
-  changes.by_user[runtime_sample.user] = std::make_shared<const RuntimeHistory>(std::move(runtime_history));
+  history.surprise.add(work, log_of(run) - log_of(sample.suggested),
+                       std::exp(-std::min(work / (history.surprise.work + 1), 0.1)));
+  changes.by_user[sample.user] = std::make_shared<const RuntimeHistory>(std::move(history));
 
-  auto site = changes.site.value_or(runtime_histories.site.value_or(SiteRuntimeHistory{}));
-  const auto age = std::max(runtime_sample.ended - site.last_end, Seconds{0});
+  auto site = changes.site.value_or(histories.site.value_or(SiteRuntimeHistory{}));
+  const auto age = std::max(sample.ended - site.last_end, Seconds{0});
   site.run.add(work, seconds_of(run), std::exp(-seconds_of(age) / seconds_of(std::chrono::days{30})));
   site.last_end += age;
   changes.site = site;
@@ -90,17 +88,17 @@ void learn(const RuntimeSample& runtime_sample, const RuntimeHistories& runtime_
 
 // Even in strict priority order a job waits for the long runs in progress and for the queue, so the bound allows for
 // both.
-Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& runtime_histories, double backlog) {
+Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& histories, double backlog) {
   if (config.wait_bound.value) return *config.wait_bound.value;
-  const double least = 3 * std::max(runtime_histories.site.value_or(SiteRuntimeHistory{}).run.mean, 3600.0);
+  const double least = 3 * std::max(histories.site.value_or(SiteRuntimeHistory{}).run.mean, 3600.0);
   return Seconds{std::llround(least + std::min(backlog / 2, 1.5 * least))};
 }
 
-double brevity(Seconds expected, Amount procs, Seconds credit, Seconds bound) {
+double brevity(Seconds expected, Amount procs, Seconds eligible_time, Seconds bound) {
   constexpr double of_one_second = 33;  // makes the factor about 0 for 100 days on a million processors
-  const double patience = std::clamp(1 - (seconds_of(credit) / seconds_of(bound)), 1e-6, 1.0);
+  const double wait_left = std::clamp(1 - (seconds_of(eligible_time) / seconds_of(bound)), 1e-6, 1.0);
   const double size = std::max(seconds_of(expected), 1.0) * std::sqrt(static_cast<double>(std::max<Amount>(procs, 1)));
-  return std::max(of_one_second - std::log2(size * patience), 0.0);
+  return std::max(of_one_second - std::log2(size * wait_left), 0.0);
 }
 
 }  // namespace lanai

@@ -18,11 +18,11 @@ Traits traits_of(const Job& job);
 //   weight = freshness * likeness
 //   freshness *= 1 - 0.3 * likeness
 // A third of the walltime is included with weight 0.1. `history` is null for a user who has no runs.
-Seconds suggested_run(const RuntimeHistory* runtime_history, const Traits& traits);
+Seconds suggested_run(const RuntimeHistory* history, const Traits& traits);
 // The prediction that scheduling uses: suggested_run() * exp(0.7 * max(surprise - 1.3, 0)), at most the walltime.
 // `surprise` is the user's mean of ln(actual / suggested), weighted by processor-seconds. So a user who runs short jobs
 // to make long ones look short soon gets longer predictions instead.
-Seconds expected_run(const RuntimeHistory* runtime_history, const Traits& traits);
+Seconds expected_run(const RuntimeHistory* history, const Traits& traits);
 
 // The predicted remaining time of a job that has run for `run`. A job that has outlasted its prediction is expected to
 // run as long again.
@@ -43,16 +43,16 @@ struct RuntimeSample {
 
 // Adds the sample to its user's history and to the site's mean run time, writing the results to `changes`. An entry
 // already in `changes` takes precedence over `histories`, so several samples can be added in turn.
-void learn(const RuntimeSample& runtime_sample, const RuntimeHistories& runtime_histories, RuntimeHistories& changes);
+void learn(const RuntimeSample& sample, const RuntimeHistories& histories, RuntimeHistories& changes);
 
 // The eligible time after which a job is overdue. Unless the site sets it:
 //   B = 3 * max(1 hour, the site's mean run time weighted by processor-seconds)
 //   bound = min(B + backlog / 2, 2.5 * B)
 // `backlog` is the number of seconds that the whole cluster would need for the waiting jobs' walltimes.
-Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& runtime_histories, double backlog);
+Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& histories, double backlog);
 
 // The ADAPTIVE priority factor, which favours short, narrow jobs and those near the wait bound:
 //   max(33 - log2(expected seconds * sqrt(procs) * (1 - eligible time / bound)), 0)
-double brevity(Seconds expected, Amount procs, Seconds credit, Seconds bound);
+double brevity(Seconds expected, Amount procs, Seconds eligible_time, Seconds bound);
 
 }  // namespace lanai

@@ -45,8 +45,8 @@ std::int64_t fixed_priority(const Config& config, Credential who, const Queue* q
 Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
     : config_{config}, usage_{usage}, shares_{shares} {
   std::optional<Component> last;
-  for (std::size_t place = 0; place < factor_words.size(); ++place) {
-    const auto factor = static_cast<Factor>(place);
+  for (std::size_t index = 0; index < factor_words.size(); ++index) {
+    const auto factor = static_cast<Factor>(index);
     const auto adds_weight = [&](const auto& entry) { return extra_weight(factor, entry.second) != 0; };
     if (config.priority[factor].weight == 0 && std::ranges::none_of(config.credentials.all(), adds_weight)) continue;
     if (last != component_of(factor)) sums_.push_back({config.priority[last.emplace(component_of(factor))]});
@@ -54,21 +54,25 @@ Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
   }
 }
 
-PriorityTerms Priorities::terms_of(const Credentials& granted, const Queue* queue, Limits& limits) {
-  PriorityTerms terms{.qos = &config_.credentials.of(granted[CredentialKind::qos])};
-  for (std::size_t place = 0; place < terms.fixed.size(); ++place) {
-    const auto who = granted[credential_kinds.at(place)];
-    terms.fixed.at(place) = static_cast<double>(fixed_priority(config_, who, queue));
-    terms.shares.at(place) = shares_.enrol(who);
-  }
+PriorityTerms Priorities::priority_terms(const Credentials& granted, const Queue* queue, Limits& limits) {
+  const auto priority_of = [&](CredentialKind kind) {
+    return CredentialPriority{static_cast<double>(fixed_priority(config_, granted[kind], queue)),
+                              shares_.add_credential(granted[kind])};
+  };
+  PriorityTerms result{.user = priority_of(CredentialKind::user),
+                       .group = priority_of(CredentialKind::group),
+                       .account = priority_of(CredentialKind::account),
+                       .queue = priority_of(CredentialKind::queue),
+                       .qos = priority_of(CredentialKind::qos),
+                       .qos_policy = &config_.credentials.of(granted[CredentialKind::qos])};
   const auto watch = [&](Factor factor, Quantity what) {
     return config_.priority[factor].weight != 0
                ? usage_.watch({.who = granted[CredentialKind::user], .measure = {what}}, limits)
                : 0;
   };
-  terms.user_procs = watch(Factor::user_procs, Quantity::procs);
-  terms.user_jobs = watch(Factor::user_jobs, Quantity::jobs);
-  return terms;
+  result.user_procs = watch(Factor::user_procs, Quantity::procs);
+  result.user_jobs = watch(Factor::user_jobs, Quantity::jobs);
+  return result;
 }
 
 std::int64_t Priorities::of(const PriorityInput& job) const {
@@ -99,32 +103,42 @@ std::vector<std::pair<Factor, double>> Priorities::factors_of(const PriorityInpu
 }
 
 double Priorities::weighted(Factor factor, Weighting weighting, const PriorityInput& job) const {
-  return static_cast<double>(weighting.weight + extra_weight(factor, *job.terms.qos)) *
+  return static_cast<double>(weighting.weight + extra_weight(factor, *job.by_credentials.qos_policy)) *
          weighting.capped(value(factor, job));
 }
 
-double Priorities::expansion(Seconds credit, Seconds walltime) const {
-  return real(credit + walltime) / real(std::max(walltime, config_.priority.least_walltime));
+double Priorities::expansion(Seconds eligible_time, Seconds walltime) const {
+  return real(eligible_time + walltime) / real(std::max(walltime, config_.priority.least_walltime));
 }
 
 double Priorities::value(Factor factor, const PriorityInput& job) const {
-  const auto place = static_cast<std::size_t>(factor);
+  const auto share_gap = [&](const CredentialPriority& credential) {
+    return credential.share ? shares_.standings()[*credential.share].gap : 0;
+  };
   switch (factor) {
-    case Factor::queue_time: return real(job.credit) / 60;
-    case Factor::expansion: return expansion(job.credit, job.demand.time);
+    case Factor::user: return job.by_credentials.user.fixed;
+    case Factor::group: return job.by_credentials.group.fixed;
+    case Factor::account: return job.by_credentials.account.fixed;
+    case Factor::queue: return job.by_credentials.queue.fixed;
+    case Factor::qos: return job.by_credentials.qos.fixed;
+    case Factor::user_share: return share_gap(job.by_credentials.user);
+    case Factor::group_share: return share_gap(job.by_credentials.group);
+    case Factor::account_share: return share_gap(job.by_credentials.account);
+    case Factor::queue_share: return share_gap(job.by_credentials.queue);
+    case Factor::qos_share: return share_gap(job.by_credentials.qos);
+    case Factor::queue_time: return real(job.eligible_time) / 60;
+    case Factor::expansion: return expansion(job.eligible_time, job.demand.time);
     case Factor::bypasses: return job.record != nullptr ? static_cast<double>(job.record->bypasses) : 0;
     case Factor::soft_violation: return job.run && usage_.is_above_soft_limit(job.limits.running) ? 1 : 0;
-    case Factor::brevity: return brevity(job.expected, job.demand.procs, job.credit, job.wait_bound);
+    case Factor::brevity: return brevity(job.expected, job.demand.procs, job.eligible_time, job.wait_bound);
     case Factor::expansion_target:
-      return nearness(job.terms.qos->expansion_target, expansion(job.credit, job.demand.time));
-    case Factor::queue_time_target: return nearness(real(job.terms.qos->queue_time_target), real(job.credit));
+      return nearness(job.by_credentials.qos_policy->expansion_target, expansion(job.eligible_time, job.demand.time));
+    case Factor::queue_time_target:
+      return nearness(real(job.by_credentials.qos_policy->queue_time_target), real(job.eligible_time));
     default: break;
   }
-  if (component_of(factor) == Component::credential) return job.terms.fixed.at(place);
   if (component_of(factor) == Component::resources) return size(factor, job);
-  if (component_of(factor) == Component::usage) return job.run ? progress(factor, *job.run, job.demand) : 0;
-  const auto& share = job.terms.shares.at(place - job.terms.fixed.size());
-  return share ? shares_.standings()[*share].gap : 0;
+  return job.run ? progress(factor, *job.run, job.demand) : 0;
 }
 
 double Priorities::size(Factor factor, const PriorityInput& job) const {
@@ -139,8 +153,8 @@ double Priorities::size(Factor factor, const PriorityInput& job) const {
     case Factor::proc_seconds: return amount(Quantity::procs) * real(job.demand.time);
     case Factor::equivalents: return amount(Quantity::equivalents) / parts_of_equivalent;
     case Factor::walltime: return real(job.demand.time);
-    case Factor::user_procs: return static_cast<double>(usage_.reading(job.terms.user_procs));
-    case Factor::user_jobs: return static_cast<double>(usage_.reading(job.terms.user_jobs));
+    case Factor::user_procs: return static_cast<double>(usage_.used_at(job.by_credentials.user_procs));
+    case Factor::user_jobs: return static_cast<double>(usage_.used_at(job.by_credentials.user_jobs));
     default: return amount(Quantity::procs);
   }
 }

@@ -4,7 +4,6 @@
 // The Planner computes it for every job in every pass, and `diagnose -p` shows the factors.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -15,24 +14,33 @@
 
 namespace lanai {
 
+// What one of a job's credentials contributes to its priority.
+struct CredentialPriority {
+  double fixed = 0;                  // see fixed_priority()
+  std::optional<std::size_t> share;  // an index in Shares, if the credential has a fairshare target
+};
+
 // The inputs to priority that depend only on the credentials.
 struct PriorityTerms {
-  std::array<double, 5> fixed{};  // the configured priority of each credential, by CredentialKind
-  std::array<std::optional<std::size_t>, 5> shares{};  // each credential's index in Shares, if it has a target
-  const CredentialPolicy* qos = nullptr;
+  CredentialPriority user;
+  CredentialPriority group;
+  CredentialPriority account;
+  CredentialPriority queue;
+  CredentialPriority qos;
+  const CredentialPolicy* qos_policy = nullptr;
   std::size_t user_procs = 0;  // counter indexes in Usage; valid only if the factor has a weight
   std::size_t user_jobs = 0;
 };
 
 // The inputs to one job's priority.
 struct PriorityInput {
-  const PriorityTerms& terms;
+  const PriorityTerms& by_credentials;
   const Limits& limits;
   Demand demand;
-  Seconds credit;
+  Seconds eligible_time;
   std::optional<Seconds> run;  // how long the job has run; nullopt if it holds no nodes
-  const JobRecord* record;  // may be null
-  Seconds expected{};  // the predicted run time; this and the next two are set only if predictions are used
+  const JobRecord* record;     // may be null
+  Seconds expected{};          // the predicted run time; this and the next two are set only if predictions are used
   Seconds wait_bound = forever;
   bool is_overdue = false;
 };
@@ -46,12 +54,12 @@ class Priorities {
   Priorities(const Config& config, Usage& usage, Shares& shares);
 
   // Also adds to `limits` the usage counters that the priority factors read.
-  PriorityTerms terms_of(const Credentials& granted, const Queue* queue, Limits& limits);
+  PriorityTerms priority_terms(const Credentials& granted, const Queue* queue, Limits& limits);
   [[nodiscard]] std::int64_t of(const PriorityInput& job) const;
   // Each factor's weighted contribution to its component. Factors that have no weight anywhere are left out.
   [[nodiscard]] std::vector<std::pair<Factor, double>> factors_of(const PriorityInput& job) const;
   // The expansion factor: (eligible time + walltime) / max(walltime, the configured minimum walltime).
-  [[nodiscard]] double expansion(Seconds credit, Seconds walltime) const;
+  [[nodiscard]] double expansion(Seconds eligible_time, Seconds walltime) const;
 
  private:
   // One component, with those of its factors that can have a weight.

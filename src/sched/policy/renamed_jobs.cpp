@@ -34,12 +34,12 @@ StateUpdate follow_renamed_jobs(const Snapshot& cluster, const SchedulerState& s
     changes.funds.earmarks.emplace_back(id, std::nullopt);
     changes.funds.earmarks.emplace_back(job->id, lien);
   }
-  for (std::size_t place = 0; place < state.reservation_records.size(); ++place) {
-    const auto& user = state.reservation_records[place].used_by;
+  for (std::size_t index = 0; index < state.reservation_records.size(); ++index) {
+    const auto& user = state.reservation_records[index].used_by;
     const auto* job = user.empty() ? nullptr : renamed_from(user, cluster);
     if (job == nullptr) continue;
     if (!changes.reservation_records) changes.reservation_records = state.reservation_records;
-    (*changes.reservation_records)[place].used_by = job->id;
+    (*changes.reservation_records)[index].used_by = job->id;
   }
   return changes;
 }

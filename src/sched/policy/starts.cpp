@@ -16,25 +16,26 @@ constexpr Seconds longest_backoff_without_deferral = 5min;
 // A lost race, a lost request or a rerun is not the job's fault, but this many in a row count as a failure.
 constexpr std::int64_t races_for_a_failure = 3;
 // A start may take this long to appear in a poll. Times are in whole seconds, so one more second must pass.
-constexpr Seconds patience = 3s;
+constexpr Seconds time_to_appear = 3s;
 // A job that has run this long has got past its prologue.
-constexpr Seconds proof_of_health = 30s;
+constexpr Seconds time_to_pass_prologue = 30s;
 
 // Records a failed start against a node. The first failure does nothing more, and the second makes Lanai avoid the
 // node. One user's jobs may all share a fault of their own, so only failures of different users lengthen the avoidance.
-void suspect(NodeRecord& node, const Job& job, const Failures& failures, const Config& config, Instant now) {
+void record_node_failure(NodeRecord& node, const Job& job, const Failures& failures, const Config& config,
+                         Instant now) {
   if (!node.last_user.empty()) {
-    const bool new_witness = node.last_user != job.credentials.user;
-    if (new_witness && now >= node.avoided_until) ++node.rounds;
-    node.avoided_until = std::max(node.avoided_until, now + backoff(new_witness ? node.rounds : 1, config.deferral));
+    const bool is_other_user = node.last_user != job.credentials.user;
+    if (is_other_user && now >= node.avoided_until) ++node.rounds;
+    node.avoided_until = std::max(node.avoided_until, now + backoff(is_other_user ? node.rounds : 1, config.deferral));
   }
   node.last_user = job.credentials.user;
   node.last_failure = now;
   node.message = failures.message;
 }
 
-void fail(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords& nodes, const Config& config,
-          Instant now) {
+void record_failed_start(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords& nodes,
+                         const Config& config, Instant now) {
   const auto allocation = record.start ? std::move(record.start->allocation) : Allocation{};
   record.start.reset();
   if (refusal.blame == Refusal::Blame::rule) return;
@@ -46,15 +47,15 @@ void fail(const Job& job, JobRecord& record, const Refusal& refusal, NodeRecords
   failures.message = refusal.message;
   if (refusal.blame == Refusal::Blame::server) return;
   for (const auto& share : allocation) {
-    if (first_on_nodes) suspect(nodes[share.node], job, failures, config, now);
+    if (first_on_nodes) record_node_failure(nodes[share.node], job, failures, config, now);
     if (std::ranges::count(failures.nodes, share.node) == 0) failures.nodes.push_back(share.node);
   }
 }
 
 // One call of reconcile(): reviews the job records, and updates a copy of the node records as it goes.
-class Settlement {
+class Reconciliation {
  public:
-  Settlement(const Config& config, const SchedulerState& state, Instant now)
+  Reconciliation(const Config& config, const SchedulerState& state, Instant now)
       : config_{config}, now_{now}, nodes_{state.nodes} {}
 
   // Returns whether to keep the record. `job` is null if the poll did not list the job.
@@ -113,7 +114,7 @@ class Settlement {
     const bool moved = !job.allocation.empty() && !std::ranges::equal(job.allocation, start.allocation, {},
                                                                       &NodeAllocation::node, &NodeAllocation::node);
     const auto& allocation = moved ? job.allocation : start.allocation;
-    if (job.state == JobState::running && now_ >= start.at + proof_of_health) {
+    if (job.state == JobState::running && now_ >= start.at + time_to_pass_prologue) {
       clear_node_failures(allocation, start.at);
       if (record->failures != Failures{}) record.edit().failures = {};
     }
@@ -124,18 +125,18 @@ class Settlement {
   void review_waiting(const Job& job, JobRecord& record, StartRecord& start) {
     using enum Refusal::Blame;
     const auto failed = [&](Refusal::Blame blame, const std::string& message) {
-      fail(job, record, {blame, message}, nodes_, config_, now_);
+      record_failed_start(job, record, {blame, message}, nodes_, config_, now_);
     };
     const bool attempted = job.start_count > start.start_count_before;
     if (attempted && job.exit_status.value_or(0) < 0) {
       failed(nodes, fmt::format("the node sent the job back with exit status {}", job.exit_status.value_or(0)));
     } else if (attempted && !start.confirmed) {
       failed(nodes, "the server took the start, but the nodes did not");
-    } else if (attempted && now_ < start.at + proof_of_health) {
+    } else if (attempted && now_ < start.at + time_to_pass_prologue) {
       failed(race, "the job came back to its queue at once");
     } else if (start.confirmed) {
       record.start.reset();
-    } else if (start.first_missed && now_ > *start.first_missed + patience) {
+    } else if (start.first_missed && now_ > *start.first_missed + time_to_appear) {
       failed(race, "the server showed no trace of the start");
     } else if (job.state != JobState::staging) {
       start.first_missed = std::min(start.first_missed.value_or(now_), now_);
@@ -190,7 +191,7 @@ StateUpdate record_refusal(const Job& job, const Refusal& refusal, const Config&
                            Instant now) {
   auto record = state.draft(job.id, job.created);
   auto nodes = state.nodes;
-  fail(job, record, refusal, nodes, config, now);
+  record_failed_start(job, record, refusal, nodes, config, now);
   StateUpdate changes;
   changes.put(job.id, std::move(record));
   if (nodes != state.nodes) changes.nodes = std::move(nodes);
@@ -200,12 +201,12 @@ StateUpdate record_refusal(const Job& job, const Refusal& refusal, const Config&
 StateUpdate settle(const Snapshot& cluster, const Config& config, const SchedulerState& state, Instant now,
                    std::size_t manager, const std::function<bool(const std::string&)>& has_open_run) {
   StateUpdate changes;
-  Settlement settlement{config, state, now};
+  Reconciliation reconciliation{config, state, now};
   const auto review = [&](const Job* job, const std::string& id, const RecordPtr& stored) {
     RecordDraft record{*stored, stored->created};
     RecordPtr kept;
     if ((job == nullptr || job->created == stored->created) &&
-        settlement.review(job, job == nullptr && has_open_run && has_open_run(id), record)) {
+        reconciliation.review(job, job == nullptr && has_open_run && has_open_run(id), record)) {
       if (!record.is_edited()) return;
       kept = stored;
       record.save_to(kept);
@@ -225,7 +226,7 @@ StateUpdate settle(const Snapshot& cluster, const Config& config, const Schedule
   }
   std::ranges::sort(started, {}, [](const auto& each) { return each.first; });
   for (const auto& [index, entry] : started) review(&cluster.job(index), entry->first, entry->second);
-  if (auto nodes = std::move(settlement).nodes(); nodes != state.nodes) changes.nodes = std::move(nodes);
+  if (auto nodes = std::move(reconciliation).nodes(); nodes != state.nodes) changes.nodes = std::move(nodes);
   return changes;
 }
 

@@ -24,13 +24,13 @@ Amount tasks_of(const std::vector<Holding>& holdings) {
 
 }  // namespace
 
-ReservationRecords book_reservation(ReservationSpec order, const Snapshot& cluster, const Config& config,
+ReservationRecords book_reservation(ReservationSpec spec, const Snapshot& cluster, const Config& config,
                                     const Plan& plan, ReservationRecords reservation_records) {
   const Inventory inventory{cluster.shared_nodes(), config};
-  ReservationPlacer reserver{cluster, config, inventory, plan.now};
-  for (const auto& other : *plan.reservations) reserver.claim(other);
+  ReservationPlacer placer{cluster, config, inventory, plan.now};
+  for (const auto& other : *plan.reservations) placer.claim(other);
   Reservation made{
-      .id = unused_id(order.rules.name, reservation_records), .window = order.window, .rules = std::move(order.rules)};
+      .id = unused_id(spec.rules.name, reservation_records), .window = spec.window, .rules = std::move(spec.rules)};
   auto& rules = made.rules;
   const auto suitable = suitable_nodes(rules, inventory, config);
   if (suitable.empty())
@@ -39,14 +39,14 @@ ReservationRecords book_reservation(ReservationSpec order, const Snapshot& clust
         "and partition"};
   if (rules.tasks == 0) {
     made.nodes = on_each_of(suitable, rules, inventory);
-    if (const auto* other = reserver.clash(made))
+    if (const auto* other = placer.clash(made))
       throw Error{"cannot create reservation (it would overlap {}, and one of the two is dedicated)", other->id};
   } else {
-    if (const auto least = rules.tasks; order.or_more) {
+    if (const auto least = rules.tasks; spec.or_more) {
       rules.tasks = max_procs_per_job;
-      rules.tasks = std::max(least, tasks_of(reserver.choose(made, suitable, {}).clear));
+      rules.tasks = std::max(least, tasks_of(placer.choose(made, suitable, {}).clear));
     }
-    auto choice = reserver.choose(made, suitable, {});
+    auto choice = placer.choose(made, suitable, {});
     if (choice.missing > 0)
       throw Error{"cannot create reservation (the nodes have room for {}, not {})",
                   counted(rules.tasks - choice.missing, "task"), rules.tasks};

@@ -13,7 +13,7 @@ namespace lanai {
 
 struct ActiveReservations {
   std::shared_ptr<const Reservations> reservations;  // stays the same object until the reservations change
-  ReservationRecords reservation_records;  // what the SchedulerState should now store
+  ReservationRecords reservation_records;            // what the SchedulerState should now store
   Instant next_change = end_of_time;  // when a reservation next begins or ends, or a new day adds a period
 };
 
@@ -30,8 +30,8 @@ class ReservationManager {
   const Inventory& inventory_;
   std::vector<std::vector<NodeIndex>> suitable_;  // the candidate nodes of each standing reservation
   ReservationRecords managers_;                   // the resource managers' own, which are not stored
-  ActiveReservations agenda_;
-  Window settled_;  // when the cached result holds, whatever the jobs do
+  ActiveReservations active_;
+  Window valid_during_;  // when the cached result holds, whatever the jobs do
 };
 
 }  // namespace lanai

@@ -15,7 +15,7 @@ std::size_t NodeSet::count_among(const NodeSet& nodes) const {
 
 void NodeSet::insert(const NodeSet& nodes) {
   for (auto index = nodes.first_; index < nodes.first_ + nodes.words_.size(); ++index) {
-    if (index - first_ >= words_.size()) reach(index);
+    if (index - first_ >= words_.size()) grow_to(index);
     words_[index - first_] |= nodes.word(index);
   }
 }
@@ -29,7 +29,7 @@ void NodeSet::erase(const NodeSet& nodes) {
 
 void NodeSet::clear() { std::ranges::fill(words_, 0); }
 
-void NodeSet::reach(std::size_t index) {
+void NodeSet::grow_to(std::size_t index) {
   if (words_.empty()) first_ = index;
   if (index < first_) {
     words_.insert(words_.begin(), first_ - index, 0);

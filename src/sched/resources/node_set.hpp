@@ -28,7 +28,7 @@ class NodeSet {
   [[nodiscard]] std::size_t count_among(const NodeSet& nodes) const;
 
   void insert(Position node) {
-    if ((node / word_bits) - first_ >= words_.size()) reach(node / word_bits);
+    if ((node / word_bits) - first_ >= words_.size()) grow_to(node / word_bits);
     words_[(node / word_bits) - first_] |= bit(node);
   }
   void erase(Position node) {
@@ -61,7 +61,7 @@ class NodeSet {
  private:
   static Word bit(Position node) { return Word{1} << (node % word_bits); }
   // Grows `words_` to include the word with this index.
-  void reach(std::size_t index);
+  void grow_to(std::size_t index);
 
   std::size_t first_ = 0;  // the index of words_[0]
   std::vector<Word> words_;

@@ -11,9 +11,9 @@ namespace lanai {
 namespace {
 
 Amount largest(const NodeList& nodes, Name resource) {
-  Amount most = 0;
-  for (const auto& node : nodes) most = std::max(most, node.configured[resource]);
-  return most;
+  Amount maximum = 0;
+  for (const auto& node : nodes) maximum = std::max(maximum, node.configured[resource]);
+  return maximum;
 }
 
 // Maui's memory classes for MINRESOURCE: up to 64 MB, up to 128 MB, ... up to 4 GB, and everything larger.
@@ -32,15 +32,15 @@ double fixed_rank(NodeOrder order, const Inventory& inventory, NodeIndex node) {
 }
 
 NodeTable::NodeTable(const Snapshot& cluster, const Config& config, const Inventory& inventory,
-                     std::shared_ptr<const Reservations> reservations, std::vector<Name> asked)
+                     std::shared_ptr<const Reservations> reservations, std::vector<Name> requested)
     : config_{config.nodes},
       inventory_{inventory},
       nodes_{inventory.nodes()},
       reservations_{std::move(reservations)},
-      asked_{std::move(asked)} {
+      requested_{std::move(requested)} {
   choose_resources(cluster);
   number_nodes();
-  measure_nodes();
+  record_capacities();
   for (const auto& each : cluster.managers()) {
     std::ranges::copy_if(each.rules.unapplied, std::back_inserter(node_rules_),
                          [&](const UnappliedRule& rule) { return !rule.nodes.empty() && config.blocks_for(rule); });
@@ -77,9 +77,9 @@ void NodeTable::add_nodes_of(const Allocation& allocation, NodeSet& nodes) const
   }
 }
 
-bool NodeTable::is_made_for(const Job& job) const {
+bool NodeTable::tracks_resources_of(const Job& job) const {
   bool known = true;
-  for_each_resource(job, [&](Name name) { known = known && contains(asked_, name); });
+  for_each_resource(job, [&](Name name) { known = known && contains(requested_, name); });
   return known;
 }
 
@@ -91,17 +91,17 @@ Amounts NodeTable::amounts_of(const Resources& resources) const {
 
 void NodeTable::choose_resources(const Snapshot& cluster) {
   const auto ask = [&](Name name) {
-    if (!contains(asked_, name)) asked_.push_back(name);
+    if (!contains(requested_, name)) requested_.push_back(name);
   };
-  std::erase(asked_, resource::procs);
-  asked_.insert(asked_.begin(), resource::procs);
+  std::erase(requested_, resource::procs);
+  requested_.insert(requested_.begin(), resource::procs);
   for (const auto& [term, name] : {std::pair{NodeTerm::free_memory, resource::memory},
                                    {NodeTerm::free_swap, resource::swap},
                                    {NodeTerm::free_disk, resource::disk}}) {
     if (config_.has_term(term)) ask(name);
   }
   for (const auto& job : cluster.jobs()) for_each_resource(*job, ask);
-  std::ranges::copy_if(asked_, std::back_inserter(resources_),
+  std::ranges::copy_if(requested_, std::back_inserter(resources_),
                        [&](Name name) { return name == resource::procs || inventory_.has_any(name); });
 }
 
@@ -125,21 +125,21 @@ void NodeTable::number_nodes() {
 
 // A node that is down reports no memory, swap or disk. Assume that it has as much as the largest node, so that a job
 // that might need it waits for its return instead of being judged infeasible.
-void NodeTable::measure_nodes() {
+void NodeTable::record_capacities() {
   Amounts presumed(resources_.size());
   std::ranges::transform(resources_, presumed.begin(),
                          [&](Name name) { return resource::is_size(name) ? largest(nodes_, name) : 0; });
   capacity_.reserve(indexes_.size() * resources_.size());
   for (Position position = 0; position < indexes_.size(); ++position) {
     const auto& data = node(position);
-    for (std::size_t place = 0; place < resources_.size(); ++place) {
-      const Amount reported = data.configured[resources_[place]];
-      capacity_.push_back(reported == 0 && !data.in_service() ? presumed[place] : reported);
+    for (std::size_t index = 0; index < resources_.size(); ++index) {
+      const Amount reported = data.configured[resources_[index]];
+      capacity_.push_back(reported == 0 && !data.in_service() ? presumed[index] : reported);
     }
     all_.insert(position);
     in_service_.set(position, data.in_service());
     if (data.state != NodeState::up || data.unaccounted_procs > 0 || !data.unaccounted->empty())
-      hindered_.push_back(position);
+      impaired_.push_back(position);
   }
 }
 

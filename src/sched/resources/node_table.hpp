@@ -19,7 +19,7 @@ class NodeTable {
   // To keep the tables narrow, a resource is tracked only if some node has it and either a queued job requests it or
   // `requested` lists it. Processors are always tracked.
   NodeTable(const Snapshot& cluster, const Config& config, const Inventory& inventory,
-            std::shared_ptr<const Reservations> reservations, std::vector<Name> asked);
+            std::shared_ptr<const Reservations> reservations, std::vector<Name> requested);
 
   [[nodiscard]] const Inventory& inventory() const { return inventory_; }
   [[nodiscard]] const NodeList& nodes() const { return nodes_; }
@@ -34,9 +34,9 @@ class NodeTable {
   // The tracked resources, processors first. Every Amounts vector follows this order.
   [[nodiscard]] const std::vector<Name>& resources() const { return resources_; }
   // The resources that were requested when the table was built, including those that no node has.
-  [[nodiscard]] const std::vector<Name>& asked() const { return asked_; }
+  [[nodiscard]] const std::vector<Name>& requested() const { return requested_; }
   // Whether the table covers every resource that the job requests. If not, the caller must build a new table.
-  [[nodiscard]] bool is_made_for(const Job& job) const;
+  [[nodiscard]] bool tracks_resources_of(const Job& job) const;
   // The node's configured amount of each tracked resource.
   [[nodiscard]] std::span<const Amount> capacity(Position node) const {
     return std::span{capacity_}.subspan(node * resources_.size(), resources_.size());
@@ -49,10 +49,10 @@ class NodeTable {
   [[nodiscard]] const NodeSet& all() const { return all_; }
   [[nodiscard]] const NodeSet& in_service() const { return in_service_; }
   // The nodes whose state is not `up`, or on which jobs unknown to Lanai hold resources.
-  [[nodiscard]] const std::vector<Position>& hindered() const { return hindered_; }
+  [[nodiscard]] const std::vector<Position>& impaired() const { return impaired_; }
   [[nodiscard]] const Reservations& reservations() const { return *reservations_; }
   // The nodes of reservations()[index].
-  [[nodiscard]] const NodeSet& reserved(std::size_t place) const { return reserved_[place]; }
+  [[nodiscard]] const NodeSet& reserved(std::size_t index) const { return reserved_[index]; }
   // The resource manager's rules on particular nodes that Lanai cannot apply and that the site has not accepted by
   // name. The jobs that such a rule covers are kept off its nodes.
   [[nodiscard]] const std::vector<UnappliedRule>& node_rules() const { return node_rules_; }
@@ -64,20 +64,20 @@ class NodeTable {
   void for_each_resource(const Job& job, const auto& visit) const;
   void choose_resources(const Snapshot& cluster);
   void number_nodes();
-  void measure_nodes();
+  void record_capacities();
 
   const NodeConfig& config_;
   const Inventory& inventory_;
   const NodeList& nodes_;
   std::shared_ptr<const Reservations> reservations_;
-  std::vector<NodeIndex> indexes_;  // by Position
+  std::vector<NodeIndex> indexes_;   // by Position
   std::vector<Position> positions_;  // by NodeIndex
-  std::vector<Name> asked_;
+  std::vector<Name> requested_;
   std::vector<Name> resources_;
   std::vector<Amount> capacity_;  // one row for each Position, one column for each resource
   NodeSet all_;
   NodeSet in_service_;
-  std::vector<Position> hindered_;
+  std::vector<Position> impaired_;
   std::vector<NodeSet> reserved_;
   std::vector<UnappliedRule> node_rules_;
 };

@@ -7,32 +7,32 @@ namespace {
 
 constexpr std::size_t usual_rows = 4;
 
-auto at(auto& steps, std::size_t place) { return steps.begin() + static_cast<std::ptrdiff_t>(place); }
+auto at(auto& steps, std::size_t offset) { return steps.begin() + static_cast<std::ptrdiff_t>(offset); }
 
 }  // namespace
 
 Timeline::Timeline(std::size_t width, std::span<const Amount> capacity)
     : stride_{width + 1},
       arena_{std::make_unique<std::pmr::monotonic_buffer_resource>()},
-      opens_(capacity.size() / width) {
-  steps_.reserve(opens_.size());
-  for (Position node = 0; node < opens_.size(); ++node) {
+      first_free_times_(capacity.size() / width) {
+  steps_.reserve(first_free_times_.size());
+  for (Position node = 0; node < first_free_times_.size(); ++node) {
     auto& steps = steps_.emplace_back(arena_.get());
     steps.reserve(usual_rows * stride_);
-    steps.push_back(to_epoch(dawn));
+    steps.push_back(to_epoch(beginning_of_time));
     for (const auto amount : capacity.subspan(node * width, width)) steps.push_back(amount);
     summarise(node, 0);
   }
 }
 
 void Timeline::restart(Instant now) {
-  std::size_t place = 0;
+  std::size_t offset = 0;
   for (const auto& [node, length] : saved_) {
     const Amount before = procs_free_now(node);
-    steps_[node].assign(at(saved_steps_, place), at(saved_steps_, place + length));
+    steps_[node].assign(at(saved_steps_, offset), at(saved_steps_, offset + length));
     summarise(node, before);
     touched_.erase(node);
-    place += length;
+    offset += length;
   }
   saved_.clear();
   saved_steps_.clear();
@@ -43,10 +43,10 @@ void Timeline::restart(Instant now) {
 
 void Timeline::give_back(Position node, Window window, std::span<const Amount> amounts) {
   ++gains_;
-  add_on_top(node, window, amounts, 1);
+  add_for_this_pass(node, window, amounts, 1);
 }
 
-void Timeline::add_on_top(Position node, Window window, std::span<const Amount> amounts, Amount sign) {
+void Timeline::add_for_this_pass(Position node, Window window, std::span<const Amount> amounts, Amount sign) {
   if (window.end <= std::max(window.start, now_)) return;
   if (!touched_.contains(node)) {
     touched_.insert(node);
@@ -54,7 +54,7 @@ void Timeline::add_on_top(Position node, Window window, std::span<const Amount> 
     saved_steps_.insert(saved_steps_.end(), steps_[node].begin(), steps_[node].end());
   }
   ++changes_;
-  add(node, {window.start <= now_ ? dawn : window.start, window.end}, amounts, sign);
+  add(node, {window.start <= now_ ? beginning_of_time : window.start, window.end}, amounts, sign);
 }
 
 void Timeline::add(Position node, Window window, std::span<const Amount> amounts, Amount sign) {
@@ -84,8 +84,8 @@ std::size_t Timeline::split_at(Steps& steps, Instant instant) const {
 // Removes the row if its amounts equal those of the previous row.
 void Timeline::merge_at(Steps& steps, std::size_t row) const {
   if (row == 0) return;
-  for (auto place = row + 1; place < row + stride_; ++place) {
-    if (steps[place] != steps[place - stride_]) return;
+  for (auto offset = row + 1; offset < row + stride_; ++offset) {
+    if (steps[offset] != steps[offset - stride_]) return;
   }
   steps.erase(at(steps, row), at(steps, row + stride_));
 }
@@ -93,14 +93,14 @@ void Timeline::merge_at(Steps& steps, std::size_t row) const {
 void Timeline::summarise(Position node, Amount procs_free_before) {
   const auto& steps = steps_[node];
   idle_procs_ += std::max<Amount>(procs_free_now(node), 0) - std::max<Amount>(procs_free_before, 0);
-  open_.set(node, procs_free_now(node) > 0);
+  with_free_procs_.set(node, procs_free_now(node) > 0);
   std::size_t row = 0;
   while (row < steps.size() && steps[row + 1] <= 0) row += stride_;
-  opens_[node] = row < steps.size() ? from_epoch(steps[row]) : Instant::max();
+  first_free_times_[node] = row < steps.size() ? from_epoch(steps[row]) : Instant::max();
   // Only take() can make free processors decrease over time, so untouched nodes need no scan.
   row = touched_.contains(node) ? stride_ : steps.size();
   while (row < steps.size() && steps[row + 1] >= steps[row + 1 - stride_]) row += stride_;
-  promised_.set(node, row < steps.size());
+  with_later_starts_.set(node, row < steps.size());
 }
 
 void Timeline::least_free(Position node, Window window, std::span<Amount> result) const {

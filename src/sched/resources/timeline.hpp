@@ -38,10 +38,16 @@ class Timeline {
   // Begins a pass by undoing every take() and give_back(). The caller must then make all its occupy() and vacate()
   // calls before the first take(), and must leave no occupation that ends at or before `now`.
   void restart(Instant now);
-  void occupy(Position node, Instant until, std::span<const Amount> amounts) { add(node, {dawn, until}, amounts, -1); }
-  void vacate(Position node, Instant until, std::span<const Amount> amounts) { add(node, {dawn, until}, amounts, 1); }
+  void occupy(Position node, Instant until, std::span<const Amount> amounts) {
+    add(node, {beginning_of_time, until}, amounts, -1);
+  }
+  void vacate(Position node, Instant until, std::span<const Amount> amounts) {
+    add(node, {beginning_of_time, until}, amounts, 1);
+  }
 
-  void take(Position node, Window window, std::span<const Amount> amounts) { add_on_top(node, window, amounts, -1); }
+  void take(Position node, Window window, std::span<const Amount> amounts) {
+    add_for_this_pass(node, window, amounts, -1);
+  }
   void give_back(Position node, Window window, std::span<const Amount> amounts);
 
   // Writes to `result` the minimum free amount of each resource over the window.
@@ -72,13 +78,13 @@ class Timeline {
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] Amount procs_free_now(Position node) const { return steps_[node][1]; }
   // When the node first has a free processor: Instant::min() if it has one now, Instant::max() if it never will.
-  [[nodiscard]] Instant opens(Position node) const { return opens_[node]; }
+  [[nodiscard]] Instant first_free_time(Position node) const { return first_free_times_[node]; }
   // When the node's last step begins, after which everything on it is free.
-  [[nodiscard]] Instant empties(Position node) const { return from_epoch(*(steps_[node].end() - row_length())); }
+  [[nodiscard]] Instant all_free_time(Position node) const { return from_epoch(*(steps_[node].end() - row_length())); }
   // The nodes that have a free processor now.
-  [[nodiscard]] const NodeSet& open() const { return open_; }
+  [[nodiscard]] const NodeSet& with_free_procs() const { return with_free_procs_; }
   // The nodes whose free processors decrease at some future time, as when a job's reservation begins.
-  [[nodiscard]] const NodeSet& promised() const { return promised_; }
+  [[nodiscard]] const NodeSet& with_later_starts() const { return with_later_starts_; }
   // The processors free now, summed over all nodes. No job that needs more can start now.
   [[nodiscard]] Amount idle_procs() const { return idle_procs_; }
   // Counters for invalidating caches. changes() rises with every restart(), take() and give_back(); gains() only with
@@ -90,7 +96,7 @@ class Timeline {
   // One node's steps in order of time, as rows of `stride_` numbers: the start in epoch seconds, then the amounts that
   // are free until the next row. The first row starts at `beginning_of_time`.
   using Steps = std::pmr::vector<Amount>;
-  static constexpr Instant dawn = Instant::min();
+  static constexpr Instant beginning_of_time = Instant::min();
 
   [[nodiscard]] std::ptrdiff_t row_length() const { return static_cast<std::ptrdiff_t>(stride_); }
   // The offset in `steps` of the row in force at `instant`.
@@ -99,7 +105,7 @@ class Timeline {
     while (row + stride_ < steps.size() && steps[row + stride_] <= to_epoch(instant)) row += stride_;
     return row;
   }
-  void add_on_top(Position node, Window window, std::span<const Amount> amounts, Amount sign);
+  void add_for_this_pass(Position node, Window window, std::span<const Amount> amounts, Amount sign);
   void add(Position node, Window window, std::span<const Amount> amounts, Amount sign);
   std::size_t split_at(Steps& steps, Instant instant) const;
   void merge_at(Steps& steps, std::size_t row) const;
@@ -112,9 +118,9 @@ class Timeline {
   // less is wasted than is in use.
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
   std::vector<Steps> steps_;
-  std::vector<Instant> opens_;
-  NodeSet open_;
-  NodeSet promised_;
+  std::vector<Instant> first_free_times_;
+  NodeSet with_free_procs_;
+  NodeSet with_later_starts_;
   Amount idle_procs_ = 0;
   std::uint64_t changes_ = 0;
   std::uint64_t gains_ = 0;

@@ -24,9 +24,9 @@ TEST(Timeline, GivesTheLeastOfEachResourceInAWindow) {
   EXPECT_THAT(least_free(timeline, 0s, 21s), ElementsAre(2, 10));
   EXPECT_THAT(least_free(timeline, 10s, 20s), ElementsAre(8, 100));
   EXPECT_THAT(least_free(timeline, 29s, 99s), ElementsAre(7, 10));
-  EXPECT_TRUE(timeline.promised().contains(0));
+  EXPECT_TRUE(timeline.with_later_starts().contains(0));
   timeline.give_back(0, {epoch + 20s, epoch + 30s}, Amounts{1, 90});
-  EXPECT_FALSE(timeline.promised().contains(0));
+  EXPECT_FALSE(timeline.with_later_starts().contains(0));
   EXPECT_EQ(timeline.next_change(0, {epoch + 10s, epoch + 11s}), std::nullopt);
 }
 
@@ -48,10 +48,10 @@ TEST(Timeline, ARestartUndoesWhatWasTakenAndKeepsWhatIsOccupied) {
   auto timeline = timeline_of(2, {8, 100});
   timeline.occupy(0, epoch + 10s, Amounts{6, 10});
   timeline.take(0, {epoch, epoch + 30s}, Amounts{2, 50});
-  EXPECT_FALSE(timeline.open().contains(0));
+  EXPECT_FALSE(timeline.with_free_procs().contains(0));
   timeline.restart(epoch + 5s);
   EXPECT_THAT(least_free(timeline, 5s, 99s), ElementsAre(2, 90));
-  EXPECT_TRUE(timeline.open().contains(0));
+  EXPECT_TRUE(timeline.with_free_procs().contains(0));
   timeline.restart(epoch + 20s);
   timeline.vacate(0, epoch + 10s, Amounts{6, 10});
   EXPECT_EQ(timeline.idle_procs(), 8);
