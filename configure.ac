@@ -42,7 +42,7 @@ PKG_CHECK_MODULES([CORE], [fmt >= 9 libpcre2-8 pugixml zlib munge nettle])
 PKG_CHECK_MODULES([DAEMON], [spdlog sqlite3 >= 3.35 libmicrohttpd >= 0.9.74 libcurl libmariadb libsystemd])
 PKG_CHECK_MODULES([CLIENT], [libcurl sqlite3])
 PKG_CHECK_MODULES([ICAL], [libical >= 3])
-PKG_CHECK_MODULES([HEADERS], [CLI11 >= 2 nlohmann_json >= 3.11])
+PKG_CHECK_MODULES([HEADERS], [CLI11 >= 2 RapidJSON >= 1.1 nlohmann_json >= 3.11])
 PKG_CHECK_MODULES([GTEST], [gmock_main], [], [AC_MSG_WARN([make check needs GoogleTest and GoogleMock])])
 PKG_CHECK_MODULES([BENCHMARK], [benchmark], [], [AC_MSG_NOTICE([make bench needs Google Benchmark])])
 

@@ -14,7 +14,7 @@ BuildRequires:  gcc-c++ >= 12, make, systemd-rpm-macros
 BuildRequires:  pkgconfig(CLI11) >= 2, pkgconfig(fmt) >= 9, pkgconfig(libcurl), pkgconfig(libmariadb)
 BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74, pkgconfig(libpcre2-8), pkgconfig(libsystemd), pkgconfig(munge)
 BuildRequires:  pkgconfig(nettle), pkgconfig(nlohmann_json) >= 3.11, pkgconfig(pugixml), pkgconfig(spdlog)
-BuildRequires:  pkgconfig(libical), pkgconfig(sqlite3) >= 3.35, pkgconfig(zlib)
+BuildRequires:  pkgconfig(libical), pkgconfig(RapidJSON), pkgconfig(sqlite3) >= 3.35, pkgconfig(zlib)
 %if %{with check}
 BuildRequires:  libfaketime, patch, pkgconfig(gmock_main), python3, rapidcheck-devel
 %endif

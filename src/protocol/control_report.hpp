@@ -1,7 +1,9 @@
 // Requests that steer jobs and the scheduler, their results, and the scheduler's health.
 #pragma once
 
-#include "protocol/fields.hpp"
+#include <cstdint>
+
+#include "base/record.hpp"
 
 namespace lanai {
 

@@ -1,7 +1,9 @@
 // What the daemon tells a command about the past, and about its own load.
 #pragma once
 
-#include "protocol/fields.hpp"
+#include <cstdint>
+
+#include "base/record.hpp"
 
 namespace lanai {
 

@@ -2,7 +2,10 @@
 // seconds.
 #pragma once
 
-#include "protocol/fields.hpp"
+#include <cstdint>
+
+#include "base/json_text.hpp"
+#include "base/record.hpp"
 
 namespace lanai {
 
@@ -31,6 +34,10 @@ struct JobSummary {
   bool preemptible = false;
   bool over_soft_limit = false;  // it runs, and only a hard limit lets it
   std::string partition;         // of its nodes
+
+  LANAI_FIELDS(id, state, priority, start, nodes, holds, reason, message, maui_state, user, group, account,
+               LANAI_AS(queue, "class"), qos, procs, walltime, submitted, eligible, cpu_time, backfilled, preemptible,
+               over_soft_limit, partition)
 };
 
 struct RequestPart {
@@ -61,6 +68,10 @@ struct JobDetail : JobSummary {
   Named<std::string> node_findings;          // only on request
   std::optional<std::int64_t> expected_run;  // these two only where the configuration acts on predictions
   std::optional<std::int64_t> expected_start;
+
+  LANAI_FIELDS(LANAI_BASE(JobSummary), why, name, request, arch, opsys, exclusive, rerunnable, processor_equivalents,
+               start_count, defer_count, bypass_count, flags, partition_mask, node_findings, expected_run,
+               expected_start)
 };
 
 struct QueueReport {
@@ -76,9 +87,7 @@ struct QueueReport {
 };
 
 // One field of a JobSummary, as JSON.
-struct Cell {
-  std::string json;
-};
+using Cell = RawJson;
 
 struct QueueExcerpt {
   std::vector<Named<Cell>> jobs;

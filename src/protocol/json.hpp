@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.hpp"
 #include "config/diagnostic.hpp"
 #include "protocol/job_report.hpp"
 
@@ -15,6 +16,8 @@ template <typename Report>
 struct Answer {
   Circumstances circumstances;
   Report report;
+
+  LANAI_FIELDS(LANAI_INLINE(circumstances), LANAI_INLINE(report))
 };
 
 struct Failure {
@@ -31,12 +34,19 @@ struct ParameterReport {
   LANAI_FIELDS(name, status, text)
 };
 
-// Defined for the types that commands and the API exchange.
-template <typename Value>
-std::string to_json(const Value& value);
-// Throws Error, naming the field, if the text is not such a value.
-template <typename Value>
-Value from_json(std::string_view text);
+// One finding of `lanai check-config`.
+struct DiagnosticReport {
+  std::string file;
+  std::int64_t line = 0;  // 0 for the file as a whole
+  std::string severity;   // note, warning or error
+  std::string message;
+  bool unsafe = false;  // Maui enforced this line, and Lanai would not
+
+  LANAI_FIELDS(file, line, severity, message, unsafe)
+};
+
+// As a list of DiagnosticReport.
+std::string to_json(const Diagnostics& diagnostics);
 
 // The names of a JobSummary's fields.
 std::vector<std::string> job_field_names();

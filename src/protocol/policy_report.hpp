@@ -1,7 +1,9 @@
 // What the daemon tells a command about policies, and about whom they apply to.
 #pragma once
 
-#include "protocol/fields.hpp"
+#include <cstdint>
+
+#include "base/record.hpp"
 
 namespace lanai {
 
