@@ -14,7 +14,7 @@ namespace lanai {
 namespace {
 
 constexpr std::size_t largest_dump = std::size_t{4} << 30U;
-constexpr std::size_t enough_to_tell_the_format = 4096;
+constexpr std::size_t format_detection_bytes = 4096;
 
 // Decides by the first line that is typical of a format, because shell prompts may precede the command's output.
 DumpFile::Format format_of(std::string start) {
@@ -32,7 +32,7 @@ DumpFile::Format format_of(std::string start) {
 }  // namespace
 
 DumpFile::DumpFile(const Path& path, const ListingKind& kind) : path_{path}, kind_{kind}, file_{path} {
-  for (bool has_more = true; has_more && start_.size() < enough_to_tell_the_format;) has_more = file_.append_to(start_);
+  for (bool has_more = true; has_more && start_.size() < format_detection_bytes;) has_more = file_.append_to(start_);
   require_plain_text(start_, path);
   format_ = format_of(start_);
   if ((format_ == Format::xml && kind.xml_element.empty()) || (format_ == Format::json && kind.json_section.empty()))
@@ -51,7 +51,7 @@ std::string DumpFile::whole_text() {
   return text;
 }
 
-void DumpFile::read(const torque::RecordVisitor& visit) {
+void DumpFile::read(const rm::RecordVisitor& visit) {
   if (format_ == Format::xml) {
     torque::read_xml_dump(path_, kind_, std::move(start_), file_, visit);
   } else if (format_ == Format::json) {
@@ -61,14 +61,14 @@ void DumpFile::read(const torque::RecordVisitor& visit) {
   }
 }
 
-std::vector<torque::Record> DumpFile::records() {
-  std::vector<torque::Record> all;
-  read([&](const torque::Record& record) { all.push_back(record); });
+std::vector<rm::Record> DumpFile::records() {
+  std::vector<rm::Record> all;
+  read([&](const rm::Record& record) { all.push_back(record); });
   return all;
 }
 
-std::vector<torque::Record> read_records(const Path& path, const ListingKind& kind) {
-  return path.empty() ? std::vector<torque::Record>{} : DumpFile{path, kind}.records();
+std::vector<rm::Record> read_records(const Path& path, const ListingKind& kind) {
+  return path.empty() ? std::vector<rm::Record>{} : DumpFile{path, kind}.records();
 }
 
 std::string as_server_sends_it(std::string_view attribute, std::string value) {

@@ -37,8 +37,8 @@ class DumpFile {
   DumpFile(const Path& path, const ListingKind& kind);
 
   [[nodiscard]] Format format() const { return format_; }
-  void read(const torque::RecordVisitor& visit);
-  std::vector<torque::Record> records();
+  void read(const rm::RecordVisitor& visit);
+  std::vector<rm::Record> records();
   // After reading a JSON dump: the resources whose values look like numbers but are quoted, and so are strings.
   [[nodiscard]] const std::set<std::string>& quoted_numbers() const { return quoted_numbers_; }
 
@@ -54,7 +54,7 @@ class DumpFile {
 };
 
 // All records of the dump at `path`; none if `path` is empty. Throws Error.
-std::vector<torque::Record> read_records(const Path& path, const ListingKind& kind);
+std::vector<rm::Record> read_records(const Path& path, const ListingKind& kind);
 
 // Commands print times as local-time text, whereas servers send seconds since 1970. Converts the value of a time
 // attribute to the server's form, and returns any other value unchanged.

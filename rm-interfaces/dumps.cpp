@@ -13,7 +13,7 @@
 namespace lanai {
 namespace {
 
-using torque::Record;
+using rm::Record;
 
 Record server_in(const Path& file) {
   auto servers = read_records(file, server_listing);
@@ -55,7 +55,7 @@ PollResult read_torque(const DumpFiles& files, const auto& for_each_node) {
 PollResult read_openpbs(const DumpFiles& files, std::vector<Record> vnodes,
                         const std::set<std::string>& quoted_numbers) {
   for (const auto& vnode : vnodes) {
-    if (std::ranges::count(vnode.attributes, "<various>", &torque::Attribute::value) > 0)
+    if (std::ranges::count(vnode.attributes, "<various>", &rm::Attribute::value) > 0)
       throw Error{"{} sums up the vnodes of host {} as <various>; save the output of pbsnodes -av in it",
                   files.nodes.string(), vnode.name};
   }
@@ -72,12 +72,12 @@ PollResult read_openpbs(const DumpFiles& files, std::vector<Record> vnodes,
   }
   // With no jobs file, the dump describes an idle cluster, so ignore the jobs that the vnodes list.
   for (auto& vnode : files.jobs.empty() ? std::span{records.vnodes} : std::span<Record>{})
-    std::erase_if(vnode.attributes, [](const torque::Attribute& each) { return each.name == "jobs"; });
-  auto reading = openpbs::Complex{std::move(records)}.reading();
-  auto jobs = reading.cluster->jobs();
-  hold_jobs_with_too_many_parts(jobs, reading.cluster->nodes());
-  reading.cluster = reading.cluster->with_jobs(std::move(jobs));
-  return reading;
+    std::erase_if(vnode.attributes, [](const rm::Attribute& each) { return each.name == "jobs"; });
+  auto poll_result = openpbs::Complex{std::move(records)}.reading();
+  auto jobs = poll_result.cluster->jobs();
+  hold_jobs_with_too_many_parts(jobs, poll_result.cluster->nodes());
+  poll_result.cluster = poll_result.cluster->with_jobs(std::move(jobs));
+  return poll_result;
 }
 
 bool is_vnode(const Record& record) {

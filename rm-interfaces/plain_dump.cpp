@@ -11,7 +11,7 @@ namespace lanai {
 namespace {
 
 // Users write the values of these attributes, which may therefore contain newlines.
-bool may_have_any_line(std::string_view attribute) {
+bool may_contain_newlines(std::string_view attribute) {
   return contains(split("Variable_List submit_args Submit_arguments argument_list comment note"), attribute);
 }
 
@@ -19,12 +19,12 @@ bool may_have_any_line(std::string_view attribute) {
 // with a tab.
 class PlainReader {
  public:
-  PlainReader(const Path& path, const ListingKind& kind, const torque::RecordVisitor& visit)
+  PlainReader(const Path& path, const ListingKind& kind, const rm::RecordVisitor& visit)
       : path_{path}, kind_{kind}, visit_{visit} {}
 
   void read(std::string_view text) {
     for (auto rest = text; !rest.empty(); rest = cut_line(rest).second) {
-      ++number_;
+      ++line_number_;
       read_line(cut_line(rest).first, cut_line(rest).second);
     }
     finish_record();
@@ -64,13 +64,13 @@ class PlainReader {
 
   // A shell function in a job's environment can have lines that only their indentation distinguishes from attributes.
   [[nodiscard]] bool is_inside_value(std::string_view line) const {
-    return !record_.attributes.empty() && may_have_any_line(record_.attributes.back().name) &&
+    return !record_.attributes.empty() && may_contain_newlines(record_.attributes.back().name) &&
            line.substr(0, line.find_first_not_of(blanks)) != indent_;
   }
 
   void continue_value(std::string_view line) {
     const bool is_indented = line.starts_with('\t') || line.starts_with(' ');
-    if (record_.attributes.empty() || !(is_indented || may_have_any_line(record_.attributes.back().name)))
+    if (record_.attributes.empty() || !(is_indented || may_contain_newlines(record_.attributes.back().name)))
       fail("'attribute = value' was expected");
     record_.attributes.back().value += trim(line);
   }
@@ -82,15 +82,15 @@ class PlainReader {
     visit_(std::exchange(record_, {}));
   }
 
-  [[noreturn]] void fail(std::string_view what) const { throw Error{"{}:{}: {}", path_.string(), number_, what}; }
+  [[noreturn]] void fail(std::string_view what) const { throw Error{"{}:{}: {}", path_.string(), line_number_, what}; }
 
   const Path& path_;
   const ListingKind& kind_;
-  const torque::RecordVisitor& visit_;
-  torque::Record record_;
+  const rm::RecordVisitor& visit_;
+  rm::Record record_;
   std::unordered_set<std::string> names_;
   std::string_view indent_;  // the indentation of the last attribute
-  std::size_t number_ = 0;
+  std::size_t line_number_ = 0;
   bool follows_blank_line_ = true;
   bool has_other_text_ = false;  // text other than shell prompts was found outside any record
 };
@@ -102,8 +102,7 @@ bool is_assignment(std::string_view line) {
   return cut(trim(rest), blanks).first == "=" && name.find_first_of("=,") == std::string_view::npos;
 }
 
-void read_plain_dump(const Path& path, const ListingKind& kind, std::string_view text,
-                     const torque::RecordVisitor& visit) {
+void read_plain_dump(const Path& path, const ListingKind& kind, std::string_view text, const rm::RecordVisitor& visit) {
   PlainReader{path, kind, visit}.read(text);
 }
 

@@ -9,7 +9,6 @@ namespace lanai {
 bool is_assignment(std::string_view line);
 
 // Calls `visit` for each record in `text`, the contents of the file `path`. Throws Error, naming the file and line.
-void read_plain_dump(const Path& path, const ListingKind& kind, std::string_view text,
-                     const torque::RecordVisitor& visit);
+void read_plain_dump(const Path& path, const ListingKind& kind, std::string_view text, const rm::RecordVisitor& visit);
 
 }  // namespace lanai

@@ -17,44 +17,44 @@
 namespace lanai {
 namespace {
 
-using Made = std::shared_ptr<ResourceManager>;
+using Adapter = std::shared_ptr<ResourceManager>;
 
-Made make_torque(const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_torque(const ManagerConfig& config, const Surroundings& surroundings) {
   return std::make_shared<torque::Torque>(config, surroundings);
 }
 
-Made make_child(const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_child(const ManagerConfig& config, const Surroundings& surroundings) {
   return std::make_shared<child::ChildAdapter>(config.program, config, surroundings);
 }
 
 // Runs the adapter program `name` that is installed with Lanai, unless RMCFG PROGRAM names another.
-Made make_own_child(std::string_view name, const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_bundled_child(std::string_view name, const ManagerConfig& config, const Surroundings& surroundings) {
   const auto program = config.program.empty() ? child::own_program(name) : Path{config.program};
   return std::make_shared<child::ChildAdapter>(program, config, surroundings);
 }
 
-Made make_openpbs(const ManagerConfig& config, const Surroundings& surroundings) {
-  return make_own_child("lanai-openpbs", config, surroundings);
+Adapter make_openpbs(const ManagerConfig& config, const Surroundings& surroundings) {
+  return make_bundled_child("lanai-openpbs", config, surroundings);
 }
 
-Made make_any_pbs(const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_any_pbs(const ManagerConfig& config, const Surroundings& surroundings) {
   if (std::error_code ignored; !std::filesystem::exists(openpbs::conf_file(config), ignored))
     return make_torque(config, surroundings);
   return std::make_shared<AnyPbs>(make_openpbs(config, surroundings), make_torque(config, surroundings));
 }
 
-Made make_loadleveler(const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_loadleveler(const ManagerConfig& config, const Surroundings& surroundings) {
   if (std::error_code ignored;
       config.program.empty() && !std::filesystem::exists(child::own_program("lanai-loadleveler"), ignored))
     throw Error{"TYPE=LL needs a build of Lanai that was configured with --with-loadleveler"};
-  return make_own_child("lanai-loadleveler", config, surroundings);
+  return make_bundled_child("lanai-loadleveler", config, surroundings);
 }
 
-Made make_grid_engine(const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_grid_engine(const ManagerConfig& config, const Surroundings& surroundings) {
   return std::make_shared<gridengine::GridEngine>(config, surroundings);
 }
 
-Made make_simulated(const ManagerConfig& config, const Surroundings& surroundings) {
+Adapter make_simulated(const ManagerConfig& config, const Surroundings& surroundings) {
   const auto in_home = [&](const std::string& file) { return file.empty() ? Path{} : surroundings.home / file; };
   return std::make_shared<sim::SimulatedCluster>(
       *read_dump({in_home(config.node_file), in_home(config.job_file), in_home(config.queue_file)}).cluster,
@@ -88,8 +88,8 @@ const AdapterKind& kind_of(const ManagerConfig& config) {
 }
 
 std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Surroundings& surroundings) {
-  auto made = kind_of(config).make(config, surroundings);
-  return config.tag.empty() ? made : std::make_shared<TaggedManager>(config.tag, std::move(made));
+  auto adapter = kind_of(config).make(config, surroundings);
+  return config.tag.empty() ? adapter : std::make_shared<TaggedManager>(config.tag, std::move(adapter));
 }
 
 std::uint16_t event_port_of(const ManagerConfig& config) {

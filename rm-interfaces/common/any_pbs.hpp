@@ -11,45 +11,47 @@ namespace lanai {
 
 class AnyPbs final : public ResourceManager {
  public:
-  AnyPbs(std::shared_ptr<ResourceManager> likelier, std::shared_ptr<ResourceManager> other)
-      : both_{std::move(likelier), std::move(other)} {}
+  AnyPbs(std::shared_ptr<ResourceManager> openpbs_adapter, std::shared_ptr<ResourceManager> torque_adapter)
+      : adapters_{std::move(openpbs_adapter), std::move(torque_adapter)} {}
 
-  Capabilities capabilities() override { return chosen().capabilities(); }
-  PollResult read(bool nodes_too) override {
+  Capabilities capabilities() override { return current().capabilities(); }
+  PollResult read(bool refresh_nodes) override {
     try {
-      auto reading = chosen().read(nodes_too);
-      both_.at(1 - turn_).reset();
-      return reading;
+      auto poll_result = current().read(refresh_nodes);
+      adapters_.at(1 - current_).reset();
+      return poll_result;
     } catch (const ServerRefuses&) {
-      both_.at(1 - turn_).reset();
+      adapters_.at(1 - current_).reset();
       throw;
     } catch (const Error& error) {
-      if (!both_.at(1 - turn_)) throw;
-      faults_.at(std::exchange(turn_, 1 - turn_)) = error.what();
-      throw Error{"{}{}{}", faults_[0], faults_[1].empty() ? "" : "; nor is it TORQUE: ", faults_[1]};
+      if (!adapters_.at(1 - current_)) throw;
+      errors_.at(std::exchange(current_, 1 - current_)) = error.what();
+      throw Error{"{}{}{}", errors_[0], errors_[1].empty() ? "" : "; nor is it TORQUE: ", errors_[1]};
     }
   }
-  void recall_ended(Instant since, PollResult& reading) override { chosen().recall_ended(since, reading); }
+  void recall_ended(Instant since, PollResult& poll_result) override { current().recall_ended(since, poll_result); }
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override {
-    return chosen().start(job, allocation);
+    return current().start(job, allocation);
   }
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override {
-    return chosen().act(job, act, why);
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override {
+    return current().act(job, action, why);
   }
-  std::optional<Refusal> comment(const Job& job, std::string_view text) override { return chosen().comment(job, text); }
+  std::optional<Refusal> comment(const Job& job, std::string_view text) override {
+    return current().comment(job, text);
+  }
   std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override {
-    return chosen().estimate(job, start);
+    return current().estimate(job, start);
   }
   std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override {
-    return chosen().answer(rm_request, reply);
+    return current().answer(rm_request, reply);
   }
 
  private:
-  ResourceManager& chosen() { return *both_.at(turn_); }
+  ResourceManager& current() { return *adapters_.at(current_); }
 
-  std::array<std::shared_ptr<ResourceManager>, 2> both_;  // OpenPBS, then TORQUE; a discarded adapter is null
-  std::array<std::string, 2> faults_;                     // the last poll error of each adapter
-  std::size_t turn_ = 0;                                  // index of the adapter in use
+  std::array<std::shared_ptr<ResourceManager>, 2> adapters_;  // OpenPBS, then TORQUE; a discarded adapter is null
+  std::array<std::string, 2> errors_;                         // the last poll error of each adapter
+  std::size_t current_ = 0;                                   // index of the adapter in use
 };
 
 }  // namespace lanai

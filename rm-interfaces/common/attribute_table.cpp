@@ -16,13 +16,13 @@ bool is_reported_where_set(const AttributeRow& row) {
   return row.handling == Handling::preference || row.handling == Handling::restriction;
 }
 
-bool asks_for_something(const AttributeRow& row, std::string_view value) {
+bool has_effect(const AttributeRow& row, std::string_view value) {
   auto word = lower(value);
   std::erase(word, ' ');
   return !word.empty() && !contains(split(row.harmless), word);
 }
 
-std::string full_name(const torque::Attribute& attribute) {
+std::string full_name(const rm::Attribute& attribute) {
   return attribute.resource.empty() ? attribute.name : fmt::format("{}.{}", attribute.name, attribute.resource);
 }
 
@@ -32,7 +32,7 @@ AttributeTable::AttributeTable(std::span<const AttributeRow> rows) : rows_{rows}
   for (const auto& row : rows) {
     for (const auto name : split(row.names)) {
       by_object_[row.object].emplace(name, &row);
-      if (row.object == "job" && is_reported_where_set(row)) unapplied_of_jobs_.emplace_back(name, &row);
+      if (row.object == "job" && is_reported_where_set(row)) unapplied_job_attributes_.emplace_back(name, &row);
     }
   }
 }
@@ -53,10 +53,10 @@ std::vector<std::string> AttributeTable::job_attributes() const {
   return names;
 }
 
-void AttributeTable::review_job(const torque::Record& record, Job& job) const {
-  for (const auto& [name, row] : unapplied_of_jobs_) {
+void AttributeTable::review_job(const rm::Record& record, Job& job) const {
+  for (const auto& [name, row] : unapplied_job_attributes_) {
     const auto value = record.get(name);
-    if (value.empty() || value == row->harmless || !asks_for_something(*row, value)) continue;
+    if (value.empty() || value == row->harmless || !has_effect(*row, value)) continue;
     auto text = fmt::format("{}={}", name, value);
     if (row->handling == Handling::restriction) {
       note_restriction(name, std::move(text), job);
@@ -66,19 +66,19 @@ void AttributeTable::review_job(const torque::Record& record, Job& job) const {
   }
 }
 
-void RuleReview::review(std::string_view object, const torque::Record& record) { review(object, record, {}, {}); }
+void RuleReview::review(std::string_view object, const rm::Record& record) { review(object, record, {}, {}); }
 
-void RuleReview::review_queue(const torque::Record& record) { review("queue", record, Name{record.name}, {}); }
+void RuleReview::review_queue(const rm::Record& record) { review("queue", record, Name{record.name}, {}); }
 
-void RuleReview::review_node(std::string_view object, const torque::Record& record, Name node) {
+void RuleReview::review_node(std::string_view object, const rm::Record& record, Name node) {
   review(object, record, {}, node);
 }
 
-void RuleReview::review(std::string_view object, const torque::Record& record, Name queue, Name node) {
+void RuleReview::review(std::string_view object, const rm::Record& record, Name queue, Name node) {
   using enum UnappliedRule::Kind;
   for (const auto& attribute : record.attributes) {
     const auto* row = table_->find(object, attribute.name);
-    if (row != nullptr && (!is_reported_where_set(*row) || !asks_for_something(*row, attribute.value))) continue;
+    if (row != nullptr && (!is_reported_where_set(*row) || !has_effect(*row, attribute.value))) continue;
     auto kind = unknown;
     if (row != nullptr) kind = row->handling == Handling::restriction ? restriction : preference;
     const auto scope = kind == restriction ? queue : Name{};
@@ -104,14 +104,14 @@ std::vector<UnappliedRule> RuleReview::rules() const {
   return all;
 }
 
-ConfigLocation setting_of(std::string_view object, std::string_view name, const torque::Attribute& attribute) {
+ConfigLocation setting_of(std::string_view object, std::string_view name, const rm::Attribute& attribute) {
   const auto owner = object == "server" ? "the server" : fmt::format("{}{}{}", object, name.empty() ? "" : " ", name);
   return {Name{
       fmt::format("{} has {} = {}", owner, full_name(attribute), attribute.value.substr(0, longest_quoted_value))}};
 }
 
 UnappliedRule unapplied_rule(UnappliedRule::Kind kind, std::string_view object, std::string_view name,
-                             const torque::Attribute& attribute) {
+                             const rm::Attribute& attribute) {
   return {kind, Name{fmt::format("{}.{}", object, full_name(attribute))}, setting_of(object, name, attribute)};
 }
 

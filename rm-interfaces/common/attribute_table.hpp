@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/rm_record.hpp"
 #include "model/job.hpp"
 #include "model/server_rules.hpp"
-#include "torque/record.hpp"
 
 namespace lanai {
 
@@ -44,12 +44,12 @@ class AttributeTable {
   [[nodiscard]] std::vector<std::string> job_attributes() const;
   // Adds to Job::unapplied each attribute that is set in the job's record and is not applied. A restriction also blocks
   // the job.
-  void review_job(const torque::Record& record, Job& job) const;
+  void review_job(const rm::Record& record, Job& job) const;
 
  private:
   std::span<const AttributeRow> rows_;
   std::map<std::string_view, std::unordered_map<std::string_view, const AttributeRow*>> by_object_;
-  std::vector<std::pair<std::string_view, const AttributeRow*>> unapplied_of_jobs_;
+  std::vector<std::pair<std::string_view, const AttributeRow*>> unapplied_job_attributes_;
 };
 
 // Collects the UnappliedRules found in one poll of a server.
@@ -60,10 +60,10 @@ class RuleReview {
   // Each of these reports the attributes of `record` that are set but not applied, or are missing from the table.
   // `object` is the kind of object, as in AttributeRow. A restriction found by review() covers all jobs, and one found
   // by review_queue() covers the jobs of that queue.
-  void review(std::string_view object, const torque::Record& record);
-  void review_queue(const torque::Record& record);
+  void review(std::string_view object, const rm::Record& record);
+  void review_queue(const rm::Record& record);
   // A restriction found here covers only `node`, the Node that the record describes in whole or (for a vnode) in part.
-  void review_node(std::string_view object, const torque::Record& record, Name node);
+  void review_node(std::string_view object, const rm::Record& record, Name node);
   // Adds a rule that the adapter has found without the table.
   void add(UnappliedRule rule) { rules_.push_back(std::move(rule)); }
 
@@ -78,7 +78,7 @@ class RuleReview {
     std::int64_t count = 0;
   };
 
-  void review(std::string_view object, const torque::Record& record, Name queue, Name node);
+  void review(std::string_view object, const rm::Record& record, Name queue, Name node);
 
   const AttributeTable* table_;
   std::vector<UnappliedRule> rules_;
@@ -87,11 +87,11 @@ class RuleReview {
 
 // Words a setting for messages: "the server has max_run = [u:ann=3]", "queue workq has max_run_res.ncpus = 8". `object`
 // is the kind of object, and `name` is the object's name.
-ConfigLocation setting_of(std::string_view object, std::string_view name, const torque::Attribute& attribute);
+ConfigLocation setting_of(std::string_view object, std::string_view name, const rm::Attribute& attribute);
 
 // Makes the rule that reports `attribute`. The rule is named OBJECT.ATTRIBUTE or OBJECT.ATTRIBUTE.RESOURCE.
 UnappliedRule unapplied_rule(UnappliedRule::Kind kind, std::string_view object, std::string_view name,
-                             const torque::Attribute& attribute);
+                             const rm::Attribute& attribute);
 
 // Records that part of a job's request limits where or when the job may run, and that Lanai does not apply that part.
 // The job is blocked until ACCEPTUNAPPLIED lists "job.<name>". checkjob shows `text`.

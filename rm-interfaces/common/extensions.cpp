@@ -13,16 +13,17 @@ namespace lanai {
 namespace {
 
 // The limit on the alternative processor counts in TRL, because each count is planned separately.
-constexpr std::size_t most_widths = 32;
+constexpr std::size_t max_widths = 32;
 
 // The Maui and Moab extensions that limit where or when a job may run, including those that Lanai cannot read.
 constexpr std::string_view restricting_extensions =
     "ADVRES PARTITION NACCESSPOLICY NODESET HOSTLIST TPN DMEM DDISK MFEATURE MMEM GRES SOFTWARE EXCLUDENODES REQATTR "
     "MINPROCSPEED GEOMETRY IMAGE OS DEPEND PROCS_BITMAP GMETRIC SUBNODE SUBNODE_LIST STAGEIN VCORES";
 
-std::vector<Name> names_of(std::string_view text, std::string_view separators, std::size_t most = max_names_per_list) {
+std::vector<Name> names_of(std::string_view text, std::string_view separators,
+                           std::size_t maximum = max_names_per_list) {
   const auto words = split(text, separators);
-  require_at_most(most, words.size(), "things in one list");
+  require_at_most(maximum, words.size(), "entries in one list");
   std::vector<Name> names;
   names.reserve(words.size());
   for (const auto word : words) names.emplace_back(word);
@@ -74,23 +75,27 @@ bool set_partitions(std::string_view value, Request& request) {
   return true;
 }
 
-bool set_order(std::string_view value, Request& request) {
+bool set_node_order(std::string_view value, Request& request) {
   return (request.constraints.edit().node_order = node_order_named(upper(value))).has_value();
 }
 
 // NODESET:POLICY:ATTRIBUTE:NAMES, for example NODESET:ONEOF:FEATURE:a:b. Only the policy NONE needs no attribute.
 bool set_node_set(std::string_view value, Request& request) {
-  // In the order of the enums.
-  constexpr std::array<std::string_view, 4> policies{"NONE", "ONEOF", "FIRSTOF", "ANYOF"};
-  constexpr std::array<std::string_view, 4> attributes{"", "FEATURE", "PROCSPEED", "MEMORY"};
+  using Policy = NodeSetRule::Policy;
+  using Attribute = NodeSetRule::Attribute;
+  constexpr std::array<std::pair<std::string_view, Policy>, 4> policies{
+      {{"NONE", Policy::none}, {"ONEOF", Policy::one_of}, {"FIRSTOF", Policy::first_of}, {"ANYOF", Policy::any_of}}};
+  constexpr std::array<std::pair<std::string_view, Attribute>, 4> attributes{{{"", Attribute::none},
+                                                                              {"FEATURE", Attribute::feature},
+                                                                              {"PROCSPEED", Attribute::proc_speed},
+                                                                              {"MEMORY", Attribute::memory}}};
+  const auto word_of = [](const auto& row) { return row.first; };
   const auto [attribute_word, names] = cut(cut(value, ":").second, ":");
-  const auto* const policy = std::ranges::find(policies, upper(cut(value, ":").first));
-  const auto* const attribute = std::ranges::find(attributes, upper(attribute_word));
-  if (policy == policies.end() || attribute == attributes.end() || (attribute->empty() && policy != policies.begin()))
-    return false;
-  request.constraints.edit().node_set = {static_cast<NodeSetRule::Policy>(policy - policies.begin()),
-                                         static_cast<NodeSetRule::Attribute>(attribute - attributes.begin()),
-                                         names_of(names, ":,")};
+  const auto* const policy = std::ranges::find(policies, upper(cut(value, ":").first), word_of);
+  const auto* const attribute = std::ranges::find(attributes, upper(attribute_word), word_of);
+  if (policy == policies.end() || attribute == attributes.end()) return false;
+  if (attribute->second == Attribute::none && policy->second != Policy::none) return false;
+  request.constraints.edit().node_set = {policy->second, attribute->second, names_of(names, ":,")};
   return true;
 }
 
@@ -107,7 +112,7 @@ bool set_preference(std::string_view value, Request& request) {
 }
 
 // TPN:N keeps the job's total of processors, and regroups it into one task of N processors on each node.
-bool set_per_node(std::string_view value, Request& request) {
+bool set_procs_per_node(std::string_view value, Request& request) {
   const Amount per_node = parse_integer(value).value_or(0);
   auto& group = request.groups.front();
   if (per_node < 1 || request.groups.size() > 1 || !group.host.empty() || request.procs() % per_node != 0) return false;
@@ -135,12 +140,12 @@ bool set_size(std::string_view value, Request& request) {
 }
 
 // MFEATURE and MMEM apply only to the job's first node.
-bool set_first_features(std::string_view value, Request& request) {
+bool set_first_node_features(std::string_view value, Request& request) {
   std::ranges::copy(names_of(value, ":,"), std::back_inserter(request.lead().features));
   return true;
 }
 
-bool set_first_memory(std::string_view value, Request& request) {
+bool set_first_node_memory(std::string_view value, Request& request) {
   const auto size = parse_megabytes(value.substr(value.starts_with(">=") ? 2 : 0));
   if (size) request.lead().least_memory = *size;
   return size.has_value();
@@ -153,7 +158,7 @@ bool set_widths(std::string_view value, Request& request) {
   const auto is_possible = [&](Amount procs) {
     return procs > 0 && procs <= max_procs_per_job && procs % request.groups.back().each.procs() == 0;
   };
-  if (request.groups.size() > 1 || widths.size() > most_widths || !std::ranges::all_of(widths, is_possible))
+  if (request.groups.size() > 1 || widths.size() > max_widths || !std::ranges::all_of(widths, is_possible))
     return false;
   request.constraints.edit().other_widths = std::move(widths);
   return true;
@@ -188,15 +193,15 @@ constexpr std::array<std::pair<std::string_view, ExtensionReader>, 17> extension
     {"QUEUEJOB", set_queueing},
     {"PARTITION", set_partitions},
     {"NACCESSPOLICY", set_access},
-    {"NALLOCPOLICY", set_order},
+    {"NALLOCPOLICY", set_node_order},
     {"NODESET", set_node_set},
     {"HOSTLIST", set_hosts},
     {"PREF", set_preference},
-    {"TPN", set_per_node},
+    {"TPN", set_procs_per_node},
     {"DMEM", set_size<resource::memory>},
     {"DDISK", set_size<resource::disk>},
-    {"MFEATURE", set_first_features},
-    {"MMEM", set_first_memory},
+    {"MFEATURE", set_first_node_features},
+    {"MMEM", set_first_node_memory},
     {"TRL", set_widths},
     {"GRES", add_generic},
     {"SOFTWARE", set_software},

@@ -12,11 +12,11 @@
 namespace lanai {
 
 // What read_indexes() does with more than a million indexes: throw Error, or return only the first million.
-enum class Excess : bool { fail, wait_unseen };
+enum class TooManyIndexes : bool { fail, truncate };
 
 // Returns the indexes in the order written; none for "" or "-". Throws Error if a range is malformed.
-inline std::vector<std::int64_t> read_indexes(std::string_view ranges, Excess excess = Excess::fail) {
-  constexpr std::int64_t most = 1'000'000;
+inline std::vector<std::int64_t> read_indexes(std::string_view ranges, TooManyIndexes excess = TooManyIndexes::fail) {
+  constexpr std::int64_t max_indexes = 1'000'000;
   std::vector<std::int64_t> indexes;
   for (const auto range : split(ranges == "-" ? "" : ranges, ", ")) {
     const auto [span, stride] = cut(range, ":");
@@ -25,9 +25,10 @@ inline std::vector<std::int64_t> read_indexes(std::string_view ranges, Excess ex
         span.find('-') != std::string_view::npos ? parse_integer(cut(span, "-").second).value_or(-1) : first;
     const auto step = stride.empty() ? 1 : parse_integer(stride).value_or(0);
     if (first < 0 || last < first || step < 1) throw Error{"'{}' is not a range of an array's jobs", range};
-    const auto room = most - std::ssize(indexes);
-    if ((last - first) / step >= room && excess == Excess::fail) throw Error{"its array has more than {} jobs", most};
-    for (std::int64_t steps = 0; steps <= (last - first) / step && steps < room; ++steps)
+    const auto capacity_left = max_indexes - std::ssize(indexes);
+    if ((last - first) / step >= capacity_left && excess == TooManyIndexes::fail)
+      throw Error{"its array has more than {} jobs", max_indexes};
+    for (std::int64_t steps = 0; steps <= (last - first) / step && steps < capacity_left; ++steps)
       indexes.push_back(first + (steps * step));
   }
   return indexes;

@@ -42,8 +42,8 @@ void require_few_names(const Request& request) {
 
 }  // namespace
 
-void require_at_most(std::size_t most, std::size_t count, std::string_view things) {
-  if (count > most) throw Error{"it names more than {} {}", most, things};
+void require_at_most(std::size_t limit, std::size_t count, std::string_view things) {
+  if (count > limit) throw Error{"it names more than {} {}", limit, things};
 }
 
 void hold_jobs_with_too_many_parts(Snapshot::Jobs& jobs, const NodeList& nodes) {

@@ -12,7 +12,7 @@ namespace lanai {
 
 // Throws Error if `count` exceeds `limit`, worded with `things`: "it names more than 64 features". Call it before doing
 // work for each element of a list.
-void require_at_most(std::size_t most, std::size_t count, std::string_view things);
+void require_at_most(std::size_t limit, std::size_t count, std::string_view things);
 
 // Checks a fully read job against every limit. Throws Error.
 void require_within_limits(const Job& job);

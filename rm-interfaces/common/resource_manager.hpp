@@ -55,29 +55,30 @@ class ResourceManager {
 
   // Polls the server for all jobs, queues and nodes. If `refresh_nodes` is false, the adapter may reuse the nodes of an
   // earlier poll. Throws Error.
-  virtual PollResult read(bool nodes_too) = 0;
+  virtual PollResult read(bool refresh_nodes) = 0;
   // Fills `poll_result.ended` with the jobs that ended at or after `since`, from the resource manager's accounting log.
   // Adds a warning instead if the log cannot be read.
-  virtual void recall_ended(Instant /*since*/, PollResult& /*reading*/) {}
+  virtual void recall_ended(Instant /*since*/, PollResult& /*poll_result*/) {}
 
   // The calls below return nullopt on success, or the resource manager's refusal. They throw Error when it is unknown
   // whether the request took effect.
   virtual std::optional<Refusal> start(const Job& job, const Allocation& allocation) = 0;
   // Requeues, suspends, checkpoints, resumes or cancels the job. `why` is a message for the job's owner.
-  virtual std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) = 0;
+  virtual std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) = 0;
   // Sets the comment that the resource manager shows for the job. Empty text removes the comment.
   virtual std::optional<Refusal> comment(const Job& /*job*/, std::string_view /*text*/) { return unable(); }
   // Sets the estimated start time that the resource manager shows for the job. Nullopt removes the estimate.
   virtual std::optional<Refusal> estimate(const Job& /*job*/, std::optional<Instant> /*start*/) { return unable(); }
   // Replies to one of PollResult::rm_requests.
-  virtual std::optional<Refusal> answer(const RmRequest& /*petition*/, const RmReply& /*ruling*/) { return unable(); }
+  virtual std::optional<Refusal> answer(const RmRequest& /*request*/, const RmReply& /*reply*/) { return unable(); }
 
  protected:
-  static Refusal unable() { return {.message = "its adapter cannot do that"}; }
+  static Refusal unable() { return {.message = "the resource manager's adapter does not support this operation"}; }
   // The warning for recall_ended() when the accounting log cannot be read.
   static std::string unseen_ends_warning(std::string_view cause) {
-    return std::string{"jobs that ended unseen are charged to their last sighting, as "}.append(cause).append(
-        "; RMCFG ACCOUNTINGDIR names the server's logs");
+    return std::string{"jobs that ended between polls are charged only until they were last seen, as "}
+        .append(cause)
+        .append("; RMCFG ACCOUNTINGDIR names the server's logs");
   }
 };
 

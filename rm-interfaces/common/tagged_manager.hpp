@@ -14,38 +14,38 @@ class TaggedManager final : public ResourceManager {
   TaggedManager(Name tag, std::shared_ptr<ResourceManager> inner) : tag_{tag}, inner_{std::move(inner)} {}
 
   Capabilities capabilities() override { return inner_->capabilities(); }
-  PollResult read(bool nodes_too) override;
-  void recall_ended(Instant since, PollResult& reading) override;
+  PollResult read(bool refresh_nodes) override;
+  void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override {
-    return inner_->start(own(job), allocation);
+    return inner_->start(without_tag(job), allocation);
   }
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override {
-    return inner_->act(own(job), act, why);
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override {
+    return inner_->act(without_tag(job), action, why);
   }
   std::optional<Refusal> comment(const Job& job, std::string_view text) override {
-    return inner_->comment(own(job), text);
+    return inner_->comment(without_tag(job), text);
   }
   std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override {
-    return inner_->estimate(own(job), start);
+    return inner_->estimate(without_tag(job), start);
   }
   std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override {
-    return inner_->answer({rm_request.kind, own(rm_request.job)}, reply);
+    return inner_->answer({rm_request.kind, without_tag(rm_request.job)}, reply);
   }
 
  private:
-  [[nodiscard]] Job marked(Job job) const;
-  [[nodiscard]] ManagerInfo marked(const ManagerInfo& management) const;
-  [[nodiscard]] Job own(Job job) const;
-  void follow_nodes(const std::shared_ptr<const NodeList>& nodes);
+  [[nodiscard]] Job with_tag(Job job) const;
+  [[nodiscard]] ManagerInfo with_tag(const ManagerInfo& manager_info) const;
+  [[nodiscard]] Job without_tag(Job job) const;
+  void update_nodes(const std::shared_ptr<const NodeList>& nodes);
 
   Name tag_;
   std::shared_ptr<ResourceManager> inner_;
-  ManagerInfo management_;  // from the last poll, without tags
+  ManagerInfo manager_info_;  // from the last poll, without tags
   // The adapter's nodes and jobs, each with its tagged copy. An object that the adapter reuses between polls keeps the
   // same copy, so the pass can tell that it has not changed.
-  std::shared_ptr<const NodeList> own_nodes_;
-  std::shared_ptr<const NodeList> nodes_;
-  std::unordered_map<std::shared_ptr<const Job>, std::shared_ptr<const Job>> jobs_;
+  std::shared_ptr<const NodeList> untagged_nodes_;
+  std::shared_ptr<const NodeList> tagged_nodes_;
+  std::unordered_map<std::shared_ptr<const Job>, std::shared_ptr<const Job>> tagged_jobs_;
 };
 
 }  // namespace lanai

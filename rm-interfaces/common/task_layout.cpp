@@ -9,7 +9,7 @@ namespace lanai {
 namespace {
 
 // The allocation was made from these same tasks, so the first layout tried is nearly always right.
-constexpr std::int64_t most_retreats = 100'000;
+constexpr std::int64_t max_backtracks = 100'000;
 
 // A backtracking search that fills in how many tasks of each group run on each node. The table is `counts_`, where cell
 // = node index * number of groups + group index. Each cell first takes as many tasks as fit.
@@ -21,18 +21,18 @@ class TaskSearch {
   }
 
   std::optional<std::vector<std::vector<std::size_t>>> run() {
-    for (std::int64_t retreats = 0; retreats < most_retreats;) {
+    for (std::int64_t backtracks = 0; backtracks < max_backtracks;) {
       const bool is_full = counts_.size() == groups_.size() * allocation_.size();
       if (is_full && last_node_is_used_up() && std::ranges::count(unplaced_, 0) == std::ssize(unplaced_))
         return result();
       if (!is_full && last_node_is_used_up()) {
-        push(most_in(counts_.size()));
+        push(max_tasks_in(counts_.size()));
         continue;
       }
       while (!counts_.empty() && counts_.back() == 0) counts_.pop_back();
       if (counts_.empty()) break;
       push(pop() - 1);
-      ++retreats;
+      ++backtracks;
     }
     return std::nullopt;
   }
@@ -53,14 +53,14 @@ class TaskSearch {
     return (host ? host == index : is_met(group.host)) && std::ranges::all_of(group.features, is_met);
   }
 
-  [[nodiscard]] Amount most_in(std::size_t cell) const {
+  [[nodiscard]] Amount max_tasks_in(std::size_t cell) const {
     const auto& group = groups_[cell % groups_.size()];
     const auto& share = left_[cell / groups_.size()];
-    Amount most = suits(group, share.node) ? unplaced_[cell % groups_.size()] : 0;
-    if (group.max_per_node > 0) most = std::min(most, group.max_per_node);
+    Amount maximum = suits(group, share.node) ? unplaced_[cell % groups_.size()] : 0;
+    if (group.max_per_node > 0) maximum = std::min(maximum, group.max_per_node);
     for (const auto& [name, amount] : group.each)
-      most = std::min(most, amount > 0 ? share.resources[name] / amount : most);
-    return most;
+      maximum = std::min(maximum, amount > 0 ? share.resources[name] / amount : maximum);
+    return maximum;
   }
 
   // Whether the tasks placed on the latest node use up its share of the allocation. Also true while that node's cells

@@ -9,7 +9,7 @@
 namespace lanai {
 
 // Runs `step`. If it throws Error, stores the message in job.unreadable, unless an earlier message is there.
-void attempt(Job& job, const auto& step) {
+void try_read(Job& job, const auto& step) {
   try {
     step();
   } catch (const Error& error) {
@@ -19,8 +19,8 @@ void attempt(Job& job, const auto& step) {
 
 // Like try_read(), for the step that reads the job's request; also checks the request's size limits. If the job is
 // unreadable afterwards, its request is replaced by a single one-processor task.
-void attempt_request(Job& job, const auto& step) {
-  attempt(job, [&] {
+void try_read_request(Job& job, const auto& step) {
+  try_read(job, [&] {
     step();
     require_within_limits(job);
   });

@@ -31,7 +31,7 @@ enum Column : std::uint8_t {
 };
 constexpr std::int64_t rescheduled = 25;  // a value of the `failed` field
 // Hosts report job ends late, so the file's lines may be out of order by this much.
-constexpr std::chrono::hours disorder{1};
+constexpr std::chrono::hours max_report_delay{1};
 
 std::optional<Job> ended_job(std::string_view line) {
   std::vector<std::string_view> fields;
@@ -74,7 +74,7 @@ std::vector<Job> read_ended_jobs(const Path& file, Instant since) {
     std::vector<Job> jobs;
     while (std::getline(stream, line) && !stream.eof()) {
       auto job = ended_job(line);
-      reaches_back = reaches_back || (job && job->ended < since - disorder);
+      reaches_back = reaches_back || (job && job->ended < since - max_report_delay);
       if (job && job->ended >= since) jobs.push_back(std::move(*job));
     }
     if (reaches_back) return jobs;

@@ -40,10 +40,9 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
      "weight_priority default_duration",
      "Grid Engine's scheduler is offered one job on fixed hosts at a time, so it has nothing to order or to choose"},
 
-    {"queue", applied, "qname hostlist slots seq_no rerun s_rt h_rt",
-     "its hosts, its slots and its place among queues"},
+    {"queue", applied, "qname hostlist slots seq_no rerun s_rt h_rt", "the queue's hosts, slots and rank among queues"},
     {"queue", applied, "load_thresholds suspend_thresholds calendar subordinate_list initial_state",
-     "their effect is in the states of its instances"},
+     "their effect is in the states of the queue's instances"},
     {"queue", applied,
      "qtype pe_list ckpt_list user_lists xuser_lists s_cpu h_cpu s_fsize h_fsize s_data h_data s_stack h_stack s_core "
      "h_core s_rss h_rss s_vmem h_vmem",
@@ -52,15 +51,16 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
     {"queue", no_bearing,
      "nsuspend suspend_interval priority min_cpu_interval processors tmpdir shell prolog epilog shell_start_mode "
      "starter_method suspend_method resume_method terminate_method notify owner_list",
-     "how its jobs are run, and who may suspend it"},
+     "how the queue's jobs are run, and who may suspend the queue"},
 
-    {"host", applied, "hostname complex_values load_values load_scaling processors", "what it has"},
+    {"host", applied, "hostname complex_values load_values load_scaling processors", "the host's resources"},
     {"host", applied, "user_lists xuser_lists", found_by_qselect},
     {"host", preference, "projects xprojects", checked_at_each_start, "none"},
-    {"host", no_bearing, "usage_scaling report_variables", "what is reported of it"},
+    {"host", no_bearing, "usage_scaling report_variables", "what Grid Engine reports about the host"},
 
-    {"pe", applied, "pe_name allocation_rule", "how a job's slots lie on hosts"},
-    {"pe", applied, "slots user_lists xuser_lists", "a start that these refuse holds the job, in Grid Engine's words"},
+    {"pe", applied, "pe_name allocation_rule", "how a job's slots are distributed over hosts"},
+    {"pe", applied, "slots user_lists xuser_lists",
+     "if these refuse a start, the job is shown as held, with Grid Engine's reason"},
     {"pe", no_bearing,
      "start_proc_args stop_proc_args control_slaves job_is_first_task urgency_slots accounting_summary qsort_args",
      "how a parallel job is run"},

@@ -38,8 +38,8 @@ std::map<std::string, Settings> show_each(const Commands& commands, const std::s
   return names.empty() ? std::map<std::string, Settings>{} : read_objects(commands.output(words), name_key);
 }
 
-torque::Record as_record(std::string name, const Settings& settings) {
-  torque::Record record{std::move(name)};
+rm::Record as_record(std::string name, const Settings& settings) {
+  rm::Record record{std::move(name)};
   for (const auto& [key, value] : settings) {
     if (!key.starts_with('#') && !key.empty()) record.attributes.push_back({key, "", value});
   }
@@ -64,28 +64,30 @@ Name name_on_hosts(std::string_view name, bool is_size, bool& has_memory) {
 void pool_globally(std::string_view name, double amount, bool is_on_hosts_too, Consumable& consumable, Cell& cell) {
   auto& pooled = consumable.in_pool;
   pooled = Name{fmt::format("{}{}{}", name, consumable.is_size ? "-MB" : "", is_on_hosts_too ? "@global" : "")};
-  cell.management.add_to_pool(pooled, static_cast<Amount>(consumable.scaled(pooled, amount)));
+  cell.manager_info.add_to_pool(pooled, static_cast<Amount>(consumable.scaled(pooled, amount)));
 }
 
 void read_consumables(std::string_view table, const std::map<std::string, Settings>& values, Cell& cell) {
   bool has_memory = false;
-  std::size_t gate_parts = 0;
+  std::size_t gate_complexes = 0;
   for (const auto line : split(table, "\n")) {
     const auto words = split(line);  // name, shortcut, type, relation, requestable, consumable, default
     if (words.size() < 7 || line.starts_with('#')) continue;
     const auto name = words[0];
-    if (name == pass_complex || name == slots_complex) ++gate_parts;
+    if (name == pass_complex || name == slots_complex) ++gate_complexes;
     if (words[5] == "NO" || name == "slots" || name == slots_complex) continue;
     const auto hosts = std::ranges::count_if(
         values, [&](const auto& each) { return each.first != "global" && each.second.contains(name); });
-    Consumable made{.per_job = words[5] == "JOB", .is_size = words[2] == "MEMORY", .is_exclusive = words[3] == "EXCL"};
-    if (hosts > 0 && !made.is_exclusive) made.on_hosts = name_on_hosts(name, made.is_size, has_memory);
-    if (hosts == 0 || hosts + 1 == std::ssize(values)) made.usual = read_number(words[6]).value_or(0);
-    if (const auto amount = read_number(setting(values.at("global"), name)); amount && !made.is_exclusive)
-      pool_globally(name, *amount, hosts > 0, made, cell);
-    cell.consumables.emplace(name, made);
+    Consumable consumable{
+        .per_job = words[5] == "JOB", .is_size = words[2] == "MEMORY", .is_exclusive = words[3] == "EXCL"};
+    if (hosts > 0 && !consumable.is_exclusive)
+      consumable.on_hosts = name_on_hosts(name, consumable.is_size, has_memory);
+    if (hosts == 0 || hosts + 1 == std::ssize(values)) consumable.default_amount = read_number(words[6]).value_or(0);
+    if (const auto amount = read_number(setting(values.at("global"), name)); amount && !consumable.is_exclusive)
+      pool_globally(name, *amount, hosts > 0, consumable, cell);
+    cell.consumables.emplace(name, consumable);
   }
-  if (gate_parts < 2)
+  if (gate_complexes < 2)
     throw Error{"Grid Engine lacks the complexes {} and {}, which Lanai's gate needs", pass_complex, slots_complex};
 }
 
@@ -115,7 +117,7 @@ void add_queues(pugi::xml_node host, Node& node, Cell& cell) {
     cell.instance_slots[name.str() + "@" + node.name.str()] =
         std::clamp<Amount>(parse_integer(value_in(queue, "queuevalue", "slots")).value_or(0), 0, max_procs_per_job);
     if (instance_state(value_in(queue, "queuevalue", "state_string")) > node.state)
-      cell.closed.insert(name.str() + "@" + node.name.str());
+      cell.closed_instances.insert(name.str() + "@" + node.name.str());
   }
 }
 
@@ -137,7 +139,8 @@ void add_node(pugi::xml_node host, const Settings& values, Cell& cell) {
   }
   if (node.configured[resource::memory] == 0)
     node.configured.add(resource::memory, static_cast<Amount>(measured("mem_total")));
-  if (values.contains(pass_complex) || values.contains(slots_complex)) cell.open_gates.push_back(node.name.str());
+  if (values.contains(pass_complex) || values.contains(slots_complex))
+    cell.hosts_with_open_gate.push_back(node.name.str());
   cell.nodes.push_back(std::move(node));
 }
 
@@ -187,7 +190,7 @@ void read_queue_settings(const Commands& commands, RuleReview& review, Cell& cel
     queue.sequence_number = parse_integer(cut(setting(settings, "seq_no"), ",").first).value_or(0);
     const auto values = setting(settings, "complex_values");
     for (const auto own : split(cut(values, "[").second, "["))
-      queue.places_with_own_values.emplace_back(cut(own, "=").first);
+      queue.complex_value_overrides.emplace_back(cut(own, "=").first);
     if (values.find(pass_complex) != std::string_view::npos) cell.queues_with_pass.emplace_back(name);
     if (upper(setting(settings, "rerun")).find("FALSE") == std::string::npos) cell.rerunning_queues.emplace(name);
   }
@@ -196,10 +199,10 @@ void read_queue_settings(const Commands& commands, RuleReview& review, Cell& cel
 void read_scheduler_settings(const Commands& commands, RuleReview& review, Cell& cell) {
   const auto settings = read_objects(commands.output({"qconf", "-ssconf"}), "")[""];
   review.review("scheduler", as_record("", settings));
-  if (const auto most = parse_integer(setting(settings, "maxujobs")).value_or(0); most > 0) {
-    cell.management.rules.limits.push_back({.per = RunLimit::Per::user,
-                                            .most = most,
-                                            .origin = {Name{fmt::format("Grid Engine has maxujobs = {}", most)}}});
+  if (const auto maximum = parse_integer(setting(settings, "maxujobs")).value_or(0); maximum > 0) {
+    cell.manager_info.rules.limits.push_back({.per = RunLimit::Per::user,
+                                              .most = maximum,
+                                              .origin = {Name{fmt::format("Grid Engine has maxujobs = {}", maximum)}}});
   }
 }
 
@@ -236,14 +239,14 @@ double Consumable::scaled(Name name, double amount) const {
   return is_size && name != resource::memory ? amount / static_cast<double>(megabyte) : amount;
 }
 
-Seconds Cell::like_time(Seconds asked) const {
+Seconds Cell::round_up_to_time_limit(Seconds asked) const {
   const auto limit = time_limits.lower_bound(asked);
   if (limit != time_limits.end()) return *limit;
   return time_limits.empty() ? Seconds{1} : *time_limits.rbegin() + Seconds{1};
 }
 
 Cell::Cell(const Commands& commands)
-    : management{.dialect = {"Grid Engine", "qrls", "", "qrls -h s", "qmod -e", false, true}} {
+    : manager_info{.dialect = {"Grid Engine", "qrls", "", "qrls -h s", "qmod -e", false, true}} {
   const auto listing = commands.xml({"qhost", "-xml", "-q"});
   const auto hosts = listing.child("qhost").children("host");
   Words names{"global"};
@@ -275,7 +278,7 @@ Cell::Cell(const Commands& commands)
   }
   read_global_settings(commands, review, *this);
   read_scheduler_settings(commands, review, *this);
-  management.rules.unapplied = review.rules();
+  manager_info.rules.unapplied = review.rules();
 }
 
 }  // namespace lanai::gridengine

@@ -17,7 +17,7 @@ struct Consumable {
   bool per_job = false;  // a request is for the whole job; if false, for each slot
   bool is_size = false;
   bool is_exclusive = false;  // requesting it gives the job its hosts to itself
-  double usual = 0;           // the amount that a job uses if it requests none
+  double default_amount = 0;  // the amount that a job uses if it requests none
 
   // Converts an amount to the units of the model's resource `name`, which is `on_hosts` or `in_pool`. A size is
   // converted from bytes to megabytes, unless it is the nodes' memory.
@@ -27,7 +27,7 @@ struct Consumable {
 // A queue as a whole, across its hosts.
 struct ClusterQueue {
   std::int64_t sequence_number = 0;  // seq_no: lower numbers are preferred
-  Words places_with_own_values;      // the hosts and host groups whose complex_values replace the queue's
+  Words complex_value_overrides;     // the hosts and host groups whose complex_values replace the queue's
 };
 
 struct Cell {
@@ -36,7 +36,7 @@ struct Cell {
 
   // Rounds a requested run time up to the next of `time_limits`, or to just over the largest. Times that suit the same
   // queues thus become equal, and their jobs can share one cached qselect result.
-  [[nodiscard]] Seconds like_time(Seconds asked) const;
+  [[nodiscard]] Seconds round_up_to_time_limit(Seconds asked) const;
 
   std::map<std::string, Consumable, std::less<>> consumables;
   std::set<std::string, std::less<>> load_values;  // names of measured values that vary, which qselect cannot match
@@ -46,12 +46,13 @@ struct Cell {
   std::vector<Node> nodes;
   std::vector<NodeLoad> loads;  // one for each of `nodes`
   std::vector<Queue> queues;
-  std::set<std::string, std::less<>> closed;  // queue instances that are in a worse state than another on their host
+  std::set<std::string, std::less<>>
+      closed_instances;  // queue instances that are in a worse state than another on their host
   std::map<Name, ClusterQueue> cluster_queues;
   std::map<std::string, Amount, std::less<>> instance_slots;  // slots, by queue instance
-  ManagerInfo management;
+  ManagerInfo manager_info;
   // An interrupted start leaves Lanai's complex values (see gate.hpp) on these hosts and queues, to be removed.
-  Words open_gates;
+  Words hosts_with_open_gate;
   std::vector<Name> queues_with_pass;  // likewise
   std::vector<std::string> warnings;
 };

@@ -7,7 +7,7 @@ namespace lanai::gridengine {
 namespace {
 
 // Some commands print their errors on standard output.
-std::string complaint(const Words& words, const CommandResult& result) {
+std::string failure_message(const Words& words, const CommandResult& result) {
   const auto lines = split(trim(result.errors).empty() ? result.output : result.errors, "\n");
   return fmt::format("{}: {}", words.front(),
                      join({lines.begin(), lines.begin() + std::min<std::ptrdiff_t>(std::ssize(lines), 2)}, "; "));
@@ -24,7 +24,7 @@ CommandResult Commands::run(const Words& words) const {
 
 std::string Commands::output(const Words& words) const {
   auto result = run(words);
-  if (!result.succeeded) throw Error{"{}", complaint(words, result)};
+  if (!result.succeeded) throw Error{"{}", failure_message(words, result)};
   return std::move(result.output);
 }
 
@@ -39,11 +39,11 @@ pugi::xml_document Commands::xml(const Words& words) const {
   return document;
 }
 
-std::optional<Refusal> Commands::order(const Words& words) const {
+std::optional<Refusal> Commands::run_action(const Words& words) const {
   const auto result = run(words);
   // qmod -rj exits with status 0 even when it refuses.
   if (result.succeeded && result.output.find("not rerunable") == std::string::npos) return std::nullopt;
-  auto message = complaint(words, result);
+  auto message = failure_message(words, result);
   const auto says = [&](std::string_view text) { return message.find(text) != std::string::npos; };
   if (says("commlib") || says("unable to contact") || says("unable to send") || says("failed receiving"))
     throw Error{"{}", message};

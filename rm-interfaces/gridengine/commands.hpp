@@ -23,7 +23,8 @@ class Commands {
   [[nodiscard]] pugi::xml_document xml(const Words& words) const;
   // Runs a command that changes something. Returns nullopt on success, or Grid Engine's refusal. Throws Error if the
   // command could not reach the qmaster.
-  std::optional<Refusal> order(const Words& words) const;  // NOLINT(modernize-use-nodiscard): it is run for its effect
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some callers ignore a refusal
+  std::optional<Refusal> run_action(const Words& words) const;
 
   // An environment variable as the commands see it, with RMCFG ENV applied. Empty if it is not set.
   [[nodiscard]] std::string variable(const std::string& name) const;

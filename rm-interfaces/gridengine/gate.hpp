@@ -18,7 +18,7 @@ inline constexpr std::string_view pass_complex = "lanai_pass";
 inline constexpr std::string_view slots_complex = "lanai_slots";
 
 // Converts Lanai's id of an array task, 12[3], to Grid Engine's, 12.3. Other ids are unchanged.
-std::string own_id(std::string_view id);
+std::string grid_engine_id(std::string_view id);
 
 // Every method throws Error if the qmaster cannot be reached.
 class Gate {
@@ -34,7 +34,7 @@ class Gate {
   // Opens the gate, waits for the job to start, and closes the gate. Returns nullopt if the job started. `slots` gives
   // each host's lanai_slots: the slots of the gated jobs that run there, plus this job's. If `queues` is not empty, the
   // pass goes on those queues instead of the hosts, which keeps the job out of the hosts' other queues.
-  [[nodiscard]] std::optional<Refusal> let_through(const Job& job, const Allocation& slots, const Words& queues) const;
+  [[nodiscard]] std::optional<Refusal> start_job(const Job& job, const Allocation& slots, const Words& queues) const;
 
  private:
   [[nodiscard]] std::optional<Refusal> open(const Job& job, const Allocation& slots, const Words& queues) const;

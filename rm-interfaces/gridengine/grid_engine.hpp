@@ -22,25 +22,25 @@ class GridEngine final : public ResourceManager {
 
   // Suspension is not offered: a job that Grid Engine suspends keeps its slots, so no other job could use them.
   Capabilities capabilities() override { return {Capability::requeue, Capability::comment}; }
-  PollResult read(bool nodes_too) override;
-  void recall_ended(Instant since, PollResult& reading) override;
+  PollResult read(bool refresh_nodes) override;
+  void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
  private:
-  struct Survey;
+  struct QstatResults;
   // A cached result of qselect: the queue instances (queue@host) that suit one kind of job.
-  struct Choice {
-    SteadyTime made;
+  struct CachedSelection {
+    SteadyTime fetched_at;
     Words instances;
   };
 
-  [[nodiscard]] Survey survey(const Cell& cell) const;
-  Job waiting_job(const Task& task, const Submission& submission, Survey& found, const Cell& cell);
-  static Job running_job(const Task& task, const Submission& submission, const Survey& found, const Cell& cell);
-  const Words& instances_for(const Words& selection);
-  void confine(Job& job, const Words& selection, const Survey& found, const Cell& cell);
+  [[nodiscard]] QstatResults run_qstat(const Cell& cell) const;
+  Job waiting_job(const Task& task, const Submission& submission, QstatResults& found, const Cell& cell);
+  static Job running_job(const Task& task, const Submission& submission, const QstatResults& found, const Cell& cell);
+  const Words& instances_for(const Words& qselect_command);
+  void restrict_to_suitable_queues(Job& job, const Words& qselect_command, const QstatResults& found, const Cell& cell);
   std::shared_ptr<const Snapshot> snapshot(const Cell& cell, std::vector<Job> jobs);
   [[nodiscard]] Path accounting_file() const;
 
@@ -49,10 +49,10 @@ class GridEngine final : public ResourceManager {
   Path accounting_folder_;
   bool read_only_;
   std::optional<Cell> cell_;
-  std::map<Words, Choice> choices_;               // by qselect command line
-  std::unordered_map<Name, Amount> gated_slots_;  // by host: the slots in use by jobs that came through the gate
-  std::shared_ptr<const Snapshot> last_;          // from the last poll, without the jobs that have ended
-  Instant last_read_;
+  std::map<Words, CachedSelection> selections_;    // by qselect command line
+  std::unordered_map<Name, Amount> gated_slots_;   // by host: the slots in use by jobs that came through the gate
+  std::shared_ptr<const Snapshot> last_snapshot_;  // from the last poll, without the jobs that have ended
+  Instant last_poll_time_;
   RecentEnds ends_;
   RefusedStarts refused_;
 };

@@ -24,7 +24,7 @@ void add_tasks(pugi::xml_node parent, std::vector<Task>& tasks) {
               .slots = entry.child("slots").text().as_int(),
               .started = utc_time(entry.child_value("JAT_start_time"))};
     if (!entry.child("tasks")) tasks.push_back(task);
-    for (const auto index : read_indexes(entry.child_value("tasks"), Excess::wait_unseen)) {
+    for (const auto index : read_indexes(entry.child_value("tasks"), TooManyIndexes::truncate)) {
       task.id = fmt::format("{}[{}]", number, index);
       tasks.push_back(task);
     }

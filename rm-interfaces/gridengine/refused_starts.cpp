@@ -8,7 +8,7 @@
 namespace lanai::gridengine {
 namespace {
 
-constexpr std::chrono::minutes refusals_kept{1};
+constexpr std::chrono::minutes refusal_lifetime{1};
 
 // The message has the form: exceeds limit "user/project/pe/queue/host/" in rule "name/1". A field is empty if the rule
 // does not name it.
@@ -37,7 +37,7 @@ void RefusedStarts::add(const Job& job, const Allocation& allocation, std::strin
 
 void RefusedStarts::forget_old(bool a_job_has_ended) {
   const auto now = SteadyClock::now();
-  std::erase_if(entries_, [&](const Entry& each) { return a_job_has_ended || now > each.at + refusals_kept; });
+  std::erase_if(entries_, [&](const Entry& each) { return a_job_has_ended || now > each.at + refusal_lifetime; });
 }
 
 Name RefusedStarts::reason_against(const Job& job, Name queue, Name host) const {

@@ -12,10 +12,10 @@ namespace lanai::gridengine {
 namespace {
 
 // Values of JB_restart.
-constexpr int as_the_queue_says = 0;
+constexpr int restart_set_by_queue = 0;
 constexpr int not_restartable = 2;
 
-Amount whole(double amount) {
+Amount rounded_up(double amount) {
   return static_cast<Amount>(std::ceil(std::clamp(amount, 0.0, static_cast<double>(largest_size))));
 }
 
@@ -27,11 +27,11 @@ std::string_view context_value(pugi::xml_node element, std::string_view name) {
   return "";
 }
 
-std::string with_likenesses(std::string_view text, bool wanted) {
-  using Likeness = std::pair<std::string_view, std::string_view>;
+std::string swap_look_alikes(std::string_view text, bool escape) {
+  using LookAlike = std::pair<std::string_view, std::string_view>;
   std::string result{text};
-  for (auto [from, to] : {Likeness{",", "\u201a"}, {"'", "\u2019"}, {"\"", "\u201d"}}) {
-    if (!wanted) std::swap(from, to);
+  for (auto [from, to] : {LookAlike{",", "\u201a"}, {"'", "\u2019"}, {"\"", "\u201d"}}) {
+    if (!escape) std::swap(from, to);
     for (auto at = result.find(from); at != std::string::npos; at = result.find(from, at + to.size()))
       result.replace(at, from.size(), to);
   }
@@ -40,7 +40,8 @@ std::string with_likenesses(std::string_view text, bool wanted) {
 
 std::vector<TaskGroup> groups_for(Amount slots, std::string_view rule, const Resources& per_slot) {
   const Amount together = rule == "$pe_slots" ? slots : parse_integer(rule).value_or(1);
-  if (together < 1 || slots % together != 0) throw Error{"its {} slots cannot be had {} to a host", slots, together};
+  if (together < 1 || slots % together != 0)
+    throw Error{"its {} slots cannot be divided into {} per host", slots, together};
   TaskGroup group{.count = slots / together, .each = {}, .max_per_node = parse_integer(rule) ? 1 : 0};
   for (const auto& [name, amount] : per_slot)
     group.each.add(name, std::min(amount, largest_size / together) * together);
@@ -51,7 +52,7 @@ Consumption consumption_of(pugi::xml_node task) {
   Consumption used;
   for (const auto entry : task.child("JAT_scaled_usage_list")) {
     const std::string_view name = entry.child_value("UA_name");
-    const Amount amount = whole(entry.child("UA_value").text().as_double());
+    const Amount amount = rounded_up(entry.child("UA_value").text().as_double());
     if (name == "cpu") used.cpu_time = std::min(Seconds{amount}, forever);
     if (name == "vmem") used.swap = amount;
   }
@@ -60,10 +61,10 @@ Consumption consumption_of(pugi::xml_node task) {
 
 }  // namespace
 
-std::string as_context(std::string_view text) { return with_likenesses(text, true); }
+std::string escape_for_context(std::string_view text) { return swap_look_alikes(text, true); }
 
 Submission::Submission(pugi::xml_node element, const Cell& cell)
-    : per_slot{{resource::procs, 1}}, most_running{element.child("JB_ja_task_concurrency").text().as_int()} {
+    : per_slot{{resource::procs, 1}}, max_running_tasks{element.child("JB_ja_task_concurrency").text().as_int()} {
   const std::string_view account = element.child_value("JB_account");
   job.name = element.child_value("JB_job_name");
   job.credentials = {.user = Name{element.child_value("JB_owner")},
@@ -76,23 +77,23 @@ Submission::Submission(pugi::xml_node element, const Cell& cell)
     job.earliest_start = start;
   const int restart = element.child("JB_restart").text().as_int();
   job.rerunnable = restart != not_restartable;
-  leaves_rerun_to_queue = restart == as_the_queue_says;
-  job.comment = with_likenesses(context_value(element, comment_variable), false);
+  leaves_rerun_to_queue = restart == restart_set_by_queue;
+  job.comment = swap_look_alikes(context_value(element, comment_variable), false);
   for (const auto entry : element.child("JB_jid_predecessor_list"))
     job.dependencies.push_back({"hold_jid", entry.child_value("JRE_job_number")});
   for (const auto task : element.child("JB_ja_tasks")) used[task.child_value("JAT_task_number")] = consumption_of(task);
-  attempt_request(job, [&] { read_request(element, cell); });
+  try_read_request(job, [&] { read_request(element, cell); });
 }
 
-void Submission::take(const Consumable& consumable, double amount, Amount slots) {
+void Submission::add_consumable(const Consumable& consumable, double amount, Amount slots) {
   if (amount <= 0) return;
   job.request.exclusive = job.request.exclusive || consumable.is_exclusive;
   if (const auto name = consumable.on_hosts; !name.empty())
     (consumable.per_job ? job.request.constraints.edit().generic : per_slot)
-        .add(name, whole(consumable.scaled(name, amount)));
+        .add(name, rounded_up(consumable.scaled(name, amount)));
   if (const auto name = consumable.in_pool; !name.empty())
     job.request.constraints.edit().generic.add(
-        name, whole(consumable.scaled(name, amount) * static_cast<double>(consumable.per_job ? 1 : slots)));
+        name, rounded_up(consumable.scaled(name, amount) * static_cast<double>(consumable.per_job ? 1 : slots)));
 }
 
 // Reads the job's hard resource requests. Stores consumables in `amounts`, and returns the conditions for qselect -l.
@@ -104,13 +105,14 @@ Words Submission::read_resources(pugi::xml_node element, const Cell& cell, Amoun
     const double amount = entry.child("CE_doubleval").text().as_double();
     const bool is_time =
         (name == "h_rt" || name == "s_rt") && amount > 0 && amount < static_cast<double>(forever.count());
-    if (is_time && (name == "h_rt" || !job.walltime)) job.walltime = Seconds{whole(amount)};
+    if (is_time && (name == "h_rt" || !job.walltime)) job.walltime = Seconds{rounded_up(amount)};
     if (name == pass_complex) {
       is_gated = text == element.child_value("JB_job_number");
     } else if (amounts.contains(name)) {
       amounts[name] = amount;
     } else if (is_time) {
-      conditions.push_back(fmt::format("{}={}", name, cell.like_time(Seconds{whole(amount)}).count()));
+      conditions.push_back(
+          fmt::format("{}={}", name, cell.round_up_to_time_limit(Seconds{rounded_up(amount)}).count()));
     } else if (cell.load_values.contains(name)) {
       job.unapplied.emplace_back(name);
     } else if (name != slots_complex) {
@@ -127,15 +129,15 @@ void Submission::read_request(pugi::xml_node element, const Cell& cell) {
       environment.empty() ? 1 : element.child("JB_pe_range").last_child().child("RN_max").text().as_llong();
   if (slots < 1 || slots > max_procs_per_job) throw Error{"it asks for {} slots", slots};
   Amounts amounts;
-  for (const auto& [name, consumable] : cell.consumables) amounts[name] = consumable.usual;
+  for (const auto& [name, consumable] : cell.consumables) amounts[name] = consumable.default_amount;
   const auto conditions = read_resources(element, cell, amounts);
-  for (const auto& [name, consumable] : cell.consumables) take(consumable, amounts[name], slots);
+  for (const auto& [name, consumable] : cell.consumables) add_consumable(consumable, amounts[name], slots);
   Words queues;
   for (const auto entry : element.child("JB_hard_queue_list")) queues.emplace_back(entry.child_value("QR_name"));
-  selection = {"qselect", "-U", job.credentials.user.str()};
+  qselect_command = {"qselect", "-U", job.credentials.user.str()};
   for (const auto& [flag, value] :
        {std::pair{"-l", join(conditions, ",")}, {"-q", join(queues, ",")}, {"-pe", environment}}) {
-    if (!value.empty()) selection.insert(selection.end(), {flag, value});
+    if (!value.empty()) qselect_command.insert(qselect_command.end(), {flag, value});
   }
   const auto rule = cell.allocation_rules.find(environment);
   if (!environment.empty() && rule == cell.allocation_rules.end())

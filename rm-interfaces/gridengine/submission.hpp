@@ -11,7 +11,7 @@ inline constexpr std::string_view comment_variable = "lanai";
 
 // Escapes text for a context variable, where a comma would begin another variable and a quote would begin a string.
 // Replaces each with a Unicode look-alike, which Submission converts back.
-std::string as_context(std::string_view text);
+std::string escape_for_context(std::string_view text);
 
 struct Submission {
   // Never throws: if the job cannot be understood, job.unreadable says why.
@@ -21,8 +21,8 @@ struct Submission {
   Resources per_slot;     // the node resources that each slot uses
   bool is_gated = false;  // the job requests its own lanai_pass, so Lanai controls its start (see gate.hpp)
   bool leaves_rerun_to_queue = false;       // the queue's `rerun` setting decides whether the job is rerunnable
-  Amount most_running = 0;                  // how many of its array tasks may run at once; 0 for no limit
-  Words selection;                          // the qselect command that lists the queue instances that suit the job
+  Amount max_running_tasks = 0;             // how many of its array tasks may run at once; 0 for no limit
+  Words qselect_command;                    // the qselect command that lists the queue instances that suit the job
   std::map<std::string, Consumption> used;  // resources used so far, by task number
 
  private:
@@ -30,7 +30,7 @@ struct Submission {
 
   Words read_resources(pugi::xml_node element, const Cell& cell, Amounts& amounts);
   void read_request(pugi::xml_node element, const Cell& cell);
-  void take(const Consumable& consumable, double amount, Amount slots);
+  void add_consumable(const Consumable& consumable, double amount, Amount slots);
 };
 
 }  // namespace lanai::gridengine

@@ -1,6 +1,5 @@
 #include "loadleveler/data_access.hpp"
 
-#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -11,18 +10,23 @@ namespace {
 
 constexpr int nothing_matched = -6;
 
-constexpr std::array<std::string_view, 9> query_faults{"the query is not valid",
-                                                       "the daemon is not valid",
-                                                       "the host name is not valid",
-                                                       "that daemon takes no such request",
-                                                       "a system error",
-                                                       "nothing matched",
-                                                       "a configuration error",
-                                                       "",
-                                                       "cannot connect to the central manager"};
+// The meaning of an error code from ll_get_objs; empty if the code is unknown.
+std::string_view query_error_text(int code) {
+  switch (code) {
+    case -1: return "the query is not valid";
+    case -2: return "the daemon is not valid";
+    case -3: return "the host name is not valid";
+    case -4: return "that daemon takes no such request";
+    case -5: return "a system error";
+    case nothing_matched: return "nothing matched";
+    case -7: return "a configuration error";
+    case -9: return "cannot connect to the central manager";
+    default: return "";
+  }
+}
 
 // Copies and frees a string that the library allocated.
-std::string taken(char* text) {
+std::string take_string(char* text) {
   const std::unique_ptr<char, decltype(&std::free)> owned{text, &std::free};
   return text != nullptr ? text : "";
 }
@@ -34,12 +38,12 @@ std::optional<Instant> Element::time(Specification what) const {
   return time > Instant{} && time < end_of_time ? std::optional{time} : std::nullopt;
 }
 
-std::string Element::text(Specification what) const { return taken(get<char*>(what)); }
+std::string Element::text(Specification what) const { return take_string(get<char*>(what)); }
 
 std::vector<std::string> Element::texts(Specification what) const {
   const std::unique_ptr<char*, decltype(&std::free)> list{get<char**>(what), &std::free};
   std::vector<std::string> all;
-  for (char** each = list.get(); each != nullptr && *each != nullptr; ++each) all.push_back(taken(*each));
+  for (char** each = list.get(); each != nullptr && *each != nullptr; ++each) all.push_back(take_string(*each));
   return all;
 }
 
@@ -59,9 +63,9 @@ Query::Query(decltype(JOBS) type) : handle_{ll_query(type)} {
     objects_.emplace_back(each);
   if (!objects_.empty() || (is_set && (fault == 0 || fault == nothing_matched))) return;
   ll_deallocate(handle_);
-  const auto place = static_cast<std::size_t>(-1 - fault);
-  throw Error{"LoadLeveler: {} failed (rc: {}{})", is_set ? "ll_get_objs" : "ll_set_request", fault,
-              is_set && place < query_faults.size() ? ", " + std::string{query_faults.at(place)} : ""};
+  const auto meaning = is_set ? query_error_text(fault) : "";
+  throw Error{"LoadLeveler: {} failed (rc: {}{}{})", is_set ? "ll_get_objs" : "ll_set_request", fault,
+              meaning.empty() ? "" : ", ", meaning};
 }
 
 Query::~Query() {

@@ -1,6 +1,5 @@
 #include "loadleveler/loadleveler.hpp"
 
-#include <array>
 #include <cstdlib>
 #include <set>
 
@@ -20,32 +19,37 @@ using TerminateInfo = decltype(argument_of(&ll_terminate_job));
 // Whether the start call takes network usages, as it does from LoadLeveler 4.1 on. Those versions allocate adapter
 // windows themselves.
 template <typename Info>
-constexpr bool names_networks = requires(Info info) { info.networkUsage; };
+constexpr bool takes_network_usage = requires(Info info) { info.networkUsage; };
 
-std::optional<Refusal> refusal_of(int code) {
+// The blame and the text for an error code from ll_start_job_ext or ll_terminate_job.
+std::pair<Refusal::Blame, std::string_view> meaning_of(int code) {
   using enum Refusal::Blame;
-  constexpr std::array<std::pair<Refusal::Blame, std::string_view>, 15> known{{
-      {server, "the request is not valid"},
-      {server, "the central manager cannot be reached"},
-      {server, "out of memory"},
-      {server, "a configuration error"},
-      {race, "there is no such step"},
-      {server, "the transmission failed"},
-      {server, "the daemon's user is not a LoadLeveler administrator"},
-      {server, "the adapter was built for another version of LoadLeveler"},
-      {race, "the step is in the wrong state"},
-      {nodes, "a machine is not available"},
-      {nodes, "the class is not available on a machine"},
-      {nodes, "a machine does not meet the requirements"},
-      {server, "the number of machines is wrong"},
-      {server, "LoadLeveler's own scheduler is on; set SCHEDULER_TYPE = API"},
-      {server, "a machine is named twice"},
-  }};
+  if (code <= -20 && code >= -26) return {server, "its use of adapters is not valid"};
+  if (code <= -45 && code >= -48) return {server, "its use of networks is not valid"};
+  switch (code) {
+    case -1: return {server, "the request is not valid"};
+    case -2: return {server, "the central manager cannot be reached"};
+    case -3: return {server, "out of memory"};
+    case -4: return {server, "a configuration error"};
+    case -5: return {race, "there is no such step"};
+    case -6: return {server, "the transmission failed"};
+    case -7: return {server, "the daemon's user is not a LoadLeveler administrator"};
+    case -8: return {server, "the adapter was built for another version of LoadLeveler"};
+    case -9: return {race, "the step is in the wrong state"};
+    case -10: return {nodes, "a machine is not available"};
+    case -11: return {nodes, "the class is not available on a machine"};
+    case -12: return {nodes, "a machine does not meet the requirements"};
+    case -13: return {server, "the number of machines is wrong"};
+    case -14: return {server, "LoadLeveler's own scheduler is on; set SCHEDULER_TYPE = API"};
+    case -15: return {server, "a machine is named twice"};
+    default: return {server, "not a known code"};
+  }
+}
+
+// Throws Error if communication failed, since the request may then have taken effect.
+std::optional<Refusal> refusal_of(int code) {
   if (code == 0) return std::nullopt;
-  std::pair<Refusal::Blame, std::string_view> meaning{server, "not a known code"};
-  if (code < 0 && code >= -std::ssize(known)) meaning = known.at(static_cast<std::size_t>(-1 - code));
-  if (code <= -20 && code >= -26) meaning.second = "its use of adapters is not valid";
-  if (code <= -45 && code >= -48) meaning.second = "its use of networks is not valid";
+  const auto meaning = meaning_of(code);
   auto message = fmt::format("rc: {}, msg: '{}'", code, meaning.second);
   if (code == -2 || code == -6) throw Error{"LoadLeveler: {}", message};
   return Refusal{meaning.first, std::move(message)};
@@ -53,7 +57,7 @@ std::optional<Refusal> refusal_of(int code) {
 
 // Fills in the step id of a start or terminate request. On entry `host` is the full id, HOST.CLUSTER.PROC; it is cut
 // down to HOST, the schedd's host name, which may contain dots. `info` points into `host`, which must outlive it.
-void identify(auto& info, std::string& host) {
+void set_step_id(auto& info, std::string& host) {
   const auto take_number = [&] {
     const auto dot = host.rfind('.');
     const auto number = parse_integer(host.substr(dot + 1)).value_or(0);
@@ -68,7 +72,7 @@ void identify(auto& info, std::string& host) {
 
 template <typename Info>
 int start_with_networks(Info& info, std::vector<AdapterRequest> adapters) {
-  if constexpr (names_networks<Info>) {
+  if constexpr (takes_network_usage<Info>) {
     std::vector<std::remove_pointer_t<decltype(info.networkUsage)>> usages;
     for (auto& each : adapters) {
       auto& usage = usages.emplace_back();
@@ -87,7 +91,7 @@ int start_with_networks(Info& info, std::vector<AdapterRequest> adapters) {
   }
 }
 
-void read_cluster(ManagerInfo& management, std::vector<std::string>& warnings) {
+void read_cluster(ManagerInfo& manager_info, std::vector<std::string>& warnings) {
   const Query clusters{CLUSTERS};
   for (const auto& cluster : clusters.objects()) {
     if (const auto type = cluster.text(LL_ClusterSchedulerType); !type.empty() && type != "API")
@@ -95,7 +99,7 @@ void read_cluster(ManagerInfo& management, std::vector<std::string>& warnings) {
           fmt::format("LoadLeveler's SCHEDULER_TYPE is {}, and must be API for Lanai to start steps", type));
     for (const auto& each : cluster.children(LL_ClusterGetFirstResource, LL_ClusterGetNextResource)) {
       const auto [name, amount] = consumable(each.text(LL_ResourceName), each.integer64(LL_ResourceInitialValue64));
-      if (name != resource::procs && !resource::is_size(name)) management.add_to_pool(name, amount);
+      if (name != resource::procs && !resource::is_size(name)) manager_info.add_to_pool(name, amount);
     }
   }
 }
@@ -103,14 +107,14 @@ void read_cluster(ManagerInfo& management, std::vector<std::string>& warnings) {
 }  // namespace
 
 LoadLeveler::LoadLeveler(const ManagerConfig& config, bool /*read_only*/) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread looks
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads the environment
   if (!config.config_file.empty()) ::setenv("LOADL_CONFIG", config.config_file.c_str(), 1);
 }
 
-PollResult LoadLeveler::read(bool /*nodes_too*/) {
-  PollResult reading;
-  ManagerInfo management{.dialect = dialect()};
-  read_cluster(management, reading.warnings);
+PollResult LoadLeveler::read(bool /*refresh_nodes*/) {
+  PollResult poll_result;
+  ManagerInfo manager_info{.dialect = dialect()};
+  read_cluster(manager_info, poll_result.warnings);
   std::vector<Node> nodes;
   std::vector<NodeLoad> loads;
   std::set<Name> classes;
@@ -128,8 +132,8 @@ PollResult LoadLeveler::read(bool /*nodes_too*/) {
   const Query listed{JOBS};
   for (const auto& job : listed.objects()) {
     for (const auto& element : job.children(LL_JobGetFirstStep, LL_JobGetNextStep)) {
-      auto step = read_step(job, element, management.pool);
-      if (!names_networks<StartInfo> && std::ranges::count(step.adapters, "US", &AdapterRequest::mode) > 0)
+      auto step = read_step(job, element, manager_info.pool);
+      if (!takes_network_usage<StartInfo> && std::ranges::count(step.adapters, "US", &AdapterRequest::mode) > 0)
         note_restriction("network", "request for adapter windows, which takes LoadLeveler 4.1", step.job);
       jobs.push_back(std::make_shared<const Job>(std::move(step.job)));
       steps_.emplace(jobs.back()->id, std::move(step));
@@ -138,10 +142,10 @@ PollResult LoadLeveler::read(bool /*nodes_too*/) {
   std::vector<Queue> queues;
   queues.reserve(classes.size());
   for (const auto name : classes) queues.push_back({.name = name});
-  reading.cluster =
+  poll_result.cluster =
       std::make_shared<const Snapshot>(std::make_shared<const NodeList>(std::move(nodes)), std::move(queues),
-                                       std::move(jobs), std::move(loads), std::vector{management});
-  return reading;
+                                       std::move(jobs), std::move(loads), std::vector{manager_info});
+  return poll_result;
 }
 
 // The node list names a machine once for each task on it. A return code of 0 means only that the request was accepted;
@@ -157,17 +161,17 @@ std::optional<Refusal> LoadLeveler::start(const Job& job, const Allocation& allo
   tasks.push_back(nullptr);
   StartInfo info{};
   auto host = step.full_id;
-  identify(info, host);
+  set_step_id(info, host);
   info.nodeList = tasks.data();
   return refusal_of(start_with_networks(info, step.adapters));
 }
 
-std::optional<Refusal> LoadLeveler::act(const Job& job, JobAction act, std::string_view why) {
-  if (act != JobAction::cancel) return unable();
+std::optional<Refusal> LoadLeveler::act(const Job& job, JobAction action, std::string_view why) {
+  if (action != JobAction::cancel) return unable();
   TerminateInfo info{};
   auto host = steps_.at(job.id).full_id;
   std::string message{why};
-  identify(info, host);
+  set_step_id(info, host);
   info.msg = message.data();
   return refusal_of(ll_terminate_job(&info));
 }

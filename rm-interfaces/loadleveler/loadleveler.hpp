@@ -16,9 +16,9 @@ class LoadLeveler final : public child::ServedAdapter {
   Capabilities capabilities() override { return {}; }
   [[nodiscard]] Dialect dialect() const override { return {"LoadLeveler", "llhold -r", "", "llhold -r", "", false}; }
 
-  PollResult read(bool nodes_too) override;
+  PollResult read(bool refresh_nodes) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override;
 
  private:
   std::map<std::string, Step> steps_;  // from the last poll, by Job::id

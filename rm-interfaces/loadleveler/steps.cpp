@@ -1,7 +1,5 @@
 #include "loadleveler/steps.hpp"
 
-#include <array>
-
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "common/extensions.hpp"
@@ -15,21 +13,38 @@ namespace {
 // Values of LL_StepState.
 constexpr std::int64_t completed = 8;
 constexpr std::int64_t not_queued = 19;
+
+// The Job::exit_status of a step that did not complete: 256 + SIGTERM.
 constexpr std::int64_t removed_by_signal = 271;
 
 JobState step_state(std::int64_t number) {
   using enum JobState;
-  constexpr std::array states{
-      queued,    launching, launching, running,  // Idle, Pending, Starting, Running
-      exiting,   exiting,   exiting,   exiting,  // Complete, Reject, Remove and Vacate Pending
-      finished,  staging,   finished,  staging,  // Completed, Rejected, Removed, Vacated
-      finished,  finished,  finished,  staging,
-      finished,                       // Canceled, Not Run, Terminated, Unexpanded, Submission Error
-      held,      timed,     held,     // Hold, Deferred, Not Queued
-      suspended, running,   running,  // Preempted, Preempt Pending, Resume Pending
-  };
-  if (number < 0 || number >= std::ssize(states)) throw Error{"its state is {}", number};
-  return states.at(static_cast<std::size_t>(number));
+  switch (number) {
+    case 0: return queued;     // Idle
+    case 1:                    // Pending
+    case 2: return launching;  // Starting
+    case 3:                    // Running
+    case 21:                   // Preempt Pending
+    case 22: return running;   // Resume Pending
+    case 4:                    // Complete Pending
+    case 5:                    // Reject Pending
+    case 6:                    // Remove Pending
+    case 7: return exiting;    // Vacate Pending
+    case completed:
+    case 10:                   // Removed
+    case 12:                   // Canceled
+    case 13:                   // Not Run
+    case 14:                   // Terminated
+    case 16: return finished;  // Submission Error
+    case 9:                    // Rejected
+    case 11:                   // Vacated
+    case 15: return staging;   // Unexpanded
+    case 17:                   // Hold
+    case not_queued: return held;
+    case 18: return timed;      // Deferred
+    case 20: return suspended;  // Preempted
+    default: throw Error{"its state is {}", number};
+  }
 }
 
 // Omits the master task of a parallel step, which only launches the other tasks.
@@ -80,7 +95,7 @@ Geometry geometry_of(const Element& step) {
   return {{{total % machines, (total / machines) + 1}, {machines - (total % machines), total / machines}}};
 }
 
-Resources times(const Resources& needs, Amount tasks) {
+Resources multiplied(const Resources& needs, Amount tasks) {
   Resources all;
   for (const auto& [name, amount] : needs) all.add(name, std::min(amount, largest_size / tasks) * tasks);
   return all;
@@ -95,11 +110,11 @@ Resources read_tasks(const Element& step, const std::vector<Element>& tasks, con
   for (const auto& [name, amount] : needs) on_machine.add(name, floating.contains(name) ? 0 : amount);
   for (const auto& [count, size] : sets) {
     if (count > 0 && size > 0)
-      request.groups.push_back({.count = count, .each = times(on_machine, size), .max_per_node = apart ? 1 : 0});
+      request.groups.push_back({.count = count, .each = multiplied(on_machine, size), .max_per_node = apart ? 1 : 0});
   }
   if (request.groups.empty()) throw Error{"it has no tasks"};
   const Amount total = std::min(request.total(starters), max_procs_per_job);
-  for (const auto& [name, amount] : times(needs, total)) {
+  for (const auto& [name, amount] : multiplied(needs, total)) {
     if (floating.contains(name)) request.constraints.edit().generic.add(name, amount);
   }
   request.separate_nodes = apart && request.groups.size() > 1;
@@ -163,31 +178,32 @@ void read_history(const Element& step, Job& job) {
 
 Step read_step(const Element& job, const Element& step, const Pool& floating) {
   Step result{.full_id = step.text(LL_StepID)};
-  auto& made = result.job;
+  auto& converted = result.job;
   const auto owner = job.child(LL_JobCredential);
   const auto group = step.text(LL_StepLoadLevelerGroup);
-  made.id = short_step_id(result.full_id);
-  made.name = job.text(LL_JobName);
-  made.credentials = {Name{owner.text(LL_CredentialUserName)},
-                      Name{group.empty() || group == "No_Group" ? owner.text(LL_CredentialGroupName) : group},
-                      Name{step.text(LL_StepAccountNumber)}, Name{step.text(LL_StepJobClass)}};
-  made.created = made.submitted = job.time(LL_JobSubmitTime).value_or(Instant{});
+  converted.id = short_step_id(result.full_id);
+  converted.name = job.text(LL_JobName);
+  converted.credentials = {Name{owner.text(LL_CredentialUserName)},
+                           Name{group.empty() || group == "No_Group" ? owner.text(LL_CredentialGroupName) : group},
+                           Name{step.text(LL_StepAccountNumber)}, Name{step.text(LL_StepJobClass)}};
+  converted.created = converted.submitted = job.time(LL_JobSubmitTime).value_or(Instant{});
   const auto tasks = working_tasks(step);
   Resources each{{resource::procs, 1}};
-  attempt_request(made, [&] { each = read_tasks(step, tasks, floating, made); });
-  attempt(made, [&] { read_history(step, made); });
-  if (!is_waiting(made.state)) made.allocation = allocation_of(step, tasks, each, made.request.total(starters));
+  try_read_request(converted, [&] { each = read_tasks(step, tasks, floating, converted); });
+  try_read(converted, [&] { read_history(step, converted); });
+  if (!is_waiting(converted.state))
+    converted.allocation = allocation_of(step, tasks, each, converted.request.total(starters));
   for (const auto& adapter : step.children(LL_StepGetFirstAdapterReq, LL_StepGetNextAdapterReq)) {
     result.adapters.push_back(
         {adapter.text(LL_AdapterReqTypeName), adapter.text(LL_AdapterReqProtocol), adapter.text(LL_AdapterReqMode),
          std::max<std::int64_t>(adapter.integer(LL_AdapterReqInstances), 1), adapter.integer(LL_AdapterReqUsage) != 0});
-    made.request.exclusive = made.request.exclusive || result.adapters.back().exclusive;
+    converted.request.exclusive = converted.request.exclusive || result.adapters.back().exclusive;
   }
   // As in Maui, the step's comment may hold extensions. Any other text in the comment is not reported as unapplied.
-  const auto noted = made.unapplied.size();
-  const auto restrictions = made.request.constraints->restrictions.size();
-  attempt_request(made, [&] { apply_extensions(step.text(LL_StepComment), made); });
-  if (made.request.constraints->restrictions.size() == restrictions) made.unapplied.resize(noted);
+  const auto noted = converted.unapplied.size();
+  const auto restrictions = converted.request.constraints->restrictions.size();
+  try_read_request(converted, [&] { apply_extensions(step.text(LL_StepComment), converted); });
+  if (converted.request.constraints->restrictions.size() == restrictions) converted.unapplied.resize(noted);
   return result;
 }
 

@@ -52,7 +52,8 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
 
     {"scheduler", applied, "scheduling sched_priv partition",
      "whether jobs start, where sched_config is, and whose jobs they are"},
-    {"scheduler", restriction, "job_sort_formula_threshold", "a job at or below it waits"},
+    {"scheduler", restriction, "job_sort_formula_threshold",
+     "a job whose job_sort_formula value is at or below the threshold waits"},
     {"scheduler", preference, "job_sort_formula", "the order of jobs"},
     {"scheduler", conditional, "do_not_span_psets only_explicit_psets", "placement sets"},
     {"scheduler", conditional,
@@ -90,10 +91,10 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
     {"queue", applied, hard_limits, "limits on what runs at once"},
     {"queue", applied,
      "queue_type started Priority partition resources_available resources_assigned default_chunk hasnodes",
-     "whether and where its jobs run"},
+     "whether and where the queue's jobs run"},
     {"queue", conditional, "node_group_key", "placement sets"},
     {"queue", preference, soft_limits, soft_limits_reason},
-    {"queue", preference, "backfill_depth", "how many of its jobs get a reservation; see RESERVATIONDEPTH"},
+    {"queue", preference, "backfill_depth", "how many of the queue's jobs get a reservation; see RESERVATIONDEPTH"},
     {"queue", no_bearing,
      "enabled max_queuable max_queued max_queued_res queued_jobs_threshold queued_jobs_threshold_res acl_host_enable "
      "acl_hosts acl_user_enable acl_users acl_group_enable acl_groups from_route_only resources_max resources_min "
@@ -110,24 +111,25 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
      "state comment jobs resv resources_available resources_assigned queue partition current_aoe current_eoe "
      "max_running "
      "max_user_run max_group_run no_multinode_jobs resv_enable",
-     "what it has, its state, and what may run on it"},
-    {"vnode", restriction, "sharing", "whether jobs may share it; see NODEACCESSPOLICY", "default_shared ignore_excl"},
+     "the vnode's resources and state, and what may run on it"},
+    {"vnode", restriction, "sharing", "whether jobs may share the vnode; see NODEACCESSPOLICY",
+     "default_shared ignore_excl"},
     {"vnode", preference, "Priority", "the choice of vnodes; see NODECFG PRIORITY", "0"},
     {"vnode", preference, "provision_enable power_provisioning",
      "installing the image or power profile that a job asks for", "false"},
     {"vnode", no_bearing,
      "Mom Port pbs_version ntype pcpus no_tasks pnames in_multivnode_host maintenance_jobs license license_info "
      "topology_info vnode_pool poweroff_eligible last_state_change_time last_used_time",
-     "these only describe it"},
+     "these only describe the vnode"},
 
     {"job", applied,
      "Job_Name Job_Owner euser egroup Account_Name project queue queue_type job_state substate Hold_Types ctime qtime "
      "etime stime Execution_Time run_count Exit_status resources_used Resource_List schedselect depend Rerunable "
      "comment "
      "estimated exec_vnode array_indices_remaining max_run_subjobs",
-     "who it is, what it asks for, and its state"},
-    {"job", preference, "Priority", "its place among its owner's jobs", "0"},
-    {"job", preference, "topjob_ineligible", "it gets no reservation", "false"},
+     "the job's identity, request and state"},
+    {"job", preference, "Priority", "the job's rank among its owner's jobs", "0"},
+    {"job", preference, "topjob_ineligible", "the job gets no reservation", "false"},
     {"job", no_bearing,
      "Checkpoint Error_Path Output_Path Join_Path Keep_Files Remove_Files Mail_Points Mail_Users Shell_Path_List "
      "sandbox "
@@ -135,7 +137,7 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
      "forward_x11_cookie "
      "forward_x11_port gui executable argument_list Submit_arguments job_kill_delay release_nodes_on_stageout "
      "tolerate_node_failures create_resv_from_job cred credential_id credential_validity",
-     "how the server and its vnodes run it"},
+     "how the server and the vnodes run the job"},
     {"job", no_bearing,
      "_other_ server resv reserve_ID group_list User_List Submit_Host mtime obittime ptime history_timestamp hashname "
      "hop_count "

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view default_partition = "pbs-default";
 
 // Lanai schedules the default partition. But if all vnodes of a dump are in one other partition, it plans that one.
-std::string own_partition(const Records& records) {
+std::string partition_to_schedule(const Records& records) {
   const auto first = records.vnodes.empty() ? "" : records.vnodes.front().get("partition");
   const auto is_in_first = [&](const Record& vnode) { return vnode.get("partition") == first; };
   return std::string{records.is_dump && !first.empty() && std::ranges::all_of(records.vnodes, is_in_first)
@@ -26,9 +26,10 @@ std::string own_partition(const Records& records) {
                          : default_partition};
 }
 
-Definitions definitions_in(const Records& records, std::vector<std::string>& warnings) {
-  if (!records.is_dump) return Definitions::declared(records.resources);
-  return Definitions::guessed({records.resources, records.vnodes, records.jobs, records.quoted_numbers}, warnings);
+ResourceDefinitions definitions_in(const Records& records, std::vector<std::string>& warnings) {
+  if (!records.is_dump) return ResourceDefinitions::declared(records.resources);
+  return ResourceDefinitions::guessed({records.resources, records.vnodes, records.jobs, records.quoted_numbers},
+                                      warnings);
 }
 
 std::string_view object_for(std::string_view queue) { return queue.empty() ? "server" : "queue"; }
@@ -39,15 +40,15 @@ UnappliedRule restriction_for(const Record& record, const Attribute& attribute, 
   return rule;
 }
 
-bool is_false(std::string_view value) { return !value.empty() && !torque::is_true(value); }
+bool is_false(std::string_view value) { return !value.empty() && !rm::is_true(value); }
 
 }  // namespace
 
 Complex::Complex(Records records)
     : review_{attribute_table()},
-      partition_{own_partition(records)},
-      definitions_{definitions_in(records, reading_.warnings)},
-      hosts_{own_vnodes(std::move(records.vnodes)), definitions_} {
+      partition_{partition_to_schedule(records)},
+      definitions_{definitions_in(records, poll_result_.warnings)},
+      hosts_{drop_foreign_vnodes(std::move(records.vnodes)), definitions_} {
   add_server(records);
   hosts_.review(review_);
   for (const auto& record : records.reservations) add_reservation(record, records.later_starts[record.name]);
@@ -64,13 +65,13 @@ Complex::Complex(Records records)
   }
   hold_subjobs_beyond_their_limit();
 
-  hosts_.take_unlisted(listed);
+  hosts_.compute_unlisted_use(listed);
   add_unlisted_pool_use(records.server, "");
   for (const auto& record : records.queues) add_unlisted_pool_use(record, record.name);
-  management_.rules.unapplied = review_.rules();
-  reading_.cluster =
-      std::make_shared<const Snapshot>(std::make_shared<const NodeList>(hosts_.nodes(asked_)), std::move(queues_),
-                                       std::move(jobs_), std::vector<NodeLoad>{}, std::vector{management_});
+  manager_info_.rules.unapplied = review_.rules();
+  poll_result_.cluster = std::make_shared<const Snapshot>(
+      std::make_shared<const NodeList>(hosts_.nodes(requested_features_)), std::move(queues_), std::move(jobs_),
+      std::vector<NodeLoad>{}, std::vector{manager_info_});
 }
 
 bool Complex::is_foreign(const Record& record) const {
@@ -78,7 +79,7 @@ bool Complex::is_foreign(const Record& record) const {
   return (partition.empty() ? default_partition : partition) != partition_;
 }
 
-std::vector<Record> Complex::own_vnodes(std::vector<Record> vnodes) {
+std::vector<Record> Complex::drop_foreign_vnodes(std::vector<Record> vnodes) {
   std::map<std::string, std::pair<std::string, std::int64_t>> foreign;  // by partition: the first, and how many
   for (const auto& vnode : vnodes) {
     if (is_foreign(vnode))
@@ -96,16 +97,17 @@ std::vector<Record> Complex::own_vnodes(std::vector<Record> vnodes) {
 
 void Complex::add_server(const Records& records) {
   const auto& server = records.server;
-  management_.rules.scheduling = !is_false(server.get("scheduling")) && !is_false(records.scheduler.get("scheduling"));
-  management_.rules.hides_others_jobs = !records.is_dump && !torque::is_true(server.get("query_other_jobs"));
-  chunk_defaults_.emplace("", server);
+  manager_info_.rules.scheduling =
+      !is_false(server.get("scheduling")) && !is_false(records.scheduler.get("scheduling"));
+  manager_info_.rules.hides_others_jobs = !records.is_dump && !rm::is_true(server.get("query_other_jobs"));
+  default_chunk_records_.emplace("", server);
   review_.review("server", server);
   review_sched_config(records.sched_config, records.scheduler, review_);
   for (const auto& name : dynamic_resources(records.sched_config))
     rules_by_resource_.emplace(name, "sched_config.server_dyn_res." + name);
   add_pool(server, "");
   add_limits(server, "");
-  if (torque::is_true(server.get("node_group_enable"))) add_placement_sets(server, "");
+  if (rm::is_true(server.get("node_group_enable"))) add_placement_sets(server, "");
 }
 
 // A confirmed reservation's queue counts as started. The server starts that queue only when the reservation begins, but
@@ -116,26 +118,26 @@ void Complex::add_queue(const Record& record, const Records& records) {
     return;
   }
   const auto reservation = reservations_.find(Name{record.name});
-  const bool is_reservations = reservation != reservations_.end();
+  const bool belongs_to_reservation = reservation != reservations_.end();
   auto& queue = queues_.emplace_back(
       Queue{.name = Name{record.name},
-            .started = torque::is_true(record.get("started")) || (is_reservations && !reservation->second.empty()),
+            .started = rm::is_true(record.get("started")) || (belongs_to_reservation && !reservation->second.empty()),
             .priority = parse_integer(record.get("Priority")).value_or(0)});
-  chunk_defaults_.emplace(record.name, record);
+  default_chunk_records_.emplace(record.name, record);
   add_pool(record, record.name);
   add_limits(record, record.name);
-  if (is_reservations) return;
+  if (belongs_to_reservation) return;
   queue.hosts = hosts_.nodes_for(record.name);
   if (record.get("queue_type").starts_with('R')) return;
   review_.review_queue(record);
   review_queue_policy(records.sched_config, records.scheduler, record, review_);
-  if (torque::is_true(records.server.get("node_group_enable"))) add_placement_sets(record, record.name);
+  if (rm::is_true(records.server.get("node_group_enable"))) add_placement_sets(record, record.name);
 }
 
 // Appends @server or @QUEUE where needed to tell the pool from a node resource or from the server's pool.
 Name Complex::pool_name(std::string_view resource, std::string_view value, std::string_view queue) const {
-  const bool is_on_vnodes = definitions_.role(resource, "") == Definitions::Role::counted;
-  const auto name = definitions_.amount(resource, value, Definitions::Rounding::up).name;
+  const bool is_on_vnodes = definitions_.role(resource, "") == ResourceDefinitions::Role::counted;
+  const auto name = definitions_.amount(resource, value, ResourceDefinitions::Rounding::up).name;
   if (queue.empty() && !is_on_vnodes) return name;
   return Name{fmt::format("{}@{}", name.view(), queue.empty() ? "server" : queue)};
 }
@@ -143,14 +145,14 @@ Name Complex::pool_name(std::string_view resource, std::string_view value, std::
 // A reservation's queue repeats the reservation's whole request in resources_available. Of that, only the resources
 // that are server-wide pools, and not on vnodes, become pools of the queue.
 void Complex::add_pool(const Record& record, std::string_view queue) {
-  const bool is_reservations = reservations_.contains(Name{queue});
+  const bool belongs_to_reservation = reservations_.contains(Name{queue});
   for (const auto& attribute : record.attributes) {
     const auto& [kind, name, value] = attribute;
-    if (kind != "resources_available" || (is_reservations && !management_.pool.contains(Name{name}))) continue;
+    if (kind != "resources_available" || (belongs_to_reservation && !manager_info_.pool.contains(Name{name}))) continue;
     try {
       if (!definitions_.is_counted_server_wide(name)) throw Error{"it is not counted"};
-      management_.add_to_pool(pool_name(name, value, queue),
-                              definitions_.amount(name, value, Definitions::Rounding::down).amount);
+      manager_info_.add_to_pool(pool_name(name, value, queue),
+                                definitions_.amount(name, value, ResourceDefinitions::Rounding::down).amount);
     } catch (const Error&) {
       auto rule = restriction_for(record, attribute, queue);
       rule.only_listed_jobs = true;
@@ -164,11 +166,11 @@ void Complex::add_pool(const Record& record, std::string_view queue) {
 Resources Complex::pool_needs(const Record& record, std::string_view queue) const {
   Resources needs;
   for (const auto& [attribute, name, value] : record.attributes) {
-    if (attribute != "Resource_List" || management_.pool.empty() || value.empty() || !is_digit(value.front()) ||
+    if (attribute != "Resource_List" || manager_info_.pool.empty() || value.empty() || !is_digit(value.front()) ||
         !parse_size(value) || !definitions_.is_counted_server_wide(name))
       continue;
-    if (const auto pool = pool_name(name, value, queue); management_.pool.contains(pool))
-      needs.raise_to(pool, definitions_.amount(name, value, Definitions::Rounding::up).amount);
+    if (const auto pool = pool_name(name, value, queue); manager_info_.pool.contains(pool))
+      needs.raise_to(pool, definitions_.amount(name, value, ResourceDefinitions::Rounding::up).amount);
   }
   return needs;
 }
@@ -179,8 +181,9 @@ void Complex::add_unlisted_pool_use(const Record& record, std::string_view queue
     if (attribute != "resources_assigned" || record.get("resources_available", name).empty() || !parse_size(value))
       continue;
     const auto pool = pool_name(name, value, queue);
-    const Amount unlisted = definitions_.amount(name, value, Definitions::Rounding::down).amount - pools_in_use_[pool];
-    if (unlisted > 0 && management_.pool.contains(pool)) management_.pool_uses.push_back({pool, unlisted});
+    const Amount unlisted =
+        definitions_.amount(name, value, ResourceDefinitions::Rounding::down).amount - pools_in_use_[pool];
+    if (unlisted > 0 && manager_info_.pool.contains(pool)) manager_info_.pool_uses.push_back({pool, unlisted});
   }
 }
 
@@ -190,8 +193,8 @@ void Complex::add_limits(const Record& record, std::string_view queue) {
       for (auto limit : read_run_limits(attribute, definitions_)) {
         limit.queue = Name{queue};
         limit.origin = setting_of(object_for(queue), record.name, attribute);
-        management_.rules.limits.push_back(limit);
-        if (limit.measure.what == Quantity::resource) limited_.insert(attribute.resource);
+        manager_info_.rules.limits.push_back(limit);
+        if (limit.measure.what == Quantity::resource) limited_resources_.insert(attribute.resource);
       }
     } catch (const Error&) {
       review_.add(restriction_for(record, attribute, queue));
@@ -209,17 +212,17 @@ void Complex::add_placement_sets(const Record& record, std::string_view queue) {
 }
 
 std::optional<std::string> Complex::exec_vnode(const std::string& id, const Allocation& allocation,
-                                               Hosts::When when) const {
-  const auto want = wants_.find(id);
-  if (want == wants_.end() || allocation.empty()) return std::nullopt;
-  const auto chunks = read_chunks(want->second->select, definitions_);
+                                               HostMap::When when) const {
+  const auto spec = specs_.find(id);
+  if (spec == specs_.end() || allocation.empty()) return std::nullopt;
+  const auto chunks = read_chunks(spec->second->select, definitions_);
   std::vector<std::pair<const Chunks*, Name>> placed;
   if (allocation.size() == 1) {
     for (const auto& each : chunks)
       placed.insert(placed.end(), static_cast<std::size_t>(each.group.count), {&each, allocation.front().node});
     return hosts_.place(placed, when);
   }
-  const auto layout = lay_out_tasks(request_of(*want->second, {}), allocation, reading_.cluster->nodes());
+  const auto layout = lay_out_tasks(request_of(*spec->second, {}), allocation, poll_result_.cluster->nodes());
   for (std::size_t group = 0; layout && group < layout->size(); ++group) {
     for (const auto place : (*layout)[group]) placed.emplace_back(&chunks[group], allocation[place].node);
   }

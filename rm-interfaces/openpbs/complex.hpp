@@ -31,7 +31,7 @@ class Complex {
   Complex& operator=(const Complex&) = delete;
   ~Complex() = default;
 
-  [[nodiscard]] const PollResult& reading() const { return reading_; }
+  [[nodiscard]] const PollResult& reading() const { return poll_result_; }
   // Converts a job record, which may come from the server's history. Never throws: see Job::unreadable.
   [[nodiscard]] Job read_job(const Record& record) const;
   // Fills in a job's request and allocation from its record in the accounting log. Throws Error.
@@ -40,17 +40,17 @@ class Complex {
   // The exec_vnode string that places the waiting job or requested reservation `id` on `allocation`. Nullopt if the id
   // is unknown, or the vnodes lack the free resources.
   [[nodiscard]] std::optional<std::string> exec_vnode(const std::string& id, const Allocation& allocation,
-                                                      Hosts::When when) const;
+                                                      HostMap::When when) const;
   // Counts a job that has just been started as using its vnodes.
   void note_start(std::string_view exec_vnode) { hosts_.occupy(exec_vnode, true); }
   // Whether the job has a min_walltime but no walltime, so that the scheduler must set the walltime before the start.
   [[nodiscard]] bool shrinks_to_fit(const std::string& id) const {
-    return wants_.contains(id) && wants_.at(id)->shrinks;
+    return specs_.contains(id) && specs_.at(id)->shrinks;
   }
 
  private:
   // A job's or reservation's select and place specifications, as text.
-  struct Want {
+  struct SelectSpec {
     std::string select;
     std::string place;
     bool shrinks = false;  // see shrinks_to_fit()
@@ -59,7 +59,7 @@ class Complex {
   // The server and its queues, in complex.cpp. An empty `queue` means the server. A "foreign" record belongs to another
   // scheduler's partition.
   [[nodiscard]] bool is_foreign(const Record& record) const;
-  std::vector<Record> own_vnodes(std::vector<Record> vnodes);
+  std::vector<Record> drop_foreign_vnodes(std::vector<Record> vnodes);
   void add_server(const Records& records);
   void add_queue(const Record& record, const Records& records);
   void add_pool(const Record& record, std::string_view queue);
@@ -71,42 +71,42 @@ class Complex {
 
   // Reservations, in complex_reservations.cpp.
   void add_reservation(const Record& record, std::span<const Instant> later_starts);
-  void book(const Record& record, ManagersReservation reservation, std::string_view vnodes);
-  void book_later_occurrences(const Record& record, const ManagersReservation& next, std::span<const Instant> starts);
+  void add_occurrence(const Record& record, ManagersReservation reservation, std::string_view vnodes);
+  void add_later_occurrences(const Record& record, const ManagersReservation& next, std::span<const Instant> starts);
   void add_rm_request(const Record& record, Window window, bool is_altered);
 
   // Jobs, in complex_jobs.cpp.
   void add_job(const Record& record);
   void add_subjobs(const Record& array, const Job& parent, const std::set<std::string, std::less<>>& listed);
   void hold_subjobs_beyond_their_limit();
-  void remember(const Job& job, const Want& want);
-  [[nodiscard]] Request request_of(const Want& want, Name queue) const;
+  void remember_request(const Job& job, const SelectSpec& spec);
+  [[nodiscard]] Request request_of(const SelectSpec& spec, Name queue) const;
   void read_request(const Record& record, Job& job) const;
   void read_job_wide_resources(const Record& record, Job& job) const;
-  [[nodiscard]] Want want_of(const Record& record) const;
+  [[nodiscard]] SelectSpec spec_of(const Record& record) const;
 
-  PollResult reading_;
+  PollResult poll_result_;
   RuleReview review_;
   std::string partition_;  // the partition that Lanai schedules
-  Definitions definitions_;
-  Hosts hosts_;
-  ManagerInfo management_;
+  ResourceDefinitions definitions_;
+  HostMap hosts_;
+  ManagerInfo manager_info_;
   std::vector<Queue> queues_;
   // For default_chunk: the queues' records, and the server's under "".
-  std::map<std::string, Record, std::less<>> chunk_defaults_;
+  std::map<std::string, Record, std::less<>> default_chunk_records_;
   std::map<std::string, std::string, std::less<>> foreign_queues_;  // other schedulers' queues, each with its partition
-  std::set<std::string, std::less<>> limited_;                      // the resources that have a max_run_res limit
+  std::set<std::string, std::less<>> limited_resources_;            // the resources that have a max_run_res limit
   // The unapplied rules that cover jobs that request a resource.
   std::multimap<std::string, Name, std::less<>> rules_by_resource_;
   std::map<Name, Name> placement_rules_;  // the node_group_key rule of each queue; the server's is under the empty name
   Resources pools_in_use_;                // what listed jobs and reservations use of each pool
   std::unordered_map<std::string, Amount> subjob_limits_;  // max_run_subjobs, by array id
   std::map<Name, Name> reservations_;                      // reservation ids, by their queue; empty until confirmed
-  std::set<Name> asked_;  // the node features that waiting jobs and reservations request
+  std::set<Name> requested_features_;  // the node features that waiting jobs and reservations request
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, std::shared_ptr<const Job>> arrays_;  // array parents, by id
   // Of waiting jobs and requested reservations, by id.
-  std::unordered_map<std::string, std::shared_ptr<const Want>> wants_;
+  std::unordered_map<std::string, std::shared_ptr<const SelectSpec>> specs_;
 };
 
 }  // namespace lanai::openpbs

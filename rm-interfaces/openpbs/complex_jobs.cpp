@@ -16,20 +16,20 @@ namespace {
 
 // Values of a job's substate.
 constexpr std::int64_t running = 42;
-constexpr std::int64_t left_for_scheduler = 45;  // suspended, and waiting for the scheduler to resume it
+constexpr std::int64_t awaiting_resume = 45;  // suspended, and waiting for the scheduler to resume it
 
 JobState job_state(const Record& record, const ManagerHolds& holds) {
-  const auto letter = record.get("job_state");
+  const auto state = record.get("job_state");
   const auto substate = parse_integer(record.get("substate")).value_or(running);
-  if (letter == "F" || letter == "X" || letter == "M") return JobState::finished;
+  if (state == "F" || state == "X" || state == "M") return JobState::finished;
   if (record.name.find("[]") != std::string::npos) return JobState::array_parent;
-  if (letter == "R") return substate == running ? JobState::running : JobState::launching;
-  if (letter == "S" || letter == "U") return JobState::suspended;
-  if (letter == "E") return JobState::exiting;
-  if (letter == "H") return JobState::held;
-  if (letter == "T") return JobState::staging;
-  if (letter == "W") return JobState::timed;
-  if (letter != "Q") throw Error{"its state is '{}'", letter};
+  if (state == "R") return substate == running ? JobState::running : JobState::launching;
+  if (state == "S" || state == "U") return JobState::suspended;
+  if (state == "E") return JobState::exiting;
+  if (state == "H") return JobState::held;
+  if (state == "T") return JobState::staging;
+  if (state == "W") return JobState::timed;
+  if (state != "Q") throw Error{"its state is '{}'", state};
   if (record.get("queue_type").starts_with('R')) return JobState::routing;
   return holds.any() ? JobState::held : JobState::queued;
 }
@@ -56,7 +56,7 @@ std::optional<Seconds> walltime_in(const Record& record) {
   return std::nullopt;
 }
 
-Job identified(const Record& record) {
+Job read_basic_attributes(const Record& record) {
   Job job{.id = record.name,
           .name = std::string{record.get("Job_Name")},
           .submitter = Name{cut(record.get("Job_Owner"), "@").first}};
@@ -79,7 +79,7 @@ Job identified(const Record& record) {
   job.walltime_used = parse_clock_duration(record.get("resources_used", "walltime"));
   job.dependencies = torque::read_dependencies(record.get("depend"));
   job.rerunnable = record.get("Rerunable") != "False";
-  const auto has_hold = [&](char letter) { return record.get("Hold_Types").find(letter) != std::string_view::npos; };
+  const auto has_hold = [&](char state) { return record.get("Hold_Types").find(state) != std::string_view::npos; };
   job.manager_holds = {.user = has_hold('u'), .operators = has_hold('o'), .system = has_hold('s')};
   if (has_hold('p')) job.manager_holds.other = Name{"its owner's password was refused"};
   return job;
@@ -87,34 +87,34 @@ Job identified(const Record& record) {
 
 }  // namespace
 
-Complex::Want Complex::want_of(const Record& record) const {
+Complex::SelectSpec Complex::spec_of(const Record& record) const {
   std::vector<const Record*> defaults;
   for (const auto owner : {record.get("queue"), std::string_view{}}) {
-    if (const auto found = chunk_defaults_.find(owner); found != chunk_defaults_.end())
+    if (const auto found = default_chunk_records_.find(owner); found != default_chunk_records_.end())
       defaults.push_back(&found->second);
   }
   return {full_select(record, defaults), std::string{record.get("Resource_List", "place")},
           record.get("Resource_List", "walltime").empty() && !record.get("Resource_List", "min_walltime").empty()};
 }
 
-Request Complex::request_of(const Want& want, Name queue) const {
-  auto chunks = read_chunks(want.select, definitions_);
+Request Complex::request_of(const SelectSpec& spec, Name queue) const {
+  auto chunks = read_chunks(spec.select, definitions_);
   for (auto& each : chunks) {
     if (!each.vnode.empty())
       each.group.host = hosts_.node_of(each.vnode).empty() ? each.vnode : hosts_.node_of(each.vnode);
   }
-  auto request = request_for(chunks, want.place);
-  const auto place = split(want.place, ":");
+  auto request = request_for(chunks, spec.place);
+  const auto place = split(spec.place, ":");
   if (contains(place, "exclhost") || (contains(place, "scatter") && !request.single_node))
-    request.constraints.edit().subject_to.push_back(Hosts::unlike_vnodes_rule);
+    request.constraints.edit().subject_to.push_back(HostMap::unlike_vnodes_rule);
   // A job's own place=group overrides its queue's node_group_key, and that overrides the server's.
   const auto sets_rule = placement_rules_.find(placement_rules_.contains(queue) ? queue : Name{});
   if (sets_rule != placement_rules_.end() && !request.single_node && !reservations_.contains(queue) &&
-      want.place.find("group=") == std::string::npos)
+      spec.place.find("group=") == std::string::npos)
     request.constraints.edit().subject_to.push_back(sets_rule->second);
   for (const auto word : place) {
     if (!word.starts_with("group=")) continue;
-    auto sets = hosts_.groups_by(cut(word, "=").second);
+    auto sets = hosts_.placement_set_features(cut(word, "=").second);
     if (sets.empty()) throw Error{"it asks for {}, and no vnode has that resource", word};
     request.constraints.edit().node_set = {NodeSetRule::Policy::one_of, NodeSetRule::Attribute::feature,
                                            std::move(sets), true};
@@ -124,10 +124,10 @@ Request Complex::request_of(const Want& want, Name queue) const {
 
 // A site may define the resources `qos` and `x`, so that jobs can give the extensions that TORQUE takes with -W x=.
 void Complex::read_request(const Record& record, Job& job) const {
-  const auto want = want_of(record);
+  const auto spec = spec_of(record);
   job.walltime = walltime_in(record);
-  job.request = request_of(want, job.credentials.queue);
-  if (want.shrinks) job.unapplied.emplace_back("min_walltime");
+  job.request = request_of(spec, job.credentials.queue);
+  if (spec.shrinks) job.unapplied.emplace_back("min_walltime");
   for (const auto* const name : {"soft_walltime", "preempt_targets"}) {
     if (!record.get("Resource_List", name).empty()) job.unapplied.emplace_back(name);
   }
@@ -142,8 +142,8 @@ void Complex::read_request(const Record& record, Job& job) const {
   if (job.request.needs_reservation)
     job.request.reservation = reservation->second.empty() ? queue : reservation->second;
   const bool lacks_sums =
-      record.get("Resource_List", "nodect").empty() && !(limited_.empty() && management_.pool.empty());
-  lacks_sums ? read_job_wide_resources(with_sums(record, want.select), job) : read_job_wide_resources(record, job);
+      record.get("Resource_List", "nodect").empty() && !(limited_resources_.empty() && manager_info_.pool.empty());
+  lacks_sums ? read_job_wide_resources(with_sums(record, spec.select), job) : read_job_wide_resources(record, job);
   job.credentials.qos = Name{record.get("Resource_List", "qos")};
   apply_extensions(record.get("Resource_List", "x"), job);
 }
@@ -163,8 +163,8 @@ void Complex::read_job_wide_resources(const Record& record, Job& job) const {
 
   for (const auto& [attribute, name, value] : record.attributes) {
     if (attribute != "Resource_List") continue;
-    if (limited_.contains(name)) {
-      const auto [counted, amount] = limited_amount(name, value, definitions_, Definitions::Rounding::up);
+    if (limited_resources_.contains(name)) {
+      const auto [counted, amount] = limited_amount(name, value, definitions_, ResourceDefinitions::Rounding::up);
       job.request.constraints.edit().totals.add(counted, amount);
     }
     for (auto [rule, end] = rules_by_resource_.equal_range(name); rule != end && value != "0"; ++rule)
@@ -173,16 +173,16 @@ void Complex::read_job_wide_resources(const Record& record, Job& job) const {
 }
 
 Job Complex::read_job(const Record& record) const {
-  auto job = identified(record);
-  attempt_request(job, [&] { read_request(record, job); });
+  auto job = read_basic_attributes(record);
+  try_read_request(job, [&] { read_request(record, job); });
   attribute_table().review_job(record, job);
-  attempt(job, [&] { job.state = job_state(record, job.manager_holds); });
+  try_read(job, [&] { job.state = job_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();
   if (const auto comment = record.get("comment"); !is_servers_comment(comment)) job.comment = comment;
   if (!is_waiting(job.state)) {
     job.started = parse_epoch(record.get("stime"));
-    attempt(job, [&] { job.allocation = hosts_.allocation_of(record.get("exec_vnode")); });
+    try_read(job, [&] { job.allocation = hosts_.allocation_of(record.get("exec_vnode")); });
   }
   if (job.state == JobState::finished)
     job.ended = parse_epoch(record.get(record.get("obittime").empty() ? "mtime" : "obittime"));
@@ -196,37 +196,38 @@ Job Complex::read_job(const Record& record) const {
 }
 
 void Complex::read_run(const Record& record, Job& job) const {
-  if (job.credentials.account.empty()) job.credentials.account = identified(record).credentials.account;
+  if (job.credentials.account.empty()) job.credentials.account = read_basic_attributes(record).credentials.account;
   job.walltime = walltime_in(record);
-  job.request = request_of(want_of(record), job.credentials.queue);
+  job.request = request_of(spec_of(record), job.credentials.queue);
   job.allocation = hosts_.allocation_of(record.get("exec_vnode"));
 }
 
-void Complex::remember(const Job& job, const Want& want) {
-  wants_[job.id] = std::make_shared<const Want>(want);
-  for (const auto& group : job.request.groups) asked_.insert(group.features.begin(), group.features.end());
-  if (const auto& rule = job.request.constraints->node_set) asked_.insert(rule->names.begin(), rule->names.end());
+void Complex::remember_request(const Job& job, const SelectSpec& spec) {
+  specs_[job.id] = std::make_shared<const SelectSpec>(spec);
+  for (const auto& group : job.request.groups) requested_features_.insert(group.features.begin(), group.features.end());
+  if (const auto& rule = job.request.constraints->node_set)
+    requested_features_.insert(rule->names.begin(), rule->names.end());
 }
 
 void Complex::add_job(const Record& record) {
   if (const auto foreign = foreign_queues_.find(record.get("queue")); foreign != foreign_queues_.end()) {
-    management_.foreign_jobs.emplace(short_job_id(record.name),
-                                     fmt::format("its queue, {}, is in partition {}, which has a scheduler of its own",
-                                                 foreign->first, foreign->second));
+    manager_info_.foreign_jobs.emplace(
+        short_job_id(record.name), fmt::format("its queue, {}, is in partition {}, which has a scheduler of its own",
+                                               foreign->first, foreign->second));
     return;
   }
-  if (const auto most = parse_integer(record.get("max_run_subjobs")))
-    subjob_limits_.emplace(array_id_of(record.name), *most);
+  if (const auto maximum = parse_integer(record.get("max_run_subjobs")))
+    subjob_limits_.emplace(array_id_of(record.name), *maximum);
   auto job = read_job(record);
-  if (is_waiting(job.state)) remember(job, want_of(record));
-  if (holds_nodes(job.state)) attempt(job, [&] { hosts_.occupy(record.get("exec_vnode"), holds_procs(job.state)); });
+  if (is_waiting(job.state)) remember_request(job, spec_of(record));
+  if (holds_nodes(job.state)) try_read(job, [&] { hosts_.occupy(record.get("exec_vnode"), holds_procs(job.state)); });
   if (holds_nodes(job.state)) pools_in_use_.add(job.request.constraints->generic);
   // The server's resources_assigned counts a reservation once, and does not count the jobs inside it.
   if (holds_nodes(job.state) && !reservations_.contains(job.credentials.queue))
-    attempt(job, [&] { hosts_.explain_assigned(record.get("exec_vnode"), holds_procs(job.state), false); });
-  if (job.state == JobState::suspended && parse_integer(record.get("substate")) == left_for_scheduler)
-    reading_.rm_requests.push_back({RmRequest::Kind::resume, {.id = job.id}});
-  if (job.state == JobState::array_parent) attempt(job, [&] { read_indexes(record.get("array_indices_remaining")); });
+    try_read(job, [&] { hosts_.account_for_assigned(record.get("exec_vnode"), holds_procs(job.state), false); });
+  if (job.state == JobState::suspended && parse_integer(record.get("substate")) == awaiting_resume)
+    poll_result_.rm_requests.push_back({RmRequest::Kind::resume, {.id = job.id}});
+  if (job.state == JobState::array_parent) try_read(job, [&] { read_indexes(record.get("array_indices_remaining")); });
   const auto& added = jobs_.emplace_back(std::make_shared<const Job>(std::move(job)));
   if (added->state == JobState::array_parent) arrays_.emplace(added->id, added);
 }
@@ -235,19 +236,19 @@ void Complex::add_job(const Record& record) {
 // and estimates, which are written to the array.
 void Complex::add_subjobs(const Record& array, const Job& parent, const std::set<std::string, std::less<>>& listed) {
   auto subjob = parent;
-  const auto letter = array.get("job_state");
-  subjob.state = letter == "W" ? JobState::timed : JobState::queued;
-  if (letter == "T" || letter == "E") subjob.state = JobState::staging;
-  if (letter == "H" || parent.manager_holds.any()) subjob.state = JobState::held;
+  const auto state = array.get("job_state");
+  subjob.state = state == "W" ? JobState::timed : JobState::queued;
+  if (state == "T" || state == "E") subjob.state = JobState::staging;
+  if (state == "H" || parent.manager_holds.any()) subjob.state = JobState::held;
   if (array.get("queue_type").starts_with('R')) subjob.state = JobState::routing;
   subjob.start_count = 0;
   subjob.exit_status.reset();
   std::vector<std::int64_t> indexes;
-  attempt(subjob, [&] { indexes = read_indexes(array.get("array_indices_remaining")); });
+  try_read(subjob, [&] { indexes = read_indexes(array.get("array_indices_remaining")); });
   for (const auto index : indexes) {
     subjob.id = fmt::format("{}[{}]{}", cut(parent.id, "[").first, index, cut(parent.id, "]").second);
     if (listed.contains(subjob.short_id())) continue;
-    wants_[subjob.id] = wants_.at(parent.id);
+    specs_[subjob.id] = specs_.at(parent.id);
     jobs_.push_back(std::make_shared<const Job>(subjob));
     subjob.takes_comments = false;
     subjob.comment.clear();

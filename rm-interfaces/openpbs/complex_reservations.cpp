@@ -22,7 +22,7 @@ constexpr std::int64_t being_altered = 11;
 constexpr Instant as_soon_as_possible = from_epoch(1'893'488'460);
 // Each occurrence of a standing reservation slows every pass. Occurrences beyond this many are merged into one
 // reservation for each set of vnodes, which lasts until the last occurrence ends.
-constexpr std::size_t most_occurrences = 400;
+constexpr std::size_t max_occurrences = 400;
 
 // The model holds a reservation as a count of identical tasks on each node. Here a task is one processor, with a
 // proportional share of the other resources.
@@ -68,31 +68,31 @@ void Complex::add_reservation(const Record& record, std::span<const Instant> lat
                                  .owner = Name{record.get("euser")}};
   reservations_[queue] = Name{next.id};
   try {
-    book(record, next, record.get("resv_nodes"));
-    book_later_occurrences(record, next, later_starts);
+    add_occurrence(record, next, record.get("resv_nodes"));
+    add_later_occurrences(record, next, later_starts);
     if (state < about_to_run || state > deleting_jobs) return;
-    hosts_.explain_assigned(record.get("resv_nodes"), true, true);
+    hosts_.account_for_assigned(record.get("resv_nodes"), true, true);
     pools_in_use_.add(pool_needs(record, ""));
   } catch (const Error& error) {
     review_.add({UnappliedRule::Kind::restriction,
                  Name{"reservation." + next.id},
-                 {Name{fmt::format("reservation {} cannot be kept, as {}", next.id, error.what())}}});
+                 {Name{fmt::format("reservation {} cannot be honoured, as {}", next.id, error.what())}}});
   }
 }
 
-void Complex::book(const Record& record, ManagersReservation reservation, std::string_view vnodes) {
+void Complex::add_occurrence(const Record& record, ManagersReservation reservation, std::string_view vnodes) {
   const auto allocation = hosts_.allocation_of(vnodes);
   set_holdings(is_exclusive_place(record.get("Resource_List", "place")) ? hosts_.whole_nodes(allocation) : allocation,
                reservation);
-  management_.reservation_records.push_back(reservation.booking(management_.dialect));
+  manager_info_.reservation_records.push_back(reservation.booking(manager_info_.dialect));
   for (const auto& [pool, amount] : pool_needs(record, ""))
-    management_.pool_uses.push_back({pool, amount, reservation.window});
+    manager_info_.pool_uses.push_back({pool, amount, reservation.window});
 }
 
 // Later occurrences of the standing reservation S5 are named S5.2, S5.3 and so on, following the server's
 // reserve_index.
-void Complex::book_later_occurrences(const Record& record, const ManagersReservation& next,
-                                     std::span<const Instant> starts) {
+void Complex::add_later_occurrences(const Record& record, const ManagersReservation& next,
+                                    std::span<const Instant> starts) {
   const auto index = parse_integer(record.get("reserve_index")).value_or(1);
   if (!record.get("reserve_rrule").empty() && index + std::ssize(starts) < parse_integer(record.get("reserve_count")))
     throw Error{"the times of its occurrences cannot be worked out from {}", record.get("reserve_rrule")};
@@ -108,12 +108,12 @@ void Complex::book_later_occurrences(const Record& record, const ManagersReserva
     later.window = {starts[first], last_start + next.window.length()};
     return later;
   };
-  std::set<std::string_view> kept_to_the_end;
+  std::set<std::string_view> merged_vnode_sets;
   for (std::size_t place = 0; place < starts.size(); ++place) {
-    if (place < most_occurrences) {
-      book(record, occurrence(place, starts[place]), vnodes_of(place));
-    } else if (kept_to_the_end.insert(vnodes_of(place)).second) {
-      book(record, occurrence(place, starts.back()), vnodes_of(place));
+    if (place < max_occurrences) {
+      add_occurrence(record, occurrence(place, starts[place]), vnodes_of(place));
+    } else if (merged_vnode_sets.insert(vnodes_of(place)).second) {
+      add_occurrence(record, occurrence(place, starts.back()), vnodes_of(place));
     }
   }
 }
@@ -123,18 +123,18 @@ void Complex::add_rm_request(const Record& record, Window window, bool is_altere
              .credentials = {.user = Name{record.get("euser")}, .group = Name{record.get("egroup")}},
              .walltime = std::max(window.length(), Seconds{1}),
              .earliest_start = window.start};
-  const auto want = want_of(record);
-  attempt_request(wanted, [&] {
+  const auto spec = spec_of(record);
+  try_read_request(wanted, [&] {
     if (is_altered) throw Error{"Lanai does not alter a reservation; ask for a new one"};
     if (!record.get("reserve_rrule").empty()) throw Error{"Lanai confirms no standing reservation; use SRCFG"};
     if (window.start == as_soon_as_possible) throw Error{"Lanai confirms only a reservation that names its start"};
-    wanted.request = request_of(want, {});
+    wanted.request = request_of(spec, {});
     read_job_wide_resources(record, wanted);
     if (auto nodes = hosts_.nodes_for_reservations(); !nodes.empty())
       wanted.request.constraints.edit().hosts = std::move(nodes);
   });
-  remember(wanted, want);
-  reading_.rm_requests.push_back({RmRequest::Kind::reserve, std::move(wanted)});
+  remember_request(wanted, spec);
+  poll_result_.rm_requests.push_back({RmRequest::Kind::reserve, std::move(wanted)});
 }
 
 }  // namespace lanai::openpbs

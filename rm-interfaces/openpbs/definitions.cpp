@@ -13,9 +13,9 @@
 namespace lanai::openpbs {
 namespace {
 
-using Role = Definitions::Role;
+using Role = ResourceDefinitions::Role;
 
-constexpr std::string_view in_megabytes = "-MB";
+constexpr std::string_view megabytes_suffix = "-MB";
 
 const std::array<std::pair<std::string_view, Name>, 4>& built_in() {
   static const std::array<std::pair<std::string_view, Name>, 4> names{
@@ -29,7 +29,7 @@ Name built_in_name(std::string_view name) {
 }
 
 // These resources say how a chunk is used or where it goes. read_chunks() handles them, and vnodes do not supply them.
-bool is_no_supply(std::string_view name) {
+bool is_chunk_directive(std::string_view name) {
   constexpr std::array<std::string_view, 6> names{"mpiprocs", "ompthreads", "nchunk", "host", "vnode", "arch"};
   return contains(names, name);
 }
@@ -59,10 +59,10 @@ std::set<std::string, std::less<>> resources_in(std::string_view chunks) {
   return names;
 }
 
-// Signs in a dump that a resource is a consumable: the server shows a consumable in a vnode's resources_assigned, lists
-// it in exec_vnode, and totals it in a job's Resource_List.
-struct Signs {
-  explicit Signs(const Definitions::Evidence& evidence) {
+// Evidence in a dump that a resource is a consumable: the server shows a consumable in a vnode's resources_assigned,
+// lists it in exec_vnode, and totals it in a job's Resource_List.
+struct ConsumableSigns {
+  explicit ConsumableSigns(const ResourceDefinitions::Evidence& evidence) {
     for (const auto& vnode : evidence.vnodes) {
       for (const auto& each : vnode.attributes) {
         if (each.name == "resources_assigned") consumed.insert(each.resource);
@@ -87,15 +87,15 @@ struct Signs {
   std::set<std::string, std::less<>> not_summed;  // in a job's select, but missing from that job's totals
 };
 
-Role role_by_look(std::string_view value) {
+Role guess_role(std::string_view value) {
   if (is_boolean(value)) return Role::flag;
   return number_or_size(value) ? Role::counted : Role::word;
 }
 
 }  // namespace
 
-Definitions Definitions::declared(std::span<const Record> resources) {
-  Definitions result;
+ResourceDefinitions ResourceDefinitions::declared(std::span<const Record> resources) {
+  ResourceDefinitions result;
   for (const auto& each : resources) {
     const auto type = each.get("type");
     const auto has = [&](std::string_view flags) {
@@ -109,22 +109,22 @@ Definitions Definitions::declared(std::span<const Record> resources) {
   return result;
 }
 
-Definitions Definitions::guessed(const Evidence& evidence, std::vector<std::string>& warnings) {
-  Definitions result;
-  result.guesses_ = true;
+ResourceDefinitions ResourceDefinitions::guessed(const Evidence& evidence, std::vector<std::string>& warnings) {
+  ResourceDefinitions result;
+  result.is_guessed_ = true;
   for (const auto& vnode : evidence.vnodes) {
     for (const auto& [attribute, name, value] : vnode.attributes) {
       if (attribute != "resources_available" || value.starts_with('@')) continue;
-      const auto role = role_by_look(value);
+      const auto role = guess_role(value);
       auto& known = result.all_.try_emplace(name, Definition{role, false, true}).first->second;
       if (role != known.role) known.role = Role::word;
       known.is_size = known.is_size || (role == Role::counted && !plain_number(value));
     }
   }
-  const Signs signs{evidence};
+  const ConsumableSigns signs{evidence};
   const auto own = declared(evidence.declared);
   for (auto& [name, known] : result.all_) {
-    if (known.role != Role::counted || !built_in_name(name).empty() || is_no_supply(name) ||
+    if (known.role != Role::counted || !built_in_name(name).empty() || is_chunk_directive(name) ||
         signs.consumed.contains(name) || own.all_.contains(name))
       continue;
     // Matching the exact value is right for a string, and is safe for a number that is not consumed.
@@ -140,48 +140,48 @@ Definitions Definitions::guessed(const Evidence& evidence, std::vector<std::stri
   return result;
 }
 
-Role Definitions::role(std::string_view name, std::string_view value) const {
-  if (is_no_supply(name)) return Role::none;
+Role ResourceDefinitions::role(std::string_view name, std::string_view value) const {
+  if (is_chunk_directive(name)) return Role::none;
   if (name == "aoe" || name == "eoe") return Role::word;
   if (!built_in_name(name).empty()) return Role::counted;
   if (const auto known = all_.find(name); known != all_.end()) return known->second.role;
-  if (guesses_) return role_by_look(value);
+  if (is_guessed_) return guess_role(value);
   return equal_ignoring_case(value, "true") ? Role::flag : Role::none;
 }
 
-bool Definitions::is_size(std::string_view name) const {
+bool ResourceDefinitions::is_size(std::string_view name) const {
   const auto known = all_.find(name);
   return resource::is_size(built_in_name(name)) || (known != all_.end() && known->second.is_size);
 }
 
-bool Definitions::is_counted_server_wide(std::string_view name) const {
+bool ResourceDefinitions::is_counted_server_wide(std::string_view name) const {
   const auto known = all_.find(name);
-  return known != all_.end() ? known->second.is_server_wide : guesses_;
+  return known != all_.end() ? known->second.is_server_wide : is_guessed_;
 }
 
-Resources::Entry Definitions::amount(std::string_view name, std::string_view value, Rounding rounding) const {
+Resources::Entry ResourceDefinitions::amount(std::string_view name, std::string_view value, Rounding rounding) const {
   const auto known = built_in_name(name);
-  const bool sized = is_size(name) || (guesses_ && known.empty() && !plain_number(value));
-  const auto most = static_cast<double>(sized ? largest_size : max_procs_per_job);
+  const bool sized = is_size(name) || (is_guessed_ && known.empty() && !plain_number(value));
+  const auto maximum = static_cast<double>(sized ? largest_size : max_procs_per_job);
   auto number = sized ? number_or_size(value) : plain_number(value);
-  if (!number || *number < 0 || (*number > most && !sized && !known.empty()))
+  if (!number || *number < 0 || (*number > maximum && !sized && !known.empty()))
     throw Error{"'{}={}' is not {}", name, value,
                 sized ? "a size" : fmt::format("a count from 0 to {}", max_procs_per_job)};
   number = std::min(*number, static_cast<double>(largest_size));
   if (sized && known.empty()) *number /= static_cast<double>(megabyte);
   const auto amount = static_cast<Amount>(rounding == Rounding::up ? std::ceil(*number) : std::floor(*number));
   if (!known.empty()) return {known, amount};
-  return {Name{std::string{name}.append(sized ? in_megabytes : "")}, amount};
+  return {Name{std::string{name}.append(sized ? megabytes_suffix : "")}, amount};
 }
 
-std::string Definitions::written(Name name, Amount amount) const {
+std::string ResourceDefinitions::format_amount(Name name, Amount amount) const {
   for (const auto& [own, model] : built_in()) {
     if (model != name) continue;
     return resource::is_size(name) ? fmt::format("{}={}kb", own, (amount + 1023) / 1024)
                                    : fmt::format("{}={}", own, amount);
   }
   auto own = name.view();
-  if (own.ends_with(in_megabytes)) own.remove_suffix(in_megabytes.size());
+  if (own.ends_with(megabytes_suffix)) own.remove_suffix(megabytes_suffix.size());
   return is_size(own) ? fmt::format("{}={}mb", own, amount) : fmt::format("{}={}", name.view(), amount);
 }
 

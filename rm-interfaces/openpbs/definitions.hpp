@@ -8,15 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "common/rm_record.hpp"
 #include "model/resources.hpp"
-#include "torque/record.hpp"
 
 namespace lanai::openpbs {
 
-using torque::Attribute;
-using torque::Record;
+using rm::Attribute;
+using rm::Record;
 
-class Definitions {
+class ResourceDefinitions {
  public:
   // What a resource means on a vnode.
   enum class Role : std::uint8_t {
@@ -28,9 +28,9 @@ class Definitions {
   };
 
   // Knows only the built-in resources. Any other resource is a flag if its value is True, and is otherwise ignored.
-  Definitions() = default;
+  ResourceDefinitions() = default;
   // From the server's own definitions, as pbs_statrsc returns them.
-  static Definitions declared(std::span<const Record> resources);
+  static ResourceDefinitions declared(std::span<const Record> resources);
   // The parts of a dump (the saved output of OpenPBS's commands) from which resource types can be inferred.
   struct Evidence {
     std::span<const Record> declared;  // the site's resource definitions, if the dump has them
@@ -39,7 +39,7 @@ class Definitions {
     const std::set<std::string>& quoted_numbers;  // resources whose numeric values are quoted in a JSON dump
   };
   // Infers the definitions from a dump. Adds a warning for each resource that a job requests and whose type is a guess.
-  static Definitions guessed(const Evidence& evidence, std::vector<std::string>& warnings);
+  static ResourceDefinitions guessed(const Evidence& evidence, std::vector<std::string>& warnings);
 
   // `value` is used only to guess the role of a resource that has no definition.
   [[nodiscard]] Role role(std::string_view name, std::string_view value) const;
@@ -51,7 +51,7 @@ class Definitions {
   // such as scratch becomes scratch-MB, in megabytes. Throws Error if the value is not a count or size.
   [[nodiscard]] Resources::Entry amount(std::string_view name, std::string_view value, Rounding rounding) const;
   // The inverse of amount(): returns name=value as written in an exec_vnode, such as "mem=2048kb".
-  [[nodiscard]] std::string written(Name name, Amount amount) const;
+  [[nodiscard]] std::string format_amount(Name name, Amount amount) const;
 
  private:
   struct Definition {
@@ -61,11 +61,11 @@ class Definitions {
   };
 
   std::map<std::string, Definition, std::less<>> all_;
-  bool guesses_ = false;  // built from a dump, so unknown resources are judged by their values
+  bool is_guessed_ = false;  // built from a dump, so unknown resources are judged by their values
 };
 
 // The node feature that stands for name=value, where `role` is flag, word or threshold.
-Name feature_for(Definitions::Role role, std::string_view name, std::string_view value);
+Name feature_for(ResourceDefinitions::Role role, std::string_view name, std::string_view value);
 // The vnode's current value of the resource; empty if it has none.
 std::string_view value_on(const Record& vnode, std::string_view resource);
 // Whether the vnode satisfies a feature made by feature_for().

@@ -26,7 +26,7 @@ NodeState vnode_state(std::string_view words) {
 
 NodeRules rules_of(const Record& vnode) {
   return {parse_integer(vnode.get("max_running")), parse_integer(vnode.get("max_user_run")),
-          parse_integer(vnode.get("max_group_run")), torque::is_true(vnode.get("no_multinode_jobs"))};
+          parse_integer(vnode.get("max_group_run")), rm::is_true(vnode.get("no_multinode_jobs"))};
 }
 
 // A per-vnode job limit can be enforced only if the vnode is a Node by itself.
@@ -58,7 +58,7 @@ Amount count_unlisted_jobs(const Record& vnode, const std::set<std::string, std:
 
 }  // namespace
 
-Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : definitions_{definitions} {
+HostMap::HostMap(std::vector<Record> vnodes, const ResourceDefinitions& definitions) : definitions_{definitions} {
   std::vector<Name> hosts;
   std::unordered_map<Name, std::vector<std::size_t>> members;
   for (auto& record : vnodes) {
@@ -66,10 +66,10 @@ Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : defin
     for (const auto& [attribute, name, value] : record.attributes) {
       // A value such as @n3 refers to the resource of vnode n3, and is counted there.
       if (attribute != "resources_available" || value.starts_with('@') ||
-          definitions.role(name, value) != Definitions::Role::counted)
+          definitions.role(name, value) != ResourceDefinitions::Role::counted)
         continue;
       try {
-        const auto entry = definitions.amount(name, value, Definitions::Rounding::down);
+        const auto entry = definitions.amount(name, value, ResourceDefinitions::Rounding::down);
         vnode.available.add(entry.name, entry.amount);
       } catch (const Error& error) {
         vnode.state = NodeState::offline;
@@ -89,12 +89,12 @@ Hosts::Hosts(std::vector<Record> vnodes, const Definitions& definitions) : defin
 }
 
 // Groups a host's vnodes into Nodes. A vnode without processors adds its resources to the host's first Node.
-void Hosts::add_host(Name host, std::vector<std::size_t> members) {
+void HostMap::add_host(Name host, std::vector<std::size_t> members) {
   const auto first = groups_.size();
   std::ranges::stable_partition(members, [&](std::size_t each) { return vnodes_[each].available.procs() > 0; });
   for (const auto member : members) {
     const auto& vnode = vnodes_[member];
-    const auto is_alike = [&](const Group& group) {
+    const auto is_alike = [&](const VnodeGroup& group) {
       const auto& other = vnodes_[group.members.front()].record;
       return vnode.available.procs() == 0 ||
              (may_be_merged(other, vnode.record) && features_of(other) == features_of(vnode.record));
@@ -108,63 +108,64 @@ void Hosts::add_host(Name host, std::vector<std::size_t> members) {
   for (auto place = first; place < groups_.size(); ++place) by_node_[groups_[place].name] = place;
 }
 
-std::vector<Name> Hosts::features_of(const Record& vnode) const {
+std::vector<Name> HostMap::features_of(const Record& vnode) const {
   std::vector<Name> features;
   for (const auto& [attribute, name, value] : vnode.attributes) {
-    const auto role = attribute == "resources_available" ? definitions_.role(name, value) : Definitions::Role::none;
-    if (role == Definitions::Role::flag && equal_ignoring_case(value, "true")) features.emplace_back(name);
-    if (role != Definitions::Role::word && role != Definitions::Role::threshold) continue;
+    const auto role =
+        attribute == "resources_available" ? definitions_.role(name, value) : ResourceDefinitions::Role::none;
+    if (role == ResourceDefinitions::Role::flag && equal_ignoring_case(value, "true")) features.emplace_back(name);
+    if (role != ResourceDefinitions::Role::word && role != ResourceDefinitions::Role::threshold) continue;
     for (const auto word : split(value_on(vnode, name), ",")) features.push_back(feature_for(role, name, word));
   }
   std::ranges::sort(features, std::less<Name>{});
   return features;
 }
 
-Node Hosts::node_for(const Group& group, const std::set<Name>& asked) const {
-  const auto& traits = vnodes_[group.members.front()].record;
+Node HostMap::node_for(const VnodeGroup& group, const std::set<Name>& requested_features) const {
+  const auto& first_vnode = vnodes_[group.members.front()].record;
   Node node{.name = group.name,
             .state = NodeState::down,
-            .features = features_of(traits),
-            .arch = Name{traits.get("resources_available", "arch")}};
-  for (const auto feature : asked) {
-    if (!contains(node.features, feature) && has_feature(traits, feature.view())) node.features.push_back(feature);
+            .features = features_of(first_vnode),
+            .arch = Name{first_vnode.get("resources_available", "arch")}};
+  for (const auto feature : requested_features) {
+    if (!contains(node.features, feature) && has_feature(first_vnode, feature.view())) node.features.push_back(feature);
   }
   if (group.name != group.host) node.features.push_back(group.host);
-  auto rules = rules_of(traits);
+  auto rules = rules_of(first_vnode);
   if (rules.max_jobs)
     rules.max_jobs = std::max<Amount>(*rules.max_jobs - vnodes_[group.members.front()].unlisted_jobs, 0);
   if (rules != NodeRules{}) node.rules.edit() = rules;
   Resources in_service;
   Resources all;
-  bool is_closed = false;
+  bool is_overloaded = false;
   for (const auto member : group.members) {
     const auto& vnode = vnodes_[member];
     all.add(vnode.available);
     if (vnode.state <= NodeState::overloaded) in_service.add(vnode.available);
     if (vnode.available.procs() > 0 || group.members.size() == 1) node.state = std::min(node.state, vnode.state);
-    is_closed = is_closed || vnode.state == NodeState::overloaded;
+    is_overloaded = is_overloaded || vnode.state == NodeState::overloaded;
     if (node.note.empty()) node.note = vnode.record.get("comment");
     if (vnode.state <= NodeState::overloaded) add_unaccounted(vnode.unlisted, node);
   }
-  if (is_closed && node.state == NodeState::up) node.state = NodeState::overloaded;
+  if (is_overloaded && node.state == NodeState::up) node.state = NodeState::overloaded;
   node.configured = {{resource::procs, 0}};
   node.configured.add(node.in_service() ? in_service : all);
   return node;
 }
 
-std::vector<Node> Hosts::nodes(const std::set<Name>& asked) const {
+std::vector<Node> HostMap::nodes(const std::set<Name>& requested_features) const {
   std::vector<Node> all;
   all.reserve(groups_.size());
-  for (const auto& group : groups_) all.push_back(node_for(group, asked));
+  for (const auto& group : groups_) all.push_back(node_for(group, requested_features));
   return all;
 }
 
-Name Hosts::node_of(Name vnode) const {
+Name HostMap::node_of(Name vnode) const {
   const auto found = by_vnode_.find(vnode);
   return found != by_vnode_.end() ? groups_[found->second.second].name : Name{};
 }
 
-Allocation Hosts::whole_nodes(Allocation allocation) const {
+Allocation HostMap::whole_nodes(Allocation allocation) const {
   for (auto& share : allocation) {
     if (const auto group = by_node_.find(share.node); group != by_node_.end())
       share.resources.raise_to(resource::procs, node_for(groups_[group->second], {}).configured.procs());
@@ -172,7 +173,7 @@ Allocation Hosts::whole_nodes(Allocation allocation) const {
   return allocation;
 }
 
-void Hosts::review(RuleReview& review) const {
+void HostMap::review(RuleReview& review) const {
   std::unordered_map<Name, std::size_t> nodes_of_host;
   for (const auto& group : groups_) ++nodes_of_host[group.host];
   UnappliedRule split_hosts{.name = unlike_vnodes_rule, .only_listed_jobs = true};
@@ -183,9 +184,9 @@ void Hosts::review(RuleReview& review) const {
     if (merged_host.empty() && std::ranges::count_if(group.members, has_procs) > 1) merged_host = group.host;
     if (nodes_of_host[group.host] == 1) continue;
     if (split_hosts.nodes.empty()) {
-      split_hosts.origin.setting =
-          Name{fmt::format("place=scatter and place=exclhost cannot be kept on hosts such as {}, whose vnodes differ",
-                           group.host.view())};
+      split_hosts.origin.setting = Name{
+          fmt::format("place=scatter and place=exclhost cannot be enforced on hosts such as {}, whose vnodes differ",
+                      group.host.view())};
     }
     split_hosts.nodes.push_back(group.name);
   }
@@ -193,24 +194,25 @@ void Hosts::review(RuleReview& review) const {
   if (merged_host.empty()) return;
   review.add({UnappliedRule::Kind::preference,
               Name{"host.vnodes"},
-              {Name{fmt::format("the like vnodes of hosts such as {} are planned as one node, so place=excl takes them "
-                                "all, and place=vscatter is taken as scatter",
-                                merged_host.view())}}});
+              {Name{fmt::format(
+                  "vnodes with the same features on hosts such as {} are planned as one node, so place=excl takes them "
+                  "all, and place=vscatter is taken as scatter",
+                  merged_host.view())}}});
 }
 
-std::vector<Name> Hosts::nodes_for_reservations() const {
+std::vector<Name> HostMap::nodes_for_reservations() const {
   std::vector<Name> nodes;
   for (const auto& group : groups_) {
-    const auto& traits = vnodes_[group.members.front()].record;
-    if (traits.get("queue").empty() &&
-        (traits.get("resv_enable").empty() || torque::is_true(traits.get("resv_enable"))))
+    const auto& first_vnode = vnodes_[group.members.front()].record;
+    if (first_vnode.get("queue").empty() &&
+        (first_vnode.get("resv_enable").empty() || rm::is_true(first_vnode.get("resv_enable"))))
       nodes.push_back(group.name);
   }
   if (nodes.size() == groups_.size()) return {};
   return nodes.empty() ? std::vector{Name{"(none)"}} : nodes;
 }
 
-bool Hosts::needs_provisioning(Name feature) const {
+bool HostMap::needs_provisioning(Name feature) const {
   const auto [resource, wanted] = cut(feature.view(), "=");
   const auto offers = [&, name = resource, value = wanted](const Vnode& vnode) {
     return contains(split(vnode.record.get("resources_available", name), ","), value);
@@ -220,7 +222,7 @@ bool Hosts::needs_provisioning(Name feature) const {
 }
 
 // A queue that has vnodes assigned to it uses only those, and no other queue uses them.
-std::vector<Name> Hosts::nodes_for(std::string_view queue) const {
+std::vector<Name> HostMap::nodes_for(std::string_view queue) const {
   std::vector<Name> own;
   std::vector<Name> common;
   for (const auto& group : groups_) {
@@ -231,23 +233,23 @@ std::vector<Name> Hosts::nodes_for(std::string_view queue) const {
   return common.empty() ? std::vector{Name{"(none)"}} : common;
 }
 
-std::vector<Name> Hosts::groups_by(std::string_view resource) const {
+std::vector<Name> HostMap::placement_set_features(std::string_view resource) const {
   std::set<Name> features;
   for (const auto& vnode : vnodes_) {
     for (const auto value : split(vnode.record.get("resources_available", resource), ","))
-      features.insert(feature_for(Definitions::Role::word, resource, value));
+      features.insert(feature_for(ResourceDefinitions::Role::word, resource, value));
   }
   return {features.begin(), features.end()};
 }
 
-void Hosts::for_each_part(std::string_view exec_vnode, const auto& visit) const {
+void HostMap::for_each_part(std::string_view exec_vnode, const auto& visit) const {
   for (const auto part : split(exec_vnode, "+()")) {
     const auto [vnode, items] = cut(part, ":");
     visit(Name{vnode}, items.empty() ? Resources{} : read_chunks(items, definitions_).front().group.each);
   }
 }
 
-Allocation Hosts::allocation_of(std::string_view exec_vnode) const {
+Allocation HostMap::allocation_of(std::string_view exec_vnode) const {
   Allocation allocation;
   std::unordered_map<Name, std::size_t> places;
   for_each_part(exec_vnode, [&](Name vnode, const Resources& resources) {
@@ -259,7 +261,7 @@ Allocation Hosts::allocation_of(std::string_view exec_vnode) const {
   return allocation;
 }
 
-void Hosts::occupy(std::string_view exec_vnode, bool with_procs) {
+void HostMap::occupy(std::string_view exec_vnode, bool with_procs) {
   for_each_part(exec_vnode, [&](Name vnode, const Resources& resources) {
     const auto found = by_vnode_.find(vnode);
     if (found == by_vnode_.end()) return;
@@ -269,7 +271,7 @@ void Hosts::occupy(std::string_view exec_vnode, bool with_procs) {
   });
 }
 
-void Hosts::explain_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation) {
+void HostMap::account_for_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation) {
   for_each_part(exec_vnode, [&](Name name, const Resources& resources) {
     const auto found = by_vnode_.find(name);
     if (found == by_vnode_.end()) return;
@@ -280,15 +282,15 @@ void Hosts::explain_assigned(std::string_view exec_vnode, bool with_procs, bool 
   });
 }
 
-void Hosts::take_unlisted(const std::set<std::string, std::less<>>& listed) {
+void HostMap::compute_unlisted_use(const std::set<std::string, std::less<>>& listed) {
   for (auto& vnode : vnodes_) {
     const auto& record = vnode.record;
     const auto states = split(record.get("state"), ", ");
     for (const auto& [attribute, name, value] : record.attributes) {
       if (attribute != "resources_assigned" || !parse_size(value) ||
-          definitions_.role(name, value) != Definitions::Role::counted)
+          definitions_.role(name, value) != ResourceDefinitions::Role::counted)
         continue;
-      const auto entry = definitions_.amount(name, value, Definitions::Rounding::down);
+      const auto entry = definitions_.amount(name, value, ResourceDefinitions::Rounding::down);
       if (vnode.available[entry.name] > 0) vnode.unlisted.add(entry.name, entry.amount);
     }
     if (contains(states, "job-busy") && record.get("resources_assigned", "ncpus").empty())
@@ -304,8 +306,8 @@ void Hosts::take_unlisted(const std::set<std::string, std::less<>>& listed) {
 // Places the chunk on the fullest vnode that can hold all of it, or else on as few vnodes as possible. On a Node with a
 // single vnode, the pass's decision is not checked again, because the pass may know more. Likewise, a resource that no
 // vnode reports does not prevent the placement.
-std::optional<std::string> Hosts::place_chunk(const Chunks& chunk, const Group& group,
-                                              std::map<std::size_t, Resources>& free) const {
+std::optional<std::string> HostMap::place_chunk(const Chunks& chunk, const VnodeGroup& group,
+                                                std::map<std::size_t, Resources>& free) const {
   auto need = chunk.group.each;
   std::vector<std::size_t> usable;
   for (const auto member : group.members) {
@@ -325,7 +327,7 @@ std::optional<std::string> Hosts::place_chunk(const Chunks& chunk, const Group& 
       const auto is_reported = [&, resource = name](std::size_t each) { return vnodes_[each].available[resource] > 0; };
       const bool is_bounded = group.members.size() > 1 && std::ranges::any_of(group.members, is_reported);
       const Amount given = is_bounded ? std::clamp<Amount>(free[member][name], 0, wanted) : wanted;
-      if (given > 0) part += ":" + definitions_.written(name, given);
+      if (given > 0) part += ":" + definitions_.format_amount(name, given);
       free[member].add(name, -given);
       need.add(name, -given);
     }
@@ -336,7 +338,7 @@ std::optional<std::string> Hosts::place_chunk(const Chunks& chunk, const Group& 
 }
 
 // Chunks that name a vnode are placed first, so that other chunks do not take that vnode's resources.
-std::optional<std::string> Hosts::place(const std::vector<std::pair<const Chunks*, Name>>& chunks, When when) const {
+std::optional<std::string> HostMap::place(const std::vector<std::pair<const Chunks*, Name>>& chunks, When when) const {
   std::map<std::size_t, Resources> free;
   std::vector<std::string> texts(chunks.size());
   for (const bool pinned : {true, false}) {

@@ -1,6 +1,6 @@
 // Maps OpenPBS's vnodes (the parts into which a host is divided) to the scheduler's Nodes, and back. One chunk of a job
 // may span several vnodes of a host, so a host's vnodes with the same features and rules are merged into one Node.
-// Hosts also tracks each vnode's free resources, so that it can choose the vnodes when a job starts.
+// HostMap also tracks each vnode's free resources, so that it can choose the vnodes when a job starts.
 #pragma once
 
 #include <set>
@@ -12,14 +12,14 @@
 
 namespace lanai::openpbs {
 
-class Hosts {
+class HostMap {
  public:
   // `definitions` must outlive this object.
-  Hosts(std::vector<Record> vnodes, const Definitions& definitions);
+  HostMap(std::vector<Record> vnodes, const ResourceDefinitions& definitions);
 
   // Builds the Nodes. Each has its vnodes' own features, plus each requested feature (such as speed>=3) that it
   // satisfies.
-  [[nodiscard]] std::vector<Node> nodes(const std::set<Name>& asked) const;
+  [[nodiscard]] std::vector<Node> nodes(const std::set<Name>& requested_features) const;
   // The name of the Node that contains `vnode`; empty if the vnode is unknown.
   [[nodiscard]] Name node_of(Name vnode) const;
   // Enlarges the allocation to all processors of each of its nodes.
@@ -35,7 +35,7 @@ class Hosts {
   // The nodes that serve the queue. Empty means all nodes, and the single name "(none)" means no node.
   [[nodiscard]] std::vector<Name> nodes_for(std::string_view queue) const;
   // For place=group=RESOURCE: one feature, such as rack=r1, for each value that the resource has on any vnode.
-  [[nodiscard]] std::vector<Name> groups_by(std::string_view resource) const;
+  [[nodiscard]] std::vector<Name> placement_set_features(std::string_view resource) const;
 
   // The next three take an exec_vnode, such as (n1:ncpus=2)+(n3[0]:ncpus=4+n3[1]:ncpus=2), and throw Error if it is
   // malformed. `with_procs` is false for a suspended job, which holds its other resources but no processors.
@@ -43,10 +43,10 @@ class Hosts {
   // Subtracts a job's resources from its vnodes' free resources.
   void occupy(std::string_view exec_vnode, bool with_procs);
   // Notes that a listed job or reservation accounts for part of its vnodes' resources_assigned.
-  void explain_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation);
+  void account_for_assigned(std::string_view exec_vnode, bool with_procs, bool is_reservation);
   // Call last. Treats the rest of each vnode's resources_assigned as used by jobs or reservations that the server does
   // not list. `listed` holds the short ids of all listed jobs.
-  void take_unlisted(const std::set<std::string, std::less<>>& listed);
+  void compute_unlisted_use(const std::set<std::string, std::less<>>& listed);
 
   // `now` uses the vnodes' free resources. `later`, for a reservation, assumes that the vnodes are idle.
   enum class When : bool { now, later };
@@ -67,7 +67,7 @@ class Hosts {
     bool has_listed_reservation = false;
   };
   // The vnodes that form one Node.
-  struct Group {
+  struct VnodeGroup {
     Name name;
     Name host;
     std::vector<std::size_t> members;  // indexes in vnodes_; the first gives the Node its features and rules
@@ -75,14 +75,14 @@ class Hosts {
 
   void add_host(Name host, std::vector<std::size_t> members);
   [[nodiscard]] std::vector<Name> features_of(const Record& vnode) const;
-  [[nodiscard]] Node node_for(const Group& group, const std::set<Name>& asked) const;
+  [[nodiscard]] Node node_for(const VnodeGroup& group, const std::set<Name>& requested_features) const;
   void for_each_part(std::string_view exec_vnode, const auto& visit) const;
-  [[nodiscard]] std::optional<std::string> place_chunk(const Chunks& chunk, const Group& group,
+  [[nodiscard]] std::optional<std::string> place_chunk(const Chunks& chunk, const VnodeGroup& group,
                                                        std::map<std::size_t, Resources>& free) const;
 
-  const Definitions& definitions_;
+  const ResourceDefinitions& definitions_;
   std::vector<Vnode> vnodes_;
-  std::vector<Group> groups_;
+  std::vector<VnodeGroup> groups_;
   std::unordered_map<Name, std::pair<std::size_t, std::size_t>> by_vnode_;  // indexes in vnodes_ and groups_
   std::unordered_map<Name, std::size_t> by_node_;                           // index in groups_
 };

@@ -8,12 +8,12 @@
 namespace lanai::openpbs {
 namespace {
 
-constexpr int first_code = 15000;  // lower error codes are errno values
-constexpr std::array lost_server{15010, 15031, 15034};
+constexpr int first_pbs_code = 15000;  // lower error codes are errno values
+constexpr std::array connection_lost_codes{15010, 15031, 15034};
 // The job is gone, finished, altered or in another state; or a vnode is gone or taken.
-constexpr std::array races{15001, 15016, 15139, 15157, 15044, 15062};
+constexpr std::array race_codes{15001, 15016, 15139, 15157, 15044, 15062};
 // The job's first host is down.
-constexpr std::array nodes_faults{15041, 15070};
+constexpr std::array node_failure_codes{15041, 15070};
 constexpr int no_vnodes = 15064;
 
 std::string text_at(const char* text) { return text != nullptr ? text : ""; }
@@ -21,20 +21,21 @@ std::string text_at(const char* text) { return text != nullptr ? text : ""; }
 }  // namespace
 
 Library::Library(const Path& file) : file_{file}, handle_{::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)} {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps dlerror() per thread
   if (handle_ == nullptr) throw Error{"OpenPBS's library cannot be loaded: {}; RMCFG LIBRARY names it", ::dlerror()};
 }
 
 void* Library::find(const char* function) const { return ::dlsym(handle_, function); }
 
-Link::Link(const Library& library, const std::string& server)
+Connection::Connection(const Library& library, const std::string& server)
     : library_{library}, handle_{library.call<int>("pbs_connect", server.empty() ? none : server.c_str())} {
   if (handle_ >= 0) return;
   const int code = library.last_error();
-  throw Error{"cannot connect ({})", code > 0 && code < first_code ? errno_text(code) : fmt::format("rc: {}", code)};
+  throw Error{"cannot connect ({})",
+              code > 0 && code < first_pbs_code ? errno_text(code) : fmt::format("rc: {}", code)};
 }
 
-Link::~Link() {
+Connection::~Connection() {
   try {
     library_.call<int>("pbs_disconnect", handle_);
   } catch (const Error&) {
@@ -42,26 +43,27 @@ Link::~Link() {
   }
 }
 
-Refusal Link::refusal() const {
+Refusal Connection::refusal() const {
   const int code = library_.last_error();
   auto message =
       fmt::format("rc: {}, msg: '{}'", code, printable(text_at(library_.call<const char*>("pbs_geterrmsg", handle_))));
-  if (code < first_code || contains(lost_server, code)) throw Error{"the connection is lost ({})", message};
-  if (contains(races, code)) return {Refusal::Blame::race, std::move(message)};
-  return {contains(nodes_faults, code) ? Refusal::Blame::nodes : Refusal::Blame::server, std::move(message)};
+  if (code < first_pbs_code || contains(connection_lost_codes, code))
+    throw Error{"the connection is lost ({})", message};
+  if (contains(race_codes, code)) return {Refusal::Blame::race, std::move(message)};
+  return {contains(node_failure_codes, code) ? Refusal::Blame::nodes : Refusal::Blame::server, std::move(message)};
 }
 
 // Copies and frees a status list. A null list means either no objects or a failure, and only pbs_errno tells which. A
 // refusal throws Error naming `what`, unless `what` is empty.
-std::vector<torque::Record> Link::take(RawStatus* list, std::string_view what) const {
+std::vector<rm::Record> Connection::to_records(RawStatus* list, std::string_view what) const {
   const int code = library_.last_error();
   if (list == nullptr && code != 0 && code != no_vnodes) {
     const auto refused = refusal();
     if (!what.empty()) throw Error{"{} was refused ({})", what, refused.message};
   }
-  std::vector<torque::Record> records;
+  std::vector<rm::Record> records;
   for (const auto* each = list; each != nullptr; each = each->next) {
-    auto& record = records.emplace_back(torque::Record{text_at(each->name)});
+    auto& record = records.emplace_back(rm::Record{text_at(each->name)});
     for (const auto* attribute = each->attributes; attribute != nullptr; attribute = attribute->next)
       record.attributes.push_back({text_at(attribute->name), text_at(attribute->resource), text_at(attribute->value)});
   }
@@ -69,32 +71,33 @@ std::vector<torque::Record> Link::take(RawStatus* list, std::string_view what) c
   return records;
 }
 
-std::vector<torque::Record> Link::list(const char* function) const {
+std::vector<rm::Record> Connection::list(const char* function) const {
   RawAttribute* const all = nullptr;
   library_.last_error() = 0;
-  return take(std::string_view{function} == "pbs_statserver" || std::string_view{function} == "pbs_statsched"
-                  ? library_.call<RawStatus*>(function, handle_, all, none)
-                  : library_.call<RawStatus*>(function, handle_, none, all, none),
-              function);
+  return to_records(std::string_view{function} == "pbs_statserver" || std::string_view{function} == "pbs_statsched"
+                        ? library_.call<RawStatus*>(function, handle_, all, none)
+                        : library_.call<RawStatus*>(function, handle_, none, all, none),
+                    function);
 }
 
-std::vector<torque::Record> Link::jobs(std::span<const std::string> attributes) const {
+std::vector<rm::Record> Connection::jobs(std::span<const std::string> attributes) const {
   std::vector<RawAttribute> wanted(attributes.size());
   for (std::size_t place = 0; place < wanted.size(); ++place)
     wanted[place] = {place + 1 < wanted.size() ? &wanted[place + 1] : nullptr, attributes[place].c_str(), nullptr, ""};
   RawAttribute* const any = nullptr;
   library_.last_error() = 0;
-  return take(library_.call<RawStatus*>("pbs_selstat", handle_, any, wanted.data(), "S"), "pbs_selstat");
+  return to_records(library_.call<RawStatus*>("pbs_selstat", handle_, any, wanted.data(), "S"), "pbs_selstat");
 }
 
-std::optional<torque::Record> Link::job(const std::string& id, bool from_history) const {
+std::optional<rm::Record> Connection::job(const std::string& id, bool from_history) const {
   RawAttribute* const all = nullptr;
   library_.last_error() = 0;
-  auto found = take(library_.call<RawStatus*>("pbs_statjob", handle_, id.c_str(), all, from_history ? "x" : none), "");
+  auto found =
+      to_records(library_.call<RawStatus*>("pbs_statjob", handle_, id.c_str(), all, from_history ? "x" : none), "");
   return found.empty() ? std::nullopt : std::optional{std::move(found.front())};
 }
 
-std::optional<Refusal> Link::alter(const std::string& job, const torque::Attribute& change) const {
+std::optional<Refusal> Connection::alter(const std::string& job, const rm::Attribute& change) const {
   RawAttribute raw{nullptr, change.name.c_str(), change.resource.empty() ? none : change.resource.c_str(),
                    change.value.c_str()};
   return request("pbs_alterjob", job.c_str(), &raw, none);

@@ -10,8 +10,8 @@
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
+#include "common/rm_record.hpp"
 #include "model/refusal.hpp"
-#include "torque/record.hpp"
 
 namespace lanai::openpbs {
 
@@ -41,7 +41,7 @@ class Library {
   template <typename Result, typename... Arguments>
   Result call(const char* function, Arguments... arguments) const {
     auto* const address = find(function);
-    if (address == nullptr) throw Error{"{} has no {}, and so is not OpenPBS's", file_.string(), function};
+    if (address == nullptr) throw Error{"{} has no {}, so it is not OpenPBS's library", file_.string(), function};
     return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
   }
   // The library's pbs_errno.
@@ -55,25 +55,25 @@ class Library {
 };
 
 // One connection to the server. The methods that send requests throw Error if the connection is lost.
-class Link {
+class Connection {
  public:
   static constexpr const char* none = nullptr;  // a null string argument for the library
 
   // Connects to `server`, or to the default server if `server` is empty. Throws Error.
-  Link(const Library& library, const std::string& server);
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
-  ~Link();
+  Connection(const Library& library, const std::string& server);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
 
   [[nodiscard]] int handle() const { return handle_; }
 
   // Calls a status function, such as "pbs_statque", for all objects. Throws Error if the server refuses.
-  [[nodiscard]] std::vector<torque::Record> list(const char* function) const;
+  [[nodiscard]] std::vector<rm::Record> list(const char* function) const;
   // The given attributes of all jobs, including array parents and the subjobs that have begun. Throws Error if the
   // server refuses.
-  [[nodiscard]] std::vector<torque::Record> jobs(std::span<const std::string> attributes) const;
+  [[nodiscard]] std::vector<rm::Record> jobs(std::span<const std::string> attributes) const;
   // One job; nullopt if the server does not return it. With `from_history`, the job may have ended.
-  [[nodiscard]] std::optional<torque::Record> job(const std::string& id, bool from_history) const;
+  [[nodiscard]] std::optional<rm::Record> job(const std::string& id, bool from_history) const;
   // Calls a library function with this connection as its first argument. Returns nullopt on success.
   template <typename... Arguments>
   std::optional<Refusal> request(const char* function, Arguments... arguments) const {
@@ -81,11 +81,11 @@ class Link {
     return library_.call<int>(function, handle_, arguments...) == 0 ? std::nullopt : std::optional{refusal()};
   }
   // Sets one attribute of a job. Returns nullopt on success.
-  [[nodiscard]] std::optional<Refusal> alter(const std::string& job, const torque::Attribute& change) const;
+  [[nodiscard]] std::optional<Refusal> alter(const std::string& job, const rm::Attribute& change) const;
 
  private:
   [[nodiscard]] Refusal refusal() const;
-  [[nodiscard]] std::vector<torque::Record> take(RawStatus* list, std::string_view what) const;
+  [[nodiscard]] std::vector<rm::Record> to_records(RawStatus* list, std::string_view what) const;
 
   const Library& library_;
   int handle_;

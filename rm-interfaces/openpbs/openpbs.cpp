@@ -17,7 +17,7 @@ std::string server_name(const ManagerConfig& config) {
 }
 
 // The id to use when altering the job. A subjob cannot be altered, so its array is altered instead.
-std::string alterable(const Job& job) {
+std::string id_to_alter(const Job& job) {
   const auto array = array_id_of(job.id);
   return array.empty() ? job.id : array;
 }
@@ -26,7 +26,7 @@ std::string alterable(const Job& job) {
 
 // Runs `call`. After any Error, disconnects, and adds the server's name to the message.
 template <typename Call>
-auto OpenPbs::guarded(const Call& call) {
+auto OpenPbs::disconnect_on_error(const Call& call) {
   try {
     return call();
   } catch (const Error& error) {
@@ -39,50 +39,51 @@ auto OpenPbs::guarded(const Call& call) {
 
 void OpenPbs::connect() {
   if (!library_) {
-    ::setenv("PBS_CONF_FILE", conf_file(config_).c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no other thread looks
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads the environment
+    ::setenv("PBS_CONF_FILE", conf_file(config_).c_str(), 1);
     library_ = std::make_unique<Library>(config_.library.empty()
                                              ? Path{conf_value(config_, "PBS_EXEC")} / "lib" / "libpbs.so.0"
                                              : Path{config_.library});
   }
   const auto server = server_name(config_);
-  link_ = std::make_unique<Link>(*library_, server);
-  if (!read_only_) registration_ = std::make_unique<Registration>(*library_, *link_, server);
+  connection_ = std::make_unique<Connection>(*library_, server);
+  if (!read_only_) registration_ = std::make_unique<Registration>(*library_, *connection_, server);
 }
 
 void OpenPbs::disconnect() {
   registration_.reset();
-  link_.reset();
+  connection_.reset();
   complex_.reset();
 }
 
 // Only a poll opens a connection: a command must not be based on what an earlier connection reported.
-const Link& OpenPbs::link() const {
-  if (!link_) throw Error{"not connected"};
-  return *link_;
+const Connection& OpenPbs::connection() const {
+  if (!connection_) throw Error{"not connected"};
+  return *connection_;
 }
 
 void OpenPbs::take_event() {
   try {
-    if (registration_) registration_->take_command();
+    if (registration_) registration_->receive_command();
   } catch (const Error&) {
     disconnect();  // the event triggers a poll, which reconnects or reports the error
   }
 }
 
 Records OpenPbs::read_records() const {
-  const auto servers = link().list("pbs_statserver");
+  const auto servers = connection().list("pbs_statserver");
   Records records{.server = servers.empty() ? Record{} : servers.front(),
-                  .jobs = link().jobs(attribute_table().job_attributes())};
-  records.resources = link().list("pbs_statrsc");
-  records.queues = link().list("pbs_statque");
-  records.vnodes = link().list("pbs_statvnode");
-  records.reservations = link().list("pbs_statresv");
+                  .jobs = connection().jobs(attribute_table().job_attributes())};
+  records.resources = connection().list("pbs_statrsc");
+  records.queues = connection().list("pbs_statque");
+  records.vnodes = connection().list("pbs_statvnode");
+  records.reservations = connection().list("pbs_statresv");
   if (!records.jobs.empty() &&
       std::ranges::all_of(records.jobs, [](const Record& job) { return job.get("euser").empty(); }))
-    throw ServerRefuses{"the daemon's user is no manager; run: qmgr -c 'set server managers += USER@HOST'"};
+    throw ServerRefuses{"the daemon's user is not an OpenPBS manager; run: qmgr -c 'set server managers += USER@HOST'"};
   for (const auto& reservation : records.reservations)
     records.later_starts[reservation.name] = later_starts(reservation);
-  for (auto& each : library_->has("pbs_statsched") ? link().list("pbs_statsched") : std::vector<Record>{}) {
+  for (auto& each : library_->has("pbs_statsched") ? connection().list("pbs_statsched") : std::vector<Record>{}) {
     if (each.name == "default") records.scheduler = std::move(each);
   }
   const Path named{records.scheduler.get("sched_priv")};
@@ -91,17 +92,18 @@ Records OpenPbs::read_records() const {
   return records;
 }
 
-PollResult OpenPbs::read(bool /*nodes_too*/) {
-  return guarded([&] {
-    if (!link_) connect();
+PollResult OpenPbs::read(bool /*refresh_nodes*/) {
+  return disconnect_on_error([&] {
+    if (!connection_) connect();
     auto records = read_records();
-    const bool has_history = torque::is_true(records.server.get("job_history_enable"));
+    const bool has_history = rm::is_true(records.server.get("job_history_enable"));
     complex_ = std::make_unique<Complex>(std::move(records));
-    auto reading = complex_->reading();
-    reading.cluster = ends_.added_to(*reading.cluster, [&](const auto& ids) { return look_up(ids, has_history); });
-    for (const auto& id : registration_ ? registration_->runs() : std::vector<std::string>{})
-      reading.rm_requests.insert(reading.rm_requests.begin(), {RmRequest::Kind::run, {.id = id}});
-    return reading;
+    auto poll_result = complex_->reading();
+    poll_result.cluster =
+        ends_.add_to(*poll_result.cluster, [&](const auto& ids) { return look_up(ids, has_history); });
+    for (const auto& id : registration_ ? registration_->pending_qruns() : std::vector<std::string>{})
+      poll_result.rm_requests.insert(poll_result.rm_requests.begin(), {RmRequest::Kind::run, {.id = id}});
+    return poll_result;
   });
 }
 
@@ -110,80 +112,82 @@ PollResult OpenPbs::read(bool /*nodes_too*/) {
 std::vector<Job> OpenPbs::look_up(const std::set<std::string>& ids, bool has_history) const {
   std::vector<Job> jobs;
   for (const auto& id : ids) {
-    if (const auto record = link().job(id, has_history)) jobs.push_back(complex_->read_job(*record));
+    if (const auto record = connection().job(id, has_history)) jobs.push_back(complex_->read_job(*record));
   }
   return jobs;
 }
 
-void OpenPbs::recall_ended(Instant since, PollResult& reading) {
+void OpenPbs::recall_ended(Instant since, PollResult& poll_result) {
   try {
-    if (!complex_) throw Error{"the server is lost"};
+    if (!complex_) throw Error{"the connection to the server is lost"};
     const auto folder = config_.accounting_folder.empty()
                             ? Path{conf_value(config_, "PBS_HOME")} / "server_priv" / "accounting"
                             : Path{config_.accounting_folder};
-    reading.ended = torque::read_ended_jobs(folder, since,
-                                            [&](const Record& record, Job& job) { complex_->read_run(record, job); });
+    poll_result.ended = torque::read_ended_jobs(
+        folder, since, [&](const Record& record, Job& job) { complex_->read_run(record, job); });
   } catch (const Error& error) {
-    reading.warnings.push_back(unseen_ends_warning(error.what()));
+    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
   }
 }
 
 std::optional<Refusal> OpenPbs::start(const Job& job, const Allocation& allocation) {
-  return guarded([&]() -> std::optional<Refusal> {
-    const auto& server = link();
-    const auto vnodes = complex_->exec_vnode(job.id, allocation, Hosts::When::now);
+  return disconnect_on_error([&]() -> std::optional<Refusal> {
+    const auto& server = connection();
+    const auto vnodes = complex_->exec_vnode(job.id, allocation, HostMap::When::now);
     if (!vnodes)
-      return Refusal{Refusal::Blame::server, "the vnodes that it may use on those hosts have no room for its chunks"};
+      return Refusal{Refusal::Blame::server,
+                     "the vnodes that it may use on those hosts lack the free resources for its chunks"};
     if (complex_->shrinks_to_fit(job.id) && job.walltime) {
       if (auto refusal = server.alter(job.id, {"Resource_List", "walltime", std::to_string(job.walltime->count())}))
         return refusal;
     }
     // The server replaces the comment of a job that it starts, but not that of the job's array.
-    if (alterable(job) != job.id && job.comment.starts_with(comment_signature))
-      std::ignore = server.alter(alterable(job), {"comment", "", ""});
+    if (id_to_alter(job) != job.id && job.comment.starts_with(comment_signature))
+      std::ignore = server.alter(id_to_alter(job), {"comment", "", ""});
     const auto* const run = library_->has("pbs_asyrunjob_ack") ? "pbs_asyrunjob_ack" : "pbs_runjob";
-    if (auto refusal = server.request(run, job.id.c_str(), vnodes->c_str(), Link::none)) return refusal;
+    if (auto refusal = server.request(run, job.id.c_str(), vnodes->c_str(), Connection::none)) return refusal;
     complex_->note_start(*vnodes);
     ends_.note_start(job.id);
     return std::nullopt;
   });
 }
 
-std::optional<Refusal> OpenPbs::act(const Job& job, JobAction act, std::string_view why) {
-  return guarded([&]() -> std::optional<Refusal> {
-    const auto& server = link();
+std::optional<Refusal> OpenPbs::act(const Job& job, JobAction action, std::string_view why) {
+  return disconnect_on_error([&]() -> std::optional<Refusal> {
+    const auto& server = connection();
     const auto* const id = job.id.c_str();
-    if (act == JobAction::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
+    if (action == JobAction::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
       std::ignore = server.alter(job.id, {"Rerunable", "", "True"});
-    if (act == JobAction::requeue) return server.request("pbs_rerunjob", id, Link::none);
-    if (act == JobAction::cancel) {
-      if (alterable(job) == job.id) std::ignore = server.alter(job.id, {"comment", "", std::string{why}});
-      return server.request("pbs_deljob", id, Link::none);
+    if (action == JobAction::requeue) return server.request("pbs_rerunjob", id, Connection::none);
+    if (action == JobAction::cancel) {
+      if (id_to_alter(job) == job.id) std::ignore = server.alter(job.id, {"comment", "", std::string{why}});
+      return server.request("pbs_deljob", id, Connection::none);
     }
-    if (act == JobAction::checkpoint) return unable();
+    if (action == JobAction::checkpoint) return unable();
     if (!registration_) return Refusal{.message = "only OpenPBS's registered scheduler can resume a job"};
-    return server.request("pbs_sigjob", id, act == JobAction::suspend ? "suspend" : "resume", Link::none);
+    return server.request("pbs_sigjob", id, action == JobAction::suspend ? "suspend" : "resume", Connection::none);
   });
 }
 
 std::optional<Refusal> OpenPbs::comment(const Job& job, std::string_view text) {
-  return guarded([&] { return link().alter(alterable(job), {"comment", "", std::string{text}}); });
+  return disconnect_on_error([&] { return connection().alter(id_to_alter(job), {"comment", "", std::string{text}}); });
 }
 
 std::optional<Refusal> OpenPbs::estimate(const Job& job, std::optional<Instant> start) {
-  return guarded([&] {
-    return link().alter(alterable(job), {"estimated", "start_time", start ? std::to_string(to_epoch(*start)) : ""});
+  return disconnect_on_error([&] {
+    return connection().alter(id_to_alter(job),
+                              {"estimated", "start_time", start ? std::to_string(to_epoch(*start)) : ""});
   });
 }
 
 std::optional<Refusal> OpenPbs::answer(const RmRequest& rm_request, const RmReply& reply) {
-  return guarded([&]() -> std::optional<Refusal> {
-    const auto& server = link();
+  return disconnect_on_error([&]() -> std::optional<Refusal> {
+    const auto& server = connection();
     const auto& id = rm_request.job.id;
     if (rm_request.kind == RmRequest::Kind::run)
-      return registration_ ? registration_->answer_run(id, reply.denial) : unable();
+      return registration_ ? registration_->answer_qrun(id, reply.denial) : unable();
     const auto vnodes =
-        reply.denial.empty() ? complex_->exec_vnode(id, reply.allocation, Hosts::When::later) : std::nullopt;
+        reply.denial.empty() ? complex_->exec_vnode(id, reply.allocation, HostMap::When::later) : std::nullopt;
     return server.request("pbs_confirmresv", id.c_str(), vnodes ? vnodes->c_str() : "null", 0UL,
                           vnodes ? "PBS_RESV_CONFIRM_SUCCESS:partition=pbs-default" : "PBS_RESV_CONFIRM_FAIL");
   });

@@ -20,27 +20,27 @@ class OpenPbs final : public child::ServedAdapter {
   [[nodiscard]] int event_source() const override { return registration_ ? registration_->descriptor() : -1; }
   void take_event() override;
 
-  PollResult read(bool nodes_too) override;
-  void recall_ended(Instant since, PollResult& reading) override;
+  PollResult read(bool refresh_nodes) override;
+  void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
   std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override;
   std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override;
 
  private:
   template <typename Call>
-  auto guarded(const Call& call);
+  auto disconnect_on_error(const Call& call);
   void connect();
   void disconnect();
-  [[nodiscard]] const Link& link() const;
+  [[nodiscard]] const Connection& connection() const;
   [[nodiscard]] Records read_records() const;
   [[nodiscard]] std::vector<Job> look_up(const std::set<std::string>& ids, bool has_history) const;
 
   ManagerConfig config_;
   bool read_only_;
   std::unique_ptr<Library> library_;
-  std::unique_ptr<Link> link_;
+  std::unique_ptr<Connection> connection_;
   std::unique_ptr<Registration> registration_;  // null if read-only or not connected
   std::unique_ptr<Complex> complex_;            // from the last poll; null if not connected
   RecentEnds ends_;

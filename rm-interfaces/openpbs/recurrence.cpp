@@ -9,7 +9,7 @@
 
 namespace lanai::openpbs {
 
-std::vector<Instant> later_starts(const torque::Record& reservation) {
+std::vector<Instant> later_starts(const rm::Record& reservation) {
   const std::string text{reservation.get("reserve_rrule")};
   const auto start = parse_epoch(reservation.get("reserve_start"));
   const auto left = parse_integer(reservation.get("reserve_count")).value_or(1) -

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "torque/record.hpp"
+#include "common/rm_record.hpp"
 
 namespace lanai::openpbs {
 
 // The start times of the occurrences after the current one (reserve_start). If the rule cannot be parsed, returns fewer
 // times than reserve_count implies.
-std::vector<Instant> later_starts(const torque::Record& reservation);
+std::vector<Instant> later_starts(const rm::Record& reservation);
 
 }  // namespace lanai::openpbs

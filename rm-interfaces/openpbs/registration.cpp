@@ -15,7 +15,7 @@ constexpr int no_resources = 15044;
 
 }  // namespace
 
-Registration::Registration(const Library& library, const Link& primary, const std::string& server)
+Registration::Registration(const Library& library, const Connection& primary, const std::string& server)
     : library_{library}, primary_{primary}, secondary_{library, server} {
   // Only registration shows that no other scheduler is starting jobs, so Lanai does not schedule without it.
   if (!library.has("pbs_register_sched"))
@@ -32,24 +32,24 @@ Registration::Registration(const Library& library, const Link& primary, const st
 
 // The server sends no further command until the scheduler ends the cycle, and fails any qrun that is unanswered by
 // then. So the cycle stays open while a qrun is pending.
-void Registration::take_command() {
-  int fault = 0;
+void Registration::receive_command() {
+  int error = 0;
   library_.call<void>("DIS_tcp_funcs");
-  const int command = library_.call<int>("disrsi", descriptor(), &fault);
-  if (fault == 0 && command == run_a_job) {
-    const std::unique_ptr<char, decltype(&std::free)> job{library_.call<char*>("disrst", descriptor(), &fault),
+  const int command = library_.call<int>("disrsi", descriptor(), &error);
+  if (error == 0 && command == run_a_job) {
+    const std::unique_ptr<char, decltype(&std::free)> job{library_.call<char*>("disrst", descriptor(), &error),
                                                           &std::free};
-    if (job) runs_.emplace_back(job.get());
+    if (job) pending_qruns_.emplace_back(job.get());
   }
-  if (fault != 0) throw Error{"the connection is lost"};
-  if (runs_.empty() && command != restart_cycle) end_cycle();
+  if (error != 0) throw Error{"the connection is lost"};
+  if (pending_qruns_.empty() && command != restart_cycle) end_cycle();
 }
 
-std::optional<Refusal> Registration::answer_run(const std::string& job, const std::string& denial) {
-  if (std::erase(runs_, job) == 0) return Refusal{Refusal::Blame::race, "qrun no longer waits"};
+std::optional<Refusal> Registration::answer_qrun(const std::string& job, const std::string& denial) {
+  if (std::erase(pending_qruns_, job) == 0) return Refusal{Refusal::Blame::race, "qrun is no longer waiting"};
   auto refusal = primary_.request("pbs_defschreply", run_a_job, job.c_str(), denial.empty() ? 0 : no_resources,
-                                  denial.empty() ? Link::none : denial.c_str(), Link::none);
-  if (runs_.empty()) end_cycle();
+                                  denial.empty() ? Connection::none : denial.c_str(), Connection::none);
+  if (pending_qruns_.empty()) end_cycle();
   return refusal;
 }
 

@@ -11,25 +11,25 @@ class Registration {
  public:
   // `library` and `primary` must outlive this object. Throws ServerRefuses if the server does not accept the
   // registration, and Error if the connection is lost.
-  Registration(const Library& library, const Link& primary, const std::string& server);
+  Registration(const Library& library, const Connection& primary, const std::string& server);
 
   // The socket that becomes readable when the server sends a command.
   [[nodiscard]] int descriptor() const { return secondary_.handle(); }
   // The ids of the jobs for which a qrun command awaits an answer.
-  [[nodiscard]] const std::vector<std::string>& runs() const { return runs_; }
+  [[nodiscard]] const std::vector<std::string>& pending_qruns() const { return pending_qruns_; }
   // Reads one command from descriptor(). Throws Error if the connection is lost.
-  void take_command();
+  void receive_command();
   // Answers the qrun for `job`. An empty `denial` means that the job was started. Throws Error if the connection is
   // lost.
-  std::optional<Refusal> answer_run(const std::string& job, const std::string& denial);
+  std::optional<Refusal> answer_qrun(const std::string& job, const std::string& denial);
 
  private:
   void end_cycle() const;
 
   const Library& library_;
-  const Link& primary_;
-  Link secondary_;
-  std::vector<std::string> runs_;
+  const Connection& primary_;
+  Connection secondary_;
+  std::vector<std::string> pending_qruns_;
 };
 
 }  // namespace lanai::openpbs

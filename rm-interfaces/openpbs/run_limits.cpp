@@ -19,21 +19,22 @@ constexpr std::array<std::pair<std::string_view, Per>, 5> old_names{{{"max_runni
                                                                      {"max_group_res", Per::group}}};
 
 RunLimit limit_of(Per per, Name name, const Attribute& attribute, std::string_view value,
-                  const Definitions& definitions) {
+                  const ResourceDefinitions& definitions) {
   if (attribute.resource.empty()) {
-    const auto most = parse_integer(value).value_or(-1);
-    if (most < 0) throw Error{"'{}' is not a count", value};
-    return {.per = per, .name = name, .most = most};
+    const auto maximum = parse_integer(value).value_or(-1);
+    if (maximum < 0) throw Error{"'{}' is not a count", value};
+    return {.per = per, .name = name, .most = maximum};
   }
-  const auto [counted, most] = limited_amount(attribute.resource, value, definitions, Definitions::Rounding::down);
+  const auto [counted, maximum] =
+      limited_amount(attribute.resource, value, definitions, ResourceDefinitions::Rounding::down);
   return {.per = per,
           .name = name,
           .measure = counted == resource::procs ? Measure{Quantity::procs} : Measure{Quantity::resource, counted},
-          .most = most};
+          .most = maximum};
 }
 
 // Parses one entry of a limit: u:ann=3, g:PBS_GENERIC=8gb, p:"two words"=1 or o:PBS_ALL=10.
-RunLimit read_entry(std::string_view entry, const Attribute& attribute, const Definitions& definitions) {
+RunLimit read_entry(std::string_view entry, const Attribute& attribute, const ResourceDefinitions& definitions) {
   constexpr std::array<std::pair<std::string_view, Per>, 4> letters{
       {{"o", Per::all}, {"u", Per::user}, {"g", Per::group}, {"p", Per::project}}};
   const auto [letter, rest] = cut(entry, ":");
@@ -48,7 +49,7 @@ RunLimit read_entry(std::string_view entry, const Attribute& attribute, const De
 
 }  // namespace
 
-std::vector<RunLimit> read_run_limits(const Attribute& attribute, const Definitions& definitions) {
+std::vector<RunLimit> read_run_limits(const Attribute& attribute, const ResourceDefinitions& definitions) {
   const auto* const old = std::ranges::find(old_names, attribute.name, [](const auto& each) { return each.first; });
   if (old != old_names.end()) return {limit_of(old->second, {}, attribute, attribute.value, definitions)};
   std::vector<RunLimit> limits;
@@ -59,8 +60,8 @@ std::vector<RunLimit> read_run_limits(const Attribute& attribute, const Definiti
   return limits;
 }
 
-Resources::Entry limited_amount(std::string_view resource, std::string_view value, const Definitions& definitions,
-                                Definitions::Rounding rounding) {
+Resources::Entry limited_amount(std::string_view resource, std::string_view value,
+                                const ResourceDefinitions& definitions, ResourceDefinitions::Rounding rounding) {
   if (!contains(split("walltime cput pcput min_walltime max_walltime soft_walltime"), resource))
     return definitions.amount(resource, value, rounding);
   const auto time = parse_clock_duration(cut(value, ".").first);

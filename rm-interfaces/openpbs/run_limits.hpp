@@ -11,11 +11,11 @@ namespace lanai::openpbs {
 
 // The limits that `attribute` sets; none if it is not a limit attribute. The caller fills in each limit's queue and
 // origin. Throws Error if the value is malformed.
-std::vector<RunLimit> read_run_limits(const Attribute& attribute, const Definitions& definitions);
+std::vector<RunLimit> read_run_limits(const Attribute& attribute, const ResourceDefinitions& definitions);
 
 // Converts resource=value to the name and amount that run limits count. A duration is counted in seconds, under a name
 // such as walltime-seconds. Throws Error.
-Resources::Entry limited_amount(std::string_view resource, std::string_view value, const Definitions& definitions,
-                                Definitions::Rounding rounding);
+Resources::Entry limited_amount(std::string_view resource, std::string_view value,
+                                const ResourceDefinitions& definitions, ResourceDefinitions::Rounding rounding);
 
 }  // namespace lanai::openpbs

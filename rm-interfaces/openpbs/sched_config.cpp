@@ -30,7 +30,7 @@ std::vector<std::string> lines_of(const Path& file) {
 }
 
 // Parses "key: value [prime|non_prime|all]", where the value may be quoted.
-torque::Attribute read_setting(std::string_view line) {
+rm::Attribute read_setting(std::string_view line) {
   const auto [key, rest] = cut(line, ": \t");
   const auto text = rest.substr(std::min(rest.find_first_not_of(": \t"), rest.size()));
   const auto value = text.starts_with('"') ? cut(text.substr(1), "\"").first : cut(text, " \t#").first;
@@ -62,7 +62,7 @@ Window read_dedicated_time(const std::string& line) {
 // A key may have one line for prime time and another for non-prime time. It is on if any of its lines says so.
 bool is_switched_on(const SchedConfig& config, std::string_view key, bool if_absent) {
   if (config.settings.get(key).empty()) return if_absent;
-  return std::ranges::any_of(config.settings.attributes, [&](const torque::Attribute& each) {
+  return std::ranges::any_of(config.settings.attributes, [&](const rm::Attribute& each) {
     return each.name == key && contains(split("true yes on 1"), lower(each.value));
   });
 }
@@ -84,7 +84,7 @@ SchedConfig read_sched_config(const Path& sched_priv, Instant now) {
       if (const auto time = read_dedicated_time(line); time.end > now) config.dedicated_times.push_back(time);
     }
   } catch (const Error& error) {
-    config.fault = error.what();
+    config.read_error = error.what();
   }
   return config;
 }
@@ -97,11 +97,11 @@ std::vector<std::string> dynamic_resources(const SchedConfig& config) {
   return names;
 }
 
-void review_sched_config(const SchedConfig& config, const torque::Record& scheduler, RuleReview& review) {
+void review_sched_config(const SchedConfig& config, const rm::Record& scheduler, RuleReview& review) {
   review.review("scheduler", scheduler);
   review.review("sched_config", config.settings);
-  if (!config.fault.empty())
-    review.add(restriction_of("unreadable", "the rules in sched_priv are not known, as " + config.fault));
+  if (!config.read_error.empty())
+    review.add(restriction_of("unreadable", "the rules in sched_priv are not known, as " + config.read_error));
   for (const auto& name : dynamic_resources(config)) {
     auto rule =
         restriction_of("server_dyn_res." + name, fmt::format("sched_config has a server_dyn_res that counts {}", name));
@@ -116,16 +116,16 @@ void review_sched_config(const SchedConfig& config, const torque::Record& schedu
   }
   if (config.has_prime_time && is_switched_on(config, "backfill_prime", false))
     review.add(restriction_of("backfill_prime",
-                              "sched_config has backfill_prime, so no job may cross the edge of prime time"));
+                              "sched_config has backfill_prime, so no job may cross the start or end of prime time"));
   if (is_switched_on(config, "fair_share", false) && is_switched_on(config, "fairshare_enforce_no_shares", true) &&
       parse_integer(config.settings.get("unknown_shares")).value_or(0) == 0) {
     review.add(restriction_of(
         "fairshare_enforce_no_shares",
-        "sched_config has fair_share and no unknown_shares, so only those whom resource_group lists may run"));
+        "sched_config has fair_share and no unknown_shares, so only those listed in resource_group may run jobs"));
   }
 }
 
-void review_queue_policy(const SchedConfig& config, const torque::Record& scheduler, const torque::Record& queue,
+void review_queue_policy(const SchedConfig& config, const rm::Record& scheduler, const rm::Record& queue,
                          RuleReview& review) {
   const auto restrict_to = [&](std::string_view period, std::string_view key, std::string_view shipped) {
     const auto prefix = config.settings.get(key).empty() ? shipped : config.settings.get(key);

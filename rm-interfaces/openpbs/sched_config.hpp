@@ -14,13 +14,13 @@ namespace lanai::openpbs {
 
 // A default-constructed SchedConfig stands for the files as OpenPBS ships them.
 struct SchedConfig {
-  torque::Record settings;      // one attribute per line of sched_config, without quotes or a prime/non_prime suffix
+  rm::Record settings;          // one attribute per line of sched_config, without quotes or a prime/non_prime suffix
   bool has_prime_time = false;  // the holidays file defines prime time; if false, it is always prime time
   std::vector<Window> dedicated_times;  // the periods of dedicated time that have not ended
-  std::string fault;                    // why a file could not be read; empty on success
+  std::string read_error;               // why a file could not be read; empty on success
 };
 
-// A missing file is treated as the one that OpenPBS ships. Errors are returned in SchedConfig::error.
+// A missing file is treated as the one that OpenPBS ships. Errors are returned in SchedConfig::read_error.
 SchedConfig read_sched_config(const Path& sched_priv, Instant now);
 
 // The names of the resources whose counts come from a site's program, through server_dyn_res.
@@ -28,9 +28,9 @@ std::vector<std::string> dynamic_resources(const SchedConfig& config);
 
 // Adds the server-wide unapplied rules to `review`. `scheduler` is the server's record of its scheduler object. The
 // rule for a dynamic resource covers only the jobs that request that resource.
-void review_sched_config(const SchedConfig& config, const torque::Record& scheduler, RuleReview& review);
+void review_sched_config(const SchedConfig& config, const rm::Record& scheduler, RuleReview& review);
 // Adds the unapplied rules of one execution queue to `review`: prime time, dedicated time and express queues.
-void review_queue_policy(const SchedConfig& config, const torque::Record& scheduler, const torque::Record& queue,
+void review_queue_policy(const SchedConfig& config, const rm::Record& scheduler, const rm::Record& queue,
                          RuleReview& review);
 
 }  // namespace lanai::openpbs

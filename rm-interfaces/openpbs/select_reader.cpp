@@ -14,7 +14,7 @@
 namespace lanai::openpbs {
 namespace {
 
-void read_chunk_item(std::string_view item, const Definitions& definitions, Chunks& chunks) {
+void read_chunk_item(std::string_view item, const ResourceDefinitions& definitions, Chunks& chunks) {
   auto& group = chunks.group;
   auto [key, value] = cut(item, "=");
   if (value.size() >= 2 && value.find_first_of("\"'") == 0) value = value.substr(1, value.size() - 2);
@@ -28,10 +28,10 @@ void read_chunk_item(std::string_view item, const Definitions& definitions, Chun
     if (key == "host" || group.host.empty()) group.host = Name{cut(value, "[").first};
   } else if (key == "arch") {
     chunks.arch = Name{value};
-  } else if (role == Definitions::Role::counted) {
-    const auto [name, amount] = definitions.amount(key, value, Definitions::Rounding::up);
+  } else if (role == ResourceDefinitions::Role::counted) {
+    const auto [name, amount] = definitions.amount(key, value, ResourceDefinitions::Rounding::up);
     group.each.raise_to(name, amount);
-  } else if (role != Definitions::Role::none) {
+  } else if (role != ResourceDefinitions::Role::none) {
     group.features.push_back(feature_for(role, key, value));
   }
 }
@@ -84,7 +84,7 @@ struct ChunkText {
     return std::nullopt;
   }
 
-  void add_if_lacking(std::string_view resource, std::string_view value) {
+  void add_if_missing(std::string_view resource, std::string_view value) {
     if (!value.empty() && !value_of(resource)) text += fmt::format(":{}={}", resource, value);
   }
 
@@ -93,7 +93,7 @@ struct ChunkText {
 
 // Takes the job's total of `resource`, subtracts what the chunks request explicitly, and divides the remainder evenly
 // among the chunks that do not name the resource.
-void share_out_sum(const Record& job, std::string_view resource, std::vector<ChunkText>& chunks) {
+void distribute_total(const Record& job, std::string_view resource, std::vector<ChunkText>& chunks) {
   const auto sum = parse_size(job.get("Resource_List", resource));
   if (!sum) return;
   auto left = static_cast<double>(*sum);
@@ -104,7 +104,7 @@ void share_out_sum(const Record& job, std::string_view resource, std::vector<Chu
         static_cast<double>(chunk.count()) * (value ? -static_cast<double>(parse_size(*value).value_or(0)) : 1);
   }
   if (lacking == 0 || left <= 0) return;
-  for (auto& chunk : chunks) chunk.add_if_lacking(resource, fmt::format("{:.0f}", std::ceil(left / lacking)));
+  for (auto& chunk : chunks) chunk.add_if_missing(resource, fmt::format("{:.0f}", std::ceil(left / lacking)));
 }
 
 // A Cray request is mppwidth tasks of mppdepth processors each, with mppnppn tasks per node. Returns the equivalent
@@ -122,7 +122,7 @@ std::string cray_select(const Record& job) {
 
 }  // namespace
 
-std::vector<Chunks> read_chunks(std::string_view select, const Definitions& definitions) {
+std::vector<Chunks> read_chunks(std::string_view select, const ResourceDefinitions& definitions) {
   std::vector<Chunks> all;
   const auto parts = split_outside_quotes(select, '+');
   require_at_most(max_parts_per_job, parts.size(), "parts");
@@ -142,16 +142,16 @@ std::string full_select(const Record& job, std::span<const Record* const> defaul
   std::vector<ChunkText> chunks;
   for (const auto part : split_outside_quotes(job.get("Resource_List", "select"), '+')) chunks.emplace_back(part);
   if (chunks.empty()) chunks.emplace_back("1");
-  for (const auto* const resource : {"ncpus", "ngpus", "mem", "vmem"}) share_out_sum(job, resource, chunks);
+  for (const auto* const resource : {"ncpus", "ngpus", "mem", "vmem"}) distribute_total(job, resource, chunks);
   std::vector<std::string> texts;
   for (auto& chunk : chunks) {
-    chunk.add_if_lacking("aoe", job.get("Resource_List", "aoe"));
+    chunk.add_if_missing("aoe", job.get("Resource_List", "aoe"));
     for (const auto* owner : defaults) {
       for (const auto& [attribute, resource, value] : owner->attributes) {
-        if (attribute == "default_chunk") chunk.add_if_lacking(resource, value);
+        if (attribute == "default_chunk") chunk.add_if_missing(resource, value);
       }
     }
-    chunk.add_if_lacking("ncpus", "1");
+    chunk.add_if_missing("ncpus", "1");
     texts.push_back(std::move(chunk.text));
   }
   return join(texts, "+");

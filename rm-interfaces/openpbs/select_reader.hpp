@@ -19,7 +19,7 @@ struct Chunks {
 };
 
 // Parses a select. Throws Error, quoting the unreadable text.
-std::vector<Chunks> read_chunks(std::string_view select, const Definitions& definitions);
+std::vector<Chunks> read_chunks(std::string_view select, const ResourceDefinitions& definitions);
 // Makes one TaskGroup per part or, with place=pack, a single task for all chunks. Every chunk gets at least one
 // processor. Throws Error if the request is too large.
 Request request_for(const std::vector<Chunks>& chunks, std::string_view place);

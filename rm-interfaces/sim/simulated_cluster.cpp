@@ -42,7 +42,7 @@ void SimulatedCluster::submit(Job job) {
   jobs_.push_back(std::make_shared<const Job>(std::move(job)));
 }
 
-PollResult SimulatedCluster::read(bool /*nodes_too*/) {
+PollResult SimulatedCluster::read(bool /*refresh_nodes*/) {
   const auto now = clock_();
   const auto forgotten = std::erase_if(jobs_, [&](const auto& job) {
     return job->state == JobState::finished && now > end_of(*job) + finished_jobs_kept;
@@ -61,7 +61,7 @@ PollResult SimulatedCluster::read(bool /*nodes_too*/) {
         next.allocation.clear();
         if (state == JobState::finished) next.exit_status = 0;
       });
-      ends_.erase(job->id);
+      resumed_ends_.erase(job->id);
     }
     arrived.push_back(job);
   }
@@ -70,9 +70,9 @@ PollResult SimulatedCluster::read(bool /*nodes_too*/) {
 
 Instant SimulatedCluster::end_of(const Job& job) const {
   if (job.ended) return *job.ended;
-  if (left_.contains(job.id)) return end_of_time;
-  const auto resumed = ends_.find(job.id);
-  if (resumed != ends_.end()) return resumed->second;
+  if (remaining_run_time_.contains(job.id)) return end_of_time;
+  const auto resumed = resumed_ends_.find(job.id);
+  if (resumed != resumed_ends_.end()) return resumed->second;
   return job.started.value_or(job.submitted) + (run_time_ ? run_time_(job) : job.walltime.value_or(unlimited_walltime));
 }
 
@@ -120,26 +120,27 @@ std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation&
 }
 
 // A simulated checkpoint saves nothing, so it is the same as a requeue.
-std::optional<Refusal> SimulatedCluster::act(const Job& job, JobAction act, std::string_view why) {
+std::optional<Refusal> SimulatedCluster::act(const Job& job, JobAction action, std::string_view why) {
   const auto found = find(job.id);
   const auto state = found ? jobs_[*found]->state : JobState::finished;
-  if (act == JobAction::cancel ? state == JobState::finished
-                               : state != (act == JobAction::resume ? JobState::suspended : JobState::running)) {
+  if (action == JobAction::cancel ? state == JobState::finished
+                                  : state != (action == JobAction::resume ? JobState::suspended : JobState::running)) {
     return Refusal{Refusal::Blame::race, "the job is not in a state for that"};
   }
-  if (act == JobAction::requeue && !job.rerunnable && !job.request.flags.has(Flag::restartable))
+  if (action == JobAction::requeue && !job.rerunnable && !job.request.flags.has(Flag::restartable))
     return Refusal{Refusal::Blame::server, "the job is not rerunnable"};
   const auto now = clock_();
-  const auto left = left_.contains(job.id) ? left_.extract(job.id).mapped() : end_of(*jobs_[found.value_or(0)]) - now;
-  ends_.erase(job.id);
+  const auto left = remaining_run_time_.contains(job.id) ? remaining_run_time_.extract(job.id).mapped()
+                                                         : end_of(*jobs_[found.value_or(0)]) - now;
+  resumed_ends_.erase(job.id);
   change(jobs_[found.value_or(0)], [&](Job& next) {
-    if (act == JobAction::suspend) {
+    if (action == JobAction::suspend) {
       next.state = JobState::suspended;
-      left_.emplace(job.id, left);
-    } else if (act == JobAction::resume) {
+      remaining_run_time_.emplace(job.id, left);
+    } else if (action == JobAction::resume) {
       next.state = JobState::running;
-      ends_.emplace(job.id, now + left);
-    } else if (act == JobAction::cancel) {
+      resumed_ends_.emplace(job.id, now + left);
+    } else if (action == JobAction::cancel) {
       next.state = JobState::finished;
       next.allocation.clear();
       next.ended = now;

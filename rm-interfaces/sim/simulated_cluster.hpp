@@ -25,8 +25,8 @@ class SimulatedCluster final : public ResourceManager {
   Capabilities capabilities() override {
     return {Capability::requeue, Capability::suspend, Capability::checkpoint, Capability::comment};
   }
-  PollResult read(bool nodes_too) override;
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
+  PollResult read(bool refresh_nodes) override;
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
@@ -49,8 +49,8 @@ class SimulatedCluster final : public ResourceManager {
   std::vector<ManagerInfo> managers_;
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, JobIndex> by_id_;
-  std::unordered_map<std::string, Seconds> left_;  // remaining run time of each suspended job, by id
-  std::unordered_map<std::string, Instant> ends_;  // end time of each resumed job, by id
+  std::unordered_map<std::string, Seconds> remaining_run_time_;  // remaining run time of each suspended job, by id
+  std::unordered_map<std::string, Instant> resumed_ends_;        // end time of each resumed job, by id
 };
 
 }  // namespace lanai::sim

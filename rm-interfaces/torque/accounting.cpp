@@ -14,10 +14,10 @@ namespace lanai::torque {
 namespace {
 
 // The pattern that begins every record: 0 matches any digit, and ? matches any character.
-constexpr std::string_view record_opening = "00/00/0000 00:00:00;?;";
+constexpr std::string_view record_prefix = "00/00/0000 00:00:00;?;";
 
-bool hides_a_record(std::string_view message) {
-  const auto before_semicolon = record_opening.find(';');
+bool contains_record_start(std::string_view message) {
+  const auto before_semicolon = record_prefix.find(';');
   for (auto at = message.find(';', before_semicolon); at != std::string_view::npos; at = message.find(';', at + 1)) {
     if (opens_a_record(message.substr(at - before_semicolon))) return true;
   }
@@ -74,16 +74,16 @@ void add_ended_jobs(const Path& file, Instant since, const RunReader& read_run, 
 }  // namespace
 
 bool opens_a_record(std::string_view text) {
-  return std::ranges::equal(record_opening, text.substr(0, record_opening.size()), [](char wanted, char found) {
+  return std::ranges::equal(record_prefix, text.substr(0, record_prefix.size()), [](char wanted, char found) {
     return wanted == '0' ? is_digit(found) : wanted == '?' || wanted == found;
   });
 }
 
 std::optional<LogLine> split_log_line(std::string_view line) {
-  const auto body = line.substr(std::min(line.size(), record_opening.size()));
+  const auto body = line.substr(std::min(line.size(), record_prefix.size()));
   if (!opens_a_record(line) || body.find(';') == std::string_view::npos) return std::nullopt;
   const auto [id, message] = cut(body, ";");
-  return LogLine{line[record_opening.size() - 2], id, message, hides_a_record(body)};
+  return LogLine{line[record_prefix.size() - 2], id, message, contains_record_start(body)};
 }
 
 // A job's name can contain quotes or text that looks like other attributes. The name is not needed, so skip it, using

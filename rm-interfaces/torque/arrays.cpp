@@ -10,13 +10,13 @@
 namespace lanai::torque {
 namespace {
 
-constexpr std::int64_t usual_idle_slot_limit = 300;
+constexpr std::int64_t default_idle_slot_limit = 300;
 
 bool creates_jobs_late(const Record& server) { return server.get("pbs_version").starts_with("6.1"); }
 
 std::int64_t idle_slot_limit_of(const Record& array, const Record& server) {
   if (!creates_jobs_late(server)) return unlimited;
-  const auto of_server = parse_integer(server.get("idle_slot_limit")).value_or(usual_idle_slot_limit);
+  const auto of_server = parse_integer(server.get("idle_slot_limit")).value_or(default_idle_slot_limit);
   const auto limit = parse_integer(array.get("idle_slot_limit")).value_or(of_server);
   return limit > 0 ? limit : unlimited;
 }
@@ -47,7 +47,7 @@ std::shared_ptr<const Job> uncreated_job(Job job, std::int64_t index) {
 
 }  // namespace
 
-void ArrayCache::complete(Snapshot::Jobs& jobs, Connection& server) {
+void ArrayCache::add_missing_jobs(Snapshot::Jobs& jobs, Connection& server) {
   Members listed;
   for (const auto& job : jobs) {
     if (auto id = array_id_of(job->id); !id.empty()) listed[std::move(id)].push_back(job.get());
@@ -77,7 +77,7 @@ void ArrayCache::fetch_new(const Members& listed, Connection& server) {
     if (members == listed.end() || arrays_.contains(record.name)) return;
     auto& array = arrays_[record.name];
     auto parent = parent_of(*members->second.back(), record);
-    attempt(parent, [&] { array.indexes = read_indexes(cut(record.get("job_array_request"), "%").first); });
+    try_read(parent, [&] { array.indexes = read_indexes(cut(record.get("job_array_request"), "%").first); });
     array.parent = std::make_shared<const Job>(std::move(parent));
     array.idle_slot_limit = idle_slot_limit_of(record, server.server());
   });

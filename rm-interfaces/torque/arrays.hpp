@@ -15,7 +15,7 @@ class ArrayCache {
  public:
   // Appends to `jobs` the parent of each array that has an unfinished element and, as held jobs, the elements that the
   // server has yet to create. Queries `server` only when an array is new. Throws Error.
-  void complete(Snapshot::Jobs& jobs, Connection& server);
+  void add_missing_jobs(Snapshot::Jobs& jobs, Connection& server);
 
  private:
   struct Array {

@@ -51,9 +51,9 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
 
     {"queue", applied, "max_running max_user_run max_group_run resources_available", "limits on what runs at once"},
     {"queue", applied, "started Priority queue_type resources_max resources_default acl_host_enable acl_hosts",
-     "whether and where its jobs run"},
-    {"queue", restriction, "hostlist", "the hosts that its jobs may use"},
-    {"queue", restriction, "required_login_property", "the login nodes of a Cray that its jobs may use"},
+     "whether and where the queue's jobs run"},
+    {"queue", restriction, "hostlist", "the hosts that the queue's jobs may use"},
+    {"queue", restriction, "required_login_property", "the login nodes of a Cray that the queue's jobs may use"},
     {"queue", no_bearing,
      "enabled max_queuable max_user_queuable acl_user_enable acl_users acl_group_enable acl_groups acl_logic_or "
      "acl_group_sloppy from_route_only resources_min disallowed_types features_required req_information_max "
@@ -68,9 +68,9 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
      "these describe the queue, or how its jobs are kept and ended"},
 
     {"node", applied, "name state power_state np properties ntype jobs status note gpus mics",
-     "what it has, and its state"},
-    {"node", restriction, "acl", "who may use it"},
-    {"node", restriction, "TTL", "the time by which its jobs must have ended", "0"},
+     "the node's resources and state"},
+    {"node", restriction, "acl", "who may use the node"},
+    {"node", restriction, "TTL", "the time by which the node's jobs must have ended", "0"},
     {"node", no_bearing,
      "mom_service_port mom_manager_port requestid gpu_status mic_status num_node_boards numa_board_str "
      "numa_gpu_node_str "
@@ -84,17 +84,18 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
      "start_time Execution_Time start_count exit_status resources_used Resource_List x depend comp_time Rerunable "
      "comment "
      "exec_host exec_gpus node_exclusive L_Request req_information",
-     "who it is, what it asks for, and its state"},
-    {"job", restriction, "login_property", "the login nodes of a Cray that it may use"},
-    {"job", preference, "Priority", "its place among its owner's jobs", "0"},
+     "the job's identity, request and state"},
+    {"job", restriction, "login_property", "the login nodes of a Cray that the job may use"},
+    {"job", preference, "Priority", "the job's rank among its owner's jobs", "0"},
     {"job", no_bearing,
      "Checkpoint Error_Path Output_Path Join_Path Keep_Files Mail_Points Mail_Users Shell_Path_List stagein stageout "
      "Variable_List umask interactive inter_cmd forward_x11 submit_args job_arguments init_work_dir fault_tolerant "
      "job_radix copy_on_rerun user_kill_delay nppcu gpu_flags jobtype checkpoint_dir checkpoint_name checkpoint_time "
      "checkpoint_restart_status restart_name",
-     "how its nodes run it"},
+     "how the nodes run the job"},
     {"job", no_bearing,
-     "_other_ server group_list User_List proxy_user submit_host hashname hop_count queue_rank sched_hint security cookie "
+     "_other_ server group_list User_List proxy_user submit_host hashname hop_count queue_rank sched_hint security "
+     "cookie "
      "alt_id "
      "job_id job_array_id job_array_request idle_slot_limit reported total_runtime system_start_time request_version "
      "session_id pagg_id exec_port exec_mics sister_list reservation_id login_node_id login_node_key external_nodes "
@@ -121,7 +122,7 @@ constexpr auto attribute_rows = std::to_array<AttributeRow>({
      "sds "
      "psds mppt pmppt mpptime srfs_tmp srfs_big srfs_fast srfs_assist pe_mask cpapartitionid cpaalloccookie "
      "cpaadmincookie",
-     "its nodes apply or report these"},
+     "the job's nodes enforce or report these"},
 });
 
 }  // namespace

@@ -14,7 +14,7 @@
 namespace lanai::torque {
 namespace {
 
-constexpr std::string_view usual_trqauthd_socket = "/tmp/trqauthd-unix";
+constexpr std::string_view default_trqauthd_socket = "/tmp/trqauthd-unix";
 
 // The server is unreachable or has an unsupported version, so trying another authentication method would not help.
 class Unreachable : public TransportError {
@@ -33,9 +33,16 @@ std::string default_server() {
   return local_host_name();
 }
 
+// The method's name in RMCFG AUTHTYPE.
 std::string_view name_of(Authentication method) {
-  constexpr std::array<std::string_view, 5> names{"AUTO", "TRQAUTHD", "SECUREPORT", "MUNGE", "NONE"};
-  return names.at(static_cast<std::size_t>(method));
+  switch (method) {
+    case Authentication::trqauthd: return "TRQAUTHD";
+    case Authentication::reserved_port: return "SECUREPORT";
+    case Authentication::munge: return "MUNGE";
+    case Authentication::none: return "NONE";
+    case Authentication::automatic: break;
+  }
+  return "AUTO";
 }
 
 }  // namespace
@@ -112,7 +119,7 @@ void Connection::stat_server() {
 void Connection::ask_trqauthd() {
   const auto limit = deadline();
   const auto daemon = Socket::connect_unix(
-      config_.auth_socket.empty() ? usual_trqauthd_socket : std::string_view{config_.auth_socket}, limit);
+      config_.auth_socket.empty() ? default_trqauthd_socket : std::string_view{config_.auth_socket}, limit);
   daemon.send(fmt::format("1|{}|{}|{}|1|{}|{}|{}|{}|", address_.host.size(), address_.host, address_.port, user_.size(),
                           user_, ::getpid(), socket_->local_port()),
               limit);

@@ -112,9 +112,9 @@ std::int64_t ReplyReader::integer() {
   }
 }
 
-std::int64_t ReplyReader::count(std::int64_t most) {
+std::int64_t ReplyReader::count(std::int64_t maximum) {
   const auto number = integer();
-  if (number < 0 || number > most) malformed(fmt::format("{} is an impossible count", number));
+  if (number < 0 || number > maximum) malformed(fmt::format("{} is an impossible count", number));
   return number;
 }
 

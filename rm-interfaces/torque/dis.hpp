@@ -73,7 +73,7 @@ class ReplyReader {
  private:
   void read_record(Record& record);
   std::int64_t integer();
-  std::int64_t count(std::int64_t most);
+  std::int64_t count(std::int64_t maximum);
   std::int64_t digits(std::int64_t length, std::int64_t so_far);
   void string(std::string& text);
   char next();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dump_file.hpp"
+#include "torque/record.hpp"
 
 namespace lanai::torque {
 

@@ -12,7 +12,7 @@ namespace lanai::torque {
 namespace {
 
 // For more jobs than this, one request for many jobs is cheaper than a request for each.
-constexpr std::size_t most_fetched_singly = 8;
+constexpr std::size_t max_single_fetches = 8;
 
 // A job's usage grows without changing its mtime.
 void refresh_usage(const Record& record, std::shared_ptr<const Job>& known) {
@@ -27,41 +27,42 @@ void refresh_usage(const Record& record, std::shared_ptr<const Job>& known) {
 
 }  // namespace
 
-JobCache::Stamp JobCache::stamp_of(const Record& record) {
+JobCache::Version JobCache::version_of(const Record& record) {
   return {std::string{record.get("job_state")}, std::string{record.get("substate")},
           parse_integer(record.get("mtime")).value_or(0), std::string{record.get("queue")},
           std::string{record.get("Hold_Types")}};
 }
 
 Snapshot::Jobs JobCache::read(Connection& server) {
-  if (++poll_ == 1) filter_ = job_attributes();
+  if (++poll_ == 1) fetched_attributes_ = job_attributes();
   const auto listing = list(server);
   fetch(server, listing);
   Snapshot::Jobs jobs;
   jobs.reserve(listing.size());
   for (const auto* item : listing) {
-    if (!item->second.wanted) jobs.push_back(item->second.job);  // else it was purged after the listing
+    if (!item->second.needs_fetch) jobs.push_back(item->second.job);  // else it was purged after the listing
   }
-  std::erase_if(entries_, [&](const auto& item) { return item.second.listed_in != poll_ || item.second.wanted; });
+  std::erase_if(entries_, [&](const auto& item) { return item.second.listed_in != poll_ || item.second.needs_fetch; });
   return jobs;
 }
 
 JobCache::Listing JobCache::list(Connection& server) {
-  static const std::vector<Attribute> brief{{.name = "job_state"}, {.name = "substate"},   {.name = "mtime"},
-                                            {.name = "queue"},     {.name = "Hold_Types"}, {.name = "resources_used"}};
+  static const std::vector<Attribute> listed_attributes{{.name = "job_state"},  {.name = "substate"},
+                                                        {.name = "mtime"},      {.name = "queue"},
+                                                        {.name = "Hold_Types"}, {.name = "resources_used"}};
   Listing listing;
   newest_change_ = 0;
-  const auto reply =
-      server.call(server.request(RequestType::stat_job).string("").attributes(brief), [&](const Record& record) {
+  const auto reply = server.call(
+      server.request(RequestType::stat_job).string("").attributes(listed_attributes), [&](const Record& record) {
         auto& item = *entries_.try_emplace(record.name).first;
         auto& entry = item.second;
         if (std::exchange(entry.listed_in, poll_) == poll_) return;
         listing.push_back(&item);
-        const auto stamp = stamp_of(record);
-        newest_change_ = std::max(newest_change_, stamp.modified);
-        entry.wanted = entry.wanted || !entry.settled || stamp != entry.stamp;
-        if (!entry.wanted) refresh_usage(record, entry.job);
-        if (stamp != entry.stamp) entry = {entry.job, stamp, SteadyClock::now(), false, true, poll_};
+        const auto version = version_of(record);
+        newest_change_ = std::max(newest_change_, version.modified);
+        entry.needs_fetch = entry.needs_fetch || !entry.is_stable || version != entry.version;
+        if (!entry.needs_fetch) refresh_usage(record, entry.job);
+        if (version != entry.version) entry = {entry.job, version, SteadyClock::now(), false, true, poll_};
       });
   if (reply.code != 0) throw Error{"the server refused to list the jobs ({})", describe(reply)};
   return listing;
@@ -70,50 +71,52 @@ JobCache::Listing JobCache::list(Connection& server) {
 // If many jobs changed, but fewer than half, first selects them by mtime. Then fetches whatever is still missing:
 // singly if few jobs are left, or else by requesting every job.
 void JobCache::fetch(Connection& server, const Listing& listing) {
-  Listing wanted = listing;
+  Listing needs_fetch = listing;
   const auto many_left = [&] {
-    std::erase_if(wanted, [](const auto* item) { return !item->second.wanted; });
-    return wanted.size() > most_fetched_singly;
+    std::erase_if(needs_fetch, [](const auto* item) { return !item->second.needs_fetch; });
+    return needs_fetch.size() > max_single_fetches;
   };
-  if (many_left() && wanted.size() < listing.size() / 2) {
-    const auto modified = [](const auto* item) { return item->second.stamp.modified; };
+  if (many_left() && needs_fetch.size() < listing.size() / 2) {
+    const auto modified = [](const auto* item) { return item->second.version.modified; };
     const std::array since{
-        Attribute{.name = "mtime", .value = std::to_string(modified(std::ranges::min(wanted, {}, modified)))}};
-    const auto asked = SteadyClock::now();
-    server.call(server.request(RequestType::select_and_stat).attributes(since, Operator::at_least).attributes(filter_),
-                [&](const Record& record) { store(record, asked); });
+        Attribute{.name = "mtime", .value = std::to_string(modified(std::ranges::min(needs_fetch, {}, modified)))}};
+    const auto requested_at = SteadyClock::now();
+    server.call(server.request(RequestType::select_and_stat)
+                    .attributes(since, Operator::at_least)
+                    .attributes(fetched_attributes_),
+                [&](const Record& record) { store(record, requested_at); });
   }
   if (many_left()) {
     fetch_by_id(server, "");
     return;
   }
-  for (const auto* item : wanted) fetch_by_id(server, item->first);
+  for (const auto* item : needs_fetch) fetch_by_id(server, item->first);
 }
 
 void JobCache::fetch_by_id(Connection& server, const std::string& id) {
   while (true) {
-    const auto asked = SteadyClock::now();
-    const auto reply = server.call(server.request(RequestType::stat_job).string(id).attributes(filter_),
-                                   [&](const Record& record) { store(record, asked); });
+    const auto requested_at = SteadyClock::now();
+    const auto reply = server.call(server.request(RequestType::stat_job).string(id).attributes(fetched_attributes_),
+                                   [&](const Record& record) { store(record, requested_at); });
     if (reply.code == 0 || (reply.code == code::unknown_job && !id.empty())) return;
-    if (reply.code != code::unknown_attribute || filter_.empty()) {
+    if (reply.code != code::unknown_attribute || fetched_attributes_.empty()) {
       throw Error{"the server refused to describe its jobs ({})", describe(reply)};
     }
-    filter_.clear();  // an older server rejects the whole request if it does not know one attribute
+    fetched_attributes_.clear();  // an older server rejects the whole request if it does not know one attribute
   }
 }
 
-void JobCache::store(const Record& record, SteadyTime asked) {
+void JobCache::store(const Record& record, SteadyTime requested_at) {
   const auto item = entries_.find(record.name);
-  if (item == entries_.end() || !item->second.wanted) return;
+  if (item == entries_.end() || !item->second.needs_fetch) return;
   auto& entry = item->second;
-  if (auto stamp = stamp_of(record); stamp != entry.stamp) {
-    entry.stamp = std::move(stamp);
-    entry.stamped = SteadyClock::now();
+  if (auto version = version_of(record); version != entry.version) {
+    entry.version = std::move(version);
+    entry.first_seen = SteadyClock::now();
   }
   entry.job = std::make_shared<const Job>(read_job(record));
-  entry.settled = entry.stamp.modified < newest_change_ || asked >= entry.stamped + Seconds{1};
-  entry.wanted = false;
+  entry.is_stable = entry.version.modified < newest_change_ || requested_at >= entry.first_seen + Seconds{1};
+  entry.needs_fetch = false;
 }
 
 }  // namespace lanai::torque

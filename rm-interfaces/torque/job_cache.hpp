@@ -18,36 +18,36 @@ class JobCache {
 
  private:
   // The attributes that are compared to detect that a job has changed.
-  struct Stamp {
+  struct Version {
     std::string state;
     std::string substate;
     std::int64_t modified = 0;  // mtime, in whole seconds since 1970
     // After a server restart, a job may be routed, moved or held without a change of mtime.
     std::string queue;
     std::string holds;
-    friend bool operator==(const Stamp&, const Stamp&) = default;
+    friend bool operator==(const Version&, const Version&) = default;
   };
   struct Entry {
     std::shared_ptr<const Job> job;
-    Stamp stamp;
-    SteadyTime stamped;  // when this stamp was first seen
-    bool settled = false;
-    bool wanted = false;          // `job` is missing or out of date
+    Version version;
+    SteadyTime first_seen;  // when this stamp was first seen
+    bool is_stable = false;
+    bool needs_fetch = false;     // `job` is missing or out of date
     std::uint64_t listed_in = 0;  // the number of the last poll that listed the job
   };
   using Listing = std::vector<std::pair<const std::string, Entry>*>;
 
-  static Stamp stamp_of(const Record& record);
+  static Version version_of(const Record& record);
   Listing list(Connection& server);
   void fetch(Connection& server, const Listing& listing);
   // An empty id fetches every job.
   void fetch_by_id(Connection& server, const std::string& id);
-  void store(const Record& record, SteadyTime asked);
+  void store(const Record& record, SteadyTime requested_at);
 
   std::unordered_map<std::string, Entry> entries_;
-  std::uint64_t poll_ = 0;          // the number of the current poll
-  std::int64_t newest_change_ = 0;  // the latest mtime listed, which is a lower bound on the server's clock
-  std::vector<Attribute> filter_;   // the attributes to fetch; empty for all
+  std::uint64_t poll_ = 0;                     // the number of the current poll
+  std::int64_t newest_change_ = 0;             // the latest mtime listed, which is a lower bound on the server's clock
+  std::vector<Attribute> fetched_attributes_;  // the attributes to fetch; empty for all
 };
 
 }  // namespace lanai::torque

@@ -25,24 +25,24 @@ bool is_launching(std::int64_t substate) {
 }
 
 JobState read_state(const Record& record, const ManagerHolds& holds) {
-  const auto letter = record.get("job_state");
+  const auto state = record.get("job_state");
   const auto substate = parse_integer(record.get("substate")).value_or(0);
-  if (letter == "C") return JobState::finished;
+  if (state == "C") return JobState::finished;
   if (record.name.find("[]") != std::string::npos) return JobState::array_parent;
-  if (letter == "R") return is_launching(substate) ? JobState::launching : JobState::running;
-  if (letter == "S") return JobState::suspended;
-  if (letter == "E") return JobState::exiting;
-  if (letter == "H") return JobState::held;
-  if (letter == "T" || substate == staging_in) return JobState::staging;
-  if (letter == "W") return JobState::timed;
-  if (letter != "Q") throw Error{"its state is '{}'", letter};
+  if (state == "R") return is_launching(substate) ? JobState::launching : JobState::running;
+  if (state == "S") return JobState::suspended;
+  if (state == "E") return JobState::exiting;
+  if (state == "H") return JobState::held;
+  if (state == "T" || substate == staging_in) return JobState::staging;
+  if (state == "W") return JobState::timed;
+  if (state != "Q") throw Error{"its state is '{}'", state};
   if (is_launching(substate)) return JobState::launching;
   if (record.get("queue_type").starts_with('R')) return JobState::routing;
   return holds.any() ? JobState::held : JobState::queued;
 }
 
 ManagerHolds read_holds(std::string_view letters) {
-  const auto has = [&](char letter) { return letters.find(letter) != std::string_view::npos; };
+  const auto has = [&](char state) { return letters.find(state) != std::string_view::npos; };
   return {.user = has('u'),
           .operators = has('o'),
           .system = has('s'),
@@ -106,18 +106,18 @@ Job read_job(const Record& record) {
   job.manager_holds = read_holds(record.get("Hold_Types"));
   job.rerunnable = record.get("Rerunable").empty() || is_true(record.get("Rerunable"));
   job.comment = record.get("comment");
-  attempt_request(job, [&] { read_request(record, job); });
+  try_read_request(job, [&] { read_request(record, job); });
   attribute_table().review_job(record, job);
   note_unsummed_resources(record, job);
-  attempt(job, [&] { job.state = read_state(record, job.manager_holds); });
+  try_read(job, [&] { job.state = read_state(record, job.manager_holds); });
   if (job.submitted == Instant{} && job.unreadable.empty()) job.unreadable = "it has no time of submission";
   job.never_offered = (job.state == JobState::held || job.state == JobState::timed) && record.get("etime").empty();
   // A waiting job may still carry the hosts and start time of an earlier attempt.
   if (!is_waiting(job.state)) job.started = parse_epoch(record.get("start_time"));
   if (job.state == JobState::finished) job.ended = parse_epoch(record.get("comp_time"));
   if (holds_nodes(job.state)) {
-    attempt(job,
-            [&] { job.allocation = read_allocation(record.get("exec_host"), record.get("exec_gpus"), job.request); });
+    try_read(job,
+             [&] { job.allocation = read_allocation(record.get("exec_host"), record.get("exec_gpus"), job.request); });
   }
   return job;
 }

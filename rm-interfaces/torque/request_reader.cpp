@@ -55,7 +55,7 @@ class RequestReader {
     }
     if (request_.procs() > max_procs_per_job) throw Error{"it asks for more than {} processors", max_procs_per_job};
     read_sizes();
-    read_node_demands();
+    read_node_constraints();
     read_extensions();
     request_.single_node = request_.groups.size() == 1 && request_.groups.front().count == 1;
   }
@@ -154,7 +154,7 @@ class RequestReader {
       if (get("task_count").empty()) break;
       require_at_most(max_unlike_parts_per_job, part + 1, "parts with -L");
       request_.groups.push_back(read_l_tasks(get));
-      read_l_demands(get);
+      read_l_constraints(get);
     }
     if (request_.groups.empty()) throw Error{"the server gives no tasks for '{}'", record_.get("L_Request")};
   }
@@ -174,7 +174,7 @@ class RequestReader {
     return group;
   }
 
-  void read_l_demands(const auto& get) {
+  void read_l_constraints(const auto& get) {
     if (!get("arch").empty()) request_.arch = Name{get("arch")};
     if (!get("opsys").empty()) request_.opsys = Name{get("opsys")};
     if (!get("gpu_mode").empty()) job_.gpu_mode = Name{get("gpu_mode")};
@@ -199,7 +199,7 @@ class RequestReader {
     read(resource::disk, "", "file");
   }
 
-  void read_node_demands() {
+  void read_node_constraints() {
     if (!listed("arch").empty()) request_.arch = Name{listed("arch")};
     if (!listed("opsys").empty()) request_.opsys = Name{listed("opsys")};
     request_.exclusive = request_.exclusive || is_true(record_.get("node_exclusive"));

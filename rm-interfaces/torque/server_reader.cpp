@@ -15,11 +15,11 @@ namespace {
 constexpr std::array<std::string_view, 5> unsummed_resources{"cput", "pcput", "pmem", "pvmem", "software"};
 
 std::optional<RunLimit> job_limit(const Attribute& attribute) {
-  const auto most = parse_integer(attribute.value).value_or(0);
-  if (most <= 0) return std::nullopt;
-  if (attribute.name == "max_running") return RunLimit{.most = most};
-  if (attribute.name == "max_user_run") return RunLimit{.per = RunLimit::Per::user, .most = most};
-  if (attribute.name == "max_group_run") return RunLimit{.per = RunLimit::Per::group, .most = most};
+  const auto maximum = parse_integer(attribute.value).value_or(0);
+  if (maximum <= 0) return std::nullopt;
+  if (attribute.name == "max_running") return RunLimit{.most = maximum};
+  if (attribute.name == "max_user_run") return RunLimit{.per = RunLimit::Per::user, .most = maximum};
+  if (attribute.name == "max_group_run") return RunLimit{.per = RunLimit::Per::group, .most = maximum};
   return std::nullopt;
 }
 
@@ -27,10 +27,11 @@ std::optional<RunLimit> job_limit(const Attribute& attribute) {
 // not define is site-defined, through extra_resc.
 std::optional<RunLimit> resource_limit(const Attribute& attribute) {
   const std::string_view name = attribute.resource;
-  const auto most = parse_size(name == "nodes" ? cut(attribute.value, ":").first : std::string_view{attribute.value});
-  if (!most) return std::nullopt;
+  const auto maximum =
+      parse_size(name == "nodes" ? cut(attribute.value, ":").first : std::string_view{attribute.value});
+  if (!maximum) return std::nullopt;
   const auto limit = [&](Quantity what, Name resource = {}) {
-    return RunLimit{.measure = {what, resource}, .most = *most};
+    return RunLimit{.measure = {what, resource}, .most = *maximum};
   };
   if (name == "nodect" || name == "nodes") return limit(Quantity::requested_nodes);
   if (name == "ncpus" || name == "procs" || name == "procct" || name == "mppwidth") return limit(Quantity::procs);
@@ -78,8 +79,8 @@ void note_unsummed_resources(const Record& record, Job& job) {
 
 // An unset `scheduling` attribute counts as true: its only effect is that the server does not announce new jobs.
 ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review) {
-  ManagerInfo management;
-  auto& rules = management.rules;
+  ManagerInfo manager_info;
+  auto& rules = manager_info.rules;
   rules.scheduling = server.get("scheduling").empty() || is_true(server.get("scheduling"));
   rules.hides_others_jobs = !server.attributes.empty() && !is_true(server.get("query_other_jobs"));
   review.review("server", server);
@@ -89,7 +90,7 @@ ManagerInfo read_management(const Record& server, std::span<const Record> queues
     read_limits(queue, Name{queue.name}, rules.limits, review);
   }
   rules.unapplied = review.rules();
-  return management;
+  return manager_info;
 }
 
 }  // namespace lanai::torque

@@ -49,7 +49,7 @@ bool depends_on_jobs(const Node& node) { return node.unaccounted_procs > 0 || no
 // Runs `call`. After any Error, drops the connection, whose replies may be out of step with its requests, and adds the
 // server's address to the message.
 template <typename Call>
-auto Torque::guarded(const Call& call) {
+auto Torque::disconnect_on_error(const Call& call) {
   try {
     return call();
   } catch (const Error& error) {
@@ -59,28 +59,29 @@ auto Torque::guarded(const Call& call) {
   }
 }
 
-PollResult Torque::read(bool nodes_too) {
-  return guarded([&] {
+PollResult Torque::read(bool refresh_nodes) {
+  return disconnect_on_error([&] {
     !server_ || server_->was_closed() ? connect() : server_->stat_server();
     auto jobs = jobs_.read(*server_);
     std::vector<Record> queue_records;
     stat(RequestType::stat_queue, [&](const Record& record) { queue_records.push_back(record); });
-    if (nodes_too || may_be_launching_ || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs)) read_nodes(jobs);
+    if (refresh_nodes || may_be_launching_ || !nodes_ || std::ranges::any_of(*nodes_, depends_on_jobs))
+      read_nodes(jobs);
     if (!read_only_) release_leftover_holds(jobs);
     hold_jobs_with_too_many_parts(jobs, *nodes_);
-    arrays_.complete(jobs, *server_);
+    arrays_.add_missing_jobs(jobs, *server_);
 
     std::vector<Queue> queues;
     std::ranges::transform(queue_records, std::back_inserter(queues), read_queue);
-    PollResult reading{
+    PollResult poll_result{
         std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs), loads_,
                                          std::vector{read_management(server_->server(), queue_records, node_rules_)})};
     if (server_->server().get("scheduling").empty()) {
-      reading.warnings.emplace_back(
+      poll_result.warnings.emplace_back(
           "pbs_server will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server "
           "scheduling = true'");
     }
-    return reading;
+    return poll_result;
   });
 }
 
@@ -88,7 +89,7 @@ PollResult Torque::read(bool nodes_too) {
 // launching, so this also updates the state of such jobs.
 void Torque::read_nodes(Snapshot::Jobs& jobs) {
   const NodeReader reader{jobs};
-  const bool hides_launches = server_->server().get("pbs_version").starts_with("4.");
+  const bool shows_launching_as_queued = server_->server().get("pbs_version").starts_with("4.");
   std::vector<Node> nodes;
   std::set<std::string, std::less<>> on_nodes;
   loads_.clear();
@@ -96,7 +97,7 @@ void Torque::read_nodes(Snapshot::Jobs& jobs) {
   stat(RequestType::stat_node, [&](const Record& record) {
     const auto& node = nodes.emplace_back(reader.read(record, loads_.emplace_back()));
     node_rules_.review_node("node", record, node.name);
-    if (!hides_launches || node.unaccounted_procs == 0) return;
+    if (!shows_launching_as_queued || node.unaccounted_procs == 0) return;
     for (const auto& use : read_slot_uses(record.get("jobs"))) on_nodes.emplace(short_job_id(use.job));
   });
   // Keep the same NodeList object if nothing changed, so that the pass can reuse its caches.
@@ -115,22 +116,22 @@ void Torque::read_nodes(Snapshot::Jobs& jobs) {
 }
 
 std::optional<Refusal> Torque::start(const Job& job, const Allocation& allocation) {
-  return guarded([&] {
+  return disconnect_on_error([&] {
     may_be_launching_ = connected().server().get("pbs_version").starts_with("4.");
     auto request = connected().request(RequestType::run_job_async);
     return refusal_of(server_->call(request.string(job.id).string(host_list(job, allocation, *nodes_)).integer(0)));
   });
 }
 
-void Torque::recall_ended(Instant since, PollResult& reading) {
+void Torque::recall_ended(Instant since, PollResult& poll_result) {
   try {
-    reading.ended = read_ended_jobs(accounting_folder(config_), since);
+    poll_result.ended = read_ended_jobs(accounting_folder(config_), since);
   } catch (const Error& error) {
-    reading.warnings.push_back(unseen_ends_warning(error.what()));
+    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
   }
 }
 
-Reply Torque::manage(RequestType type, const Job& job, const Attribute& change) {
+Reply Torque::modify_job(RequestType type, const Job& job, const Attribute& change) {
   auto& server = connected();
   return server.call(
       server.request(type).integer(set_command).integer(job_object).string(job.id).attributes({&change, 1}));
@@ -140,16 +141,16 @@ Reply Torque::manage(RequestType type, const Job& job, const Attribute& change) 
 std::optional<Refusal> Torque::checkpoint(const Job& job, std::string_view why) {
   if (job.manager_holds.system) return Refusal{.message = "it has a system hold already"};
   held_for_checkpoint_.insert(job.id);
-  manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{checkpoint_marker}});
-  const auto refusal = refusal_of(manage(RequestType::hold_job, job, {.name = "Hold_Types", .value = "s"}));
+  modify_job(RequestType::alter_job, job, {.name = "comment", .value = std::string{checkpoint_marker}});
+  const auto refusal = refusal_of(modify_job(RequestType::hold_job, job, {.name = "Hold_Types", .value = "s"}));
   const auto release = release_checkpoint_hold(job, refusal ? "" : why);
   return refusal ? refusal : release;
 }
 
 std::optional<Refusal> Torque::release_checkpoint_hold(const Job& job, std::string_view comment) {
-  auto refusal = refusal_of(manage(RequestType::release_job, job, {.name = "Hold_Types", .value = "s"}));
+  auto refusal = refusal_of(modify_job(RequestType::release_job, job, {.name = "Hold_Types", .value = "s"}));
   if (refusal) return refusal;
-  manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{comment}});
+  modify_job(RequestType::alter_job, job, {.name = "comment", .value = std::string{comment}});
   held_for_checkpoint_.erase(job.id);
   return std::nullopt;
 }
@@ -165,21 +166,21 @@ void Torque::release_leftover_holds(const Snapshot::Jobs& jobs) {
   held_for_checkpoint_ = std::move(still_held);
 }
 
-std::optional<Refusal> Torque::act(const Job& job, JobAction act, std::string_view why) {
-  return guarded([&] {
+std::optional<Refusal> Torque::act(const Job& job, JobAction action, std::string_view why) {
+  return disconnect_on_error([&] {
     auto& server = connected();
-    if (act == JobAction::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
-      manage(RequestType::alter_job, job, {.name = "Rerunable", .value = "True"});
-    if (act == JobAction::requeue)
+    if (action == JobAction::requeue && !job.rerunnable && job.request.flags.has(Flag::restartable))
+      modify_job(RequestType::alter_job, job, {.name = "Rerunable", .value = "True"});
+    if (action == JobAction::requeue)
       return refusal_of(server.call(server.request(RequestType::rerun_job).string(job.id)));
-    if (act == JobAction::checkpoint) return checkpoint(job, why);
-    if (act != JobAction::cancel) {
-      const auto signal = act == JobAction::suspend ? config_.suspend_signal : "resume";
+    if (action == JobAction::checkpoint) return checkpoint(job, why);
+    if (action != JobAction::cancel) {
+      const auto signal = action == JobAction::suspend ? config_.suspend_signal : "resume";
       return refusal_of(server.call(server.request(RequestType::signal_job).string(job.id).string(signal)));
     }
     // The server mails the request's extension string to the owner. Also set the comment, for owners who get no mail.
     if (job.state != JobState::array_parent)
-      manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{why}});
+      modify_job(RequestType::alter_job, job, {.name = "comment", .value = std::string{why}});
     auto request = server.request(RequestType::delete_job);
     return refusal_of(
         server.call(request.integer(delete_command).integer(job_object).string(job.id).attributes({}).extension(why)));
@@ -187,8 +188,9 @@ std::optional<Refusal> Torque::act(const Job& job, JobAction act, std::string_vi
 }
 
 std::optional<Refusal> Torque::comment(const Job& job, std::string_view text) {
-  return guarded(
-      [&] { return refusal_of(manage(RequestType::alter_job, job, {.name = "comment", .value = std::string{text}})); });
+  return disconnect_on_error([&] {
+    return refusal_of(modify_job(RequestType::alter_job, job, {.name = "comment", .value = std::string{text}}));
+  });
 }
 
 // A restarted server may have different nodes, and different jobs under the same ids, so all caches are cleared.

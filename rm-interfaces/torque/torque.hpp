@@ -21,16 +21,16 @@ class Torque final : public ResourceManager {
   Capabilities capabilities() override {
     return {Capability::requeue, Capability::suspend, Capability::checkpoint, Capability::comment, Capability::notify};
   }
-  PollResult read(bool nodes_too) override;
-  void recall_ended(Instant since, PollResult& reading) override;
+  PollResult read(bool refresh_nodes) override;
+  void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
-  std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override;
+  std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override;
   std::optional<Refusal> comment(const Job& job, std::string_view text) override;
 
  private:
   template <typename Call>
-  auto guarded(const Call& call);
-  Reply manage(RequestType type, const Job& job, const Attribute& change);
+  auto disconnect_on_error(const Call& call);
+  Reply modify_job(RequestType type, const Job& job, const Attribute& change);
   std::optional<Refusal> checkpoint(const Job& job, std::string_view why);
   std::optional<Refusal> release_checkpoint_hold(const Job& job, std::string_view comment);
   void release_leftover_holds(const Snapshot::Jobs& jobs);

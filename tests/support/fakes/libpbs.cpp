@@ -25,16 +25,16 @@ const char* text_in(const relay::Json& value) {
   return value.is_string() ? value.get_ref<const std::string&>().c_str() : nullptr;
 }
 
-int request(int line, const relay::Json& message) {
-  latest.reply = relay::ask(line, message);
+int request(int connection, const relay::Json& message) {
+  latest.reply = relay::call(connection, message);
   if (latest.reply.is_null()) latest.reply = {lost_connection, "End of File"};
   return latest.error = latest.reply[0].get<int>();
 }
 
-RawStatus* status(int line, const relay::Json& message) {
+RawStatus* status(int connection, const relay::Json& message) {
   RawStatus* first = nullptr;
   auto** end = &first;
-  if (request(line, message) != 0) return nullptr;
+  if (request(connection, message) != 0) return nullptr;
   for (const auto& record : latest.reply[1]) {
     auto& added = latest.statuses.emplace_back(RawStatus{.name = text_in(record["name"])});
     *std::exchange(end, &added.next) = &added;
@@ -57,56 +57,66 @@ int* __pbs_errno_location() { return &latest.error; }
 const char* pbs_geterrmsg(int) { return text_in(latest.reply[1]); }
 
 int pbs_connect(const char*) {
-  const int line = relay::dial();
-  latest.error = line < 0 ? ECONNREFUSED : 0;
-  return line;
+  const int connection = relay::connect_to_test();
+  latest.error = connection < 0 ? ECONNREFUSED : 0;
+  return connection;
 }
-int pbs_disconnect(int line) { return ::close(line); }
+int pbs_disconnect(int connection) { return ::close(connection); }
 
-RawStatus* pbs_statserver(int line, RawAttribute*, const char*) { return status(line, {"statserver"}); }
-RawStatus* pbs_statrsc(int line, const char*, RawAttribute*, const char*) { return status(line, {"statrsc"}); }
-RawStatus* pbs_statque(int line, const char*, RawAttribute*, const char*) { return status(line, {"statque"}); }
-RawStatus* pbs_statvnode(int line, const char*, RawAttribute*, const char*) { return status(line, {"statvnode"}); }
-RawStatus* pbs_statresv(int line, const char*, RawAttribute*, const char*) { return status(line, {"statresv"}); }
-RawStatus* pbs_statjob(int line, const char* id, RawAttribute*, const char*) { return status(line, {"statjob", id}); }
-RawStatus* pbs_selstat(int line, RawAttribute*, RawAttribute* wanted, const char*) {
+RawStatus* pbs_statserver(int connection, RawAttribute*, const char*) { return status(connection, {"statserver"}); }
+RawStatus* pbs_statrsc(int connection, const char*, RawAttribute*, const char*) {
+  return status(connection, {"statrsc"});
+}
+RawStatus* pbs_statque(int connection, const char*, RawAttribute*, const char*) {
+  return status(connection, {"statque"});
+}
+RawStatus* pbs_statvnode(int connection, const char*, RawAttribute*, const char*) {
+  return status(connection, {"statvnode"});
+}
+RawStatus* pbs_statresv(int connection, const char*, RawAttribute*, const char*) {
+  return status(connection, {"statresv"});
+}
+RawStatus* pbs_statjob(int connection, const char* id, RawAttribute*, const char*) {
+  return status(connection, {"statjob", id});
+}
+RawStatus* pbs_selstat(int connection, RawAttribute*, RawAttribute* wanted, const char*) {
   auto names = relay::Json::array();
   for (; wanted != nullptr; wanted = wanted->next) names.push_back(wanted->name);
-  return status(line, {"selstat", names});
+  return status(connection, {"selstat", names});
 }
 void pbs_statfree(RawStatus*) {
   latest.statuses.clear();
   latest.attributes.clear();
 }
 
-int pbs_asyrunjob_ack(int line, const char* id, const char* vnodes, const char*) {
-  return request(line, {"runjob", id, vnodes});
+int pbs_asyrunjob_ack(int connection, const char* id, const char* vnodes, const char*) {
+  return request(connection, {"runjob", id, vnodes});
 }
-int pbs_sigjob(int line, const char* id, const char* signal, const char*) {
-  return request(line, {"sigjob", id, signal});
+int pbs_sigjob(int connection, const char* id, const char* signal, const char*) {
+  return request(connection, {"sigjob", id, signal});
 }
-int pbs_rerunjob(int line, const char* id, const char*) { return request(line, {"rerunjob", id}); }
-int pbs_deljob(int line, const char* id, const char*) { return request(line, {"deljob", id}); }
-int pbs_alterjob(int line, const char* id, RawAttribute* change, const char*) {
-  return request(line,
+int pbs_rerunjob(int connection, const char* id, const char*) { return request(connection, {"rerunjob", id}); }
+int pbs_deljob(int connection, const char* id, const char*) { return request(connection, {"deljob", id}); }
+int pbs_alterjob(int connection, const char* id, RawAttribute* change, const char*) {
+  return request(connection,
                  {"alterjob", id, change->name, change->resource != nullptr ? change->resource : "", change->value});
 }
-int pbs_confirmresv(int line, const char* id, const char* vnodes, unsigned long, const char* verdict) {
-  return request(line, {"confirmresv", id, vnodes, verdict});
+int pbs_confirmresv(int connection, const char* id, const char* vnodes, unsigned long, const char* verdict) {
+  return request(connection, {"confirmresv", id, vnodes, verdict});
 }
-int pbs_defschreply(int line, int, const char* id, int code, const char* text, const char*) {
-  return request(line, {"defschreply", id, code, text != nullptr ? text : ""});
+int pbs_defschreply(int connection, int, const char* id, int code, const char* text, const char*) {
+  return request(connection, {"defschreply", id, code, text != nullptr ? text : ""});
 }
 
 int pbs_register_sched(const char*, int, int secondary) { return request(secondary, {"register"}); }
 void DIS_tcp_funcs() {}
-int disrsi(int line, int* fault) {
-  const auto command = relay::hear(line);
+int disrsi(int connection, int* fault) {
+  const auto command = relay::receive(connection);
   *fault = command.is_null() ? 1 : 0;
   return command.is_null() ? 0 : command.get<int>();
 }
-char* disrst(int line, int*) { return ::strdup(relay::hear(line).get<std::string>().c_str()); }
-int diswsi(int line, int) { return relay::tell(line, {"end_cycle"}) ? 0 : 1; }
+char* disrst(int connection, int*) { return ::strdup(relay::receive(connection).get<std::string>().c_str()); }
+int diswsi(int connection, int) { return relay::send_message(connection, {"end_cycle"}) ? 0 : 1; }
 int dis_flush(int) { return 0; }
 }
 // NOLINTEND(readability-named-parameter, bugprone-reserved-identifier)

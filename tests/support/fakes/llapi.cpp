@@ -15,10 +15,10 @@ using relay::Json;
 
 constexpr int cannot_connect = -9;
 
-Json ask_once(const Json& message, const Json& otherwise) {
-  const int line = relay::dial();
-  auto answer = relay::ask(line, message);
-  ::close(line);
+Json call_once(const Json& message, const Json& otherwise) {
+  const int connection = relay::connect_to_test();
+  auto answer = relay::call(connection, message);
+  ::close(connection);
   return answer.is_null() ? otherwise : answer;
 }
 
@@ -30,7 +30,7 @@ Json* next_of(Json& parent, const std::string& key, bool from_start) {
 }
 
 template <typename Value>
-int give(void* result, Value value) {
+int store_result(void* result, Value value) {
   *static_cast<Value*>(result) = value;
   return 0;
 }
@@ -56,7 +56,7 @@ int ll_set_request(LL_element* query, QueryFlags /*flags*/, char** /*filter*/, D
 
 LL_element* ll_get_objs(LL_element* query, Daemon /*daemon*/, char* /*host*/, int* count, int* error) {
   auto& state = *static_cast<Json*>(query);
-  const auto answer = ask_once({"query", state["type"]}, cannot_connect);
+  const auto answer = call_once({"query", state["type"]}, cannot_connect);
   *error = answer.is_number() ? answer.get<int>() : 0;
   state["objects"] = answer.is_array() ? answer : Json::array();
   *count = static_cast<int>(state["objects"].size());
@@ -66,20 +66,22 @@ LL_element* ll_get_objs(LL_element* query, Daemon /*daemon*/, char* /*host*/, in
 LL_element* ll_next_obj(LL_element* query) { return next_of(*static_cast<Json*>(query), "objects", false); }
 
 int ll_get_data(LL_element* object, Specifications what, void* result) {
-  static const std::set<int> firsts{200, 401, 404, 455, 830, 1001, 1401, 1406, 2800};
-  static const std::set<int> wide{207, 414, 432, 433, 484, 841, 842, 843, 2903, 3002};
+  static const std::set<int> list_starts{200, 401, 404, 455, 830, 1001, 1401, 1406, 2800};
+  static const std::set<int> int64_fields{207, 414, 432, 433, 484, 841, 842, 843, 2903, 3002};
   if (object == nullptr) return -1;
   auto& fields = *static_cast<Json*>(object);
   const int number = what;
-  if (firsts.contains(number)) return give<void*>(result, next_of(fields, std::to_string(number), true));
-  if (firsts.contains(number - 1)) return give<void*>(result, next_of(fields, std::to_string(number - 1), false));
+  if (list_starts.contains(number)) return store_result<void*>(result, next_of(fields, std::to_string(number), true));
+  if (list_starts.contains(number - 1))
+    return store_result<void*>(result, next_of(fields, std::to_string(number - 1), false));
   auto& value = fields[std::to_string(number)];
   if (value.is_null()) return -2;
-  if (value.is_object()) return give<void*>(result, &value);
-  if (value.is_array()) return give(result, copied_list(value));
-  if (value.is_string()) return give(result, ::strdup(value.get<std::string>().c_str()));
-  if (value.is_number_float()) return give(result, value.get<double>());
-  return wide.contains(number) ? give(result, value.get<std::int64_t>()) : give(result, value.get<int>());
+  if (value.is_object()) return store_result<void*>(result, &value);
+  if (value.is_array()) return store_result(result, copied_list(value));
+  if (value.is_string()) return store_result(result, ::strdup(value.get<std::string>().c_str()));
+  if (value.is_number_float()) return store_result(result, value.get<double>());
+  return int64_fields.contains(number) ? store_result(result, value.get<std::int64_t>())
+                                       : store_result(result, value.get<int>());
 }
 
 int ll_free_objs(LL_element* query) { return static_cast<Json*>(query)->erase("objects") > 0 ? 0 : -1; }
@@ -100,7 +102,7 @@ int ll_start_job_ext(FakeStart* info) {
                         each.instances_per_task, each.exclusive});
   }
 #endif
-  return ask_once({"start", step_of(*info), hosts, networks}, -2).get<int>();
+  return call_once({"start", step_of(*info), hosts, networks}, -2).get<int>();
 }
 
-int ll_terminate_job(FakeTerminate* info) { return ask_once({"terminate", step_of(*info), info->msg}, -2).get<int>(); }
+int ll_terminate_job(FakeTerminate* info) { return call_once({"terminate", step_of(*info), info->msg}, -2).get<int>(); }

@@ -1,5 +1,6 @@
-/* A fake for LoadLeveler's header, with only the names that the adapter uses. It is not IBM's, and programs that
- * are built with it run only on the fake library beside it. FAKE_VERSION 330 gives the older start call. */
+/* A fake of LoadLeveler's llapi.h, for testing the adapter without LoadLeveler. It declares only the names that the
+ * adapter uses. It is not IBM's header, so a program built with it runs only with the fake library, llapi.cpp.
+ * Defining FAKE_VERSION as 330 gives the start call of LoadLeveler 3.3, which takes no network usages. */
 #pragma once
 
 #include <stdint.h>

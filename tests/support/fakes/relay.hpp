@@ -15,36 +15,38 @@ namespace relay {
 using Json = nlohmann::json;
 
 // Returns the connected socket, or -1 if no test is listening.
-inline int dial() {
+inline int connect_to_test() {
   const char* const path = ::secure_getenv("LANAI_FAKE_SERVER");
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   std::string{path != nullptr ? path : ""}.copy(static_cast<char*>(address.sun_path), sizeof address.sun_path - 1);
-  const int line = ::socket(AF_UNIX, SOCK_STREAM, 0);
-  if (::connect(line, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return line;
-  ::close(line);
+  const int connection = ::socket(AF_UNIX, SOCK_STREAM, 0);
+  if (::connect(connection, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return connection;
+  ::close(connection);
   return -1;
 }
 
 // Returns false if the connection is lost.
-inline bool tell(int line, const Json& message) {
+inline bool send_message(int connection, const Json& message) {
   const auto text = message.dump() + '\n';
-  return ::send(line, text.data(), text.size(), MSG_NOSIGNAL) == std::ssize(text);
+  return ::send(connection, text.data(), text.size(), MSG_NOSIGNAL) == std::ssize(text);
 }
 
 // Returns null if the test has hung up. Never reads past the newline, so later messages stay in the socket for poll().
-inline Json hear(int line) {
+inline Json receive(int connection) {
   std::string text;
   for (std::string piece; !text.ends_with('\n'); text += piece) {
     piece.resize(65'536);
-    const auto count = ::recv(line, piece.data(), piece.size(), MSG_PEEK);
+    const auto count = ::recv(connection, piece.data(), piece.size(), MSG_PEEK);
     if (count <= 0) return {};
     piece.resize(std::min(static_cast<std::size_t>(count) - 1, piece.find('\n')) + 1);
-    ::recv(line, piece.data(), piece.size(), 0);
+    ::recv(connection, piece.data(), piece.size(), 0);
   }
   return Json::parse(text);
 }
 
 // Sends a message and returns the reply; null if the connection is lost.
-inline Json ask(int line, const Json& message) { return tell(line, message) ? hear(line) : Json{}; }
+inline Json call(int connection, const Json& message) {
+  return send_message(connection, message) ? receive(connection) : Json{};
+}
 
 }  // namespace relay

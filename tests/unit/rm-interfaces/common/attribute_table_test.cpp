@@ -28,11 +28,11 @@ TEST(AttributeTable, HasEveryAttributeThatTheRecordedServersDefine) {
   EXPECT_THAT(missing_from(gridengine::attribute_table(), "gridengine"), IsEmpty());
 }
 
-TEST(AttributeTable, OfAnotherServerFailsThatCheck) {
+TEST(AttributeTable, LacksAttributesOfAnotherServer) {
   EXPECT_THAT(missing_from(torque::attribute_table(), "openpbs"), testing::Contains("server max_run"));
 }
 
-TEST(AttributeTable, ReportsAnAttributeThatItLacksAndPassesOverOneThatAsksForNothing) {
+TEST(AttributeTable, ReportsAnUnknownAttributeAndSkipsAHarmlessValue) {
   RuleReview review{torque::attribute_table()};
   review.review("server", record_of("head", "max_moons=3 cray_enabled=False log_level=7"));
   ASSERT_EQ(review.rules().size(), 1U);

@@ -16,7 +16,7 @@ auto layout_of(std::string_view select, std::string_view place, Amount on_plain,
   return lay_out_tasks(openpbs::request_for(openpbs::read_chunks(select, {}), place), allocation, nodes);
 }
 
-TEST(TaskLayout, GoesBackOnAGreedyChoiceThatLeavesAGap) {
+TEST(TaskLayout, BacktracksWhenAGreedyChoiceLeavesAGap) {
   EXPECT_THAT(layout_of("1:ncpus=3+2:ncpus=2", "", 4, 3).value(), ElementsAre(ElementsAre(1), ElementsAre(0, 0)));
 }
 

@@ -14,7 +14,7 @@ std::string accounting_line(int number, std::int64_t end, std::string_view faile
       number, end, failed_and_status);
 }
 
-TEST(GridEngineAccounting, ReadsBackAsFarAsItMustAndPassesOverWhatIsGarbled) {
+TEST(GridEngineAccounting, ReadsOnlyAsFarBackAsNeededAndSkipsMalformedLines) {
   std::string text = "# Version: 8.1.9\n";
   for (int number = 1; number <= 3000; ++number) text += accounting_line(number, 100'000 + (10 * number));
   text += "garbled\n" + accounting_line(4000, 140'000, "25:0") + accounting_line(4001, 140'000, "100:137") +
@@ -28,7 +28,7 @@ TEST(GridEngineAccounting, ReadsBackAsFarAsItMustAndPassesOverWhatIsGarbled) {
   EXPECT_EQ(jobs.back().procs(), 5);
 }
 
-TEST(GridEngineTimes, MayBeInUnivasMilliseconds) {
+TEST(GridEngineTimes, MayBeInMillisecondsAsInUnivaGridEngine) {
   EXPECT_EQ(gridengine::read_time("1800000000"), from_epoch(1'800'000'000));
   EXPECT_EQ(gridengine::read_time("1800000000999"), from_epoch(1'800'000'000));
 }
@@ -39,7 +39,7 @@ TEST(GridEngineNumbers, TheCaseOfTheUnitCounts) {
   EXPECT_EQ(gridengine::read_number("-"), std::nullopt);
 }
 
-TEST(GridEngineListing, OfAVastArrayTheFirstMillionTasksAreListedAndSoAreOtherJobs) {
+TEST(GridEngineListing, TruncatesAHugeArrayToAMillionTasksAndKeepsOtherJobs) {
   pugi::xml_document listing;
   listing.load_string(
       "<job_info><job_info><job_list><JB_job_number>1</JB_job_number><tasks>1-2000000:1</tasks></job_list>"

@@ -50,10 +50,10 @@ class PbsComplex {
   // Returns the short ids of the jobs that start.
   std::string pass(std::string_view policy = "") {
     for (const auto& each : records.reservations) records.later_starts[each.name] = openpbs::later_starts(each);
-    reading_ = openpbs::Complex{records}.reading();
+    poll_result_ = openpbs::Complex{records}.reading();
     const auto written = config_of(policy);
-    const auto config = with_pool(*written, pool_of(*written, *reading_.cluster));
-    view_.emplace(reading_.cluster, config, Scheduler{config}.schedule(*reading_.cluster, {}, epoch));
+    const auto config = with_pool(*written, pool_of(*written, *poll_result_.cluster));
+    view_.emplace(poll_result_.cluster, config, Scheduler{config}.schedule(*poll_result_.cluster, {}, epoch));
     std::vector<std::string> ids;
     for (const auto index : view_->plan().starts) ids.emplace_back(view_->job(index).short_id());
     return join(ids, " ");
@@ -65,17 +65,17 @@ class PbsComplex {
   }
   std::string denial(std::string_view policy) {
     pass(policy);
-    return rule_on_reservation(reading_.rm_requests.at(0).job, view()).denial;
+    return rule_on_reservation(poll_result_.rm_requests.at(0).job, view()).denial;
   }
 
   openpbs::Records records;
 
  private:
-  PollResult reading_;
+  PollResult poll_result_;
   std::optional<View> view_;
 };
 
-TEST(OpenPbsLimits, OfEachFormAreKeptOnTheServerAndOnAQueue) {
+TEST(OpenPbsLimits, EachFormIsEnforcedOnTheServerAndOnAQueue) {
   for (const auto& [limit, started] : {std::pair{"max_run=[o:PBS_ALL=1]", "1"},
                                        {"max_run=[u:PBS_GENERIC=1]", "1 3 4"},
                                        {"max_run=[u:PBS_GENERIC=1],[u:ann=2]", "1 2 3 4"},
@@ -96,7 +96,7 @@ TEST(OpenPbsLimits, OfEachFormAreKeptOnTheServerAndOnAQueue) {
   }
 }
 
-TEST(OpenPbsLimits, OfAVnodeAreKept) {
+TEST(OpenPbsLimits, VnodeLimitsAreEnforced) {
   for (const auto& [limit, started] :
        {std::pair{"max_running=1", "1"}, {"max_user_run=1", "1 3 4"}, {"max_group_run=1", "1 4"}}) {
     PbsComplex pbs;
@@ -153,7 +153,7 @@ TEST(PbsRsub, IsDeniedOnALaterOccurrenceOfAStandingReservation) {
   EXPECT_EQ(denial(27h), "");
 }
 
-TEST(PbsRsub, KeepsItsOwnersPartitionsAndLimits) {
+TEST(PbsRsub, RespectsItsOwnersPartitionsAndLimits) {
   const auto denial = [](std::string_view policy, Seconds from = 1h) {
     PbsComplex pbs;
     pbs.vnode("n1").vnode("n2").reservation("R1", 1h, 1h, "resv_nodes=(n2:ncpus=2)");
@@ -171,7 +171,7 @@ TEST(PbsRsub, StaysOffAVnodeWithoutResvEnable) {
   EXPECT_NE(pbs.vnode("n1", "resv_enable=False").reservation("R1", 1h, 1h, wish).denial(""), "");
 }
 
-TEST(OpenPbsWhy, NamesAMissingHostAndALicenceForWhatTheyAre) {
+TEST(OpenPbsWhy, NamesAMissingHostAsAHostAndALicenceAsALicence) {
   PbsComplex pbs{"resources_available.lic=1"};
   pbs.records.resources = {record_of("lic", "type=long flag=q")};
   pbs.vnode("n1").job("schedselect=1:ncpus=1:host=zz").job("Resource_List.lic=1").job("Resource_List.lic=1");

@@ -20,7 +20,7 @@ TEST(OpenPbsSelect, ReadsEachChunkAsAGroup) {
   EXPECT_TRUE((request == Request{.groups = {first, second}, .exclusive = true, .separate_nodes = true}));
 }
 
-TEST(OpenPbsSelect, PackMakesOneTaskOfThemAll) {
+TEST(OpenPbsSelect, PackMergesAllChunksIntoOneTask) {
   const auto request = request_of("2:ncpus=2:mem=1gb+ncpus=1", "pack");
   ASSERT_EQ(request.groups.size(), 1U);
   EXPECT_EQ(request.groups[0].count, 1);

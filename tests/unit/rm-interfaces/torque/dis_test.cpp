@@ -57,14 +57,14 @@ TEST(Dis, RecordedRepliesAreRead) {
   EXPECT_EQ(describe(refusal), "rc: 15018, msg: 'Request invalid for state of job MSG=job already running'");
 }
 
-TEST(Dis, NoPartOfAReplyPassesForTheWhole) {
+TEST(Dis, ATruncatedReplyIsRejected) {
   const auto whole = recorded("stat job (job_state, Resource_List)", "reply");
   for (std::size_t length = 0; length < whole.size(); ++length) {
     EXPECT_THAT(error_from([&] { return read(whole.substr(0, length)); }), HasSubstr("closed")) << length;
   }
 }
 
-TEST(Dis, NonsenseIsRefusedBeforeMemoryIsSpentOnIt) {
+TEST(Dis, MalformedInputIsRejectedBeforeMemoryIsAllocated) {
   for (const auto* bytes : {"HTTP/1.1 400", "+2+2+0+0+9", "+2+2+0+0+7-1", "+2+2+0+0+7212+999999999999",
                             "+2+2+0+0+6+1+2+1x9+999999999", "+2+2299", "+2+21111111"}) {
     EXPECT_THAT(error_from([&] { return read(bytes); }), HasSubstr("not valid DIS")) << bytes;
@@ -72,7 +72,7 @@ TEST(Dis, NonsenseIsRefusedBeforeMemoryIsSpentOnIt) {
   EXPECT_THAT(error_from([] { return read("+2+1+0+0+1"); }), HasSubstr("TORQUE 2 and OpenPBS"));
 }
 
-TEST(Versions, OthersThanFourTwoToSixOneAreRefusedByName) {
+TEST(Versions, OutsideFourTwoToSixOneAreRefusedByName) {
   for (const auto* good : {"4.2.10", "5.1.3", "6.0.4", "6.1.3.h5", "6.1-dev"})
     EXPECT_NO_THROW(require_supported_version(good));
   for (const auto* bad : {"2.5.13", "4.1.7", "7.0.1", "23.06.06", "master"}) {

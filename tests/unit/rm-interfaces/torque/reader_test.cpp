@@ -70,7 +70,7 @@ TEST(TorqueRequests, EveryRecordedFormIsRead) {
   EXPECT_EQ(job("15").walltime, std::nullopt);
 }
 
-TEST(TorqueRequests, ExtensionsComeByEitherRoute) {
+TEST(TorqueRequests, ExtensionsAreReadFromResourceListAndFromX) {
   for (const auto* id : {"17", "18", "20", "21"}) EXPECT_EQ(job(id).credentials.qos, Name{"high"}) << id;
   for (const auto* id : {"19", "21", "22"}) EXPECT_EQ(job(id).request.reservation, Name{"maint.0"}) << id;
   for (const auto* id : {"20", "22", "36"}) EXPECT_TRUE(job(id).request.exclusive) << id;
@@ -125,7 +125,7 @@ TEST(TorqueJobs, AnAsynchronousStartStillReadsAsQueued) {
   EXPECT_EQ(job_of("1", "", "job_state=R substate=40").state, JobState::launching);
 }
 
-TEST(TorqueJobs, AWaitingJobsOldHostsAreNotItsOwnAndAHoldDoesNotStopARunningOne) {
+TEST(TorqueJobs, AWaitingJobsOldHostsAreIgnoredAndAHeldRunningJobStillRuns) {
   EXPECT_EQ(allocation_of(job_of("1", "nodes=1", "exec_host=n1/0 start_time=5 exit_status=0")), "");
   EXPECT_EQ(job_of("1", "nodes=1", "job_state=R Hold_Types=u exec_host=n1/0").state, JobState::running);
 }
