@@ -13,13 +13,13 @@
 #include "base/os/worker.hpp"
 #include "base/text.hpp"
 #include "config/name_check.hpp"
-#include "daemon/instance_lock.hpp"
 #include "daemon/listeners.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
 #include "daemon/supervisor.hpp"
 #include "daemon/wake_listener.hpp"
 #include "registry.hpp"
+#include "storage/instance_lock.hpp"
 #include "storage/state/control_tables.hpp"
 #include "storage/state/schema.hpp"
 #include "storage/state/sqlite_state_store.hpp"
@@ -440,7 +440,7 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
   if (test) {
     std::filesystem::create_directories(database.parent_path());
   } else {
-    mauis_lock.emplace(take_mauis_place(options.home, loaded.config));
+    mauis_lock.emplace(lock_out_maui(options.home, loaded.config));
   }
   require_local_file_system(database.parent_path(), options.home);
   if (take_back_rescued_state(database))

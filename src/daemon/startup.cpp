@@ -7,13 +7,22 @@
 #include "base/os/host.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "daemon/instance_lock.hpp"
 #include "registry.hpp"
 #include "storage/history/schema.hpp"
 #include "storage/state/schema.hpp"
 
 namespace lanai {
 namespace {
+
+// The lines of maui.cfg that Maui enforced and Lanai would not, as messages.
+std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics) {
+  std::vector<std::string> lines;
+  for (const auto& diagnostic : diagnostics) {
+    if (!diagnostic.unsafe) continue;
+    lines.push_back(printable(fmt::format("{}:{}: {}", diagnostic.file.view(), diagnostic.line, diagnostic.message)));
+  }
+  return lines;
+}
 
 void refuse_if_any(const std::vector<std::string>& unenforced, const DaemonOptions& options) {
   if (unenforced.empty() || options.accept_unapplied) return;

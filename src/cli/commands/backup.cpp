@@ -8,9 +8,9 @@
 #include "base/text.hpp"
 #include "cli/client.hpp"
 #include "cli/commands.hpp"
-#include "daemon/instance_lock.hpp"
 #include "protocol/control_report.hpp"
 #include "storage/history/schema.hpp"
+#include "storage/instance_lock.hpp"
 #include "storage/state/schema.hpp"
 
 namespace lanai::commands {

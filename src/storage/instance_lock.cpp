@@ -1,4 +1,4 @@
-#include "daemon/instance_lock.hpp"
+#include "storage/instance_lock.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@ Descriptor open_lock_file(const Path& path, unsigned mode) {
   return file;
 }
 
-// Returns the process that has the lock, or nothing once we have it.
+// Returns the process that has the lock, or nothing if this process has got it.
 std::optional<pid_t> try_lock(const Descriptor& file, const Path& path) {
   struct flock whole{};
   whole.l_type = F_WRLCK;
@@ -35,8 +35,8 @@ void write_pid(const Descriptor& file, const Path& path) {
   }
 }
 
-// For a Maui that lost its lock when it forked.
-std::optional<pid_t> living_maui(const Descriptor& pid_file) {
+// The process id in the file, if that is a running Maui. Maui loses its lock when it forks, so the lock is not enough.
+std::optional<pid_t> running_maui(const Descriptor& pid_file) {
   std::array<char, 32> text{};
   if (::pread(pid_file.get(), text.data(), text.size() - 1, 0) < 0) return std::nullopt;
   const auto pid = parse_integer(trim(text.data()));
@@ -62,7 +62,7 @@ Descriptor lock_home(const Home& home) {
   return file;
 }
 
-Descriptor take_mauis_place(const Home& home, const Config& config) {
+Descriptor lock_out_maui(const Home& home, const Config& config) {
   constexpr std::string_view advice = "stop it first, or run beside it with --test";
   if (!config.is_demo() && tcp_port_in_use(config.server_port)) {
     throw Error{"port {} (SERVERPORT) is in use, so Maui seems to be running; {}", config.server_port, advice};
@@ -70,7 +70,7 @@ Descriptor take_mauis_place(const Home& home, const Config& config) {
   const auto path = home.folder / config.lock_file;
   auto file = open_lock_file(path, 0644);
   auto holder = try_lock(file, path);
-  if (!holder) holder = living_maui(file);
+  if (!holder) holder = running_maui(file);
   if (holder) {
     throw Error{"Maui is running, as process {} ({}); {}", *holder, path.string(), advice};
   }
@@ -79,14 +79,5 @@ Descriptor take_mauis_place(const Home& home, const Config& config) {
 }
 
 PidLock::~PidLock() { std::ignore = ::ftruncate(file_.get(), 0); }
-
-std::vector<std::string> unenforced_lines(const Diagnostics& diagnostics) {
-  std::vector<std::string> lines;
-  for (const auto& diagnostic : diagnostics) {
-    if (!diagnostic.unsafe) continue;
-    lines.push_back(printable(fmt::format("{}:{}: {}", diagnostic.file.view(), diagnostic.line, diagnostic.message)));
-  }
-  return lines;
-}
 
 }  // namespace lanai
