@@ -7,9 +7,10 @@ namespace {
 const std::string adaptive = "BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 20:00:00\n";
 const std::string by_bob = "euser=bob Job_Owner=bob@head";
 
-// Bob asks for eight hours, and takes two minutes. A job of alice's waits for the whole node, which is free in an hour.
-struct HoleOfAnHour {
-  explicit HoleOfAnHour(const std::string& config) : site{config + "\nUSERWEIGHT 1\nUSERCFG[alice] PRIORITY=100000"} {
+// Bob's jobs request eight hours and take two minutes. Alice's wide job waits for the whole node, which is free in an
+// hour.
+struct OneHourGap {
+  explicit OneHourGap(const std::string& config) : site{config + "\nUSERWEIGHT 1\nUSERCFG[alice] PRIORITY=100000"} {
     site.nodes(1).teach("nodes=1", 8h, 2min, by_bob);
     site.running("node1/0-1", 1h);
     wide = site.submit("nodes=1:ppn=4", 1h);
@@ -22,19 +23,19 @@ struct HoleOfAnHour {
 };
 
 TEST(Adaptive, IsOffByDefault) {
-  HoleOfAnHour story{""};
-  const auto job = story.submit_bobs();
-  EXPECT_THAT(story.site.pass(), IsEmpty());
-  EXPECT_EQ(story.site.report(job).expected_run, std::nullopt);
+  OneHourGap scenario{""};
+  const auto job = scenario.submit_bobs();
+  EXPECT_THAT(scenario.site.pass(), IsEmpty());
+  EXPECT_EQ(scenario.site.report(job).expected_run, std::nullopt);
 }
 
-TEST(Adaptive, PutsFirstWhatIsExpectedToBeShortAndSmall) {
+TEST(Adaptive, FavoursJobsPredictedToBeShortAndSmall) {
   auto site = Site{adaptive}.nodes(1);
   site.teach("nodes=1:ppn=4", 8h, 2min, by_bob);
   site.teach("nodes=1:ppn=4", 2h, 2h);
   site.submit("nodes=1:ppn=4", 2h);
-  const auto brief = site.submit("nodes=1:ppn=4", 8h, by_bob);
-  EXPECT_THAT(site.pass(), ElementsAre(brief));
+  const auto short_job = site.submit("nodes=1:ppn=4", 8h, by_bob);
+  EXPECT_THAT(site.pass(), ElementsAre(short_job));
   const auto [wide, narrow] =
       std::pair{site.submit("nodes=1:ppn=4", 1h, "euser=carol"), site.submit("nodes=1", 1h, "euser=carol")};
   site.pass();
@@ -51,13 +52,13 @@ TEST(Adaptive, IsAnOrdinaryFactorBesideQos) {
 }
 
 TEST(Adaptive, BackfillsByPredictionAndKillsNoJobThatOutlivesIt) {
-  HoleOfAnHour story{adaptive};
-  auto& site = story.site;
-  const auto job = story.submit_bobs();
+  OneHourGap scenario{adaptive};
+  auto& site = scenario.site;
+  const auto job = scenario.submit_bobs();
   EXPECT_THAT(site.pass(), ElementsAre(job));
-  EXPECT_EQ(site.starts_in(story.wide), 8h);
+  EXPECT_EQ(site.starts_in(scenario.wide), 8h);
   EXPECT_EQ(
-      site.report(story.wide).expected_start.value() - to_epoch(site.now()),
+      site.report(scenario.wide).expected_start.value() - to_epoch(site.now()),
       estimate_start(site.view(), 0).expected_run.value() - (to_epoch(site.now()) - site.report("1").start.value()));
   EXPECT_LT(site.report(job).expected_run, 300);
   site.advance(50min);
@@ -66,13 +67,13 @@ TEST(Adaptive, BackfillsByPredictionAndKillsNoJobThatOutlivesIt) {
   EXPECT_EQ(site.report(job).expected_run, 6000);
 }
 
-TEST(Adaptive, JudgesReservationsAndLimitsByTheWalltime) {
+TEST(Adaptive, ChecksFirmReservationsAndLimitsAgainstTheWalltime) {
   for (const std::string rule :
        {"USERCFG[bob] MAXPS=7200", "RESERVATIONPOLICY HIGHEST", "QOSCFG[DEFAULT] QFLAGS=NOBF", ""}) {
-    HoleOfAnHour story{adaptive + rule};
-    if (rule.empty()) story.site.setres({.nodes = "ALL", .start = to_epoch(epoch + 5h), .end = to_epoch(epoch + 6h)});
-    story.submit_bobs();
-    EXPECT_THAT(story.site.pass(), IsEmpty()) << rule;
+    OneHourGap scenario{adaptive + rule};
+    if (rule.empty()) scenario.site.setres({.nodes = "ALL", .start = to_epoch(epoch + 5h), .end = to_epoch(epoch + 6h)});
+    scenario.submit_bobs();
+    EXPECT_THAT(scenario.site.pass(), IsEmpty()) << rule;
   }
 }
 
@@ -90,7 +91,7 @@ TEST(Adaptive, GivesAJobThatHasWaitedPastTheBoundAReservationThatNoPredictionDel
   EXPECT_THAT(site.why(wide),
               AllOf(HasSubstr("No waiting job can put that off."), HasSubstr("has waited for over 20:00:00")));
   site.reconfigure("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 99:00:00");
-  EXPECT_THAT(site.pass(), IsEmpty()) << "a promise outlasts a rise of the bound";
+  EXPECT_THAT(site.pass(), IsEmpty()) << "a firm reservation survives a rise of the bound";
   site.finish(blocker);
   EXPECT_THAT(site.pass(), ElementsAre(wide));
 }

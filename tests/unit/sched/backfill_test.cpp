@@ -28,9 +28,9 @@ TEST(Backfill, LongJobsGetWhatTheReservationLeavesOver) {
   auto site = Site{}.nodes(4, "np=1");
   site.running("node3/0+node4/0", 1h);
   const auto wide = site.submit("nodes=3");
-  const auto brief = site.submit("nodes=1", 10min);
-  const auto lasting = site.submit("nodes=1", 9h);
-  EXPECT_THAT(site.pass(), ElementsAre(brief, lasting));
+  const auto short_job = site.submit("nodes=1", 10min);
+  const auto long_job = site.submit("nodes=1", 9h);
+  EXPECT_THAT(site.pass(), ElementsAre(short_job, long_job));
   EXPECT_EQ(site.starts_in(wide), 1h);
 }
 
@@ -89,10 +89,10 @@ TEST(Reservations, GoToAsManyJobsAsTheDepthAndFillGaps) {
   EXPECT_EQ(site.state(without), "idle");
 }
 
-TEST(Reservations, NeverLetsLargeJobsStarve) {
+TEST(Reservations, UnderPolicyNeverALargeJobCanStarve) {
   auto site = with_a_gap("RESERVATIONPOLICY NEVER");
-  const auto lasting = site.submit("nodes=1", 99h);
-  EXPECT_THAT(site.pass(), ElementsAre(lasting));
+  const auto long_job = site.submit("nodes=1", 99h);
+  EXPECT_THAT(site.pass(), ElementsAre(long_job));
 }
 
 TEST(Reservations, UnderHighestAnOvertakenJobKeepsItsStart) {
@@ -128,8 +128,8 @@ TEST(Reservations, WaitForAJobThatOverrunsItsWalltime) {
 TEST(Reservations, DoNotWaitForASlotThatTheServerHasLeaked) {
   auto site = Site{}.nodes(1).nodes(1, "np=4 jobs=0/8[].head");
   const auto wide = site.submit("nodes=2:ppn=4");
-  const auto lasting = site.submit("nodes=1", 99h);
-  EXPECT_THAT(site.pass(), ElementsAre(lasting));
+  const auto long_job = site.submit("nodes=1", 99h);
+  EXPECT_THAT(site.pass(), ElementsAre(long_job));
   EXPECT_THAT(site.why(wide), HasSubstr("jobs that the server does not list (node2)"));
 }
 

@@ -1,10 +1,10 @@
-// Whatever a Scheduler keeps must give way to a change. Site compares every pass with that of a new Scheduler.
+// The Scheduler's cache must never change a result. Site compares every pass with the pass of a new Scheduler.
 #include "support/site.hpp"
 
 namespace lanai::test {
 namespace {
 
-TEST(PassCache, FollowsAJobThatAsksForAResourceThatNoneDidBefore) {
+TEST(PassCache, NoticesARequestForAnUntrackedResource) {
   auto site = Site{}.nodes(1, "np=4 gpus=1");
   site.submit("nodes=1");
   site.pass();
@@ -14,7 +14,7 @@ TEST(PassCache, FollowsAJobThatAsksForAResourceThatNoneDidBefore) {
   EXPECT_EQ(site.starts_in(second), 1h);
 }
 
-TEST(PassCache, FollowsAWalltimeThatIsAlteredOverrunOrMovedByTheClock) {
+TEST(PassCache, NoticesAWalltimeThatIsAlteredOverrunOrMovedByTheClock) {
   auto site = Site{"RMPOLLINTERVAL 30"}.nodes(1);
   const auto running = site.running("node1/0-3", 1h);
   const auto waiting = site.submit("nodes=1");
@@ -32,7 +32,7 @@ TEST(PassCache, FollowsAWalltimeThatIsAlteredOverrunOrMovedByTheClock) {
   EXPECT_EQ(site.starts_in(waiting), 30s);
 }
 
-TEST(PassCache, FollowsNodesQueuesAndHolds) {
+TEST(PassCache, NoticesChangesToNodesQueuesAndHolds) {
   auto site = Site{}.nodes(1);
   const auto running = site.running("node1/0-3", 1h);
   const auto job = site.submit("nodes=1");
@@ -50,7 +50,7 @@ TEST(PassCache, FollowsNodesQueuesAndHolds) {
   EXPECT_THAT(site.pass(), ElementsAre(job));
 }
 
-TEST(PassCache, FollowsMoreJobsLeavingAtOnceThanItLooksAhead) {
+TEST(PassCache, HandlesMoreJobsLeavingAtOnceThanTheLookahead) {
   auto site = Site{}.nodes(1, "np=200");
   std::vector<std::string> running;
   running.reserve(200);

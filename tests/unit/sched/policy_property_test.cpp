@@ -1,4 +1,5 @@
-// With every policy on at once, on seeded random clusters: what must hold after each pass, counted naively.
+// Runs seeded random clusters with every policy enabled at once, and checks invariants after each pass by naive
+// counting.
 #include <fmt/core.h>
 
 #include <map>
@@ -12,10 +13,10 @@ namespace lanai::test {
 namespace {
 
 constexpr Amount licences = 3;
-constexpr Amount bobs_part = 2;                              // of node2
-constexpr Window closed_hour{epoch + 20min, epoch + 40min};  // of node1, to all but carol
+constexpr Amount bobs_part = 2;  // processors of node2 that are reserved for bob
+constexpr Window closed_hour{epoch + 20min, epoch + 40min};  // when node1 is reserved for carol
 
-// The optional policies are each on or off. The checks know these numbers.
+// A random choice of the optional policies. The checks below repeat the numbers in config().
 struct Policies {
   bool single_user = pick(0, 3) == 0;
   bool partitions = pick(0, 1) == 0;
@@ -45,7 +46,7 @@ struct Policies {
   }
 };
 
-struct Stay {
+struct PlacedJob {
   const Job* job;
   Allocation allocation;
   Window window;
@@ -58,63 +59,63 @@ struct Stay {
   }
 };
 
-// What is on the nodes once the pass's starts and resumptions are made, and before any victim has left.
-std::vector<Stay> stays_of(const View& view) {
+// What is on the nodes after the pass's starts and resumptions, but before any preemption victim has left.
+std::vector<PlacedJob> placements_of(const View& view) {
   const auto now = view.plan().now;
-  std::vector<Stay> stays;
+  std::vector<PlacedJob> placements;
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto& job = view.job(index);
     const auto& decision = view.decision(index);
     const auto* resumption = std::get_if<AwaitsResumption>(&decision.verdict);
     const auto left = decision.walltime - time_run(job, decision.record.get(), now);
     if (holds_nodes(job.state)) {
-      stays.push_back({&job,
+      placements.push_back({&job,
                        job.allocation,
                        {now, now + std::max(left, 1s)},
                        job.state == JobState::suspended && (resumption == nullptr || resumption->start > now)});
     }
     if (const auto* starts = std::get_if<Starts>(&decision.verdict))
-      stays.push_back({&job, starts->allocation, {now, now + decision.walltime}});
+      placements.push_back({&job, starts->allocation, {now, now + decision.walltime}});
   }
-  return stays;
+  return placements;
 }
 
-Amount sum_over(const std::vector<Stay>& stays, const auto& amount_of) {
+Amount sum_over(const std::vector<PlacedJob>& placements, const auto& amount_of) {
   Amount sum = 0;
-  for (const auto& stay : stays) sum += static_cast<Amount>(amount_of(stay));
+  for (const auto& placement : placements) sum += static_cast<Amount>(amount_of(placement));
   return sum;
 }
 
 const std::array users{Name{"alice"}, Name{"bob"}, Name{"carol"}};
 
-bool keeps_the_limits(std::vector<Stay> stays) {
-  if (sum_over(stays, [](const Stay& each) { return each.job->request.constraints->generic[Name{"matlab"}]; }) >
+bool keeps_the_limits(std::vector<PlacedJob> placements) {
+  if (sum_over(placements, [](const PlacedJob& each) { return each.job->request.constraints->generic[Name{"matlab"}]; }) >
       licences)
     return false;
-  std::erase_if(stays, [](const Stay& each) { return each.suspended; });
+  std::erase_if(placements, [](const PlacedJob& each) { return each.suspended; });
   const auto total = [&](Name resource) {
-    return sum_over(stays, [&](const Stay& each) { return each.job->request.total(resource); });
+    return sum_over(placements, [&](const PlacedJob& each) { return each.job->request.total(resource); });
   };
   return total(resource::procs) <= 20 && total(resource::gpus) <= 3 && total(resource::memory) <= Amount{24} << 30 &&
          std::ranges::all_of(users, [&](Name user) {
-           return std::ranges::count(stays, user, &Stay::user) <= 4 &&
-                  sum_over(stays,
-                           [&](const Stay& each) { return each.user() == user ? each.job->request.procs() : 0; }) <= 9;
+           return std::ranges::count(placements, user, &PlacedJob::user) <= 4 &&
+                  sum_over(placements,
+                           [&](const PlacedJob& each) { return each.user() == user ? each.job->request.procs() : 0; }) <= 9;
          });
 }
 
-bool suits_node(const std::vector<Stay>& stays, const Node& node, const Policies& policies) {
+bool suits_node(const std::vector<PlacedJob>& placements, const Node& node, const Policies& policies) {
   for (const auto& [resource, amount] : node.configured) {
-    if (sum_over(stays, [&, name = resource](const Stay& each) { return each.on(node.name, name); }) > amount)
+    if (sum_over(placements, [&, name = resource](const PlacedJob& each) { return each.on(node.name, name); }) > amount)
       return false;
   }
   std::map<Name, Amount> procs;
   Amount jobs = 0;
-  for (const auto& stay : stays) {
-    const Amount here = stay.on(node.name, resource::procs);
+  for (const auto& placement : placements) {
+    const Amount here = placement.on(node.name, resource::procs);
     if (here == 0) continue;
-    if (node.name == Name{"node1"} && stay.user() != Name{"carol"} && stay.window.meets(closed_hour)) return false;
-    procs[stay.user()] += here;
+    if (node.name == Name{"node1"} && placement.user() != Name{"carol"} && placement.window.meets(closed_hour)) return false;
+    procs[placement.user()] += here;
     ++jobs;
   }
   if (policies.single_user && procs.size() > 1) return false;
@@ -124,57 +125,58 @@ bool suits_node(const std::vector<Stay>& stays, const Node& node, const Policies
   return node.name != Name{"node2"} || procs[users[0]] + procs[users[2]] <= node.configured.procs() - bobs_part;
 }
 
-bool is_lawful(const std::vector<Stay>& stays, const View& view, const Policies& policies) {
+bool keeps_all_rules(const std::vector<PlacedJob>& placements, const View& view, const Policies& policies) {
   const auto& nodes = view.cluster().nodes();
-  const auto keeps_together = [&](const Stay& stay) {
+  const auto keeps_together = [&](const PlacedJob& placement) {
     std::set<std::pair<bool, Name>> regions;
-    for (const auto& share : stay.allocation) {
+    for (const auto& share : placement.allocation) {
       const auto node = nodes.find(share.node).value();
       regions.emplace(policies.partitions && node >= 4, policies.binding_sets ? nodes[node].features.front() : Name{});
     }
     return regions.size() == 1;
   };
-  return keeps_the_limits(stays) && std::ranges::all_of(stays, keeps_together) &&
-         std::ranges::all_of(nodes, [&](const Node& node) { return suits_node(stays, node, policies); });
+  return keeps_the_limits(placements) && std::ranges::all_of(placements, keeps_together) &&
+         std::ranges::all_of(nodes, [&](const Node& node) { return suits_node(placements, node, policies); });
 }
 
-// A one-task job that is left for lack of room has no node on which it would be lawful and delay nothing.
-void check_none_waits_needlessly(const std::vector<Stay>& stays, const View& view, const Policies& policies) {
-  const auto keeps_room = [](const Decision& each) { return is<Reserved, Preempts, AwaitsResumption>(each.verdict); };
-  if (std::ranges::any_of(view.plan().decisions, keeps_room)) return;
+// A one-task job that waits for resources must have no node on which it could run within the rules.
+void check_none_waits_needlessly(const std::vector<PlacedJob>& placements, const View& view, const Policies& policies) {
+  const auto holds_resources = [](const Decision& each) { return is<Reserved, Preempts, AwaitsResumption>(each.verdict); };
+  if (std::ranges::any_of(view.plan().decisions, holds_resources)) return;
   for (const auto index : view.plan().queue) {
     const auto& job = view.job(index);
     if (!is<NoRoom>(view.decision(index).verdict) || job.request.groups.front().count > 1) continue;
     for (const auto& node : view.cluster().nodes()) {
-      auto with_it = stays;
+      auto with_it = placements;
       with_it.push_back(
           {&job, {{node.name, job.request.groups.front().each}}, {view.plan().now, view.plan().now + *job.walltime}});
       const auto& each = job.request.groups.front().each;
       const bool has_it_all =
           std::ranges::all_of(each, [&](const auto& entry) { return node.configured[entry.name] > 0; });
-      RC_ASSERT_FALSE(has_it_all && is_lawful(with_it, view, policies));
+      RC_ASSERT_FALSE(has_it_all && keeps_all_rules(with_it, view, policies));
     }
   }
 }
 
-// Were the victims gone, and all that is promised running at its time, everything would still be lawful on the nodes.
-void check_promises_can_be_kept(std::vector<Stay> stays, const View& view, const Policies& policies) {
+// With the victims gone, and every preemptor and reserved job running at its planned time, each node's rules still
+// hold.
+void check_reservations_can_be_kept(std::vector<PlacedJob> placements, const View& view, const Policies& policies) {
   for (const auto& [index, intervention] : view.plan().interventions) {
-    const auto victim = std::ranges::find(stays, &view.job(index), &Stay::job);
+    const auto victim = std::ranges::find(placements, &view.job(index), &PlacedJob::job);
     if (intervention.act == JobAction::suspend) victim->suspended = true;
-    if (intervention.act == JobAction::requeue) stays.erase(victim);
+    if (intervention.act == JobAction::requeue) placements.erase(victim);
   }
   for (const auto index : view.plan().queue) {
     const auto& decision = view.decision(index);
     const auto now = view.plan().now;
     if (const auto* preempts = std::get_if<Preempts>(&decision.verdict))
-      stays.push_back({&view.job(index), preempts->allocation, {now, now + decision.walltime}});
+      placements.push_back({&view.job(index), preempts->allocation, {now, now + decision.walltime}});
     if (const auto* reserved = std::get_if<Reserved>(&decision.verdict))
-      stays.push_back({&view.job(index), reserved->allocation, {reserved->start, reserved->start + decision.walltime}});
+      placements.push_back({&view.job(index), reserved->allocation, {reserved->start, reserved->start + decision.walltime}});
   }
-  for (const auto& stay : stays) {
-    auto then = stays;
-    std::erase_if(then, [&](const Stay& other) { return !other.window.contains(stay.window.start); });
+  for (const auto& placement : placements) {
+    auto then = placements;
+    std::erase_if(then, [&](const PlacedJob& other) { return !other.window.contains(placement.window.start); });
     for (const auto& node : view.cluster().nodes()) RC_ASSERT(suits_node(then, node, policies));
   }
 }
@@ -213,10 +215,10 @@ void check_a_history_under_all_policies() {
       site.pass();
       const auto& view = site.view();
       for (const auto job : preemptors) RC_ASSERT(is<Starts>(view.decision(job).verdict));
-      const auto stays = stays_of(view);
-      RC_ASSERT(is_lawful(stays, view, policies));
-      check_promises_can_be_kept(stays, view, policies);
-      check_none_waits_needlessly(stays, view, policies);
+      const auto placements = placements_of(view);
+      RC_ASSERT(keeps_all_rules(placements, view, policies));
+      check_reservations_can_be_kept(placements, view, policies);
+      check_none_waits_needlessly(placements, view, policies);
       for (const auto job : view.plan().queue) RC_ASSERT_FALSE(site.why(view.job(job).id).empty());
       preempted = !view.plan().preemptors.empty();
     }
@@ -225,7 +227,7 @@ void check_a_history_under_all_policies() {
   }
 }
 
-TEST(PolicyProperty, NoLimitIsExceededNoPromiseBrokenAndNoVictimWasted) {
+TEST(PolicyProperty, NoLimitIsExceededNoReservationBrokenAndNoPreemptionWasted) {
   const TimeZone zone;
   check_property(300, check_a_history_under_all_policies);
 }

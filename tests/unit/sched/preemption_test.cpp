@@ -1,4 +1,4 @@
-// Preemption, and the ways in which the queue gives or withholds reservations and backfill.
+// Preemption, and the policies that decide which jobs get reservations and backfill.
 #include <fmt/core.h>
 
 #include "support/site.hpp"
@@ -16,7 +16,7 @@ Site with_preemption(std::string_view more, int nodes = 1) {
       .nodes(nodes, "np=4 status=physmem=64gb");
 }
 
-TEST(Preempting, RequeuesTheCheapestAndStartsOnlyOnceTheyAreGone) {
+TEST(Preempting, RequeuesTheCheapestVictimsAndStartsOnceTheyAreGone) {
   auto site = with_preemption("", 2);
   site.running("node1/0-1", 9h, low);
   site.running("node1/2-3", 9h);
@@ -30,7 +30,7 @@ TEST(Preempting, RequeuesTheCheapestAndStartsOnlyOnceTheyAreGone) {
   EXPECT_EQ(site.report(wide).defer_count, 0);
 }
 
-TEST(Preempting, TouchesNobodyWhoseLeavingWouldNotHelp) {
+TEST(Preempting, PreemptsNoJobWhoseRemovalWouldNotHelp) {
   auto site = with_preemption("", 2);
   site.running("node1/0-2", 9h, low);
   site.running("node1/3", 9h);
@@ -43,7 +43,7 @@ TEST(Preempting, TouchesNobodyWhoseLeavingWouldNotHelp) {
   EXPECT_THAT(site.pass(), testing::UnorderedElementsAre("requeued 3", "requeued 4"));
 }
 
-TEST(Preempting, SparesThoseItHasNoRightTo) {
+TEST(Preempting, SparesJobsThatMayNotBePreempted) {
   for (const auto& [config, victim] : {std::pair{"", "x=QOS:lo Rerunable=False"},
                                        {"QOSCFG[lo] PRIORITY=1001", "x=QOS:lo"},
                                        {"QOSCFG[hi] QFLAGS=PREEMPTEE", "x=QOS:hi"},
@@ -56,7 +56,7 @@ TEST(Preempting, SparesThoseItHasNoRightTo) {
   }
 }
 
-TEST(Preempting, OneVictimServesTwoAndTheRoomIsTheirsAlone) {
+TEST(Preempting, OneVictimServesTwoPreemptorsAndNoOtherJobTakesItsNode) {
   auto site = with_preemption("", 2);
   site.running("node1/0-3", 9h, low);
   site.running("node2/0-3", 9h, low);
@@ -88,13 +88,13 @@ TEST(Preempting, ASuspendedJobResumesOnItsOwnProcessorsAndNobodyTakesThemFirst) 
   const auto job = site.submit("nodes=1", 1h, high);
   EXPECT_THAT(site.pass(), ElementsAre("suspended 1"));
   site.submit("nodes=1", 2h);
-  const auto brief = site.submit("nodes=1", 1h);
-  EXPECT_THAT(site.pass(), ElementsAre(job, brief));
+  const auto short_job = site.submit("nodes=1", 1h);
+  EXPECT_THAT(site.pass(), ElementsAre(job, short_job));
   EXPECT_THAT(site.why(victim), AllOf(HasSubstr("keeps its memory"), HasSubstr("It was suspended at")));
   site.advance(30min);
   site.finish(job);
   EXPECT_THAT(site.pass(), IsEmpty());
-  site.finish(brief);
+  site.finish(short_job);
   EXPECT_THAT(site.pass(), ElementsAre("resumed 1"));
   site.pass();
   EXPECT_EQ(site.starts_in("3"), 9h);
@@ -107,7 +107,7 @@ TEST(Preempting, ACheckpointNeedsNoRerunnableJob) {
   EXPECT_THAT(site.pass(), ElementsAre("checkpointed 1"));
 }
 
-TEST(Preempting, OnlyWhatRunsAboveASoftLimitIsExposedByThat) {
+TEST(Preempting, PreemptspvExposesOnlyTheJobsAboveTheSoftLimit) {
   for (const auto& [procs, victims] : {std::pair{"procs=2", 2U}, {"procs=3", 0U}}) {
     auto site = with_preemption("USERCFG[bob] MAXJOB=2,4 QDEF=spv\nQOSCFG[spv] QFLAGS=PREEMPTSPV");
     for (int count = 0; count < 4; ++count) site.running("node1/0", 9h, "euser=bob");
@@ -128,7 +128,7 @@ TEST(Preempting, AnOwnerPreemptsInsideItsReservationWhateverItsPriority) {
   EXPECT_THAT(site.pass(), ElementsAre("requeued 1"));
 }
 
-TEST(Preempting, UnderThatBackfillPolicyABackfilledJobGivesWayToTheFirstInLine) {
+TEST(Preempting, UnderBackfillPolicyPreemptABackfilledJobYieldsToTheTopJob) {
   auto site = Site{"BACKFILLPOLICY PREEMPT\nBFPRIORITYPOLICY DURATION"}.nodes(1);
   const auto running = site.running("node1/0-2", 1h);
   const auto wide = site.submit("nodes=1:ppn=4");
@@ -141,7 +141,7 @@ TEST(Preempting, UnderThatBackfillPolicyABackfilledJobGivesWayToTheFirstInLine) 
   EXPECT_THAT(site.pass(), ElementsAre(wide));
 }
 
-// The states of three wide jobs, with QOS lo, lo and hi, that wait behind one that runs.
+// The states of three wide jobs, with QOS lo, lo and hi, that wait behind a running job.
 std::string states_under(std::string_view more, Seconds waited = {}) {
   auto site = Site{fmt::format("SYSCFG[x] QLIST=hi:lo\n{}", more)}.nodes(1);
   site.running("node1/0", 9h);
@@ -199,7 +199,7 @@ TEST(Chunks, FreedProcessorsPileUpForALargeJobForAWhile) {
   EXPECT_THAT(site.pass(), ElementsAre(small));
 }
 
-TEST(Preempting, AnEndByAClockThatWasPutBackGathersNoChunk) {
+TEST(Preempting, AJobEndFromBeforeTheClockWasSetBackStartsNoChunking) {
   auto site = Site{"BFCHUNKSIZE 3\nBFCHUNKDURATION 00:05:00\nRESERVATIONPOLICY NEVER"}.nodes(1);
   site.running("node1/0-1", 9h);
   const auto ending = site.running("node1/2-3", 9h);
@@ -213,7 +213,7 @@ TEST(Preempting, AnEndByAClockThatWasPutBackGathersNoChunk) {
   EXPECT_THAT(site.pass(), ElementsAre(small));
 }
 
-TEST(Preempting, EqualsDoNotTakeTurnsForEver) {
+TEST(Preempting, JobsOfEqualPriorityDoNotPreemptEachOtherForEver) {
   auto site =
       Site{
           "QUEUETIMEWEIGHT 0\nQOSCFG[x] QFLAGS=PREEMPTOR:PREEMPTEE\nQOSCFG[y] QFLAGS=PREEMPTOR:PREEMPTEE\n"
@@ -254,7 +254,7 @@ TEST(Preempting, ASuspendedJobResumesBeforeAKeptReservation) {
   EXPECT_EQ(site.state(ordinary), "reserved");
 }
 
-TEST(Preempting, ASuspendedJobThatAReadMissedStillResumes) {
+TEST(Preempting, ASuspendedJobThatAPollMissedStillResumes) {
   auto site = with_preemption("PREEMPTPOLICY SUSPEND");
   const auto victim = site.running("node1/0-3", 1h, low);
   const auto urgent = site.submit("nodes=1:ppn=4", 100s, high);

@@ -1,4 +1,4 @@
-// The pass against a naive model, on seeded random clusters.
+// Compares the pass with a naive model, on seeded random clusters.
 #include "support/property.hpp"
 
 #include <fmt/core.h>
@@ -11,36 +11,36 @@
 namespace lanai::test {
 namespace {
 
-// It keeps node2 and node3 for bob.
+// Reserves node2 and node3 for bob.
 constexpr std::string_view standing_reservation = "SRCFG[own] PERIOD=INFINITY HOSTLIST=node[23] USERLIST=bob";
 
-struct Booking {
+struct ModelledJob {
   JobIndex job;
   Allocation allocation;
   Instant start;
   Instant end;
 };
 
-// Everything as a list, and every question answered by going through all of it.
+// Keeps all allocations in one list, and answers every question by scanning it.
 class Model {
  public:
-  // Of what runs, and of what the pass did for those jobs that `counts` is true of.
+  // Includes the running jobs, and the pass's starts and reservations of the jobs for which `counts` is true.
   Model(const View& view, const auto& counts) : view_{view} {
     const auto now = view.plan().now;
     for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
       const auto& job = view.job(index);
       const auto& decision = view.decision(index);
-      const auto book = [&](const Allocation& allocation, Instant start) {
-        reservation_records_.push_back({index, allocation, start, start + decision.walltime});
+      const auto add = [&](const Allocation& allocation, Instant start) {
+        placed_jobs_.push_back({index, allocation, start, start + decision.walltime});
       };
-      if (job.state == JobState::running) book(job.allocation, *job.started);
+      if (job.state == JobState::running) add(job.allocation, *job.started);
       if (!counts(index)) continue;
-      if (const auto* starts = std::get_if<Starts>(&decision.verdict)) book(starts->allocation, now);
-      if (const auto* reserved = std::get_if<Reserved>(&decision.verdict)) book(reserved->allocation, reserved->start);
+      if (const auto* starts = std::get_if<Starts>(&decision.verdict)) add(starts->allocation, now);
+      if (const auto* reserved = std::get_if<Reserved>(&decision.verdict)) add(reserved->allocation, reserved->start);
     }
   }
 
-  [[nodiscard]] const std::vector<Booking>& reservation_records() const { return reservation_records_; }
+  [[nodiscard]] const std::vector<ModelledJob>& placed_jobs() const { return placed_jobs_; }
 
   [[nodiscard]] bool suits(const Node& node, JobIndex job, const TaskGroup& group) const {
     const bool kept =
@@ -49,16 +49,16 @@ class Model {
            (!kept || view_.job(job).credentials.user == Name{"bob"});
   }
 
-  // The least that others leave of a resource on a node during a window.
+  // The minimum free amount of a resource on a node during a window, ignoring the job `without`.
   [[nodiscard]] Amount least_free(const Node& node, Name resource, Window window, JobIndex without) const {
     std::map<Instant, Amount> changes{{window.start, 0}};
-    for (const auto& booking : reservation_records_) {
-      const auto share = std::ranges::find(booking.allocation, node.name, &NodeAllocation::node);
-      if (booking.job == without || share == booking.allocation.end()) continue;
-      const bool whole = resource == resource::procs && view_.job(booking.job).request.exclusive;
+    for (const auto& placed_job : placed_jobs_) {
+      const auto share = std::ranges::find(placed_job.allocation, node.name, &NodeAllocation::node);
+      if (placed_job.job == without || share == placed_job.allocation.end()) continue;
+      const bool whole = resource == resource::procs && view_.job(placed_job.job).request.exclusive;
       const Amount amount = whole ? node.configured.procs() : share->resources[resource];
-      changes[booking.start] -= amount;
-      changes[booking.end] += amount;
+      changes[placed_job.start] -= amount;
+      changes[placed_job.end] += amount;
     }
     Amount free = node.configured[resource];
     Amount least = free;
@@ -69,7 +69,7 @@ class Model {
     return least;
   }
 
-  [[nodiscard]] Amount room(JobIndex job, Instant start) const {
+  [[nodiscard]] Amount tasks_fitting(JobIndex job, Instant start) const {
     const auto& request = view_.job(job).request;
     const auto& group = request.groups.front();
     const Window window{start, start + view_.decision(job).walltime};
@@ -88,48 +88,49 @@ class Model {
 
   [[nodiscard]] Instant earliest(JobIndex job) const {
     std::vector<Instant> times{view_.plan().now};
-    for (const auto& booking : reservation_records_) times.push_back(booking.end);
+    for (const auto& placed_job : placed_jobs_) times.push_back(placed_job.end);
     std::ranges::sort(times);
     const auto count = view_.job(job).request.groups.front().count;
-    const auto found = std::ranges::find_if(times, [&](Instant start) { return room(job, start) >= count; });
+    const auto found = std::ranges::find_if(times, [&](Instant start) { return tasks_fitting(job, start) >= count; });
     return found != times.end() ? *found : Instant::max();
   }
 
  private:
   const View& view_;
-  std::vector<Booking> reservation_records_;
+  std::vector<ModelledJob> placed_jobs_;
 };
 
 void check_no_node_is_overcommitted(const View& view, const Model& model) {
   constexpr auto nobody = static_cast<JobIndex>(-1);
-  for (const auto& booking : model.reservation_records()) {
-    const auto& job = view.job(booking.job);
-    RC_ASSERT(procs_of(booking.allocation) == job.request.procs());
+  for (const auto& placed_job : model.placed_jobs()) {
+    const auto& job = view.job(placed_job.job);
+    RC_ASSERT(procs_of(placed_job.allocation) == job.request.procs());
     if (job.state == JobState::running) continue;
-    for (const auto& share : booking.allocation) {
+    for (const auto& share : placed_job.allocation) {
       const auto& node = view.cluster().nodes()[*view.cluster().nodes().find(share.node)];
-      RC_ASSERT(model.suits(node, booking.job, job.request.groups.front()));
+      RC_ASSERT(model.suits(node, placed_job.job, job.request.groups.front()));
       for (const auto& entry : share.resources) {
-        RC_ASSERT(model.least_free(node, entry.name, {booking.start, booking.end}, nobody) >= 0);
+        RC_ASSERT(model.least_free(node, entry.name, {placed_job.start, placed_job.end}, nobody) >= 0);
       }
     }
   }
 }
 
-// And the explanation counts the same room as the model does.
+// Also checks that the diagnosis counts as many fitting tasks as the model does.
 void check_no_job_waits_that_could_start(const View& view, const Model& model) {
   for (const auto job : view.plan().queue) {
     const auto& groups = view.job(job).request.groups;
     if (groups.size() > 1 || is<Starts>(view.decision(job).verdict)) continue;
-    const Amount room = model.room(job, view.plan().now);
-    RC_ASSERT(view.census(job).room_now == room);
-    // Under HIGHEST, a reservation moves up only once in a pass, so one that another has made way for waits a pass.
+    const Amount fitting = model.tasks_fitting(job, view.plan().now);
+    RC_ASSERT(view.census(job).room_now == fitting);
+    // Under HIGHEST a reservation moves up only once per pass, so it may start a pass after another has made way for
+    // it.
     const bool kept = view.config().reservation_policy.value == ReservationPolicy::highest;
-    if (!kept || !is<Reserved>(view.decision(job).verdict)) RC_ASSERT(room < groups.front().count);
+    if (!kept || !is<Reserved>(view.decision(job).verdict)) RC_ASSERT(fitting < groups.front().count);
   }
 }
 
-// Each is at the very time that it would have had if no job of lower priority existed.
+// Each reservation must be at exactly the time that it would have if no job of lower priority existed.
 void check_no_reservation_is_delayed(const View& view) {
   if (view.config().reservation_policy.value == ReservationPolicy::highest) return;
   std::vector<JobIndex> above;
@@ -143,7 +144,7 @@ void check_no_reservation_is_delayed(const View& view) {
   }
 }
 
-void check_the_census_is_of_the_nodes(const View& view) {
+void check_counts_match_node_reports(const View& view) {
   for (const auto job : view.plan().queue) {
     if (is<Starts>(view.decision(job).verdict)) continue;
     const auto reports = view.node_reports(job);
@@ -156,7 +157,7 @@ void check_the_census_is_of_the_nodes(const View& view) {
   }
 }
 
-// `scale` multiplies the nodes, and the nodes that a job asks for.
+// `scale` multiplies the number of nodes in the cluster, and in each request.
 Site random_site(int scale) {
   Site site{
       fmt::format("BACKFILLPOLICY {}\nRESERVATIONDEPTH {}\nRESERVATIONPOLICY {}\nENABLEMULTIREQJOBS TRUE\n"
@@ -180,7 +181,7 @@ std::string random_request(int scale) {
          one_of({"", fmt::format(",pmem={}mb", pick(500, 4000))});
 }
 
-// Jobs arrive, and end on time or early. Site also checks each pass against one that kept nothing from the last.
+// Jobs arrive, and end on time or early. Site also compares each pass with the pass of a new Scheduler.
 void check_a_history(int scale) {
   auto site = random_site(scale);
   std::map<std::string, Instant> ends;
@@ -193,7 +194,7 @@ void check_a_history(int scale) {
     check_no_node_is_overcommitted(site.view(), model);
     check_no_job_waits_that_could_start(site.view(), model);
     check_no_reservation_is_delayed(site.view());
-    check_the_census_is_of_the_nodes(site.view());
+    check_counts_match_node_reports(site.view());
     site.advance(Seconds{60 * pick(0, 8)});
     for (const auto& [id, end] : ends) {
       if (end <= site.now()) round % 2 == 0 ? site.finish(id) : site.remove(id);
@@ -206,7 +207,7 @@ TEST(PlannerProperty, SmallClustersAgreeWithTheModel) {
   check_property(400, [] { check_a_history(1); });
 }
 
-// These fill several words of a NodeSet, and are large enough for shortages to be remembered.
+// These clusters fill several words of a NodeSet, and are large enough for the FullNodeCache to be used.
 TEST(PlannerProperty, LargeClustersAgreeWithTheModel) {
   check_property(40, [] { check_a_history(30); });
 }

@@ -10,14 +10,14 @@ const std::string tiers =
 
 TEST(NotRerunnable, LosesTheAdvantagesOfAPreemptibleQos) {
   auto site = Site{tiers}.nodes(2);
-  const auto escaper = site.submit("nodes=1:ppn=4", 1h, "x=QOS:lo Rerunable=False euser=bob Job_Owner=bob@head");
-  const auto honest = site.submit("nodes=1:ppn=4", 1h, "x=QOS:lo");
-  EXPECT_THAT(site.pass(), ElementsAre(honest));
-  EXPECT_EQ(site.report(escaper).qos, "DEFAULT");
-  EXPECT_THAT(site.why(escaper), HasSubstr("not rerunnable"));
+  const auto not_rerunnable = site.submit("nodes=1:ppn=4", 1h, "x=QOS:lo Rerunable=False euser=bob Job_Owner=bob@head");
+  const auto rerunnable = site.submit("nodes=1:ppn=4", 1h, "x=QOS:lo");
+  EXPECT_THAT(site.pass(), ElementsAre(rerunnable));
+  EXPECT_EQ(site.report(not_rerunnable).qos, "DEFAULT");
+  EXPECT_THAT(site.why(not_rerunnable), HasSubstr("not rerunnable"));
 }
 
-TEST(NotRerunnable, KeepsThemWhereTheSiteCancelsSuchAPreemptee) {
+TEST(NotRerunnable, KeepsAPreemptibleQosIfTheSiteCancelsSuchJobs) {
   auto site = Site{tiers + "NORERUNPREEMPTPOLICY CANCEL"}.nodes(1);
   const auto victim = site.submit("nodes=1:ppn=4", 1h, "x=QOS:lo Rerunable=False euser=bob Job_Owner=bob@head");
   EXPECT_THAT(site.pass(), ElementsAre(victim));

@@ -3,13 +3,13 @@
 namespace lanai::test {
 namespace {
 
-// Where one job starts, or its state if it does not.
+// Submits one job, and returns its hosts, or its state if it does not start.
 std::string placed(Site site, std::string_view resources, std::string_view attributes = "") {
   const auto job = site.submit(resources, 1h, attributes);
   return site.pass().empty() ? site.state(job) : site.hosts(job);
 }
 
-TEST(Placement, PacksUnlessNodesAreMeantLiterally) {
+TEST(Placement, PacksTasksUnlessTheMatchPolicyIsExact) {
   EXPECT_EQ(placed(Site{}.nodes(5), "nodes=5:ppn=1"), "node5:4+node4:1");
   EXPECT_EQ(placed(Site{"JOBNODEMATCHPOLICY EXACTNODE"}.nodes(3), "nodes=3:ppn=1"), "node3:1+node2:1+node1:1");
   EXPECT_EQ(placed(Site{"JOBNODEMATCHPOLICY EXACTNODE"}.nodes(2), "nodes=3"), "deferred");
@@ -45,7 +45,7 @@ TEST(Placement, CountsMemory) {
   EXPECT_EQ(placed(site, "nodes=1,mem=7gb"), "node1:1");
 }
 
-TEST(Placement, ASizeThatNoNodeReportsIsNoObstacle) {
+TEST(Placement, ASizeThatNoNodeReportsDoesNotBlockAJob) {
   EXPECT_EQ(placed(Site{}.nodes(1), "nodes=1,file=10gb"), "node1:1");
 }
 
@@ -74,7 +74,7 @@ TEST(Placement, HonoursFeaturesHostsAndTheQueuesNodes) {
   EXPECT_EQ(placed(site, "nodes=node3", "queue=pinned"), "deferred");
 }
 
-TEST(Placement, SeveralPartsLeaveEachOtherRoomAndTheFirstLeads) {
+TEST(Placement, SeveralChunksFitTogetherAndTheFirstGetsTheFirstNode) {
   const auto site = Site{"ENABLEMULTIREQJOBS TRUE"}.nodes(1).nodes(1, "np=4 properties=fast");
   EXPECT_EQ(placed(site, "nodes=1:ppn=3+1:ppn=2:fast"), "node1:3+node2:2");
   EXPECT_EQ(placed(site, "nodes=1:ppn=2,procs=5"), "node2:4+node1:3");

@@ -5,7 +5,7 @@
 namespace lanai::test {
 namespace {
 
-// Of a job that suits both queues, while another of its owner's runs in `fast`.
+// The class chosen for a job that suits both queues, while another job of its owner runs in `fast`.
 std::string class_chosen(std::string_view policy, std::string_view resources) {
   auto job = job_of("2", resources, "queue=");
   job.request.constraints.edit().queues = {{Name{"fast"}, {Name{"node1"}}}, {Name{"slow"}, {Name{"node2"}}}};

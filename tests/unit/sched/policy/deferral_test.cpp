@@ -122,7 +122,7 @@ TEST(Deferral, AReservationThatComesDueOverASoftLimitDefers) {
   EXPECT_THAT(site.pass(), ElementsAre(wide));
 }
 
-TEST(BatchHold, ShapeSizeOrUserEarnsOneAndAReleaseAdmitsTheJob) {
+TEST(BatchHold, IsPlacedForShapeSizeOrUserAndAReleaseAdmitsTheJob) {
   auto site = Site{"CLASSCFG[short] MAX.WCLIMIT=60"}.nodes(4).queue("small", "resources_max.nodect=1");
   const std::vector jobs{site.submit("nodes=1:ppn=2+2:ppn=1"), site.submit("nodes=1", 61s, "queue=short"),
                          site.submit("nodes=2", 1h, "queue=small"),
@@ -181,7 +181,7 @@ TEST(FailedStart, DifferentUsersFailuresKeepANodeOutOfUseForLonger) {
       ElementsAre(0s, 5s, 10s, 5s, 20s));
 }
 
-TEST(FailedStart, AServerWhoseClockIsAheadCausesNoStormOfRetries) {
+TEST(FailedStart, AServerWhoseClockIsAheadCausesNoImmediateRetry) {
   auto site = Site{}.nodes(1);
   site.job(site.submit("nodes=1")).submitted += 30s;
   site.pass_refusing(server_says_no);
@@ -220,7 +220,7 @@ TEST(Start, KeepsItsResourcesWhileTheServerNamesNoHosts) {
   EXPECT_THAT(site.pass(), IsEmpty());
 }
 
-TEST(FailedStart, IsRetriedWithBackoffAndKeepsItsCredit) {
+TEST(FailedStart, IsRetriedWithBackoffAndKeepsItsEligibleTime) {
   auto site = Site{}.nodes(1);
   const auto job = site.submit("nodes=1");
   for (const auto pause : {5s, 10s, 20s}) {
@@ -280,7 +280,7 @@ TEST(FailedStart, ANodeThatFailsTwoJobsIsAvoidedForAWhile) {
   EXPECT_THAT(site.pass(), testing::Contains(pinned));
 }
 
-TEST(FailedStart, AfterAPassingFaultTheOlderJobsGoFirst) {
+TEST(FailedStart, AfterATransientFaultTheOlderJobsGoFirst) {
   for (const auto& refusal : {server_says_no, dead_node}) {
     auto site = Site{}.nodes(1);
     for (int count = 0; count < 20; ++count) site.submit("nodes=1");

@@ -30,7 +30,7 @@ TEST(Priority, FollowsWeightsCapsAndTheFloor) {
   }
 }
 
-TEST(Priority, NegativeIsBlockedOnRequest) {
+TEST(Priority, ANegativePriorityBlocksTheJobIfConfigured) {
   auto site = Site{"QUEUETIMEWEIGHT -2\nREJECTNEGPRIOJOBS TRUE"}.nodes(1);
   const auto job = site.submit("nodes=1");
   site.advance(1min);
@@ -38,7 +38,7 @@ TEST(Priority, NegativeIsBlockedOnRequest) {
   EXPECT_THAT(site.why(job), HasSubstr("maui.cfg:2: REJECTNEGPRIOJOBS TRUE"));
 }
 
-TEST(WaitingCredit, PausesButIsNeverErased) {
+TEST(EligibleTime, PausesButIsNeverErased) {
   for (const auto& [policy, limited, held] :
        {std::tuple{"ALWAYS", 30, 30}, {"QUEUEPOLICY", 20, 30}, {"FULLPOLICY", 20, 20}}) {
     const auto accrual = std::string{"JOBPRIOACCRUALPOLICY "} + policy;
@@ -61,7 +61,7 @@ TEST(WaitingCredit, PausesButIsNeverErased) {
   }
 }
 
-TEST(WaitingCredit, IsNotEarnedByAJobThatWasHeldBeforeLanaiFirstSawIt) {
+TEST(EligibleTime, DoesNotAccrueForAJobHeldBeforeLanaiFirstSawIt) {
   auto site = Site{}.nodes(1);
   const auto job = site.submit("nodes=1", 1h, "job_state=H Hold_Types=u");
   site.advance(720h);
@@ -71,7 +71,7 @@ TEST(WaitingCredit, IsNotEarnedByAJobThatWasHeldBeforeLanaiFirstSawIt) {
   EXPECT_EQ(site.report(job).eligible, 0);
 }
 
-TEST(Limits, BlockWithoutDeferringAndHoldNobodyUp) {
+TEST(Limits, BlockAJobWithoutDeferringItOrBlockingOthers) {
   for (const auto* limit : {"USERCFG[alice] MAXJOB=1", "USERCFG[DEFAULT] MAXPROC=3", "GROUPCFG[staff] MAXJOB=1",
                             "ACCOUNTCFG[chem] MAXPROC=2", "CLASSCFG[batch] MAXJOB=1", "CLASSCFG[batch] MAXJOBPERUSER=1",
                             "CLASSCFG[batch] MAXPROC[USER]=2", "USERCFG[alice] QDEF=low\nQOSCFG[low] MAXJOB=1"}) {
@@ -85,7 +85,7 @@ TEST(Limits, BlockWithoutDeferringAndHoldNobodyUp) {
   }
 }
 
-TEST(Limits, OfTheQueueAndTheFileBothHoldAndCountOnce) {
+TEST(Limits, OfTheQueueAndMauiCfgBothApplyAndCountAJobOnce) {
   auto site = Site{"CLASSCFG[batch] MAXJOB=4"}.nodes(2).queue("batch", "max_running=3 max_user_run=2");
   for (const auto* user : {"alice", "alice", "alice", "bob", "bob"})
     site.submit("nodes=1", 1h, std::string{"euser="} + user);
@@ -93,14 +93,14 @@ TEST(Limits, OfTheQueueAndTheFileBothHoldAndCountOnce) {
   EXPECT_THAT(site.why("5"), HasSubstr("PBS queue batch max_running = 3"));
 }
 
-TEST(Limits, RoomAboveTheSoftOneGoesLast) {
+TEST(Limits, JobsAboveASoftLimitStartLast) {
   auto site = Site{"USERCFG[alice] MAXJOB=1,3"}.nodes(1, "np=3");
   for (const auto* user : {"alice", "alice", "alice", "bob"}) site.submit("nodes=1", 1h, std::string{"euser="} + user);
   EXPECT_THAT(site.pass(), ElementsAre("1", "4", "2"));
   EXPECT_EQ(site.state("3"), "idle");
 }
 
-TEST(Limits, ThirtyThousandJobsOfOneUserHideNobody) {
+TEST(Limits, ThirtyThousandJobsOfOneUserDoNotBlockAnotherUser) {
   auto site = Site{"USERCFG[alice] MAXJOB=4"}.nodes(4, "np=8");
   for (int count = 0; count < 30'000; ++count) site.submit("nodes=1");
   const auto other = site.submit("nodes=1", 1h, "euser=bob");
@@ -133,7 +133,7 @@ TEST(Holds, AddUpAndAreReleasedOneByOne) {
   EXPECT_THAT(site.pass(), ElementsAre(job));
 }
 
-TEST(Holds, OutliveAJobsAbsenceButNotItsId) {
+TEST(Holds, SurviveAJobsAbsenceButNotTheReuseOfItsId) {
   auto site = Site{"CHECKPOINTEXPIRATIONTIME 100"}.nodes(1);
   const auto job = site.submit("nodes=1");
   site.sethold(job, {.user = true});

@@ -1,4 +1,4 @@
-// What is done to running jobs that break a rule.
+// What Lanai does to running jobs that exceed their walltime or their request, or are stuck.
 #include <fmt/core.h>
 
 #include "support/site.hpp"
@@ -46,7 +46,7 @@ TEST(Enforcement, SuspendedTimeDoesNotCountWhoeverSuspendedIt) {
   EXPECT_THAT(site.pass(), ElementsAre("cancelled 1"));
 }
 
-TEST(Enforcement, UseAboveTheRequestBringsTheAction) {
+TEST(Enforcement, UseAboveTheRequestTriggersTheConfiguredAction) {
   for (const auto& [policy, used, action] : {std::tuple{"MEM:ALWAYS:CANCEL", "mem=1025mb", "cancelled 1"},
                                              {"SWAP", "vmem=3gb", "requeued 1"},
                                              {"PROC:ALWAYS:SUSPEND", "cput=200", "suspended 1"}}) {

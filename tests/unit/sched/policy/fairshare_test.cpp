@@ -1,4 +1,4 @@
-// Charging, and what usage does to priority. The tests' epoch is the start of an hour.
+// How usage is charged, and how it affects priority. The tests' epoch is the start of an hour.
 #include <fmt/core.h>
 
 #include "sched/accounting/accountant.hpp"
@@ -36,7 +36,7 @@ double charged(const SchedulerState& state, std::string_view user) {
   return sum;
 }
 
-TEST(Fairshare, TargetsPushBothWaysAndFloorsAndCeilingsOne) {
+TEST(Fairshare, TargetsActInBothDirectionsAndFloorsAndCeilingsInOne) {
   for (const auto& [target, heavy, light] : {std::tuple{"50", -2500, 2500}, {"50+", 0, 2500}, {"50-", -2500, 0}}) {
     auto site = with_fairshare(fmt::format("USERCFG[DEFAULT] FSTARGET={}", target));
     EXPECT_EQ(priority_for(site, "alice"), 0) << "with no usage at all";
@@ -142,7 +142,7 @@ TEST(Fairshare, ACapBlocksUntilUsageHasAged) {
   EXPECT_THAT(site.pass(), ElementsAre(over, bobs));
 }
 
-TEST(Fairshare, CheckjobSaysHowTheCredentialsStand) {
+TEST(Fairshare, CheckjobShowsUsageAgainstTheTarget) {
   auto site = with_fairshare("USERCFG[DEFAULT] FSTARGET=10");
   run_for(site, "node1/0", 10min);
   site.running("node1/0", 1h, "euser=bob");
@@ -151,7 +151,7 @@ TEST(Fairshare, CheckjobSaysHowTheCredentialsStand) {
   EXPECT_THAT(site.why(job), HasSubstr("user alice has had 100.0% against a target of 10% (maui.cfg:6"));
 }
 
-TEST(Fairshare, ProcessorTimeIsChargedOnceWhateverTheReadsLack) {
+TEST(Fairshare, CpuTimeIsChargedOnceEvenIfAPollOmitsIt) {
   auto site = with_fairshare("");
   const auto job = site.running("node1/0", 1h);
   const auto report = [&](std::optional<Seconds> cpu_time) {

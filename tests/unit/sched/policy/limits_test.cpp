@@ -1,4 +1,4 @@
-// Limits of every kind, and what a QOS makes of them.
+// Limits on running jobs, waiting jobs and single jobs, and how a QOS overrides them.
 #include <fmt/core.h>
 
 #include "support/site.hpp"
@@ -6,7 +6,7 @@
 namespace lanai::test {
 namespace {
 
-// How many of five like jobs start, on a cluster with room for all.
+// How many of five identical jobs start, on a cluster that is large enough for all.
 std::size_t starts_under(const std::string& config, std::string_view attributes = "") {
   auto site = Site{"NODECFG[GLOBAL] GRES=matlab:99\nUSERCFG[alice] QLIST=hi\n" + config}.nodes(
       10, "np=4 gpus=2 status=physmem=4gb");
@@ -16,7 +16,7 @@ std::size_t starts_under(const std::string& config, std::string_view attributes 
   return site.pass().size();
 }
 
-TEST(Throttles, EachQuantityHoldsOnEachCredentialForWhatRunsAndWhatWaits) {
+TEST(Throttles, EachQuantityLimitsEachCredentialsRunningAndWaitingJobs) {
   for (const auto* who : {"USERCFG[alice]", "GROUPCFG[staff]", "ACCOUNTCFG[DEFAULT]", "CLASSCFG[batch]",
                           "QOSCFG[DEFAULT]", "SYSCFG[x]"}) {
     for (const auto* limit : {"JOB=2", "PROC=11", "NODE=5", "PE=12", "PS=800", "WC=299", "MEM=12288", "MEM=17gb",
@@ -27,7 +27,7 @@ TEST(Throttles, EachQuantityHoldsOnEachCredentialForWhatRunsAndWhatWaits) {
   }
 }
 
-TEST(Throttles, EachBoundHoldsOnOneJob) {
+TEST(Throttles, EachPerJobLimitApplies) {
   for (const auto* bound : {"MAX.WCLIMIT=99", "MAXPROCPERJOB=3", "MAXNODEPERJOB=1", "MAXMEMPERJOB=5gb",
                             "MAXGPUPERJOB=1", "MAXGRESPERJOB[matlab]=2"}) {
     EXPECT_EQ(starts_under(fmt::format("ACCOUNTCFG[physics] {}", bound)), 0U) << bound;
@@ -57,7 +57,7 @@ TEST(Throttles, OutstandingTimeShrinksAsJobsRun) {
   EXPECT_THAT(site.pass(), ElementsAre(job));
 }
 
-TEST(Throttles, ALooseRequestCountsNoNodesAsInMaui) {
+TEST(Throttles, APackableRequestCountsNoNodesAsInMaui) {
   for (const auto& [policy, starts] : {std::pair{"", 2U}, {"JOBNODEMATCHPOLICY EXACTNODE", 1U}}) {
     auto site = Site{fmt::format("USERCFG[alice] MAXNODE=2\n{}", policy)}.nodes(4);
     site.submit("nodes=2");
@@ -85,7 +85,7 @@ TEST(Throttles, JobsWithAndWithoutAnOverrideCountAgainstEachOther) {
   EXPECT_THAT(site.pass(), ElementsAre(first));
 }
 
-TEST(Throttles, AJobBeyondASoftQueueLimitTakesOnlyRoomThatIsLeft) {
+TEST(Throttles, AJobOverASoftQueueLimitGetsOnlyLeftoverResources) {
   auto site = Site{"USERCFG[alice] MAXIJOB=1,3"}.nodes(1, "np=3");
   for (int count = 0; count < 4; ++count) site.submit("nodes=1");
   const auto bobs = site.submit("nodes=1", 1h, "euser=bob");
@@ -94,7 +94,7 @@ TEST(Throttles, AJobBeyondASoftQueueLimitTakesOnlyRoomThatIsLeft) {
   EXPECT_EQ(site.state("4"), "blocked");
 }
 
-TEST(Throttles, AJobBlockedByAQueueLimitEarnsNoCredit) {
+TEST(Throttles, AJobBlockedByAQueueLimitAccruesNoEligibleTime) {
   auto site = Site{"USERCFG[alice] MAXIJOB=1"}.nodes(1);
   site.running("node1/0-3", 9h);
   const auto first = site.submit("nodes=1");

@@ -37,7 +37,7 @@ TEST_F(Predictions, BeginAtAThirdOfTheWalltimeAndFollowTheLatestRuns) {
   EXPECT_THAT(expected(usual), AllOf(Gt(19min), Lt(23min)));
 }
 
-TEST_F(Predictions, GoByTheRunsThatAreMostAlike) {
+TEST_F(Predictions, FollowTheMostSimilarRuns) {
   for (const auto& other : {Traits{10h, 16, 1}, Traits{9h, 8, 1}, Traits{9h, 16, 2}}) {
     runtime_histories = {};
     for (int round = 0; round < 6; ++round) {
@@ -54,7 +54,7 @@ TEST_F(Predictions, NeverExceedTheWalltime) {
   EXPECT_LE(expected(usual), 9h);
 }
 
-TEST_F(Predictions, TakeNamesThatDifferOnlyInNumbersForOne) {
+TEST_F(Predictions, TreatNamesThatDifferOnlyInDigitsAsEqual) {
   const auto traits = [](const std::string& name) { return traits_of(job_of("1", "nodes=1", "Job_Name=" + name)); };
   EXPECT_EQ(traits("run17"), traits("run128"));
   EXPECT_NE(traits("run17"), traits("test17"));
@@ -68,7 +68,7 @@ TEST_F(Predictions, AreNotFooledTwiceByShortJobsBeforeALongOne) {
   EXPECT_GT(expected(usual), 20min);
 }
 
-TEST_F(Predictions, AndTheBoundOutliveTheDaemon) {
+TEST_F(Predictions, HistoriesSurviveARestart) {
   ran(usual, 10min, 20);
   ran({2h, 1, 7}, 2h);
   const Folder folder;

@@ -8,7 +8,8 @@
 namespace lanai::test {
 namespace {
 
-// Of a job of 2 nodes, 8 processors, 4 GB and two hours that has waited for one, while its user runs another on 3.
+// The priority of a two-hour job (2 nodes, 8 processors, 4 GB) that has waited for an hour, while its user runs another
+// job on 3 processors.
 std::int64_t priority_under(const std::string& config, std::string_view attributes = "") {
   auto site = Site{"QUEUETIMEWEIGHT 0\nENABLENEGJOBPRIORITY TRUE\n" + config}.nodes(
       2, "np=4 status=physmem=4gb,totmem=8gb,size=1tb:1tb");
@@ -35,7 +36,7 @@ TEST(Priority, EachFactorHasItsValue) {
   }
 }
 
-TEST(Priority, CapsComeBeforeWeightsAndOnlyFromAbove) {
+TEST(Priority, CapsAreUpperBoundsAppliedBeforeWeights) {
   EXPECT_EQ(priority_under("PROCWEIGHT 10\nPROCCAP 5\nNODEWEIGHT 1\nRESWEIGHT 2"), 104);
   EXPECT_EQ(priority_under("PROCWEIGHT 10\nRESCAP 30\nRESWEIGHT 2\nQUEUETIMEWEIGHT 1\nSERVICEWCAP 9"), 69);
   EXPECT_EQ(priority_under("PROCWEIGHT -10\nRESCAP 30"), -80);
@@ -54,7 +55,7 @@ TEST(Priority, AQosAddsToTheWeightsOfService) {
   EXPECT_EQ(priority_under("XFACTORWEIGHT 100\nXFMINWCLIMIT 6:00:00"), 50);
 }
 
-TEST(Priority, AClassesOwnComesBeforeItsQueues) {
+TEST(Priority, AClassPriorityInMauiCfgOverridesTheQueues) {
   EXPECT_EQ(priority_under("CLASSWEIGHT 1\nCLASSCFG[batch] PRIORITY=4"), 4);
 }
 
@@ -88,7 +89,7 @@ TEST(Priority, ASystemPriorityPutsAJobFirstOrAddsToIt) {
   EXPECT_EQ(site.priority(late), 1);
 }
 
-TEST(Priority, EachJobThatOvertakesItCounts) {
+TEST(Priority, EachOvertakingJobCountsAsABypass) {
   auto site = Site{"BYPASSWEIGHT 100"}.nodes(1);
   site.running("node1/0", 9h);
   const auto wide = site.submit("nodes=1:ppn=4");

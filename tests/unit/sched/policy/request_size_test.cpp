@@ -1,4 +1,4 @@
-// A request whose size a user chooses costs little, or only that job is held.
+// A user cannot slow the scheduler with a huge request: either it is cheap to handle, or that job alone is held.
 #include "support/site.hpp"
 
 #include <fmt/core.h>
@@ -14,14 +14,14 @@ std::string repeated(int count, std::string_view separator, const auto& word) {
   return join(words, separator);
 }
 
-TEST(RequestSize, PartsThatAreAlikeAreOnePartToThePlanner) {
+TEST(RequestSize, IdenticalChunksAreMergedForPlacement) {
   auto site = Site{"ENABLEMULTIREQJOBS TRUE"}.nodes(50);
   const auto job = site.submit("nodes=" + repeated(50, "+", [](int) { return "1:ppn=4"; }));
   EXPECT_THAT(site.pass(), ElementsAre(job));
   EXPECT_EQ(site.report(job).nodes.size(), 50U);
 }
 
-TEST(RequestSize, PartsCountAsUnlikeUnlessTheyNameRealNodes) {
+TEST(RequestSize, ChunksCountAsDistinctUnlessTheyNameRealNodes) {
   std::vector<Node> nodes;
   for (int number = 1; number <= 40; ++number) nodes.push_back({.name = Name{fmt::format("n{}", number)}});
   Snapshot::Jobs jobs;

@@ -1,4 +1,4 @@
-// The rules that a site has set in TORQUE, and those that Lanai does not apply.
+// Rules set in the TORQUE server: the limits that Lanai applies, and the restrictions that it cannot apply.
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/why.hpp"
 #include "support/site.hpp"
@@ -19,7 +19,7 @@ TEST(ServerLimits, OnAllJobsEachUserAndEachGroupAreKept) {
   }
 }
 
-TEST(ServerLimits, OfAQueueCountOnlyItsJobsAndAreNamedInTheWhy) {
+TEST(ServerLimits, OfAQueueCountOnlyItsJobsAndAreNamedInTheExplanation) {
   auto site = Site{}.nodes(2).queue("batch", "max_group_run=1").queue("other", "resources_available.nodect=1");
   const auto first = site.submit("nodes=1");
   const auto second = site.submit("nodes=1");
@@ -83,7 +83,7 @@ TEST(UnappliedPreference, BlocksNothing) {
   ASSERT_EQ(site.view().cluster().management({}).rules.unapplied.size(), 1U);
 }
 
-TEST(QueryOtherJobs, WhenItIsFalseNoWhyNamesAnotherUsersJob) {
+TEST(QueryOtherJobs, WhenFalseNoExplanationNamesAnotherUsersJob) {
   auto site = Site{}.nodes(1).server("query_other_jobs=False");
   site.running("node1/0-3", 1h, "euser=bob Job_Owner=bob@head");
   const auto job = site.submit("nodes=1");
@@ -91,7 +91,7 @@ TEST(QueryOtherJobs, WhenItIsFalseNoWhyNamesAnotherUsersJob) {
   EXPECT_THAT(site.why(job), HasSubstr("when another user's job reaches its walltime"));
 }
 
-TEST(HostName, IsOneOfItsProperties) {
+TEST(HostName, CountsAsAPropertyOfTheNode) {
   auto site = Site{}.nodes(2);
   const auto job = site.submit("nodes=1:ppn=2:node1");
   site.pass();

@@ -1,4 +1,4 @@
-// When standing reservations hold, by the site's clocks.
+// The windows of standing reservations, in the site's local time.
 #include "sched/reservations/periods.hpp"
 
 #include <fmt/core.h>
@@ -35,7 +35,7 @@ TEST(Periods, FollowTheDaysAndRunOnPastMidnight) {
               ElementsAre("Fri Jan 15 18:00:00 for 2:14:00:00", "Fri Jan 22 18:00:00 for 2:14:00:00"));
 }
 
-TEST(Periods, KeepToTheClockWhenItIsChanged) {
+TEST(Periods, FollowLocalTimeAcrossDaylightSavingChanges) {
   const TimeZone zone{central_europe};
   const auto spring = utc(2027y / 3 / 27, 12h);
   const auto autumn = utc(2027y / 10 / 30, 12h);

@@ -14,7 +14,7 @@ class Reserving : public testing::Test {
  protected:
   static std::int64_t in(Seconds time) { return to_epoch(epoch + time); }
 
-  // Where a job of alice's goes, when node2 of three is reserved. Without a reservation it would go to node3.
+  // The hosts of a job of alice's when node2 of three is reserved. Without a reservation the job would go to node3.
   static std::string host_under(std::string_view attributes, std::string_view resources = "nodes=1",
                                 std::string_view more = "") {
     auto site = Site{fmt::format("SRCFG[s] HOSTLIST=node2 {}", attributes)}.nodes(3);
@@ -25,22 +25,22 @@ class Reserving : public testing::Test {
   TimeZone zone;
 };
 
-TEST_F(Reserving, OthersMayUseTheNodesOnlyUntilItBegins) {
+TEST_F(Reserving, OtherUsersMayUseTheNodesOnlyUntilTheReservationBegins) {
   auto site = Site{"SRCFG[day] HOSTLIST=ALL STARTTIME=10:00:00 ENDTIME=17:00:00 USERLIST=bob"}.nodes(1);
-  const auto lasting = site.submit("nodes=1", 2h + 1s);
-  const auto brief = site.submit("nodes=1", 2h);
+  const auto long_job = site.submit("nodes=1", 2h + 1s);
+  const auto short_job = site.submit("nodes=1", 2h);
   const auto bobs = site.submit("nodes=1", 5h, "euser=bob");
-  EXPECT_THAT(site.pass(), ElementsAre(brief, bobs));
-  EXPECT_EQ(site.starts_in(lasting), 9h);
-  EXPECT_THAT(site.why(lasting),
+  EXPECT_THAT(site.pass(), ElementsAre(short_job, bobs));
+  EXPECT_EQ(site.starts_in(long_job), 9h);
+  EXPECT_THAT(site.why(long_job),
               HasSubstr("kept for others by reservation day.0.0 from 10:00:00 until 17:00:00 (maui.cfg:1: SRCFG[day]"));
   site.advance(9h);
-  site.finish(brief);
+  site.finish(short_job);
   site.finish(bobs);
-  EXPECT_THAT(site.pass(), ElementsAre(lasting));
+  EXPECT_THAT(site.pass(), ElementsAre(long_job));
 }
 
-TEST_F(Reserving, AccessListsHaveTheirMarks) {
+TEST_F(Reserving, AccessListModifiersDecideAdmission) {
   for (const auto& [lists, admitted] : std::map<std::string, bool>{{"", false},
                                                                    {"USERLIST=bob GROUPLIST=staff", true},
                                                                    {"USERLIST=!bob", true},
@@ -109,7 +109,7 @@ TEST_F(Reserving, WholeDaysJoinUpForAConfinedJob) {
   EXPECT_EQ(host_under("USERLIST=alice", "nodes=1,advres=s,walltime=20:00:00"), "node2:1");
 }
 
-TEST_F(Reserving, CountedNodesAreTheSoonestClearAndThenStay) {
+TEST_F(Reserving, ATaskCountTakesTheSoonestFreeNodesAndKeepsThem) {
   auto site = Site{"SRCFG[s] PERIOD=INFINITY TASKCOUNT=2 NODEFEATURES=fast USERLIST=bob"}
                   .nodes(3, "np=4 properties=fast")
                   .nodes(1);
@@ -146,16 +146,16 @@ TEST_F(Reserving, MaintenanceDrainsTheClusterAndDefersNobody) {
   auto site = Site{}.nodes(2);
   site.pass();
   EXPECT_EQ(site.setres({.nodes = "ALL", .start = in(2h)}), "SYSTEM.0");
-  const auto lasting = site.submit("nodes=1", 3h);
-  const auto brief = site.submit("nodes=1", 2h);
-  EXPECT_THAT(site.pass(), ElementsAre(brief));
-  EXPECT_EQ(site.state(lasting), "idle");
-  EXPECT_THAT(site.why(lasting), HasSubstr("reservation SYSTEM.0 from 10:00:00 (setres by root)"));
+  const auto long_job = site.submit("nodes=1", 3h);
+  const auto short_job = site.submit("nodes=1", 2h);
+  EXPECT_THAT(site.pass(), ElementsAre(short_job));
+  EXPECT_EQ(site.state(long_job), "idle");
+  EXPECT_THAT(site.why(long_job), HasSubstr("reservation SYSTEM.0 from 10:00:00 (setres by root)"));
   site.releaseres("SYSTEM.0");
-  EXPECT_THAT(site.pass(), ElementsAre(lasting));
+  EXPECT_THAT(site.pass(), ElementsAre(long_job));
 }
 
-TEST_F(Reserving, SetresCountsTasksAndRefusesWhatCannotBe) {
+TEST_F(Reserving, SetresCountsTasksAndRefusesImpossibleRequests) {
   auto site = Site{}.nodes(3);
   site.running("node3/0", 1h);
   site.pass();
@@ -198,7 +198,7 @@ TEST_F(Reserving, ASingleUseEndsWithItsJob) {
   EXPECT_THAT(site.pass(), ElementsAre(alices));
 }
 
-TEST_F(Reserving, AJobUsesUpOnlyAsMuchOfTwoReservationsAsItHas) {
+TEST_F(Reserving, AJobAdmittedByTwoReservationsIsCountedOnce) {
   const std::string both =
       "SRCFG[a] PERIOD=INFINITY HOSTLIST=node1 RESOURCES=PROCS:2 USERLIST=alice\n"
       "SRCFG[b] PERIOD=INFINITY HOSTLIST=node1 RESOURCES=PROCS:2 USERLIST=alice,bob\n";
@@ -216,7 +216,7 @@ TEST_F(Reserving, AJobUsesUpOnlyAsMuchOfTwoReservationsAsItHas) {
   EXPECT_EQ(site.state(too_wide), "deferred");
 }
 
-TEST_F(Reserving, ANodeInTwoReservationsIsForThoseThatBothAdmit) {
+TEST_F(Reserving, ANodeInTwoReservationsTakesOnlyJobsThatBothAdmit) {
   auto site =
       Site{
           "SRCFG[a] PERIOD=INFINITY HOSTLIST=node[12] USERLIST=alice,bob\n"

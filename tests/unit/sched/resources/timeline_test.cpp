@@ -17,7 +17,7 @@ Amounts least_free(const Timeline& timeline, Seconds from, Seconds to) {
   return free;
 }
 
-TEST(Timeline, GivesTheLeastOfEachResourceInAWindow) {
+TEST(Timeline, ReportsTheMinimumOfEachResourceInAWindow) {
   auto timeline = timeline_of(2, {8, 100});
   timeline.take(0, {epoch, epoch + 10s}, Amounts{6, 10});
   timeline.take(0, {epoch + 20s, epoch + 30s}, Amounts{1, 90});
@@ -30,7 +30,7 @@ TEST(Timeline, GivesTheLeastOfEachResourceInAWindow) {
   EXPECT_EQ(timeline.next_change(0, {epoch + 10s, epoch + 11s}), std::nullopt);
 }
 
-TEST(Timeline, AnOvercommittedNodeTakesNothingFromTheOthers) {
+TEST(Timeline, AnOvercommittedNodeDoesNotReduceTheIdleTotal) {
   auto timeline = timeline_of(1, {4, 4});
   timeline.take(0, {epoch - 5s, epoch + 10s}, Amounts{7});
   EXPECT_EQ(timeline.procs_free_now(0), -3);
