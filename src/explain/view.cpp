@@ -72,7 +72,7 @@ const JobRecord& View::record(JobIndex index) const {
 
 const RejectionCounts& View::rejection_counts(JobIndex index) const {
   const std::scoped_lock lock{diagnosis_mutex_};
-  return diagnosis().census(index);
+  return diagnosis().rejection_counts(index);
 }
 
 const std::string& View::rejection_text(JobIndex index, std::string (*write)(const View&, JobIndex)) const {
@@ -108,7 +108,7 @@ Amount View::idle_reserved_procs() const {
   return diagnosis().idle_reserved_procs();
 }
 
-Prospect View::prospect(JobIndex index, Forecast::By by) const {
+StartForecast View::start_forecast(JobIndex index, Forecast::By by) const {
   const std::scoped_lock lock{forecast_mutex_};
   auto& forecast = forecasts_[by];
   if (!forecast) forecast = std::make_unique<Forecast>(*cluster_, *config_, inventory(), plan_, by);

@@ -79,7 +79,7 @@ class View {
   // How many processors are free now, but only for jobs that a reservation admits.
   [[nodiscard]] Amount idle_reserved_procs() const;
   // A forecast of the job's start, if every waiting job got a reservation in its turn.
-  [[nodiscard]] Prospect prospect(JobIndex index, Forecast::By by = Forecast::By::walltime) const;
+  [[nodiscard]] StartForecast start_forecast(JobIndex index, Forecast::By by = Forecast::By::walltime) const;
   // Whether the job is running and exceeds a soft limit, when running jobs are counted in the order that they started.
   [[nodiscard]] bool runs_over_soft_limit(JobIndex index) const;
   // The running jobs that would be preemptees, but are not rerunnable and so cannot be preempted.

@@ -10,8 +10,8 @@ constexpr std::ptrdiff_t rules_named = 3;
 
 // 0 if the chunk fits now, 1 if it fits only on an idle cluster, 2 if it never fits.
 int severity_of(const RejectionCounts& counts) {
-  const auto wanted = counts.layout->parts[counts.part].count;
-  return (counts.room_ever < wanted ? 1 : 0) + (counts.room_now < wanted ? 1 : 0);
+  const auto wanted = counts.layout->chunks[counts.chunk].count;
+  return (counts.tasks_when_idle < wanted ? 1 : 0) + (counts.tasks_now < wanted ? 1 : 0);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ auto FitDiagnosis::without_own_reservation(JobIndex job, const auto& look) {
   return seen;
 }
 
-const RejectionCounts& FitDiagnosis::census(JobIndex job) {
+const RejectionCounts& FitDiagnosis::rejection_counts(JobIndex job) {
   const auto& shape = replay_.shape_of(job);
   const auto& decision = plan_.decisions[job];
   const auto [entry, is_new] = rejection_counts_.try_emplace(
@@ -99,7 +99,7 @@ const RejectionCounts& FitDiagnosis::census(JobIndex job) {
            RejectionCounts best;
            std::size_t regions = 0;
            const auto badness = [](const RejectionCounts& each) {
-             return std::tuple{severity_of(each), -each.room_now, -each.room_ever};
+             return std::tuple{severity_of(each), -each.tasks_now, -each.tasks_when_idle};
            };
            for (const auto& layout : shape.layouts) {
              if (!layout.decisive) continue;
@@ -115,7 +115,7 @@ const RejectionCounts& FitDiagnosis::census(JobIndex job) {
 // Picks a chunk that can never fit, or else one that does not fit now, or else the first.
 RejectionCounts FitDiagnosis::count_worst_part(JobIndex job, const Layout& layout) {
   auto worst = count(job, layout, 0);
-  for (std::size_t index = 1; index < layout.parts.size() && severity_of(worst) < 2; ++index) {
+  for (std::size_t index = 1; index < layout.chunks.size() && severity_of(worst) < 2; ++index) {
     if (auto counts = count(job, layout, index); severity_of(counts) > severity_of(worst)) worst = std::move(counts);
   }
   return worst;
@@ -142,7 +142,7 @@ Amount FitDiagnosis::idle_reserved_procs() {
   }
   Amount procs = 0;
   occupancy_.timeline().with_free_procs().for_each(NodeSet::unmasked, [&](Position node) {
-    const bool partly = occupancy_.free_for({&unadmitted}, node, now, free_).obstacle == RejectReason::partly_reserved;
+    const bool partly = occupancy_.free_for({&unadmitted}, node, now, free_).reason == RejectReason::partly_reserved;
     if (partly || whole.contains(node))
       procs += occupancy_.timeline().procs_free_now(node) - (whole.contains(node) ? 0 : free_.front());
   });
@@ -175,11 +175,11 @@ std::optional<JobIndex> FitDiagnosis::awaited(const Reserved& reserved) const {
 }
 
 std::vector<NodeReport> FitDiagnosis::nodes(JobIndex job) {
-  const auto* const layout = census(job).layout;
+  const auto* const layout = rejection_counts(job).layout;
   if (layout == nullptr) return {};
-  const auto& part = layout->parts[census(job).part];
-  const auto host = part.selection->filter->host;
-  const auto exclusions = replay_.shapes.selector().exclusions(*part.selection->filter);
+  const auto& chunk = layout->chunks[rejection_counts(job).chunk];
+  const auto host = chunk.selection->filter->host;
+  const auto exclusions = replay_.shapes.selector().exclusions(*chunk.selection->filter);
   return without_own_reservation(job, [&] {
     std::vector<NodeReport> reports;
     for (NodeIndex index = 0; index < node_table_.nodes().size(); ++index) {
@@ -188,8 +188,8 @@ std::vector<NodeReport> FitDiagnosis::nodes(JobIndex job) {
       const auto exclusion =
           std::ranges::find_if(exclusions, [&](const Exclusion& each) { return each.nodes->contains(node); });
       reports.push_back(exclusion != exclusions.end()
-                            ? NodeReport{index, exclusion->finding}
-                            : examine(part, node, layout->duration(replay_.asked_walltime(job))));
+                            ? NodeReport{index, exclusion->rejection}
+                            : examine(chunk, node, layout->duration(replay_.asked_walltime(job))));
     }
     return reports;
   });
@@ -208,9 +208,9 @@ const FitDiagnosis::ClassifiedNodes& FitDiagnosis::classify_nodes(const Selectio
       index = cohorts.size();
     }
     ++cohorts[index - 1].nodes;
-    cohorts[index - 1].few.add(node_table_.index_of(node));
+    cohorts[index - 1].examples.add(node_table_.index_of(node));
   });
-  std::ranges::sort(cohorts, {}, [](const Cohort& cohort) { return cohort.few.front(); });
+  std::ranges::sort(cohorts, {}, [](const Cohort& cohort) { return cohort.examples.front(); });
   return entry->second;
 }
 
@@ -218,85 +218,85 @@ std::vector<RejectionCounts::Row> FitDiagnosis::count_excluded(const NodeFilter&
   std::vector<RejectionCounts::Row> rows;
   auto left = replay_.shapes.selector().candidates(filter);
   std::ptrdiff_t reservations = 0;
-  for (auto [finding, nodes] : replay_.shapes.selector().exclusions(filter)) {
+  for (auto [rejection, nodes] : replay_.shapes.selector().exclusions(filter)) {
     const auto count = static_cast<Amount>(nodes->count_among(left));
     if (count == 0) continue;
     left.erase(*nodes);
-    if (finding.obstacle == RejectReason::standing_reservation && ++reservations > rules_named)
-      finding = {finding.obstacle};
-    if (rows.empty() || rows.back().finding != finding) rows.push_back({.finding = finding});
+    if (rejection.reason == RejectReason::standing_reservation && ++reservations > rules_named)
+      rejection = {rejection.reason};
+    if (rows.empty() || rows.back().rejection != rejection) rows.push_back({.rejection = rejection});
     rows.back().nodes += count;
-    if (filter.host) rows.back().few.add(node_table_.index_of(*filter.host));
+    if (filter.host) rows.back().examples.add(node_table_.index_of(*filter.host));
   }
   return rows;
 }
 
 RejectionCounts FitDiagnosis::count(JobIndex job, const Layout& layout, std::size_t chunk_index) {
-  const auto& part = layout.parts[chunk_index];
+  const auto& chunk = layout.chunks[chunk_index];
   const auto duration = layout.duration(replay_.asked_walltime(job));
-  const auto& [excluded, cohorts] = classify_nodes(*part.selection);
+  const auto& [excluded, cohorts] = classify_nodes(*chunk.selection);
   RejectionCounts counts{.layout = &layout,
-                         .part = chunk_index,
-                         .named_host = part.selection->filter->host.has_value(),
-                         .one_per_node = part.max_per_node == 1 && part.count > 1 && part.group->max_per_node == 0,
+                         .chunk = chunk_index,
+                         .named_host = chunk.selection->filter->host.has_value(),
+                         .one_per_node = chunk.max_per_node == 1 && chunk.count > 1 && chunk.group->max_per_node == 0,
                          .rows = excluded};
-  for (const auto& [node, nodes, few] : cohorts) {
-    auto [index, finding, tasks] = examine(part, node, duration);
-    const auto alike = [&, obstacle = finding.obstacle](const RejectionCounts::Row& row) {
-      return row.finding.obstacle == obstacle;
+  for (const auto& [node, nodes, examples] : cohorts) {
+    auto [index, rejection, tasks] = examine(chunk, node, duration);
+    const auto alike = [&, reason = rejection.reason](const RejectionCounts::Row& row) {
+      return row.rejection.reason == reason;
     };
-    const bool known = std::ranges::count(counts.rows, finding, &RejectionCounts::Row::finding) > 0;
-    if (finding.origin != nullptr && !known && std::ranges::count_if(counts.rows, alike) >= rules_named)
-      finding = {finding.obstacle};
-    counts.room_now += nodes * tasks;
-    if (counts.room_ever < part.count && node_table_.in_service().contains(node)) {
-      counts.room_ever += nodes * examine_idle(part, node).tasks;
+    const bool known = std::ranges::count(counts.rows, rejection, &RejectionCounts::Row::rejection) > 0;
+    if (rejection.origin != nullptr && !known && std::ranges::count_if(counts.rows, alike) >= rules_named)
+      rejection = {rejection.reason};
+    counts.tasks_now += nodes * tasks;
+    if (counts.tasks_when_idle < chunk.count && node_table_.in_service().contains(node)) {
+      counts.tasks_when_idle += nodes * examine_idle(chunk, node).tasks;
     }
-    auto row = std::ranges::find(counts.rows, finding, &RejectionCounts::Row::finding);
-    if (row == counts.rows.end()) row = counts.rows.insert(row, {.finding = finding});
+    auto row = std::ranges::find(counts.rows, rejection, &RejectionCounts::Row::rejection);
+    if (row == counts.rows.end()) row = counts.rows.insert(row, {.rejection = rejection});
     row->nodes += nodes;
-    for (const auto each : few) row->few.add(each);
-    if (finding.obstacle != RejectReason::too_small) continue;
-    row->largest = std::max(row->largest, node_table_.node(node).configured[finding.subject]);
+    for (const auto each : examples) row->examples.add(each);
+    if (rejection.reason != RejectReason::too_small) continue;
+    row->largest = std::max(row->largest, node_table_.node(node).configured[rejection.subject]);
   }
-  std::ranges::stable_sort(counts.rows, {}, [](const RejectionCounts::Row& row) { return row.finding.obstacle; });
+  std::ranges::stable_sort(counts.rows, {}, [](const RejectionCounts::Row& row) { return row.rejection.reason; });
   return counts;
 }
 
-NodeReport FitDiagnosis::examine_idle(const Chunk& part, Position node) {
-  const auto& requester = part.selection->filter->requester;
+NodeReport FitDiagnosis::examine_idle(const Chunk& chunk, Position node) {
+  const auto& requester = chunk.selection->filter->requester;
   std::ranges::copy(node_table_.capacity(node), free_.begin());
   const auto restriction = occupancy_.restrictions().narrow_when_idle(requester, node, free_);
   return {node_table_.index_of(node), restriction,
-          part.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node))};
+          chunk.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node))};
 }
 
 // For a node that passes the chunk's filter.
-NodeReport FitDiagnosis::examine(const Chunk& part, Position node, Seconds walltime) {
+NodeReport FitDiagnosis::examine(const Chunk& chunk, Position node, Seconds walltime) {
   const auto index = node_table_.index_of(node);
   const auto& data = node_table_.node(node);
   const auto procs = node_table_.procs(node);
-  if (part.tasks_within(node_table_.capacity(node), procs) == 0) {
-    const auto lack = scarce(part, node_table_.capacity(node));
+  if (chunk.tasks_within(node_table_.capacity(node), procs) == 0) {
+    const auto lack = scarce(chunk, node_table_.capacity(node));
     const bool unknown = !data.in_service() && resource::is_size(lack) && data.configured[lack] == 0;
     if (!unknown) return {index, {RejectReason::too_small, lack}};
   }
   if (!data.in_service()) return {index, {data.state == NodeState::down ? RejectReason::down : RejectReason::offline}};
-  if (const auto idle = examine_idle(part, node); idle.tasks == 0) return idle;
+  if (const auto idle = examine_idle(chunk, node); idle.tasks == 0) return idle;
   if (is_avoided(data)) return {index, {RejectReason::avoided}};
   if (data.state == NodeState::overloaded) return {index, {RejectReason::overloaded}};
   const Window window{plan_.now, plan_.now + walltime};
-  const auto& requester = part.selection->filter->requester;
+  const auto& requester = chunk.selection->filter->requester;
   const auto restriction = occupancy_.free_for(requester, node, window, free_);
-  if (const auto tasks = part.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node));
+  if (const auto tasks = chunk.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node));
       tasks > 0)
     return {index, {}, tasks};
-  if (restriction.obstacle == RejectReason::reserved || restriction.obstacle == RejectReason::outside_period)
+  if (restriction.reason == RejectReason::reserved || restriction.reason == RejectReason::outside_period)
     return {index, restriction};
   occupancy_.timeline().least_free(node, {plan_.now, plan_.now + Seconds{1}}, free_);
-  if (part.tasks_within(free_, procs) == 0) return {index, why_busy(part, node)};
+  if (chunk.tasks_within(free_, procs) == 0) return {index, why_busy(chunk, node)};
   occupancy_.timeline().least_free(node, window, free_);
-  return {index, part.tasks_within(free_, procs) == 0 ? NodeRejection{RejectReason::promised} : restriction};
+  return {index, chunk.tasks_within(free_, procs) == 0 ? NodeRejection{RejectReason::promised} : restriction};
 }
 
 bool FitDiagnosis::is_avoided(const Node& node) const {
@@ -305,9 +305,9 @@ bool FitDiagnosis::is_avoided(const Node& node) const {
 }
 
 // `free_` must hold what the node has free now.
-NodeRejection FitDiagnosis::why_busy(const Chunk& part, Position node) const {
+NodeRejection FitDiagnosis::why_busy(const Chunk& chunk, Position node) const {
   if (monopolised_.contains(node)) return {RejectReason::monopolised};
-  const auto lack = scarce(part, free_);
+  const auto lack = scarce(chunk, free_);
   if (const auto measured = occupancy_.measured_shortages().find(node);
       measured != occupancy_.measured_shortages().end()) {
     if (measured->second.subject == (lack.empty() ? resource::procs : lack)) return measured->second;
@@ -319,9 +319,9 @@ NodeRejection FitDiagnosis::why_busy(const Chunk& part, Position node) const {
 }
 
 // The first resource of which one task needs more than is available. Empty if there is enough of everything.
-Name FitDiagnosis::scarce(const Chunk& part, std::span<const Amount> available) const {
-  for (std::size_t index = 0; index < part.need.size(); ++index) {
-    if (part.need[index] > 0 && available[index] < part.need[index]) return node_table_.resources()[index];
+Name FitDiagnosis::scarce(const Chunk& chunk, std::span<const Amount> available) const {
+  for (std::size_t index = 0; index < chunk.need.size(); ++index) {
+    if (chunk.need[index] > 0 && available[index] < chunk.need[index]) return node_table_.resources()[index];
   }
   return {};
 }

@@ -14,8 +14,8 @@ namespace lanai {
 // What one node can do for one chunk (group of identical tasks) of a job.
 struct NodeReport {
   NodeIndex node = 0;
-  NodeRejection finding;  // RejectReason::none if some tasks fit
-  Amount tasks = 0;       // how many fit now
+  NodeRejection rejection;  // RejectReason::none if some tasks fit
+  Amount tasks = 0;         // how many fit now
 };
 
 // Keeps the three lowest node indexes that were added, as examples to show.
@@ -34,10 +34,10 @@ class FirstNodes {
 // The nodes counted by the reason for which each rejects one chunk of a job.
 struct RejectionCounts {
   struct Row {
-    NodeRejection finding;  // after the first few reservations or limits, one row without a subject sums the rest
+    NodeRejection rejection;  // after the first few reservations or limits, one row without a subject sums the rest
     Amount nodes = 0;
-    Amount largest = 0;  // for RejectReason::too_small: the most that any of these nodes has
-    FirstNodes few;      // mostly empty for nodes that fail the NodeFilter
+    Amount largest = 0;   // for RejectReason::too_small: the most that any of these nodes has
+    FirstNodes examples;  // mostly empty for nodes that fail the NodeFilter
   };
 
   // A licence of which the cluster has too few free for the job.
@@ -49,12 +49,12 @@ struct RejectionCounts {
 
   const Layout* layout = nullptr;  // the layout that comes nearest to fitting; null if the job has none
   std::size_t regions = 0;         // how many decisive layouts the job has
-  std::size_t part = 0;            // the index in the layout of the chunk that fits worst
+  std::size_t chunk = 0;           // the index in the layout of the chunk that fits worst
   std::optional<Licence> licence;
   bool named_host = false;  // the chunk's host is a node's name, not a feature
   bool one_per_node = false;
-  Amount room_now = 0;   // the chunk's tasks that fit now
-  Amount room_ever = 0;  // those that would fit on the idle nodes in service; counting stops at enough
+  Amount tasks_now = 0;        // the chunk's tasks that fit now
+  Amount tasks_when_idle = 0;  // those that would fit on the idle nodes in service; counting stops at enough
   std::vector<Row> rows;
 };
 
@@ -64,7 +64,7 @@ class FitDiagnosis {
   FitDiagnosis(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan);
 
   // The next three functions require a queued job whose request could be parsed.
-  const RejectionCounts& census(JobIndex job);
+  const RejectionCounts& rejection_counts(JobIndex job);
   std::vector<NodeReport> nodes(JobIndex job);
   // The longest walltime with which the job would fit now; 0 if there is none.
   Seconds longest_to_start_now(JobIndex job);
@@ -78,7 +78,7 @@ class FitDiagnosis {
   struct Cohort {
     Position example = 0;
     Amount nodes = 0;
-    FirstNodes few;
+    FirstNodes examples;
   };
   // For one Selection: the nodes that its filter excludes, counted by reason, and the others grouped into cohorts.
   struct ClassifiedNodes {
@@ -101,11 +101,11 @@ class FitDiagnosis {
   [[nodiscard]] std::optional<RejectionCounts::Licence> scarce_licence(const Shape& shape, Seconds duration) const;
   // Returns `look()`, evaluated with the job's own reservation removed from the timeline.
   auto without_own_reservation(JobIndex job, const auto& look);
-  NodeReport examine_idle(const Chunk& part, Position node);
-  NodeReport examine(const Chunk& part, Position node, Seconds walltime);
+  NodeReport examine_idle(const Chunk& chunk, Position node);
+  NodeReport examine(const Chunk& chunk, Position node, Seconds walltime);
   [[nodiscard]] bool is_avoided(const Node& node) const;
-  [[nodiscard]] Name scarce(const Chunk& part, std::span<const Amount> available) const;
-  [[nodiscard]] NodeRejection why_busy(const Chunk& part, Position node) const;
+  [[nodiscard]] Name scarce(const Chunk& chunk, std::span<const Amount> available) const;
+  [[nodiscard]] NodeRejection why_busy(const Chunk& chunk, Position node) const;
 
   const Snapshot& cluster_;
   const Config& config_;

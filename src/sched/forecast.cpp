@@ -17,7 +17,7 @@ double work_of(const Demand& demand) {
 
 }  // namespace
 
-bool is_foreseeable(const Verdict& verdict) {
+bool can_forecast(const Verdict& verdict) {
   if (const auto* over = std::get_if<OverLimit>(&verdict)) return over->level == LimitLevel::soft;
   return is_eligible(verdict) && !is<Reserved>(verdict);
 }
@@ -36,17 +36,17 @@ Forecast::Forecast(const Snapshot& cluster, const Config& config, const Inventor
   }
 }
 
-Prospect Forecast::of(JobIndex job) {
+StartForecast Forecast::of(JobIndex job) {
   const auto& plan = replay_.plan;
-  for (; !prospects_.contains(job) && next_ < plan.queue.size(); ++next_) {
+  for (; !forecasts_.contains(job) && next_ < plan.queue.size(); ++next_) {
     const auto each = plan.queue[next_];
     const auto& decision = plan.decisions[each];
     const bool is_moved = by_ == By::expectation && is<Reserved, Preempts>(decision.verdict);
-    if ((!is_foreseeable(decision.verdict) && !is_moved) || (decision.record && decision.record->deferral)) continue;
-    prospects_.emplace(each, left_to_place_ > 0 ? place(each) : estimate_roughly(each));
+    if ((!can_forecast(decision.verdict) && !is_moved) || (decision.record && decision.record->deferral)) continue;
+    forecasts_.emplace(each, left_to_place_ > 0 ? place(each) : estimate_roughly(each));
   }
-  const auto found = prospects_.find(job);
-  return found != prospects_.end() ? found->second : Prospect{};
+  const auto found = forecasts_.find(job);
+  return found != forecasts_.end() ? found->second : StartForecast{};
 }
 
 void Forecast::count(JobIndex job, const Demand& demand, Instant end) {
@@ -79,7 +79,7 @@ Seconds Forecast::length_of(JobIndex job, Seconds walltime) const {
 }
 
 // The job must fit for its whole walltime, however soon it is predicted to end.
-Prospect Forecast::place(JobIndex job) {
+StartForecast Forecast::place(JobIndex job) {
   --left_to_place_;
   const auto& data = replay_.cluster.job(job);
   const auto& shape = replay_.shape_of(job);
@@ -95,7 +95,7 @@ Prospect Forecast::place(JobIndex job) {
   return {time.start, inventory.partition_of(found->allocation)};
 }
 
-Prospect Forecast::estimate_roughly(JobIndex job) {
+StartForecast Forecast::estimate_roughly(JobIndex job) {
   const auto& data = replay_.cluster.job(job);
   const Demand demand{&data.request, data.procs(), length_of(job, replay_.asked_walltime(job))};
   const auto from = within_limits_from(job, demand);

@@ -11,7 +11,7 @@
 namespace lanai {
 
 // The estimate for one job.
-struct Prospect {
+struct StartForecast {
   std::optional<Instant> start;  // nullopt if no start time can be found
   Name partition;
   bool rough = false;  // too far down the queue to be placed, so start = work ahead / processors in service
@@ -27,7 +27,7 @@ class Forecast {
   Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan, By by);
 
   // For a job that waits only for free resources, for its turn, or because of a soft limit.
-  Prospect of(JobIndex job);
+  StartForecast of(JobIndex job);
 
  private:
   // The usage counted against one limit. Each forecast job counts from now until its end, so usage only falls.
@@ -41,8 +41,8 @@ class Forecast {
   // The earliest time at which the job is within its hard limits. Nullopt if the job alone exceeds one.
   std::optional<Instant> within_limits_from(JobIndex job, const Demand& demand);
   [[nodiscard]] Seconds length_of(JobIndex job, Seconds walltime) const;
-  Prospect place(JobIndex job);
-  Prospect estimate_roughly(JobIndex job);
+  StartForecast place(JobIndex job);
+  StartForecast estimate_roughly(JobIndex job);
 
   By by_;
   PlanReplay replay_;
@@ -52,10 +52,10 @@ class Forecast {
   double procs_in_service_ = 0;
   Instant last_start_;
   std::unordered_map<std::size_t, LimitUsage> limit_usage_;  // by the counter's index in Usage
-  std::unordered_map<JobIndex, Prospect> prospects_;
+  std::unordered_map<JobIndex, StartForecast> forecasts_;
 };
 
 // Whether a Forecast can estimate the start of a job with this verdict.
-bool is_foreseeable(const Verdict& verdict);
+bool can_forecast(const Verdict& verdict);
 
 }  // namespace lanai

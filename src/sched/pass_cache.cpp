@@ -153,7 +153,7 @@ void PassCache::vacate(JobEntry& entry) {
 
 std::optional<Verdict> PassCache::why_infeasible(const Shape& shape) {
   if (shape.layouts.empty()) return NoPartition{};
-  if (shape.layouts.front().parts.front().selection->lacks_reservation) return NeedsReservation{};
+  if (shape.layouts.front().chunks.front().selection->lacks_reservation) return NeedsReservation{};
   if (finder.fits_when_idle(shape, node_table.in_service())) return std::nullopt;
   if (const auto* rule = node_table.node_rules().empty() ? nullptr : rule_in_the_way(shape))
     return RuleNotApplied{rule->name, rule->origin.setting, true};
@@ -166,10 +166,10 @@ const UnappliedRule* PassCache::rule_in_the_way(Shape shape) {
   const UnappliedRule* rule = nullptr;
   std::deque<Selection> opened;
   for (auto& layout : shape.layouts) {
-    for (auto& part : layout.parts) {
-      if (part.selection->closed_by == nullptr) continue;
-      rule = part.selection->closed_by;
-      part.selection = &opened.emplace_back(*part.selection);
+    for (auto& chunk : layout.chunks) {
+      if (chunk.selection->closed_by == nullptr) continue;
+      rule = chunk.selection->closed_by;
+      chunk.selection = &opened.emplace_back(*chunk.selection);
       opened.back().nodes.insert(opened.back().closed);
     }
   }

@@ -65,13 +65,13 @@ std::optional<Engagement> PlanReplay::plan_for(JobIndex job) const {
       resuming, job, present_allocation(cluster.job(job), record), {resumption->start, resumption->start + left}};
 }
 
-Demand PlanReplay::demand_of(const Engagement& engagement) const {
-  return {&cluster.job(engagement.job).request, procs_of(*engagement.allocation), engagement.time.length()};
+Demand PlanReplay::demand_of(const Engagement& timed) const {
+  return {&cluster.job(timed.job).request, procs_of(*timed.allocation), timed.time.length()};
 }
 
-bool PlanReplay::runs(const Engagement& engagement) const {
-  if (engagement.kind == Engagement::Kind::present) return cluster.job(engagement.job).state != JobState::suspended;
-  return engagement.time.start <= plan.now;
+bool PlanReplay::runs(const Engagement& timed) const {
+  if (timed.kind == Engagement::Kind::present) return cluster.job(timed.job).state != JobState::suspended;
+  return timed.time.start <= plan.now;
 }
 
 void PlanReplay::charge_usage() {

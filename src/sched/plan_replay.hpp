@@ -44,9 +44,9 @@ class PlanReplay : public PlanningContext {
     return walltime_within(node_table.reservation_window(cluster.job(job).request),
                            terms_of(job).walltime_of(cluster.job(job)), plan.now);
   }
-  [[nodiscard]] Demand demand_of(const Engagement& engagement) const;
+  [[nodiscard]] Demand demand_of(const Engagement& timed) const;
   // Whether the allocation counts against the limits on running jobs now.
-  [[nodiscard]] bool runs(const Engagement& engagement) const;
+  [[nodiscard]] bool runs(const Engagement& timed) const;
   // Adds every allocation for which runs() is true to the usage counters.
   void charge_usage();
 

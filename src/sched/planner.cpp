@@ -51,7 +51,7 @@ double Planner::backlog() const {
 
 void Planner::add_decision(JobIndex job) {
   const auto& entry = *entries_[job];
-  const auto eligible_time = waiting_credit(entry.wait, entry.stored.get(), now());
+  const auto eligible_time = eligible_time_of(entry.wait, entry.stored.get(), now());
   PriorityInput input{entry.policy->priority, entry.policy->limits, entry.demand(),
                       eligible_time,          std::nullopt,         entry.stored.get(),
                       entry.expected,         plan_.wait_bound,     is_overdue(entry, eligible_time)};

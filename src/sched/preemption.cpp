@@ -139,8 +139,8 @@ bool Preemption::is_in_the_way(JobIndex victim, JobIndex job) const {
   const auto& theirs = planner_.entry(victim);
   if (!shape.licences.empty() && !theirs.job->request.constraints->generic.empty()) return true;
   return std::ranges::any_of(shape.layouts, [&](const Layout& layout) {
-    return std::ranges::any_of(layout.parts, [&](const Chunk& part) {
-      return is_on_any_of(*theirs.allocation, part.selection->nodes, planner_.context().node_table);
+    return std::ranges::any_of(layout.chunks, [&](const Chunk& chunk) {
+      return is_on_any_of(*theirs.allocation, chunk.selection->nodes, planner_.context().node_table);
     });
   });
 }

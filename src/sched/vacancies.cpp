@@ -18,13 +18,13 @@ Number largest_with(Number low, Number high, const auto& holds) {
   return low;
 }
 
-std::vector<Vacancy> vacancies_on(Position node, Chunk part, const PlanReplay& replay) {
-  part.max_per_node = part.group->max_per_node > 0 ? part.group->max_per_node : unlimited;
-  const auto& requester = part.selection->filter->requester;
-  Amounts free(part.need.size());
+std::vector<Vacancy> vacancies_on(Position node, Chunk chunk, const PlanReplay& replay) {
+  chunk.max_per_node = chunk.group->max_per_node > 0 ? chunk.group->max_per_node : unlimited;
+  const auto& requester = chunk.selection->filter->requester;
+  Amounts free(chunk.need.size());
   const auto procs_for = [&](Seconds length) {
     replay.occupancy.free_for(requester, node, {replay.plan.now, replay.plan.now + length}, free);
-    return part.tasks_within(free, replay.occupancy.restrictions().procs_for_exclusive(requester, node));
+    return chunk.tasks_within(free, replay.occupancy.restrictions().procs_for_exclusive(requester, node));
   };
   std::vector<Vacancy> found;
   for (Seconds length{1}; length <= forever; ++length) {
@@ -46,10 +46,10 @@ std::vector<NodeVacancies> find_vacancies(PlanReplay& replay, const std::shared_
     return replay.occupancy.timeline().with_free_procs().word(word) & ~seen.word(word);
   };
   for (const auto& layout : shape.layouts) {
-    const auto& part = layout.parts.front();
-    part.selection->nodes.for_each(unseen, [&](Position node) {
+    const auto& chunk = layout.chunks.front();
+    chunk.selection->nodes.for_each(unseen, [&](Position node) {
       seen.insert(node);
-      if (auto found = vacancies_on(node, part, replay); !found.empty())
+      if (auto found = vacancies_on(node, chunk, replay); !found.empty())
         nodes.push_back({replay.node_table.index_of(node), std::move(found)});
     });
   }

@@ -21,16 +21,16 @@ std::string describe_reliability(const View& view, JobIndex index) {
 }
 
 void forecast(const View& view, JobIndex index, StartEstimate& estimate) {
-  const auto prospect = view.prospect(index);
-  estimate.basis = prospect.start ? "forecast" : "unforeseeable";
-  if (!prospect.start) {
+  const auto start_forecast = view.start_forecast(index);
+  estimate.basis = start_forecast.start ? "forecast" : "unforeseeable";
+  if (!start_forecast.start) {
     estimate.remark = "no time can be found at which its nodes are free; checkjob says what is using them";
     return;
   }
-  estimate.start = to_epoch(*prospect.start);
-  estimate.partition = text_of(prospect.partition);
-  estimate.remark = prospect.rough ? "a rough estimate, from the amount of work ahead of it in the queue"
-                                   : "it holds if every job runs for its walltime, and none overtakes it";
+  estimate.start = to_epoch(*start_forecast.start);
+  estimate.partition = text_of(start_forecast.partition);
+  estimate.remark = start_forecast.rough ? "a rough estimate, from the amount of work ahead of it in the queue"
+                                         : "it holds if every job runs for its walltime, and none overtakes it";
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ std::optional<std::int64_t> expected_run_of(const View& view, JobIndex index) {
 
 std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) {
   if (!view.config().acts_on_predictions() || list_of(standing_of(view, index)) != List::idle) return std::nullopt;
-  auto start = view.prospect(index, Forecast::By::expectation).start;
+  auto start = view.start_forecast(index, Forecast::By::expectation).start;
   if (const auto* reserved = std::get_if<Reserved>(&view.decision(index).verdict))
     start = std::min(start.value_or(reserved->start), reserved->start);
   return start ? std::optional{to_epoch(*start)} : std::nullopt;
@@ -72,7 +72,7 @@ StartEstimate estimate_start(const View& view, JobIndex index) {
     estimate.start = to_epoch(view.plan().now);
     estimate.partition = text_of(partition_of(view, &starts->allocation));
     estimate.remark = "there is room for it now; " + brief(view, index);
-  } else if (status == Standing::idle && is_foreseeable(verdict)) {
+  } else if (status == Standing::idle && can_forecast(verdict)) {
     forecast(view, index, estimate);
   } else {
     const bool is_finished = status == Standing::finished;

@@ -54,11 +54,11 @@ PriorityReport report_priorities(const View& view, const FairshareUsage& usage, 
     const auto& job = view.job(index);
     if (view.start(index) != nullptr) continue;
     if (!partition.empty() && !contains(usable_partitions(job.request, replay.access_of(index)), partition)) continue;
-    const auto& terms = replay.terms_of(index);
+    const auto& policy = replay.terms_of(index);
     const bool has_shape = job.state == JobState::queued && job.unreadable.empty();
-    const Demand demand{&job.request, has_shape ? replay.shape_of(index).procs : job.procs(), terms.walltime_of(job)};
+    const Demand demand{&job.request, has_shape ? replay.shape_of(index).procs : job.procs(), policy.walltime_of(job)};
     const auto factors = replay.terms.priorities.factors_of(
-        {terms.priority, terms.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index),
+        {policy.priority, policy.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index),
          view.decision(index).expected, plan.wait_bound});
     if (report.jobs.empty()) report.components = components_in(factors, view.config().priority);
     report.jobs.push_back(priority_of(view, index, factors));

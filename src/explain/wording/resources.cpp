@@ -43,17 +43,17 @@ std::string describe_demand(const TaskGroup& group) {
 }
 
 // "only 4 of them can be had now"
-std::string describe_supply(const TaskGroup& group, const RejectionCounts& counts, std::size_t parts) {
+std::string describe_supply(const TaskGroup& group, const RejectionCounts& counts, std::size_t chunks) {
   const auto of_them = [&](Amount tasks) {
     return fmt::format("only {} of them", group.whole_node ? tasks : tasks * group.each.procs());
   };
-  if (counts.room_ever == 0) return "no node in service could give that, even if idle";
-  if (counts.room_ever < group.count) {
-    return fmt::format("the nodes in service could give {}, even if idle", of_them(counts.room_ever));
+  if (counts.tasks_when_idle == 0) return "no node in service could give that, even if idle";
+  if (counts.tasks_when_idle < group.count) {
+    return fmt::format("the nodes in service could give {}, even if idle", of_them(counts.tasks_when_idle));
   }
-  if (counts.room_now == 0) return "no node can give that now";
-  if (counts.room_now < group.count) return of_them(counts.room_now) + " can be had now";
-  return parts > 1 ? "that fits by itself, but not together with the other parts" : "there is room for that now";
+  if (counts.tasks_now == 0) return "no node can give that now";
+  if (counts.tasks_now < group.count) return of_them(counts.tasks_now) + " can be had now";
+  return chunks > 1 ? "that fits by itself, but not together with the other parts" : "there is room for that now";
 }
 
 std::string access_policy(const Config& config) {
@@ -61,27 +61,27 @@ std::string access_policy(const Config& config) {
 }
 
 // "reservation maint.0 from 14:00:00 until 16:00:00 (...)"
-std::string name_reservation(const View& view, const NodeRejection& finding) {
-  if (finding.subject.empty()) return "further reservations";
+std::string name_reservation(const View& view, const NodeRejection& rejection) {
+  if (rejection.subject.empty()) return "further reservations";
   const auto now = view.plan().now;
   const auto& all = *view.plan().reservations;
-  const auto found = std::ranges::find(all, finding.subject.view(), &Reservation::id);
+  const auto found = std::ranges::find(all, rejection.subject.view(), &Reservation::id);
   const auto window = found != all.end() ? found->window : Window{now, end_of_time};
-  return fmt::format("reservation {}{}{}{}", finding.subject.view(),
+  return fmt::format("reservation {}{}{}{}", rejection.subject.view(),
                      window.start > now ? " from " + format_time_near(window.start, now) : "",
                      window.end < end_of_time ? " until " + format_time_near(window.end, now) : "",
-                     in_brackets(finding.origin));
+                     in_brackets(rejection.origin));
 }
 
 // The reason for a rejection as a verb phrase, singular or plural: "lacks feature fast", "are down".
-std::string rejection_phrase(const View& view, const NodeRejection& finding, bool several) {
-  const auto subject = finding.subject.view();
+std::string rejection_phrase(const View& view, const NodeRejection& rejection, bool several) {
+  const auto subject = rejection.subject.view();
   const auto* const is = several ? "are" : "is";
   const auto* const has = several ? "have" : "has";
   const auto* const lacks = several ? "lack" : "lacks";
-  const auto* const too_little = resource::is_size(finding.subject) ? "too little" : "too few";
-  const auto rule = in_brackets(finding.origin);
-  switch (finding.obstacle) {
+  const auto* const too_little = resource::is_size(rejection.subject) ? "too little" : "too few";
+  const auto rule = in_brackets(rejection.origin);
+  switch (rejection.reason) {
     case RejectReason::other_host: return fmt::format("{} not on host {}", is, subject);
     case RejectReason::no_multinode_jobs: return fmt::format("{} no_multinode_jobs set", has);
     case RejectReason::unapplied_rule:
@@ -102,19 +102,19 @@ std::string rejection_phrase(const View& view, const NodeRejection& finding, boo
     case RejectReason::too_slow: return fmt::format("{} slower than the job requires", is);
     case RejectReason::small_first_node: return fmt::format("{} less memory than the job needs on its first node", has);
     case RejectReason::standing_reservation:
-    case RejectReason::reserved: return fmt::format("{} kept for others by {}", is, name_reservation(view, finding));
+    case RejectReason::reserved: return fmt::format("{} kept for others by {}", is, name_reservation(view, rejection));
     case RejectReason::partly_reserved:
-      return fmt::format("{} the rest kept for others by {}", has, name_reservation(view, finding));
+      return fmt::format("{} the rest kept for others by {}", has, name_reservation(view, rejection));
     case RejectReason::outside_reservation: return fmt::format("{} outside the reservation that it asks for", is);
     case RejectReason::reservation_full: return fmt::format("{} too little room inside its reservation", has);
     case RejectReason::outside_period: return fmt::format("{} not reserved for it from now until it would end", is);
     case RejectReason::loaded:
-      if (finding.subject != resource::procs) return fmt::format("{} too little {} free, as measured", has, subject);
+      if (rejection.subject != resource::procs) return fmt::format("{} too little {} free, as measured", has, subject);
       return fmt::format("{} too high a load ({})", has,
-                         finding.origin != nullptr ? cite(*finding.origin) : "the default NODEAVAILABILITYPOLICY");
+                         rejection.origin != nullptr ? cite(*rejection.origin) : "the default NODEAVAILABILITYPOLICY");
     case RejectReason::other_user: return fmt::format("{} another user's jobs{}", has, rule);
     case RejectReason::node_limit: return fmt::format("{} reached a per-node limit{}", has, rule);
-    case RejectReason::too_small: return fmt::format("{} {} {}", has, too_little, resource_noun(finding.subject));
+    case RejectReason::too_small: return fmt::format("{} {} {}", has, too_little, resource_noun(rejection.subject));
     case RejectReason::down: return fmt::format("{} down", is);
     case RejectReason::offline: return fmt::format("{} offline", is);
     case RejectReason::avoided: return fmt::format("{} avoided for a while after failed starts", is);
@@ -125,8 +125,8 @@ std::string rejection_phrase(const View& view, const NodeRejection& finding, boo
       return fmt::format("{} other jobs, and this job shares no node{}", has, access_policy(view.config()));
     case RejectReason::unlisted_work:
       return fmt::format("{} {} taken by jobs that the server does not list", has,
-                         subject.empty() ? "slots" : resource_noun(finding.subject));
-    case RejectReason::busy: return fmt::format("{} {} free {}", has, too_little, resource_noun(finding.subject));
+                         subject.empty() ? "slots" : resource_noun(rejection.subject));
+    case RejectReason::busy: return fmt::format("{} {} free {}", has, too_little, resource_noun(rejection.subject));
     case RejectReason::promised: return fmt::format("{} reserved for another job before this one would end", is);
     case RejectReason::none: break;
   }
@@ -134,32 +134,32 @@ std::string rejection_phrase(const View& view, const NodeRejection& finding, boo
 }
 
 std::string describe_row(const View& view, const RejectionCounts::Row& row) {
-  auto text = fmt::format("{} {}", row.nodes, rejection_phrase(view, row.finding, row.nodes > 1));
-  if (row.finding.obstacle == RejectReason::too_small) {
+  auto text = fmt::format("{} {}", row.nodes, rejection_phrase(view, row.rejection, row.nodes > 1));
+  if (row.rejection.reason == RejectReason::too_small) {
     return fmt::format("{} ({})", text,
-                       row.largest == 0 ? "none" : "at most " + amount_of(row.finding.subject, row.largest));
+                       row.largest == 0 ? "none" : "at most " + amount_of(row.rejection.subject, row.largest));
   }
-  if (row.finding.obstacle < RejectReason::too_small) return text;
+  if (row.rejection.reason < RejectReason::too_small) return text;
   std::vector<Name> examples;
-  for (const auto node : row.few) examples.push_back(view.cluster().nodes()[node].name);
+  for (const auto node : row.examples) examples.push_back(view.cluster().nodes()[node].name);
   return fmt::format("{} ({})", text, some_of(examples, row.nodes));
 }
 
 std::string describe_nodes(const View& view, const RejectionCounts& counts) {
   if (counts.rows.empty()) return "The server lists no nodes.";
   if (const auto& row = counts.rows.front(); counts.named_host) {
-    const auto size = row.finding.obstacle == RejectReason::too_small
-                          ? fmt::format(" ({})", amount_of(row.finding.subject, row.largest))
+    const auto size = row.rejection.reason == RejectReason::too_small
+                          ? fmt::format(" ({})", amount_of(row.rejection.subject, row.largest))
                           : "";
-    return fmt::format("Node {} {}{}.", view.cluster().nodes()[row.few.front()].name.view(),
-                       rejection_phrase(view, row.finding, false), size);
+    return fmt::format("Node {} {}{}.", view.cluster().nodes()[row.examples.front()].name.view(),
+                       rejection_phrase(view, row.rejection, false), size);
   }
-  if (const auto& only = counts.rows.front().finding;
-      counts.rows.size() == 1 && only.obstacle == RejectReason::feature) {
+  if (const auto& only = counts.rows.front().rejection;
+      counts.rows.size() == 1 && only.reason == RejectReason::feature) {
     return fmt::format("No node has the name or feature {}.", only.subject.view());
   }
-  if (const auto& only = counts.rows.front().finding;
-      counts.rows.size() == 1 && only.obstacle == RejectReason::other_host)
+  if (const auto& only = counts.rows.front().rejection;
+      counts.rows.size() == 1 && only.reason == RejectReason::other_host)
     return fmt::format("The cluster has no host named {}.", only.subject.view());
   std::vector<std::string> rows;
   rows.reserve(counts.rows.size());
@@ -174,15 +174,15 @@ std::string write_fit(const View& view, JobIndex index) {
     return fmt::format("Needs {} of the cluster's {} {} ({}); {} can be had now.", licence->wanted, pool.value,
                        licence->name.view(), cite(pool.origin), licence->free);
   }
-  const auto& groups = counts.layout->parts;
-  const auto& group = *groups[counts.part].group;
+  const auto& groups = counts.layout->chunks;
+  const auto& group = *groups[counts.chunk].group;
   auto need = describe_demand(group) + describe_placement(group, counts);
   if (need.ends_with(',')) need.pop_back();
   if (counts.one_per_node && !group.whole_node && view.config().exact_node.value)
     need += in_brackets(&view.config().exact_node.origin);
   if (!view.config().nodes.multi_node_jobs.value) need += in_brackets(&view.config().nodes.multi_node_jobs.origin);
   const auto opening =
-      groups.size() == 1 ? "Needs" : fmt::format("Part {} of its {} needs", counts.part + 1, groups.size());
+      groups.size() == 1 ? "Needs" : fmt::format("Part {} of its {} needs", counts.chunk + 1, groups.size());
   return fmt::format(
       "{} {}; {}. {}{}", opening, need, describe_supply(group, counts, groups.size()), describe_nodes(view, counts),
       counts.regions > 1
@@ -204,14 +204,13 @@ std::string name_missing_resource(const View& view, JobIndex index, NeverFits ne
     return "the cluster has too few " + licence->name.str();
   }
   const auto others =
-      std::ranges::find_if(counts.rows, [](const auto& row) { return row.finding.obstacle > RejectReason::too_small; });
-  if (counts.room_ever > 0 || others == counts.rows.begin()) return "the cluster has too few suitable nodes";
-  const auto& closest = std::prev(others)->finding;
-  if (closest.obstacle == RejectReason::other_host) return "the cluster has no host named " + closest.subject.str();
-  if (closest.obstacle == RejectReason::feature)
+      std::ranges::find_if(counts.rows, [](const auto& row) { return row.rejection.reason > RejectReason::too_small; });
+  if (counts.tasks_when_idle > 0 || others == counts.rows.begin()) return "the cluster has too few suitable nodes";
+  const auto& closest = std::prev(others)->rejection;
+  if (closest.reason == RejectReason::other_host) return "the cluster has no host named " + closest.subject.str();
+  if (closest.reason == RejectReason::feature)
     return fmt::format("no suitable node has feature {}", closest.subject.view());
-  if (closest.obstacle == RejectReason::too_small)
-    return "no suitable node has enough " + resource_noun(closest.subject);
+  if (closest.reason == RejectReason::too_small) return "no suitable node has enough " + resource_noun(closest.subject);
   return "the only suitable nodes " + rejection_phrase(view, closest, true);
 }
 
@@ -232,10 +231,10 @@ std::string describe_awaited_job(const View& view, const Job& reader, const Rese
 
 std::string describe_node(const View& view, const NodeReport& report) {
   const auto& node = view.cluster().nodes()[report.node];
-  auto text = rejection_phrase(view, report.finding, false);
-  if (report.finding.obstacle == RejectReason::none)
+  auto text = rejection_phrase(view, report.rejection, false);
+  if (report.rejection.reason == RejectReason::none)
     return fmt::format("{} for {}", text, counted(report.tasks, "task"));
-  if (report.finding.obstacle == RejectReason::avoided) {
+  if (report.rejection.reason == RejectReason::avoided) {
     const auto& trouble = view.plan().troubled_nodes.at(node.name);
     return fmt::format("{}, until {} ({})", text, format_time_near(trouble.avoided_until, view.plan().now),
                        trouble.message);

@@ -80,7 +80,7 @@ class Paragraph {
 
   [[nodiscard]] bool any_node_is(RejectReason reason) const {
     return std::ranges::any_of(view_.rejection_counts(index_).rows,
-                               [&](const auto& row) { return row.finding.obstacle == reason; });
+                               [&](const auto& row) { return row.rejection.reason == reason; });
   }
 
   void cause(NotWaiting /*unused*/) {
@@ -197,7 +197,7 @@ class Paragraph {
     unpreemptible_jobs();
     if (no_room.cause == NoRoom::Cause::unforeseeable) {
       const bool is_restricted = std::ranges::any_of(view_.rejection_counts(index_).rows, [](const auto& row) {
-        return row.finding.origin != nullptr || row.finding.obstacle == RejectReason::outside_period;
+        return row.rejection.origin != nullptr || row.rejection.reason == RejectReason::outside_period;
       });
       say("It has no reservation, as {}.",
           is_restricted ? "no time can be foreseen at which it fits; 'showres' lists what is reserved"
@@ -320,7 +320,7 @@ class Paragraph {
 
   [[nodiscard]] bool lacks_resources() const {
     const auto& counts = view_.rejection_counts(index_);
-    return counts.layout != nullptr && (counts.licence || counts.room_now < counts.layout->parts[counts.part].count);
+    return counts.layout != nullptr && (counts.licence || counts.tasks_now < counts.layout->chunks[counts.chunk].count);
   }
 
   void cause(const OverLimit& over) {

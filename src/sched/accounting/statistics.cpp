@@ -56,7 +56,7 @@ RunNotes notes_on(const Job& job, const JobRecord* record, Flags granted, const 
                  .partition = inventory.partition_of(allocation),
                  .reservation = request.reservation,
                  .earliest_start = job.earliest_start.value_or(Instant{}),
-                 .credit = job.started ? waiting_credit(Wait{job}, record, *job.started) : Seconds{},
+                 .credit = job.started ? eligible_time_of(Wait{job}, record, *job.started) : Seconds{},
                  .bypasses = record != nullptr ? record->bypasses : 0};
   for (const auto& share : allocation) notes.hosts.append(notes.hosts.empty() ? "" : ":").append(share.node.view());
   if (!request.groups.empty()) {

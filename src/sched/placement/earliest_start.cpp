@@ -19,7 +19,7 @@ std::optional<JobReservation> EarliestStartSearch::earliest(const Layout& layout
   lacking_.clear();
   wanted_.clear();
   candidates_.clear();
-  for (std::uint32_t index = 0; index < layout.parts.size(); ++index) add_first_events(layout, index, first);
+  for (std::uint32_t index = 0; index < layout.chunks.size(); ++index) add_first_events(layout, index, first);
   const auto later = [](const Event& left, const Event& right) { return left.at > right.at; };
   std::ranges::make_heap(events_, later);
   std::size_t failures = 0;
@@ -51,26 +51,26 @@ std::optional<JobReservation> EarliestStartSearch::earliest(const Layout& layout
 // Queues the first event of each node for one chunk. A job with a single chunk of N tasks is certain to fit once N
 // nodes are each certain to take a task, so nodes that become free after that time (`latest`) are left out.
 void EarliestStartSearch::add_first_events(const Layout& layout, std::uint32_t index, Window first) {
-  const auto& part = layout.parts[index];
-  lacking_.push_back(part.count);
-  append_wanted(part);
+  const auto& chunk = layout.chunks[index];
+  lacking_.push_back(chunk.count);
+  append_wanted(chunk);
   sure_fit_times_.clear();
   auto latest = Instant::max();
   const auto in_service = [&](std::size_t word) { return node_table_.in_service().word(word); };
-  part.selection->nodes.for_each(in_service, [&](Position node) {
+  chunk.selection->nodes.for_each(in_service, [&](Position node) {
     if (timeline_.first_free_time(node) > latest) return;
     const auto opening = first_opening(layout, index, node, first);
     if (!opening || *opening > latest) return;
     events_.push_back({*opening, index, static_cast<std::uint32_t>(node), 0});
     const auto empty = sure_fit_time(layout, index, node, {*opening, *opening + first.length()});
-    if (layout.parts.size() > 1 || empty >= latest) return;
+    if (layout.chunks.size() > 1 || empty >= latest) return;
     sure_fit_times_.push_back(empty);
     std::ranges::push_heap(sure_fit_times_);
-    if (std::ssize(sure_fit_times_) > part.count) {
+    if (std::ssize(sure_fit_times_) > chunk.count) {
       std::ranges::pop_heap(sure_fit_times_);
       sure_fit_times_.pop_back();
     }
-    if (std::ssize(sure_fit_times_) == part.count) latest = sure_fit_times_.front();
+    if (std::ssize(sure_fit_times_) == chunk.count) latest = sure_fit_times_.front();
   });
   std::erase_if(events_, [&](const Event& event) { return event.at > latest; });
 }
@@ -78,13 +78,13 @@ void EarliestStartSearch::add_first_events(const Layout& layout, std::uint32_t i
 // A start from which the node can take a task at all later times. If the chunk has only one task, any start at which
 // that task fits is enough.
 Instant EarliestStartSearch::sure_fit_time(const Layout& layout, std::size_t index, Position node, Window opening) {
-  const auto& part = layout.parts[index];
+  const auto& chunk = layout.chunks[index];
   const auto empty = std::max(timeline_.all_free_time(node), opening.start);
-  if (!occupancy_.restrictions().nodes().contains(node)) return part.count == 1 ? opening.start : empty;
-  const auto& requester = part.selection->filter->requester;
-  if (part.count == 1) {
+  if (!occupancy_.restrictions().nodes().contains(node)) return chunk.count == 1 ? opening.start : empty;
+  const auto& requester = chunk.selection->filter->requester;
+  if (chunk.count == 1) {
     occupancy_.free_for(requester, node, opening, free_);
-    if (part.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node)) > 0)
+    if (chunk.tasks_within(free_, occupancy_.restrictions().procs_for_exclusive(requester, node)) > 0)
       return opening.start;
   }
   return requester.confined_to ? Instant::max() : std::max(empty, occupancy_.restrictions().ends(node));
@@ -94,13 +94,13 @@ Instant EarliestStartSearch::sure_fit_time(const Layout& layout, std::size_t ind
 // true.
 bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds duration) {
   const Window window{event.at, event.at + duration};
-  const auto& requester = layout.parts[event.part].selection->filter->requester;
+  const auto& requester = layout.chunks[event.chunk].selection->filter->requester;
   occupancy_.free_for(requester, event.node, window, free_);
-  const Amount tasks = layout.parts[event.part].tasks_within(
+  const Amount tasks = layout.chunks[event.chunk].tasks_within(
       free_, occupancy_.restrictions().procs_for_exclusive(requester, event.node));
-  lacking_[event.part] -= tasks - std::exchange(event.tasks, tasks);
+  lacking_[event.chunk] -= tasks - std::exchange(event.tasks, tasks);
   if (tasks > 0) candidates_.insert(event.node);
-  auto next = tasks > 0 ? std::optional{event.at} : first_opening(layout, event.part, event.node, window);
+  auto next = tasks > 0 ? std::optional{event.at} : first_opening(layout, event.chunk, event.node, window);
   if (next == event.at) {
     next = timeline_.next_change(event.node, window);
     const auto& restrictions = occupancy_.restrictions();
@@ -115,9 +115,9 @@ bool EarliestStartSearch::advance(Event& event, const Layout& layout, Seconds du
 
 // Appends the chunk's row to `wanted_`: the needs of one task. If the chunk can use only one node, as in a simulated
 // pool of processors, the needs of all its tasks.
-void EarliestStartSearch::append_wanted(const Chunk& part) {
-  const Amount tasks = part.selection->size_in_service == 1 ? part.count : 1;
-  for (const auto each : part.need) {
+void EarliestStartSearch::append_wanted(const Chunk& chunk) {
+  const Amount tasks = chunk.selection->size_in_service == 1 ? chunk.count : 1;
+  for (const auto each : chunk.need) {
     Amount wanted = 0;
     if (__builtin_mul_overflow(each, tasks, &wanted)) wanted = unlimited;
     wanted_.push_back(each == 0 ? -unlimited : wanted);  // an unneeded resource may be overcommitted
@@ -127,7 +127,7 @@ void EarliestStartSearch::append_wanted(const Chunk& part) {
 std::optional<Instant> EarliestStartSearch::first_opening(const Layout& layout, std::size_t index, Position node,
                                                           Window window) {
   const auto wanted = std::span{wanted_}.subspan(index * free_.size(), free_.size());
-  if (!layout.parts[index].exclusive) return timeline_.first_opening(node, window, wanted);
+  if (!layout.chunks[index].exclusive) return timeline_.first_opening(node, window, wanted);
   std::ranges::copy(wanted, free_.begin());
   free_.front() = std::max(free_.front(), node_table_.procs(node));
   return timeline_.first_opening(node, window, free_);

@@ -37,15 +37,15 @@ class EarliestStartSearch {
   // A start time at which the number of one chunk's tasks that fit on one node may change.
   struct Event {
     Instant at;
-    std::uint32_t part;  // an index into Layout::chunks
-    std::uint32_t node;  // a Position
-    Amount tasks;        // as counted at this node's previous event
+    std::uint32_t chunk;  // an index into Layout::chunks
+    std::uint32_t node;   // a Position
+    Amount tasks;         // as counted at this node's previous event
   };
 
   void add_first_events(const Layout& layout, std::uint32_t index, Window first);
   bool advance(Event& event, const Layout& layout, Seconds duration);
   [[nodiscard]] Instant sure_fit_time(const Layout& layout, std::size_t index, Position node, Window opening);
-  void append_wanted(const Chunk& part);
+  void append_wanted(const Chunk& chunk);
   [[nodiscard]] std::optional<Instant> first_opening(const Layout& layout, std::size_t index, Position node,
                                                      Window window);
 

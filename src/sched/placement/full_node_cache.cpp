@@ -21,13 +21,13 @@ std::size_t FullNodeCache::Key::hash() const {
   return seed;
 }
 
-void FullNodeCache::select(const Chunk& part, Seconds duration) {
+void FullNodeCache::select(const Chunk& chunk, Seconds duration) {
   selected_.clear();
-  if (part.selection->size <= NodeSet::word_bits) return;
-  free_.resize(part.need.size());
-  for (std::size_t resource = 0; resource < part.need.size(); ++resource) {
-    if (part.need[resource] == 0) continue;
-    const Key key{resource, round_down(part.need[resource], resource == 0 ? 4 : 2),
+  if (chunk.selection->size <= NodeSet::word_bits) return;
+  free_.resize(chunk.need.size());
+  for (std::size_t resource = 0; resource < chunk.need.size(); ++resource) {
+    if (chunk.need[resource] == 0) continue;
+    const Key key{resource, round_down(chunk.need[resource], resource == 0 ? 4 : 2),
                   Seconds{round_down(duration.count(), 1)}};
     auto& known = known_[key];
     if (std::exchange(known.at_gains, timeline_.gains()) != timeline_.gains()) known.nodes.clear();

@@ -19,7 +19,7 @@ class FullNodeCache {
 
   // Selects the entries that full_nodes() and record_full() work on. Selects none for a chunk that has at most 64
   // candidate nodes, as testing those is cheap.
-  void select(const Chunk& part, Seconds duration);
+  void select(const Chunk& chunk, Seconds duration);
   void select_none() { selected_.clear(); }
 
   // The nodes known to be too full for the selected request, in the form of NodeSet::word().

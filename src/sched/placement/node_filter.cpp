@@ -156,11 +156,11 @@ NodeSet NodeSelector::candidates(const NodeFilter& filter) const {
 
 // Evaluates `fails` on every node, unless the result is cached. `variant` distinguishes different checks that have the
 // same reason and subject.
-Exclusion NodeSelector::exclusion(NodeRejection finding, std::size_t variant, const auto& fails) {
-  const auto [entry, is_new] = failing_nodes_.try_emplace({finding.obstacle, finding.subject, variant});
+Exclusion NodeSelector::exclusion(NodeRejection rejection, std::size_t variant, const auto& fails) {
+  const auto [entry, is_new] = failing_nodes_.try_emplace({rejection.reason, rejection.subject, variant});
   if (is_new)
     node_table_.all().for_each(NodeSet::unmasked, [&](Position node) { entry->second.set(node, fails(node)); });
-  return {finding, &entry->second};
+  return {rejection, &entry->second};
 }
 
 std::vector<Exclusion> NodeSelector::exclusions(const NodeFilter& filter) {
@@ -168,7 +168,7 @@ std::vector<Exclusion> NodeSelector::exclusions(const NodeFilter& filter) {
   all.reserve(node_table_.reservations().size() + 4);
   exclude_by_location(filter, all);
   exclude_by_attributes(filter, all);
-  std::ranges::stable_sort(all, {}, [](const Exclusion& each) { return each.finding.obstacle; });
+  std::ranges::stable_sort(all, {}, [](const Exclusion& each) { return each.rejection.reason; });
   const auto& requester = filter.requester;
   for (std::size_t index = 0; index < node_table_.reservations().size(); ++index) {
     if (const auto& each = node_table_.reservations()[index];
@@ -179,7 +179,7 @@ std::vector<Exclusion> NodeSelector::exclusions(const NodeFilter& filter) {
   if (requester.confined_to) all.push_back(exclusion_by_confinement(requester, *requester.confined_to));
   for (const auto& [rule, each] : exclusions_by_unapplied_rules(filter)) all.push_back(each);
   std::ranges::stable_partition(all,
-                                [](const Exclusion& each) { return each.finding.obstacle != RejectReason::too_small; });
+                                [](const Exclusion& each) { return each.rejection.reason != RejectReason::too_small; });
   return all;
 }
 
@@ -199,9 +199,9 @@ std::vector<std::pair<const UnappliedRule*, Exclusion>> NodeSelector::exclusions
 
 void NodeSelector::exclude_by_location(const NodeFilter& filter, std::vector<Exclusion>& all) {
   const auto& inventory = node_table_.inventory();
-  const auto keep_to = [&](NodeRejection finding, const std::vector<Name>& hosts) {
+  const auto keep_to = [&](NodeRejection rejection, const std::vector<Name>& hosts) {
     std::optional<NodeSet> nodes;
-    all.push_back(exclusion(finding, 0, [&](Position node) {
+    all.push_back(exclusion(rejection, 0, [&](Position node) {
       return !(nodes ? *nodes : nodes.emplace(named(hosts, node_table_))).contains(node);
     }));
   };
@@ -224,13 +224,13 @@ void NodeSelector::exclude_by_location(const NodeFilter& filter, std::vector<Exc
 }
 
 void NodeSelector::exclude_by_attributes(const NodeFilter& filter, std::vector<Exclusion>& all) {
-  const auto refuse = [&](NodeRejection finding, Amount variant, const auto& fails) {
-    all.push_back(exclusion(finding, static_cast<std::size_t>(variant),
+  const auto refuse = [&](NodeRejection rejection, Amount variant, const auto& fails) {
+    all.push_back(exclusion(rejection, static_cast<std::size_t>(variant),
                             [&](Position node) { return fails(node_table_.node(node)); }));
   };
-  const auto require = [&](RejectReason obstacle, const std::vector<Name>& features, const ConfigLocation* origin) {
+  const auto require = [&](RejectReason reason, const std::vector<Name>& features, const ConfigLocation* origin) {
     for (const auto each : features)
-      refuse({obstacle, each, origin}, 0, [&](const Node& node) { return !has_feature(node, each); });
+      refuse({reason, each, origin}, 0, [&](const Node& node) { return !has_feature(node, each); });
   };
   const auto& access = *filter.requester.access;
   if (!filter.host_alias.empty()) require(RejectReason::other_host, {filter.host_alias}, nullptr);

@@ -76,7 +76,7 @@ struct Selection {
 
 // The nodes that fail one check of a filter, and the reason.
 struct Exclusion {
-  NodeRejection finding;
+  NodeRejection rejection;
   const NodeSet* nodes;
 };
 
@@ -98,7 +98,7 @@ class NodeSelector {
     std::size_t operator()(const CheckKey& check) const;
   };
 
-  Exclusion exclusion(NodeRejection finding, std::size_t variant, const auto& fails);
+  Exclusion exclusion(NodeRejection rejection, std::size_t variant, const auto& fails);
   void exclude_by_location(const NodeFilter& filter, std::vector<Exclusion>& all);
   void exclude_by_attributes(const NodeFilter& filter, std::vector<Exclusion>& all);
   std::vector<std::pair<const UnappliedRule*, Exclusion>> exclusions_by_unapplied_rules(const NodeFilter& filter);

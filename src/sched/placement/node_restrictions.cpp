@@ -130,10 +130,10 @@ NodeRejection NodeRestrictions::narrow(const Requester& requester, Position node
     for_each_boundary(node, [&](Instant each) { next = each > query.at ? std::min(next, each) : next; });
     timeline_.least_free(node, {query.at, next}, free_);
     const auto found = lower_all(query);
-    if (found.obstacle == RejectReason::outside_period || !std::ranges::equal(free_, free, std::greater_equal{}))
+    if (found.reason == RejectReason::outside_period || !std::ranges::equal(free_, free, std::greater_equal{}))
       cause = found;
     std::ranges::transform(free, free_, free.begin(), std::ranges::min);
-    if (found.obstacle == RejectReason::outside_period) break;
+    if (found.reason == RejectReason::outside_period) break;
     query.at = next;
   }
   return cause;

@@ -38,23 +38,23 @@ std::optional<Allocation> Placer::place_preferred(Search search) {
   sort_by_affinity(search);
   if (find(search)) return allocation(search.layout);
   search.ranked = false;
-  if (search.layout.parts.size() > 1 && find(search)) return allocation(search.layout);
+  if (search.layout.chunks.size() > 1 && find(search)) return allocation(search.layout);
   return std::nullopt;
 }
 
 bool Placer::find(const Search& search) {
-  const auto& parts = search.layout.parts;
+  const auto& chunks = search.layout.chunks;
   chosen_.clear();
-  if (parts.size() == 1) return place_part(search, 0);
+  if (chunks.size() == 1) return place_part(search, 0);
 
   taken_.resize(node_table_.nodes().size() * free_.size());
   used_.resize(node_table_.nodes().size());
-  part_order_.resize(parts.size());
+  part_order_.resize(chunks.size());
   std::iota(part_order_.begin(), part_order_.end(), 0);
   std::ranges::sort(part_order_, {}, [&](std::size_t index) {
-    const auto& selection = *parts[index].selection;
+    const auto& selection = *chunks[index].selection;
     const auto choice = &search.among == &node_table_.all() ? selection.size : selection.size_in_service;
-    return std::tuple{choice, -parts[index].need.front(), index};
+    return std::tuple{choice, -chunks[index].need.front(), index};
   });
   for (std::size_t attempt = 0; attempt < max_attempts; ++attempt) {
     chosen_.clear();
@@ -74,17 +74,17 @@ bool Placer::find(const Search& search) {
 
 Amount Placer::tasks_fitting_now(const Layout& layout, Seconds duration) {
   const Search search{layout, Window{timeline_.now(), timeline_.now() + duration}, timeline_.with_free_procs()};
-  auto part = layout.parts.front();
-  if (part.max_per_node == part.count && !part.own_nodes) part.max_per_node = unlimited;
+  auto chunk = layout.chunks.front();
+  if (chunk.max_per_node == chunk.count && !chunk.own_nodes) chunk.max_per_node = unlimited;
   Amount tasks = 0;
-  part.selection->nodes.for_each([&](std::size_t word) { return search.among.word(word); },
-                                 [&](Position node) { tasks += tasks_fitting(search, part, node); });
+  chunk.selection->nodes.for_each([&](std::size_t word) { return search.among.word(word); },
+                                  [&](Position node) { tasks += tasks_fitting(search, chunk, node); });
   return tasks;
 }
 
 // Visits the tiers in order, and stops when the chunk is fully placed. Last resorts come before negative affinity.
 bool Placer::place_in_order(const Search& search, std::size_t index, const auto& among, const auto& choose) {
-  const auto& part = search.layout.parts[index];
+  const auto& chunk = search.layout.chunks[index];
   const bool by_rank = ranker_.is_needed_for(search.layout);
   last_resorts_.clear();
   for (const auto which : {Tier::positive, Tier::neutral, Tier::favoured, Tier::plain, Tier::negative}) {
@@ -93,7 +93,7 @@ bool Placer::place_in_order(const Search& search, std::size_t index, const auto&
     if (!has_affinity_ && which != Tier::favoured && which != Tier::plain) continue;
     ranked_.clear();
     const auto consider = [&](Position node) {
-      const Portion portion{node, index, tasks_fitting(search, part, node)};
+      const Portion portion{node, index, tasks_fitting(search, chunk, node)};
       if (portion.tasks == 0) {
         full_nodes_.record_full(node);
       } else if (is_last_resort(search, node, which == Tier::plain && !by_rank)) {
@@ -105,8 +105,8 @@ bool Placer::place_in_order(const Search& search, std::size_t index, const auto&
       }
       return false;
     };
-    if (part.selection->nodes.any_of([&](std::size_t word) { return among(word) & tier(search, which, by_rank, word); },
-                                     consider))
+    if (chunk.selection->nodes.any_of(
+            [&](std::size_t word) { return among(word) & tier(search, which, by_rank, word); }, consider))
       return true;
     std::ranges::sort(ranked_, {}, [](const auto& each) { return each.first; });
     if (std::ranges::any_of(ranked_, [&](const auto& each) { return choose(each.second); })) return true;
@@ -115,10 +115,10 @@ bool Placer::place_in_order(const Search& search, std::size_t index, const auto&
 }
 
 bool Placer::place_part(const Search& search, std::size_t index) {
-  const auto& part = search.layout.parts[index];
-  Amount wanted = part.count;
+  const auto& chunk = search.layout.chunks[index];
+  Amount wanted = chunk.count;
   if (search.window && !is_later(search)) {
-    full_nodes_.select(part, search.window->length());
+    full_nodes_.select(chunk, search.window->length());
   } else {
     full_nodes_.select_none();
   }
@@ -133,8 +133,8 @@ bool Placer::place_part(const Search& search, std::size_t index) {
     return bits != 0 ? bits & ~full_nodes_.full_nodes(word) : 0;
   };
   if (search.ranked) return place_in_order(search, index, among, choose);
-  return part.selection->nodes.any_of(among, [&](Position node) {
-    const Amount tasks = tasks_fitting(search, part, node);
+  return chunk.selection->nodes.any_of(among, [&](Position node) {
+    const Amount tasks = tasks_fitting(search, chunk, node);
     if (tasks == 0) full_nodes_.record_full(node);
     return tasks > 0 && choose({node, index, tasks});
   });
@@ -145,7 +145,7 @@ void Placer::sort_by_affinity(const Search& search) {
   if (std::exchange(has_affinity_, false)) {
     for (auto* nodes : {&positive, &neutral, &negative}) nodes->clear();
   }
-  for (const auto& [index, conditions] : search.layout.parts.front().selection->filter->requester.access->admitted) {
+  for (const auto& [index, conditions] : search.layout.chunks.front().selection->filter->requester.access->admitted) {
     if (!search.window || !node_table_.reservations()[index].window.meets(*search.window)) continue;
     switch (conditions.affinity) {
       case Affinity::positive: positive.insert(node_table_.reserved(index)); break;
@@ -173,37 +173,37 @@ bool Placer::is_last_resort(const Search& search, Position node, bool spares_idl
 }
 
 // How many of the chunk's tasks fit on the node, beside the job's chunks that are already placed.
-Amount Placer::tasks_fitting(const Search& search, const Chunk& part, Position node) {
-  const auto& requester = part.selection->filter->requester;
+Amount Placer::tasks_fitting(const Search& search, const Chunk& chunk, Position node) {
+  const auto& requester = chunk.selection->filter->requester;
   const auto& restrictions = occupancy_.restrictions();
   Amount procs = restrictions.procs_for_exclusive(requester, node);
   const auto use = used_.empty() ? std::uint8_t{unused} : used_[node];
   if (search.window) {
     occupancy_.free_for(requester, node, *search.window, free_);
   } else if (use == unused && !restrictions.watched().contains(node)) {
-    return part.tasks_within(node_table_.capacity(node), procs);
+    return chunk.tasks_within(node_table_.capacity(node), procs);
   } else {
     std::ranges::copy(node_table_.capacity(node), free_.begin());
     restrictions.narrow_when_idle(requester, node, free_);
   }
   if (use != unused) {
     // A job may name a host twice, even if its chunks otherwise get separate nodes.
-    const bool wants_another = use == kept_apart && part.own_nodes && !part.selection->filter->host;
-    if (use == kept_whole || part.group->whole_node || wants_another) return 0;
+    const bool wants_another = use == kept_apart && chunk.own_nodes && !chunk.selection->filter->host;
+    if (use == kept_whole || chunk.group->whole_node || wants_another) return 0;
     const auto taken = std::span{taken_}.subspan(node * free_.size(), free_.size());
     std::ranges::transform(free_, taken, free_.begin(), std::minus{});
     procs -= taken.front();
   }
-  return part.tasks_within(free_, procs);
+  return chunk.tasks_within(free_, procs);
 }
 
 void Placer::occupy(const Layout& layout, const Portion& portion) {
-  const auto& part = layout.parts[portion.part];
+  const auto& chunk = layout.chunks[portion.chunk];
   for (std::size_t resource = 0; resource < free_.size(); ++resource) {
-    taken_[(portion.node * free_.size()) + resource] += portion.tasks * part.need[resource];
+    taken_[(portion.node * free_.size()) + resource] += portion.tasks * chunk.need[resource];
   }
-  Use use = part.own_nodes ? kept_apart : shared;
-  if (part.group->whole_node) use = kept_whole;
+  Use use = chunk.own_nodes ? kept_apart : shared;
+  if (chunk.group->whole_node) use = kept_whole;
   used_[portion.node] = std::max<std::uint8_t>(used_[portion.node], use);
 }
 
@@ -216,15 +216,15 @@ void Placer::vacate() {
 
 // Lists the nodes in the order of the request's chunks, so that the job script runs on a node of the first chunk.
 Allocation Placer::allocation(const Layout& layout) {
-  const bool several = layout.parts.size() > 1;
-  if (several) std::ranges::stable_sort(chosen_, {}, &Portion::part);
+  const bool several = layout.chunks.size() > 1;
+  if (several) std::ranges::stable_sort(chosen_, {}, &Portion::chunk);
   Allocation result;
   result.reserve(chosen_.size());
   std::unordered_map<Position, std::size_t> indexes;
-  for (const auto& [node, part, tasks] : chosen_) {
+  for (const auto& [node, chunk, tasks] : chosen_) {
     const auto index = several ? indexes.try_emplace(node, result.size()).first->second : result.size();
     if (index == result.size()) result.push_back({node_table_.node(node).name, {}});
-    const auto& group = *layout.parts[part].group;
+    const auto& group = *layout.chunks[chunk].group;
     result[index].resources.add(group.each, tasks);
     if (group.whole_node) result[index].resources.raise_to(resource::procs, node_table_.procs(node));
   }

@@ -51,7 +51,7 @@ class Placer {
   // Some tasks of one chunk, placed on one node.
   struct Portion {
     Position node;
-    std::size_t part;
+    std::size_t chunk;
     Amount tasks;
   };
   enum class Tier : std::uint8_t { positive, neutral, favoured, plain, negative };
@@ -82,7 +82,7 @@ class Placer {
   // The nodes of one tier, in the form of NodeSet::word().
   [[nodiscard]] NodeSet::Word tier(const Search& search, Tier which, bool by_rank, std::size_t word) const;
   [[nodiscard]] bool is_last_resort(const Search& search, Position node, bool spares_idle) const;
-  Amount tasks_fitting(const Search& search, const Chunk& part, Position node);
+  Amount tasks_fitting(const Search& search, const Chunk& chunk, Position node);
   void occupy(const Layout& layout, const Portion& portion);
   void vacate();
   [[nodiscard]] Allocation allocation(const Layout& layout);

@@ -17,40 +17,40 @@ enum class RejectReason : std::uint8_t {
   queue_feature,  // lacks a feature that the job's queue or class requires
   arch,
   opsys,
-  queue_hosts,  // not in the queue's host list
+  queue_hosts,    // not in the queue's host list
   unlisted_host,  // not in the job's host list
   node_set,
-  too_slow,  // slower than the layout's speed group
+  too_slow,          // slower than the layout's speed group
   small_first_node,  // less memory than the tasks' minimum for a node
   time_shared,
   no_multinode_jobs,
-  exact_procs,  // the processor count is not exactly the one requested
+  exact_procs,           // the processor count is not exactly the one requested
   standing_reservation,  // permanently reserved for others
-  outside_reservation,  // the job must run in a reservation that lacks this node
-  unapplied_rule,  // covered by a resource manager's rule that Lanai cannot apply
-  too_small,  // one task needs more than the node has
+  outside_reservation,   // the job must run in a reservation that lacks this node
+  unapplied_rule,        // covered by a resource manager's rule that Lanai cannot apply
+  too_small,             // one task needs more than the node has
   down,
   offline,
-  avoided,  // starts have recently failed on it
-  overloaded,  // the resource manager reports it as busy
-  reserved,  // wholly reserved for others during the job's walltime
-  outside_period,  // the job's reservation does not span its walltime
-  loaded,  // measured load, swap or disk use is too high
-  monopolised,  // another job has it exclusively
-  shared,  // the job needs it exclusively, and others run on it
-  unlisted_work,  // work unknown to Lanai holds the resources
-  busy,  // running jobs hold the resources
-  promised,  // free now, but a job's reservation begins too soon
-  partly_reserved,  // what is free is reserved for others
+  avoided,           // starts have recently failed on it
+  overloaded,        // the resource manager reports it as busy
+  reserved,          // wholly reserved for others during the job's walltime
+  outside_period,    // the job's reservation does not span its walltime
+  loaded,            // measured load, swap or disk use is too high
+  monopolised,       // another job has it exclusively
+  shared,            // the job needs it exclusively, and others run on it
+  unlisted_work,     // work unknown to Lanai holds the resources
+  busy,              // running jobs hold the resources
+  promised,          // free now, but a job's reservation begins too soon
+  partly_reserved,   // what is free is reserved for others
   reservation_full,  // the job's reservation has too little left
-  other_user,  // NODEACCESSPOLICY SINGLEUSER
+  other_user,        // NODEACCESSPOLICY SINGLEUSER
   node_limit,
   none,  // the node is not rejected
 };
 
 struct NodeRejection {
-  RejectReason obstacle = RejectReason::none;
-  Name subject;  // the feature, reservation or resource concerned, if any
+  RejectReason reason = RejectReason::none;
+  Name subject;                            // the feature, reservation or resource concerned, if any
   const ConfigLocation* origin = nullptr;  // the line that set the rule; may be null
 
   friend bool operator==(const NodeRejection&, const NodeRejection&) = default;

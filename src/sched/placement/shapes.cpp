@@ -102,15 +102,15 @@ void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
     const bool one_each = group.whole_node || spread;
     const Amount per_node = group.max_per_node > 0 ? std::min(group.max_per_node, group.count) : group.count;
     const bool led_apart = (group.max_per_node == 1 || spread) && request.groups.front().leads;
-    const Chunk part{.group = &group,
-                     .selection = &selection,
-                     .need = node_table_.amounts_of(group.each),
-                     .count = group.count,
-                     .max_per_node = one_each ? 1 : per_node,
-                     .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
-                                  (group.by_node && config_.exact_node.value),
-                     .exclusive = exclusive || group.whole_node};
-    if (selection.filter->host || !merge_into_earlier(part, layout.parts)) layout.parts.push_back(part);
+    const Chunk chunk{.group = &group,
+                      .selection = &selection,
+                      .need = node_table_.amounts_of(group.each),
+                      .count = group.count,
+                      .max_per_node = one_each ? 1 : per_node,
+                      .own_nodes = request.separate_nodes || group.whole_node || led_apart ||
+                                   (group.by_node && config_.exact_node.value),
+                      .exclusive = exclusive || group.whole_node};
+    if (selection.filter->host || !merge_into_earlier(chunk, layout.chunks)) layout.chunks.push_back(chunk);
     layout.procs = std::min(layout.procs + (group.count * fewest_procs(group, selection)), max_procs_per_job);
   }
   shape.layouts.push_back(std::move(layout));
@@ -118,17 +118,18 @@ void ShapeCache::add_layout(Layout layout, const Access& access, Shape& shape) {
 
 // Merges equal chunks, so that 1:ppn=16+1:ppn=16+... costs no more to place than 800:ppn=16. Returns whether the chunk
 // was merged.
-bool ShapeCache::merge_into_earlier(const Chunk& part, std::span<Chunk> earlier) {
+bool ShapeCache::merge_into_earlier(const Chunk& chunk, std::span<Chunk> earlier) {
   // Chunks that need separate nodes can merge only if each of their tasks gets its own node.
-  if (part.own_nodes && part.max_per_node > 1) return false;
+  if (chunk.own_nodes && chunk.max_per_node > 1) return false;
   const auto alike = std::ranges::find_if(earlier, [&](const Chunk& each) {
-    return each.selection == part.selection && each.own_nodes == part.own_nodes &&
-           are_alike(*each.group, *part.group) &&
-           (part.own_nodes ? each.max_per_node == 1 : each.max_per_node * part.count == part.max_per_node * each.count);
+    return each.selection == chunk.selection && each.own_nodes == chunk.own_nodes &&
+           are_alike(*each.group, *chunk.group) &&
+           (chunk.own_nodes ? each.max_per_node == 1
+                            : each.max_per_node * chunk.count == chunk.max_per_node * each.count);
   });
   if (alike == earlier.end()) return false;
-  alike->count += part.count;
-  if (!part.own_nodes) alike->max_per_node += part.max_per_node;
+  alike->count += chunk.count;
+  if (!chunk.own_nodes) alike->max_per_node += chunk.max_per_node;
   if (merged_.empty() || alike->group != &merged_.back()) alike->group = &merged_.emplace_back(*alike->group);
   merged_.back().count = alike->count;
   return true;

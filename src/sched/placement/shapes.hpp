@@ -43,7 +43,7 @@ struct Chunk {
 // One way to run a job: at one width (processor count), in one region of the cluster.
 struct Layout {
   const Request* request = nullptr;
-  std::vector<Chunk> parts;
+  std::vector<Chunk> chunks;
   Amount procs = 0;  // the fewest processors that the layout can occupy
   Region region;
   NodeOrder order = NodeOrder::last_available;
@@ -96,7 +96,7 @@ class ShapeCache {
   void add_partition(Layout pattern, const Access& access, Shape& shape);
   void add_set(Layout pattern, const Access& access, Shape& shape);
   void add_layout(Layout layout, const Access& access, Shape& shape);
-  bool merge_into_earlier(const Chunk& part, std::span<Chunk> earlier);
+  bool merge_into_earlier(const Chunk& chunk, std::span<Chunk> earlier);
   [[nodiscard]] Amount fewest_procs(const TaskGroup& group, const Selection& selection);
 
   const NodeTable& node_table_;

@@ -19,7 +19,7 @@ struct Wait {
 };
 
 // The job's eligible time at `now`. `record` may be null.
-inline Seconds waiting_credit(const Wait& wait, const JobRecord* record, Instant now) {
+inline Seconds eligible_time_of(const Wait& wait, const JobRecord* record, Instant now) {
   const auto until = wait.ended.value_or(now);
   const auto paused = record != nullptr ? record->pause.until(until) : Seconds{0};
   return std::max(until - wait.began - paused, Seconds{0});

@@ -122,7 +122,7 @@ void check_no_job_waits_that_could_start(const View& view, const Model& model) {
     const auto& groups = view.job(job).request.groups;
     if (groups.size() > 1 || is<Starts>(view.decision(job).verdict)) continue;
     const Amount fitting = model.tasks_fitting(job, view.plan().now);
-    RC_ASSERT(view.census(job).room_now == fitting);
+    RC_ASSERT(view.rejection_counts(job).tasks_now == fitting);
     // Under HIGHEST a reservation moves up only once per pass, so it may start a pass after another has made way for
     // it.
     const bool kept = view.config().reservation_policy.value == ReservationPolicy::highest;
@@ -149,8 +149,8 @@ void check_counts_match_node_reports(const View& view) {
     if (is<Starts>(view.decision(job).verdict)) continue;
     const auto reports = view.node_reports(job);
     Amount counted = 0;
-    for (const auto& row : view.census(job).rows) {
-      RC_ASSERT(row.nodes == std::ranges::count(reports, row.finding, &NodeReport::finding));
+    for (const auto& row : view.rejection_counts(job).rows) {
+      RC_ASSERT(row.nodes == std::ranges::count(reports, row.rejection, &NodeReport::rejection));
       counted += row.nodes;
     }
     RC_ASSERT(counted == std::ssize(reports));
