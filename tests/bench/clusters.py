@@ -1,4 +1,5 @@
-"""The clusters that are measured, each written as a folder with maui.cfg, pbsnodes.xml and qstat.xml."""
+"""Generates the clusters that the benchmarks measure. Each is written as a folder with maui.cfg, pbsnodes.xml and
+qstat.xml. The functions that take (cluster, rng) make a cluster harder to schedule, and return extra maui.cfg lines."""
 import random
 import subprocess
 import sys
@@ -25,15 +26,15 @@ def depth_1000(cluster, rng):
 
 
 def many_kinds(cluster, rng):
-    """Nodes differ in features, processors, memory and GPUs, and half of the jobs are choosy."""
+    """Nodes differ in features, processors, memory and GPUs, and half of the jobs require features."""
     for node in cluster["nodes"]:
         node["properties"] = ",".join(feature for feature in FEATURES if rng.random() < 0.5)
         node["cores"] = rng.choice([16, 16, 16, 20, 24, 32])
         node["mem_mb"] = rng.choice([64, 96, 128, 256, 512]) * 1024 - rng.randint(0, 50)
         node["gpus"] = rng.choice([0, 0, 0, 2, 4])
     for job in cluster["queued"]:
-        wishes = rng.sample(FEATURES, rng.choice([0, 0, 0, 1, 1, 2])) + ["gpus=1"] * (rng.random() < 0.05)
-        job.setdefault("resources", {})["nodes"] = ":".join([str(job["nodes"]), f"ppn={job['ppn']}", *wishes])
+        properties = rng.sample(FEATURES, rng.choice([0, 0, 0, 1, 1, 2])) + ["gpus=1"] * (rng.random() < 0.05)
+        job.setdefault("resources", {})["nodes"] = ":".join([str(job["nodes"]), f"ppn={job['ppn']}", *properties])
     return ""
 
 
@@ -47,7 +48,8 @@ def reservations(cluster, rng):
 
 
 def short_of_memory(cluster, rng):
-    """Half of the nodes have a free processor that no job can use, so that counting processors refuses nothing."""
+    """Gives half of the nodes a free processor but too little memory, so that a count of free processors cannot rule a
+    job out."""
     for node in cluster["nodes"][::2]:
         node["cores"] += 1
     for job in cluster["running"]:
@@ -64,19 +66,19 @@ def policies(cluster, rng):
 
 
 def daily(cluster, rng):
-    """The reservations hold by day, so that what is free on their nodes depends on the time."""
+    """Makes the reservations active only by day, so that what is free on their nodes depends on the time."""
     return "".join(f"SRCFG[r{number}] PERIOD=DAY STARTTIME=6:00:00 ENDTIME=18:00:00\n" for number in range(100))
 
 
-HARDSHIPS = {"shapes": [distinct_shapes], "depth": [depth_1000], "kinds": [many_kinds], "reservations": [reservations],
-             "memory": [distinct_shapes, short_of_memory],
-             "policies": [policies, reservations], "daily": [policies, reservations, daily],
-             "all": [distinct_shapes, depth_1000, many_kinds, reservations]}
+VARIANTS = {"shapes": [distinct_shapes], "depth": [depth_1000], "kinds": [many_kinds], "reservations": [reservations],
+            "memory": [distinct_shapes, short_of_memory],
+            "policies": [policies, reservations], "daily": [policies, reservations, daily],
+            "all": [distinct_shapes, depth_1000, many_kinds, reservations]}
 
 
-def write_busy(folder, nodes, queued, hardship=None, now=NOW):
+def write_busy(folder, nodes, queued, variant=None, now=NOW):
     cluster, rng = generate(nodes, queued), random.Random(1)
-    more = "".join(change(cluster, rng) for change in HARDSHIPS.get(hardship, []))
+    more = "".join(change(cluster, rng) for change in VARIANTS.get(variant, []))
     write_dump(cluster, folder, now)
     (folder / "maui.cfg").write_text(POLICY.replace("RESERVATIONDEPTH 100\n", "") + more if "DEPTH" in more
                                      else POLICY + more)

@@ -1,4 +1,4 @@
-"""The daemon with a long history, and the dashboard with a long queue."""
+"""Benchmarks the daemon with a long history database, and the dashboard with a long queue."""
 import contextlib
 import json
 import sqlite3
@@ -11,7 +11,7 @@ from support.web import fetch
 
 EVENTS = 10_000_000
 ROUNDS = 15
-# Four events for each job, up to now, over 360 days.
+# Fills history.db with four events for each job, spread over the last 360 days.
 FILL = f"""
     PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000000;
     CREATE TEMP TABLE past AS
@@ -42,7 +42,7 @@ def busy_home(queued, more=""):
 
 
 def fill(home):
-    """Returns the history's size in megabytes."""
+    """Fills the home's history database, and returns its size in megabytes."""
     with contextlib.closing(sqlite3.connect(home.path / "history.db")) as database:
         database.executescript(FILL)
     return (home.path / "history.db").stat().st_size / 1e6
@@ -59,7 +59,8 @@ def median_milliseconds(action):
 
 
 def start_and_pass(home):
-    """Until the queue can be listed and the history read; and then the median of ten iterations, with their commits."""
+    """Returns two times in milliseconds: from start-up until showq and history answer, and the median of ten iterations
+    with their commits."""
     def start():
         home.start()
         home.output("showq", "--sum")
@@ -75,13 +76,14 @@ def start_and_pass(home):
 
 
 def compare(homes):
-    """They take turns, so that all have the same weather. Returns each one's medians."""
+    """Returns each home's median times. The homes take turns, so that changes in the host's speed affect them all
+    alike."""
     rounds = [[start_and_pass(home) for home in homes] for _ in range(ROUNDS)]
     return [[statistics.median(times) for times in zip(*runs)] for runs in zip(*rounds)]
 
 
 def pages(queued):
-    """Each page's data, in milliseconds."""
+    """Returns the median milliseconds to fetch each dashboard page's data, and to run showq."""
     port = free_port()
     with contextlib.closing(busy_home(queued, f"HTTPLISTEN 127.0.0.1:{port}\nDASHBOARDOPEN TRUE")) as home:
         def get(path):

@@ -1,4 +1,5 @@
-"""Many clients at once. As a program, it keeps up a crowd on a daemon's socket until its input ends."""
+"""Loads a daemon with many clients at once. Run as a program (arguments: SOCKET JOB_COUNT), it keeps SIZE clients
+querying until its standard input closes, and then prints how many answers had each HTTP status."""
 import asyncio
 import collections
 import json
@@ -12,17 +13,17 @@ SIZE = 1000
 
 
 def all_at_once(command, environment, count):
-    """Starts so many processes of one command at the same moment, and returns how many fail."""
-    gate, opener = os.pipe()
-    crowd = [subprocess.Popen(["sh", "-c", 'read -r _; exec "$@"', "sh", *command], env=environment, stdin=gate,
-                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(count)]
-    os.close(opener)
-    os.close(gate)
-    return sum(each.wait() != 0 for each in crowd)
+    """Starts `count` processes of one command at the same moment, and returns how many fail."""
+    read_end, write_end = os.pipe()
+    processes = [subprocess.Popen(["sh", "-c", 'read -r _; exec "$@"', "sh", *command], env=environment, stdin=read_end,
+                                  stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(count)]
+    os.close(write_end)
+    os.close(read_end)
+    return sum(each.wait() != 0 for each in processes)
 
 
-def some_target(rng, jobs):
-    """Mostly checkjob, and now and then the whole of showq."""
+def random_target(rng, jobs):
+    """Picks a request at random: mostly checkjob's, and rarely a full showq."""
     targets = {f"/v1/jobs/{rng.randrange(jobs)}": 700, "/v1/counts": 150, "/v1/status": 20, "/v1/backfill": 20,
                f"/v1/jobs?user=user{rng.randrange(100):03d}": 50, f"/v1/estimates/{rng.randrange(jobs)}": 50,
                "/v1/jobs?fields=id,state": 9, "/v1/jobs": 1}
@@ -30,11 +31,11 @@ def some_target(rng, jobs):
 
 
 async def client(socket, rng, jobs, statuses, is_over):
-    """Asks again as soon as it has its answer."""
+    """One client, which sends its next request as soon as the last is answered."""
     while not is_over.done():
         try:
             reader, writer = await asyncio.open_unix_connection(socket, limit=2**20)
-            writer.write(f"GET {some_target(rng, jobs)} HTTP/1.0\r\n\r\n".encode())
+            writer.write(f"GET {random_target(rng, jobs)} HTTP/1.0\r\n\r\n".encode())
             status = (await reader.readline()).split()[1].decode()
             while await reader.read(2**20):
                 pass
@@ -44,7 +45,7 @@ async def client(socket, rng, jobs, statuses, is_over):
         statuses[status] += 1
 
 
-async def keep_up(socket, jobs):
+async def run_clients(socket, jobs):
     statuses = collections.Counter()
     is_over = asyncio.get_running_loop().run_in_executor(None, sys.stdin.read)
     await asyncio.gather(*(client(socket, random.Random(seed), jobs, statuses, is_over) for seed in range(SIZE)))
@@ -52,6 +53,6 @@ async def keep_up(socket, jobs):
 
 
 if __name__ == "__main__":
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    asyncio.run(keep_up(sys.argv[1], int(sys.argv[2])))
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+    asyncio.run(run_clients(sys.argv[1], int(sys.argv[2])))

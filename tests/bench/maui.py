@@ -1,4 +1,5 @@
-"""Measures a built Maui: an iteration against a fake that speaks its Wiki protocol, and its simulator."""
+"""Measures Maui for comparison with Lanai: its iterations and commands against a fake resource manager that speaks
+Maui's Wiki protocol, and its simulator."""
 import contextlib
 import csv
 import os
@@ -21,7 +22,7 @@ ITERATIONS = 8
 
 @contextlib.contextmanager
 def running(program, settings, files=None):
-    """Maui stays in the foreground when MAUIDEBUG is set."""
+    """Runs Maui in a temporary home, and yields its process and that home. MAUIDEBUG keeps Maui in the foreground."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         for name in ("log", "stats", "spool"):
@@ -40,7 +41,7 @@ def running(program, settings, files=None):
 
 
 class WikiCluster:
-    """A snapshot_gen.py cluster, which takes Maui's starts."""
+    """Serves a snapshot_gen.py cluster over the Wiki protocol, and starts the jobs that Maui asks it to."""
 
     def __init__(self, cluster):
         self.now = int(time.time())
@@ -105,7 +106,7 @@ def iteration(program, cluster):
 
 @contextlib.contextmanager
 def answering(program, cluster):
-    """Yields the environment in which its commands reach a Maui that has read the cluster."""
+    """Runs Maui until it has read the cluster, and yields the environment in which Maui's commands reach it."""
     wiki = WikiCluster(cluster)
     has_jobs = threading.Event()
 
@@ -126,7 +127,8 @@ def answering(program, cluster):
 
 
 def traces(jobs_csv, procs):
-    """Maui's two traces, from a CSV that lanai simulate wrote. Maui's clock begins at the real time."""
+    """Converts a CSV from lanai simulate into Maui's workload and resource traces, and returns them with the seconds
+    that they span. Times are shifted to the present, where Maui's simulated clock begins."""
     with open(jobs_csv) as file:
         jobs = list(csv.DictReader(file))
     shift = int(time.time()) + 60 - int(jobs[0]["submit"])

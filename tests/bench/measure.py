@@ -1,4 +1,5 @@
-"""What `make bench` runs. It prints each figure beside its peer's, and judges none: see docs/performance.md.
+"""What `make bench` runs. It prints each figure beside that of Maui or the reference simulator, where there is one.
+No figure makes it fail. See docs/performance.md.
 
 LANAI_MAUI names a Maui program to measure in the same run. LANAI_REFERENCE names the folder with the logs, the
 reference simulator and the OpenPBS workload. LANAI_BENCH picks sections, as in LANAI_BENCH="passes cliffs".
@@ -35,8 +36,8 @@ def cluster(name, write, *arguments):
     return folder
 
 
-def busy(nodes, queued, hardship=None):
-    return cluster(f"{nodes}-{queued}-{hardship or 'plain'}", clusters.write_busy, nodes, queued, hardship)
+def busy(nodes, queued, variant=None):
+    return cluster(f"{nodes}-{queued}-{variant or 'plain'}", clusters.write_busy, nodes, queued, variant)
 
 
 def milliseconds(folder, which, repeats=REPEATS):
@@ -53,7 +54,7 @@ def first_pass(folder):
 
 
 def beside(folder, plain, which):
-    """A measurement, and how many times the plain cluster's it is. They take turns, as the machine's speed drifts."""
+    """Returns a measurement and its ratio to the plain cluster's. The two alternate, as the host's speed drifts."""
     pairs = [[milliseconds(each, which, 2)[which] for each in (folder, plain)] for _ in range(REPEATS)]
     return statistics.median(ours for ours, _ in pairs), statistics.median(ours / base for ours, base in pairs)
 
@@ -64,7 +65,7 @@ def plan_command(folder):
 
 
 def daemon_megabytes():
-    """After several polls, a showq and a checkjob."""
+    """The daemon's peak memory, after several rounds of a poll, a showq and a checkjob."""
     home = Home()
     try:
         clusters.write_busy(home.path, 1000, 4000, now=int(time.time()))
@@ -104,11 +105,11 @@ def passes():
 
 
 def cliffs():
-    """The pass where it cannot share work, and how many times the plain cluster's that is."""
+    """The pass on clusters where jobs cannot share cached results, and its ratio to the plain cluster."""
     for nodes in (1000, 10_000):
-        for hardship in clusters.HARDSHIPS:
-            time_ms, ratio = beside(busy(nodes, 4 * nodes, hardship), busy(nodes, 4 * nodes), "first_pass")
-            row(f"{nodes:,} nodes, {hardship} ({ratio:.1f} times)", time_ms, "ms")
+        for variant in clusters.VARIANTS:
+            time_ms, ratio = beside(busy(nodes, 4 * nodes, variant), busy(nodes, 4 * nodes), "first_pass")
+            row(f"{nodes:,} nodes, {variant} ({ratio:.1f} times)", time_ms, "ms")
 
 
 def iterations():
@@ -153,7 +154,7 @@ def wall_milliseconds(command, environment):
 
 
 def commands():
-    """Whole processes, in wall time, on 256 nodes and 1,000 queued jobs; and then a crowd on a long queue."""
+    """Wall time of whole commands on 256 nodes and 1,000 queued jobs; then 1,000 clients at once on a long queue."""
     theirs = None
     if MAUI:
         with maui.answering(MAUI, generate(256, 1000)) as environment:
@@ -169,15 +170,16 @@ def commands():
     with contextlib.closing(daemon.home) as home:
         usual = daemon.median_delay()
         row(f"From wake to start, with {serving.QUEUED:,} queued", 1000 * usual, "ms")
-        with subprocess.Popen([sys.executable, "-m", "bench.load_generator", home.path / "lanai.sock", str(serving.QUEUED)],
+        with subprocess.Popen([sys.executable, "-m", "bench.load_generator", home.path / "lanai.sock",
+                               str(serving.QUEUED)],
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as clients:
             crowded = daemon.median_delay()
             statuses = clients.communicate()[0].strip()
-        row(f"  while {crowd.SIZE:,} clients query ({crowded / usual:.2f} times)", 1000 * crowded, "ms")
+        row(f"  while {load_generator.SIZE:,} clients query ({crowded / usual:.2f} times)", 1000 * crowded, "ms")
         print(f"    Their answers, by status: {statuses}")
         row("  the daemon's memory", processes.peak_megabytes(home.process.pid), "MB")
-        failed = load_generator.all_at_once([BUILD / "checkjob", "1000"], home.environment, crowd.SIZE)
-        print(f"  Of {crowd.SIZE:,} checkjob at once, Lanai failed {failed}.")
+        failed = load_generator.all_at_once([BUILD / "checkjob", "1000"], home.environment, load_generator.SIZE)
+        print(f"  Of {load_generator.SIZE:,} checkjob at once, Lanai failed {failed}.")
 
 
 def history():
@@ -204,7 +206,7 @@ def history():
 
 
 def adaptive():
-    """etc/adaptive.cfg against EASY. Wide jobs take a quarter of the machine or more; a ratio is a geometric mean."""
+    """etc/adaptive.cfg against EASY. Wide jobs take a quarter of the cluster or more; a ratio is a geometric mean."""
     if slowdown.TRACES.is_dir():
         slowdown.print_table(slowdown.compare())
     else:

@@ -1,4 +1,4 @@
-"""What a process costs."""
+"""Measures a process's CPU time, peak memory and instruction count, for the benchmarks."""
 import re
 import resource
 import subprocess
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def cpu_seconds(pid):
-    """Of the threads that are alive."""
+    """The CPU seconds used so far by the process's live threads."""
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
@@ -17,7 +17,7 @@ def peak_megabytes(pid):
 def cost(*command):
     """Runs a command, and returns its CPU seconds and peak megabytes.
 
-    A child's peak begins as its parent's size, so the small program `time` comes between.
+    A child's peak memory starts at its parent's size, so the command is run through the small program `time`.
     """
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     result = subprocess.run(["time", "--format=%M", *map(str, command)], stdout=subprocess.DEVNULL,
@@ -28,7 +28,7 @@ def cost(*command):
 
 
 def instructions(*command):
-    """In millions, by callgrind."""
+    """Runs a command under callgrind, and returns how many million instructions it executed."""
     result = subprocess.run(["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", *map(str, command)],
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)
     return int(re.search(r"Collected : (\d+)", result.stderr)[1]) / 1e6

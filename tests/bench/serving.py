@@ -1,4 +1,4 @@
-"""A daemon with a long queue, and how soon it starts a job that has just arrived."""
+"""Measures how soon a daemon with a long queue starts a job that has just arrived."""
 import statistics
 import time
 
@@ -9,8 +9,8 @@ from support.harness import Home
 
 QUEUED = 100_000
 PROBES = 15  # in each of the two series
-GAP = 2  # seconds between them
-LEAD = 20  # for writing and reading the dump, and for a crowd to gather
+GAP = 2  # seconds between probe jobs
+LEAD = 20  # seconds allowed for writing and reading the dump, and for the load generator to start
 
 
 class Serving:
@@ -31,7 +31,8 @@ class Serving:
         self.home.start()
 
     def median_delay(self):
-        """From starting `lanai wake` until the log has the start, in seconds, over the next series."""
+        """Over the next series of probe jobs, the median seconds from running `lanai wake` until the start is
+        logged."""
         delays = []
         for _ in range(PROBES):
             line, arrival = self.arrivals.pop(0)

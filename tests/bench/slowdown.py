@@ -1,4 +1,4 @@
-"""etc/adaptive.cfg against EASY backfilling, on whole logs of the Parallel Workloads Archive."""
+"""Compares etc/adaptive.cfg with EASY backfilling, on whole logs of the Parallel Workloads Archive."""
 import csv
 import json
 import os
@@ -15,7 +15,8 @@ LOGS = ("KTH-SP2", "CTC-SP2", "SDSC-SP2", "SDSC-BLUE")
 
 
 def replay(name, config):
-    """The report, with the mean wait of the jobs that take a quarter of the machine or more."""
+    """Returns lanai simulate's report, plus `wide_wait`: the mean wait of jobs that take a quarter of the cluster or
+    more."""
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "maui.cfg").write_text(config)
         report = json.loads(subprocess.run(

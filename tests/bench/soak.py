@@ -32,8 +32,8 @@ def measure(pid):
     return resident, len(os.listdir(f"/proc/{pid}/fd")), len(os.listdir(f"/proc/{pid}/task"))
 
 
-def pester(home, server, port):
-    """As users and their monitoring would."""
+def send_queries(home, server, port):
+    """Sends the requests that users and monitoring systems would."""
     job = f"{server.last_id}.head"
     for action in ("set", "release"):
         api.request(home, "POST", "/v1/holds", {"action": action, "holds": ["user"], "jobs": [job]})
@@ -44,20 +44,20 @@ def pester(home, server, port):
 
 
 def soak(home, server):
-    port, dice = free_port(), random.Random(1)
+    port, rng = free_port(), random.Random(1)
     home.configure(f"{server.config}{POLICY}HTTPLISTEN 127.0.0.1:{port}")
     home.start()
     parts = [[] for _ in range(PARTS)]
-    began = pestered = time.monotonic()
+    began = last_queried = time.monotonic()
     while server.finished < JOBS:
         for number in range(server.last_id, min(server.finished + len(server.running) + WAITING, JOBS)):
-            user = f"user{dice.randrange(200)}"
-            server.submit(f"nodes=1:ppn={dice.choice([1, 1, 2])},walltime={dice.randrange(60, 3600)}", quietly=True,
+            user = f"user{rng.randrange(200)}"
+            server.submit(f"nodes=1:ppn={rng.choice([1, 1, 2])},walltime={rng.randrange(60, 3600)}", quietly=True,
                           euser=user, Job_Name=f"run{number}", Account_Name=user)
         parts[min(server.finished * PARTS // JOBS, PARTS - 1)].append(measure(home.process.pid))
-        if time.monotonic() > pestered + 2:
-            pester(home, server, port)
-            pestered = time.monotonic()
+        if time.monotonic() > last_queried + 2:
+            send_queries(home, server, port)
+            last_queried = time.monotonic()
             os.truncate(home.path / "stderr", 0)
         time.sleep(0.1)
     print(f"{JOBS} jobs in {time.monotonic() - began:.0f} s. Medians of each tenth:")

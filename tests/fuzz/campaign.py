@@ -52,7 +52,8 @@ def openpbs_dumps():
 
 
 def seeds(target):
-    """The kept inputs, line by line where a line is a whole input, and pieces of the recordings."""
+    """Returns a target's seeds: its inputs in fixtures/fuzz, split into lines where a line is a whole input, and pieces
+    of the recorded fixtures."""
     kept = [file.read_bytes() for file in sorted((FIXTURES / "fuzz" / target).glob("*"))]
     if target in ("adapter", "api", "loadleveler", "request", "web"):
         kept += [line for text in kept for line in text.splitlines()]

@@ -2,12 +2,12 @@
 
     cd tests; LANAI_MAUI=PREFIX/sbin/maui python3 -m live.compare_with_maui [CASE...]
 
-Each folder of fixtures/oracle is a case. Its maui.cfg is given, and the rest is written here: the same queue
+Each folder of fixtures/oracle is a case. Its maui.cfg is given, and this script writes the rest: the same queue
 is submitted afresh, the server is dumped, and Maui runs for one iteration.
 
-It takes root, no running scheduler, and an idle server with a queue `batch` and the nodes node01 to node04, of eight
+It needs root, no running scheduler, and an idle server with a queue `batch` and the nodes node01 to node04, of eight
 processors each; the odd ones have the feature `fast` and the even ones `bigmem`. LANAI_LIVE_USERS names four users, of
-whom only the first two share a group. The cases know them, and their groups, by the names below.
+whom only the first two share a group. The recordings call them, and their groups, by the names in USERS.
 """
 import calendar
 import collections
@@ -78,7 +78,8 @@ def rename(text, names):
 
 @contextlib.contextmanager
 def prepared_server():
-    """With the cases' classes, and calling no scheduler to a second iteration."""
+    """Creates the cases' queues, and turns `scheduling` off so that the server does not wake Maui for a second
+    iteration."""
     with contextlib.ExitStack() as stack:
         if "scheduling = True" in output("qmgr", "-c", "print server"):
             output("qmgr", "-c", "set server scheduling=false")
@@ -92,7 +93,7 @@ def prepared_server():
 
 @contextlib.contextmanager
 def queue(accounts):
-    """Yields the jobs' names by their ids, as Maui shortens them."""
+    """Submits JOBS, and yields the jobs' names by their ids, in Maui's short form. Deletes the jobs afterwards."""
     names = {}
     try:
         for line in JOBS.strip().splitlines():
@@ -113,7 +114,7 @@ def queue(accounts):
 
 
 def dump(fields, *command):
-    """One record a line, without finished jobs or the fields that no scheduler needs."""
+    """Returns the command's XML with one record a line, without finished jobs or fields that no scheduler needs."""
     lines = []
     for record in ElementTree.fromstring(output(*command)):
         record[:] = [field for field in record if field.tag in fields]
@@ -126,7 +127,8 @@ def dump(fields, *command):
 
 @contextlib.contextmanager
 def one_iteration(program, settings):
-    """Yields a way to run Maui's commands after its first iteration. Its clock stands still until the next."""
+    """Runs Maui for one iteration, and yields a function that runs Maui's commands. Maui's clock stands still between
+    iterations."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         for name in ("log", "stats", "spool"):
@@ -155,14 +157,14 @@ def one_iteration(program, settings):
 
 
 def epoch(date):
-    """Maui's dates have no year, so this takes the nearer of this one and the next."""
+    """Parses one of Maui's dates, which have no year, as this year or next, whichever is nearer to now."""
     year = time.gmtime().tm_year
     return min((calendar.timegm(time.strptime(f"{date} {year + step}", "%a %b %d %H:%M:%S %Y")) for step in (0, 1)),
                key=lambda moment: abs(moment - time.time()))
 
 
 def processors(exec_host):
-    """Counts those on each node of `a/0-3,6+b/2`."""
+    """Counts the processors on each node of an exec_host such as `a/0-3,6+b/2`."""
     counts = collections.Counter()
     for host, _, slots in (part.partition("/") for part in exec_host.split("+")):
         for first, _, last in (span.partition("-") for span in slots.split(",")):
@@ -171,7 +173,7 @@ def processors(exec_host):
 
 
 def answers(command, names):
-    """Returns the time of the iteration, and what it made of each job."""
+    """Returns the time of Maui's iteration, and each job's priority, state and nodes."""
     jobs = {}
     for line in command("showq").splitlines():
         words = line.split()

@@ -1,4 +1,5 @@
-"""The resource manager of this host, and a user to submit to it."""
+"""Helpers for the live tests: they find which resource manager this host has, and run commands as a user who may submit
+jobs."""
 import contextlib
 import os
 import pwd
@@ -16,7 +17,7 @@ def output(*words, **options):
 
 
 def product():
-    """Whose qstat is first on the PATH."""
+    """Names the resource manager whose qstat is first on the PATH."""
     if not shutil.which("qstat"):
         raise RuntimeError("qstat is not on the PATH, so there is no server to check")
     result = subprocess.run(["qstat", "--version"], capture_output=True, text=True)

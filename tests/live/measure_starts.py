@@ -33,7 +33,8 @@ def submit_to_start(server):
 
 
 def burst(server):
-    """Jobs a second: from waking the scheduler until all are in state R, and from the first script to the last."""
+    """Returns two rates in jobs a second: from waking the scheduler until all jobs are in state R, and from the first
+    job's script to the last."""
     queue = output("qmgr", "-c", "list server default_queue").split()[-1]
     output("qstop", queue)
     try:

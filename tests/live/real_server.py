@@ -1,4 +1,4 @@
-"""The TORQUE server of this host, through its own commands."""
+"""Drives this host's real TORQUE server through its own commands, with the same methods as support.fake_torque."""
 import os
 import shutil
 import subprocess
@@ -39,7 +39,7 @@ class RealServer:
         deadline = time.monotonic() + 120
         while any(node.get("jobs") for node in self.list_nodes().values()) and time.monotonic() < deadline:
             time.sleep(0.2)
-        for job in self.submitted if self.qmgr.undoing else []:  # a queue that has completed jobs cannot be deleted
+        for job in self.submitted if self.qmgr.undo_steps else []:  # a queue that has completed jobs cannot be deleted
             subprocess.run(["qdel", "-p", job], capture_output=True)
         self.qmgr.undo()
         shutil.rmtree(self.folder)
@@ -77,7 +77,7 @@ class RealServer:
         os.chown(prologue, self.account.pw_uid, self.account.pw_gid)
         return prologue
 
-    def mend(self):
+    def repair_prologue(self):
         (self.folder / "mended").touch()
 
     @staticmethod

@@ -1,4 +1,6 @@
-"""The contract, and what is special to Grid Engine, on the cell of this host. See docs/adapters.md."""
+"""Runs the adapter contract, and tests specific to Grid Engine, on this host's cell. See docs/adapters.md. The gate in
+these tests is the lanai_pass resource, which keeps Grid Engine's own scheduler from starting a job before Lanai
+does."""
 import contextlib
 import json
 import os
@@ -12,20 +14,20 @@ from support.contract import Contract
 from support.harness import HomeTest, free_port
 
 
-def own(job):
+def native_id(job):
     return job.replace("[", ".").rstrip("]")
 
 
 def entries(job, *flags):
     """What qstat lists of a job or a task, each with the queue instance that it is listed under."""
-    number, _, task = own(job).partition(".")
+    number, _, task = native_id(job).partition(".")
     root = ElementTree.fromstring(output("qstat", "-xml", "-g", "d", "-u", "*", *flags))
     return [(parent.findtext("name"), entry) for parent in root.iter() for entry in parent.findall("job_list")
             if (entry.findtext("JB_job_number"), entry.findtext("tasks", "")) == (number, task)]
 
 
 class RealGridEngine:
-    abilities = {"requeue", "comment"}
+    capabilities = {"requeue", "comment"}
     embedded = False
 
     def __init__(self):
@@ -107,7 +109,7 @@ class OnRealGridEngine(Contract, HomeTest):
             time.sleep(1)
         self.assertEqual([self.cluster.state(job) for job in (blocked, forged)], ["queued", "queued"])
 
-    def test_the_gate_is_no_hold_of_the_users_and_lifts_none(self):
+    def test_the_gate_is_not_reported_as_a_hold_and_releases_no_user_hold(self):
         self.schedule()
         self.home.output("schedctl", "-s")
         job = self.cluster.submit()
@@ -167,7 +169,7 @@ class OnRealGridEngine(Contract, HomeTest):
         self.home.output("canceljob", first)
         self.runs(dependent)
 
-    def test_a_resource_quota_holds_a_job_in_grid_engines_words_until_another_ends(self):
+    def test_a_resource_quota_holds_a_job_with_grid_engines_message_until_another_ends(self):
         rule = self.home.path / "rule"
         rule.write_text(f"{{\nname lanai_check\nenabled true\nlimit users {account().pw_name} to slots=1\n}}\n")
         output("qconf", "-Arqs", str(rule))
@@ -209,7 +211,7 @@ class OnRealGridEngine(Contract, HomeTest):
         self.schedule()
         self.runs(self.cluster.qsub("-w", "e"))
         job = self.cluster.qsub("-h", "-l", "mem_free=1M,mem_total=1M,virtual_free=1M")
-        # A host's mem_total never changes, so that one is applied.
+        # A host's mem_total never changes, so that request is applied.
         self.assertIn("does not apply its mem_free and virtual_free.", self.reaches(job, "held")["why"])
         self.cluster.release(job)
         self.runs(job)
@@ -218,7 +220,7 @@ class OnRealGridEngine(Contract, HomeTest):
         with self.assertRaisesRegex(RuntimeError, "no suitable queues"):
             self.cluster.qsub("-w", "e", "-l", "arch=nonesuch")
 
-    def test_a_queues_own_limit_of_time_and_rule_on_rerunning_are_kept(self):
+    def test_a_queues_time_limit_and_rerun_setting_are_respected(self):
         first, second, *_ = self.cluster.nodes
         for name, value, usual in (("h_rt", f"1::,[{second}=0:10:0]", "INFINITY"), ("rerun", "FALSE", "TRUE")):
             output("qconf", "-rattr", "queue", name, value, "all.q")

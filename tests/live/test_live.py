@@ -1,4 +1,4 @@
-"""The contract and the scenarios on the TORQUE server of this host. See docs/adapters.md."""
+"""Runs the adapter contract and the TORQUE scenarios on this host's real TORQUE server. See docs/adapters.md."""
 import socket
 
 from live.host import require
@@ -39,5 +39,5 @@ class TorqueRules(RuleScenarios, OnARealServer):
 
 class TorqueContract(Contract, OnARealServer):
     def submit_too_big(self):
-        """qsub refuses more nodes than there are, but does not judge memory."""
+        """Requests too much memory, as qsub itself rejects a request for too many nodes."""
         return self.server.submit("nodes=1,mem=900tb,walltime=600")

@@ -1,4 +1,4 @@
-"""The contract and the scenarios on the OpenPBS server of this host. See docs/adapters.md."""
+"""Runs the adapter contract and the OpenPBS scenarios on this host's real OpenPBS server. See docs/adapters.md."""
 import json
 import os
 import re
@@ -15,7 +15,7 @@ from support.openpbs_scenarios import OpenPbsCluster, OpenPbsScenarios
 class RealOpenPbs(OpenPbsCluster):
     def __init__(self):
         self.config = f"SERVERPORT {free_port()}\nRMCFG[base] TYPE=PBS {os.environ.get('LANAI_LIVE_RMCFG', '')}\n"
-        self.nodes, self.vnodes, self.undoing = {}, {}, []
+        self.nodes, self.vnodes, self.undo_steps = {}, {}, []
         self.qmgr = Qmgr()
         self.set_server, self.add_queue = self.qmgr.set_server, self.qmgr.add_queue
         for name, vnode in json.loads(output("pbsnodes", "-av", "-F", "json"))["nodes"].items():
@@ -24,7 +24,7 @@ class RealOpenPbs(OpenPbsCluster):
             self.vnodes.setdefault(host, []).extend([name] * bool(procs))
 
     def close(self):
-        for words in reversed(self.undoing):
+        for words in reversed(self.undo_steps):
             subprocess.run(words, capture_output=True)
             deadline = time.monotonic() + 120
             while words[0] == "qdel" and self.state(words[-1]) != "gone" and time.monotonic() < deadline:
@@ -41,7 +41,7 @@ class RealOpenPbs(OpenPbsCluster):
 
     def define(self, name, kind, flags, values):
         output("qmgr", "-c", f"create resource {name} type={kind}" + f",flag={flags}" * bool(flags))
-        self.undoing.append(["qmgr", "-c", f"delete resource {name}"])
+        self.undo_steps.append(["qmgr", "-c", f"delete resource {name}"])
         for owner, value in values.items():
             output("qmgr", "-c", f"set {'node ' + owner if owner else 'server'} resources_available.{name}={value}")
 
@@ -50,7 +50,7 @@ class RealOpenPbs(OpenPbsCluster):
         job = as_user("qsub", "-N", "lanai-check", "-o", "/dev/null", "-e", "/dev/null", "-m", "n",
                       *(f"-l{name}={value}" for name, value in asked.items()), *["-h"] * hold,
                       *["-J", array] * bool(array), *["-q", queue] * bool(queue), "--", "/bin/sleep", "900")
-        self.undoing.append(["qdel", "-W", "force", "-x", job])
+        self.undo_steps.append(["qdel", "-W", "force", "-x", job])
         return job
 
     @staticmethod
@@ -76,7 +76,7 @@ class RealOpenPbs(OpenPbsCluster):
     def rsub(self, select, start, duration):
         name = as_user("pbs_rsub", "-R", time.strftime("%Y%m%d%H%M.%S", time.localtime(start)), "-D", str(duration),
                        "-l", "select=" + select).split()[0]
-        self.undoing.append(["pbs_rdel", name])
+        self.undo_steps.append(["pbs_rdel", name])
         return name
 
     @staticmethod

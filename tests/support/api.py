@@ -1,4 +1,4 @@
-"""Requests to the daemon's socket, as a site's own program would make them."""
+"""Sends HTTP requests to the daemon's Unix socket, as a site's own program would."""
 import http.client
 import json
 import socket

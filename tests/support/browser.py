@@ -1,4 +1,4 @@
-"""Headless Chromium, through the few WebDriver calls that the tests need."""
+"""Drives headless Chromium for the dashboard's tests, through the few WebDriver calls that they need."""
 import base64
 import contextlib
 import json
@@ -23,11 +23,11 @@ class Browser:
             with contextlib.suppress(OSError):
                 return self.call("/status")["ready"]
         test.until(answers, "chromedriver")
-        wishes = {"goog:chromeOptions": {"binary": find("chromium"), "args": FLAGS},
-                  "goog:loggingPrefs": {"browser": "WARNING"}}
-        self.url += "/session/" + self.call("/session", capabilities={"alwaysMatch": wishes})["sessionId"]
+        options = {"goog:chromeOptions": {"binary": find("chromium"), "args": FLAGS},
+                   "goog:loggingPrefs": {"browser": "WARNING"}}
+        self.url += "/session/" + self.call("/session", capabilities={"alwaysMatch": options})["sessionId"]
         test.addCleanup(fetch, self.url, method="DELETE")
-        self.look(1280, 800)
+        self.emulate_screen(1280, 800)
 
     def call(self, path, **body):
         status, _, text = fetch(self.url + path, json.dumps(body).encode() if body else None)
@@ -43,31 +43,32 @@ class Browser:
 
     def open(self, url):
         self.call("/url", url=url)
-        self.settle()
+        self.wait_for_page()
 
-    def settle(self):
-        """Until the page of its address is drawn, graphs and all."""
+    def wait_for_page(self):
+        """Waits until the page for the current address is drawn, including its graphs."""
         self.test.until(lambda: self.value("document.body.dataset.shows === location.hash"), "the page")
         self.call("/execute/async", script="requestAnimationFrame(() => requestAnimationFrame(arguments[0]))", args=[])
 
-    def act(self, selector, action, **body):
-        """A page that refreshes itself can replace the element meanwhile."""
+    def perform(self, selector, action, **body):
+        """Performs a WebDriver action on an element. Retries, as a page that refreshes itself can replace the
+        element."""
         def attempt():
             with contextlib.suppress(AssertionError):
                 element, = self.call("/element", using="css selector", value=selector).values()
                 self.call(f"/element/{element}/{action}", **body or {"button": 0})
                 return True
         self.test.until(attempt, f"{action} on {selector}")
-        self.settle()
+        self.wait_for_page()
 
-    def look(self, width, height, scheme="light"):
+    def emulate_screen(self, width, height, scheme="light"):
         self.call("/goog/cdp/execute", cmd="Emulation.setDeviceMetricsOverride",
                   params={"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
         self.call("/goog/cdp/execute", cmd="Emulation.setEmulatedMedia",
                   params={"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
-    def complaints(self):
-        """What the console has had since the last call."""
+    def console_messages(self):
+        """The warnings and errors that the browser's console has logged since the last call."""
         return [entry["message"] for entry in self.call("/se/log", type="browser")]
 
     def screenshot(self):

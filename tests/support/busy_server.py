@@ -1,4 +1,5 @@
-"""The fake server with jobs that end by themselves, which notes each start that should not have been sent."""
+"""A fake TORQUE server whose jobs end by themselves, for long-running tests. It records in `violations` every start
+that the scheduler should not have sent."""
 import collections
 import threading
 import time
@@ -8,19 +9,19 @@ from support.fake_torque import FakeTorque
 
 
 class BusyServer(FakeTorque):
-    """A job runs for `run_seconds`, and is then listed for `kept_seconds`."""
+    """Each job runs for `run_seconds`, and is then listed as completed for `kept_seconds`."""
 
     def __init__(self, folder, nodes, run_seconds, kept_seconds):
         super().__init__(folder)
         self.nodes = {f"node{number:03}": {"np": "8", "status": "physmem=16777216kb"} for number in range(nodes)}
         self.requests = collections.deque(maxlen=0)
-        self.held = set()  # those that the scheduler has promised not to start
+        self.held = set()  # jobs whose hold the scheduler has acknowledged
         self.violations = []
         self.finished = 0
         self.times = (run_seconds, kept_seconds)
         self.running, self.kept = collections.deque(), collections.deque()
         self.closing = threading.Event()
-        threading.Thread(target=self.keep_time, daemon=True).start()
+        threading.Thread(target=self.end_due_jobs, daemon=True).start()
 
     def close(self):
         self.closing.set()
@@ -38,7 +39,7 @@ class BusyServer(FakeTorque):
         self.change(job, job_state="R", substate="42", start_time=str(int(time.time())))
         self.running.append((time.monotonic() + self.times[0], job))
 
-    def keep_time(self):
+    def end_due_jobs(self):
         while not self.closing.wait(0.05):
             with self.lock:
                 now, ended = time.monotonic(), set()

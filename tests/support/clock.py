@@ -1,4 +1,4 @@
-"""A wall clock for a home's programs that the test sets, by libfaketime. Their steady clock runs on."""
+"""Lets a test set the wall clock of a home's programs, with libfaketime. Their monotonic clock keeps running."""
 import subprocess
 import time
 

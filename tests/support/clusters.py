@@ -1,4 +1,5 @@
-"""TORQUE, the embedded resource manager and the example adapter, as the contract wants a cluster."""
+"""Gives TORQUE, the embedded resource manager and the example adapter the `cluster` interface that support.contract
+describes."""
 import contextlib
 import json
 import os
@@ -11,8 +12,8 @@ from support.scenarios import hosts_of
 
 
 class Torque:
-    """Over the fake or a real server."""
-    abilities = {"requeue", "suspend", "checkpoint", "comment", "notify"}
+    """A TORQUE cluster, backed by a FakeTorque or a RealServer."""
+    capabilities = {"requeue", "suspend", "checkpoint", "comment", "notify"}
     embedded = False
     user_limit = ("max_user_run", "1")
     restriction = ("lanai_odd", {"hostlist": "elsewhere"}, "queue.hostlist")
@@ -41,8 +42,9 @@ class Torque:
 
 
 class Simulated:
-    """It can be seen only through the daemon, and takes its jobs before that starts."""
-    abilities = {"requeue", "suspend", "checkpoint", "comment"}
+    """The embedded resource manager. Its state can be read only through the daemon, and jobs must be submitted before
+    the daemon starts."""
+    capabilities = {"requeue", "suspend", "checkpoint", "comment"}
     embedded = True
     nodes = {"one": 4, "two": 4}
     config = "RMCFG[base] TYPE=SIM NODEFILE=nodes.xml JOBFILE=jobs.xml\nJOBNODEMATCHPOLICY EXACTNODE\n"
@@ -75,7 +77,7 @@ class Simulated:
 
 class Example:
     """contrib/example-adapter, with its folder of jobs."""
-    abilities = {"requeue", "suspend", "comment"}
+    capabilities = {"requeue", "suspend", "comment"}
     embedded = False
     nodes = {"left": 4, "right": 4}
 
@@ -117,9 +119,9 @@ class Example:
     def state(self, job):
         values = self.values(job)
         state = values.get("state", "queued")
-        if state in ("running", "suspended"):  # as the process itself is
-            letter = Path(f"/proc/{values['pid']}/stat").read_text().rpartition(")")[2].split()[0]
-            return "suspended" if letter == "T" else "running"
+        if state in ("running", "suspended"):  # check the real process, not the adapter's record
+            process_state = Path(f"/proc/{values['pid']}/stat").read_text().rpartition(")")[2].split()[0]
+            return "suspended" if process_state == "T" else "running"
         return "gone" if state == "finished" else "held" if values["holds"].get("user") else "queued"
 
     def hosts(self, job):
@@ -130,7 +132,7 @@ class Example:
 
     @contextlib.contextmanager
     def stopped(self):
-        """Opening a pipe that has no writer takes for ever."""
+        """Makes the adapter hang: it blocks when it opens a job file that is a pipe with no writer."""
         os.mkfifo(self.folder / "0.job")
         try:
             yield

@@ -1,4 +1,4 @@
-"""What must hold of every adapter, whatever is behind it."""
+"""The adapter contract: tests that every resource manager adapter must pass, against a fake or a real server."""
 import json
 import re
 import signal
@@ -8,12 +8,19 @@ IGNORE_LOAD = "NODEAVAILABILITYPOLICY DEDICATED\n"  # the tests fill every slot,
 
 
 class OnACluster:
-    """To be mixed into a HomeTest that has a `cluster`, with at least two idle nodes of two processors.
+    """Helpers to mix into a HomeTest that has a `cluster`, with at least two idle nodes of two processors.
 
-    A cluster has `config`, `abilities`, and `nodes`, which gives the processors of each. `submit(procs, nodes,
-    walltime, hold)` returns the id that Lanai gives the job. `state(job)` is queued, held, running, suspended or gone,
-    and `hosts(job)` counts processors. It has `comment(job)` if it takes comments. Unless it is `embedded`, it has
-    `release(job)`, and `stopped()` for a time in which it does not answer.
+    A cluster provides:
+      config        its lines of maui.cfg
+      capabilities  the optional operations that its adapter should declare
+      nodes         the number of processors, by node name
+      embedded      whether the resource manager runs inside the daemon
+      submit(procs, nodes, walltime, hold)  submits a job, and returns Lanai's id for it
+      state(job)    queued, held, running, suspended or gone
+      hosts(job)    the job's number of processors, by node name
+      comment(job)  the job's comment, if the resource manager has comments
+      release(job)  releases a user hold; not if embedded
+      stopped()     a context in which the resource manager does not answer; not if embedded
     """
 
     def use(self, cluster):
@@ -40,27 +47,27 @@ class OnACluster:
         return hosts
 
     def fill(self):
-        """Returns jobs that take every processor."""
+        """Submits jobs that together take every processor, and returns their ids."""
         return [self.cluster.submit(procs=procs) for procs in sorted(self.cluster.nodes.values(), reverse=True)]
 
 
 class Contract(OnACluster):
-    def outside_only(self):
+    def skip_if_embedded(self):
         if self.cluster.embedded:
             self.skipTest("this cluster is part of the daemon")
 
-    def test_it_reports_the_nodes_and_declares_its_abilities(self):
+    def test_it_reports_the_nodes_and_declares_its_capabilities(self):
         self.schedule()
         nodes = json.loads(self.home.output("diagnose", "-n", "--json"))["nodes"]
         self.assertEqual({node["name"]: node["configured"]["procs"] for node in nodes}, self.cluster.nodes)
         (manager,) = json.loads(self.home.output("diagnose", "-R", "--json"))["managers"]
-        self.assertEqual((manager["answers"], set(manager["abilities"])), (True, self.cluster.abilities))
+        self.assertEqual((manager["answers"], set(manager["abilities"])), (True, self.cluster.capabilities))
 
-    def test_check_config_warns_of_a_policy_that_needs_more(self):
-        for act in ("requeue", "suspend", "checkpoint"):
-            self.home.configure(f"{self.cluster.config}PREEMPTPOLICY {act.upper()}")
+    def test_check_config_warns_of_a_policy_that_needs_a_missing_capability(self):
+        for action in ("requeue", "suspend", "checkpoint"):
+            self.home.configure(f"{self.cluster.config}PREEMPTPOLICY {action.upper()}")
             said = self.home.output("check-config")
-            self.assertEqual(f"cannot {act} a job" in said, act not in self.cluster.abilities, said)
+            self.assertEqual(f"cannot {action} a job" in said, action not in self.cluster.capabilities, said)
 
     def test_jobs_run_where_they_are_sent(self):
         serial, parallel = self.cluster.submit(), self.cluster.submit(procs=2, nodes=2, walltime=900)
@@ -69,7 +76,7 @@ class Contract(OnACluster):
         self.assertEqual(list(self.runs(parallel).values()), [2, 2])
         self.assertIn("of 00:15:00", self.home.output("checkjob", parallel))
 
-    def test_a_job_waits_for_room_and_takes_it_when_another_is_cancelled(self):
+    def test_a_waiting_job_starts_on_the_node_that_a_cancelled_job_frees(self):
         first, *others = self.fill()
         waiting = self.cluster.submit()
         self.schedule()
@@ -96,7 +103,7 @@ class Contract(OnACluster):
         job = self.submit_too_big()
         self.schedule()
         self.assertEqual(self.reaches(job, "deferred")["reason"], "NoResources")
-        if "comment" in self.cluster.abilities and not self.cluster.embedded:
+        if "comment" in self.cluster.capabilities and not self.cluster.embedded:
             self.until(lambda: "deferred (NoResources)" in self.cluster.comment(job), "the comment")
 
     def test_it_does_what_it_declares_and_refuses_the_rest(self):
@@ -104,31 +111,31 @@ class Contract(OnACluster):
         self.schedule()
         self.runs(job)
         self.home.output("schedctl", "-s")
-        for act, flag, state, standing in (("suspend", "-s", "suspended", "suspended"),
-                                           ("suspend", "-r", "running", "running"),
-                                           ("requeue", "-R", "queued", "idle")):
+        for action, flag, state, status in (("suspend", "-s", "suspended", "suspended"),
+                                            ("suspend", "-r", "running", "running"),
+                                            ("requeue", "-R", "queued", "idle")):
             result = self.home.run("mjobctl", flag, job)
-            if act in self.cluster.abilities:
+            if action in self.cluster.capabilities:
                 self.assertEqual(result.returncode, 0, result.stderr)
                 self.becomes(job, state)
-                self.reaches(job, standing)
+                self.reaches(job, status)
             elif flag != "-r":
-                self.assertIn(f"cannot {act} a job", result.stderr)
+                self.assertIn(f"cannot {action} a job", result.stderr)
                 self.assertEqual(self.cluster.state(job), "running")
 
-    def test_test_mode_leaves_no_mark(self):
-        self.outside_only()
+    def test_test_mode_starts_no_job_and_writes_no_comment(self):
+        self.skip_if_embedded()
         fits, never = self.cluster.submit(), self.submit_too_big()
         self.schedule("", "--test")
         self.reaches(fits, "starting")
         self.reaches(never, "deferred")
         self.until(lambda: json.loads(self.home.output("status", "--json"))["iterations"] > 2, "more passes")
         self.assertEqual(self.cluster.state(fits), "queued")
-        if "comment" in self.cluster.abilities:
+        if "comment" in self.cluster.capabilities:
             self.assertEqual(self.cluster.comment(never), "")
 
     def test_a_crash_of_the_daemon_loses_no_hold_and_repeats_no_start(self):
-        self.outside_only()
+        self.skip_if_embedded()
         running, held = self.cluster.submit(), self.cluster.submit(hold=True)
         self.schedule()
         hosts = self.runs(running)
@@ -140,8 +147,8 @@ class Contract(OnACluster):
         self.assertEqual((self.cluster.state(held), self.cluster.hosts(running)), ("queued", hosts))
         self.assertEqual(self.home.log().count(f"job {running} started"), 1)
 
-    def test_commands_answer_while_it_hangs_and_scheduling_resumes(self):
-        self.outside_only()
+    def test_commands_answer_while_the_resource_manager_hangs_and_scheduling_resumes(self):
+        self.skip_if_embedded()
         running = self.cluster.submit()
         self.schedule("RMCFG[base] TIMEOUT=3\nCLIENTTIMEOUT 2")
         self.runs(running)

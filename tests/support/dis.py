@@ -1,4 +1,5 @@
-"""DIS, from the server's side. Text is Latin-1, so that a character is a byte."""
+"""Encodes and decodes DIS, TORQUE's wire format, for the fake server. Text is Latin-1, so that a character is a
+byte."""
 import functools
 
 
@@ -65,5 +66,5 @@ class Reader:
             values[key] = self.string()
             self.integer()
             if size < len(key) + len(values[key]) + 2:
-                raise EOFError  # as the real server does, it never answers
+                raise EOFError  # the real server never answers such a request either
         return values

@@ -1,4 +1,4 @@
-"""A fake for LoadLeveler's central manager, which answers the fake library."""
+"""A fake LoadLeveler central manager. The adapter's calls reach it through the fake library in tests/support/fakes."""
 import collections
 import re
 import time
@@ -28,11 +28,11 @@ def machine(name, consumables=(), **more):
 
 
 class LoadLeveler(Relay):
-    abilities = set()
+    capabilities = set()
 
     def __init__(self, folder):
         super().__init__(folder)
-        self.config = f"{self.opening}TYPE=LL PROGRAM={BUILD}/lanai-loadleveler-fake\n"
+        self.config = f"{self.config_prefix}TYPE=LL PROGRAM={BUILD}/lanai-loadleveler-fake\n"
         self.machines = [machine("p1.example.org"), machine("p2.example.org"), {"MachineName": "login.example.org"}]
         self.nodes = {"p1.example.org": 4, "p2.example.org": 4}
         self.cluster = {"ClusterSchedulerType": "API"}

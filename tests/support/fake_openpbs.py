@@ -1,4 +1,5 @@
-"""A fake for an OpenPBS server, with the real one's traps: it checks next to nothing that it is told."""
+"""A fake OpenPBS server, which the adapter reaches through the fake libpbs in tests/support/fakes. Like the real
+server, it checks almost nothing that the scheduler tells it."""
 import contextlib
 import json
 import queue as queues
@@ -31,7 +32,7 @@ class OpenPbs(OpenPbsCluster, Relay):
         (folder / "lib").mkdir()
         (folder / "lib/libpbs.so.0").symlink_to(BUILD / "libpbs-fake.so")
         (folder / "pbs.conf").write_text(f"PBS_SERVER=head\nPBS_EXEC={folder}\nPBS_HOME={folder}\n")
-        self.config = f"{self.opening}TYPE=PBS HOST=127.0.0.1 PORT=1 EPORT=0 CONFIGFILE={folder}/pbs.conf\n"
+        self.config = f"{self.config_prefix}TYPE=PBS HOST=127.0.0.1 PORT=1 EPORT=0 CONFIGFILE={folder}/pbs.conf\n"
         self.server = {"scheduling": "True", "job_history_enable": "True", "query_other_jobs": "True"}
         self.resources = json.loads((FIXTURES / "openpbs/api-statrsc.json").read_text())
         self.queues = {"workq": {"queue_type": "Execution", "started": "True"}}
@@ -56,16 +57,16 @@ class OpenPbs(OpenPbsCluster, Relay):
         self.jobs[job]["queue"] = queue
 
     def restart(self):
-        """It keeps nothing that a restart would change."""
+        """Does nothing, as the fake has no state that a restart would change."""
 
     def announce(self, *event):
-        """Nothing more is sent until the scheduler has ended its cycle."""
+        """Queues an event for the scheduler. The next event is sent only after the scheduler has ended its cycle."""
         with self.lock, contextlib.suppress(OSError):
             self.events += [event] * bool(event)
             if self.scheduler and self.events and not self.in_cycle:
                 self.in_cycle = True
                 for each in self.events.pop(0):
-                    self.tell(self.scheduler, each)
+                    self.send_message(self.scheduler, each)
 
     def qsub(self, select, place="free", walltime=600, hold=False, array="", queue="workq", **resources):
         now = int(time.time())
@@ -171,8 +172,8 @@ class OpenPbs(OpenPbsCluster, Relay):
         return DONE
 
     def on_sigjob(self, _connection, job, signal):
-        goes_on = signal == "resume" and self.scheduler
-        self.jobs[job].update(job_state="R" if goes_on else "S", substate="42" if goes_on else "45")
+        resumes = signal == "resume" and self.scheduler
+        self.jobs[job].update(job_state="R" if resumes else "S", substate="42" if resumes else "45")
         return DONE
 
     def on_rerunjob(self, _connection, job):

@@ -1,4 +1,5 @@
-"""A fake for pbs_server and trqauthd, with the real one's traps: it checks next to nothing that it is told."""
+"""A fake pbs_server and trqauthd that speak TORQUE's protocol. Like the real server, the fake checks almost nothing
+that the scheduler tells it."""
 import contextlib
 import io
 import os
@@ -29,8 +30,8 @@ def read_request(reader):
     return kind, body
 
 
-class Cluster:
-    """The server's state, and its answers."""
+class ServerState:
+    """The fake server's state, and its replies to decoded requests. It has no sockets."""
 
     def __init__(self):
         self.lock = threading.RLock()
@@ -40,11 +41,11 @@ class Cluster:
                                          "status": "opsys=linux,physmem=16777216kb"} for number in range(1, 5)}
         self.nodes["node01"]["gpus"] = "2"
         self.jobs = {}
-        self.arrays = {}  # to the array's own attributes, and the indexes of the jobs that are not yet created
+        self.arrays = {}  # array id to (the array's attributes, the indexes of its jobs that are not yet created)
         self.slots = {}  # (node, number) to job
         self.suspended = {}  # job to its slots
         self.unknown_attributes = set()
-        self.failing = set()  # jobs that their node sends back
+        self.failing = set()  # jobs whose launch fails, so that they return to the queue
         self.requests = []
         self.last_id = 0
 
@@ -126,14 +127,14 @@ class Cluster:
         return dis.done()
 
     def create_next(self, job):
-        """As a job of an array stops waiting, the server creates another."""
+        """When a job of an array stops waiting, the server creates the array's next job."""
         array = job.partition("[")[0] + "[].head"
         values, indexes = self.arrays.get(array, ({}, []))
         if indexes:
             self.jobs[array.replace("[]", f"[{indexes.pop(0)}]")] = dict(values)
 
     def manage(self, kind, job):
-        """No job here can be checkpointed, so a hold only marks it."""
+        """Deletes, holds or releases a job. The fake cannot checkpoint, so a hold only sets Hold_Types."""
         if kind == DELETE and self.arrays.pop(job, None):
             for each in [each for each in self.jobs if each.startswith(job.partition("]")[0])]:
                 self.manage(kind, each)
@@ -146,7 +147,7 @@ class Cluster:
         return dis.done()
 
     def interrupt(self, job, signal=""):
-        """Requeues, suspends or resumes. A resumption checks no slots."""
+        """Requeues, suspends or resumes a job. Resuming does not check that its slots are free."""
         if self.jobs[job]["job_state"] != ("S" if signal == "resume" else "R"):
             return dis.refusal(15018, "Request invalid for state of job")
         if signal == "resume":
@@ -165,23 +166,24 @@ class Cluster:
         self.slots = {slot: user for slot, user in self.slots.items() if user != job}
 
 
-class FakeTorque(Cluster):
-    """The Cluster on sockets of its own, with the commands that a user would run."""
+class FakeTorque(ServerState):
+    """Serves the ServerState on sockets of its own, and has methods for what a user would do with qsub, qdel and so
+    on."""
 
     user = "alice"
 
     def __init__(self, folder):
         super().__init__()
-        self.awake = threading.Event()
-        self.awake.set()
-        self.vouched = set()  # ports
+        self.responsive = threading.Event()
+        self.responsive.set()
+        self.authenticated_ports = set()  # the clients' ports that trqauthd or MUNGE has authenticated
         self.accepts_munge = lambda credential: False
-        self.interfere = lambda kind, reply: reply  # may delay or cut a reply; None hangs up
+        self.interfere = lambda kind, reply: reply  # may delay or change a reply; None disconnects
         self.connections = []
         self.event_port = free_port()
         self.auth_socket = str(folder / "trqauthd")
-        self.listeners = [self.listen(socketserver.ThreadingTCPServer, ("127.0.0.1", 0), self.converse),
-                          self.listen(socketserver.ThreadingUnixStreamServer, self.auth_socket, self.vouch)]
+        self.listeners = [self.listen(socketserver.ThreadingTCPServer, ("127.0.0.1", 0), self.serve_connection),
+                          self.listen(socketserver.ThreadingUnixStreamServer, self.auth_socket, self.authenticate)]
         os.chmod(self.auth_socket, 0o777)
         self.port = self.listeners[0].server_address[1]
         self.config = (f"SERVERPORT {free_port()}\nRMCFG[base] TYPE=PBS HOST=127.0.0.1 PORT={self.port} "
@@ -195,29 +197,29 @@ class FakeTorque(Cluster):
         return listener
 
     def close(self):
-        self.awake.set()
+        self.responsive.set()
         for listener in self.listeners:
             listener.shutdown()
             listener.server_close()
 
-    def vouch(self, connection, _peer):
+    def authenticate(self, connection, _peer):
         _, host_length, host, _port, _, user_length, user, pid, port, _ = connection.recv(1024).decode().split("|")
         real_pid = struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
         honest = (int(host_length), int(user_length), int(pid)) == (len(host), len(user), real_pid)
         if honest:
-            self.vouched.add(int(port))
+            self.authenticated_ports.add(int(port))
         connection.sendall(b"0|0||" if honest else b"15007|2|no|")
 
-    def converse(self, connection, peer):
+    def serve_connection(self, connection, peer):
         self.connections.append(connection)
         with contextlib.suppress(EOFError, OSError), connection.makefile("rb") as stream:
             while True:
                 kind, body = read_request(dis.Reader(stream))
-                self.awake.wait()
+                self.responsive.wait()
                 if kind == MUNGE and body[0] == peer[1] and self.accepts_munge(body[1]):
-                    self.vouched.add(peer[1])
+                    self.authenticated_ports.add(peer[1])
                     reply = dis.done()
-                elif peer[1] < 1024 or peer[1] in self.vouched:
+                elif peer[1] < 1024 or peer[1] in self.authenticated_ports:
                     reply = self.interfere(kind, self.answer(kind, body))
                 else:
                     reply = dis.refusal(15021, "Invalid credential")
@@ -248,7 +250,7 @@ class FakeTorque(Cluster):
             self.notify(1)
 
     def submit(self, resources, *, hold=False, array=0, extension="", after="", fails=False, quietly=False, **more):
-        """Returns the job's id, or those of an array's jobs."""
+        """Returns the job's id, or a list of ids for an array. With `quietly`, the scheduler is not notified."""
         now = str(int(time.time()))
         values = {"Job_Name": "test", "Job_Owner": f"{more.get('euser', self.user)}@head", "euser": self.user,
                   "egroup": "staff", "queue": "batch", "queue_type": "E", "job_state": "Q", "substate": "10",
@@ -301,19 +303,19 @@ class FakeTorque(Cluster):
         self.queues[name] = {"queue_type": "Execution", "started": "True", **attributes}
 
     def move(self, job, queue):
-        """As after a restart of the real server, the job's mtime stays."""
+        """Moves the job without changing its mtime, as the real server does after a restart."""
         self.jobs[job]["queue"] = queue
 
     def restart(self):
         self.hang_up()
 
-    def mend(self):
+    def repair_prologue(self):
         self.failing.clear()
 
     @contextlib.contextmanager
     def stopped(self):
-        self.awake.clear()
+        self.responsive.clear()
         try:
             yield
         finally:
-            self.awake.set()
+            self.responsive.set()

@@ -1,4 +1,4 @@
-"""A test with a home and a fake server."""
+"""The base class of tests that run the daemon against a fake TORQUE server."""
 from support.harness import HomeTest
 from support.fake_torque import FakeTorque
 

@@ -1,4 +1,5 @@
-"""A scenario for Gold, and a server that records it from a real one or plays the recording back."""
+"""A test scenario for the Gold allocation manager, and a proxy that records the scenario from a real Gold or plays that
+recording back."""
 import base64
 import hashlib
 import hmac
@@ -26,18 +27,18 @@ def is_signed(message, key):
     return f"<SignatureValue>{signature}<" in message
 
 
-def gist(request):
-    """Without what differs from run to run."""
+def normalised(request):
+    """The request's body without the parts that differ from run to run, for matching against the recording."""
     text = re.sub(r'actor="[^"]*"', "", body_of(request))
     return re.sub(r'(Time"?>)\d+', r"\1", re.sub(r"<WallDuration>\d<", "<WallDuration><", text))
 
 
-class Counter:
-    """Takes the daemon's requests, and has `answer` give the bytes to send back."""
+class GoldProxy:
+    """Accepts the daemon's requests, replies with answer(request), and records each exchange."""
 
     def __init__(self, answer):
         self.answer, self.exchanges = answer, []
-        self.drops = lambda request: False  # the answer, after the request has had its effect
+        self.drops = lambda request: False  # whether to lose the reply after the request has taken effect
         self.listener = socketserver.TCPServer(("127.0.0.1", 0), lambda connection, *_: self.serve(connection))
         self.port = self.listener.server_address[1]
         threading.Thread(target=self.listener.serve_forever, args=(0.02,), daemon=True).start()
@@ -67,41 +68,43 @@ def relay_to(address):
 
 
 def play_back(recording):
-    """Equal requests get their answers in order, and then the last one again."""
+    """Returns an `answer` function. Identical requests get their recorded replies in order, and then the last one
+    again."""
     answers = {}
     for each in recording["exchanges"]:
-        answers.setdefault(gist(each["request"]), []).append(each["response"])
+        answers.setdefault(normalised(each["request"]), []).append(each["response"])
 
     def answer(request):
-        known = answers[gist(request)] if is_signed(request, recording["key"]) else [recording["wrong_key"]]
+        known = answers[normalised(request)] if is_signed(request, recording["key"]) else [recording["wrong_key"]]
         return known.pop(0) if len(known) > 1 else known[0]
     return answer
 
 
 class GoldScenario(OnACluster):
-    """For a HomeTest that has a `counter`, a `key`, and `deposit(project, credits)`.
+    """To mix into a HomeTest that has a GoldProxy `proxy`, a `key`, and `deposit(project, credits)`.
 
-    Gold knows the machine base, and alice, whose default project is chem. That and spare are rich, and poor has 100
-    credits. A processor-second costs a credit.
+    Gold has the machine "base" and the user alice, whose default project is "chem". The projects "chem" and "spare"
+    have ample credits, and "poor" has 100. A processor-second costs one credit.
     """
 
-    def open_bank(self, more="", key=None):
+    def start_with_gold(self, more="", key=None):
         (self.home.path / "maui-private.cfg").write_text(f"CLIENTCFG[AM:bank] CSKEY={key or self.key} CSALGO=HMAC\n")
         self.use(Example(self.home))
-        self.schedule(f"LOGLEVEL 9\nAMCFG[bank] SERVER=gold://127.0.0.1:{self.counter.port} TIMEOUT=3 {more}")
+        self.schedule(f"LOGLEVEL 9\nAMCFG[bank] SERVER=gold://127.0.0.1:{self.proxy.port} TIMEOUT=3 {more}")
 
-    def bank(self):
+    def gold_status(self):
         return json.loads(self.home.output("diagnose", "-R", "--json"))["banks"][0]
 
-    def settles(self, action, count):
-        self.until(lambda: self.counter.count(action) == count and self.bank()["unsent"] == 0, f"{count} of {action}")
+    def wait_for_requests(self, action, count):
+        self.until(lambda: self.proxy.count(action) == count and self.gold_status()["unsent"] == 0,
+                   f"{count} of {action}")
 
     def reserve_refuse_and_charge(self):
-        self.open_bank("JFACTION=DEFER")
-        brief = self.cluster.submit(procs=2, command=["sleep", "2"])
-        self.assertEqual(self.reaches(brief, "running")["account"], "chem")
-        self.assertEqual(self.counter.count("Reserve"), 1)
-        self.settles("Charge", 1)
+        self.start_with_gold("JFACTION=DEFER")
+        short = self.cluster.submit(procs=2, command=["sleep", "2"])
+        self.assertEqual(self.reaches(short, "running")["account"], "chem")
+        self.assertEqual(self.proxy.count("Reserve"), 1)
+        self.wait_for_requests("Charge", 1)
 
         poor = self.cluster.submit(procs=2, account="poor")
         self.assertEqual(self.reaches(poor, "deferred")["reason"], "CannotDebitAccount")
@@ -117,24 +120,24 @@ class GoldScenario(OnACluster):
         self.runs(poor)
         self.cluster.write(poor, {**json.loads(self.cluster.file(poor, "job").read_text()), "exit_status": 271})
         self.home.output("canceljob", poor)
-        self.settles("Delete", 1)
+        self.wait_for_requests("Delete", 1)
 
         self.home.configure((self.home.path / "maui.cfg").read_text() + "AMCFG[bank] FALLBACKACCOUNT=spare")
         self.reload()
-        self.counter.drops = lambda request: 'action="Charge"' in request
+        self.proxy.drops = lambda request: 'action="Charge"' in request
         moved = self.cluster.submit(procs=4, account="poor", command=["sleep", "2"])
         self.assertIn("charged to the fallback account spare", self.reaches(moved, "running")["why"])
-        self.until(lambda: self.bank()["fault"], "the charge to go unanswered")
+        self.until(lambda: self.gold_status()["fault"], "the charge to go unanswered")
         self.home.stop(signal.SIGKILL)
         self.home.start()
-        self.settles("Charge", 2)
-        self.assertEqual(self.bank()["earmarks"], 0)
+        self.wait_for_requests("Charge", 2)
+        self.assertEqual(self.gold_status()["earmarks"], 0)
         for text in (self.home.log(), self.home.output("showconfig", "-v"), self.home.output("showconfig", "--json"),
                      (self.home.path / "lanai.db").read_text("latin-1")):
             self.assertNotIn(self.key, text)
 
-    def be_refused_for_a_wrong_key(self):
-        self.open_bank("JFACTION=DEFER", key="not-the-key")
+    def check_wrong_key_is_refused(self):
+        self.start_with_gold("JFACTION=DEFER", key="not-the-key")
         job = self.cluster.submit(account="chem")
         self.assertEqual(self.reaches(job, "deferred")["reason"], "BankFailure")
         self.assertIn("does not accept the key of CLIENTCFG CSKEY", self.home.job(job)["why"])

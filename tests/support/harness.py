@@ -1,4 +1,5 @@
-"""Runs the built programs in a home of their own."""
+"""The base of the system tests: runs the built programs in a temporary home directory (MAUIHOMEDIR), and waits for
+their results."""
 import json
 import os
 import pwd
@@ -15,8 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LANAI_BUILD", ROOT / "build"))
 FIXTURES = ROOT / "tests" / "fixtures"
-REFERENCE = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared"))  # what the project may not hold
-PATIENCE = int(os.environ.get("LANAI_PATIENCE", 60))
+REFERENCE = Path(os.environ.get("LANAI_REFERENCE", ROOT.parent / "shared"))  # data that may not be redistributed
+PATIENCE = int(os.environ.get("LANAI_PATIENCE", 60))  # seconds before a wait fails
 
 
 def run(*words, home=None, program="lanai", stdin="", **options):
@@ -26,7 +27,7 @@ def run(*words, home=None, program="lanai", stdin="", **options):
 
 
 def masked(text):
-    """Keeps the columns, but not the times that depend on when the test runs."""
+    """Replaces the dates and times that depend on when the test runs, keeping the width of the columns."""
     text = re.sub(r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d", "Www Mmm DD hh:mm:ss", text)
     return re.sub(r"(\d):[05]\d:\d\d\b", r"\1:mm:ss", text)
 
@@ -38,7 +39,7 @@ def free_port():
 
 
 class Home:
-    """A scheduler's home, and the daemon that runs in it."""
+    """A temporary MAUIHOMEDIR, and the daemon that runs in it."""
 
     def __init__(self):
         self.path = Path(tempfile.mkdtemp(prefix="lanai-test-"))
@@ -50,7 +51,8 @@ class Home:
         (self.path / "maui.cfg").write_text(text + "\n")
 
     def as_ordinary_user(self, program):
-        """Root's programs may lie where nobody else can reach them, so they are copied."""
+        """Returns options for run() or start() that run the program as a user other than root. Under root, the program
+        is copied into the home, since that user may be unable to reach the build."""
         if os.getuid() != 0:
             return {"program": program}
         nobody = pwd.getpwnam("nobody")
@@ -113,11 +115,11 @@ class HomeTest(unittest.TestCase):
         return result
 
     def reaches(self, job, state):
-        """Waits until checkjob gives the job this state, and returns what it said then."""
-        def look():
+        """Waits until checkjob --json gives the job this state, and returns that report."""
+        def matching_report():
             report = self.home.job(job)
             return report if report.get("state") == state else None
-        return self.until(look, f"job {job} to be {state}")
+        return self.until(matching_report, f"job {job} to be {state}")
 
     def reload(self):
         before = self.home.log().count("configuration is ")

@@ -1,4 +1,4 @@
-"""A real munged, on a socket and a key of its own."""
+"""Runs a real munged for a test, with a socket and a key of its own."""
 import os
 import shutil
 import subprocess

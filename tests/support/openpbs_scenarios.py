@@ -1,4 +1,4 @@
-"""What must hold on any OpenPBS server. The same scenarios run on the fake and on a real one."""
+"""Tests of scheduling on OpenPBS. The same scenarios run against the fake server and against a real one."""
 import re
 import signal
 import time
@@ -7,8 +7,9 @@ from support.rule_scenarios import RuleScenarios
 
 
 class OpenPbsCluster:
-    """The contract's view of a server that has qsub(), job(), qrun(), qsig(), rsub(), reservation() and define()."""
-    abilities = {"requeue", "suspend", "comment", "estimate", "notify"}
+    """Implements support.contract's `cluster` interface for a subclass that has qsub(), job(), qrun(), qsig(), rsub(),
+    reservation() and define()."""
+    capabilities = {"requeue", "suspend", "comment", "estimate", "notify"}
     embedded = False
     user_limit = ("max_run", "[u:PBS_GENERIC=1]")
     restriction = ("ded_lanai", {}, "sched_config.dedicated_prefix")
@@ -141,7 +142,7 @@ class OpenPbsScenarios(RuleScenarios):
         self.cluster.qsig(job, "resume")
         self.becomes(job, "running")
 
-    def test_qrun_overrides_policy_but_not_a_lack_of_room(self):
+    def test_qrun_overrides_policy_but_not_a_lack_of_resources(self):
         self.schedule("USERCFG[DEFAULT] MAXJOB=1")
         self.runs(self.cluster.submit())
         blocked = self.cluster.submit()
@@ -151,7 +152,7 @@ class OpenPbsScenarios(RuleScenarios):
         self.runs(blocked)
         self.assertIn("job cannot run", self.cluster.qrun(wide))
 
-    def test_pbs_rsub_is_confirmed_where_there_is_room_and_keeps_its_nodes(self):
+    def test_pbs_rsub_is_confirmed_only_on_free_nodes_and_keeps_them(self):
         host = self.single_vnode_hosts()[0]
         whole = f"1:ncpus={self.cluster.nodes[host]}:host={host}"
         self.schedule()

@@ -1,4 +1,4 @@
-"""Runs a command beside a Grid Engine cluster of its own, made of Debian's programs. It takes root.
+"""Runs a command with a private Grid Engine cluster, built from Debian's packages. It needs root.
 
     python3 -m support.private_grid_engine COMMAND...
 
@@ -29,7 +29,7 @@ def sh(line, *words):
 
 
 def changed(text, **values):
-    """One of Grid Engine's files of names and values."""
+    """Returns one of Grid Engine's files of names and values, with the given values replaced."""
     lines = [line.partition(" ") for line in text.replace("\\\n", "").replace("\t", " ").splitlines()]
     return "".join(f"{name} {values.get(name, value.strip())}\n" for name, _, value in lines if name)
 
@@ -42,7 +42,7 @@ def qconf(*words):
 
 
 def await_answer(command, is_ready, what):
-    """Its daemons detach before they listen."""
+    """Repeats a command until is_ready(result) is true, as Grid Engine's daemons detach before they listen."""
     deadline = time.monotonic() + 120
     while (result := subprocess.run(command, capture_output=True, text=True)).returncode != 0 or not is_ready(result):
         if time.monotonic() > deadline:
@@ -99,7 +99,7 @@ def configure(root):
         (root / "object").write_text(text)
         qconf(flag, root / "object")
 
-    # Its own scheduler is as eager as can be, so that a job that could pass the gate would.
+    # Make Grid Engine's own scheduler as eager as possible, so that any job that Lanai fails to hold back starts.
     load("-Msconf", changed(qconf("-ssconf"), schedule_interval="0:0:2", flush_submit_sec=1, flush_finish_sec=1,
                             job_load_adjustments="NONE"))
     load("-Mc", qconf("-sc").replace("h_vmem ", "#") + "h_vmem h_vmem MEMORY <= YES YES 256M 0\n"
@@ -141,7 +141,7 @@ def main(command):
     configure(root)
     start_nodes()
     child = subprocess.Popen(command)
-    while (ended := os.wait())[0] != child.pid:  # the daemons' orphans come to the first process
+    while (ended := os.wait())[0] != child.pid:  # as process 1, reap the daemons' orphans too
         pass
     return os.waitstatus_to_exitcode(ended[1])
 

@@ -1,4 +1,4 @@
-"""Other people's servers, run for one test on the loopback address."""
+"""Finds third-party servers, such as MariaDB and Prometheus, and runs them for the length of one test."""
 import os
 import shutil
 import subprocess
@@ -12,7 +12,7 @@ def find(program):
 
 
 def serve(test, program, *words):
-    """It is stopped when the test ends, and writes its log into the test's home."""
+    """Starts a program that is killed when the test ends. Its output goes to PROGRAM.log in the test's home."""
     with open(test.home.path / f"{program}.log", "a") as log:
         process = subprocess.Popen([find(program), *map(str, words)], stdout=log, stderr=log, cwd=test.home.path)
     test.addCleanup(process.wait)

@@ -1,7 +1,7 @@
-"""What a release stored and said, for later releases to be held to.
+"""Records a release's databases and the output of its commands, which system/test_releases.py checks later ones on.
 
-`python3 -m support.release`, in tests/, records the present one. A recording is never made again: only a result that
-was wrong is corrected in it, by an edit.
+`python3 -m support.release`, in tests/, records the present release. A recording is never made again. A result in it
+that was wrong is corrected by an entry in its corrections.jsonl.
 """
 import gzip
 import json
@@ -40,12 +40,12 @@ NODES = "<Data>\n" + "".join(
     f"<Node><name>node0{number}</name><state>{'offline' if number == 5 else 'free'}</state><np>8</np>"
     f"<properties>{'fast' if number < 3 else 'bigmem'}</properties><status>physmem=33554432kb</status></Node>\n"
     for number in range(1, 6)) + "</Data>\n"
-# The first two end before NOW.
+# (user, nodes, walltime, exec_host) of each job. The first two jobs end before NOW.
 JOBS = [("bob", "1:ppn=8", 900, "node02/0-7"), ("carol", "1:ppn=4", 1000, "node03/0-3"),
         ("alice", "1:ppn=8:fast", 9000, "node01/0-7"), ("alice", "3:ppn=8", 3600, ""), ("bob", "2:ppn=8", 1800, ""),
         ("carol", "1:ppn=8", 600, ""), ("dave", "1:ppn=64", 600, ""), ("alice", "2:ppn=8", 7200, ""),
         ("bob", "2:ppn=8:fast", 600, "")]
-STORED = """
+SETUP_COMMANDS = """
 schedctl -s
 sethold -b 5
 sethold -u -s 9
@@ -99,8 +99,8 @@ def job_dump(first):
     return f"<Data>\n{records}</Data>\n"
 
 
-class Site(Home):
-    """A home whose clock stands still."""
+class FrozenHome(Home):
+    """A Home whose wall clock stands still at a time that the test sets."""
 
     def __init__(self):
         super().__init__()
@@ -122,7 +122,8 @@ class Site(Home):
         self.begin(NOW)
 
     def perform(self, step):
-        """Returns the status, and the answer as JSON or as lines."""
+        """Runs one step of a transcript, a command or an API request. Returns its status, and its output as JSON or as
+        lines."""
         if "command" in step:
             result = self.run(*shlex.split(step["command"]))
             status, text = result.returncode, result.stdout
@@ -132,8 +133,8 @@ class Site(Home):
         return {"status": status, "answer": json.loads(text) if text.startswith("{") else text.splitlines()}
 
 
-def surface():
-    """Each command's flags, and the parameters that are applied."""
+def public_interface():
+    """Returns the public interface: each command's flags, and the maui.cfg parameters that are applied."""
     def flags(*words, **options):
         return sorted(set(",".join(re.findall(r"^  (-\S+)", run(*words, "--help", **options).stdout, re.M)).split(",")))
     commands = re.findall(r"^  ([a-z][\w-]+)", run("--help").stdout, re.M)
@@ -143,13 +144,13 @@ def surface():
 
 
 def record_databases(folder):
-    site = Site()
+    site = FrozenHome()
     try:
         files = {"maui.cfg": CONFIG, "pbsnodes.xml": NODES, "qstat.xml": job_dump(1)}
         for name, text in files.items():
             (site.path / name).write_text(text)
         site.begin(BEGAN)
-        for line in items(STORED):
+        for line in items(SETUP_COMMANDS):
             site.output(*shlex.split(line))
         for epoch in (BEGAN + 700, NOW - 100, NOW):
             site.clock.stop_at(epoch)
@@ -174,14 +175,14 @@ def record():
     steps += [{"method": "GET", "target": target, "body": None} for target in items(REQUESTS)]
     steps += [{"command": each} if isinstance(each, str) else {"method": "POST", "target": each[0], "body": each[1]}
               for each in CHANGES]
-    site = Site()
+    site = FrozenHome()
     try:
         site.open_release(folder)
         lines = [json.dumps({**step, **site.perform(step)}) + "\n" for step in steps]
     finally:
         site.close()
     (folder / "transcript.jsonl").write_text("".join(lines))
-    (folder / "surface.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in surface().items()))
+    (folder / "surface.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in public_interface().items()))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""The rules that a site sets with qmgr. The same scenarios run on TORQUE and OpenPBS, fakes and real ones."""
+"""Tests that Lanai respects the rules that a site sets with qmgr. The same scenarios run on TORQUE and OpenPBS, against
+fake and real servers."""
 import json
 
 from support.contract import OnACluster
@@ -7,20 +8,20 @@ from support.contract import OnACluster
 class RuleScenarios(OnACluster):
     """The `cluster` also has `set_server(name, value)`, `add_queue(name, **attributes)`, `move(job, queue)`,
     `submit_array(count)` and `restart()`, whose changes are undone when it closes.
-    `user_limit` is an attribute that lets each user run one job,
-    and `restriction` the name and attributes of a queue that Lanai cannot serve, and the name of that rule.
+    Its `user_limit` is the (name, value) of a server attribute that lets each user run one job. Its `restriction` is
+    the (queue name, queue attributes, rule name) of a queue with a restriction that Lanai does not apply.
     """
 
     def status(self):
         return json.loads(self.home.output("status", "--json"))
 
-    def test_a_site_with_the_servers_defaults_meets_no_block_and_is_healthy(self):
+    def test_the_servers_default_settings_block_no_job_and_raise_no_problem(self):
         self.schedule()
         self.runs(self.cluster.submit(procs=2, nodes=2))
         self.until(lambda: not self.status()["problems"], "good health")
         self.assertEqual([rule for rule in self.status()["unapplied_rules"] if rule["kind"] != "preference"], [])
 
-    def test_the_servers_limit_is_kept_until_it_is_raised(self):
+    def test_the_servers_limit_is_enforced_until_it_is_raised(self):
         name, value = self.cluster.user_limit
         self.cluster.set_server(name, value)
         first, second = self.cluster.submit(), self.cluster.submit()
@@ -77,7 +78,7 @@ class RuleScenarios(OnACluster):
         self.runs(covered)
         self.until(lambda: not self.status()["problems"], "good health")
 
-    def test_an_array_is_one_thing_to_every_command(self):
+    def test_commands_on_an_array_cover_all_of_its_jobs(self):
         self.schedule("USERCFG[DEFAULT] MAXJOB=2")
         array = self.cluster.submit_array(400)
         self.until(lambda: "400 unfinished jobs: 2 running" in self.home.job(array).get("why", ""), "the array")

@@ -1,4 +1,4 @@
-"""What must hold on any TORQUE server. The same scenarios run on the fake and on a real one."""
+"""Tests of scheduling on TORQUE. The same scenarios run against the fake server and against a real one."""
 import re
 import signal
 import time
@@ -7,7 +7,7 @@ from support.contract import IGNORE_LOAD
 
 
 def hosts_of(job):
-    """Processors on each host, from exec_host."""
+    """Counts the job's processors on each host, from its exec_host."""
     hosts = {}
     for entry in job["exec_host"].split("+"):
         host, _, slots = entry.partition("/")
@@ -35,10 +35,10 @@ class Scenarios:
         return hosts
 
     def is_deferred(self, job, reason):
-        def look():
+        def matching_report():
             text = self.home.run("checkjob", job).stdout
             return text if f"job is deferred.  Reason:  {reason}" in text else None
-        text = self.until(look, f"job {job} to be deferred for {reason}")
+        text = self.until(matching_report, f"job {job} to be deferred for {reason}")
         self.assertIn("State: Idle  EState: Deferred", text)
         self.assertIn(f"Holds:    Defer  (hold reason:  {reason})", text)
         return text.partition("Why:")[2]
@@ -80,16 +80,16 @@ class Scenarios:
         blocker = self.server.submit("nodes=1,walltime=1800")
         self.runs(blocker)
         wide = self.server.submit(f"procs={self.procs},walltime=600")
-        promised = self.reaches(wide, "reserved")["start"]
-        lasting = self.server.submit("nodes=1,walltime=3600")
-        brief = self.server.submit("nodes=1,walltime=300")
-        self.runs(brief)
-        self.assertEqual(self.home.job(wide)["start"], promised)
-        self.assertIn("reserved for another job", self.reaches(lasting, "idle")["why"])
+        reserved_start = self.reaches(wide, "reserved")["start"]
+        long_job = self.server.submit("nodes=1,walltime=3600")
+        short = self.server.submit("nodes=1,walltime=300")
+        self.runs(short)
+        self.assertEqual(self.home.job(wide)["start"], reserved_start)
+        self.assertIn("reserved for another job", self.reaches(long_job, "idle")["why"])
         self.server.delete(blocker)
-        self.server.delete(brief)
+        self.server.delete(short)
         self.runs(wide)
-        self.assertEqual(self.server.job(lasting)["job_state"], "Q")
+        self.assertEqual(self.server.job(long_job)["job_state"], "Q")
 
     def test_deferral_for_resources_that_are_not_there(self):
         self.schedule("RMPOLLINTERVAL 30")
@@ -115,7 +115,7 @@ class Scenarios:
         self.schedule()
         job = self.server.submit("nodes=1,walltime=600", fails=True)
         self.assertIn("Its start failed", self.is_deferred(job, "RMFailure"))
-        self.server.mend()
+        self.server.repair_prologue()
         self.release(job)
         self.runs(job)
 
@@ -199,7 +199,7 @@ class Scenarios:
         self.runs(outsider)
 
     def test_a_job_past_its_walltime_is_cancelled_with_the_reason(self):
-        self.schedule("JOBMAXOVERRUN 0\nUSEMACHINESPEED TRUE\nNODECFG[DEFAULT] SPEED=100")  # so that PBS is not first
+        self.schedule("JOBMAXOVERRUN 0\nUSEMACHINESPEED TRUE\nNODECFG[DEFAULT] SPEED=100")  # to act before PBS does
         job = self.server.submit("nodes=1,walltime=200")
         self.until(lambda: "exceeded its wallclock limit" in self.home.log(), "the cancellation")
         self.until(lambda: self.server.job(job).get("job_state", "C") == "C", "the job to end")
@@ -211,10 +211,10 @@ class Scenarios:
         job = self.server.submit("nodes=1:ppn=2,walltime=600")
         self.assertIn("started on 2 procs", self.home.output("runjob", "-n", name, job))
         self.assertEqual(self.runs(job), {name: 2})
-        for flag, state, standing in (("-s", "S", "suspended"), ("-r", "R", "running"), ("-R", "Q", "idle")):
+        for flag, state, status in (("-s", "S", "suspended"), ("-r", "R", "running"), ("-R", "Q", "idle")):
             self.home.output("mjobctl", flag, job)
             self.until(lambda: self.server.job(job)["job_state"] == state, f"mjobctl {flag} to work")
-            self.reaches(job, standing)
+            self.reaches(job, status)
         self.home.output("canceljob", job)
         self.until(lambda: self.server.job(job).get("job_state", "C") == "C", "the job to end")
 

@@ -1,4 +1,4 @@
-"""The daemon's web port, and servers that take its mail and webhooks."""
+"""Helpers for testing the daemon's HTTP port, and mail and webhook servers that receive its alerts."""
 import email
 import email.policy
 import http.server
@@ -8,13 +8,14 @@ import threading
 import urllib.error
 import urllib.request
 
-# Each is a job's name that some page, header, query or spreadsheet would take for more than text.
+# Job names that would be misinterpreted, unless escaped, in HTML, a spreadsheet, SQL and a mail header.
 HOSTILE = ["<script>document.title='broken'</script>", "=1+1", "a\"b\\c'); DROP TABLE jobs;--", "é\r\nBcc: x@y {user}"]
+# The same names as Lanai prints them.
 AS_SHOWN = [name.replace("\r\n", "\\x0d\\x0a") for name in HOSTILE]
 
 
 def on_wire(text):
-    """The fake sends Latin-1."""
+    """Converts text so that the fake server, which encodes as Latin-1, sends it as UTF-8."""
     return text.encode().decode("latin-1")
 
 
@@ -30,13 +31,14 @@ def fetch(url, data=None, method=None):
 
 
 def series(page):
-    """Of Prometheus's text format."""
+    """Parses Prometheus's text format into a value for each series."""
     lines = (line.rpartition(" ") for line in page.splitlines() if not line.startswith("#"))
     return {name: float(value) for name, _, value in lines}
 
 
 class Receiver(socketserver.ThreadingTCPServer):
-    """It answers with `status`, and keeps what it has accepted."""
+    """A server for the Webhook or Smtp handler. It replies with `status`, and keeps the accepted messages in
+    `received`."""
     daemon_threads = True
 
     def __init__(self, handler, status):

@@ -1,4 +1,4 @@
-"""Predictions in the daemon, lanai whatif, showstart -l and lanai tune."""
+"""Tests run-time predictions in the daemon, lanai whatif, showstart -l and lanai tune."""
 import json
 import random
 import signal
@@ -11,7 +11,7 @@ from support.fake_torque_test import FakeTorqueTest
 ADAPTIVE = (ROOT / "etc/adaptive.cfg").read_text()
 
 
-class Live(FakeTorqueTest):
+class WithADaemon(FakeTorqueTest):
     def fill(self, config=""):
         self.start(config)
         self.running = self.server.submit("nodes=3:ppn=8,walltime=3600")
@@ -19,7 +19,7 @@ class Live(FakeTorqueTest):
         self.wide = self.server.submit("nodes=4:ppn=8,walltime=3600")
         self.reaches(self.wide, "reserved")
 
-    def test_what_is_learnt_while_it_is_off_outlives_a_crash_and_shows_beside_the_guarantee(self):
+    def test_run_times_recorded_without_adaptive_survive_a_crash_and_give_predictions(self):
         self.start()
         job = self.server.submit("nodes=4:ppn=8,walltime=3600")
         self.reaches(job, "running")
@@ -73,7 +73,8 @@ class Live(FakeTorqueTest):
 
 
 def write_log(path, gap_of):
-    """On 32 processors. Users 0 to 3 take minutes, users 4 and 5 hours, and all ask for eight."""
+    """Writes an SWF log for 32 processors. Jobs of users 0 to 3 run for minutes and those of users 4 and 5 for hours,
+    and all request eight hours. gap_of(number) bounds the seconds before each job's submission."""
     rng, now, lines = random.Random(1), 0, ["; MaxProcs: 32"]
     for number in range(900):
         now += rng.randrange(gap_of(number))
@@ -91,7 +92,7 @@ class Tune(HomeTest):
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stdout
 
-    def test_its_output_is_a_patch_that_keeps_limits_and_shares_and_does_what_it_says(self):
+    def test_the_patch_keeps_limits_and_shares_and_gives_the_reported_figures(self):
         kept = "# the site\nUSERCFG[DEFAULT] MAXJOB=9 FSTARGET=20\nFSPOLICY DEDICATEDPS\nFSUSERWEIGHT 1\n\n\n\n"
         for config in (f"BACKFILLPOLICY NONE # strict\n{kept}LOGLEVEL 1", kept.replace("\n", "\r\n"), ""):
             report = json.loads(self.tune(config, "--json", "--threads", 1))

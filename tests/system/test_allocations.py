@@ -1,10 +1,10 @@
-"""The allocation managers: Gold as it was recorded, and the file."""
+"""Tests the allocation managers: Gold, played back from a recording, and AMCFG TYPE=FILE."""
 import json
 import re
 
 from support.clusters import Example
 from support.contract import OnACluster
-from support.gold import RECORDING, Counter, GoldScenario, is_signed, play_back
+from support.gold import RECORDING, GoldProxy, GoldScenario, is_signed, play_back
 from support.harness import HomeTest
 
 
@@ -13,13 +13,13 @@ class OnTheRecording(GoldScenario, HomeTest):
         super().setUp()
         self.recording = json.loads(RECORDING.read_text())
         self.key = self.recording["key"]
-        self.counter = Counter(play_back(self.recording))
-        self.addCleanup(self.counter.close)
+        self.proxy = GoldProxy(play_back(self.recording))
+        self.addCleanup(self.proxy.close)
 
     def deposit(self, project, amount):
-        """The recording has its effect."""
+        """Does nothing: the recorded replies already reflect the deposit."""
 
-    def test_the_check_of_signatures_here_agrees_with_golds(self):
+    def test_is_signed_accepts_the_requests_that_gold_accepted(self):
         for each in self.recording["exchanges"]:
             self.assertTrue(is_signed(each["request"], self.key))
             self.assertFalse(is_signed(each["request"], "another"))
@@ -27,30 +27,30 @@ class OnTheRecording(GoldScenario, HomeTest):
     def test_reserve_refuse_and_charge(self):
         self.reserve_refuse_and_charge()
 
-    def test_a_wrong_key_is_a_failure_of_the_bank(self):
-        self.be_refused_for_a_wrong_key()
+    def test_a_wrong_key_defers_jobs_with_bankfailure(self):
+        self.check_wrong_key_is_refused()
 
     def test_an_answer_that_is_not_golds_starts_nothing(self):
-        whole = self.counter.answer
-        self.counter.answer = lambda request: whole(request).replace("Status>", "Statue>")
-        self.open_bank("JFACTION=DEFER")
+        whole = self.proxy.answer
+        self.proxy.answer = lambda request: whole(request).replace("Status>", "Statue>")
+        self.start_with_gold("JFACTION=DEFER")
         self.assertIn("its answer is not Gold's", self.reaches(self.cluster.submit(procs=2), "deferred")["why"])
 
     def test_a_charge_that_fails_in_any_way_is_kept_and_stops_no_job(self):
-        whole = self.counter.answer
+        whole = self.proxy.answer
         failure = next(each["response"] for each in self.recording["exchanges"] if "<Code>782<" in each["response"])
-        self.counter.answer = lambda request: (failure.replace("<Code>782<", "<Code>720<")
-                                               if 'action="Charge"' in request else
-                                               play_back(self.recording)(request) if 'action="Query"' in request else
-                                               whole(request))
-        self.open_bank("JFACTION=DEFER")
+        self.proxy.answer = lambda request: (failure.replace("<Code>782<", "<Code>720<")
+                                             if 'action="Charge"' in request else
+                                             play_back(self.recording)(request) if 'action="Query"' in request else
+                                             whole(request))
+        self.start_with_gold("JFACTION=DEFER")
         self.cluster.submit(procs=2, command=["sleep", "2"])
-        self.until(lambda: self.bank()["refused"] == 1, "the refusal")
-        self.assertEqual((self.bank()["fault"], self.bank()["unsent"]), ("", 1))
+        self.until(lambda: self.gold_status()["refused"] == 1, "the refusal")
+        self.assertEqual((self.gold_status()["fault"], self.gold_status()["unsent"]), ("", 1))
 
 
 class Configuration(HomeTest):
-    def test_no_slip_in_writing_the_key_makes_it_show(self):
+    def test_check_config_never_prints_the_key_even_from_a_malformed_line(self):
         for line in ("CLIENTCFG[AM:bank] CSKEY=s3cret", "CLIENTCFG[AM:bank] CSKEY s3cret", "s3cret",
                      "CLIENTCFG[AM:bank] s3cret==", "CLIENTCFG[AM:bank CSKEY=s3cret", "CLIENTCFG[other] CSKEY=s3cret",
                      "clientcfg[AM:bank] cskey = s3cret", "AMCFG[bank] CSKEY=s3cret", "AMCFG[bank] s3cret",

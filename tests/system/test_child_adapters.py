@@ -1,4 +1,5 @@
-"""The protocol, against programs that misbehave, and several resource managers at once."""
+"""Tests the protocol of TYPE=EXEC adapters against programs that misbehave, and scheduling for several resource
+managers at once."""
 import json
 import sys
 
@@ -13,7 +14,8 @@ NODE = '{"type": "node", "name": "n", "resources": {"procs": 1}}'
 
 class Misbehaviour(HomeTest):
     def adapter(self, on_read, hello=HELLO, on_recall="pass"):
-        """`on_read` is Python, which has say(), and `runs`, the number of times that the program has been started."""
+        """Writes and configures an adapter program that runs the Python code `on_read` at each poll. That code can use
+        say(line), and `runs`, the number of times that the program has been started."""
         program = self.home.path / "adapter"
         program.write_text(f"""#!{sys.executable}
 import json, os, sys, time
@@ -40,13 +42,13 @@ for line in sys.stdin:
         first = (self.home.path / "runs").read_text().split()[0]
         self.assertFalse((self.home.path / "/proc" / first).exists())
 
-    def test_one_that_crashes_is_started_again_and_its_last_words_are_logged(self):
+    def test_an_adapter_that_crashes_is_restarted_and_its_error_is_logged(self):
         self.recovers_from("1 / 0", "adapter: it ended with status 1: ZeroDivisionError")
 
-    def test_one_that_hangs_is_killed(self):
+    def test_an_adapter_that_hangs_is_killed(self):
         self.recovers_from("time.sleep(900)", "adapter: no answer in time")
 
-    def test_a_line_that_is_not_json_is_quoted_with_its_place(self):
+    def test_a_line_that_is_not_json_is_quoted_with_its_number(self):
         self.recovers_from("say('Welcome!')", "line 2 of its answer: it is not JSON: Welcome!")
 
     def test_a_wrong_field_of_a_node_is_named(self):
@@ -56,7 +58,7 @@ for line in sys.stdin:
     def test_an_endless_line_is_cut_off(self):
         self.recovers_from("[sys.stdout.write('x' * 65536) for _ in iter(int, 1)]", "a line of more than 16 MB")
 
-    def test_a_bad_job_is_held_with_the_reason_and_spoils_no_other(self):
+    def test_a_bad_job_is_held_with_the_reason_and_affects_no_other(self):
         jobs = [{"id": "1", "walltime": "long"}, {"id": "2", "name": "\xff", "holds": {"user": True}, "colour": 1}]
         self.adapter("; ".join(
             f"say({json.dumps({'type': 'job', 'user': 'u', 'submitted': 1, **job}, ensure_ascii=False)!a})"
@@ -66,7 +68,7 @@ for line in sys.stdin:
         self.assertIn("user hold", self.reaches("2", "held")["why"])
         self.assertIn("fields that mean nothing: colour", self.home.log())
 
-    def test_one_that_cannot_recall_the_ends_in_time_is_scheduled_all_the_same(self):
+    def test_jobs_start_even_if_the_adapters_recall_times_out(self):
         job = json.dumps({"type": "job", "id": "1", "user": "u", "submitted": 1})
         self.adapter(f"runs > 1 and say({job!r})", on_recall="time.sleep(900)")
         self.home.start()
@@ -101,7 +103,7 @@ class SeveralManagers(OnACluster, FakeTorqueTest):
         self.assertIn("4 are managed by another resource manager", self.reaches(wide, "deferred")["why"])
         self.assertIn("7 procs available", self.home.output("showbf", "--manager", "own"))
 
-    def test_one_that_hangs_stops_no_other(self):
+    def test_a_resource_manager_that_hangs_stops_no_other(self):
         self.schedule("RMCFG[base] TIMEOUT=1:00:00")
         self.reaches(self.first.submit(), "running")
         with self.first.stopped():
@@ -111,7 +113,7 @@ class SeveralManagers(OnACluster, FakeTorqueTest):
             self.home.output("canceljob", job)
             self.assertRegex(self.home.output("diagnose", "-R"), r"(?s)RM\[base\].*'Down'.*RM\[own\].*'Active'")
 
-    def test_adding_one_needs_a_restart(self):
+    def test_adding_a_resource_manager_needs_a_restart(self):
         self.start()
         self.home.configure(self.cluster.config)
         self.reload()

@@ -1,4 +1,5 @@
-"""What the commands print, and how they fail."""
+"""Tests the output and errors of showq, checkjob, the hold commands, plan and check-config, and that the manual is
+current."""
 import http.client
 import json
 import re
@@ -13,7 +14,7 @@ DUMP = ["--nodes", FIXTURES / "torque/pbsnodes-x.xml", "--jobs", FIXTURES / "tor
 
 
 class Commands(FakeTorqueTest):
-    """Scripts cut the layouts on blanks and at columns, so they are Maui's to the character."""
+    """Sites' scripts split this output on blanks and at fixed columns, so it must match Maui's exactly."""
 
     def setUp(self):
         super().setUp()

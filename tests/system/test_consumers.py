@@ -1,4 +1,5 @@
-"""What the programs that read Maui's output rely on. Each test makes one reader's demands."""
+"""Tests that third-party programs that parse Maui's output can parse Lanai's. Each test parses as one such program
+does."""
 import json
 import re
 import time
@@ -19,7 +20,7 @@ NODECFG[node04] PARTITION=small
 """
 
 
-class Readers(FakeTorqueTest):
+class OutputParsers(FakeTorqueTest):
     def setUp(self):
         super().setUp()
         self.running = self.server.submit("nodes=2:ppn=8,walltime=2:00:00", euser="a_user_whose_name_is_long")
@@ -31,7 +32,7 @@ class Readers(FakeTorqueTest):
         self.reaches(self.running, "running")
 
     def lines(self, *words):
-        """As those programs call it: by Maui's name."""
+        """Runs a command by its Maui name, as those programs do, and returns its lines."""
         result = self.home.run(*words[1:], program=words[0])
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stdout.split("\n")
@@ -55,9 +56,9 @@ class Readers(FakeTorqueTest):
         lines = self.lines("diagnose", "-g", "--host=localhost", "--keyfile=/etc/maui-key")
         heading = next(line.split() for line in lines if {"Name", "Priority", "Limits"} <= set(line.split()))
         rows = [line.split() for line in lines[2:] if line.strip()]
-        most = {row[heading.index("Name")]: re.fullmatch(r"MAXJOB=(?:\d+,)?(\d+)", row[heading.index("Limits")])[1]
-                for row in rows}
-        self.assertEqual(most, {"staff": "30", "a_group_whose_name_is_long": "7"})
+        max_jobs = {row[heading.index("Name")]: re.fullmatch(r"MAXJOB=(?:\d+,)?(\d+)", row[heading.index("Limits")])[1]
+                    for row in rows}
+        self.assertEqual(max_jobs, {"staff": "30", "a_group_whose_name_is_long": "7"})
         self.assertEqual([row[heading.index("Priority")] for row in rows], ["123456789", "0"])
 
     def test_lcg_info_dynamic_maui(self):

@@ -1,4 +1,4 @@
-"""The contract on every adapter that needs no real server."""
+"""Runs the adapter contract (support.contract) on every adapter that needs no real server."""
 from support.clusters import Example, Simulated, Torque
 from support.contract import Contract
 from support.harness import HomeTest

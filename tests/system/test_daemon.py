@@ -1,4 +1,5 @@
-"""The daemon's life: starting, refusing to, reloading, logging, crashing and stopping."""
+"""Tests the daemon's lifecycle: starting, refusing to start, reloading, logging, crashing and stopping. Also tests the
+demo."""
 import fcntl
 import os
 import shutil
@@ -12,7 +13,7 @@ from support.harness import ROOT, HomeTest, run
 from support.fake_torque_test import FakeTorqueTest
 
 
-class Life(FakeTorqueTest):
+class Lifecycle(FakeTorqueTest):
     def refusal(self, config, *flags):
         self.home.configure(self.server.config + config)
         result = self.home.run(*flags, program="lanaid")
@@ -32,7 +33,7 @@ class Life(FakeTorqueTest):
         self.until(lambda: (self.home.path / "maui.pid").read_text() == "")
         self.assertIn("is lanaid running", self.home.run("showq").stderr)
 
-    def test_it_refuses_errors_other_hosts_and_other_managers(self):
+    def test_it_refuses_to_start_with_errors_another_serverhost_or_an_unknown_rm_type(self):
         self.assertIn("maui.cfg:3: error: DEFERCOUNT", self.refusal("DEFERCOUNT many"))
         self.assertIn("but this host is", self.refusal("SERVERHOST some-other-host"))
         self.assertIn("TYPE=WIKI is not applied; there are adapters for PBS", self.refusal("RMCFG[base] TYPE=WIKI"))
@@ -61,7 +62,7 @@ class Life(FakeTorqueTest):
         self.start()
         self.reaches(job, "running")
 
-    def test_holds_counts_and_credit_survive_kill_9(self):
+    def test_holds_deferrals_and_eligible_time_survive_kill_9(self):
         held = self.server.submit("nodes=1:ppn=99", qtime="1000")
         deferred = self.server.submit("nodes=1:ppn=99")
         paused = self.server.submit("nodes=1", hold=True, qtime="1000")
@@ -98,7 +99,7 @@ class Life(FakeTorqueTest):
         self.assertNotIn("pass:", self.home.log())
 
     @unittest.skipUnless(os.getuid() == 0, "acting as another user takes root")
-    def test_the_kernel_says_who_calls(self):
+    def test_a_caller_on_the_socket_is_authorized_by_its_unix_user(self):
         own = self.server.submit("nodes=1:ppn=99", euser="nobody")
         other = self.server.submit("nodes=1:ppn=99")
         self.start("ADMIN1 root")
@@ -110,7 +111,7 @@ class Life(FakeTorqueTest):
 
 
 class Demo(HomeTest):
-    def test_the_jobs_that_it_points_to_are_as_it_says(self):
+    def test_the_demos_example_jobs_are_in_the_states_that_it_describes(self):
         home = self.home
         for name in ("maui.cfg", "pbsnodes.xml"):
             shutil.copy(ROOT / "etc/demo" / name, home.path)

@@ -1,4 +1,5 @@
-"""Dumps in the forms that people keep them in."""
+"""Tests that plan and simulate read saved OpenPBS listings, both as plain text and as the invalid JSON that qstat
+prints."""
 import json
 
 from support.harness import FIXTURES, HomeTest, run

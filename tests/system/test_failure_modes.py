@@ -1,4 +1,4 @@
-"""The real daemon with a damaged database or a full disk, under systemd's watch, and asked for a dump."""
+"""Tests the daemon with a damaged database, with a full disk and under systemd's watchdog, and tests lanai dump."""
 import contextlib
 import gzip
 import json
@@ -31,7 +31,7 @@ class Database(FakeTorqueTest):
             self.assertIn(complaint, result.stderr)
         self.assertEqual(contents(), before)
 
-    def test_damage_anywhere_is_refused_and_a_backup_mends_it(self):
+    def test_damage_anywhere_is_refused_and_a_restore_repairs_it(self):
         self.home.stop()
         whole = self.file.read_bytes()
         for start in range(0, len(whole), 4096):
@@ -45,14 +45,14 @@ class Database(FakeTorqueTest):
         self.home.start()
         self.assertEqual(self.home.job(self.job)["holds"], ["system"])
 
-    def test_a_newer_one_is_refused_even_as_a_crash_left_it(self):
+    def test_a_newer_format_is_refused_even_after_a_crash(self):
         with contextlib.closing(sqlite3.connect(self.file)) as database:
             database.execute("PRAGMA user_version = 99")
         self.home.stop(signal.SIGKILL)
         self.assertGreater((self.home.path / "lanai.db-wal").stat().st_size, 0)
         self.assert_refused("has format 99, from a later release")
 
-    def test_while_no_file_can_grow_nothing_is_acknowledged_or_started_and_afterwards_all_goes_on(self):
+    def test_nothing_is_acknowledged_or_started_until_a_full_disk_has_space_again(self):
         resource.prlimit(self.home.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
         waiting = self.server.submit("nodes=1")
         refused = self.home.run("releasehold", "-s", self.job)
@@ -104,7 +104,7 @@ class Dump(FakeTorqueTest):
         self.assertRegex(run("plan", "--dump", file, "--config", self.home.path / "maui.cfg").stderr,
                          rf"job {wide} was \w+ with priority \d+, and is reserved")
 
-    def test_its_file_is_private_and_plan_takes_one_source(self):
+    def test_a_dump_file_is_private_and_plan_takes_one_source(self):
         self.start()
         file = self.home.path / "pass.dump"
         self.home.output("dump", file)

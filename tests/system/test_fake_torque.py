@@ -1,11 +1,11 @@
-"""The fake gives the bytes that a real server gave."""
+"""Tests that the fake TORQUE server replies with the same bytes as were recorded from a real server."""
 import io
 import json
 import unittest
 
 from support import dis
 from support.harness import FIXTURES
-from support.fake_torque import Cluster
+from support.fake_torque import ServerState
 
 WIRE = {entry["what"]: entry for entry in json.loads((FIXTURES / "torque/dis-wire.json").read_text())}
 
@@ -21,7 +21,7 @@ def described_in(what):
 
 class AgainstTheRecording(unittest.TestCase):
     def test_every_exchange_of_a_kind_that_lanai_makes(self):
-        cluster = Cluster()
+        cluster = ServerState()
         cluster.nodes["node03"] = described_in("stat node (all)")
         cluster.slots = {("node03", 0): "1.head", ("node03", 1): "1.head"}
         cluster.jobs = {"0.head": described_in("stat job (all)"), "17.head": {"job_state": "Q"},

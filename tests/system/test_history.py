@@ -1,4 +1,4 @@
-"""lanai history, report, backup and restore, and checkjob on a job that is over."""
+"""Tests lanai history, report, backup and restore, and checkjob on a job that has finished."""
 import contextlib
 import csv
 import io
@@ -16,7 +16,7 @@ class HistoryTest(FakeTorqueTest):
         return [event["kind"] for event in json.loads(self.home.output("history", "--json", *flags))["events"]]
 
     def run_job(self, **more):
-        """Until the server has forgotten it."""
+        """Runs a job to its end, removes it from the server, and returns its id."""
         job = self.server.submit("nodes=node01:ppn=2,walltime=600,mem=1gb", **more)
         self.reaches(job, "running")
         with self.server.lock:
@@ -81,7 +81,7 @@ class History(HistoryTest):
         self.until(lambda: self.kinds("-j", "1").count("finished") == 2, "the array's ends")
         self.assertIn("It had been requeued 1 time", self.home.job(other)["why"])
 
-    def test_reports_keep_names_as_text(self):
+    def test_reports_escape_names(self):
         self.start()
         for name in HOSTILE:
             self.run_job(Job_Name=on_wire(name), Account_Name=on_wire(name))
@@ -144,7 +144,7 @@ class Backups(HistoryTest):
         self.assertEqual(self.home.output("history", "-t", "admin").count("made reservation"), 1)
         self.assertIn("restored a backup", self.home.output("history", "-t", "admin"))
 
-    def test_a_running_daemon_goes_back_and_what_it_had_is_kept(self):
+    def test_a_running_daemon_is_restored_and_its_previous_state_is_kept(self):
         self.home.output("releasehold", "-a", self.held)
         self.home.output("releaseres", "maint.0")
         running = self.server.submit("nodes=1,walltime=600")
@@ -164,12 +164,12 @@ class Backups(HistoryTest):
         self.home.start()
         self.assert_is_restored()
 
-    def test_one_without_a_history_leaves_the_present_history(self):
+    def test_a_backup_without_a_history_leaves_the_present_history(self):
         (self.backup / "history.db").unlink()
         self.assertIn("the history stays as it is", self.home.run("restore", self.backup).stderr)
         self.assert_is_restored()
 
-    def test_what_was_on_its_way_to_the_history_is_restored_too(self):
+    def test_events_not_yet_written_to_the_history_are_restored_too(self):
         with contextlib.closing(sqlite3.connect(self.home.path / "history.db")) as locker:
             locker.execute("BEGIN IMMEDIATE")
             late = self.run_job()

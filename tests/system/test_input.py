@@ -1,4 +1,4 @@
-"""Files as people really save them, and input beyond the stated limits."""
+"""Tests input files with other line endings, encodings and stray text, and input beyond the documented size limits."""
 import gzip
 import os
 import re
@@ -85,7 +85,8 @@ class Variants(HomeTest):
 
 class Limits(HomeTest):
     def complaint(self, *words):
-        """Sanitizers take memory of their own, so the bound is generous."""
+        """Runs a command that must fail, and returns its output. The bound on its memory is generous, to allow for
+        sanitizers."""
         with open(self.home.path / "said", "w+") as said:
             process = subprocess.Popen(["timeout", str(PATIENCE), BUILD / "lanai", *words], stdout=said, stderr=said,
                                        cwd=self.home.path)
@@ -127,7 +128,7 @@ class Limits(HomeTest):
             with self.subTest(complaint):
                 self.assertIn(complaint, self.config_complaint(text))
 
-    def test_a_log_that_lies_or_runs_beyond_the_last_date(self):
+    def test_a_log_with_times_beyond_the_last_date_is_refused(self):
         self.home.configure("")
         record = "{0} 0 0 {1} 64 -1 -1 64 {1} -1 1 5 4 -1 2 -1 -1 -1\n"
         for start, run_time in ((17_981_905_001, 50), (1_798_190_000, 3_000_000_000)):

@@ -1,11 +1,11 @@
-"""make install, and the demo from what it installs."""
+"""Tests make install and make uninstall, and the installed demo."""
 import os
 import re
 import subprocess
 
 from support.harness import BUILD, PATIENCE, ROOT, HomeTest
 
-# A package's build names these itself, and they would then lie outside the prefix.
+# A package build sets these directories explicitly. Override them, or they would lie outside the test's prefix.
 UNDER_PREFIX = ["exec_prefix=$(prefix)", "bindir=$(prefix)/bin", "sbindir=$(prefix)/sbin",
                 "libexecdir=$(prefix)/libexec", "datadir=$(prefix)/share", "mandir=$(datadir)/man",
                 "docdir=$(datadir)/doc/lanai"]

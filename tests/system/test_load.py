@@ -1,4 +1,4 @@
-"""lanai perfmon and querylog, and turning away the excess."""
+"""Tests lanai perfmon, lanai querylog, and the rejection of queries beyond the configured limits."""
 import concurrent.futures
 import json
 import os
@@ -46,7 +46,7 @@ class QueryLog(FakeTorqueTest):
     def top(self, *flags):
         return json.loads(self.home.output("querylog", "top", "--json", *flags))
 
-    def test_it_finds_the_script_that_hammers(self):
+    def test_it_names_the_script_that_sends_the_most_queries(self):
         self.start()
         script = self.home.path / "poll.sh"
         script.write_text(f"for i in 1 2 3 4 5 6 7; do {BUILD}/showq --sum -u bob; done; true\n")
@@ -75,32 +75,33 @@ class QueryLog(FakeTorqueTest):
         self.assertIn(("showq", 2), [(rank["command"], rank["requests"]) for rank in self.top("--by", "size")["ranks"]])
 
 
-class Crowds(FakeTorqueTest):
+class QueryLimits(FakeTorqueTest):
     def ask(self, target):
         with socket.socket(socket.AF_UNIX) as connection:
             connection.connect(str(self.home.path / "lanai.sock"))
             connection.sendall(f"GET {target} HTTP/1.0\r\n\r\n".encode())
             return connection.makefile().read()
 
-    def crowd(self, policy):
-        """A query about an unknown job waits for a read, so they pile up while the server hangs."""
+    def flood(self, policy):
+        """Sends 12 queries at once, and returns the replies. A query about an unknown job waits for a poll, so the
+        queries pile up while the server hangs."""
         self.start(f"MAXCONCURRENTQUERY 2\n{policy}")
         self.home.output("showq")
         with self.server.stopped(), concurrent.futures.ThreadPoolExecutor(12) as pool:
             return list(pool.map(self.ask, ["/v1/estimates/99"] * 12))
 
-    def test_queries_beyond_the_bound_are_told_when_to_come_again(self):
-        answers = self.crowd("ADMIN1 somebody\nADMIN3 ALL")
+    def test_queries_beyond_the_limit_get_429_and_retry_after(self):
+        answers = self.flood("ADMIN1 somebody\nADMIN3 ALL")
         refused = [answer for answer in answers if " 429 " in answer]
         self.assertTrue(0 < len(refused) <= 10, answers)
         self.assertRegex(refused[0], "(?s)Retry-After: 1\n.*MAXCONCURRENTQUERY is 2")
         self.home.output("showq")
 
     def test_an_administrator_always_gets_through(self):
-        answers = self.crowd(f"ADMIN1 somebody\nADMIN3 {ME}\nMAXREQUESTRATE 1")
+        answers = self.flood(f"ADMIN1 somebody\nADMIN3 {ME}\nMAXREQUESTRATE 1")
         self.assertEqual({answer.split()[1] for answer in answers}, {"404"})
 
-    def test_commands_wait_for_as_long_as_they_are_told(self):
+    def test_commands_respect_retry_after(self):
         asked = []
 
         class Busy(Webhook):

@@ -1,4 +1,4 @@
-"""The LoadLeveler adapter, on the fake library."""
+"""Tests the LoadLeveler adapter against the fake library and central manager."""
 import os
 import subprocess
 
@@ -75,7 +75,7 @@ class OnTheFake(OnACluster, HomeTest):
         self.assertIn("a manager lifts with: llhold -r head.16.0", self.home.job(jobs[15])["why"])
         self.assertIn("its state is 23", self.home.job(jobs[-1])["why"])
 
-    def test_every_error_code_is_put_in_words(self):
+    def test_every_error_code_has_a_message(self):
         self.schedule()
         self.home.output("schedctl", "-s")
         job = self.cluster.submit()
@@ -89,7 +89,7 @@ class OnTheFake(OnACluster, HomeTest):
         self.cluster.start_faults = [-6]
         self.assertIn("not known whether", self.home.run("runjob", "-f", job).stderr)
 
-    def test_a_lost_central_manager_is_no_empty_queue(self):
+    def test_an_unreachable_central_manager_is_not_taken_for_an_empty_queue(self):
         job = self.cluster.submit()
         self.schedule()
         self.runs(job)

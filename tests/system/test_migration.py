@@ -1,4 +1,4 @@
-"""Starting in a home that Maui has left."""
+"""Tests that the daemon imports Maui's checkpoint and fairshare files when it starts in Maui's home directory."""
 import time
 
 from support.fake_torque_test import FakeTorqueTest
@@ -22,7 +22,7 @@ endtime="{now + 9000}" flags="32" starttime="{now - 5}"></res>
         for path, text in self.files.items():
             path.write_text(text)
 
-    def test_the_first_start_takes_everything_says_so_and_changes_no_file(self):
+    def test_the_first_start_imports_everything_logs_it_and_changes_no_file(self):
         self.start(CONFIG)
         self.assertNotIn("node01", self.reaches(self.first, "running")["nodes"])
         self.assertEqual(self.home.job(self.held)["holds"], ["system"])
@@ -37,7 +37,7 @@ endtime="{now + 9000}" flags="32" starttime="{now - 5}"></res>
         self.assertEqual((self.home.job(self.held)["holds"], "maint" in self.home.output("showres")), ([], False))
         self.assertEqual({path: path.read_text() for path in self.files}, self.files)
 
-    def test_a_test_run_imports_into_its_own_folder_and_leaves_it_all_for_the_switch(self):
+    def test_test_mode_imports_into_its_own_folder_and_a_real_start_imports_again(self):
         self.start(CONFIG, "--test")
         self.assertEqual(self.home.job(self.held)["holds"], ["system"])
         self.home.output("releasehold", self.held)
@@ -46,7 +46,7 @@ endtime="{now + 9000}" flags="32" starttime="{now - 5}"></res>
         self.home.start()
         self.assertEqual(self.home.job(self.held)["holds"], ["system"])
 
-    def test_nothing_is_lost_to_a_start_on_which_the_server_never_answers(self):
+    def test_the_import_is_repeated_if_the_server_never_answered_the_first_time(self):
         with self.server.stopped():
             self.start(CONFIG)
             self.home.stop()

@@ -1,4 +1,4 @@
-"""The OpenPBS adapter on a fake, and on recorded dumps."""
+"""Tests the OpenPBS adapter against the fake server, and on dumps recorded from a real server."""
 import json
 import time
 import unittest
@@ -42,14 +42,14 @@ class OnTheFake(OpenPbsScenarios, HomeTest):
         outsider = self.cluster.qsub("1:ncpus=1:host=n1")
         self.assertIn("reservation " + name.partition(".")[0], self.reaches(outsider, "reserved")["why"])
 
-    def test_a_vnodes_own_sharing_closes_it_as_that_is_not_applied(self):
+    def test_a_vnode_with_an_unapplied_sharing_rule_gets_no_jobs(self):
         self.cluster.all_vnodes["n2"]["sharing"] = "force_excl"
         self.schedule()
         job = self.cluster.qsub("1:host=n2")
         self.assertIn("vnode n2 has sharing = force_excl", self.reaches(job, "blocked")["why"])
         self.assertNotIn("n2", self.runs(self.cluster.submit(nodes=2)))
 
-    def test_a_job_of_another_partition_is_said_to_be_one(self):
+    def test_checkjob_says_that_a_job_belongs_to_another_partitions_scheduler(self):
         self.cluster.add_queue("east", partition="p1")
         job = self.cluster.qsub("1:ncpus=1", queue="east")
         self.schedule()
@@ -81,7 +81,7 @@ class Dumps(unittest.TestCase):
         self.assertEqual(jobs["26"]["nodes"], {"big[1]": 2})
         self.assertIn("is stopped", jobs["29"]["why"])
 
-    def test_nothing_starts_by_the_recorded_server_which_has_scheduling_false(self):
+    def test_nothing_starts_if_the_server_dump_has_scheduling_false(self):
         jobs = self.jobs("qstat-f.json", "pbsnodes-av.json", ("--server", DUMPS / "qstat-Bf.json"))
         self.assertEqual(jobs["26"]["nodes"], {})
         self.assertIn("scheduling = false", jobs["26"]["why"])

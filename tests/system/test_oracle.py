@@ -1,4 +1,5 @@
-"""Plans the queues that live/compare_with_maui.py recorded, and compares with what Maui 3.3.2 made of them."""
+"""Runs lanai plan on the queues that live/compare_with_maui.py recorded, and compares the result with the decisions of
+Maui 3.3.2."""
 import json
 import unittest
 
@@ -18,16 +19,18 @@ DIFFERENCES = {
     "standing-partial": [NEVER_FIT],
     "standing-shares": [NEVER_FIT, ("a4 b1 c1", "Maui reserves the whole TASKCOUNT on each node of the HOSTLIST")],
 }
-# For NODEWEIGHT, Maui counts no nodes for a job that names its host. This is what one node is worth in each case.
+# The expected differences in priority, by (case, job). For NODEWEIGHT, Maui counts no nodes for a job that names its
+# host, so each difference is the weight of one node.
 NAMED_HOST = {("node-sets", "d6"): 30_000, ("priority", "d6"): 26}
 
-# Here the hosts and the reservations must agree too. Elsewhere a difference above moves them, or the order of nodes
-# does: Lanai prefers those that are promised later on, and Maui's LASTAVAILABLE those whose room changes last.
+# The cases in which hosts and reservations must agree too. In the others, they differ because of DIFFERENCES or the
+# order of nodes: Lanai prefers nodes that are reserved later on, and Maui's LASTAVAILABLE prefers the nodes whose free
+# resources change last.
 SAME_PLACES = ("best-fit", "idle-limits", "node-sets", "single-job", "standing-whole", "targets")
 
 
 def plan(case, now):
-    """Lanai's answers, in the form of Maui's."""
+    """Returns Lanai's decisions for a case, in the form of the recorded maui.json."""
     result = run("plan", "--json", "--config", case / "maui.cfg", "--nodes", case / "nodes.xml",
                  "--jobs", case / "jobs.xml", "--queues", case / "queues.txt", "--now", now, check=True)
     jobs = {}
@@ -60,11 +63,11 @@ class OracleTest(unittest.TestCase):
         self.assertEqual({job: gap for job, gap in gaps.items() if gap}, NAMED_HOST)
 
     def test_started_and_blocked_jobs(self):
-        def fate(job):
+        def outcome(job):
             return "idle" if job["state"] == "reserved" else job["state"]
         for case, (mauis, ours) in self.cases.items():
             with self.subTest(case):
-                self.assertEqual({name for name in mauis if fate(mauis[name]) != fate(ours[name])},
+                self.assertEqual({name for name in mauis if outcome(mauis[name]) != outcome(ours[name])},
                                  {name for names, _ in DIFFERENCES.get(case, []) for name in names.split()})
 
     def test_hosts_and_reservations(self):
@@ -73,6 +76,6 @@ class OracleTest(unittest.TestCase):
         self.assert_same(SAME_PLACES, view)
 
     def test_no_case_has_a_tie(self):
-        """Maui's order among equals is unspecified."""
+        """Maui's order among jobs of equal priority is unspecified."""
         for case, (jobs, _) in self.cases.items():
             self.assertEqual(len({job["priority"] for job in jobs.values()}), len(jobs), case)

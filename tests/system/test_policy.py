@@ -1,4 +1,5 @@
-"""Reservations, priorities, usage and the site's programs, through the real daemon and commands."""
+"""Tests reservations, priorities, usage accounting, enforcement and the site's notification programs, through the real
+daemon and commands."""
 import json
 import signal
 import sqlite3
@@ -82,7 +83,7 @@ class Policy(FakeTorqueTest):
             (used,) = database.execute("SELECT sum(amount) FROM usage WHERE name = 'alice'").fetchone()
         self.assertEqual(used, 4 * (ended - started))
 
-    def test_the_time_that_a_node_reports_is_followed_though_the_job_does_not_change(self):
+    def test_used_walltime_is_updated_even_if_the_jobs_mtime_does_not_change(self):
         long_ago = str(int(time.time()) - 9000)
         job = self.server.submit("nodes=1,walltime=60", job_state="R", substate="42", exec_host="node01/0",
                                  start_time=long_ago, mtime=long_ago, **{"resources_used.walltime": "00:00:30"})
@@ -93,7 +94,7 @@ class Policy(FakeTorqueTest):
         self.home.output("wake")
         self.assertIn("exceeded its wallclock limit", self.reaches(job, "finished")["why"])
 
-    def test_the_sites_programs_get_text_as_text_and_a_deadline(self):
+    def test_the_sites_programs_get_literal_arguments_and_a_deadline(self):
         self.program("notify", 'printf "%s\\n" "$#" "$1" >> notices; sleep 600')
         self.program("feedback", 'printf "%s\\n" "$@" >> feedback')
         self.start("NOTIFICATIONPROGRAM notify\nFEEDBACKPROGRAM feedback\nPROGRAMTIMEOUT 1\n"

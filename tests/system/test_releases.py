@@ -1,11 +1,12 @@
-"""What worked with an earlier release still does: its databases, dumps, commands, flags, parameters and routes."""
+"""Tests that what worked in each recorded release still works: its databases, dumps, commands, flags, parameters and
+API routes."""
 import json
 import re
 import unittest
 
 from support import release
 
-# These depend on the machine, the moment or the release.
+# These fields and commands depend on the host, the time or the version.
 MEASURED_FIELDS = {"age", "iterations", "iteration_seconds", "pass_seconds", "pid", "version", "reads", "read_seconds",
                    "longest_read", "least_utilized_iteration", "seconds"}
 MEASURED_COMMANDS = ("status", "diagnose -R", "diagnose -S", "showconfig")
@@ -15,18 +16,18 @@ def entries(file):
     return [json.loads(line) for line in file.read_text().splitlines()]
 
 
-def within(old, new):
-    """The new answer, without the fields that have been added, and with the old one's measurements."""
+def restricted_to(old, new):
+    """Returns `new` without the fields that `old` lacks, and with the measured fields taken from `old`."""
     if isinstance(old, dict) and isinstance(new, dict):
         return {key: old[key] if key in MEASURED_FIELDS and isinstance(new[key], type(old[key]))
-                else within(old[key], new[key]) for key in old if key in new}
+                else restricted_to(old[key], new[key]) for key in old if key in new}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [within(*pair) for pair in zip(old, new)]
+        return [restricted_to(*pair) for pair in zip(old, new)]
     return new
 
 
 def corrected(folder, step):
-    """The step's answer, with the release's wrong results put right as its corrections.jsonl says."""
+    """Returns the step's recorded answer, with the release's corrections.jsonl applied."""
     text = json.dumps(step["answer"])
     for correction in entries(folder / "corrections.jsonl") if (folder / "corrections.jsonl").exists() else []:
         if (step.get("command") or step["target"]).startswith(tuple(correction["steps"])):
@@ -35,7 +36,7 @@ def corrected(folder, step):
 
 
 def comparable(step, old, new):
-    """Lists of parameters may grow."""
+    """Returns the old and new answers, reduced to the parts that must be equal. Lists of parameters may grow."""
     command = step.get("command", "")
     if isinstance(old, dict) and "settings" in old:
         old, new = ({**each, "settings": {item["name"]: item["value"] for item in each["settings"]}}
@@ -44,7 +45,7 @@ def comparable(step, old, new):
         old, new = ([re.sub(r"\s*\d[\d.]*", " N", line) for line in each] for each in (old, new))
     if command == "showconfig":
         new = [line for line in new if line in old]
-    return old, within(old, new)
+    return old, restricted_to(old, new)
 
 
 class Releases(unittest.TestCase):
@@ -55,9 +56,9 @@ class Releases(unittest.TestCase):
         self.assertTrue(folders)
         return folders
 
-    def test_their_databases_open_whole_and_their_commands_and_requests_get_the_same_answers(self):
+    def test_old_databases_open_and_old_commands_and_requests_get_the_same_answers(self):
         for folder in self.folders():
-            site = release.Site()
+            site = release.FrozenHome()
             self.addCleanup(site.close)
             site.open_release(folder)
             for step in entries(folder / "transcript.jsonl"):
@@ -66,8 +67,8 @@ class Releases(unittest.TestCase):
                     self.assertEqual(result["status"], step["status"])
                     self.assertEqual(*comparable(step, corrected(folder, step), result["answer"]))
 
-    def test_none_of_their_commands_flags_or_parameters_is_gone(self):
-        present = release.surface()
+    def test_no_released_command_flag_or_parameter_is_gone(self):
+        present = release.public_interface()
         for folder in self.folders():
             for name, words in entries(folder / "surface.jsonl"):
                 self.assertEqual(set(words) - set(present.get(name, [])), set(), name)

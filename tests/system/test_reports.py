@@ -1,4 +1,4 @@
-"""The layouts of the commands that report, and what holds for all of them."""
+"""Tests the layout of the reporting commands, and what they all share: JSON output, escaping, colour and errors."""
 import json
 import pty
 import re
@@ -124,10 +124,10 @@ JobList:  1
             self.assertIn(complaint, result.stderr)
         self.assertEqual(self.server.job("2.head")["job_state"], "Q")
 
-    def test_one_who_hammers_is_slowed_and_still_answered(self):
+    def test_a_user_over_the_request_rate_is_slowed_and_still_answered(self):
         self.home.configure(self.server.config + "ADMIN1 somebody\nMAXREQUESTRATE 1")
         self.reload()
         began = time.monotonic()
-        crowd = [subprocess.Popen([BUILD / "lanai", "wake"], env=self.home.environment) for _ in range(11)]
-        self.assertEqual({each.wait() for each in crowd}, {0})
+        processes = [subprocess.Popen([BUILD / "lanai", "wake"], env=self.home.environment) for _ in range(11)]
+        self.assertEqual({each.wait() for each in processes}, {0})
         self.assertGreater(time.monotonic() - began, 6)

@@ -1,3 +1,4 @@
+"""Runs the TORQUE scenarios and the scenarios on server rules against the fake server."""
 from support.clusters import Torque
 from support.rule_scenarios import RuleScenarios
 from support.scenarios import Scenarios
@@ -5,7 +6,7 @@ from support.fake_torque_test import FakeTorqueTest
 
 
 class OnTheFake(Scenarios, FakeTorqueTest):
-    def test_thirty_thousand_jobs_of_a_limited_user_hide_nobody(self):
+    def test_thirty_thousand_blocked_jobs_do_not_keep_another_user_from_running(self):
         flood = self.server.submit("nodes=1,walltime=600", array=30_000)
         other = self.server.submit("nodes=1,walltime=600", euser="bob")
         self.schedule("USERCFG[alice] MAXJOB=4\nRMPOLLINTERVAL 60\nRMCFG[base] TIMEOUT=60")

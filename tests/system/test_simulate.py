@@ -1,4 +1,4 @@
-"""lanai simulate, and SERVERMODE SIMULATION."""
+"""Tests lanai simulate, and SERVERMODE SIMULATION."""
 import csv
 import gzip
 import json
@@ -83,16 +83,16 @@ class Simulate(HomeTest):
         self.assertRegex(text, r"\n +easy.cfg +fcfs.cfg\n +Jobs +3 +3\n +Mean wait +00:00:30 +00:01:30\n")
         self.assertRegex(text, r"more processors than the machine has, such as job 4 +1 +1\n")
 
-    def test_the_machine_can_be_a_pool_like_nodes_or_a_dump(self):
-        def machine(*flags):
+    def test_the_cluster_can_be_a_processor_pool_identical_nodes_or_a_dump(self):
+        def cluster_size(*flags):
             report = self.report("--config easy.cfg --trace log.swf", *flags)
             return report["procs"], report["jobs"]
-        self.assertEqual(machine("--procs", "9"), (9, 4))
-        self.assertEqual(machine("--nodes", "3x2"), (6, 3))
-        self.assertEqual(machine("--nodes", FIXTURES / "maui/sim-resource-trace"), (3, 2))
-        self.assertEqual(machine("--nodes", FIXTURES / "torque/pbsnodes-x.xml"), (24, 4))  # those in service
+        self.assertEqual(cluster_size("--procs", "9"), (9, 4))
+        self.assertEqual(cluster_size("--nodes", "3x2"), (6, 3))
+        self.assertEqual(cluster_size("--nodes", FIXTURES / "maui/sim-resource-trace"), (3, 2))
+        self.assertEqual(cluster_size("--nodes", FIXTURES / "torque/pbsnodes-x.xml"), (24, 4))  # only nodes in service
         self.write("log.swf", LOG.replace("; MaxProcs: 4\n", ""))
-        self.assertEqual(machine(), (9, 4))
+        self.assertEqual(cluster_size(), (9, 4))
 
     def test_a_queues_limit_applies(self):
         self.write("queues", "Queue: 1\n    max_running = 1\n")
@@ -100,7 +100,7 @@ class Simulate(HomeTest):
         self.assertEqual(self.report(*flags)["max_wait"], 0)
         self.assertEqual(self.report(*flags, "--queues", "queues")["max_wait"], 90)
 
-    def test_a_users_text_stays_text_in_the_page_the_sheet_and_the_terminal(self):
+    def test_a_user_name_is_escaped_in_html_in_csv_and_on_the_terminal(self):
         user = "=<script>&\x1b[2J,\""
         self.write("pbs", f"12/25/2026 10:00:00;E;1;user={user} qtime=1000 start=1000 end=1060\n")
         result = self.simulate("--config easy.cfg fcfs.cfg --trace pbs --csv out.csv --html out.html")

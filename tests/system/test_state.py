@@ -1,4 +1,5 @@
-"""What the real daemon must not lose, leak or get wrong under default settings."""
+"""Tests that the daemon keeps its state and users' privacy through deleted files, bad reloads, crashes and a full
+disk."""
 import fcntl
 import json
 import os
@@ -35,7 +36,7 @@ class StateFile(FakeTorqueTest):
         self.assertEqual({file.name: stat.S_IMODE(file.stat().st_mode) for file in self.home.path.glob("lanai.db*")},
                          dict.fromkeys(("lanai.db", "lanai.db-wal", "lanai.db-shm"), 0o600))
 
-    def test_once_it_is_deleted_nothing_is_acknowledged_and_a_restart_has_the_state_back(self):
+    def test_after_its_deletion_nothing_is_acknowledged_and_a_restart_recovers_the_state(self):
         self.delete()
         self.assertIn("has been deleted or replaced", self.home.run("sethold", "-b", self.job).stderr)
         self.assertIn("the state cannot be saved", self.home.output("status"))
@@ -43,7 +44,7 @@ class StateFile(FakeTorqueTest):
         self.home.start()
         self.assertEqual(self.home.job(self.job)["holds"], ["system"])
 
-    def test_a_start_without_it_is_refused_unless_that_is_accepted(self):
+    def test_a_start_without_the_state_file_needs_fresh_state(self):
         self.home.output("history")
         self.home.stop()
         self.delete()
@@ -72,7 +73,7 @@ class StateFile(FakeTorqueTest):
 
 
 class Reload(FakeTorqueTest):
-    def test_it_gives_its_verdict_and_is_recorded(self):
+    def test_reload_reports_its_result_and_is_recorded(self):
         self.start("RMPOLLINTERVAL 7")
         good = (self.home.path / "maui.cfg").read_text()
         for text, complaint in (("", "has no settings"), ("# being written", "has no settings"),
@@ -174,7 +175,7 @@ class Privacy(FakeTorqueTest):
         self.assertIn("[UNKNOWN]", answers[-1])
 
 
-class Children(FakeTorqueTest):
+class ChildProcesses(FakeTorqueTest):
     def test_a_childs_failure_is_seen_though_the_daemon_began_with_sigchld_ignored(self):
         (self.home.path / "tools").mkdir()
         program = self.home.path / "tools" / "tell"

@@ -1,4 +1,5 @@
-"""The TORQUE adapter against a server that misbehaves in the ways that real ones do."""
+"""Tests the TORQUE adapter's polling and authentication, and its handling of a server that misbehaves as real ones
+do."""
 import os
 import time
 import unittest
@@ -69,7 +70,7 @@ class Polling(FakeTorqueTest):
         self.reaches(second, "blocked")
         self.assertEqual(self.requests(RUN_ASYNC), [(first, "node02:ppn=2", 0)])
 
-    def test_test_mode_sends_nothing_but_questions_and_leaves_the_port_alone(self):
+    def test_test_mode_sends_only_queries_and_does_not_listen_for_events(self):
         job = self.server.submit("nodes=1")
         self.server.submit("nodes=1:ppn=99")
         self.start("RMPOLLINTERVAL 1:00:00", "--test")
@@ -99,7 +100,7 @@ class Failures(FakeTorqueTest):
         self.assertEqual([request[0] for request in self.requests(RUN_ASYNC)], jobs)
         self.assertIn("no answer in time", self.home.log())
 
-    def test_a_cut_garbled_or_refused_listing_is_no_empty_cluster(self):
+    def test_a_truncated_garbled_or_refused_listing_is_not_taken_for_an_empty_cluster(self):
         job = self.server.submit("nodes=1")
         self.start("RMCFG[base] TIMEOUT=1\nRMPOLLINTERVAL 1")
         self.reaches(job, "running")
@@ -112,7 +113,7 @@ class Failures(FakeTorqueTest):
             self.once(STAT_JOB, trouble)
             self.until(lambda: recoveries() > earlier)
 
-    def test_an_idle_connection_that_the_server_closed_is_replaced_in_silence(self):
+    def test_an_idle_connection_that_the_server_closed_is_replaced_without_an_error(self):
         self.start()
         self.home.output("showq")
         self.until(lambda: len(self.requests(STAT_QUEUE)) >= 2)
@@ -155,7 +156,7 @@ class Failures(FakeTorqueTest):
 
 
 class Authentication(FakeTorqueTest):
-    def test_none_is_refused_with_the_servers_words(self):
+    def test_authtype_none_is_refused_with_the_servers_message(self):
         self.start("RMCFG[base] AUTHTYPE=NONE")
         self.assertIn("rc: 15021", self.home.run("showq").stderr)
         self.assertEqual(self.requests(STAT_SERVER), [])
@@ -164,7 +165,7 @@ class Authentication(FakeTorqueTest):
     def test_without_trqauthd_root_falls_back_to_a_reserved_port(self):
         self.start(f"RMCFG[base] AUTHTYPE=AUTO AUTHSOCKET={self.home.path}/absent")
         self.reaches(self.server.submit("nodes=1"), "running")
-        self.assertEqual(self.server.vouched, set())
+        self.assertEqual(self.server.authenticated_ports, set())
 
     def test_a_daemon_that_could_see_only_its_own_jobs_does_not_schedule(self):
         self.server.server["query_other_jobs"] = "False"

@@ -1,4 +1,4 @@
-"""HTTPLISTEN: the metrics, and what the dashboard gives to whom."""
+"""Tests the HTTPLISTEN port: the metrics, and which of the dashboard's data is open to whom."""
 import csv
 import io
 import json
@@ -26,7 +26,7 @@ class WebTest(FakeTorqueTest):
 
 
 class Metrics(WebTest):
-    def test_they_tell_the_state_of_the_cluster(self):
+    def test_the_metrics_give_the_state_of_the_cluster(self):
         self.server.nodes["node04"]["state"] = "down"
         self.server.nodes["node01"]["status"] += (",loadave=0.25,totmem=20971520kb,availmem=19922944kb,"
                                                   "gres=temperature:61.5+scratch:2gb+colour:red+temperature:3")
@@ -51,7 +51,7 @@ class Metrics(WebTest):
         self.home.output("changeparam", "JOBMETRICS", "TRUE")
         self.assertEqual(series(self.get("/metrics")[2])['lanai_job_memory_bytes{job_id="1",user="alice"}'], 2**30)
 
-    def test_the_port_follows_the_configuration_and_one_in_use_stops_no_job(self):
+    def test_the_port_follows_the_configuration_and_a_port_in_use_stops_no_job(self):
         with socket.create_server(("127.0.0.1", 0)) as other:
             self.port = other.getsockname()[1]
             self.start(f"HTTPLISTEN 127.0.0.1:{self.port}")
@@ -70,7 +70,7 @@ class Metrics(WebTest):
 
 
 class DashboardData(WebTest):
-    def test_unless_it_is_opened_it_shows_what_any_user_may_see(self):
+    def test_without_dashboardopen_it_shows_only_what_any_user_may_see(self):
         job = self.server.submit("nodes=1", hold=True, Job_Name="secret")
         self.server.nodes["node01"]["note"] = "secret"
         self.serve()
@@ -92,7 +92,7 @@ class DashboardData(WebTest):
                          [404, 404, 400, 405, 413])
         self.assertIn("script-src 'self'", self.get("/")[1]["Content-Security-Policy"])
 
-    def test_exports_are_bounded_and_keep_names_as_text(self):
+    def test_exports_are_bounded_and_escape_names(self):
         for name in [*HOSTILE, "fifth"]:
             self.server.submit("nodes=1", hold=True, Job_Name=on_wire(name))
         self.serve("DASHBOARDOPEN TRUE\nDASHBOARDMAXROWS 4\nDASHBOARDMAXZOOM 1:00:00")

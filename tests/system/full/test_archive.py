@@ -1,4 +1,4 @@
-"""The archive, on a real MariaDB."""
+"""Tests the export of finished jobs to a site's database (ARCHIVECFG), on a real MariaDB."""
 import os
 import pwd
 import signal
@@ -77,7 +77,7 @@ class Archive(FakeTorqueTest):
         self.database.send_signal(signal.SIGCONT)
         self.archives(AS_SHOWN)
 
-        # As if the daemon had died between each of the server's commits and its own note of it.
+        # Act as if the daemon had died after each commit to MariaDB, but before it recorded that commit.
         self.home.stop()
         history = sqlite3.connect(self.home.path / "history.db", isolation_level=None)
         self.assertEqual(history.execute("DELETE FROM marks WHERE name LIKE 'archive%'").rowcount, 1)

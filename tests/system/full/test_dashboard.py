@@ -1,4 +1,4 @@
-"""The dashboard, in Chromium."""
+"""Tests the dashboard's pages in a real Chromium."""
 import time
 
 from support.browser import Browser
@@ -33,7 +33,7 @@ class Dashboard(FakeTorqueTest):
         self.server.delete(jobs[1])
         self.reaches(jobs[1], "finished")
 
-    def test_each_page_shows_the_cluster_with_names_as_text(self):
+    def test_each_page_shows_the_cluster_with_names_escaped(self):
         self.busy_cluster()
         self.assertEqual(self.shows("", ".figure b")[:3], ["50%", "1", "2"])
         self.assertGreaterEqual(len(self.browser.texts("path.line")), 4)
@@ -54,20 +54,20 @@ class Dashboard(FakeTorqueTest):
         self.assertTrue(self.shows("node?name=node01", "path.line"))
         self.assertIn("with exit status 271", self.shows("job?id=2", ".why")[0])
         self.assertEqual(self.browser.value("document.scripts.length"), 1)
-        self.assertEqual(self.browser.complaints(), [])
+        self.assertEqual(self.browser.console_messages(), [])
         self.assertEqual(self.shows("job?id=%3Cb%3Ex", ".notice"), ["Cannot locate job '<b>x'."])
 
     def test_each_page_fits_a_phone_in_light_and_dark_and_needs_nothing_from_outside(self):
         self.busy_cluster()
-        grounds = set()
+        backgrounds = set()
         for scheme in ("light", "dark"):
-            self.browser.look(375, 700, scheme)
+            self.browser.emulate_screen(375, 700, scheme)
             for page in PAGES:
                 self.assertEqual(self.shows(page, "#page > .notice.red"), [], page)
                 self.assertLessEqual(self.browser.value("document.documentElement.scrollWidth"), 375, page)
-            grounds.add(self.browser.value("getComputedStyle(document.body).backgroundColor"))
-        self.assertEqual(len(grounds), 2)
-        self.assertEqual(self.browser.complaints(), [])
+            backgrounds.add(self.browser.value("getComputedStyle(document.body).backgroundColor"))
+        self.assertEqual(len(backgrounds), 2)
+        self.assertEqual(self.browser.console_messages(), [])
         fetched = self.browser.value("performance.getEntriesByType('resource').map(each => each.name)")
         self.assertEqual([url for url in fetched if not url.startswith(self.url)], [])
 
@@ -78,14 +78,14 @@ class Dashboard(FakeTorqueTest):
         self.reaches("1", "running")
         self.assertEqual(self.shows("", "nav a"), ["Overview", "Nodes", "Timeline", "Queue"])
         browser = self.browser
-        browser.act("nav a[href='#/queue']", "click")
-        browser.act("input", "value", text="ALI")
+        browser.perform("nav a[href='#/queue']", "click")
+        browser.perform("input", "value", text="ALI")
         self.until(lambda: browser.texts("footer span") == ["1 to 50 of 60"], "the search")
-        browser.act("[aria-label=state] [value=held]", "click")
-        browser.act("footer button:last-of-type", "click")
+        browser.perform("[aria-label=state] [value=held]", "click")
+        browser.perform("footer button:last-of-type", "click")
         self.assertEqual(browser.texts("footer span"), ["51 to 59 of 59"])
         self.assertEqual(fetch(browser.value("document.querySelector('footer a').href"))[2].count("\n"), 60)
-        browser.act("td a", "click")
+        browser.perform("td a", "click")
         self.assertEqual(browser.texts("h1, .why"), ["Job 103", "held in PBS; qrls lifts that"])
         self.home.stop()
         self.until(lambda: "does not answer" in "".join(browser.texts("#notices")), "the notice")

@@ -1,4 +1,5 @@
-"""Every start time on four whole logs, against the reference simulator. The project may hold neither."""
+"""Compares every start time on four whole logs with the reference simulator's. Neither the logs nor that simulator may
+be redistributed, so they are read from LANAI_REFERENCE."""
 import csv
 import os
 import re
@@ -42,7 +43,7 @@ def compare(name, policy):
 
 @unittest.skipUnless(TRACES.is_dir(), f"there are no logs at {TRACES}, so exactness is not checked on them")
 class Exactness(unittest.TestCase):
-    def test_every_start_and_figure_is_the_references(self):
+    def test_every_start_and_figure_matches_the_reference_simulator(self):
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             results = {(name, policy): pool.submit(compare, name, policy) for policy in POLICIES for name in LOGS}
         for (name, policy), result in results.items():

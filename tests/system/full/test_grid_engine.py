@@ -1,4 +1,4 @@
-"""The live checks, on a Grid Engine cluster of their own."""
+"""Runs live/test_grid_engine.py on a private Grid Engine cluster."""
 import os
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""MUNGE with a real munged: towards the server, and for commands over TCP."""
+"""Tests MUNGE authentication with a real munged: of the daemon to TORQUE, and of commands to the daemon over TCP."""
 import hashlib
 import http.client
 import json
@@ -28,7 +28,8 @@ class Munge(FakeTorqueTest):
         self.start(f"SERVERPORT {self.port}\nMUNGESOCKET {self.munged.socket}\n{more}")
 
     def login_node(self, munge_socket):
-        """A home that has a maui.cfg, and no daemon. 127.0.0.2 is this machine, but not by any of its names."""
+        """Returns a home with a maui.cfg and no daemon. 127.0.0.2 reaches this host, but commands treat it as a remote
+        host."""
         home = Home()
         self.addCleanup(home.close)
         home.configure(f"SERVERHOST 127.0.0.2\nSERVERPORT {self.port}\nMUNGESOCKET {munge_socket}")
@@ -42,7 +43,7 @@ class Munge(FakeTorqueTest):
         return response.status, json.load(response)
 
     def credential(self, method, target, body="", realm=None):
-        """As docs/commands.md says."""
+        """Makes the MUNGE credential for one request, in the format that docs/commands.md gives."""
         realm = realm or self.request("GET", "/v1/realm")[1]["realm"]
         return self.munged.encode(f"lanai {realm} {method} {target} {hashlib.sha256(body.encode()).hexdigest()}")
 
@@ -59,7 +60,7 @@ class Munge(FakeTorqueTest):
         login.configure(f"MUNGESOCKET {self.munged.socket}")
         self.assertIn("SystemHold", login.output("showq", "--host=127.0.0.2", f"--port={self.port}"))
 
-    def test_a_credential_is_good_once_and_for_its_own_request_alone(self):
+    def test_a_credential_is_valid_once_and_only_for_its_own_request(self):
         self.serve()
         for made_for in (("POST", "/v1/holds", HOLD.replace("system", "user")), ("POST", "/v1/qos", HOLD),
                          ("GET", "/v1/holds", HOLD), ("POST", "/v1/holds", HOLD, "0" * 32)):
@@ -72,7 +73,7 @@ class Munge(FakeTorqueTest):
         self.assertEqual(self.request("POST", "/v1/holds", HOLD, credential)[0], 200)
         self.assertIn("eplayed", self.request("POST", "/v1/holds", HOLD, credential)[1]["error"])
 
-    def test_another_key_or_no_munged_gets_only_what_the_site_opens_to_anyone(self):
+    def test_a_wrong_key_or_no_munged_allows_only_anonymous_queries(self):
         self.serve()
         logins = [self.login_node(self.start_munged("other").socket), self.login_node("/no/such/socket")]
         for login in logins:
@@ -94,7 +95,7 @@ class Munge(FakeTorqueTest):
         self.until(lambda: self.login_node(self.munged.socket).run("showq").returncode == 0, "the port to open")
         self.assertEqual(run("check-config", home=self.home.path).stdout, "")
 
-    def test_a_munged_that_hangs_holds_up_nobody_on_this_host(self):
+    def test_a_munged_that_hangs_delays_no_local_command(self):
         self.serve("CLIENTTIMEOUT 5")
         credential = self.credential("GET", "/v1/jobs")
         self.munged.process.send_signal(signal.SIGSTOP)
@@ -111,6 +112,6 @@ class Munge(FakeTorqueTest):
         self.assertIn("could not undo it", self.home.run("changeparam", "ADMINHOSTS", "192.0.2.1").stderr)
         self.home.configure((self.home.path / "maui.cfg").read_text().replace("HOSTS localhost", "HOSTS 192.0.2.1"))
         self.reload()
-        for way in ([], [f"--port={self.port}"]):
-            self.assertIn("ADMINHOSTS", self.home.run("schedctl", "-r", *way).stderr)
-            self.home.output("setspri", 5, self.job, *way)
+        for transport_flags in ([], [f"--port={self.port}"]):
+            self.assertIn("ADMINHOSTS", self.home.run("schedctl", "-r", *transport_flags).stderr)
+            self.home.output("setspri", 5, self.job, *transport_flags)

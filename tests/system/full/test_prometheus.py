@@ -1,4 +1,4 @@
-"""The metrics, the rules and Grafana's queries, with the real Prometheus."""
+"""Tests the metrics, the shipped alert rules and the Grafana dashboard's queries with a real Prometheus."""
 import contextlib
 import json
 import re

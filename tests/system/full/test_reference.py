@@ -1,4 +1,5 @@
-"""Checks against reference material that the project may not hold: public maui.cfg files, and Maui's list of names."""
+"""Tests check-config on public maui.cfg files and on Maui's list of parameters. These may not be redistributed, so they
+are read from LANAI_REFERENCE."""
 import csv
 import json
 import re
@@ -14,8 +15,8 @@ DOES_NOTHING = re.compile(
 
 @unittest.skipUnless(MAUI.is_dir(), f"there is no reference folder at {MAUI}")
 class Reference(HomeTest):
-    def test_public_files_have_no_errors_and_every_idle_line_gets_a_warning(self):
-        idle_lines = 0
+    def test_public_files_have_no_errors_and_every_ineffective_line_gets_a_warning(self):
+        ineffective_lines = 0
         for file in sorted((MAUI / "configs").glob("*.cfg")):
             result = run("check-config", "--json", file)
             self.assertEqual(result.returncode, 0, result.stdout)
@@ -23,9 +24,9 @@ class Reference(HomeTest):
             warned = {each["line"] for each in diagnostics if each["severity"] == "warning"}
             for number, line in enumerate(file.read_text(errors="replace").splitlines(), 1):
                 if DOES_NOTHING.search(line.partition("#")[0]):
-                    idle_lines += 1
+                    ineffective_lines += 1
                     self.assertIn(number, warned, f"{file.name}: {line}")
-        self.assertGreater(idle_lines, 0)
+        self.assertGreater(ineffective_lines, 0)
 
     def test_every_line_of_policy_in_the_public_files_is_applied(self):
         not_policy = re.compile(r"(ADMINHOSTS|STATDIR|SIMAUTOSHUTDOWN|SIMSTOPITERATION):")

@@ -1,4 +1,4 @@
-"""Every command against every role, as real Unix users, on the socket and over TCP with a real munged."""
+"""Tests which roles may run each command, as real Unix users, on the socket and over TCP with a real munged."""
 import os
 import pwd
 import re
@@ -9,13 +9,14 @@ from support.harness import BUILD, free_port, run
 from support.munge import Munged
 from support.fake_torque_test import FakeTorqueTest
 
-# From the least to the most, with accounts that every Debian has.
+# The roles from least to most privileged, each with an account that every Debian system has.
 ROLES = {"stranger": "nobody", "owner": "games", "ADMIN3": "sys", "ADMIN2": "bin", "ADMIN1": "daemon"}
 ANYONE = set(ROLES)
 ADMIN3, ADMIN2, ADMIN1 = ({role for role in ROLES if role.startswith("ADMIN") and role[-1] <= level} for level in "321")
 OWNER = {"owner"}
 
-# {job} is a new job of the owner's, which waits because scheduling is stopped.
+# Each command, and the roles that may run it. {job} is a new job of the owner's, which waits because scheduling is
+# stopped.
 TABLE = [
     *((command, ANYONE) for command in ("showq", "showq --sum", "showq -o id", "showbf", "showres", "showhold",
                                         "showstart {job}", "status", "wake", "history", "report",
@@ -50,21 +51,21 @@ class Roles(FakeTorqueTest):
                    f"QOSCFG[high] PRIORITY=1\nUSERCFG[{ROLES['owner']}] QLIST=low")
         self.home.output("schedctl", "-s")
 
-    def attempt(self, command, role, way):
+    def attempt(self, command, role, transport_flags):
         things = {}
         if "{job}" in command:
             things["job"] = self.server.submit("nodes=1,walltime=60", euser=ROLES["owner"])
         if "{reservation}" in command:
             things["reservation"] = re.search("'(.*)'", self.home.output("setres", "-s", "+9:00:00", "node02"))[1]
         account = pwd.getpwnam(ROLES[role])
-        return self.home.run(*command.format(**things).split(), *way, program=self.program, user=account.pw_uid,
-                             group=account.pw_gid, extra_groups=[])
+        return self.home.run(*command.format(**things).split(), *transport_flags, program=self.program,
+                             user=account.pw_uid, group=account.pw_gid, extra_groups=[])
 
-    def go_through_the_table(self, *way):
+    def check_every_command(self, *transport_flags):
         for command, allowed in TABLE:
             for role in ROLES:
                 with self.subTest(command=command, role=role):
-                    result = self.attempt(command, role, way)
+                    result = self.attempt(command, role, transport_flags)
                     if role in allowed:
                         self.assertEqual(result.returncode, 0, result.stderr)
                     else:
@@ -76,10 +77,10 @@ class Roles(FakeTorqueTest):
         self.assertEqual(changers, {"root", ROLES["owner"], ROLES["ADMIN2"], ROLES["ADMIN1"]})
 
     def test_on_the_socket(self):
-        self.go_through_the_table()
+        self.check_every_command()
 
     def test_over_tcp(self):
-        self.go_through_the_table(f"--port={self.port}")
+        self.check_every_command(f"--port={self.port}")
         self.assertIn(f"{ROLES['owner']}@127.0.0.1 set holds (user)", self.home.log())
 
     def test_the_table_has_every_command(self):

@@ -1,4 +1,5 @@
-"""What etc/adaptive.cfg promises, on four whole logs that the project may not hold."""
+"""Tests that etc/adaptive.cfg lowers the slowdown as documented, on four whole logs that are read from
+LANAI_REFERENCE."""
 import statistics
 import unittest
 
@@ -7,7 +8,7 @@ from bench import slowdown
 
 @unittest.skipUnless(slowdown.TRACES.is_dir(), f"{slowdown.TRACES} is not there, so the slowdown is not checked")
 class Slowdown(unittest.TestCase):
-    def test_it_is_far_below_easys_at_no_great_cost(self):
+    def test_adaptive_cuts_easys_slowdown_with_similar_longest_wait_and_utilisation(self):
         results = slowdown.compare()
         self.assertLessEqual(statistics.geometric_mean(slowdown.ratios(results, "mean_bounded_slowdown")), 0.42)
         self.assertLessEqual(max(slowdown.ratios(results, "max_wait")), 1.5)
