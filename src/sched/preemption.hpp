@@ -57,8 +57,7 @@ class Preemption {
   std::vector<std::size_t> owned_;  // indexes of the active reservations whose owners may preempt
   std::unordered_map<JobIndex, JobAction> chosen_victims_;  // this pass's victims, expected to be gone by the next poll
   // For each kind of job, the shortest walltime for which preemption has failed in this pass.
-  std::map<std::pair<const Shape*, const EffectivePolicy*>, Seconds>
-      failed_walltimes_;  // the shortest walltime that found no room
+  std::map<std::pair<const Shape*, const EffectivePolicy*>, Seconds> failed_walltimes_;
 };
 
 }  // namespace lanai

@@ -134,8 +134,8 @@ void Billing::review(const std::string& id, const Lien& lien, const Job* job) {
   } else {
     const bool has_failed =
         record.failures.count > 0 && record.failures.last >= lien.since && record.failures.last <= now_;
-    const bool is_barred = job->state != JobState::queued || record.held() || record.funding->denial;
-    if (lien.stage >= in_use || has_failed || is_barred ||
+    const bool is_blocked = job->state != JobState::queued || record.held() || record.funding->denial;
+    if (lien.stage >= in_use || has_failed || is_blocked ||
         std::chrono::abs(now_ - lien.since) > time_to_start + config_.poll_interval)
       release(id, lien);
   }

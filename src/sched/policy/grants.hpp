@@ -12,8 +12,8 @@ namespace lanai {
 struct Allowed {
   std::vector<Name> names;
   std::vector<ConfigLocation> origins;  // the configuration lines that allow them
-  bool all = false;  // every name is allowed, whatever `names` holds
-  Name preferred;  // the default
+  bool all = false;                     // every name is allowed, whatever `names` holds
+  Name preferred;                       // the default
 };
 
 // QOS DEFAULT is allowed to everyone, whether or not the result lists it.

@@ -22,7 +22,7 @@ class ReservationPlacer {
   struct Choice {
     std::vector<Holding> nodes;
     std::vector<Holding> clear;  // those that no running job occupies at the start; only these are stored and kept
-    Amount missing = 0;  // tasks for which no node was found
+    Amount missing = 0;          // tasks for which no node was found
   };
 
   ReservationPlacer(const Snapshot& cluster, const Config& config, const Inventory& inventory, Instant now)

@@ -71,7 +71,8 @@ TEST(Adaptive, ChecksFirmReservationsAndLimitsAgainstTheWalltime) {
   for (const std::string rule :
        {"USERCFG[bob] MAXPS=7200", "RESERVATIONPOLICY HIGHEST", "QOSCFG[DEFAULT] QFLAGS=NOBF", ""}) {
     OneHourGap scenario{adaptive + rule};
-    if (rule.empty()) scenario.site.setres({.nodes = "ALL", .start = to_epoch(epoch + 5h), .end = to_epoch(epoch + 6h)});
+    if (rule.empty())
+      scenario.site.setres({.nodes = "ALL", .start = to_epoch(epoch + 5h), .end = to_epoch(epoch + 6h)});
     scenario.submit_bobs();
     EXPECT_THAT(scenario.site.pass(), IsEmpty()) << rule;
   }

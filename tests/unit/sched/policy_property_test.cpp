@@ -13,7 +13,7 @@ namespace lanai::test {
 namespace {
 
 constexpr Amount licences = 3;
-constexpr Amount bobs_part = 2;  // processors of node2 that are reserved for bob
+constexpr Amount bobs_part = 2;                              // processors of node2 that are reserved for bob
 constexpr Window closed_hour{epoch + 20min, epoch + 40min};  // when node1 is reserved for carol
 
 // A random choice of the optional policies. The checks below repeat the numbers in config().
@@ -70,9 +70,9 @@ std::vector<PlacedJob> placements_of(const View& view) {
     const auto left = decision.walltime - time_run(job, decision.record.get(), now);
     if (holds_nodes(job.state)) {
       placements.push_back({&job,
-                       job.allocation,
-                       {now, now + std::max(left, 1s)},
-                       job.state == JobState::suspended && (resumption == nullptr || resumption->start > now)});
+                            job.allocation,
+                            {now, now + std::max(left, 1s)},
+                            job.state == JobState::suspended && (resumption == nullptr || resumption->start > now)});
     }
     if (const auto* starts = std::get_if<Starts>(&decision.verdict))
       placements.push_back({&job, starts->allocation, {now, now + decision.walltime}});
@@ -89,8 +89,8 @@ Amount sum_over(const std::vector<PlacedJob>& placements, const auto& amount_of)
 const std::array users{Name{"alice"}, Name{"bob"}, Name{"carol"}};
 
 bool keeps_the_limits(std::vector<PlacedJob> placements) {
-  if (sum_over(placements, [](const PlacedJob& each) { return each.job->request.constraints->generic[Name{"matlab"}]; }) >
-      licences)
+  if (sum_over(placements,
+               [](const PlacedJob& each) { return each.job->request.constraints->generic[Name{"matlab"}]; }) > licences)
     return false;
   std::erase_if(placements, [](const PlacedJob& each) { return each.suspended; });
   const auto total = [&](Name resource) {
@@ -99,8 +99,9 @@ bool keeps_the_limits(std::vector<PlacedJob> placements) {
   return total(resource::procs) <= 20 && total(resource::gpus) <= 3 && total(resource::memory) <= Amount{24} << 30 &&
          std::ranges::all_of(users, [&](Name user) {
            return std::ranges::count(placements, user, &PlacedJob::user) <= 4 &&
-                  sum_over(placements,
-                           [&](const PlacedJob& each) { return each.user() == user ? each.job->request.procs() : 0; }) <= 9;
+                  sum_over(placements, [&](const PlacedJob& each) {
+                    return each.user() == user ? each.job->request.procs() : 0;
+                  }) <= 9;
          });
 }
 
@@ -114,7 +115,8 @@ bool suits_node(const std::vector<PlacedJob>& placements, const Node& node, cons
   for (const auto& placement : placements) {
     const Amount here = placement.on(node.name, resource::procs);
     if (here == 0) continue;
-    if (node.name == Name{"node1"} && placement.user() != Name{"carol"} && placement.window.meets(closed_hour)) return false;
+    if (node.name == Name{"node1"} && placement.user() != Name{"carol"} && placement.window.meets(closed_hour))
+      return false;
     procs[placement.user()] += here;
     ++jobs;
   }
@@ -141,7 +143,9 @@ bool keeps_all_rules(const std::vector<PlacedJob>& placements, const View& view,
 
 // A one-task job that waits for resources must have no node on which it could run within the rules.
 void check_none_waits_needlessly(const std::vector<PlacedJob>& placements, const View& view, const Policies& policies) {
-  const auto holds_resources = [](const Decision& each) { return is<Reserved, Preempts, AwaitsResumption>(each.verdict); };
+  const auto holds_resources = [](const Decision& each) {
+    return is<Reserved, Preempts, AwaitsResumption>(each.verdict);
+  };
   if (std::ranges::any_of(view.plan().decisions, holds_resources)) return;
   for (const auto index : view.plan().queue) {
     const auto& job = view.job(index);
@@ -172,7 +176,8 @@ void check_reservations_can_be_kept(std::vector<PlacedJob> placements, const Vie
     if (const auto* preempts = std::get_if<Preempts>(&decision.verdict))
       placements.push_back({&view.job(index), preempts->allocation, {now, now + decision.walltime}});
     if (const auto* reserved = std::get_if<Reserved>(&decision.verdict))
-      placements.push_back({&view.job(index), reserved->allocation, {reserved->start, reserved->start + decision.walltime}});
+      placements.push_back(
+          {&view.job(index), reserved->allocation, {reserved->start, reserved->start + decision.walltime}});
   }
   for (const auto& placement : placements) {
     auto then = placements;

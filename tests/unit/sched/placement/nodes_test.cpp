@@ -23,7 +23,7 @@ Site mixed_site(std::string_view config) {
 
 // Submits one job, and returns its hosts ("node2:4"), or the time until its reservation, or else its state.
 std::string outcome_under(std::string_view config, std::string_view resources = "nodes=1",
-                       std::string_view attributes = "") {
+                          std::string_view attributes = "") {
   auto site = mixed_site(config);
   const auto job = site.submit(resources, 1h, attributes);
   if (!site.pass().empty()) return site.hosts(job);
@@ -63,7 +63,7 @@ TEST(NodeSets, KeepAJobAmongNodesThatAreAlike) {
   EXPECT_EQ(outcome_under("", "procs=9", "x=NODESET:ANYOF:FEATURE:mhz2000:mhz2100"), "node2:7+node1:2");
   EXPECT_EQ(
       outcome_under("NODESETPOLICY ONEOF\nNODESETATTRIBUTE PROCSPEED\nFEATUREPROCSPEEDHEADER mhz\nNODESETTOLERANCE 0.1",
-                 "procs=8"),
+                    "procs=8"),
       "node2:7+node1:1");
 }
 
