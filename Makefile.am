@@ -32,7 +32,7 @@ core_units = units/src/base.cpp units/src/base/os.cpp units/src/model.cpp \
 daemon_units = units/src/daemon.cpp units/src/daemon/api.cpp units/src/daemon/bank.cpp units/src/daemon/loop.cpp \
   units/src/daemon/monitor.cpp units/src/daemon/monitor/alerts.cpp units/src/daemon/monitor/dashboard.cpp \
   units/src/daemon/monitor/metrics.cpp
-cli_units = units/src/cli.cpp units/src/cli/commands.cpp
+cli_units = units/src/cli.cpp units/src/cli/commands.cpp units/src/cli/offline.cpp
 loadleveler_units = units/rm-interfaces/loadleveler.cpp
 
 units = $(core_units) $(daemon_units) $(cli_units) $(loadleveler_units) $(support_units) $(test_units)

@@ -10,6 +10,7 @@
 namespace lanai {
 namespace {
 
+// Escapes text for a man page.
 std::string roff(std::string_view text) {
   std::string escaped = text.starts_with('.') || text.starts_with('\'') ? "\\&" : "";
   for (const char character : text) {
@@ -57,7 +58,8 @@ void Arguments::option(const std::string& names, std::vector<std::string>& value
   app_->add_option(names, values, help)->required(need == Need::required)->type_name("VALUE");
 }
 
-// One word is one value: CLI11 would otherwise take the pattern [12] for a list.
+// The first word is an ordinary option, and parse() appends the others. A CLI11 vector option would read the job
+// pattern [12] as a list.
 void Arguments::list(const std::string& name, std::vector<std::string>& values, const std::string& help) {
   list_ = &values;
   app_->allow_extras();
@@ -108,13 +110,17 @@ std::string Arguments::man_page() const {
   return page + ".fi\n.SH SEE ALSO\n.BR lanai (1)\n";
 }
 
-std::int64_t count_in(std::string_view text, std::string_view purpose) {
+std::int64_t parse_count(std::string_view text, std::string_view purpose) {
   const auto number = parse_integer(text);
   if (!number || *number < 0) throw Error{"'{}' is not a number of {}", text, purpose};
   return *number;
 }
 
-std::size_t only_choice(std::span<const bool> flags, std::string_view names) {
+void require_absent(std::string_view value, std::string_view what, std::string_view action) {
+  if (!value.empty()) throw Error{"{} takes no {}", action, what};
+}
+
+std::size_t index_of_only_flag(std::span<const bool> flags, std::string_view names) {
   if (std::ranges::count(flags, true) != 1) throw Error{"give one of {}; see --help", names};
   return static_cast<std::size_t>(std::ranges::find(flags, true) - flags.begin());
 }

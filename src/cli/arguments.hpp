@@ -1,4 +1,5 @@
-// A command's flags. This keeps CLI11, which is slow to compile, in one file.
+// Declares and parses the command line of `lanaid` or of one command, and generates its --help and its man page. It
+// wraps the CLI11 library, which is slow to compile, so that only arguments.cpp includes that.
 #pragma once
 
 #include <cstdint>
@@ -14,31 +15,34 @@ class App;
 
 namespace lanai {
 
-// Ends a command that has said all it had to: help, a version, or a complaint about its flags.
+// Thrown to end the program with this status, once the help, the version or a usage error has been printed.
 struct Exit {
   int status = 0;
 };
 
+// The variables that are bound to flags must outlive parse(), which fills them.
 class Arguments {
  public:
   enum class Need : bool { optional, required };
 
+  // `words` are the arguments after the command's name.
   Arguments(const std::string& command, const std::string& description, std::span<char* const> words);
   Arguments(const Arguments&) = delete;
   Arguments& operator=(const Arguments&) = delete;
   ~Arguments();
 
-  // `names` are as in "-v,--verbose". A name without a dash is positional.
+  // `names` is a list such as "-v,--verbose". A name without a dash declares a positional argument.
   void flag(const std::string& names, bool& value, const std::string& help);
   void option(const std::string& names, std::string& value, const std::string& help, Need need = Need::optional);
-  // It may be given again, and takes every word up to the next flag.
+  // An option that may be repeated, and that takes every word up to the next flag.
   void option(const std::string& names, std::vector<std::string>& values, const std::string& help,
               Need need = Need::optional);
+  // Collects all the remaining positional arguments. At least one is required.
   void list(const std::string& name, std::vector<std::string>& values, const std::string& help);
-  // A paragraph for --help and the man page, and lines to try.
+  // Sets the paragraph and the example command lines of --help and the man page.
   void about(const std::string& text, const std::vector<std::string>& examples);
 
-  // Throws Exit.
+  // Throws Exit after --help, --man, --version or a usage error.
   void parse();
 
  private:
@@ -51,9 +55,11 @@ class Arguments {
   std::vector<std::string>* list_ = nullptr;
 };
 
-// Throws Error, naming what it is for, unless the text is a whole number that is not negative.
-std::int64_t count_in(std::string_view text, std::string_view purpose);
-// The place of the one flag that is set. Throws Error unless there is just one. `names` lists them for the message.
-std::size_t only_choice(std::span<const bool> flags, std::string_view names);
+// Throws Error unless the text is a whole number >= 0. `purpose` names the unit for the message: "seconds".
+std::int64_t parse_count(std::string_view text, std::string_view purpose);
+// Throws Error, saying that `action` takes no `what`, unless `value` is empty.
+void require_absent(std::string_view value, std::string_view what, std::string_view action);
+// Returns the index of the only flag that is set. Throws Error if none or several are; the message lists `names`.
+std::size_t index_of_only_flag(std::span<const bool> flags, std::string_view names);
 
 }  // namespace lanai

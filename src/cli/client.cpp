@@ -7,53 +7,51 @@
 #include "base/text.hpp"
 #include "cli/http_transport.hpp"
 
-namespace lanai {
+namespace lanai::commands {
 
-Target::Target(const char* path, std::string_view id) : text_{path + url_escaped(id)} {}
+ApiPath::ApiPath(const char* path, std::string_view id) : text_{path + url_escaped(id)} {}
 
-Target& Target::with(std::string_view name, std::string_view value) {
+ApiPath& ApiPath::with(std::string_view name, std::string_view value) {
   if (!value.empty())
     text_ += fmt::format("{}{}={}", text_.find('?') == std::string::npos ? '?' : '&', name, url_escaped(value));
   return *this;
 }
 
-Client::Client(Arguments& arguments) {
+Client::Client(Arguments& arguments, OffersCsv offers_csv) {
   Destination destination;
   std::string port;
-  std::string format;
   std::string unused;
-  arguments.flag("--json", json_, "Print JSON");
-  arguments.option("--host", destination.host, "The scheduler's host; by default this one, and then SERVERHOST");
-  arguments.option("--port", port, "Its port, which makes the command use TCP; by default SERVERPORT");
-  arguments.option("--configfile", destination.config_file, "The maui.cfg that says those, and CLIENTTIMEOUT");
-  arguments.option("--format", format, "Only json, which is the same as --json");
-  arguments.option("--keyfile", unused, "Accepted and unused, as MUNGE says who calls");
-  arguments.option("--loglevel", unused, "Accepted and unused");
+  FormatFlags formats{arguments, offers_csv};
+  arguments.option("--host", destination.host, "The scheduler's host; by default this host is tried, then SERVERHOST");
+  arguments.option("--port", port, "Connect by TCP to this port; by default SERVERPORT");
+  arguments.option("--configfile", destination.config_file,
+                   "Read SERVERHOST, SERVERPORT and CLIENTTIMEOUT from this maui.cfg");
+  formats.add_format_option(arguments);
+  arguments.option("--keyfile", unused, "Accepted as in Maui, and ignored: MUNGE identifies the caller");
+  arguments.option("--loglevel", unused, "Accepted as in Maui, and ignored");
   arguments.parse();
-  if (!format.empty() && lower(format) != "json")
-    throw Error{"--format={} is not applied; the only format is json", format};
-  json_ = json_ || !format.empty();
+  format_ = formats.chosen();
   if (!port.empty()) {
     const auto number = parse_integer(port).value_or(0);
     if (number < 1 || number > UINT16_MAX) throw Error{"'{}' is not a port", port};
     destination.port = static_cast<std::uint16_t>(number);
   }
-  link_ = std::make_unique<HttpTransport>(destination);
+  transport_ = std::make_unique<HttpTransport>(destination);
 }
 
 Client::~Client() = default;
 
-const Home& Client::home() const { return link_->home(); }
+const Home& Client::home() const { return transport_->home(); }
 
-void Client::be_patient() { link_->be_patient(); }
+void Client::disable_timeout() { transport_->be_patient(); }
 
-std::string Client::exchange(const Target& target, const std::string& body) {
-  return link_->exchange(target.str(), body);
+std::string Client::exchange(const ApiPath& path, const std::string& body) {
+  return transport_->exchange(path.str(), body);
 }
 
 void Client::print_notices(const Circumstances& circumstances) {
-  if (std::exchange(has_warned_, has_warned_ || !circumstances.notices.empty())) return;
+  if (std::exchange(has_printed_notices_, has_printed_notices_ || !circumstances.notices.empty())) return;
   for (const auto& notice : circumstances.notices) fmt::print(stderr, "WARNING:  {}\n", notice);
 }
 
-}  // namespace lanai
+}  // namespace lanai::commands

@@ -1,13 +1,13 @@
-// A command's way to the daemon.
+// How a command sends requests to the running daemon's HTTP API and decodes the answers. Every command in cli/commands/
+// declares its own flags, and then constructs a Client.
 #pragma once
-
-#include <fmt/core.h>
 
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "cli/arguments.hpp"
+#include "cli/emit.hpp"
 #include "protocol/json.hpp"
 
 namespace lanai {
@@ -15,65 +15,60 @@ namespace lanai {
 class HttpTransport;
 struct Home;
 
-// A path and its query.
-class Target {
- public:
-  Target(const char* path) : text_{path} {}
-  // For a path that ends in a job's id.
-  Target(const char* path, std::string_view id);
+namespace commands {
 
-  // These leave out what is empty, or false.
-  Target& with(std::string_view name, std::string_view value);
-  Target& with_flag(std::string_view name, bool is_set) { return with(name, is_set ? "1" : ""); }
+// The path and query string of a request: /v1/jobs?user=alice.
+class ApiPath {
+ public:
+  ApiPath(const char* path) : text_{path} {}
+  // Appends a job's id, URL-escaped, to `path`.
+  ApiPath(const char* path, std::string_view id);
+
+  // Adds a query parameter, unless the value is empty.
+  ApiPath& with(std::string_view name, std::string_view value);
+  // Adds name=1 if `is_set`.
+  ApiPath& with_flag(std::string_view name, bool is_set) { return with(name, is_set ? "1" : ""); }
   [[nodiscard]] const std::string& str() const { return text_; }
 
  private:
   std::string text_;
 };
 
-// The calls throw Error, with the daemon's own message where it gave one.
+// A request that fails throws Error, with the daemon's own message if the daemon sent one.
 class Client {
  public:
-  // Adds the flags that all such commands share, and parses them all.
-  explicit Client(Arguments& arguments);
+  // Adds the flags that all the daemon's clients share (--json, --host, ...), and parses the command line.
+  explicit Client(Arguments& arguments, OffersCsv offers_csv = OffersCsv::no);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
 
-  [[nodiscard]] bool wants_json() const { return json_; }
+  // The output format that the command line chose.
+  [[nodiscard]] Format format() const { return format_; }
+  // The scheduler's home folder, which has maui.cfg and the daemon's socket.
   [[nodiscard]] const Home& home() const;
-  // For a request that may take much longer than CLIENTTIMEOUT.
-  void be_patient();
+  // Lets later requests take longer than CLIENTTIMEOUT.
+  void disable_timeout();
 
-  // An empty `body` makes it a GET.
-  std::string exchange(const Target& target, const std::string& body = "");
+  // Sends a POST, or a GET if `body` is empty, and returns the body of the answer.
+  std::string exchange(const ApiPath& path, const std::string& body = "");
 
-  // Also prints the answer's notices on stderr, each once.
+  // Like exchange(), but decodes the answer. Prints the daemon's notices, such as that scheduling is stopped, on
+  // stderr, though only for the first answer that has any.
   template <typename Report>
-  Answer<Report> ask(const Target& target, const std::string& body = "") {
-    auto answer = from_json<Answer<Report>>(exchange(target, body));
+  Answer<Report> ask(const ApiPath& path, const std::string& body = "") {
+    auto answer = from_json<Answer<Report>>(exchange(path, body));
     print_notices(answer.circumstances);
     return answer;
-  }
-
-  // Prints the answer as JSON if that is wanted, and else by `print(report, now)`. Returns the exit status.
-  template <typename Report>
-  [[nodiscard]] int show(const Answer<Report>& answer, const auto& print) const {
-    json_ ? fmt::print("{}\n", to_json(answer)) : print(answer.report, answer.circumstances.now);
-    return 0;
-  }
-  // The same, where the text is always the same line.
-  template <typename Report>
-  [[nodiscard]] int confirm(const Answer<Report>& answer, std::string_view line) const {
-    return show(answer, [&](const Report& /*report*/, std::int64_t /*now*/) { fmt::print("\n{}\n", line); });
   }
 
  private:
   void print_notices(const Circumstances& circumstances);
 
-  bool json_ = false;
-  std::unique_ptr<HttpTransport> link_;
-  bool has_warned_ = false;
+  Format format_ = Format::text;
+  std::unique_ptr<HttpTransport> transport_;
+  bool has_printed_notices_ = false;
 };
 
+}  // namespace commands
 }  // namespace lanai

@@ -1,4 +1,6 @@
-// The commands. Each declares its flags, parses them, prints its result and returns its exit status, or throws.
+// The entry point of each command, which lanai_main.cpp calls. Each declares its flags, parses them, prints its result
+// and returns its exit status, or throws Error. Each is defined in a file of its name: in cli/commands/ if it only asks
+// the running daemon, and in cli/offline/ if it works on files by itself.
 #pragma once
 
 #include "cli/arguments.hpp"

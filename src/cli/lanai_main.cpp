@@ -1,7 +1,9 @@
-// `lanai checkjob 7`, or `checkjob 7` through a link of that name.
+// The `lanai` program. It runs the command that its first argument names (`lanai checkjob 7`), or the command that it
+// was called as through a link (`checkjob 7`).
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <span>
 #include <string_view>
 
 #include "base/error.hpp"
@@ -17,20 +19,20 @@ struct Command {
   int (*run)(Arguments&);
   std::string_view description;
 };
+using Commands = std::span<const Command>;
 
-// Maui's come first, and have links of their own names.
-constexpr std::size_t mauis_count = 24;
-constexpr std::array all_commands{
+// Each of these is also installed as a link under its own name.
+constexpr std::array maui_commands{
     Command{"showq", commands::showq, "List the active, idle and blocked jobs"},
     Command{"checkjob", commands::checkjob, "Show one job, and why it does or does not run"},
     Command{"showstart", commands::showstart, "Say when a job will start"},
-    Command{"showbf", commands::showbf, "Show what a job could have at once, and for how long"},
+    Command{"showbf", commands::showbf, "Show the processors that a job could use right now, and for how long"},
     Command{"showhold", commands::showhold, "List the jobs that are held or deferred"},
     Command{"showres", commands::showres, "List the reservations"},
     Command{"canceljob", commands::canceljob, "Cancel jobs"},
     Command{"sethold", commands::sethold, "Keep jobs from starting"},
     Command{"releasehold", commands::releasehold, "Lift holds and end deferrals"},
-    Command{"setqos", commands::setqos, "Give jobs another QOS"},
+    Command{"setqos", commands::setqos, "Change the QOS of jobs"},
     Command{"checknode", commands::checknode, "Show one node, its jobs and its reservations"},
     Command{"showstate", commands::showstate, "Draw the nodes, and the jobs on them"},
     Command{"showstats", commands::showstats, "Show how the cluster has been used"},
@@ -44,35 +46,42 @@ constexpr std::array all_commands{
     Command{"mjobctl", commands::mjobctl, "Cancel, hold, requeue, suspend, resume or start jobs"},
     Command{"schedctl", commands::schedctl, "Stop, resume or shut down the scheduler"},
     Command{"changeparam", commands::changeparam, "Change a parameter of the running scheduler"},
-    Command{"resetstats", commands::resetstats, "Begin the statistics afresh"},
-    Command{"status", commands::status, "Sum up the cluster and the scheduler's health"},
-    Command{"reload", commands::reload, "Have the scheduler read maui.cfg again"},
+    Command{"resetstats", commands::resetstats, "Reset the statistics that showstats prints"},
+};
+
+constexpr std::array own_commands{
+    Command{"status", commands::status, "Summarise the cluster and the scheduler's health"},
+    Command{"reload", commands::reload, "Make the scheduler read maui.cfg again"},
     Command{"changes", commands::changes, "List who changed what"},
     Command{"history", commands::history, "Search the events of jobs, nodes and reservations"},
     Command{"report", commands::report, "Sum past usage by user, group, account, class or project"},
     Command{"alerts", commands::alerts, "List the alerts that have been raised"},
     Command{"perfmon", commands::perfmon, "Measure the load on the scheduler"},
     Command{"querylog", commands::querylog, "Log each request, and find who makes the most"},
-    Command{"backup", commands::backup, "Copy the state and the history"},
-    Command{"restore", commands::restore, "Go back to a backup"},
-    Command{"dump", commands::dump, "Save all that a pass is given, for a bug report"},
-    Command{"whatif", commands::whatif, "Show whose starts a new policy, an outage or maintenance would move"},
+    Command{"backup", commands::backup, "Back up the scheduler's state and the history"},
+    Command{"restore", commands::restore, "Restore the state and the history from a backup"},
+    Command{"dump", commands::dump, "Save the input of a scheduling pass, for a bug report"},
+    Command{"whatif", commands::whatif, "Show how a new policy, an outage or maintenance would move start times"},
     Command{"wake", commands::wake, "Ask the scheduler to look for new jobs now"},
     Command{"check-config", commands::check_config, "Say what each line of a maui.cfg will and will not do"},
     Command{"parameters", commands::parameters, "List every parameter, and whether it is applied"},
     Command{"plan", commands::plan, "Run one scheduling pass on a dump of a cluster, changing nothing"},
     Command{"simulate", commands::simulate, "Replay a log of jobs under one or more configurations"},
-    Command{"tune", commands::tune, "Find the backfill and the weights that would have served a log best"},
+    Command{"tune", commands::tune, "Search for the best backfill settings and priority weights for a log of jobs"},
 };
 
 const Command* find_command(std::string_view name) {
-  const auto* const found = std::ranges::find(all_commands, name, &Command::name);
-  return found != all_commands.end() ? found : nullptr;
+  for (const auto list : {Commands{maui_commands}, Commands{own_commands}}) {
+    if (const auto found = std::ranges::find(list, name, &Command::name); found != list.end()) return &*found;
+  }
+  return nullptr;
 }
 
 void print_overview(std::FILE* stream) {
   fmt::print(stream, "Usage: lanai COMMAND [FLAGS]\n\n");
-  for (const auto& command : all_commands) fmt::print(stream, "  {:<14}{}\n", command.name, command.description);
+  for (const auto list : {Commands{maui_commands}, Commands{own_commands}}) {
+    for (const auto& command : list) fmt::print(stream, "  {:<14}{}\n", command.name, command.description);
+  }
   fmt::print(stream, "\nEvery command takes --help and --json.\n");
 }
 
@@ -82,12 +91,11 @@ void print_man_page() {
       "lanai\nCOMMAND [OPTIONS]\n"
       ".SH DESCRIPTION\nMaui's commands also run under their own names. A failure goes to standard error, with status "
       "1.\n.SH COMMANDS\n");
-  for (const auto& command : all_commands) {
-    fmt::print(".TP\n.BR {}{} (1)\n{}\n", &command < &all_commands.at(mauis_count) ? "" : "lanai-", command.name,
-               command.description);
-  }
+  for (const auto& command : maui_commands) fmt::print(".TP\n.BR {} (1)\n{}\n", command.name, command.description);
+  for (const auto& command : own_commands) fmt::print(".TP\n.BR lanai-{} (1)\n{}\n", command.name, command.description);
   fmt::print(
-      ".SH ENVIRONMENT\n.TP\n.B MAUIHOMEDIR\nThe home, which has maui.cfg and the daemon's socket\n.TP\n.B "
+      ".SH ENVIRONMENT\n.TP\n.B MAUIHOMEDIR\nThe scheduler's home folder, which has maui.cfg and the daemon's "
+      "socket\n.TP\n.B "
       "NO_COLOR\nTurns colour off\n"
       ".SH SEE ALSO\n.BR lanaid (8)\n");
 }

@@ -1,4 +1,4 @@
-// The daemon's command line, and its leaving the terminal.
+// The `lanaid` program. It parses the daemon's command line, and moves the daemon into the background.
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,17 +21,16 @@ DaemonOptions read_options(std::span<char* const> words) {
   std::string config_file;
   Arguments arguments{"lanaid", "The Lanai scheduler", words};
   arguments.about(
-      "Its home is $MAUIHOMEDIR. It returns once it answers commands, or says why it will not run. On its first start "
-      "in Maui's home it imports Maui's holds, priorities, reservations and fairshare usage. 'lanai reload' or SIGHUP "
-      "reloads maui.cfg, "
-      "and SIGTERM stops it.",
+      "The daemon's home folder is $MAUIHOMEDIR. lanaid returns to the shell once the daemon answers commands, or else "
+      "says why the daemon cannot run. On its first start in Maui's home, it imports Maui's holds, priorities, "
+      "reservations and fairshare usage. 'lanai reload' or SIGHUP reloads maui.cfg, and SIGTERM stops the daemon.",
       {"lanaid --test", "lanaid --foreground"});
-  arguments.flag("--foreground", options.foreground, "Stay attached, and log to stderr too");
+  arguments.flag("--foreground", options.foreground, "Stay in the foreground, and log to stderr too");
   arguments.flag("--test", options.test, "Decide and explain, but change nothing; safe beside Maui");
   arguments.flag("--accept-unapplied", options.accept_unapplied,
-                 "Run even if something that Maui enforced is not enforced");
+                 "Run even if maui.cfg has restrictions that Maui enforced and Lanai does not");
   arguments.flag("--fresh-state", options.fresh_state,
-                 "Begin without holds, reservations and usage, if lanai.db is gone");
+                 "If lanai.db is missing, start without holds, reservations and usage");
   arguments.option("-C,--configfile", config_file, "Read this file in place of the home's maui.cfg");
   arguments.parse();
   options.home = Home::find(config_file);
@@ -44,7 +43,7 @@ void detach() {
   std::filesystem::current_path("/");
 }
 
-// The parent waits until the daemon is ready or has failed, so that its exit status is true.
+// The parent waits until the daemon is ready or has failed, so that its exit status says which happened.
 int run_in_background(const DaemonOptions& options) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error{"cannot create a pipe: {}", errno_text()};
@@ -67,8 +66,8 @@ int run_in_background(const DaemonOptions& options) {
   return 0;
 }
 
-int run_simulation(const Home& home) {
-  fmt::print("{}", text_report(simulate::conduct({.configs = {home.config_file}, .home = home.folder})));
+int print_simulation(const Home& home) {
+  fmt::print("{}", text_report(simulate::run_simulation({.configs = {home.config_file}, .home = home.folder})));
   flush_output();
   return 0;
 }
@@ -77,7 +76,7 @@ int run(std::span<char* const> words) {
   try {
     const auto options = read_options(words);
     if (!options.test && load_config(options.home.config_file).config.mode.value == ServerMode::simulation) {
-      return run_simulation(options.home);
+      return print_simulation(options.home);
     }
     if (!options.foreground) return run_in_background(options);
     run_daemon(options, [] {});

@@ -20,7 +20,7 @@ std::string bracketed(const std::vector<std::string>& words) {
   return words.empty() ? "[NONE]" : "[" + join(words, "][") + "]";
 }
 
-std::string resources_in_words(const Named<std::int64_t>& resources) {
+std::string format_resources(const Named<std::int64_t>& resources) {
   constexpr std::array<std::string_view, 4> mauis_order{"procs", "memory", "swap", "disk"};
   auto sorted = resources;
   std::ranges::stable_sort(sorted, {}, [&](const auto& each) { return std::ranges::find(mauis_order, each.first); });
@@ -39,14 +39,14 @@ std::int64_t in_megabytes(const Named<std::int64_t>& resources, std::string_view
 
 std::string decimals(double value, int places) { return fmt::format("{:.{}f}", value, places); }
 
-std::string holds_in_words(const JobSummary& job) {
+std::string format_holds(const JobSummary& job) {
   std::vector<std::string> words;
   words.reserve(job.holds.size());
   for (const auto& hold : job.holds) words.push_back(upper(hold.substr(0, 1)) + hold.substr(1));
   return join(words, " ");
 }
 
-void print_expectation(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now) {
+void print_prediction(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now) {
   if (run) fmt::print("Expected run time:     {:>11}\n", duration(*run));
   if (start)
     fmt::print("Expected start in      {:>11} on {}\n", duration(std::max(*start, now) - now),
@@ -57,38 +57,11 @@ void print_idle_reserved(std::int64_t procs) {
   if (procs > 0) fmt::print("{} idle, and only for the jobs that a reservation admits\n", counted(procs, "processor"));
 }
 
-std::string painted(std::string_view text, Tone tone) {
+std::string coloured(std::string_view text, Colour colour) {
   static const bool is_wanted =
       ::isatty(STDOUT_FILENO) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-  constexpr std::array<int, 4> codes{0, 32, 33, 31};  // in the order of Tone
-  if (!is_wanted || tone == Tone::plain) return std::string{text};
-  return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), text);
-}
-
-void Table::row(const std::vector<std::string>& cells) {
-  auto& added = rows_.emplace_back();
-  for (std::size_t place = 0; place < cells.size(); ++place) {
-    if (place >= widths_.size()) {
-      added.rest += " " + cells[place];
-      continue;
-    }
-    const auto size = static_cast<int>(added.cells.emplace_back(as_field(cells[place])).size());
-    auto& width = widths_[place];
-    width = width < 0 ? std::min(width, -size) : std::max(width, size);
-  }
-}
-
-void Table::print() const {
-  for (const auto& [cells, rest] : rows_) {
-    std::string text;
-    for (std::size_t place = 0; place < cells.size(); ++place) {
-      const auto width = widths_[place];
-      text += place > 0 ? " " : "";
-      text += width < 0 ? fmt::format("{:<{}}", cells[place], -width) : fmt::format("{:>{}}", cells[place], width);
-    }
-    text += rest;
-    fmt::print("{}\n", cells.empty() ? text : text.substr(0, text.find_last_not_of(' ') + 1));
-  }
+  if (!is_wanted || colour == Colour::plain) return std::string{text};
+  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
 }
 
 std::vector<std::string> words_of(std::string_view text) {

@@ -1,21 +1,24 @@
-// Maui's ways of showing things, which several commands share.
+// Helpers that the commands share to print ids, times, resources and holds as Maui's commands do. As in all reports,
+// times are seconds since 1970 and durations are seconds. Dates are printed in local time.
 #pragma once
 
 #include <algorithm>
 #include <string>
 #include <string_view>
 
+#include "base/text_table.hpp"
 #include "base/time.hpp"
 #include "model/job_id.hpp"
 #include "protocol/job_report.hpp"
 
 namespace lanai::commands {
 
+// A job's id without its server: 38 for 38.head.
 inline std::string_view short_id(std::string_view id) { return short_job_id(id); }
 inline std::string_view short_id(const JobSummary& job) { return short_id(job.id); }
 inline std::string_view or_none(std::string_view text) { return text.empty() ? "[NONE]" : text; }
 inline std::string duration(std::int64_t seconds) { return format_duration(Seconds{seconds}); }
-// INFINITY if there is no end.
+// The duration from `from` to `end`, or INFINITY if there is no end.
 inline std::string time_until(std::optional<std::int64_t> end, std::int64_t from) {
   return end ? duration(*end - from) : "INFINITY";
 }
@@ -23,22 +26,22 @@ inline std::string date(std::int64_t epoch) { return format_date(from_epoch(epoc
 inline std::string date_with_year(std::int64_t epoch) {
   return date(epoch) + " " + format_day(from_epoch(epoch)).substr(0, 4);
 }
-// 2026-12-25T10:33:05, which is one word.
-inline std::string stamp(std::int64_t epoch) { return format_day(from_epoch(epoch)) + "T" + date(epoch).substr(11); }
-// Maui cuts every QOS and partition to a few letters. Only DEFAULT is still known by them.
-inline std::string_view abridged(std::string_view name, std::size_t letters) {
+// 2026-12-25T10:33:05, for a table's cell, which must have no blank.
+inline std::string iso_time(std::int64_t epoch) { return format_day(from_epoch(epoch)) + "T" + date(epoch).substr(11); }
+// Maui cuts the name of every QOS and partition to a few letters. Lanai cuts only DEFAULT, and prints others whole.
+inline std::string_view abbreviate_default(std::string_view name, std::size_t letters) {
   return name == "DEFAULT" ? name.substr(0, letters) : name;
 }
-// [a][b], or [NONE].
+// "[a][b]", or "[NONE]" for an empty list.
 std::string bracketed(const std::vector<std::string>& words);
-// "PROCS: 4  MEM: 23G", or [NONE].
-std::string resources_in_words(const Named<std::int64_t>& resources);
-// Of a resource that is a size; any other as it is.
+// "PROCS: 4  MEM: 23G", or "[NONE]" if every amount is 0.
+std::string format_resources(const Named<std::int64_t>& resources);
+// The amount of the named resource: in megabytes for memory, swap and disk, and unchanged for any other.
 std::int64_t in_megabytes(const Named<std::int64_t>& resources, std::string_view name);
-// "1.50"
+// The value with a fixed number of decimal places: "1.50".
 std::string decimals(double value, int places = 2);
 
-// 0 where there is no whole.
+// part / whole, or 0 unless whole > 0.
 double ratio(auto part, auto whole) { return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0; }
 double percent(auto part, auto whole) { return 100 * ratio(part, whole); }
 inline double hours(double seconds) { return seconds / 3600; }
@@ -47,50 +50,30 @@ inline bool has_hold(const JobSummary& job, std::string_view kind) { return std:
 inline bool is_active(const JobSummary& job) {
   return job.state == "running" || job.state == "starting" || job.state == "suspended";
 }
+// The seconds left of the job's walltime; negative if the job has overrun.
 inline std::int64_t remaining(const JobSummary& job, std::int64_t now) {
   return job.start.value_or(now) + job.walltime - now;
 }
-// By its id, or by its name without the numbers.
-inline bool is_called(const ReservationSummary& reservation, const std::string& name) {
+// The reservation maint.0 matches both "maint.0" and "maint".
+inline bool has_id_or_name(const ReservationSummary& reservation, const std::string& name) {
   return reservation.id == name || reservation.id.starts_with(name + '.');
 }
-// A fairshare target without its mark.
-inline std::string target_figure(const std::string& target) { return target.substr(0, target.find_first_of("+-^%")); }
-// "Batch System"
-std::string holds_in_words(const JobSummary& job);
+// A fairshare target without the +, -, ^ or % that follows its number.
+inline std::string target_number(const std::string& target) { return target.substr(0, target.find_first_of("+-^%")); }
+// The job's holds, capitalised: "Batch System".
+std::string format_holds(const JobSummary& job);
 
-// Nothing where there is no prediction.
-void print_expectation(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now);
-// Nothing for 0.
+// Prints a job's predicted run time and predicted start, each only if there is one.
+void print_prediction(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now);
+// Prints how many idle processors are kept for reservations, unless there are none.
 void print_idle_reserved(std::int64_t procs);
 
-enum class Tone : std::uint8_t { plain, good, wary, bad };
-// In colour only on a terminal, and never with NO_COLOR.
-std::string painted(std::string_view text, Tone tone);
+// The values are the terminal's ANSI codes.
+enum class Colour : std::uint8_t { plain = 0, red = 31, green = 32, yellow = 33 };
+// Returns the text unchanged unless the standard output is a colour terminal and NO_COLOR is not set.
+std::string coloured(std::string_view text, Colour colour);
 
-// Each column is as wide as Maui's, or as its longest cell, with a blank between one and the next.
-class Table {
- public:
-  // A negative width aligns a column to the left.
-  explicit Table(std::vector<int> widths) : widths_{std::move(widths)} {}
-
-  // Each cell becomes one word. Those beyond the last column follow as they are.
-  void row(const std::vector<std::string>& cells);
-  // Outside the columns.
-  void line(std::string text = "") { rows_.push_back({{}, std::move(text)}); }
-  void print() const;
-
- private:
-  struct Row {
-    std::vector<std::string> cells;
-    std::string rest;
-  };
-
-  std::vector<int> widths_;
-  std::vector<Row> rows_;
-};
-
-// The cells of a heading.
+// Splits a table's heading into cells at its blanks.
 std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace lanai::commands

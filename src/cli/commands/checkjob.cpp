@@ -18,7 +18,7 @@ namespace {
 
 std::int64_t amount(const RequestPart& part, std::string_view resource) { return value_named(part.each, resource); }
 
-// Maui's task is one processor.
+// The processors in each of the part's tasks. Maui counts every processor as a task, so the output scales by this.
 std::int64_t procs_each(const RequestPart& part) { return std::max<std::int64_t>(amount(part, "procs"), 1); }
 
 std::string_view partition_of(const JobDetail& job) {
@@ -35,7 +35,7 @@ std::string flags(const JobDetail& job, std::string_view separator) {
   return std::string{or_none(join(words, separator))};
 }
 
-// A user chooses the account's name, and must not be able to add a field with it.
+// Escapes semicolons: a user chooses the job's account name, and must not be able to forge a field with it.
 std::string attribute_value(std::string_view text) { return escaping(or_none(text), ";"); }
 
 void print_attribute_list(const JobDetail& job) {
@@ -108,7 +108,7 @@ void print_holds(const JobDetail& job) {
   if (job.reason && !deferred) fmt::print("Messages:  {}\n", job.message);
 }
 
-void print_obstacle(const JobDetail& job) {
+void print_wait_reason(const JobDetail& job) {
   if (is_active(job) || job.state == "finished") return;
   if (job.state == "idle" || job.state == "reserved") {
     fmt::print("job cannot run in partition {} ({})\n", partition_of(job), job.message);
@@ -119,7 +119,7 @@ void print_obstacle(const JobDetail& job) {
   fmt::print("cannot select job {} for partition DEFAULT ({})\n", short_id(job), cause);
 }
 
-// Folded for a reader, and on one line for grep.
+// The paragraph is wrapped on a terminal, and otherwise kept on one line for grep.
 void print_why(std::string_view text) {
   const auto paragraph = fmt::format("Why: {}", text);
   fmt::print("{}\n\n", ::isatty(STDOUT_FILENO) != 0 ? folded(paragraph, "     ") : paragraph);
@@ -144,27 +144,38 @@ void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
     fmt::print("Reservation '{}' ({} -> {}  Duration: {})\n", short_id(job), duration(*job.start - now),
                duration(*job.start + job.walltime - now), duration(job.walltime));
   }
-  print_expectation(job.expected_run, job.expected_start, now);
+  print_prediction(job.expected_run, job.expected_start, now);
   print_holds(job);
   fmt::print("PE:  {:.2f}  StartPriority:  {}\n", job.processor_equivalents, job.priority);
-  print_obstacle(job);
+  print_wait_reason(job);
   if (!job.node_findings.empty()) fmt::print("\nDetailed Node Availability Information:\n\n");
   for (const auto& [node, finding] : job.node_findings) fmt::print("{:<24} {}\n", node, finding);
   fmt::print("\n");
   print_why(job.why);
 }
 
+struct JobLayout {
+  bool verbose = false;
+  bool as_attribute_list = false;
+};
+
+void print_text(const Answer<JobDetail>& answer, JobLayout layout) {
+  layout.as_attribute_list ? print_attribute_list(answer.report)
+                           : print_job(answer.report, answer.circumstances.now, layout.verbose);
+}
+
 std::vector<std::string> nodes_reserved_by(const std::string& id, Client& client) {
   std::vector<std::string> nodes;
   for (const auto& each : client.ask<ReservationReport>("/v1/reservations").report.reservations) {
-    if (!is_called(each, id)) continue;
+    if (!has_id_or_name(each, id)) continue;
     for (const auto& [node, tasks] : each.tasks) nodes.push_back(node);
   }
   if (nodes.empty()) throw Error{"cannot locate reservation '{}'", id};
   return nodes;
 }
 
-void keep_to_nodes(JobDetail& job, const std::vector<std::string>& nodes, const std::string& what) {
+// Keeps only these nodes in the job's node_findings. Throws Error, naming `what`, if none of them was there.
+void restrict_findings_to(JobDetail& job, const std::vector<std::string>& nodes, const std::string& what) {
   if (job.node_findings.empty()) return;
   std::erase_if(job.node_findings, [&](const auto& finding) {
     return std::ranges::none_of(nodes, [&](const std::string& node) { return same_host(node, finding.first); });
@@ -180,17 +191,16 @@ int checkjob(Arguments& arguments) {
   std::string node;
   std::string reservation;
   std::string level;
-  bool verbose = false;
-  bool attribute_list = false;
+  JobLayout layout;
   arguments.option("JOB", id, "The job's id, with or without its server", Arguments::Need::required);
-  arguments.flag("-v", verbose, "Also say what each node has against the job");
-  arguments.option("-n", node, "Say that of only this node");
-  arguments.option("-r", reservation, "Or of only this reservation's nodes");
-  arguments.option("-l", level, "Changes nothing, as both soft and hard limits are always judged");
-  arguments.flag("-A", attribute_list, "Print one line of NAME=value; pairs");
+  arguments.flag("-v", layout.verbose, "Also say for each node why the job can or cannot run there");
+  arguments.option("-n", node, "Say why the job can or cannot run on this node");
+  arguments.option("-r", reservation, "Say why the job can or cannot run on each node of this reservation");
+  arguments.option("-l", level, "Accepted and ignored: both soft and hard limits are always checked");
+  arguments.flag("-A", layout.as_attribute_list, "Print one line of NAME=value; pairs");
   arguments.about(
-      "The last paragraph gives the cause with its numbers, the line of maui.cfg behind it, and what would let the job "
-      "run. Users may check only their own jobs.",
+      "The last paragraph of the output says why the job waits, with the numbers, the line of maui.cfg that is "
+      "responsible, and what would let the job run. Users may check only their own jobs.",
       {"checkjob 38", "checkjob -v '12[3]'", "checkjob -n node07 38"});
   Client client{arguments};
 
@@ -198,17 +208,11 @@ int checkjob(Arguments& arguments) {
     fmt::print(stderr, "WARNING:  -l changes nothing: checkjob names the limit that is in the way, soft or hard\n");
 
   auto answer = client.ask<JobDetail>(
-      Target{"/v1/jobs/", id}.with_flag("nodes", verbose || !node.empty() || !reservation.empty()));
-  if (!node.empty()) keep_to_nodes(answer.report, {node}, "node '" + node + "'");
+      ApiPath{"/v1/jobs/", id}.with_flag("nodes", layout.verbose || !node.empty() || !reservation.empty()));
+  if (!node.empty()) restrict_findings_to(answer.report, {node}, "node '" + node + "'");
   if (!reservation.empty())
-    keep_to_nodes(answer.report, nodes_reserved_by(reservation, client), "reservation '" + reservation + "'");
-  if (client.wants_json()) {
-    fmt::print("{}\n", to_json(answer));
-  } else if (attribute_list) {
-    print_attribute_list(answer.report);
-  } else {
-    print_job(answer.report, answer.circumstances.now, verbose);
-  }
+    restrict_findings_to(answer.report, nodes_reserved_by(reservation, client), "reservation '" + reservation + "'");
+  emit(answer, client.format(), layout);
   return 0;
 }
 

@@ -23,51 +23,65 @@ void print_manager(const ManagerReport& manager) {
     fmt::print("  {}  {:<15}  '{}'\n", date(at), request, message);
 }
 
-void print_bank(const AmReport& bank) {
-  fmt::print("AM[{}]  type: '{}'  state: '{}'\n", bank.name, bank.type, bank.fault.empty() ? "Active" : "Down");
-  fmt::print("  Jobs with funds set aside: {}  Charges and releases to send: {}  Of those refused: {}\n", bank.earmarks,
-             bank.unsent, bank.refused);
-  if (!bank.fault.empty()) fmt::print("  Failure:  '{}'\n", bank.fault);
-  if (bank.refused > 0) fmt::print("  Last refusal:  '{}'\n", bank.refusal);
+void print_allocation_manager(const AmReport& manager) {
+  fmt::print("AM[{}]  type: '{}'  state: '{}'\n", manager.name, manager.type,
+             manager.fault.empty() ? "Active" : "Down");
+  fmt::print("  Jobs with funds set aside: {}  Charges and releases to send: {}  Of those refused: {}\n",
+             manager.earmarks, manager.unsent, manager.refused);
+  if (!manager.fault.empty()) fmt::print("  Failure:  '{}'\n", manager.fault);
+  if (manager.refused > 0) fmt::print("  Last refusal:  '{}'\n", manager.refusal);
 }
 
-int diagnose_manager(const Diagnosis& asked) {
-  return asked.client.show(asked.client.ask<SchedulerReport>("/v1/scheduler"), [](const SchedulerReport& report, auto) {
-    std::ranges::for_each(report.managers, print_manager);
-    std::ranges::for_each(report.banks, print_bank);
-  });
+struct ManagersLayout {};
+
+void print_text(const Answer<SchedulerReport>& answer, ManagersLayout /*layout*/) {
+  std::ranges::for_each(answer.report.managers, print_manager);
+  std::ranges::for_each(answer.report.banks, print_allocation_manager);
 }
 
-int diagnose_scheduler(const Diagnosis& asked) {
-  return asked.client.show(asked.client.ask<SchedulerReport>("/v1/scheduler"),
-                           [](const SchedulerReport& report, std::int64_t now) { print_status(report.status, now); });
+void diagnose_managers(const DiagnoseOptions& options) {
+  emit(options.client.ask<SchedulerReport>("/v1/scheduler"), options.client.format(), ManagersLayout{});
+}
+
+struct HealthLayout {};
+
+void print_text(const Answer<SchedulerReport>& answer, HealthLayout /*layout*/) {
+  print_status(answer.report.status, answer.circumstances.now);
+}
+
+void diagnose_scheduler(const DiagnoseOptions& options) {
+  emit(options.client.ask<SchedulerReport>("/v1/scheduler"), options.client.format(), HealthLayout{});
 }
 
 struct Mode {
   const char* flag;
   const char* help;
-  int (*run)(const Diagnosis&);
+  void (*run)(const DiagnoseOptions&);
   bool takes_subject = true;
 };
 
 constexpr std::array modes{
-    Mode{"-j", "Jobs, or the job NAME", diagnose_jobs},
+    Mode{"-j", "All jobs, or the job NAME", diagnose_jobs},
     Mode{"-q", "Blocked jobs, each with its reason", diagnose_queue, false},
     Mode{"-p", "What each waiting job's priority is made of", diagnose_priorities, false},
-    Mode{"-n", "Nodes, or the node NAME", diagnose_nodes},
-    Mode{"-m", "Frames of nodes", diagnose_frames, false},
+    Mode{"-n", "All nodes, or the node NAME", diagnose_nodes},
+    Mode{"-m", "The frames (racks) of nodes", diagnose_frames, false},
     Mode{"-t", "Partitions, or the partition NAME. With -n or -p, only what is in the partition NAME",
          diagnose_partitions},
     Mode{"-r", "Reservations with their access lists, or the reservation NAME", diagnose_reservations},
-    Mode{"-s", "The same, but only the standing ones", diagnose_standing},
+    Mode{"-s", "Like -r, but only standing reservations", diagnose_standing},
     Mode{"-u", "The policies of users, or of the user NAME",
-         [](const Diagnosis& asked) { return diagnose_credentials(asked, "user"); }},
-    Mode{"-g", "Of groups", [](const Diagnosis& asked) { return diagnose_credentials(asked, "group"); }},
-    Mode{"-a", "Of accounts", [](const Diagnosis& asked) { return diagnose_credentials(asked, "account"); }},
-    Mode{"-c", "Of classes", [](const Diagnosis& asked) { return diagnose_credentials(asked, "class"); }},
-    Mode{"-Q", "Of QOS", [](const Diagnosis& asked) { return diagnose_credentials(asked, "qos"); }},
+         [](const DiagnoseOptions& options) { diagnose_credentials(options, "user"); }},
+    Mode{"-g", "The policies of groups, or of the group NAME",
+         [](const DiagnoseOptions& options) { diagnose_credentials(options, "group"); }},
+    Mode{"-a", "The policies of accounts, or of the account NAME",
+         [](const DiagnoseOptions& options) { diagnose_credentials(options, "account"); }},
+    Mode{"-c", "The policies of classes, or of the class NAME",
+         [](const DiagnoseOptions& options) { diagnose_credentials(options, "class"); }},
+    Mode{"-Q", "The policies of each QOS, or of the QOS NAME",
+         [](const DiagnoseOptions& options) { diagnose_credentials(options, "qos"); }},
     Mode{"-f", "Fairshare usage against its targets; NAME is user, group, acct, class or qos", diagnose_shares},
-    Mode{"-R", "The resource managers and the allocation manager, and their last failures", diagnose_manager, false},
+    Mode{"-R", "The resource managers and the allocation manager, and their last failures", diagnose_managers, false},
     Mode{"-S", "The scheduler's health", diagnose_scheduler, false},
 };
 
@@ -86,23 +100,26 @@ int diagnose(Arguments& arguments) {
   arguments.option("-l", level,
                    "With -q: SOFT, the default, or HARD to leave out the jobs that only a soft limit holds back");
   arguments.flag("-v", verbose, "With -n, each node's alerts; with -j, why each job waits; with -p, blocked jobs too");
-  arguments.option("NAME", subject, "For the flag before it");
-  arguments.option("NODE", second, "After -n -t PARTITION");
-  arguments.about("Give one mode. A credential's row has what is in force for it, with what it takes from DEFAULT.",
-                  {"diagnose -p", "diagnose -f user", "diagnose -n -t big", "mdiag -S"});
+  arguments.option("NAME", subject, "The job, node, partition, reservation or credential that the mode is to show");
+  arguments.option("NODE", second, "The node to show, in 'diagnose -n -t PARTITION NODE'");
+  arguments.about(
+      "Give exactly one mode flag. The row of a user, group, account, class or QOS shows the policies in force for it, "
+      "including those that it inherits from DEFAULT.",
+      {"diagnose -p", "diagnose -f user", "diagnose -n -t big", "mdiag -S"});
   Client client{arguments};
-  Diagnosis asked{client, subject, "", verbose, level};
+  DiagnoseOptions options{client, subject, "", verbose, level};
   if (flag("-t") && (flag("-n") || flag("-p"))) {
     if (subject.empty()) throw Error{"-t needs a partition here"};
     flag("-t") = false;
-    asked.partition = std::exchange(asked.subject, std::exchange(second, ""));
+    options.partition = std::exchange(options.subject, std::exchange(second, ""));
   }
   if (std::ranges::count(is_set, true) != 1) throw Error{"give one mode, such as -p or -n; see --help"};
   const auto& mode = modes.at(static_cast<std::size_t>(std::ranges::find(is_set, true) - is_set.begin()));
-  if (!second.empty() || (!mode.takes_subject && !asked.subject.empty()))
-    throw Error{"{} takes no '{}'", mode.flag, second.empty() ? asked.subject : second};
+  if (!second.empty() || (!mode.takes_subject && !options.subject.empty()))
+    throw Error{"{} takes no '{}'", mode.flag, second.empty() ? options.subject : second};
   if (!level.empty() && !flag("-q")) throw Error{"-l goes with -q"};
-  return mode.run(asked);
+  mode.run(options);
+  return 0;
 }
 
 }  // namespace lanai::commands

@@ -1,32 +1,33 @@
-// The modes of diagnose. Each asks, prints and returns its exit status, or throws.
+// The modes of the diagnose command, one of which diagnose.cpp picks by its flag. Each asks the daemon for a report and
+// prints it, or throws Error.
 #pragma once
 
 #include "cli/client.hpp"
 
 namespace lanai::commands {
 
-struct Diagnosis {
+struct DiagnoseOptions {
   Client& client;
-  std::string subject;  // empty for all
-  std::string partition;
+  std::string subject;    // the job, node, reservation or credential to show; empty for all
+  std::string partition;  // from -t, when given with -n or -p; empty for all
   bool verbose = false;
-  std::string level;
+  std::string level;  // from -l: which limits count for -q (SOFT, HARD or OFF); empty means SOFT
 };
 
 // In diagnose_jobs.cpp.
-int diagnose_jobs(const Diagnosis& asked);
-int diagnose_queue(const Diagnosis& asked);
-int diagnose_priorities(const Diagnosis& asked);
-int diagnose_reservations(const Diagnosis& asked);
-int diagnose_standing(const Diagnosis& asked);
+void diagnose_jobs(const DiagnoseOptions& options);
+void diagnose_queue(const DiagnoseOptions& options);
+void diagnose_priorities(const DiagnoseOptions& options);
+void diagnose_reservations(const DiagnoseOptions& options);
+void diagnose_standing(const DiagnoseOptions& options);
 
 // In diagnose_nodes.cpp.
-int diagnose_nodes(const Diagnosis& asked);
-int diagnose_frames(const Diagnosis& asked);
-int diagnose_partitions(const Diagnosis& asked);
+void diagnose_nodes(const DiagnoseOptions& options);
+void diagnose_frames(const DiagnoseOptions& options);
+void diagnose_partitions(const DiagnoseOptions& options);
 
 // In diagnose_policies.cpp. `kind` is user, group, account, class or qos.
-int diagnose_credentials(const Diagnosis& asked, std::string_view kind);
-int diagnose_shares(const Diagnosis& asked);
+void diagnose_credentials(const DiagnoseOptions& options, std::string_view kind);
+void diagnose_shares(const DiagnoseOptions& options);
 
 }  // namespace lanai::commands

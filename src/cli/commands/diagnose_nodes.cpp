@@ -1,10 +1,10 @@
-// diagnose -n, -m and -t.
+// The modes of diagnose that show nodes: one by one (-n), by frame (-m), and by partition (-t).
 #include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands/diagnose.hpp"
-#include "cli/node_layout.hpp"
+#include "cli/commands/node_layout.hpp"
 
 namespace lanai::commands {
 namespace {
@@ -17,7 +17,8 @@ std::int64_t sum_over(const Nodes& nodes, const auto& amount) {
   return sum;
 }
 
-// A size is taken by what is dedicated or by what is in use, whichever is more.
+// available = configured - max(dedicated, utilized), except that processors count only what is dedicated. A node that
+// takes no new jobs has nothing available.
 std::int64_t available(const NodeSummary& node, std::string_view name) {
   const auto taken =
       std::max(in_megabytes(node.dedicated, name), name == "procs" ? 0 : in_megabytes(node.utilized, name));
@@ -37,9 +38,15 @@ std::vector<std::string> resource_cells(const Nodes& nodes) {
   return cells;
 }
 
-void print_node_table(const NodeListing& listing, bool verbose) {
+struct NodeTableLayout {
+  bool verbose = false;
+};
+
+void print_text(const Answer<NodeListing>& answer, NodeTableLayout layout) {
+  const auto& listing = answer.report;
+  const bool verbose = layout.verbose;
   fmt::print("diagnosing node table ({} slots)\n", listing.nodes.size());
-  Table table{{-20, 8, 7, 13, 13, 13, 6, 6, 6, 3, 6, 3, -30, -30, -20}};
+  TextTable table{{-20, 8, 7, 13, 13, 13, 6, 6, 6, 3, 6, 3, -30, -30, -20}};
   table.row(words_of("Name State Procs Memory Disk Swap Speed Opsys Arch Par Load Res Classes Network Features"));
   table.line();
   const auto add = [&](std::vector<std::string> cells, const Nodes& nodes, const std::vector<std::string>& rest) {
@@ -50,24 +57,26 @@ void print_node_table(const NodeListing& listing, bool verbose) {
   for (const auto& node : listing.nodes) {
     add({node.name, node.state}, {all.emplace_back(&node)},
         {decimals(node.speed), node.opsys, node.arch,
-         verbose ? node.partition : std::string{abridged(node.partition, 3)}, decimals(node.load),
-         fmt::format("{:0{}}", node.reservations.size(), verbose ? 1 : 3), classes_in_words(node, '_'), "[DEFAULT]",
+         verbose ? node.partition : std::string{abbreviate_default(node.partition, 3)}, decimals(node.load),
+         fmt::format("{:0{}}", node.reservations.size(), verbose ? 1 : 3), format_classes(node, '_'), "[DEFAULT]",
          bracketed(node.features)});
     for (const auto& alert : verbose ? node.alerts : std::vector<std::string>{}) table.line("  WARNING:  " + alert);
   }
   add({"-----", "---"}, all, {});
   table.print();
-  const auto active = std::ranges::count_if(listing.nodes, has_work);
+  const auto active = std::ranges::count_if(listing.nodes, is_in_use);
   const auto up = std::ranges::count_if(listing.nodes, is_up);
   fmt::print("\nTotal Nodes: {}  (Active: {}  Idle: {}  Down: {})\n\n", all.size(), active, up - active,
              std::ssize(all) - up);
 }
 
-void print_frame_table(const NodeListing& listing, std::int64_t now) {
+struct FrameTableLayout {};
+
+void print_text(const Answer<NodeListing>& answer, FrameTableLayout /*layout*/) {
   std::map<std::int64_t, Nodes> frames;
-  for (const auto& node : listing.nodes) frames[node.frame].push_back(&node);
+  for (const auto& node : answer.report.nodes) frames[node.frame].push_back(&node);
   fmt::print("\ndiagnosing frame table ({} slots)\n\n", frames.size());
-  Table table{{-9, 2, 4, 8, 10, 11}};
+  TextTable table{{-9, 2, 4, 8, 10, 11}};
   table.row(words_of("--------- NC Mem Disk(MB) Partition UpdateTime"));
   table.line();
   for (const auto& [number, nodes] : frames) {
@@ -78,16 +87,16 @@ void print_frame_table(const NodeListing& listing, std::int64_t now) {
     table.row({fmt::format("Frame[{:02}]", number), std::to_string(nodes.size()),
                fmt::format("{:04}", in_megabytes(first.configured, "memory")),
                fmt::format("{:08}", in_megabytes(first.configured, "disk")), is_mixed ? "ALL" : first.partition,
-               duration(now - changed)});
+               duration(answer.circumstances.now - changed)});
   }
   table.line();
   table.print();
 }
 
-// A node counts as 1 of the resource NODE.
+// A partition's row for the resource `name`. If `name` is empty, the row counts nodes.
 std::vector<std::string> partition_row(const std::string& partition, const Nodes& nodes, std::string_view name) {
   const auto amount = [&](const NodeSummary& node, const Named<std::int64_t>& resources, bool counts) {
-    return name.empty() ? std::int64_t{counts && (&resources == &node.configured || has_work(node))}
+    return name.empty() ? std::int64_t{counts && (&resources == &node.configured || is_in_use(node))}
                         : in_megabytes(resources, name) * std::int64_t{counts};
   };
   const auto all = sum_over(nodes, [&](const auto& node) { return amount(node, node.configured, true); });
@@ -120,7 +129,10 @@ std::string class_states(const Nodes& nodes) {
   return bracketed(words);
 }
 
-void print_partitions(const NodeListing& listing, std::int64_t /*now*/) {
+struct PartitionsLayout {};
+
+void print_text(const Answer<NodeListing>& answer, PartitionsLayout /*layout*/) {
+  const auto& listing = answer.report;
   std::map<std::string, Nodes> partitions;
   for (const auto& node : listing.nodes) partitions[node.partition].push_back(&node);
   fmt::print(
@@ -130,7 +142,7 @@ void print_partitions(const NodeListing& listing, std::int64_t /*now*/) {
   for (const auto& [name, nodes] : partitions)
     fmt::print("{:<20} {:>8}\n", name,
                sum_over(nodes, [](const auto& node) { return value_named(node.configured, "procs"); }));
-  Table table{{-12, 10, 10, 7, 10, 7, 10, 7}};
+  TextTable table{{-12, 10, 10, 7, 10, 7, 10, 7}};
   table.line();
   table.row(words_of("Partition Configured Up U/C Dedicated D/U Active A/U"));
   table.line();
@@ -146,7 +158,7 @@ void print_partitions(const NodeListing& listing, std::int64_t /*now*/) {
 }
 
 Answer<NodeListing> nodes_in(Client& client, const std::string& partition, const std::string& name) {
-  auto answer = client.ask<NodeListing>(Target{"/v1/nodes"}.with("name", name));
+  auto answer = client.ask<NodeListing>(ApiPath{"/v1/nodes"}.with("name", name));
   if (partition.empty() || partition == "ALL") return answer;
   std::erase_if(answer.report.nodes, [&](const NodeSummary& node) { return node.partition != partition; });
   if (answer.report.nodes.empty())
@@ -156,17 +168,17 @@ Answer<NodeListing> nodes_in(Client& client, const std::string& partition, const
 
 }  // namespace
 
-int diagnose_nodes(const Diagnosis& asked) {
-  return asked.client.show(nodes_in(asked.client, asked.partition, asked.subject),
-                           [&](const NodeListing& listing, auto) { print_node_table(listing, asked.verbose); });
+void diagnose_nodes(const DiagnoseOptions& options) {
+  emit(nodes_in(options.client, options.partition, options.subject), options.client.format(),
+       NodeTableLayout{options.verbose});
 }
 
-int diagnose_frames(const Diagnosis& asked) {
-  return asked.client.show(nodes_in(asked.client, "", ""), print_frame_table);
+void diagnose_frames(const DiagnoseOptions& options) {
+  emit(nodes_in(options.client, "", ""), options.client.format(), FrameTableLayout{});
 }
 
-int diagnose_partitions(const Diagnosis& asked) {
-  return asked.client.show(nodes_in(asked.client, asked.subject, ""), print_partitions);
+void diagnose_partitions(const DiagnoseOptions& options) {
+  emit(nodes_in(options.client, options.subject, ""), options.client.format(), PartitionsLayout{});
 }
 
 }  // namespace lanai::commands

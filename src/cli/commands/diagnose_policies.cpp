@@ -1,4 +1,4 @@
-// diagnose -u, -g, -a, -c, -Q and -f.
+// The modes of diagnose that show policies: those of credentials (-u, -g, -a, -c, -Q), and fairshare (-f).
 #include <cmath>
 #include <map>
 #include <utility>
@@ -20,13 +20,13 @@ std::string limits_cell(const CredentialSummary& each) {
 void print_policies(const CredentialListing& listing) {
   const bool is_class = listing.kind == "class";
   fmt::print("{}\n", is_class ? "Class/Queue Status\n" : fmt::format("Displaying {} information...", listing.kind));
-  Table table{is_class ? std::vector{-14, 8, -12, -12, 13, -20, 6} : std::vector{-12, 8, 12, 12, 13, 20, 6}};
+  TextTable table{is_class ? std::vector{-14, 8, -12, -12, 13, -20, 6} : std::vector{-12, 8, 12, 12, 13, 20, 6}};
   const auto* const gap = is_class ? "" : " ";
   table.row({"Name", "Priority", "Flags", "QDef", "QOSList*", "PartitionList", "Target", gap + std::string{"Limits"}});
   table.line();
   for (const auto& each : listing.credentials) {
     table.row({each.name, std::to_string(each.priority), join(each.flags, ":"), each.default_qos, each.qos_list,
-               each.partition_list, each.target.empty() ? "0.00" : target_figure(each.target),
+               each.partition_list, each.target.empty() ? "0.00" : target_number(each.target),
                gap + limits_cell(each)});
   }
   table.line();
@@ -41,7 +41,7 @@ void print_qos(const CredentialListing& listing) {
              system.qos_list.empty() ? "DEFAULT" : system.qos_list,
              system.default_qos.empty() ? "DEFAULT" : system.default_qos,
              system.flags.empty() ? "0" : join(system.flags, ":"));
-  Table table{{-21, 8, 8, 8, 8, 8, 10, 10}};
+  TextTable table{{-21, 8, 8, 8, 8, 8, 10, 10}};
   table.line("Name                * Priority QTWeight QTTarget XFWeight XFTarget     QFlags   JobFlags Limits\n");
   for (const auto& each : listing.credentials) {
     table.row({each.name, std::to_string(each.priority), std::to_string(each.queue_time_weight),
@@ -56,7 +56,10 @@ void print_qos(const CredentialListing& listing) {
   table.print();
 }
 
-void print_shares(const FairshareReport& report, std::int64_t /*now*/) {
+struct FairshareLayout {};
+
+void print_text(const Answer<FairshareReport>& answer, FairshareLayout /*layout*/) {
+  const auto& report = answer.report;
   fmt::print(
       "FairShare Information\n\nDepth: {} intervals   Interval Length: {}   Decay Rate: {:.2f}\n\nFS Policy: {}\n"
       "System FS Settings:  Target Usage: 0.00    Flags: 0\n\n",
@@ -64,7 +67,7 @@ void print_shares(const FairshareReport& report, std::int64_t /*now*/) {
       report.policy.starts_with("NONE") ? "[NONE]" : report.policy);
   std::vector<int> widths(3 + report.totals.size(), 7);
   widths.front() = -14;
-  Table table{widths};
+  TextTable table{widths};
   const auto add = [&](std::vector<std::string> cells, const auto& of_window) {
     for (std::size_t age = 0; age < report.totals.size(); ++age) cells.push_back(of_window(age));
     table.row(cells);
@@ -84,19 +87,27 @@ void print_shares(const FairshareReport& report, std::int64_t /*now*/) {
   table.print();
 }
 
-}  // namespace
+struct CredentialsLayout {
+  bool is_qos = false;
+};
 
-int diagnose_credentials(const Diagnosis& asked, std::string_view kind) {
-  return asked.client.show(
-      asked.client.ask<CredentialListing>(Target{"/v1/credentials"}.with("kind", kind).with("name", asked.subject)),
-      [&](const CredentialListing& listing, auto) { kind == "qos" ? print_qos(listing) : print_policies(listing); });
+void print_text(const Answer<CredentialListing>& answer, CredentialsLayout layout) {
+  layout.is_qos ? print_qos(answer.report) : print_policies(answer.report);
 }
 
-int diagnose_shares(const Diagnosis& asked) {
-  const auto kind = lower(asked.subject);
-  return asked.client.show(
-      asked.client.ask<FairshareReport>(Target{"/v1/fairshare"}.with("kind", kind == "acct" ? "account" : kind)),
-      print_shares);
+}  // namespace
+
+void diagnose_credentials(const DiagnoseOptions& options, std::string_view kind) {
+  auto& client = options.client;
+  emit(client.ask<CredentialListing>(ApiPath{"/v1/credentials"}.with("kind", kind).with("name", options.subject)),
+       client.format(), CredentialsLayout{kind == "qos"});
+}
+
+void diagnose_shares(const DiagnoseOptions& options) {
+  auto& client = options.client;
+  const auto kind = lower(options.subject);
+  emit(client.ask<FairshareReport>(ApiPath{"/v1/fairshare"}.with("kind", kind == "acct" ? "account" : kind)),
+       client.format(), FairshareLayout{});
 }
 
 }  // namespace lanai::commands

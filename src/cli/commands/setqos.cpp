@@ -6,14 +6,15 @@ namespace lanai::commands {
 
 int setqos(Arguments& arguments) {
   QosRequest request;
-  arguments.option("QOS", request.qos, "One that maui.cfg names, or DEFAULT", Arguments::Need::required);
-  arguments.list("JOB", request.jobs, "Ids, 12[] for a whole array, or patterns that match a whole id");
+  arguments.option("QOS", request.qos, "A QOS that maui.cfg names, or DEFAULT", Arguments::Need::required);
+  arguments.list("JOB", request.jobs, "Job ids, 12[] for a whole array, or patterns that match a whole id");
   arguments.about(
-      "An owner may choose among the QOS that are open to a job, while it waits. ADMIN1 and ADMIN2 may give any job "
-      "any QOS.",
+      "While a job waits, its owner may give it any QOS that the job is allowed to use. ADMIN1 and ADMIN2 may give any "
+      "job any QOS.",
       {"setqos low 38"});
   Client client{arguments};
-  return client.confirm(client.ask<HoldResult>("/v1/qos", to_json(request)), "job QOS adjusted");
+  emit(client.ask<HoldResult>("/v1/qos", to_json(request)), client.format(), Message{"\njob QOS adjusted\n"});
+  return 0;
 }
 
 }  // namespace lanai::commands

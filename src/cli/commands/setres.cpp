@@ -1,16 +1,25 @@
-// setres and releaseres.
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cstdio>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/client.hpp"
 #include "cli/commands.hpp"
-#include "cli/times.hpp"
+#include "cli/commands/period.hpp"
 
 namespace lanai::commands {
+namespace {
+
+struct NewReservationLayout {};
+
+void print_text(const Answer<ReservationReport>& answer, NewReservationLayout /*layout*/) {
+  const auto& made = answer.report.reservations.at(0);
+  fmt::print("reservation created\n\n\nreservation '{}' created on {} ({} tasks)\n", made.id,
+             counted(std::ssize(made.tasks), "node"), made.procs);
+  for (const auto& [node, tasks] : made.tasks) fmt::print("{}:{}\n", node, tasks);
+  fmt::print("\n\n");
+}
+
+}  // namespace
 
 int setres(Arguments& arguments) {
   ReservationRequest request;
@@ -18,26 +27,29 @@ int setres(Arguments& arguments) {
   std::string end;
   std::string duration;
   std::string charge_account;
-  arguments.option("NODES", request.nodes, "Node expressions, ALL, TASKS==n, or TASKS>=n for all that are free",
-                   Arguments::Need::required);
-  arguments.option("-s", start, "Its start: 14:30, 14:30_06/20 or +1:00:00; by default now");
-  arguments.option("-e", end, "Its end; by default it has none");
-  arguments.option("-d", duration, "Or its duration: [[DD:]HH:MM:]SS");
-  arguments.option("-n", request.name, "Its name; by default the first whom it admits, or SYSTEM");
-  arguments.option("-u", request.users, "The users whose jobs may use it, parted by colons");
-  arguments.option("-g", request.groups, "The groups");
-  arguments.option("-a", request.accounts, "The accounts");
-  arguments.option("-c,-q", request.classes, "The classes");
-  arguments.option("-Q", request.qos, "The QOS");
+  arguments.option(
+      "NODES", request.nodes,
+      "Node expressions, ALL, TASKS==n for exactly n tasks, or TASKS>=n for every free task and at least n",
+      Arguments::Need::required);
+  arguments.option("-s", start, "The start: 14:30, 14:30_06/20 or +1:00:00; by default now");
+  arguments.option("-e", end, "The end, written like the start; by default the reservation never ends");
+  arguments.option("-d", duration, "The duration, in place of -e: [[DD:]HH:MM:]SS");
+  arguments.option("-n", request.name,
+                   "The reservation's name; by default the first name in its access lists, or SYSTEM");
+  arguments.option("-u", request.users, "Admit the jobs of these users, separated by colons");
+  arguments.option("-g", request.groups, "Admit the jobs of these groups");
+  arguments.option("-a", request.accounts, "Admit the jobs of these accounts");
+  arguments.option("-c,-q", request.classes, "Admit the jobs in these classes");
+  arguments.option("-Q", request.qos, "Admit the jobs with these QOS");
   arguments.option("-j", request.job_attributes, "PREEMPTEE admits the jobs that can be preempted");
-  arguments.option("-f", request.features, "Features that its nodes must have");
-  arguments.option("-p", request.partition, "The partition that they must be in");
-  arguments.option("-r", request.resources, "One task, as 'PROCS=2;MEM=512'; by default a whole node");
-  arguments.option("-x", request.flags, "Flags, as for SRCFG");
+  arguments.option("-f", request.features, "Reserve only nodes that have these features");
+  arguments.option("-p", request.partition, "Reserve only nodes in this partition");
+  arguments.option("-r", request.resources, "The resources of one task, as 'PROCS=2;MEM=512'; by default a whole node");
+  arguments.option("-x", request.flags, "The reservation's flags, as in SRCFG");
   arguments.option("-A", charge_account, "Not applied: only jobs are charged");
   arguments.about(
-      "Only the jobs that its lists admit may run into it. Jobs that already run are left alone. A node expression "
-      "matches whole names.",
+      "Only the jobs that the reservation admits may use its nodes during its time. Jobs that are already running are "
+      "left alone. A node expression must match a node's whole name.",
       {"setres -n maint -s 08:00_12/28 -d 4:00:00 ALL", "setres -u alice:bob -d 1:00:00 -f gpu TASKS==2"});
   Client client{arguments};
   if (!charge_account.empty()) throw Error{"-A is not applied: only jobs are charged, and not reservations"};
@@ -46,35 +58,7 @@ int setres(Arguments& arguments) {
   } catch (const Error& error) {
     throw Error{"cannot create reservation (invalid timeframe): {}", error.what()};
   }
-
-  const auto answer = client.ask<ReservationReport>("/v1/reservations", to_json(request));
-  if (client.wants_json()) {
-    fmt::print("{}\n", to_json(answer));
-    return 0;
-  }
-  const auto& made = answer.report.reservations.at(0);
-  fmt::print("reservation created\n\n\nreservation '{}' created on {} ({} tasks)\n", made.id,
-             counted(std::ssize(made.tasks), "node"), made.procs);
-  for (const auto& [node, tasks] : made.tasks) fmt::print("{}:{}\n", node, tasks);
-  fmt::print("\n\n");
-  return 0;
-}
-
-int releaseres(Arguments& arguments) {
-  ReleaseRequest request;
-  arguments.list("RESERVATION", request.reservations,
-                 "Ids as showres gives them. A standing one is released for that period");
-  arguments.about(
-      "It releases all of them, or none. A name without its number will do, if only one reservation has it.",
-      {"releaseres maint.0"});
-  Client client{arguments};
-
-  const auto answer = client.ask<ReservationReport>("/v1/reservations/release", to_json(request));
-  if (client.wants_json()) {
-    fmt::print("{}\n", to_json(answer));
-    return 0;
-  }
-  for (const auto& each : answer.report.reservations) fmt::print("\n\nreleased User reservation '{}'\n\n\n", each.id);
+  emit(client.ask<ReservationReport>("/v1/reservations", to_json(request)), client.format(), NewReservationLayout{});
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/error.hpp"
@@ -12,25 +13,32 @@
 namespace lanai::commands {
 namespace {
 
-using Jobs = std::vector<JobSummary>;
+using Jobs = std::span<const JobSummary>;
 
-struct Lists {
+bool is_idle(const JobSummary& job) { return job.state == "idle" || job.state == "reserved"; }
+
+// Puts the active jobs first, by remaining time and with the suspended ones last; then the idle jobs, which the daemon
+// has sorted by priority; then the blocked jobs, by submit time.
+void sort_for_display(std::vector<JobSummary>& jobs, std::int64_t now) {
+  const auto waiting = std::ranges::stable_partition(jobs, is_active);
+  const auto blocked = std::ranges::stable_partition(waiting, is_idle);
+  std::ranges::stable_sort(jobs.begin(), waiting.begin(), {}, [&](const JobSummary& job) {
+    return std::pair{job.state == "suspended", remaining(job, now)};
+  });
+  std::ranges::stable_sort(blocked, {}, &JobSummary::submitted);
+}
+
+struct JobLists {
   Jobs active;
   Jobs idle;
   Jobs blocked;
 };
 
-Lists sort_out(Jobs jobs, std::int64_t now) {
-  Lists lists;
-  for (auto& job : jobs) {
-    auto& waiting = job.state == "idle" || job.state == "reserved" ? lists.idle : lists.blocked;
-    (is_active(job) ? lists.active : waiting).push_back(std::move(job));
-  }
-  std::ranges::stable_sort(lists.active, {}, [&](const JobSummary& job) {
-    return std::pair{job.state == "suspended", remaining(job, now)};
-  });
-  std::ranges::stable_sort(lists.blocked, {}, &JobSummary::submitted);
-  return lists;
+// The jobs must be in the order of sort_for_display().
+JobLists split_into_lists(Jobs jobs) {
+  const auto first_idle = std::ranges::partition_point(jobs, is_active);
+  const auto first_blocked = std::ranges::partition_point(first_idle, jobs.end(), is_idle);
+  return {{jobs.begin(), first_idle}, {first_idle, first_blocked}, {first_blocked, jobs.end()}};
 }
 
 std::string_view state_word(const JobSummary& job) {
@@ -41,13 +49,13 @@ std::string_view state_word(const JobSummary& job) {
   return has_hold(job, "defer") ? "Deferred" : std::string_view{job.maui_state};
 }
 
-Tone tone_of(const JobSummary& job) {
-  if (job.state == "running" || job.state == "starting") return Tone::good;
-  if (job.state == "idle" || job.state == "reserved") return Tone::plain;
-  return job.reason ? Tone::bad : Tone::wary;
+Colour colour_of(const JobSummary& job) {
+  if (job.state == "running" || job.state == "starting") return Colour::green;
+  if (is_idle(job)) return Colour::plain;
+  return job.reason ? Colour::red : Colour::yellow;
 }
 
-// A waiting job's nodes are known only if it has a reservation.
+// The job's size in processors, or in nodes. A waiting job's nodes are known only if it has a reservation.
 std::string size_of(const JobSummary& job, bool in_nodes) {
   if (!in_nodes) return std::to_string(job.procs);
   return job.nodes.empty() ? "-" : std::to_string(job.nodes.size());
@@ -60,23 +68,24 @@ char mark_of(const JobSummary& job) {
 }
 
 double expansion_factor(const JobSummary& job) { return ratio(job.eligible + job.walltime, job.walltime); }
-char plural(const Jobs& jobs) { return jobs.size() == 1 ? ' ' : 's'; }
+char plural(Jobs jobs) { return jobs.size() == 1 ? ' ' : 's'; }
 
-void print_section(std::string_view heading, const Jobs& jobs, std::optional<std::int64_t> running_at, bool in_nodes) {
+// `running_at` is the present time for the section of active jobs, and nullopt for a section of waiting jobs.
+void print_section(std::string_view heading, Jobs jobs, std::optional<std::int64_t> running_at, bool in_nodes) {
   constexpr auto row = "{:<18} {:>8} {:>10} {:>5} {:>11}  {:>19}\n";
   fmt::print("{}\n", heading);
   fmt::print(row, "JOBNAME", "USERNAME", "STATE", in_nodes ? "NODE" : "PROC", running_at ? "REMAINING" : "WCLIMIT",
              running_at ? "STARTTIME" : "QUEUETIME");
   fmt::print("\n");
   for (const auto& job : jobs) {
-    fmt::print(row, short_id(job), as_field(job.user), painted(fmt::format("{:>10}", state_word(job)), tone_of(job)),
+    fmt::print(row, short_id(job), as_field(job.user), coloured(fmt::format("{:>10}", state_word(job)), colour_of(job)),
                size_of(job, in_nodes), duration(running_at ? remaining(job, *running_at) : job.walltime),
                date(running_at ? job.start.value_or(*running_at) : job.submitted));
   }
   fmt::print("\n");
 }
 
-void print_all(const Lists& lists, const QueueReport& totals, std::int64_t now) {
+void print_all(const JobLists& lists, const QueueReport& totals, std::int64_t now) {
   print_section("ACTIVE JOBS--------------------", lists.active, now, totals.node_centric);
   fmt::print("{:>6} Active Job{}   {:>5} of {:>4} Processors Active ({:.2f}%)\n", lists.active.size(),
              plural(lists.active), totals.procs_active, totals.procs_up, percent(totals.procs_active, totals.procs_up));
@@ -90,7 +99,7 @@ void print_all(const Lists& lists, const QueueReport& totals, std::int64_t now) 
              lists.blocked.size());
 }
 
-void print_active(const Jobs& jobs, const QueueReport& totals, std::int64_t now) {
+void print_active(Jobs jobs, const QueueReport& totals, std::int64_t now) {
   fmt::print(
       "           JobName  S Par  Effic  XFactor  Q      User    Group    MHost Procs   Remaining            "
       "StartTime\n\n");
@@ -100,8 +109,8 @@ void print_active(const Jobs& jobs, const QueueReport& totals, std::int64_t now)
         job.cpu_time ? fmt::format("{:.2f}", percent(*job.cpu_time, job.procs * (now - start))) : "------";
     fmt::print("{:>18}{} {} {:>3} {:>6} {:>8.1f} {:>2} {:>9} {:>8} {:>8} {:>5} {:>11}  {}\n", short_id(job),
                mark_of(job), job.state == "suspended" ? 'S' : 'R',
-               abridged(job.partition.empty() ? "DEFAULT" : job.partition, 3), efficiency, expansion_factor(job),
-               abridged(job.qos, 2), as_field(job.user), as_field(job.group),
+               abbreviate_default(job.partition.empty() ? "DEFAULT" : job.partition, 3), efficiency,
+               expansion_factor(job), abbreviate_default(job.qos, 2), as_field(job.user), as_field(job.group),
                or_none(job.nodes.empty() ? "" : job.nodes.front().first), job.procs, duration(remaining(job, now)),
                date(start));
   }
@@ -109,14 +118,14 @@ void print_active(const Jobs& jobs, const QueueReport& totals, std::int64_t now)
              totals.procs_up, percent(totals.procs_active, totals.procs_up));
 }
 
-void print_idle(const Jobs& jobs, const QueueReport& totals) {
+void print_idle(Jobs jobs, const QueueReport& totals) {
   fmt::print(
       "           JobName    Priority  XFactor  Q      User    Group  Procs     WCLimit     Class      "
       "SystemQueueTime\n\n");
   double backlog = 0;
   for (const auto& job : jobs) {
     fmt::print("{:>18}{} {:>10} {:>8.1f} {:>2} {:>9} {:>8} {:>6} {:>11} {:>9}  {}\n", short_id(job),
-               job.state == "reserved" ? '*' : ' ', job.priority, expansion_factor(job), abridged(job.qos, 2),
+               job.state == "reserved" ? '*' : ' ', job.priority, expansion_factor(job), abbreviate_default(job.qos, 2),
                as_field(job.user), as_field(job.group), job.procs, duration(job.walltime), or_none(job.queue),
                date(job.submitted));
     backlog += static_cast<double>(job.procs) * static_cast<double>(job.walltime) / 3600;
@@ -125,7 +134,7 @@ void print_idle(const Jobs& jobs, const QueueReport& totals) {
              totals.procs_up > 0 ? backlog / static_cast<double>(totals.procs_up) : 0);
 }
 
-void print_blocked(const Jobs& jobs) {
+void print_blocked(Jobs jobs) {
   fmt::print("           JobName      User               Reason\n\n");
   for (const auto& job : jobs) {
     const auto state = state_word(job);
@@ -135,45 +144,65 @@ void print_blocked(const Jobs& jobs) {
   }
 }
 
-struct Format {
-  std::vector<std::string> fields;
-  std::optional<std::string> delimiter;
+// The layout of showq, -r, -i and -b. With none of the three flags set, all three lists are printed in short form.
+struct QueueLayout {
+  bool active = false;
+  bool idle = false;
+  bool blocked = false;
+  bool verbose = false;
 };
 
-// "id state delimiter='|'"
-Format parse_format(std::string_view text) {
+void print_text(const Answer<QueueReport>& answer, const QueueLayout& layout) {
+  const auto now = answer.circumstances.now;
+  const auto lists = split_into_lists(answer.report.jobs);
+  if (!layout.active && !layout.idle && !layout.blocked) print_all(lists, answer.report, now);
+  if (layout.active) print_active(lists.active, answer.report, now);
+  if (layout.idle) print_idle(lists.idle, answer.report);
+  if (layout.blocked) print_blocked(lists.blocked);
+  if (layout.verbose) print_idle_reserved(answer.report.procs_reserved);
+}
+
+// The layout of showq -o.
+struct FieldSelection {
+  std::vector<std::string> fields;
+  std::optional<std::string> delimiter;  // nullopt for aligned columns
+  bool has_heading = true;
+};
+
+// Parses the value of -o, such as "id state delimiter='|'".
+FieldSelection parse_field_selection(std::string_view text) {
   constexpr std::string_view keyword = "delimiter=";
-  Format format;
+  FieldSelection selection;
   if (const auto at = text.find(keyword); at != std::string_view::npos) {
     auto value = text.substr(at + keyword.size());
     const bool is_quoted = value.starts_with('\'') || value.starts_with('"');
     const auto [inside, after] = is_quoted ? cut(value.substr(1), value.substr(0, 1)) : cut(value, blanks);
     if (inside.empty() || !trim(after).empty())
       throw Error{"the delimiter comes last, and is not empty: delimiter='|'"};
-    format.delimiter = inside;
+    selection.delimiter = inside;
     text = text.substr(0, at);
   }
-  for (const auto field : split(text, " ,")) format.fields.push_back(lower(field));
-  if (format.fields.empty()) throw Error{"-o names no field; a job has {}", join_as_list(job_field_names())};
-  return format;
+  for (const auto field : split(text, " ,")) selection.fields.push_back(lower(field));
+  if (selection.fields.empty()) throw Error{"-o names no field; a job has {}", join_as_list(job_field_names())};
+  return selection;
 }
 
-void print_excerpt(const QueueExcerpt& excerpt, const Format& format, bool with_heading) {
-  // A message that comes last keeps its blanks.
-  const bool ends_in_prose = format.fields.size() > 1 && format.fields.back() == "message";
-  Table table{std::vector<int>(format.fields.size() - (ends_in_prose ? 1 : 0), -1)};
+void print_text(const Answer<QueueExcerpt>& answer, const FieldSelection& selection) {
+  // The message field keeps its blanks if it is the last column.
+  const bool ends_in_prose = selection.fields.size() > 1 && selection.fields.back() == "message";
+  TextTable table{std::vector<int>(selection.fields.size() - (ends_in_prose ? 1 : 0), -1)};
   const auto print = [&](const auto& text_of) {
-    std::vector<std::string> cells(format.fields.size());
-    std::ranges::transform(format.fields, cells.begin(), text_of);
-    if (!format.delimiter) {
+    std::vector<std::string> cells(selection.fields.size());
+    std::ranges::transform(selection.fields, cells.begin(), text_of);
+    if (!selection.delimiter) {
       table.row(cells);
       return;
     }
-    for (auto& cell : cells) cell = escaping(cell, *format.delimiter);
-    fmt::print("{}\n", join(cells, *format.delimiter));
+    for (auto& cell : cells) cell = escaping(cell, *selection.delimiter);
+    fmt::print("{}\n", join(cells, *selection.delimiter));
   };
-  if (with_heading) print(upper);
-  for (const auto& job : excerpt.jobs) {
+  if (selection.has_heading) print(upper);
+  for (const auto& job : answer.report.jobs) {
     print([&](const std::string& field) {
       const auto text = plain_text(value_named(job, field));
       return field == "id" ? std::string{short_id(text)} : text;
@@ -182,7 +211,10 @@ void print_excerpt(const QueueExcerpt& excerpt, const Format& format, bool with_
   table.print();
 }
 
-void print_counts(const QueueCounts& counts, std::int64_t /*now*/) {
+struct CountsLayout {};
+
+void print_text(const Answer<QueueCounts>& answer, CountsLayout /*layout*/) {
+  const auto& counts = answer.report;
   for (const auto& [state, count] : counts.states) fmt::print("{:<10} {:>7}\n", state, count);
   fmt::print("{:<10} {:>7}\n", "total", counts.total);
 }
@@ -190,51 +222,39 @@ void print_counts(const QueueCounts& counts, std::int64_t /*now*/) {
 }  // namespace
 
 int showq(Arguments& arguments) {
-  bool active = false;
-  bool idle = false;
-  bool blocked = false;
-  bool verbose = false;
+  QueueLayout layout;
   bool sum = false;
-  bool bare = false;
+  bool no_heading = false;
   std::string user;
   std::string fields;
-  arguments.flag("-r", active, "Only the active jobs, in more detail");
-  arguments.flag("-i", idle, "Only the idle jobs, by priority; * marks a reservation");
-  arguments.flag("-b", blocked, "Only the blocked jobs, each with its reason");
-  arguments.option("-u", user, "Only this user's jobs");
-  arguments.flag("-v", verbose, "Also say how many idle processors are reserved");
-  arguments.option("-o", fields, "Only these fields of --json, and last perhaps delimiter='|'");
-  arguments.flag("--noheader", bare, "With -o, leave out the heading");
+  arguments.flag("-r", layout.active, "List only the active jobs, in more detail");
+  arguments.flag("-i", layout.idle, "List only the idle jobs, by priority; * marks a job that has a reservation");
+  arguments.flag("-b", layout.blocked, "List only the blocked jobs, each with its reason");
+  arguments.option("-u", user, "List only this user's jobs");
+  arguments.flag("-v", layout.verbose, "Also say how many idle processors are reserved");
+  arguments.option("-o", fields, "Print only these fields, named as in --json. The list may end with delimiter='|'");
+  arguments.flag("--noheader", no_heading, "With -o, leave out the heading");
   arguments.flag("--sum", sum, "Only count the jobs in each state");
   arguments.about(
-      "With -r, + marks backfill, - a job that can be preempted, * both, and _ one that is over a soft limit. "
-      "-o and --sum cost the scheduler far less than the whole list.",
+      "With -r, + marks a backfilled job, - a job that can be preempted, * a job that is both, and _ a job that is "
+      "over a soft limit. -o and --sum put far less load on the scheduler than the whole list does.",
       {"showq", "showq -b -u alice", R"(showq -o "id state user start delimiter='|'")", "showq --sum"});
   Client client{arguments};
-  const auto wanted = fmt::format("{}{}{}", active ? "active," : "", idle ? "idle," : "", blocked ? "blocked," : "");
-  auto target = Target{sum ? "/v1/counts" : "/v1/jobs"}.with("user", user).with("lists", wanted);
   if (sum && !fields.empty()) throw Error{"give -o or --sum, not both"};
-  if (sum) return client.show(client.ask<QueueCounts>(target), print_counts);
-  if (!fields.empty()) {
-    const auto format = parse_format(fields);
-    return client.show(client.ask<QueueExcerpt>(target.with("fields", join(format.fields, ","))),
-                       [&](const QueueExcerpt& excerpt, auto) { print_excerpt(excerpt, format, !bare); });
+  const auto lists = fmt::format("{}{}{}", layout.active ? "active," : "", layout.idle ? "idle," : "",
+                                 layout.blocked ? "blocked," : "");
+  auto path = ApiPath{sum ? "/v1/counts" : "/v1/jobs"}.with("user", user).with("lists", lists);
+  if (sum) {
+    emit(client.ask<QueueCounts>(path), client.format(), CountsLayout{});
+  } else if (!fields.empty()) {
+    auto selection = parse_field_selection(fields);
+    selection.has_heading = !no_heading;
+    emit(client.ask<QueueExcerpt>(path.with("fields", join(selection.fields, ","))), client.format(), selection);
+  } else {
+    auto answer = client.ask<QueueReport>(path);
+    sort_for_display(answer.report.jobs, answer.circumstances.now);
+    emit(answer, client.format(), layout);
   }
-
-  auto answer = client.ask<QueueReport>(target);
-  const auto now = answer.circumstances.now;
-  const auto lists = sort_out(std::exchange(answer.report.jobs, {}), now);
-  if (client.wants_json()) {
-    for (const auto* list : {&lists.active, &lists.idle, &lists.blocked})
-      std::ranges::copy(*list, std::back_inserter(answer.report.jobs));
-    fmt::print("{}\n", to_json(answer));
-    return 0;
-  }
-  if (wanted.empty()) print_all(lists, answer.report, now);
-  if (active) print_active(lists.active, answer.report, now);
-  if (idle) print_idle(lists.idle, answer.report);
-  if (blocked) print_blocked(lists.blocked);
-  if (verbose) print_idle_reserved(answer.report.procs_reserved);
   return 0;
 }
 

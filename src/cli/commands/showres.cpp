@@ -33,7 +33,7 @@ void print_by_node(const std::vector<ReservationSummary>& all, std::int64_t now,
   for (const auto& each : all) {
     for (const auto& [node, tasks] : each.tasks) rows.emplace_back(node, tasks, &each);
   }
-  // So that node2 comes before node10.
+  // Names are compared by length before their digits, so that node2 comes before node10.
   std::ranges::stable_sort(rows, {}, [](const auto& row) {
     const auto node = std::get<0>(row);
     return std::tuple{node.substr(0, node.find_first_of("0123456789")), node.size(), node};
@@ -49,34 +49,37 @@ void print_by_node(const std::vector<ReservationSummary>& all, std::int64_t now,
   fmt::print("{} reserved\n", counted(std::ssize(rows), "node"));
 }
 
+struct ReservationsLayout {
+  bool by_node = false;
+  bool verbose = false;
+};
+
+void print_text(const Answer<ReservationReport>& answer, ReservationsLayout layout) {
+  (layout.by_node ? print_by_node : print_list)(answer.report.reservations, answer.circumstances.now, layout.verbose);
+  if (layout.verbose) print_idle_reserved(answer.report.procs_reserved);
+}
+
 }  // namespace
 
 int showres(Arguments& arguments) {
   std::string id;
-  bool by_node = false;
-  bool verbose = false;
-  bool as_usual = false;
-  arguments.option("RESERVATION", id, "Only this one, or those of this name");
-  arguments.flag("-n", by_node, "A line for each node of each");
-  arguments.flag("-v", verbose, "Add the year, and say how many idle processors are reserved");
-  arguments.flag("-g,-r,-s", as_usual, "Change nothing, as in Maui");
+  ReservationsLayout layout;
+  bool unused = false;
+  arguments.option("RESERVATION", id, "List only the reservation with this id, or the reservations with this name");
+  arguments.flag("-n", layout.by_node, "Print a line for each node of each reservation");
+  arguments.flag("-v", layout.verbose, "Add the year, and say how many idle processors are reserved");
+  arguments.flag("-g,-r,-s", unused, "Accepted and ignored, as in Maui");
   arguments.about(
-      "Running jobs, and waiting ones that have a reservation, are of type Job. Standing and administrative "
-      "reservations are of type User.",
+      "Running jobs, and waiting jobs that have a reservation, are listed with type Job. Standing and administrative "
+      "reservations are listed with type User.",
       {"showres", "showres -n maint.0"});
   Client client{arguments};
 
   auto answer = client.ask<ReservationReport>("/v1/reservations");
-  auto& all = answer.report.reservations;
-  std::erase_if(all, [&](const ReservationSummary& each) {
-    return !id.empty() && !is_called(each, id) && !(each.kind == "job" && id.starts_with(each.id + '.'));
+  std::erase_if(answer.report.reservations, [&](const ReservationSummary& each) {
+    return !id.empty() && !has_id_or_name(each, id) && !(each.kind == "job" && id.starts_with(each.id + '.'));
   });
-  if (client.wants_json()) {
-    fmt::print("{}\n", to_json(answer));
-    return 0;
-  }
-  (by_node ? print_by_node : print_list)(all, answer.circumstances.now, verbose);
-  if (verbose) print_idle_reserved(answer.report.procs_reserved);
+  emit(answer, client.format(), layout);
   return 0;
 }
 

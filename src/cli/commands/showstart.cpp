@@ -21,18 +21,23 @@ void print_start(const StartEstimate& estimate, std::string_view subject, std::i
       "({})\n",
       duration(start - now), date(start), duration(end - now), date(end),
       estimate.partition.empty() ? "ALL" : estimate.partition, estimate.basis, estimate.remark);
-  print_expectation(estimate.expected_run, estimate.expected_start, now);
+  print_prediction(estimate.expected_run, estimate.expected_start, now);
   fmt::print("\n");
 }
 
-void print_estimate(const StartEstimate& estimate, std::int64_t now) {
+struct StartLayout {};
+
+void print_text(const Answer<StartEstimate>& answer, StartLayout /*layout*/) {
+  const auto& estimate = answer.report;
   const auto id = short_id(estimate.id);
   if (estimate.basis == "impossible")
     throw Error{"cannot determine earliest start time for job '{}': {}", id, estimate.remark};
-  print_start(estimate, fmt::format("job {}", id), now);
+  print_start(estimate, fmt::format("job {}", id), answer.circumstances.now);
 }
 
-void print_outlook(const RequestOutlook& outlook, std::int64_t now) {
+void print_text(const Answer<RequestOutlook>& answer, StartLayout /*layout*/) {
+  const auto& outlook = answer.report;
+  const auto now = answer.circumstances.now;
   std::string hints;
   for (const auto& each : outlook.sooner) {
     hints += fmt::format(
@@ -55,23 +60,27 @@ int showstart(Arguments& arguments) {
   std::string account;
   std::string user;
   arguments.option("JOB", id, "The job's id, with or without its server");
-  arguments.option("-l", resources, "In its place, a request that has not been submitted, as for qsub -l");
-  arguments.option("-q", queue, "That request's class");
-  arguments.option("-A", account, "Its account");
-  arguments.option("-u", user, "Its user, for administrators");
+  arguments.option("-l", resources,
+                   "In place of JOB: the resources of a job that has not been submitted, as for qsub -l");
+  arguments.option("-q", queue, "With -l: the job's class");
+  arguments.option("-A", account, "With -l: the job's account");
+  arguments.option("-u", user, "With -l: the job's user; only for administrators");
   arguments.about(
-      "The last line says whether the time is that of a reservation, or a forecast that gives every job ahead in the "
-      "queue its turn. A blocked job gets its reason instead. For a job that no nodes could ever run, the command "
-      "fails. For a request, it also names a shorter walltime and a smaller size that would start sooner.",
+      "The Basis line says whether the time comes from the job's reservation, or from a forecast that first places "
+      "every job ahead of it in the queue. For a blocked job, the reason is printed in place of a time. The command "
+      "fails for a job that no nodes could ever run. With -l, it also suggests a shorter walltime and a smaller size "
+      "that would start sooner.",
       {"showstart 38", "showstart -l nodes=4:ppn=16,walltime=8:00:00 -q batch"});
   Client client{arguments};
   if (id.empty() == resources.empty()) throw Error{"give a job, or a request with -l; see --help"};
   if (!id.empty() && !(queue + account + user).empty()) throw Error{"-q, -A and -u go only with -l"};
   if (id.empty()) {
-    auto target = Target{"/v1/outlook"}.with("resources", join(resources, ",")).with("class", queue);
-    return client.show(client.ask<RequestOutlook>(target.with("account", account).with("user", user)), print_outlook);
+    auto path = ApiPath{"/v1/outlook"}.with("resources", join(resources, ",")).with("class", queue);
+    emit(client.ask<RequestOutlook>(path.with("account", account).with("user", user)), client.format(), StartLayout{});
+  } else {
+    emit(client.ask<StartEstimate>({"/v1/estimates/", id}), client.format(), StartLayout{});
   }
-  return client.show(client.ask<StartEstimate>({"/v1/estimates/", id}), print_estimate);
+  return 0;
 }
 
 }  // namespace lanai::commands

@@ -3,11 +3,12 @@
 #include "base/error.hpp"
 #include "cli/client.hpp"
 #include "cli/commands.hpp"
-#include "cli/node_layout.hpp"
+#include "cli/commands/node_layout.hpp"
 
 namespace lanai::commands {
 namespace {
 
+// The letters that stand for each active job on the map, by the job's short id.
 using Labels = std::map<std::string, std::string, std::less<>>;
 
 // A to Z, then AA, AB, ...
@@ -21,7 +22,7 @@ std::string label_for(std::size_t number) {
 Labels print_active_jobs(std::vector<JobSummary> jobs, std::int64_t now) {
   std::ranges::stable_sort(jobs, {}, [&](const JobSummary& job) { return remaining(job, now); });
   Labels labels;
-  Table table{{-3, -18, 1, 9, 8, 5, 11}};
+  TextTable table{{-3, -18, 1, 9, 8, 5, 11}};
   table.line("    JobName            S      User    Group Procs   Remaining            StartTime");
   table.line("    ------------------ - --------- -------- ----- -----------  -------------------\n");
   for (const auto& job : jobs) {
@@ -42,14 +43,14 @@ std::string cell_of(const NodeSummary& node, const Labels& labels) {
   return label != labels.end() ? label->second : "?";
 }
 
-// Nodes that claim the same slot stand side by side.
+// Prints a row for each frame and a column for each slot. Nodes that have the same frame and slot get adjacent cells.
 void print_frames(const std::vector<NodeSummary>& nodes, const Labels& labels) {
   std::map<std::int64_t, std::map<std::int64_t, std::vector<const NodeSummary*>>> frames;
-  std::map<std::int64_t, std::size_t> slots;  // and how many cells each needs
+  std::map<std::int64_t, std::size_t> slots;  // for each slot, how many cells wide its column is
   for (const auto& node : nodes) {
-    auto& sharers = frames[node.frame][node.slot];
-    sharers.push_back(&node);
-    slots[node.slot] = std::max(slots[node.slot], sharers.size());
+    auto& in_slot = frames[node.frame][node.slot];
+    in_slot.push_back(&node);
+    slots[node.slot] = std::max(slots[node.slot], in_slot.size());
   }
   const auto width = labels.empty() ? 1 : label_for(labels.size() - 1).size();
   const auto print_row = [&](const std::string& heading, const auto& cell) {
@@ -64,12 +65,29 @@ void print_frames(const std::vector<NodeSummary>& nodes, const Labels& labels) {
   fmt::print("\n");
   for (auto& frame : frames) {
     print_row(fmt::format("Frame {:>7}: ", fmt::format("{:02}", frame.first)), [&](auto slot, std::size_t place) {
-      const auto& sharers = frame.second[slot];
-      if (place >= sharers.size()) return std::string(width + 2, ' ');
-      return painted(fmt::format("[{:>{}}]", cell_of(*sharers[place], labels), width),
-                     is_up(*sharers[place]) ? Tone::plain : Tone::bad);
+      const auto& in_slot = frame.second[slot];
+      if (place >= in_slot.size()) return std::string(width + 2, ' ');
+      return coloured(fmt::format("[{:>{}}]", cell_of(*in_slot[place], labels), width),
+                      is_up(*in_slot[place]) ? Colour::plain : Colour::red);
     });
   }
+}
+
+// The report has only the nodes. The text also lists the active jobs, which takes a second request.
+struct ClusterMapLayout {
+  Client* client = nullptr;
+};
+
+void print_text(const Answer<NodeListing>& answer, ClusterMapLayout layout) {
+  const auto now = answer.circumstances.now;
+  const auto& nodes = answer.report.nodes;
+  auto jobs = layout.client->ask<QueueReport>(ApiPath{"/v1/jobs"}.with("lists", "active")).report.jobs;
+  fmt::print("cluster state summary for {}\n\n\n", date(now));
+  const auto labels = print_active_jobs(std::move(jobs), now);
+  fmt::print("\nusage summary:  {} active jobs  {} active nodes\n\n", labels.size(),
+             std::ranges::count_if(nodes, is_in_use));
+  print_frames(nodes, labels);
+  fmt::print("\nKey:  [?]:Unknown [*]:Down w/Job [#]:Down [ ]:Idle [@] Busy w/No Job [!] Drained\n");
 }
 
 }  // namespace
@@ -78,20 +96,13 @@ int showstate(Arguments& arguments) {
   bool xml = false;
   arguments.flag("-x", xml, "Not applied: there is no XML, but there is --json");
   arguments.about(
-      "Each cell is a node, with the letter of its first job. Nodes stand sixteen to a frame in the server's order, "
-      "unless NODECFG gives their FRAME and SLOT.",
+      "Each cell of the map is a node, marked with the letter of its first job. Each row is a frame (a rack). Nodes "
+      "fill the frames sixteen at a time in the server's order, unless NODECFG gives their FRAME and SLOT.",
       {"showstate"});
   Client client{arguments};
   if (xml) throw Error{"-x is not applied: there is no XML, but there is --json"};
-  return client.show(client.ask<NodeListing>("/v1/nodes"), [&](const NodeListing& listing, std::int64_t now) {
-    auto jobs = client.ask<QueueReport>(Target{"/v1/jobs"}.with("lists", "active")).report.jobs;
-    fmt::print("cluster state summary for {}\n\n\n", date(now));
-    const auto labels = print_active_jobs(std::move(jobs), now);
-    fmt::print("\nusage summary:  {} active jobs  {} active nodes\n\n", labels.size(),
-               std::ranges::count_if(listing.nodes, has_work));
-    print_frames(listing.nodes, labels);
-    fmt::print("\nKey:  [?]:Unknown [*]:Down w/Job [#]:Down [ ]:Idle [@] Busy w/No Job [!] Drained\n");
-  });
+  emit(client.ask<NodeListing>("/v1/nodes"), client.format(), ClusterMapLayout{&client});
+  return 0;
 }
 
 }  // namespace lanai::commands

@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "cli/client.hpp"
 #include "cli/commands.hpp"
-#include "cli/node_layout.hpp"
+#include "cli/commands/node_layout.hpp"
 #include "protocol/control_report.hpp"
 #include "protocol/policy_report.hpp"
 
@@ -35,8 +35,23 @@ void print_job_figures(const UsageSummary& all, const SchedulerReport& scheduler
                decimals(static_cast<double>(all.most_bypasses)));
 }
 
-void print_overall(const StatisticsReport& statistics, const SchedulerReport& scheduler, std::int64_t now,
-                   bool verbose) {
+// The report of showstats -s, which combines two answers of the daemon.
+struct OverallStatistics {
+  Answer<StatisticsReport> statistics;
+  SchedulerReport scheduler;
+
+  LANAI_FIELDS(LANAI_INLINE(statistics), scheduler)
+};
+
+struct OverallLayout {
+  bool verbose = false;
+};
+
+void print_text(const OverallStatistics& overall, OverallLayout layout) {
+  const bool verbose = layout.verbose;
+  const auto now = overall.statistics.circumstances.now;
+  const auto& statistics = overall.statistics.report;
+  const auto& scheduler = overall.scheduler;
   const auto& all = statistics.all;
   const auto& status = scheduler.status;
   if (verbose) fmt::print("\ncurrent scheduler time: {}\n", date_with_year(now));
@@ -65,19 +80,25 @@ void print_overall(const StatisticsReport& statistics, const SchedulerReport& sc
     fmt::print("Min System Utilization: {:>15.3f}% (on iteration {})\n", 100 * scheduler.least_utilization,
                scheduler.least_utilized_iteration);
   }
-  // The first allows for how much of their walltimes jobs have used.
+  // Estimated backlog = requested backlog x the mean share of their walltime that completed jobs have used.
   const double backlog = hours(ratio(status.backlog, status.procs_up));
   print_pair("Est/Avg Backlog (Hours):", decimals(all.jobs > 0 ? backlog * ratio(all.accuracy, all.jobs) : backlog),
              all.jobs > 0 ? decimals(hours(ratio(all.wait, all.jobs))) : "<N/A>");
 }
 
-void print_by_credential(StatisticsReport statistics, const std::string& heading) {
+struct ByCredentialLayout {
+  std::string heading;  // of the first column
+};
+
+void print_text(const Answer<StatisticsReport>& answer, const ByCredentialLayout& layout) {
+  auto statistics = answer.report;
   const auto& all = statistics.all;
   std::ranges::stable_sort(statistics.credentials, std::greater{}, &UsageSummary::dedicated);
   fmt::print("statistics initialized {}\n\n         |------ Active ------|{} Completed {}|\n", date(statistics.since),
              std::string(33, '-'), std::string(35, '-'));
-  Table table{{-9, 4, 5, 9, 4, 6, 6, 6, 6, 6, 5, 6, 6, 6, 6, 6}};
-  table.row(words_of(heading + " Jobs Procs ProcHours Jobs % PHReq % PHDed % FSTgt AvgXF MaxXF AvgQH Effic WCAcc"));
+  TextTable table{{-9, 4, 5, 9, 4, 6, 6, 6, 6, 6, 5, 6, 6, 6, 6, 6}};
+  table.row(
+      words_of(layout.heading + " Jobs Procs ProcHours Jobs % PHReq % PHDed % FSTgt AvgXF MaxXF AvgQH Effic WCAcc"));
   for (const auto& each : statistics.credentials) {
     const auto figure = [&](double value, int places = 2) {
       return each.jobs > 0 ? decimals(value, places) : "------";
@@ -87,7 +108,7 @@ void print_by_credential(StatisticsReport statistics, const std::string& heading
                figure(percent(each.jobs, all.jobs)), figure(hours(each.requested), 1),
                figure(percent(each.requested, all.requested)), figure(hours(each.dedicated), 1),
                figure(percent(each.dedicated, all.dedicated)),
-               each.target.empty() ? "-----" : target_figure(each.target), figure(ratio(each.expansion, each.jobs)),
+               each.target.empty() ? "-----" : target_number(each.target), figure(ratio(each.expansion, each.jobs)),
                figure(each.largest_expansion), figure(hours(ratio(each.wait, each.jobs))),
                figure(percent(each.used, each.dedicated)), figure(percent(each.accuracy, each.jobs))});
   }
@@ -95,6 +116,7 @@ void print_by_credential(StatisticsReport statistics, const std::string& heading
   table.print();
 }
 
+// Totals over a set of nodes. `total`, `up` and `active` are node-seconds; `up_now` and `active_now` count nodes.
 struct NodeSums {
   void add(const NodeSummary& node) {
     nodes.push_back(&node);
@@ -103,9 +125,9 @@ struct NodeSums {
     active += node.active_time;
     proc_seconds += static_cast<double>(node.active_time) * static_cast<double>(value_named(node.configured, "procs"));
     up_now += is_up(node) ? 1 : 0;
-    active_now += has_work(node) ? 1 : 0;
+    active_now += is_in_use(node) ? 1 : 0;
   }
-  [[nodiscard]] std::string in_words() const {
+  [[nodiscard]] std::string summary() const {
     return fmt::format("{:>6.2f}% Avail  {:>6.2f}% Busy  (Current: {:>6.2f}% Avail  {:>6.2f}% Busy)",
                        percent(up, total), percent(active, total), percent(up_now, nodes.size()),
                        percent(active_now, nodes.size()));
@@ -120,15 +142,20 @@ struct NodeSums {
   std::int64_t active_now = 0;
 };
 
-void print_node_figures(const NodeListing& listing, bool only_sums) {
+struct NodeStatisticsLayout {
+  bool only_sums = false;
+};
+
+void print_text(const Answer<NodeListing>& answer, NodeStatisticsLayout layout) {
+  const bool only_sums = layout.only_sums;
   NodeSums all;
   std::map<std::int64_t, NodeSums> by_memory;
-  for (const auto& node : listing.nodes) {
+  for (const auto& node : answer.report.nodes) {
     all.add(node);
     by_memory[in_megabytes(node.configured, "memory")].add(node);
   }
   fmt::print("\nMemory Requirement Breakdown:\n\n");
-  Table table{{8, 5, 7, 9, 7, 10, 7}};
+  TextTable table{{8, 5, 7, 9, 7, 10, 7}};
   table.row(words_of("Memory Proc Percent InitialNH Percent ProcHours Percent"));
   const auto add_row = [&](const std::string& label, const NodeSums& some) {
     table.row({label, std::to_string(some.nodes.size()), decimals(percent(some.nodes.size(), all.nodes.size())),
@@ -145,60 +172,60 @@ void print_node_figures(const NodeListing& listing, bool only_sums) {
       fmt::print("{:>20} {:>8.2f}% {:>8.2f}% {:>9}\n", node->name, percent(node->up_time, node->total_time),
                  percent(node->active_time, node->total_time), node->state);
     }
-    fmt::print("Summary: {:>4} {}MB Nodes  {}\n{}", some.nodes.size(), memory, some.in_words(), only_sums ? "" : "\n");
+    fmt::print("Summary: {:>4} {}MB Nodes  {}\n{}", some.nodes.size(), memory, some.summary(), only_sums ? "" : "\n");
   }
-  fmt::print("System Summary: {:>4} Nodes  {}\n\n", all.nodes.size(), all.in_words());
+  fmt::print("System Summary: {:>4} Nodes  {}\n\n", all.nodes.size(), all.summary());
 }
 
-// The two answers as one object, without the second's circumstances.
-void print_both_as_json(const Answer<StatisticsReport>& statistics, const SchedulerReport& scheduler) {
-  auto text = to_json(statistics);
-  text.pop_back();
-  fmt::print("{},\"scheduler\":{}}}\n", text, to_json(scheduler));
-}
+struct CredentialFlag {
+  const char* flag;
+  const char* kind;     // as the API names it
+  const char* heading;  // as Maui prints it
+};
+
+constexpr std::array credential_flags{CredentialFlag{"-u", "user", "user"}, CredentialFlag{"-g", "group", "group"},
+                                      CredentialFlag{"-a", "account", "acct"}, CredentialFlag{"-c", "class", "class"},
+                                      CredentialFlag{"-q", "qos", "qos"}};
 
 }  // namespace
 
 int showstats(Arguments& arguments) {
-  constexpr std::array<std::array<const char*, 3>, 5> kinds{{{"-u", "user", "user"},
-                                                             {"-g", "group", "group"},
-                                                             {"-a", "account", "acct"},
-                                                             {"-c", "class", "class"},
-                                                             {"-q", "qos", "qos"}}};
-  std::array<bool, kinds.size()> by{};
+  std::array<bool, credential_flags.size()> by{};
   bool nodes = false;
   bool overall = false;
   bool only_sums = false;
   bool verbose = false;
   std::string name;
-  arguments.flag("-s", overall, "For the whole cluster (the default)");
-  arguments.flag("-v", verbose, "With more lines");
-  for (std::size_t place = 0; place < kinds.size(); ++place)
-    arguments.flag(kinds.at(place)[0], by.at(place), fmt::format("For each {}", kinds.at(place)[1]));
-  arguments.option("NAME", name, "Or for only this one");
-  arguments.flag("-n", nodes, "For each node, by its memory");
-  arguments.flag("-S", only_sums, "With -n, only the sums");
+  arguments.flag("-s", overall, "Show the statistics of the whole cluster (the default)");
+  arguments.flag("-v", verbose, "With -s, print more lines");
+  for (std::size_t index = 0; index < by.size(); ++index) {
+    const auto& each = credential_flags.at(index);
+    arguments.flag(each.flag, by.at(index), fmt::format("Show the statistics of each {}", each.kind));
+  }
+  arguments.option("NAME", name, "Show only the user, group, account, class or QOS of this name");
+  arguments.flag("-n", nodes, "Show the statistics of each node, grouped by memory size");
+  arguments.flag("-S", only_sums, "With -n, print only the summaries");
   arguments.about(
-      "The figures of completed jobs are kept until resetstats. Those of nodes, and the processor hours of the whole "
-      "cluster, also begin afresh when the scheduler starts.",
+      "The statistics of completed jobs are kept until resetstats. The statistics of nodes, and the processor hours of "
+      "the whole cluster, are also reset when the scheduler starts.",
       {"showstats -v", "showstats -u alice"});
   Client client{arguments};
   overall = overall || (!nodes && std::ranges::count(by, true) == 0);
-  const auto choice =
-      only_choice(std::array{by[0], by[1], by[2], by[3], by[4], nodes, overall}, "-u, -g, -a, -c, -q, -n and -s");
-  if (choice < kinds.size()) {
-    return client.show(
-        client.ask<StatisticsReport>(Target{"/v1/statistics"}.with("kind", kinds.at(choice)[1]).with("name", name)),
-        [&](const StatisticsReport& report, auto) { print_by_credential(report, kinds.at(choice)[2]); });
+  const auto choice = index_of_only_flag(std::array{by[0], by[1], by[2], by[3], by[4], nodes, overall},
+                                         "-u, -g, -a, -c, -q, -n and -s");
+  if (choice < credential_flags.size()) {
+    const auto& chosen = credential_flags.at(choice);
+    emit(client.ask<StatisticsReport>(ApiPath{"/v1/statistics"}.with("kind", chosen.kind).with("name", name)),
+         client.format(), ByCredentialLayout{chosen.heading});
+  } else if (!name.empty()) {
+    throw Error{"'{}' needs one of -u, -g, -a, -c and -q before it", name};
+  } else if (nodes) {
+    emit(client.ask<NodeListing>("/v1/nodes"), client.format(), NodeStatisticsLayout{only_sums});
+  } else {
+    const OverallStatistics both{client.ask<StatisticsReport>("/v1/statistics"),
+                                 client.ask<SchedulerReport>("/v1/scheduler").report};
+    emit(both, client.format(), OverallLayout{verbose});
   }
-  if (!name.empty()) throw Error{"'{}' needs one of -u, -g, -a, -c and -q before it", name};
-  if (nodes)
-    return client.show(client.ask<NodeListing>("/v1/nodes"),
-                       [&](const NodeListing& listing, auto) { print_node_figures(listing, only_sums); });
-  const auto statistics = client.ask<StatisticsReport>("/v1/statistics");
-  const auto scheduler = client.ask<SchedulerReport>("/v1/scheduler").report;
-  client.wants_json() ? print_both_as_json(statistics, scheduler)
-                      : print_overall(statistics.report, scheduler, statistics.circumstances.now, verbose);
   return 0;
 }
 

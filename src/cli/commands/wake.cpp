@@ -1,16 +1,16 @@
-#include <fmt/core.h>
-
 #include "cli/client.hpp"
 #include "cli/commands.hpp"
 
 namespace lanai::commands {
 
 int wake(Arguments& arguments) {
-  arguments.about("It saves the wait for the next poll, or for the server's own announcement of a job.",
-                  {"qsub job.sh && lanai wake"});
+  arguments.about(
+      "The scheduler polls the resource manager at once, without waiting for its next regular poll or for the server "
+      "to announce a job.",
+      {"qsub job.sh && lanai wake"});
   Client client{arguments};
-  const auto answer = client.exchange("/v1/wake", "{}");
-  if (client.wants_json()) fmt::print("{}", answer);
+  client.exchange("/v1/wake", "{}");
+  emit(Named<std::string>{}, client.format(), Message{});  // like the daemon's answer, the report has no fields
   return 0;
 }
 

@@ -1,4 +1,5 @@
-// The accounting logs of TORQUE and OpenPBS: "12/25/2026 10:32:15;E;7.head;user=alice ...". A job is its E record.
+// Reads the accounting logs of TORQUE and OpenPBS: "12/25/2026 10:32:15;E;7.head;user=alice ...". Each job is taken
+// from its E (ended) record. The other records only show why a job that has no E record is dropped.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -20,7 +21,7 @@ class AccountingFormat final : public LogFormat {
  public:
   [[nodiscard]] std::string_view name() const override { return "PBS accounting log"; }
   [[nodiscard]] bool recognises(std::string_view line) override { return torque::opens_a_record(line); }
-  [[nodiscard]] bool notices_cuts() const override { return false; }
+  [[nodiscard]] bool detects_truncation() const override { return false; }
 
   void read(std::string_view line, TraceBuilder& builder) override {
     const auto parts = torque::split_log_line(line);
@@ -30,8 +31,8 @@ class AccountingFormat final : public LogFormat {
     if (id.find("[]") != std::string_view::npos) return;
     if (type == 'R') requeued_.emplace(id);
     if (std::string_view{"QSDAE"}.find(type) == std::string_view::npos) return;
-    auto& stage = stages_[std::string{id}];
-    stage = std::max(stage, stage_after(type));
+    auto& progress = progress_by_job_[std::string{id}];
+    progress = std::max(progress, progress_after(type));
     if (type != 'E') return;
     record_.name = id;
     torque::read_log_attributes(message, record_.attributes);
@@ -39,26 +40,27 @@ class AccountingFormat final : public LogFormat {
   }
 
   void finish(TraceBuilder& builder) override {
-    for (const auto& [id, stage] : stages_) {
-      if (stage == Stage::ended) continue;
-      builder.trace().dropped.add_job(stage == Stage::deleted ? Drop::never_ran : Drop::unfinished, id);
+    for (const auto& [id, progress] : progress_by_job_) {
+      if (progress == JobProgress::ended) continue;
+      builder.trace().dropped.add_job(progress == JobProgress::deleted ? DropReason::never_ran : DropReason::unfinished,
+                                      id);
     }
   }
 
  private:
-  // The furthest that the log shows a job to have come.
-  enum class Stage : std::uint8_t { queued, deleted, started, ended };
+  // How far a job got according to the log, in ascending order.
+  enum class JobProgress : std::uint8_t { queued, deleted, started, ended };
 
-  static Stage stage_after(char type) {
+  static JobProgress progress_after(char type) {
     switch (type) {
-      case 'Q': return Stage::queued;
-      case 'S': return Stage::started;
-      case 'E': return Stage::ended;
-      default: return Stage::deleted;
+      case 'Q': return JobProgress::queued;
+      case 'S': return JobProgress::started;
+      case 'E': return JobProgress::ended;
+      default: return JobProgress::deleted;
     }
   }
 
-  // None where the server writes 0 or nothing.
+  // Returns nullopt if the record has no such time, or has 0 or -1 for it.
   [[nodiscard]] std::optional<Instant> time(std::string_view key) const {
     const auto text = record_.get(key);
     if (text.empty() || text == "0" || text == "-1") return std::nullopt;
@@ -72,30 +74,31 @@ class AccountingFormat final : public LogFormat {
     const auto start = time("start");
     const auto end = time("end").value_or(Instant{});
     const auto queued = std::max(time("qtime"), time("ctime"));
-    // A clock that is set back can put an end before its start, but not by half of all time.
+    // A clock that was set back can put an end before its start. A time below start / 2, though, has lost digits.
     for (const auto& [key, instant] : {std::pair{"end", end}, {"qtime", queued.value_or(end)}}) {
       if (start && to_epoch(instant) < to_epoch(*start) / 2) {
         throw Error{"{}={} is not a time; was it cut short?", key, to_epoch(instant)};
       }
     }
     if (!start || !queued) {
-      dropped.add_job(start ? Drop::no_submit_time : Drop::never_ran, record_.name);
-    } else if (repeats_.is_repeat(record_.name, *start)) {
-      dropped.add_job(Drop::repeated, record_.name);
-    } else if (const auto job = understand(dropped)) {
-      // What a hold or a dependency cost the job is none of the scheduler's doing.
+      dropped.add_job(start ? DropReason::no_submit_time : DropReason::never_ran, record_.name);
+    } else if (duplicates_.is_duplicate(record_.name, *start)) {
+      dropped.add_job(DropReason::repeated, record_.name);
+    } else if (const auto job = read_job(dropped)) {
+      // The job arrives when it became eligible (etime), since the scheduler did not cause a hold or a dependency.
       const auto eligible = std::max(*queued, std::min(time("etime").value_or(*queued), *start));
       builder.add({record_.name, job->credentials, eligible, end - *start, job->walltime, start, 0,
                    std::string{record_.get("jobname")}},
                   job->request);
-      if (requeued_.contains(record_.name)) builder.remark("had been requeued; only the last run counts", record_.name);
+      if (requeued_.contains(record_.name))
+        builder.note_change("had been requeued; only the last run counts", record_.name);
       if (slots_used() > job->request.procs()) {
-        builder.remark("got more processors than requested; the request counts", record_.name);
+        builder.note_change("got more processors than requested; the request counts", record_.name);
       }
     }
   }
 
-  std::optional<Job> understand(Dropped& dropped) {
+  std::optional<Job> read_job(DroppedJobs& dropped) {
     Job job{.credentials = torque::logged_credentials(record_)};
     try {
       job.credentials.project = Name{record_.get("project")};
@@ -108,13 +111,13 @@ class AccountingFormat final : public LogFormat {
       }
       require_within_limits(job);
     } catch (const Error& error) {
-      dropped.add(Drop::unknown_request, fmt::format("job {}: {}", record_.name, error.what()));
+      dropped.add(DropReason::unknown_request, fmt::format("job {}: {}", record_.name, error.what()));
       return std::nullopt;
     }
     return job;
   }
 
-  // 0 where the record does not say, or says it as OpenPBS does.
+  // The processors that the job was given. Returns 0 if the record does not say, or has OpenPBS's form of exec_host.
   [[nodiscard]] Amount slots_used() const {
     if (const auto slots = parse_integer(record_.get("total_execution_slots"))) return *slots;
     try {
@@ -124,7 +127,8 @@ class AccountingFormat final : public LogFormat {
     }
   }
 
-  // Resource_List says nothing of a request that was made with -L, and a Cray's jobs give their size in its own words.
+  // Finds the size of a job without Resource_List.nodes. A request made with qsub -L leaves no size in Resource_List,
+  // and a Cray job has Resource_List.size.
   void widen_if_unsized(Request& request) const {
     if (!record_.get("Resource_List", "nodes").empty()) return;
     // TORQUE's ncpus are on one node, but OpenPBS's are a sum over all.
@@ -136,9 +140,9 @@ class AccountingFormat final : public LogFormat {
   }
 
   torque::Record record_;
-  std::map<std::string, Stage> stages_;
+  std::map<std::string, JobProgress> progress_by_job_;
   std::set<std::string> requeued_;
-  Repeats repeats_;
+  DuplicateRuns duplicates_;
 };
 
 }  // namespace

@@ -12,15 +12,16 @@ constexpr double plot_left = 64;
 constexpr double plot_width = 840;
 constexpr double plot_bottom = 212;
 constexpr double plot_height = 200;
-constexpr double most_grid_lines = 5;
+constexpr double max_grid_lines = 5;
 
+// The SVG of one chart. The constructor draws the grid and the y axis.
 class Plot {
  public:
   explicit Plot(const Chart& chart) {
     double largest = 0;
     for (const auto& values : chart.series) largest = std::max(largest, std::ranges::max(values));
-    largest = largest > 0 ? largest * (1 - 1e-9) : 1;  // so that rounding cannot make 100% need a further line
-    const double step = round_step(largest / most_grid_lines);
+    largest = largest > 0 ? largest * (1 - 1e-9) : 1;  // or a rounding error above 100% would add a grid line
+    const double step = round_step(largest / max_grid_lines);
     const auto lines = static_cast<int>(std::ceil(largest / step));
     top_ = lines * step;
     write(R"(<svg viewBox="0 0 960 240" role="img" aria-label="{}">)", chart.title);
@@ -43,7 +44,7 @@ class Plot {
   std::string finish() && { return std::move(svg_) + "</svg>\n"; }
 
  private:
-  // The first of 1, 2, 5, 10, 20, ... that is as large.
+  // The smallest of ..., 0.5, 1, 2, 5, 10, 20, ... that is at least `least`.
   static double round_step(double least) {
     const double power = std::pow(10, std::floor(std::log10(least)));
     for (const double factor : {1, 2, 5}) {
@@ -79,7 +80,7 @@ std::string line_chart(const Chart& chart) {
 std::string bar_chart(const Chart& chart) {
   Plot plot{chart};
   const auto clusters = chart.labels.size();
-  const auto slots = (2 * chart.series.size()) + 2;  // in half bars, with one spare on each side
+  const auto slots = (2 * chart.series.size()) + 2;  // a group's width in half bars, with one empty at each side
   for (std::size_t place = 0; place < clusters; ++place) {
     plot.label(share_of((2 * place) + 1, 2 * clusters), chart.labels[place]);
     for (std::size_t series = 0; series < chart.series.size(); ++series) {

@@ -1,25 +1,21 @@
-#include <fmt/core.h>
-
-#include <iterator>
-
 #include "base/text.hpp"
 #include "offline/simulate/reports.hpp"
 
 namespace lanai::simulate {
 
-std::string csv_report(const Study& study) {
-  std::string text = "job,submit,start,run,width,wait,walltime,backfilled,user,group,account,class,config\n";
-  for (const auto& run : study.runs) {
-    const auto config = csv_cell(run.config);
-    for (const auto& fate : run.replay.fates) {
-      const auto& job = *fate.job;
-      const auto& who = job.credentials;
-      fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{:d},{},{},{},{},{}\n", csv_cell(job.id),
-                     (fate.submitted - study.trace.origin).count(), (fate.started - study.trace.origin).count(),
-                     fate.run.count(), fate.procs, fate.wait().count(),
-                     job.walltime ? std::to_string(job.walltime->count()) : "", fate.backfilled,
-                     csv_cell(who.user.view()), csv_cell(who.group.view()), csv_cell(who.account.view()),
-                     csv_cell(who.queue.view()), config);
+std::string csv_report(const Simulation& simulation) {
+  auto text = csv_line({"job", "submit", "start", "run", "width", "wait", "walltime", "backfilled", "user", "group",
+                        "account", "class", "config"});
+  const auto seconds = [](Seconds duration) { return std::to_string(duration.count()); };
+  const auto origin = simulation.trace.origin;
+  for (const auto& run : simulation.runs) {
+    for (const auto& outcome : run.replay.outcomes) {
+      const auto& job = *outcome.job;
+      const auto& owner = job.credentials;
+      text += csv_line({job.id, seconds(outcome.submitted - origin), seconds(outcome.started - origin),
+                        seconds(outcome.run), std::to_string(outcome.procs), seconds(outcome.wait()),
+                        job.walltime ? seconds(*job.walltime) : "", outcome.backfilled ? "1" : "0", owner.user.str(),
+                        owner.group.str(), owner.account.str(), owner.queue.str(), run.config});
     }
   }
   return text;

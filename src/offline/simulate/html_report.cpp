@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "offline/simulate/chart.hpp"
+#include "offline/simulate/report_sections.hpp"
 #include "offline/simulate/reports.hpp"
-#include "offline/simulate/tables.hpp"
 
 namespace lanai::simulate {
 namespace {
@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t points_in_time = 280;
 constexpr std::int64_t time_labels = 6;
-constexpr std::size_t most_unfolded_rows = 40;
+constexpr std::size_t max_unfolded_rows = 40;
 
 // The colours are Okabe and Ito's, which stay apart for colour-blind readers.
 constexpr std::string_view style = R"(
@@ -33,7 +33,7 @@ polyline{fill:none;stroke:var(--c);stroke-width:1.5;stroke-linejoin:round}rect{f
 )";
 
 struct WaitBand {
-  Seconds most;
+  Seconds upper_bound;
   std::string_view label;
 };
 constexpr std::array<WaitBand, 9> wait_bands{{{0s, "none"},
@@ -55,22 +55,22 @@ std::string escape(std::string_view text) {
   return markup;
 }
 
-std::string table_markup(const Table& table) {
-  if (table.rows.empty()) return "";
+std::string section_markup(const ReportSection& section) {
+  if (section.rows.empty()) return "";
   auto markup = fmt::format("<details{}><summary>{}</summary>\n<div><table>\n",
-                            table.rows.size() > most_unfolded_rows ? "" : " open", escape(table.title));
-  for (const auto& row : table.rows) {
+                            section.rows.size() > max_unfolded_rows ? "" : " open", escape(section.title));
+  for (const auto& row : section.rows) {
     markup += "<tr>";
     for (std::size_t place = 0; place < row.size(); ++place) {
-      markup += fmt::format("<{0}{1}>{2}</{0}>", &row == table.rows.data() ? "th" : "td",
-                            place < table.label_columns ? R"( class="label")" : "", escape(row[place]));
+      markup += fmt::format("<{0}{1}>{2}</{0}>", &row == section.rows.data() ? "th" : "td",
+                            place < section.label_columns ? R"( class="label")" : "", escape(row[place]));
     }
     markup += "</tr>\n";
   }
   return markup + "</table></div></details>\n";
 }
 
-// A log that does not say when it began counts from 1970, and is labelled by the time since its start.
+// The labels of the time axis. A log without a start date counts from 1970, and gets elapsed times in place of dates.
 std::vector<std::string> labels_between(Instant from, Instant to) {
   const bool dated = from > Instant{} + std::chrono::years{10};
   std::vector<std::string> labels;
@@ -86,19 +86,19 @@ std::vector<std::string> labels_between(Instant from, Instant to) {
   return labels;
 }
 
-std::vector<double> shares_by_wait(const std::vector<JobOutcome>& fates) {
+std::vector<double> shares_by_wait(const std::vector<JobOutcome>& outcomes) {
   std::vector<double> shares(wait_bands.size());
-  for (const auto& fate : fates) {
-    const auto* const band = std::ranges::lower_bound(wait_bands, fate.wait(), {}, &WaitBand::most);
-    shares[static_cast<std::size_t>(band - wait_bands.begin())] += 100 / static_cast<double>(fates.size());
+  for (const auto& outcome : outcomes) {
+    const auto* const band = std::ranges::lower_bound(wait_bands, outcome.wait(), {}, &WaitBand::upper_bound);
+    shares[static_cast<std::size_t>(band - wait_bands.begin())] += 100 / static_cast<double>(outcomes.size());
   }
   return shares;
 }
 
-std::string charts_markup(const Study& study) {
+std::string charts_markup(const Simulation& simulation) {
   auto from = Instant::max();
   auto to = Instant::min();
-  for (const auto& run : study.runs) {
+  for (const auto& run : simulation.runs) {
     from = std::min(from, run.statistics.first_submit);
     to = std::max(to, run.statistics.last_end);
   }
@@ -106,34 +106,36 @@ std::string charts_markup(const Study& study) {
   Chart queue{"Mean queue length over time, in jobs", "", utilisation.labels};
   Chart waits{"Distribution of waits, as a share of the jobs", "%"};
   for (const auto& band : wait_bands) waits.labels.emplace_back(band.label);
-  const auto procs = static_cast<double>(study.testbed.procs());
+  const auto procs = static_cast<double>(simulation.cluster.procs());
   std::string key;
-  for (const auto& run : study.runs) {
+  for (const auto& run : simulation.runs) {
     key += fmt::format(R"(<span class="key s{}">{}</span>)", queue.series.size() % series_colours,
                        escape(printable(run.config)));
-    utilisation.series.push_back(busy_procs_over_time(run.replay.fates, from, to, points_in_time));
+    utilisation.series.push_back(busy_procs_over_time(run.replay.outcomes, from, to, points_in_time));
     for (auto& value : utilisation.series.back()) value *= 100 / procs;
-    queue.series.push_back(queue_length_over_time(run.replay.fates, from, to, points_in_time));
-    waits.series.push_back(shares_by_wait(run.replay.fates));
+    queue.series.push_back(queue_length_over_time(run.replay.outcomes, from, to, points_in_time));
+    waits.series.push_back(shares_by_wait(run.replay.outcomes));
   }
-  const auto section = [&](const Chart& chart, const auto& draw) {
+  const auto chart_markup = [&](const Chart& chart, const auto& draw) {
     return fmt::format("<h2>{}</h2>\n<p>{}</p>\n{}", chart.title, key, draw(chart));
   };
-  return section(utilisation, line_chart) + section(queue, line_chart) + section(waits, bar_chart);
+  return chart_markup(utilisation, line_chart) + chart_markup(queue, line_chart) + chart_markup(waits, bar_chart);
 }
 
 }  // namespace
 
-std::string html_report(const Study& study) {
+std::string html_report(const Simulation& simulation) {
   auto page = fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width\">\n<title>{0}</title>\n<style>{1}</style>\n</head>\n"
       "<body>\n<h1>{0}</h1>\n",
-      escape(printable("Replay of " + Path{study.trace.name}.filename().string())), style);
-  for (const auto& [label, line] : preamble(study)) page += fmt::format("<p><b>{}:</b> {}</p>\n", label, escape(line));
-  page += table_markup(overall_table(study)) + charts_markup(study) + table_markup(dropped_table(study));
+      escape(printable("Replay of " + Path{simulation.trace.name}.filename().string())), style);
+  for (const auto& [label, line] : preamble(simulation))
+    page += fmt::format("<p><b>{}:</b> {}</p>\n", label, escape(line));
+  page += section_markup(overall_section(simulation)) + charts_markup(simulation) +
+          section_markup(dropped_section(simulation));
   for (const auto grouping : groupings) {
-    page += table_markup(group_table(study, grouping, std::numeric_limits<std::size_t>::max()));
+    page += section_markup(group_section(simulation, grouping, std::numeric_limits<std::size_t>::max()));
   }
   return page + "</body>\n</html>\n";
 }

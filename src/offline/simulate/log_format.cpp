@@ -11,26 +11,26 @@ namespace lanai::simulate {
 
 void TraceBuilder::add(TraceJob job, const Request& request) {
   if (job.run <= Seconds{0}) {
-    trace_.dropped.add_job(Drop::no_run_time, job.id);
+    trace_.dropped.add_job(DropReason::no_run_time, job.id);
     return;
   }
   if (const auto limit = job.walltime.value_or(forever); job.run > limit) {
     job.run = limit;
-    remark("ran past the walltime, which ends a run here", job.id);
+    note_change("ran past the walltime, which ends a run here", job.id);
   }
-  const auto [entry, is_new] = places_.try_emplace(request, places_.size());
+  const auto [entry, is_new] = request_indexes_.try_emplace(request, request_indexes_.size());
   if (is_new) trace_.requests.push_back(request);
   job.request = entry->second;
   trace_.jobs.push_back(std::move(job));
 }
 
-void TraceBuilder::remark(std::string_view what, std::string_view id) {
-  auto& count = remarks_[what];
+void TraceBuilder::note_change(std::string_view what, std::string_view id) {
+  auto& count = changes_[what];
   if (++count.jobs == 1) count.example = id;
 }
 
 Trace TraceBuilder::finish() && {
-  for (const auto& [what, count] : remarks_) {
+  for (const auto& [what, count] : changes_) {
     trace_.notes.push_back(fmt::format("{} {} (such as job {})", counted(count.jobs, "job"), what, count.example));
   }
   if (!std::ranges::is_sorted(trace_.jobs, {}, &TraceJob::submitted)) {
@@ -39,7 +39,7 @@ Trace TraceBuilder::finish() && {
   return std::move(trace_);
 }
 
-bool Repeats::is_repeat(std::string_view id, Instant start) {
+bool DuplicateRuns::is_duplicate(std::string_view id, Instant start) {
   return !seen_.insert(fmt::format("{} {}", id, to_epoch(start))).second;
 }
 
@@ -54,8 +54,8 @@ void split_fields(std::string_view line, std::vector<std::string_view>& fields) 
 }
 
 std::string quote(std::string_view text) {
-  constexpr std::size_t most = 40;
-  return fmt::format("'{}{}'", text.substr(0, most), text.size() > most ? "..." : "");
+  constexpr std::size_t max_length = 40;
+  return fmt::format("'{}{}'", text.substr(0, max_length), text.size() > max_length ? "..." : "");
 }
 
 }  // namespace lanai::simulate

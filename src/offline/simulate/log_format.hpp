@@ -1,4 +1,5 @@
-// What the readers of the several kinds of log have in common.
+// The interface that each job log format implements (Standard Workload Format, PBS accounting logs, Maui's statistics),
+// and the helpers that the formats share. read_trace() feeds a log's lines to a format, which builds a Trace.
 #pragma once
 
 #include <map>
@@ -14,19 +15,22 @@
 
 namespace lanai::simulate {
 
+// Collects a log's jobs into a Trace, storing each distinct resource request once.
 class TraceBuilder {
  public:
-  // Cuts its run at its walltime, or drops it if it has no run.
+  // Shortens the job's run time to its walltime. A job without a positive run time is counted as dropped.
   void add(TraceJob job, const Request& request);
-  // For jobs that are replayed, though not quite as they ran. `what` goes on from "3 jobs", and must outlive this.
-  void remark(std::string_view what, std::string_view id);
+  // Notes that job `id` will be replayed differently from how it ran. `what` completes a sentence that begins
+  // "3 jobs ", and must outlive the builder.
+  void note_change(std::string_view what, std::string_view id);
   Trace& trace() { return trace_; }
+  // Sorts the jobs by submit time, and adds the notes.
   Trace finish() &&;
 
  private:
   Trace trace_;
-  std::unordered_map<Request, std::size_t, OwnHash> places_;
-  std::map<std::string_view, Dropped::Count> remarks_;
+  std::unordered_map<Request, std::size_t, OwnHash> request_indexes_;
+  std::map<std::string_view, DroppedJobs::Count> changes_;
 };
 
 class LogFormat {
@@ -37,12 +41,13 @@ class LogFormat {
   virtual ~LogFormat() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
-  // Whether the line could come from no other kind of log.
+  // True if the line belongs to this format and to no other.
   [[nodiscard]] virtual bool recognises(std::string_view line) = 0;
-  // The line is not blank. Throws Error, without the place, if it is garbled.
+  // Reads one line that is not blank. Throws Error if the line is malformed; the caller adds the file and line number.
   virtual void read(std::string_view line, TraceBuilder& builder) = 0;
-  // Whether read() notices every line that was cut short.
-  [[nodiscard]] virtual bool notices_cuts() const { return true; }
+  // True if read() throws for every truncated line. Otherwise the caller warns of a last line without a newline.
+  [[nodiscard]] virtual bool detects_truncation() const { return true; }
+  // Called after the last line of the last file.
   virtual void finish(TraceBuilder& /*builder*/) {}
 };
 
@@ -50,18 +55,19 @@ std::unique_ptr<LogFormat> standard_workload_format();
 std::unique_ptr<LogFormat> pbs_accounting_format();
 std::unique_ptr<LogFormat> maui_statistics_format();
 
-// Notices a job's run that is recorded twice, as when a file is given twice.
-class Repeats {
+// Detects a run of a job that is recorded twice, as happens when two log files overlap.
+class DuplicateRuns {
  public:
-  bool is_repeat(std::string_view id, Instant start);
+  // Remembers the run, and returns true if it was seen before.
+  bool is_duplicate(std::string_view id, Instant start);
 
  private:
   std::unordered_set<std::string> seen_;
 };
 
-// Like split(), but into a vector that is used again.
+// Splits the line at blanks and tabs. `fields` is overwritten, so that its memory is reused from line to line.
 void split_fields(std::string_view line, std::vector<std::string_view>& fields);
-// In quotes, and cut short if it is long.
+// The text in single quotes for a message, shortened to 40 bytes.
 std::string quote(std::string_view text);
 
 }  // namespace lanai::simulate

@@ -1,4 +1,5 @@
-// One line of a Maui trace: fields between blanks, numbered from 1 as its manual numbers them.
+// Splits one line of a Maui workload trace (jobs) or resource trace (nodes) into its blank-separated fields, and
+// converts them. Fields are numbered from 1, as in Maui's manual. The simulator's readers of both traces use it.
 #pragma once
 
 #include <cstddef>
@@ -10,20 +11,22 @@
 
 namespace lanai::simulate {
 
-// All of these throw Error, naming the field.
+// The conversions throw Error, naming the field, if its text is malformed.
 class MauiFields {
  public:
-  // False for a comment or a VERSION line.
+  // Returns false for a comment or a VERSION line. Throws Error unless the line has `count` fields. The line must
+  // outlive the calls below.
   bool parse(std::string_view line, std::size_t count);
 
-  // Empty for [NONE].
+  // Empty if the field is [NONE].
   [[nodiscard]] std::string_view text(std::size_t field) const;
   [[nodiscard]] Amount count(std::size_t field, Amount least = 0) const;
   [[nodiscard]] Instant time(std::size_t field) const;
-  // In bytes, from 512M or from a bare number of megabytes.
+  // In bytes. The field has a unit, as in 512M, or is a number of megabytes.
   [[nodiscard]] Amount size(std::size_t field) const;
-  // The names in [fast][big] or [batch:1][debug:1].
+  // The names in a list such as [fast][big] or [batch:1][debug:1], without the counts.
   [[nodiscard]] std::vector<Name> names(std::size_t field) const;
+  // Throws Error, saying that the field is not `expected` ("a count").
   [[noreturn]] void refuse(std::size_t field, std::string_view expected) const;
 
  private:

@@ -1,4 +1,4 @@
-// Maui's daily statistics files, which are also its workload traces: 44 fields to a job.
+// Reads Maui's daily statistics files, which are also its workload traces: one line of 44 fields for each job.
 #include <algorithm>
 
 #include "base/size.hpp"
@@ -29,8 +29,8 @@ class MauiFormat final : public LogFormat {
                  .walltime = *walltime > Seconds{0} ? walltime : std::nullopt,
                  .started = start};
     const auto asked = request();
-    if (const auto fault = fault_of(job, asked, start)) {
-      builder.trace().dropped.add_job(*fault, job.id);
+    if (const auto reason = drop_reason(job, asked, start)) {
+      builder.trace().dropped.add_job(*reason, job.id);
     } else {
       builder.add(std::move(job), asked);
     }
@@ -98,17 +98,17 @@ class MauiFormat final : public LogFormat {
             .single_node = part.count == 1};
   }
 
-  std::optional<Drop> fault_of(const TraceJob& job, const Request& asked, Instant start) {
-    if (start == Instant{}) return Drop::never_ran;
-    if (job.submitted == Instant{}) return Drop::no_submit_time;
-    if (asked.procs() == 0) return Drop::no_width;
-    if (asked.procs() > max_procs_per_job) return Drop::too_wide;
-    if (repeats_.is_repeat(job.id, start)) return Drop::repeated;
+  std::optional<DropReason> drop_reason(const TraceJob& job, const Request& asked, Instant start) {
+    if (start == Instant{}) return DropReason::never_ran;
+    if (job.submitted == Instant{}) return DropReason::no_submit_time;
+    if (asked.procs() == 0) return DropReason::no_width;
+    if (asked.procs() > max_procs_per_job) return DropReason::too_wide;
+    if (duplicates_.is_duplicate(job.id, start)) return DropReason::repeated;
     return std::nullopt;
   }
 
   MauiFields fields_;
-  Repeats repeats_;
+  DuplicateRuns duplicates_;
 };
 
 }  // namespace

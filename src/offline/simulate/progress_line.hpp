@@ -1,10 +1,13 @@
-// One line on a terminal, written over and over, and wiped at the end.
+// The progress message of `lanai simulate` and `lanai tune`: one line on stderr that each show() overwrites and the
+// destructor erases. Nothing is printed unless stderr is a terminal.
 #pragma once
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <string>
+#include <utility>
 
 namespace lanai::simulate {
 

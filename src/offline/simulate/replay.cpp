@@ -16,48 +16,49 @@ namespace {
 
 constexpr std::int64_t passes_between_reports = 256;
 
-// Why a job that has just had its first verdict could never start, if so.
-std::optional<Drop> hopeless(const Verdict& verdict) {
-  if (is<NeverFits, NoPartition>(verdict)) return Drop::no_suitable_nodes;
+// Given a job's first verdict, returns why the job can never start, or nullopt if it may start some time.
+std::optional<DropReason> reason_never_to_start(const Verdict& verdict) {
+  if (is<NeverFits, NoPartition>(verdict)) return DropReason::no_suitable_nodes;
   const auto* over = std::get_if<OverLimit>(&verdict);
   const bool beyond_limit = over != nullptr && over->level == LimitLevel::hard && over->wanted > over->limit;
   const auto* cap = std::get_if<OverShare>(&verdict);
   const bool beyond_cap = cap != nullptr && cap->with_job - cap->used > cap->cap;
-  if (beyond_limit || beyond_cap || is<OverBound, SeveralParts>(verdict)) return Drop::refused;
+  if (beyond_limit || beyond_cap || is<OverBound, SeveralParts>(verdict)) return DropReason::refused;
   return std::nullopt;
 }
 
-// A pool is one node to the pass, but each of its processors is a job's own.
-std::shared_ptr<const Config> suited_to(const ReplayCluster& testbed, Config config) {
-  if (testbed.kind == ReplayCluster::Kind::pool) config.nodes.access = {};
+// The pass sees a pool as a single node, which jobs must be able to share, so NODEACCESSPOLICY is ignored there.
+std::shared_ptr<const Config> config_for(const ReplayCluster& cluster, Config config) {
+  if (cluster.kind == ReplayCluster::Kind::pool) config.nodes.access = {};
   return std::make_shared<const Config>(std::move(config));
 }
 
-// Whether the pass will ever look at the SchedulerState's note of a start.
+// True if this configuration makes the pass read the SchedulerState's records of starts. If not, none are kept.
 bool needs_start_records(const Config& config) {
   const auto has_flags = [](const auto& entry) { return !entry.second.flags.empty(); };
   return config.acts_on_bypasses() || config.backfill.policy.value == BackfillPolicy::preempt ||
          std::ranges::any_of(config.credentials.all(), has_flags);
 }
 
-// A pass must be able to plan the longest job before the end of time.
+// The latest time of a pass at which the longest possible job still ends before `end_of_time`.
 constexpr Instant last_planned = end_of_time - forever;
 
-// Plays the resource manager. A job's number is its place in the Trace.
+// Acts as the resource manager for the pass. A job's "number" is its index in Trace::jobs, and its "index" is its
+// position among the present jobs in `jobs_`.
 class Replayer {
  public:
-  Replayer(const Trace& trace, const ReplayCluster& testbed, const Config& config, Arrivals arrivals)
+  Replayer(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals)
       : trace_{trace},
-        testbed_{testbed},
-        shared_config_{suited_to(testbed, config)},
+        cluster_{cluster},
+        shared_config_{config_for(cluster, config)},
         config_{*shared_config_},
         arrivals_{arrivals},
-        procs_{testbed.procs()},
+        procs_{cluster.procs()},
         keeps_starts_{needs_start_records(config)},
         scheduler_{shared_config_},
         accountant_{config_},
-        result_{.fates = std::vector<JobOutcome>(trace.jobs.size()), .dropped = trace.dropped} {
-    for (const auto& request : trace.requests) requests_.push_back(testbed.translate(request));
+        result_{.outcomes = std::vector<JobOutcome>(trace.jobs.size()), .dropped = trace.dropped} {
+    for (const auto& request : trace.requests) requests_.push_back(cluster.translate(request));
   }
 
   Replay run(const Progress& progress) && {
@@ -67,12 +68,12 @@ class Replayer {
       end_jobs();
       const JobIndex first_new = jobs_.size();
       while (is_next_job_due()) admit_next_job();
-      charge();
+      update_usage();
       const auto next_change = has_waiting() ? pass(first_new) : std::nullopt;
       if (progress && result_.passes % passes_between_reports == 1) progress(arrived_ - waiting_);
       advance(next_change);
     }
-    std::erase_if(result_.fates, [](const JobOutcome& fate) { return fate.job == nullptr; });
+    std::erase_if(result_.outcomes, [](const JobOutcome& outcome) { return outcome.job == nullptr; });
     return std::move(result_);
   }
 
@@ -90,28 +91,31 @@ class Replayer {
     }
   }
 
-  // This is the only way by which a run time of the log reaches the pass.
+  // Adds a finished job to its user's run time history. The pass learns the log's run times in no other way.
   void learn_from(JobIndex index) {
     const auto& job = *jobs_[index];
     const auto number = numbers_[index];
     RuntimeHistories changes;
-    learn(
-        {job.credentials.user, {traits_of(job), result_.fates[number].run}, suggested_.extract(number).mapped(), now_},
-        state_.runtime_histories, changes);
+    learn({job.credentials.user,
+           {traits_of(job), result_.outcomes[number].run},
+           suggested_.extract(number).mapped(),
+           now_},
+          state_.runtime_histories, changes);
     state_.runtime_histories.apply(changes);
   }
 
-  auto with_snapshot(const auto& look) {
-    Snapshot cluster{testbed_.nodes, testbed_.queues, std::move(jobs_), {}, testbed_.managers};
-    auto seen = look(std::as_const(cluster));
-    jobs_ = std::move(cluster).take_jobs();
-    return seen;
+  // Calls `function` with a Snapshot of the present jobs, which are moved in and back out to avoid a copy.
+  auto with_snapshot(const auto& function) {
+    Snapshot snapshot{cluster_.nodes, cluster_.queues, std::move(jobs_), {}, cluster_.managers};
+    auto result = function(std::as_const(snapshot));
+    jobs_ = std::move(snapshot).take_jobs();
+    return result;
   }
 
-  void charge() {
+  void update_usage() {
     if (!accountant_.is_needed()) return;
-    state_.apply({.accounts = with_snapshot([&](const Snapshot& cluster) {
-                                return accountant_.update_usage(cluster, state_, now_);
+    state_.apply({.accounts = with_snapshot([&](const Snapshot& snapshot) {
+                                return accountant_.update_usage(snapshot, state_, now_);
                               }).changes});
   }
 
@@ -121,8 +125,8 @@ class Replayer {
     return (arrivals_ == Arrivals::by_jobs ? static_cast<Amount>(waiting_) : backlog_) < config_.simulation.depth;
   }
 
-  // Its proc-seconds, as far as they can matter to the depth of the queue.
-  [[nodiscard]] Amount weight(std::size_t number) const {
+  // min(processors x walltime, SIMINITIALQUEUEDEPTH), in processor-seconds. The cap keeps the sum from overflowing.
+  [[nodiscard]] Amount backlog_of(std::size_t number) const {
     const auto& job = trace_.jobs[number];
     return std::min(requests_[job.request].procs() * job.walltime.value_or(job.run).count(), config_.simulation.depth);
   }
@@ -131,7 +135,7 @@ class Replayer {
     const auto number = arrived_++;
     const auto& job = trace_.jobs[number];
     if (requests_[job.request].procs() > procs_) {
-      result_.dropped.add_job(Drop::too_wide, job.id);
+      result_.dropped.add_job(DropReason::too_wide, job.id);
       return;
     }
     jobs_.push_back(std::make_shared<const Job>(Job{.id = std::to_string(number),
@@ -146,36 +150,38 @@ class Replayer {
     last_progress_ = now_;
   }
 
-  // Returns when another pass is called for, even if no job ends or arrives.
+  // Runs one pass and carries out its plan. Returns the time at which another pass is needed even if no job ends or
+  // arrives, or nullopt if there is no such time. The jobs from `first_new` on have just arrived.
   std::optional<Instant> pass(JobIndex first_new) {
-    auto plan = with_snapshot([&](const Snapshot& cluster) {
-      auto made = scheduler_.schedule(cluster, state_, now_);
+    auto plan = with_snapshot([&](const Snapshot& snapshot) {
+      auto made = scheduler_.schedule(snapshot, state_, now_);
       state_.apply(made.changes);
-      if (keeps_starts_ || !made.interventions.empty()) state_.apply(record_actions(cluster, config_, made));
+      if (keeps_starts_ || !made.interventions.empty()) state_.apply(record_actions(snapshot, config_, made));
       return made;
     });
     ++result_.passes;
     for (const auto index : plan.starts) start(index, plan.decisions[index]);
-    std::map<JobIndex, std::optional<Drop>, std::greater<>> leaving;
+    std::map<JobIndex, std::optional<DropReason>, std::greater<>> leaving;
     for (const auto& [index, intervention] : plan.interventions) {
       if (intervention.act == JobAction::cancel)
-        leaving[index] = is_waiting(jobs_[index]->state) ? std::optional{Drop::refused} : std::nullopt;
-      if (!is_waiting(jobs_[index]->state)) intervene(index, intervention.act);
+        leaving[index] = is_waiting(jobs_[index]->state) ? std::optional{DropReason::refused} : std::nullopt;
+      if (!is_waiting(jobs_[index]->state)) apply_action(index, intervention.act);
     }
     for (auto index = first_new; index < jobs_.size(); ++index) {
-      if (const auto reason = hopeless(plan.decisions[index].verdict)) leaving[index] = reason;
+      if (const auto reason = reason_never_to_start(plan.decisions[index].verdict)) leaving[index] = reason;
     }
     for (const auto& [index, reason] : leaving) reason ? drop(index, *reason) : remove(index);
-    if (!plan.starts.empty()) charge();
+    if (!plan.starts.empty()) update_usage();
     if (plan.interventions.empty()) return next_change_after(plan);
-    state_.apply(with_snapshot([&](const Snapshot& cluster) { return settle(cluster, config_, state_, now_); }));
+    state_.apply(with_snapshot([&](const Snapshot& snapshot) { return settle(snapshot, config_, state_, now_); }));
     return now_;
   }
 
-  // A job may wait in vain for a period that suits it, so periods stop counting once nothing has happened for long.
+  // Standing reservations and fairshare windows recur for ever, and a job may fit in no period of theirs. So that the
+  // replay ends, periods cause no more passes once no job has run or arrived for `idle_limit`.
   [[nodiscard]] std::optional<Instant> next_change_after(const Plan& plan) const {
-    const auto patience = std::chrono::weeks{2} + (config_.fairshare.depth * config_.fairshare.interval);
-    if (!plan.next_period || (ends_.empty() && now_ > last_progress_ + patience)) return plan.next_change;
+    const auto idle_limit = std::chrono::weeks{2} + (config_.fairshare.depth * config_.fairshare.interval);
+    if (!plan.next_period || (ends_.empty() && now_ > last_progress_ + idle_limit)) return plan.next_change;
     return std::min(*plan.next_period, plan.next_change.value_or(*plan.next_period));
   }
 
@@ -185,7 +191,7 @@ class Replayer {
     return *job;
   }
 
-  // On faster nodes, a run is shorter by as much as its walltime is.
+  // If the pass scaled the walltime for the speed of the nodes, the run time is scaled by the same factor.
   void start(JobIndex index, Decision& decision) {
     const auto number = numbers_[index];
     auto& starts = std::get<Starts>(decision.verdict);
@@ -197,25 +203,25 @@ class Replayer {
     auto run = trace_.jobs[number].run;
     if (job.walltime && decision.walltime != job.walltime)
       run = scaled(run, std::chrono::duration<double>{*job.walltime} / decision.walltime);
-    result_.fates[number] = {&trace_.jobs[number], job.submitted, now_, run, {}, job.procs(), starts.backfilled};
-    ends_.emplace(result_.fates[number].end(), number);
+    result_.outcomes[number] = {&trace_.jobs[number], job.submitted, now_, run, {}, job.procs(), starts.backfilled};
+    ends_.emplace(result_.outcomes[number].end(), number);
     if (config_.acts_on_predictions())
       suggested_[number] = suggested_run(state_.runtime_histories.of(job.credentials.user).get(), traits_of(job));
     stop_waiting(number);
   }
 
-  // A checkpoint saves nothing here, and so is a requeueing.
-  void intervene(JobIndex index, JobAction act) {
+  // Cancels, suspends, resumes or requeues a started job. A checkpoint saves no work here, so it acts as a requeue.
+  void apply_action(JobIndex index, JobAction act) {
     const auto number = numbers_[index];
-    auto& fate = result_.fates[number];
+    auto& outcome = result_.outcomes[number];
     auto& job = edit(index);
-    ends_.erase({fate.end(), number});
+    ends_.erase({outcome.end(), number});
     if (act == JobAction::cancel) {
-      fate.run = now_ - fate.started - fate.suspended;
+      outcome.run = now_ - outcome.started - outcome.suspended;
     } else if (act == JobAction::resume) {
       job.state = JobState::running;
-      fate.suspended += now_ - suspended_since_.extract(number).mapped();
-      ends_.emplace(fate.end(), number);
+      outcome.suspended += now_ - suspended_since_.extract(number).mapped();
+      ends_.emplace(outcome.end(), number);
     } else if (act == JobAction::suspend) {
       job.state = JobState::suspended;
       suspended_since_.emplace(number, now_);
@@ -228,21 +234,21 @@ class Replayer {
     if (act != JobAction::cancel && act != JobAction::resume) ++result_.preemptions;
   }
 
-  void drop(JobIndex index, Drop reason) {
+  void drop(JobIndex index, DropReason reason) {
     result_.dropped.add_job(reason, trace_.jobs[numbers_[index]].id);
-    result_.fates[numbers_[index]] = {};
+    result_.outcomes[numbers_[index]] = {};
     if (suspended_since_.erase(numbers_[index]) == 0) stop_waiting(numbers_[index]);
     remove(index);
   }
 
   void start_waiting(std::size_t number) {
     ++waiting_;
-    backlog_ += weight(number);
+    backlog_ += backlog_of(number);
   }
 
   void stop_waiting(std::size_t number) {
     --waiting_;
-    backlog_ -= weight(number);
+    backlog_ -= backlog_of(number);
   }
 
   void remove(JobIndex index) {
@@ -262,11 +268,11 @@ class Replayer {
       now_ = next;
       return;
     }
-    while (!jobs_.empty()) drop(jobs_.size() - 1, Drop::never_started);
+    while (!jobs_.empty()) drop(jobs_.size() - 1, DropReason::never_started);
   }
 
   const Trace& trace_;
-  const ReplayCluster& testbed_;
+  const ReplayCluster& cluster_;
   std::shared_ptr<const Config> shared_config_;
   const Config& config_;
   Arrivals arrivals_;
@@ -277,23 +283,23 @@ class Replayer {
   Accountant accountant_;
   SchedulerState state_;
   Instant now_;
-  Snapshot::Jobs jobs_;               // waiting and running
-  std::vector<std::size_t> numbers_;  // of those, rising
-  std::set<End> ends_;
+  Snapshot::Jobs jobs_;               // the present jobs: waiting, running or suspended
+  std::vector<std::size_t> numbers_;  // the number of each job in `jobs_`; ascending
+  std::set<End> ends_;                // the end time and number of each running job
   std::map<std::size_t, Instant> suspended_since_;
-  std::map<std::size_t, Seconds> suggested_;  // of those that run, when they started
-  Instant last_progress_;
+  std::map<std::size_t, Seconds> suggested_;  // by job number: the run time predicted at the job's start
+  Instant last_progress_;                     // the last arrival or start
   std::size_t arrived_ = 0;
   std::size_t waiting_ = 0;
-  Amount backlog_ = 0;
+  Amount backlog_ = 0;  // the sum of backlog_of() over the waiting jobs
   Replay result_;
 };
 
 }  // namespace
 
-Replay replay(const Trace& trace, const ReplayCluster& testbed, const Config& config, Arrivals arrivals,
+Replay replay(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals,
               const Progress& progress) {
-  return Replayer{trace, testbed, config, arrivals}.run(progress);
+  return Replayer{trace, cluster, config, arrivals}.run(progress);
 }
 
 }  // namespace lanai::simulate

@@ -1,4 +1,5 @@
-// Drives the daemon's own pass through a log, from event to event, under virtual time.
+// Replays a job log through the daemon's own scheduling pass, under virtual time that jumps from event to event.
+// `lanai simulate` and `lanai tune` use it to see when each job would have started under a configuration.
 #pragma once
 
 #include <cstddef>
@@ -11,13 +12,13 @@
 
 namespace lanai::simulate {
 
-// What became of a job that ran.
+// When and for how long a job ran in the replay.
 struct JobOutcome {
-  const TraceJob* job = nullptr;
+  const TraceJob* job = nullptr;  // points into the Trace
   Instant submitted;
-  Instant started;  // for the last time
+  Instant started;  // the last start, if the job was requeued
   Seconds run{};
-  Seconds suspended{};
+  Seconds suspended{};  // total time spent suspended, which counts as waiting
   Amount procs = 0;
   bool backfilled = false;
 
@@ -26,17 +27,18 @@ struct JobOutcome {
 };
 
 struct Replay {
-  std::vector<JobOutcome> fates;  // in order of arrival; they point into the Trace
-  Dropped dropped;                // the log's own too
+  std::vector<JobOutcome> outcomes;  // of the jobs that ran, in order of arrival
+  DroppedJobs dropped;               // includes the jobs dropped while the log was read
   std::int64_t passes = 0;
   std::int64_t preemptions = 0;
 };
 
-// Told now and then how many of the log's jobs have been dealt with.
+// Called periodically with the number of the log's jobs that have been started or dropped.
 using Progress = std::function<void(std::size_t)>;
 
-// At each instant at which anything happens: ends, then arrivals, then one pass.
-Replay replay(const Trace& trace, const ReplayCluster& testbed, const Config& config, Arrivals arrivals,
+// At each event time, jobs end first, then new jobs arrive, and then one pass runs. `arrivals` chooses between the
+// recorded submit times and a queue of constant depth. Throws Error if virtual time runs out.
+Replay replay(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals,
               const Progress& progress = {});
 
 }  // namespace lanai::simulate

@@ -16,7 +16,7 @@
 namespace lanai::simulate {
 namespace {
 
-constexpr Amount max_like_nodes = 1'000'000;
+constexpr Amount max_uniform_nodes = 1'000'000;
 
 // The next line that is neither blank, nor a comment, nor a shell's prompt.
 std::optional<std::string> next_record(LineReader& lines) {
@@ -35,8 +35,8 @@ bool is_resource_trace(const Path& path) {
   return first.starts_with("VERSION") || first.starts_with("COMPUTENODE");
 }
 
-// COMPUTENODE, state, time, name, manager, swap, memory, disk, processors, frame, slot, slots, system, architecture,
-// features, classes, and five that play no part.
+// Reads a Maui resource trace. Its fields are: COMPUTENODE, state, time, name, resource manager, swap, memory, disk,
+// processors, frame, slot, slots, operating system, architecture, features, classes, and five that are not used.
 class ResourceTrace {
  public:
   explicit ResourceTrace(const Path& path) {
@@ -52,12 +52,12 @@ class ResourceTrace {
 
   // A node that lists no classes serves them all.
   ReplayCluster finish() && {
-    ReplayCluster testbed{.nodes = std::make_shared<const NodeList>(std::move(nodes_))};
+    ReplayCluster cluster{.nodes = std::make_shared<const NodeList>(std::move(nodes_))};
     for (auto& [name, hosts] : hosts_by_class_) {
       hosts.insert(hosts.end(), classless_.begin(), classless_.end());
-      if (hosts.size() < testbed.nodes->size()) testbed.queues.push_back({.name = name, .hosts = std::move(hosts)});
+      if (hosts.size() < cluster.nodes->size()) cluster.queues.push_back({.name = name, .hosts = std::move(hosts)});
     }
-    return testbed;
+    return cluster;
   }
 
  private:
@@ -89,17 +89,17 @@ class ResourceTrace {
   std::vector<Name> classless_;
 };
 
-// A queue that happened to be stopped was not stopped all through the log.
+// Every queue is taken as started: a queue that was stopped when qstat ran was not stopped throughout the log.
 ReplayCluster read_pbs_nodes(const Path& nodes, const Path& queues) {
   const auto dump = read_dump({.nodes = nodes, .queues = queues}).cluster;
-  ReplayCluster testbed{.nodes = sim::without_passing_states(dump->nodes()), .queues = dump->queues()};
-  for (auto& queue : testbed.queues) queue.started = true;
-  testbed.managers = {{.rules = {.limits = dump->management({}).rules.limits}}};
+  ReplayCluster cluster{.nodes = sim::without_passing_states(dump->nodes()), .queues = dump->queues()};
+  for (auto& queue : cluster.queues) queue.started = true;
+  cluster.managers = {{.rules = {.limits = dump->management({}).rules.limits}}};
   for (const auto& rule : dump->management({}).rules.unapplied) {
     if (rule.kind == UnappliedRule::Kind::restriction || rule.name.view() == "vnode.partition")
-      testbed.description += fmt::format("; not applied: {}", rule.origin.setting.view());
+      cluster.description += fmt::format("; not applied: {}", rule.origin.setting.view());
   }
-  return testbed;
+  return cluster;
 }
 
 }  // namespace
@@ -125,39 +125,39 @@ ReplayCluster pool_of(Amount procs, std::string_view source) {
           .description = fmt::format("a pool of {}{}", counted(procs, "processor"), source)};
 }
 
-std::optional<ReplayCluster> parse_like_nodes(std::string_view text) {
+std::optional<ReplayCluster> parse_uniform_nodes(std::string_view text) {
   const auto count = parse_integer(cut(text, "xX").first);
   const auto procs = parse_integer(cut(text, "xX").second);
   if (!count || !procs) return std::nullopt;
-  if (*count < 1 || *count > max_like_nodes || *procs < 1 || *procs > max_procs_per_job / *count) {
-    throw Error{"{} is not from 1 to {} nodes, with from 1 to {} processors in all", text, max_like_nodes,
+  if (*count < 1 || *count > max_uniform_nodes || *procs < 1 || *procs > max_procs_per_job / *count) {
+    throw Error{"{} is not from 1 to {} nodes, with from 1 to {} processors in all", text, max_uniform_nodes,
                 max_procs_per_job};
   }
   std::vector<Node> nodes;
   for (Amount number = 1; number <= *count; ++number) {
     nodes.push_back({.name = Name{fmt::format("node{}", number)}, .configured = {{resource::procs, *procs}}});
   }
-  return ReplayCluster{.kind = ReplayCluster::Kind::like_nodes,
+  return ReplayCluster{.kind = ReplayCluster::Kind::uniform_nodes,
                        .nodes = std::make_shared<const NodeList>(std::move(nodes)),
                        .description = fmt::format("{} of {}", counted(*count, "node"), counted(*procs, "processor"))};
 }
 
 ReplayCluster read_testbed(const Path& nodes, const Path& queues) {
-  // A pipe can be read only once, and pbsnodes is the likely source.
+  // A pipe cannot be read twice to detect its format, so it is assumed to come from pbsnodes.
   std::error_code ignored;
   const bool mauis = std::filesystem::is_regular_file(nodes, ignored) && is_resource_trace(nodes);
   if (mauis && !queues.empty()) throw Error{"--queues goes only with the output of pbsnodes"};
-  auto testbed = mauis ? ResourceTrace{nodes}.finish() : read_pbs_nodes(nodes, queues);
-  if (testbed.procs() == 0) throw Error{"{} has no node in service", nodes.string()};
-  const auto in_service = std::ranges::count_if(*testbed.nodes, &Node::in_service);
-  const auto others = std::ssize(*testbed.nodes) - in_service;
-  testbed.kind = ReplayCluster::Kind::real_nodes;
-  testbed.file = nodes;
-  testbed.description =
-      fmt::format("{} with {}, from {}{}", counted(in_service, "node"), counted(testbed.procs(), "processor"),
+  auto cluster = mauis ? ResourceTrace{nodes}.finish() : read_pbs_nodes(nodes, queues);
+  if (cluster.procs() == 0) throw Error{"{} has no node in service", nodes.string()};
+  const auto in_service = std::ranges::count_if(*cluster.nodes, &Node::in_service);
+  const auto others = std::ssize(*cluster.nodes) - in_service;
+  cluster.kind = ReplayCluster::Kind::real_nodes;
+  cluster.file = nodes;
+  cluster.description =
+      fmt::format("{} with {}, from {}{}", counted(in_service, "node"), counted(cluster.procs(), "processor"),
                   nodes.string(), others > 0 ? fmt::format(" (without {} down or offline)", others) : "") +
-      testbed.description;
-  return testbed;
+      cluster.description;
+  return cluster;
 }
 
 Amount peak_procs(const Trace& trace) {

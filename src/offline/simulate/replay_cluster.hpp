@@ -1,4 +1,5 @@
-// The machine on which a log is replayed.
+// The nodes and queues on which the simulator replays a job log, and the three ways to obtain them: a pool of
+// processors, a number of identical nodes, or a description of a real cluster.
 #pragma once
 
 #include <cstdint>
@@ -15,28 +16,35 @@
 namespace lanai::simulate {
 
 struct ReplayCluster {
-  // How much is known of the nodes, and so how much of a request means anything.
-  enum class Kind : std::uint8_t { pool, like_nodes, real_nodes };
+  // How much is known about the nodes, which decides how much of a job's request applies.
+  enum class Kind : std::uint8_t {
+    pool,           // only the number of processors
+    uniform_nodes,  // also their division among nodes
+    real_nodes,     // the whole request
+  };
 
   Kind kind = Kind::pool;
   std::shared_ptr<const NodeList> nodes;
   std::vector<Queue> queues;
-  std::vector<ManagerInfo> managers;  // with the limits of the queues
-  std::string description;
-  Path file;  // that it was read from, if any
+  std::vector<ManagerInfo> managers;  // holds the queues' limits
+  std::string description;            // for reports: "64 nodes of 16 processors"
+  Path file;                          // the file that listed the nodes; empty if there was none
 
-  // In service.
+  // The processors of the nodes that are in service.
   [[nodiscard]] Amount procs() const;
+  // Removes from a request whatever does not apply to this Kind of cluster.
   [[nodiscard]] Request translate(Request request) const;
 };
 
-// One node with all the processors. `source` says where their number comes from.
+// A single node that has all the processors. `source` is appended to the description, to say where the count is from.
 ReplayCluster pool_of(Amount procs, std::string_view source);
-// From 64x16; none for other text. Throws Error if a number is out of range.
-std::optional<ReplayCluster> parse_like_nodes(std::string_view text);
-// From the output of pbsnodes, with that of qstat -Qf if any; or from a Maui resource trace. Throws Error.
+// Parses "64x16" as 64 nodes of 16 processors. Returns nullopt for text of another form, and throws Error if a number
+// is out of range.
+std::optional<ReplayCluster> parse_uniform_nodes(std::string_view text);
+// `nodes` holds the output of pbsnodes or a Maui resource trace. `queues`, if not empty, holds the output of qstat -Qf,
+// and goes only with pbsnodes. Throws Error.
 ReplayCluster read_testbed(const Path& nodes, const Path& queues = {});
-// The most processors that the log's jobs had at once, by their recorded starts.
+// The largest number of processors in use at once, by the log's recorded starts; at least the size of the widest job.
 Amount peak_procs(const Trace& trace);
 
 }  // namespace lanai::simulate

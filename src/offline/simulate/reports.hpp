@@ -1,19 +1,19 @@
-// A study, written out. The names of JSON's fields and CSV's columns are a public interface.
+// Formats the results of `lanai simulate` as text, CSV and HTML. The names of the CSV columns are a public interface.
 #pragma once
 
 #include <string>
 
-#include "offline/simulate/study.hpp"
+#include "offline/simulate/simulation.hpp"
 
 namespace lanai::simulate {
 
+// Which users the text report lists: the ten that used the most processor time, or all.
 enum class Users : bool { heaviest, all };
 
-std::string text_report(const Study& study, Users users = Users::heaviest);
-std::string json_report(const Study& study);
-// A row for each job that ran. Times are as the log counts them.
-std::string csv_report(const Study& study);
-// One page that needs no other file, and has no script.
-std::string html_report(const Study& study);
+std::string text_report(const Simulation& simulation, Users users = Users::heaviest);
+// A row for each job that ran, under each configuration. Times are in seconds from Trace::origin.
+std::string csv_report(const Simulation& simulation);
+// A self-contained page with tables and charts, and no script.
+std::string html_report(const Simulation& simulation);
 
 }  // namespace lanai::simulate

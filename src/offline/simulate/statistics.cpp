@@ -12,18 +12,19 @@ namespace {
 
 constexpr Seconds slowdown_bound{10};
 
-double real(Seconds time) { return static_cast<double>(time.count()); }
+double as_double(Seconds time) { return static_cast<double>(time.count()); }
 
-class Sums {
+class FigureSums {
  public:
-  void add(const JobOutcome& fate) {
-    const auto run = fate.run;
-    waits_.push_back(fate.wait());
-    wait_ += real(fate.wait());
-    slowdown_ += std::max(1.0, real(fate.wait() + run) / real(std::max(run, slowdown_bound)));
-    work_ += real(run) * static_cast<double>(fate.procs);
+  void add(const JobOutcome& outcome) {
+    const auto run = outcome.run;
+    waits_.push_back(outcome.wait());
+    wait_ += as_double(outcome.wait());
+    slowdown_ += std::max(1.0, as_double(outcome.wait() + run) / as_double(std::max(run, slowdown_bound)));
+    work_ += as_double(run) * static_cast<double>(outcome.procs);
   }
 
+  // `capacity` is the cluster's processor-seconds over the whole replay.
   Figures figures(double capacity) {
     const auto count = std::ssize(waits_);
     const auto percentile = [&](std::ptrdiff_t percent) {
@@ -47,9 +48,10 @@ class Sums {
   double work_ = 0;
 };
 
-std::vector<Group> by_credential(std::span<const JobOutcome> fates, Name Credentials::* credential, double capacity) {
-  std::unordered_map<Name, Sums> sums;
-  for (const auto& fate : fates) sums[fate.job->credentials.*credential].add(fate);
+std::vector<Group> by_credential(std::span<const JobOutcome> outcomes, Name Credentials::* credential,
+                                 double capacity) {
+  std::unordered_map<Name, FigureSums> sums;
+  for (const auto& outcome : outcomes) sums[outcome.job->credentials.*credential].add(outcome);
   std::vector<Group> groups;
   groups.reserve(sums.size());
   for (auto& [name, each] : sums) groups.push_back({name.str(), each.figures(capacity)});
@@ -57,23 +59,24 @@ std::vector<Group> by_credential(std::span<const JobOutcome> fates, Name Credent
   return groups;
 }
 
-std::vector<Group> by_size(std::span<const JobOutcome> fates, double capacity) {
-  std::map<std::uint64_t, Sums> sums;
-  for (const auto& fate : fates) sums[std::bit_ceil(static_cast<std::uint64_t>(fate.procs))].add(fate);
+std::vector<Group> by_size(std::span<const JobOutcome> outcomes, double capacity) {
+  std::map<std::uint64_t, FigureSums> sums;
+  for (const auto& outcome : outcomes) sums[std::bit_ceil(static_cast<std::uint64_t>(outcome.procs))].add(outcome);
   std::vector<Group> groups;
   groups.reserve(sums.size());
-  for (auto& [most, each] : sums) {
+  for (auto& [upper_bound, each] : sums) {
     groups.push_back(
-        {most <= 2 ? std::to_string(most) : fmt::format("{}-{}", (most / 2) + 1, most), each.figures(capacity)});
+        {upper_bound <= 2 ? std::to_string(upper_bound) : fmt::format("{}-{}", (upper_bound / 2) + 1, upper_bound),
+         each.figures(capacity)});
   }
   return groups;
 }
 
-// Adds up things that each have a height for a while.
-class Series {
+// Sums step functions, each of which has some height from a start to an end, and averages the sum over equal intervals.
+class TimeSeries {
  public:
-  Series(Instant from, Instant to, std::size_t count)
-      : from_{from}, parts_per_second_{static_cast<double>(count) / real(to - from)}, steps_(count + 2) {}
+  TimeSeries(Instant from, Instant to, std::size_t count)
+      : from_{from}, parts_per_second_{static_cast<double>(count) / as_double(to - from)}, steps_(count + 2) {}
 
   void add(Instant start, Instant end, double height) {
     step(start, height);
@@ -88,9 +91,9 @@ class Series {
   }
 
  private:
-  // The part in which it falls gets a share, and the later ones all of it.
+  // Raises the sum by `height` from `when` on. The interval that contains `when` gets a proportional share.
   void step(Instant when, double height) {
-    const double place = real(when - from_) * parts_per_second_;
+    const double place = as_double(when - from_) * parts_per_second_;
     const auto part = static_cast<std::size_t>(place);
     const double passed = place - static_cast<double>(part);
     steps_[part] += height * (1 - passed);
@@ -105,21 +108,31 @@ class Series {
 }  // namespace
 
 std::string_view to_string(Grouping grouping) {
-  constexpr std::array<std::string_view, groupings.size()> words{"class", "size", "user"};
-  return words.at(static_cast<std::size_t>(grouping));
+  switch (grouping) {
+    case Grouping::by_class: return "class";
+    case Grouping::by_size: return "size";
+    case Grouping::by_user: return "user";
+  }
+  return {};
 }
 
-Statistics summarise(std::span<const JobOutcome> fates, Amount procs) {
-  const auto first_submit = fates.front().submitted;
-  const auto last_end = std::ranges::max(fates, {}, &JobOutcome::end).end();
-  const double capacity = static_cast<double>(procs) * real(last_end - first_submit);
-  Sums all;
-  for (const auto& fate : fates) all.add(fate);
+const std::vector<Group>& Statistics::groups(Grouping grouping) const {
+  if (grouping == Grouping::by_class) return by_class;
+  return grouping == Grouping::by_size ? by_size : by_user;
+}
+
+Statistics summarise(std::span<const JobOutcome> outcomes, Amount procs) {
+  const auto first_submit = outcomes.front().submitted;
+  const auto last_end = std::ranges::max(outcomes, {}, &JobOutcome::end).end();
+  const double capacity = static_cast<double>(procs) * as_double(last_end - first_submit);
+  FigureSums all;
+  for (const auto& outcome : outcomes) all.add(outcome);
   return {first_submit,
           last_end,
           all.figures(capacity),
-          {by_credential(fates, &Credentials::queue, capacity), by_size(fates, capacity),
-           by_credential(fates, &Credentials::user, capacity)}};
+          by_credential(outcomes, &Credentials::queue, capacity),
+          by_size(outcomes, capacity),
+          by_credential(outcomes, &Credentials::user, capacity)};
 }
 
 std::optional<double> recorded_mean_wait(const Trace& trace) {
@@ -127,23 +140,23 @@ std::optional<double> recorded_mean_wait(const Trace& trace) {
   double jobs = 0;
   for (const auto& job : trace.jobs) {
     if (!job.started) continue;
-    total += real(std::max(*job.started - job.submitted, Seconds{0}));
+    total += as_double(std::max(*job.started - job.submitted, Seconds{0}));
     ++jobs;
   }
   return jobs > 0 ? std::optional{total / jobs} : std::nullopt;
 }
 
-std::vector<double> busy_procs_over_time(std::span<const JobOutcome> fates, Instant from, Instant to,
+std::vector<double> busy_procs_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                          std::size_t count) {
-  Series series{from, to, count};
-  for (const auto& fate : fates) series.add(fate.started, fate.end(), static_cast<double>(fate.procs));
+  TimeSeries series{from, to, count};
+  for (const auto& outcome : outcomes) series.add(outcome.started, outcome.end(), static_cast<double>(outcome.procs));
   return std::move(series).means();
 }
 
-std::vector<double> queue_length_over_time(std::span<const JobOutcome> fates, Instant from, Instant to,
+std::vector<double> queue_length_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                            std::size_t count) {
-  Series series{from, to, count};
-  for (const auto& fate : fates) series.add(fate.submitted, fate.started, 1);
+  TimeSeries series{from, to, count};
+  for (const auto& outcome : outcomes) series.add(outcome.submitted, outcome.started, 1);
   return std::move(series).means();
 }
 

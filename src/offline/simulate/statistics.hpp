@@ -1,4 +1,5 @@
-// What a replay comes to, in figures.
+// Wait, slowdown and utilisation statistics over the jobs of one replay of a job log. `lanai simulate` reports them,
+// and `lanai tune` compares configurations by them.
 #pragma once
 
 #include <array>
@@ -9,53 +10,60 @@
 #include <string_view>
 #include <vector>
 
+#include "base/record.hpp"
 #include "offline/simulate/replay.hpp"
 
 namespace lanai::simulate {
 
-// Percentiles are by nearest rank. Bounded slowdown is max(1, (wait + run) / max(run, 10 s)).
+// The statistics of a set of jobs. Percentiles are by nearest rank. Bounded slowdown is max(1, (wait + run) / max(run,
+// 10 s)).
 struct Figures {
   std::int64_t jobs = 0;
-  double mean_wait = 0;
+  double mean_wait = 0;  // in seconds
   Seconds median_wait{};
   Seconds p99_wait{};
   Seconds max_wait{};
   double mean_bounded_slowdown = 0;
-  double utilisation = 0;  // their share of the machine, from the replay's first submission to its last end
+  double utilisation = 0;  // these jobs' processor-seconds / (processors x (last_end - first_submit)), from 0 to 1
+
+  LANAI_FIELDS(jobs, mean_wait, median_wait, p99_wait, max_wait, mean_bounded_slowdown, utilisation)
 };
 
+// The jobs of one class, size range or user.
 struct Group {
   std::string name;
   Figures figures;
+
+  LANAI_FIELDS(name, LANAI_INLINE(figures))
 };
 
-// Sizes are by processors: 1, 2, 3-4, 5-8, ...
+// Jobs are grouped by size in ranges of processors: 1, 2, 3-4, 5-8, ...
 enum class Grouping : std::uint8_t { by_class, by_size, by_user };
 inline constexpr std::array groupings{Grouping::by_class, Grouping::by_size, Grouping::by_user};
-// "class", "size", "user".
+// Returns "class", "size" or "user".
 std::string_view to_string(Grouping grouping);
 
 struct Statistics {
   Instant first_submit;
   Instant last_end;
   Figures overall;
-  // Sizes rise. Classes and users go by their share of the machine, the largest first.
-  std::array<std::vector<Group>, groupings.size()> grouped;
+  std::vector<Group> by_class;  // by utilisation, the highest first
+  std::vector<Group> by_size;   // the smallest size first
+  std::vector<Group> by_user;   // by utilisation, the highest first
 
-  [[nodiscard]] const std::vector<Group>& groups(Grouping grouping) const {
-    return grouped.at(static_cast<std::size_t>(grouping));
-  }
+  [[nodiscard]] const std::vector<Group>& groups(Grouping grouping) const;
 };
 
-// There is at least one fate.
-Statistics summarise(std::span<const JobOutcome> fates, Amount procs);
-// On the machine that wrote the log, over the jobs for which it says.
+// `outcomes` must not be empty. `procs` is the size of the cluster.
+Statistics summarise(std::span<const JobOutcome> outcomes, Amount procs);
+// The mean wait in seconds on the cluster that wrote the log. Returns nullopt if the log records no start times.
 std::optional<double> recorded_mean_wait(const Trace& trace);
 
-// The mean number of busy processors, and of waiting jobs, in each of `count` equal parts of the time.
-std::vector<double> busy_procs_over_time(std::span<const JobOutcome> fates, Instant from, Instant to,
+// These divide the time from `from` to `to` into `count` equal intervals, and return the mean number of busy
+// processors, or of waiting jobs, in each.
+std::vector<double> busy_procs_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                          std::size_t count);
-std::vector<double> queue_length_over_time(std::span<const JobOutcome> fates, Instant from, Instant to,
+std::vector<double> queue_length_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                            std::size_t count);
 
 }  // namespace lanai::simulate

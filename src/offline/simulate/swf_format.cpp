@@ -1,4 +1,4 @@
-// The Standard Workload Format of the Parallel Workloads Archive: 18 numbers to a line, with -1 for unknown.
+// Reads the Standard Workload Format of the Parallel Workloads Archive: 18 numbers for each job, with -1 for unknown.
 #include <algorithm>
 #include <array>
 
@@ -9,7 +9,7 @@
 namespace lanai::simulate {
 namespace {
 
-// A fraction is cut off. Some logs write averages with one.
+// Ignores a decimal fraction, which some logs have in their averages.
 std::optional<std::int64_t> parse_whole_part(std::string_view text) {
   if (const auto number = parse_integer(text)) return number;
   const auto [whole, fraction] = cut(text, ".");
@@ -35,8 +35,8 @@ class SwfFormat final : public LogFormat {
     parse(line);
     const auto id = fields_[0];
     const Amount width = field(asked_procs) > 0 ? field(asked_procs) : field(given_procs);
-    if (const auto fault = fault_of(width)) {
-      builder.trace().dropped.add_job(*fault, id);
+    if (const auto reason = drop_reason(width)) {
+      builder.trace().dropped.add_job(*reason, id);
       return;
     }
     TraceJob job{.id = std::string{id},
@@ -52,7 +52,7 @@ class SwfFormat final : public LogFormat {
 
  private:
   static constexpr std::size_t field_count = 18;
-  // As the standard numbers them.
+  // The field numbers of the standard, from 1.
   enum Field : std::uint8_t {
     submit_time = 2,
     wait_time = 3,
@@ -96,11 +96,11 @@ class SwfFormat final : public LogFormat {
     if (field(submit_time) > forever.count()) throw Error{"the submit time {} is too late", field(submit_time)};
   }
 
-  [[nodiscard]] std::optional<Drop> fault_of(Amount width) const {
-    if (field(submit_time) < 0) return Drop::no_submit_time;
-    if (width <= 0) return Drop::no_width;
-    if (field(asked_time) <= 0) return Drop::no_walltime;
-    if (width > max_procs_per_job) return Drop::too_wide;
+  [[nodiscard]] std::optional<DropReason> drop_reason(Amount width) const {
+    if (field(submit_time) < 0) return DropReason::no_submit_time;
+    if (width <= 0) return DropReason::no_width;
+    if (field(asked_time) <= 0) return DropReason::no_walltime;
+    if (width > max_procs_per_job) return DropReason::too_wide;
     return std::nullopt;
   }
 

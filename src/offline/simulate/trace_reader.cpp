@@ -38,7 +38,7 @@ class TraceReader {
 
   void read(const Path& path) {
     if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
-      if (const auto stray = read_file(path); !stray.empty()) throw Error{"{}", stray};
+      if (const auto unrecognised = read_file(path); !unrecognised.empty()) throw Error{"{}", unrecognised};
       return;
     }
     std::vector<std::string> others;
@@ -59,7 +59,7 @@ class TraceReader {
   }
 
  private:
-  // If the file has lines and none is of a log, returns the complaint about the first.
+  // If the file has lines but none in a known format, returns an error message about the first. Otherwise returns "".
   std::string read_file(const Path& path) {
     if (std::error_code ignored;
         std::filesystem::is_regular_file(path, ignored) && !seen_.insert(std::filesystem::canonical(path)).second) {
@@ -67,7 +67,7 @@ class TraceReader {
       return "";
     }
     LineReader lines{path};
-    std::string stray;
+    std::string unrecognised;
     std::string text;
     bool is_log = false;
     while (const auto whole = next_line(lines)) {
@@ -76,23 +76,23 @@ class TraceReader {
       const auto line = trim(text);
       if (line.empty() || (!is_log && line.starts_with('#'))) continue;
       if (!is_log && !recognise(line, lines)) {
-        if (stray.empty())
-          stray = fmt::format("{}: {} is not a record of {}", lines.place(), quote(line), known_formats);
+        if (unrecognised.empty())
+          unrecognised = fmt::format("{}: {} is not a record of {}", lines.place(), quote(line), known_formats);
         continue;
       }
       is_log = true;
-      if (!stray.empty()) complain(std::exchange(stray, ""));
+      if (!unrecognised.empty()) report_unreadable(std::exchange(unrecognised, ""));
       read_line(line, lines);
     }
     if (is_log) builder_.trace().files.push_back(path);
-    return stray;
+    return unrecognised;
   }
 
   std::optional<std::string_view> next_line(LineReader& lines) {
     try {
       return lines.next();
     } catch (const Error& error) {
-      complain(error.what());
+      report_unreadable(error.what());
       builder_.trace().notes.push_back(fmt::format("{}; the rest of the file is left out", error.what()));
       return std::nullopt;
     }
@@ -113,18 +113,18 @@ class TraceReader {
     try {
       format_->read(line, builder_);
     } catch (const Error& error) {
-      complain(fmt::format("{}: {}", lines.place(), error.what()));
+      report_unreadable(fmt::format("{}: {}", lines.place(), error.what()));
       return;
     }
-    if (lines.line_was_ended() || format_->notices_cuts()) return;
+    if (lines.line_was_ended() || format_->detects_truncation()) return;
     builder_.trace().notes.push_back(lines.place() + ": the last line has no end, so the log may have been cut short");
   }
 
-  void complain(const std::string& message) {
+  void report_unreadable(const std::string& message) {
     if (on_unreadable_ == OnUnreadable::stop) {
       throw Error{"{}\nTo count such lines and go on, give lanai simulate --skip-unreadable.", message};
     }
-    builder_.trace().dropped.add(Drop::unreadable, message);
+    builder_.trace().dropped.add(DropReason::unreadable, message);
   }
 
   OnUnreadable on_unreadable_;

@@ -1,4 +1,5 @@
-// Reads logs of any known kind, and tells the kind by their lines.
+// Reads job logs for the simulator. The format (Standard Workload Format, PBS accounting log or Maui's statistics) is
+// detected from the lines, and must be the same in all files.
 #pragma once
 
 #include <vector>
@@ -8,9 +9,10 @@
 
 namespace lanai::simulate {
 
+// What a malformed line does: stop with an error, or count as a dropped job.
 enum class OnUnreadable : bool { stop, drop };
 
-// Each path is a file, or a folder of them. Throws Error, with the file and line.
+// Each path is a file, or a folder that is searched recursively. Throws Error, naming the file and line.
 Trace read_trace(const std::vector<Path>& paths, OnUnreadable on_unreadable = OnUnreadable::stop);
 
 }  // namespace lanai::simulate

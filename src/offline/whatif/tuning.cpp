@@ -129,7 +129,7 @@ class Tuner {
     const auto work = [&] {
       for (auto place = next++; place < all.size(); place = next++) {
         auto outcomes =
-            simulate::replay(trace, cluster_, with_choices(config_, all[place]), Arrivals::as_recorded).fates;
+            simulate::replay(trace, cluster_, with_choices(config_, all[place]), Arrivals::as_recorded).outcomes;
         std::erase_if(outcomes, [&](const simulate::JobOutcome& outcome) { return outcome.submitted < from; });
         if (!outcomes.empty()) results[place] = simulate::summarise(outcomes, cluster_.procs());
         const std::scoped_lock lock{mutex_};

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "offline/simulate/study.hpp"
+#include "offline/simulate/simulation.hpp"
 #include "protocol/fields.hpp"
 
 namespace lanai::advise {

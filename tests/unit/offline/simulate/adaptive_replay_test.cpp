@@ -24,7 +24,7 @@ struct Arrival {
   }
 };
 
-// Each of six users has a usual run time, far below the walltime for most. The machine is about 85% busy.
+// Each of six users has a typical run time, for most users far below the walltime. The cluster is about 85% busy.
 std::vector<Arrival> workload(unsigned seed, int count) {
   std::mt19937 random{seed};
   std::vector<Arrival> jobs;
@@ -36,25 +36,25 @@ std::vector<Arrival> workload(unsigned seed, int count) {
   return jobs;
 }
 
-// In seconds from the first arrival.
-std::vector<Seconds> replayed(const std::vector<Arrival>& jobs, const std::string& policy = adaptive_policy) {
+// Each job's start in the simulator, in seconds from the first arrival.
+std::vector<Seconds> starts_in_replay(const std::vector<Arrival>& jobs, const std::string& policy = adaptive_policy) {
   simulate::TraceBuilder builder;
   for (std::size_t number = 0; number < jobs.size(); ++number) {
     const auto job = jobs[number].job(number);
     builder.add({job.id, job.credentials, job.submitted, jobs[number].run, job.walltime, {}, 0, job.name}, job.request);
   }
   const auto trace = std::move(builder).finish();
-  const auto testbed = simulate::parse_like_nodes(fmt::format("{}x4", node_count)).value();
+  const auto cluster = simulate::parse_uniform_nodes(fmt::format("{}x4", node_count)).value();
   std::vector<Seconds> starts;
-  for (const auto& fate : simulate::replay(trace, testbed, *config_of(policy), Arrivals::as_recorded).fates)
-    starts.push_back(fate.started - epoch);
+  for (const auto& outcome : simulate::replay(trace, cluster, *config_of(policy), Arrivals::as_recorded).outcomes)
+    starts.push_back(outcome.started - epoch);
   return starts;
 }
 
 TEST(AdaptiveReplay, CannotSeeTheFuture) {
   for (unsigned seed = 1; seed <= 5; ++seed) {
     const auto jobs = workload(seed, 400);
-    const auto starts = replayed(jobs);
+    const auto starts = starts_in_replay(jobs);
     const auto present = jobs[250].at;
     auto other = jobs;
     for (std::size_t number = 0; number < jobs.size(); ++number) {
@@ -62,7 +62,7 @@ TEST(AdaptiveReplay, CannotSeeTheFuture) {
       if (starts[number] + run <= present) continue;
       run = number % 2 == 0 ? jobs[number].walltime : std::max(present - starts[number], 0s) + 1s;
     }
-    const auto other_starts = replayed(other);
+    const auto other_starts = starts_in_replay(other);
     for (std::size_t number = 0; number < jobs.size(); ++number)
       ASSERT_EQ(std::min(starts[number], present + 1s), std::min(other_starts[number], present + 1s))
           << seed << ": " << number;
@@ -70,8 +70,9 @@ TEST(AdaptiveReplay, CannotSeeTheFuture) {
   }
 }
 
-// The daemon hears of each arrival and end at once, as from TORQUE, and is killed now and then.
-std::vector<Seconds> served(const std::vector<Arrival>& jobs, const std::string& policy) {
+// Each job's start under the daemon. The daemon is woken at each arrival and end, as TORQUE would wake it, and is
+// restarted after every 50 jobs.
+std::vector<Seconds> starts_under_daemon(const std::vector<Arrival>& jobs, const std::string& policy) {
   Rig rig{policy + "RMPOLLINTERVAL 100:00:00:00", node_count};
   std::vector<Seconds> starts(jobs.size());
   std::set<Seconds> events;
@@ -103,19 +104,20 @@ TEST(AdaptiveReplay, ChoosesTheStartsThatTheDaemonDoes) {
   for (const auto& policy : {adaptive_policy, adaptive_policy + "ADAPTIVEMAXWAIT 3600\n"}) {
     for (unsigned seed = 1; seed <= 3; ++seed) {
       const auto jobs = workload(seed, 300);
-      const auto starts = replayed(jobs, policy);
-      EXPECT_EQ(served(jobs, policy), starts) << seed;
-      EXPECT_NE(replayed(jobs, ""), starts);
+      const auto starts = starts_in_replay(jobs, policy);
+      EXPECT_EQ(starts_under_daemon(jobs, policy), starts) << seed;
+      EXPECT_NE(starts_in_replay(jobs, ""), starts);
     }
   }
 }
 
-// Before each of their jobs, the user with the longest ones submits three like it that end at once.
+// The user with the longest jobs tries to lower their predicted run time: before each real job, they submit three
+// jobs with the same request that end at once.
 TEST(AdaptiveReplay, GivesLittleToAUserWhoPrimesIt) {
   double honest_wait = 0;
   double primed_wait = 0;
   const auto wait_of_long_jobs = [](const std::vector<Arrival>& jobs) {
-    const auto starts = replayed(jobs);
+    const auto starts = starts_in_replay(jobs);
     double sum = 0;
     for (std::size_t number = 0; number < jobs.size(); ++number)
       sum += jobs[number].user == "user5" && jobs[number].run > 1s

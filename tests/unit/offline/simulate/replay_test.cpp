@@ -11,10 +11,10 @@
 namespace lanai::test {
 namespace {
 
-using simulate::Drop;
+using simulate::DropReason;
 using testing::DoubleNear;
 
-struct Logged {
+struct LoggedJob {
   int submit;
   std::string resources;
   int run;
@@ -22,9 +22,10 @@ struct Logged {
   std::string user = "alice";
 };
 
-class Rerun {
+class ReplayedLog {
  public:
-  Rerun(const std::vector<Logged>& jobs, std::string_view config_text, const simulate::ReplayCluster& testbed) {
+  ReplayedLog(const std::vector<LoggedJob>& jobs, std::string_view config_text,
+              const simulate::ReplayCluster& cluster) {
     simulate::TraceBuilder builder;
     for (const auto& job : jobs) {
       builder.add({std::to_string(builder.trace().jobs.size()),
@@ -36,16 +37,16 @@ class Rerun {
     }
     trace_ = std::move(builder).finish();
     const auto config = config_of(config_text);
-    result = replay(trace_, testbed, *config, config->simulation.arrivals.value_or(Arrivals::as_recorded));
+    result = replay(trace_, cluster, *config, config->simulation.arrivals.value_or(Arrivals::as_recorded));
   }
 
   [[nodiscard]] std::vector<std::int64_t> starts() const {
     std::vector<std::int64_t> times;
-    times.reserve(result.fates.size());
-    for (const auto& fate : result.fates) times.push_back((fate.started - epoch).count());
+    times.reserve(result.outcomes.size());
+    for (const auto& outcome : result.outcomes) times.push_back((outcome.started - epoch).count());
     return times;
   }
-  [[nodiscard]] std::int64_t dropped(Drop reason) const { return result.dropped.by_reason().at(reason).jobs; }
+  [[nodiscard]] std::int64_t dropped(DropReason reason) const { return result.dropped.by_reason().at(reason).jobs; }
 
   simulate::Replay result;
 
@@ -55,10 +56,11 @@ class Rerun {
 
 simulate::ReplayCluster pool(Amount procs) { return simulate::pool_of(procs, ""); }
 
-// EASY backfilling on a pool, second by second: a job starts if it fits, and the first that waits is none the later.
+// A reference EASY backfill on a pool, stepped second by second: a job starts if it fits, and does not delay the first
+// waiting job.
 class NaiveEasy {
  public:
-  NaiveEasy(const std::vector<Logged>& jobs, int procs, bool backfills)
+  NaiveEasy(const std::vector<LoggedJob>& jobs, int procs, bool backfills)
       : starts(jobs.size(), -1), jobs_{jobs}, procs_{procs} {
     for (int now = 0; std::ranges::count(starts, -1) > 0; ++now) pass(now, backfills);
   }
@@ -68,7 +70,7 @@ class NaiveEasy {
  private:
   [[nodiscard]] int width(std::size_t job) const { return std::stoi(jobs_[job].resources.substr(sizeof "procs")); }
 
-  // As far as can be known at `now`.
+  // The processors that will be free at `when`, if each job that runs at `now` uses its whole walltime.
   [[nodiscard]] int free_at(int when, int now) const {
     int free = procs_;
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
@@ -96,102 +98,105 @@ class NaiveEasy {
     }
   }
 
-  const std::vector<Logged>& jobs_;
+  const std::vector<LoggedJob>& jobs_;
   int procs_;
 };
 
 TEST(Replay, FairshareLetsTheLightUserGoFirst) {
-  const std::vector<Logged> jobs{{0, "procs=4", 100, 100}, {1, "procs=4", 100, 100}, {2, "procs=4", 100, 100, "bob"}};
+  const std::vector<LoggedJob> jobs{
+      {0, "procs=4", 100, 100}, {1, "procs=4", 100, 100}, {2, "procs=4", 100, 100, "bob"}};
   EXPECT_THAT(
-      Rerun(jobs, "FSPOLICY ON\nFSUSERWEIGHT 1\nUSERCFG[DEFAULT] FSTARGET=50", simulate::pool_of(4, "")).starts(),
+      ReplayedLog(jobs, "FSPOLICY ON\nFSUSERWEIGHT 1\nUSERCFG[DEFAULT] FSTARGET=50", simulate::pool_of(4, "")).starts(),
       ElementsAre(0, 200, 100));
 }
 
-TEST(Replay, AVictimRunsAgainOrGoesOn) {
-  const std::vector<Logged> jobs{{0, "procs=4", 100, 100}, {30, "procs=4", 50, 50, "bob"}};
+TEST(Replay, APreemptedJobRestartsOrResumes) {
+  const std::vector<LoggedJob> jobs{{0, "procs=4", 100, 100}, {30, "procs=4", 50, 50, "bob"}};
   const std::string config = "USERCFG[alice] JOBFLAGS=PREEMPTEE\nUSERCFG[bob] JOBFLAGS=PREEMPTOR\nPREEMPTPOLICY ";
   for (const auto& [policy, start, end] : {std::tuple{"REQUEUE", 80, 180s}, {"SUSPEND", 0, 150s}}) {
-    const Rerun rerun{jobs, config + policy, simulate::pool_of(4, "")};
-    EXPECT_THAT(rerun.starts(), ElementsAre(start, 30));
-    EXPECT_EQ(rerun.result.fates.at(0).end(), epoch + end);
-    EXPECT_EQ(rerun.result.preemptions, 1);
+    const ReplayedLog replayed_log{jobs, config + policy, simulate::pool_of(4, "")};
+    EXPECT_THAT(replayed_log.starts(), ElementsAre(start, 30));
+    EXPECT_EQ(replayed_log.result.outcomes.at(0).end(), epoch + end);
+    EXPECT_EQ(replayed_log.result.preemptions, 1);
   }
 }
 
 TEST(Replay, WaitsForAReservationToEndButNotForEver) {
   const TimeZone zone;
-  const Rerun rerun{{{0, "procs=4", 100, 100}, {0, "procs=4", 100, 90'000}},
-                    "SRCFG[s] HOSTLIST=ALL ENDTIME=9:00:00",
-                    simulate::pool_of(4, "")};
-  EXPECT_THAT(rerun.starts(), ElementsAre(3600));
-  EXPECT_EQ(rerun.result.dropped.by_reason().at(Drop::never_started).jobs, 1);
+  const ReplayedLog replayed_log{{{0, "procs=4", 100, 100}, {0, "procs=4", 100, 90'000}},
+                                 "SRCFG[s] HOSTLIST=ALL ENDTIME=9:00:00",
+                                 simulate::pool_of(4, "")};
+  EXPECT_THAT(replayed_log.starts(), ElementsAre(3600));
+  EXPECT_EQ(replayed_log.result.dropped.by_reason().at(DropReason::never_started).jobs, 1);
 }
 
 TEST(ReplayProperty, APoolIsScheduledExactlyAsEasyOrFirstComeFirstServed) {
   check_property(300, [] {
     const int procs = pick(1, 12);
-    std::vector<Logged> jobs;
+    std::vector<LoggedJob> jobs;
     for (int count = pick(1, 25), submit = 0; count > 0; --count) {
       const int walltime = 10 * pick(1, 12);
       submit += 10 * pick(0, 2);
       jobs.push_back(
           {submit, "procs=" + std::to_string(pick(1, procs)), std::min(10 * pick(1, 12), walltime), walltime});
     }
-    RC_ASSERT(Rerun(jobs, "", pool(procs)).starts() == NaiveEasy(jobs, procs, true).starts);
-    RC_ASSERT(Rerun(jobs, "BACKFILLPOLICY NONE", pool(procs)).starts() == NaiveEasy(jobs, procs, false).starts);
+    RC_ASSERT(ReplayedLog(jobs, "", pool(procs)).starts() == NaiveEasy(jobs, procs, true).starts);
+    RC_ASSERT(ReplayedLog(jobs, "BACKFILLPOLICY NONE", pool(procs)).starts() == NaiveEasy(jobs, procs, false).starts);
   });
 }
 
 TEST(Replay, APoolCountsProcessorsWhereNodesKeepAJobsShape) {
-  const std::vector<Logged> jobs{{0, "nodes=1:ppn=3:fast", 50, 50},
-                                 {0, "nodes=1:ppn=3", 60, 60},
-                                 {0, "nodes=1:ppn=2", 5, 5},
-                                 {0, "nodes=1:ppn=5", 5, 5}};
-  EXPECT_THAT(Rerun(jobs, "NODEACCESSPOLICY SINGLEJOB", pool(8)).starts(), ElementsAre(0, 0, 0, 50));
-  const Rerun on_nodes{jobs, "", *simulate::parse_like_nodes("2x4")};
+  const std::vector<LoggedJob> jobs{{0, "nodes=1:ppn=3:fast", 50, 50},
+                                    {0, "nodes=1:ppn=3", 60, 60},
+                                    {0, "nodes=1:ppn=2", 5, 5},
+                                    {0, "nodes=1:ppn=5", 5, 5}};
+  EXPECT_THAT(ReplayedLog(jobs, "NODEACCESSPOLICY SINGLEJOB", pool(8)).starts(), ElementsAre(0, 0, 0, 50));
+  const ReplayedLog on_nodes{jobs, "", *simulate::parse_uniform_nodes("2x4")};
   EXPECT_THAT(on_nodes.starts(), ElementsAre(0, 0, 50));
-  EXPECT_EQ(on_nodes.dropped(Drop::no_suitable_nodes), 1);
+  EXPECT_EQ(on_nodes.dropped(DropReason::no_suitable_nodes), 1);
 }
 
-TEST(Replay, LimitsApplyAndAJobThatCanNeverRunIsCountedOut) {
-  const Rerun rerun{{{0, "procs=1", 10, 10},
-                     {0, "procs=1", 10, 10},
-                     {0, "procs=9", 10, 10},
-                     {0, "procs=1", 10, 999},
-                     {0, "procs=3", 10, 10, "bob"},
-                     {0, "procs=2", 10, 10, "bob"},
-                     {1, "procs=1", 10, 10, "bob"}},
-                    "BACKFILLPOLICY NONE\nSYSTEMMAXJOBWALLTIME 100\nUSERCFG[alice] MAXJOB=1\nUSERCFG[bob] MAXPROC=1,2",
-                    pool(8)};
-  EXPECT_THAT(rerun.starts(), ElementsAre(0, 10, 1));
-  EXPECT_EQ(rerun.dropped(Drop::too_wide), 1);
-  EXPECT_EQ(rerun.dropped(Drop::refused), 2);
-  EXPECT_EQ(rerun.dropped(Drop::never_started), 1);
+TEST(Replay, LimitsApplyAndAJobThatCanNeverRunIsDropped) {
+  const ReplayedLog replayed_log{
+      {{0, "procs=1", 10, 10},
+       {0, "procs=1", 10, 10},
+       {0, "procs=9", 10, 10},
+       {0, "procs=1", 10, 999},
+       {0, "procs=3", 10, 10, "bob"},
+       {0, "procs=2", 10, 10, "bob"},
+       {1, "procs=1", 10, 10, "bob"}},
+      "BACKFILLPOLICY NONE\nSYSTEMMAXJOBWALLTIME 100\nUSERCFG[alice] MAXJOB=1\nUSERCFG[bob] MAXPROC=1,2",
+      pool(8)};
+  EXPECT_THAT(replayed_log.starts(), ElementsAre(0, 10, 1));
+  EXPECT_EQ(replayed_log.dropped(DropReason::too_wide), 1);
+  EXPECT_EQ(replayed_log.dropped(DropReason::refused), 2);
+  EXPECT_EQ(replayed_log.dropped(DropReason::never_started), 1);
 }
 
-TEST(Replay, JobsThatBackfillLeftUntriedGetTheDaemonsNextLook) {
-  const std::vector<Logged> jobs{{0, "procs=2", 100, 100},
-                                 {0, "procs=4", 9, 9},
-                                 {0, "procs=4", 9, 9},
-                                 {0, "procs=1", 50, 50},
-                                 {0, "procs=1", 50, 50}};
-  EXPECT_THAT(Rerun(jobs, "BACKFILLDEPTH 1", pool(4)).starts(), ElementsAre(0, 100, 109, 0, 1));
+TEST(Replay, JobsBeyondTheBackfillDepthAreTriedInTheNextPass) {
+  const std::vector<LoggedJob> jobs{{0, "procs=2", 100, 100},
+                                    {0, "procs=4", 9, 9},
+                                    {0, "procs=4", 9, 9},
+                                    {0, "procs=1", 50, 50},
+                                    {0, "procs=1", 50, 50}};
+  EXPECT_THAT(ReplayedLog(jobs, "BACKFILLDEPTH 1", pool(4)).starts(), ElementsAre(0, 100, 109, 0, 1));
 }
 
 TEST(Replay, AConstantDepthSubmitsAJobWheneverOneStarts) {
-  const std::vector<Logged> jobs{
+  const std::vector<LoggedJob> jobs{
       {0, "procs=1", 10, 10}, {500, "procs=1", 10, 10}, {600, "procs=1", 10, 10}, {700, "procs=1", 10, 10}};
   for (const auto* depth : {"CONSTANTJOBDEPTH\nSIMINITIALQUEUEDEPTH 2", "CONSTANTPSDEPTH\nSIMINITIALQUEUEDEPTH 20"}) {
-    const Rerun rerun{jobs, std::string{"SIMJOBSUBMISSIONPOLICY "} + depth, pool(1)};
-    EXPECT_THAT(rerun.starts(), ElementsAre(0, 10, 20, 30));
-    EXPECT_EQ(rerun.result.fates.back().submitted, epoch + 10s);
+    const ReplayedLog replayed_log{jobs, std::string{"SIMJOBSUBMISSIONPOLICY "} + depth, pool(1)};
+    EXPECT_THAT(replayed_log.starts(), ElementsAre(0, 10, 20, 30));
+    EXPECT_EQ(replayed_log.result.outcomes.back().submitted, epoch + 10s);
   }
 }
 
-// They run in 0-100, 100-105 and 105-200.
-TEST(Statistics, AreThoseWorkedOutOnPaper) {
-  const Rerun rerun{{{0, "procs=4", 100, 100}, {20, "procs=1", 5, 5, "bob"}, {50, "procs=4", 95, 95}}, "", pool(4)};
-  const auto statistics = simulate::summarise(rerun.result.fates, 4);
+// The three jobs run from 0 to 100, from 100 to 105, and from 105 to 200.
+TEST(Statistics, MatchACalculationByHand) {
+  const ReplayedLog replayed_log{
+      {{0, "procs=4", 100, 100}, {20, "procs=1", 5, 5, "bob"}, {50, "procs=4", 95, 95}}, "", pool(4)};
+  const auto statistics = simulate::summarise(replayed_log.result.outcomes, 4);
   const auto& overall = statistics.overall;
   EXPECT_DOUBLE_EQ(overall.mean_wait, 45);
   EXPECT_EQ(overall.median_wait, 55s);
@@ -203,9 +208,9 @@ TEST(Statistics, AreThoseWorkedOutOnPaper) {
   EXPECT_EQ(users.at(1).name, "bob");
   EXPECT_DOUBLE_EQ(users.at(1).figures.utilisation, 5.0 / 800);
   EXPECT_EQ(statistics.groups(simulate::Grouping::by_size).at(1).name, "3-4");
-  EXPECT_THAT(busy_procs_over_time(rerun.result.fates, epoch, epoch + 200s, 2),
+  EXPECT_THAT(busy_procs_over_time(replayed_log.result.outcomes, epoch, epoch + 200s, 2),
               ElementsAre(DoubleNear(4, 1e-9), DoubleNear(3.85, 1e-9)));
-  EXPECT_THAT(queue_length_over_time(rerun.result.fates, epoch, epoch + 200s, 2),
+  EXPECT_THAT(queue_length_over_time(replayed_log.result.outcomes, epoch, epoch + 200s, 2),
               ElementsAre(DoubleNear(1.3, 1e-9), DoubleNear(0.05, 1e-9)));
 }
 

@@ -19,7 +19,7 @@ Trace trace_of(std::string_view text, OnUnreadable on_unreadable = OnUnreadable:
   return simulate::read_trace({folder.write("log", text)}, on_unreadable);
 }
 
-std::string fault_in(std::string_view text) {
+std::string error_reading(std::string_view text) {
   return error_from([&] { return trace_of(text); });
 }
 
@@ -29,7 +29,7 @@ std::map<std::string_view, std::int64_t> dropped_from(const Trace& trace) {
   return counts;
 }
 
-// "id user class processors submitted run walltime"
+// Describes each job as "id user class processors submitted run walltime".
 std::vector<std::string> jobs_of(const Trace& trace) {
   std::vector<std::string> jobs;
   jobs.reserve(trace.jobs.size());
@@ -69,12 +69,12 @@ TEST(SwfLog, AGarbledLineIsNamedOrCounted) {
   const auto log_with = [](std::string_view line) {
     return fmt::format("; MaxProcs: 8\n\n{0}{1}\n{0}", swf_record, line);
   };
-  EXPECT_THAT(fault_in(log_with("2 11 5 100")),
+  EXPECT_THAT(error_reading(log_with("2 11 5 100")),
               HasSubstr("log:4: a record has 18 fields, and this has 4; was it cut short?"));
-  EXPECT_THAT(fault_in(log_with("2 11 5 1O0 4 -1 -1 8 300 -1 1 7 2 -1 3 -1 -1 -1")),
+  EXPECT_THAT(error_reading(log_with("2 11 5 1O0 4 -1 -1 8 300 -1 1 7 2 -1 3 -1 -1 -1")),
               HasSubstr("log:4: field 4 is '1O0'"));
-  EXPECT_THAT(fault_in(log_with("; MaxProcs: lots")), HasSubstr("log:4: MaxProcs is 'lots'"));
-  EXPECT_THAT(fault_in(fmt::format("$ cat log\n{}", swf_record)), HasSubstr("log:1: '$ cat log' is not a record"));
+  EXPECT_THAT(error_reading(log_with("; MaxProcs: lots")), HasSubstr("log:4: MaxProcs is 'lots'"));
+  EXPECT_THAT(error_reading(fmt::format("$ cat log\n{}", swf_record)), HasSubstr("log:1: '$ cat log' is not a record"));
   const auto trace = trace_of(log_with("2 11 5 100"), OnUnreadable::drop);
   EXPECT_EQ(trace.jobs.size(), 2U);
   EXPECT_THAT(dropped_from(trace), ElementsAre(Pair("unreadable", 1)));
@@ -103,7 +103,7 @@ TEST(AccountingLog, TakesAJobsSizeAndArrivalFromItsEndRecord) {
   EXPECT_THAT(dropped_from(trace), ElementsAre(Pair("never_ran", 1), Pair("repeated", 1), Pair("unknown_request", 1)));
 }
 
-TEST(AccountingLog, AJobThatAsksInOtherWordsIsAsWideAsItWas) {
+TEST(AccountingLog, AJobWithoutANodeRequestGetsItsSizeFromOtherAttributes) {
   const auto trace =
       trace_of(end_record("1", "exec_host=n1/0+n1/1+n2/0-2") + end_record("2", "Resource_List.mppwidth=48") +
                end_record("3", "Resource_List.nodes=1 exec_host=n1/0-7"));
@@ -129,18 +129,18 @@ TEST(AccountingLog, SaysWhichRunsItChanged) {
                                        "1 job ran past the walltime, which ends a run here (such as job 2)"));
 }
 
-TEST(AccountingLog, NoCutGoesUnmentioned) {
+TEST(AccountingLog, EveryTruncatedRecordIsReported) {
   const auto first = end_record("1", "");
   const auto last = end_record("2", "Resource_List.nodes=12");
   for (std::size_t length = 1; length < last.size(); ++length) {
     const auto text = first + last.substr(0, length);
-    const auto message = fault_in(text) != "(no error)" ? fault_in(text) : trace_of(text).notes.at(0);
+    const auto message = error_reading(text) != "(no error)" ? error_reading(text) : trace_of(text).notes.at(0);
     EXPECT_THAT(message, HasSubstr("log:2: ")) << text;
   }
-  EXPECT_THAT(fault_in(first + last.substr(0, 40) + first), HasSubstr("log:2: the record was cut short"));
-  EXPECT_THAT(fault_in(first + end_record("2", "start=11o0")), HasSubstr("log:2: start is '11o0'"));
-  EXPECT_THAT(fault_in(first + end_record("2", "qtime=17")), HasSubstr("log:2: qtime=17 is not a time"));
-  EXPECT_THAT(fault_in(first + std::string{"a\0b\n", 4}), HasSubstr("this begins 'a\\x00b'\nTo count"));
+  EXPECT_THAT(error_reading(first + last.substr(0, 40) + first), HasSubstr("log:2: the record was cut short"));
+  EXPECT_THAT(error_reading(first + end_record("2", "start=11o0")), HasSubstr("log:2: start is '11o0'"));
+  EXPECT_THAT(error_reading(first + end_record("2", "qtime=17")), HasSubstr("log:2: qtime=17 is not a time"));
+  EXPECT_THAT(error_reading(first + std::string{"a\0b\n", 4}), HasSubstr("this begins 'a\\x00b'\nTo count"));
 }
 
 TEST(MauiTraces, ReadsWhatMauiWrote) {
@@ -149,17 +149,18 @@ TEST(MauiTraces, ReadsWhatMauiWrote) {
   EXPECT_EQ(jobs_of(trace)[1], "1 bob batch 12 1798194570 12 120");
   EXPECT_EQ(trace.requests[trace.jobs[1].request].node_count(), 3);
   EXPECT_EQ(trace.requests[trace.jobs[3].request].total(resource::memory), 100 * megabyte);
-  const auto testbed = simulate::read_testbed(fixture("maui/sim-resource-trace"));
-  EXPECT_EQ(testbed.procs(), 3);
-  EXPECT_EQ((*testbed.nodes)[0].configured[resource::memory], 1024 * megabyte);
+  const auto cluster = simulate::read_testbed(fixture("maui/sim-resource-trace"));
+  EXPECT_EQ(cluster.procs(), 3);
+  EXPECT_EQ((*cluster.nodes)[0].configured[resource::memory], 1024 * megabyte);
 }
 
 TEST(MauiTraces, NamesAGarbledLine) {
   auto text = read_file(fixture("maui/stats-Fri_Dec_25_2026"), megabyte);
-  EXPECT_THAT(fault_in(text.substr(0, text.find("[debug:1]"))),
+  EXPECT_THAT(error_reading(text.substr(0, text.find("[debug:1]"))),
               HasSubstr("log:6: a record has 44 fields, and this has 7"));
-  EXPECT_THAT(fault_in(text.replace(text.find("1798194584"), 4, "noon")), HasSubstr("log:5: field 12 is 'noon194584'"));
-  EXPECT_THAT(fault_in("VERSION 220\n"), HasSubstr("log:1: only traces of VERSION 230"));
+  EXPECT_THAT(error_reading(text.replace(text.find("1798194584"), 4, "noon")),
+              HasSubstr("log:5: field 12 is 'noon194584'"));
+  EXPECT_THAT(error_reading("VERSION 220\n"), HasSubstr("log:1: only traces of VERSION 230"));
   Folder folder;
   const auto nodes = folder.write("nodes", "VERSION 230\nCOMPUTENODE AVAILABLE 0 n1\n");
   EXPECT_THAT(error_from([&] { return simulate::read_testbed(nodes); }), HasSubstr("nodes:2: a record has 21 fields"));

@@ -1,4 +1,4 @@
-// A period in the future, as -s, -e and -d give it.
+// Parses the period that setres and `lanai whatif` take as -s (start), and -e (end) or -d (duration).
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 
 namespace lanai::commands {
 
-// Its start and end in seconds since 1970, where they are given. Throws Error.
+// Returns the start and the end in seconds since 1970. Either is nullopt if the strings that define it are empty.
+// A duration without a start counts from now. Throws Error.
 std::pair<std::optional<std::int64_t>, std::optional<std::int64_t>> read_period(const std::string& start,
                                                                                 const std::string& end,
                                                                                 const std::string& duration);

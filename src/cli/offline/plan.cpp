@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/time_zone.hpp"
 #include "cli/commands.hpp"
+#include "cli/emit.hpp"
 #include "config/loader.hpp"
 #include "config/name_check.hpp"
 #include "config/node_check.hpp"
@@ -14,7 +15,6 @@
 #include "explain/reports/reporter.hpp"
 #include "explain/reports/unapplied_rules.hpp"
 #include "offline/dump/saved_pass.hpp"
-#include "protocol/json.hpp"
 #include "sched/pass.hpp"
 
 namespace lanai::commands {
@@ -32,9 +32,9 @@ dump::SavedPass read_input(const std::string& dump_file, const DumpFiles& files,
   if (dump_file.empty()) {
     if (!has_config || files.nodes.empty() || files.jobs.empty())
       throw Error{"give --config, --nodes and --jobs, or else --dump"};
-    auto reading = read_dump(files);
-    for (const auto& warning : reading.warnings) fmt::print(stderr, "WARNING:  {}\n", printable(warning));
-    return {.heading = {.now = wall_clock_now()}, .cluster = std::move(reading.cluster)};
+    auto poll = read_dump(files);
+    for (const auto& warning : poll.warnings) fmt::print(stderr, "WARNING:  {}\n", printable(warning));
+    return {.heading = {.now = wall_clock_now()}, .cluster = std::move(poll.cluster)};
   }
   if (!files.nodes.empty() || !files.jobs.empty() || !files.queues.empty() || !files.server.empty() ||
       !files.resources.empty())
@@ -44,8 +44,9 @@ dump::SavedPass read_input(const std::string& dump_file, const DumpFiles& files,
   return saved;
 }
 
-void compare(const dump::SavedPass& saved, const View& view) {
-  constexpr std::size_t most_listed = 20;
+// Says on stderr which jobs this pass treats differently from the daemon's pass that the dump recorded.
+void compare_with_dump(const dump::SavedPass& saved, const View& view) {
+  constexpr std::size_t max_listed = 20;
   const auto lines = dump::differences(saved, view);
   const auto pass =
       fmt::format("lanaid {}'s pass of {}", printable(saved.heading.version), format_date(saved.heading.now));
@@ -54,28 +55,48 @@ void compare(const dump::SavedPass& saved, const View& view) {
     return;
   }
   fmt::print(stderr, "WARNING:  this differs from {} for {}\n", pass, counted(std::ssize(lines), "job"));
-  for (const auto& line : std::span{lines}.first(std::min(lines.size(), most_listed)))
+  for (const auto& line : std::span{lines}.first(std::min(lines.size(), max_listed)))
     fmt::print(stderr, "WARNING:  {}\n", printable(line));
 }
 
-void print_json(const View& view, std::chrono::duration<double> pass_time) {
+struct PlanReport {
+  std::int64_t now = 0;
+  double pass_seconds = 0;
+  std::vector<JobDetail> jobs;  // in the Snapshot's order, so indexed by JobIndex
+
+  LANAI_FIELDS(now, pass_seconds, jobs)
+};
+
+PlanReport plan_report(const View& view, std::chrono::duration<double> pass_time) {
   const Reporter reporter{view};
-  fmt::print(R"({{"now":{},"pass_seconds":{:.6f},"jobs":[)", to_epoch(view.plan().now), pass_time.count());
-  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
-    fmt::print("{}\n{}", index == 0 ? "" : ",", to_json(reporter.detail(index, false)));
-  }
-  fmt::print("]}}\n");
+  PlanReport report{to_epoch(view.plan().now), pass_time.count()};
+  report.jobs.reserve(view.cluster().jobs().size());
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index)
+    report.jobs.push_back(reporter.detail(index, false));
+  return report;
 }
 
-void print_text(const View& view) {
-  const Reporter reporter{view};
+// Unlike other reports, this one has a line for each job, so that two plans can be compared with diff.
+std::string to_json(const PlanReport& report) {
+  auto text = fmt::format(R"({{"now":{},"pass_seconds":{:.6f},"jobs":[)", report.now, report.pass_seconds);
+  for (const auto& job : report.jobs) text += (&job == report.jobs.data() ? "\n" : ",\n") + lanai::to_json(job);
+  return text + "]}";
+}
+
+struct PlanLayout {
+  const View* view = nullptr;
+};
+
+// Lists the jobs that are on nodes, and then the waiting jobs in priority order.
+void print_text(const PlanReport& report, PlanLayout layout) {
+  const auto& view = *layout.view;
   constexpr auto row = "{:<14} {:<10} {:<9} {:>6} {:>9}  {}\n";
   fmt::print(row, "JOB", "USER", "STATE", "PROCS", "PRIORITY", "WHY");
   const auto print = [&](JobIndex index) {
-    const auto job = reporter.detail(index, false);
+    const auto& job = report.jobs[index];
     fmt::print(row, printable(view.job(index).short_id()), job.user, job.state, job.procs, job.priority, job.why);
   };
-  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
+  for (JobIndex index = 0; index < report.jobs.size(); ++index) {
     if (holds_nodes(view.job(index).state)) print(index);
   }
   std::ranges::for_each(view.plan().queue, print);
@@ -92,22 +113,23 @@ int plan(Arguments& arguments) {
   std::string resource_file;
   std::string dump_file;
   std::string epoch;
-  bool json = false;
-  arguments.option("--config", config_file, "A maui.cfg; with --dump, in place of the dump's own");
+  arguments.option("--config", config_file, "A maui.cfg; with --dump, it replaces the dump's configuration");
   arguments.option("--nodes", node_file,
                    "The output of pbsnodes -a or -x, or of OpenPBS's pbsnodes -av, plain or with -F json");
   arguments.option("--jobs", job_file, "The output of qstat -f -t, plain or with -x or -F json");
   arguments.option("--queues", queue_file, "The output of qstat -Qf; without it, no queue is stopped or limited");
-  arguments.option("--server", server_file, "The output of qstat -Bf, for the server's limits and what it counts");
+  arguments.option("--server", server_file,
+                   "The output of qstat -Bf, for the server's limits and the resources that it counts");
   arguments.option("--resources", resource_file,
                    "The output of OpenPBS's qmgr -c 'list resource'; without it, a resource's type is guessed");
-  arguments.option("--dump", dump_file, "What lanai dump has saved, in place of all of those");
+  arguments.option("--dump", dump_file, "A file that lanai dump has saved, in place of all the files above");
   arguments.option("--now", epoch,
                    "The time of the pass, in seconds since 1970; by default the present, or the dump's");
-  arguments.flag("--json", json, "Print JSON");
+  FormatFlags formats{arguments};
   arguments.about(
-      "It needs no daemon. It says of each job what the pass would do with it, and why. Only with --dump does it know "
-      "holds, reservations and past usage; it then says on stderr which jobs it treats otherwise than the daemon did.",
+      "The command needs no daemon. It says what the pass would do with each job, and why. Holds, reservations and "
+      "past usage are known only with --dump. With --dump, the command also says on stderr which jobs it treats "
+      "differently than the daemon did.",
       {"pbsnodes -x > nodes.xml; qstat -x -t > jobs.xml",
        "lanai plan --config maui.cfg --nodes nodes.xml --jobs jobs.xml",
        "lanai plan --dump pass.dump --config new.cfg"});
@@ -126,8 +148,8 @@ int plan(Arguments& arguments) {
   auto result = Scheduler{config}.schedule(*cluster, input.state, now.value_or(input.heading.now));
   const auto pass_time = SteadyClock::now() - began;
   const View view{cluster, config, std::move(result)};
-  json ? print_json(view, pass_time) : print_text(view);
-  if (!dump_file.empty()) compare(input, view);
+  emit(plan_report(view, pass_time), formats.chosen(), PlanLayout{&view});
+  if (!dump_file.empty()) compare_with_dump(input, view);
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "base/os/host.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/emit.hpp"
 #include "config/home.hpp"
 #include "config/loader.hpp"
 #include "config/name_check.hpp"
@@ -16,13 +17,13 @@
 #include "config/required_capabilities.hpp"
 #include "dumps.hpp"
 #include "explain/reports/unapplied_rules.hpp"
-#include "protocol/json.hpp"
 #include "registry.hpp"
 
 namespace lanai::commands {
 namespace {
 
-// At the last line that has to do with it.
+// Notes if commands on other hosts could not reach the daemon, or could query it anonymously. The note is attached to
+// the last line that concerns remote access.
 void note_closed_port(const Config& config, Diagnostics& diagnostics) {
   const Setting* line = nullptr;
   for (const auto& each : config.in_force) {
@@ -33,8 +34,8 @@ void note_closed_port(const Config& config, Diagnostics& diagnostics) {
     diagnostics.push_back(diagnose(line->origin, Severity::note, access.news));
 }
 
-// TYPE=PBS may need a second read to find out which PBS it is.
-PollResult read_once(ResourceManager& manager) {
+// With TYPE=PBS, a first poll may fail while the adapter finds out whether the server is TORQUE or OpenPBS.
+PollResult poll_server(ResourceManager& manager) {
   try {
     return manager.read(true);
   } catch (const ServerRefuses&) {
@@ -44,41 +45,42 @@ PollResult read_once(ResourceManager& manager) {
   }
 }
 
-// Returns the server's queues.
+// Polls the resource manager, adds what it finds to `diagnostics`, and returns the server's queues.
 std::vector<Queue> ask_server(const Config& config, const ManagerConfig& manager, const Path& home,
                               Diagnostics& diagnostics) {
-  const auto say = [&](Severity severity, std::string_view text) {
+  const auto report_finding = [&](Severity severity, std::string_view text) {
     diagnostics.push_back(diagnose(manager.type.origin, severity, fmt::format("RMCFG[{}]: {}", manager.label(), text)));
   };
   try {
-    const auto reading = read_once(*make_manager(manager, {.home = home, .read_only = true}));
-    const auto& cluster = *reading.cluster;
-    for (const auto& warning : reading.warnings) say(Severity::warning, warning);
+    const auto poll = poll_server(*make_manager(manager, {.home = home, .read_only = true}));
+    const auto& cluster = *poll.cluster;
+    for (const auto& warning : poll.warnings) report_finding(Severity::warning, warning);
     for (const auto& rule : list_unapplied_rules(cluster, config))
-      say(rule.needs_attention() ? Severity::warning : Severity::note, "not applied: " + rule.line());
+      report_finding(rule.needs_attention() ? Severity::warning : Severity::note, "not applied: " + rule.line());
     if (!cluster.management(manager.tag).rules.scheduling)
-      say(Severity::warning, "the server has scheduling = false, so Lanai would start no job");
+      report_finding(Severity::warning, "the server has scheduling = false, so Lanai would start no job");
     if (cluster.hides_jobs())
-      say(Severity::note, "the server's query_other_jobs is not set, so users will see only their own jobs");
+      report_finding(Severity::note, "the server's query_other_jobs is not set, so users will see only their own jobs");
     if (config.managers.size() == 1)
       std::ranges::copy(check_node_expressions(config, cluster.nodes()), std::back_inserter(diagnostics));
     return cluster.queues();
   } catch (const Error& error) {
-    say(Severity::error, error.what());
+    report_finding(Severity::error, error.what());
     return {};
   }
 }
 
+// Notes the RMCFG attributes that the resource manager's TYPE ignores, and the policies that it cannot carry out.
 void check_manager(const Config& config, const ManagerConfig& manager, const Path& home, Diagnostics& diagnostics) {
   try {
     const auto& kind = kind_of(manager);
     for (const auto& line : config.in_force) {
-      const bool is_its = line.index == manager.name || (manager.tag.empty() && line.is_global());
-      if (line.name != "RMCFG" || !is_its || kind.heeds(line.attribute)) continue;
+      const bool is_for_this_manager = line.index == manager.name || (manager.tag.empty() && line.is_global());
+      if (line.name != "RMCFG" || !is_for_this_manager || kind.heeds(line.attribute)) continue;
       diagnostics.push_back(
           diagnose(line.origin, Severity::note, fmt::format("{}: has no effect with TYPE={}", line.label, kind.type)));
     }
-    if (kind.type == "SIM") return;  // which can do all that a policy asks
+    if (kind.type == "SIM") return;  // the simulated resource manager has every capability
     const auto capabilities = kind.make(manager, {.home = home, .read_only = true})->capabilities();
     std::ranges::copy(unmet_needs(config, manager, capabilities), std::back_inserter(diagnostics));
   } catch (const Error& error) {
@@ -87,24 +89,57 @@ void check_manager(const Config& config, const ManagerConfig& manager, const Pat
   }
 }
 
+struct DiagnosticEntry {
+  std::string file;
+  std::int64_t line = 0;  // 0 for the file as a whole
+  std::string severity;   // note, warning or error
+  std::string message;
+  bool unsafe = false;  // Maui enforced this line, and Lanai would not
+
+  LANAI_FIELDS(file, line, severity, message, unsafe)
+};
+
+struct DiagnosticListing {
+  std::vector<DiagnosticEntry> diagnostics;
+
+  LANAI_FIELDS(diagnostics)
+};
+
+DiagnosticListing listing_of(const Diagnostics& diagnostics) {
+  DiagnosticListing listing;
+  for (const auto& each : diagnostics) {
+    listing.diagnostics.push_back({printable(each.file.view()), each.line, std::string{to_string(each.severity)},
+                                   printable(each.message), each.unsafe});
+  }
+  return listing;
+}
+
+Message text_of(const Diagnostics& diagnostics) {
+  if (diagnostics.empty() && ::isatty(STDOUT_FILENO) != 0) return {"Every line is applied.\n"};
+  Message message;
+  for (const auto& each : diagnostics)
+    message.text +=
+        fmt::format("{}{}\n", to_string(each), each.unsafe ? " (NORMAL mode needs --accept-unapplied)" : "");
+  return message;
+}
+
 }  // namespace
 
 int check_config(Arguments& arguments) {
   std::string file;
   std::string node_file;
-  bool json = false;
   bool asks_server = false;
   arguments.option("FILE", file, "The configuration; by default the home's maui.cfg");
-  arguments.option("--nodes", node_file, "The output of pbsnodes, to try node expressions on");
+  arguments.option("--nodes", node_file, "The output of pbsnodes, against which to check node expressions");
   arguments.flag("--ask-server", asks_server,
-                 "Read the resource manager, and list its rules that Lanai does not apply");
-  arguments.flag("--json", json, "Print JSON");
+                 "Query the resource manager, and list its rules that Lanai does not apply");
+  FormatFlags formats{arguments};
   arguments.about(
-      "It needs no daemon, and fails only on errors. For a file that names a SERVERHOST or a SERVERPORT, it also says "
-      "whether commands on other hosts would get through to a daemon on this one. It runs the PROGRAM of an RMCFG "
-      "line, to ask what that can do. --ask-server changes nothing in the server, and is safe beside another "
-      "scheduler. "
-      "The names of users and groups are checked unless the FILE is given and may be another host's.",
+      "The command needs no daemon, and fails only if it finds an error. If the file sets SERVERHOST or SERVERPORT, it "
+      "also says whether commands on other hosts could reach a daemon on this host. It runs the PROGRAM of each RMCFG "
+      "line, to ask for that program's capabilities. --ask-server changes nothing in the server, and is safe beside "
+      "another scheduler. The names of users and groups are checked too, unless FILE is given and may belong to "
+      "another host.",
       {"lanai check-config --ask-server", "pbsnodes -x > nodes.xml",
        "lanai check-config /var/spool/maui/maui.cfg --nodes nodes.xml"});
   arguments.parse();
@@ -125,14 +160,7 @@ int check_config(Arguments& arguments) {
                       std::back_inserter(diagnostics));
   }
   note_closed_port(config, diagnostics);
-  if (json) {
-    fmt::print("{{\"diagnostics\":{}}}\n", to_json(diagnostics));
-  } else {
-    for (const auto& diagnostic : diagnostics) {
-      fmt::print("{}{}\n", to_string(diagnostic), diagnostic.unsafe ? " (NORMAL mode needs --accept-unapplied)" : "");
-    }
-  }
-  if (diagnostics.empty() && !json && ::isatty(STDOUT_FILENO) != 0) fmt::print("Every line is applied.\n");
+  emit(listing_of(diagnostics), formats.chosen(), text_of(diagnostics));
   return has_errors(diagnostics) ? 1 : 0;
 }
 

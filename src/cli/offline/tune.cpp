@@ -1,17 +1,20 @@
+#include <cmath>
+#include <map>
 #include <thread>
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/emit.hpp"
 #include "cli/layout.hpp"
-#include "cli/study_flags.hpp"
+#include "cli/offline/simulation_flags.hpp"
 #include "offline/simulate/progress_line.hpp"
 #include "offline/whatif/config_diff.hpp"
 #include "offline/whatif/tuning.hpp"
-#include "protocol/json_codec.hpp"
 
 namespace lanai::commands {
 namespace {
 
+// The statistics by which two configurations are compared. Waits are in seconds.
 struct TunedFigures {
   std::int64_t jobs = 0;
   double mean_wait = 0;
@@ -22,7 +25,8 @@ struct TunedFigures {
   LANAI_FIELDS(jobs, mean_wait, p99_wait, max_wait, mean_bounded_slowdown)
 };
 
-struct Loser {
+// A class, job size or user whose mean wait, in seconds, would be longer under the proposed settings.
+struct DelayedGroup {
   std::string by;  // class, size or user
   std::string name;
   std::int64_t jobs = 0;
@@ -32,17 +36,18 @@ struct Loser {
   LANAI_FIELDS(by, name, jobs, mean_wait, new_mean_wait)
 };
 
+// The search uses the earlier jobs of the log, and its result is judged on the later ones.
 struct TuneReport {
   bool recommended = false;
-  std::string objection;
-  std::int64_t fitted_jobs = 0;
-  std::int64_t split = 0;
-  std::int64_t tried = 0;
-  Named<std::string> changes;
-  TunedFigures present;
-  TunedFigures proposed;
-  std::vector<Loser> wait_longer;  // those who lose the most time in all come first
-  std::string diff;                // only if it is recommended
+  std::string objection;                  // why the changes are not recommended; empty if they are
+  std::int64_t fitted_jobs = 0;           // the number of earlier jobs
+  std::int64_t split = 0;                 // the submit time of the first later job
+  std::int64_t tried = 0;                 // the number of configurations that were replayed
+  Named<std::string> changes;             // the best parameters found; empty if the present ones were best
+  TunedFigures present;                   // of the later jobs, without the changes
+  TunedFigures proposed;                  // of the later jobs, with the changes
+  std::vector<DelayedGroup> wait_longer;  // sorted by total added wait, the largest first
+  std::string diff;                       // a patch for maui.cfg; empty unless the changes are recommended
 
   LANAI_FIELDS(recommended, objection, fitted_jobs, split, tried, changes, present, proposed, wait_longer, diff)
 };
@@ -52,22 +57,22 @@ TunedFigures figures_in(const simulate::Statistics& statistics) {
   return {all.jobs, all.mean_wait, all.p99_wait.count(), all.max_wait.count(), all.mean_bounded_slowdown};
 }
 
-// By over a twentieth, and over a minute.
-std::vector<Loser> losers_in(const advise::Tuning& tuning) {
-  std::vector<Loser> losers;
+// The groups whose mean wait grows by more than 5% and by more than a minute.
+std::vector<DelayedGroup> delayed_groups(const advise::Tuning& tuning) {
+  std::vector<DelayedGroup> delayed;
   for (const auto grouping : simulate::groupings) {
     std::map<std::string, double> before;
     for (const auto& [name, figures] : tuning.present.groups(grouping)) before[name] = figures.mean_wait;
     for (const auto& [name, figures] : tuning.proposed.groups(grouping)) {
       if (figures.mean_wait > std::max(1.05 * before[name], before[name] + 60))
-        losers.push_back(
+        delayed.push_back(
             {std::string{to_string(grouping)}, printable(name), figures.jobs, before[name], figures.mean_wait});
     }
   }
-  std::ranges::stable_sort(losers, std::greater{}, [](const Loser& each) {
+  std::ranges::stable_sort(delayed, std::greater{}, [](const DelayedGroup& each) {
     return static_cast<double>(each.jobs) * (each.new_mean_wait - each.mean_wait);
   });
-  return losers;
+  return delayed;
 }
 
 std::string whole_duration(double seconds) { return duration(std::llround(seconds)); }
@@ -85,20 +90,20 @@ void print_comparison(const TuneReport& report) {
   fmt::print("\n");
 }
 
-void print_losers(const std::vector<Loser>& losers) {
-  constexpr std::size_t most = 12;
-  Table table{{-6, -12, 7, 12, 12}};
-  table.line(losers.empty() ? "No class, size or user would have waited longer on average."
-                            : "Who would have waited longer:");
-  if (!losers.empty()) table.row(words_of("BY NAME JOBS MEANWAIT NEWMEAN"));
-  for (const auto& each : std::span{losers}.first(std::min(losers.size(), most)))
+void print_delayed_groups(const std::vector<DelayedGroup>& delayed) {
+  constexpr std::size_t max_rows = 12;
+  TextTable table{{-6, -12, 7, 12, 12}};
+  table.line(delayed.empty() ? "No class, size or user would have waited longer on average."
+                             : "Who would have waited longer:");
+  if (!delayed.empty()) table.row(words_of("BY NAME JOBS MEANWAIT NEWMEAN"));
+  for (const auto& each : std::span{delayed}.first(std::min(delayed.size(), max_rows)))
     table.row({each.by, each.name, std::to_string(each.jobs), whole_duration(each.mean_wait),
                whole_duration(each.new_mean_wait)});
-  if (losers.size() > most) table.line(fmt::format("and {} more, which --json lists", losers.size() - most));
+  if (delayed.size() > max_rows) table.line(fmt::format("and {} more, which --json lists", delayed.size() - max_rows));
   table.print();
 }
 
-void print_tuning(const TuneReport& report) {
+void print_text(const TuneReport& report) {
   fmt::print("Tried {} on the first {}, and judged by the {} from {} on.\n\n", counted(report.tried, "configuration"),
              counted(report.fitted_jobs, "job"), report.present.jobs, format_day(from_epoch(report.split)));
   if (!report.changes.empty()) print_comparison(report);
@@ -108,7 +113,7 @@ void print_tuning(const TuneReport& report) {
     for (const auto& [name, value] : report.changes) fmt::print("  {} {}\n", name, value);
     return;
   }
-  print_losers(report.wait_longer);
+  print_delayed_groups(report.wait_longer);
   fmt::print("\n{}", report.diff);
 }
 
@@ -117,27 +122,27 @@ void print_tuning(const TuneReport& report) {
 int tune(Arguments& arguments) {
   std::string config_file;
   std::string threads;
-  bool json = false;
   arguments.option("--config", config_file, "The present maui.cfg, which is not changed", Arguments::Need::required);
-  const StudyFlags flags{arguments};
-  arguments.option("--threads", threads, "How many replays at once; by default one for each core");
-  arguments.flag("--json", json, "Print JSON");
+  SimulationFlags flags{arguments};
+  arguments.option("--threads", threads, "How many replays to run at once; by default one for each core");
+  FormatFlags formats{arguments};
   arguments.about(
-      "It searches backfill policy, metric, depths and weights on the first two thirds of the jobs, for the least mean "
-      "bounded slowdown. It recommends what it has found only if that is also 5% better on the last third, with a "
-      "longest wait at most 1.5 times as long. Limits, fairshare and credentials' priorities stay as they are. "
-      "patch -p0 takes the output, with -d / if the file's name is absolute.",
+      "The command searches for the backfill policy, metric, depths and priority weights that give the lowest mean "
+      "bounded slowdown on the first two thirds of the log's jobs. It recommends the result only if that is also 5% "
+      "better on the last third, with a longest wait at most 1.5 times the present one. It never changes limits, "
+      "fairshare or the priorities of credentials. The output can be applied with patch -p0; add -d / if the path of "
+      "maui.cfg is absolute.",
       {"lanai tune --config maui.cfg --trace /var/spool/torque/server_priv/accounting --nodes nodes.xml"});
   arguments.parse();
-  const auto at_once = threads.empty() ? std::thread::hardware_concurrency()
-                                       : std::min<std::int64_t>(count_in(threads, "threads"), 1024);
+  const auto thread_count = threads.empty() ? std::thread::hardware_concurrency()
+                                            : std::min<std::int64_t>(parse_count(threads, "threads"), 1024);
 
-  const auto [study, configs] = simulate::set_up(flags.plan({config_file}));
-  for (const auto& note : study.notes) fmt::print(stderr, "WARNING:  {}\n", printable(note));
+  const auto [simulation, configs] = simulate::load_simulation(flags.options({config_file}));
+  for (const auto& note : simulation.notes) fmt::print(stderr, "WARNING:  {}\n", printable(note));
   const auto& config = configs.front().config;
-  const auto tuning = [&, &trace = study.trace, &testbed = study.testbed] {
+  const auto tuning = [&, &trace = simulation.trace, &cluster = simulation.cluster] {
     simulate::ProgressLine line;
-    return advise::tune(config, trace, testbed, std::max(static_cast<unsigned>(at_once), 1U),
+    return advise::tune(config, trace, cluster, std::max(static_cast<unsigned>(thread_count), 1U),
                         [&](std::string_view what, std::size_t done, std::size_t all) {
                           line.show(fmt::format("{}: {} of {}", what, done, all));
                         });
@@ -156,9 +161,9 @@ int tune(Arguments& arguments) {
                           tuning.best,
                           figures_in(tuning.present),
                           figures_in(tuning.proposed),
-                          losers_in(tuning),
+                          delayed_groups(tuning),
                           is_good ? advise::diff_for(tuning.best, config, config_file) : ""};
-  json ? fmt::print("{}\n", to_json(report)) : print_tuning(report);
+  emit(report, formats.chosen());
   return 0;
 }
 

@@ -1,4 +1,4 @@
-#include "cli/times.hpp"
+#include "cli/commands/period.hpp"
 
 #include "base/error.hpp"
 #include "base/local_time.hpp"
@@ -13,7 +13,7 @@ void warn_if_ambiguous(std::string_view duration) {
              printable(duration));
 }
 
-std::optional<std::int64_t> date_in(const std::string& text, Instant now) {
+std::optional<std::int64_t> parse_future_time(const std::string& text, Instant now) {
   if (text.empty()) return std::nullopt;
   const auto date = parse_date(text, now);
   if (!date) throw Error{"'{}' is not HH[:MM[:SS]][_MO[/DD[/YY]]] or +[[DD:]HH:MM:]SS", text};
@@ -27,8 +27,8 @@ std::pair<std::optional<std::int64_t>, std::optional<std::int64_t>> read_period(
                                                                                 const std::string& end,
                                                                                 const std::string& duration) {
   const auto now = wall_clock_now();
-  const auto first = date_in(start, now);
-  const auto last = date_in(end, now);
+  const auto first = parse_future_time(start, now);
+  const auto last = parse_future_time(end, now);
   if (duration.empty() || duration == "INFINITY") return {first, last};
   if (last) throw Error{"give -e or -d, not both"};
   const auto length = parse_maui_duration(duration.substr(duration.starts_with('+') ? 1 : 0));

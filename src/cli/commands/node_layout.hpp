@@ -1,4 +1,4 @@
-// Maui's ways of showing a node's fields.
+// Helpers that checknode, showstate, showstats, schedctl and diagnose share to classify and print nodes as Maui does.
 #pragma once
 
 #include "cli/layout.hpp"
@@ -7,10 +7,11 @@
 namespace lanai::commands {
 
 inline bool is_up(const NodeSummary& node) { return node.state != "Down" && node.state != "Drained"; }
-inline bool has_work(const NodeSummary& node) { return is_up(node) && node.state != "Idle"; }
+inline bool is_in_use(const NodeSummary& node) { return is_up(node) && node.state != "Idle"; }
 
-// [batch 2:4], with `separator` for the blank: how many of its processors each class is not using.
-inline std::string classes_in_words(const NodeSummary& node, char separator) {
+// For each class that the node serves, "[batch 2:4]": the node's processors that the class's jobs are not using, and
+// all its processors. `separator` stands between the name and the numbers.
+inline std::string format_classes(const NodeSummary& node, char separator) {
   const auto all = value_named(node.configured, "procs");
   std::vector<std::string> words;
   for (const auto& [name, used] : node.classes)

@@ -1,0 +1,65 @@
+// The output formats of the commands, the flags that choose one, and emit(), which prints a report in the chosen
+// format. A report is a record (see base/record.hpp). No command tests the format itself, so a new format needs changes
+// only here and in emit.cpp.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+
+#include "base/error.hpp"
+#include "cli/arguments.hpp"
+#include "protocol/json.hpp"
+
+namespace lanai::commands {
+
+enum class Format : std::uint8_t { text, json, csv };
+
+enum class OffersCsv : bool { no, yes };
+
+// Adds --json, and --csv if the command offers it. Must outlive Arguments::parse().
+class FormatFlags {
+ public:
+  explicit FormatFlags(Arguments& arguments, OffersCsv offers_csv = OffersCsv::no);
+  FormatFlags(const FormatFlags&) = delete;
+  FormatFlags& operator=(const FormatFlags&) = delete;
+
+  // Adds --format=NAME, which all of Maui's commands take.
+  void add_format_option(Arguments& arguments);
+  // Call after Arguments::parse(). Throws Error for an unknown format, or for two formats.
+  [[nodiscard]] Format chosen() const;
+
+ private:
+  bool json_ = false;
+  bool csv_ = false;
+  std::string name_;
+};
+
+// The layout of a report whose text form is just this string.
+struct Message {
+  std::string text;
+};
+
+void print_text(const auto& /*report*/, const Message& message) { fmt::print("{}", message.text); }
+
+// Prints the report on the standard output. The JSON form follows from the report's fields. The text form is the
+// overload `print_text(report, layout...)`, and the CSV form is `to_csv(report, layout...)`, both found by
+// argument-dependent lookup. A layout is a small struct of the command's own: it selects among the text forms of a
+// report that several commands print, and carries options such as -v.
+template <typename Report, typename... Layout>
+void emit(const Report& report, Format format, const Layout&... layout) {
+  switch (format) {
+    case Format::text: print_text(report, layout...); break;
+    case Format::json: fmt::print("{}\n", to_json(report)); break;
+    case Format::csv:
+      if constexpr (requires { to_csv(report, layout...); }) {
+        fmt::print("{}", to_csv(report, layout...));
+        break;
+      } else {
+        throw Error{"this report has no CSV form"};
+      }
+  }
+}
+
+}  // namespace lanai::commands

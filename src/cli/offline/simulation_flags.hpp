@@ -1,0 +1,26 @@
+// The flags that `lanai simulate` and `lanai tune` share, which choose the job log and the cluster to replay it on.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "offline/simulate/simulation.hpp"
+
+namespace lanai::commands {
+
+class SimulationFlags {
+ public:
+  explicit SimulationFlags(Arguments& arguments);
+  SimulationFlags(const SimulationFlags&) = delete;
+  SimulationFlags& operator=(const SimulationFlags&) = delete;
+
+  // Call after Arguments::parse(). `configs` are the paths of maui.cfg files. Throws Error if the flags conflict.
+  [[nodiscard]] simulate::SimulationOptions options(const std::vector<std::string>& configs) const;
+
+ private:
+  std::vector<std::string> traces_;
+  std::string nodes_;
+  std::string queues_;
+  std::string procs_;
+  bool skips_unreadable_ = false;
+};
+
+}  // namespace lanai::commands
