@@ -8,7 +8,7 @@
 namespace lanai::sqlite {
 namespace {
 
-// A reader, such as a backup, can hold a lock for a moment.
+// How long a statement waits for a lock. A reader, such as a backup, can hold one for a moment.
 constexpr int busy_milliseconds = 2000;
 
 Error error_of(sqlite3* database) {
@@ -17,9 +17,9 @@ Error error_of(sqlite3* database) {
   return Error{"{}: {}", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database)};
 }
 
-// Closing a database otherwise moves what its -wal file has into it.
-void leave_untouched_on_close(const Database& database, bool is_so) {
-  sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_so ? 1 : 0, nullptr);
+// By default, closing a database checkpoints its -wal file into the main file.
+void leave_untouched_on_close(const Database& database, bool untouched) {
+  sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, untouched ? 1 : 0, nullptr);
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ void make_private(const Path& file) {
   namespace fs = std::filesystem;
   open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0600);
   for (const auto* const suffix : {"", "-wal", "-shm"}) {
-    std::error_code ignored;  // it is missing, or another user's
+    std::error_code ignored;  // the file may be missing, or another user's
     fs::permissions(file.string() + suffix, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
                     ignored);
   }
@@ -123,7 +123,7 @@ void Statement::bind_real(int place, double number) { sqlite3_bind_double(handle
 
 void Statement::get(int column, double& number) const { number = sqlite3_column_double(handle_.get(), column); }
 
-// Not copied: run() uses it before it returns.
+// SQLite does not copy the text, so the caller's string must live until the statement has run.
 void Statement::bind(int place, std::string_view text) {
   sqlite3_bind_text64(handle_.get(), place, text.empty() ? "" : text.data(), text.size(), nullptr, SQLITE_UTF8);
 }
@@ -135,27 +135,31 @@ std::string_view Statement::text(int column) const {
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
-std::size_t checked_format(const Database& database, const Format& format) {
+std::int64_t checked_version(const Database& database, const Format& format) {
   const std::string_view file = sqlite3_db_filename(database.handle(), "main");
   leave_untouched_on_close(database, true);
   if (database.query_integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
   const auto version = database.query_integer("PRAGMA user_version");
   if (database.query_integer("PRAGMA application_id") != format.application_id || version < 1)
     throw Error{"{} is not a {} of Lanai's", file, format.noun};
-  if (version > std::ssize(format.steps)) {
-    throw Error{"{} has format {}, from a later release; this one reads up to format {}", file, version,
-                format.steps.size()};
+  if (version < format.oldest_version) {
+    throw Error{"{} has format {}, from a development version of Lanai; this release reads format {} and later. The "
+                "file is left as it is",
+                file, version, format.oldest_version};
   }
-  return static_cast<std::size_t>(version);
+  if (version > format.latest_version()) {
+    throw Error{"{} has format {}, from a later release; this one reads up to format {}", file, version,
+                format.latest_version()};
+  }
+  return version;
 }
 
-void upgrade(const Database& database, const Format& format, std::size_t from) {
+void upgrade(const Database& database, const Format& format, std::int64_t version) {
   leave_untouched_on_close(database, false);
-  for (auto step = from; step < format.steps.size(); ++step) {
+  for (auto next = std::max(version + 1, format.oldest_version); next <= format.latest_version(); ++next) {
     const Transaction transaction{database};
-    database.execute(format.steps[step]);
-    database.execute(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", format.application_id, step + 1));
+    database.execute(format.steps[static_cast<std::size_t>(next - format.oldest_version)]);
+    database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", format.application_id, next));
     transaction.commit();
   }
 }

@@ -132,17 +132,21 @@ class Statement {
 // mode.
 void make_private(const Path& file);
 
-// A kind of database, and the steps from each of its formats to the next.
+// A kind of database, with the SQL that creates and upgrades it. PRAGMA user_version holds a file's format version.
 struct Format {
-  std::string_view noun;  // "state database"
-  std::int64_t application_id;
-  std::span<const char* const> steps;
+  std::string_view noun;        // for messages: "state database"
+  std::int64_t application_id;  // marks a file as being of this kind
+  std::int64_t oldest_version;
+  std::span<const char* const> steps;  // the first creates oldest_version, and each later one upgrades by a version
+
+  [[nodiscard]] std::int64_t latest_version() const { return oldest_version + std::ssize(steps) - 1; }
 };
 
-// The format that it has, or 0 if it is empty. Throws Error if it is foreign, or newer than the last step.
-std::size_t checked_format(const Database& database, const Format& format);
-// From that format to the latest, a step at a time. Between the two calls, closing the file changes nothing in it.
-void upgrade(const Database& database, const Format& format, std::size_t from);
+// The file's format version, or 0 if the file is empty. Throws Error if the file is of another kind, or its version is
+// too old or too new. From this call until upgrade(), closing the database changes nothing in the file.
+std::int64_t checked_version(const Database& database, const Format& format);
+// Upgrades from `version` (0 for an empty file) to the latest, with one transaction for each step.
+void upgrade(const Database& database, const Format& format, std::int64_t version);
 
 // Rolls back unless it is committed.
 class Transaction {

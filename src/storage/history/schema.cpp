@@ -9,8 +9,10 @@
 namespace lanai::history {
 namespace {
 
-// Step N leads from format N to N + 1. A released step never changes. Times are seconds since 1970.
+// The first step creates format 1, and any later step upgrades by one format. A step that has been released never
+// changes. Times are seconds since 1970.
 constexpr std::array steps{R"sql(
+  -- Named numbers, most of which say how far a source has been copied. See schema.hpp.
   CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 
   CREATE TABLE events (
@@ -27,6 +29,7 @@ constexpr std::array steps{R"sql(
   CREATE INDEX events_by_user ON events (user, at);
   CREATE INDEX rare_events ON events (type, at) WHERE type != 'job';
 
+  -- The nodes by which each event can be found.
   CREATE TABLE event_nodes (
     node TEXT NOT NULL,
     at INTEGER NOT NULL,
@@ -35,6 +38,7 @@ constexpr std::array steps{R"sql(
   ) WITHOUT ROWID;
   CREATE INDEX nodes_of_events ON event_nodes (event);
 
+  -- Each job as it was last seen. The column "closed" is NULL until the job is over.
   CREATE TABLE jobs (
     number INTEGER PRIMARY KEY,
     short_id TEXT NOT NULL,
@@ -94,7 +98,8 @@ constexpr std::array steps{R"sql(
   );
   CREATE INDEX runs_by_end ON runs (ended);
 
-  -- A day is a local one, counted from 1970. Usage is in processor-seconds; levelled, it is times the nodes' speed.
+  -- Daily sums of the runs. Days are local, and counted from 1970. Usage is in processor-seconds, and
+  -- levelled usage = usage x the mean speed of the run's nodes.
   CREATE TABLE days (
     day INTEGER NOT NULL,
     user TEXT NOT NULL,
@@ -144,6 +149,7 @@ constexpr std::array steps{R"sql(
   CREATE INDEX job_samples_by_time ON job_samples (at);
   CREATE INDEX job_samples_by_subject ON job_samples (about, at);
 
+  -- Alert instances (AlertInstance). The column "cleared" is NULL while the alert is raised.
   CREATE TABLE episodes (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     alert TEXT NOT NULL,
@@ -155,7 +161,7 @@ constexpr std::array steps{R"sql(
   );
   CREATE INDEX episodes_by_end ON episodes (cleared);
 
-  -- Mail and webhooks that have not been delivered.
+  -- Mail and webhook calls that have not been delivered (Notification).
   CREATE TABLE letters (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     is_mail INTEGER NOT NULL,
@@ -167,15 +173,15 @@ constexpr std::array steps{R"sql(
   CREATE INDEX letters_by_address ON letters (is_mail, address);
 )sql"};
 
-constexpr sqlite::Format history_format{"history database", 0x4c4e4148 /* "LNAH" */, steps};
+constexpr sqlite::Format history_format{.noun = "history database", .application_id = 0x4c4e4148 /* "LNAH" */, .oldest_version = 1, .steps = steps};
 
 }  // namespace
 
 sqlite::Database open_for_writing(const Path& file) {
   sqlite::make_private(file);
   sqlite::Database database{file};
-  const auto version = sqlite::checked_format(database, history_format);
-  // FULL, as the state database drops the runs that this one has taken.
+  const auto version = sqlite::checked_version(database, history_format);
+  // Synchronous = FULL, because the state database drops a run once the history has committed it.
   database.execute(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
       "PRAGMA journal_size_limit = 16000000; PRAGMA temp_store = MEMORY");
@@ -192,7 +198,7 @@ sqlite::Database open_in_memory() {
 
 sqlite::Database open_for_reading(const Path& file) {
   sqlite::Database database{file, sqlite::Database::Use::read};
-  if (sqlite::checked_format(database, history_format) < steps.size()) throw Error{"the history is not yet ready"};
+  if (sqlite::checked_version(database, history_format) < history_format.latest_version()) throw Error{"the history is not yet ready"};
   return database;
 }
 
@@ -205,7 +211,7 @@ std::int64_t mark(const sqlite::Database& database, std::string_view name) {
 }
 
 void set_mark(const sqlite::Database& database, std::string_view name, std::int64_t value) {
-  sqlite::Statement{database, "REPLACE INTO marks VALUES (?, ?)"}.run(name, value);
+  sqlite::Statement{database, "REPLACE INTO marks (name, value) VALUES (?, ?)"}.run(name, value);
 }
 
 }  // namespace lanai::history

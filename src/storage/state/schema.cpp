@@ -9,10 +9,9 @@
 namespace lanai {
 namespace {
 
-constexpr std::int64_t application_id = 0x4c4e4149;  // "LNAI"
-
-// Step N leads from format N to N + 1. A released step never changes. Times are seconds since 1970.
-constexpr std::array migrations{R"sql(
+// Creates format 6, the first that was released. Times are seconds since 1970, and durations are seconds.
+constexpr const char* create_format_6 = R"sql(
+  -- What Lanai itself knows of each job (JobRecord). Its parts are in the tables that refer to this one.
   CREATE TABLE jobs (
     id TEXT PRIMARY KEY,
     created INTEGER NOT NULL,
@@ -28,7 +27,17 @@ constexpr std::array migrations{R"sql(
     races INTEGER NOT NULL,
     last_failure INTEGER NOT NULL,
     failure_message TEXT NOT NULL,
-    reserved_for INTEGER
+    reserved_for INTEGER,
+    system_priority INTEGER,
+    priority_is_relative INTEGER NOT NULL DEFAULT 0,
+    bypasses INTEGER NOT NULL DEFAULT 0,
+    has_claim INTEGER NOT NULL DEFAULT 0,
+    suspended_seconds INTEGER NOT NULL DEFAULT 0,
+    suspended_since INTEGER,
+    overusing_since INTEGER,
+    node_down_since INTEGER,
+    chosen_qos TEXT NOT NULL DEFAULT '',
+    qos_is_granted INTEGER NOT NULL DEFAULT 0
   ) WITHOUT ROWID;
 
   CREATE TABLE holds (
@@ -50,6 +59,7 @@ constexpr std::array migrations{R"sql(
     first_missed INTEGER
   ) WITHOUT ROWID;
 
+  -- The nodes and resources of a job's start or reservation, and the nodes on which its starts failed.
   CREATE TABLE shares (
     job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
     role TEXT NOT NULL CHECK (role IN ('start', 'reservation', 'failure')),
@@ -60,6 +70,7 @@ constexpr std::array migrations{R"sql(
     PRIMARY KEY (job, role, position)
   ) WITHOUT ROWID;
 
+  -- Nodes on which starts have failed, or that are busy without a job (NodeRecord).
   CREATE TABLE troubled_nodes (
     name TEXT PRIMARY KEY,
     last_user TEXT NOT NULL,
@@ -68,17 +79,8 @@ constexpr std::array migrations{R"sql(
     rounds INTEGER NOT NULL,
     avoided_until INTEGER NOT NULL
   ) WITHOUT ROWID;
-)sql",
-                                R"sql(
-  ALTER TABLE jobs ADD COLUMN system_priority INTEGER;
-  ALTER TABLE jobs ADD COLUMN priority_is_relative INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN bypasses INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN has_claim INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN suspended_seconds INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN suspended_since INTEGER;
-  ALTER TABLE jobs ADD COLUMN overusing_since INTEGER;
-  ALTER TABLE jobs ADD COLUMN node_down_since INTEGER;
 
+  -- The last action other than a start that the scheduler took on each job.
   CREATE TABLE interventions (
     job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     act INTEGER NOT NULL,
@@ -96,9 +98,11 @@ constexpr std::array migrations{R"sql(
     refusal TEXT NOT NULL
   ) WITHOUT ROWID;
 
+  -- One row: up to when fairshare usage has been charged.
   CREATE TABLE accounts (charged_until INTEGER NOT NULL, last_end INTEGER NOT NULL);
-  INSERT INTO accounts VALUES (0, 0);
+  INSERT INTO accounts (charged_until, last_end) VALUES (0, 0);
 
+  -- Fairshare usage (UsageSlice).
   CREATE TABLE usage (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -108,6 +112,7 @@ constexpr std::array migrations{R"sql(
     PRIMARY KEY (kind, name, since)
   ) WITHOUT ROWID;
 
+  -- The runs in progress (Run). The table run_notes has their RunNotes.
   CREATE TABLE runs (
     job TEXT PRIMARY KEY,
     user TEXT NOT NULL,
@@ -129,7 +134,7 @@ constexpr std::array migrations{R"sql(
     swap_used INTEGER NOT NULL
   ) WITHOUT ROWID;
 
-  -- A standing reservation's period has no name here, as its rules are in maui.cfg.
+  -- The row for a period of a standing reservation has an empty name, as its rules are in maui.cfg.
   CREATE TABLE reservations (
     number INTEGER PRIMARY KEY,
     key TEXT NOT NULL,
@@ -165,11 +170,8 @@ constexpr std::array migrations{R"sql(
     affinity INTEGER NOT NULL,
     PRIMARY KEY (reservation, position)
   ) WITHOUT ROWID;
-)sql",
-                                R"sql(
-  ALTER TABLE jobs ADD COLUMN chosen_qos TEXT NOT NULL DEFAULT '';
-  ALTER TABLE jobs ADD COLUMN qos_is_granted INTEGER NOT NULL DEFAULT 0;
 
+  -- One row (Controls).
   CREATE TABLE controls (
     stopped_since INTEGER NOT NULL,
     stopped_until INTEGER NOT NULL,
@@ -177,9 +179,9 @@ constexpr std::array migrations{R"sql(
     counted_since INTEGER NOT NULL,
     took_over INTEGER NOT NULL
   );
-  -- The daemon of an earlier format had settled with Maui's files by the time that it last wrote this one.
-  INSERT INTO controls SELECT 0, 0, '', 0, last_written FROM temp.upgrade;
+  INSERT INTO controls (stopped_since, stopped_until, stopped_by, counted_since, took_over) VALUES (0, 0, '', 0, 0);
 
+  -- The audit log (AuditRecord).
   CREATE TABLE deeds (
     number INTEGER PRIMARY KEY,
     at INTEGER NOT NULL,
@@ -205,9 +207,12 @@ constexpr std::array migrations{R"sql(
     reservation TEXT NOT NULL,
     earliest_start INTEGER NOT NULL,
     credit INTEGER NOT NULL,
-    bypasses INTEGER NOT NULL
+    bypasses INTEGER NOT NULL,
+    name_hash INTEGER NOT NULL DEFAULT 0,
+    suggested INTEGER NOT NULL DEFAULT 0
   ) WITHOUT ROWID;
 
+  -- The statistics of finished jobs, by credential (JobStatistics).
   CREATE TABLE tallies (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -226,9 +231,9 @@ constexpr std::array migrations{R"sql(
     PRIMARY KEY (kind, name)
   ) WITHOUT ROWID;
 
+  -- Lines that are not yet in the daily statistics file.
   CREATE TABLE unwritten_lines (number INTEGER PRIMARY KEY, made INTEGER NOT NULL, line TEXT NOT NULL);
-)sql",
-                                R"sql(
+
   CREATE TABLE fundings (
     job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     own_account TEXT NOT NULL,
@@ -242,6 +247,7 @@ constexpr std::array migrations{R"sql(
     available REAL
   ) WITHOUT ROWID;
 
+  -- The liens that the allocation manager holds for jobs (Lien).
   CREATE TABLE earmarks (
     id TEXT PRIMARY KEY,
     created INTEGER NOT NULL,
@@ -259,6 +265,7 @@ constexpr std::array migrations{R"sql(
     duration INTEGER NOT NULL
   ) WITHOUT ROWID;
 
+  -- Charges and releases that the allocation manager has not acknowledged (PendingTransaction).
   CREATE TABLE outbox (
     number INTEGER PRIMARY KEY,
     kind INTEGER NOT NULL,
@@ -277,8 +284,8 @@ constexpr std::array migrations{R"sql(
     nodes INTEGER NOT NULL,
     duration INTEGER NOT NULL
   );
-)sql",
-                                R"sql(
+
+  -- Finished runs (RunRecord), until history.db has them.
   CREATE TABLE ended_runs (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     job TEXT NOT NULL,
@@ -304,11 +311,8 @@ constexpr std::array migrations{R"sql(
     outcome TEXT NOT NULL,
     remark TEXT NOT NULL
   );
-)sql",
-                                R"sql(
-  ALTER TABLE run_notes ADD COLUMN name_hash INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE run_notes ADD COLUMN suggested INTEGER NOT NULL DEFAULT 0;
 
+  -- Run-time prediction: site_habit is the SiteRuntimeHistory, and habits with past_runs each user's RuntimeHistory.
   CREATE TABLE site_habit (work REAL NOT NULL, mean_run REAL NOT NULL, last_end INTEGER NOT NULL);
   CREATE TABLE habits (user TEXT PRIMARY KEY, work REAL NOT NULL, surprise REAL NOT NULL) WITHOUT ROWID;
   CREATE TABLE past_runs (
@@ -320,23 +324,31 @@ constexpr std::array migrations{R"sql(
     run INTEGER NOT NULL,
     PRIMARY KEY (user, position)
   ) WITHOUT ROWID;
-)sql",
-                                R"sql(
+)sql";
+
+constexpr const char* upgrade_to_format_7 = R"sql(
   ALTER TABLE jobs ADD COLUMN unwatched INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE troubled_nodes ADD COLUMN busy_since INTEGER;
   ALTER TABLE runs ADD COLUMN missing_since INTEGER;
   ALTER TABLE runs ADD COLUMN counted_until INTEGER;
   ALTER TABLE runs ADD COLUMN start_is_estimated INTEGER NOT NULL DEFAULT 0;
 
+  -- One row: the number of the last commit.
   CREATE TABLE commits (last_sequence INTEGER NOT NULL);
-  INSERT INTO commits VALUES (0);
-)sql"};
+  INSERT INTO commits (last_sequence) VALUES (0);
+)sql";
 
-// Damage that went unnoticed now would stop some commit, and so all starts, at a time when nobody is watching.
-std::size_t format_if_sound(const sqlite::Database& database, const sqlite::Format& format, const Path& file) {
+// A new file goes through every step. A step that has been released never changes.
+constexpr std::array state_steps{create_format_6, upgrade_to_format_7};
+constexpr sqlite::Format state_format{
+    .noun = "state database", .application_id = 0x4c4e4149 /* "LNAI" */, .oldest_version = 6, .steps = state_steps};
+
+// Returns the file's format after checking the whole file. Damage that went unnoticed here would later fail a commit,
+// and so stop all job starts, at a time when nobody is watching.
+std::int64_t version_if_undamaged(const sqlite::Database& database, const Path& file) {
   std::string finding;
   try {
-    const auto version = sqlite::checked_format(database, format);
+    const auto version = sqlite::checked_version(database, state_format);
     finding = database.find_damage();
     if (finding.empty()) return version;
   } catch (const Error&) {
@@ -350,16 +362,13 @@ std::size_t format_if_sound(const sqlite::Database& database, const sqlite::Form
 }  // namespace
 
 sqlite::Database open_state_database(const Path& file) {
-  const sqlite::Format format{"state database", application_id, migrations};
-  const auto last_written = time_written(file).value_or(Instant{});
   sqlite::make_private(file);
   sqlite::Database database{file};
-  const auto version = format_if_sound(database, format, file);
-  // FULL: a change that has been acknowledged survives a loss of power too.
-  database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
-  database.execute(fmt::format("PRAGMA temp_store = MEMORY; CREATE TEMP TABLE upgrade AS SELECT {} AS last_written",
-                               version == 0 ? 0 : to_epoch(last_written)));
-  sqlite::upgrade(database, format, version);
+  const auto version = version_if_undamaged(database, file);
+  // With synchronous = FULL, an acknowledged change also survives a loss of power.
+  database.execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
+  sqlite::upgrade(database, state_format, version);
   return database;
 }
 

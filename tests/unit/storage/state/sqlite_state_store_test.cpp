@@ -5,6 +5,7 @@
 #include "storage/state/control_tables.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
+#include <zlib.h>
 
 namespace lanai::test {
 namespace {
@@ -107,49 +108,41 @@ TEST(SqliteStateStore, ReservationsAndAccountsComeBack) {
   EXPECT_THAT(state.accounts.runs, ElementsAre(testing::Pair("1", run)));
 }
 
-TEST(SqliteStateStore, AFileOfFormat1OpensWhole) {
-  const Folder folder;
-  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-1.sql"), 1U << 20U));
-  const JobRecord later;
-  auto expected = record_with_everything();
-  std::tie(expected.system_priority, expected.bypasses, expected.has_claim, expected.intervention, expected.suspension,
-           expected.overusing_since, expected.node_down_since) =
-      std::tie(later.system_priority, later.bypasses, later.has_claim, later.intervention, later.suspension,
-               later.overusing_since, later.node_down_since);
-  expected.chosen_qos.reset();
-  expected.funding = {};
-  expected.failures.message = "no MOM";
-  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
-  EXPECT_TRUE(*state.jobs.at("1[2].head") == expected);
-  EXPECT_EQ(state.nodes.at(Name{"n1"}).rounds, 2);
+std::string gunzipped(const Path& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{gzopen(file.c_str(), "rb"), gzclose};
+  std::string bytes(1U << 20U, '\0');
+  bytes.resize(gzfread(bytes.data(), 1, bytes.size(), stream.get()));
+  return bytes;
 }
 
-TEST(SqliteStateStore, AFileOfFormat2OpensWholeAndMauisOlderFilesCountAsImported) {
-  const Folder folder;
-  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-2.sql"), 1U << 20U));
-  const auto written = time_written(folder / "lanai.db");
-  const auto state = SqliteStateStore{folder / "lanai.db"}.load();
-  EXPECT_EQ(std::tuple(state.jobs.size(), state.accounts.runs.size(), state.accounts.usage.size()),
-            std::tuple(11U, 8U, 9U));
-  EXPECT_TRUE(state.jobs.at("7.demo")->user_hold);
-  EXPECT_EQ(state.jobs.at("3.demo")->system_priority, (SystemPriority{5, true}));
-  EXPECT_EQ(state.reservation_records.back().key, "maint.0");
-  EXPECT_EQ(state.controls.took_over, written);
+// The format's version, and the SQL of each table and index without white space.
+std::vector<std::string> schema_of(const Path& file) {
+  const sqlite::Database database{file};
+  std::vector schema{std::to_string(database.query_integer("PRAGMA user_version"))};
+  sqlite::Statement rows{database, "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name"};
+  for (std::string sql; rows.read(sql);) {
+    std::erase_if(sql, [](char character) { return character == ' ' || character == '\n'; });
+    schema.push_back(sql);
+  }
+  return schema;
+}
+
+TEST(SqliteStateStore, ANewFileHasTheSchemaOfAnUpgradedFileOfTheFirstRelease) {
+  Folder folder;
+  folder.write("released.db", gunzipped(fixture("releases/0.1.0/lanai.db.gz")));
+  EXPECT_THAT(SqliteStateStore{folder / "released.db"}.load().jobs, Not(IsEmpty()));
   EXPECT_EQ(SqliteStateStore{folder / "new.db"}.load().controls.took_over, Instant{});
+  EXPECT_EQ(schema_of(folder / "new.db"), schema_of(folder / "released.db"));
 }
 
-TEST(SqliteStateStore, AFileOfFormat3OpensWholeAndTakesFunds) {
+TEST(SqliteStateStore, FundsComeBack) {
   const Folder folder;
-  sqlite::Database{folder / "lanai.db"}.execute(read_file(fixture("store/format-3.sql"), 1U << 20U));
   const Bill bill{"7", Name{"u"}, Name{"a"}, Name{"c"}, Name{"q"}, Name{"m"}, Name{"t"}, 1, 2, 3s};
   const Lien lien{epoch, epoch + 4s, Lien::Stage::paused, bill};
   const PendingTransaction posting{PendingTransaction::Kind::release, bill, {epoch + 5s, epoch + 6s}, 0.5, true};
   SqliteStateStore{folder / "lanai.db"}.commit(
       {.funds = {{{"7.demo", lien}, {"8.demo", lien}, {"8.demo", std::nullopt}}, {{9, posting}}}});
   const auto state = SqliteStateStore{folder / "lanai.db"}.load();
-  EXPECT_EQ(std::tuple(state.jobs.size(), state.accounts.runs.size(), state.tallies.size()), std::tuple(12U, 8U, 5U));
-  EXPECT_TRUE(state.jobs.at("3.demo")->system_hold && state.jobs.at("3.demo")->chosen_qos);
-  EXPECT_EQ(state.controls.stopped_by.view(), "root");
   EXPECT_TRUE((state.funds.earmarks == std::map<std::string, Lien>{{"7.demo", lien}}));
   EXPECT_TRUE(state.funds.outbox.at(9) == posting);
 }
@@ -230,8 +223,11 @@ TEST(SqliteStateStore, RefusesFilesThatItDoesNotUnderstandAndLeavesThemAlone) {
   sqlite::Database{folder / "foreign.db"}.execute("CREATE TABLE t (x)");
   static_cast<void>(SqliteStateStore{folder / "newer.db"});
   sqlite::Database{folder / "newer.db"}.execute("PRAGMA user_version = 999");
+  static_cast<void>(SqliteStateStore{folder / "older.db"});
+  sqlite::Database{folder / "older.db"}.execute("PRAGMA user_version = 5");
   for (const auto& [name, complaint] : std::map<std::string, std::string>{
-           {"junk.db", "not a database"}, {"foreign.db", "not a state database"}, {"newer.db", "later release"}}) {
+           {"junk.db", "not a database"}, {"foreign.db", "not a state database"}, {"newer.db", "later release"},
+           {"older.db", "has format 5, from a development version"}}) {
     const auto file = folder / name;
     const auto before = read_file(file, 1U << 20U);
     EXPECT_THAT(error_from([&] { return SqliteStateStore{file}; }), AllOf(HasSubstr(name), HasSubstr(complaint)));
