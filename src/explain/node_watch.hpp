@@ -15,8 +15,6 @@ namespace lanai {
 enum class Activity : std::uint8_t { idle, running, busy, draining, drained, down };
 // Maui's spelling: "Idle", ...
 std::string_view to_string(Activity activity);
-inline constexpr std::array<std::string_view, 6> activity_words{"Idle",     "Running", "Busy",
-                                                                "Draining", "Drained", "Down"};
 
 // How many processors are allocated to jobs on each node, by NodeIndex.
 std::vector<Amount> procs_on_nodes(const Snapshot& cluster);

@@ -34,7 +34,7 @@ std::vector<NumberedRun> read_runs(sqlite::Statement& rows) {
 std::vector<NumberedRun> runs_after(const sqlite::Database& database, std::string_view table, std::int64_t number,
                                     std::int64_t most) {
   sqlite::Statement rows{database, fmt::format("SELECT * FROM {} WHERE number > ? ORDER BY number LIMIT ?", table)};
-  rows.give(number, most);
+  rows.bind(number, most);
   return read_runs(rows);
 }
 

@@ -44,6 +44,14 @@ std::int64_t Database::query_integer(std::string_view statement) const {
   return number;
 }
 
+std::int64_t Database::last_number_in(std::string_view table) const {
+  std::int64_t number = 0;
+  Statement row{*this, "SELECT seq FROM sqlite_sequence WHERE name = ?"};
+  row.bind(table);
+  row.read(number);
+  return number;
+}
+
 std::string Database::find_damage() const {
   std::string finding;
   Statement{*this, "PRAGMA quick_check(1)"}.read(finding);
@@ -97,8 +105,8 @@ Statement::Statement(const Database& database, std::string_view text) : handle_{
   handle_.reset(prepared);
 }
 
-void Statement::give_from(int first, std::span<const std::optional<double>> values) {
-  for (const auto& value : values) bind(first++, value);
+void Statement::bind_from(int first, std::span<const std::optional<double>> values) {
+  for (const auto& value : values) bind_at(first++, value);
 }
 
 void Statement::get_from(int first, std::span<std::optional<double>> values) const {
@@ -117,14 +125,14 @@ bool Statement::is_null(int column) const { return sqlite3_column_type(handle_.g
 
 void Statement::bind_null(int place) { sqlite3_bind_null(handle_.get(), place); }
 
-void Statement::bind(int place, std::int64_t number) { sqlite3_bind_int64(handle_.get(), place, number); }
+void Statement::bind_at(int place, std::int64_t number) { sqlite3_bind_int64(handle_.get(), place, number); }
 
 void Statement::bind_real(int place, double number) { sqlite3_bind_double(handle_.get(), place, number); }
 
 void Statement::get(int column, double& number) const { number = sqlite3_column_double(handle_.get(), column); }
 
 // SQLite does not copy the text, so the caller's string must live until the statement has run.
-void Statement::bind(int place, std::string_view text) {
+void Statement::bind_at(int place, std::string_view text) {
   sqlite3_bind_text64(handle_.get(), place, text.empty() ? "" : text.data(), text.size(), nullptr, SQLITE_UTF8);
 }
 
@@ -143,9 +151,10 @@ std::int64_t checked_version(const Database& database, const Format& format) {
   if (database.query_integer("PRAGMA application_id") != format.application_id || version < 1)
     throw Error{"{} is not a {} of Lanai's", file, format.noun};
   if (version < format.oldest_version) {
-    throw Error{"{} has format {}, from a development version of Lanai; this release reads format {} and later. The "
-                "file is left as it is",
-                file, version, format.oldest_version};
+    throw Error{
+        "{} has format {}, from a development version of Lanai; this release reads format {} and later. The "
+        "file is left as it is",
+        file, version, format.oldest_version};
   }
   if (version > format.latest_version()) {
     throw Error{"{} has format {}, from a later release; this one reads up to format {}", file, version,

@@ -1,4 +1,6 @@
-// A thin layer over SQLite: handles that close themselves, typed values, and errors as exceptions.
+// A thin layer over SQLite for the state and history databases: handles that close themselves, statements that bind
+// and read Lanai's value types, transactions, and the upgrade of a file's format. Failures throw Error, naming the
+// file.
 #pragma once
 
 #include <concepts>
@@ -18,24 +20,27 @@ struct sqlite3_stmt;
 
 namespace lanai::sqlite {
 
-// All of these throw Error, naming the file.
+// One connection to a database file.
 class Database {
  public:
-  enum class Use : bool { write, read };  // to write, a file that is missing is made
+  enum class Use : bool { write, read };  // `write` creates the file if it is missing
 
   explicit Database(const Path& file, Use use = Use::write);
 
   void execute(const std::string& statements) const;
+  // The first column of the first row, or 0 if that is NULL or there is no row.
   [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
-  // Reads all of it, and returns the first fault in its structure, or nothing.
+  // The highest number that the table's AUTOINCREMENT key has ever had, or 0.
+  [[nodiscard]] std::int64_t last_number_in(std::string_view table) const;
+  // Checks the structure of the whole file. Returns the first fault found, or an empty string.
   [[nodiscard]] std::string find_damage() const;
-  // From then on, its statements fail.
+  // Makes this connection's statements fail once the deadline has passed.
   void give_up_at(SteadyTime deadline);
-  // Makes it a copy of the other as that was at one moment. Neither's other users need stop.
+  // Replaces this database's contents with a consistent copy of `other`. Other connections to either may stay open.
   void copy_from(const Database& other) const;
-  // Ends any transaction that is open.
+  // Rolls back the open transaction, if there is one.
   void roll_back() const;
-  // Whether its file has been deleted or replaced since it was opened.
+  // Whether the file has been deleted or replaced since it was opened.
   [[nodiscard]] bool has_moved() const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
 
@@ -50,18 +55,18 @@ class Statement {
 
   // The values of its parameters.
   template <typename... Values>
-  void give(const Values&... values) {
+  void bind(const Values&... values) {
     reset();
     [[maybe_unused]] int place = 0;
-    (bind(++place, values), ...);
+    (bind_at(++place, values), ...);
   }
 
   // Those from the one at `first` on, counting from 1.
-  void give_from(int first, std::span<const std::optional<double>> values);
+  void bind_from(int first, std::span<const std::optional<double>> values);
 
   template <typename... Values>
   void run(const Values&... values) {
-    give(values...);
+    bind(values...);
     next_row();
   }
 
@@ -89,21 +94,21 @@ class Statement {
   [[nodiscard]] bool is_null(int column) const;
 
   void bind_null(int place);
-  void bind(int place, std::int64_t number);
+  void bind_at(int place, std::int64_t number);
   void bind_real(int place, double number);
-  void bind(int place, std::floating_point auto number) { bind_real(place, number); }
+  void bind_at(int place, std::floating_point auto number) { bind_real(place, number); }
   template <typename Enum>
     requires std::is_enum_v<Enum>
-  void bind(int place, Enum member) {
-    bind(place, static_cast<std::int64_t>(member));
+  void bind_at(int place, Enum member) {
+    bind_at(place, static_cast<std::int64_t>(member));
   }
-  void bind(int place, std::string_view text);
-  void bind(int place, Name name) { bind(place, name.view()); }
-  void bind(int place, Instant instant) { bind(place, to_epoch(instant)); }
-  void bind(int place, Seconds duration) { bind(place, duration.count()); }
+  void bind_at(int place, std::string_view text);
+  void bind_at(int place, Name name) { bind_at(place, name.view()); }
+  void bind_at(int place, Instant instant) { bind_at(place, to_epoch(instant)); }
+  void bind_at(int place, Seconds duration) { bind_at(place, duration.count()); }
   template <typename Value>
-  void bind(int place, const std::optional<Value>& value) {
-    value ? bind(place, *value) : bind_null(place);
+  void bind_at(int place, const std::optional<Value>& value) {
+    value ? bind_at(place, *value) : bind_null(place);
   }
 
   [[nodiscard]] std::int64_t integer(int column) const;
@@ -128,8 +133,8 @@ class Statement {
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
 
-// Creates the file if it is missing, and lets only its owner read it. SQLite gives its -wal and -shm files the same
-// mode.
+// Creates the file if it is missing, and removes all access by others than its owner from it and from its -wal and
+// -shm files. SQLite gives new -wal and -shm files the mode of the main file.
 void make_private(const Path& file);
 
 // A kind of database, with the SQL that creates and upgrades it. PRAGMA user_version holds a file's format version.
@@ -148,7 +153,7 @@ std::int64_t checked_version(const Database& database, const Format& format);
 // Upgrades from `version` (0 for an empty file) to the latest, with one transaction for each step.
 void upgrade(const Database& database, const Format& format, std::int64_t version);
 
-// Rolls back unless it is committed.
+// Takes the write lock at once. The destructor rolls back unless commit() has been called.
 class Transaction {
  public:
   explicit Transaction(const Database& database);

@@ -2,8 +2,6 @@
 
 #include <mysql.h>
 
-#include <array>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -39,38 +37,51 @@ constexpr std::string_view archive_table = R"sql(
     KEY (ended)
   ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin)sql";
 
-// No name may be so long that the server refuses its run, and so all later ones.
-constexpr std::string_view archive_insert =
-    "REPLACE INTO `{}` VALUES (LEFT(?, 64), LEFT(?, 255), ?, ?, ?, LEFT(?, 4000), LEFT(?, 4000), LEFT(?, 4000), "
-    "LEFT(?, 4000), LEFT(?, 4000), LEFT(?, 4000), LEFT(?, 4000), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, LEFT(?, 4000))";
+struct ArchiveCell {
+  std::string_view column;
+  std::optional<std::string> value;  // none for NULL
+  int max_characters = 0;            // the server cuts the value to this length; 0 for no limit
+};
+using ArchiveRow = std::vector<ArchiveCell>;
 
-using ArchiveRow = std::array<std::optional<std::string>, 23>;
-
+// The columns are listed here, and not taken from RunRecord's description, because Lanai never alters a site's table.
+// Long texts are cut, since a run that the server refused would hold up all later runs.
 ArchiveRow archive_row(const std::string& cluster, const RunRecord& run) {
+  constexpr int max_text = 4000;
   const auto number = [](auto value) { return fmt::format("{}", value); };
-  return {printable(cluster),
-          printable(run.job),
-          number(to_epoch(run.started)),
-          number(to_epoch(run.submitted)),
-          number(to_epoch(run.ended)),
-          printable(run.name),
-          printable(run.user),
-          printable(run.group),
-          printable(run.account),
-          printable(run.queue),
-          printable(run.qos),
-          printable(run.project),
-          number(run.walltime.count()),
-          number(run.suspended.count()),
-          number(run.procs),
-          number(run.speed),
-          printable(run.nodes),
-          number(run.memory_asked),
-          number(run.memory_used),
-          run.cpu_time ? std::optional{number(run.cpu_time->count())} : std::nullopt,
-          run.exit_status ? std::optional{number(*run.exit_status)} : std::nullopt,
-          run.outcome,
-          printable(run.remark)};
+  return {{"cluster", printable(cluster), 64},
+          {"job", printable(run.job), 255},
+          {"started", number(to_epoch(run.started))},
+          {"submitted", number(to_epoch(run.submitted))},
+          {"ended", number(to_epoch(run.ended))},
+          {"name", printable(run.name), max_text},
+          {"user_name", printable(run.user), max_text},
+          {"group_name", printable(run.group), max_text},
+          {"account", printable(run.account), max_text},
+          {"class", printable(run.queue), max_text},
+          {"qos", printable(run.qos), max_text},
+          {"project", printable(run.project), max_text},
+          {"walltime", number(run.walltime.count())},
+          {"suspended", number(run.suspended.count())},
+          {"procs", number(run.procs)},
+          {"speed", number(run.speed)},
+          {"nodes", printable(run.nodes)},
+          {"memory_asked", number(run.memory_asked)},
+          {"memory_used", number(run.memory_used)},
+          {"cpu_time", run.cpu_time ? std::optional{number(run.cpu_time->count())} : std::nullopt},
+          {"exit_status", run.exit_status ? std::optional{number(*run.exit_status)} : std::nullopt},
+          {"outcome", run.outcome},
+          {"remark", printable(run.remark), max_text}};
+}
+
+std::string archive_insert(const std::string& table) {
+  std::vector<std::string> assignments;
+  for (const auto& cell : archive_row("", {})) {
+    assignments.push_back(cell.max_characters == 0
+                              ? fmt::format("`{}` = ?", cell.column)
+                              : fmt::format("`{}` = LEFT(?, {})", cell.column, cell.max_characters));
+  }
+  return fmt::format("REPLACE INTO `{}` SET {}", table, join(assignments, ", "));
 }
 
 class ArchiveConnection {
@@ -80,12 +91,12 @@ class ArchiveConnection {
     const auto seconds = static_cast<unsigned>(std::min<std::int64_t>(config.timeout.count(), 86'400));
     for (const auto option : {MYSQL_OPT_CONNECT_TIMEOUT, MYSQL_OPT_READ_TIMEOUT, MYSQL_OPT_WRITE_TIMEOUT})
       mysql_options(server_.get(), option, &seconds);
-    const unsigned off = 0;  // or the server could ask for any file of this host
+    const unsigned off = 0;  // with LOCAL INFILE, the server could read any file of this host
     mysql_options(server_.get(), MYSQL_OPT_LOCAL_INFILE, &off);
     const unsigned protocol = config.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET;
     mysql_options(server_.get(), MYSQL_OPT_PROTOCOL, &protocol);
     mysql_options(server_.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
-    // TLS wherever the server has it. Connector 3.3 would use none, and 3.4 would refuse a server without it.
+    // Use TLS if the server offers it. By default, Connector/C 3.3 uses none, and 3.4 refuses a server without it.
     const my_bool uses_tls = config.socket.empty() ? 1 : 0;
     const my_bool requires_certificate = 0;
     mysql_options(server_.get(), MYSQL_OPT_SSL_ENFORCE, &uses_tls);
@@ -102,7 +113,7 @@ class ArchiveConnection {
     if (mysql_real_query(server_.get(), text.data(), text.size()) != 0) throw Error{"{}", mysql_error(server_.get())};
   }
 
-  // False if a table that it names is missing.
+  // Prepares the statement that run() executes. Returns false if the statement's table does not exist.
   bool prepare(const std::string& text) {
     constexpr unsigned no_such_table = 1146;
     statement_.reset(mysql_stmt_init(server_.get()));
@@ -114,7 +125,8 @@ class ArchiveConnection {
 
   void run(ArchiveRow row) {
     std::vector<MYSQL_BIND> values;
-    for (auto& text : row) {
+    for (auto& cell : row) {
+      auto& text = cell.value;
       auto& value = values.emplace_back();
       value.buffer_type = text ? MYSQL_TYPE_STRING : MYSQL_TYPE_NULL;
       value.buffer = text ? text->data() : nullptr;
@@ -139,7 +151,7 @@ std::string archive_mark(const ArchiveConfig& config) {
 
 void send_to_archive(const ArchiveConfig& config, std::span<const NumberedRun> runs) {
   ArchiveConnection server{config};
-  const auto insert = fmt::format(archive_insert, config.table);
+  const auto insert = archive_insert(config.table);
   if (!server.prepare(insert)) {
     server.execute(fmt::format(archive_table, config.table));
     if (!server.prepare(insert)) throw Error{"the table {} was made, and is gone", config.table};

@@ -1,4 +1,5 @@
-// Sends runs to a MariaDB or MySQL server.
+// Writes finished runs to the archive: a table on the site's MariaDB or MySQL server (ARCHIVECFG), which keeps them
+// after history.db has pruned them. The DeliveryQueue calls this on a worker thread.
 #pragma once
 
 #include <span>
@@ -8,11 +9,11 @@
 
 namespace lanai::history {
 
-// The name of the mark of the last run that this archive has.
+// The name of the mark in history.db (see history::mark) that holds the number of the last run sent to this archive.
 std::string archive_mark(const ArchiveConfig& config);
 
-// All or none. A run that the table has is replaced, so it may be given again after a doubt. It makes the table if
-// there is none. Throws Error.
+// Sends the runs in one transaction, creating the table if it is missing. A run that the table already has is replaced,
+// so it is safe to send runs again after an unknown outcome. Throws Error.
 void send_to_archive(const ArchiveConfig& config, std::span<const NumberedRun> runs);
 
 }  // namespace lanai::history

@@ -11,12 +11,12 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Seconds longest_pause = 1min;
-constexpr Seconds letter_lifetime = 24h;
+constexpr Seconds notification_lifetime = 24h;  // after which a failing notification is given up
 constexpr std::int64_t runs_at_once = 500;
 
-std::string letter_in_words(const alerts::Notification& letter) {
-  return letter.is_mail ? fmt::format("the mail '{}' to {}", letter.subject, letter.address)
-                        : fmt::format("the webhook for '{}'", letter.subject);
+std::string notification_in_words(const alerts::Notification& notification) {
+  return notification.is_mail ? fmt::format("the mail '{}' to {}", notification.subject, notification.address)
+                              : fmt::format("the webhook for '{}'", notification.subject);
 }
 
 std::string archive_in_words(const std::string& fault) {
@@ -25,101 +25,104 @@ std::string archive_in_words(const std::string& fault) {
 
 }  // namespace
 
-void DeliveryQueue::Route::note(std::string outcome) {
+void DeliveryQueue::Destination::finish_attempt(std::string outcome) {
   is_busy = false;
   fault = std::move(outcome);
   pause = fault.empty() ? 0s : std::clamp<Seconds>(2 * pause, 1s, longest_pause);
   retry = SteadyClock::now() + pause;
 }
 
-void DeliveryQueue::work(const sqlite::Database& database, const Config& config, Instant now, SteadyTime steady_now) {
-  send_letters(database, config, now, steady_now);
+void DeliveryQueue::send_runs(const sqlite::Database& history, const Config& config, SteadyTime steady_now) {
   last_archived_ = unlimited;
   unarchived_ = 0;
   if (config.monitor.archive.is_on() && config.mode.value == ServerMode::normal) {
-    send_runs(database, config.monitor.archive, steady_now);
+    send_to_archive(history, config.monitor.archive, steady_now);
   } else if (!archive_.is_busy) {
     archive_ = {};
   }
 }
 
 SteadyTime DeliveryQueue::next_due() const {
-  const auto due_of = [](const Route& route) {
-    return route.is_busy || route.fault.empty() ? SteadyTime::max() : route.retry;
+  const auto due_of = [](const Destination& destination) {
+    return destination.is_busy || destination.fault.empty() ? SteadyTime::max() : destination.retry;
   };
   auto due = due_of(archive_);
-  for (const auto& [address, route] : addresses_) due = std::min(due, due_of(route));
+  for (const auto& [address, destination] : addresses_) due = std::min(due, due_of(destination));
   return due;
 }
 
-std::string DeliveryQueue::letter_fault() const {
+std::string DeliveryQueue::notification_fault() const {
   const auto failing = std::ranges::find_if(addresses_, [](const auto& entry) { return !entry.second.fault.empty(); });
   return failing != addresses_.end() ? failing->second.fault : "";
 }
 
-void DeliveryQueue::forget() {
-  ++era_;
+void DeliveryQueue::discard_pending() {
+  ++generation_;
   addresses_.clear();
   archive_ = {};
 }
 
-void DeliveryQueue::send_letters(const sqlite::Database& database, const Config& config, Instant now,
-                                 SteadyTime steady_now) {
-  for (auto& [address, route] : addresses_) {
-    if (route.delivered) alerts::drop_letter(database, *route.delivered);
-    route.delivered.reset();
+void DeliveryQueue::send_notifications(alerts::AlertStore& store, const Config& config, Instant now,
+                                       SteadyTime steady_now) {
+  for (auto& [address, destination] : addresses_) {
+    if (destination.delivered) store.remove_notification(address, *destination.delivered);
+    destination.delivered.reset();
   }
   auto earlier = std::exchange(addresses_, {});
-  for (const auto& letter : alerts::next_letters(database)) {
-    auto& route = addresses_[letter.address] = earlier[letter.address];
-    if (route.is_busy || steady_now < route.retry) continue;
-    route.is_busy = true;
-    postmen_.post([this, letter, era = era_, is_old = now > letter.made + letter_lifetime, how = config.monitor.alerts,
-                   timeout = config.programs.timeout] {
-      auto delivery = alerts::deliver(letter, how, {SteadyClock::now() + timeout, &stop_});
+  for (const auto& notification : store.next_notifications()) {
+    auto& destination = addresses_[notification.address] = earlier[notification.address];
+    if (destination.is_busy || steady_now < destination.retry) continue;
+    destination.is_busy = true;
+    notification_senders_.post([this, notification, generation = generation_,
+                                is_old = now > notification.made + notification_lifetime,
+                                alert_config = config.monitor.alerts, timeout = config.programs.timeout] {
+      auto delivery = alerts::deliver(notification, alert_config, {SteadyClock::now() + timeout, &stop_});
       delivery.is_final = delivery.is_final || is_old;
-      task_queue_.post([this, letter, era, delivery] {
-        if (era == era_) take_delivery(letter, delivery);
+      task_queue_.post([this, notification, generation, delivery] {
+        if (generation == generation_) on_delivery(notification, delivery);
       });
     });
   }
 }
 
-void DeliveryQueue::take_delivery(const alerts::Notification& letter, const alerts::Delivery& delivery) {
-  auto& route = addresses_[letter.address];
+void DeliveryQueue::on_delivery(const alerts::Notification& notification, const alerts::Delivery& delivery) {
+  auto& destination = addresses_[notification.address];
   const auto& fault = delivery.fault;
-  if (!fault.empty() && (delivery.is_final || fault != route.fault)) {
-    log_(LogLevel::warning, fmt::format("{} has failed, and is {}: {}", letter_in_words(letter),
+  if (!fault.empty() && (delivery.is_final || fault != destination.fault)) {
+    log_(LogLevel::warning, fmt::format("{} has failed, and is {}: {}", notification_in_words(notification),
                                         delivery.is_final ? "given up" : "tried again for a day", fault));
   }
-  route.note(delivery.is_final ? "" : fault);
-  if (route.fault.empty()) route.delivered = letter.number;
+  destination.finish_attempt(delivery.is_final ? "" : fault);
+  if (destination.fault.empty()) destination.delivered = notification.number;
 }
 
-void DeliveryQueue::send_runs(const sqlite::Database& database, const ArchiveConfig& config, SteadyTime steady_now) {
-  if (archive_.delivered) history::set_mark(database, archive_mark_, *archive_.delivered);
+void DeliveryQueue::send_to_archive(const sqlite::Database& history, const ArchiveConfig& config,
+                                    SteadyTime steady_now) {
+  if (archive_.delivered) history::set_mark(history, archive_mark_, *archive_.delivered);
   archive_.delivered.reset();
-  last_archived_ = history::mark(database, history::archive_mark(config));
-  unarchived_ = std::max<std::int64_t>(database.query_integer("SELECT max(number) FROM runs") - last_archived_, 0);
+  last_archived_ = history::mark(history, history::archive_mark(config));
+  unarchived_ = std::max<std::int64_t>(history.query_integer("SELECT max(number) FROM runs") - last_archived_, 0);
   if (archive_.is_busy || steady_now < archive_.retry) return;
-  // Its first call is made even without runs, so that a wrong password shows at once.
+  // The first call to an archive is made even with no runs to send, so that a wrong password shows at once.
   if (unarchived_ == 0 && archive_.fault.empty() && archive_mark_ == history::archive_mark(config)) return;
   archive_mark_ = history::archive_mark(config);
   archive_.is_busy = true;
-  archivist_.post([this, config, era = era_, runs = runs_after(database, "runs", last_archived_, runs_at_once)] {
-    std::string fault;
-    try {
-      call_before({SteadyTime::max(), &stop_}, [config, runs] { history::send_to_archive(config, runs); });
-    } catch (const Error& error) {
-      fault = printable(error.what());
-    }
-    task_queue_.post([this, era, fault, last = runs.empty() ? 0 : runs.back().number] {
-      if (era != era_) return;
-      if (fault != archive_.fault) log_(fault.empty() ? LogLevel::notice : LogLevel::warning, archive_in_words(fault));
-      archive_.note(fault);
-      if (fault.empty() && last > 0) archive_.delivered = last;
-    });
-  });
+  archive_sender_.post(
+      [this, config, generation = generation_, runs = runs_after(history, "runs", last_archived_, runs_at_once)] {
+        std::string fault;
+        try {
+          call_before({SteadyTime::max(), &stop_}, [config, runs] { history::send_to_archive(config, runs); });
+        } catch (const Error& error) {
+          fault = printable(error.what());
+        }
+        task_queue_.post([this, generation, fault, last = runs.empty() ? 0 : runs.back().number] {
+          if (generation != generation_) return;
+          if (fault != archive_.fault)
+            log_(fault.empty() ? LogLevel::notice : LogLevel::warning, archive_in_words(fault));
+          archive_.finish_attempt(fault);
+          if (fault.empty() && last > 0) archive_.delivered = last;
+        });
+      });
 }
 
 }  // namespace lanai

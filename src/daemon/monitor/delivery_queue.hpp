@@ -1,5 +1,5 @@
-// Takes what the history holds for others to them: letters, and runs for the archive. It calls on threads of its own,
-// and tries again after a failure.
+// DeliveryQueue sends alerts' notifications to mail servers and webhooks, and finished runs to the archive (the site's
+// MySQL database, ARCHIVECFG). It does the network calls on worker threads, and retries failures with a growing pause.
 #pragma once
 
 #include <map>
@@ -7,11 +7,11 @@
 #include "base/os/task_queue.hpp"
 #include "base/os/worker_pool.hpp"
 #include "daemon/loop/log.hpp"
-#include "daemon/monitor/alerts/notifications.hpp"
+#include "daemon/monitor/alerts/alert_store.hpp"
 
 namespace lanai {
 
-// All its calls are made on the thread that runs the mailbox.
+// Call it only from the thread that runs `task_queue`, to which the workers post their results.
 class DeliveryQueue {
  public:
   DeliveryQueue(TaskQueue& task_queue, Log log) : task_queue_{task_queue}, log_{std::move(log)} {}
@@ -19,47 +19,50 @@ class DeliveryQueue {
   DeliveryQueue& operator=(const DeliveryQueue&) = delete;
   ~DeliveryQueue() { stop_.raise(); }
 
-  // Notes what has arrived, and sends what is due. Throws Error if the database fails.
-  void work(const sqlite::Database& database, const Config& config, Instant now, SteadyTime steady_now);
-  // The part of that which is for alerts.
-  void send_letters(const sqlite::Database& database, const Config& config, Instant now, SteadyTime steady_now);
+  // Removes the finished notifications from the store, and starts sending those that are due.
+  void send_notifications(alerts::AlertStore& store, const Config& config, Instant now, SteadyTime steady_now);
+  // Marks in the history how far the archive has got, and starts sending the next runs. Throws Error if the history
+  // fails.
+  void send_runs(const sqlite::Database& history, const Config& config, SteadyTime steady_now);
+  // When the next retry is due.
   [[nodiscard]] SteadyTime next_due() const;
-  // After the database was replaced: what is under way is about rows that are gone.
-  void forget();
+  // Ignores the results of the sends in progress. Call it when the history is replaced, as they refer to its rows.
+  void discard_pending();
 
-  // No run after this one may be pruned.
+  // The number of the last run that the archive has, or `unlimited` without an archive. No later run may be pruned.
   [[nodiscard]] std::int64_t last_archived() const { return last_archived_; }
+  // How many runs wait for the archive.
   [[nodiscard]] std::int64_t unarchived() const { return unarchived_; }
+  // Why the last attempt failed, or empty. Of several failing addresses, one is reported.
   [[nodiscard]] const std::string& archive_fault() const { return archive_.fault; }
-  // Of any one address.
-  [[nodiscard]] std::string letter_fault() const;
+  [[nodiscard]] std::string notification_fault() const;
 
  private:
-  // The dealings with one address, or with the archive.
-  struct Route {
-    void note(std::string outcome);
+  // The progress of sending to one address, or to the archive.
+  struct Destination {
+    void finish_attempt(std::string outcome);  // `outcome` is empty for success
 
     bool is_busy = false;
     std::string fault;
-    Seconds pause{};
+    Seconds pause{};  // doubles with each failure in a row
     SteadyTime retry;
-    std::optional<std::int64_t> delivered;  // the letter or the last run, until the database knows of it
+    std::optional<std::int64_t> delivered;  // the notification or last run that is done, until that is stored
   };
 
-  void take_delivery(const alerts::Notification& letter, const alerts::Delivery& delivery);
-  void send_runs(const sqlite::Database& database, const ArchiveConfig& config, SteadyTime steady_now);
+  void on_delivery(const alerts::Notification& notification, const alerts::Delivery& delivery);
+  void send_to_archive(const sqlite::Database& history, const ArchiveConfig& config, SteadyTime steady_now);
 
   TaskQueue& task_queue_;
   Log log_;
-  std::map<std::string, Route> addresses_;
-  Route archive_;
-  std::string archive_mark_;  // of the archive that was last sent to
+  std::map<std::string, Destination> addresses_;
+  Destination archive_;
+  std::string archive_mark_;  // the name of the mark of the archive that was last sent to
   std::int64_t last_archived_ = 0;
   std::int64_t unarchived_ = 0;
-  std::int64_t era_ = 0;  // of the database
+  std::int64_t generation_ = 0;  // raised by discard_pending()
   StopFlag stop_;
-  WorkerPool postmen_{3, 10};
-  WorkerPool archivist_{1, 10};
+  WorkerPool notification_senders_{3, 10};
+  WorkerPool archive_sender_{1, 10};
 };
 
 }  // namespace lanai

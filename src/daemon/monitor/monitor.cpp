@@ -1,6 +1,5 @@
 #include "daemon/monitor/monitor.hpp"
 
-#include "base/text.hpp"
 #include "storage/backup/backup.hpp"
 #include "storage/history/schema.hpp"
 
@@ -11,10 +10,10 @@ using namespace std::chrono_literals;
 
 constexpr Seconds pause_after_fault = 5s;
 constexpr Seconds longest_search = 15s;
-// When the thread falls behind, the Views that wait may have so many jobs in all. Beyond that the newest replaces the
-// one before it, which costs only the states that a job entered and left again between the two.
-constexpr std::size_t most_jobs_waiting = 200'000;
-constexpr std::size_t most_scenes = 64;
+// Bounds on the Views that wait when the thread falls behind. Beyond them, the newest View replaces the one before it,
+// which loses only the states that a job entered and left again between the two.
+constexpr std::size_t max_pending_jobs = 200'000;
+constexpr std::size_t max_pending_views = 64;
 
 }  // namespace
 
@@ -23,7 +22,7 @@ Monitor::Monitor(Path state_folder, StateMarks marks, const StatusPublisher& pub
       publisher_{publisher},
       services_{std::move(services)},
       query_log_{services_.log},
-      marks_{marks},
+      recorder_{state_folder_, marks},
       delivery_queue_{task_queue_, services_.log} {}
 
 Monitor::~Monitor() { task_queue_.close(); }
@@ -31,21 +30,21 @@ Monitor::~Monitor() { task_queue_.close(); }
 void Monitor::start() {
   thread_ = std::jthread{[this] {
     give_way(10);
-    while (task_queue_.run_one(next_due_)) work();
+    while (task_queue_.run_one(next_due_)) run_round();
   }};
 }
 
 void Monitor::notice(const Status& status, std::int64_t last_run) {
-  history::Scene scene{status.view, {}, last_run};  // what it replaces is freed after the lock
+  history::Scene published{status.view, {}, last_run};  // declared first, to free a replaced View after unlocking
   const std::scoped_lock lock{mutex_};
   if (!status.view || (!last_view_.owner_before(status.view) && !status.view.owner_before(last_view_))) return;
   last_view_ = status.view;
-  for (const auto& manager : status.managers) scene.is_read.push_back(manager.read_at.has_value());
-  if (scenes_.empty()) task_queue_.post([] {});
-  const bool is_full = scenes_.size() >= most_scenes || !health_.history_fault.empty() ||
-                       scenes_.size() * status.view->cluster().jobs().size() > most_jobs_waiting;
-  if (scenes_.empty() || !is_full) scenes_.emplace_back();
-  std::swap(scenes_.back(), scene);
+  for (const auto& manager : status.managers) published.is_read.push_back(manager.read_at.has_value());
+  if (pending_views_.empty()) task_queue_.post([] {});
+  const bool is_full = pending_views_.size() >= max_pending_views || !health_.history_fault.empty() ||
+                       pending_views_.size() * status.view->cluster().jobs().size() > max_pending_jobs;
+  if (pending_views_.empty() || !is_full) pending_views_.emplace_back();
+  std::swap(pending_views_.back(), published);
 }
 
 Observation Monitor::observe() const {
@@ -60,9 +59,9 @@ MonitorHealth Monitor::health() const {
 
 void Monitor::await_history(SteadyTime until) const {
   std::unique_lock lock{mutex_};
-  const auto round = ++rounds_asked_;
-  if (round == rounds_served_ + 1) task_queue_.post([] {});
-  caught_up_.wait_until(lock, until, [&] { return rounds_served_ >= round; });
+  const auto catch_up = ++catch_ups_asked_;
+  if (catch_up == catch_ups_served_ + 1) task_queue_.post([] {});
+  caught_up_.wait_until(lock, until, [&] { return catch_ups_served_ >= catch_up; });
 }
 
 sqlite::Database Monitor::open_history() const {
@@ -78,84 +77,82 @@ void Monitor::note_web_fault(std::string fault) {
 
 void Monitor::restore_history() {
   task_queue_.ask([this] {
-    recorder_.reset();
-    fallback_.reset();
-    delivery_queue_.forget();
+    recorder_.close();
+    delivery_queue_.discard_pending();
     next_due_ = {};
     history::restore_history(state_folder_);
   });
 }
 
-void Monitor::work() {
+void Monitor::run_round() {
   std::unique_lock lock{mutex_};
-  const auto round = rounds_asked_;
-  const bool rests = !recorder_ && SteadyClock::now() < next_due_;
-  std::vector<history::Scene> scenes;
-  if (!rests) std::ranges::move(std::exchange(scenes_, {}), std::back_inserter(scenes));
+  const auto catch_up = catch_ups_asked_;
+  const bool is_pausing = !recorder_.is_history_open() && SteadyClock::now() < next_due_;
+  std::vector<history::Scene> views;
+  if (!is_pausing) std::ranges::move(std::exchange(pending_views_, {}), std::back_inserter(views));
   lock.unlock();
-  if (!rests) record(scenes);
+  if (!is_pausing) record(views);
   lock.lock();
-  rounds_served_ = round;
-  if (rounds_asked_ > round) task_queue_.post([] {});
+  catch_ups_served_ = catch_up;
+  if (catch_ups_asked_ > catch_up) task_queue_.post([] {});
   caught_up_.notify_all();
 }
 
-void Monitor::record(std::span<const history::Scene> scenes) {
-  auto observation = observe();
+void Monitor::record(std::span<const history::Scene> views) {
+  const auto observation = observe();
   const auto& config = *observation.status.config;
   try {
-    if (fallback_) {
-      const auto made = history::open_for_writing(history::file_in(state_folder_));
-      fallback_->hand_back();
-    }
-    auto& recorder = recorder_ ? *recorder_ : recorder_.emplace(state_folder_, marks_);
-    marks_.reset();
-    delivery_queue_.work(recorder.database(), config, observation.now, observation.steady_now);
-    observation.health.unarchived = delivery_queue_.unarchived();
-    auto [submissions, programs] = recorder.record(scenes, observation);
-    fallback_.reset();
-    services_.runs_taken(recorder.last_run());
-    load_.count(Count::submissions, SteadyClock::now(), submissions);
-    for (auto& call : programs) services_.run(std::move(call));
-    delivery_queue_.work(recorder.database(), config, observation.now, observation.steady_now);
-    observation.steady_now = SteadyClock::now();
-    recorder.prune(observation, delivery_queue_.last_archived());
-    services_.audit_records_expired(recorder.last_expired_audit_record());
-    next_due_ = std::min(recorder.next_due(observation.status), delivery_queue_.next_due());
-    note_health(config, "");
+    record_and_deliver(views, observation);
   } catch (const std::exception& error) {
-    alert_without_history(observation, printable(error.what()));
-    recorder_.reset();
-    next_due_ = SteadyClock::now() + pause_after_fault;
-    note_health(config, printable(error.what()));
-    const std::scoped_lock lock{mutex_};
-    if (scenes_.empty() && !scenes.empty()) scenes_.push_back(scenes.back());
-  }
-}
-
-void Monitor::alert_without_history(Observation observation, const std::string& fault) {
-  observation.health.history_fault = fault;
-  try {
-    auto& fallback = fallback_ ? *fallback_ : fallback_.emplace(history::file_in(state_folder_));
-    for (auto& call : fallback.review(observation)) services_.run(std::move(call));
-    delivery_queue_.send_letters(fallback.database(), *observation.status.config, observation.now,
-                                 observation.steady_now);
-  } catch (const Error& error) {
-    fallback_.reset();
     services_.log(LogLevel::error, fmt::format("no alert can be raised: {}", error.what()));
+    recorder_.close();
   }
+  update_health(config);
+  if (recorder_.is_history_open()) return;
+  next_due_ = SteadyClock::now() + pause_after_fault;
+  // Keep the newest View, so that the history catches up from it after the pause.
+  const std::scoped_lock lock{mutex_};
+  if (pending_views_.empty() && !views.empty()) pending_views_.push_back(views.back());
 }
 
-void Monitor::note_health(const Config& config, std::string fault) {
-  MonitorHealth health{std::move(fault), delivery_queue_.archive_fault(), delivery_queue_.letter_fault(), "",
-                       delivery_queue_.unarchived()};
-  if (recorder_) health.episodes = recorder_->episodes(config.monitor.alerts);
-  if (fallback_) health.episodes = fallback_->episodes(config.monitor.alerts);
-  const auto& news = health.history_fault;
-  if (news != this->health().history_fault) {
-    services_.log(news.empty() ? LogLevel::notice : LogLevel::error,
-                  news.empty() ? "the history is written again"
-                               : "scheduling and alerts go on, but the history cannot be written: " + news);
+void Monitor::record_and_deliver(std::span<const history::Scene> views, Observation observation) {
+  const auto& config = *observation.status.config;
+  const auto send_runs = [&](const HistoryWriter& history) {
+    delivery_queue_.send_runs(history.database(), config, observation.steady_now);
+  };
+  // An alert may watch the archive's backlog, so count that before the alerts are evaluated.
+  recorder_.open_history();
+  recorder_.with_history(send_runs);
+  observation.health.unarchived = delivery_queue_.unarchived();
+
+  auto [submissions, programs] = recorder_.record(views, observation);
+  load_.count(Count::submissions, SteadyClock::now(), submissions);
+  for (auto& call : programs) services_.run(std::move(call));
+  delivery_queue_.send_notifications(recorder_.alerter().store(), config, observation.now, observation.steady_now);
+  recorder_.save_alerts();
+
+  recorder_.with_history([&](HistoryWriter& history) {
+    services_.runs_taken(history.last_run());
+    send_runs(history);
+    observation.steady_now = SteadyClock::now();
+    history.prune(observation, delivery_queue_.last_archived());
+    services_.audit_records_expired(history.last_expired_audit_record());
+    next_due_ = std::min({history.next_due(observation.status), recorder_.alerter().next_due(config.monitor.alerts),
+                          delivery_queue_.next_due()});
+  });
+}
+
+void Monitor::update_health(const Config& config) {
+  MonitorHealth health{.history_fault = recorder_.history_fault(),
+                       .archive_fault = delivery_queue_.archive_fault(),
+                       .notification_fault = delivery_queue_.notification_fault(),
+                       .unarchived = delivery_queue_.unarchived(),
+                       .raised_alerts = recorder_.alerter().raised_counts(config.monitor.alerts)};
+  const auto& fault = health.history_fault;
+  if (fault != this->health().history_fault) {
+    services_.log(fault.empty() ? LogLevel::notice : LogLevel::error,
+                  fault.empty() ? "the history is written again"
+                                : "scheduling and alerts go on, but the history cannot be written: " + fault);
   }
   const std::scoped_lock lock{mutex_};
   health.web_fault = health_.web_fault;

@@ -1,26 +1,28 @@
-// Watches the scheduler from a thread of its own, which gives way to the loop's. Whatever befalls the history, the
-// archive or an alert, the loop only ever hands over a pointer.
+// Monitor runs the history, the alerts and their deliveries on a low-priority thread of its own, and holds the load
+// counters and the query log. The scheduling thread only hands it a pointer to each new View, so no failure or delay
+// of the history, the archive or an alert can hold up scheduling.
 #pragma once
 
 #include <deque>
 #include <thread>
 
 #include "daemon/monitor/delivery_queue.hpp"
-#include "daemon/monitor/fallback_alerts.hpp"
 #include "daemon/monitor/query_log.hpp"
 #include "daemon/monitor/recorder.hpp"
 
 namespace lanai {
 
-// Its public calls may come from any thread.
+// The public methods may be called from any thread.
 class Monitor {
  public:
-  // So may the calls to these.
+  // What the Monitor needs from the daemon. These may be called from any thread.
   struct Services {
     Log log;
-    std::function<void(ProgramCall)> run;
-    std::function<void(std::int64_t)> runs_taken;                                   // up to this number
-    std::function<void(std::int64_t)> audit_records_expired = [](std::int64_t) {};  // likewise
+    std::function<void(ProgramCall)> run;  // starts an alert's program
+    // The history has the finished runs up to this number, so the state database may drop them.
+    std::function<void(std::int64_t)> runs_taken;
+    // The state database may drop the audit records up to this number.
+    std::function<void(std::int64_t)> audit_records_expired = [](std::int64_t) {};
   };
 
   Monitor(Path state_folder, StateMarks marks, const StatusPublisher& publisher, Services services);
@@ -28,19 +30,22 @@ class Monitor {
   Monitor& operator=(const Monitor&) = delete;
   ~Monitor();
 
-  // Once the StatusPublisher has a Status. It does not wait for the history to open.
+  // Starts the thread, without waiting for the history to open. The StatusPublisher must already have a Status.
   void start();
-  // After the StatusPublisher has it. `last_run` is the number of the last run that has been committed.
+  // Queues the status's View for the history, if the View is new. Call it after publishing the status. `last_run` is
+  // the number of the last finished run that has been committed to the state database.
   void notice(const Status& status, std::int64_t last_run);
 
+  // The present status, load and health, from which metrics and dashboard pages are made.
   [[nodiscard]] Observation observe() const;
   [[nodiscard]] MonitorHealth health() const;
-  // Until the history has all that has happened so far, or until that time.
+  // Blocks until the thread has dealt with every View queued so far, or until `until`.
   void await_history(SteadyTime until) const;
-  // A connection for reading, whose searches have a deadline. Throws Error.
+  // Opens a read-only connection, whose queries fail once it is 15 seconds old. Throws Error.
   [[nodiscard]] sqlite::Database open_history() const;
+  // Reports why the dashboard and metrics cannot be served. An empty text clears the fault.
   void note_web_fault(std::string fault);
-  // To the backup that has been staged. It waits, and throws Error.
+  // Replaces the history with that of the staged backup (see StagedBackup), and waits for it. Throws Error.
   void restore_history();
 
   [[nodiscard]] const Path& state_folder() const { return state_folder_; }
@@ -48,10 +53,10 @@ class Monitor {
   [[nodiscard]] QueryLog& query_log() { return query_log_; }
 
  private:
-  void work();
-  void record(std::span<const history::Scene> scenes);
-  void alert_without_history(Observation observation, const std::string& fault);
-  void note_health(const Config& config, std::string fault);
+  void run_round();
+  void record(std::span<const history::Scene> views);
+  void record_and_deliver(std::span<const history::Scene> views, Observation observation);
+  void update_health(const Config& config);
 
   Path state_folder_;
   const StatusPublisher& publisher_;
@@ -60,19 +65,17 @@ class Monitor {
   mutable Load load_;
   QueryLog query_log_;
 
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // guards the members of this group
   mutable std::condition_variable caught_up_;
-  std::deque<history::Scene> scenes_;
+  std::deque<history::Scene> pending_views_;
   std::weak_ptr<const View> last_view_;
   MonitorHealth health_;
-  mutable std::int64_t rounds_asked_ = 0;
-  std::int64_t rounds_served_ = 0;
+  mutable std::int64_t catch_ups_asked_ = 0;  // calls of await_history()
+  std::int64_t catch_ups_served_ = 0;
 
-  // These belong to the thread.
+  // Apart from posting tasks, only the Monitor's thread uses these.
   mutable TaskQueue task_queue_;
-  std::optional<StateMarks> marks_;
-  std::optional<Recorder> recorder_;
-  std::optional<FallbackAlerts> fallback_;  // while there is no recorder
+  Recorder recorder_;
   DeliveryQueue delivery_queue_;
   SteadyTime next_due_;
   std::jthread thread_;

@@ -8,16 +8,16 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/json.hpp"
 #include "base/os/line_reader.hpp"
 #include "base/size.hpp"
-#include "protocol/json.hpp"
 
 namespace lanai {
 namespace {
 
 constexpr std::string_view line_start = R"({"at":)";
 constexpr std::int64_t largest_log = 1024 * megabyte;
-constexpr std::size_t most_unwritten = 16 * megabyte;
+constexpr std::size_t max_unwritten_bytes = 16 * megabyte;
 
 Descriptor open_query_log(const Path& path, int flags) {
   auto file = open_file(path, flags | O_NOFOLLOW | O_NONBLOCK, 0600);
@@ -37,7 +37,8 @@ void add_rank(const QueryRank& more, QueryRank& rank) {
   rank.seconds += more.seconds;
 }
 
-// By user, host, command and script. A line that is cut short, as by a full disk, is passed over.
+// Sums the log for each combination of user, host, command and script, and sets the ranking's time span and total. A
+// line that was cut short, as by a full disk, is skipped.
 std::vector<QueryRank> read_callers(const Path& file, QueryRanking& ranking) {
   open_query_log(file, O_RDONLY);
   std::map<std::array<std::string, 4>, QueryRank> sums;
@@ -87,7 +88,7 @@ Path QueryLog::file() const {
 void QueryLog::note(const LoggedQuery& query) {
   const auto line = to_json(query);
   const std::scoped_lock lock{mutex_};
-  if (unwritten_.size() > most_unwritten) return;
+  if (unwritten_.size() > max_unwritten_bytes) return;
   if (unwritten_.empty()) writer_.post([this] { write(); });
   unwritten_.append(line).append("\n");
 }
@@ -110,7 +111,7 @@ void QueryLog::write() {
   if (until_.exchange({}) != SteadyTime{}) log_(LogLevel::warning, "the query log is stopped: " + fault);
 }
 
-QueryRanking rank_queries(const Path& file, std::string_view by, std::int64_t most) {
+QueryRanking rank_queries(const Path& file, std::string_view by, std::int64_t limit) {
   const std::map<std::string_view, std::string QueryRank::*> keys{{"user", &QueryRank::user},
                                                                   {"host", &QueryRank::host},
                                                                   {"command", &QueryRank::command},
@@ -122,14 +123,15 @@ QueryRanking rank_queries(const Path& file, std::string_view by, std::int64_t mo
   auto callers = read_callers(file, ranking);
   const auto weight = key == keys.end() ? &QueryRank::bytes : &QueryRank::requests;
   std::ranges::stable_sort(callers, std::greater{}, weight);
-  std::map<std::string, std::size_t> places;
+  std::map<std::string, std::size_t> rank_indices;
   for (const auto& caller : callers) {
-    const auto place =
-        key == keys.end() ? ranking.ranks.size() : places.try_emplace(caller.*key->second, places.size()).first->second;
-    place < ranking.ranks.size() ? add_rank(caller, ranking.ranks[place]) : ranking.ranks.push_back(caller);
+    const auto index = key == keys.end()
+                           ? ranking.ranks.size()
+                           : rank_indices.try_emplace(caller.*key->second, rank_indices.size()).first->second;
+    index < ranking.ranks.size() ? add_rank(caller, ranking.ranks[index]) : ranking.ranks.push_back(caller);
   }
   std::ranges::stable_sort(ranking.ranks, std::greater{}, weight);
-  if (std::ssize(ranking.ranks) > most) ranking.ranks.resize(static_cast<std::size_t>(most));
+  if (std::ssize(ranking.ranks) > limit) ranking.ranks.resize(static_cast<std::size_t>(limit));
   return ranking;
 }
 

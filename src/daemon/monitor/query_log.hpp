@@ -1,4 +1,5 @@
-// A file with a line of JSON for each request, for as long as an administrator wants one, and who weighs most in it.
+// The query log (`lanai querylog`) is a file with one line of JSON for each request to the daemon. An administrator
+// turns it on to find out who causes the load. QueryLog writes the file, and rank_queries() summarises it.
 #pragma once
 
 #include <atomic>
@@ -11,20 +12,22 @@
 
 namespace lanai {
 
-// Called from many threads at once. It writes on a thread of its own, so a slow disk delays no answer.
+// Thread-safe. The file is written on a thread of its own, so a slow disk delays no answer.
 class QueryLog {
  public:
   explicit QueryLog(Log log) : log_{std::move(log)} {}
 
-  // It adds to a query log that is there, and touches no other file. Throws Error.
+  // Logs to `file` until `until`, appending if the file exists. Throws Error if the file cannot be opened, or holds
+  // anything other than a query log.
   void start(const Path& file, SteadyTime until);
   void stop();
   [[nodiscard]] bool is_running(SteadyTime now) const { return now < until_.load(); }
-  // The present or the last one. Empty if there has been none.
+  // The file of the running or most recent log. Empty if no log has been started.
   [[nodiscard]] Path file() const;
 
+  // Queues a line. The line is dropped if the writer is too far behind.
   void note(const LoggedQuery& query);
-  // Waits a moment for the lines that are on their way.
+  // Waits up to two seconds for the queued lines to be written.
   void flush();
 
  private:
@@ -39,7 +42,8 @@ class QueryLog {
   Worker writer_;
 };
 
-// `by` is user, host, command, script or size. Throws Error.
-QueryRanking rank_queries(const Path& file, std::string_view by, std::int64_t most);
+// The `limit` heaviest callers in a query log. With `by` as user, host, command or script, they are grouped by that and
+// ranked by their number of requests; with "size", they are ranked by the bytes sent to them. Throws Error.
+QueryRanking rank_queries(const Path& file, std::string_view by, std::int64_t limit);
 
 }  // namespace lanai

@@ -1,50 +1,52 @@
-// The work on the history database: events, samples, alerts and pruning, each when it is due.
+// Recorder does the Monitor thread's periodic work: it writes the history, then evaluates the alerts, then saves what
+// the alerts changed. A failure of the history is kept as history_fault() instead of being thrown, and the alerts go on
+// from memory until the history can be opened again.
 #pragma once
 
 #include "daemon/monitor/alerts/alerter.hpp"
-#include "daemon/monitor/sampler.hpp"
-#include "storage/history/event_recorder.hpp"
+#include "daemon/monitor/history_writer.hpp"
 
 namespace lanai {
 
-// The numbers of the state database's last ended run and last deed.
-struct StateMarks {
-  std::int64_t run = 0;
-  std::int64_t audit_record = 0;
-};
-
-// After a call has thrown Error, it must be made anew.
 class Recorder {
  public:
   struct Result {
-    std::int64_t submissions = 0;
-    std::vector<ProgramCall> programs;
+    std::int64_t submissions = 0;       // newly seen jobs that were submitted since the daemon started
+    std::vector<ProgramCall> programs;  // for the caller to run
   };
 
-  // `at_most` is for the first opening, as the state database may have been replaced by one that numbers anew.
-  Recorder(const Path& state_folder, std::optional<StateMarks> at_most);
+  // Opens nothing yet. `at_most` is passed to the first HistoryWriter.
+  Recorder(Path state_folder, std::optional<StateMarks> at_most)
+      : state_folder_{std::move(state_folder)}, at_most_{at_most} {}
 
-  // In one transaction.
-  Result record(std::span<const history::Scene> scenes, const Observation& observation);
-  void prune(const Observation& observation, std::int64_t last_archived);
-  [[nodiscard]] SteadyTime next_due(const Status& status) const;
+  // Opens the history if it is closed, records the Views, and evaluates the alerts.
+  Result record(std::span<const history::Scene> views, Observation observation);
 
-  [[nodiscard]] const sqlite::Database& database() const { return database_; }
-  [[nodiscard]] std::int64_t last_run() const { return event_recorder_.last_run(); }
-  // The number of the last deed that is older than the history keeps.
-  [[nodiscard]] std::int64_t last_expired_audit_record() const { return last_expired_audit_record_; }
-  [[nodiscard]] Named<std::int64_t> episodes(const AlertConfig& config) const { return alerter_.episodes(config); }
+  // Tries to open the history if it is closed. Success clears history_fault().
+  void open_history();
+  // Runs `work` if the history is open. If `work` throws, the history is closed and history_fault() says why.
+  void with_history(const std::function<void(HistoryWriter&)>& work);
+  // Saves the AlertStore's changes, if the history is open.
+  void save_alerts();
+  // Closes the history and forgets the alerts, so that both are read again from the file.
+  void close();
+
+  // Why the history cannot be written. Empty while it can.
+  [[nodiscard]] const std::string& history_fault() const { return history_fault_; }
+  [[nodiscard]] bool is_history_open() const { return history_ != nullptr; }
+  // The history must be open.
+  [[nodiscard]] const sqlite::Database& database() const { return history_->database(); }
+  // The number of the last run that the history has copied from the state database, or 0 while the history is closed.
+  [[nodiscard]] std::int64_t last_run() const { return history_ ? history_->last_run() : 0; }
+  // The first call loads the raised alerts from the history.
+  [[nodiscard]] alerts::Alerter& alerter();
 
  private:
-  sqlite::Database database_;
-  sqlite::Database state_;
-  history::EventRecorder event_recorder_;
-  alerts::Alerter alerter_;
-  Sampler sampler_;
-  std::optional<SteadyTime> reviewed_;
-  SteadyTime next_pruning_;
-  std::pair<Instant, SteadyTime> opened_;  // by the history's own clock, and by the steady one
-  std::int64_t last_expired_audit_record_ = 0;
+  Path state_folder_;
+  std::optional<StateMarks> at_most_;
+  std::unique_ptr<HistoryWriter> history_;  // null while the history is closed
+  std::string history_fault_;
+  std::unique_ptr<alerts::Alerter> alerter_;
 };
 
 }  // namespace lanai

@@ -13,11 +13,6 @@ std::optional<double> figure(const std::optional<Value>& value) {
   return value ? figure(*value) : std::nullopt;
 }
 
-// In the order of Sampler::taken_.
-std::array<Seconds, 3> intervals_of(const HistoryConfig& config) {
-  return {config.queue_interval, config.node_interval, config.job_interval};
-}
-
 void sample_queues(const sqlite::Database& database, Gauges& gauges) {
   const auto now = gauges.observation().now;
   const auto& all = gauges.queue().all;
@@ -62,31 +57,36 @@ void sample_jobs(const sqlite::Database& database, Gauges& gauges) {
 
 void Sampler::sample(const sqlite::Database& database, const Observation& observation) {
   const auto& status = observation.status;
-  const auto intervals = intervals_of(status.config->monitor.history);
-  const bool is_seen = status.view && std::ranges::any_of(status.managers, &std::string::empty, &ManagerStatus::fault);
-  Gauges gauges{observation};  // NOLINT(misc-const-correctness): the parts change it
-  constexpr std::array parts{sample_queues, sample_nodes, sample_jobs};
-  for (std::size_t place = 0; place < parts.size(); ++place) {
-    auto& taken = taken_.at(place);
-    const auto interval = intervals.at(place);
-    if (interval == Seconds{0} || (taken != SteadyTime{} && observation.steady_now < taken + interval)) continue;
-    taken = observation.steady_now;
-    if (is_seen) parts.at(place)(database, gauges);
-    if (place == 0) sample_scheduler(database, observation);
+  const auto& config = status.config->monitor.history;
+  const auto now = observation.steady_now;
+  const bool is_polled =
+      status.view && std::ranges::any_of(status.managers, &std::string::empty, &ManagerStatus::fault);
+  Gauges gauges{observation};
+  if (queues_.expire(config.queue_interval, now)) {
+    if (is_polled) sample_queues(database, gauges);
+    sample_scheduler(database, observation);
   }
+  if (nodes_.expire(config.node_interval, now) && is_polled) sample_nodes(database, gauges);
+  if (jobs_.expire(config.job_interval, now) && is_polled) sample_jobs(database, gauges);
 }
 
 SteadyTime Sampler::next_due(const HistoryConfig& config) const {
-  const auto intervals = intervals_of(config);
-  auto due = SteadyTime::max();
-  for (std::size_t place = 0; place < intervals.size(); ++place) {
-    if (intervals.at(place) == Seconds{0}) continue;
-    due = std::min(due, taken_.at(place) == SteadyTime{} ? SteadyTime{} : taken_.at(place) + intervals.at(place));
-  }
-  return due;
+  return std::min(
+      {queues_.due(config.queue_interval), nodes_.due(config.node_interval), jobs_.due(config.job_interval)});
 }
 
-// Each figure is the mean since the last sample.
+SteadyTime Sampler::Timer::due(Seconds interval) const {
+  if (interval == Seconds{0}) return SteadyTime::max();
+  return last_ ? *last_ + interval : SteadyTime{};
+}
+
+bool Sampler::Timer::expire(Seconds interval, SteadyTime now) {
+  if (now < due(interval)) return false;
+  last_ = now;
+  return true;
+}
+
+// Each figure is the mean over the time since the previous sample.
 void Sampler::sample_scheduler(const sqlite::Database& database, const Observation& observation) {
   const auto& load = observation.load;
   const auto before = std::exchange(last_load_, load);

@@ -61,8 +61,8 @@ void bring_up_to_date(const Path& folder) {
   const auto database = open_for_writing(file_in(folder));
   const sqlite::Transaction transaction{database};
   EventRecorder event_recorder{database, state};
-  event_recorder.note_audit_records();
-  event_recorder.note_runs(store.last_run());
+  event_recorder.copy_audit_records();
+  event_recorder.copy_runs(store.last_run());
   database.execute("DELETE FROM letters");  // they have been sent since, or are stale
   transaction.commit();
 }
@@ -86,10 +86,10 @@ std::int64_t last_shared_audit_record(const sqlite::Database& history, const sql
   const auto number = mark(history, audit_records_mark);
   AuditRecord audit_record;
   sqlite::Statement its{state, "SELECT at, user, what FROM deeds WHERE number = ?"};
-  its.give(number);
+  its.bind(number);
   if (!its.read_one(audit_record.at, audit_record.user, audit_record.what)) return 0;
   sqlite::Statement same{history, "SELECT 1 FROM events WHERE at = ? AND user = ? AND text = ?"};
-  same.give(audit_record.at, audit_record.user, audit_record.what);
+  same.bind(audit_record.at, audit_record.user, audit_record.what);
   const bool is_pruned = history.query_integer("SELECT min(at) FROM events") > to_epoch(audit_record.at);
   std::int64_t one = 0;
   return is_pruned || same.read_one(one) ? number : 0;

@@ -36,7 +36,7 @@ ClusterEventRecorder::ClusterEventRecorder(const sqlite::Database& database)
   for (std::string state; rows.read(type, key, state);) seen_[type][key] = state;
 }
 
-void ClusterEventRecorder::note(const View& view, bool is_whole) {
+void ClusterEventRecorder::record(const View& view, bool is_whole) {
   const auto& nodes = view.cluster().shared_nodes();
   if (nodes_.lock() != nodes) note_nodes(*nodes, view.plan().now, is_whole);
   if (is_whole) nodes_ = nodes;

@@ -14,7 +14,7 @@ class ClusterEventRecorder {
   explicit ClusterEventRecorder(const sqlite::Database& database);
 
   // Unless the View is whole, what it lacks is not taken to be gone.
-  void note(const View& view, bool is_whole);
+  void record(const View& view, bool is_whole);
 
  private:
   using States = std::map<std::string, std::string, std::less<>>;

@@ -13,15 +13,15 @@ EventRecorder::EventRecorder(const sqlite::Database& history, const sqlite::Data
       last_run_{mark(history, runs_mark)},
       last_audit_record_{mark(history, audit_records_mark)} {}
 
-void EventRecorder::note(const Scene& scene) {
-  const auto& view = *scene.view;
-  site_.note(view, std::ranges::count(scene.is_read, false) == 0);
+void EventRecorder::record(const Scene& published) {
+  const auto& view = *published.view;
+  site_.record(view, std::ranges::count(published.is_read, false) == 0);
   jobs_.note_listed(view);
-  note_runs(scene.last_run);
-  jobs_.note_gone(view, [&](std::string_view id) { return scene.is_read[view.config().manager_of(id)]; });
+  copy_runs(published.last_run);
+  jobs_.note_gone(view, [&](std::string_view id) { return published.is_read[view.config().manager_of(id)]; });
 }
 
-void EventRecorder::note_runs(std::int64_t last) {
+void EventRecorder::copy_runs(std::int64_t last) {
   constexpr std::int64_t at_once = 1000;
   while (last_run_ < last) {
     auto runs = runs_after(state_, "ended_runs", last_run_, at_once);
@@ -33,10 +33,10 @@ void EventRecorder::note_runs(std::int64_t last) {
   }
 }
 
-void EventRecorder::note_audit_records() {
+void EventRecorder::copy_audit_records() {
   sqlite::Statement rows{state_, "SELECT number, at, user, host, what FROM deeds WHERE number > ? ORDER BY number"};
   const auto before = last_audit_record_;
-  rows.give(before);
+  rows.bind(before);
   for (AuditRecord audit_record;
        rows.read(last_audit_record_, audit_record.at, audit_record.user, audit_record.host, audit_record.what);)
     events_.add({audit_record.at, "admin", "command", audit_record.host, audit_record.user, audit_record.what});

@@ -18,10 +18,10 @@ class EventRecorder {
  public:
   EventRecorder(const sqlite::Database& history, const sqlite::Database& state);
 
-  void note(const Scene& scene);
-  void note_audit_records();
+  void record(const Scene& published);
+  void copy_audit_records();
   // Up to that number.
-  void note_runs(std::int64_t last);
+  void copy_runs(std::int64_t last);
 
   [[nodiscard]] std::int64_t last_run() const { return last_run_; }
   std::int64_t take_submissions(Instant since) { return jobs_.take_submissions(since); }

@@ -40,7 +40,7 @@ std::string search_for(const EventQuery& query) {
 EventListing search(const sqlite::Database& database, const EventQuery& query) {
   sqlite::Statement rows{database, search_for(query)};
   const auto node = node_key(query.node);
-  rows.give(query.time.start, query.time.end, query.most + 1, query.job, query.user, node, query.type);
+  rows.bind(query.time.start, query.time.end, query.most + 1, query.job, query.user, node, query.type);
   EventListing listing;
   for (EventSummary event; rows.read(event.at, event.type, event.kind, event.about, event.user, event.text);) {
     for (auto* text : {&event.about, &event.user, &event.text}) *text = printable(*text);
@@ -76,7 +76,7 @@ AlertListing list_episodes(const sqlite::Database& database, std::int64_t most) 
     sqlite::Statement rows{
         database,
         fmt::format("SELECT * FROM episodes WHERE cleared {} ORDER BY cleared DESC, number DESC LIMIT ?", which)};
-    rows.give(most - std::ssize(listing.episodes));
+    rows.bind(most - std::ssize(listing.episodes));
     for (AlertSummary each;
          rows.read(each.number, each.alert, each.about, each.user, each.since, each.cleared, each.detail);)
       listing.episodes.push_back(each);

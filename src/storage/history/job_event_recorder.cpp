@@ -107,7 +107,7 @@ void JobEventRecorder::note_run(RunRecord run) {
   auto unlisted = is_listed ? Known{} : find_or_add(run);
   auto& known = is_listed ? listed->second : unlisted;
   if (run.name.empty()) {
-    names_.give(known.number);
+    names_.bind(known.number);
     names_.read_one(run.name, run.project);
   }
   if (!usage_.add(run) || run.was_requeued()) return;
@@ -166,7 +166,7 @@ JobEventRecorder::Known& JobEventRecorder::find_or_add(const View& view, JobInde
   if (!is_new && known.created == job.created) return known;
   if (!is_new && known.phase != Phase::over)
     close(job.id, known, {.at = job.created, .kind = "removed", .text = "as another job has its id"});
-  find_.give(job.short_id(), job.id, job.created);
+  find_.bind(job.short_id(), job.id, job.created);
   if (std::apply([&](auto&... each) { return find_.read_one(each...); }, columns_of(known))) return known;
   const auto who = view.granted(index);
   return known = add({.job = job.id,
@@ -185,7 +185,7 @@ JobEventRecorder::Known& JobEventRecorder::find_or_add(const View& view, JobInde
 
 JobEventRecorder::Known JobEventRecorder::find_or_add(const RunRecord& run) {
   Known known;
-  find_.give(short_job_id(run.job), run.job, run.submitted);
+  find_.bind(short_job_id(run.job), run.job, run.submitted);
   const bool is_found = std::apply([&](auto&... each) { return find_.read_one(each...); }, columns_of(known));
   return is_found ? known : add(run, run.submitted);
 }
@@ -193,7 +193,7 @@ JobEventRecorder::Known JobEventRecorder::find_or_add(const RunRecord& run) {
 JobEventRecorder::Known JobEventRecorder::add(const RunRecord& job, Instant created) {
   Known known{
       .created = created, .user = Name{job.user}, .terms = {Name{job.queue}, Name{job.qos}, job.procs, job.walltime}};
-  insert_.give(short_job_id(job.job), job.job, created, job.submitted, job.name, job.user, job.group, job.account,
+  insert_.bind(short_job_id(job.job), job.job, created, job.submitted, job.name, job.user, job.group, job.account,
                job.project, job.queue, job.qos, job.procs, job.walltime);
   insert_.read_one(known.number);
   submissions_.push_back(job.submitted);

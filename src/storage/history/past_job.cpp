@@ -34,7 +34,7 @@ std::string story_of(const RunRecord& run, std::int64_t starts) {
 
 void add_runs(const sqlite::Database& database, Instant created, Instant closed, JobDetail& job) {
   sqlite::Statement rows{database, "SELECT * FROM runs WHERE job = ? AND started BETWEEN ? AND ? ORDER BY started"};
-  rows.give(job.id, created, closed);
+  rows.bind(job.id, created, closed);
   const auto runs = read_runs(rows);
   job.start_count = std::ssize(runs);
   if (runs.empty() || runs.back().run.was_requeued()) return;
@@ -67,7 +67,7 @@ std::optional<JobDetail> find_past_job(const sqlite::Database& database, std::st
                          "SELECT id, created, submitted, name, user, group_name, account, class, qos, procs, walltime, "
                          "closed, remark FROM jobs WHERE short_id = ? AND +closed IS NOT NULL ORDER BY number DESC"};
   const auto number = short_job_id(id);
-  rows.give(number);
+  rows.bind(number);
   JobDetail job{{.state = "finished", .maui_state = "Completed"}};
   Instant created;
   Instant closed;

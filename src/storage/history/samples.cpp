@@ -20,7 +20,7 @@ SampleWriter::SampleWriter(const sqlite::Database& database, const SampleKind& k
       at_{at} {}
 
 void SampleWriter::add(std::string_view about, std::initializer_list<std::optional<double>> figures) {
-  insert_.give_from(3, figures);
+  insert_.bind_from(3, figures);
   insert_.run(at_, about);
 }
 
@@ -30,7 +30,7 @@ Series read_series(const sqlite::Database& database, const SampleKind& kind, std
       database, fmt::format("SELECT CAST(avg(at) AS INTEGER){} FROM {} WHERE about = ?1 AND at BETWEEN ?2 AND ?3 "
                             "GROUP BY at / ?4 ORDER BY 1",
                             for_each_figure(kind, ", avg({})"), kind.table)};
-  rows.give(about, time.start, time.end, (time.length() / points) + Seconds{1});
+  rows.bind(about, time.start, time.end, (time.length() / points) + Seconds{1});
   Series series;
   for (const auto figure : split(kind.figures)) series.figures.emplace_back().first = figure;
   std::vector<std::optional<double>> values(series.figures.size());

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "protocol/fields.hpp"
+#include "base/record.hpp"
 #include "storage/sqlite.hpp"
 
 namespace lanai::history {

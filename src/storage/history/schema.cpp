@@ -173,7 +173,8 @@ constexpr std::array steps{R"sql(
   CREATE INDEX letters_by_address ON letters (is_mail, address);
 )sql"};
 
-constexpr sqlite::Format history_format{.noun = "history database", .application_id = 0x4c4e4148 /* "LNAH" */, .oldest_version = 1, .steps = steps};
+constexpr sqlite::Format history_format{
+    .noun = "history database", .application_id = 0x4c4e4148 /* "LNAH" */, .oldest_version = 1, .steps = steps};
 
 }  // namespace
 
@@ -189,23 +190,17 @@ sqlite::Database open_for_writing(const Path& file) {
   return database;
 }
 
-sqlite::Database open_in_memory() {
-  sqlite::Database database{":memory:"};
-  database.execute("PRAGMA temp_store = MEMORY");
-  sqlite::upgrade(database, history_format, 0);
-  return database;
-}
-
 sqlite::Database open_for_reading(const Path& file) {
   sqlite::Database database{file, sqlite::Database::Use::read};
-  if (sqlite::checked_version(database, history_format) < history_format.latest_version()) throw Error{"the history is not yet ready"};
+  if (sqlite::checked_version(database, history_format) < history_format.latest_version())
+    throw Error{"the history is not yet ready"};
   return database;
 }
 
 std::int64_t mark(const sqlite::Database& database, std::string_view name) {
   std::int64_t value = 0;
   sqlite::Statement row{database, "SELECT value FROM marks WHERE name = ?"};
-  row.give(name);
+  row.bind(name);
   row.read(value);
   return value;
 }

@@ -69,7 +69,7 @@ UsageWriter::UsageWriter(const sqlite::Database& database)
            "cpu_levelled = cpu_levelled + ?13 * ?14"} {}
 
 bool UsageWriter::add(const RunRecord& run) {
-  find_.give(run.job, run.started);
+  find_.bind(run.job, run.started);
   for (const auto& [number, earlier] : read_runs(find_)) {
     if (earlier.ended >= run.ended) return false;
     add_to_days(earlier, -1);
@@ -101,7 +101,7 @@ void UsageWriter::add_to_days(const RunRecord& run, std::int64_t sign) {
 
 UsageReport sum_usage(const sqlite::Database& database, const UsageQuery& query) {
   sqlite::Statement rows{database, usage_statement(query)};
-  rows.give(day_number(query.first), day_number(query.last), query.user, std::int64_t{query.charges_suspended ? 1 : 0});
+  rows.bind(day_number(query.first), day_number(query.last), query.user, std::int64_t{query.charges_suspended ? 1 : 0});
   UsageReport report{format_iso_day(query.first), format_iso_day(query.last)};
   std::map<Named<std::string>, UsageRow> sums;
   std::array<std::string, usage_keys.size()> names;

@@ -29,7 +29,7 @@ std::vector<AuditRecord> read_audit_records(const Path& file, const std::string&
   const std::string wanted = user.empty() ? "?1 = ''" : "user = ?1";
   sqlite::Statement rows{database,
                          "SELECT at, user, host, what FROM deeds WHERE " + wanted + " ORDER BY number DESC LIMIT ?2"};
-  rows.give(user, most);
+  rows.bind(user, most);
   std::vector<AuditRecord> audit_records;
   for (AuditRecord audit_record; rows.read(audit_record.at, audit_record.user, audit_record.host, audit_record.what);)
     audit_records.push_back(audit_record);

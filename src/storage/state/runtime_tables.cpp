@@ -12,7 +12,7 @@ RuntimeHistories load_runtime_histories(const sqlite::Database& database) {
   Name user;
   for (WorkMean surprise; users.read(user, surprise.work, surprise.mean);) {
     RuntimeHistory runtime_history{.surprise = surprise};
-    runs.give(user);
+    runs.bind(user);
     for (PastRun past; runs.read(past.traits.walltime, past.traits.procs, past.traits.name, past.run);)
       runtime_history.runs.push_back(past);
     runtime_histories.by_user.emplace(user, std::make_shared<const RuntimeHistory>(std::move(runtime_history)));

@@ -211,9 +211,7 @@ CommitSequence SqliteStateStore::commit(const StateUpdate& changes) {
   return ++last_sequence_;
 }
 
-std::int64_t SqliteStateStore::read_last_run() const {
-  return database_.query_integer("SELECT seq FROM sqlite_sequence WHERE name = 'ended_runs'");
-}
+std::int64_t SqliteStateStore::read_last_run() const { return database_.last_number_in("ended_runs"); }
 
 void SqliteStateStore::write(const std::string& id, const JobRecord& record) {
   const auto& failures = record.failures;

@@ -1,43 +1,42 @@
-// Raises each alert once for an episode, and says when it clears. AlertInstances are stored, so a restart repeats none.
+// Alerter evaluates the ALERTCFG rules. It raises an alert once when its condition has held for long enough, and clears
+// it when the condition ends. Evaluating touches no database: the changes collect in the AlertStore, which the
+// Recorder saves afterwards.
 #pragma once
 
 #include <map>
 
 #include "daemon/loop/programs.hpp"
-#include "daemon/monitor/alerts/conditions.hpp"
-#include "storage/history/events.hpp"
+#include "daemon/monitor/alerts/alert_store.hpp"
 
 namespace lanai::alerts {
 
-// Its calls belong in a transaction of the history. If that fails, it must be made anew.
 class Alerter {
  public:
-  explicit Alerter(const sqlite::Database& database);
+  // Continues from the alerts that the history holds as raised, if the file can be read.
+  explicit Alerter(const Path& history_file);
 
-  // Letters are left in the database. It returns the programs to run once that is committed.
-  std::vector<ProgramCall> review(const Observation& observation);
-  // How many have not cleared, for each alert.
-  [[nodiscard]] Named<std::int64_t> episodes(const AlertConfig& config) const;
+  // Evaluates every rule, unless the last evaluation is more recent than the configured interval. Returns the PROGRAM=
+  // calls to run. Mail and webhook calls are left in the store.
+  std::vector<ProgramCall> evaluate(const Observation& observation);
+  [[nodiscard]] SteadyTime next_due(const AlertConfig& config) const;
+  // The number of raised instances, for each configured alert.
+  [[nodiscard]] Named<std::int64_t> raised_counts(const AlertConfig& config) const;
+  [[nodiscard]] AlertStore& store() { return store_; }
 
  private:
-  struct AlertInstance {
-    std::int64_t number = 0;  // 0 until it has lasted long enough
-    Instant since;
-    Finding finding;
-  };
-  using AlertInstances = std::map<std::string, AlertInstance>;  // by what they are about
+  using InstancesBySubject = std::map<std::string, AlertInstance>;
 
-  void review(const AlertRule& rule, std::vector<Finding> findings, const Observation& observation);
-  void raise(const AlertRule& rule, AlertInstance& episode, const Observation& observation);
-  void clear(const AlertRule& rule, const AlertInstance& episode, const Observation& observation);
-  void announce(const AlertRule& rule, const AlertInstance& episode, std::string_view state,
+  void clear_removed_rules(const Observation& observation);
+  void update_instances(const AlertRule& rule, std::vector<Finding> findings, const Observation& observation);
+  void clear(const AlertRule& rule, const AlertInstance& instance, const Observation& observation);
+  void announce(const AlertRule& rule, const AlertInstance& instance, std::string_view state,
                 const Observation& observation);
 
-  const sqlite::Database& database_;
-  history::EventWriter events_;
-  Inspector inspector_;
-  std::map<std::string, AlertInstances> episodes_;  // by alert
-  std::map<std::string, AlertRule> rules_;          // as they were at the last review
+  AlertStore store_;
+  ConditionEvaluator conditions_;
+  std::map<std::string, InstancesBySubject> instances_;  // by alert; includes those not yet raised
+  std::map<std::string, AlertRule> rules_;               // as they were at the last evaluation
+  std::optional<SteadyTime> evaluated_at_;
   std::vector<ProgramCall> calls_;
 };
 

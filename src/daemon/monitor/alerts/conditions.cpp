@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The words are made only for the few that are beyond a bound.
+// `detail` is a function so that text is made only for the few measurements that are beyond a bound.
 struct Measurement {
   double value = 1;
   std::function<std::string()> detail;
@@ -22,6 +22,7 @@ bool is_beyond(const AlertRule& rule, double value) {
   return (!rule.above && !rule.below) || (rule.above && value > *rule.above) || (rule.below && value < *rule.below);
 }
 
+// Whether a series satisfies the rule's MATCH=. `names` is blank-separated, and `values` is in the same order.
 bool has_labels(const AlertRule& rule, std::string_view names, std::span<const std::string_view> values) {
   return std::ranges::all_of(rule.labels, [&](const auto& wanted) {
     const auto all = split(names);
@@ -29,7 +30,8 @@ bool has_labels(const AlertRule& rule, std::string_view names, std::span<const s
   });
 }
 
-std::optional<Measurement> scarcest(const Node& node, const NodeLoad& load) {
+// The smallest free fraction of the node's memory, swap and disk.
+std::optional<Measurement> measure_scarcest_resource(const Node& node, const NodeLoad& load) {
   std::optional<Measurement> least;
   for (const auto& each : {std::pair{resource::memory, load.free_memory},
                            {resource::swap, load.free_swap},
@@ -64,7 +66,7 @@ std::optional<Measurement> measure_node(Condition condition, NodeIndex index, Ga
   }
   if (cluster.loads().empty()) return std::nullopt;
   const auto& load = cluster.loads()[index];
-  if (condition == Condition::node_low) return scarcest(node, load);
+  if (condition == Condition::node_low) return measure_scarcest_resource(node, load);
   if (condition != Condition::node_busy) return std::nullopt;
   return Measurement{quotient(load.load, procs), [&load, procs] {
                        return fmt::format("its load is {:.2f} on {}", load.load, counted(procs, "processor"));
@@ -128,7 +130,7 @@ std::string bound_in_words(const AlertRule& rule, double value) {
   return fmt::format("{} {:g}", is_above ? "above" : "below", (is_above ? rule.above : rule.below).value_or(0));
 }
 
-// By what each is about, with the user of a job.
+// The metric's series that match the rule, by subject. A metric that folds its series has the one subject "cluster".
 std::map<std::string, Finding> series_of(const AlertRule& rule, Metric metric, Gauges& gauges) {
   const auto& info = info_on(metric);
   std::map<std::string, Finding> series;
@@ -149,56 +151,57 @@ std::map<std::string, Finding> series_of(const AlertRule& rule, Metric metric, G
 
 }  // namespace
 
-void Inspector::Trend::add(Reading reading, Seconds period) {
+void ConditionEvaluator::RateWindow::add(Reading reading, Seconds period) {
   if (older.at == Instant{} || reading.value < latest.value || reading.at < latest.at) older = newer = reading;
   if (reading.at >= newer.at + period) older = std::exchange(newer, reading);
   latest = reading;
 }
 
-std::optional<double> Inspector::Trend::rate() const {
+std::optional<double> ConditionEvaluator::RateWindow::rate() const {
   if (latest.at <= older.at) return std::nullopt;
   return quotient(latest.value - older.value, (latest.at - older.at).count());
 }
 
-// A node reports CPU time in whole seconds, and only now and then, so its rate is taken over minutes.
-void Inspector::follow(const Observation& observation) {
+// Nodes report CPU time in whole seconds and only now and then, so the rate is taken over five minutes or more.
+void ConditionEvaluator::update_cpu_rates(const Observation& observation) {
   const auto& view = observation.status.view;
   const auto& rules = observation.status.config->monitor.alerts.rules;
   const bool is_wanted = view && std::ranges::count(rules, info_on(Condition::job_idle).word, &AlertRule::when) > 0;
   auto before = std::exchange(cpu_times_, {});
   if (!is_wanted) return;
-  if (first_followed_ == Instant{}) first_followed_ = view->plan().now;
+  if (first_cpu_reading_ == Instant{}) first_cpu_reading_ = view->plan().now;
   for (const auto& job : view->cluster().jobs()) {
     const auto cpu_time = job->used.cpu_time;
     if (job->state != JobState::running || !cpu_time) continue;
-    auto& trend = cpu_times_[job->id] = before[job->id];
-    trend.add({view->plan().now, static_cast<double>(cpu_time->count())}, 5min);
+    auto& window = cpu_times_[job->id] = before[job->id];
+    window.add({view->plan().now, static_cast<double>(cpu_time->count())}, 5min);
   }
 }
 
-std::optional<std::vector<Finding>> Inspector::find(const AlertRule& rule, Gauges& gauges) {
+std::optional<std::vector<Finding>> ConditionEvaluator::find(const AlertRule& rule, Gauges& gauges) {
   const auto& status = gauges.observation().status;
   const auto metric = metric_named(rule.when);
-  // Of a cluster that cannot be seen whole, nothing is raised and nothing is cleared.
-  const bool is_seen = status.view && std::ranges::all_of(status.managers, [](const ManagerStatus& each) {
-                         return each.read_at && each.fault.empty();
-                       });
-  if (!is_seen && (!metric || (metric >= Metric::nodes && metric < Metric::requests))) return std::nullopt;
+  // Unless every resource manager answers, alerts about the cluster are neither raised nor cleared.
+  const bool is_fully_polled = status.view && std::ranges::all_of(status.managers, [](const ManagerStatus& each) {
+                                 return each.read_at && each.fault.empty();
+                               });
+  if (!is_fully_polled && (!metric || (metric >= Metric::nodes && metric < Metric::requests))) return std::nullopt;
   if (metric) {
     auto findings = find_in_metric(rule, *metric, gauges);
-    // Nor is a manager well that has not yet been read.
-    const bool is_unread =
+    // A resource manager that has not yet been polled is not known to be up, so alerts about it must not clear.
+    const bool has_unpolled =
         std::ranges::any_of(status.managers, [](const ManagerStatus& each) { return !each.read_at; });
     const bool is_of_managers = metric == Metric::manager_up || metric == Metric::manager_age;
-    return is_of_managers && is_unread && findings && findings->empty() ? std::nullopt : std::move(findings);
+    return is_of_managers && has_unpolled && findings && findings->empty() ? std::nullopt : std::move(findings);
   }
   const auto condition = condition_named(rule.when).value_or(Condition{});
   if (info_on(condition).is_of_nodes()) return find_in_nodes(rule, condition, gauges);
-  if (condition == Condition::job_idle && status.view->plan().now == first_followed_) return std::nullopt;
+  if (condition == Condition::job_idle && status.view->plan().now == first_cpu_reading_) return std::nullopt;
   return find_in_jobs(rule, condition, *status.view);
 }
 
-std::optional<std::vector<Finding>> Inspector::find_in_metric(const AlertRule& rule, Metric metric, Gauges& gauges) {
+std::optional<std::vector<Finding>> ConditionEvaluator::find_in_metric(const AlertRule& rule, Metric metric,
+                                                                       Gauges& gauges) {
   const bool is_counter = info_on(metric).is_counter();
   const bool is_first = !counters_.contains(rule.name);
   auto before = std::exchange(counters_[rule.name], {});
@@ -207,9 +210,9 @@ std::optional<std::vector<Finding>> Inspector::find_in_metric(const AlertRule& r
   std::vector<Finding> findings;
   for (auto& [about, finding] : series_of(rule, metric, gauges)) {
     if (is_counter) {
-      auto& trend = counters_[rule.name][about] = before[about];
-      trend.add({gauges.observation().now, finding.value}, 1min);
-      const auto rate = trend.rate();
+      auto& window = counters_[rule.name][about] = before[about];
+      window.add({gauges.observation().now, finding.value}, 1min);
+      const auto rate = window.rate();
       if (!rate) continue;
       finding.value = 60 * *rate;
     }
@@ -222,13 +225,14 @@ std::optional<std::vector<Finding>> Inspector::find_in_metric(const AlertRule& r
   return is_counter && is_first ? std::nullopt : std::optional{std::move(findings)};
 }
 
-std::vector<Finding> Inspector::find_in_jobs(const AlertRule& rule, Condition condition, const View& view) const {
+std::vector<Finding> ConditionEvaluator::find_in_jobs(const AlertRule& rule, Condition condition,
+                                                      const View& view) const {
   std::vector<Finding> findings;
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto& job = view.job(index);
-    const auto trend = condition == Condition::job_idle ? cpu_times_.find(job.id) : cpu_times_.end();
+    const auto window = condition == Condition::job_idle ? cpu_times_.find(job.id) : cpu_times_.end();
     const auto found =
-        measure_job(condition, view, index, trend != cpu_times_.end() ? trend->second.rate() : std::nullopt);
+        measure_job(condition, view, index, window != cpu_times_.end() ? window->second.rate() : std::nullopt);
     const auto& who = job.credentials;
     if (!found || !is_beyond(rule, found->value) ||
         !has_labels(rule, info_on(condition).labels(), std::array{job.short_id(), who.user.view(), who.queue.view()}))

@@ -1,33 +1,30 @@
-// Mail and webhooks: kept in the history until they are delivered, and their delivery.
+// A Notification is one mail or webhook call that announces an alert. deliver() makes one attempt to send it; the
+// DeliveryQueue decides when to try.
 #pragma once
 
 #include "base/os/socket.hpp"
 #include "config/monitor_config.hpp"
-#include "storage/sqlite.hpp"
 
 namespace lanai::alerts {
 
 struct Notification {
-  std::int64_t number = 0;
-  bool is_mail = false;
-  std::string address;  // a URL, for a webhook
+  std::int64_t number = 0;  // rises with each notification
+  bool is_mail = false;     // false for a webhook
+  std::string address;      // the mail's recipient, or the webhook's URL
   std::string subject;
-  std::string body;
+  std::string body;  // the mail's text, or the webhook's JSON
   Instant made;
 };
 
-void keep_letter(const sqlite::Database& database, const Notification& letter);
-void drop_letter(const sqlite::Database& database, std::int64_t number);
-// The oldest for each address, so that a clearing never overtakes its alarm.
-std::vector<Notification> next_letters(const sqlite::Database& database);
-
+// The result of one attempt.
 struct Delivery {
-  std::string fault;      // empty if it has arrived
-  bool is_final = false;  // it was refused, and would be again
+  std::string fault;      // empty if the notification was delivered
+  bool is_final = false;  // the server refused it for good, so there is no point in trying again
 };
 
-Delivery deliver(const Notification& letter, const AlertConfig& config, Deadline deadline);
-// As a header's value: plain where that is safe, and else in the encoded words of RFC 2047.
+// Blocks until the server answers or the deadline passes.
+Delivery deliver(const Notification& notification, const AlertConfig& config, Deadline deadline);
+// Encodes text as the value of a mail header: unchanged if that is safe, and otherwise as RFC 2047 encoded words.
 std::string header_text(std::string_view text);
 
 }  // namespace lanai::alerts

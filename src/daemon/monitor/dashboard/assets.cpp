@@ -2,11 +2,11 @@
 
 #include <map>
 
-// Each file's name and then its text, both ended by a zero byte. An empty name ends them all.
+// lanai_web_files holds each file's name and then its text, each ended by a zero byte. An empty name ends the list.
 asm(R"(
   .pushsection .rodata
 lanai_web_files:
-  .irp name, index.html, icon.svg, style.css, app.js, dom.js, charts.js, sheet.js, cluster.js, jobs.js, policy.js
+  .irp name, index.html, icon.svg, style.css, app.js, dom.js, charts.js, tables.js, cluster.js, jobs.js, policy.js
   .asciz "/\name"
   .incbin "daemon/monitor/dashboard/web/\name"
   .byte 0

@@ -1,11 +1,12 @@
-// The files of web/, which the assembler builds into the daemon.
+// The dashboard's static files (the HTML, CSS and JavaScript in web/). They are built into the daemon's binary, so
+// nothing has to be installed beside it.
 #pragma once
 
 #include "daemon/api/request.hpp"
 
 namespace lanai::dashboard {
 
-// Nothing for a path that is no file's.
+// The response for a URL path such as "/app.js", or nullopt if there is no such file. "/" gives index.html.
 std::optional<ApiResponse> find_asset(std::string_view path);
 
 }  // namespace lanai::dashboard

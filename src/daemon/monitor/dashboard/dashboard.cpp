@@ -10,7 +10,7 @@ namespace {
 
 struct DataRoute {
   std::string_view path;
-  bool is_for_all;  // else it is what only an administrator's commands show
+  bool is_public;  // false for data that commands show only to administrators; it needs DASHBOARDOPEN TRUE
   ApiResponse (*handle)(const PageRequest&);
 };
 
@@ -37,12 +37,12 @@ ApiResponse Dashboard::handle(const ApiRequest& request) const {
   if (!response) {
     const auto* const route = std::ranges::find(data_routes, request.path, &DataRoute::path);
     if (route == data_routes.end()) throw Rejection{Http::not_found, "there is no page {}", request.path};
-    const PageRequest inquiry{request, monitor_, home_};
-    if (!route->is_for_all && !inquiry.is_open())
+    const PageRequest page_request{request, monitor_, home_};
+    if (!route->is_public && !page_request.is_open())
       throw Rejection{Http::forbidden, "this is for administrators; DASHBOARDOPEN TRUE shows it here"};
-    response = route->handle(inquiry);
+    response = route->handle(page_request);
   }
-  // The pages build no markup from text. Should one ever, the browser still runs no script but theirs.
+  // The pages never turn text into markup. If one did, this policy would still stop the browser running foreign script.
   response->headers.insert(
       response->headers.end(),
       {{"Content-Security-Policy",

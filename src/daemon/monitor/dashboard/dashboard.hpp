@@ -1,4 +1,5 @@
-// The dashboard: its pages' files, and under /data/ what they show. It changes nothing, and knows nobody's name.
+// Dashboard answers the web dashboard's HTTP requests: its static files, and under /data/ the JSON or CSV that its
+// pages show. It is read-only, and its visitors are anonymous.
 #pragma once
 
 #include "config/home.hpp"
@@ -7,12 +8,12 @@
 
 namespace lanai::dashboard {
 
-// Called from many threads at once.
+// Thread-safe.
 class Dashboard {
  public:
   Dashboard(const Monitor& monitor, Home home) : monitor_{monitor}, home_{std::move(home)} {}
 
-  // Throws Rejection or Error.
+  // Throws Rejection, which carries an HTTP status, or Error.
   [[nodiscard]] ApiResponse handle(const ApiRequest& request) const;
 
  private:

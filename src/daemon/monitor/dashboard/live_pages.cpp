@@ -1,16 +1,17 @@
-// The cluster as a whole, the queue, one job, and the scheduler's load.
+// The dashboard's data on the site, the cluster as a whole, the queue, one job, and the scheduler's load.
+#include "base/json.hpp"
 #include "base/os/host.hpp"
 #include "daemon/monitor/dashboard/pages.hpp"
 #include "daemon/monitor/metrics/gauges.hpp"
 #include "explain/reports/estimate.hpp"
 #include "explain/reports/reporter.hpp"
 #include "explain/wording/phrases.hpp"
-#include "protocol/json_codec.hpp"
 #include "storage/history/past_job.hpp"
 
 namespace lanai::dashboard {
 namespace {
 
+// What every page needs: the dashboard's settings, the classes, and notices of faults.
 struct Site {
   std::string host;
   std::string version;
@@ -29,16 +30,14 @@ struct Site {
 
 struct ClassRow {
   std::string name;
-  ClassFigures::Sum active;
-  ClassFigures::Sum eligible;
+  std::int64_t running = 0;
+  std::int64_t active_slots = 0;
+  std::int64_t eligible = 0;
+  std::int64_t waiting_slots = 0;
   std::int64_t blocked = 0;
   std::int64_t longest_wait = 0;
 
-  static constexpr std::string_view field_names =
-      "name, running, active_slots, eligible, waiting_slots, blocked, longest_wait";
-  [[nodiscard]] auto fields() const {
-    return std::tie(name, active.jobs, active.slots, eligible.jobs, eligible.slots, blocked, longest_wait);
-  }
+  LANAI_FIELDS(name, running, active_slots, eligible, waiting_slots, blocked, longest_wait)
 };
 
 struct Overview {
@@ -53,7 +52,7 @@ struct Overview {
   LANAI_FIELDS(up_slots, active_slots, backlog, nodes, all, classes, series)
 };
 
-// Unless the dashboard is open, it has what showq and showstart say.
+// Unless the dashboard is open, this holds only what showq and showstart tell every user.
 struct JobPage {
   JobSummary job;
   std::string name;
@@ -75,19 +74,24 @@ struct LoadPage {
 };
 
 ClassRow class_row(Name name, const ClassFigures& figures) {
-  return {text_of(name), figures.active(), figures.eligible(), figures.sum(Standing::blocked, Standing::held).jobs,
-          figures.longest_wait.count()};
+  return {.name = text_of(name),
+          .running = figures.active().jobs,
+          .active_slots = figures.active().slots,
+          .eligible = figures.eligible().jobs,
+          .waiting_slots = figures.eligible().slots,
+          .blocked = figures.sum(Standing::blocked, Standing::held).jobs,
+          .longest_wait = figures.longest_wait.count()};
 }
 
-std::vector<std::string> notices_of(const PageRequest& inquiry) {
-  const auto& status = inquiry.seen.status;
-  auto said = status.notices(inquiry.seen.now, inquiry.seen.steady_now, inquiry.seen.started);
-  std::ranges::move(inquiry.seen.health.notices(), std::back_inserter(said));
-  if (status.view && status.view->cluster().hides_jobs() && !inquiry.is_open())
-    said.emplace_back(
+std::vector<std::string> notices_of(const PageRequest& request) {
+  const auto& status = request.observation.status;
+  auto notices = status.notices(request.observation.now, request.observation.steady_now, request.observation.started);
+  std::ranges::move(request.observation.health.notices(), std::back_inserter(notices));
+  if (status.view && status.view->cluster().hides_jobs() && !request.is_open())
+    notices.emplace_back(
         "jobs are not listed, as the server's query_other_jobs is not set; DASHBOARDOPEN TRUE shows them here");
-  for (auto& each : said) each = printable(each);
-  return said;
+  for (auto& each : notices) each = printable(each);
+  return notices;
 }
 
 bool is_on_node(const View& view, JobIndex index, std::string_view node) {
@@ -98,56 +102,58 @@ bool is_on_node(const View& view, JobIndex index, std::string_view node) {
 
 }  // namespace
 
-ApiResponse site(const PageRequest& inquiry) {
-  const auto& web = inquiry.config().monitor.web;
+ApiResponse site(const PageRequest& request) {
+  const auto& web = request.config().monitor.web;
   Site answer{local_host_name(),
               PACKAGE_VERSION,
-              to_epoch(inquiry.seen.now),
-              inquiry.is_open(),
+              to_epoch(request.observation.now),
+              request.is_open(),
               web.least_refresh.count(),
               web.widest_zoom.count(),
               web.most_rows,
               web.host_trims};
-  if (const auto& view = inquiry.seen.status.view) {
+  if (const auto& view = request.observation.status.view) {
     for (const auto& queue : view->cluster().queues()) answer.classes.push_back(text_of(queue.name));
   }
-  for (const auto& [alert, count] : inquiry.seen.health.episodes) answer.alerts += answer.is_open ? count : 0;
-  answer.notices = notices_of(inquiry);
+  for (const auto& [alert, count] : request.observation.health.raised_alerts)
+    answer.alerts += answer.is_open ? count : 0;
+  answer.notices = notices_of(request);
   return {.head = to_json(answer)};
 }
 
-ApiResponse overview(const PageRequest& inquiry) {
-  const auto totals = Reporter{inquiry.view()}.totals();
-  const QueueFigures queue{inquiry.view(), inquiry.seen.now};
-  const auto only = inquiry.parameter("class");
+ApiResponse overview(const PageRequest& request) {
+  const auto totals = Reporter{request.view()}.totals();
+  const QueueFigures queue{request.view(), request.observation.now};
+  const auto only = request.parameter("class");
   Overview answer{.up_slots = totals.procs_up,
                   .active_slots = totals.procs_active,
                   .backlog = queue.all.backlog,
-                  .nodes = inquiry.seen.status.stats.nodes.history()->counts(),
+                  .nodes = request.observation.status.stats.nodes.history()->counts(),
                   .all = class_row({}, queue.all),
-                  .series = inquiry.recent(only.empty() ? history::cluster_samples : history::class_samples, only)};
+                  .series = request.recent(only.empty() ? history::cluster_samples : history::class_samples, only)};
   for (const auto& [name, figures] : queue.classes) answer.classes.push_back(class_row(name, figures));
   return {.head = to_json(answer)};
 }
 
-ApiResponse jobs(const PageRequest& inquiry) {
-  const auto& view = inquiry.view();
+ApiResponse jobs(const PageRequest& request) {
+  const auto& view = request.view();
   const Reporter reporter{view};
-  const bool has_names = inquiry.is_open();
-  const auto node = inquiry.parameter("node");
-  auto chosen = reporter.select({.user = inquiry.parameter("user")});
+  const bool has_names = request.is_open();
+  const auto node = request.parameter("node");
+  auto chosen = reporter.select({.user = request.parameter("user")});
   std::erase_if(chosen, [&](JobIndex index) {
     const auto& job = view.job(index);
     const auto who = view.granted(index);
-    return inquiry.hides(job) || !inquiry.admits("state", to_string(standing_of(view, index))) ||
-           !inquiry.admits("class", who.queue.view()) || (!node.empty() && !is_on_node(view, index, node)) ||
-           !inquiry.finds(std::array{job.short_id(), who.user.view(), who.group.view(), who.account.view(),
-                                     who.queue.view(), who.qos.view(), has_names ? std::string_view{job.name} : ""});
+    return request.hides(job) || !request.passes_filter("state", to_string(standing_of(view, index))) ||
+           !request.passes_filter("class", who.queue.view()) || (!node.empty() && !is_on_node(view, index, node)) ||
+           !request.matches_search(std::array{job.short_id(), who.user.view(), who.group.view(), who.account.view(),
+                                              who.queue.view(), who.qos.view(),
+                                              has_names ? std::string_view{job.name} : ""});
   });
-  return inquiry.sheet("job name user group account class state priority procs walltime submitted start reason",
-                       chosen.size(), [&](std::size_t place) -> PageRequest::Row {
-                         const auto& job = view.job(chosen[place]);
-                         const auto each = reporter.summary(chosen[place]);
+  return request.table("job name user group account class state priority procs walltime submitted start reason",
+                       chosen.size(), [&](std::size_t position) -> PageRequest::Row {
+                         const auto& job = view.job(chosen[position]);
+                         const auto each = reporter.summary(chosen[position]);
                          return {printable(job.short_id()),
                                  has_names ? printable(job.name) : "",
                                  each.user,
@@ -164,40 +170,40 @@ ApiResponse jobs(const PageRequest& inquiry) {
                        });
 }
 
-ApiResponse job(const PageRequest& inquiry) {
-  const auto& view = inquiry.view();
-  const auto id = inquiry.parameter("id");
+ApiResponse job(const PageRequest& request) {
+  const auto& view = request.view();
+  const auto id = request.parameter("id");
   auto index = view.cluster().find_job(id);
   const bool is_over = !index || view.job(*index).state == JobState::finished;
   auto detail =
-      is_over && inquiry.is_open() ? history::find_past_job(inquiry.monitor.open_history(), id) : std::nullopt;
-  if (!detail && (!index || (is_over && !inquiry.is_open()) || inquiry.hides(view.job(*index))))
+      is_over && request.is_open() ? history::find_past_job(request.monitor.open_history(), id) : std::nullopt;
+  if (!detail && (!index || (is_over && !request.is_open()) || request.hides(view.job(*index))))
     throw Rejection{Http::not_found, "cannot locate job '{}'", id};
   JobPage page;
   if (!detail && index) {
-    detail = inquiry.is_open() ? Reporter{view}.detail(*index, false) : JobDetail{Reporter{view}.summary(*index)};
+    detail = request.is_open() ? Reporter{view}.detail(*index, false) : JobDetail{Reporter{view}.summary(*index)};
     if (is_waiting(view.job(*index).state)) page.estimate = estimate_start(view, *index);
   }
   const auto& found = detail.value_or(JobDetail{});
   page.job = static_cast<const JobSummary&>(found);
   page.name = found.name;
   page.why = found.why;
-  if (inquiry.is_open() && found.start) {
+  if (request.is_open() && found.start) {
     const auto start = from_epoch(*found.start);
-    const auto end = is_over ? std::min(inquiry.seen.now, start + (2 * Seconds{found.walltime})) : inquiry.seen.now;
-    page.series = inquiry.series(history::job_samples, short_job_id(found.id), {start, std::max(start, end)});
+    const auto end =
+        is_over ? std::min(request.observation.now, start + (2 * Seconds{found.walltime})) : request.observation.now;
+    page.series = request.series(history::job_samples, short_job_id(found.id), {start, std::max(start, end)});
   }
   return {.head = to_json(page)};
 }
 
-ApiResponse load(const PageRequest& inquiry) {
-  const auto& seen = inquiry.seen;
-  LoadPage page{.started = to_epoch(seen.started),
-                .iterations = seen.status.stats.iterations,
-                .series = inquiry.recent(history::scheduler_samples, ""),
-                .perfmon = inquiry.monitor.load().perfmon(seen.steady_now)};
-  for (std::size_t place = 0; place < count_words.size(); ++place)
-    page.counts.emplace_back(count_words.at(place), seen.load.counts.at(place));
+ApiResponse load(const PageRequest& request) {
+  const auto& observation = request.observation;
+  LoadPage page{.started = to_epoch(observation.started),
+                .iterations = observation.status.stats.iterations,
+                .series = request.recent(history::scheduler_samples, ""),
+                .perfmon = request.monitor.load().perfmon(observation.steady_now)};
+  for (const auto count : enum_values<Count>) page.counts.emplace_back(enum_word(count), observation.load[count]);
   return {.head = to_json(page)};
 }
 

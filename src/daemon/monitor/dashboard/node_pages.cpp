@@ -1,12 +1,12 @@
-// The node map, one node, and the timeline.
+// The dashboard's data on nodes: the node map, one node, and the timeline of what will occupy each node.
 #include <numeric>
 
+#include "base/json.hpp"
 #include "daemon/monitor/dashboard/pages.hpp"
 #include "explain/reports/nodes.hpp"
 #include "explain/reports/reservations.hpp"
 #include "explain/standing.hpp"
 #include "explain/wording/phrases.hpp"
-#include "protocol/json_codec.hpp"
 
 namespace lanai::dashboard {
 namespace {
@@ -15,6 +15,7 @@ constexpr std::size_t nodes_on_a_map = 2000;
 constexpr std::size_t nodes_on_a_timeline = 40;
 constexpr std::size_t steps_in_a_profile = 480;
 
+// A node as the map draws it. `slots` is its processors, and `active` those that jobs hold.
 struct Tile {
   std::string name;
   std::string state;
@@ -35,16 +36,18 @@ struct NodeMap {
 
 struct NodePage {
   Tile node;
-  std::optional<NodeSummary> detail;  // these two only if the dashboard is open
+  std::optional<NodeSummary> detail;  // this and the series are set only if the dashboard is open
   history::Series series;
   bool has_load = false;
 
   LANAI_FIELDS(node, detail, series, has_load)
 };
 
-enum class Claim : std::uint8_t { running, backfilled, reserved, reservation };
-constexpr std::array<std::string_view, 4> claim_words{"running", "backfilled", "reserved", "reservation"};
+// What occupies processors on the timeline. `reserved` is a job's reservation, and `reservation` any other.
+enum class BlockKind : std::uint8_t { running, backfilled, reserved, reservation };
+LANAI_ENUM(BlockKind, running, backfilled, reserved, reservation)
 
+// Some processors of one node, occupied by a job or a reservation from `start` to `end`.
 struct Block {
   std::string id;
   std::string user;
@@ -56,6 +59,7 @@ struct Block {
   LANAI_FIELDS(id, user, kind, start, end, slots)
 };
 
+// One node's line on the timeline.
 struct Track {
   Tile node;
   std::vector<Block> blocks;
@@ -67,7 +71,7 @@ struct Timeline {
   std::int64_t start = 0;
   std::int64_t end = 0;
   std::int64_t up_slots = 0;
-  Named<std::vector<std::int64_t>> profile;  // the whole cluster's slots of each kind, in equal steps
+  Named<std::vector<std::int64_t>> profile;  // by BlockKind: the cluster's occupied processors in each time step
   std::int64_t total = 0;
   std::int64_t offset = 0;
   std::int64_t at_once = nodes_on_a_timeline;
@@ -76,53 +80,54 @@ struct Timeline {
   LANAI_FIELDS(start, end, up_slots, profile, total, offset, at_once, tracks)
 };
 
-class Tiler {
+class TileMaker {
  public:
-  explicit Tiler(const View& view) : nodes_{view.cluster().nodes()}, active_{procs_on_nodes(view.cluster())} {}
+  explicit TileMaker(const View& view) : nodes_{view.cluster().nodes()}, active_{procs_on_nodes(view.cluster())} {}
 
   [[nodiscard]] Tile operator()(NodeIndex index) const {
     return {text_of(nodes_[index].name), lower(state_of(index)), nodes_[index].configured.procs(), active_[index]};
   }
 
-  [[nodiscard]] std::vector<NodeIndex> select(const PageRequest& inquiry) const {
+  [[nodiscard]] std::vector<NodeIndex> select(const PageRequest& request) const {
     std::vector<NodeIndex> chosen;
     for (NodeIndex index = 0; index < nodes_.size(); ++index) {
       std::vector texts{nodes_[index].name.view()};
       for (const auto feature : nodes_[index].features) texts.push_back(feature.view());
-      if (inquiry.admits("state", lower(state_of(index))) && inquiry.finds(texts)) chosen.push_back(index);
+      if (request.passes_filter("state", lower(state_of(index))) && request.matches_search(texts))
+        chosen.push_back(index);
     }
     return chosen;
   }
 
  private:
   [[nodiscard]] std::string_view state_of(NodeIndex index) const {
-    return activity_words.at(static_cast<std::size_t>(activity_of(nodes_[index], active_[index])));
+    return to_string(activity_of(nodes_[index], active_[index]));
   }
 
   const NodeList& nodes_;
   std::vector<Amount> active_;
 };
 
-// Sets the page's total and offset.
-std::span<const NodeIndex> part_for(auto& page, const std::vector<NodeIndex>& chosen, const PageRequest& inquiry) {
+// Returns the chosen nodes that fall on the requested page, and sets the page's total and offset.
+std::span<const NodeIndex> nodes_on_page(auto& page, const std::vector<NodeIndex>& chosen, const PageRequest& request) {
   page.total = std::ssize(chosen);
   page.offset =
-      std::min(inquiry.number("offset", 0), std::max<std::int64_t>(page.total - 1, 0) / page.at_once * page.at_once);
+      std::min(request.number("offset", 0), std::max<std::int64_t>(page.total - 1, 0) / page.at_once * page.at_once);
   return std::span{chosen}.subspan(static_cast<std::size_t>(page.offset),
                                    static_cast<std::size_t>(std::min(page.at_once, page.total - page.offset)));
 }
 
 class TimelineMaker {
  public:
-  TimelineMaker(const PageRequest& inquiry, Window time)
-      : inquiry_{inquiry}, view_{inquiry.view()}, time_{time}, page_{to_epoch(time.start), to_epoch(time.end)} {
-    const Tiler tiler{view_};
-    const auto chosen = tiler.select(inquiry);
-    for (const auto index : part_for(page_, chosen, inquiry)) {
+  TimelineMaker(const PageRequest& request, Window time)
+      : request_{request}, view_{request.view()}, time_{time}, page_{to_epoch(time.start), to_epoch(time.end)} {
+    const TileMaker tile_maker{view_};
+    const auto chosen = tile_maker.select(request);
+    for (const auto index : nodes_on_page(page_, chosen, request)) {
       tracks_.emplace(index, page_.tracks.size());
-      page_.tracks.push_back({tiler(index)});
+      page_.tracks.push_back({tile_maker(index)});
     }
-    for (const auto word : claim_words)
+    for (const auto word : enum_words<BlockKind>())
       page_.profile.emplace_back(word, std::vector<std::int64_t>(steps_in_a_profile + 1));
     page_.up_slots = view_.cluster().nodes().procs_in_service();
   }
@@ -130,6 +135,7 @@ class TimelineMaker {
   Timeline make() && {
     for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) add_job(index);
     for (const auto& each : *view_.plan().reservations) add_reservation(each);
+    // Up to here the profile holds the change at each step.
     for (auto& [kind, steps] : page_.profile) {
       std::partial_sum(steps.begin(), steps.end(), steps.begin());
       steps.pop_back();
@@ -146,12 +152,12 @@ class TimelineMaker {
     const auto start = planned.value_or(time_.start);
     const Window held{
         start, std::max(start + view_.decision(index).walltime + record.suspension.past, time_.start + Seconds{1})};
-    auto claim = record.start && record.start->backfilled ? Claim::backfilled : Claim::running;
-    if (standing == Standing::reserved) claim = Claim::reserved;
+    auto block_kind = record.start && record.start->backfilled ? BlockKind::backfilled : BlockKind::running;
+    if (standing == Standing::reserved) block_kind = BlockKind::reserved;
     const auto& job = view_.job(index);
-    const bool is_hidden = inquiry_.hides(job);
+    const bool is_hidden = request_.hides(job);
     for (const auto& share : *allocation)
-      add(claim, held, share.node, share.resources.procs(), is_hidden ? "" : job.short_id(),
+      add(block_kind, held, share.node, share.resources.procs(), is_hidden ? "" : job.short_id(),
           is_hidden ? Name{} : job.credentials.user);
   }
 
@@ -160,15 +166,16 @@ class TimelineMaker {
     for (const auto& [name, tasks] : reservation.nodes) {
       const auto index = nodes.find(name);
       if (index)
-        add(Claim::reservation, reservation.window, name, procs_held(reservation, tasks, nodes[*index]), reservation.id,
-            {});
+        add(BlockKind::reservation, reservation.window, name, procs_held(reservation, tasks, nodes[*index]),
+            reservation.id, {});
     }
   }
 
-  void add(Claim claim, Window held, Name node, Amount slots, std::string_view id, Name user) {
+  void add(BlockKind block_kind, Window held, Name node, Amount slots, std::string_view id, Name user) {
     const auto index = view_.cluster().nodes().find(node);
     if (!index || !held.meets(time_)) return;
-    auto& [kind, changes] = page_.profile[static_cast<std::size_t>(claim)];
+    auto& [kind, changes] =
+        *std::ranges::find_if(page_.profile, [&](const auto& entry) { return entry.first == enum_word(block_kind); });
     changes[step_of(held.start)] += slots;
     changes[step_of(held.end)] -= slots;
     if (const auto track = tracks_.find(*index); track != tracks_.end())
@@ -176,14 +183,14 @@ class TimelineMaker {
           {printable(id), text_of(user), kind, to_epoch(held.start), to_epoch(held.end), slots});
   }
 
-  // The first that begins then or later.
+  // The index of the profile's first step that begins at or after `at`.
   [[nodiscard]] std::size_t step_of(Instant at) const {
     const auto into = static_cast<std::size_t>((std::clamp(at, time_.start, time_.end) - time_.start).count());
     const auto length = static_cast<std::size_t>(time_.length().count());
     return ((into * steps_in_a_profile) + length - 1) / length;
   }
 
-  const PageRequest& inquiry_;
+  const PageRequest& request_;
   const View& view_;
   Window time_;
   Timeline page_;
@@ -192,36 +199,37 @@ class TimelineMaker {
 
 }  // namespace
 
-ApiResponse nodes(const PageRequest& inquiry) {
-  const Tiler tiler{inquiry.view()};
-  const auto chosen = tiler.select(inquiry);
-  if (inquiry.wants_csv()) {
-    return inquiry.sheet("node state slots active_slots", chosen.size(), [&](std::size_t place) -> PageRequest::Row {
-      const auto tile = tiler(chosen[place]);
+ApiResponse nodes(const PageRequest& request) {
+  const TileMaker tile_maker{request.view()};
+  const auto chosen = tile_maker.select(request);
+  if (request.wants_csv()) {
+    return request.table("node state slots active_slots", chosen.size(), [&](std::size_t position) -> PageRequest::Row {
+      const auto tile = tile_maker(chosen[position]);
       return {tile.name, tile.state, std::to_string(tile.slots), std::to_string(tile.active)};
     });
   }
   NodeMap map;
-  std::ranges::transform(part_for(map, chosen, inquiry), std::back_inserter(map.nodes), std::cref(tiler));
+  std::ranges::transform(nodes_on_page(map, chosen, request), std::back_inserter(map.nodes), std::cref(tile_maker));
   return {.head = to_json(map)};
 }
 
-ApiResponse node(const PageRequest& inquiry) {
-  const auto& view = inquiry.view();
-  const auto index = view.cluster().nodes().find(Name::if_known(inquiry.parameter("name")));
-  if (!index) throw Rejection{Http::not_found, "cannot locate node '{}'", inquiry.parameter("name")};
-  NodePage page{Tiler{view}(*index)};
-  if (inquiry.is_open()) {
-    page.detail = list_nodes(view, *inquiry.seen.status.stats.nodes.history(), index, inquiry.seen.now).nodes.front();
+ApiResponse node(const PageRequest& request) {
+  const auto& view = request.view();
+  const auto index = view.cluster().nodes().find(Name::if_known(request.parameter("name")));
+  if (!index) throw Rejection{Http::not_found, "cannot locate node '{}'", request.parameter("name")};
+  NodePage page{TileMaker{view}(*index)};
+  if (request.is_open()) {
+    page.detail = list_nodes(view, *request.observation.status.stats.nodes.history(), index, request.observation.now)
+                      .nodes.front();
     page.has_load = !view.cluster().loads().empty();
-    page.series = inquiry.recent(history::node_samples, view.cluster().nodes()[*index].name.view());
+    page.series = request.recent(history::node_samples, view.cluster().nodes()[*index].name.view());
   }
   return {.head = to_json(page)};
 }
 
-ApiResponse timeline(const PageRequest& inquiry) {
-  const auto now = inquiry.view().plan().now;
-  return {.head = to_json(TimelineMaker{inquiry, {now, now + inquiry.span()}}.make())};
+ApiResponse timeline(const PageRequest& request) {
+  const auto now = request.view().plan().now;
+  return {.head = to_json(TimelineMaker{request, {now, now + request.span()}}.make())};
 }
 
 }  // namespace lanai::dashboard

@@ -1,14 +1,14 @@
 #include "daemon/monitor/dashboard/page_request.hpp"
 
 #include "base/contains.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
-#include "protocol/json_codec.hpp"
 
 namespace lanai::dashboard {
 namespace {
 
 constexpr std::size_t rows_on_a_page = 50;
-constexpr std::size_t most_search_words = 8;
+constexpr std::size_t max_search_words = 8;
 constexpr std::int64_t points_in_a_graph = 240;
 
 bool has_ignoring_case(std::string_view text, std::string_view word) {
@@ -18,26 +18,30 @@ bool has_ignoring_case(std::string_view text, std::string_view word) {
 
 }  // namespace
 
-PageRequest::PageRequest(const ApiRequest& request, const Monitor& its_monitor, const Home& its_home)
-    : monitor{its_monitor}, home{its_home}, seen{monitor.observe()}, request_{request}, search_{split(parameter("q"))} {
-  if (search_.size() > most_search_words) throw Error{"a search has at most {} words", most_search_words};
+PageRequest::PageRequest(const ApiRequest& request, const Monitor& daemon_monitor, const Home& daemon_home)
+    : monitor{daemon_monitor},
+      home{daemon_home},
+      observation{monitor.observe()},
+      request_{request},
+      search_{split(parameter("q"))} {
+  if (search_.size() > max_search_words) throw Error{"a search has at most {} words", max_search_words};
 }
 
-bool PageRequest::admits(std::string_view name, std::string_view value) const {
+bool PageRequest::passes_filter(std::string_view name, std::string_view value) const {
   const auto wanted = parameter(name);
   return wanted.empty() || wanted == value;
 }
 
-bool PageRequest::finds(std::span<const std::string_view> texts) const {
+bool PageRequest::matches_search(std::span<const std::string_view> texts) const {
   return std::ranges::all_of(search_, [&](std::string_view word) {
     return std::ranges::any_of(texts, [&](std::string_view text) { return has_ignoring_case(text, word); });
   });
 }
 
 const View& PageRequest::view() const {
-  if (!seen.status.view)
+  if (!observation.status.view)
     throw Rejection{Http::unavailable, "the scheduler has not yet been able to read the resource manager"};
-  return *seen.status.view;
+  return *observation.status.view;
 }
 
 bool PageRequest::is_open() const { return config().opens_web_to_all(); }
@@ -46,7 +50,7 @@ Seconds PageRequest::span() const {
   return std::clamp(Seconds{number("span", 3600)}, Seconds{60}, config().monitor.web.widest_zoom);
 }
 
-// A page is of use without its graph.
+// A page is still useful without its graph, so a failure of the history is not passed on.
 history::Series PageRequest::series(const history::SampleKind& kind, std::string_view about, Window time) const {
   time.start = std::max(time.start, time.end - config().monitor.web.widest_zoom);
   try {
@@ -56,15 +60,15 @@ history::Series PageRequest::series(const history::SampleKind& kind, std::string
   }
 }
 
-ApiResponse PageRequest::sheet(std::string_view columns, std::size_t total,
+ApiResponse PageRequest::table(std::string_view columns, std::size_t total,
                                const std::function<Row(std::size_t)>& row) const {
   const auto names = split(columns);
-  Sheet page{{names.begin(), names.end()}, static_cast<std::int64_t>(total)};
+  TablePage page{{names.begin(), names.end()}, static_cast<std::int64_t>(total)};
   if (wants_csv()) {
-    const auto most = std::min(total, static_cast<std::size_t>(config().monitor.web.most_rows));
+    const auto limit = std::min(total, static_cast<std::size_t>(config().monitor.web.most_rows));
     auto text = csv_line(page.columns);
-    for (std::size_t place = 0; place < most; ++place) text += csv_line(row(place));
-    const auto name = Path{request_.path}.filename().string() + (most < total ? fmt::format("-first-{}", most) : "");
+    for (std::size_t index = 0; index < limit; ++index) text += csv_line(row(index));
+    const auto name = Path{request_.path}.filename().string() + (limit < total ? fmt::format("-first-{}", limit) : "");
     return {.head = std::move(text),
             .type = "text/csv; charset=utf-8",
             .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}.csv\"", name)}}};
@@ -72,13 +76,14 @@ ApiResponse PageRequest::sheet(std::string_view columns, std::size_t total,
   const auto last_page = (std::max<std::size_t>(total, 1) - 1) / rows_on_a_page * rows_on_a_page;
   const auto first = std::min(static_cast<std::size_t>(number("offset", 0)), last_page);
   page.offset = static_cast<std::int64_t>(first);
-  for (auto place = first; place < std::min(total, first + rows_on_a_page); ++place) page.rows.push_back(row(place));
+  for (auto index = first; index < std::min(total, first + rows_on_a_page); ++index) page.rows.push_back(row(index));
   return {.head = to_json(page)};
 }
 
-ApiResponse PageRequest::sheet(std::string_view columns, std::vector<Row> rows) const {
-  std::erase_if(rows, [&](const Row& row) { return !finds(std::vector<std::string_view>{row.begin(), row.end()}); });
-  return sheet(columns, rows.size(), [&](std::size_t place) { return std::move(rows[place]); });
+ApiResponse PageRequest::table(std::string_view columns, std::vector<Row> rows) const {
+  std::erase_if(rows,
+                [&](const Row& row) { return !matches_search(std::vector<std::string_view>{row.begin(), row.end()}); });
+  return table(columns, rows.size(), [&](std::size_t index) { return std::move(rows[index]); });
 }
 
 }  // namespace lanai::dashboard

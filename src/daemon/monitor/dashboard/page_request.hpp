@@ -1,4 +1,5 @@
-// One request for a page's data: what every handler works with.
+// PageRequest is what each of the dashboard's /data/ handlers is given: the request's parameters, one Observation of
+// the daemon, and helpers that filter rows, read graphs from the history and cut tables into pages.
 #pragma once
 
 #include "config/home.hpp"
@@ -8,57 +9,60 @@
 
 namespace lanai::dashboard {
 
-// A page of a table. Times are seconds since 1970.
-struct Sheet {
+// One page of a table, as JSON. Cells are text, and times are seconds since 1970.
+struct TablePage {
   std::vector<std::string> columns;
-  std::int64_t total = 0;
-  std::int64_t offset = 0;
+  std::int64_t total = 0;   // the rows on all pages
+  std::int64_t offset = 0;  // the index of this page's first row
   std::vector<std::vector<std::string>> rows;
 
   LANAI_FIELDS(columns, total, offset, rows)
 };
 
-// Its calls throw Rejection or Error.
+// The methods throw Rejection or Error for a request that cannot be answered.
 class PageRequest {
  public:
-  PageRequest(const ApiRequest& request, const Monitor& its_monitor, const Home& its_home);
+  PageRequest(const ApiRequest& request, const Monitor& daemon_monitor, const Home& daemon_home);
 
-  // Empty if it is not given.
+  // A parameter of the URL's query, or empty if it is not given.
   [[nodiscard]] std::string_view parameter(std::string_view name) const { return request_.parameter(name); }
-  [[nodiscard]] std::int64_t number(std::string_view name, std::int64_t usual) const {
-    return request_.number(name).value_or(usual);
+  [[nodiscard]] std::int64_t number(std::string_view name, std::int64_t fallback) const {
+    return request_.number(name).value_or(fallback);
   }
-  // Whether the parameter is not given, or is this.
-  [[nodiscard]] bool admits(std::string_view name, std::string_view value) const;
-  // Whether each word of the search is in one of the texts, in any case.
-  [[nodiscard]] bool finds(std::span<const std::string_view> texts) const;
+  // Whether a row passes the filter `name`: the parameter is absent, or equals `value`.
+  [[nodiscard]] bool passes_filter(std::string_view name, std::string_view value) const;
+  // Whether every word of the search (the parameter q) occurs in one of the texts, ignoring case.
+  [[nodiscard]] bool matches_search(std::span<const std::string_view> texts) const;
 
-  [[nodiscard]] const Config& config() const { return *seen.status.config; }
+  [[nodiscard]] const Config& config() const { return *observation.status.config; }
   [[nodiscard]] const View& view() const;
-  // Whether it shows what ADMIN3 may see.
+  // Whether the site has opened the dashboard (DASHBOARDOPEN), so that it shows all that ADMIN3 may see.
   [[nodiscard]] bool is_open() const;
-  // A visitor has no name, so a closed dashboard shows no job that its manager hides from other users.
+  // Visitors are anonymous, so unless the dashboard is open it hides any job that the job's resource manager hides from
+  // other users.
   [[nodiscard]] bool hides(const Job& job) const {
     return !is_open() && view().cluster().management(job.credentials.manager).rules.hides_others_jobs;
   }
-  // Of a graph, within the site's bound.
+  // The time that a graph covers: the parameter `span`, limited to the site's widest zoom.
   [[nodiscard]] Seconds span() const;
+  // The samples of one subject, for a graph. Empty if the history cannot be read. recent() covers the last span().
   [[nodiscard]] history::Series series(const history::SampleKind& kind, std::string_view about, Window time) const;
   [[nodiscard]] history::Series recent(const history::SampleKind& kind, std::string_view about) const {
-    return series(kind, about, {seen.now - span(), seen.now});
+    return series(kind, about, {observation.now - span(), observation.now});
   }
 
   [[nodiscard]] bool wants_csv() const { return parameter("format") == "csv"; }
   using Row = std::vector<std::string>;
-  // A page of it as JSON, or as much as the site allows as CSV. Only those rows are made.
-  [[nodiscard]] ApiResponse sheet(std::string_view columns, std::size_t total,
+  // Answers with a table of `total` rows: one page as JSON, or as many rows as the site allows as CSV. `columns` is
+  // blank-separated, and `row` is called only for the rows that are sent.
+  [[nodiscard]] ApiResponse table(std::string_view columns, std::size_t total,
                                   const std::function<Row(std::size_t)>& row) const;
-  // The same, of the rows that the search finds.
-  [[nodiscard]] ApiResponse sheet(std::string_view columns, std::vector<Row> rows) const;
+  // The same for rows that are already made. It drops the rows that do not match the search.
+  [[nodiscard]] ApiResponse table(std::string_view columns, std::vector<Row> rows) const;
 
   const Monitor& monitor;
   const Home& home;
-  const Observation seen;
+  const Observation observation;
 
  private:
   const ApiRequest& request_;

@@ -1,4 +1,5 @@
-// The handlers under /data/. The table in dashboard.cpp says which are for everyone.
+// The handlers of the dashboard's data requests: each answers /data/ITS_NAME with JSON, or a table with CSV on request.
+// The route table in dashboard.cpp says which of them are public.
 #pragma once
 
 #include "daemon/monitor/dashboard/page_request.hpp"
@@ -6,24 +7,24 @@
 namespace lanai::dashboard {
 
 // In live_pages.cpp.
-ApiResponse site(const PageRequest& inquiry);
-ApiResponse overview(const PageRequest& inquiry);
-ApiResponse jobs(const PageRequest& inquiry);
-ApiResponse job(const PageRequest& inquiry);
-ApiResponse load(const PageRequest& inquiry);
+ApiResponse site(const PageRequest& request);
+ApiResponse overview(const PageRequest& request);
+ApiResponse jobs(const PageRequest& request);
+ApiResponse job(const PageRequest& request);
+ApiResponse load(const PageRequest& request);
 
 // In node_pages.cpp.
-ApiResponse nodes(const PageRequest& inquiry);
-ApiResponse node(const PageRequest& inquiry);
-ApiResponse timeline(const PageRequest& inquiry);
+ApiResponse nodes(const PageRequest& request);
+ApiResponse node(const PageRequest& request);
+ApiResponse timeline(const PageRequest& request);
 
-// In sheets.cpp.
-ApiResponse events(const PageRequest& inquiry);
-ApiResponse fairshare(const PageRequest& inquiry);
-ApiResponse usage(const PageRequest& inquiry);
-ApiResponse alerts(const PageRequest& inquiry);
+// In table_pages.cpp.
+ApiResponse events(const PageRequest& request);
+ApiResponse fairshare(const PageRequest& request);
+ApiResponse usage(const PageRequest& request);
+ApiResponse alerts(const PageRequest& request);
 
 // In paths.cpp.
-ApiResponse paths(const PageRequest& inquiry);
+ApiResponse paths(const PageRequest& request);
 
 }  // namespace lanai::dashboard

@@ -1,4 +1,5 @@
-// Each path that the configuration names, and whether the daemon can use it as it must.
+// The dashboard's table of every path that the configuration names, and whether the daemon has the access that it
+// needs.
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,7 +27,7 @@ constexpr PathUse folder_to_write{"a folder to write in", S_IFDIR, W_OK | X_OK, 
 constexpr PathUse program_to_run{"a program to run", S_IFREG, X_OK};
 constexpr PathUse socket_to_call{"a socket to call", S_IFSOCK, W_OK};
 
-// A state and its words.
+// Returns "good" or "fault", and what was found.
 std::pair<std::string, std::string> check_path(const Path& path, const PathUse& use) {
   struct stat facts{};
   if (::stat(path.c_str(), &facts) != 0) {
@@ -47,9 +48,9 @@ std::pair<std::string, std::string> check_path(const Path& path, const PathUse& 
 
 }  // namespace
 
-ApiResponse paths(const PageRequest& inquiry) {
-  const auto& config = inquiry.config();
-  const auto home = std::filesystem::absolute(inquiry.home.folder);
+ApiResponse paths(const PageRequest& request) {
+  const auto& config = request.config();
+  const auto home = std::filesystem::absolute(request.home.folder);
   std::vector<PageRequest::Row> rows;
   const auto add = [&](std::string_view setting, const Path& folder, const Path& name, const PathUse& use) {
     if (name.empty()) return;
@@ -57,9 +58,9 @@ ApiResponse paths(const PageRequest& inquiry) {
     const auto [state, finding] = check_path(path, use);
     rows.push_back({state, printable(setting), printable(path.string()), std::string{use.words}, finding});
   };
-  const auto state_folder = std::filesystem::absolute(inquiry.monitor.state_folder());
+  const auto state_folder = std::filesystem::absolute(request.monitor.state_folder());
   add("the home", {}, home, folder_to_write);
-  add("the configuration", {}, std::filesystem::absolute(inquiry.home.config_file), file_to_read);
+  add("the configuration", {}, std::filesystem::absolute(request.home.config_file), file_to_read);
   add("the state", {}, state_file_in(state_folder), file_to_write);
   add("the history", {}, history::file_in(state_folder), file_to_write);
   add("LOGDIR", {}, config.log.directory, folder_to_write);
@@ -89,7 +90,7 @@ ApiResponse paths(const PageRequest& inquiry) {
     if (Path{each.library}.has_parent_path()) add_own("LIBRARY", each.library, file_to_read);
   }
   std::ranges::stable_partition(rows, [](const auto& row) { return row.front() == "fault"; });
-  return inquiry.sheet("state setting path use finding", std::move(rows));
+  return request.table("state setting path use finding", std::move(rows));
 }
 
 }  // namespace lanai::dashboard

@@ -1,4 +1,4 @@
-// Prometheus's text format.
+// Writes the metrics in Prometheus's text format.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -20,7 +20,7 @@ void append_heading(std::string_view name, std::string_view help, std::string_vi
   fmt::format_to(std::back_inserter(page), "# HELP {0} {1}.\n# TYPE {0} {2}\n", name, help, type);
 }
 
-// Of nodes, a closed dashboard shows only their slots.
+// Per-job metrics must be turned on. Of the per-node metrics, only the slots are public by default.
 bool is_published(Metric metric, const Config& config) {
   if (metric >= Metric::job_cpu && metric <= Metric::job_swap) return config.monitor.web.job_metrics;
   const bool is_of_nodes = metric >= Metric::node_load && metric <= Metric::node_index;
@@ -34,9 +34,9 @@ void append_metric(Metric metric, Gauges& gauges, std::string& page) {
   append_heading(info.name, info.help, info.is_counter() ? "counter" : "gauge", page);
   gauges.read(metric, [&](std::span<const std::string_view> labels, double value) {
     page += info.name;
-    for (std::size_t place = 0; place < labels.size(); ++place) {
-      page += place == 0 ? '{' : ',';
-      append_label(names[place], labels[place], page);
+    for (std::size_t index = 0; index < labels.size(); ++index) {
+      page += index == 0 ? '{' : ',';
+      append_label(names[index], labels[index], page);
     }
     fmt::format_to(std::back_inserter(page), "{} {}\n", labels.empty() ? "" : "}", value);
   });
@@ -45,8 +45,8 @@ void append_metric(Metric metric, Gauges& gauges, std::string& page) {
 void append_histogram(std::string_view name, std::string_view help, const Histogram& histogram, std::string& page) {
   const auto out = std::back_inserter(page);
   append_heading(name, help, "histogram", page);
-  for (std::size_t place = 0; place < Histogram::bounds.size(); ++place)
-    fmt::format_to(out, "{}_bucket{{le=\"{}\"}} {}\n", name, Histogram::bounds.at(place), histogram.up_to.at(place));
+  for (std::size_t index = 0; index < Histogram::bounds.size(); ++index)
+    fmt::format_to(out, "{}_bucket{{le=\"{}\"}} {}\n", name, Histogram::bounds.at(index), histogram.up_to.at(index));
   fmt::format_to(out, "{0}_bucket{{le=\"+Inf\"}} {1}\n{0}_sum {2}\n{0}_count {1}\n", name, histogram.count,
                  histogram.sum);
 }
@@ -56,8 +56,8 @@ void append_histogram(std::string_view name, std::string_view help, const Histog
 std::string metrics_page(const Observation& observation) {
   Gauges gauges{observation};
   std::string page;
-  for (std::size_t place = 0; place < all_metrics().size(); ++place) {
-    const auto metric = static_cast<Metric>(place);
+  for (std::size_t index = 0; index < all_metrics().size(); ++index) {
+    const auto metric = static_cast<Metric>(index);
     if (is_published(metric, *observation.status.config)) append_metric(metric, gauges, page);
   }
   const auto& load = observation.load;

@@ -1,4 +1,5 @@
-// The present value of each metric, for Prometheus and for the alerts alike.
+// Gauges computes the value of each metric (see config/metric_names.hpp) from one Observation. The Prometheus page, the
+// alerts and the samples all read it, so their figures agree.
 #pragma once
 
 #include <functional>
@@ -11,22 +12,22 @@
 
 namespace lanai {
 
-// What several metrics need is worked out once, when the first of them is read.
+// Sums that several metrics share are computed on first use and cached. The Observation must outlive this object.
 class Gauges {
  public:
-  // The labels' values are in the order of the metric's labels.
+  // Receives one series. The label values are in the order of MetricInfo::labels.
   using Sink = std::function<void(std::span<const std::string_view> labels, double value)>;
 
-  explicit Gauges(const Observation& observation) : seen_{observation} {}
+  explicit Gauges(const Observation& observation) : observation_{observation} {}
 
-  // Before the first View, it gives nothing of the cluster.
+  // Calls `sink` for each series of the metric. Metrics of the cluster have no series before the first pass.
   void read(Metric metric, const Sink& sink);
 
-  [[nodiscard]] const Observation& observation() const { return seen_; }
-  // These need a View.
+  [[nodiscard]] const Observation& observation() const { return observation_; }
+  // These three may be called only if the observation's status has a View.
   const QueueFigures& queue();
   const QueueReport& totals();
-  const std::vector<Amount>& active_slots();  // by NodeIndex
+  const std::vector<Amount>& active_slots();  // the processors that jobs hold, by NodeIndex
 
  private:
   void read_daemon(Metric metric, const Sink& sink) const;
@@ -37,13 +38,13 @@ class Gauges {
   void read_nodes(Metric metric, const Sink& sink);
   void read_jobs(Metric metric, const Sink& sink) const;
 
-  const Observation& seen_;
+  const Observation& observation_;
   std::optional<QueueFigures> queue_;
   std::optional<QueueReport> totals_;
   std::optional<std::vector<Amount>> active_slots_;
 };
 
-// In Prometheus's text format.
+// All published metrics in Prometheus's text format: the body of /metrics.
 std::string metrics_page(const Observation& observation);
 
 }  // namespace lanai

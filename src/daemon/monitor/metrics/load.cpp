@@ -4,36 +4,34 @@
 
 namespace lanai {
 
-void Load::Spread::add(double value, std::int64_t times) {
+void Load::Summary::add(double value, std::int64_t times) {
   if (times == 0) return;
-  least = count == 0 ? value : std::min(least, value);
-  most = std::max(most, value);
+  min = count == 0 ? value : std::min(min, value);
+  max = std::max(max, value);
   last = value;
   count += times;
   sum += value * static_cast<double>(times);
 }
 
 void Load::count(Count which, SteadyTime now, std::int64_t times) {
-  const auto place = static_cast<std::size_t>(which);
   const std::scoped_lock lock{mutex_};
   advance_to(now);
-  totals_.counts.at(place) += times;
-  if (perfmon_.is_running) perfmon_.in_period.at(place) += times;
+  totals_.counts[which] += times;
+  if (perfmon_.is_running) perfmon_.in_period[which] += times;
 }
 
 void Load::time(Timing which, SteadyClock::duration took, SteadyTime now) {
-  const auto place = static_cast<std::size_t>(which);
   const double seconds = std::chrono::duration<double>{took}.count();
   const std::scoped_lock lock{mutex_};
   advance_to(now);
-  auto& histogram = totals_.timings.at(place);
+  auto& histogram = totals_.timings[which];
   for (std::size_t bound = 0; bound < Histogram::bounds.size(); ++bound)
     histogram.up_to.at(bound) += seconds <= Histogram::bounds.at(bound) ? 1 : 0;
   ++histogram.count;
   histogram.sum += seconds;
   histogram.slowest_lately = std::max(histogram.slowest_lately, seconds);
-  slowest_in_minute_.at(place) = std::max(slowest_in_minute_.at(place), seconds);
-  if (perfmon_.is_running) perfmon_.timings.at(place).add(seconds);
+  slowest_in_minute_[which] = std::max(slowest_in_minute_[which], seconds);
+  if (perfmon_.is_running) perfmon_.timings[which].add(seconds);
 }
 
 LoadTotals Load::totals(SteadyTime now) {
@@ -59,35 +57,34 @@ PerfmonReport Load::perfmon(SteadyTime now) {
   const auto figures = perfmon_;
   lock.unlock();
   PerfmonReport report{figures.is_running, to_epoch(figures.since), figures.period.count(),
-                       figures.counts.front().count};
+                       figures.counts[Count::requests].count};
   if (figures.period == Seconds{0}) return report;
-  const auto add_row = [&](std::string_view name, bool in_seconds, const Spread& spread, std::int64_t more) {
-    report.rows.push_back({std::string{name}, in_seconds, spread.last, spread.most, spread.least,
-                           spread.sum / static_cast<double>(std::max<std::int64_t>(spread.count, 1)),
-                           spread.sum + static_cast<double>(more)});
+  const auto add_row = [&](std::string_view name, bool in_seconds, const Summary& summary, std::int64_t unfinished) {
+    report.rows.push_back({std::string{name}, in_seconds, summary.last, summary.max, summary.min,
+                           summary.sum / static_cast<double>(std::max<std::int64_t>(summary.count, 1)),
+                           summary.sum + static_cast<double>(unfinished)});
   };
-  for (std::size_t place = 0; place < count_words.size(); ++place)
-    add_row(count_words.at(place), false, figures.counts.at(place), figures.in_period.at(place));
-  for (std::size_t place = 0; place < timing_words.size(); ++place)
-    add_row(timing_words.at(place), true, figures.timings.at(place), 0);
+  for (const auto which : enum_values<Count>)
+    add_row(enum_word(which), false, figures.counts[which], figures.in_period[which]);
+  for (const auto which : enum_values<Timing>) add_row(enum_word(which), true, figures.timings[which], 0);
   return report;
 }
 
-// Periods are closed when they are next looked at, so nothing needs a timer.
+// Closes the minutes and perfmon periods that have ended. Every call does this first, so no timer is needed.
 void Load::advance_to(SteadyTime now) {
   using namespace std::chrono_literals;
   if (now >= minute_ends_) {
-    for (std::size_t place = 0; place < timing_words.size(); ++place) {
-      const double slowest = std::exchange(slowest_in_minute_.at(place), 0);
-      totals_.timings.at(place).slowest_lately = now < minute_ends_ + 1min ? slowest : 0;
+    for (const auto which : enum_values<Timing>) {
+      const double slowest = std::exchange(slowest_in_minute_[which], 0);
+      totals_.timings[which].slowest_lately = now < minute_ends_ + 1min ? slowest : 0;
     }
     minute_ends_ = now + 1min;
   }
   if (!perfmon_.is_running || now < perfmon_.period_ends) return;
   const auto empty_periods = (now - perfmon_.period_ends) / perfmon_.period;
-  for (std::size_t place = 0; place < count_words.size(); ++place) {
-    perfmon_.counts.at(place).add(static_cast<double>(std::exchange(perfmon_.in_period.at(place), 0)));
-    perfmon_.counts.at(place).add(0, empty_periods);
+  for (const auto which : enum_values<Count>) {
+    perfmon_.counts[which].add(static_cast<double>(std::exchange(perfmon_.in_period[which], 0)));
+    perfmon_.counts[which].add(0, empty_periods);
   }
   perfmon_.period_ends += (empty_periods + 1) * perfmon_.period;
 }

@@ -6,66 +6,64 @@
 namespace lanai {
 namespace {
 
-constexpr std::chrono::days sick_wait{3};
+constexpr std::chrono::days long_wait{3};
 
-bool awaits_others(const View& view, JobIndex index) {
+bool waits_for_dependency(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   return !job.dependencies.empty() && (job.state == JobState::held || is<AwaitsJob>(view.decision(index).verdict));
 }
 
 // Whether a job that has finished did so in a way that the dependency rules out.
-bool disappoints(const Job& finished, const Dependency& dependency) {
+bool violates(const Job& finished, const Dependency& dependency) {
   if (!finished.exit_status) return false;
   return dependency.kind == (finished.exit_status == 0 ? "afternotok" : "afterok");
 }
 
-using RejectReasons = std::unordered_map<JobIndex, std::int64_t>;
-using Dependants = std::unordered_multimap<JobIndex, JobIndex>;
+using UnmetCounts = std::unordered_map<JobIndex, std::int64_t>;  // each waiting job's unmet dependencies
+using Dependants = std::unordered_multimap<JobIndex, JobIndex>;  // from a job to the jobs that wait for it
 
-// Returns how many jobs have no obstacle once those that have none are out of the way of the others.
-std::int64_t count_cleared(RejectReasons obstacles, const Dependants& dependants) {
-  std::vector<JobIndex> cleared;
-  for (const auto& [index, count] : obstacles) {
-    if (count == 0) cleared.push_back(index);
+// Returns how many jobs can start eventually: a job with no unmet dependency can, and that meets its dependants' ones.
+std::int64_t count_startable(UnmetCounts unmet, const Dependants& dependants) {
+  std::vector<JobIndex> startable;
+  for (const auto& [index, count] : unmet) {
+    if (count == 0) startable.push_back(index);
   }
-  for (std::size_t next = 0; next < cleared.size(); ++next) {
-    for (auto [entry, end] = dependants.equal_range(cleared[next]); entry != end; ++entry) {
-      if (--obstacles[entry->second] == 0) cleared.push_back(entry->second);
+  for (std::size_t next = 0; next < startable.size(); ++next) {
+    for (auto [entry, end] = dependants.equal_range(startable[next]); entry != end; ++entry) {
+      if (--unmet[entry->second] == 0) startable.push_back(entry->second);
     }
   }
-  return std::ssize(cleared);
+  return std::ssize(startable);
 }
 
 }  // namespace
 
-// Those that can start are taken away one by one, as in a topological sort. What is left waits for a job that has gone
-// or ended the wrong way, or is in a circle, or waits for one of those.
-std::int64_t count_hopeless(const View& view) {
+// Removes the jobs that can start one by one, as in a topological sort. Each job that remains waits for a job that is
+// gone or ended with the wrong status, or is part of a cycle, or waits for another remaining job.
+std::int64_t count_unsatisfiable_dependencies(const View& view) {
   const auto& cluster = view.cluster();
   std::unordered_set<std::string_view> arrays;
-  RejectReasons obstacles;
+  UnmetCounts unmet;
   for (JobIndex index = 0; index < cluster.jobs().size(); ++index) {
     const std::string_view id = view.job(index).id;
     if (const auto bracket = id.find('['); bracket != std::string_view::npos) arrays.insert(id.substr(0, bracket));
-    if (awaits_others(view, index)) obstacles.emplace(index, 0);
+    if (waits_for_dependency(view, index)) unmet.emplace(index, 0);
   }
   Dependants dependants;
-  for (auto& [index, count] : obstacles) {
+  for (auto& [index, count] : unmet) {
     const auto& job = view.job(index);
-    bool has_one_left = job.state != JobState::held || job.manager_holds.user || job.manager_holds.operators;
+    bool may_be_released = job.state != JobState::held || job.manager_holds.user || job.manager_holds.operators;
     for (const auto& dependency : job.dependencies) {
       const auto other = cluster.find_job(dependency.job);
-      has_one_left = has_one_left || other || arrays.contains(cut(dependency.job, "[.").first);
+      may_be_released = may_be_released || other || arrays.contains(cut(dependency.job, "[.").first);
       if (!other) continue;
-      if (obstacles.contains(*other)) dependants.emplace(*other, index);
+      if (unmet.contains(*other)) dependants.emplace(*other, index);
       const auto& awaited = view.job(*other);
-      count += obstacles.contains(*other) || (awaited.state == JobState::finished && disappoints(awaited, dependency))
-                   ? 1
-                   : 0;
+      count += unmet.contains(*other) || (awaited.state == JobState::finished && violates(awaited, dependency)) ? 1 : 0;
     }
-    count += has_one_left ? 0 : 1;
+    count += may_be_released ? 0 : 1;
   }
-  return std::ssize(obstacles) - count_cleared(obstacles, dependants);
+  return std::ssize(unmet) - count_startable(unmet, dependants);
 }
 
 ClassFigures::Sum ClassFigures::sum(Standing first, Standing last) const {
@@ -84,7 +82,7 @@ QueueFigures::QueueFigures(const View& view, Instant now) {
     const auto standing = standing_of(view, index);
     if (standing == Standing::finished) continue;
     const auto waited = now - job.submitted;
-    if (list_of(standing) != List::active && job.state != JobState::array_parent && waited > sick_wait) ++long_waiting;
+    if (list_of(standing) != List::active && job.state != JobState::array_parent && waited > long_wait) ++long_waiting;
     for (auto* figures : {&all, &classes[job.credentials.queue]}) {
       auto& sum = figures->by_state.at(static_cast<std::size_t>(standing));
       ++sum.jobs;

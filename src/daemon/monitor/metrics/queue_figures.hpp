@@ -1,4 +1,5 @@
-// The queue, summed by class and state.
+// Counts the jobs of a View, and their processors, by class and state. The metrics, the samples, the dashboard and
+// `lanai status` show these sums.
 #pragma once
 
 #include <array>
@@ -8,31 +9,32 @@
 
 namespace lanai {
 
+// The sums for one class, or for all. Finished jobs are not counted.
 struct ClassFigures {
   struct Sum {
     std::int64_t jobs = 0;
-    Amount slots = 0;
+    Amount slots = 0;  // processors
   };
 
-  // Over the states from `first` to `last`.
+  // The sum over the states from `first` to `last`, inclusive, in the order of their declaration.
   [[nodiscard]] Sum sum(Standing first, Standing last) const;
   [[nodiscard]] Sum active() const { return sum(Standing::running, Standing::starting); }
   [[nodiscard]] Sum eligible() const { return sum(Standing::reserved, Standing::idle); }
 
   std::array<Sum, static_cast<std::size_t>(Standing::finished)> by_state;
-  double backlog = 0;  // processor-seconds; this and the next are of the eligible jobs
-  Seconds longest_wait{};
+  double backlog = 0;      // the sum of processors x walltime over the eligible jobs, in processor-seconds
+  Seconds longest_wait{};  // of any eligible job, since its submission
 };
 
 struct QueueFigures {
   QueueFigures(const View& view, Instant now);
 
-  std::map<Name, ClassFigures> classes;  // also those without jobs
+  std::map<Name, ClassFigures> classes;  // includes classes that have no jobs
   ClassFigures all;
-  std::int64_t long_waiting = 0;  // for over three days
+  std::int64_t long_waiting = 0;  // jobs that are not active, and were submitted over three days ago
 };
 
-// The jobs that wait for a dependency that can never be met.
-std::int64_t count_hopeless(const View& view);
+// The number of jobs that wait for a dependency that can never be met.
+std::int64_t count_unsatisfiable_dependencies(const View& view);
 
 }  // namespace lanai

@@ -15,7 +15,7 @@ std::vector<std::string> news(HistoryRig& rig, std::chrono::minutes time) {
   return said;
 }
 
-TEST(Alerts, AreRaisedOnceTheyHaveLastedAndOnceForAnEpisodeEvenAcrossARestart) {
+TEST(Alerts, AreRaisedOnceTheyHaveLastedAndOnceForAnInstanceEvenAcrossARestart) {
   HistoryRig rig{"ALERTCFG[quiet] WHEN=NODEIDLE FOR=600 PROGRAM=tell"};
   EXPECT_THAT(news(rig, 8min), IsEmpty());
   rig.submit("nodes=1,walltime=120");
@@ -26,6 +26,53 @@ TEST(Alerts, AreRaisedOnceTheyHaveLastedAndOnceForAnEpisodeEvenAcrossARestart) {
   rig.submit("nodes=1,walltime=120");
   EXPECT_THAT(news(rig, 20min), ElementsAre("cleared node1", "raised node1"));
   EXPECT_THAT(rig.kinds({.node = "node1", .type = "alert"}), ElementsAre("raised", "cleared", "raised"));
+}
+
+constexpr std::string_view alerts_on_manager_and_history =
+    "ALERTCFG[DEFAULT] PROGRAM=tell MAIL=root@localhost\nALERTCFG[up] WHEN=lanai_manager_up ABOVE=0\n"
+    "ALERTCFG[disk] WHEN=lanai_history_saved BELOW=1";
+
+TEST(Alerts, AreRaisedOnceBeforeDuringAndAfterAFaultOfTheHistory) {
+  HistoryRig rig{alerts_on_manager_and_history};
+  EXPECT_EQ(rig.watch(1min).size(), 1U);
+  const sqlite::Database other{history::file_in(rig.folder / "")};
+  other.execute("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'disk full'); END");
+  rig.store.commit({.audit_records = {{epoch, "root", "", "something for the history"}}});
+  const auto calls = rig.watch(1min);
+  ASSERT_EQ(calls.size(), 1U);
+  EXPECT_EQ(calls.front().arguments.at(1), "disk");
+  EXPECT_THAT(rig.recorder->history_fault(), HasSubstr("disk full"));
+  EXPECT_THAT(news(rig, 3min), IsEmpty());
+
+  other.execute("DROP TRIGGER full");
+  rig.recorder->open_history();
+  rig.recorder->save_alerts();
+  rig.crash();
+  const auto later = rig.watch(1min);
+  ASSERT_EQ(later.size(), 1U);
+  EXPECT_EQ(later.front().arguments.at(0), "cleared");
+  EXPECT_THAT(rig.kinds({.type = "alert"}), ElementsAre("raised", "raised", "cleared"));
+  EXPECT_EQ(other.query_integer("SELECT count(*) FROM letters"), 3);
+}
+
+TEST(Alerts, WorkWithAHistoryThatIsUnreadableAtTheStartAndMergeIntoItLater) {
+  HistoryRig rig{alerts_on_manager_and_history};
+  EXPECT_THAT(news(rig, 1min), ElementsAre("raised base"));
+  rig.crash();
+  const sqlite::Database other{history::file_in(rig.folder / "")};
+  other.execute("PRAGMA user_version = 99");
+  EXPECT_THAT(news(rig, 3min), ElementsAre("raised base", "raised cluster"));
+
+  other.execute("PRAGMA user_version = 1");
+  EXPECT_THAT(news(rig, 3min), ElementsAre("cleared cluster"));
+  EXPECT_EQ(other.query_integer("SELECT count(*) FROM episodes WHERE cleared IS NULL"), 1);
+  auto& store = rig.recorder->alerter().store();
+  EXPECT_EQ(store.next_notifications().at(0).number, 1) << "the mail from before the restart goes first";
+  store.remove_notification("root@localhost", 1);
+  rig.recorder->save_alerts();
+  EXPECT_EQ(other.query_integer("SELECT count(*) FROM letters"), 3);
+  rig.crash();
+  EXPECT_THAT(news(rig, 3min), IsEmpty());
 }
 
 TEST(Alerts, StayAsTheyAreWhileTheClusterCannotBeSeen) {
@@ -47,11 +94,11 @@ TEST(Alerts, OnAMetricSumTheSeriesThatMatchAndOnACounterWatchItsRate) {
   HistoryRig rig{
       "ALERTCFG[DEFAULT] PROGRAM=tell\nALERTCFG[queue] WHEN=lanai_jobs MATCH=state:running ABOVE=1\n"
       "ALERTCFG[rush] WHEN=lanai_requests_total ABOVE=100"};
-  rig.load.counts.front() = 5000;
+  rig.load.counts[Count::requests] = 5000;
   rig.submit("nodes=1,walltime=3600");
   EXPECT_THAT(news(rig, 3min), IsEmpty());
   rig.submit("nodes=1,walltime=3600", "queue=other");
-  rig.load.counts.front() += 300;
+  rig.load.counts[Count::requests] += 300;
   news(rig, 1min);
   const auto events = rig.events({.type = "alert"});
   ASSERT_EQ(events.size(), 2);
@@ -80,7 +127,7 @@ TEST(Alerts, InTestModeAreRecordedAndNotSent) {
   HistoryRig rig{"SERVERMODE TEST\nALERTCFG[quiet] WHEN=NODEIDLE FOR=0 PROGRAM=tell MAIL=root@localhost"};
   EXPECT_THAT(news(rig, 2min), IsEmpty());
   EXPECT_THAT(rig.kinds({.type = "alert"}), ElementsAre("raised"));
-  EXPECT_THAT(alerts::next_letters(rig.recorder->database()), IsEmpty());
+  EXPECT_THAT(rig.recorder->alerter().store().next_notifications(), IsEmpty());
 }
 
 TEST(Alerts, ThatCannotWorkAreErrorsWithTheirLine) {

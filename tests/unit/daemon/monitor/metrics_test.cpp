@@ -41,24 +41,24 @@ TEST(SickJobs, AreThoseThatWaitForWhatCannotHappen) {
   const auto after = [&](const std::string& dependency) {
     return site.submit("nodes=1", 1h, "job_state=H Hold_Types=s depend=" + dependency);
   };
-  const auto hopeless = [&] {
+  const auto unsatisfiable = [&] {
     site.pass();
-    return count_hopeless(site.view());
+    return count_unsatisfiable_dependencies(site.view());
   };
   const auto running = site.running("node1/0", 1h);
   const auto next = after("afterok:" + running);
   after("afterany:" + next);
   after("afterok:999:" + running);
-  EXPECT_EQ(hopeless(), 0) << "999 may have ended well, and been forgotten";
+  EXPECT_EQ(unsatisfiable(), 0) << "999 may have ended well, and been forgotten";
   const auto orphan = after("afterok:999");
   after("afterany:" + orphan);
-  EXPECT_EQ(hopeless(), 2);
+  EXPECT_EQ(unsatisfiable(), 2);
   after("afterok:8");
   ASSERT_EQ(after("afterok:7"), "8");
-  EXPECT_EQ(hopeless(), 4) << "a circle";
+  EXPECT_EQ(unsatisfiable(), 4) << "a circle";
   site.finish(running);
   site.job(running).exit_status = 1;
-  EXPECT_EQ(hopeless(), 7);
+  EXPECT_EQ(unsatisfiable(), 7);
 }
 
 TEST(SickJobs, OrHaveWaitedForOverThreeDays) {

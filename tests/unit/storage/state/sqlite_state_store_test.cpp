@@ -1,11 +1,11 @@
 #include "storage/state/sqlite_state_store.hpp"
 
+#include <zlib.h>
 #include "daemon/api/reservation_request.hpp"
 #include "storage/backup/backup.hpp"
 #include "storage/state/control_tables.hpp"
 #include "support/files.hpp"
 #include "support/site.hpp"
-#include <zlib.h>
 
 namespace lanai::test {
 namespace {
@@ -139,12 +139,12 @@ TEST(SqliteStateStore, FundsComeBack) {
   const Folder folder;
   const Bill bill{"7", Name{"u"}, Name{"a"}, Name{"c"}, Name{"q"}, Name{"m"}, Name{"t"}, 1, 2, 3s};
   const Lien lien{epoch, epoch + 4s, Lien::Stage::paused, bill};
-  const PendingTransaction posting{PendingTransaction::Kind::release, bill, {epoch + 5s, epoch + 6s}, 0.5, true};
+  const PendingTransaction transaction{PendingTransaction::Kind::release, bill, {epoch + 5s, epoch + 6s}, 0.5, true};
   SqliteStateStore{folder / "lanai.db"}.commit(
-      {.funds = {{{"7.demo", lien}, {"8.demo", lien}, {"8.demo", std::nullopt}}, {{9, posting}}}});
+      {.funds = {{{"7.demo", lien}, {"8.demo", lien}, {"8.demo", std::nullopt}}, {{9, transaction}}}});
   const auto state = SqliteStateStore{folder / "lanai.db"}.load();
   EXPECT_TRUE((state.funds.earmarks == std::map<std::string, Lien>{{"7.demo", lien}}));
-  EXPECT_TRUE(state.funds.outbox.at(9) == posting);
+  EXPECT_TRUE(state.funds.outbox.at(9) == transaction);
 }
 
 TEST(SqliteStateStore, ControlsTalliesLinesAndDeedsComeBack) {
@@ -225,9 +225,11 @@ TEST(SqliteStateStore, RefusesFilesThatItDoesNotUnderstandAndLeavesThemAlone) {
   sqlite::Database{folder / "newer.db"}.execute("PRAGMA user_version = 999");
   static_cast<void>(SqliteStateStore{folder / "older.db"});
   sqlite::Database{folder / "older.db"}.execute("PRAGMA user_version = 5");
-  for (const auto& [name, complaint] : std::map<std::string, std::string>{
-           {"junk.db", "not a database"}, {"foreign.db", "not a state database"}, {"newer.db", "later release"},
-           {"older.db", "has format 5, from a development version"}}) {
+  for (const auto& [name, complaint] :
+       std::map<std::string, std::string>{{"junk.db", "not a database"},
+                                          {"foreign.db", "not a state database"},
+                                          {"newer.db", "later release"},
+                                          {"older.db", "has format 5, from a development version"}}) {
     const auto file = folder / name;
     const auto before = read_file(file, 1U << 20U);
     EXPECT_THAT(error_from([&] { return SqliteStateStore{file}; }), AllOf(HasSubstr(name), HasSubstr(complaint)));

@@ -1,29 +1,31 @@
-// Shows the page that the address names, and keeps it fresh.
+// The dashboard's entry point: shows the page that the URL's fragment names, and refreshes it at intervals.
+// A page is an object with a `title` and an async `draw(parameters)` that returns its elements. It may also have
+// `controls()`, `isForAdministrators`, and `under`, the menu entry to highlight for a page that has none of its own.
 import {node, nodes, overview, timeline} from './cluster.js';
-import {address, duration, get, html, place, select, site} from './dom.js';
+import {address, duration, get, html, route, select, site} from './dom.js';
 import {history, job, queue} from './jobs.js';
 import {alerts, fairshare, scheduler, settings, usage} from './policy.js';
 
 const pages = new Map(Object.entries(
   {'': overview, nodes, timeline, queue, fairshare, usage, history, alerts, scheduler, settings, node, job}));
-const part = id => document.getElementById(id);
-const put = (id, children) => part(id).replaceChildren(...children.filter(Boolean));
+const byId = id => document.getElementById(id);
+const setChildren = (id, children) => byId(id).replaceChildren(...children.filter(Boolean));
 const notice = colour => words => html('p', {class: `notice ${colour}`}, words);
-const darkness = matchMedia('(prefers-color-scheme: dark)');
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
-let turn = 0;
+let latestRefresh = 0;  // numbers the calls of show(), so that a slow answer cannot overwrite a newer one
 let timer;
-let shown;
+let shownPage;
 
 function applyTheme() {
-  document.documentElement.dataset.theme = localStorage.theme || (darkness.matches ? 'dark' : 'light');
+  document.documentElement.dataset.theme = localStorage.theme || (prefersDark.matches ? 'dark' : 'light');
 }
 
 const refreshInterval = () => Math.max(Number(localStorage.refresh) || 0, site.least_refresh ?? 10);
 
 function showPreferences() {
   const intervals = [site.least_refresh, ...[10, 30, 60, 300].filter(seconds => seconds > site.least_refresh)];
-  put('preferences', [
+  setChildren('preferences', [
     select('Refresh', intervals.map(seconds => [seconds, `Every ${duration(seconds)}`]), refreshInterval(), value => {
       localStorage.refresh = value;
       show();
@@ -35,55 +37,56 @@ function showPreferences() {
   ]);
 }
 
-// The controls stay while one is in use, so that typing is not disturbed.
+// Draws the title, menu and controls. Controls are not redrawn while one has the focus, so typing is not disturbed.
 function showFrame(name, page, parameters) {
   const title = typeof page.title === 'function' ? page.title(parameters) : page.title;
-  part('title').textContent = title;
-  part('host').textContent = site.host;
+  byId('title').textContent = title;
+  byId('host').textContent = site.host;
   document.title = `${title} · Lanai on ${site.host}`;
-  put('pages', [...pages].map(([key, each]) => !each.under && (site.is_open || !each.isForAdministrators) &&
+  setChildren('pages', [...pages].map(([key, each]) => !each.under && (site.is_open || !each.isForAdministrators) &&
     html('a', {href: address(key), 'aria-current': key === (page.under ?? name) && 'page'}, each.title,
          each === alerts && site.alerts > 0 && html('span', {class: 'badge red'}, site.alerts))));
-  if (!part('preferences').contains(document.activeElement)) showPreferences();
-  if (shown !== name || !part('controls').contains(document.activeElement)) put('controls', page.controls?.() ?? []);
-  if (shown !== name) {
-    put('page', []);
-    part('pages').querySelector('[aria-current]')?.scrollIntoView({block: 'nearest', inline: 'center'});
+  if (!byId('preferences').contains(document.activeElement)) showPreferences();
+  if (shownPage !== name || !byId('controls').contains(document.activeElement))
+    setChildren('controls', page.controls?.() ?? []);
+  if (shownPage !== name) {
+    setChildren('page', []);
+    byId('pages').querySelector('[aria-current]')?.scrollIntoView({block: 'nearest', inline: 'center'});
   }
-  shown = name;
+  shownPage = name;
 }
 
-// A wide table stays scrolled to where it was.
+// Replaces the page's content, keeping each wide table's horizontal scroll position.
 function replacePage(content) {
-  const tables = () => [...part('page').querySelectorAll('.scroll')];
-  const places = tables().map(each => each.scrollLeft);
-  put('page', content);
-  tables().forEach((each, index) => each.scrollTo(places[index] ?? 0, 0));
+  const tables = () => [...byId('page').querySelectorAll('.scroll')];
+  const scrollOffsets = tables().map(each => each.scrollLeft);
+  setChildren('page', content);
+  tables().forEach((each, index) => each.scrollTo(scrollOffsets[index] ?? 0, 0));
 }
 
 async function show() {
-  const mine = ++turn;
-  const {page: name, parameters} = place();
+  const thisRefresh = ++latestRefresh;
+  const {page: name, parameters} = route();
   const page = pages.get(name) ?? overview;
   clearTimeout(timer);
   try {
     Object.assign(site, await get('site'));
-    if (mine !== turn) return;
+    if (thisRefresh !== latestRefresh) return;
     showFrame(name, page, parameters);
     const content = await page.draw(parameters).catch(error => [notice('red')(error.message)]);
-    if (mine !== turn) return;
-    put('notices', site.notices.map(notice('amber')));
+    if (thisRefresh !== latestRefresh) return;
+    setChildren('notices', site.notices.map(notice('amber')));
     replacePage(content);
-    part('tip').hidden = true;
+    byId('tip').hidden = true;
     document.body.dataset.shows = location.hash;
   } catch (error) {
-    put('notices', [notice('red')(`${error.message} What is shown here may be old.`)]);
+    setChildren('notices', [notice('red')(`${error.message} What is shownPage here may be old.`)]);
   }
-  if (mine === turn) timer = setTimeout(() => document.hidden || show(), 1000 * refreshInterval());
+  if (thisRefresh === latestRefresh) timer = setTimeout(() => document.hidden || show(), 1000 * refreshInterval());
 }
 
 addEventListener('hashchange', show);
 document.addEventListener('visibilitychange', () => document.hidden || show());
-darkness.addEventListener('change', applyTheme);
+prefersDark.addEventListener('change', applyTheme);
 applyTheme();
 show();

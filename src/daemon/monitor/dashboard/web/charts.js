@@ -1,10 +1,10 @@
-// Graphs over time, in SVG.
+// Draws the dashboard's graphs of values over time, in SVG. Times are seconds since 1970.
 import {clock, count, day, empty, html, svg, time} from './dom.js';
 
 export const legend = keys =>
   html('div', {class: 'legend'}, keys.map(([label, colour]) => html('span', {class: `key ${colour}`}, label)));
 
-// A drawing is made when its room is known, and again when that changes.
+// Returns an element that calls `draw(width)` for its SVG content once its width is known, and whenever that changes.
 export function fitted(height, draw) {
   const holder = html('div', {style: {height: `${height}px`}});
   const observer = new ResizeObserver(([{contentRect: {width}}]) => {
@@ -15,7 +15,7 @@ export function fitted(height, draw) {
   return holder;
 }
 
-// Attributes that show `words(event)` beside the pointer.
+// Returns event handlers, to be used as attributes, that show `words(event)` in a tooltip beside the pointer.
 export function tip(words) {
   const box = document.getElementById('tip');
   return {
@@ -31,6 +31,7 @@ export function tip(words) {
   };
 }
 
+// Returns a linear function that maps `low` to `first` and `high` to `last`.
 export const scale = (low, high, first, last) => value => first + (last - first) * (value - low) / (high - low || 1);
 
 export function timeAxis(start, end, x, top, bottom) {
@@ -47,14 +48,14 @@ export function timeAxis(start, end, x, top, bottom) {
   return marks;
 }
 
-// A round top for the axis, in four steps. Sizes are round in powers of two.
-function ceiling(most, base) {
-  const unit = base ** Math.floor(Math.log(most / 4) / Math.log(base));
-  return 4 * unit * [1, 2, 3, 5, 10].find(factor => 4 * unit * factor >= most);
+// A round upper end for the y axis that divides into four round steps. `base` is 10, or 2 for sizes in bytes.
+function axisTop(highest, base) {
+  const unit = base ** Math.floor(Math.log(highest / 4) / Math.log(base));
+  return 4 * unit * [1, 2, 3, 5, 10].find(factor => 4 * unit * factor >= highest);
 }
 
-// Where samples are missing, the line is broken.
-function stretches(times, values) {
+// Splits a line into unbroken segments. It breaks at a null value, and at a gap of over three times the median gap.
+function segments(times, values) {
   const gaps = times.slice(1).map((at, index) => at - times[index]).sort((one, other) => one - other);
   const longest = 3 * Math.max(gaps[Math.floor(gaps.length / 2)] ?? 0, 1);
   const all = [];
@@ -68,23 +69,24 @@ function stretches(times, values) {
 
 export const area = (label, colour, values) => ({label, colour, values, area: true});
 
-// Each line has a label, a colour and values; a `limit` is dashed, and an `area` is filled.
+// Each line has a label, a colour and one value for each of `times`. A line with `limit` is dashed, and one with `area`
+// is filled. The y axis ends at `top` if that is given, and otherwise at a round number of at least `least`.
 export function chart(times, allLines, {start, end, format = count, base = 10, least = 0, top}) {
   const lines = allLines.filter(line => line.values?.some(value => value !== null));
   if (!lines.length) return empty('No samples of this time');
-  const most = top ?? ceiling(Math.max(least, ...lines.flatMap(line => line.values)) || 1, base);
+  const highest = top ?? axisTop(Math.max(least, ...lines.flatMap(line => line.values)) || 1, base);
   const [height, left] = [190, 48];
   const draw = width => {
-    const [x, y] = [scale(start, end, left, width - 2), scale(0, most, height - 22, 8)];
-    const levels = [0, 1, 2, 3, 4].map(step => most * step / 4).map(value => [
+    const [x, y] = [scale(start, end, left, width - 2), scale(0, highest, height - 22, 8)];
+    const levels = [0, 1, 2, 3, 4].map(step => highest * step / 4).map(value => [
       svg('line', {class: 'grid', x1: left, x2: width, y1: y(value), y2: y(value)}),
       svg('text', {x: left - 6, y: y(value) + 4, 'text-anchor': 'end'}, format(value))]);
-    const paths = lines.flatMap(line => stretches(times, line.values).map(points => {
+    const paths = lines.flatMap(line => segments(times, line.values).map(points => {
       const d = 'M' + points.map(([at, value]) => `${x(at)} ${y(value)}`).join('L') + 'h.01';
       return [line.area && svg('path', {class: `area ${line.colour}`, d: `${d}V${y(0)}H${x(points[0][0])}Z`}),
               svg('path', {class: `line ${line.limit ? 'limit' : line.colour}`, d})];
     }));
-    const cursor = svg('line', {class: 'cursor', y1: y(0), y2: y(most), x1: -1, x2: -1});
+    const cursor = svg('line', {class: 'cursor', y1: y(0), y2: y(highest), x1: -1, x2: -1});
     const pane = svg('rect', {x: left, width: width - left, height, fill: 'transparent', ...tip(event => {
       const distance = index => Math.abs(x(times[index]) - event.offsetX);
       const nearest = times.reduce((best, _, index) => distance(index) < distance(best) ? index : best, 0);
@@ -92,7 +94,7 @@ export function chart(times, allLines, {start, end, format = count, base = 10, l
       return [time(times[nearest]), ...lines.filter(line => line.values[nearest] !== null)
         .map(line => `${line.label}: ${format(line.values[nearest])}`)].join('\n');
     })});
-    return [...timeAxis(start, end, x, y(most), y(0)), ...levels.flat(), ...paths.flat(), cursor, pane];
+    return [...timeAxis(start, end, x, y(highest), y(0)), ...levels.flat(), ...paths.flat(), cursor, pane];
   };
   return [legend(lines.map(line => [line.label, line.colour])), fitted(height, draw)];
 }

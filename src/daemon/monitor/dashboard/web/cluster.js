@@ -1,14 +1,14 @@
-// The overview, the node map, one node, and the timeline.
+// The dashboard's pages on the cluster: the overview, the node map, one node, and the timeline.
 import {area, chart, fitted, legend, scale, timeAxis, tip} from './charts.js';
 import {address, badge, card, choice, count, duration, empty, facts, figures, get, half, hostName, html, search, site,
         size, span, svg, time, zoom} from './dom.js';
-import {eventSheet, jobSheet} from './jobs.js';
-import {exporter, length, number, pager, table} from './sheet.js';
+import {eventTable, jobTable} from './jobs.js';
+import {csvLink, length, number, pager, table} from './tables.js';
 
 const nodeStates = ['idle', 'running', 'busy', 'draining', 'drained', 'down'];
 const isClosed = each => nodeStates.indexOf(each.state) > 2;
 const nodeFilters = () => [search('Node or feature'), choice('state', [['', 'Any state'], ...nodeStates])];
-export const lately = parameters => ({start: site.now - span(parameters), end: site.now});
+export const recentRange = parameters => ({start: site.now - span(parameters), end: site.now});
 
 export const overview = {
   title: 'Overview',
@@ -17,11 +17,11 @@ export const overview = {
   async draw(parameters) {
     const {up_slots: up, active_slots: active, backlog, nodes, all, classes, series} =
       await get('overview', parameters);
-    const {times, figures: noted} = series;
-    const range = lately(parameters);
+    const {times, figures: samples} = series;
+    const range = recentRange(parameters);
     const closed = nodes.down + nodes.drained + nodes.draining;
     const utilisation =
-      noted.active_slots?.map((slots, index) => 100 * slots / ((noted.up_slots?.[index] ?? up) || 1));
+      samples.active_slots?.map((slots, index) => 100 * slots / ((samples.up_slots?.[index] ?? up) || 1));
     return [
       figures([
         ['Utilisation', `${Math.round(100 * active / (up || 1))}%`, `${count(active)} of ${count(up)} processors`],
@@ -33,10 +33,11 @@ export const overview = {
       ]),
       half(card('Utilisation', chart(times, [area('Active processors', 'teal', utilisation)],
                                      {...range, top: 100, format: value => `${Math.round(value)}%`}))),
-      half(card('Backlog', chart(times, [parameters.class ? area('Processors waited for', 'amber', noted.waiting_slots)
-        : area('Hours of the whole cluster', 'amber', noted.backlog_hours)], range))),
-      half(card('Jobs', chart(times, [{label: 'Running', colour: 'teal', values: noted.running_jobs},
-                                      {label: 'Eligible', colour: 'blue', values: noted.waiting_jobs}],
+      half(card('Backlog', chart(times, [parameters.class
+        ? area('Processors waited for', 'amber', samples.waiting_slots)
+        : area('Hours of the whole cluster', 'amber', samples.backlog_hours)], range))),
+      half(card('Jobs', chart(times, [{label: 'Running', colour: 'teal', values: samples.running_jobs},
+                                      {label: 'Eligible', colour: 'blue', values: samples.waiting_jobs}],
                               {...range, least: 4}))),
       half(card('Classes', classes.length ? table(classes, {
         name: {label: 'Class', show: name => html('a', {href: address('queue', {class: name})}, name || '[NONE]')},
@@ -63,7 +64,7 @@ export const nodes = {
     });
     const keys = [['Processors in use', 'running'], ['Free', 'idle'], ['Offline', 'drained'], ['Down', 'down']];
     return [card('', legend(keys), html('div', {class: isDense ? 'map dense' : 'map'}, tiles),
-                 pager(map, tiles.length, map.at_once, exporter('nodes', parameters, map.total)))];
+                 pager(map, tiles.length, map.at_once, csvLink('nodes', parameters, map.total)))];
   },
 };
 
@@ -72,32 +73,33 @@ export const node = {
   under: 'nodes',
   controls: () => [site.is_open && zoom('Last')],
   async draw(parameters) {
-    const {node: it, detail, has_load: hasLoad, series: {times, figures: noted}} = await get('node', parameters);
-    const range = lately(parameters);
+    const {node: summary, detail, has_load: hasLoad, series: {times, figures: samples}} = await get('node', parameters);
+    const range = recentRange(parameters);
     const memory = detail?.configured.memory;
     return [
       ...(detail?.alerts ?? []).map(words => html('p', {class: 'notice amber'}, words)),
       card('', facts({
-        State: badge(it.state), Processors: `${it.active} of ${it.slots} in use`,
+        State: badge(summary.state), Processors: `${summary.active} of ${summary.slots} in use`,
         ...detail && {Since: time(detail.since), Load: hasLoad && count(detail.load), GPUs: detail.configured.gpus,
                       Memory: memory && `${size(detail.dedicated.memory ?? 0)} of ${size(memory)} given out`,
                       Features: detail.features.join(', '), Partition: detail.partition, Speed: count(detail.speed)},
       })),
-      detail && half(card('Processors', chart(times, [area('Given out', 'teal', noted.active_slots),
-                                                      {label: 'Load', colour: 'amber', values: noted.load}], range))),
-      detail && half(card('Free memory', chart(times, [area('Memory', 'blue', noted.free_memory),
-        {label: 'Swap', colour: 'violet', values: noted.free_swap}], {...range, format: size, base: 2}))),
-      card('Jobs', await jobSheet({node: it.name, offset: parameters.offset}, 'None runs or is reserved here')),
-      detail && card('Events', await eventSheet({node: it.name, offset: parameters.events}, 'events')),
+      detail && half(card('Processors', chart(times, [area('Given out', 'teal', samples.active_slots),
+                                                      {label: 'Load', colour: 'amber', values: samples.load}], range))),
+      detail && half(card('Free memory', chart(times, [area('Memory', 'blue', samples.free_memory),
+        {label: 'Swap', colour: 'violet', values: samples.free_swap}], {...range, format: size, base: 2}))),
+      card('Jobs', await jobTable({node: summary.name, offset: parameters.offset}, 'None runs or is reserved here')),
+      detail && card('Events', await eventTable({node: summary.name, offset: parameters.events}, 'events')),
     ];
   },
 };
 
-const claims = [['Running', 'running'], ['Backfilled', 'backfilled'], ['Reserved for a job', 'reserved'],
+const blockKinds = [['Running', 'running'], ['Backfilled', 'backfilled'], ['Reserved for a job', 'reserved'],
                 ['Other reservation', 'reservation'], ['Free: room for backfill', 'hole']];
 const margin = 84;
 
-// Jobs can run inside a reservation, so the stack is cut off at the whole cluster.
+// Draws the cluster's occupied processors over time, stacked by kind. Jobs can run inside a reservation and so be
+// counted twice, which is why the stack is cut off at the cluster's size.
 function profile({start, end, up_slots: up, profile: kinds}, width) {
   const [x, y] = [scale(start, end, margin, width), scale(0, up, 128, 8)];
   let floor = kinds.running.map(() => 0);
@@ -117,7 +119,8 @@ function profile({start, end, up_slots: up, profile: kinds}, width) {
           ...timeAxis(start, end, x, y(0), y(0))];
 }
 
-// Gives each block the lowest processors that are free for all its time, in several bands if it must.
+// Lays out one node's blocks vertically. Each block gets the lowest processors that are free for all of its time, and
+// is split into several bands if those are not adjacent.
 function bands(blocks, slots) {
   const placed = [];
   for (const block of blocks.toSorted((one, other) => one.start - other.start || other.end - one.end)) {
@@ -134,16 +137,16 @@ function bands(blocks, slots) {
   return placed;
 }
 
-function track({node: it, blocks}, top, height, page, x) {
-  const y = scale(0, it.slots, top + height, top);
+function track({node: summary, blocks}, top, height, page, x) {
+  const y = scale(0, summary.slots, top + height, top);
   const whole = {x: margin, y: top, width: x(page.end) - margin, height};
   const ofKind = isReservation =>
-    bands(blocks.filter(each => (each.kind === 'reservation') === isReservation), it.slots);
+    bands(blocks.filter(each => (each.kind === 'reservation') === isReservation), summary.slots);
   const shapes = [...ofKind(true), ...ofKind(false)].map(block => {
     const [left, right] = [x(Math.max(block.start, page.start)), x(Math.min(block.end, page.end))];
     const [upper, thickness] = [y(block.high), y(block.low) - y(block.high)];
     const label = `${block.id} ${block.user}`;
-    const words = `${label}\n${block.slots} processors of ${it.name}\nfrom ${time(block.start)}` +
+    const words = `${label}\n${block.slots} processors of ${summary.name}\nfrom ${time(block.start)}` +
       (block.end < site.now + 3e8 ? ` to ${time(block.end)}` : '');
     return svg('a', {href: block.kind !== 'reservation' && address('job', {id: block.id}), ...tip(() => words)},
       svg('rect', {class: `block ${block.kind}`, x: left, y: upper, width: Math.max(right - left, 2),
@@ -151,9 +154,9 @@ function track({node: it, blocks}, top, height, page, x) {
       thickness >= 12 && right - left > 7 * label.length + 8 &&
         svg('text', {class: `on-block ${block.kind}`, x: left + 5, y: upper + thickness / 2 + 4}, label));
   });
-  const name = hostName(it.name);
-  return svg('g', {}, svg('rect', {class: isClosed(it) ? `closed ${it.state}` : 'hole', ...whole}), shapes,
-    svg('a', {href: address('node', {name: it.name}), ...tip(() => `${it.name}: ${it.state}`)},
+  const name = hostName(summary.name);
+  return svg('g', {}, svg('rect', {class: isClosed(summary) ? `closed ${summary.state}` : 'hole', ...whole}), shapes,
+    svg('a', {href: address('node', {name: summary.name}), ...tip(() => `${summary.name}: ${summary.state}`)},
         svg('text', {x: margin - 8, y: top + height / 2 + 4, 'text-anchor': 'end'},
             name.length > 11 ? `…${name.slice(-10)}` : name)));
 }
@@ -171,7 +174,7 @@ export const timeline = {
               ...page.tracks.map((each, index) => track(each, pitch * index, pitch - 6, page, x))];
     };
     return [
-      card('The whole cluster, if every job takes its walltime', legend(claims),
+      card('The whole cluster, if every job takes its walltime', legend(blockKinds),
            fitted(150, width => profile(page, width))),
       card('Node by node', !page.total ? empty('No nodes match')
         : [fitted(bottom + 20, tracks), pager(page, page.tracks.length, page.at_once)]),

@@ -1,6 +1,7 @@
-// Elements, wording and the daemon's data. Text only ever becomes text nodes and attributes, never markup.
+// Helpers for all of the dashboard's pages: building elements, formatting values and fetching the daemon's data.
+// Text only ever becomes text nodes and attributes, never markup.
 
-// What the daemon last said of the site.
+// The latest answer to /data/site: the dashboard's settings, the daemon's clock, and notices.
 export const site = {};
 
 function fill(element, attributes, children) {
@@ -31,8 +32,8 @@ export async function get(name, parameters = {}) {
   return body;
 }
 
-// The page and its parameters are in the address, so every view can be bookmarked.
-export function place() {
+// The current page and its parameters. They are kept in the URL's fragment, so every view can be bookmarked.
+export function route() {
   const [, page, parameters] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
   return {page, parameters: Object.fromEntries(new URLSearchParams(parameters))};
 }
@@ -40,7 +41,7 @@ export function place() {
 export const address = (page, parameters = {}) => `#/${page}${query(parameters)}`;
 
 export function change(changes) {
-  const {page, parameters} = place();
+  const {page, parameters} = route();
   location.replace(address(page, {...parameters, offset: '', ...changes}));
 }
 
@@ -90,14 +91,14 @@ export function half(element) {
   return element;
 }
 
-// Each is a label, a value and a remark.
+// A row of headline figures, each given as [label, value, remark].
 export const figures = all => html('div', {class: 'figures'}, all.map(([label, value, remark]) =>
   html('div', {class: 'figure'}, html('span', {}, label), html('b', {}, value), html('small', {}, remark))));
 
 export const facts = all => html('dl', {}, Object.entries(all).filter(([, value]) => value || value === 0)
   .map(([label, value]) => html('div', {}, html('dt', {}, label), html('dd', {}, value))));
 
-// Each option is a value, or a value and its words.
+// A drop-down list. Each option is a value, or [value, text to show].
 export function select(label, options, chosen, onchange) {
   return html('select', {'aria-label': label, onchange: event => onchange(event.target.value)}, options.map(option => {
     const [value, words] = Array.isArray(option) ? option : [option, option];
@@ -106,7 +107,7 @@ export function select(label, options, chosen, onchange) {
 }
 
 export const choice = (name, options, usual = '') =>
-  select(name, options, place().parameters[name] ?? usual, value => change({[name]: value}));
+  select(name, options, route().parameters[name] ?? usual, value => change({[name]: value}));
 
 export function search(placeholder) {
   let timer;
@@ -114,7 +115,7 @@ export function search(placeholder) {
     clearTimeout(timer);
     timer = setTimeout(() => event.target.isConnected && change({q: event.target.value}), 200);
   };
-  return html('input', {type: 'search', placeholder, 'aria-label': 'Search', value: place().parameters.q, oninput});
+  return html('input', {type: 'search', placeholder, 'aria-label': 'Search', value: route().parameters.q, oninput});
 }
 
 export function zoom(words) {

@@ -1,12 +1,12 @@
-// The queue, one job, and events.
+// The dashboard's pages on jobs: the queue, one job, and the history of events.
 import {area, chart} from './charts.js';
 import {address, badge, card, choice, count, duration, facts, get, half, html, jobLink, nodeLink, search, site, size,
         time} from './dom.js';
-import {length, moment, number, prose, sheet, text} from './sheet.js';
+import {length, moment, number, prose, pagedTable, text} from './tables.js';
 
 const states = ['running', 'starting', 'suspended', 'reserved', 'idle', 'blocked', 'deferred', 'held'];
 
-export const jobSheet = (parameters, nothing) => sheet('jobs', parameters, {
+export const jobTable = (parameters, emptyText) => pagedTable('jobs', parameters, {
   job: {label: 'Job', show: jobLink},
   name: text('Name'),
   user: {label: 'User', show: user => html('a', {href: address('queue', {q: user})}, user)},
@@ -17,12 +17,12 @@ export const jobSheet = (parameters, nothing) => sheet('jobs', parameters, {
   submitted: moment('Submitted'),
   start: moment('Start'),
   reason: prose('Reason'),
-}, nothing);
+}, emptyText);
 
 const eventColumns = {time: moment('Time'), event: {label: 'Event', show: badge}, text: prose('')};
 const linkTo = {job: jobLink, node: nodeLink};
 
-export const eventSheet = (parameters, key) => sheet('events', parameters, {
+export const eventTable = (parameters, key) => pagedTable('events', parameters, {
   time: eventColumns.time,
   type: text('Type'),
   about: {label: 'About', show: (name, row) => linkTo[row.type]?.(name) ?? name},
@@ -35,7 +35,7 @@ export const queue = {
   controls: () => [search(`Job, ${site.is_open ? 'name, ' : ''}user, group or account`),
                    choice('state', [['', 'Any state'], ...states]),
                    choice('class', [['', 'Any class'], ...site.classes])],
-  draw: async parameters => [card('', await jobSheet(parameters, 'No jobs match'))],
+  draw: async parameters => [card('', await jobTable(parameters, 'No jobs match'))],
 };
 
 export const history = {
@@ -43,7 +43,7 @@ export const history = {
   isForAdministrators: true,
   controls: () => [search('Search the latest 5,000'),
                    choice('type', [['', 'Any type'], 'job', 'node', 'reservation', 'admin', 'alert'])],
-  draw: async parameters => [card('', await eventSheet(parameters))],
+  draw: async parameters => [card('', await eventTable(parameters))],
 };
 
 function usageCards({times, figures}, job) {
@@ -66,26 +66,27 @@ export const job = {
   title: parameters => `Job ${parameters.id ?? ''}`,
   under: 'queue',
   async draw({id, offset}) {
-    const {job: it, name, why, estimate, series} = await get('job', {id});
-    const nodes = Object.keys(it.nodes);
-    const words = why || it.message;
-    const hasStarted = it.start && it.state !== 'reserved';
+    const {job: summary, name, why, estimate, series} = await get('job', {id});
+    const nodes = Object.keys(summary.nodes);
+    const words = why || summary.message;
+    const hasStarted = summary.start && summary.state !== 'reserved';
     return [
       words && card('Why', html('p', {class: 'why'}, words)),
       card('', facts({
-        State: badge(it.state), Name: name, User: it.user, Group: it.group, Account: it.account, Class: it.class,
-        QOS: it.qos, Processors: count(it.procs), Walltime: duration(it.walltime),
-        Priority: it.state !== 'finished' && count(it.priority), Submitted: time(it.submitted),
-        Started: hasStarted && time(it.start),
+        State: badge(summary.state), Name: name, User: summary.user, Group: summary.group,
+        Account: summary.account, Class: summary.class, QOS: summary.qos,
+        Processors: count(summary.procs), Walltime: duration(summary.walltime),
+        Priority: summary.state !== 'finished' && count(summary.priority), Submitted: time(summary.submitted),
+        Started: hasStarted && time(summary.start),
         'Earliest start': estimate?.start && `${time(estimate.start)} (${estimate.basis})`,
         'Expected start': estimate?.expected_start && time(estimate.expected_start),
         'Expected run time': estimate?.expected_run && duration(estimate.expected_run),
-        Holds: it.holds.join(', '), 'CPU time': it.cpu_time !== null && duration(it.cpu_time),
+        Holds: summary.holds.join(', '), 'CPU time': summary.cpu_time !== null && duration(summary.cpu_time),
         Nodes: nodes.length > 0 && [...nodes.slice(0, 12).flatMap(each => [nodeLink(each), ' ']),
                                     nodes.length > 12 && `and ${nodes.length - 12} more`],
       })),
-      ...usageCards(series, it),
-      site.is_open && card('Events', await sheet('events', {job: id, offset}, eventColumns, 'No events')),
+      ...usageCards(series, summary),
+      site.is_open && card('Events', await pagedTable('events', {job: id, offset}, eventColumns, 'No events')),
     ];
   },
 };

@@ -1,16 +1,16 @@
-// What administrators see: fairshare, usage, alerts, the scheduler's load, and the settings.
+// The dashboard's pages for administrators: fairshare, usage, alerts, the scheduler's load, and the settings.
 import {area, chart} from './charts.js';
-import {lately} from './cluster.js';
+import {recentRange} from './cluster.js';
 import {badge, card, choice, count, duration, empty, facts, figures, get, half, html, jobLink, search, site, time,
         zoom} from './dom.js';
-import {length, moment, number, prose, sheet, table, text} from './sheet.js';
+import {length, moment, number, prose, pagedTable, table, text} from './tables.js';
 
 const percent = value => `${Number(value).toFixed(1)}%`;
 const named = {label: 'Name', show: name => name || '[NONE]'};
 const by = kinds => kinds.map(kind => [kind, `By ${kind}`]);
 
-function bar(value, most, colour, mark) {
-  const place = amount => `${Math.min(100 * amount / (most || 1), 100)}%`;
+function bar(value, largest, colour, mark) {
+  const place = amount => `${Math.min(100 * amount / (largest || 1), 100)}%`;
   return html('div', {class: `bar ${colour}`}, html('div', {style: {width: place(value)}}),
               mark > 0 && html('i', {style: {left: place(mark)}}));
 }
@@ -22,14 +22,15 @@ export const fairshare = {
   async draw(parameters) {
     const columns = rows => {
       const target = row => parseFloat(row.target) || 0;
-      const most = 1.05 * Math.max(...rows.flatMap(row => [Number(row.percent), target(row)]));
+      const largest = 1.05 * Math.max(...rows.flatMap(row => [Number(row.percent), target(row)]));
       const show = (_, row) =>
-        bar(row.percent, most, target(row) && row.percent > target(row) ? 'amber' : 'teal', target(row));
+        bar(row.percent, largest, target(row) && row.percent > target(row) ? 'amber' : 'teal', target(row));
       return {name: named, bar: {label: 'Usage against its target', style: 'prose', show},
               percent: number('Usage', percent),
               target: number('Target', words => words.replace(/^[\d.]+(?=[+-]?$)/, percent))};
     };
-    return [card('', await sheet('fairshare', {kind: 'user', ...parameters}, columns, 'No usage. Is FSPOLICY set?'))];
+    const emptyText = 'No usage. Is FSPOLICY set?';
+    return [card('', await pagedTable('fairshare', {kind: 'user', ...parameters}, columns, emptyText))];
   },
 };
 
@@ -42,12 +43,12 @@ export const usage = {
     choice('level', [['', 'Whole project names'], ...[1, 2, 3].map(level => [level, `Projects to level ${level}`])])],
   async draw(parameters) {
     const columns = rows => {
-      const most = Math.max(...rows.map(row => row.percent));
-      return {name: named, bar: {label: '', style: 'prose', show: (_, row) => bar(row.percent, most, 'teal')},
+      const largest = Math.max(...rows.map(row => row.percent));
+      return {name: named, bar: {label: '', style: 'prose', show: (_, row) => bar(row.percent, largest, 'teal')},
               percent: number('Share', percent), proc_hours: number('Processor hours'), cpu_hours: number('CPU hours'),
               jobs: number('Jobs'), failed: number('Failed'), mean_wait: length('Mean wait')};
     };
-    return [card('', await sheet('usage', parameters, columns, 'No run has ended in that time'))];
+    return [card('', await pagedTable('usage', parameters, columns, 'No run has ended in that time'))];
   },
 };
 
@@ -55,7 +56,7 @@ export const alerts = {
   title: 'Alerts',
   isForAdministrators: true,
   controls: () => [search('Alert, node, job or user'), choice('state', [['', 'Any state'], 'raised', 'cleared'])],
-  draw: async parameters => [card('', await sheet('alerts', parameters, {
+  draw: async parameters => [card('', await pagedTable('alerts', parameters, {
     state: {label: 'State', show: badge}, alert: text('Alert'), user: text('User'),
     about: {label: 'About', show: (name, row) => row.user ? jobLink(name) : name},
     since: moment('Since'), cleared: moment('Cleared'), detail: prose('Detail'),
@@ -67,8 +68,8 @@ export const scheduler = {
   isForAdministrators: true,
   controls: () => [zoom('Last')],
   async draw(parameters) {
-    const {started, iterations, counts, perfmon, series: {times, figures: noted}} = await get('load', parameters);
-    const range = lately(parameters);
+    const {started, iterations, counts, perfmon, series: {times, figures: samples}} = await get('load', parameters);
+    const range = recentRange(parameters);
     const inMilliseconds = seconds => `${Number((1000 * seconds).toPrecision(3))} ms`;
     const graph = (title, colour, values, format) =>
       half(card(title, chart(times, [area('Mean', colour, values)], {...range, format})));
@@ -78,10 +79,10 @@ export const scheduler = {
                ['Requests', count(counts.requests), `${count(counts.refusals)} turned away`],
                ['Submissions', count(counts.submissions), ''],
                ['Starts', count(counts.starts), `${count(counts.backfills)} as backfill`]]),
-      graph('Pass', 'teal', noted.pass_seconds, inMilliseconds),
-      graph('Resource manager’s latency', 'violet', noted.manager_seconds, inMilliseconds),
-      graph('Requests a second', 'blue', noted.request_rate, count),
-      graph('Response time', 'amber', noted.response_seconds, inMilliseconds),
+      graph('Pass', 'teal', samples.pass_seconds, inMilliseconds),
+      graph('Resource manager’s latency', 'violet', samples.manager_seconds, inMilliseconds),
+      graph('Requests a second', 'blue', samples.request_rate, count),
+      graph('Response time', 'amber', samples.response_seconds, inMilliseconds),
       perfmon.rows.length
         ? card(`perfmon since ${time(perfmon.since)}, in periods of ${duration(perfmon.period)}` +
                (perfmon.running ? '' : ' (stopped)'),
@@ -96,7 +97,7 @@ export const settings = {
   title: 'Settings',
   isForAdministrators: true,
   draw: async parameters => [
-    card('Paths', await sheet('paths', parameters, {
+    card('Paths', await pagedTable('paths', parameters, {
       state: {label: 'State', show: badge}, setting: text('Setting'), path: prose('Path'), use: text('Wanted'),
       finding: text('Found'),
     })),

@@ -1,7 +1,7 @@
-// Tables, which the daemon searches and cuts into pages, and their export.
+// Draws the dashboard's tables, with their paging buttons and CSV link. The daemon does the searching and paging.
 import {change, count, duration, empty, get, html, query, site, time} from './dom.js';
 
-// How a column is shown. `show` is given the cell and its row.
+// Kinds of column. A column's `show(cell, row)` returns the content of one cell.
 export const text = label => ({label, show: value => value});
 export const prose = label => ({...text(label), style: 'prose'});
 export const number = (label, show = count) => ({label, show, style: 'number'});
@@ -16,25 +16,26 @@ export function table(rows, columns) {
       html('td', {class: column.style, 'data-label': column.label}, column.show(row[name], row))))))));
 }
 
-export function exporter(name, parameters, total) {
+export function csvLink(name, parameters, total) {
   const href = `data/${name}${query({...parameters, offset: '', format: 'csv'})}`;
   return html('a', {class: 'button', href},
               total > site.most_rows ? `CSV of the first ${count(site.most_rows)}` : 'CSV');
 }
 
-// `key` is the parameter of the page that has the offset.
+// The footer with "Previous" and "Next". `key` names the URL parameter that holds this table's offset.
 export function pager({offset, total}, shown, atOnce, more, key = 'offset') {
-  const turn = (label, to) =>
+  const pageButton = (label, to) =>
     html('button', {disabled: to <= -atOnce || to >= total, onclick: () => change({[key]: Math.max(to, 0)})}, label);
   return html('footer', {}, html('span', {}, `${count(offset + 1)} to ${count(offset + shown)} of ${count(total)}`),
-              total > shown && [turn('Previous', offset - atOnce), turn('Next', offset + atOnce)], more);
+              total > shown && [pageButton('Previous', offset - atOnce), pageButton('Next', offset + atOnce)], more);
 }
 
-export async function sheet(name, parameters, columns, nothing, key) {
+// Fetches one page of the table at /data/`name` and draws it. `columns` may be a function of the rows.
+export async function pagedTable(name, parameters, columns, emptyText, key) {
   const page = await get(name, parameters);
-  if (!page.total) return empty(nothing);
+  if (!page.total) return empty(emptyText);
   const rows = page.rows.map(cells =>
     Object.fromEntries(page.columns.map((column, index) => [column, cells[index]])));
   return [table(rows, typeof columns === 'function' ? columns(rows) : columns),
-          pager(page, rows.length, 50, exporter(name, parameters, page.total), key)];
+          pager(page, rows.length, 50, csvLink(name, parameters, page.total), key)];
 }

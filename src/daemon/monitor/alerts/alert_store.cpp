@@ -1,0 +1,146 @@
+#include "daemon/monitor/alerts/alert_store.hpp"
+
+#include "base/error.hpp"
+#include "storage/history/schema.hpp"
+
+namespace lanai::alerts {
+
+AlertStore::AlertStore(const Path& history_file) {
+  try {
+    load(history::open_for_reading(history_file));
+  } catch (const Error&) {
+    // Numbering from the present time avoids the numbers that the history has used.
+    last_instance_ = last_notification_ = to_epoch(wall_clock_now());
+  }
+}
+
+void AlertStore::load(const sqlite::Database& history) {
+  sqlite::Statement rows{history,
+                         "SELECT number, alert, about, user, since, detail FROM episodes WHERE cleared IS NULL"};
+  for (AlertInstance each;
+       rows.read(each.number, each.alert, each.finding.about, each.finding.user, each.since, each.finding.detail);)
+    instances_.emplace(each.number, each);
+  load_notifications(history);
+  continue_numbers_of(history);
+  is_loaded_ = true;
+}
+
+void AlertStore::load_notifications(const sqlite::Database& history) {
+  sqlite::Statement rows{history, "SELECT number, is_mail, address, subject, body, made FROM letters"};
+  for (Notification each; rows.read(each.number, each.is_mail, each.address, each.subject, each.body, each.made);) {
+    if (!unsaved_notifications_.contains({each.address, each.number}))
+      notifications_[each.address].emplace(each.number, each);
+  }
+}
+
+void AlertStore::continue_numbers_of(const sqlite::Database& history) {
+  last_instance_ = std::max(last_instance_, history.last_number_in("episodes"));
+  last_notification_ = std::max(last_notification_, history.last_number_in("letters"));
+}
+
+std::vector<AlertInstance> AlertStore::raised_instances() const {
+  std::vector<AlertInstance> raised;
+  for (const auto& [number, instance] : instances_) {
+    if (!instance.cleared) raised.push_back(instance);
+  }
+  return raised;
+}
+
+std::int64_t AlertStore::add_instance(AlertInstance instance) {
+  instance.number = ++last_instance_;
+  instances_.emplace(last_instance_, std::move(instance));
+  unsaved_instances_.insert(last_instance_);
+  return last_instance_;
+}
+
+void AlertStore::clear_instance(std::int64_t number, Instant now) {
+  instances_.at(number).cleared = now;
+  unsaved_instances_.insert(number);
+}
+
+void AlertStore::add_event(EventSummary event, std::string node) {
+  unsaved_events_.emplace_back(std::move(event), std::move(node));
+}
+
+void AlertStore::add_notification(Notification notification) {
+  notification.number = ++last_notification_;
+  unsaved_notifications_.emplace(notification.address, notification.number);
+  auto& waiting = notifications_[notification.address];
+  waiting.emplace(last_notification_, std::move(notification));
+}
+
+void AlertStore::remove_notification(const std::string& address, std::int64_t number) {
+  auto& waiting = notifications_[address];
+  waiting.erase(number);
+  if (waiting.empty()) notifications_.erase(address);
+  unsaved_notifications_.emplace(address, number);
+}
+
+std::vector<Notification> AlertStore::next_notifications() const {
+  std::vector<Notification> oldest;
+  oldest.reserve(notifications_.size());
+  for (const auto& [address, waiting] : notifications_) oldest.push_back(waiting.begin()->second);
+  return oldest;
+}
+
+void AlertStore::mark_all_unsaved() {
+  is_reopened_ = true;
+  for (const auto& [number, instance] : instances_) unsaved_instances_.insert(number);
+  for (const auto& [address, waiting] : notifications_) {
+    for (const auto& [number, notification] : waiting) unsaved_notifications_.emplace(address, number);
+  }
+}
+
+void AlertStore::save(const sqlite::Database& history) {
+  const bool has_changes = !unsaved_instances_.empty() || !unsaved_notifications_.empty() || !unsaved_events_.empty();
+  if (is_loaded_ && !is_reopened_ && !has_changes) return;
+  const sqlite::Transaction transaction{history};
+  continue_numbers_of(history);
+  if (!is_loaded_) {
+    load_notifications(history);
+    // The Alerter never saw these instances, and has raised its own for the conditions that still hold.
+    history.execute("DELETE FROM episodes WHERE cleared IS NULL");
+    mark_all_unsaved();
+  }
+  write_changes(history);
+  transaction.commit();
+
+  for (const auto number : std::exchange(unsaved_instances_, {})) {
+    if (instances_.at(number).cleared) instances_.erase(number);
+  }
+  unsaved_notifications_.clear();
+  unsaved_events_.clear();
+  is_loaded_ = true;
+  is_reopened_ = false;
+}
+
+void AlertStore::write_changes(const sqlite::Database& history) const {
+  sqlite::Statement put_instance{
+      history,
+      "REPLACE INTO episodes (number, alert, about, user, since, cleared, detail) VALUES (?, ?, ?, ?, ?, ?, ?)"};
+  for (const auto number : unsaved_instances_) {
+    const auto& each = instances_.at(number);
+    put_instance.run(number, each.alert, each.finding.about, each.finding.user, each.since, each.cleared,
+                     each.finding.detail);
+  }
+  sqlite::Statement put_notification{
+      history, "REPLACE INTO letters (number, is_mail, address, subject, body, made) VALUES (?, ?, ?, ?, ?, ?)"};
+  sqlite::Statement delete_notification{history, "DELETE FROM letters WHERE number = ?"};
+  for (const auto& [address, number] : unsaved_notifications_) {
+    const auto waiting = notifications_.find(address);
+    if (waiting != notifications_.end() && waiting->second.contains(number)) {
+      const auto& each = waiting->second.at(number);
+      put_notification.run(number, each.is_mail, address, each.subject, each.body, each.made);
+    } else {
+      delete_notification.run(number);
+    }
+  }
+  history::EventWriter events{history};
+  for (const auto& [summary, node] : unsaved_events_) {
+    history::Event event{from_epoch(summary.at), summary.type, summary.kind, summary.about, summary.user, summary.text};
+    if (!node.empty()) event.nodes = {node};
+    events.add(event);
+  }
+}
+
+}  // namespace lanai::alerts
