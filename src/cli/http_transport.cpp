@@ -1,12 +1,13 @@
 #include "cli/http_transport.hpp"
 
+#include <curl/curl.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <random>
 #include <thread>
 
-#include "base/os/curl_lines.hpp"
+#include "base/json.hpp"
 #include "base/os/deadline_call.hpp"
 #include "base/os/host.hpp"
 #include "base/os/munge.hpp"
@@ -14,7 +15,6 @@
 #include "base/text.hpp"
 #include "config/loader.hpp"
 #include "protocol/control_report.hpp"
-#include "protocol/json.hpp"
 
 namespace lanai {
 namespace {
@@ -25,18 +25,14 @@ constexpr long http_ok = 200;
 constexpr long http_unauthenticated = 401;
 constexpr long http_too_many = 429;
 
-// Nothing has been sent.
+// The connection failed before anything was sent, so the request may safely be tried another way.
 class NotConnected : public Error {
  public:
   using Error::Error;
 };
 
-std::size_t append(char* bytes, std::size_t size, std::size_t count, void* text) {
-  static_cast<std::string*>(text)->append(bytes, size * count);
-  return size * count;
-}
-
-// The first few words, of which the first is without its folder. None where they cannot be read.
+// The words in the first 500 bytes of a process's command line, with the program's folder removed. Empty if the
+// command line cannot be read.
 std::vector<std::string> command_line_of(pid_t process) {
   std::array<char, 500> text{};
   const auto size =
@@ -47,14 +43,15 @@ std::vector<std::string> command_line_of(pid_t process) {
   return words;
 }
 
-// These two are for the query log.
+// This command and its arguments, for the daemon's query log.
 std::string own_command() {
   auto words = command_line_of(::getpid());
   if (words.size() > 1 && words.front() == "lanai") words.erase(words.begin());
   return join(words, " ");
 }
 
-// An interpreter and its file, without the arguments, which are nobody's business.
+// The parent process's program and script file, for the daemon's query log. Its arguments may be private, and are left
+// out.
 std::string calling_script() {
   auto words = command_line_of(::getppid());
   std::error_code ignored;
@@ -72,13 +69,12 @@ std::string message_in(long status, const std::string& text) {
 
 }  // namespace
 
-// A user who may not read the file has the defaults.
+// A user who may not read maui.cfg gets the default settings.
 HttpTransport::HttpTransport(const Destination& destination)
     : home_{Home::find(destination.config_file)},
       config_{load_config(home_.config_file).config},
       is_local_{!destination.port && (destination.host.empty() || is_local_host(destination.host) ||
-                                      same_host(destination.host, config_.server_host.value))},
-      curl_{curl_easy_init(), curl_easy_cleanup} {
+                                      same_host(destination.host, config_.server_host.value))} {
   auto host = destination.host.empty() ? config_.server_host.value : destination.host;
   if (destination.host.empty() && !destination.port && (host.empty() || is_local_host(host))) return;
   if (host.find_first_of("/:@?#[] ") != std::string::npos) throw Error{"'{}' is not a host's name", host};
@@ -89,18 +85,18 @@ std::string HttpTransport::exchange(const std::string& target, const std::string
   deadline_ = SteadyClock::now() + std::min<Seconds>(config_.client_timeout, 24h);
   auto reply = send(target, body);
   while (reply.status == http_too_many) {
-    // Up to half a second more, so that those who were turned away together do not come back together.
+    // Add up to half a second, so that clients that were refused together do not retry together.
     const auto pause = std::clamp<Seconds>(reply.retry_after, 1s, 1h) + (1ms * (std::random_device{}() % 500));
     if (SteadyClock::now() + pause + 500ms > deadline_) break;
     std::this_thread::sleep_for(pause);
     reply = send(target, body);
   }
-  if (reply.status != http_ok) throw Error{"{}", message_in(reply.status, reply.text)};
-  return std::move(reply.text);
+  if (reply.status != http_ok) throw Error{"{}", message_in(reply.status, reply.body)};
+  return std::move(reply.body);
 }
 
-// A home that login nodes share has a socket that answers on only one of them.
-HttpTransport::Reply HttpTransport::send(const std::string& target, const std::string& body) {
+// When several hosts share the home folder, its socket answers on only one of them. The others fall back to TCP.
+CurlReply HttpTransport::send(const std::string& target, const std::string& body) {
   try {
     if (is_local_) return transfer(target, body, "");
   } catch (const NotConnected&) {
@@ -110,12 +106,12 @@ HttpTransport::Reply HttpTransport::send(const std::string& target, const std::s
   return send_remotely(target, body);
 }
 
-// Without a credential it may still be served, as an anonymous query.
-HttpTransport::Reply HttpTransport::send_remotely(const std::string& target, const std::string& body) {
+// If MUNGE gives no credential, the request is sent without one, as the daemon may serve anonymous queries.
+CurlReply HttpTransport::send_remotely(const std::string& target, const std::string& body) {
   if (realm_.empty()) {
     const auto reply = transfer("/v1/realm", "", "");
     if (reply.status != http_ok) throw Error{"{} is not a Lanai scheduler", address_};
-    realm_ = from_json<Realm>(reply.text).realm;
+    realm_ = from_json<Realm>(reply.body).realm;
   }
   std::string credential;
   std::string fault;
@@ -129,46 +125,28 @@ HttpTransport::Reply HttpTransport::send_remotely(const std::string& target, con
   auto reply = transfer(target, body, credential);
   if (reply.status != http_unauthenticated) return reply;
   if (!fault.empty())
-    throw Error{"{}; munged on this host gives none: {}", message_in(reply.status, reply.text), fault};
+    throw Error{"{}; munged on this host gives none: {}", message_in(reply.status, reply.body), fault};
   // The scheduler's host may have no munged, or one with another key.
-  auto anonymous = body.empty() ? transfer(target, body, "") : Reply{};
+  auto anonymous = body.empty() ? transfer(target, body, "") : CurlReply{};
   return anonymous.status == http_ok ? std::move(anonymous) : std::move(reply);
 }
 
-HttpTransport::Reply HttpTransport::transfer(const std::string& target, const std::string& body,
-                                             const std::string& credential) {
-  auto* const curl = curl_.get();
+CurlReply HttpTransport::transfer(const std::string& target, const std::string& body, const std::string& credential) {
   const ShortSocketPath socket{home_.socket()};
-  const auto place = is_local_ ? home_.socket().string() : address_;
-  const auto time_left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - SteadyClock::now());
-  // A header without a value is not sent.
-  const CurlLines headers{credential.empty() ? "Authorization:" : "Authorization: Munge " + credential,
-                          "Lanai-Command: " + own_command(), "Lanai-Script: " + calling_script()};
-  Reply reply;
-  curl_easy_reset(curl);
-  if (is_local_) curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, socket.str().c_str());
-  curl_easy_setopt(curl, CURLOPT_URL, fmt::format("http://{}{}", is_local_ ? "localhost" : address_, target).c_str());
-  curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(time_left.count(), 1));
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.text);
-  if (!body.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
-
-  const auto result = curl_easy_perform(curl);
-  if (result == CURLE_COULDNT_CONNECT || result == CURLE_COULDNT_RESOLVE_HOST) {
-    long code = 0;
-    curl_easy_getinfo(curl, CURLINFO_OS_ERRNO, &code);
-    throw NotConnected{"cannot send request to server at {} ({}); is lanaid running, and {}?", place,
-                       code != 0 ? errno_text(static_cast<int>(code)) : curl_easy_strerror(result),
+  auto reply = curl_.send({.url = fmt::format("http://{}{}", is_local_ ? "localhost" : address_, target),
+                           .unix_socket = is_local_ ? socket.str() : "",
+                           .headers = {credential.empty() ? "Authorization:" : "Authorization: Munge " + credential,
+                                       "Lanai-Command: " + own_command(), "Lanai-Script: " + calling_script()},
+                           .body = body,
+                           .deadline = {deadline_},
+                           .sends_path_verbatim = true});
+  const auto server = is_local_ ? home_.socket().string() : address_;
+  if (reply.outcome == CurlReply::Outcome::not_connected) {
+    throw NotConnected{"cannot send request to server at {} ({}); is lanaid running, and {}?", server,
+                       reply.os_error != 0 ? errno_text(reply.os_error) : reply.error,
                        is_local_ ? "is MAUIHOMEDIR its home" : "does its log say that the port is open"};
   }
-  if (result != CURLE_OK) throw Error{"no answer from {}: {}", place, curl_easy_strerror(result)};
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
-  curl_off_t retry_after = 0;
-  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
-  reply.retry_after = Seconds{retry_after};
+  if (reply.outcome != CurlReply::Outcome::completed) throw Error{"no answer from {}: {}", server, reply.error};
   return reply;
 }
 

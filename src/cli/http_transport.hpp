@@ -1,18 +1,19 @@
-// HTTP to the daemon: over its Unix socket where that answers, and else over TCP with a MUNGE credential.
+// HttpTransport carries a command's requests to the daemon. It uses the daemon's Unix socket if that answers, and
+// otherwise TCP, with a MUNGE credential that proves who the caller is.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/os/curl_client.hpp"
 #include "base/time.hpp"
 #include "config/config.hpp"
 #include "config/home.hpp"
 
 namespace lanai {
 
-// As the command line has it.
+// Which daemon the command line asks for. What is empty is taken from MAUIHOMEDIR and maui.cfg.
 struct Destination {
   std::string config_file;
   std::string host;
@@ -23,32 +24,28 @@ class HttpTransport {
  public:
   explicit HttpTransport(const Destination& destination);
 
-  // An empty `body` makes it a GET. It asks again while it is told to, until CLIENTTIMEOUT. Throws Error.
+  // Sends a POST, or a GET if `body` is empty, and returns the reply's body. While the daemon answers 429 (too many
+  // requests), it retries until CLIENTTIMEOUT. Throws Error for any other status than 200.
   std::string exchange(const std::string& target, const std::string& body);
+  // Replaces CLIENTTIMEOUT with the longest wait, 24 hours.
   void be_patient() { config_.client_timeout = forever; }
   [[nodiscard]] const Home& home() const { return home_; }
 
  private:
-  struct Reply {
-    long status = 0;
-    std::string text;
-    Seconds retry_after{};
-  };
-
-  Reply send(const std::string& target, const std::string& body);
-  Reply send_remotely(const std::string& target, const std::string& body);
-  Reply transfer(const std::string& target, const std::string& body, const std::string& credential);
+  CurlReply send(const std::string& target, const std::string& body);
+  CurlReply send_remotely(const std::string& target, const std::string& body);
+  CurlReply transfer(const std::string& target, const std::string& body, const std::string& credential);
 
   Home home_;
   Config config_;
-  std::string address_;  // host:port; empty if only the socket will do
-  bool is_local_;
-  std::string realm_;
+  std::string address_;  // host:port, or empty if only the Unix socket may be used
+  bool is_local_;        // whether to try the Unix socket
+  std::string realm_;    // identifies the daemon within a credential; empty until the daemon has been asked
   SteadyTime deadline_;
-  std::unique_ptr<void, void (*)(void*)> curl_;
+  CurlClient curl_;
 };
 
-// For a path segment or a query's value.
+// Percent-encodes a URL's path segment or query value.
 std::string url_escaped(std::string_view text);
 
 }  // namespace lanai

@@ -10,10 +10,11 @@
 namespace lanai {
 namespace {
 
-// A charge that is in doubt is among the last lines, as it is the first to be looked for after a fault.
+// How many bytes at the end of the file are searched for a charge whose outcome is unknown. After a fault, that charge
+// is checked before anything else is written, so its line is near the end.
 constexpr std::streamoff tail_length = 1 << 20;
 
-std::string ending_of(const Bill& bill) {
+std::string line_suffix(const Bill& bill) {
   return fmt::format("DURATION={} QOS={} REQUESTID={} NODES={}", bill.duration.count(), as_field(bill.qos.view()),
                      as_field(bill.job), bill.nodes);
 }
@@ -26,7 +27,8 @@ std::string FileAllocationManager::tail() const {
   return {std::istreambuf_iterator<char>{stream}, {}};
 }
 
-// It is opened each time, so that it can be rotated. A line that a full disk cut short is ended first.
+// The file is opened for each line, so that it can be rotated. If a full disk cut the last line short, that line is
+// ended first.
 void FileAllocationManager::append(const std::string& line) const {
   const auto file = open_file(file_, O_RDWR | O_APPEND | O_CREAT, 0644);
   char last = '\n';
@@ -37,29 +39,30 @@ void FileAllocationManager::append(const std::string& line) const {
 
 std::optional<Denial> FileAllocationManager::reserve(const Bill& bill) {
   append(fmt::format("{:<15} TYPE=job ACCOUNT={} SUBACCOUNT={} RESOURCE={} RESOURCETYPE={} {}\n", "RESERVE",
-                     as_field(booked_account(bill, config_)), as_field(bill.user.view()), bill.procs,
-                     as_field(bill.node_type.view()), ending_of(bill)));
+                     as_field(account_name_for(bill, config_)), as_field(bill.user.view()), bill.procs,
+                     as_field(bill.node_type.view()), line_suffix(bill)));
   return std::nullopt;
 }
 
-std::string FileAllocationManager::line_for(const PendingTransaction& posting) const {
-  const auto& bill = posting.bill;
-  const auto account = as_field(booked_account(bill, config_));
-  if (posting.kind == PendingTransaction::Kind::release)
+std::string FileAllocationManager::line_for(const PendingTransaction& transaction) const {
+  const auto& bill = transaction.bill;
+  const auto account = as_field(account_name_for(bill, config_));
+  if (transaction.kind == PendingTransaction::Kind::release)
     return fmt::format("{:<15} ACCOUNT={} REQUESTID={}\n", "REMOVE", account, as_field(bill.job));
   return fmt::format(
       "{:<15} TYPE=job MACHINE={} ACCOUNT={} SUBACCOUNT={} RESOURCE={} PROCCRATE={:.2f} RESOURCETYPE={} {}\n",
-      "WITHDRAWAL", as_field(bill.machine.view()), account, as_field(bill.user.view()), bill.procs, posting.cpu_rate,
-      as_field(bill.node_type.view()), ending_of(bill));
+      "WITHDRAWAL", as_field(bill.machine.view()), account, as_field(bill.user.view()), bill.procs,
+      transaction.cpu_rate, as_field(bill.node_type.view()), line_suffix(bill));
 }
 
-// A line has no time in it, so an equal one may be of an older job with the same id.
+// Lines carry no time, so an equal line may belong to an older job with the same id. The file is therefore searched
+// only for a charge that has been sent before.
 bool FileAllocationManager::has_charged(const PendingTransaction& charge) {
   return charge.in_doubt && tail().find(line_for(charge)) != std::string::npos;
 }
 
-std::optional<std::string> FileAllocationManager::post(const PendingTransaction& posting) {
-  append(line_for(posting));
+std::optional<std::string> FileAllocationManager::post(const PendingTransaction& transaction) {
+  append(line_for(transaction));
   return std::nullopt;
 }
 

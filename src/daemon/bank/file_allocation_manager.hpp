@@ -1,4 +1,5 @@
-// AMCFG TYPE=FILE: refuses nothing, and writes a line for each event, in Maui's layout.
+// The allocation manager of AMCFG TYPE=FILE. It refuses nothing, and only appends a line in Maui's layout to a file for
+// each lien, charge and release.
 #pragma once
 
 #include "daemon/bank/allocation_manager.hpp"
@@ -13,10 +14,10 @@ class FileAllocationManager final : public AllocationManager {
   Name default_account(Name /*user*/) override { return {}; }
   std::optional<Denial> reserve(const Bill& bill) override;
   bool has_charged(const PendingTransaction& charge) override;
-  std::optional<std::string> post(const PendingTransaction& posting) override;
+  std::optional<std::string> post(const PendingTransaction& transaction) override;
 
  private:
-  [[nodiscard]] std::string line_for(const PendingTransaction& posting) const;
+  [[nodiscard]] std::string line_for(const PendingTransaction& transaction) const;
   [[nodiscard]] std::string tail() const;
   void append(const std::string& line) const;
 

@@ -13,11 +13,11 @@
 namespace lanai {
 namespace {
 
-// How long a charge is taken to stay in Gold when Lanai cannot see the end of the request.
+// How long Gold is assumed to keep working on a charge when Lanai cannot see the request end.
 constexpr std::chrono::hours longest_charge{24};
 constexpr int bad_signature = 424;
 constexpr int insufficient_funds = 782;
-// The others are: something that the job must name is missing, and something that it names is unknown or inactive.
+// 314: the job lacks a property that Gold requires. 740: something that the job names is unknown or inactive.
 constexpr std::array refusals{insufficient_funds, 314, 740};
 
 std::optional<double> credits(const std::string& text) {
@@ -43,9 +43,9 @@ sssrmap::Response Gold::ask(const sssrmap::Request& request, Failures expected) 
   }
 }
 
-sssrmap::Request Gold::about_job(const char* action, const Bill& bill) const {
+sssrmap::Request Gold::job_request(const char* action, const Bill& bill) const {
   sssrmap::Request request{"Job", action, actor_};
-  request.job("JobId", bill.job).job("UserId", bill.user.view()).job("ProjectId", booked_account(bill, config_));
+  request.job("JobId", bill.job).job("UserId", bill.user.view()).job("ProjectId", account_name_for(bill, config_));
   request.job("MachineName", bill.machine.view())
       .job("Queue", bill.queue.view())
       .job("QualityOfService", bill.qos.view());
@@ -63,22 +63,22 @@ Name Gold::default_account(Name user) {
 }
 
 std::optional<Denial> Gold::reserve(const Bill& bill) {
-  const auto response = ask(about_job("Reserve", bill).with("Option", "Replace", "True"));
+  const auto response = ask(job_request("Reserve", bill).with("Option", "Replace", "True"));
   if (response.succeeded) return std::nullopt;
   Denial denial{.account = bill.account, .message = response.message};
   if (response.code == insufficient_funds) measure_shortfall(bill, denial);
   return denial;
 }
 
-// The refusal stands even if its figures cannot be had.
+// Adds the job's cost and the account's balance to the denial. The denial stands even if Gold will not give them.
 void Gold::measure_shortfall(const Bill& bill, Denial& denial) const {
   sssrmap::Request balance{"Account", "Balance", actor_};
-  if (!bill.account.empty()) balance.with("Option", "Project", booked_account(bill, config_));
+  if (!bill.account.empty()) balance.with("Option", "Project", account_name_for(bill, config_));
   balance.with("Option", "User", bill.user.view())
       .with("Option", "Machine", bill.machine.view())
       .with("Option", "ShowAvailableCredit", "True");
   try {
-    denial.needed = credits(ask(about_job("Quote", bill).with("Option", "CostOnly", "True")).value("Amount"));
+    denial.needed = credits(ask(job_request("Quote", bill).with("Option", "CostOnly", "True")).value("Amount"));
     denial.available = credits(ask(balance).value("Balance"));
   } catch (const Error&) {
     denial.needed.reset();
@@ -98,17 +98,17 @@ bool Gold::may_be_charging(const PendingTransaction& charge) {
          (attempt.request.valid() && attempt.request.wait_for(Seconds{0}) != std::future_status::ready);
 }
 
-// The request outlives its TIMEOUT, so that may_be_charging() can tell when Gold has finished with it.
+// The request stays open after TIMEOUT, so that may_be_charging() can tell when Gold has finished with it.
 sssrmap::Response Gold::send_charge(const PendingTransaction& charge, sssrmap::Request request) {
   const auto response = std::make_shared<std::optional<sssrmap::Response>>();
   const auto done = std::make_shared<const StopFlag>();
-  auto patient = config_;
-  patient.timeout = forever;
+  auto without_timeout = config_;
+  without_timeout.timeout = forever;
   auto& sent = attempts_[key_of(charge)].request;
-  sent = std::async(std::launch::async, [this, request = std::move(request), patient, response, done] {
-    const std::unique_ptr<const StopFlag, void (*)(const StopFlag*)> raises{
+  sent = std::async(std::launch::async, [this, request = std::move(request), without_timeout, response, done] {
+    const std::unique_ptr<const StopFlag, void (*)(const StopFlag*)> raise_on_exit{
         done.get(), [](const StopFlag* flag) { flag->raise(); }};
-    response->emplace(exchange(request, patient, &closing_));
+    response->emplace(exchange(request, without_timeout, &closing_));
   });
   try {
     wait_for(done->descriptor(), POLLIN,
@@ -122,7 +122,7 @@ sssrmap::Response Gold::send_charge(const PendingTransaction& charge, sssrmap::R
   return std::move(*answer);
 }
 
-// Gold would take the same charge twice. A run is known there by its job, its machine and its start.
+// In Gold, a run is identified by its job id, its machine (Gold's word for the cluster) and its start time.
 bool Gold::has_charged(const PendingTransaction& charge) {
   sssrmap::Request query{"Job", "Query", actor_};
   query.with("Get", "Id").with("Where", "JobId", charge.bill.job).with("Where", "Machine", charge.bill.machine.view());
@@ -130,28 +130,29 @@ bool Gold::has_charged(const PendingTransaction& charge) {
   const auto response = ask(query);
   if (!response.succeeded) throw Error{"Gold will not say what it has charged: {}", response.message};
   if (response.value("Id").empty()) return false;
-  // To erase a request that is still open would wait for it.
+  // Erasing the future of a request that is still open would block until the request ends.
   if (!attempts_[key_of(charge)].request.valid() ||
       attempts_[key_of(charge)].request.wait_for(Seconds{0}) == std::future_status::ready)
     attempts_.erase(key_of(charge));
   return true;
 }
 
-// While Gold answers queries, whatever it has against a posting is that one's alone, and must hold up no other.
-std::optional<std::string> Gold::post(const PendingTransaction& posting) {
-  const auto& bill = posting.bill;
-  const bool is_charge = posting.kind == PendingTransaction::Kind::charge;
-  auto request = is_charge ? about_job("Charge", bill) : sssrmap::Request{"Reservation", "Delete", actor_};
+// If Gold rejects a transaction but still answers a query, the fault lies with that transaction. It is then returned as
+// a refusal, so that it does not hold up the transactions behind it.
+std::optional<std::string> Gold::post(const PendingTransaction& transaction) {
+  const auto& bill = transaction.bill;
+  const bool is_charge = transaction.kind == PendingTransaction::Kind::charge;
+  auto request = is_charge ? job_request("Charge", bill) : sssrmap::Request{"Reservation", "Delete", actor_};
   if (is_charge) {
-    request.job("StartTime", std::to_string(to_epoch(posting.run.start)));
-    request.job("EndTime", std::to_string(to_epoch(posting.run.end))).job("Type", "Normal");
+    request.job("StartTime", std::to_string(to_epoch(transaction.run.start)));
+    request.job("EndTime", std::to_string(to_epoch(transaction.run.end))).job("Type", "Normal");
   } else {
     request.with("Where", "Name", bill.job).with("Where", "Machine", bill.machine.view());
   }
-  const auto response = is_charge ? send_charge(posting, std::move(request)) : ask(request, Failures::any);
-  if (is_charge) attempts_.erase(key_of(posting));
+  const auto response = is_charge ? send_charge(transaction, std::move(request)) : ask(request, Failures::any);
+  if (is_charge) attempts_.erase(key_of(transaction));
   if (response.succeeded) return std::nullopt;
-  const bool was_made = has_charged(posting) && is_charge;
+  const bool was_made = has_charged(transaction) && is_charge;
   return was_made ? std::nullopt : std::optional{response.message};
 }
 

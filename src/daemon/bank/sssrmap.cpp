@@ -1,14 +1,13 @@
 #include "daemon/bank/sssrmap.hpp"
 
-#include <curl/curl.h>
 #include <nettle/base64.h>
 #include <nettle/hmac.h>
-#include <poll.h>
 
 #include <array>
 #include <charconv>
 #include <sstream>
 
+#include "base/os/curl_client.hpp"
 #include "base/text.hpp"
 
 namespace lanai::sssrmap {
@@ -26,7 +25,7 @@ std::string in_base64(const Digest& digest) {
   return text;
 }
 
-// The body's digest, and the signature of that.
+// Returns the body's SHA-1 digest, and the HMAC of that digest, both in base64.
 std::pair<std::string, std::string> sign(std::string_view body, std::string_view key) {
   Digest digest{};
   sha1_ctx hash{};
@@ -41,7 +40,8 @@ std::pair<std::string, std::string> sign(std::string_view body, std::string_view
   return {in_base64(digest), in_base64(signature)};
 }
 
-// Gold checks the signature against the body as its own library writes it, which is certain only for ASCII.
+// Gold checks the signature against the body as its own XML library writes it back. That text is predictable only for
+// ASCII, so other bytes are sent as \xNN.
 void set_text(pugi::xml_node element, std::string_view value) {
   std::string text;
   for (const char each : value)
@@ -49,7 +49,8 @@ void set_text(pugi::xml_node element, std::string_view value) {
   if (!text.empty()) element.text().set(text.c_str());
 }
 
-// Gold ends no chunk with a line's end, so libcurl cannot undo its chunking.
+// Gold omits the CRLF after each HTTP chunk, so libcurl cannot decode its replies. Returns nothing if the first chunk
+// is incomplete.
 std::optional<std::string> first_chunk(std::string_view raw) {
   const auto line = raw.find("\r\n");
   std::size_t size = 0;
@@ -58,45 +59,21 @@ std::optional<std::string> first_chunk(std::string_view raw) {
   return size <= raw.size() - line - 2 ? std::optional{std::string{raw.substr(line + 2, size)}} : std::nullopt;
 }
 
-std::size_t keep_reply(char* bytes, std::size_t size, std::size_t count, void* reply) {
-  auto& text = *static_cast<std::string*>(reply);
-  text.append(bytes, size * count);
-  return text.size() <= longest_response ? size * count : 0;
-}
-
-int is_stopped(void* stop, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/) {
-  return ::poll(static_cast<pollfd*>(stop), 1, 0) > 0 ? 1 : 0;
-}
-
-std::string post(const std::string& envelope, const AmConfig& config, const StopFlag* stop) {
-  const std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_easy_init(), curl_easy_cleanup};
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers{nullptr, curl_slist_free_all};
-  for (const auto* header : {"Content-Type: text/xml; charset=\"utf-8\"", "Transfer-Encoding: chunked", "Expect:"})
-    headers.reset(curl_slist_append(headers.release(), header));
-  const auto url = fmt::format("http://{}:{}/SSSRMAP3", config.host.empty() ? "localhost" : config.host, config.port);
-  pollfd stop_flag{stop != nullptr ? stop->descriptor() : -1, POLLIN, 0};
-  std::string reply;
-  auto* const curl = handle.get();
-  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT,
-                   config.timeout < forever
-                       ? static_cast<long>(std::min<Seconds>(config.timeout, std::chrono::hours{24}).count())
-                       : 0L);
-  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, envelope.c_str());
-  curl_easy_setopt(curl, CURLOPT_HTTP_TRANSFER_DECODING, 0L);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopped);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop_flag);
-  const auto result = curl_easy_perform(curl);
-  if (auto whole = first_chunk(reply)) return std::move(*whole);
-  if (result == CURLE_OPERATION_TIMEDOUT) throw Error{"no answer in time"};
-  throw Error{"{}", result == CURLE_OK ? "its answer is not Gold's" : curl_easy_strerror(result)};
+std::string post(std::string envelope, const AmConfig& config, const StopFlag* stop) {
+  const auto deadline = config.timeout < forever
+                            ? SteadyClock::now() + std::min<Seconds>(config.timeout, std::chrono::hours{24})
+                            : SteadyTime::max();
+  const auto reply = CurlClient{}.send(
+      {.url = fmt::format("http://{}:{}/SSSRMAP3", config.host.empty() ? "localhost" : config.host, config.port),
+       .headers = {"Content-Type: text/xml; charset=\"utf-8\"", "Transfer-Encoding: chunked", "Expect:"},
+       .body = std::move(envelope),
+       .deadline = {deadline, stop},
+       .sends_keepalives = true,
+       .decodes_chunks = false,
+       .max_body_bytes = longest_response});
+  if (auto whole = first_chunk(reply.body)) return std::move(*whole);
+  if (reply.outcome == CurlReply::Outcome::timed_out) throw Error{"no answer in time"};
+  throw Error{"{}", reply.error.empty() ? "its answer is not Gold's" : reply.error};
 }
 
 }  // namespace
