@@ -31,9 +31,10 @@ class FormatFlags {
   [[nodiscard]] Format chosen() const;
 
  private:
-  bool json_ = false;
-  bool csv_ = false;
-  std::string name_;
+  // Mutable, because Arguments::parse() fills them in an object that the command declares const.
+  mutable bool json_ = false;
+  mutable bool csv_ = false;
+  mutable std::string name_;
 };
 
 // The layout of a report whose text form is just this string.
@@ -55,10 +56,10 @@ void emit(const Report& report, Format format, const Layout&... layout) {
     case Format::csv:
       if constexpr (requires { to_csv(report, layout...); }) {
         fmt::print("{}", to_csv(report, layout...));
-        break;
       } else {
         throw Error{"this report has no CSV form"};
       }
+      break;
   }
 }
 

@@ -16,7 +16,7 @@ int backup(Arguments& arguments) {
   arguments.option("FOLDER", target, "Where to put the backup: a new or empty folder", Arguments::Need::required);
   arguments.option("--configfile", config_file, "The maui.cfg, which is copied too");
   arguments.flag("--test", is_test, test_flag_help);
-  FormatFlags formats{arguments};
+  const FormatFlags formats{arguments};
   arguments.about(
       "The command makes consistent copies of lanai.db and history.db, and checks them. The daemon keeps running "
       "meanwhile. Run it on the scheduler's host, as root or as the daemon's user.",

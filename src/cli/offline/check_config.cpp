@@ -133,7 +133,7 @@ int check_config(Arguments& arguments) {
   arguments.option("--nodes", node_file, "The output of pbsnodes, against which to check node expressions");
   arguments.flag("--ask-server", asks_server,
                  "Query the resource manager, and list its rules that Lanai does not apply");
-  FormatFlags formats{arguments};
+  const FormatFlags formats{arguments};
   arguments.about(
       "The command needs no daemon, and fails only if it finds an error. If the file sets SERVERHOST or SERVERPORT, it "
       "also says whether commands on other hosts could reach a daemon on this host. It runs the PROGRAM of each RMCFG "

@@ -111,7 +111,7 @@ void print_text(const ParameterListing& /*listing*/) {
 }  // namespace
 
 int parameters(Arguments& arguments) {
-  FormatFlags formats{arguments};
+  const FormatFlags formats{arguments};
   arguments.about("The output is the reference page of maui.cfg, in Markdown. For the values in force, see showconfig.",
                   {"lanai parameters | grep DEFER"});
   arguments.parse();

@@ -125,7 +125,7 @@ int plan(Arguments& arguments) {
   arguments.option("--dump", dump_file, "A file that lanai dump has saved, in place of all the files above");
   arguments.option("--now", epoch,
                    "The time of the pass, in seconds since 1970; by default the present, or the dump's");
-  FormatFlags formats{arguments};
+  const FormatFlags formats{arguments};
   arguments.about(
       "The command needs no daemon. It says what the pass would do with each job, and why. Holds, reservations and "
       "past usage are known only with --dump. With --dump, the command also says on stderr which jobs it treats "

@@ -13,11 +13,11 @@ int simulate(Arguments& arguments) {
   std::string html;
   bool all_users = false;
   arguments.option("--config", configs, "A maui.cfg; give several to compare them", Arguments::Need::required);
-  SimulationFlags flags{arguments};
+  const SimulationFlags flags{arguments};
   arguments.option("--csv", csv, "Write each job's start to this file");
   arguments.option("--html", html, "Write a page with charts to this file");
   arguments.flag("--all-users", all_users, "List every user, not only the ten that used the most processor time");
-  FormatFlags formats{arguments};
+  const FormatFlags formats{arguments};
   arguments.about(
       "The command runs the daemon's own scheduling pass under virtual time, and reports waits, slowdown and "
       "utilisation. Several configurations are shown side by side.",

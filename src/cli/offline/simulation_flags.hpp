@@ -16,11 +16,12 @@ class SimulationFlags {
   [[nodiscard]] simulate::SimulationOptions options(const std::vector<std::string>& configs) const;
 
  private:
-  std::vector<std::string> traces_;
-  std::string nodes_;
-  std::string queues_;
-  std::string procs_;
-  bool skips_unreadable_ = false;
+  // Mutable, because Arguments::parse() fills them in an object that the command declares const.
+  mutable std::vector<std::string> traces_;
+  mutable std::string nodes_;
+  mutable std::string queues_;
+  mutable std::string procs_;
+  mutable bool skips_unreadable_ = false;
 };
 
 }  // namespace lanai::commands

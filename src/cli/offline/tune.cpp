@@ -123,9 +123,9 @@ int tune(Arguments& arguments) {
   std::string config_file;
   std::string threads;
   arguments.option("--config", config_file, "The present maui.cfg, which is not changed", Arguments::Need::required);
-  SimulationFlags flags{arguments};
+  const SimulationFlags flags{arguments};
   arguments.option("--threads", threads, "How many replays to run at once; by default one for each core");
-  FormatFlags formats{arguments};
+  const FormatFlags formats{arguments};
   arguments.about(
       "The command searches for the backfill policy, metric, depths and priority weights that give the lowest mean "
       "bounded slowdown on the first two thirds of the log's jobs. It recommends the result only if that is also 5% "

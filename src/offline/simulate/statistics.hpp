@@ -15,8 +15,8 @@
 
 namespace lanai::simulate {
 
-// The statistics of a set of jobs. Percentiles are by nearest rank. Bounded slowdown is max(1, (wait + run) / max(run,
-// 10 s)).
+// The statistics of a set of jobs. Percentiles are by nearest rank.
+// Bounded slowdown is max(1, (wait + run) / max(run, 10 s)).
 struct Figures {
   std::int64_t jobs = 0;
   double mean_wait = 0;  // in seconds
