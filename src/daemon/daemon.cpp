@@ -11,9 +11,11 @@
 
 #include "base/os/host.hpp"
 #include "base/os/worker.hpp"
+#include "base/os/worker_pool.hpp"
 #include "base/text.hpp"
 #include "config/name_check.hpp"
 #include "daemon/listeners.hpp"
+#include "daemon/loop/loop.hpp"
 #include "daemon/program_runner.hpp"
 #include "daemon/statistics_file.hpp"
 #include "daemon/supervisor.hpp"
@@ -38,8 +40,9 @@ sigset_t handled_signals() {
 
 bool in_test_mode(const Config& config) { return config.mode.value == ServerMode::test; }
 
-// The allocation manager's client is kept while these stay the same, with the charges that it has under way.
-std::vector<std::string> bank_lines_of(const Config& config) {
+// The settings of the allocation manager. While a reload leaves them the same, the connection to it is kept, with its
+// knowledge of the charges that are under way.
+std::vector<std::string> am_settings_of(const Config& config) {
   std::vector<std::string> lines;
   for (const auto& each : config.written) {
     if (each.name == "AMCFG" || each.name == "CLIENTCFG" || each.name.starts_with("BANK") ||
@@ -58,7 +61,7 @@ Log open_daemon_log(const DaemonOptions& options, const Config& config) {
   return open_log(file, config.log, options.foreground);
 }
 
-// The thread that calls run() owns the Loop and all that it uses. The others reach it through the mailbox.
+// The thread that calls run() owns the Loop and all that it uses. Other threads post tasks to `events_`.
 class Daemon {
  public:
   Daemon(const DaemonOptions& options, LoadedConfig loaded, const Path& database)
@@ -66,9 +69,10 @@ class Daemon {
         config_{std::make_shared<const Config>(std::move(loaded.config))},
         log_{open_daemon_log(options, *config_)},
         managers_{make_managers(*config_)},
-        bank_{make_bank(config_->bank, options.home.folder, &stop_)},
+        allocation_manager_{make_bank(config_->bank, options.home.folder, &stop_)},
         store_{database},
-        programs_{options.home.folder, [this](const std::string& fault) { log_from_afar(LogLevel::warning, fault); }},
+        programs_{options.home.folder,
+                  [this](const std::string& fault) { log_from_any_thread(LogLevel::warning, fault); }},
         monitor_{
             database.parent_path(), {store_.last_run(), store_.last_audit_record()}, publisher_, monitor_services()},
         loop_{make_loop(store_.load())},
@@ -80,47 +84,48 @@ class Daemon {
     follow_perfmon_period({});
     monitor_.start();
     listeners_.emplace(options_.home, api_, monitor_,
-                       [this](LogLevel level, std::string_view news) { log_from_afar(level, news); });
+                       [this](LogLevel level, std::string_view news) { log_from_any_thread(level, news); });
     listen_for_wake_ups();
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));
     ready();
     log_unknown_names();
     Supervisor supervisor;
-    Supervisor::say_ready();
+    Supervisor::notify_ready();
     callers_.resize(managers_.size() + 1);
     const std::jthread signals{[this] { await_signals(); }};
     try {
       do {
         for (std::size_t place = 0; place < managers_.size(); ++place) {
-          if (auto call = loop_.next_call(now(), place)) send(std::move(*call), place);
+          if (auto call = loop_.next_rm_call(now(), place)) send(std::move(*call), place);
+          if (auto review = loop_.next_comment_review(place)) word_comments(std::move(*review), place);
         }
-        if (auto call = loop_.next_bank_call(now())) send(std::move(*call));
-      } while (events_.run_one(std::min(loop_.next_due(), supervisor.say_alive(SteadyClock::now()))));
+        if (auto call = loop_.next_am_call(now())) send(std::move(*call));
+      } while (events_.run_one(std::min(loop_.next_due(), supervisor.notify_alive(SteadyClock::now()))));
     } catch (const std::exception& error) {
       log_(LogLevel::error, fmt::format("lanaid cannot go on: {}", error.what()));
       ::kill(::getpid(), SIGTERM);
       throw;
     }
-    notice_lost_state();
-    Supervisor::say_stopping();
+    check_state_file();
+    Supervisor::notify_stopping();
     log_(LogLevel::notice, "lanaid stopped");
   }
 
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
-  // The doors wait for the requests that are being served, and those for the loop.
+  // The Listeners' destructor waits for the requests that are being served, so those must stop waiting for the loop.
   ~Daemon() {
     is_stopping_ = true;
     events_.close();
     stop_.raise();
-    loop_.abandon_orders("the scheduler is stopping");
+    loop_.abandon_job_commands("the scheduler is stopping");
   }
 
  private:
   using Managers = std::vector<std::shared_ptr<ResourceManager>>;
 
-  // Those whose lines are as they were in `earlier` are kept.
+  // An adapter whose RMCFG line is the same as in `earlier` is kept.
   Managers make_managers(const Config& config, const Config* earlier = nullptr) {
     Managers made;
     for (const auto& each : config.managers) {
@@ -134,19 +139,21 @@ class Daemon {
   }
 
   Loop make_loop(SchedulerState state) {
-    Loop::Services services{.commit = [this](const StateUpdate& changes) { store_.commit(changes); },
-                            .publish = [this](const Status& status) { publish(status); },
-                            .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
-                            .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
-                            .started = [this](bool backfilled) { count_start(backfilled); },
-                            .record = [this](auto lines) { statistics_.append(statistics_folder(), lines); }};
-    if (auto legacy = find_legacy(options_, *config_, state.controls.took_over)) {
-      announce(*legacy);
-      services.inherited_until = legacy->charged_until;
-      services.inherit = [this, found = std::move(*legacy)](const Snapshot& cluster, const SchedulerState& stored,
-                                                            Instant at) { return inherit(found, cluster, stored, at); };
+    Loop::Services services{
+        .publish = [this](const Status& status) { publish(status); },
+        .log = [this](LogLevel level, std::string_view message) { log_(level, message); },
+        .run_program = [this](ProgramCall call) { programs_.run(std::move(call)); },
+        .count_start = [this](bool backfilled) { count_start(backfilled); },
+        .append_statistics = [this](auto lines) { statistics_.append(statistics_folder(), lines); }};
+    if (auto maui_state = find_maui_state(options_, *config_, state.controls.took_over)) {
+      announce(*maui_state);
+      services.maui_charged_until = maui_state->charged_until;
+      services.import_maui_state = [this, found = std::move(*maui_state)](const Snapshot& cluster,
+                                                                          const SchedulerState& stored, Instant at) {
+        return inherit(found, cluster, stored, at);
+      };
     }
-    return {config_, std::move(state), std::move(services)};
+    return {config_, store_, std::move(state), std::move(services)};
   }
 
   void publish(const Status& status) {
@@ -159,7 +166,7 @@ class Daemon {
     if (backfilled) monitor_.load().count(Count::backfills, SteadyClock::now());
   }
 
-  // What a command has started or stopped stays so until the parameter changes.
+  // Perfmon is started or stopped only when its parameter changes, so that a reload does not undo `lanai perfmon`.
   void follow_perfmon_period(Seconds before) {
     const auto period = config_->monitor.perfmon_period;
     if (period == before) return;
@@ -174,7 +181,7 @@ class Daemon {
   }
 
   Monitor::Services monitor_services() {
-    return {.log = [this](LogLevel level, std::string_view message) { log_from_afar(level, message); },
+    return {.log = [this](LogLevel level, std::string_view message) { log_from_any_thread(level, message); },
             .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
             .runs_taken = [this](std::int64_t number) { store_.release_runs(number); },
             .audit_records_expired = [this](std::int64_t number) { store_.release_audit_records(number); }};
@@ -183,18 +190,18 @@ class Daemon {
   ApiServices api_services(const Path& database) {
     return {.clock = now,
             .wake = [this] { wake(); },
-            .look = [this] { events_.post([this] { loop_.look(); }); },
+            .request_refresh = [this] { events_.post([this] { loop_.request_refresh(); }); },
             .on_loop = [this](const auto& task) { events_.ask([&] { task(loop_, now()); }); },
             .change_setting =
-                [this](std::string_view line, const AuditRecord& audit_record) {
-                  return events_.ask([&] { return change_setting(line, audit_record); });
+                [this](std::string_view line, const Issuer& issuer) {
+                  return events_.ask([&] { return change_setting(line, issuer); });
                 },
             .audit_records = [database](const std::string& user,
                                         std::int64_t most) { return read_audit_records(database, user, most); },
             .shut_down = [] { ::kill(::getpid(), SIGTERM); },
             .reload =
-                [this](const AuditRecord& audit_record) {
-                  auto diagnostics = events_.ask([&] { return reload(audit_record); });
+                [this](const Issuer& issuer) {
+                  auto diagnostics = events_.ask([&] { return reload(issuer); });
                   std::ranges::move(check_user_and_group_names(*publisher_.get().config),
                                     std::back_inserter(diagnostics));
                   return diagnostics;
@@ -212,7 +219,7 @@ class Daemon {
                                   : options_.home.folder / config_->statistics_folder;
   }
 
-  void announce(const migrate::MauiState& legacy) const {
+  void announce(const migrate::MauiState& maui_state) const {
     const auto say = [&](LogLevel level, const std::string& line) {
       log_(level, line);
       if (!options_.foreground) fmt::print(stderr, "{}\n", line);
@@ -220,21 +227,21 @@ class Daemon {
     say(LogLevel::notice,
         fmt::format(
             "taking over from Maui's files, which stay as they are: found {}; 'lanai changes -u import' lists each",
-            migrate::describe(legacy)));
-    for (const auto* lines : {&legacy.lost, &legacy.warnings}) {
+            migrate::describe(maui_state)));
+    for (const auto* lines : {&maui_state.lost, &maui_state.warnings}) {
       for (const auto& line : *lines) say(LogLevel::warning, line);
     }
   }
 
-  [[nodiscard]] StateUpdate inherit(const migrate::MauiState& legacy, const Snapshot& cluster,
+  [[nodiscard]] StateUpdate inherit(const migrate::MauiState& maui_state, const Snapshot& cluster,
                                     const SchedulerState& state, Instant at) const {
-    auto [changes, report] = migrate::inherit(legacy, cluster, *config_, state, at);
-    changes.controls.emplace(state.controls).took_over = legacy.saved;
+    auto [changes, report] = migrate::inherit(maui_state, cluster, *config_, state, at);
+    changes.controls.emplace(state.controls).took_over = maui_state.saved;
     for (auto& line : report) changes.audit_records.push_back({at, "import", "", std::move(line)});
     return std::move(changes);
   }
 
-  void log_from_afar(LogLevel level, std::string_view message) {
+  void log_from_any_thread(LogLevel level, std::string_view message) {
     events_.post([this, level, text = std::string{message}] { log_(level, text); });
   }
 
@@ -244,23 +251,33 @@ class Daemon {
       auto answer = perform(*manager, call);
       monitor_.load().time(Timing::manager, SteadyClock::now() - asked, SteadyClock::now());
       events_.post(
-          [this, place, is_read = std::holds_alternative<ReadCluster>(call), outcome = std::move(answer)]() mutable {
+          [this, place, is_poll = std::holds_alternative<PollCluster>(call), outcome = std::move(answer)]() mutable {
             const auto began = now();
-            const bool has_pass = is_read && outcome.fault.empty();
+            const bool has_pass = is_poll && outcome.fault.empty();
             loop_.complete(std::move(outcome), began, place);
             const auto ended = SteadyClock::now();
-            if (is_read) loop_.note_effort(ended - began.steady);
-            if (is_read) notice_lost_state();
+            if (is_poll) loop_.note_iteration_time(ended - began.steady);
+            if (is_poll) check_state_file();
             if (has_pass) monitor_.load().time(Timing::pass, ended - began.steady, ended);
           });
     });
   }
 
   void send(AmCall call) {
-    callers_.back().post([this, bank = bank_, call = std::move(call)] {
+    callers_.back().post([this, bank = allocation_manager_, call = std::move(call)] {
       events_.post([this, outcome = perform(*bank, call)]() mutable { loop_.complete(std::move(outcome), now()); });
     });
   }
+
+  void word_comments(CommentReview review, std::size_t place) {
+    comment_writer_.post([this, place, review = std::move(review)] {
+      events_.post(
+          [this, place, batch = find_comment_updates(review)]() mutable { loop_.complete(std::move(batch), place); });
+    });
+  }
+
+  // Makes an audit record. Throws NotSaved.
+  void record(const Issuer& issuer, std::string what) { loop_.execute({issuer, RecordOnly{std::move(what)}}, now()); }
 
   void wake() {
     if (wake_pending_.exchange(true)) return;
@@ -270,10 +287,10 @@ class Daemon {
     });
   }
 
-  Diagnostics change_setting(std::string_view line, const AuditRecord& audit_record) {
+  Diagnostics change_setting(std::string_view line, const Issuer& issuer) {
     auto [config, diagnostics] = change_config(*config_, line);
     auto log = open_daemon_log(options_, config);
-    loop_.note(audit_record);
+    record(issuer, fmt::format("changed the parameter {}", line));
     log_ = std::move(log);
     adopt(std::move(config));
     return std::move(diagnostics);
@@ -289,17 +306,16 @@ class Daemon {
 
   void reload_on_signal() {
     try {
-      reload({wall_clock_now(), "SIGHUP"});
+      reload({"SIGHUP"});
       log_unknown_names();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reload() has logged and recorded it
     }
   }
 
-  Diagnostics reload(AuditRecord audit_record) {
-    const auto record = [&](std::string what) {
-      audit_record.what = std::move(what);
+  Diagnostics reload(const Issuer& issuer) {
+    const auto try_to_record = [&](std::string what) {
       try {
-        loop_.note(audit_record);
+        record(issuer, std::move(what));
       } catch (const NotSaved& error) {
         log_(LogLevel::warning, fmt::format("the reload is not recorded: {}", error.what()));
       }
@@ -308,7 +324,7 @@ class Daemon {
       auto diagnostics = adopt_file();
       log_(LogLevel::notice, "the configuration is reloaded");
       note_problem("reload", "");
-      record("reloaded the configuration");
+      try_to_record("reloaded the configuration");
       return diagnostics;
     } catch (const Error& error) {
       log_(LogLevel::error, "the old configuration is kept");
@@ -316,22 +332,22 @@ class Daemon {
       for (const auto line : lines) log_(LogLevel::error, line);
       const auto cause = join({lines.begin(), lines.begin() + std::min<std::ptrdiff_t>(std::ssize(lines), 2)}, " ");
       note_problem("reload", "the last reload was refused, and the old configuration is in force: " + cause);
-      record("asked for a reload, which is refused: " + cause);
+      try_to_record("asked for a reload, which is refused: " + cause);
       throw Error{"the old configuration is kept: {}", error.what()};
     }
   }
 
-  // All that can fail comes before anything changes.
+  // Every step that can fail comes before the first change, so that a refused file changes nothing.
   Diagnostics adopt_file() {
     auto loaded = load_daemon_config(options_);
     require_reloadable(loaded.config, *config_, options_);
     auto managers = make_managers(loaded.config, config_.get());
-    auto bank = bank_lines_of(loaded.config) == bank_lines_of(*config_)
-                    ? bank_
+    auto bank = am_settings_of(loaded.config) == am_settings_of(*config_)
+                    ? allocation_manager_
                     : make_bank(loaded.config.bank, options_.home.folder, &stop_);
     log_ = open_daemon_log(options_, loaded.config);
     managers_ = std::move(managers);
-    bank_ = std::move(bank);
+    allocation_manager_ = std::move(bank);
     for (const auto& setting : config_->in_force) {
       if (setting.origin.file == changeparam_file)
         log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
@@ -339,30 +355,32 @@ class Daemon {
     log_diagnostics(loaded.diagnostics);
     adopt(std::move(loaded.config));
     listen_for_wake_ups();
-    if (listeners_) listeners_->reconsider();
+    if (listeners_) listeners_->reconfigure();
     return std::move(loaded.diagnostics);
   }
 
-  // Off the loop's thread, as a name service may be slow.
+  // The look-ups run off the loop's thread, because a name service may be slow.
   void log_unknown_names() {
     name_checker_.post([this, config = config_] {
-      for (const auto& each : check_user_and_group_names(*config)) log_from_afar(LogLevel::warning, to_string(each));
+      for (const auto& each : check_user_and_group_names(*config))
+        log_from_any_thread(LogLevel::warning, to_string(each));
     });
   }
 
-  // A commit that fails has the loop report the fault, even while it has nothing of its own to store.
-  void notice_lost_state() {
+  // If lanai.db has been deleted or replaced, this tries a commit. The commit fails, and so the loop reports the fault
+  // even while it has nothing else to store.
+  void check_state_file() {
     try {
       store_.require_in_place();
     } catch (const Error& lost) {
       try {
-        loop_.note({wall_clock_now(), "lanaid", "", lost.what()});
+        record({"lanaid"}, lost.what());
       } catch (const NotSaved&) {  // NOLINT(bugprone-empty-catch): the loop has logged and published it
       }
     }
   }
 
-  // An empty text ends the problem.
+  // Sets a line of `lanai status`. An empty text removes the line.
   void note_problem(const std::string& key, std::string text) {
     const std::scoped_lock lock{problems_mutex_};
     text.empty() ? void(problems_.erase(key)) : void(problems_[key] = std::move(text));
@@ -411,15 +429,16 @@ class Daemon {
   std::shared_ptr<const Config> config_;
   Log log_;
   Managers managers_;
-  std::shared_ptr<AllocationManager> bank_;  // null if there is none
+  std::shared_ptr<AllocationManager> allocation_manager_;  // null if there is none
   SqliteStateStore store_;
   ProgramRunner programs_;
   StatisticsFiles statistics_;
   Monitor monitor_;
   Loop loop_;
   Api api_;
-  std::deque<Worker> callers_;  // one for each resource manager, and then the bank's
+  std::deque<Worker> callers_;  // one for each resource manager, and then one for the allocation manager
   Worker name_checker_;
+  WorkerPool comment_writer_{1, 5};
   std::map<std::uint16_t, WakeListener> wake_listeners_;
   std::optional<Listeners> listeners_;
 };
@@ -436,11 +455,11 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
   const bool test = in_test_mode(loaded.config);
   const auto database = state_file_in(options.home.state_folder(test));
   const PidLock home_lock{lock_home(options.home)};
-  std::optional<PidLock> mauis_lock;
+  std::optional<PidLock> maui_lock;
   if (test) {
     std::filesystem::create_directories(database.parent_path());
   } else {
-    mauis_lock.emplace(lock_out_maui(options.home, loaded.config));
+    maui_lock.emplace(lock_out_maui(options.home, loaded.config));
   }
   require_local_file_system(database.parent_path(), options.home);
   if (take_back_rescued_state(database))

@@ -1,4 +1,5 @@
-// The running daemon: gives the Loop its clock, threads, sockets and files.
+// The body of lanaid. It takes the home's locks, opens the databases and the sockets, starts the threads, and runs the
+// Loop with the real clock.
 #pragma once
 
 #include <functional>
@@ -8,7 +9,7 @@
 namespace lanai {
 
 // Calls `ready` once commands can be answered, and returns after SIGTERM or SIGINT. Throws Error if it cannot start.
-// No other thread may exist yet.
+// The process must have no other thread yet, because this sets the signal mask that all threads inherit.
 void run_daemon(const DaemonOptions& options, const std::function<void()>& ready);
 
 }  // namespace lanai

@@ -15,7 +15,8 @@ constexpr Seconds retry_interval{10};
 
 constexpr std::size_t web_connections = 128;
 
-// The doors together leave descriptors for the databases, the logs and the resource manager.
+// Lowers the limits on connections, so that the listeners leave file descriptors for the databases, the logs and the
+// resource manager.
 HttpLimits limits_within_descriptors() {
   constexpr rlim_t spare = 128 + web_connections;
   HttpLimits limits;
@@ -36,36 +37,36 @@ Listeners::Listeners(Home home, const Api& api, Monitor& monitor, Log log)
       monitor_{monitor},
       api_{api},
       log_{std::move(log)},
-      reception_{api} {
+      dispatcher_{api} {
   ::unlink(socket_.c_str());
   auto listener = listen_unix(socket_);
   if (::chmod(socket_.c_str(), 0666) != 0)
     throw Error{"cannot open {} to all users: {}", socket_.string(), errno_text()};
-  mind_port();
-  mind_web();
+  update_server_port();
+  update_web_listener();
   local_.emplace(
-      std::move(listener), [this](const auto& pending_request) { reception_.receive(pending_request); },
+      std::move(listener), [this](const auto& pending_request) { dispatcher_.receive(pending_request); },
       limits_within_descriptors());
-  porter_ = std::jthread{[this] {
-    while (chores_.run_one(SteadyClock::now() + retry_interval)) {
-      mind_port();
-      mind_web();
+  thread_ = std::jthread{[this] {
+    while (tasks_.run_one(SteadyClock::now() + retry_interval)) {
+      update_server_port();
+      update_web_listener();
     }
   }};
 }
 
 Listeners::~Listeners() {
   ::unlink(socket_.c_str());
-  chores_.close();
-  reception_.close();
+  tasks_.close();
+  dispatcher_.close();
 }
 
-void Listeners::reconsider() {
-  chores_.post([] {});
+void Listeners::reconfigure() {
+  tasks_.post([] {});
 }
 
-// A port that is open stays so while munged is away, and its callers are told of that.
-void Listeners::mind_port() {
+// An open port stays open while munged is down, so that remote callers are told the cause.
+void Listeners::update_server_port() {
   const auto config = api_.config();
   auto access = remote_access(*config);
   if (remote_ && port_ == config->server_port && access.awaits_munge) return;
@@ -74,22 +75,22 @@ void Listeners::mind_port() {
   try {
     if (access.is_open && !remote_)
       remote_.emplace(
-          listen_tcp(port_), [this](const auto& pending_request) { reception_.receive(pending_request); },
+          listen_tcp(port_), [this](const auto& pending_request) { dispatcher_.receive(pending_request); },
           limits_within_descriptors());
   } catch (const Error& error) {
     access.news = fmt::format("{}; commands work only on this host", error.what());
   }
-  if (std::exchange(last_news_, access.news) != access.news) log_(LogLevel::notice, access.news);
+  if (std::exchange(last_port_message_, access.news) != access.news) log_(LogLevel::notice, access.news);
 }
 
-// An address that cannot be had is tried again, and is no reason not to schedule.
-void Listeners::mind_web() {
+// If the address is in use, the daemon schedules without the dashboard, and tries again later.
+void Listeners::update_web_listener() {
   const auto config = api_.config();
   const auto& web = config->monitor.web;
   const bool is_v6 = web.address.find(':') != std::string::npos;
   const auto place =
       web.port != 0 ? fmt::format("http://{}:{}/", is_v6 ? "[" + web.address + "]" : web.address, web.port) : "";
-  if (std::exchange(web_place_, place) != place) web_.reset();
+  if (std::exchange(web_url_, place) != place) web_.reset();
   if (place.empty()) monitor_.note_web_fault("");
   if (web_ || place.empty()) return;
   auto news = "the dashboard and the metrics are at " + place;
@@ -100,7 +101,7 @@ void Listeners::mind_web() {
     news = fmt::format("{}; there is no dashboard, and there are no metrics", error.what());
   }
   monitor_.note_web_fault(web_ ? "" : news);
-  if (std::exchange(web_news_, news) != news) log_(web_ ? LogLevel::notice : LogLevel::warning, news);
+  if (std::exchange(last_web_message_, news) != news) log_(web_ ? LogLevel::notice : LogLevel::warning, news);
 }
 
 }  // namespace lanai

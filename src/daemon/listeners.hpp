@@ -1,4 +1,6 @@
-// Where the daemon is reached: its Unix socket, SERVERPORT while callers there can be told apart, and HTTPLISTEN.
+// Opens the sockets on which the daemon is reached: the Unix socket for local commands, SERVERPORT for remote commands
+// (only if MUNGE can identify their callers, or anonymous queries are allowed), and HTTPLISTEN for the dashboard and
+// the metrics. A TCP port that cannot be opened is tried again every ten seconds.
 #pragma once
 
 #include <thread>
@@ -11,35 +13,35 @@ namespace lanai {
 
 class Listeners {
  public:
-  // Replaces any socket that is there, and lets every user connect. Throws Error.
+  // Replaces any Unix socket that is left in the home, and lets every user connect. Throws Error.
   Listeners(Home home, const Api& api, Monitor& monitor, Log log);
   Listeners(const Listeners&) = delete;
   Listeners& operator=(const Listeners&) = delete;
   ~Listeners();
 
-  // After a change of the configuration. It does not wait.
-  void reconsider();
+  // Has the TCP ports opened or closed to match a new Config. Returns at once.
+  void reconfigure();
 
  private:
-  void mind_port();
-  void mind_web();
+  void update_server_port();
+  void update_web_listener();
 
   Home home_;
   Path socket_;
   Monitor& monitor_;
   const Api& api_;
   Log log_;
-  RequestDispatcher reception_;
+  RequestDispatcher dispatcher_;
   std::optional<HttpServer> local_;
-  // These belong to the porter, once it runs.
+  // Once `thread_` runs, only it uses the members from here to `tasks_`.
   std::optional<HttpServer> remote_;
   std::uint16_t port_ = 0;
-  std::string last_news_;
+  std::string last_port_message_;
   std::optional<WebListener> web_;
-  std::string web_place_;
-  std::string web_news_;
-  TaskQueue chores_;
-  std::jthread porter_;
+  std::string web_url_;
+  std::string last_web_message_;
+  TaskQueue tasks_;
+  std::jthread thread_;
 };
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// Runs the site's programs one at a time, on a thread of its own, without a shell.
+// Runs the site's programs (NOTIFICATIONPROGRAM, FEEDBACKPROGRAM and those of alerts) one at a time, on a thread of its
+// own, without a shell. Each is killed at its timeout.
 #pragma once
 
 #include <atomic>
@@ -13,14 +14,14 @@ namespace lanai {
 
 class ProgramRunner {
  public:
-  // `complain` may be called from any thread.
+  // `complain` is told why a program failed. It may be called from any thread.
   ProgramRunner(Path home, std::function<void(std::string)> complain);
   ProgramRunner(const ProgramRunner&) = delete;
   ProgramRunner& operator=(const ProgramRunner&) = delete;
   // Kills the program that runs, and drops those that wait.
   ~ProgramRunner();
 
-  // Never waits.
+  // Queues the call, and returns at once.
   void run(ProgramCall call);
 
  private:

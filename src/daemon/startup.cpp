@@ -33,7 +33,7 @@ void refuse_if_any(const std::vector<std::string>& unenforced, const DaemonOptio
       join(unenforced, "\n  ")};
 }
 
-// As in Maui, the start of this host's name will do, and so will any address.
+// As in Maui, SERVERHOST may be a prefix of this host's name, or any numeric address.
 bool is_this_host(std::string_view named) {
   const auto here = local_host_name();
   return is_digit(named.front()) || named == "localhost" || here.starts_with(named) ||
@@ -123,12 +123,12 @@ void require_state_not_lost(const Path& database, const DaemonOptions& options) 
       database.string()};
 }
 
-std::optional<migrate::MauiState> find_legacy(const DaemonOptions& options, const Config& config, Instant since) {
+std::optional<migrate::MauiState> find_maui_state(const DaemonOptions& options, const Config& config, Instant since) {
   const auto& home = options.home.folder;
-  auto legacy = migrate::read_legacy(home / config.checkpoint_file, home / config.statistics_folder, config, since,
-                                     wall_clock_now());
-  if (legacy && config.mode.value == ServerMode::normal) refuse_if_any(legacy->lost, options);
-  return legacy;
+  auto maui_state = migrate::read_legacy(home / config.checkpoint_file, home / config.statistics_folder, config, since,
+                                         wall_clock_now());
+  if (maui_state && config.mode.value == ServerMode::normal) refuse_if_any(maui_state->lost, options);
+  return maui_state;
 }
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// What must hold before the daemon runs on a configuration, at its start and at each reload.
+// The checks that lanaid makes at its start and at each reload. Each refuses, with the reason, to run on a
+// configuration or a state that would lose a site's rule or its data.
 #pragma once
 
 #include "config/home.hpp"
@@ -20,16 +21,16 @@ LoadedConfig load_daemon_config(const DaemonOptions& options);
 // Throws Error if a daemon that runs on `present` cannot go over to `next`.
 void require_reloadable(const Config& next, const Config& present, const DaemonOptions& options);
 
-// SQLite would take a file that is missing, or has been cut to nothing, for a new one. Throws Error if a daemon has
-// used it, unless a missing one is accepted.
+// Throws Error if a daemon has run in this home before, and lanai.db is missing or empty. SQLite would take either for
+// a new database, and held jobs would start. --fresh-state accepts a missing file.
 void require_state_not_lost(const Path& database, const DaemonOptions& options);
 // SQLite's write-ahead log needs memory that is shared through the file, which a network file system does not keep
 // coherent. Throws Error, with the remedy.
 void require_local_file_system(const Path& state_folder, const Home& home);
-// By the f_type of statfs(2).
+// `type` is the f_type of statfs(2).
 bool is_network_file_system(std::uint32_t type);
-// What Maui has saved after `since`, if anything. Throws Error if a hold or a reservation in it cannot be taken over,
-// and that is not accepted.
-std::optional<migrate::MauiState> find_legacy(const DaemonOptions& options, const Config& config, Instant since);
+// The state that Maui has saved in the home after `since`, if any. Throws Error if a hold or a reservation in it cannot
+// be imported, unless --accept-unapplied is given.
+std::optional<migrate::MauiState> find_maui_state(const DaemonOptions& options, const Config& config, Instant since);
 
 }  // namespace lanai

@@ -1,4 +1,4 @@
-// The daily statistics files: a line for each job that has ended.
+// Writes Maui's daily statistics files (STATDIR), which have one line for each job that has ended.
 #pragma once
 
 #include <span>
@@ -11,8 +11,9 @@ namespace lanai {
 
 class StatisticsFiles {
  public:
-  // Adds each line to its day's file, and returns when they are on the disk. After a crash, or when it is given the
-  // same first line again, it leaves out those that the file has. Throws Error.
+  // Adds each line to its day's file, and returns when the lines are on the disk. Throws Error. The first call, and a
+  // call that repeats the previous one's first line, skip the lines that the file has already, so that a retry after a
+  // crash or a failure writes no line twice.
   void append(const Path& folder, std::span<const StatisticsLine> lines);
 
  private:

@@ -11,11 +11,11 @@ Supervisor::Supervisor() {
   due_ = {};
 }
 
-void Supervisor::say_ready() { ::sd_notify(0, "READY=1"); }
+void Supervisor::notify_ready() { ::sd_notify(0, "READY=1"); }
 
-void Supervisor::say_stopping() { ::sd_notify(0, "STOPPING=1"); }
+void Supervisor::notify_stopping() { ::sd_notify(0, "STOPPING=1"); }
 
-SteadyTime Supervisor::say_alive(SteadyTime now) {
+SteadyTime Supervisor::notify_alive(SteadyTime now) {
   if (now < due_) return due_;
   ::sd_notify(0, "WATCHDOG=1");
   due_ = now + interval_;

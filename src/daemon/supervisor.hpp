@@ -1,4 +1,5 @@
-// What the daemon tells systemd. Where that did not start it, nothing is said.
+// Tells systemd that the daemon is ready, alive (for the watchdog) or stopping. If systemd did not start the daemon,
+// these calls do nothing.
 #pragma once
 
 #include "base/time.hpp"
@@ -9,10 +10,10 @@ class Supervisor {
  public:
   Supervisor();
 
-  static void say_ready();
-  static void say_stopping();
+  static void notify_ready();
+  static void notify_stopping();
   // For the loop's thread to call on each turn, so that a loop that hangs is noticed. Returns when to call it again.
-  SteadyTime say_alive(SteadyTime now);
+  SteadyTime notify_alive(SteadyTime now);
 
  private:
   SteadyClock::duration interval_{};

@@ -8,13 +8,13 @@
 namespace lanai {
 namespace {
 
-constexpr std::chrono::milliseconds patience{100};
+constexpr std::chrono::milliseconds timeout{100};
 
 // Closing with the server's four bytes unread would reset the connection, and the server would log that.
 void drain(const Descriptor& connection) {
   pollfd watched{connection.get(), POLLIN, 0};
   std::array<char, 64> bytes{};
-  if (::poll(&watched, 1, patience.count()) > 0) ::recv(connection.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+  if (::poll(&watched, 1, timeout.count()) > 0) ::recv(connection.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ void WakeListener::listen() const {
       wake_();
       drain(connection);
     } else {
-      std::this_thread::sleep_for(patience);  // descriptors may have run out, and poll would spin
+      std::this_thread::sleep_for(timeout);  // descriptors may have run out, and poll would spin
     }
   }
 }

@@ -1,4 +1,5 @@
-// Hears pbs_server's announcements that there may be work. They say nothing more than that.
+// Listens on the scheduler's TCP port, to which pbs_server connects when a job has arrived or ended. The content of the
+// connection is ignored: each one only makes the daemon poll at once.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ namespace lanai {
 
 class WakeListener {
  public:
-  // Calls `wake` on a thread of its own. Throws Error if the port cannot be had.
+  // Calls `wake` on a thread of its own. Throws Error if the port cannot be opened.
   WakeListener(std::uint16_t port, std::function<void()> wake);
   WakeListener(const WakeListener&) = delete;
   WakeListener& operator=(const WakeListener&) = delete;

@@ -29,7 +29,7 @@ WebListener::~WebListener() {
 
 void WebListener::receive(const std::shared_ptr<PendingRequest>& pending_request) {
   const auto& request = pending_request->request;
-  const auto turn = rate_limiter_.turn_of(request.host, requests_a_second, SteadyClock::now());
+  const auto turn = rate_limiter_.serve_time(request.host, requests_a_second, SteadyClock::now());
   if (!turn) {
     pending_request->answer(too_many("too many requests", RateLimiter::longest_wait));
     return;

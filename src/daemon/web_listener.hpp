@@ -1,4 +1,4 @@
-// HTTPLISTEN: the metrics and the dashboard, for anyone who can reach the address.
+// Serves /metrics and the dashboard on the HTTPLISTEN address. Its callers are not identified, so it changes nothing.
 #pragma once
 
 #include "base/os/worker_pool.hpp"
@@ -23,7 +23,7 @@ class WebListener {
   const Monitor& monitor_;
   dashboard::Dashboard dashboard_;
   RateLimiter rate_limiter_;
-  // Apart, so that no crowd of browsers makes a scrape late.
+  // Prometheus's scrapes have their own thread, so that browsers cannot delay them.
   WorkerPool scrapes_{1, 10};
   WorkerPool pages_{2, 15};
   HttpServer server_;

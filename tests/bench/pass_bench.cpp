@@ -38,9 +38,9 @@ class Daemon {
       : manager_{*bench.cluster, [this] { return now().wall; }},
         store_{fresh(bench.folder / "lanai.db")},
         loop_{bench.config,
+              store_,
               {},
-              {.commit = [this](const StateUpdate& changes) { store_.commit(changes); },
-               .publish = [this](const Status& status) { publisher_.post(status); },
+              {.publish = [this](const Status& status) { publisher_.post(status); },
                .log = [](LogLevel, std::string_view) {}}} {}
 
   void submit(Job job) {
@@ -49,7 +49,7 @@ class Daemon {
     manager_.submit(std::move(job));
   }
 
-  // A poll and its starts. Time stands still meanwhile, so one comment at most is sent.
+  // A poll and its starts.
   void iterate() {
     elapsed_ += 1s;
     loop_.wake(now());
@@ -60,13 +60,14 @@ class Daemon {
   void finish_comments() {
     while (loop_.next_due() < now().steady + 30s) {
       commenting_ += 100ms;
+      if (const auto review = loop_.next_comment_review()) loop_.complete(find_comment_updates(*review));
       make_calls();
     }
   }
 
  private:
   void make_calls() {
-    while (const auto call = loop_.next_call(now())) loop_.complete(perform(manager_, *call), now());
+    while (const auto call = loop_.next_rm_call(now())) loop_.complete(perform(manager_, *call), now());
   }
   static Path fresh(const Path& database) {
     for (const auto* const suffix : {"", "-wal", "-shm"}) std::filesystem::remove(database.string() + suffix);
@@ -85,10 +86,10 @@ class Daemon {
 
 // With nothing kept from an earlier one.
 void first_pass(benchmark::State& state, const Case& bench) {
-  SchedulerState state;
-  state.apply({.accounts = Accountant{*bench.config}.update_usage(*bench.cluster, state, dump_time).changes});
+  SchedulerState saved;
+  saved.apply({.accounts = Accountant{*bench.config}.update_usage(*bench.cluster, saved, dump_time).changes});
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(Scheduler{bench.config}.schedule(*bench.cluster, state, dump_time));
+    benchmark::DoNotOptimize(Scheduler{bench.config}.schedule(*bench.cluster, saved, dump_time));
 }
 
 void first_iteration(benchmark::State& state, const Case& bench) {

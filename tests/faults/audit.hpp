@@ -1,4 +1,5 @@
-// Compares what has been charged and counted with what really ran, once all jobs have ended.
+// The fault simulation's last check: once all jobs have ended, it compares what the daemon has counted and charged with
+// what really ran on the server.
 #pragma once
 
 #include "faults/faulty_server.hpp"
@@ -6,7 +7,7 @@
 
 namespace lanai::test {
 
-struct Books {
+struct AccountingRecords {
   const SchedulerState& state;
   const std::vector<StatisticsLine>& lines;  // one for each run that has been counted
   const FakeAllocationManager* bank;         // null if there is none
@@ -14,24 +15,24 @@ struct Books {
 
 // A run that began and ended unseen is looked for by its time, and so can be missed if a list is partial or a clock is
 // wrong. One that is missing from several lists may be charged in parts, but counted only once.
-inline void audit_job(World& world, const FaultyServer::Entry& entry, const Books& books) {
+inline void audit_job(World& world, const FaultyServer::Entry& entry, const AccountingRecords& records) {
   const auto& id = entry.job.id;
   const bool may_be_in_parts = entry.omissions > 1;
   const auto check_count = [&](std::ptrdiff_t count, bool may_be_more, std::string_view what) {
     world.require(count <= 1 || may_be_more, fmt::format("job {} is {} twice", id, what));
-    world.require(count > 0 || !entry.ended_running || world.struck.has(Fault::partial_lists) ||
-                      world.struck.has(Fault::clock_jumps),
+    world.require(count > 0 || !entry.ended_running || world.occurred.has(Fault::partial_lists) ||
+                      world.occurred.has(Fault::clock_jumps),
                   fmt::format("job {} is never {}", id, what));
   };
   // A run that was counted while it was missing may turn out to have been requeued.
   const auto lines =
-      std::ranges::count_if(books.lines, [&](const auto& line) { return cut(line.text, " ").first == id; });
+      std::ranges::count_if(records.lines, [&](const auto& line) { return cut(line.text, " ").first == id; });
   check_count(lines, may_be_in_parts && lines <= entry.job.start_count, "counted");
-  if (books.bank == nullptr) return;
+  if (records.bank == nullptr) return;
   // A part ends by the daemon's clock, and a run begins by the server's.
-  const bool clocks_mix = may_be_in_parts && world.struck.has(Fault::clock_jumps);
+  const bool clocks_mix = may_be_in_parts && world.occurred.has(Fault::clock_jumps);
   std::vector<Window> charged;
-  for (const auto& each : books.bank->runs) {
+  for (const auto& each : records.bank->runs) {
     if (each.first.first != id) continue;
     const auto repeats = [&](Window other) {
       return other == each.second || (other.meets(each.second) && !clocks_mix);
@@ -40,22 +41,22 @@ inline void audit_job(World& world, const FaultyServer::Entry& entry, const Book
     charged.push_back(each.second);
   }
   // A run that vanishes is charged up to the daemon's time. If that clock is behind, the server's log adds the rest.
-  check_count(std::ssize(charged), may_be_in_parts || world.struck.has(Fault::clock_jumps), "charged");
+  check_count(std::ssize(charged), may_be_in_parts || world.occurred.has(Fault::clock_jumps), "charged");
 }
 
-inline void audit(World& world, const FaultyServer& server, const Books& books) {
-  for (const auto& entry : server.entries()) audit_job(world, entry, books);
-  if (books.bank != nullptr) {
-    for (const auto& [job, bill] : books.bank->set_aside) world.require(false, "funds stay set aside for job " + job);
-    for (const auto& [job, bill] : books.bank->charges)
+inline void audit(World& world, const FaultyServer& server, const AccountingRecords& records) {
+  for (const auto& entry : server.entries()) audit_job(world, entry, records);
+  if (records.bank != nullptr) {
+    for (const auto& [job, bill] : records.bank->set_aside) world.require(false, "funds stay set aside for job " + job);
+    for (const auto& [job, bill] : records.bank->charges)
       world.require(bill.duration < 1h, "the clock's jump is charged to job " + job);
   }
   double usage = 0;
-  if (const auto found = books.state.accounts.usage.find(whole_system); found != books.state.accounts.usage.end()) {
+  if (const auto found = records.state.accounts.usage.find(whole_system); found != records.state.accounts.usage.end()) {
     for (const auto& slice : found->second) usage += slice.amount;
   }
   world.require(
-      usage <= server.most_usage() || world.struck.has(Fault::clock_jumps),
+      usage <= server.most_usage() || world.occurred.has(Fault::clock_jumps),
       fmt::format("fairshare has {} processor-seconds, and at most {} were used", usage, server.most_usage()));
 }
 

@@ -6,6 +6,7 @@
 #include "faults/invariants.hpp"
 #include "offline/dump/saved_pass.hpp"
 #include "storage/state/sqlite_state_store.hpp"
+#include "daemon/loop/loop.hpp"
 
 namespace lanai::test {
 namespace {
@@ -34,14 +35,17 @@ std::string policies(World& world) {
 }
 
 std::string in_words(const AmCall& call) {
-  if (const auto* wish = std::get_if<ReserveFunds>(&call)) return "the bank is to set funds aside for job " + wish->id;
-  const auto& [number, posting, only_look] = std::get<SendTransaction>(call);
-  const auto* const audit_record = posting.kind == PendingTransaction::Kind::charge ? "charge" : "release";
-  return fmt::format("the bank is to {}{} job {} ({} to {})", only_look ? "say whether it did " : "", audit_record,
-                     posting.bill.job, (posting.run.start - epoch).count(), (posting.run.end - epoch).count());
+  if (const auto* wish = std::get_if<ReserveFunds>(&call))
+    return "the allocation manager is to set funds aside for job " + wish->id;
+  const auto& [number, transaction, only_check] = std::get<SendTransaction>(call);
+  const auto* const verb = transaction.kind == PendingTransaction::Kind::charge ? "charge" : "release";
+  return fmt::format("the allocation manager is to {}{} job {} ({} to {})", only_check ? "say whether it did " : "",
+                     verb, transaction.bill.job, (transaction.run.start - epoch).count(),
+                     (transaction.run.end - epoch).count());
 }
 
-class FaultSimulation {
+// It is also the Loop's StateStore, so that it can fail or crash at any commit on its way to the real store.
+class FaultSimulation : public StateStore {
  public:
   explicit FaultSimulation(const SimulationPlan& plan)
       : plan_{plan},
@@ -53,10 +57,10 @@ class FaultSimulation {
       if (world_.chance(50)) world_.faults.add(static_cast<Fault>(kind));
     }
     world_.note(policies_);
-    bank_.balances["usual"] = 1e15;
+    allocation_manager_.balances["usual"] = 1e15;
     server_.on_start = [this](const Job& job) {
-      const auto held = promises_.held.find(job.id);
-      world_.require(held == promises_.held.end() || !held->second || promises_.too_late.contains(job.id),
+      const auto held = invariants_.held.find(job.id);
+      world_.require(held == invariants_.held.end() || !held->second || invariants_.too_late.contains(job.id),
                      fmt::format("held job {} starts, and nobody was warned", job.id));
       ++starts_;
     };
@@ -65,44 +69,49 @@ class FaultSimulation {
   SimulationReport run() && {
     boot();
     for (int step = 0; step < plan_.steps; ++step) {
-      world_.after(0ms, [this] { make_trouble(); });
+      world_.after(0ms, [this] { inject_faults(); });
       world_.after(0ms, [this] { let_users_act(); });
-      pass_time(world_.roll(1ms, world_.chance(40) ? 10ms : 6s));
+      pass_time(world_.random_between(1ms, world_.chance(40) ? 10ms : 6s));
     }
-    calm_down();
-    if (world_.violations.empty()) audit(world_, server_, {shadow_, lines_, config_->bank.is_on() ? &bank_ : nullptr});
-    return {std::move(world_.violations), std::move(world_.story), world_.struck, commits_, starts_};
+    stop_faults_and_drain();
+    if (world_.violations.empty())
+      audit(world_, server_, {expected_state_, lines_, config_->bank.is_on() ? &allocation_manager_ : nullptr});
+    return {std::move(world_.violations), std::move(world_.trace), world_.occurred, commits_, starts_};
+  }
+
+  [[nodiscard]] SchedulerState load() const override { return store_.load(); }
+  [[nodiscard]] CommitSequence last_sequence() const override { return store_.last_sequence(); }
+  CommitSequence commit(const StateUpdate& update) override {
+    if (world_.elapsed < disk_full_until_) throw Error{"the disk is full"};
+    ++commits_;
+    const auto crash_if_due = [&](bool is_after) {
+      const bool is_planned = plan_.crash && plan_.crash->commit == commits_ && plan_.crash->is_after == is_after;
+      if (is_planned || world_.occurs(Fault::crashes, 1)) throw Crash{};  // NOLINT(hicpp-exception-baseclass)
+    };
+    crash_if_due(false);
+    if (!is_taking_an_answer_ || expected_state_.controls.is_stopped(now().wall))
+      Invariants::check_reservations_untouched(world_, expected_state_, update, server_);
+    const auto previous = last_sequence();
+    const auto sequence = store_.commit(update);
+    world_.require(sequence == previous + 1, "a commit does not have the next sequence number");
+    expected_state_.apply(update);
+    lines_.insert(lines_.end(), update.lines.begin(), update.lines.end());
+    crash_if_due(true);
+    return sequence;
   }
 
  private:
   [[nodiscard]] Moment now() const { return {world_.daemon_time(), SteadyTime{1h + world_.elapsed}}; }
 
-  // The daemon's life.
+  // Starting, crashing and running the daemon.
 
   void boot() {
     world_.note("the daemon starts");
     auto state = store_.load();
-    world_.require(dump::write(state) == dump::write(shadow_), "the store has not kept what was committed");
-    loop_.emplace(config_, std::move(state),
-                  Loop::Services{.commit = [this](const StateUpdate& changes) { commit(changes); },
-                                 .publish = [this](const Status& status) { publisher_.post(status); },
+    world_.require(dump::write(state) == dump::write(expected_state_), "the store has not kept what was committed");
+    loop_.emplace(config_, *this, std::move(state),
+                  Loop::Services{.publish = [this](const Status& status) { publisher_.post(status); },
                                  .log = [this](LogLevel /*level*/, std::string_view line) { world_.note(line); }});
-  }
-
-  void commit(const StateUpdate& changes) {
-    if (world_.elapsed < disk_full_until_) throw Error{"the disk is full"};
-    ++commits_;
-    const auto crash_if_due = [&](bool is_after) {
-      const bool is_planned = plan_.crash && plan_.crash->commit == commits_ && plan_.crash->is_after == is_after;
-      if (is_planned || world_.strikes(Fault::crashes, 1)) throw Crash{};  // NOLINT(hicpp-exception-baseclass)
-    };
-    crash_if_due(false);
-    if (!is_taking_an_answer_ || shadow_.controls.is_stopped(now().wall))
-      Invariants::check_reservations_untouched(world_, shadow_, changes, server_);
-    store_.commit(changes);
-    shadow_.apply(changes);
-    lines_.insert(lines_.end(), changes.lines.begin(), changes.lines.end());
-    crash_if_due(true);
   }
 
   void crash() {
@@ -110,8 +119,8 @@ class FaultSimulation {
     loop_.reset();
     is_taking_an_answer_ = false;
     publisher_.post({});
-    ++life_;
-    world_.after(world_.roll(1ms, world_.chance(70) ? 1s : 60s), [this] { boot(); });
+    ++incarnation_;
+    world_.after(world_.random_between(1ms, world_.chance(70) ? 1s : 60s), [this] { boot(); });
   }
 
   void pass_time(Millis time) {
@@ -130,21 +139,21 @@ class FaultSimulation {
         crash();
       }
     }
-    promises_.check_kept(world_, server_, shadow_);
+    invariants_.check_kept(world_, server_, expected_state_);
   }
 
   // Calls.
 
   void make_calls() {
-    if (const auto call = loop_->next_call(now())) send(*call);
-    if (const auto call = loop_->next_bank_call(now())) send(*call);
+    if (const auto call = loop_->next_rm_call(now())) send(*call);
+    if (const auto call = loop_->next_am_call(now())) send(*call);
   }
 
   // An answer to a daemon that has died since is lost.
   void answer(Millis delay, auto outcome) {
-    world_.after(delay, [this, life = life_, outcome = std::move(outcome)] {
+    world_.after(delay, [this, incarnation = incarnation_, outcome = std::move(outcome)] {
       is_taking_an_answer_ = true;
-      if (life == life_) loop_->complete(outcome, now());
+      if (incarnation == incarnation_) loop_->complete(outcome, now());
       is_taking_an_answer_ = false;
     });
   }
@@ -154,16 +163,16 @@ class FaultSimulation {
     const auto* act = std::get_if<ActOnJob>(&call);
     if (start != nullptr) {
       world_.note(fmt::format("the start of job {} on {} is sent", start->job->id, nodes_of(start->allocation)));
-      promises_.check_start(world_, *start);
+      invariants_.check_start(world_, *start);
     }
     if (act != nullptr) check_grounds(*act);
     const auto fail = [&](Millis delay, const std::string& fault) { answer(delay, RmOutcome{.fault = fault}); };
     if (world_.elapsed < server_down_until_) {
       fail(1ms, "the connection is refused");
-    } else if (world_.strikes(Fault::lost_requests, 5)) {
+    } else if (world_.occurs(Fault::lost_requests, 5)) {
       fail(world_.chance(50) ? time_out : 1ms, "the request is lost");
-    } else if ((start != nullptr || act != nullptr) && world_.strikes(Fault::refusals, 10)) {
-      answer(1ms, RmOutcome{.refusal = Refusal{static_cast<Refusal::Blame>(world_.roll(0, 2)), "no"}});
+    } else if ((start != nullptr || act != nullptr) && world_.occurs(Fault::refusals, 10)) {
+      answer(1ms, RmOutcome{.refusal = Refusal{static_cast<Refusal::Blame>(world_.random_between(0, 2)), "no"}});
     } else {
       deliver(call, start != nullptr ? &server_.entry(start->job->id) : nullptr);
     }
@@ -171,18 +180,18 @@ class FaultSimulation {
 
   // A server that restarts forgets the requests that it has not got to. One that is working on a job lists it.
   void deliver(const RmCall& call, FaultyServer::Entry* subject) {
-    auto delay = std::max(frozen_until_ - world_.elapsed, 0ms) + world_.roll(1ms, 20ms);
-    if (world_.strikes(Fault::late_requests, 8)) {
+    auto delay = std::max(frozen_until_ - world_.elapsed, 0ms) + world_.random_between(1ms, 20ms);
+    if (world_.occurs(Fault::late_requests, 8)) {
       frozen_until_ = std::max(frozen_until_, world_.elapsed + time_out);
-      delay = frozen_until_ - world_.elapsed + world_.roll(1ms, longest_lag);
+      delay = frozen_until_ - world_.elapsed + world_.random_between(1ms, longest_lag);
     }
-    const bool is_answered = delay < time_out && !world_.strikes(Fault::lost_replies, 8);
+    const bool is_answered = delay < time_out && !world_.occurs(Fault::lost_replies, 8);
     if (!is_answered) answer(time_out, RmOutcome{.fault = "there is no answer in time"});
     if (subject != nullptr) subject->may_be_left_out = false;
-    world_.after(delay, [=, this, life = life_, restarts = server_restarts_] {
+    world_.after(delay, [=, this, incarnation = incarnation_, restarts = server_restarts_] {
       if (subject != nullptr) subject->may_be_left_out = true;
       auto outcome = restarts == server_restarts_ ? perform(server_, call) : RmOutcome{.fault = "the server has gone"};
-      if (is_answered && life == life_) answer(1ms, std::move(outcome));
+      if (is_answered && incarnation == incarnation_) answer(1ms, std::move(outcome));
     });
   }
 
@@ -194,58 +203,61 @@ class FaultSimulation {
   }
 
   void send(const AmCall& call) {
-    const bool is_lost = world_.strikes(Fault::bank_trouble, 10);
+    const bool is_lost = world_.occurs(Fault::am_failures, 10);
     const bool is_late =
-        !is_lost && std::holds_alternative<SendTransaction>(call) && world_.strikes(Fault::bank_trouble, 10);
-    const bool is_answered = !is_lost && !is_late && !world_.strikes(Fault::bank_trouble, 10);
-    if (!is_answered) answer(time_out, AmOutcome{.fault = "the bank does not answer"});
+        !is_lost && std::holds_alternative<SendTransaction>(call) && world_.occurs(Fault::am_failures, 10);
+    const bool is_answered = !is_lost && !is_late && !world_.occurs(Fault::am_failures, 10);
+    if (!is_answered) answer(time_out, AmOutcome{.fault = "the allocation manager does not answer"});
     if (is_lost) return;
     if (const auto* sent = std::get_if<SendTransaction>(&call);
-        is_late && sent->posting.kind == PendingTransaction::Kind::charge) {
+        is_late && sent->transaction.kind == PendingTransaction::Kind::charge) {
       charge_slowly(*sent);
       return;
     }
-    world_.after(is_late ? world_.roll(time_out, 60s) : world_.roll(1ms, 200ms), [=, this, life = life_] {
-      world_.note(in_words(call));
-      auto outcome = perform(bank_, call);
-      if (is_answered && life == life_) answer(1ms, std::move(outcome));
-    });
+    world_.after(is_late ? world_.random_between(time_out, 60s) : world_.random_between(1ms, 200ms),
+                 [=, this, incarnation = incarnation_] {
+                   world_.note(in_words(call));
+                   auto outcome = perform(allocation_manager_, call);
+                   if (is_answered && incarnation == incarnation_) answer(1ms, std::move(outcome));
+                 });
   }
 
-  // The bank has said that it lacks the charge, and then takes up to half an hour over it.
+  // The allocation manager says that it does not have the charge, and then takes up to half an hour to make it.
   void charge_slowly(const SendTransaction& sent) {
-    const auto& charge = sent.posting;
-    if (sent.only_look || bank_.may_be_charging(charge) || bank_.has_charged(charge)) return;
-    bank_.under_way.insert(charge.bill.job);
-    world_.after(world_.roll(time_out, 30min), [this, sent] {
+    const auto& charge = sent.transaction;
+    if (sent.only_check || allocation_manager_.may_be_charging(charge) || allocation_manager_.has_charged(charge))
+      return;
+    allocation_manager_.under_way.insert(charge.bill.job);
+    world_.after(world_.random_between(time_out, 30min), [this, sent] {
       world_.note(in_words(sent));
-      bank_.under_way.erase(sent.posting.bill.job);
-      bank_.post(sent.posting);
+      allocation_manager_.under_way.erase(sent.transaction.bill.job);
+      allocation_manager_.post(sent.transaction);
     });
   }
 
-  // The weather.
+  // Faults that are not tied to a call.
 
-  void make_trouble() {
-    if (world_.strikes(Fault::dying_nodes, 3)) server_.kill_a_node();
-    if (world_.strikes(Fault::full_disk, 3)) disk_full_until_ = world_.elapsed + world_.roll(1ms, 20s);
-    if (world_.strikes(Fault::server_freezes, 2))
-      frozen_until_ = std::max(frozen_until_, world_.elapsed + world_.roll(1s, 40s));
-    if (world_.strikes(Fault::server_restarts, 2)) {
+  void inject_faults() {
+    if (world_.occurs(Fault::dying_nodes, 3)) server_.kill_a_node();
+    if (world_.occurs(Fault::full_disk, 3)) disk_full_until_ = world_.elapsed + world_.random_between(1ms, 20s);
+    if (world_.occurs(Fault::server_freezes, 2))
+      frozen_until_ = std::max(frozen_until_, world_.elapsed + world_.random_between(1s, 40s));
+    if (world_.occurs(Fault::server_restarts, 2)) {
       world_.note("the server restarts");
       ++server_restarts_;
-      const auto time = world_.roll(1ms, 30s);
+      const auto time = world_.random_between(1ms, 30s);
       server_down_until_ = world_.elapsed + time;
       world_.after(time, [this] { server_.recover(); });
     }
-    if (world_.strikes(Fault::clock_jumps, 3)) jump_clock();
-    if (loop_ && world_.strikes(Fault::crashes, 2)) crash();
+    if (world_.occurs(Fault::clock_jumps, 3)) jump_clock();
+    if (loop_ && world_.occurs(Fault::crashes, 2)) crash();
   }
 
   // Where they share a host, the server's clock goes with the daemon's.
   void jump_clock() {
     const auto most = world_.pick(std::array<Seconds, 4>{10s, 5min, 3h, std::chrono::days{400}});
-    const auto jump = world_.chance(30) ? -world_.daemon_offset : Seconds{world_.roll(-most.count(), most.count())};
+    const auto jump =
+        world_.chance(30) ? -world_.daemon_offset : Seconds{world_.random_between(-most.count(), most.count())};
     world_.daemon_offset += jump;
     if (plan_.seed % 2 == 0) world_.server_offset += jump;
     world_.note(fmt::format("the clock jumps by {}", format_duration(jump)));
@@ -259,30 +271,29 @@ class FaultSimulation {
     const auto view = publisher_.get().view;
     if (!view) return;
     if (world_.chance(3)) reserve();
-    if (world_.chance(promises_.stopped == true ? 30 : 1)) steer(promises_.stopped != true);
+    if (world_.chance(invariants_.stopped == true ? 30 : 1)) stop_or_resume(invariants_.stopped != true);
     if (view->cluster().jobs().empty()) return;
     const auto& job = world_.pick(view->cluster().jobs());
     if (job->state == JobState::finished) return;
-    if (world_.chance(25)) hold(*job, !promises_.held.contains(job->id) || !promises_.held.at(job->id));
+    if (world_.chance(25)) hold(*job, !invariants_.held.contains(job->id) || !invariants_.held.at(job->id));
     if (is_waiting(job->state) && world_.chance(5)) set_priority(job->id);
-    if (world_.chance(3))
-      loop_->place({job, JobAction::cancel, {.user = "root"}, now().steady, [](const JobCommandResult&) {}});
+    if (world_.chance(3)) loop_->submit({job, JobAction::cancel, {"root"}}, [](const JobCommandResult&) {}, now());
     if (world_.chance(3)) {
-      promises_.run_by_command.insert(job->id);
-      loop_->place({job, ManualStart{}, {.user = "root"}, now().steady, [](const JobCommandResult&) {}});
+      invariants_.run_by_command.insert(job->id);
+      loop_->submit({job, ManualStart{}, {"root"}}, [](const JobCommandResult&) {}, now());
     }
   }
 
   void submit() {
-    const auto walltime = world_.roll(5, 60);
-    const auto shape = world_.chance(50) ? fmt::format("procs={}", world_.roll(1, 8))
-                                         : fmt::format("nodes=1:ppn={}", world_.roll(1, 4));
-    const auto memory = world_.roll(1, 2);
-    auto attributes = fmt::format("euser=user{}", world_.roll(1, 3));
+    const auto walltime = world_.random_between(5, 60);
+    const auto shape = world_.chance(50) ? fmt::format("procs={}", world_.random_between(1, 8))
+                                         : fmt::format("nodes=1:ppn={}", world_.random_between(1, 4));
+    const auto memory = world_.random_between(1, 2);
+    auto attributes = fmt::format("euser=user{}", world_.random_between(1, 3));
     if (world_.chance(25)) attributes += " x=QOS:hi";
     if (world_.chance(15)) attributes += " Rerunable=False";
     server_.submit(fmt::format("{},pmem={}gb,walltime={}", shape, memory, walltime), attributes,
-                   world_.roll(1ms, Seconds{walltime}));
+                   world_.random_between(1ms, Seconds{walltime}));
   }
 
   bool post(const std::string& path, const std::string& body) {
@@ -293,46 +304,45 @@ class FaultSimulation {
 
   void hold(const Job& job, bool is_held) {
     world_.note(fmt::format("job {} is {}", job.id, is_held ? "held" : "released"));
-    auto before = promises_.held.extract(job.id);
+    auto before = invariants_.held.extract(job.id);
     try {
-      const Job* const one = &job;
-      const auto warned =
-          loop_->change_holds({!is_held, {.system = true}, Name{"root"}}, {&one, 1}, {now().wall}, now());
-      promises_.held[job.id] = is_held;
-      warned.empty() ? void(promises_.too_late.erase(job.id)) : void(promises_.too_late.insert(job.id));
+      const ChangeHolds command{{!is_held, {.system = true}, Name{"root"}}, {std::make_shared<const Job>(job)}};
+      const auto warned = loop_->execute({{"root"}, command}, now()).already_started;
+      invariants_.held[job.id] = is_held;
+      warned.empty() ? void(invariants_.too_late.erase(job.id)) : void(invariants_.too_late.insert(job.id));
     } catch (const NotSaved&) {
-      promises_.held.insert(std::move(before));
+      invariants_.held.insert(std::move(before));
     }
   }
 
   void set_priority(const std::string& id) {
-    const auto value = world_.roll(1, 1000);
-    promises_.priorities.erase(id);
+    const auto value = world_.random_between(1, 1000);
+    invariants_.priorities.erase(id);
     if (post("/v1/priorities", fmt::format(R"({{"priority":{},"relative":false,"jobs":["{}"]}})", value, id)))
-      promises_.priorities[id] = value;
+      invariants_.priorities[id] = value;
   }
 
   void reserve() {
-    const auto start = now().wall + Seconds{world_.roll(0, 60)};
+    const auto start = now().wall + Seconds{world_.random_between(0, 60)};
     const Invariants::Maintenance wish{fmt::format("work{}", ++reservations_),
-                                       Name{fmt::format("node{}", world_.roll(1, FaultyServer::node_count))},
+                                       Name{fmt::format("node{}", world_.random_between(1, FaultyServer::node_count))},
                                        {start, start + 30s}};
     if (post("/v1/reservations", fmt::format(R"({{"name":"{}","nodes":"{}","start":{},"end":{}}})", wish.name,
                                              wish.node.view(), to_epoch(start), to_epoch(wish.window.end))))
-      promises_.maintenance.push_back(wish);
+      invariants_.maintenance.push_back(wish);
   }
 
-  void steer(bool stops) {
-    promises_.stopped.reset();
+  void stop_or_resume(bool stops) {
+    invariants_.stopped.reset();
     if (post("/v1/scheduler", fmt::format(R"({{"action":"{}"}})", stops ? "stop" : "resume")))
-      promises_.stopped = stops;
+      invariants_.stopped = stops;
   }
 
   // Only what users have done is undone. Whatever the faults have left behind must clear by itself.
-  void calm_down() {
-    world_.note("the storm is over");
-    world_.is_calm = true;
-    const auto is_settled = [&] { return server_.is_idle() && shadow_.funds.outbox.empty(); };
+  void stop_faults_and_drain() {
+    world_.note("the faults stop");
+    world_.faults_have_stopped = true;
+    const auto is_settled = [&] { return server_.is_idle() && expected_state_.funds.outbox.empty(); };
     for (auto waited = 0min; waited < 90min && !is_settled(); ++waited) {
       world_.after(0ms, [this] { undo_commands(); });
       pass_time(1min);
@@ -347,9 +357,9 @@ class FaultSimulation {
   void undo_commands() {
     const auto view = publisher_.get().view;
     if (!view) return;
-    if (shadow_.controls.is_stopped(now().wall)) steer(false);
+    if (expected_state_.controls.is_stopped(now().wall)) stop_or_resume(false);
     for (const auto& job : view->cluster().jobs()) {
-      if (shadow_.draft(job->id, job->created).system_hold) hold(*job, false);
+      if (expected_state_.draft(job->id, job->created).system_hold) hold(*job, false);
     }
   }
 
@@ -360,20 +370,20 @@ class FaultSimulation {
   std::string policies_;
   std::shared_ptr<const Config> config_;
   FaultyServer server_;
-  FakeAllocationManager bank_;
+  FakeAllocationManager allocation_manager_;
   SqliteStateStore store_{":memory:"};
-  SchedulerState shadow_;  // what the store should hold
+  SchedulerState expected_state_;  // what the store should hold
   std::vector<StatisticsLine> lines_;
-  bool is_taking_an_answer_ = false;  // a pass follows only on one
-  Invariants promises_;
+  bool is_taking_an_answer_ = false;  // a pass that acts runs only while the loop handles an answer
+  Invariants invariants_;
   StatusPublisher publisher_;
   std::optional<Loop> loop_;
   Api api_{publisher_,
            {.clock = [this] { return now(); },
             .wake = [this] { loop_->wake(now()); },
-            .look = [this] { loop_->look(); },
+            .request_refresh = [this] { loop_->request_refresh(); },
             .on_loop = [this](const auto& task) { task(*loop_, now()); }}};
-  int life_ = 0;
+  int incarnation_ = 0;
   int commits_ = 0;
   int starts_ = 0;
   int server_restarts_ = 0;

@@ -1,4 +1,5 @@
-// The daemon's Loop, API and store among users, a server and a bank, under virtual time and seeded faults.
+// The fault simulation: runs the daemon's own Loop, API and SQLite store under virtual time, with simulated users, a
+// simulated PBS server and allocation manager, and faults drawn from a seed. It checks invariants all along.
 #pragma once
 
 #include "faults/world.hpp"
@@ -11,20 +12,21 @@ struct CrashPoint {
 };
 
 struct SimulationPlan {
-  unsigned seed = 0;  // decides the policies, the jobs, which faults are in season, and when they strike
+  unsigned seed = 0;  // decides the policies, the jobs, which kinds of fault are enabled, and when they occur
   int steps = 120;
   std::optional<CrashPoint> crash;
 };
 
 struct SimulationReport {
   std::vector<std::string> violations;
-  std::string story;
-  FlagSet<Fault> struck;
+  std::string trace;
+  FlagSet<Fault> occurred;
   int commits = 0;
   int starts = 0;
 };
 
-// Blows, calms down, lets every job finish, and audits the books. It stops at the first violation.
+// Injects faults for plan.steps steps, then stops them, lets every job finish, and compares what was counted and
+// charged with what really ran. It stops at the first violation of an invariant.
 SimulationReport run_fault_simulation(const SimulationPlan& plan);
 
 }  // namespace lanai::test

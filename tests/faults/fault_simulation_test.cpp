@@ -1,4 +1,4 @@
-// LANAI_SEEDS=1-10000 runs those seeds. A single one, LANAI_SEEDS=4711, also prints its story.
+// LANAI_SEEDS=1-10000 runs those seeds. A single one, LANAI_SEEDS=4711, also prints its trace.
 #include "faults/fault_simulation.hpp"
 
 #include "base/os/host.hpp"
@@ -14,40 +14,40 @@ TEST(Faults, NoSeedBreaksAnInvariant) {
   const auto seeds = read_indexes(chosen.empty() ? "1-100" : chosen);
   for (const auto seed : seeds) {
     const auto report = run_fault_simulation({static_cast<unsigned>(seed)});
-    if (seeds.size() == 1) fmt::print("{}", report.story);
+    if (seeds.size() == 1) fmt::print("{}", report.trace);
     EXPECT_THAT(report.violations, IsEmpty()) << "LANAI_SEEDS=" << seed;
   }
 }
 
-TEST(Faults, NorDoSeedsThatOnceDid) {
+TEST(Faults, SeedsThatOnceFailedPass) {
   const TimeZone zone;
   for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 287U, 433U, 495U, 1130U, 5647U})
     EXPECT_THAT(run_fault_simulation({seed}).violations, IsEmpty()) << seed;
 }
 
-TEST(Faults, NorDoesACrashJustBeforeOrAfterAnyCommit) {
+TEST(Faults, ACrashJustBeforeOrAfterAnyCommitBreaksNoInvariant) {
   for (const unsigned seed : {1U, 2U, 3U}) {
     const auto commits = run_fault_simulation({seed, 25}).commits;
     ASSERT_GT(commits, 10);
     for (int commit = 1; commit <= commits; ++commit) {
       for (const bool is_after : {false, true}) {
         const auto report = run_fault_simulation({seed, 25, CrashPoint{commit, is_after}});
-        ASSERT_THAT(report.violations, IsEmpty()) << report.story;
-        ASSERT_THAT(report.story, HasSubstr("the daemon crashes"));
+        ASSERT_THAT(report.violations, IsEmpty()) << report.trace;
+        ASSERT_THAT(report.trace, HasSubstr("the daemon crashes"));
       }
     }
   }
 }
 
 TEST(Faults, ASeedReplaysExactlyAndAFewSeedsHaveEveryFault) {
-  FlagSet<Fault> struck;
+  FlagSet<Fault> occurred;
   for (unsigned seed = 1; seed <= 12; ++seed) {
     const auto report = run_fault_simulation({seed});
-    EXPECT_EQ(report.story, run_fault_simulation({seed}).story);
+    EXPECT_EQ(report.trace, run_fault_simulation({seed}).trace);
     EXPECT_GT(report.starts, 10);
-    struck.add(report.struck);
+    occurred.add(report.occurred);
   }
-  EXPECT_EQ(struck.bits, (1U << fault_kinds) - 1);
+  EXPECT_EQ(occurred.bits, (1U << fault_kinds) - 1);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Job FaultyServer::as_listed(const Entry& entry) const {
 // As a real adapter does, it hands out the same object for what has not changed.
 PollResult FaultyServer::read(bool /*nodes_too*/) {
   const bool is_recovering = world_.elapsed < recovered_at_;
-  const bool is_partial = world_.strikes(Fault::partial_lists, is_recovering ? 100 : 5);
+  const bool is_partial = world_.occurs(Fault::partial_lists, is_recovering ? 100 : 5);
   auto nodes = nodes_;
   Snapshot::Jobs jobs;
   for (auto& each : entries_) {
@@ -65,39 +65,40 @@ void FaultyServer::recall_ended(Instant since, PollResult& reading) {
 }
 
 std::optional<Refusal> FaultyServer::start(const Job& job, const Allocation& allocation) {
-  auto& its = entry(job.id);
-  world_.require(!holds_nodes(its.job.state) && !its.ended_running, fmt::format("job {} is started twice", job.id));
-  if (its.job.state != JobState::queued) return Refusal{Refusal::Blame::race, "it is not queued"};
-  on_start(its.job);
+  auto& target = entry(job.id);
+  world_.require(!holds_nodes(target.job.state) && !target.ended_running,
+                 fmt::format("job {} is started twice", job.id));
+  if (target.job.state != JobState::queued) return Refusal{Refusal::Blame::race, "it is not queued"};
+  on_start(target.job);
   world_.note(fmt::format("the server takes the start of job {}", job.id));
-  its.job.state = JobState::launching;
-  its.job.allocation = allocation;
-  its.job.exit_status.reset();
-  ++its.job.start_count;
-  its.began = world_.elapsed;
-  its.ran = {};
-  check_room();
-  later(its, world_.roll(1ms, 1500ms), [this](Entry& same) { launch(same); });
+  target.job.state = JobState::launching;
+  target.job.allocation = allocation;
+  target.job.exit_status.reset();
+  ++target.job.start_count;
+  target.began = world_.elapsed;
+  target.ran = {};
+  check_capacity();
+  later(target, world_.random_between(1ms, 1500ms), [this](Entry& same) { launch(same); });
   return std::nullopt;
 }
 
 std::optional<Refusal> FaultyServer::act(const Job& job, JobAction act, std::string_view /*why*/) {
-  auto& its = entry(job.id);
-  const auto state = its.job.state;
+  auto& target = entry(job.id);
+  const auto state = target.job.state;
   const auto needed = act == JobAction::resume ? JobState::suspended : JobState::running;
   if (act == JobAction::cancel ? state >= JobState::exiting : state != needed)
     return Refusal{Refusal::Blame::race, "it is not in a state for that"};
-  if (is_on_dead_node(its.job)) return Refusal{Refusal::Blame::nodes, "its node does not answer"};
+  if (is_on_dead_node(target.job)) return Refusal{Refusal::Blame::nodes, "its node does not answer"};
   if (act == JobAction::resume) {
-    go_on(its);
-    check_room();
+    run_on(target);
+    check_capacity();
   } else if (act == JobAction::suspend) {
-    pause(its, JobState::suspended);
+    pause(target, JobState::suspended);
   } else if (state == JobState::queued) {
-    vacate(its, killed);
+    vacate(target, killed);
   } else {
-    pause(its, state == JobState::suspended ? state : JobState::exiting);
-    later(its, world_.roll(1ms, 2s),
+    pause(target, state == JobState::suspended ? state : JobState::exiting);
+    later(target, world_.random_between(1ms, 2s),
           [this, act](Entry& same) { vacate(same, act == JobAction::cancel ? std::optional{killed} : std::nullopt); });
   }
   return std::nullopt;
@@ -115,15 +116,15 @@ void FaultyServer::launch(Entry& entry) {
     return;
   }
   entry.job.started = world_.server_time();
-  go_on(entry);
+  run_on(entry);
 }
 
-void FaultyServer::go_on(Entry& entry) {
+void FaultyServer::run_on(Entry& entry) {
   entry.job.state = JobState::running;
   entry.running_since = world_.elapsed;
   later(entry, std::max(entry.needs - entry.ran, 1ms), [this](Entry& same) {
     pause(same, JobState::exiting);
-    later(same, world_.roll(1ms, 2s), [this](Entry& done) { vacate(done, 0); });
+    later(same, world_.random_between(1ms, 2s), [this](Entry& done) { vacate(done, 0); });
   });
 }
 
@@ -158,9 +159,9 @@ void FaultyServer::kill_a_node() {
   for (auto& each : entries_) {
     if (uses(each.job, name) && each.job.state != JobState::launching) ++each.changes;
   }
-  world_.after(world_.roll(0s, 5s),
+  world_.after(world_.random_between(0s, 5s),
                [this, name] { std::ranges::find(nodes_, name, &Node::name)->state = NodeState::down; });
-  world_.after(world_.roll(6s, 90s), [this, name] { revive(name); });
+  world_.after(world_.random_between(6s, 90s), [this, name] { revive(name); });
 }
 
 void FaultyServer::revive(Name node) {
@@ -173,17 +174,17 @@ void FaultyServer::revive(Name node) {
   }
 }
 
-void FaultyServer::recover() { recovered_at_ = world_.elapsed + world_.roll(0s, 5s); }
+void FaultyServer::recover() { recovered_at_ = world_.elapsed + world_.random_between(0s, 5s); }
 
 // No server tells the memory of a job that it leaves out.
-void FaultyServer::check_room() {
+void FaultyServer::check_capacity() {
   for (const auto& node : nodes_) {
     Resources used;
     for (const auto& each : entries_) {
       for (const auto& share : each.job.allocation) {
         if (share.node != node.name) continue;
         used.add(resource::procs, holds_procs(each.job.state) ? share.resources.procs() : 0);
-        used.add(resource::memory, world_.struck.has(Fault::partial_lists) ? 0 : share.resources[resource::memory]);
+        used.add(resource::memory, world_.occurred.has(Fault::partial_lists) ? 0 : share.resources[resource::memory]);
       }
     }
     for (const auto& [name, amount] : used)

@@ -1,5 +1,6 @@
-// A PBS server and its nodes as they really behave: slow, forgetful, and checking nothing. It knows the truth, and so
-// can say when a node is overcommitted or a job is started twice.
+// The fault simulation's PBS server and nodes. Like a real server it is slow, can leave jobs out of a list, and accepts
+// any start. It knows what really runs, and so reports a violation when a node is overcommitted or a job is started
+// twice.
 #pragma once
 
 #include <deque>
@@ -13,17 +14,17 @@ namespace lanai::test {
 class FaultyServer final : public ResourceManager {
  public:
   static constexpr int node_count = 3;
-  static constexpr Millis first_report = 10s;  // of a job's use, by its node
+  static constexpr Millis first_report = 10s;  // how long a job runs before its node first reports its walltime
 
   // A job, and what the server does not tell.
   struct Entry {
     Job job;
-    Millis needs{};  // to finish
+    Millis needs{};  // the run time that the job needs to finish
     Millis ran{};    // in this run, before `running_since`
     Millis running_since{};
-    Millis began{};               // this run
-    std::optional<Millis> ended;  // for good
-    int changes = 0;              // what is scheduled for it lapses when this rises
+    Millis began{};               // when the present run's start was accepted
+    std::optional<Millis> ended;  // when the job ended, other than by a requeue
+    int changes = 0;              // raising this cancels the events that are queued for the job
     bool ended_running = false;
     bool may_be_left_out = true;
     int omissions = 0;  // from the server's lists
@@ -55,11 +56,11 @@ class FaultyServer final : public ResourceManager {
  private:
   void later(Entry& entry, Millis delay, std::function<void(Entry&)> step);
   void launch(Entry& entry);
-  void go_on(Entry& entry);
+  void run_on(Entry& entry);
   void pause(Entry& entry, JobState state) const;
   void vacate(Entry& entry, std::optional<std::int64_t> exit_status);
   void revive(Name node);
-  void check_room();
+  void check_capacity();
   [[nodiscard]] Job as_listed(const Entry& entry) const;
 
   World& world_;

@@ -1,4 +1,4 @@
-// What the fuzzers have found, and their seeds, stay harmless.
+// Replays the fuzzers' seed inputs, and the inputs that once crashed a parser, through each fuzz target.
 #include "base/size.hpp"
 #include "fuzz/targets.hpp"
 #include "support/files.hpp"

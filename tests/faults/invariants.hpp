@@ -1,4 +1,5 @@
-// What the daemon has told its users, and so must keep to.
+// The fault simulation's record of the commands that the daemon has acknowledged, and the checks that none of them is
+// lost or broken.
 #pragma once
 
 #include <set>
@@ -8,8 +9,8 @@
 
 namespace lanai::test {
 
-// Whoever gives a command takes its subject out of these first, and puts it back once the command is acknowledged. So
-// nothing is expected of a command that a crash has cut off.
+// Before a command, the simulation removes its job from these lists, and adds it again once the command is
+// acknowledged. So nothing is expected of a command that a crash has interrupted.
 struct Invariants {
   struct Maintenance {
     std::string name;
@@ -17,7 +18,7 @@ struct Invariants {
     Window window;
   };
 
-  std::map<std::string, bool> held;  // or released
+  std::map<std::string, bool> held;  // by job: true if held, false if released
   std::set<std::string> too_late;    // held with the warning that the start had been sent
   std::map<std::string, std::int64_t> priorities;
   std::vector<Maintenance> maintenance;
@@ -62,7 +63,7 @@ struct Invariants {
                   fmt::format("job {} is started while scheduling is stopped", id));
     for (const auto& each : maintenance) {
       const bool is_on_it = std::ranges::count(start.allocation, each.node, &NodeAllocation::node) > 0;
-      world.require(!is_on_it || !each.window.contains(world.daemon_time()) || world.struck.has(Fault::clock_jumps),
+      world.require(!is_on_it || !each.window.contains(world.daemon_time()) || world.occurred.has(Fault::clock_jumps),
                     fmt::format("job {} is started in reservation {}", id, each.name));
     }
   }

@@ -1,4 +1,5 @@
-// What a storm's parts share: virtual time, the dice, the faults that are in season, and what has gone wrong.
+// What the parts of the fault simulation share: virtual time with its queue of events, the random generator, the kinds
+// of fault that are enabled, the trace of what happened, and the invariants that were violated.
 #pragma once
 
 #include <fmt/core.h>
@@ -26,7 +27,7 @@ enum class Fault : std::uint8_t {
   clock_jumps,
   full_disk,
   crashes,
-  bank_trouble,
+  am_failures,
 };
 inline constexpr unsigned fault_kinds = 12;
 
@@ -35,35 +36,35 @@ class World {
   explicit World(unsigned seed) : random_{seed} {}
 
   // The standard's distributions differ between libraries, and a seed must mean the same with all.
-  std::int64_t roll(std::int64_t least, std::int64_t most) {
+  std::int64_t random_between(std::int64_t least, std::int64_t most) {
     return least + static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(most - least + 1));
   }
-  Millis roll(Millis least, Millis most) { return Millis{roll(least.count(), most.count())}; }
-  bool chance(int percent) { return roll(1, 100) <= percent; }
-  const auto& pick(const auto& list) { return list[static_cast<std::size_t>(roll(0, std::ssize(list) - 1))]; }
-  // Whether that fault strikes now.
-  bool strikes(Fault fault, int percent) {
-    const bool does = !is_calm && faults.has(fault) && chance(percent);
-    if (does) struck.add(fault);
+  Millis random_between(Millis least, Millis most) { return Millis{random_between(least.count(), most.count())}; }
+  bool chance(int percent) { return random_between(1, 100) <= percent; }
+  const auto& pick(const auto& list) { return list[static_cast<std::size_t>(random_between(0, std::ssize(list) - 1))]; }
+  // Whether the fault occurs now: with the given chance, if its kind is enabled.
+  bool occurs(Fault fault, int percent) {
+    const bool does = !faults_have_stopped && faults.has(fault) && chance(percent);
+    if (does) occurred.add(fault);
     return does;
   }
 
-  void after(Millis delay, std::function<void()> event) { agenda_.emplace(elapsed + delay, std::move(event)); }
+  void after(Millis delay, std::function<void()> event) { events_.emplace(elapsed + delay, std::move(event)); }
   // Moves on to the next event, or to `latest` if that is sooner. Returns the event.
   std::function<void()> advance(Millis latest) {
-    const bool is_due = !agenda_.empty() && agenda_.begin()->first <= latest;
-    elapsed = is_due ? agenda_.begin()->first : latest;
-    return is_due ? std::move(agenda_.extract(agenda_.begin()).mapped()) : [] {};
+    const bool is_due = !events_.empty() && events_.begin()->first <= latest;
+    elapsed = is_due ? events_.begin()->first : latest;
+    return is_due ? std::move(events_.extract(events_.begin()).mapped()) : [] {};
   }
 
   [[nodiscard]] Instant server_time() const { return std::chrono::floor<Seconds>(epoch + elapsed + server_offset); }
   [[nodiscard]] Instant daemon_time() const { return std::chrono::floor<Seconds>(epoch + elapsed + daemon_offset); }
 
   void note(std::string_view line) {
-    story += fmt::format("{:9.3f} {}\n", static_cast<double>(elapsed.count()) / 1000, line);
+    trace += fmt::format("{:9.3f} {}\n", static_cast<double>(elapsed.count()) / 1000, line);
   }
-  void require(bool is_so, const std::string& otherwise) {
-    if (is_so) return;
+  void require(bool condition, const std::string& otherwise) {
+    if (condition) return;
     note("VIOLATION: " + otherwise);
     violations.push_back(otherwise);
   }
@@ -72,14 +73,14 @@ class World {
   Seconds server_offset{};
   Seconds daemon_offset{};
   FlagSet<Fault> faults;
-  FlagSet<Fault> struck;
-  bool is_calm = false;
-  std::string story;
+  FlagSet<Fault> occurred;
+  bool faults_have_stopped = false;
+  std::string trace;
   std::vector<std::string> violations;
 
  private:
   std::mt19937_64 random_;
-  std::multimap<Millis, std::function<void()>> agenda_;
+  std::multimap<Millis, std::function<void()>> events_;
 };
 
 }  // namespace lanai::test

@@ -37,9 +37,9 @@ struct BusySite : test::ApiRig {
     return {
         .clock = [this] { return now(); },
         .wake = [this] { loop->wake(now()); },
-        .look =
+        .request_refresh =
             [this] {
-              loop->look();
+              loop->request_refresh();
               run(50ms);
             },
         .on_loop =
@@ -48,7 +48,7 @@ struct BusySite : test::ApiRig {
               run(2s);
             },
         .change_setting =
-            [this](std::string_view line, const AuditRecord& /*deed*/) {
+            [this](std::string_view line, const Issuer& /*issuer*/) {
               config = std::make_shared<const Config>(change_config(*config, line).config);
               loop->reconfigure(config, now());
               return Diagnostics{};

@@ -1,4 +1,4 @@
-// The API on a Rig. After each change the loop runs for a moment, so that orders are carried out.
+// A Rig with the API in front of it. After each command the loop runs for a moment, so that job commands are sent.
 #pragma once
 
 #include "daemon/api/api.hpp"
@@ -19,7 +19,7 @@ class ApiRig : public Rig {
   ApiResponse post(const std::string& user, const std::string& path, const std::string& body) const {
     return api.handle({user, "POST", path, {}, body});
   }
-  // As ADMIN1 is told. Fails the test if it is refused.
+  // The report that an ADMIN1 gets. Fails the test if the request is refused.
   template <typename Report>
   Report report(const std::string& path, decltype(ApiRequest::query) query = {}) const {
     const auto response = get("boss", path, std::move(query));
@@ -31,9 +31,9 @@ class ApiRig : public Rig {
   Api api{publisher,
           {.clock = [this] { return now(); },
            .wake = [this] { loop->wake(now()); },
-           .look =
+           .request_refresh =
                [this] {
-                 loop->look();
+                 loop->request_refresh();
                  run(50ms);
                },
            .on_loop =

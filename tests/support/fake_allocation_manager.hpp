@@ -1,4 +1,4 @@
-// An allocation manager in memory.
+// An allocation manager in memory, whose balances, liens and charges a test can read and set.
 #pragma once
 
 #include <map>
@@ -26,14 +26,14 @@ class FakeAllocationManager final : public AllocationManager {
   bool has_charged(const PendingTransaction& charge) override {
     return runs.contains({charge.bill.job, charge.run.start});
   }
-  std::optional<std::string> post(const PendingTransaction& posting) override {
-    const auto account = (posting.bill.account.empty() ? default_account({}) : posting.bill.account).str();
+  std::optional<std::string> post(const PendingTransaction& transaction) override {
+    const auto account = (transaction.bill.account.empty() ? default_account({}) : transaction.bill.account).str();
     if (!balances.contains(account)) return "no such account";
-    set_aside.erase(posting.bill.job);
-    if (posting.kind == PendingTransaction::Kind::release) return std::nullopt;
-    charges.emplace(posting.bill.job, posting.bill);
-    runs.emplace(std::pair{posting.bill.job, posting.run.start}, posting.run);
-    balances[account] -= cost(posting.bill);
+    set_aside.erase(transaction.bill.job);
+    if (transaction.kind == PendingTransaction::Kind::release) return std::nullopt;
+    charges.emplace(transaction.bill.job, transaction.bill);
+    runs.emplace(std::pair{transaction.bill.job, transaction.run.start}, transaction.run);
+    balances[account] -= cost(transaction.bill);
     return std::nullopt;
   }
   static double cost(const Bill& bill) { return static_cast<double>(bill.procs * bill.duration.count()); }
@@ -42,7 +42,7 @@ class FakeAllocationManager final : public AllocationManager {
   std::map<std::string, Bill> set_aside;
   std::multimap<std::string, Bill> charges;
   std::multimap<std::pair<std::string, Instant>, Window> runs;  // that were charged
-  std::set<std::string> under_way;                              // the jobs whose charges it is slow over
+  std::set<std::string> under_way;  // the jobs whose charges it has received and not yet completed
   int reserves = 0;
 };
 

@@ -1,4 +1,4 @@
-// Files for tests: the recorded ones, and a folder of a test's own.
+// Helpers for tests that use files: the path of a fixture, and a temporary folder that is removed afterwards.
 #pragma once
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-// A Rig whose commits and Views also reach a real state database and history.
+// A Rig whose commits also go to a real lanai.db, and whose Views also go to a real history.db.
 #pragma once
 
 #include "daemon/monitor/recorder.hpp"

@@ -1,19 +1,14 @@
 #include "support/rig.hpp"
 
-#include "base/error.hpp"
-
 namespace lanai::test {
-namespace {
 
-Snapshot idle_cluster(int count, const std::string& stem = "node") {
+Snapshot idle_cluster(int count, const std::string& stem) {
   std::vector<Node> nodes;
   for (int number = 1; number <= count; ++number) {
     nodes.push_back({.name = Name{stem + std::to_string(number)}, .configured = {{resource::procs, 4}}});
   }
   return {std::make_shared<const NodeList>(std::move(nodes)), {}, {}};
 }
-
-}  // namespace
 
 Rig::Rig(std::string_view config_text, int nodes)
     : config{config_of(config_text)},
@@ -38,24 +33,32 @@ std::string Rig::submit_to_other(std::string_view resources, std::string_view at
   return tagged(config->managers[1].tag, id);
 }
 
+void Rig::review_comments() {
+  for (std::size_t manager = 0; manager < config->managers.size(); ++manager) {
+    while (const auto review = loop->next_comment_review(manager))
+      loop->complete(find_comment_updates(*review), manager);
+  }
+}
+
 bool Rig::serve_other() {
-  const auto call = tagged_ ? loop->next_call(now(), 1) : std::nullopt;
+  const auto call = tagged_ ? loop->next_rm_call(now(), 1) : std::nullopt;
   if (call) loop->complete(other_is_down ? RmOutcome{.fault = "it is down"} : perform(*tagged_, *call), now(), 1);
   return call.has_value();
 }
 
-bool Rig::serve_bank() {
-  const auto call = loop->next_bank_call(now());
-  if (auto outcome = call ? bank(*call) : std::nullopt) loop->complete(std::move(*outcome), now());
+bool Rig::serve_allocation_manager() {
+  const auto call = loop->next_am_call(now());
+  if (auto outcome = call ? allocation_manager(*call) : std::nullopt) loop->complete(std::move(*outcome), now());
   return call.has_value();
 }
 
 void Rig::run(std::chrono::milliseconds duration) {
   const auto end = elapsed + duration;
   while (elapsed < end) {
-    if (serve_other() || serve_bank()) {
+    review_comments();
+    if (serve_other() || serve_allocation_manager()) {
       elapsed += 2ms;
-    } else if (const auto call = loop->next_call(now())) {
+    } else if (const auto call = loop->next_rm_call(now())) {
       calls.push_back(*call);
       auto outcome = answer(*call);
       elapsed += 2ms;
@@ -70,14 +73,8 @@ void Rig::run(std::chrono::milliseconds duration) {
 
 void Rig::restart() {
   publisher.post({});
-  loop.emplace(config, stored,
-               Loop::Services{.commit =
-                                  [this](const StateUpdate& changes) {
-                                    if (disk_full) throw Error{"disk full"};
-                                    stored.apply(changes);
-                                    on_commit(changes);
-                                  },
-                              .publish =
+  loop.emplace(config, *this, stored,
+               Loop::Services{.publish =
                                   [this](const Status& status) {
                                     publisher.post(status);
                                     on_publish(status);
@@ -90,9 +87,8 @@ void Rig::restart() {
 
 std::vector<std::string> Rig::change_holds(const std::string& id, bool release, HoldKinds kinds) {
   const auto view = publisher.get().view;
-  const Job* one = &view->job(view->cluster().find_job(id).value());
-  return loop->change_holds({release, kinds, Name{"root"}}, {&one, 1}, {now().wall, "root", "", "changed holds"},
-                            now());
+  const auto& held = view->cluster().jobs()[view->cluster().find_job(id).value()];
+  return loop->execute({{"root"}, ChangeHolds{{release, kinds, Name{"root"}}, {held}}}, now()).already_started;
 }
 
 Job Rig::job(std::string_view id) {

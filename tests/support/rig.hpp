@@ -1,4 +1,5 @@
-// The daemon's Loop on the embedded resource manager, under virtual time.
+// A test rig for the whole Loop: it runs the Loop against a simulated cluster under virtual time, and is its
+// StateStore.
 #pragma once
 
 #include <functional>
@@ -7,15 +8,20 @@
 #include "common/tagged_manager.hpp"
 #include "daemon/loop/loop.hpp"
 #include "sim/simulated_cluster.hpp"
+#include "support/memory_state_store.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {
 
-class Rig {
+// Nodes of four processors each, named node1, node2 and so on.
+Snapshot idle_cluster(int count, const std::string& stem = "node");
+
+class Rig : public MemoryStateStore {
  public:
   Rig(std::string_view config_text, int nodes);
 
-  // With a second RMCFG line, `other` is its cluster, of as many nodes.
+  // These return the job's id. If the configuration has a second RMCFG line, `other` is that resource manager's
+  // cluster.
   std::string submit_to_other(std::string_view resources, std::string_view attributes = "");
   std::string submit(std::string_view resources, std::string_view attributes = "");
   // Lets time pass, making each call that the loop asks for.
@@ -27,7 +33,7 @@ class Rig {
   [[nodiscard]] Moment now() const {
     return {std::chrono::floor<Seconds>(epoch + elapsed + wall_offset), SteadyTime{1h + elapsed}};
   }
-  // As the resource manager has it.
+  // The job as the resource manager has it.
   [[nodiscard]] Job job(std::string_view id);
   template <typename Kind>
   [[nodiscard]] std::ptrdiff_t count() const {
@@ -42,22 +48,19 @@ class Rig {
   std::shared_ptr<sim::SimulatedCluster> other;
   bool other_is_down = false;
   // Answers a call to the allocation manager; with nothing, it leaves the call outstanding.
-  std::function<std::optional<AmOutcome>(const AmCall&)> bank;
-  SchedulerState stored;
-  bool disk_full = false;
+  std::function<std::optional<AmOutcome>(const AmCall&)> allocation_manager;
   StatusPublisher publisher;
   std::optional<Loop> loop;
   std::vector<RmCall> calls;
-  // For those who listen in.
-  std::function<void(const StateUpdate&)> on_commit = [](const StateUpdate&) {};
   std::function<void(const Status&)> on_publish = [](const Status&) {};
   std::string log;
-  // Answers a call. A test replaces it to make trouble.
+  // Answers a call to the first resource manager. A test replaces it to inject faults.
   std::function<RmOutcome(const RmCall&)> answer = [this](const RmCall& call) { return perform(cluster, call); };
 
  private:
+  void review_comments();
   bool serve_other();
-  bool serve_bank();
+  bool serve_allocation_manager();
 
   std::optional<TaggedManager> tagged_;
   int last_id_ = 0;

@@ -26,7 +26,7 @@ std::tuple<std::size_t, Allocation, Instant> where_and_when(const Verdict& verdi
   return {verdict.index(), {}, {}};
 }
 
-// So every story also shows that what a Scheduler keeps from pass to pass changes nothing.
+// Every pass of every test is compared with a pass from scratch, which shows that the PassCache never affects a result.
 void expect_same(const Plan& kept, const Plan& fresh) {
   EXPECT_EQ(kept.queue, fresh.queue);
   EXPECT_EQ(kept.starts, fresh.starts);
@@ -109,7 +109,7 @@ std::string Site::running(std::string_view exec_host, Seconds left, std::string_
 std::vector<std::string> Site::pass() { return pass(nullptr); }
 std::vector<std::string> Site::pass_refusing(const Refusal& refusal) { return pass(&refusal); }
 
-// Whatever has not changed is shared with the last, as an adapter would share it.
+// Unchanged jobs and nodes are the same objects as in the last Snapshot, as they are from a real adapter.
 std::shared_ptr<const Snapshot> Site::snapshot() const {
   const auto* last = view_ ? &view_->cluster() : nullptr;
   Snapshot::Jobs jobs;
@@ -171,7 +171,7 @@ void Site::act_on(Job& each, JobAction act, const Refusal* refusal) {
 }
 
 std::string Site::setres(const ReservationRequest& request) {
-  state_.reservation_records = book_reservation(order_of(request, "root", now_), view_->cluster(), *config_,
+  state_.reservation_records = book_reservation(reservation_spec_of(request, "root", now_), view_->cluster(), *config_,
                                                 view_->plan(), state_.reservation_records);
   return state_.reservation_records.back().key;
 }

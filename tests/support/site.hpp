@@ -1,4 +1,5 @@
-// A site for a test to tell a story about: a maui.cfg, nodes, jobs in TORQUE's own words, and passes over them.
+// Site is the builder for tests of scheduling policy. A test gives it a maui.cfg, nodes, and jobs as qsub would
+// describe them, runs passes, and asks what started and why the other jobs wait. There is no daemon and no I/O.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -25,7 +26,7 @@ using testing::Not;
 
 inline constexpr Instant epoch = from_epoch(1'800'000'000);
 
-// From "np=4 properties=fast Resource_List.mem=1gb".
+// A TORQUE record, from text such as "np=4 properties=fast Resource_List.mem=1gb".
 torque::Record record_of(std::string_view name, std::string_view attributes);
 // `resources` is as for qsub -l. The job is alice's and queued, unless `attributes` say otherwise.
 Job job_of(std::string_view id, std::string_view resources, std::string_view attributes = "",
@@ -37,14 +38,14 @@ class Site {
  public:
   explicit Site(std::string_view config = "") { reconfigure(config); }
 
-  // They are named node1, node2, ...
+  // Adds nodes, named node1, node2, ...
   Site& nodes(int count, std::string_view attributes = "np=4");
   Site& queue(std::string_view name, std::string_view attributes);
   void reconfigure(std::string_view config) {
     config_ = config_of(config);
     scheduler_ = std::make_shared<Scheduler>(config_);
   }
-  // As TORQUE's qmgr sets them: "max_user_run=2 scheduling=False".
+  // Sets the server's attributes, by TORQUE's names: "max_user_run=2 scheduling=False".
   Site& server(std::string_view attributes);
 
   Node& node(std::string_view name);
@@ -56,7 +57,7 @@ class Site {
 
   // One poll and pass. Returns the jobs that it started, which then run, and then what else it did: "requeued 3".
   std::vector<std::string> pass();
-  // The same, but the server refuses all of it.
+  // As pass(), but the server refuses every start and action.
   std::vector<std::string> pass_refusing(const Refusal& refusal);
   void advance(Seconds time) { now_ += time; }
   void finish(std::string_view id);
@@ -64,22 +65,22 @@ class Site {
   void sethold(std::string_view id, HoldKinds kinds) { change_holds(id, {false, kinds, Name{"root"}}); }
   void releasehold(std::string_view id, HoldKinds kinds = all_holds) { change_holds(id, {true, kinds, Name{"root"}}); }
 
-  // As if so many such jobs had run for so long.
+  // Trains the run-time predictor as if `times` such jobs had each run for `run`.
   void teach(std::string_view resources, Seconds walltime, Seconds run, std::string_view attributes = "",
              int times = 3);
   void setspri(std::string_view id, SystemPriority priority);
-  // These two come after a pass. The first returns the reservation's id.
+  // setres and releaseres need an earlier pass. setres returns the reservation's id.
   std::string setres(const ReservationRequest& request);
   void releaseres(std::string_view id);
 
-  // As of the last pass.
+  // The rest answer as of the last pass.
   [[nodiscard]] std::int64_t priority(std::string_view id) const { return report(id).priority; }
   // A reservation's tasks: "node2:1+node1:1"
   [[nodiscard]] std::string reserved(std::string_view id) const;
   [[nodiscard]] JobDetail report(std::string_view id) const;
   [[nodiscard]] std::string state(std::string_view id) const { return report(id).state; }
   [[nodiscard]] std::string why(std::string_view id) const { return report(id).why; }
-  // "node2:4+node1:2"
+  // The job's processors on each node: "node2:4+node1:2"
   [[nodiscard]] std::string hosts(std::string_view id) const;
   [[nodiscard]] Seconds starts_in(std::string_view id) const { return from_epoch(report(id).start.value()) - now_; }
   [[nodiscard]] bool has_passed() const { return view_ != nullptr; }

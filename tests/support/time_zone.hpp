@@ -1,4 +1,4 @@
-// Sets the process's time zone for as long as it lives.
+// TimeZone sets the process's time zone for the length of a test, and restores it afterwards.
 #pragma once
 
 #include <cstdlib>

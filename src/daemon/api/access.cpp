@@ -1,19 +1,28 @@
 #include "daemon/api/access.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/contains.hpp"
 #include "base/os/host.hpp"
 
 namespace lanai {
+namespace {
+
+std::string_view lists_with_at_least(Role role) {
+  if (role == Role::admin1) return "ADMIN1";
+  return role == Role::admin2 ? "ADMIN1 or ADMIN2" : "ADMIN1, ADMIN2 or ADMIN3";
+}
+
+}  // namespace
 
 Role listed_role(std::string_view user, const Config& config, std::string_view daemon_user) {
   if (user.empty()) return Role::anonymous;
   if (config.admins.front().empty() && (user == "root" || user == daemon_user)) return Role::admin1;
   const auto includes_caller = [&](const auto& names) { return contains(names, user) || contains(names, "ALL"); };
-  const auto place = std::ranges::find_if(config.admins, includes_caller) - config.admins.begin();
-  return static_cast<Role>(static_cast<int>(Role::admin1) - place);
+  const auto& [admin1, admin2, admin3] = config.admins;
+  if (includes_caller(admin1)) return Role::admin1;
+  if (includes_caller(admin2)) return Role::admin2;
+  return includes_caller(admin3) ? Role::admin3 : Role::user;
 }
 
 bool is_administrator(std::string_view user, const Config& config, std::string_view daemon_user) {
@@ -38,16 +47,15 @@ bool Caller::owns(const Job& job) const {
   return role_ != Role::anonymous && (job.credentials.user.view() == user_ || job.submitter.view() == user_);
 }
 
-void Caller::require(Role least, std::string_view audit_record) const {
+void Caller::require(Role least, std::string_view action) const {
   if (role_ >= least) return;
   if (role_ == Role::anonymous)
-    throw Rejection{Http::unauthenticated, "a caller without a MUNGE credential is not authorized to {}", audit_record};
-  constexpr std::array<std::string_view, 3> lists{"ADMIN1", "ADMIN1 or ADMIN2", "ADMIN1, ADMIN2 or ADMIN3"};
+    throw Rejection{Http::unauthenticated, "a caller without a MUNGE credential is not authorized to {}", action};
   throw Rejection{Http::forbidden,
                   "user {} is not authorized to {}; that takes {}{}",
                   user_,
-                  audit_record,
-                  lists.at(static_cast<std::size_t>(Role::admin1) - static_cast<std::size_t>(least)),
+                  action,
+                  lists_with_at_least(least),
                   is_demoted_ ? ", on one of the ADMINHOSTS" : ""};
 }
 

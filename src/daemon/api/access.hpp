@@ -1,4 +1,5 @@
-// Who may see and change what.
+// Authorisation for the API. A caller's Role comes from the ADMIN1, ADMIN2 and ADMIN3 lists of maui.cfg, and decides
+// which routes and whose jobs the caller may use.
 #pragma once
 
 #include <string>
@@ -10,14 +11,15 @@
 
 namespace lanai {
 
-// Each may do all that those before it may.
+// Each role may do all that the roles before it may.
 enum class Role : std::uint8_t { anonymous, user, admin3, admin2, admin1 };
 
-// As the lists have it. Where the file names no ADMIN1, that is root and the daemon's own user.
+// The user's role by the lists alone, whatever host the user calls from. If maui.cfg names no ADMIN1, root and the
+// daemon's own user have that role.
 Role listed_role(std::string_view user, const Config& config, std::string_view daemon_user);
 // Whether the user is an ADMIN1, or is on another list by name, and not as one of ALL.
 bool is_administrator(std::string_view user, const Config& config, std::string_view daemon_user);
-// `address` is empty for this host. It may wait for a name server.
+// Whether the address is one of the ADMINHOSTS. It is empty for the daemon's own host. This may wait for a name server.
 bool is_admin_host(const std::string& address, const Config& config);
 
 class Caller {
@@ -28,15 +30,16 @@ class Caller {
   [[nodiscard]] bool owns(const Job& job) const;
   [[nodiscard]] bool may_inspect_all() const { return role_ >= Role::admin3; }
   [[nodiscard]] bool may_inspect(const Job& job) const { return may_inspect_all() || owns(job); }
-  // Any job, and any reservation.
+  // Whether the caller may change any job and any reservation.
   [[nodiscard]] bool may_manage() const { return role_ >= Role::admin2; }
-  // Throws Rejection, saying what the deed takes.
-  void require(Role least, std::string_view audit_record) const;
+  // Throws Rejection, naming the roles that are needed, if the caller's role is below `least`. `action` completes "not
+  // authorized to ".
+  void require(Role least, std::string_view action) const;
 
  private:
   std::string user_;
   Role role_;
-  bool is_demoted_;  // for the host that it calls from
+  bool is_demoted_;  // an ADMIN1 who calls from a host that is not in ADMINHOSTS counts as an ADMIN2
 };
 
 }  // namespace lanai

@@ -26,7 +26,7 @@ std::function<bool()> for_at_most(Seconds time, const Exchange& exchange) {
   };
 }
 
-// It keeps the resource managers that there are.
+// The Config with the request's changes. The present resource managers are kept, whatever the request says.
 std::shared_ptr<const Config> proposed_config(const WhatIfRequest& wanted, const View& view, Exchange& exchange) {
   auto config = view.config();
   if (wanted.replaces_config) {
@@ -62,16 +62,17 @@ std::vector<Name> nodes_named(std::string_view expressions, const View& view) {
   return names;
 }
 
-// A reservation stops no job that is already running.
-void note_overlaps(const ReservationRecord& booking, const View& view, Exchange& exchange) {
+// Warns of the jobs that may run into the proposed maintenance, since a reservation stops no running job.
+void note_overlaps(const ReservationRecord& reservation, const View& view, Exchange& exchange) {
   constexpr std::size_t most_named = 10;
   std::vector<Name> nodes;
-  std::ranges::transform(booking.held, std::back_inserter(nodes), &Holding::node);
+  std::ranges::transform(reservation.held, std::back_inserter(nodes), &Holding::node);
   const std::unordered_set<Name> reserved{nodes.begin(), nodes.end()};
   std::vector<std::string> ids;
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto& job = view.job(index);
-    if (holds_nodes(job.state) && job.started && *job.started + view.decision(index).walltime > booking.window.start &&
+    if (holds_nodes(job.state) && job.started &&
+        *job.started + view.decision(index).walltime > reservation.window.start &&
         std::ranges::any_of(job.allocation, [&](const NodeAllocation& share) { return reserved.contains(share.node); }))
       ids.push_back(printable(job.short_id()));
   }
@@ -106,15 +107,15 @@ ApiResponse what_if(Exchange& exchange) {
   const auto now = view.plan().now;
   const auto state = exchange.status().state();
   advise::Scenario scenario{proposed_config(wanted, view, exchange), state};
-  const auto order = [&](const std::string& nodes) {
-    return order_of({.nodes = nodes, .start = wanted.start, .end = wanted.end, .name = "whatif"},
-                    exchange.caller.name(), now);
+  const auto spec = [&](const std::string& nodes) {
+    return reservation_spec_of({.nodes = nodes, .start = wanted.start, .end = wanted.end, .name = "whatif"},
+                               exchange.caller.name(), now);
   };
-  if (!wanted.down.empty()) scenario.outage = {nodes_named(wanted.down, view), order(wanted.down).window};
+  if (!wanted.down.empty()) scenario.outage = {nodes_named(wanted.down, view), spec(wanted.down).window};
   if (!wanted.maintenance.empty()) {
     auto& reservation_records = scenario.state.reservation_records;
     reservation_records =
-        book_reservation(order(wanted.maintenance), view.cluster(), *scenario.config, view.plan(), reservation_records);
+        book_reservation(spec(wanted.maintenance), view.cluster(), *scenario.config, view.plan(), reservation_records);
     note_overlaps(reservation_records.back(), view, exchange);
   }
   return exchange.answer(

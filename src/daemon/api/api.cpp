@@ -11,12 +11,12 @@ namespace {
 
 struct Route {
   std::string_view method;
-  std::string_view path;  // one that ends in a slash is followed by a job's id
+  std::string_view path;  // a path that ends in a slash is followed by a job's id
   Role least;
-  RequestClass lane;
+  RequestClass request_class;
   ApiResponse (*handle)(Exchange&);
-  std::string_view audit_record;  // for a refusal
-  std::string_view parameters;    // blank-separated
+  std::string_view action;      // completes "not authorized to "
+  std::string_view parameters;  // the query parameters that it takes, separated by blanks
 
   [[nodiscard]] bool has_path(std::string_view asked) const {
     return path.ends_with('/') ? asked.starts_with(path) : asked == path;
@@ -37,14 +37,14 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/status", anonymous, heavy, routes::status, ""},
 
       {"GET", "/v1/jobs/", user, quick, routes::show_job, "check jobs", "nodes"},
-      {"GET", "/v1/history", user, study, routes::events, "see the history", "job user node type from to count"},
-      {"GET", "/v1/usage", user, study, routes::usage, "see usage",
+      {"GET", "/v1/history", user, analysis, routes::events, "see the history", "job user node type from to count"},
+      {"GET", "/v1/usage", user, analysis, routes::usage, "see usage",
        "by from to user project_level charge_suspended levelled"},
-      {"GET", "/v1/outlook", user, study, routes::outlook, "ask about a request", "resources class account user"},
+      {"GET", "/v1/outlook", user, analysis, routes::outlook, "ask about a request", "resources class account user"},
       {"POST", "/v1/wake", user, quick, routes::wake, "wake the scheduler"},
       {"POST", "/v1/holds", user, change, routes::change_holds, "change holds"},
       {"POST", "/v1/qos", user, change, routes::set_qos, "set a QOS"},
-      {"POST", "/v1/cancellations", user, order, routes::cancel, "cancel jobs"},
+      {"POST", "/v1/cancellations", user, job_command, routes::cancel, "cancel jobs"},
       {"POST", "/v1/reservations", user, change, routes::reserve, "create reservations"},
       {"POST", "/v1/reservations/release", user, change, routes::release, "release reservations"},
 
@@ -58,22 +58,22 @@ constexpr auto all_routes = [] {
       {"GET", "/v1/settings", admin3, quick, routes::settings, "see the configuration"},
       {"GET", "/v1/scheduler", admin3, heavy, routes::scheduler, "diagnose the scheduler"},
       {"GET", "/v1/changes", admin3, heavy, routes::changes, "see the record of changes", "user count"},
-      {"POST", "/v1/whatif", admin3, study, routes::what_if, "ask what would happen"},
+      {"POST", "/v1/whatif", admin3, analysis, routes::what_if, "ask what would happen"},
       {"GET", "/v1/alerts", admin3, heavy, routes::alerts, "see alerts", "count"},
       {"GET", "/v1/perfmon", admin3, quick, routes::perfmon, "see the scheduler's load"},
 
       {"POST", "/v1/priorities", admin2, change, routes::set_priority, "set priorities"},
-      {"POST", "/v1/starts", admin2, order, routes::start, "start jobs"},
+      {"POST", "/v1/starts", admin2, job_command, routes::start, "start jobs"},
 
-      {"POST", "/v1/orders", admin1, order, routes::order, "control jobs"},
+      {"POST", "/v1/orders", admin1, job_command, routes::control_jobs, "control jobs"},
       {"POST", "/v1/settings", admin1, change, routes::change_setting, "change parameters"},
       {"POST", "/v1/reload", admin1, change, routes::reload, "reload the configuration"},
       {"POST", "/v1/scheduler", admin1, change, routes::control, "control the scheduler"},
       {"POST", "/v1/perfmon", admin1, change, routes::switch_perfmon, "start or stop perfmon"},
       {"POST", "/v1/querylog", admin1, change, routes::switch_query_log, "log queries"},
-      {"GET", "/v1/querylog", admin1, study, routes::rank_queries, "see the query log", "by file count"},
-      {"GET", "/v1/dump", admin1, study, routes::dump, "save a pass"},
-      {"POST", "/v1/restore", admin1, order, routes::restore, "restore a backup"},
+      {"GET", "/v1/querylog", admin1, analysis, routes::rank_queries, "see the query log", "by file count"},
+      {"GET", "/v1/dump", admin1, analysis, routes::dump, "save a pass"},
+      {"POST", "/v1/restore", admin1, job_command, routes::restore, "restore a backup"},
       {"GET", "/v1/scheduler/settings", admin1, quick, routes::settings, "control the scheduler"},
       {"GET", "/v1/scheduler/nodes", admin1, heavy, routes::nodes, "control the scheduler"},
   });
@@ -114,17 +114,17 @@ std::optional<Count> Api::count_of(const ApiRequest& request) {
   return std::nullopt;
 }
 
-RequestClass Api::lane_of(const ApiRequest& request) {
+RequestClass Api::class_of(const ApiRequest& request) {
   const auto* route = find_route(request);
   if (route == nullptr) return RequestClass::quick;
-  return request.query.contains("nodes") ? RequestClass::heavy : route->lane;
+  return request.query.contains("nodes") ? RequestClass::heavy : route->request_class;
 }
 
 ApiResponse Api::handle(const ApiRequest& request) const {
   return answer_or_failure([&] {
     const auto& route = checked_route(request);
     Exchange exchange{request, publisher_, services_, cache_};
-    exchange.caller.require(route.least, route.audit_record);
+    exchange.caller.require(route.least, route.action);
     return route.handle(exchange);
   });
 }

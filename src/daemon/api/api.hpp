@@ -1,4 +1,5 @@
-// The routes under /v1/, apart from how requests arrive.
+// The daemon's API, which every command uses (docs/api.md). Api finds a request's route under /v1/, checks the caller's
+// role, and calls the route's handler. It knows nothing of sockets, so tests call it directly.
 #pragma once
 
 #include "daemon/api/exchange.hpp"
@@ -6,13 +7,13 @@
 
 namespace lanai {
 
-// Requests wait only for others of their own lane.
+// Each class of request has its own threads, so a request waits only for others of its class.
 enum class RequestClass : std::uint8_t {
   quick,
-  heavy,   // works through all jobs or nodes
-  change,  // waits for the loop
-  order,   // waits for the resource manager
-  study,   // can take seconds
+  heavy,        // goes through all jobs or all nodes
+  change,       // waits for the loop
+  job_command,  // waits for the resource manager
+  analysis,     // searches the history or simulates the future, which can take seconds
 };
 
 // Called from many threads at once.
@@ -20,8 +21,8 @@ class Api {
  public:
   Api(const StatusPublisher& publisher, ApiServices services) : publisher_{publisher}, services_{std::move(services)} {}
 
-  [[nodiscard]] static RequestClass lane_of(const ApiRequest& request);
-  // What perfmon counts it as, besides a request.
+  [[nodiscard]] static RequestClass class_of(const ApiRequest& request);
+  // The perfmon counter, other than that of all requests, to which the request adds.
   [[nodiscard]] static std::optional<Count> count_of(const ApiRequest& request);
   [[nodiscard]] ApiResponse handle(const ApiRequest& request) const;
   [[nodiscard]] std::shared_ptr<const Config> config() const { return publisher_.get().config; }

@@ -6,6 +6,7 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "daemon/api/job_expression.hpp"
+#include "daemon/loop/loop.hpp"
 
 namespace lanai {
 namespace {
@@ -15,7 +16,7 @@ using namespace std::chrono_literals;
 constexpr auto wait_for_first_read = 2s;
 constexpr auto wait_for_new_job = 500ms;
 
-// The first of the array's jobs in the queue that its manager offers, or else its first unfinished one.
+// The array's queued job that is highest in the plan's order, or else its first unfinished job.
 std::optional<JobIndex> next_of_array(const View& view, std::string_view id) {
   const auto jobs = select_jobs(view.cluster(), id, false).jobs;
   if (jobs.empty()) return std::nullopt;
@@ -64,10 +65,10 @@ ReportCache::Text ReportCache::get(const std::shared_ptr<const View>& view, cons
   return texts_.insert_or_assign(key, std::move(text)).first->second;
 }
 
-Exchange::Exchange(const ApiRequest& its_request, const StatusPublisher& publisher, const ApiServices& its_services,
+Exchange::Exchange(const ApiRequest& api_request, const StatusPublisher& publisher, const ApiServices& api_services,
                    ReportCache& cache)
-    : request{its_request},
-      services{its_services},
+    : request{api_request},
+      services{api_services},
       caller{request, *publisher.get().config, services.daemon_user},
       publisher_{publisher},
       cache_{cache},
@@ -75,8 +76,8 @@ Exchange::Exchange(const ApiRequest& its_request, const StatusPublisher& publish
 
 const View& Exchange::view() {
   const auto now = services.clock().steady;
-  const auto patience = request.arrived.value_or(now) + wait_for_first_read - now;
-  if (!status_.view) status_ = publisher_.await_read_after({}, now, patience);
+  const auto timeout = request.arrived.value_or(now) + wait_for_first_read - now;
+  if (!status_.view) status_ = publisher_.await_poll_since({}, now, timeout);
   if (status_.view) return *status_.view;
   const auto& first = status_.managers.front().fault;
   const auto& fault = first.empty() ? status_.store_fault : first;
@@ -84,18 +85,18 @@ const View& Exchange::view() {
                   fault.empty() ? "it has not answered" : fault};
 }
 
-// A job that was submitted a moment ago is worth one read. Its time runs from the request's arrival, so that a crowd
-// waits for it only once.
-void Exchange::look_for(const std::function<bool(const View&)>& knows) {
+// A job that the View lacks may have been submitted a moment ago, so this asks for one more poll. The wait is counted
+// from the request's arrival, so that requests which queue behind each other do not each wait in full.
+void Exchange::poll_unless(const std::function<bool(const View&)>& knows) {
   const auto now = services.clock().steady;
   const auto asked = request.arrived.value_or(now);
-  if (knows(view()) || status_.is_settled_after(asked, now)) return;
-  services.look();
-  status_ = publisher_.await_read_after(asked, now, asked + wait_for_new_job - now);
+  if (knows(view()) || status_.is_polled_since(asked, now)) return;
+  services.request_refresh();
+  status_ = publisher_.await_poll_since(asked, now, asked + wait_for_new_job - now);
 }
 
-const View& Exchange::view_knowing(const std::vector<std::string>& expressions) {
-  look_for([&](const View& latest) {
+const View& Exchange::view_with_jobs(const std::vector<std::string>& expressions) {
+  poll_unless([&](const View& latest) {
     return std::ranges::none_of(expressions, [&](const std::string& expression) {
       return select_jobs(latest.cluster(), expression, latest.config().unanchored_job_patterns).jobs.empty();
     });
@@ -108,7 +109,7 @@ JobIndex Exchange::job_named(std::string_view id) {
     const auto index = is_whole_array(id) ? next_of_array(latest, id) : std::nullopt;
     return index ? index : latest.cluster().find_job(id);
   };
-  look_for([&](const View& latest) { return find(latest).has_value(); });
+  poll_unless([&](const View& latest) { return find(latest).has_value(); });
   if (const auto index = find(view())) return *index;
   throw Rejection{Http::not_found, "cannot locate job '{}'{}{}", id, hint_on_absent_job(id),
                   is_stale() ? "; " + circumstances().notices.front() : ""};
@@ -140,25 +141,47 @@ std::optional<std::string_view> Exchange::restricted_reader() const {
 
 std::vector<JobIndex> Exchange::jobs_to_change(const std::vector<std::string>& expressions) {
   if (expressions.empty()) throw Error{"no job is named"};
-  const auto& latest = view_knowing(expressions);
+  const auto& latest = view_with_jobs(expressions);
   std::set<JobIndex> chosen;
   for (const auto& expression : expressions) add_jobs(latest, expression, caller, chosen);
   return {chosen.begin(), chosen.end()};
 }
 
+StateCommandResult Exchange::execute(StateCommand::Action action) {
+  const StateCommand command{issuer(), std::move(action)};
+  StateCommandResult result;
+  services.on_loop([&](Loop& loop, Moment now) { result = loop.execute(command, now); });
+  status_.view = result.view;
+  return result;
+}
+
 void Exchange::record_if_possible(std::string what) {
   try {
-    services.on_loop([&](Loop& loop, Moment) { loop.note(audit_record(std::move(what))); });
+    execute(RecordOnly{std::move(what)});
   } catch (const NotSaved&) {
     notices.emplace_back("this could not be recorded");
   }
 }
 
-void Exchange::amend(const Amendment& amendment) {
+std::vector<std::future<JobCommandResult>> Exchange::submit(const Snapshot::Jobs& jobs,
+                                                            const JobCommand::Action& action) const {
+  std::vector<std::future<JobCommandResult>> results;
+  services.on_loop([&](Loop& loop, Moment now) {
+    for (const auto& job : jobs) {
+      const auto promise = std::make_shared<std::promise<JobCommandResult>>();
+      results.push_back(promise->get_future());
+      loop.submit(
+          {job, action, issuer()}, [promise](JobCommandResult result) { promise->set_value(std::move(result)); }, now);
+    }
+  });
+  return results;
+}
+
+DryRun Exchange::dry_run() {
   view();
-  std::shared_ptr<const View> amended;
-  services.on_loop([&](Loop& loop, Moment now) { amended = loop.amend(amendment, now); });
-  status_.view = std::move(amended);
+  DryRun result;
+  services.on_loop([&](Loop& loop, Moment now) { result = loop.dry_run(now); });
+  return result;
 }
 
 bool Exchange::is_stale() const {
@@ -176,7 +199,8 @@ Circumstances Exchange::circumstances() const {
   return result;
 }
 
-// The two objects become one: the first loses its closing brace, and the second's opening one becomes a comma.
+// The answer is one JSON object, joined from this request's circumstances (the head) and the cached report (the tail).
+// The head loses its closing brace, and the tail's opening brace becomes a comma.
 ApiResponse Exchange::shared_text(const std::function<std::string()>& make) {
   view();
   const auto reader = restricted_reader();

@@ -1,30 +1,35 @@
-// One request on its way to an answer: what every route's handler works with.
+// What a route's handler works with. An Exchange holds one request, its caller and the latest Status. It finds the jobs
+// that the request names, hands commands to the loop, and makes the JSON answer.
 #pragma once
 
 #include <functional>
+#include <future>
 #include <mutex>
 
 #include "daemon/api/access.hpp"
-#include "daemon/loop/loop.hpp"
+#include "daemon/loop/cluster_view.hpp"
+#include "daemon/loop/job_command.hpp"
 #include "protocol/json.hpp"
 
 namespace lanai {
 
+class Loop;
 class Monitor;
 
-// What the API needs of the daemon. All are called from many threads at once.
+// What the API needs of the daemon. Each function may be called from many threads at once.
 struct ApiServices {
   std::function<Moment()> clock;
   std::function<void()> wake;
-  std::function<void()> look;
-  // Runs the task on the loop's thread, waits for it, and throws what it throws.
+  std::function<void()> request_refresh;
+  // Runs the task on the loop's thread, waits for it, and throws what it throws. Only Exchange uses this.
   std::function<void(const std::function<void(Loop&, Moment)>&)> on_loop;
-  // As change_config, and the deed is recorded. Throws Error.
-  std::function<Diagnostics(std::string_view line, const AuditRecord&)> change_setting;
-  std::function<std::vector<AuditRecord>(const std::string& user, std::int64_t most)> audit_records;
+  // Applies one line of configuration, as changeparam does, and records it. Returns its warnings. Throws Error.
+  std::function<Diagnostics(std::string_view line, const Issuer&)> change_setting;
+  // The latest audit records, of one user or, if `user` is empty, of all.
+  std::function<std::vector<AuditRecord>(const std::string& user, std::int64_t count)> audit_records;
   std::function<void()> shut_down;
-  // Reads maui.cfg again, records that in the deed's name, and returns its warnings. Throws Error if it is refused.
-  std::function<Diagnostics(const AuditRecord&)> reload;
+  // Reads maui.cfg again, records that, and returns its warnings. Throws Error if the file is refused.
+  std::function<Diagnostics(const Issuer&)> reload;
   // What is wrong with the daemon apart from its loop and its monitor.
   std::function<std::vector<std::string>()> problems = [] { return std::vector<std::string>{}; };
   std::string daemon_user;
@@ -34,7 +39,7 @@ struct ApiServices {
   std::function<bool()> is_stopping = [] { return false; };
 };
 
-// The reports that were made from the latest View, so that a crowd that asks for the same costs no more than one.
+// The reports that were made from the latest View, so that many callers who ask for the same one cost as much as one.
 class ReportCache {
  public:
   using Text = std::shared_ptr<const std::string>;
@@ -48,46 +53,50 @@ class ReportCache {
   std::size_t bytes_ = 0;
 };
 
-// Its calls throw Rejection or Error.
+// Its member functions throw Rejection or Error.
 class Exchange {
  public:
-  Exchange(const ApiRequest& its_request, const StatusPublisher& publisher, const ApiServices& its_services,
+  Exchange(const ApiRequest& api_request, const StatusPublisher& publisher, const ApiServices& api_services,
            ReportCache& cache);
 
-  // Empty if it is not given.
+  // The request's query parameters; see ApiRequest.
   [[nodiscard]] std::string_view parameter(std::string_view name) const { return request.parameter(name); }
   [[nodiscard]] bool has(std::string_view name) const { return request.query.contains(name); }
-  // One that is not negative.
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view name) const { return request.number(name); }
 
-  // It may lack a View.
+  // The Status as of the request's arrival, or of the last refresh(). Before the first poll it has no View.
   [[nodiscard]] const Status& status() const { return status_; }
   void refresh() { status_ = publisher_.get(); }
-  // Whether the resource manager fails, or is slow to answer.
+  // Whether a resource manager is failing, or is slow to answer.
   [[nodiscard]] bool is_stale() const;
-  // These wait a moment for the first read. The later ones also have the manager read for a job that is not yet known.
+  // Waits up to two seconds for the daemon's first poll.
   const View& view();
-  const View& view_knowing(const std::vector<std::string>& expressions);
-  // For a whole array, the job of it that is next to start.
+  // As view(), but if an expression matches no job, this also waits a moment for a new poll.
+  const View& view_with_jobs(const std::vector<std::string>& expressions);
+  // Waits for a new poll in the same way. For the id of a whole array, returns its job that is next to start.
   JobIndex job_named(std::string_view id);
   // The caller's name, if a resource manager hides other users' jobs from the caller.
   [[nodiscard]] std::optional<std::string_view> restricted_reader() const;
-  // A pattern picks among the jobs that the caller may change. A job that is named must be one of them.
+  // The jobs that the expressions select. A pattern skips the jobs that the caller may not change; an id of such a job
+  // is refused.
   std::vector<JobIndex> jobs_to_change(const std::vector<std::string>& expressions);
 
-  [[nodiscard]] AuditRecord audit_record(std::string what) const {
-    return {services.clock().wall, request.user, request.host, std::move(what)};
-  }
-  // For what a full disk must not prevent.
+  [[nodiscard]] Issuer issuer() const { return {request.user, request.host}; }
+  // Has the loop carry out the command in the caller's name; see Loop::execute. Afterwards view() shows the change.
+  StateCommandResult execute(StateCommand::Action action);
+  // Makes an audit record for an action that must go ahead even when the disk is full.
   void record_if_possible(std::string what);
-  // As Loop::amend. Afterwards, view() has the change.
-  void amend(const Amendment& amendment);
+  // Queues one JobCommand for each job in the caller's name, and does not wait for the resource manager.
+  [[nodiscard]] std::vector<std::future<JobCommandResult>> submit(const Snapshot::Jobs& jobs,
+                                                                  const JobCommand::Action& action) const;
+  DryRun dry_run();
 
   template <typename Report>
   ApiResponse answer(Report report) {
     return {.head = to_json(Answer<Report>{circumstances(), std::move(report)})};
   }
-  // For a report that depends on nothing but the View, the path, the query and restricted_reader().
+  // As answer(), through the ReportCache. The report must depend on nothing but the View, the path, the query and
+  // restricted_reader().
   ApiResponse shared_answer(const auto& make) {
     return shared_text([&] { return to_json(make(*status_.view)); });
   }
@@ -95,10 +104,10 @@ class Exchange {
   const ApiRequest& request;
   const ApiServices& services;
   const Caller caller;
-  std::vector<std::string> notices;
+  std::vector<std::string> notices;  // warnings that go with the answer
 
  private:
-  void look_for(const std::function<bool(const View&)>& knows);
+  void poll_unless(const std::function<bool(const View&)>& knows);
   [[nodiscard]] std::string hint_on_absent_job(std::string_view id) const;
   [[nodiscard]] Circumstances circumstances() const;
   ApiResponse shared_text(const std::function<std::string()>& make);

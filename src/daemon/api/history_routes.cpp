@@ -32,7 +32,7 @@ sqlite::Database history_of(Exchange& exchange) {
   }
 }
 
-// Whose jobs the caller asks about, and may. Empty for everybody's.
+// The user whose jobs the request is about, or empty for all users. Throws Rejection if the caller may not see them.
 std::string user_in(const Exchange& exchange) {
   const auto asked = exchange.parameter("user");
   if (exchange.caller.may_inspect_all()) return std::string{asked};
@@ -81,7 +81,7 @@ std::optional<JobDetail> past_job(Exchange& exchange, std::string_view id) {
     const auto& monitor = monitor_of(exchange);
     const auto database = monitor.open_history();
     if (auto found = history::find_past_job(database, id)) return found;
-    // The time runs from the request's arrival, so that a crowd waits for it only once.
+    // The time runs from the request's arrival, so that queued requests do not each wait in full.
     monitor.await_history(exchange.request.arrived.value_or(SteadyTime{}) + std::chrono::milliseconds{200});
     return history::find_past_job(database, id);
   } catch (const Error&) {
@@ -136,12 +136,9 @@ ApiResponse restore(Exchange& exchange) {
   const auto staged = state_file_in(history::staged_in(monitor.state_folder()));
   if (!time_written(staged))
     throw Error{"there is no {}; run 'lanai restore' on the scheduler's host", staged.string()};
-  const auto saved = SqliteStateStore{staged}.load();
-  exchange.amend([&](const SchedulerState& present, const View& /*unused*/) {
-    auto changes = history::restoration(present, saved);
-    changes.audit_records.push_back(exchange.audit_record("restored a backup"));
-    return changes;
-  });
+  auto saved = std::make_shared<const SchedulerState>(SqliteStateStore{staged}.load());
+  exchange.view();
+  exchange.execute(RestoreBackup{std::move(saved)});
   try {
     monitor.restore_history();
   } catch (const Error& error) {

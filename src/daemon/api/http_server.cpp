@@ -19,39 +19,38 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One connection.
 struct Connection {
-  enum class Phase : std::uint8_t { asking, waiting, listening };
+  enum class Phase : std::uint8_t { receiving, waiting, sending };
 
   int socket = -1;
   std::optional<uid_t> user;
   std::string peer;  // the address, or the user's number
-  Phase phase = Phase::asking;
-  SteadyTime deadline;  // of asking or listening
+  Phase phase = Phase::receiving;
+  SteadyTime deadline;  // of the present phase; there is none while the handler works
   std::string target;
   std::string body;
-  std::optional<Http> refusal;  // of its body
+  std::optional<Http> refusal;  // set when the request exceeds a limit
   ApiResponse response;         // written by the thread that answers, while the connection is suspended
 };
 
-Connection visit_on(int socket) {
-  Connection visit{socket};
+Connection identify_peer(int socket) {
+  Connection client{socket};
   sockaddr_storage address{};
   socklen_t size = sizeof address;
   auto* const generic = reinterpret_cast<sockaddr*>(&address);
-  if (::getpeername(socket, generic, &size) != 0) return visit;
+  if (::getpeername(socket, generic, &size) != 0) return client;
   if (address.ss_family != AF_UNIX) {
     std::array<char, NI_MAXHOST> text{};
     ::getnameinfo(generic, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
-    visit.peer = text.data();
-    return visit;
+    client.peer = text.data();
+    return client;
   }
   ucred credentials{};
   size = sizeof credentials;
-  if (::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return visit;
-  visit.user = credentials.uid;
-  visit.peer = std::to_string(credentials.uid);
-  return visit;
+  if (::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return client;
+  client.user = credentials.uid;
+  client.peer = std::to_string(credentials.uid);
+  return client;
 }
 
 MHD_Result add_parameter(void* request, MHD_ValueKind /*unused*/, const char* name, const char* value) {
@@ -94,7 +93,7 @@ void PendingRequest::answer(ApiResponse response) {
   if (deliver_) std::exchange(deliver_, nullptr)(std::move(response));
 }
 
-// All but the constructor and the destructor run on its own thread.
+// All member functions but the constructor and the destructor run on the Engine's own thread.
 class HttpServer::Engine {
  public:
   Engine(Descriptor listener, Handler handler, const HttpLimits& limits)
@@ -121,20 +120,19 @@ class HttpServer::Engine {
     std::size_t body_bytes = 0;
   };
 
-  // Answers that are on their way when it is stopped get a moment to arrive.
+  // When the server is stopped, the responses that are being sent get one more second.
   void run() {
     std::array<pollfd, 3> watched{{{MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
                                    {answered_->descriptor(), POLLIN, 0},
                                    {stop_.descriptor(), POLLIN, 0}}};
     while (watched.back().revents == 0)
-      step(watched, visits_.empty() ? -1 : static_cast<int>(limits_.sweep_interval.count()));
+      step(watched, connections_.empty() ? -1 : static_cast<int>(limits_.sweep_interval.count()));
     is_stopping_ = true;
     const auto is_in = [&](Connection::Phase phase) {
-      return std::ranges::any_of(visits_, [&](const auto& entry) { return entry.second.phase == phase; });
+      return std::ranges::any_of(connections_, [&](const auto& entry) { return entry.second.phase == phase; });
     };
     const auto last_moment = SteadyClock::now() + 1s;
-    while (is_in(Connection::Phase::waiting) ||
-           (is_in(Connection::Phase::listening) && SteadyClock::now() < last_moment))
+    while (is_in(Connection::Phase::waiting) || (is_in(Connection::Phase::sending) && SteadyClock::now() < last_moment))
       step(std::span{watched}.first(2), 10);
   }
 
@@ -147,110 +145,110 @@ class HttpServer::Engine {
     const auto now = SteadyClock::now();
     if (now < next_sweep_) return;
     next_sweep_ = now + limits_.sweep_interval;
-    for (const auto& [connection, visit] : visits_) {
-      if (visit.phase != Connection::Phase::waiting && now > visit.deadline) ::shutdown(visit.socket, SHUT_RDWR);
+    for (const auto& [connection, client] : connections_) {
+      if (client.phase != Connection::Phase::waiting && now > client.deadline) ::shutdown(client.socket, SHUT_RDWR);
     }
   }
 
   static void on_connection(void* self, MHD_Connection* connection, void** /*unused*/,
                             MHD_ConnectionNotificationCode event) {
     auto& engine = *static_cast<Engine*>(self);
-    event == MHD_CONNECTION_NOTIFY_STARTED ? engine.admit(connection) : engine.dismiss(connection);
+    event == MHD_CONNECTION_NOTIFY_STARTED ? engine.admit(connection) : engine.forget(connection);
   }
 
   void admit(MHD_Connection* connection) {
-    auto& visit = visits_[connection] =
-        visit_on(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
-    visit.deadline = SteadyClock::now() + limits_.to_ask;
-    if (++peers_[visit.peer].connections <= limits_.peer_connections && !visit.peer.empty()) return;
-    visit.refusal = Http::too_many;
-    ::shutdown(visit.socket, SHUT_RDWR);
+    auto& client = connections_[connection] =
+        identify_peer(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    client.deadline = SteadyClock::now() + limits_.request_timeout;
+    if (++peers_[client.peer].connections <= limits_.peer_connections && !client.peer.empty()) return;
+    client.refusal = Http::too_many;
+    ::shutdown(client.socket, SHUT_RDWR);
   }
 
-  void dismiss(MHD_Connection* connection) {
-    const auto visit = visits_.extract(connection);
-    if (!visit) return;
-    drop_body(visit.mapped());
-    if (--peers_[visit.mapped().peer].connections == 0) peers_.erase(visit.mapped().peer);
+  void forget(MHD_Connection* connection) {
+    const auto client = connections_.extract(connection);
+    if (!client) return;
+    drop_body(client.mapped());
+    if (--peers_[client.mapped().peer].connections == 0) peers_.erase(client.mapped().peer);
   }
 
-  void drop_body(Connection& visit) { peers_[visit.peer].body_bytes -= std::exchange(visit.body, {}).size(); }
+  void drop_body(Connection& client) { peers_[client.peer].body_bytes -= std::exchange(client.body, {}).size(); }
 
   static void* on_target(void* self, const char* target, MHD_Connection* connection) {
-    static_cast<Engine*>(self)->visits_.at(connection).target = target != nullptr ? target : "";
+    static_cast<Engine*>(self)->connections_.at(connection).target = target != nullptr ? target : "";
     return nullptr;
   }
 
   static void on_completion(void* self, MHD_Connection* connection, void** /*unused*/,
                             MHD_RequestTerminationCode /*unused*/) {
     auto& engine = *static_cast<Engine*>(self);
-    const auto found = engine.visits_.find(connection);
-    if (found == engine.visits_.end()) return;
-    auto& visit = found->second;
-    engine.drop_body(visit);
-    visit.refusal.reset();
-    visit.phase = Connection::Phase::asking;
-    visit.deadline = SteadyClock::now() + engine.limits_.to_ask;
+    const auto found = engine.connections_.find(connection);
+    if (found == engine.connections_.end()) return;
+    auto& client = found->second;
+    engine.drop_body(client);
+    client.refusal.reset();
+    client.phase = Connection::Phase::receiving;
+    client.deadline = SteadyClock::now() + engine.limits_.request_timeout;
   }
 
   // Called once for the headers, once for each piece of the body, once at its end, and again when the answer is there.
   static MHD_Result on_piece(void* self, MHD_Connection* connection, const char* path, const char* method,
                              const char* /*unused*/, const char* piece, std::size_t* piece_size, void** state) {
     auto& engine = *static_cast<Engine*>(self);
-    auto& visit = engine.visits_.at(connection);
-    if (std::exchange(*state, &visit) == nullptr) return visit.refusal || engine.is_stopping_ ? MHD_NO : MHD_YES;
+    auto& client = engine.connections_.at(connection);
+    if (std::exchange(*state, &client) == nullptr) return client.refusal || engine.is_stopping_ ? MHD_NO : MHD_YES;
     if (*piece_size > 0) {
-      engine.take_piece(visit, {piece, std::exchange(*piece_size, 0)});
+      engine.take_piece(client, {piece, std::exchange(*piece_size, 0)});
       return MHD_YES;
     }
-    if (visit.phase == Connection::Phase::asking && !visit.refusal) {
-      engine.hand_over(connection, visit, method, path);
+    if (client.phase == Connection::Phase::receiving && !client.refusal) {
+      engine.hand_over(connection, client, method, path);
       return MHD_YES;
     }
-    visit.phase = Connection::Phase::listening;
-    visit.deadline = SteadyClock::now() + engine.limits_.to_listen;
-    if (!visit.refusal) return respond(connection, std::exchange(visit.response, {}));
-    if (visit.refusal == Http::too_many) return respond(connection, too_many("too many large requests at once"));
+    client.phase = Connection::Phase::sending;
+    client.deadline = SteadyClock::now() + engine.limits_.response_timeout;
+    if (!client.refusal) return respond(connection, std::exchange(client.response, {}));
+    if (client.refusal == Http::too_many) return respond(connection, too_many("too many large requests at once"));
     return respond(connection,
                    failure(Http::too_large, "the request is larger than " +
                                                 format_size(static_cast<std::int64_t>(engine.limits_.body_bytes))));
   }
 
-  void take_piece(Connection& visit, std::string_view piece) {
-    auto& peer = peers_[visit.peer];
-    if (peer.body_bytes + piece.size() > limits_.all_body_bytes) visit.refusal = Http::too_many;
-    if (visit.body.size() + piece.size() > limits_.body_bytes) visit.refusal = Http::too_large;
-    if (visit.refusal) return;
-    visit.body += piece;
+  void take_piece(Connection& client, std::string_view piece) {
+    auto& peer = peers_[client.peer];
+    if (peer.body_bytes + piece.size() > limits_.all_body_bytes) client.refusal = Http::too_many;
+    if (client.body.size() + piece.size() > limits_.body_bytes) client.refusal = Http::too_large;
+    if (client.refusal) return;
+    client.body += piece;
     peer.body_bytes += piece.size();
   }
 
-  void hand_over(MHD_Connection* connection, Connection& visit, const char* method, const char* path) {
+  void hand_over(MHD_Connection* connection, Connection& client, const char* method, const char* path) {
     auto pending_request =
-        std::make_shared<PendingRequest>([connection, &visit, bell = answered_](ApiResponse response) {
-          visit.response = std::move(response);
+        std::make_shared<PendingRequest>([connection, &client, wake_up = answered_](ApiResponse response) {
+          client.response = std::move(response);
           MHD_resume_connection(connection);
-          bell->ring();
+          wake_up->ring();
         });
     pending_request->request = {.method = method,
                                 .path = path,
-                                .body = visit.body,
-                                .host = visit.user ? "" : visit.peer,
+                                .body = client.body,
+                                .host = client.user ? "" : client.peer,
                                 .arrived = SteadyClock::now()};
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &pending_request->request);
     pending_request->authorization = header_of(connection, MHD_HTTP_HEADER_AUTHORIZATION);
     pending_request->command = header_of(connection, "Lanai-Command");
     pending_request->script = header_of(connection, "Lanai-Script");
-    pending_request->target = visit.target;
-    pending_request->local = visit.user;
-    visit.phase = Connection::Phase::waiting;
+    pending_request->target = client.target;
+    pending_request->local = client.user;
+    client.phase = Connection::Phase::waiting;
     MHD_suspend_connection(connection);
     handler_(std::move(pending_request));
   }
 
   Handler handler_;
   HttpLimits limits_;
-  std::unordered_map<MHD_Connection*, Connection> visits_;
+  std::unordered_map<MHD_Connection*, Connection> connections_;
   std::unordered_map<std::string, Peer> peers_;
   SteadyTime next_sweep_;
   bool is_stopping_ = false;

@@ -1,4 +1,5 @@
-// HTTP on one listening socket. One thread moves the bytes of all connections, and never waits for any of them.
+// An HTTP server on one listening socket, built on libmicrohttpd. One thread reads and writes for all connections and
+// never blocks on any. It hands each complete request to a handler, and any thread may answer it later.
 #pragma once
 
 #include <sys/types.h>
@@ -11,7 +12,8 @@
 
 namespace lanai {
 
-// A whole request whose answer is still to come. If it is dropped unanswered, the caller hears that the daemon stops.
+// A complete request that has not been answered. If it is destroyed unanswered, the client is told that the daemon is
+// stopping.
 class PendingRequest {
  public:
   explicit PendingRequest(std::function<void(ApiResponse)> deliver) : deliver_{std::move(deliver)} {}
@@ -19,15 +21,15 @@ class PendingRequest {
   PendingRequest& operator=(const PendingRequest&) = delete;
   ~PendingRequest();
 
-  // From any thread.
+  // May be called from any thread.
   void answer(ApiResponse response);
 
-  ApiRequest request;         // without its user
-  std::string target;         // the path and the query, as they were sent
-  std::string authorization;  // the header
-  std::string command;        // the command line, and what ran it, if the caller says
-  std::string script;
-  std::optional<uid_t> local;  // the kernel's word, on a Unix socket
+  ApiRequest request;          // its `user` is not yet filled in
+  std::string target;          // the path and the query, as they were sent
+  std::string authorization;   // the Authorization header
+  std::string command;         // the client's command line, if the client sends it; for the query log
+  std::string script;          // likewise, the script that ran the command
+  std::optional<uid_t> local;  // on a Unix socket, the client's user id from the kernel
 
  private:
   std::function<void(ApiResponse)> deliver_;
@@ -38,21 +40,21 @@ struct HttpLimits {
   std::size_t all_body_bytes = std::size_t{64} << 20U;  // of one peer
   std::size_t connections = 8192;
   std::size_t peer_connections = 2048;            // of one user on a Unix socket, or of one address
-  Seconds to_ask{30};                             // for a whole request, from the connection or the last answer
-  Seconds to_listen{120};                         // for a whole answer
-  std::chrono::milliseconds sweep_interval{250};  // between checks of those two
+  Seconds request_timeout{30};                    // to send a whole request, since connecting or the last response
+  Seconds response_timeout{120};                  // to read a whole response
+  std::chrono::milliseconds sweep_interval{250};  // between checks of those two deadlines
 };
 
 class HttpServer {
  public:
-  // It is called on the server's thread, and must not wait.
+  // The handler is called on the server's thread, and must not block.
   using Handler = std::function<void(std::shared_ptr<PendingRequest>)>;
 
   // Throws Error.
   HttpServer(Descriptor listener, Handler handler, const HttpLimits& limits = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
-  // Waits until every errand has been answered or dropped.
+  // Waits until every PendingRequest has been answered or dropped.
   ~HttpServer();
 
  private:

@@ -1,6 +1,6 @@
 // The routes that change jobs: their holds, priority and QOS, and whether they run.
-#include <future>
 
+#include <map>
 #include "base/contains.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -10,22 +10,20 @@
 #include "daemon/api/routes.hpp"
 #include "explain/wording/phrases.hpp"
 #include "protocol/control_report.hpp"
-#include "sched/policy/chosen_qos.hpp"
-#include "sched/policy/grants.hpp"
 
 namespace lanai::routes {
 namespace {
 
-// They keep the View that they are from alive.
+// The jobs that a request names, and that its caller may change.
 struct Chosen {
   Chosen(Exchange& exchange, const std::vector<std::string>& expressions)
       : indexes{exchange.jobs_to_change(expressions)}, view{exchange.status().view} {
-    for (const auto index : indexes) ids.push_back(printable(jobs.emplace_back(&view->job(index))->id));
+    for (const auto index : indexes) ids.push_back(printable(jobs.emplace_back(view->cluster().jobs()[index])->id));
   }
 
-  std::vector<JobIndex> indexes;
+  std::vector<JobIndex> indexes;  // in `view`
   std::shared_ptr<const View> view;
-  std::vector<const Job*> jobs;
+  Snapshot::Jobs jobs;
   std::vector<std::string> ids;
 };
 
@@ -48,7 +46,8 @@ HoldChange change_of(const HoldRequest& request, const Caller& caller) {
   return change;
 }
 
-// An owner's plain releasehold is enough where a user hold is all that there is.
+// An owner may change only user holds. If the jobs have no other kind, the owner's `releasehold -a` is narrowed to
+// that.
 void authorise(HoldChange& change, const Caller& caller, const Chosen& chosen) {
   if (caller.may_manage()) return;
   const auto has_more = [&](JobIndex index) {
@@ -64,25 +63,12 @@ void authorise(HoldChange& change, const Caller& caller, const Chosen& chosen) {
                   caller.name()};
 }
 
-std::string hold_audit_record(const HoldChange& change, const Chosen& chosen) {
-  std::vector<std::string> kinds;
-  if (change.kinds.user) kinds.emplace_back("user");
-  if (change.kinds.system) kinds.emplace_back("system");
-  if (change.kinds.batch) kinds.emplace_back("batch");
-  if (change.kinds.deferral && change.release) kinds.emplace_back("defer");
-  return fmt::format("{} holds ({}) on: {}", change.release ? "released" : "set", join(kinds, ", "),
-                     join(chosen.ids, " "));
-}
-
 void apply_holds(Exchange& exchange, const HoldChange& change, const Chosen& chosen) {
-  std::vector<std::string> too_late;
-  exchange.services.on_loop([&](Loop& loop, Moment now) {
-    too_late = loop.change_holds(change, chosen.jobs, exchange.audit_record(hold_audit_record(change, chosen)), now);
-  });
+  const auto too_late = exchange.execute(ChangeHolds{change, chosen.jobs}).already_started;
   if (!too_late.empty())
     exchange.notices.push_back(some_ids(too_late) + " had been started already; a hold does not stop a running job");
   std::map<std::string, std::vector<std::string>> held_in_manager;
-  for (const auto* job : chosen.jobs) {
+  for (const auto& job : chosen.jobs) {
     if (change.release && job->state == JobState::held)
       held_in_manager[chosen.view->cluster().dialect(job->credentials.manager).product].push_back(job->id);
   }
@@ -90,24 +76,8 @@ void apply_holds(Exchange& exchange, const HoldChange& change, const Chosen& cho
     exchange.notices.push_back(fmt::format("{} itself still holds {}; see checkjob", product, some_ids(ids)));
 }
 
-// A running job's QOS may be what it was started for, and what exposes it to preemption.
-void require_open_to_owner(Name qos, const View& view, const SchedulerState& state, JobIndex index) {
-  const auto& job = view.job(index);
-  if (!is_waiting(job.state) || state.draft(job.id, job.created).start)
-    throw Rejection{Http::forbidden,
-                    "request not authorized: job {} has started, so only an administrator can change its QOS",
-                    job.short_id()};
-  auto credentials = view.granted(index);
-  credentials.qos = qos;
-  auto allowed = allowed_qos(view.config(), credentials).names;
-  if (!contains(allowed, default_name)) allowed.insert(allowed.begin(), default_name);
-  if (contains(allowed, qos)) return;
-  throw Rejection{Http::forbidden, "job {} does not have access to QOS {} (QOSList: {})", job.short_id(), qos.view(),
-                  join(texts_of(allowed), ":")};
-}
-
-ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const std::variant<JobAction, ManualStart>& wish) {
-  return exchange.answer(dispatch_orders(exchange, *chosen.view, chosen.indexes, wish));
+ApiResponse carry_out(Exchange& exchange, const Chosen& chosen, const JobCommand::Action& action) {
+  return exchange.answer(dispatch_job_commands(exchange, *chosen.view, chosen.indexes, action));
 }
 
 ApiResponse carry_out_holds(Exchange& exchange, const HoldChange& change, const Chosen& chosen) {
@@ -117,11 +87,11 @@ ApiResponse carry_out_holds(Exchange& exchange, const HoldChange& change, const 
   return exchange.answer(std::move(report));
 }
 
-// Empty if it is ALL, or the id of a job or an array that has not finished.
-std::string absence_of(std::string_view name, Exchange& exchange) {
+// Why there is nothing to cancel by that name. Empty if the name is ALL, or an unfinished job's or array's id.
+std::string why_not_cancellable(std::string_view name, Exchange& exchange) {
   if (name == "ALL") return "";
   if (is_whole_array(name)) {
-    const auto& cluster = exchange.view_knowing({std::string{name}}).cluster();
+    const auto& cluster = exchange.view_with_jobs({std::string{name}}).cluster();
     return select_jobs(cluster, name, false).jobs.empty() ? fmt::format("cannot locate array '{}'", name) : "";
   }
   try {
@@ -133,22 +103,22 @@ std::string absence_of(std::string_view name, Exchange& exchange) {
   }
 }
 
-ManualStart wish_of(const StartRequest& request, const View& view) {
-  ManualStart wish{.partition = Name{request.partition},
-                   .ignores_policies = request.ignore_policies || request.ignore_reservations,
-                   .ignores_reservations = request.ignore_reservations};
-  if (!wish.partition.empty() && !contains(view.inventory().partitions(), wish.partition))
+ManualStart manual_start_of(const StartRequest& request, const View& view) {
+  ManualStart start{.partition = Name{request.partition},
+                    .ignores_policies = request.ignore_policies || request.ignore_reservations,
+                    .ignores_reservations = request.ignore_reservations};
+  if (!start.partition.empty() && !contains(view.inventory().partitions(), start.partition))
     throw Rejection{Http::not_found, "cannot locate partition '{}'", request.partition};
-  if (request.nodes.empty()) return wish;
+  if (request.nodes.empty()) return start;
   for (const auto& text : parse_node_expressions(request.nodes)) {
     const NodeExpression expression{text, view.config().anchored_node_expressions};
-    const auto before = wish.hosts.size();
+    const auto before = start.hosts.size();
     for (const auto& node : view.cluster().nodes()) {
-      if (expression.matches(node.name.view())) wish.hosts.push_back(node.name);
+      if (expression.matches(node.name.view())) start.hosts.push_back(node.name);
     }
-    if (wish.hosts.size() == before) throw Rejection{Http::not_found, "no node matches '{}'", text};
+    if (start.hosts.size() == before) throw Rejection{Http::not_found, "no node matches '{}'", text};
   }
-  return wish;
+  return start;
 }
 
 }  // namespace
@@ -181,36 +151,19 @@ ApiResponse set_priority(Exchange& exchange) {
   if (wanted.priority < least || wanted.priority > most)
     throw Error{"system priority must be in the range {} - {}", least, most};
   const Chosen chosen{exchange, wanted.jobs};
-  exchange.amend([&](const SchedulerState& state, const View&) {
-    auto changes = set_system_priority({wanted.priority, wanted.relative}, chosen.jobs, state);
-    changes.audit_records.push_back(
-        exchange.audit_record(fmt::format("set the {} priority {} on: {}", wanted.relative ? "relative" : "system",
-                                          wanted.priority, join(chosen.ids, " "))));
-    return changes;
-  });
+  exchange.execute(SetPriority{{wanted.priority, wanted.relative}, chosen.jobs});
   return exchange.answer(HoldResult{chosen.ids});
 }
 
 ApiResponse set_qos(Exchange& exchange) {
   const auto wanted = from_json<QosRequest>(exchange.request.body);
   const Chosen chosen{exchange, wanted.jobs};
-  const ChosenQos choice{Name::if_known(wanted.qos), exchange.caller.may_manage()};
-  exchange.amend([&](const SchedulerState& state, const View& view) {
-    if (!view.config().known_qos.contains(choice.qos))
-      throw Error{"invalid QOS specified: there is none named '{}'", wanted.qos};
-    for (const auto* job : chosen.jobs) {
-      const auto index = view.cluster().find_job(job->id);
-      if (index && !choice.granted) require_open_to_owner(choice.qos, view, state, *index);
-    }
-    auto changes = choose_qos(choice, chosen.jobs, state);
-    changes.audit_records.push_back(
-        exchange.audit_record(fmt::format("set the QOS {} on: {}", wanted.qos, join(chosen.ids, " "))));
-    return changes;
-  });
+  exchange.execute(SetQos{wanted.qos, exchange.caller.may_manage(), chosen.jobs});
   return exchange.answer(HoldResult{chosen.ids});
 }
 
-// There are no patterns, so that a slip cannot cancel other jobs. A job that has gone does not spare the rest.
+// This takes no patterns, so that a typing error cannot cancel other jobs. If one job has gone, the rest are still
+// cancelled.
 ApiResponse cancel(Exchange& exchange) {
   std::vector<std::string> names;
   JobCommandReport report;
@@ -218,7 +171,7 @@ ApiResponse cancel(Exchange& exchange) {
   if (wanted.at_most.value_or(1) < 1) throw Error{"at_most must be at least 1"};
   for (const auto& list : wanted.jobs) {
     for (const auto name : split(list, ",")) {
-      const auto error = absence_of(name, exchange);
+      const auto error = why_not_cancellable(name, exchange);
       if (error.empty())
         names.emplace_back(name);
       else if (!wanted.ignore_absent)
@@ -228,8 +181,8 @@ ApiResponse cancel(Exchange& exchange) {
   if (names.empty() && report.jobs.size() == 1) throw Rejection{Http::not_found, "{}", report.jobs.front().error};
   if (names.empty() && (wanted.ignore_absent || !report.jobs.empty())) return exchange.answer(std::move(report));
   const Chosen chosen{exchange, names};
-  auto done =
-      dispatch_orders(exchange, *chosen.view, chosen.indexes, JobAction::cancel, wanted.at_most.value_or(unlimited));
+  auto done = dispatch_job_commands(exchange, *chosen.view, chosen.indexes, JobAction::cancel,
+                                    wanted.at_most.value_or(unlimited));
   done.jobs.insert(done.jobs.begin(), report.jobs.begin(), report.jobs.end());
   return exchange.answer(std::move(done));
 }
@@ -240,19 +193,22 @@ ApiResponse start(Exchange& exchange) {
   const Chosen chosen{exchange, {is_whole_array(wanted.job) ? wanted.job : exchange.view().job(index).id}};
   if (wanted.only_clear)
     return carry_out_holds(exchange, {true, {.deferral = true}, Name{exchange.caller.name()}}, chosen);
-  return carry_out(exchange, chosen, wish_of(wanted, *chosen.view));
+  return carry_out(exchange, chosen, manual_start_of(wanted, *chosen.view));
 }
 
-ApiResponse order(Exchange& exchange) {
-  // In the order of JobAction.
-  constexpr std::array<std::string_view, 5> acts{"requeue", "suspend", "checkpoint", "resume", "cancel"};
+ApiResponse control_jobs(Exchange& exchange) {
+  static const std::map<std::string_view, JobAction> actions{{"requeue", JobAction::requeue},
+                                                             {"suspend", JobAction::suspend},
+                                                             {"checkpoint", JobAction::checkpoint},
+                                                             {"resume", JobAction::resume},
+                                                             {"cancel", JobAction::cancel}};
   const auto wanted = from_json<JobCommandRequest>(exchange.request.body);
-  const auto* const act = std::ranges::find(acts, wanted.action);
-  if (act == acts.end() && wanted.action != "hold" && wanted.action != "start")
+  const auto action = actions.find(wanted.action);
+  if (action == actions.end() && wanted.action != "hold" && wanted.action != "start")
     throw Error{"'{}' is not an action; they are cancel, checkpoint, requeue, suspend, resume, hold and start",
                 wanted.action};
   const Chosen chosen{exchange, wanted.jobs};
-  if (act != acts.end()) return carry_out(exchange, chosen, static_cast<JobAction>(act - acts.begin()));
+  if (action != actions.end()) return carry_out(exchange, chosen, action->second);
   if (wanted.action == "start") return carry_out(exchange, chosen, ManualStart{});
   return carry_out_holds(exchange, {false, {.system = true}, Name{exchange.caller.name()}}, chosen);
 }

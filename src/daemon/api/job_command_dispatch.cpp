@@ -1,7 +1,6 @@
 #include "daemon/api/job_command_dispatch.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <future>
 #include <map>
 
@@ -10,17 +9,17 @@
 namespace lanai {
 namespace {
 
-// Other users' orders wait behind no more than this many.
-constexpr std::size_t orders_at_once = 200;
+// Another user's command waits behind at most this many.
+constexpr std::size_t commands_per_batch = 200;
 
-// The job that an order is for, and the chosen jobs that share its outcome.
+// The job or array that one JobCommand is for, and the selected jobs that share its result.
 struct JobCommandTarget {
   JobIndex job;
   std::vector<JobIndex> covers;
-  JobCommandResult result{"nothing was sent, as the resource manager has not answered the orders before it"};
+  JobCommandResult result{"nothing was sent, as the resource manager has not answered the commands before it"};
 };
 
-// Waiting jobs are cancelled first, so that none starts in the room that a running one leaves.
+// Waiting jobs are cancelled first, so that none starts on the resources that a running one frees.
 std::vector<JobCommandTarget> cancellations_for(const Snapshot& cluster, std::span<const JobIndex> jobs) {
   std::map<std::string, std::int64_t> unchosen;  // by array
   for (const auto& job : cluster.jobs()) {
@@ -42,20 +41,14 @@ std::vector<JobCommandTarget> cancellations_for(const Snapshot& cluster, std::sp
   return targets;
 }
 
-// Returns whether the resource manager has answered all that were sent, and at least one.
-bool place_and_wait(const Exchange& exchange, const View& view, std::span<JobCommandTarget* const> batch,
-                    const std::variant<JobAction, ManualStart>& wish) {
-  std::vector<std::future<JobCommandResult>> results;
-  exchange.services.on_loop([&](Loop& loop, Moment now) {
-    for (const auto* target : batch) {
-      const auto result = std::make_shared<std::promise<JobCommandResult>>();
-      results.push_back(result->get_future());
-      loop.place({view.cluster().jobs()[target->job], wish, exchange.audit_record(""), now.steady,
-                  [result](JobCommandResult outcome) { result->set_value(std::move(outcome)); }});
-    }
-  });
+// Returns whether the resource manager has answered every command that was sent, and at least one was sent.
+bool submit_and_wait(const Exchange& exchange, const View& view, std::span<JobCommandTarget* const> batch,
+                     const JobCommand::Action& action) {
+  Snapshot::Jobs jobs;
+  for (const auto* target : batch) jobs.push_back(view.cluster().jobs()[target->job]);
+  auto results = exchange.submit(jobs, action);
   const auto slowest = std::ranges::max(view.config().managers, {}, &ManagerConfig::timeout).timeout;
-  const auto deadline = SteadyClock::now() + order_lifetime + slowest;
+  const auto deadline = SteadyClock::now() + job_command_lifetime + slowest;
   bool all_answered = true;
   for (std::size_t place = 0; place < batch.size(); ++place) {
     const bool is_ready = results[place].wait_until(deadline) == std::future_status::ready;
@@ -70,10 +63,10 @@ bool place_and_wait(const Exchange& exchange, const View& view, std::span<JobCom
 
 }  // namespace
 
-JobCommandReport dispatch_orders(const Exchange& exchange, const View& view, std::span<const JobIndex> jobs,
-                                 const std::variant<JobAction, ManualStart>& wish, std::int64_t at_most) {
+JobCommandReport dispatch_job_commands(const Exchange& exchange, const View& view, std::span<const JobIndex> jobs,
+                                       const JobCommand::Action& action, std::int64_t at_most) {
   std::vector<JobCommandTarget> targets;
-  if (const auto* act = std::get_if<JobAction>(&wish); act != nullptr && *act == JobAction::cancel) {
+  if (const auto* act = std::get_if<JobAction>(&action); act != nullptr && *act == JobAction::cancel) {
     targets = cancellations_for(view.cluster(), jobs);
   } else {
     for (const auto index : jobs) targets.push_back({index, {index}});
@@ -85,8 +78,8 @@ JobCommandReport dispatch_orders(const Exchange& exchange, const View& view, std
 
   std::vector<JobCommandTarget*> batch;
   for (auto next = taken.begin(); next != taken.end() || !batch.empty();) {
-    while (next != taken.end() && batch.size() < orders_at_once) batch.push_back(&*next++);
-    if (!place_and_wait(exchange, view, batch, wish) || exchange.services.is_stopping()) break;
+    while (next != taken.end() && batch.size() < commands_per_batch) batch.push_back(&*next++);
+    if (!submit_and_wait(exchange, view, batch, action) || exchange.services.is_stopping()) break;
     std::erase_if(batch, [](const JobCommandTarget* each) { return !each->result.has_expired; });
   }
 

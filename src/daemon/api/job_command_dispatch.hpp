@@ -1,7 +1,6 @@
-// Hands a command's orders to the loop, and waits for their outcomes.
+// Carries out one user's canceljob, runjob or mjobctl on any number of jobs: submits a JobCommand for each to the loop,
+// in batches, and collects the results into one report.
 #pragma once
-
-#include <variant>
 
 #include "daemon/api/exchange.hpp"
 #include "daemon/loop/job_command.hpp"
@@ -9,9 +8,9 @@
 
 namespace lanai {
 
-// It goes on for as long as the resource manager takes orders. To cancel all the jobs of an array is one order, for the
-// array itself. Orders beyond `at_most` are not placed, and their ids are in the report's `remaining`.
-JobCommandReport dispatch_orders(const Exchange& exchange, const View& view, std::span<const JobIndex> jobs,
-                                 const std::variant<JobAction, ManualStart>& wish, std::int64_t at_most = unlimited);
+// Goes on for as long as the resource manager answers. Cancelling all the jobs of an array takes one command, for the
+// array itself. Commands beyond the first `at_most` are not submitted, and their ids are in the report's `remaining`.
+JobCommandReport dispatch_job_commands(const Exchange& exchange, const View& view, std::span<const JobIndex> jobs,
+                                       const JobCommand::Action& action, std::int64_t at_most = unlimited);
 
 }  // namespace lanai

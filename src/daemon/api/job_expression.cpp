@@ -23,7 +23,8 @@ std::vector<JobIndex> jobs_of_array(const Snapshot& cluster, std::string_view ar
   return unfinished_jobs(cluster, [&](std::string_view id) { return id.starts_with(prefix); });
 }
 
-// 12[3] is not a way to say 123, and nor is 12[34] while there is an array 12.
+// Whether the expression means an element of an array, and must not be read as a pattern. That holds for 12[3] always,
+// and for 12[34] while there is an array 12.
 bool is_array_element(const Snapshot& cluster, std::string_view expression) {
   const auto [number, rest] = cut(expression, "[");
   const auto index = cut(rest, "]").first;

@@ -1,4 +1,5 @@
-// The jobs that a user means by an id, a list of ids, an array, a pattern or ALL.
+// Finds the jobs that a command's job expression selects. The expression is an id, a list of ids separated by commas, a
+// whole array, a regular expression, or ALL.
 #pragma once
 
 #include <string_view>
@@ -10,11 +11,11 @@ namespace lanai {
 
 struct JobSelection {
   std::vector<JobIndex> jobs;
-  bool by_id = false;   // each of them was named
+  bool by_id = false;   // the expression listed ids, and was not a pattern or ALL
   std::string unknown;  // the first id of a list that names no job
 };
 
-// 12[], with or without its server.
+// Whether the expression is an array's id, such as 12[] or 12[].head.
 bool is_whole_array(std::string_view expression);
 
 // An id wins over a pattern: 12[34] is a job of array 12 if there is such an array, and jobs 123 and 124 otherwise.

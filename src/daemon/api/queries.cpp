@@ -1,4 +1,5 @@
 // The routes that report on jobs, nodes and policies.
+#include <map>
 #include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
@@ -17,14 +18,15 @@ namespace lanai::routes {
 namespace {
 
 JobFilter filter_of(const Exchange& exchange) {
-  constexpr std::array<std::string_view, 3> words{"active", "idle", "blocked"};  // in the order of List
+  static const std::map<std::string_view, List> lists{
+      {"active", List::active}, {"idle", List::idle}, {"blocked", List::blocked}};
   JobFilter filter{
       .user = exchange.parameter("user"), .only_held = exchange.has("held"), .reader = exchange.restricted_reader()};
   if (exchange.has("lists")) filter.lists = {};
   for (const auto word : split(exchange.parameter("lists"), ",")) {
-    const auto* const found = std::ranges::find(words, word);
-    if (found == words.end()) throw Error{"'{}' is not a list; they are active, idle and blocked", word};
-    filter.lists.add(static_cast<List>(found - words.begin()));
+    const auto found = lists.find(word);
+    if (found == lists.end()) throw Error{"'{}' is not a list; they are active, idle and blocked", word};
+    filter.lists.add(found->second);
   }
   return filter;
 }
@@ -43,7 +45,7 @@ QueueExcerpt excerpt_of(const View& view, const JobFilter& filter, std::string_v
   return excerpt;
 }
 
-// The last part of /v1/jobs/ID and its like.
+// The job id at the end of a path such as /v1/jobs/ID.
 std::string_view id_in(const Exchange& exchange) {
   const std::string_view path = exchange.request.path;
   return path.substr(path.find('/', std::string_view{"/v1/"}.size()) + 1);
@@ -72,7 +74,7 @@ Name partition_in(const Exchange& exchange, const View& view) {
   throw Rejection{Http::not_found, "cannot locate partition '{}'; there are {}", word, join_as_list(texts_of(all))};
 }
 
-// Otherwise the answer would be for a job that cannot exist.
+// Refuses credentials that no job could have, since showbf's answer for them would mislead.
 void require_possible(const Credentials& asked, const Exchange& exchange, const View& view) {
   const auto& queues = view.cluster().queues();
   if (exchange.has("class") && std::ranges::find(queues, asked.queue, &Queue::name) == queues.end())
@@ -151,7 +153,7 @@ ApiResponse show_job(Exchange& exchange) {
     return exchange.answer(
         Reporter{view}.array_detail(index, select_jobs(view.cluster(), id, false).jobs, exchange.has("nodes")));
   auto detail = Reporter{exchange.view()}.detail(index, exchange.has("nodes"));
-  // The server may list a finished job for a while, but only the history has its story.
+  // The server may list a finished job for a while, but only the history has all its events.
   if (const auto past = detail.state == "finished" ? past_job(exchange, detail.id) : std::nullopt;
       past && past->start && past->start == detail.start)
     detail.why = past->why;

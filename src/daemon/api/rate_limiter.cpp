@@ -2,7 +2,7 @@
 
 namespace lanai {
 
-std::optional<SteadyTime> RateLimiter::turn_of(const std::string& caller, std::int64_t rate, SteadyTime now) {
+std::optional<SteadyTime> RateLimiter::serve_time(const std::string& caller, std::int64_t rate, SteadyTime now) {
   if (rate == 0) return now;
   const std::scoped_lock lock{mutex_};
   if (now >= next_sweep_) {

@@ -1,4 +1,5 @@
-// Spaces out each caller's requests, so that one who hammers the daemon is slowed and the others are not.
+// Limits each caller to a rate of requests (MAXREQUESTRATE) by delaying the excess, so that a caller who floods the
+// daemon is slowed and the others are not.
 #pragma once
 
 #include <mutex>
@@ -13,16 +14,17 @@ namespace lanai {
 // Called from many threads at once.
 class RateLimiter {
  public:
-  // A caller may be this far ahead of the rate without waiting.
+  // A caller may make this many seconds' worth of requests at once without being delayed.
   static constexpr Seconds burst{4};
   static constexpr Seconds longest_wait{5};
 
-  // When a request may be served, at `rate` in a second. Nothing if that is too far off; it then does not count.
-  std::optional<SteadyTime> turn_of(const std::string& caller, std::int64_t rate, SteadyTime now);
+  // When the caller's request may be served, at `rate` requests a second; 0 is no limit. Returns nothing if that would
+  // be more than longest_wait from now. The request is then to be refused, and does not count against the caller.
+  std::optional<SteadyTime> serve_time(const std::string& caller, std::int64_t rate, SteadyTime now);
 
  private:
   std::mutex mutex_;
-  std::unordered_map<std::string, SteadyTime> paid_until_;
+  std::unordered_map<std::string, SteadyTime> paid_until_;  // by caller: when its requests so far would end at the rate
   SteadyTime next_sweep_;
 };
 

@@ -1,7 +1,8 @@
 #include "daemon/api/request.hpp"
 
 #include "base/text.hpp"
-#include "daemon/loop/loop.hpp"
+#include "daemon/loop/state_command.hpp"
+#include "daemon/loop/state_committer.hpp"
 #include "protocol/json.hpp"
 
 namespace lanai {
@@ -31,6 +32,8 @@ ApiResponse answer_or_failure(const std::function<ApiResponse()>& answer) {
     return answer();
   } catch (const Rejection& rejection) {
     return failure(rejection.status, rejection.what());
+  } catch (const NotAuthorized& error) {
+    return failure(Http::forbidden, error.what());
   } catch (const NotSaved& error) {
     return failure(Http::unavailable, error.what());
   } catch (const Error& error) {

@@ -1,4 +1,4 @@
-// A request to the API and its answer, apart from how they travel.
+// A request to the API and its response, as plain values, and the ways in which a request is refused.
 #pragma once
 
 #include <functional>
@@ -15,9 +15,9 @@
 namespace lanai {
 
 struct ApiRequest {
-  // Empty if it is not given.
+  // A query parameter's value. Empty if the parameter is not given.
   [[nodiscard]] std::string_view parameter(std::string_view name) const;
-  // One that is not negative. Throws Error.
+  // A query parameter that is a whole number, if it is given. Throws Error if it is negative or not a number.
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view name) const;
 
   std::string user;  // as the kernel or MUNGE says; empty for an anonymous caller
@@ -46,8 +46,9 @@ inline constexpr const char* json_type = "application/json";
 
 struct ApiResponse {
   Http status = Http::ok;
+  // The body is `head` and then `tail`. The tail may be null, and may be shared by many responses.
   std::string head;
-  std::shared_ptr<const std::string> tail;  // may be null, and may be shared by many answers
+  std::shared_ptr<const std::string> tail;
   const char* type = json_type;
   std::vector<std::pair<std::string, std::string>> headers;
 
@@ -55,11 +56,12 @@ struct ApiResponse {
 };
 
 ApiResponse failure(Http status, std::string_view message);
-// It tells the caller when to ask again.
+// Status 429, with a Retry-After header.
 ApiResponse too_many(std::string_view message, Seconds retry = Seconds{1});
 // What `answer` returns, or the failure that goes with what it throws.
 ApiResponse answer_or_failure(const std::function<ApiResponse()>& answer);
 
+// A handler throws this to refuse a request with a particular HTTP status.
 class Rejection : public Error {
  public:
   template <typename... Args>

@@ -12,8 +12,9 @@
 namespace lanai {
 namespace {
 
-// By then the caller is about to give up, and a change must not be made after it has been told of a failure.
-constexpr Seconds longest_in_line{20};
+// A request that has been queued for this long is refused. Its client is about to time out, and a change must not be
+// made after the user has been told that the command failed.
+constexpr Seconds longest_time_queued{20};
 
 std::string random_realm() {
   std::random_device source;
@@ -38,20 +39,22 @@ LoggedQuery logged(const PendingRequest& pending_request, const ApiResponse& res
 
 }  // namespace
 
-// In the order of RequestClass. Queries give way to the pass.
 RequestDispatcher::RequestDispatcher(const Api& api)
-    : api_{api},
-      realm_{random_realm()},
-      lanes_{{{4, 5}, {2, 10}, {4, 0}, {8, 0}, {3, 15}}},
-      local_desk_{2, 0},
-      remote_desk_{2, 0} {}
+    : api_{api}, realm_{random_realm()}, local_admission_{2, 0}, remote_admission_{2, 0} {
+  // The numbers are the count of threads and their niceness. Queries run at a lower priority than the loop.
+  pools_.try_emplace(RequestClass::quick, 4U, 5);
+  pools_.try_emplace(RequestClass::heavy, 2U, 10);
+  pools_.try_emplace(RequestClass::change, 4U, 0);
+  pools_.try_emplace(RequestClass::job_command, 8U, 0);
+  pools_.try_emplace(RequestClass::analysis, 3U, 15);
+}
 
 void RequestDispatcher::receive(const std::shared_ptr<PendingRequest>& pending_request) {
   if (pending_request->request.path == "/v1/realm" && pending_request->request.method == "GET") {
     pending_request->answer({.head = to_json(Realm{realm_})});
     return;
   }
-  (pending_request->local ? local_desk_ : remote_desk_).post([this, pending_request] {
+  (pending_request->local ? local_admission_ : remote_admission_).post([this, pending_request] {
     try {
       admit(pending_request);
     } catch (const Rejection& rejection) {
@@ -64,9 +67,9 @@ void RequestDispatcher::receive(const std::shared_ptr<PendingRequest>& pending_r
 }
 
 void RequestDispatcher::close() {
-  local_desk_.close();
-  remote_desk_.close();
-  for (auto& lane : lanes_) lane.close();
+  local_admission_.close();
+  remote_admission_.close();
+  for (auto& [request_class, pool] : pools_) pool.close();
 }
 
 void RequestDispatcher::admit(const std::shared_ptr<PendingRequest>& pending_request) {
@@ -78,46 +81,46 @@ void RequestDispatcher::admit(const std::shared_ptr<PendingRequest>& pending_req
   request.from_admin_host = is_first_admin && is_admin_host(request.host, *config);
   const auto now = SteadyClock::now();
   if (is_administrator(request.user, *config, api_.daemon_user())) {
-    // No query can have waited for longer than this head start.
-    lane_of(*pending_request)
+    // An administrator's query is dated back, which puts it ahead of every query in the pool.
+    pool_for(*pending_request)
         .post([this, pending_request] { reply(*pending_request, serve(*pending_request)); },
-              request.method == "GET" ? now - longest_in_line : now);
+              request.method == "GET" ? now - longest_time_queued : now);
     return;
   }
   const auto turn =
-      rate_limiter_.turn_of(request.user.empty() ? "@" + request.host : request.user, config->request_rate, now);
+      rate_limiter_.serve_time(request.user.empty() ? "@" + request.host : request.user, config->request_rate, now);
   const auto most = config->monitor.most_queries;
   if (!turn) {
     reply(*pending_request,
           too_many(fmt::format("too many requests; MAXREQUESTRATE is {} a second", config->request_rate),
                    RateLimiter::longest_wait));
   } else if (*turn > now) {
-    local_desk_.post([this, pending_request, most] { line_up(pending_request, most); }, *turn);
+    local_admission_.post([this, pending_request, most] { enqueue(pending_request, most); }, *turn);
   } else {
-    line_up(pending_request, most);
+    enqueue(pending_request, most);
   }
 }
 
-void RequestDispatcher::line_up(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries) {
+void RequestDispatcher::enqueue(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries) {
   const std::int64_t weight = pending_request->request.method == "GET" ? 1 : 0;
-  const auto in_hand = queries_ += weight;
-  if (in_hand > most_queries && weight > 0 && most_queries > 0) {
+  const auto open_queries = queries_ += weight;
+  if (open_queries > most_queries && weight > 0 && most_queries > 0) {
     queries_ -= weight;
     reply(*pending_request, too_many(fmt::format("the scheduler is busy; MAXCONCURRENTQUERY is {}", most_queries)));
     return;
   }
-  lane_of(*pending_request).post([this, pending_request, weight] {
+  pool_for(*pending_request).post([this, pending_request, weight] {
     auto response = serve(*pending_request);
     queries_ -= weight;
     reply(*pending_request, std::move(response));
   });
 }
 
-WorkerPool& RequestDispatcher::lane_of(const PendingRequest& pending_request) {
-  return lanes_.at(static_cast<std::size_t>(Api::lane_of(pending_request.request)));
+WorkerPool& RequestDispatcher::pool_for(const PendingRequest& pending_request) {
+  return pools_.at(Api::class_of(pending_request.request));
 }
 
-// Empty for an anonymous one.
+// Empty for an anonymous caller.
 std::string RequestDispatcher::remote_user(const PendingRequest& pending_request, const Config& config) const {
   if (pending_request.authorization.empty()) {
     if (config.remote.anonymous_queries.value) return "";
@@ -144,7 +147,7 @@ std::string RequestDispatcher::remote_user(const PendingRequest& pending_request
 
 ApiResponse RequestDispatcher::serve(const PendingRequest& pending_request) const {
   const auto now = SteadyClock::now();
-  return now > pending_request.request.arrived.value_or(now) + longest_in_line
+  return now > pending_request.request.arrived.value_or(now) + longest_time_queued
              ? too_many("the scheduler has too many requests")
              : api_.handle(pending_request.request);
 }

@@ -1,8 +1,9 @@
-// Finds out who calls, paces them, has each request answered in its lane, and counts it.
+// Stands between the HttpServer and the Api. It identifies each request's caller (by the kernel or by MUNGE), applies
+// the rate limits, has the request answered by the threads of its RequestClass, and counts it for perfmon.
 #pragma once
 
-#include <array>
 #include <atomic>
+#include <map>
 
 #include "base/os/worker_pool.hpp"
 #include "daemon/api/api.hpp"
@@ -18,27 +19,27 @@ class RequestDispatcher {
   RequestDispatcher& operator=(const RequestDispatcher&) = delete;
   ~RequestDispatcher() { close(); }
 
-  // It does not wait.
+  // Returns at once; another thread answers the request.
   void receive(const std::shared_ptr<PendingRequest>& pending_request);
-  // Drops the errands that have not begun, and all later ones. Waits for the others.
+  // Drops the requests whose handling has not begun, and all later ones. Waits for the others.
   void close();
 
  private:
   void admit(const std::shared_ptr<PendingRequest>& pending_request);
   [[nodiscard]] std::string remote_user(const PendingRequest& pending_request, const Config& config) const;
-  void line_up(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries);
-  [[nodiscard]] WorkerPool& lane_of(const PendingRequest& pending_request);
+  void enqueue(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries);
+  [[nodiscard]] WorkerPool& pool_for(const PendingRequest& pending_request);
   [[nodiscard]] ApiResponse serve(const PendingRequest& pending_request) const;
   void reply(PendingRequest& pending_request, ApiResponse response) const;
 
   const Api& api_;
-  std::string realm_;
+  std::string realm_;  // random; a MUNGE credential must name it, so that it is good for this daemon alone
   RateLimiter rate_limiter_;
-  std::atomic<std::int64_t> queries_ = 0;  // of ordinary users, in a lane or being answered
-  std::array<WorkerPool, 5> lanes_;
-  // Apart, so that a munged that hangs holds up nobody on this host.
-  WorkerPool local_desk_;
-  WorkerPool remote_desk_;
+  std::atomic<std::int64_t> queries_ = 0;  // of ordinary users, queued or being answered
+  std::map<RequestClass, WorkerPool> pools_;
+  // These threads identify callers. Local callers have their own, so that a munged that hangs does not delay them.
+  WorkerPool local_admission_;
+  WorkerPool remote_admission_;
 };
 
 }  // namespace lanai

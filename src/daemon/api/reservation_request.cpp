@@ -36,7 +36,7 @@ std::vector<AccessEntry> access_of(const ReservationRequest& request) {
   return access;
 }
 
-// It is printed in columns, and typed again.
+// A reservation's name is printed in columns and typed into commands, so its characters are restricted.
 Name name_of(const ReservationRequest& request, const std::vector<AccessEntry>& access) {
   auto name = request.name;
   if (name.empty() && !access.empty() && access.front().rule != AccessEntry::Rule::refuses)
@@ -51,7 +51,7 @@ Name name_of(const ReservationRequest& request, const std::vector<AccessEntry>& 
 
 }  // namespace
 
-ReservationSpec order_of(const ReservationRequest& request, std::string_view user, Instant now) {
+ReservationSpec reservation_spec_of(const ReservationRequest& request, std::string_view user, Instant now) {
   ReservationSpec order{.window = window_of(request, now)};
   auto& rules = order.rules;
   rules.access = access_of(request);

@@ -1,4 +1,4 @@
-// From what a client asks of setres to an order for the planner.
+// Checks the text fields of a setres request (times, nodes, access list, name), and converts them to a ReservationSpec.
 #pragma once
 
 #include "protocol/job_report.hpp"
@@ -7,6 +7,6 @@
 namespace lanai {
 
 // Throws Error, naming the part that is wrong.
-ReservationSpec order_of(const ReservationRequest& request, std::string_view user, Instant now);
+ReservationSpec reservation_spec_of(const ReservationRequest& request, std::string_view user, Instant now);
 
 }  // namespace lanai

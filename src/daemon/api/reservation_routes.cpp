@@ -43,17 +43,11 @@ ApiResponse reservation_rules(Exchange& exchange) { return exchange.shared_answe
 ApiResponse reserve(Exchange& exchange) {
   const auto& caller = exchange.caller;
   if (!exchange.status().config->anyone_reserves) caller.require(Role::admin2, "create reservations");
-  const auto order =
-      order_of(from_json<ReservationRequest>(exchange.request.body), caller.name(), exchange.services.clock().wall);
-  if (order.rules.flags.has(ReservationFlag::owner_preempts)) caller.require(Role::admin2, "preempt");
-  std::string id;
-  exchange.amend([&](const SchedulerState& state, const View& latest) {
-    auto reservation_records =
-        book_reservation(order, latest.cluster(), latest.config(), latest.plan(), state.reservation_records);
-    id = reservation_records.back().key;
-    return StateUpdate{.reservation_records = std::move(reservation_records),
-                       .audit_records = {exchange.audit_record("made reservation " + id)}};
-  });
+  auto spec = reservation_spec_of(from_json<ReservationRequest>(exchange.request.body), caller.name(),
+                                  exchange.services.clock().wall);
+  if (spec.rules.flags.has(ReservationFlag::owner_preempts)) caller.require(Role::admin2, "preempt");
+  exchange.view();
+  const auto id = exchange.execute(CreateReservation{std::move(spec)}).reservation;
   const auto& view = exchange.view();
   const auto& made = find_reservation(*view.plan().reservations, id);
   if (auto running = jobs_running_into(made, view, exchange.restricted_reader()); !running.empty())
@@ -62,25 +56,20 @@ ApiResponse reserve(Exchange& exchange) {
   return exchange.answer(ReservationReport{view.idle_reserved_procs(), {summarise(view, made)}});
 }
 
-// All of them or none.
 ApiResponse release(Exchange& exchange) {
   const auto wanted = from_json<ReleaseRequest>(exchange.request.body);
   if (wanted.reservations.empty()) throw Error{"no reservation is named"};
+  exchange.view();
+  std::shared_ptr<const View> before;
+  try {
+    before = exchange.execute(ReleaseReservations{wanted.reservations, exchange.caller.may_manage()}).view_before;
+  } catch (const NotAuthorized&) {
+    exchange.caller.require(Role::admin2, "release reservations of others");  // says which role it takes
+    throw;
+  }
   ReservationReport report;
-  exchange.amend([&](const SchedulerState& state, const View& view) {
-    auto reservation_records = state.reservation_records;
-    std::vector<AuditRecord> audit_records;
-    for (const auto& id : wanted.reservations) {
-      const auto& found = find_reservation(*view.plan().reservations, id);
-      if (found.standing || !found.rules.owner || found.rules.owner->name.view() != exchange.caller.name())
-        exchange.caller.require(Role::admin2, "release reservations of others");
-      reservation_records = release_reservation(found, std::move(reservation_records));
-      audit_records.push_back(exchange.audit_record("released reservation " + found.id));
-      report.reservations.push_back(summarise(view, found));
-    }
-    return StateUpdate{.reservation_records = std::move(reservation_records),
-                       .audit_records = std::move(audit_records)};
-  });
+  for (const auto& id : wanted.reservations)
+    report.reservations.push_back(summarise(*before, find_reservation(*before->plan().reservations, id)));
   return exchange.answer(std::move(report));
 }
 

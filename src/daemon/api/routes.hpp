@@ -24,7 +24,7 @@ ApiResponse set_priority(Exchange& exchange);
 ApiResponse set_qos(Exchange& exchange);
 ApiResponse cancel(Exchange& exchange);
 ApiResponse start(Exchange& exchange);
-ApiResponse order(Exchange& exchange);
+ApiResponse control_jobs(Exchange& exchange);
 
 // In reservation_routes.cpp.
 ApiResponse reservations(Exchange& exchange);
@@ -52,14 +52,14 @@ ApiResponse perfmon(Exchange& exchange);
 ApiResponse switch_perfmon(Exchange& exchange);
 ApiResponse rank_queries(Exchange& exchange);
 ApiResponse switch_query_log(Exchange& exchange);
-// Nothing if the history lacks it, or cannot be read.
+// checkjob's report on a job that has ended. Nothing if the history lacks the job, or cannot be read.
 std::optional<JobDetail> past_job(Exchange& exchange, std::string_view id);
 
 // In advice_routes.cpp.
 ApiResponse what_if(Exchange& exchange);
 ApiResponse outlook(Exchange& exchange);
 
-// "job 7", "jobs 7, 8 and 3 more".
+// Names up to five jobs for a message: "job 7", or "jobs 1, 2, 3, 4, 5 and 3 more".
 std::string some_ids(std::vector<std::string> ids);
 
 }  // namespace lanai::routes

@@ -38,7 +38,7 @@ void add_cluster(const View& view, const NodeHistory& history, StatusReport& rep
   }
 }
 
-// It is most needed when there is no View.
+// This must also answer when there is no View, since that is when an administrator needs it most.
 StatusReport status_of(Exchange& exchange) {
   try {
     exchange.view();
@@ -56,7 +56,7 @@ StatusReport status_of(Exchange& exchange) {
                       .manager_answers = latest.view && !exchange.is_stale(),
                       .state_is_saved = latest.store_fault.empty(),
                       .iterations = latest.stats.iterations,
-                      .iteration_seconds = std::chrono::duration<double>{latest.stats.effort}.count()};
+                      .iteration_seconds = std::chrono::duration<double>{latest.stats.iteration_time}.count()};
   for (const auto& problems :
        {latest.problems(exchange.services.clock().steady), of_monitor, exchange.services.problems()}) {
     for (const auto& each : problems) report.problems.push_back(printable(each));
@@ -94,9 +94,7 @@ std::string stop_scheduling(Exchange& exchange, const ControlRequest& wanted) {
   const auto present = exchange.status().stats.iterations;
   const auto to_go = wanted.iterations.value_or(std::max<std::int64_t>(wanted.iteration.value_or(0), 0) - present);
   const auto passes = std::clamp<std::int64_t>(to_go, 0, most);
-  const auto audit_record = exchange.audit_record(
-      passes > 0 ? "had scheduling stop after " + counted(passes, "iteration") : "stopped scheduling");
-  exchange.services.on_loop([&](Loop& loop, Moment now) { loop.stop_after(passes, audit_record, now); });
+  exchange.execute(StopScheduling{passes});
   exchange.notices.emplace_back("a stop outlasts a restart of the daemon");
   return fmt::format("scheduling will stop {} at iteration {}",
                      passes > 0 ? "in " + counted(passes, "iteration") : "immediately", present + passes);
@@ -106,17 +104,15 @@ std::string resume_scheduling(Exchange& exchange, const ControlRequest& wanted) 
   const auto delay = std::clamp(Seconds{wanted.seconds.value_or(0)}, Seconds{0}, forever / 2);
   const bool waits = delay > Seconds{0} && exchange.status().controls.is_stopped(exchange.services.clock().wall);
   const auto when = waits ? "in " + format_duration(delay) : "immediately";
-  const auto audit_record = exchange.audit_record("had scheduling resume " + when);
-  exchange.services.on_loop([&](Loop& loop, Moment now) { loop.resume_after(delay, audit_record, now); });
+  exchange.execute(ResumeScheduling{delay});
   return "scheduling will resume " + when;
 }
 
-std::string steer(Exchange& exchange, const ControlRequest& wanted) {
+std::string control_scheduler(Exchange& exchange, const ControlRequest& wanted) {
   if (wanted.action == "stop") return stop_scheduling(exchange, wanted);
   if (wanted.action == "resume") return resume_scheduling(exchange, wanted);
   if (wanted.action == "reset-statistics") {
-    exchange.services.on_loop(
-        [&](Loop& loop, Moment now) { loop.reset_statistics(exchange.audit_record("reset the statistics"), now); });
+    exchange.execute(ResetStatistics{});
     return "statistics reset on " + format_date(exchange.services.clock().wall);
   }
   if (wanted.action != "shutdown")
@@ -160,7 +156,7 @@ ApiResponse scheduler(Exchange& exchange) {
 }
 
 ApiResponse control(Exchange& exchange) {
-  ControlResult result{steer(exchange, from_json<ControlRequest>(exchange.request.body))};
+  ControlResult result{control_scheduler(exchange, from_json<ControlRequest>(exchange.request.body))};
   exchange.refresh();
   return exchange.answer(std::move(result));
 }
@@ -178,15 +174,14 @@ ApiResponse change_setting(Exchange& exchange) {
   if (listed_role(exchange.caller.name(), changed, exchange.services.daemon_user) != Role::admin1 ||
       !is_admin_host(exchange.request.host, changed))
     throw Error{"nothing is changed, as {} could not undo it from here; edit maui.cfg", exchange.caller.name()};
-  for (const auto& remark :
-       exchange.services.change_setting(line, exchange.audit_record("changed the parameter " + line)))
+  for (const auto& remark : exchange.services.change_setting(line, exchange.issuer()))
     exchange.notices.push_back(remark.message);
   return exchange.answer(ControlResult{printable(fmt::format(
       "The change lasts until maui.cfg is reloaded or the daemon restarts. To keep it, write there: {}", line))});
 }
 
 ApiResponse reload(Exchange& exchange) {
-  for (const auto& each : exchange.services.reload(exchange.audit_record(""))) {
+  for (const auto& each : exchange.services.reload(exchange.issuer())) {
     if (each.severity == Severity::warning) exchange.notices.push_back(to_string(each));
   }
   exchange.refresh();
@@ -206,12 +201,10 @@ ApiResponse changes(Exchange& exchange) {
   return exchange.answer(std::move(listing));
 }
 
-// The loop only makes the pass. It is written out here, which takes far longer.
+// The loop's thread only runs the pass. Writing the dump takes far longer, and is done on this thread.
 ApiResponse dump(Exchange& exchange) {
-  exchange.view();
-  DryRun rehearsal;
-  exchange.services.on_loop([&](Loop& loop, Moment now) { rehearsal = loop.rehearse(now); });
-  return {.head = dump::write(*rehearsal.view, rehearsal.state), .type = "application/jsonl"};
+  const auto pass = exchange.dry_run();
+  return {.head = dump::write(*pass.view, pass.state), .type = "application/jsonl"};
 }
 
 }  // namespace lanai::routes

@@ -1,4 +1,5 @@
-// Decides what to ask of the allocation manager next, and keeps what need not outlast the daemon.
+// Chooses the next call to the allocation manager: a request for a lien, which is queued here, or a transaction (a
+// charge or a release) from the state's outbox. It also backs off after faults. Nothing in it outlasts the daemon.
 #pragma once
 
 #include <deque>
@@ -12,47 +13,54 @@ namespace lanai {
 
 class AmRequestQueue {
  public:
-  void want(ReserveFunds wish);
-  // Whether the job's funds are being asked for, or are about to be.
-  [[nodiscard]] bool has_in_hand(const std::string& id) const { return wanted_ids_.contains(id); }
+  // Urgent requests go before retries. A second request for the same job is ignored.
+  void add(ReserveFunds request);
+  // Whether a request for the job is queued or outstanding.
+  [[nodiscard]] bool has_request_for(const std::string& id) const { return requested_jobs_.contains(id); }
 
-  // Takes back the wishes that only ask again for a job that was denied, and that `which` picks.
-  std::vector<ReserveFunds> withdraw_retries(const std::function<bool(const ReserveFunds&)>& which);
+  // These remove queued requests. A retry asks again for a waiting job that was denied.
+  std::vector<ReserveFunds> withdraw_retries(const std::function<bool(const ReserveFunds&)>& matches);
   std::vector<ReserveFunds> withdraw_all();
   void withdraw_for(std::string_view id);
 
-  // One is outstanding at a time, until it is finished.
+  // The call to make now, if any. There is no other until finish() or postpone().
   std::optional<AmCall> next(const Funds& funds, SteadyTime now);
   [[nodiscard]] SteadyTime due(const Funds& funds) const;
+  // Returns the outstanding call, if there is one.
   std::optional<AmCall> finish();
-  // The call was not made, as what must precede it could not be stored.
-  void put_off(SteadyTime now);
+  // Drops the outstanding call and pauses, because the state that goes with the call could not be committed.
+  void postpone(SteadyTime now);
 
   void note_answer() { failures_ = 0; }
   void note_fault(SteadyTime now);
+  // Whether the last call failed, and the pause after it has not ended.
   [[nodiscard]] bool is_down(SteadyTime now) const { return failures_ > 0 && now < not_before_; }
-  // A charge in doubt was not found. It may still be on its way, so it is looked for again, much later, before it is
-  // sent. The others go on meanwhile.
-  void note_absent(std::int64_t posting, SteadyTime now);
-  void note_refused(std::int64_t posting, SteadyTime now);
-  void forget(std::int64_t posting) { refused_.erase(posting); }
-  [[nodiscard]] std::size_t refused() const { return refused_.size(); }
+  // The allocation manager does not have a charge whose answer was lost. The charge may still be on its way, so it is
+  // checked again ten minutes later before it is sent again. Other transactions go on meanwhile.
+  void note_charge_not_found(std::int64_t number, SteadyTime now);
+  // A refused charge is sent again after ten minutes.
+  void note_refusal(std::int64_t number, SteadyTime now);
+  void forget_refusal(std::int64_t number) { refused_.erase(number); }
+  [[nodiscard]] std::size_t refused_count() const { return refused_.size(); }
 
  private:
-  // The number of the one whose turn it is, and from when.
-  [[nodiscard]] std::optional<std::pair<std::int64_t, SteadyTime>> next_posting(const Funds& funds) const;
-  [[nodiscard]] std::optional<std::int64_t> in_the_way(const Funds& funds) const;
-  [[nodiscard]] bool may_reserve(const Funds& funds) const { return !wanted_.empty() && !in_the_way(funds); }
-  std::vector<ReserveFunds> withdraw(const std::function<bool(const ReserveFunds&)>& which);
+  // The outbox number of the transaction to send next, and the earliest time to send it.
+  [[nodiscard]] std::optional<std::pair<std::int64_t, SteadyTime>> next_transaction(const Funds& funds) const;
+  // A transaction of the job at the head of the queue. It must be sent first, or it would release the job's new lien.
+  [[nodiscard]] std::optional<std::int64_t> blocking_transaction(const Funds& funds) const;
+  [[nodiscard]] bool may_request_lien(const Funds& funds) const {
+    return !requests_.empty() && !blocking_transaction(funds);
+  }
+  std::vector<ReserveFunds> withdraw(const std::function<bool(const ReserveFunds&)>& matches);
 
-  std::deque<ReserveFunds> wanted_;
-  std::set<std::string> wanted_ids_;  // with that of the outstanding call
+  std::deque<ReserveFunds> requests_;
+  std::set<std::string> requested_jobs_;  // of requests_, and of the outstanding call
   std::optional<AmCall> outstanding_;
-  bool postings_turn_ = false;
-  std::int64_t failures_ = 0;
+  bool is_turn_of_transactions_ = false;
+  std::int64_t failures_ = 0;  // in a row
   SteadyTime not_before_;
-  std::map<std::int64_t, SteadyTime> paused_;  // when each posting that was absent or refused is taken up again
-  std::set<std::int64_t> refused_;
+  std::map<std::int64_t, SteadyTime> paused_until_;  // by outbox number
+  std::set<std::int64_t> refused_;                   // outbox numbers
 };
 
 }  // namespace lanai

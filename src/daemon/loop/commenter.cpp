@@ -9,72 +9,126 @@
 namespace lanai {
 namespace {
 
-constexpr std::chrono::milliseconds gap{100};
-constexpr std::chrono::milliseconds launch_time{20};
-constexpr std::size_t max_length = 400;
+constexpr std::chrono::milliseconds time_between_comments{100};
+constexpr std::chrono::milliseconds pause_per_start{20};
+constexpr std::size_t longest_comment = 400;
+constexpr std::size_t updates_per_batch = 20;
 
-bool takes_comments(const Job& job) {
-  const bool in_passage = job.state == JobState::array_parent || job.state == JobState::staging ||
-                          job.state == JobState::launching || job.state > JobState::suspended;
-  return !in_passage && (job.comment.empty() || job.comment.starts_with(comment_signature));
+bool may_replace_comment(const Job& job) {
+  const bool has_no_use_for_one = job.state == JobState::array_parent || job.state == JobState::staging ||
+                                  job.state == JobState::launching || job.state > JobState::suspended;
+  return !has_no_use_for_one && (job.comment.empty() || job.comment.starts_with(comment_signature));
+}
+
+// Most jobs of a long queue only lack free resources, and all of those have the same comment. `common_comment` keeps
+// that text once it is known, which saves wording it for each of them.
+std::optional<CommentOnJob> comment_for(const CommentReview& review, JobIndex index, std::string& common_comment) {
+  const auto& job = review.view->cluster().jobs()[index];
+  const auto& decision = review.view->decision(index);
+  const bool is_common = is<NoRoom>(decision.verdict) && !decision.record && job->request.constraints->generic.empty();
+  if ((is_common && !common_comment.empty() && job->comment == common_comment) || !may_replace_comment(*job))
+    return std::nullopt;
+  auto text = printable(brief(*review.view, index).substr(0, longest_comment));
+  if (!text.empty()) text.insert(0, comment_signature);
+  if (is_common) common_comment = text;
+  const auto refused = review.refused.find(job->id);
+  if (text == job->comment || (refused != review.refused.end() && refused->second.comment == text)) return std::nullopt;
+  return CommentOnJob{job, std::move(text)};
+}
+
+// An estimate that is within a minute is left alone, because a reservation behind an overdue job moves with every pass.
+std::optional<EstimateStart> estimate_for(const CommentReview& review, JobIndex index) {
+  const auto& job = review.view->cluster().jobs()[index];
+  const auto* reserved = std::get_if<Reserved>(&review.view->decision(index).verdict);
+  const auto start = reserved != nullptr ? std::optional{reserved->start} : std::nullopt;
+  const auto error = start.value_or(Instant{}) - job->estimated_start.value_or(Instant{});
+  if (!is_waiting(job->state) || std::chrono::abs(error) < std::chrono::minutes{1}) return std::nullopt;
+  const auto refused = review.refused.find(job->id);
+  if (refused != review.refused.end() && refused->second.estimates) return std::nullopt;
+  return EstimateStart{job, start};
 }
 
 }  // namespace
 
-void Commenter::review(std::shared_ptr<const View> view, Name manager, Capabilities capabilities) {
-  view_ = std::move(view);
-  manager_ = manager;
-  capabilities_ = capabilities;
-  estimate_.reset();
-  unreviewed_ = capabilities.has(Capability::comment) || capabilities.has(Capability::estimate)
-                    ? view_->cluster().jobs().size()
-                    : 0;
-  std::erase_if(refused_, [&](const auto& entry) { return !view_->cluster().find_job(entry.first); });
+CommentBatch find_comment_updates(const CommentReview& review) {
+  const auto& view = *review.view;
+  CommentBatch batch{.view = review.view, .unreviewed = review.unreviewed};
+  std::string common_comment;
+  while (batch.unreviewed > 0 && batch.updates.size() < updates_per_batch) {
+    const auto index = --batch.unreviewed;
+    if (index >= prefetch_distance) prefetch(*view.cluster().jobs()[index - prefetch_distance]);
+    const auto& job = view.job(index);
+    if (job.credentials.manager != review.manager || !job.takes_comments ||
+        is<Starts, StartSent>(view.decision(index).verdict))
+      continue;
+    if (review.capabilities.has(Capability::comment)) {
+      if (auto comment = comment_for(review, index, common_comment))
+        batch.updates.push_back({index, std::move(*comment)});
+    }
+    if (review.capabilities.has(Capability::estimate)) {
+      if (auto estimate = estimate_for(review, index)) batch.updates.push_back({index, std::move(*estimate)});
+    }
+  }
+  return batch;
 }
 
-void Commenter::give_way(SteadyTime now) { not_before_ = std::max(not_before_, now) + launch_time; }
+void Commenter::restart(std::shared_ptr<const View> view, Name manager, Capabilities capabilities) {
+  const bool can_update = capabilities.has(Capability::comment) || capabilities.has(Capability::estimate);
+  std::erase_if(review_.refused, [&](const auto& entry) { return !view->cluster().find_job(entry.first); });
+  review_.unreviewed = can_update ? view->cluster().jobs().size() : 0;
+  review_.view = std::move(view);
+  review_.manager = manager;
+  review_.capabilities = capabilities;
+  unsent_.clear();
+  already_updated_.clear();
+}
+
+std::optional<CommentReview> Commenter::next_review() {
+  if (!wants_review()) return std::nullopt;
+  is_reviewing_ = true;
+  return review_;
+}
+
+void Commenter::complete(CommentBatch batch) {
+  is_reviewing_ = false;
+  if (batch.view != review_.view) {
+    keep_if_still_true(std::move(batch));
+    return;
+  }
+  review_.unreviewed = batch.unreviewed;
+  for (auto& [job, call] : batch.updates) {
+    if (!already_updated_.contains(job)) unsent_.push_back(std::move(call));
+  }
+}
+
+// Passes can follow each other faster than a long queue is reviewed. If every batch from an earlier View were dropped,
+// no comment would then be sent at all. So an update is kept if its job is unchanged and has the same kind of verdict.
+void Commenter::keep_if_still_true(CommentBatch outdated) {
+  const auto& present = *review_.view;
+  for (auto& [earlier_index, call] : outdated.updates) {
+    const auto& job = outdated.view->job(earlier_index);
+    const auto index = present.cluster().find_job(job.id);
+    if (!index || present.job(*index) != job ||
+        present.decision(*index).verdict.index() != outdated.view->decision(earlier_index).verdict.index())
+      continue;
+    already_updated_.insert(*index);
+    unsent_.push_back(std::move(call));
+  }
+}
 
 std::optional<RmCall> Commenter::next(SteadyTime now) {
-  if (now < not_before_) return std::nullopt;
-  std::optional<RmCall> call;
-  while (!call && !estimate_ && unreviewed_ > 0) {
-    const auto index = --unreviewed_;
-    if (index >= prefetch_distance) prefetch(*view_->cluster().jobs()[index - prefetch_distance]);
-    const auto& job = view_->job(index);
-    if (job.credentials.manager != manager_ || !job.takes_comments ||
-        is<Starts, StartSent>(view_->decision(index).verdict))
-      continue;
-    if (capabilities_.has(Capability::comment)) call = comment_for(index);
-    if (capabilities_.has(Capability::estimate)) estimate_ = estimate_for(index);
-  }
-  if (!call) call = std::exchange(estimate_, std::nullopt);
-  if (call) not_before_ = now + gap;
+  if (unsent_.empty() || now < not_before_) return std::nullopt;
+  not_before_ = now + time_between_comments;
+  auto call = std::move(unsent_.front());
+  unsent_.pop_front();
   return call;
 }
 
-std::optional<CommentOnJob> Commenter::comment_for(JobIndex index) {
-  const auto& job = view_->cluster().jobs()[index];
-  const bool is_usual = is<NoRoom>(view_->decision(index).verdict) && !view_->decision(index).record &&
-                        job->request.constraints->generic.empty();
-  if ((is_usual && !usual_.empty() && job->comment == usual_) || !takes_comments(*job)) return std::nullopt;
-  auto text = printable(brief(*view_, index).substr(0, max_length));
-  if (!text.empty()) text.insert(0, comment_signature);
-  if (is_usual) usual_ = text;
-  const auto refusal = refused_.find(job->id);
-  if (text == job->comment || (refusal != refused_.end() && refusal->second.text == text)) return std::nullopt;
-  return CommentOnJob{job, std::move(text)};
-}
+void Commenter::yield_to_start(SteadyTime now) { not_before_ = std::max(not_before_, now) + pause_per_start; }
 
-// The reservation of a job that waits for an overdue one moves on with every pass.
-std::optional<EstimateStart> Commenter::estimate_for(JobIndex index) const {
-  const auto& job = view_->cluster().jobs()[index];
-  const auto* reserved = std::get_if<Reserved>(&view_->decision(index).verdict);
-  const auto start = reserved != nullptr ? std::optional{reserved->start} : std::nullopt;
-  const auto error = start.value_or(Instant{}) - job->estimated_start.value_or(Instant{});
-  if (!is_waiting(job->state) || std::chrono::abs(error) < std::chrono::minutes{1}) return std::nullopt;
-  const auto refusal = refused_.find(job->id);
-  if (refusal != refused_.end() && !refusal->second.takes_estimates) return std::nullopt;
-  return EstimateStart{job, start};
+SteadyTime Commenter::due() const {
+  if (wants_review()) return {};
+  return unsent_.empty() ? SteadyTime::max() : not_before_;
 }
 
 }  // namespace lanai

@@ -1,48 +1,77 @@
-// Keeps each waiting job's comment saying why it waits, and its estimate saying until when, at a rate that the server
-// will not feel.
+// Keeps each waiting job's comment in the resource manager saying why the job waits, and its estimated start time
+// current. The Commenter, on the loop's thread, only paces the calls, at ten a second. The comments are worded by
+// find_comment_updates() on another thread, a batch at a time.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "daemon/loop/rm_call.hpp"
 #include "explain/view.hpp"
 
 namespace lanai {
 
+// What the resource manager has refused for one job, and so is not sent again.
+struct RefusedUpdates {
+  std::optional<std::string> comment;
+  bool estimates = false;
+};
+
+// A request to compare jobs' comments and estimates with what a View says of them.
+struct CommentReview {
+  std::shared_ptr<const View> view;
+  Name manager;  // the tag of the resource manager whose jobs are reviewed
+  Capabilities capabilities;
+  JobIndex unreviewed = 0;  // the jobs below this index are reviewed, from the newest to the oldest
+  std::unordered_map<std::string, RefusedUpdates> refused;  // by full job id
+};
+
+struct CommentUpdate {
+  JobIndex job;  // in the reviewed View
+  RmCall call;   // a CommentOnJob or an EstimateStart
+};
+
+struct CommentBatch {
+  std::shared_ptr<const View> view;
+  std::vector<CommentUpdate> updates;
+  JobIndex unreviewed = 0;  // where the next review of the same View goes on
+};
+
+// May be called from any thread. It stops after a few updates. A comment that somebody else wrote is never replaced.
+CommentBatch find_comment_updates(const CommentReview& review);
+
 class Commenter {
  public:
-  // Starts again from the manager's newest job, whose owner is the likeliest to be looking.
-  void review(std::shared_ptr<const View> view, Name manager, Capabilities capabilities);
-  // The next comment or estimate that differs from what the job has. Somebody else's comment is never replaced.
-  std::optional<RmCall> next(SteadyTime now);
-  // The server would not take it, so it is not offered again until it changes.
-  void note_refusal(const CommentOnJob& comment) { refused_[comment.job->id].text = comment.text; }
-  void note_refusal(const EstimateStart& estimate) { refused_[estimate.job->id].takes_estimates = false; }
-  // To a start, which keeps the server and a node busy for a while after it is answered.
-  void give_way(SteadyTime now);
+  // Begins again with a new View, at the newest job, whose owner is the likeliest to be looking.
+  void restart(std::shared_ptr<const View> view, Name manager, Capabilities capabilities);
 
-  [[nodiscard]] SteadyTime due() const { return unreviewed_ > 0 || estimate_ ? not_before_ : SteadyTime::max(); }
+  // The review to run now, if any. There is no other until its batch has been given to complete().
+  std::optional<CommentReview> next_review();
+  void complete(CommentBatch batch);
+
+  // The comment or estimate to send now, if any.
+  std::optional<RmCall> next(SteadyTime now);
+  void note_refusal(const CommentOnJob& comment) { review_.refused[comment.job->id].comment = comment.text; }
+  void note_refusal(const EstimateStart& estimate) { review_.refused[estimate.job->id].estimates = true; }
+  // A start keeps the server and a node busy for a while after it is answered, so comments wait a little for each.
+  void yield_to_start(SteadyTime now);
+
+  // When next() or next_review() will have something.
+  [[nodiscard]] SteadyTime due() const;
 
  private:
-  struct Refused {
-    std::optional<std::string> text;
-    bool takes_estimates = true;
-  };
+  [[nodiscard]] bool wants_review() const { return !is_reviewing_ && unsent_.empty() && review_.unreviewed > 0; }
+  void keep_if_still_true(CommentBatch outdated);
 
-  std::optional<CommentOnJob> comment_for(JobIndex index);
-  [[nodiscard]] std::optional<EstimateStart> estimate_for(JobIndex index) const;
-
-  std::shared_ptr<const View> view_;
-  Name manager_;
-  Capabilities capabilities_;
-  JobIndex unreviewed_ = 0;
-  std::optional<EstimateStart> estimate_;  // follows the job's comment
+  CommentReview review_;
+  bool is_reviewing_ = false;
+  std::deque<RmCall> unsent_;
+  std::unordered_set<JobIndex> already_updated_;  // jobs of the present View, by a batch from an earlier View
   SteadyTime not_before_;
-  std::string usual_;  // the comment of a job that only lacks room
-  std::unordered_map<std::string, Refused> refused_;
 };
 
 }  // namespace lanai

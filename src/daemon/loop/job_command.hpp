@@ -1,51 +1,54 @@
-// What a user has asked to be done to one job at once: by runjob, canceljob or mjobctl.
+// The commands that need a call to the resource manager, as values: runjob, canceljob and mjobctl, and the resource
+// manager's own qrun. Each is about one job or one whole array.
 #pragma once
 
-#include <functional>
 #include <variant>
 
 #include "daemon/loop/rm_call.hpp"
-#include "explain/view.hpp"
+#include "daemon/loop/state_command.hpp"
 
 namespace lanai {
 
+// Starts a job now, out of its turn.
 struct ManualStart {
-  std::vector<Name> hosts;  // empty for any
-  Name partition;
+  std::vector<Name> hosts;  // the nodes to choose from; empty for all
+  Name partition;           // empty for any
   bool ignores_policies = false;
   bool ignores_reservations = false;
 };
 
-struct JobCommandResult {
-  std::string error;  // empty if it was carried out
-  Allocation allocation;
-  bool has_expired = false;  // see order_lifetime
-};
-
 struct JobCommand {
-  std::shared_ptr<const Job> job;
-  std::variant<JobAction, ManualStart> wish;
-  AuditRecord audit_record;  // who gave it; the rest is filled in when it is sent
-  SteadyTime given;
-  std::function<void(JobCommandResult)> done;  // is called once
+  using Action = std::variant<JobAction, ManualStart>;
 
-  [[nodiscard]] bool is(JobAction act) const {
-    return std::holds_alternative<JobAction>(wish) && std::get<JobAction>(wish) == act;
+  std::shared_ptr<const Job> job;
+  Action action;
+  Issuer issuer;
+
+  [[nodiscard]] bool is(JobAction wanted) const {
+    return std::holds_alternative<JobAction>(action) && std::get<JobAction>(action) == wanted;
   }
-  [[nodiscard]] bool is_cancellation() const { return is(JobAction::cancel); }
-  // The server checks neither holds nor room, so these need a read and a pass that are later than the order.
-  [[nodiscard]] bool takes_room() const { return std::holds_alternative<ManualStart>(wish) || is(JobAction::resume); }
+  // The server checks neither holds nor free resources, so such a command waits for a poll that begins after it.
+  [[nodiscard]] bool takes_resources() const {
+    return std::holds_alternative<ManualStart>(action) || is(JobAction::resume);
+  }
 };
 
-// An order is given up if it cannot be sent within this time, so that its command can say what became of it.
-inline constexpr Seconds order_lifetime{15};
+struct JobCommandResult {
+  std::string error;         // empty if the command was carried out
+  Allocation allocation;     // of a job that was started
+  bool has_expired = false;  // the command was not sent within job_command_lifetime, and may be given again
+};
+
+// A command that cannot be sent within this time is dropped, so that the user can be told for certain that it was not.
+inline constexpr Seconds job_command_lifetime{15};
 
 struct PreparedJobCommand {
   RmCall call;
-  StateUpdate changes;  // to be stored before it is sent
+  StateUpdate update;  // to be committed before the call is sent
 };
 
-// Throws Error, saying why, if it cannot be carried out.
-PreparedJobCommand prepare(const JobCommand& order, const View& view, const SchedulerState& state, Instant now);
+// Checks the command against the latest View, and chooses the nodes for a start. Throws Error, saying why, if the
+// command cannot be carried out.
+PreparedJobCommand prepare(const JobCommand& command, const View& view, const SchedulerState& state, Instant now);
 
 }  // namespace lanai

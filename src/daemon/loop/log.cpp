@@ -5,11 +5,11 @@
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include <array>
 #include <mutex>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -51,6 +51,11 @@ class RollingSink final : public spdlog::sinks::base_sink<std::mutex> {
   spdlog::details::file_helper file_;
 };
 
+std::string_view label_of(LogLevel level) {
+  if (level == LogLevel::error) return "ERROR:";
+  return level == LogLevel::warning ? "WARNING:" : "INFO:";
+}
+
 LogLevel most_verbose(std::int64_t level) {
   if (level >= 4) return LogLevel::pass;
   return level >= 1 ? LogLevel::start : LogLevel::notice;
@@ -68,8 +73,7 @@ Log open_log(const Path& file, const LogConfig& config, bool also_to_stderr) {
   if (also_to_stderr) logger->sinks().push_back(std::make_shared<spdlog::sinks::stderr_sink_mt>());
   logger->set_pattern("%m/%d %H:%M:%S %v");
   return [logger, limit = most_verbose(config.level)](LogLevel level, std::string_view message) {
-    constexpr std::array<std::string_view, 5> tags{"ERROR:", "WARNING:", "INFO:", "INFO:", "INFO:"};
-    if (level <= limit) logger->info("{:<9} {}", tags.at(static_cast<std::size_t>(level)), printable(message));
+    if (level <= limit) logger->info("{:<9} {}", label_of(level), printable(message));
   };
 }
 

@@ -1,4 +1,5 @@
-// The daemon's log: LOGFILE, LOGLEVEL and rolling.
+// The daemon's log file (LOGFILE), in Maui's layout. LOGLEVEL chooses what is written, and the file is rolled over at
+// LOGFILEMAXSIZE.
 #pragma once
 
 #include <cstdint>
@@ -6,16 +7,18 @@
 #include <string_view>
 
 #include "base/os/file.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 
+struct LogConfig;
+
+// From the most important to the least.
 enum class LogLevel : std::uint8_t {
   error,
   warning,
-  notice,  // holds, deferrals, and the daemon's own comings and goings
-  start,   // from LOGLEVEL 1
-  pass,    // from LOGLEVEL 4
+  notice,  // holds, deferrals, commands, and the daemon's start and stop
+  start,   // each job start; from LOGLEVEL 1
+  pass,    // each pass; from LOGLEVEL 4
 };
 
 // May be called from any thread, and never throws.

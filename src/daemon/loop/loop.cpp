@@ -1,297 +1,404 @@
-// The Loop's calls to the resource managers, and their outcomes.
 #include "daemon/loop/loop.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/overloaded.hpp"
-#include "explain/wording/interventions.hpp"
+#include "base/text.hpp"
+#include "daemon/loop/deferral_notices.hpp"
 #include "explain/wording/phrases.hpp"
-#include "sched/policy/clock_jump.hpp"
-#include "sched/policy/interventions.hpp"
-#include "sched/policy/starts.hpp"
 
 namespace lanai {
 namespace {
 
-using namespace std::chrono_literals;
+std::string shared_nodes_warning(const std::vector<Name>& nodes) {
+  const auto named = std::min<std::ptrdiff_t>(std::ssize(nodes), 4);
+  return fmt::format("a node that two resource managers list runs only the earlier one's jobs: {}",
+                     some_of({nodes.begin(), nodes.begin() + named}, std::ssize(nodes)));
+}
 
-// The server would start a job that has been held or altered since it was read, so a read is acted on only for this
-// long, or for ten times what the read and the pass took.
-constexpr SteadyClock::duration shelf_life = 2s;
-// The wall clock is read in whole seconds, so a difference of one means nothing.
-constexpr Seconds least_jump = 2s;
+JobCommandResult command_result_of(const RmCall& call, const RmOutcome& outcome) {
+  if (!outcome.fault.empty()) return {"it is not known whether the request took effect: " + outcome.fault};
+  const auto* start = std::get_if<StartJob>(&call);
+  return {outcome.refusal ? "the resource manager refused: " + outcome.refusal->message : "",
+          start != nullptr ? start->allocation : Allocation{}};
+}
+
+SteadyTime next_due_of(const RmSession& session) {
+  if (session.outstanding) return SteadyTime::max();
+  if (!session.dispatcher.empty() || session.reply || session.commands.has_command_ready()) return {};
+  return std::min(session.poller.timer.due(),
+                  session.poller.is_failing() ? SteadyTime::max() : session.commenter.due());
+}
 
 }  // namespace
 
-Loop::Loop(std::shared_ptr<const Config> config, SchedulerState state, Services services)
-    : written_{std::move(config)},
-      config_{written_},
-      scheduler_{config_},
-      accountant_{*config_, Accountant::Purpose::statistics},
-      state_{std::move(state)},
-      services_{std::move(services)},
-      merger_{config_->managers.size()},
-      status_{.config = config_,
-              .managers = std::vector<ManagerStatus>(config_->managers.size()),
-              .controls = state_.controls,
-              .usage = std::make_shared<const FairshareUsage>(state_.accounts.usage),
-              .tallies = std::make_shared<const JobStatisticsByCredential>(state_.tallies),
-              .reservation_records = std::make_shared<const ReservationRecords>(state_.reservation_records),
-              .runtime_histories = std::make_shared<const RuntimeHistories>(state_.runtime_histories)} {
-  const auto charged_until = std::max(state_.accounts.until, services_.inherit ? services_.inherited_until : Instant{});
-  while (sessions_.size() < config_->managers.size())
-    sessions_.push_back({.number = sessions_.size(), .last_seen = charged_until});
-  describe_bank();
-  services_.publish(status_);
+Loop::Loop(std::shared_ptr<const Config> config, StateStore& store, SchedulerState state, Services services)
+    : services_{std::move(services)},
+      context_{std::move(config), {store, std::move(state), services_.log}, services_.log, services_.run_program},
+      cluster_{context_},
+      accounting_{context_, std::max(context_.state().accounts.until, services_.maui_charged_until),
+                  services_.append_statistics},
+      funding_{context_, cluster_},
+      rm_requests_{context_, cluster_} {
+  while (sessions_.size() < context_.config->managers.size())
+    sessions_.emplace_back(context_, cluster_, sessions_.size());
+  publish();
 }
 
-void Loop::wake(Moment now) {
-  for (auto& session : sessions_) session.timer.wake(now.steady, *config_);
+void Loop::publish() const {
+  Status status{.config = context_.config,
+                .view = cluster_.view(),
+                .managers = {},
+                .bank = funding_.report(),
+                .statistics_fault = accounting_.statistics_fault(),
+                .stats = stats_,
+                .denied = rm_requests_.denied()};
+  for (const auto& session : sessions_) status.managers.push_back(session.poller.status());
+  context_.committer.describe(status);
+  services_.publish(status);
 }
 
-void Loop::look() {
-  for (auto& session : sessions_) session.timer.look();
-}
+// Calls and their outcomes.
 
-void Loop::poll_all_by(SteadyTime time) {
-  for (auto& session : sessions_) session.timer.poll_by(time);
-}
-
-void Loop::log(const RmSession& session, LogLevel level, std::string_view message) const {
-  services_.log(level, sessions_.size() > 1
-                           ? fmt::format("RMCFG[{}]: {}", config_->managers[session.number].label(), message)
-                           : std::string{message});
-}
-
-bool Loop::follow_clock(Moment now) {
-  const auto [wall, steady] = clock_.value_or(now);
-  const auto jump = now.wall - wall - std::chrono::round<Seconds>(now.steady - steady);
-  // A clock that stands still has not been set.
-  if (std::chrono::abs(jump) >= least_jump && now.wall != wall) {
-    if (!try_commit(follow_clock_jump(state_, jump))) return false;
-    if (reckoned_) *reckoned_ += jump;
-    services_.log(LogLevel::warning, fmt::format("the clock has been set {} by {}", jump > 0s ? "forward" : "back",
-                                                 format_duration(std::chrono::abs(jump))));
-  }
-  clock_ = now;
-  return true;
-}
-
-std::optional<RmCall> Loop::next_call(Moment now, std::size_t manager) {
-  follow_clock(now);
+std::optional<RmCall> Loop::next_rm_call(Moment now, std::size_t manager) {
+  context_.committer.follow_clock(now);
   auto& session = sessions_.at(manager);
   if (session.outstanding) return std::nullopt;
+  const bool had_command = session.commands.has_command_ready();
   session.outstanding = choose_call(session, now);
-  if (session.outstanding) {
-    status_of(session).waiting_since = now.steady;
-    services_.publish(status_);
-  }
+  if (session.outstanding) session.poller.note_call_sent(now.steady);
+  if (session.outstanding || had_command) publish();
   return session.outstanding;
 }
 
-// Starts, interventions and answers come before the next read, which settles them, and so do users' orders unless the
-// read is long overdue. Comments come last.
+// Starts, other actions, users' commands and replies all go before the next poll, which then shows their effect.
+// Comments come last.
 std::optional<RmCall> Loop::choose_call(RmSession& session, Moment now) {
-  auto& timer = session.timer;
-  if (!session.unsent.empty() && session.unsent_expire && now.steady > *session.unsent_expire) {
-    withdraw_all(session);
-    timer.poll_by(now.steady);
+  auto& poller = session.poller;
+  if (session.dispatcher.withdraw_if_expired(now.steady)) poller.timer.poll_by(now.steady);
+  if (auto call = session.dispatcher.next(now.steady, poller.timer.began())) {
+    session.commenter.yield_to_start(now.steady);
+    return call;
   }
-  if (!session.unsent.empty()) {
-    if (!session.unsent_expire)
-      session.unsent_expire = now.steady + std::max(shelf_life, 10 * (now.steady - timer.began()));
-    auto action = std::move(session.unsent.front());
-    session.unsent.pop_front();
-    session.commenter.give_way(now.steady);
-    return action;
-  }
-  if (auto call = choose_order(session, now)) return call;
-  if (auto answer = std::exchange(session.answer, std::nullopt); answer && !fails(session)) return answer;
-  if (now.steady >= timer.due()) {
-    const bool has_missed_ends = !session.watched && session.last_seen != Instant{};
-    const auto since = session.last_seen <= now.wall ? session.last_seen : now.wall - 1h;  // the clock has gone back
-    return ReadCluster{timer.begin(now.steady, *config_), has_missed_ends ? std::optional{since} : std::nullopt};
-  }
-  return fails(session) ? std::nullopt : session.commenter.next(now.steady);
-}
-
-SteadyTime Loop::next_due(const RmSession& session) const {
-  if (session.outstanding) return SteadyTime::max();
-  if (!session.unsent.empty() || session.answer || has_order_ready(session)) return {};
-  return std::min(session.timer.due(), fails(session) ? SteadyTime::max() : session.commenter.due());
-}
-
-SteadyTime Loop::next_due() const {
-  auto due = charges() ? am_queue_.due(state_.funds) : SteadyTime::max();
-  for (const auto& session : sessions_) due = std::min(due, next_due(session));
-  return due;
+  if (auto call = session.commands.next(now)) return call;
+  if (auto reply = std::exchange(session.reply, std::nullopt); reply && !poller.is_failing()) return reply;
+  if (auto poll = poller.next(now.steady, accounting_.gap_start(session.manager, now.wall))) return poll;
+  return poller.is_failing() ? std::nullopt : session.commenter.next(now.steady);
 }
 
 void Loop::complete(RmOutcome outcome, Moment now, std::size_t manager) {
-  follow_clock(now);
+  context_.committer.follow_clock(now);
   auto& session = sessions_.at(manager);
-  const auto call = std::exchange(session.outstanding, std::nullopt).value_or(ReadCluster{});
-  const auto& refusal = outcome.refusal;
-  status_of(session).waiting_since.reset();
-  services_.publish(status_);
-  if (refusal) status_of(session).note_failure(name_of(call), refusal->message, now.wall);
-  JobCommandResult result{refusal ? "the resource manager refused: " + refusal->message : ""};
-  const Overloaded take{
-      [&](const ReadCluster& /*unused*/) {
-        status_of(session).capabilities = outcome.capabilities;
-        take_reading(session, std::move(outcome.reading), now);
-      },
-      [&](const StartJob& start) {
-        result.allocation = start.allocation;
-        refusal ? take_refusal(session, start, *refusal, now) : take_start(start);
-      },
-      [&](const ActOnJob& act) { take_answer(session, act, refusal, now); },
-      [&](const AnswerRmRequest& answer) {
-        if (refusal)
-          log(session, LogLevel::warning,
-              fmt::format("the answer about {} was refused: {}", answer.rm_request->job.id, refusal->message));
-      },
-      [&](const auto& remark) {
-        if (refusal) session.commenter.note_refusal(remark);
-      }};
+  const auto call = std::exchange(session.outstanding, std::nullopt).value_or(PollCluster{});
+  session.poller.note_call_returned();
+  publish();  // so that the resource manager does not seem slow to answer while the pass runs
+  auto result = command_result_of(call, outcome);
   if (outcome.fault.empty()) {
-    std::visit(take, call);
+    handle_answer(session, call, std::move(outcome), now);
   } else {
-    result.error = "it is not known whether the request took effect: " + outcome.fault;
-    take_fault(session, call, std::move(outcome.fault), now);
+    handle_fault(session, call, std::move(outcome.fault), now);
   }
-  services_.publish(status_);
-  session.finish_order(std::move(result));
+  publish();
+  session.commands.finish(std::move(result));
 }
 
-void Loop::take_start(const StartJob& start) const {
-  services_.log(LogLevel::start, fmt::format("job {} started on {}", start.job->id, nodes_of(start.allocation)));
-  const auto* record = state_.find(start.job->id, start.job->created).get();
-  services_.started(record != nullptr && record->start && record->start->backfilled);
-}
-
-void Loop::take_refusal(RmSession& session, const StartJob& start, const Refusal& refusal, Moment now) {
-  services_.log(LogLevel::warning, fmt::format("job {} was not started on {}: {}", start.job->id,
-                                               nodes_of(start.allocation), refusal.message));
-  try_commit(record_refusal(*start.job, refusal, *config_, state_, now.wall));
-  session.timer.read_nodes_next();
-  session.timer.poll_by(now.steady);
-}
-
-// Once one victim cannot be moved, the others would be moved in vain.
-void Loop::take_answer(RmSession& session, const ActOnJob& act, const std::optional<Refusal>& refusal, Moment now) {
-  const auto& intervention = act.intervention;
-  const auto audit_record = fmt::format("{} {}", past_of(intervention.act), grounds_of(intervention));
-  const auto news = refusal ? fmt::format("could not be {}: {}", audit_record, refusal->message) : "is " + audit_record;
-  run_program(
-      notification(config_->programs, tag_of(intervention), fmt::format("job '{}' {}", act.job->short_id(), news)));
-  services_.log(refusal ? LogLevel::warning : LogLevel::notice, fmt::format("job {} {}", act.job->id, news));
-  session.timer.read_nodes_next();
-  session.timer.poll_by(now.steady);
-  if (!refusal && intervention.cause == Intervention::Cause::preemption && intervention.act != JobAction::resume) {
-    auto& sums = status_.stats.sums;
-    const auto lost = intervention.act == JobAction::requeue ? now.wall - act.job->started.value_or(now.wall) : 0s;
-    ++sums.preemptions;
-    sums.proc_seconds_preempted += static_cast<double>(act.job->procs() * lost.count());
-  }
-  if (!refusal) return;
-  auto record = state_.draft(act.job->id, act.job->created);
-  record_failure(record, refusal->message);
-  // Whoever gave the command has heard of it, and a suspension by the scheduler must still be undone by it.
-  if (intervention.cause == Intervention::Cause::command) record.intervention = act.earlier;
-  StateUpdate changes;
-  changes.put(act.job->id, std::move(record));
-  try_commit(changes);
-  withdraw(session, [&](const RmCall& call) {
-    const auto* other = std::get_if<ActOnJob>(&call);
-    return other != nullptr && other->intervention.cause == Intervention::Cause::preemption &&
-           other->intervention.act != JobAction::resume && intervention.act != JobAction::resume &&
-           other->intervention.subject == intervention.subject;
-  });
-}
-
-// A start that was under way keeps its record: it may have happened, and only a read can tell.
-void Loop::take_fault(RmSession& session, const RmCall& call, std::string fault, Moment now) {
-  auto& status = status_of(session);
-  const bool leaves_others = sessions_.size() > 1 && !fails(session) && cluster_;
-  status.note_failure(name_of(call), fault, now.wall);
-  if (fault != status.fault) log(session, LogLevel::error, fault);
-  status.fault = std::move(fault);
-  session.timer.fail(now.steady, *config_);
-  session.watched = false;
-  session.refuse_orders("the resource manager fails: " + status.fault);
-  if (session.unsent.empty() && !leaves_others) return;
-  withdraw_all(session);
-  if (leaves_others) {
-    merger_.strand(session.number);
-    assemble();
-    poll_all_by(now.steady);
-  }
-  refresh_view(now);
-}
-
-// If this cannot be stored, later reads will find no trace of the starts, and drop them then.
-void Loop::withdraw(RmSession& session, const std::function<bool(const RmCall&)>& which) {
-  StateUpdate changes;
-  const auto undo = [&](const Job& job, const auto& edit) {
-    auto record = state_.draft(job.id, job.created);
-    edit(record);
-    changes.put(job.id, std::move(record));
+void Loop::handle_answer(RmSession& session, const RmCall& call, RmOutcome outcome, Moment now) {
+  const auto& refusal = outcome.refusal;
+  if (refusal) session.poller.note_refusal(call, *refusal, now.wall);
+  const auto poll_with_nodes = [&] {
+    session.poller.timer.list_nodes_next();
+    session.poller.timer.poll_by(now.steady);
   };
-  std::erase_if(session.unsent, [&](const RmCall& call) {
-    if (!which(call)) return false;
-    if (const auto* start = std::get_if<StartJob>(&call))
-      undo(*start->job, [](JobRecord& record) { record.start.reset(); });
-    if (const auto* act = std::get_if<ActOnJob>(&call))
-      undo(*act->job, [&](JobRecord& record) { record.intervention = act->earlier; });
-    return true;
-  });
-  try_commit(changes);
+  const Overloaded handle{
+      [&](const PollCluster& /*poll*/) { iterate(session, std::move(outcome), now); },
+      [&](const StartJob& start) {
+        if (refusal) {
+          session.dispatcher.note_refused_start(start, *refusal, now.wall);
+          poll_with_nodes();
+        } else {
+          services_.count_start(session.dispatcher.note_start(start));
+        }
+      },
+      [&](const ActOnJob& action) {
+        if (!refusal && is_preemption(action.intervention))
+          stats_.note_preemption(*action.job, action.intervention.act, now.wall);
+        session.dispatcher.note_action(action, refusal);
+        poll_with_nodes();
+      },
+      [&](const AnswerRmRequest& answer) {
+        if (!refusal) return;
+        context_.log_for(session.manager, LogLevel::warning,
+                         fmt::format("the answer about {} was refused: {}", answer.request->job.id, refusal->message));
+      },
+      [&](const auto& comment_or_estimate) {
+        if (refusal) session.commenter.note_refusal(comment_or_estimate);
+      }};
+  std::visit(handle, call);
 }
 
-void Loop::withdraw(const std::function<bool(const RmCall&)>& which) {
-  for (auto& session : sessions_) withdraw(session, which);
-}
-
-void Loop::withdraw_all(RmSession& session) {
-  withdraw(session, [](const RmCall& /*unused*/) { return true; });
-}
-
-void Loop::withdraw_all() {
-  for (auto& session : sessions_) withdraw_all(session);
-}
-
-bool Loop::try_commit(const StateUpdate& changes) {
-  if (changes.empty()) return true;
-  try {
-    services_.commit(changes);
-  } catch (const Error& error) {
-    if (status_.store_fault != error.what()) {
-      services_.log(LogLevel::error,
-                    fmt::format("nothing is started while the state cannot be saved: {}", error.what()));
-    }
-    status_.store_fault = error.what();
-    return false;
+// If the call was a start, its record stays: the job may have started, and only a later poll can tell.
+void Loop::handle_fault(RmSession& session, const RmCall& call, std::string fault, Moment now) {
+  const bool frees_others = context_.has_several_managers() && !session.poller.is_failing() && cluster_.cluster();
+  session.poller.note_fault(call, std::move(fault), now);
+  accounting_.note_gap(session.manager);
+  session.commands.fail_unsent("the resource manager fails: " + session.poller.status().fault);
+  if (session.dispatcher.empty() && !frees_others) return;
+  session.dispatcher.withdraw_all();
+  if (frees_others) {
+    cluster_.merger.mark_unreachable(session.manager);
+    cluster_.update_cluster();
+    for (auto& each : sessions_) each.poller.timer.poll_by(now.steady);
   }
-  status_.store_fault.clear();
-  state_.apply(changes);
-  status_.controls = state_.controls;
-  if (changes.accounts && !changes.accounts->slices.empty())
-    status_.usage = std::make_shared<const FairshareUsage>(state_.accounts.usage);
-  if (!changes.tallies.empty()) status_.tallies = std::make_shared<const JobStatisticsByCredential>(state_.tallies);
-  if (changes.reservation_records)
-    status_.reservation_records = std::make_shared<const ReservationRecords>(state_.reservation_records);
-  if (!changes.runtime_histories.empty())
-    status_.runtime_histories = std::make_shared<const RuntimeHistories>(state_.runtime_histories);
-  for (const auto& audit_record : changes.audit_records)
-    services_.log(LogLevel::notice, fmt::format("{}{}{} {}", audit_record.user, audit_record.host.empty() ? "" : "@",
-                                                audit_record.host, audit_record.what));
+  cluster_.refresh(now.wall);
+}
+
+std::optional<AmCall> Loop::next_am_call(Moment now) {
+  context_.committer.follow_clock(now);
+  return funding_.next(now);
+}
+
+void Loop::complete(AmOutcome outcome, Moment now) {
+  context_.committer.follow_clock(now);
+  for (const auto manager : funding_.complete(std::move(outcome), now))
+    sessions_[manager].poller.timer.poll_by(now.steady);
+  publish();
+}
+
+std::optional<CommentReview> Loop::next_comment_review(std::size_t manager) {
+  return sessions_.at(manager).commenter.next_review();
+}
+
+void Loop::complete(CommentBatch batch, std::size_t manager) {
+  sessions_.at(manager).commenter.complete(std::move(batch));
+}
+
+SteadyTime Loop::next_due() const {
+  auto due = funding_.due();
+  for (const auto& session : sessions_) due = std::min(due, next_due_of(session));
+  return due;
+}
+
+// One iteration.
+
+void Loop::iterate(RmSession& session, RmOutcome outcome, Moment now) {
+  auto& poll = outcome.poll;
+  auto& timer = session.poller.timer;
+  auto& merger = cluster_.merger;
+  const auto manager = session.manager;
+  const bool is_first_poll = !merger.has(manager);
+  merger.update(manager, std::move(poll.cluster));
+  if (manager > 0 && !merger.shared_nodes().empty())
+    poll.warnings.push_back(shared_nodes_warning(merger.shared_nodes()));
+  session.poller.note_poll(outcome.capabilities, std::move(poll.warnings), now.steady);
+  stats_.note_poll(*merger.whole(), now.wall);
+  if (!import_maui_state(session, now) || !accounting_.align_records(manager, *merger.whole(), now.wall)) return;
+
+  cluster_.log_new_findings();
+  const auto before = cluster_.cluster();
+  cluster_.update_cluster();
+  session.poller.note_poll_in_use();
+  const auto accounted = accounting_.account(manager, before.get(), *cluster_.cluster(),
+                                             {.logged = poll.ended, .was_absent = is_first_poll}, now);
+  if (accounted) {
+    if (accounted->has_missing_jobs) timer.poll_by(now.steady + absence_that_ends_a_run);
+    funding_.review(manager, accounted->ended, accounting_.inventory(), now.wall);
+    if (context_.acts() && rm_requests_.handle(session, std::move(poll.rm_requests), now)) return;
+  }
+
+  const auto& controls = context_.state().controls;
+  if (controls.is_stopped(now.wall)) {
+    timer.poll_by(now.steady + std::min(controls.stopped.end - now.wall, context_.config->poll_interval));
+  } else if (accounted && !timer.only_refreshes()) {
+    run_pass(session, now);
+    count_down_to_stop(now.wall);
+    return;
+  }
+  cluster_.observe(now.wall);
+}
+
+// There is no pass and no View until Maui's holds are committed. Maui had only the first resource manager, so the
+// others wait for its poll. Returns whether nothing is left to import.
+bool Loop::import_maui_state(const RmSession& session, Moment now) {
+  auto& convert = services_.import_maui_state;
+  if (!convert) return true;
+  if (session.manager > 0 ||
+      !context_.committer.try_commit(convert(*cluster_.merger.whole(), context_.state(), now.wall)))
+    return false;
+  convert = nullptr;
+  for (auto& other : sessions_) {
+    if (other.manager > 0) other.poller.timer.poll_by(now.steady);
+  }
   return true;
 }
 
-void Loop::run_program(std::optional<ProgramCall> call) const {
-  if (call && acts()) services_.run(std::move(*call));
+void Loop::run_pass(RmSession& session, Moment now) {
+  auto plan = cluster_.plan(now.wall);
+  const auto& cluster = *cluster_.cluster();
+  ++stats_.iterations;
+  funding_.withhold_unfunded(plan, accounting_.inventory(), now.steady);
+  if (context_.acts()) leave_to_other_managers(session, plan, now);
+  const bool is_committed = session.dispatcher.commit_plan(cluster, plan);
+  session.dispatcher.withdraw_starts_of(session.commands.jobs_to_cancel());  // the pass does not know of commands
+  session.poller.schedule_follow_up(cluster, plan, !session.dispatcher.empty(), now);
+  context_.log_for(session.manager, LogLevel::pass,
+                   fmt::format("pass: {}, {} waiting, {} to start", counted(std::ssize(plan.decisions), "job"),
+                               plan.queue.size(), plan.starts.size()));
+  cluster_.show(std::move(plan), is_committed ? View::Effect::made : View::Effect::put_off);
+  if (!is_committed) return;
+  announce_deferrals(*cluster_.view(), context_);
+  if (context_.acts()) {
+    session.commenter.restart(cluster_.view(), context_.config->managers[session.manager].tag,
+                              session.poller.status().capabilities);
+  }
+}
+
+// A pass plans for all resource managers, but only the one that has just been polled is fresh enough to act on. This
+// takes the others' jobs out of the plan, and has those resource managers polled at once.
+void Loop::leave_to_other_managers(const RmSession& session, Plan& plan, Moment now) {
+  if (!context_.has_several_managers()) return;
+  const auto manager_of = [&](JobIndex job) { return context_.config->manager_of(cluster_.cluster()->job(job).id); };
+  const auto is_foreign = [&](JobIndex job) { return manager_of(job) != session.manager; };
+  const auto leave_if_foreign = [&](JobIndex job) {
+    if (is_foreign(job)) sessions_[manager_of(job)].poller.timer.poll_by(now.steady);
+    return is_foreign(job);
+  };
+  for (const auto job : plan.starts) {
+    if (is_foreign(job)) std::get<Starts>(plan.decisions[job].verdict).awaits = Starts::Awaits::manager;
+  }
+  std::erase_if(plan.starts, leave_if_foreign);
+  std::erase_if(plan.interventions, [&](const auto& each) { return leave_if_foreign(each.first); });
+  std::erase_if(plan.preemptors, is_foreign);
+}
+
+// For `schedctl -S`. The starts of the last pass before the stop are still sent.
+void Loop::count_down_to_stop(Instant now) {
+  if (!iterations_until_stop_ || --*iterations_until_stop_ > 0) return;
+  auto controls = context_.state().controls;
+  controls.stopped = {now, end_of_time};
+  if (context_.committer.try_commit({.controls = controls})) iterations_until_stop_.reset();
+}
+
+void Loop::note_iteration_time(SteadyClock::duration time) {
+  stats_.iteration_time = time;
+  publish();
+}
+
+// Events and commands.
+
+void Loop::wake(Moment now) {
+  for (const auto& session : sessions_) wake(now, session.manager);
+}
+
+void Loop::wake(Moment now, std::size_t manager) {
+  sessions_.at(manager).poller.timer.wake(now.steady, *context_.config);
+}
+
+void Loop::request_refresh() {
+  for (auto& session : sessions_) session.poller.timer.request_refresh();
+}
+
+void Loop::reconfigure(std::shared_ptr<const Config> config, Moment now) {
+  context_.committer.follow_clock(now);
+  context_.config = std::move(config);
+  cluster_.reconfigure();
+  accounting_.reconfigure();
+  funding_.update_report();
+  for (auto& session : sessions_) {
+    session.dispatcher.withdraw_all();
+    session.poller.timer.list_nodes_next();
+  }
+  show_change(now);
+}
+
+StateCommandResult Loop::execute(const StateCommand& command, Moment now) {
+  context_.committer.follow_clock(now);
+  StateCommandResult result{.view_before = cluster_.view(), .view = cluster_.view()};
+  const auto update = evaluate(command, context_.state(), cluster_.view().get(), now.wall);
+  try {
+    context_.committer.commit(update);
+  } catch (const NotSaved&) {
+    publish();
+    throw;
+  }
+  if (std::holds_alternative<RecordOnly>(command.action)) return result;
+  if (std::holds_alternative<ResetStatistics>(command.action)) {
+    stats_.reset(now.wall);
+    for (auto& session : sessions_) session.poller.reset_statistics();
+    publish();
+    return result;
+  }
+
+  // The unsent starts that the change may bear on are withdrawn, and the next pass plans them again.
+  if (const auto* holds = std::get_if<ChangeHolds>(&command.action)) {
+    result.already_started = withdraw_held_starts(*holds);
+  } else if (update.controls || update.reservation_records) {
+    for (auto& session : sessions_) session.dispatcher.withdraw_all();
+  } else {
+    std::unordered_set<std::string_view> changed;
+    for (const auto& [id, record] : update.jobs) changed.insert(id);
+    for (auto& session : sessions_) session.dispatcher.withdraw_starts_of(changed);
+  }
+  if (const auto* stop = std::get_if<StopScheduling>(&command.action))
+    iterations_until_stop_ = stop->after_iterations > 0 ? std::optional{stop->after_iterations} : std::nullopt;
+  if (std::holds_alternative<ResumeScheduling>(command.action)) iterations_until_stop_.reset();
+  if (std::holds_alternative<CreateReservation>(command.action))
+    result.reservation = context_.state().reservation_records.back().key;
+  if (cluster_.cluster() && !std::holds_alternative<ChangeHolds>(command.action)) cluster_.update_cluster();
+  show_change(now);
+  result.view = cluster_.view();
+  return result;
+}
+
+// Withdraws the starts of held jobs, and all other actions, since a preemptor that is held needs no victims. Returns
+// the jobs that the command has held too late.
+std::vector<std::string> Loop::withdraw_held_starts(const ChangeHolds& command) {
+  const auto& state = context_.state();
+  std::unordered_set<std::string> withdrawn;
+  for (auto& session : sessions_) {
+    session.dispatcher.withdraw([&](const RmCall& call) {
+      const auto* start = std::get_if<StartJob>(&call);
+      if (start == nullptr) return true;
+      const auto& record = state.find(start->job->id, start->job->created);
+      return record && record->held() && withdrawn.insert(start->job->id).second;
+    });
+  }
+  std::vector<std::string> too_late;
+  for (const auto& job : command.jobs) {
+    const auto& record = state.find(job->id, job->created);
+    const bool is_sent = record && record->start && !withdrawn.contains(job->id);
+    if (!command.change.release && (is_sent || !is_waiting(job->state))) too_late.push_back(job->id);
+  }
+  return too_late;
+}
+
+// The View shows the change at once, and the next poll, which is brought forward, acts on it.
+void Loop::show_change(Moment now) {
+  for (auto& session : sessions_) session.poller.timer.poll_by(now.steady);
+  cluster_.refresh(now.wall);
+  publish();
+}
+
+void Loop::submit(JobCommand command, JobCommandQueue::OnResult on_result, Moment now) {
+  auto& session = sessions_[context_.config->manager_of(command.job->id)];
+  if (command.takes_resources()) session.poller.timer.request_refresh_with_nodes();
+  if (command.is(JobAction::cancel)) session.dispatcher.withdraw_starts_of({command.job->id});
+  session.commands.add(std::move(command), now.steady, std::move(on_result));
+  if (!context_.acts()) session.commands.fail_unsent("the scheduler is in TEST mode");
+  if (session.poller.is_failing())
+    session.commands.fail_unsent("the resource manager fails: " + session.poller.status().fault);
+}
+
+void Loop::abandon_job_commands(std::string_view reason) {
+  for (auto& session : sessions_) {
+    session.commands.finish({fmt::format("it is not known whether the request took effect, as {}", reason)});
+    session.commands.fail_unsent(reason);
+  }
+}
+
+DryRun Loop::dry_run(Moment now) {
+  context_.committer.follow_clock(now);
+  return cluster_.dry_run(now.wall);
 }
 
 }  // namespace lanai

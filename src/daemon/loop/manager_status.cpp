@@ -6,7 +6,7 @@
 
 namespace lanai {
 
-void ManagerStatus::note_read(SteadyClock::duration took) {
+void ManagerStatus::note_poll(SteadyClock::duration took) {
   const double seconds = std::chrono::duration<double>{took}.count();
   reads = {reads.count + 1, reads.seconds + seconds, std::max(reads.longest, seconds)};
 }

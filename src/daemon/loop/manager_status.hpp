@@ -1,4 +1,5 @@
-// What the daemon has seen of one resource manager since it started.
+// The health of one resource manager as the daemon sees it: whether it answers, how long polls take, and which calls
+// have failed. It is published in the Status, for `lanai status` and `diagnose -R`.
 #pragma once
 
 #include <optional>
@@ -11,25 +12,25 @@
 namespace lanai {
 
 struct ManagerStatus {
-  // Since the start, or since resetstats.
+  // The polls since the daemon started, or since resetstats. Times are in seconds.
   struct Reads {
     std::int64_t count = 0;
     double seconds = 0;
     double longest = 0;
   };
 
-  void note_read(SteadyClock::duration took);
+  void note_poll(SteadyClock::duration took);
   void note_failure(std::string request, std::string_view message, Instant now);
-  // It fails, or has left a request unanswered for long enough to mention.
+  // Whether the resource manager is failing, or has left a call unanswered for more than a second.
   [[nodiscard]] bool is_stale(SteadyTime now) const {
     return !fault.empty() || (waiting_since && now - *waiting_since > Seconds{1});
   }
 
-  std::optional<SteadyTime> read_at;        // when the read behind the View began
-  std::optional<SteadyTime> waiting_since;  // for its answer
-  std::string fault;
+  std::optional<SteadyTime> read_at;        // when the poll that the View is made from began
+  std::optional<SteadyTime> waiting_since;  // when the outstanding call was sent
+  std::string fault;                        // why the last call failed; a poll that succeeds clears it
   Capabilities capabilities;
-  std::vector<std::string> warnings;  // about how it is set up
+  std::vector<std::string> warnings;  // about the resource manager's settings
   Reads reads;
   std::vector<ManagerFailure> failures;  // the last few
 };

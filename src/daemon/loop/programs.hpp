@@ -1,4 +1,5 @@
-// What the site's NOTIFICATIONPROGRAM and FEEDBACKPROGRAM are told.
+// Builds the command lines of the site's NOTIFICATIONPROGRAM (for notable events) and FEEDBACKPROGRAM (for each job
+// that ends), with the arguments that Maui passes. ProgramRunner runs them.
 #pragma once
 
 #include <optional>
@@ -16,11 +17,11 @@ struct ProgramCall {
   Seconds timeout;
 };
 
-// These give none if the site has no such program.
+// These return nothing if the site has no such program, and notification() also if the tag is empty.
 std::optional<ProgramCall> notification(const ProgramConfig& config, std::string_view tag, std::string_view text);
 std::optional<ProgramCall> feedback(const ProgramConfig& config, const EndedRun& ended);
 
-// Maui's tag for such an event. Empty if it is not one to tell of.
+// Maui's notification tag for an intervention, such as JOBWCVIOLATION. Empty if Maui sends no notification for it.
 std::string_view tag_of(const Intervention& intervention);
 
 }  // namespace lanai

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
-#include "daemon/loop/commenter.hpp"
 #include "explain/wording/interventions.hpp"
 
 namespace lanai {
@@ -27,9 +24,7 @@ ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention
 }
 
 std::string name_of(const RmCall& call) {
-  constexpr std::array<std::string_view, std::variant_size_v<RmCall>> names{"clusterquery", "jobstart",    "jobcontrol",
-                                                                            "jobcomment",   "jobestimate", "answer"};
-  return std::string{names.at(call.index())};
+  return std::string{std::visit([](const auto& each) { return each.name; }, call)};
 }
 
 RmOutcome perform(ResourceManager& manager, const RmCall& call) {
@@ -37,16 +32,16 @@ RmOutcome perform(ResourceManager& manager, const RmCall& call) {
   try {
     std::visit(
         Overloaded{
-            [&](const ReadCluster& read) {
-              outcome.reading = manager.read(read.nodes_too);
-              if (read.ended_since) manager.recall_ended(*read.ended_since, outcome.reading);
+            [&](const PollCluster& poll) {
+              outcome.poll = manager.read(poll.nodes_too);
+              if (poll.ended_since) manager.recall_ended(*poll.ended_since, outcome.poll);
               outcome.capabilities = manager.capabilities();
             },
             [&](const ActOnJob& act) { outcome.refusal = act_if_able(manager, act); },
             [&](const StartJob& start) { outcome.refusal = manager.start(*start.job, start.allocation); },
             [&](const CommentOnJob& comment) { outcome.refusal = manager.comment(*comment.job, comment.text); },
             [&](const EstimateStart& estimate) { outcome.refusal = manager.estimate(*estimate.job, estimate.start); },
-            [&](const AnswerRmRequest& answer) { outcome.refusal = manager.answer(*answer.rm_request, answer.reply); },
+            [&](const AnswerRmRequest& answer) { outcome.refusal = manager.answer(*answer.request, answer.reply); },
         },
         call);
   } catch (const std::exception& error) {

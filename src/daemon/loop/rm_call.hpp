@@ -1,4 +1,5 @@
-// A request to the resource manager as a value, so that the loop can ask for one without making it.
+// A call to a resource manager, and its outcome, as values. The loop says which call it wants, and the resource
+// manager's own thread makes it with perform().
 #pragma once
 
 #include <memory>
@@ -10,51 +11,67 @@
 
 namespace lanai {
 
-struct ReadCluster {
+// Each call's `name` is the one under which `diagnose -R` lists its failures.
+
+struct PollCluster {
+  static constexpr std::string_view name = "clusterquery";
   bool nodes_too = true;
-  std::optional<Instant> ended_since;  // asks for the manager's log as well
+  std::optional<Instant> ended_since;  // also asks the accounting log for the runs that have ended since then
 };
 
 struct StartJob {
+  static constexpr std::string_view name = "jobstart";
   std::shared_ptr<const Job> job;
   Allocation allocation;
 };
 
+// Requeues, suspends, checkpoints, resumes or cancels a job.
 struct ActOnJob {
+  static constexpr std::string_view name = "jobcontrol";
   std::shared_ptr<const Job> job;
   Intervention intervention;
-  std::string why;
-  std::optional<Intervention> earlier;  // to go back to, if this is never sent
+  std::string why;                      // for the job's owner
+  std::optional<Intervention> earlier;  // what the job's record had before; it is put back if this is withdrawn
 };
 
-ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier);
-
 struct CommentOnJob {
+  static constexpr std::string_view name = "jobcomment";
   std::shared_ptr<const Job> job;
   std::string text;
 };
 
+// Sets the estimated start time that qstat shows.
 struct EstimateStart {
+  static constexpr std::string_view name = "jobestimate";
   std::shared_ptr<const Job> job;
-  std::optional<Instant> start;
+  std::optional<Instant> start;  // none removes the estimate
 };
 
+// Replies to qrun or pbs_rsub.
 struct AnswerRmRequest {
-  std::shared_ptr<const RmRequest> rm_request;
+  static constexpr std::string_view name = "answer";
+  std::shared_ptr<const RmRequest> request;
   RmReply reply;
 };
 
-using RmCall = std::variant<ReadCluster, StartJob, ActOnJob, CommentOnJob, EstimateStart, AnswerRmRequest>;
+using RmCall = std::variant<PollCluster, StartJob, ActOnJob, CommentOnJob, EstimateStart, AnswerRmRequest>;
 
 struct RmOutcome {
-  PollResult reading;
-  Capabilities capabilities;  // with a reading
-  std::optional<Refusal> refusal;
-  std::string fault;  // if not empty, nothing is known of the call's effect
+  PollResult poll;                 // of a PollCluster
+  Capabilities capabilities;       // of a PollCluster
+  std::optional<Refusal> refusal;  // the resource manager has answered, and has not carried out the call
+  std::string fault;               // if not empty, the call failed and its effect is unknown
 };
 
-// "jobstart", and the like.
+// Whether the intervention takes a running job's resources for a preemptor.
+inline bool is_preemption(const Intervention& intervention) {
+  return intervention.cause == Intervention::Cause::preemption && intervention.act != JobAction::resume;
+}
+
+// Makes the call, with its explanation worded.
+ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier);
 std::string name_of(const RmCall& call);
+// Never throws: a failure is returned as the outcome's fault.
 RmOutcome perform(ResourceManager& manager, const RmCall& call);
 
 }  // namespace lanai

@@ -7,7 +7,7 @@
 namespace lanai {
 namespace {
 
-// Only what ended this very run.
+// Says what Lanai did to end the run. Empty if the job's last intervention is not what ended it.
 std::string remark_on(const EndedRun& ended, std::string_view outcome, const JobRecord& record) {
   const auto& last = record.intervention;
   if (!last || last->at < ended.run.started || last->progress == Intervention::Progress::failed) return "";
@@ -49,7 +49,7 @@ RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const S
 
 }  // namespace
 
-std::vector<RunRecord> records_of(const UsageUpdate& usage_update, const SchedulerState& state) {
+std::vector<RunRecord> run_records_of(const UsageUpdate& usage_update, const SchedulerState& state) {
   std::vector<RunRecord> records;
   records.reserve(usage_update.requeued.size() + usage_update.ended.size());
   for (const auto& each : usage_update.requeued) records.push_back(record_of_run(each, "requeued", state));

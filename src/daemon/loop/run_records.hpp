@@ -1,11 +1,11 @@
-// What the history is told of the runs that have ended.
+// Makes the history's RunRecord for each run that a poll shows to have ended or to have been requeued.
 #pragma once
 
 #include "sched/accounting/accountant.hpp"
 
 namespace lanai {
 
-// The ledger has not yet been settled with the read.
-std::vector<RunRecord> records_of(const UsageUpdate& usage_update, const SchedulerState& state);
+// `state` must be from before the poll's update, while it still has the jobs' records that say why the runs ended.
+std::vector<RunRecord> run_records_of(const UsageUpdate& usage_update, const SchedulerState& state);
 
 }  // namespace lanai

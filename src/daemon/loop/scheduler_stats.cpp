@@ -4,11 +4,11 @@
 
 namespace lanai {
 
-void SchedulerStats::note_read(const Snapshot& cluster, Instant now) {
-  const auto since = static_cast<double>(std::max(now - last_read.value_or(now), Seconds{0}).count());
+void SchedulerStats::note_poll(const Snapshot& cluster, Instant now) {
+  const auto since = static_cast<double>(std::max(now - last_poll.value_or(now), Seconds{0}).count());
   sums.proc_seconds_up += since * static_cast<double>(nodes.procs_up());
   sums.proc_seconds_dedicated += since * static_cast<double>(nodes.procs_dedicated());
-  last_read = now;
+  last_poll = now;
   nodes.observe(cluster, now);
   const double utilization =
       static_cast<double>(nodes.procs_dedicated()) / static_cast<double>(std::max<Amount>(nodes.procs_up(), 1));
@@ -17,9 +17,15 @@ void SchedulerStats::note_read(const Snapshot& cluster, Instant now) {
   sums.least_utilized_iteration = iterations;
 }
 
+void SchedulerStats::note_preemption(const Job& victim, JobAction action, Instant now) {
+  const auto lost = action == JobAction::requeue ? now - victim.started.value_or(now) : Seconds{0};
+  ++sums.preemptions;
+  sums.proc_seconds_preempted += static_cast<double>(victim.procs() * lost.count());
+}
+
 void SchedulerStats::reset(Instant now) {
   sums = {};
-  last_read.reset();
+  last_poll.reset();
   nodes.restart(now);
 }
 

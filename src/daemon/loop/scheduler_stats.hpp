@@ -1,4 +1,5 @@
-// What the daemon has seen of its own work and of the cluster since it started. None of it is stored.
+// Counters of the daemon's own work and of the cluster's use since the daemon started, for showstats, diagnose -S and
+// the metrics. None of them is stored.
 #pragma once
 
 #include <optional>
@@ -8,24 +9,25 @@
 namespace lanai {
 
 struct SchedulerStats {
-  // These are since the start, or since resetstats.
+  // Since the daemon started, or since resetstats.
   struct Sums {
     double proc_seconds_up = 0;
     double proc_seconds_dedicated = 0;
     std::int64_t preemptions = 0;
-    double proc_seconds_preempted = 0;  // that were thrown away
+    double proc_seconds_preempted = 0;  // of runs that were requeued, and so lost
     std::optional<double> least_utilization;
     std::int64_t least_utilized_iteration = 0;
   };
 
-  void note_read(const Snapshot& cluster, Instant now);
+  void note_poll(const Snapshot& cluster, Instant now);
+  void note_preemption(const Job& victim, JobAction action, Instant now);
   void reset(Instant now);
 
   std::int64_t iterations = 0;
-  SteadyClock::duration effort{};  // of the last one, apart from its read
+  SteadyClock::duration iteration_time{};  // of the last iteration, without the wait for its poll
   Sums sums;
   NodeWatch nodes;
-  std::optional<Instant> last_read;
+  std::optional<Instant> last_poll;
 };
 
 }  // namespace lanai

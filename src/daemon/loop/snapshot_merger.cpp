@@ -5,7 +5,7 @@
 
 namespace lanai {
 
-void SnapshotMerger::take(std::size_t manager, std::shared_ptr<const Snapshot> part) {
+void SnapshotMerger::update(std::size_t manager, std::shared_ptr<const Snapshot> part) {
   if (parts_.size() == 1) {
     whole_ = std::move(part);
     return;
@@ -16,7 +16,7 @@ void SnapshotMerger::take(std::size_t manager, std::shared_ptr<const Snapshot> p
   join();
 }
 
-void SnapshotMerger::strand(std::size_t manager) {
+void SnapshotMerger::mark_unreachable(std::size_t manager) {
   auto& part = parts_[manager];
   if (!part) return;
   auto jobs = part->jobs();

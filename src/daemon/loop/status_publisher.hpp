@@ -1,4 +1,5 @@
-// Where the loop posts its latest View, and queries pick it up.
+// Status is all that the loop shows to other threads: the latest View, and the daemon's health. The loop posts a new
+// Status to the StatusPublisher after every change, and queries copy it from there, so neither waits for the other.
 #pragma once
 
 #include <condition_variable>
@@ -23,31 +24,32 @@ struct DeniedReservation {
 
 struct Status {
   std::shared_ptr<const Config> config;
-  std::shared_ptr<const View> view;                                     // null until the first read
+  std::shared_ptr<const View> view;                                     // null until the first poll
   std::vector<ManagerStatus> managers = std::vector<ManagerStatus>(1);  // in the Config's order
   AmReport bank;
-  std::string store_fault;
-  std::string statistics_fault;
+  std::string store_fault;       // why the state cannot be saved; empty if it can
+  std::string statistics_fault;  // the same for the daily statistics files
   SchedulerStats stats;
   std::shared_ptr<const std::vector<DeniedReservation>> denied =
       std::make_shared<const std::vector<DeniedReservation>>();  // the last few
-  // As the SchedulerState has them.
+  // Copies of these parts of the SchedulerState.
   Controls controls;
   std::shared_ptr<const FairshareUsage> usage;
   std::shared_ptr<const JobStatisticsByCredential> tallies;
   std::shared_ptr<const ReservationRecords> reservation_records;
   std::shared_ptr<const RuntimeHistories> runtime_histories;
 
-  // All that a pass over the View's cluster needs, with the View's starts as sent. It takes a View.
+  // A SchedulerState that is enough for a what-if pass over the View's cluster, with the View's starts counted as sent.
+  // `view` must not be null.
   [[nodiscard]] SchedulerState state() const;
-  // Of what the View has from that manager, or `uptime` if it has nothing.
+  // The age of the resource manager's jobs and nodes in the View, or `uptime` if the View has none of them.
   [[nodiscard]] Seconds age_of(const ManagerStatus& manager, Seconds uptime, SteadyTime now) const;
-  // What is amiss or unusual, for everyone who asks anything.
+  // Warnings that go with every answer, such as that the View is old or that scheduling is stopped.
   [[nodiscard]] std::vector<std::string> notices(Instant now, SteadyTime steady_now, Instant started) const;
   // What is wrong, each in a line, for lanai status.
   [[nodiscard]] std::vector<std::string> problems(SteadyTime now) const;
-  // Whether the View has a read after that time of every resource manager that is worth waiting for.
-  [[nodiscard]] bool is_settled_after(SteadyTime time, SteadyTime now) const {
+  // Whether every resource manager has either been polled at or after `time`, or is not answering.
+  [[nodiscard]] bool is_polled_since(SteadyTime time, SteadyTime now) const {
     return std::ranges::all_of(managers, [&](const ManagerStatus& each) {
       return view ? each.read_at >= time || each.is_stale(now) : !each.fault.empty();
     });
@@ -69,10 +71,10 @@ class StatusPublisher {
     return status_;
   }
 
-  // Gives up after `patience`.
-  [[nodiscard]] Status await_read_after(SteadyTime time, SteadyTime now, SteadyClock::duration patience) const {
+  // Waits for a Status that is_polled_since(time), but no longer than `timeout`.
+  [[nodiscard]] Status await_poll_since(SteadyTime time, SteadyTime now, SteadyClock::duration timeout) const {
     std::unique_lock lock{mutex_};
-    posted_.wait_for(lock, patience, [&] { return status_.is_settled_after(time, now); });
+    posted_.wait_for(lock, timeout, [&] { return status_.is_polled_since(time, now); });
     return status_;
   }
 

@@ -1,4 +1,4 @@
-// What the daemon relies on outside itself: its file system, and a Gold that is slow.
+// The daemon's refusal of network file systems, and the deadlines on its calls to other programs.
 #include <netinet/in.h>
 #include <sys/socket.h>
 

@@ -90,7 +90,7 @@ TEST(Adaptive, GivesAJobThatHasWaitedPastTheBoundAReservationThatNoPredictionDel
   EXPECT_THAT(site.pass(), IsEmpty());
   EXPECT_EQ(site.starts_in(wide), 1h - 1s);
   EXPECT_THAT(site.why(wide),
-              AllOf(HasSubstr("No waiting job can put that off."), HasSubstr("has waited for over 20:00:00")));
+              AllOf(HasSubstr("No waiting job can delay that reservation."), HasSubstr("has waited for over 20:00:00")));
   site.reconfigure("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 99:00:00");
   EXPECT_THAT(site.pass(), IsEmpty()) << "a firm reservation survives a rise of the bound";
   site.finish(blocker);

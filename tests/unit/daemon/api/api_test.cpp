@@ -157,7 +157,7 @@ TEST_F(ApiTest, TheDaemonSendsOnlyTheFieldsAndListsThatAreAskedFor) {
             std::tuple(3, 1, 1));
 }
 
-TEST_F(ApiTest, ACrowdSharesOneReportUntilTheViewChanges) {
+TEST_F(ApiTest, CallersShareOneReportUntilTheViewChanges) {
   const auto first = get("eve", "/v1/jobs").tail;
   EXPECT_EQ(get("bob", "/v1/jobs").tail, first);
   hold("bob", "user", "3");

@@ -72,7 +72,7 @@ TEST_F(HttpServerTest, AnAnswerFromAnotherThreadIsSentWithoutAnyOtherEvent) {
 }
 
 TEST_F(HttpServerTest, ARequestThatNeverEndsIsCutOff) {
-  serve({.to_ask = 0s});
+  serve({.request_timeout = 0s});
   EXPECT_EQ(rest_of(call("GET /x HTTP/1.1\r\nX: ")), "");
 }
 
@@ -95,11 +95,11 @@ TEST_F(HttpServerTest, BodiesAreBoundedAndADroppedRequestIsAnswered) {
 TEST(RateLimiter, SlowsTheOneWhoHammersAndThenRefuses) {
   RateLimiter rate_limiter;
   const SteadyTime now{1h};
-  for (int count = 0; count < 40; ++count) EXPECT_EQ(rate_limiter.turn_of("eve", 10, now), now);
-  for (int count = 1; count <= 50; ++count) EXPECT_EQ(rate_limiter.turn_of("eve", 10, now), now + (count * 100ms));
-  EXPECT_EQ(rate_limiter.turn_of("eve", 10, now), std::nullopt);
-  EXPECT_EQ(rate_limiter.turn_of("bob", 10, now), now);
-  EXPECT_EQ(rate_limiter.turn_of("eve", 10, now + 10s), now + 10s);
+  for (int count = 0; count < 40; ++count) EXPECT_EQ(rate_limiter.serve_time("eve", 10, now), now);
+  for (int count = 1; count <= 50; ++count) EXPECT_EQ(rate_limiter.serve_time("eve", 10, now), now + (count * 100ms));
+  EXPECT_EQ(rate_limiter.serve_time("eve", 10, now), std::nullopt);
+  EXPECT_EQ(rate_limiter.serve_time("bob", 10, now), now);
+  EXPECT_EQ(rate_limiter.serve_time("eve", 10, now + 10s), now + 10s);
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ double usage_of(const Rig& rig) {
 
 TEST(Clock, ALeapCancelsNoJobAndIsNeitherUsageNorACharge) {
   Rig rig{"RMPOLLINTERVAL 10\nFSPOLICY DEDICATEDPS\nAMCFG[b] TYPE=FILE", 1};
-  FakeAllocationManager books;
-  rig.bank = [&](const AmCall& call) { return perform(books, call); };
+  FakeAllocationManager gold;
+  rig.allocation_manager = [&](const AmCall& call) { return perform(gold, call); };
   rig.submit("nodes=1:ppn=2,walltime=600");
   rig.run(1min);
   rig.wall_offset = a_year;
@@ -26,11 +26,11 @@ TEST(Clock, ALeapCancelsNoJobAndIsNeitherUsageNorACharge) {
   EXPECT_NEAR(usage_of(rig), 2 * 360, 2 * 11);
   rig.answer = [&](const RmCall& call) {
     auto outcome = perform(rig.cluster, call);
-    if (auto& read = outcome.reading.cluster) read = read->with_jobs({});
+    if (auto& read = outcome.poll.cluster) read = read->with_jobs({});
     return outcome;
   };
   rig.run(1min);
-  EXPECT_NEAR(1e9 - books.balances["usual"], 2 * 360, 2 * 11);
+  EXPECT_NEAR(1e9 - gold.balances["usual"], 2 * 360, 2 * 11);
   EXPECT_NEAR(rig.stored.tallies.at(whole_system).dedicated, 2 * 360, 2 * 11);
 }
 
@@ -45,7 +45,7 @@ double length_counted(Seconds jump, Seconds by_node) {
     auto job = rig.job("1");
     job.state = JobState::finished;
     job.walltime_used = by_node;
-    if (auto& read = outcome.reading.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
+    if (auto& read = outcome.poll.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
     return outcome;
   };
   rig.run(2min);
@@ -70,7 +70,7 @@ TEST(Clock, GoingBackDoesNotMakeAJobSeemToUseTooManyProcessors) {
     auto outcome = perform(rig.cluster, call);
     auto job = rig.job("1");
     job.used.cpu_time = cpu_time;
-    if (auto& read = outcome.reading.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
+    if (auto& read = outcome.poll.cluster) read = read->with_jobs({std::make_shared<const Job>(job)});
     return outcome;
   };
   rig.run(1min);
@@ -100,8 +100,8 @@ TEST(Clock, AJobIsCountedOnceThoughTheServersClockIsAhead) {
 
 TEST(Clock, AJobWhoseStartFailedRunsThoughTheClockWentBackWhileTheDaemonWasDown) {
   Rig rig{"AMCFG[b] TYPE=FILE", 1};
-  FakeAllocationManager books;
-  rig.bank = [&](const AmCall& call) { return perform(books, call); };
+  FakeAllocationManager gold;
+  rig.allocation_manager = [&](const AmCall& call) { return perform(gold, call); };
   const auto usual = std::exchange(rig.answer, [&](const RmCall& call) {
     return std::holds_alternative<StartJob>(call) ? RmOutcome{.refusal = Refusal{Refusal::Blame::nodes, "no"}}
                                                   : perform(rig.cluster, call);

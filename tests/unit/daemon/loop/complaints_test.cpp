@@ -1,4 +1,4 @@
-// Public complaints about Maui and Moab, each as a small story with the right ending.
+// Public complaints about Maui and Moab, each as a small scenario that expects the right behaviour.
 #include <fmt/core.h>
 
 #include "explain/reports/reporter.hpp"
@@ -145,7 +145,7 @@ TEST(Complaint, TheIdleJobLimitBlockedARunnableJobWithoutSayingSo) {
   EXPECT_THAT(
       site.why(job),
       HasSubstr(
-          "limit of 2 jobs in the queue (maui.cfg:1: USERCFG[DEFAULT] MAXIJOB=2). It is filled by jobs 2 and 3."));
+          "limit of 2 jobs in the queue (maui.cfg:1: USERCFG[DEFAULT] MAXIJOB=2). The limit is used up by jobs 2 and 3."));
 }
 
 TEST(Complaint, TheStartOfAWholeNodeJobKeptReceding) {
@@ -156,7 +156,7 @@ TEST(Complaint, TheStartOfAWholeNodeJobKeptReceding) {
     site.running("node1/0+node2/0", 9h);
     const auto job = site.submit("nodes=1:ppn=32,mem=96gb");
     site.pass();
-    EXPECT_THAT(site.why(job), HasSubstr(highest ? "No waiting job can put that off" : "That is an estimate"));
+    EXPECT_THAT(site.why(job), HasSubstr(highest ? "No waiting job can delay that reservation" : "That is an estimate"));
     for (int count = 0; count < 10; ++count) {
       site.submit("nodes=1:ppn=8", 20h, "euser=bob");
       site.pass();

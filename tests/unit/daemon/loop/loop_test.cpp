@@ -9,7 +9,7 @@ TEST(Loop, PollsEveryIntervalAndReadsNodesEveryNthTime) {
   rig.run(181s);
   std::vector<bool> nodes_too;
   std::ranges::transform(rig.calls, std::back_inserter(nodes_too),
-                         [](const RmCall& call) { return std::get<ReadCluster>(call).nodes_too; });
+                         [](const RmCall& call) { return std::get<PollCluster>(call).nodes_too; });
   EXPECT_THAT(nodes_too, ElementsAre(true, false, false, true, false, false, true));
 }
 
@@ -33,14 +33,14 @@ TEST(Loop, AggregationWaitsForQuietButNotPastTheRegularPoll) {
   rig.run(1s);
   wake_every_second(10);
   rig.run(3s);
-  EXPECT_EQ(rig.count<ReadCluster>(), 1);
+  EXPECT_EQ(rig.count<PollCluster>(), 1);
   rig.run(2s);
-  EXPECT_EQ(rig.count<ReadCluster>(), 2);
+  EXPECT_EQ(rig.count<PollCluster>(), 2);
   wake_every_second(70);
-  EXPECT_EQ(rig.count<ReadCluster>(), 3);
+  EXPECT_EQ(rig.count<PollCluster>(), 3);
 }
 
-TEST(Loop, AStormOfWakeUpsLeavesTheServerHalfOfItsTime) {
+TEST(Loop, AFloodOfWakeUpsLeavesTheServerHalfOfItsTime) {
   Rig rig{"", 1};
   rig.answer = [&](const RmCall& call) {
     rig.elapsed += 1s;
@@ -48,7 +48,7 @@ TEST(Loop, AStormOfWakeUpsLeavesTheServerHalfOfItsTime) {
     return perform(rig.cluster, call);
   };
   rig.run(20s);
-  EXPECT_EQ(rig.count<ReadCluster>(), 10);
+  EXPECT_EQ(rig.count<PollCluster>(), 10);
 }
 
 TEST(Loop, AHoldThatArrivesBetweenThePassAndTheStartWins) {
@@ -84,7 +84,7 @@ TEST(Loop, AStartWhoseReplyWasLostIsNotRepeatedAndNobodyIsBlamed) {
   }
 }
 
-TEST(Loop, ALongRunOfStartsIsBrokenByAFreshRead) {
+TEST(Loop, ALongRunOfStartsIsBrokenByAFreshPoll) {
   Rig rig{"", 5};
   for (int count = 0; count < 20; ++count) rig.submit("nodes=1");
   rig.answer = [&](const RmCall& call) {
@@ -93,7 +93,7 @@ TEST(Loop, ALongRunOfStartsIsBrokenByAFreshRead) {
   };
   rig.run(10100ms);
   EXPECT_EQ(rig.count<StartJob>(), 20);
-  EXPECT_GE(rig.count<ReadCluster>(), 5);
+  EXPECT_GE(rig.count<PollCluster>(), 5);
 }
 
 TEST(Loop, APassThatTakesLongStillStartsItsJobs) {
@@ -182,7 +182,7 @@ TEST(Loop, InTestModeOnlyReads) {
   rig.submit("nodes=1");
   rig.submit("nodes=1:ppn=5");
   rig.run(5min);
-  EXPECT_EQ(rig.count<ReadCluster>(), std::ssize(rig.calls));
+  EXPECT_EQ(rig.count<PollCluster>(), std::ssize(rig.calls));
   EXPECT_EQ(rig.publisher.get().view->plan().starts.size(), 1U);
 }
 

@@ -39,7 +39,7 @@ TEST(SeveralManagers, JobsOfOneThatIsDownKeepNobodyWaitingAndLoseNothing) {
   EXPECT_EQ(rig.job(own).state, JobState::running);
   const auto view = rig.publisher.get().view;
   EXPECT_THAT(why(*view, view->cluster().find_job(waiting).value()), HasSubstr("b.example.org, does not answer"));
-  EXPECT_LT(rig.count<ReadCluster>(), 15);
+  EXPECT_LT(rig.count<PollCluster>(), 15);
 
   rig.restart();
   rig.run(1min);

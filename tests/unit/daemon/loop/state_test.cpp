@@ -8,10 +8,10 @@ namespace {
 struct AlteredRig : ApiRig {
   explicit AlteredRig(const std::string& policy = "")
       : ApiRig{"RMPOLLINTERVAL 10\nFSPOLICY DEDICATEDPS\nAMCFG[b] TYPE=FILE\n" + policy} {
-    bank = [this](const AmCall& call) { return perform(books, call); };
+    allocation_manager = [this](const AmCall& call) { return perform(gold, call); };
     answer = [this](const RmCall& call) {
       auto outcome = perform(cluster, call);
-      auto& read = outcome.reading.cluster;
+      auto& read = outcome.poll.cluster;
       if (!read) return outcome;
       Snapshot::Jobs jobs;
       for (const auto& listed : read->jobs()) {
@@ -21,9 +21,9 @@ struct AlteredRig : ApiRig {
       return outcome;
     };
   }
-  [[nodiscard]] double charged() { return 1e9 - books.balances["usual"]; }
+  [[nodiscard]] double charged() { return 1e9 - gold.balances["usual"]; }
 
-  FakeAllocationManager books;
+  FakeAllocationManager gold;
   std::function<bool(Job&)> alter = [](Job&) { return true; };  // false leaves the job out of the list
 };
 
@@ -53,7 +53,7 @@ TEST(MissingJob, ThatIsLeftOutOfOneListIsCountedAndChargedOnce) {
     rig.submit("nodes=1:ppn=2,walltime=600");
     rig.run(12min);
     EXPECT_EQ(rig.stored.tallies.at(whole_system).jobs, 1);
-    EXPECT_EQ(rig.books.charges.size(), 1U);
+    EXPECT_EQ(rig.gold.charges.size(), 1U);
     EXPECT_EQ(rig.charged(), 1200);
   }
 }
@@ -102,10 +102,10 @@ TEST(DefaultChargePolicy, ChargesARunThatItsOwnerEndsAndNotOneThatANodeOrAnAdmin
 
 TEST(SlowCharge, IsNotSentAgainWhileItMayStillBeUnderWay) {
   AlteredRig rig;
-  rig.books.under_way.insert(rig.submit("nodes=1,walltime=60"));
+  rig.gold.under_way.insert(rig.submit("nodes=1,walltime=60"));
   rig.run(3h);
   EXPECT_EQ(rig.charged(), 0);
-  rig.books.under_way.clear();
+  rig.gold.under_way.clear();
   rig.run(11min);
   EXPECT_EQ(rig.charged(), 60);
 }
@@ -152,7 +152,7 @@ TEST(NodesDown, DeferManyJobsWithOneReport) {
   for (int count = 0; count < 20; ++count) rig.submit("nodes=1");
   rig.answer = [&](const RmCall& call) {
     auto outcome = perform(rig.cluster, call);
-    if (auto& read = outcome.reading.cluster) {
+    if (auto& read = outcome.poll.cluster) {
       const std::vector<Node> nodes{
           {.name = Name{"node1"}, .state = NodeState::down, .configured = {{resource::procs, 4}}}};
       read = std::make_shared<const Snapshot>(std::make_shared<const NodeList>(nodes), read->queues(), read->jobs());

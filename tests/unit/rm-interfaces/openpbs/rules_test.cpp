@@ -1,7 +1,7 @@
 // Checks that the rules a site sets in OpenPBS take effect, all the way from the server's records to a pass.
 #include "base/text.hpp"
 #include "config/pools.hpp"
-#include "daemon/loop/rm_requests.hpp"
+#include "daemon/loop/rm_reservations.hpp"
 #include "explain/reports/reporter.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/why.hpp"
@@ -65,7 +65,7 @@ class PbsComplex {
   }
   std::string denial(std::string_view policy) {
     pass(policy);
-    return rule_on_reservation(poll_result_.rm_requests.at(0).job, view()).denial;
+    return place_rm_reservation(poll_result_.rm_requests.at(0).job, view()).denial;
   }
 
   openpbs::Records records;

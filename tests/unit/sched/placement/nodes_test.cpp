@@ -117,7 +117,7 @@ TEST(NodeLimits, EachLimitKeepsAJobOffTheNode) {
   const auto job = site.submit("nodes=1");
   site.pass();
   EXPECT_THAT(site.why(job),
-              HasSubstr("4 have no room under a limit of their own (maui.cfg:1: NODECFG[DEFAULT] MAXJOB=1)"));
+              HasSubstr("4 have reached a per-node limit (maui.cfg:1: NODECFG[DEFAULT] MAXJOB=1)"));
 }
 
 TEST(NodeAccess, ANodeCanBeForOneUserOrOneTask) {

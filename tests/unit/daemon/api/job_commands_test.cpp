@@ -5,7 +5,7 @@
 namespace lanai::test {
 namespace {
 
-// Empty if it was carried out.
+// The command's error, or an empty string if it was carried out.
 std::string error_in(const ApiResponse& response) {
   if (response.status != Http::ok) return from_json<Failure>(response.text()).error;
   return from_json<Answer<JobCommandReport>>(response.text()).report.jobs.at(0).error;
@@ -67,7 +67,7 @@ TEST(Runjob, HasTheNodesReadAfresh) {
   rig.run(5s);
   rig.calls.clear();
   EXPECT_THAT(runjob(rig, {job}), HasSubstr("job cannot run"));
-  EXPECT_TRUE(std::get<ReadCluster>(rig.calls.at(0)).nodes_too);
+  EXPECT_TRUE(std::get<PollCluster>(rig.calls.at(0)).nodes_too);
 }
 
 TEST(Mjobctl, ResumesOnlyOneOfTwoJobsThatNeedTheSameProcessors) {
@@ -165,9 +165,8 @@ TEST(Canceljob, OfAWholeArrayStartsOtherJobsMeanwhileButNoneOfItsOwn) {
   };
   std::vector<std::string> errors;
   for (const auto& job : rig.publisher.get().view->cluster().jobs())
-    rig.loop->place({job, JobAction::cancel, {}, rig.now().steady, [&](const JobCommandResult& result) {
-                       errors.push_back(result.error);
-                     }});
+    rig.loop->submit(
+        {job, JobAction::cancel}, [&](const JobCommandResult& result) { errors.push_back(result.error); }, rig.now());
   const auto other = rig.submit("nodes=1");
   rig.run(3s);
   EXPECT_EQ(rig.job(other).state, JobState::running);

@@ -1,0 +1,62 @@
+// The loop's current picture of the cluster. It merges the latest poll of each resource manager, applies what only
+// Lanai knows of a job (a QOS from setqos, a fallback account, a chosen class), runs passes on the result, and keeps
+// the View of the latest pass for queries.
+#pragma once
+
+#include <set>
+
+#include "daemon/loop/loop_context.hpp"
+#include "daemon/loop/snapshot_merger.hpp"
+#include "sched/pass.hpp"
+
+namespace lanai {
+
+// A pass that has no effect, and the state that it was given.
+struct DryRun {
+  std::shared_ptr<const View> view;
+  SchedulerState state;
+};
+
+class ClusterView {
+ public:
+  explicit ClusterView(LoopContext& context)
+      : merger{context.config->managers.size()}, context_{context}, scheduler_{context.config} {}
+
+  // Makes cluster() anew from the merged polls and the state. To be called after either has changed.
+  void update_cluster();
+  // To be called after the context's Config has been replaced.
+  void reconfigure();
+  // Logs each rule of a resource manager that Lanai does not apply, and each class in maui.cfg that no resource manager
+  // has, when it is first found.
+  void log_new_findings();
+
+  // Runs a pass over cluster(). The caller commits the plan, and then hands it to show().
+  Plan plan(Instant now) { return scheduler_.schedule(*cluster_, context_.state(), now); }
+  void show(Plan plan, View::Effect effect);
+  // Runs a pass for the View alone: it starts nothing and commits nothing. Does nothing before the first poll.
+  void refresh(Instant now);
+  // As refresh, after a poll that no acting pass follows. It commits what the pass observes, such as since when a job
+  // has been suspended.
+  void observe(Instant now);
+  DryRun dry_run(Instant now);
+
+  // These are null before the first poll.
+  [[nodiscard]] const std::shared_ptr<const Snapshot>& cluster() const { return cluster_; }
+  [[nodiscard]] const std::shared_ptr<const View>& view() const { return view_; }
+
+  SnapshotMerger merger;  // the cluster as the resource managers report it
+
+ private:
+  void show_without_acting(Plan plan, Instant now);
+
+  LoopContext& context_;
+  Scheduler scheduler_;
+  std::shared_ptr<const Snapshot> cluster_;
+  std::shared_ptr<const View> view_;
+  std::set<std::string> logged_findings_;
+};
+
+// The latest pass's decision on a job. Null if there is no View, or the View lacks the job.
+const Decision* find_decision(const View* view, std::string_view job_id);
+
+}  // namespace lanai

@@ -1,0 +1,29 @@
+// The loop's part that handles what a resource manager's own commands ask of the scheduler: qrun, qsig -s resume and
+// pbs_rsub. Resources that are granted to such a request show as taken only in the next poll, and a pass must not give
+// them away meanwhile. So each poll is used either for one request or for a pass, and the two take turns.
+#pragma once
+
+#include "daemon/loop/rm_session.hpp"
+
+namespace lanai {
+
+class RmRequestHandler {
+ public:
+  RmRequestHandler(LoopContext& context, ClusterView& cluster) : context_{context}, cluster_{cluster} {}
+
+  // `requests` are those of the session's latest poll. Returns whether one is handled, in which case no pass may
+  // follow.
+  bool handle(RmSession& session, std::vector<RmRequest> requests, Moment now);
+  // The latest denials, which checkjob and showres explain because the resource manager passes on no reason.
+  [[nodiscard]] const std::shared_ptr<const std::vector<DeniedReservation>>& denied() const { return denied_; }
+
+ private:
+  RmReply decide_reservation(const Job& wanted, Instant now);
+
+  LoopContext& context_;
+  ClusterView& cluster_;
+  std::shared_ptr<const std::vector<DeniedReservation>> denied_ =
+      std::make_shared<const std::vector<DeniedReservation>>();
+};
+
+}  // namespace lanai

@@ -1,0 +1,97 @@
+#include "daemon/loop/run_accounting.hpp"
+
+#include <utility>
+
+#include "daemon/loop/run_records.hpp"
+#include "sched/accounting/billing.hpp"
+#include "sched/accounting/statistics.hpp"
+#include "sched/policy/clock_jump.hpp"
+#include "sched/policy/renamed_jobs.hpp"
+#include "sched/policy/starts.hpp"
+
+namespace lanai {
+
+RunAccounting::RunAccounting(LoopContext& context, Instant charged_until, AppendStatistics append)
+    : context_{context},
+      append_statistics_{std::move(append)},
+      accountant_{*context.config, Accountant::Purpose::statistics},
+      managers_(context.config->managers.size(), Progress{charged_until}) {}
+
+bool RunAccounting::align_records(std::size_t manager, const Snapshot& polled, Instant now) {
+  auto& progress = managers_[manager];
+  auto& committer = context_.committer;
+  const auto& state = context_.state();
+  if (!committer.try_commit(follow_renamed_jobs(polled, state))) {
+    note_gap(manager);
+    return false;
+  }
+  const auto downtime = now - progress.accounted_until;
+  const auto is_of_manager = [&](std::string_view id) { return context_.config->manager_of(id) == manager; };
+  progress.has_noted_downtime = progress.has_noted_downtime || progress.accounted_until == Instant{} ||
+                                downtime < least_downtime ||
+                                committer.try_commit(note_downtime(polled, state, downtime, now, is_of_manager));
+  if (!progress.has_noted_downtime || !committer.try_commit(note_unwatched_starts(polled, state, now)))
+    note_gap(manager);
+  return true;
+}
+
+std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager, const Snapshot* before,
+                                                            const Snapshot& cluster, AccountingInput input,
+                                                            Moment now) {
+  auto& progress = managers_[manager];
+  const auto& config = *context_.config;
+  const auto& state = context_.state();
+  const auto unseen =
+      before != nullptr && progress.is_up_to_date ? unseen_runs(*before, cluster, state) : std::vector<Job>{};
+  input.unseen = unseen;
+  input.watched = std::exchange(progress.is_up_to_date, false);
+  if (!context_.committer.follow_clock(now) || !progress.has_noted_downtime) return std::nullopt;
+  input.manager = manager;
+  if (last_charged_) input.reckoned = *last_charged_ + context_.committer.clock_jumps();
+  if (context_.has_several_managers()) input.last_seen = progress.accounted_until;
+
+  auto usage = accountant_.update_usage(cluster, state, now.wall, input);
+  auto update = settle(cluster, config, state, now.wall, manager,
+                       [&](const std::string& id) { return usage.missing.contains(id); });
+  update.accounts = std::move(usage.changes);
+  update.runs = run_records_of(usage, state);
+  update.runtime_histories = runtime_samples_of(usage.ended, state.runtime_histories);
+  count_ended(usage.ended, config, state, now.wall, update);
+  if (context_.acts() && config.bank.is_on()) {
+    Billing billing{config, inventory(), state, now.wall, update};
+    for (const auto& ended : usage.ended) billing.charge(ended);
+  }
+  if (!context_.committer.try_commit(update)) return std::nullopt;
+
+  progress.is_up_to_date = true;
+  progress.accounted_until = state.accounts.until;
+  last_charged_ = now.wall - context_.committer.clock_jumps();
+  Result result{.has_missing_jobs = !usage.missing.empty()};
+  for (const auto& ended : usage.ended) {
+    result.ended.push_back(ended.id);
+    if (!ended.run.counted_until) context_.run(feedback(config.programs, ended));
+  }
+  write_statistics();
+  return result;
+}
+
+std::optional<Instant> RunAccounting::gap_start(std::size_t manager, Instant now) const {
+  const auto& progress = managers_[manager];
+  if (progress.is_up_to_date || progress.accounted_until == Instant{}) return std::nullopt;
+  const bool clock_went_back = progress.accounted_until > now;
+  return clock_went_back ? now - std::chrono::hours{1} : progress.accounted_until;
+}
+
+void RunAccounting::write_statistics() {
+  if (context_.state().unwritten.empty()) return;
+  try {
+    append_statistics_(context_.state().unwritten);
+    context_.committer.commit({.lines_written = true});
+    statistics_fault_.clear();
+  } catch (const Error& error) {
+    if (std::exchange(statistics_fault_, error.what()) == error.what()) return;
+    context_.log(LogLevel::warning, fmt::format("{}; its lines are kept until it can be written", error.what()));
+  }
+}
+
+}  // namespace lanai

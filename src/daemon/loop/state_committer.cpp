@@ -1,0 +1,76 @@
+#include "daemon/loop/state_committer.hpp"
+
+#include "sched/policy/clock_jump.hpp"
+
+namespace lanai {
+namespace {
+
+// The wall clock is read in whole seconds, so a difference of one second is no jump.
+constexpr Seconds smallest_clock_jump{2};
+
+template <typename Value>
+std::shared_ptr<const Value> shared_copy(const Value& value) {
+  return std::make_shared<const Value>(value);
+}
+
+}  // namespace
+
+StateCommitter::StateCommitter(StateStore& store, SchedulerState state, Log log)
+    : store_{store},
+      state_{std::move(state)},
+      log_{std::move(log)},
+      usage_{shared_copy(state_.accounts.usage)},
+      statistics_{shared_copy(state_.tallies)},
+      reservations_{shared_copy(state_.reservation_records)},
+      runtimes_{shared_copy(state_.runtime_histories)} {}
+
+bool StateCommitter::try_commit(const StateUpdate& update) {
+  if (update.empty()) return true;
+  try {
+    store_.commit(update);
+  } catch (const Error& error) {
+    if (fault_ != error.what())
+      log_(LogLevel::error, fmt::format("nothing is started while the state cannot be saved: {}", error.what()));
+    fault_ = error.what();
+    return false;
+  }
+  fault_.clear();
+  state_.apply(update);
+  if (update.accounts && !update.accounts->slices.empty()) usage_ = shared_copy(state_.accounts.usage);
+  if (!update.tallies.empty()) statistics_ = shared_copy(state_.tallies);
+  if (update.reservation_records) reservations_ = shared_copy(state_.reservation_records);
+  if (!update.runtime_histories.empty()) runtimes_ = shared_copy(state_.runtime_histories);
+  for (const auto& record : update.audit_records)
+    log_(LogLevel::notice,
+         fmt::format("{}{}{} {}", record.user, record.host.empty() ? "" : "@", record.host, record.what));
+  return true;
+}
+
+void StateCommitter::commit(const StateUpdate& update) {
+  if (!try_commit(update)) throw NotSaved{"the change could not be saved, and is not made: {}", fault_};
+}
+
+bool StateCommitter::follow_clock(Moment now) {
+  const auto [wall, steady] = clock_.value_or(now);
+  const auto jump = now.wall - wall - std::chrono::round<Seconds>(now.steady - steady);
+  // A wall clock that stands still has not been set.
+  if (std::chrono::abs(jump) >= smallest_clock_jump && now.wall != wall) {
+    if (!try_commit(follow_clock_jump(state_, jump))) return false;
+    clock_jumps_ += jump;
+    log_(LogLevel::warning, fmt::format("the clock has been set {} by {}", jump > Seconds{0} ? "forward" : "back",
+                                        format_duration(std::chrono::abs(jump))));
+  }
+  clock_ = now;
+  return true;
+}
+
+void StateCommitter::describe(Status& status) const {
+  status.store_fault = fault_;
+  status.controls = state_.controls;
+  status.usage = usage_;
+  status.tallies = statistics_;
+  status.reservation_records = reservations_;
+  status.runtime_histories = runtimes_;
+}
+
+}  // namespace lanai

@@ -1,0 +1,58 @@
+// The loop's part that saves state. It holds the SchedulerState in memory, and changes it only after the StateStore has
+// committed the same change, so the daemon never acts on anything that a crash would lose.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "daemon/loop/log.hpp"
+#include "daemon/loop/moment.hpp"
+#include "daemon/loop/status_publisher.hpp"
+#include "storage/state/state_store.hpp"
+
+namespace lanai {
+
+// A change was refused because the store could not commit it.
+class NotSaved : public Error {
+ public:
+  using Error::Error;
+};
+
+class StateCommitter {
+ public:
+  // `state` is what `store` holds.
+  StateCommitter(StateStore& store, SchedulerState state, Log log);
+
+  [[nodiscard]] const SchedulerState& state() const { return state_; }
+  // Returns false if the store fails. The state is then unchanged, and the fault is logged and shown in the Status.
+  bool try_commit(const StateUpdate& update);
+  // As try_commit, but throws NotSaved.
+  void commit(const StateUpdate& update);
+
+  // Detects that the wall clock has been set since the last call, and shifts the stored times by the jump. It must be
+  // called before anything reads or writes those times. Returns false if the shift could not be committed.
+  bool follow_clock(Moment now);
+  // The wall time of the last follow_clock that succeeded.
+  [[nodiscard]] Instant clock() const { return clock_.value_or(Moment{}).wall; }
+  // The sum of the jumps that have been followed since the daemon started.
+  [[nodiscard]] Seconds clock_jumps() const { return clock_jumps_; }
+
+  // Fills in the store's fault, and the parts of the state that queries read.
+  void describe(Status& status) const;
+
+ private:
+  StateStore& store_;
+  SchedulerState state_;
+  Log log_;
+  std::string fault_;  // empty if the last commit succeeded
+  std::optional<Moment> clock_;
+  Seconds clock_jumps_{};
+  // Immutable copies for other threads, each renewed when a commit changes its part of the state.
+  std::shared_ptr<const FairshareUsage> usage_;
+  std::shared_ptr<const JobStatisticsByCredential> statistics_;
+  std::shared_ptr<const ReservationRecords> reservations_;
+  std::shared_ptr<const RuntimeHistories> runtimes_;
+};
+
+}  // namespace lanai
