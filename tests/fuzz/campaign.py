@@ -12,13 +12,15 @@ FIXTURES = ROOT / "tests" / "fixtures"
 SECONDS = int(os.environ.get("LANAI_FUZZ_SECONDS", 120))
 
 # The folders whose quoted words make each target's dictionary.
-SOURCES = {"adapter": "rm-interfaces/child", "api": "src/api src/explain/*report.hpp src/config",
-           "cell": "rm-interfaces/gridengine/cell.cpp", "config": "src/config", "dis": "rm-interfaces/torque",
-           "dumps": "rm-interfaces/torque rm-interfaces/openpbs", "gold": "src/bank",
-           "gridengine": "rm-interfaces/gridengine", "loadleveler": "rm-interfaces/loadleveler",
-           "logs": "src/simulate rm-interfaces/torque", "maui": "src/migrate",
-           "request": "rm-interfaces rm-interfaces/torque rm-interfaces/openpbs", "saved-pass": "src/dump",
-           "web": "src/dashboard src/api/history_routes.cpp"}
+SOURCES = {"adapter": "rm-interfaces/exec", "api": "src/daemon/api src/protocol src/config",
+           "cell": "rm-interfaces/gridengine/cell.cpp", "config": "src/config src/config/parameters",
+           "dis": "rm-interfaces/torque", "dumps": "rm-interfaces/torque rm-interfaces/openpbs",
+           "gold": "src/daemon/bank", "gridengine": "rm-interfaces/gridengine",
+           "loadleveler": "rm-interfaces/loadleveler", "logs": "src/offline/simulate rm-interfaces/torque",
+           "maui": "src/offline/maui-import",
+           "request": "rm-interfaces/common rm-interfaces/torque rm-interfaces/openpbs",
+           "saved-pass": "src/offline/dump src/model",
+           "web": "src/daemon/monitor/dashboard src/daemon/api/history_routes.cpp"}
 
 
 def fixture(name):
@@ -72,7 +74,10 @@ def seeds(target):
 def dictionary(target):
     words = {"9223372036854775807", "-9223372036854775808", "4294967296", "100000000", "1e308", "nan", "INFINITY"}
     for place in SOURCES[target].split():
-        for file in ROOT.glob(place if "." in place else place + "/*.?pp"):
+        files = list(ROOT.glob(place if "." in place else place + "/*.?pp"))
+        if not files:
+            raise FileNotFoundError(f"SOURCES names {place}, which has no source files")
+        for file in files:
             text = file.read_text()
             for quoted in re.findall(r'"([^"\\\n]+)"', text) + re.findall(r"LANAI_\w+\(([^)]*)\)", text):
                 words.update(word for word in re.split(r"[\s,]+", quoted) if word.isascii() and 1 < len(word) < 32)

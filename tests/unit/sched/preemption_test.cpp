@@ -194,7 +194,7 @@ TEST(Chunks, FreedProcessorsPileUpForALargeJobForAWhile) {
   site.pass();
   site.remove(ending);
   EXPECT_THAT(site.pass(), IsEmpty());
-  EXPECT_THAT(site.why(small), HasSubstr("gathered for job 3, which is larger (maui.cfg:1: BFCHUNKSIZE 3)"));
+  EXPECT_THAT(site.why(small), HasSubstr("kept for job 3, which is larger (maui.cfg:1: BFCHUNKSIZE 3)"));
   site.advance(5min);
   EXPECT_THAT(site.pass(), ElementsAre(small));
 }

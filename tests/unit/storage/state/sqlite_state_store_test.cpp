@@ -66,7 +66,7 @@ TEST(SqliteStateStore, EveryFieldComesBack) {
 
 TEST(SqliteStateStore, ReservationsAndAccountsComeBack) {
   const Folder folder;
-  const auto order = order_of({.nodes = "TASKS==3",
+  const auto order = reservation_spec_of({.nodes = "TASKS==3",
                                .users = "bob-:!eve",
                                .classes = "long*",
                                .job_attributes = "PREEMPTEE",
