@@ -1,4 +1,5 @@
-# Writes the demo's jobs as qstat -x would. Run with -v now=EPOCH. Jobs submitted after `now` arrive then.
+# Writes the demo's jobs in the XML of TORQUE's qstat -x. Run with -v now=EPOCH. A job whose submission time is after
+# `now` arrives in the simulated cluster at that time.
 
 function tag(name, value) { return value == "" ? "" : "<" name ">" value "</" name ">" }
 
@@ -10,6 +11,12 @@ function job(user, arrives, state, nodes, seconds, resources, more) {
 }
 
 function running(hosts) { return tag("exec_host", hosts) tag("start_time", sprintf("%.0f", now - 600)) }
+
+# A pseudo-random integer from 0 to count - 1. Each awk has its own rand(), and the manual shows these jobs.
+function below(count) {
+  seed = seed * 16807 % 2147483647
+  return int(seed / 2147483647 * count)
+}
 
 BEGIN {
   group["alice"] = group["bob"] = "physics"
@@ -33,9 +40,11 @@ BEGIN {
 
   split("alice bob carol dave", users)
   split("1 1:ppn=2 1:ppn=4 2:ppn=2 2:ppn=4", shapes)
-  srand(1)
+  seed = 20261224
   for (arrives = -60; arrives < 24 * 3600; arrives += 15) {
-    job(users[1 + int(rand() * 4)], arrives, "Q", shapes[1 + int(rand() * 5)], 30 + int(rand() * 90))
+    owner = users[1 + below(4)]
+    shape = shapes[1 + below(5)]
+    job(owner, arrives, "Q", shape, 30 + below(90))
   }
   print "</Data>"
 }
