@@ -216,6 +216,7 @@ class Transcripts(HomeTest):
     def test_the_page_on_the_servers_rules(self):
         server = self.start_site("RMCFG[base] TYPE=PBS\n")
         server.queues["batch"]["hostlist"] = "node01"
+        server.server["node_pack"] = "True"
         self.shell(f"export MAUIHOMEDIR={MAUI_HOME} PATH=$PWD/build:$PATH")
         self.check_page(ROOT / "docs/server-rules.md")
 
