@@ -51,7 +51,7 @@ TEST(FundingManager, MakesNoCallThatItCannotRecordFirst) {
 
 TEST(FundingManager, LetsJobsStartDuringAnOutageOnlyUnderJfactionNone) {
   for (const bool starts_anyway : {false, true}) {
-    FundingParts parts{starts_anyway ? "JFACTION=NONE" : "JFACTION=HOLD"};
+    FundingParts parts{starts_anyway ? "JFACTION=NONE" : "JFACTION=DEFER"};
     parts.funded_starts();
     ASSERT_TRUE(parts.funding.next(parts.now()));
     parts.funding.complete({.fault = "it is down"}, parts.now());
