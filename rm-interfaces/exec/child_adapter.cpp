@@ -14,7 +14,7 @@ bool ends_an_answer(const Message& message) {
          std::holds_alternative<Refusal>(message) || std::holds_alternative<Failure>(message);
 }
 
-void name_limits(Queue& queue, const Dialect& dialect) {
+void describe_queue_limits(Queue& queue, const Dialect& dialect) {
   for (const auto& [limit, whose] : {std::pair{&queue.max_jobs, ""}, {&queue.max_jobs_per_user, " of one user"}}) {
     if (!*limit) continue;
     (*limit)->origin.setting = Name{fmt::format("{} lets queue {} run {}{}", dialect.product, queue.name.view(),
@@ -22,7 +22,7 @@ void name_limits(Queue& queue, const Dialect& dialect) {
   }
 }
 
-void name_limit(RunLimit& limit, const Dialect& dialect) {
+void describe_run_limit(RunLimit& limit, const Dialect& dialect) {
   if (limit.origin.setting.empty()) limit.origin.setting = Name{fmt::format("a limit set in {}", dialect.product)};
 }
 
@@ -39,30 +39,30 @@ void drop_repeated(Snapshot::Jobs& jobs, std::vector<std::string>& warnings) {
 
 void ChildAdapter::launch() {
   const auto program = std::filesystem::absolute(surroundings_.home / program_);
-  auto told = config_;
-  told.name = config_.label();
-  conversation_.emplace(CommandLine{{program.string()}, config_.environment}, surroundings_.wake);
+  auto child_config = config_;
+  child_config.name = config_.label();
+  session_.emplace(CommandLine{{program.string()}, config_.environment}, surroundings_.wake);
   try {
     auto answer = exchange(
-        {.type = Ask::Type::hello, .protocol = protocol_version, .config = told, .read_only = surroundings_.read_only});
+        {.type = AdapterRequest::Type::hello, .protocol = protocol_version, .config = child_config, .read_only = surroundings_.read_only});
     if (!std::holds_alternative<Greeting>(answer.last))
       throw Error{"{} did not answer hello with hello", program_.filename().string()};
     greeting_ = std::get<Greeting>(std::move(answer.last));
   } catch (const Error&) {
-    conversation_.reset();
+    session_.reset();
     throw;
   }
 }
 
-ChildAdapter::Answer ChildAdapter::converse(const Ask& ask) {
+ChildAdapter::Answer ChildAdapter::send_and_receive(const AdapterRequest& request) {
   const Deadline deadline{SteadyClock::now() + config_.timeout, surroundings_.stop};
-  if (!conversation_) throw Error{"it is not running"};
-  conversation_->send(to_line(ask), deadline);
+  if (!session_) throw Error{"it is not running"};
+  session_->send(to_line(request), deadline);
   Answer answer;
   decltype(jobs_) listed;
   for (std::size_t number = 1;; ++number) {
-    auto line = conversation_->receive(deadline);
-    if (auto known = ask.type == Ask::Type::read ? jobs_.extract(line) : decltype(jobs_)::node_type{}) {
+    auto line = session_->receive(deadline);
+    if (auto known = request.type == AdapterRequest::Type::read ? jobs_.extract(line) : decltype(jobs_)::node_type{}) {
       answer.jobs.push_back(known.mapped());
       listed.insert(std::move(known));
       continue;
@@ -79,17 +79,17 @@ ChildAdapter::Answer ChildAdapter::converse(const Ask& ask) {
       answer.others.push_back(std::move(answer.last));
     }
   }
-  if (ask.type == Ask::Type::read) jobs_ = std::move(listed);
+  if (request.type == AdapterRequest::Type::read) jobs_ = std::move(listed);
   return answer;
 }
 
-// A program that is late or out of step is killed. One that says that it has failed is not.
-ChildAdapter::Answer ChildAdapter::exchange(const Ask& ask) {
+// The program is killed if it misses the deadline or breaks the protocol, but not if it answers with a Failure.
+ChildAdapter::Answer ChildAdapter::exchange(const AdapterRequest& request) {
   Answer answer;
   try {
-    answer = converse(ask);
+    answer = send_and_receive(request);
   } catch (const Error& error) {
-    conversation_.reset();
+    session_.reset();
     throw Error{"{}: {}", program_.filename().string(), error.what()};
   }
   if (const auto* failure = std::get_if<Failure>(&answer.last)) throw Error{"{}", failure->message};
@@ -101,13 +101,13 @@ Capabilities ChildAdapter::capabilities() {
   return greeting_ ? greeting_->capabilities : Capabilities{};
 }
 
-// Only a read starts the program: an action must not be sent on the strength of what another run of it said.
+// Only a poll starts the program: a command must not be sent on the basis of what an earlier process reported.
 PollResult ChildAdapter::read(bool /*nodes_too*/) {
-  if (!conversation_) launch();
-  auto answer = exchange({.type = Ask::Type::read});
+  if (!session_) launch();
+  auto answer = exchange({.type = AdapterRequest::Type::read});
   if (const auto* refusal = std::get_if<Refusal>(&answer.last)) throw ServerRefuses{"{}", refusal->message};
-  PollResult reading;
-  ManagerInfo management{.dialect = greeting_ ? greeting_->dialect : Dialect{}};
+  PollResult poll_result;
+  ManagerInfo info{.dialect = greeting_ ? greeting_->dialect : Dialect{}};
   std::vector<Node> nodes;
   std::vector<NodeLoad> loads;
   std::vector<Queue> queues;
@@ -118,51 +118,52 @@ PollResult ChildAdapter::read(bool /*nodes_too*/) {
         nodes.push_back(std::move(each.node));
         loads.push_back(each.load);
       },
-      [&](Queue& each) { name_limits(queues.emplace_back(std::move(each)), management.dialect); },
-      [&](PoolItem& each) { management.add_to_pool(each.name, each.amount); },
-      [&](ManagersReservation& each) { management.reservation_records.push_back(each.booking(management.dialect)); },
+      [&](Queue& each) { describe_queue_limits(queues.emplace_back(std::move(each)), info.dialect); },
+      [&](PoolItem& each) { info.add_to_pool(each.name, each.amount); },
+      [&](ManagersReservation& each) { info.reservation_records.push_back(each.booking(info.dialect)); },
       [&](ServerSwitches& each) {
-        management.rules.scheduling = each.scheduling;
-        management.rules.hides_others_jobs = each.hides_others_jobs;
+        info.rules.scheduling = each.scheduling;
+        info.rules.hides_others_jobs = each.hides_others_jobs;
       },
-      [&](RunLimit& each) { name_limit(management.rules.limits.emplace_back(each), management.dialect); },
-      [&](UnappliedRule& each) { management.rules.unapplied.push_back(std::move(each)); },
-      [&](PoolUse& each) { management.pool_uses.push_back(each); },
-      [&](ForeignJob& each) { management.foreign_jobs.emplace(short_job_id(each.id), std::move(each.reason)); },
-      [&](RmRequest& each) { reading.rm_requests.push_back(std::move(each)); },
-      [&](Warning& each) { reading.warnings.push_back(std::move(each.message)); },
+      [&](RunLimit& each) { describe_run_limit(info.rules.limits.emplace_back(each), info.dialect); },
+      [&](UnappliedRule& each) { info.rules.unapplied.push_back(std::move(each)); },
+      [&](PoolUse& each) { info.pool_uses.push_back(each); },
+      [&](ForeignJob& each) { info.foreign_jobs.emplace(short_job_id(each.id), std::move(each.reason)); },
+      [&](RmRequest& each) { poll_result.rm_requests.push_back(std::move(each)); },
+      [&](Warning& each) { poll_result.warnings.push_back(std::move(each.message)); },
       [](auto& /*other*/) {}};
   for (auto& message : answer.others) std::visit(take, message);
-  drop_repeated(answer.jobs, reading.warnings);
+  drop_repeated(answer.jobs, poll_result.warnings);
   if (!unknown_.empty())
-    reading.warnings.push_back("the adapter has sent fields that mean nothing: " +
+    poll_result.warnings.push_back("the adapter has sent unknown fields: " +
                                join_as_list({unknown_.begin(), unknown_.end()}));
   if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
   hold_jobs_with_too_many_parts(answer.jobs, *nodes_);
-  reading.cluster = std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(answer.jobs),
-                                                     std::move(loads), std::vector{std::move(management)});
-  return reading;
+  poll_result.cluster = std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(answer.jobs),
+                                                     std::move(loads), std::vector{std::move(info)});
+  return poll_result;
 }
 
-// A log that is too long to read in time must not stop scheduling for good.
-void ChildAdapter::recall_ended(Instant since, PollResult& reading) {
+// A failure is only a warning, so that an accounting log that is too long to read in time cannot stop scheduling for
+// good.
+void ChildAdapter::recall_ended(Instant since, PollResult& poll_result) {
   Answer answer;
   try {
-    answer = exchange({.type = Ask::Type::recall, .time = since});
+    answer = exchange({.type = AdapterRequest::Type::recall, .time = since});
   } catch (const Error& error) {
-    if (!conversation_) reading = read(true);
-    reading.warnings.push_back(unseen_ends_warning(error.what()));
+    if (!session_) poll_result = read(true);
+    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
   }
   for (const auto& job : answer.jobs) {
-    if (job->state == JobState::finished) reading.ended.push_back(*job);
+    if (job->state == JobState::finished) poll_result.ended.push_back(*job);
   }
   for (const auto& message : answer.others) {
-    if (const auto* warning = std::get_if<Warning>(&message)) reading.warnings.push_back(warning->message);
+    if (const auto* warning = std::get_if<Warning>(&message)) poll_result.warnings.push_back(warning->message);
   }
 }
 
-std::optional<Refusal> ChildAdapter::order(const Ask& ask) {
-  const auto answer = exchange(ask);
+std::optional<Refusal> ChildAdapter::send_command(const AdapterRequest& request) {
+  const auto answer = exchange(request);
   const auto* refusal = std::get_if<Refusal>(&answer.last);
   return refusal != nullptr ? std::optional{*refusal} : std::nullopt;
 }

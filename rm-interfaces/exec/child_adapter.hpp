@@ -1,4 +1,5 @@
-// The daemon's side of an adapter that is a program of its own, and so can crash or hang without harm.
+// The daemon's side of an adapter that runs as a child process, where it can crash or hang without harming the daemon.
+// ChildAdapter turns each ResourceManager call into a request of exec/protocol.hpp, and restarts the program as needed.
 #pragma once
 
 #include <unordered_map>
@@ -15,21 +16,21 @@ class ChildAdapter final : public ResourceManager {
 
   Capabilities capabilities() override;
   PollResult read(bool nodes_too) override;
-  void recall_ended(Instant since, PollResult& reading) override;
+  void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override {
-    return order({.type = Ask::Type::start, .id = job.id, .allocation = allocation});
+    return send_command({.type = AdapterRequest::Type::start, .id = job.id, .allocation = allocation});
   }
   std::optional<Refusal> act(const Job& job, JobAction act, std::string_view why) override {
-    return order({.type = Ask::type_of(act), .id = job.id, .text = std::string{why}});
+    return send_command({.type = AdapterRequest::type_of(act), .id = job.id, .text = std::string{why}});
   }
   std::optional<Refusal> comment(const Job& job, std::string_view text) override {
-    return order({.type = Ask::Type::comment, .id = job.id, .text = std::string{text}});
+    return send_command({.type = AdapterRequest::Type::comment, .id = job.id, .text = std::string{text}});
   }
   std::optional<Refusal> estimate(const Job& job, std::optional<Instant> start) override {
-    return order({.type = Ask::Type::estimate, .id = job.id, .time = start});
+    return send_command({.type = AdapterRequest::Type::estimate, .id = job.id, .time = start});
   }
   std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override {
-    return order({.type = Ask::Type::answer,
+    return send_command({.type = AdapterRequest::Type::answer,
                   .id = rm_request.job.id,
                   .allocation = reply.allocation,
                   .text = reply.denial,
@@ -45,21 +46,22 @@ class ChildAdapter final : public ResourceManager {
   };
 
   void launch();
-  Answer converse(const Ask& ask);
-  Answer exchange(const Ask& ask);
-  std::optional<Refusal> order(const Ask& ask);
+  Answer send_and_receive(const AdapterRequest& request);
+  Answer exchange(const AdapterRequest& request);
+  std::optional<Refusal> send_command(const AdapterRequest& request);
 
   Path program_;
   ManagerConfig config_;
   Surroundings surroundings_;
-  std::optional<ChildSession> conversation_;
+  std::optional<ChildSession> session_;
   std::optional<Greeting> greeting_;
   std::shared_ptr<const NodeList> nodes_;
-  std::unordered_map<std::string, std::shared_ptr<const Job>> jobs_;  // by its line, which then needs no second reading
-  std::set<std::string> unknown_;
+  // The jobs of the last poll, by the line that described each, so that an unchanged line is not parsed again.
+  std::unordered_map<std::string, std::shared_ptr<const Job>> jobs_;
+  std::set<std::string> unknown_;  // the names of fields that the adapter has sent and the protocol does not have
 };
 
-// One of Lanai's own: beside the running program, or where it was installed.
+// The path of one of Lanai's own adapter programs: beside the running program, or else where it was installed.
 Path own_program(std::string_view name);
 
 }  // namespace lanai::child

@@ -11,8 +11,8 @@ namespace lanai::child {
 namespace {
 
 constexpr std::size_t longest_line = std::size_t{16} << 20U;
-constexpr std::size_t most_unread = std::size_t{1} << 30U;
-constexpr std::size_t last_words_kept = 1000;
+constexpr std::size_t max_unread_bytes = std::size_t{1} << 30U;
+constexpr std::size_t stderr_tail_size = 1000;
 
 bool is_wake(std::string_view line) {
   if (line.size() > 64 || line.find("\"wake\"") == std::string_view::npos) return false;
@@ -33,19 +33,19 @@ void ChildSession::listen() {
   std::array<pollfd, 3> watched{
       {{child_.output(), POLLIN, 0}, {child_.errors(), POLLIN, 0}, {stop_.descriptor(), POLLIN, 0}}};
   std::string text;
-  for (bool goes_on = true; goes_on;) {
+  for (bool is_open = true; is_open;) {
     if (::poll(watched.data(), watched.size(), -1) < 0) continue;
     if (watched[2].revents != 0) return;
     const std::scoped_lock lock{mutex_};
-    if (watched[1].revents != 0 && !read_some(watched[1].fd, last_words_)) watched[1].fd = -1;
-    last_words_.erase(0, last_words_.size() - std::min(last_words_.size(), last_words_kept));
+    if (watched[1].revents != 0 && !read_some(watched[1].fd, stderr_tail_)) watched[1].fd = -1;
+    stderr_tail_.erase(0, stderr_tail_.size() - std::min(stderr_tail_.size(), stderr_tail_size));
     const auto before = text.size();
     if (watched[0].revents != 0 && !read_some(watched[0].fd, text)) ending_ = "";
     if (text.find('\n', before) != std::string::npos) take_lines(text);
     if (text.size() > longest_line) ending_ = "it wrote a line of more than 16 MB";
-    if (bytes_waiting_ > most_unread) ending_ = "it wrote more than 1 GB at once";
-    goes_on = !ending_;
-    news_.ring();
+    if (bytes_waiting_ > max_unread_bytes) ending_ = "it wrote more than 1 GB at once";
+    is_open = !ending_;
+    output_event_.ring();
   }
   wake_();
 }
@@ -62,7 +62,7 @@ void ChildSession::take_lines(std::string& text) {
   text.erase(0, whole);
 }
 
-// With the mutex held.
+// The caller must hold mutex_.
 void ChildSession::require_alive() {
   if (!ending_) return;
   if (!ending_->empty()) throw TransportError{"{}", *ending_};
@@ -72,9 +72,9 @@ void ChildSession::require_alive() {
   } catch (const Timeout&) {
     how += " but went on";
   }
-  read_some(child_.errors(), last_words_);
-  const auto said = trim(last_words_);
-  throw TransportError{"it {}{}{}", how, said.empty() ? "" : ": ", said.substr(said.rfind('\n') + 1)};
+  read_some(child_.errors(), stderr_tail_);
+  const auto errors = trim(stderr_tail_);
+  throw TransportError{"it {}{}{}", how, errors.empty() ? "" : ": ", errors.substr(errors.rfind('\n') + 1)};
 }
 
 void ChildSession::send(std::string_view line, Deadline deadline) {
@@ -98,9 +98,9 @@ std::string ChildSession::receive(Deadline deadline) {
         return line;
       }
       require_alive();
-      news_.silence();
+      output_event_.silence();
     }
-    wait_for(news_.descriptor(), POLLIN, deadline);
+    wait_for(output_event_.descriptor(), POLLIN, deadline);
   }
 }
 

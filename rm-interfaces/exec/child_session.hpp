@@ -1,4 +1,5 @@
-// One run of an adapter's program: lines to it, and lines from it, which may come at any time.
+// One running process of an adapter program, for ChildAdapter: sends it lines, and queues the lines that it writes. A
+// thread reads its output all the time, because a wake message may come between requests.
 #pragma once
 
 #include <deque>
@@ -12,7 +13,8 @@ namespace lanai::child {
 
 class ChildSession {
  public:
-  // `wake` is called, on another thread, for each line that asks for it, and when the program ends. Throws Error.
+  // Starts the program, or throws Error. `wake` is called on the reading thread for each wake message, and when the
+  // program ends.
   ChildSession(const CommandLine& command, std::function<void()> wake);
   ChildSession(const ChildSession&) = delete;
   ChildSession& operator=(const ChildSession&) = delete;
@@ -30,12 +32,12 @@ class ChildSession {
   Subprocess child_;
   std::function<void()> wake_;
   StopFlag stop_;
-  EventFd news_;
+  EventFd output_event_;  // signalled when there are new lines, or the output has ended
   std::mutex mutex_;
   std::deque<std::string> lines_;
-  std::size_t bytes_waiting_ = 0;
-  std::string last_words_;  // the end of what it has written on its standard error
-  std::optional<std::string> ending_;
+  std::size_t bytes_waiting_ = 0;  // in lines_
+  std::string stderr_tail_;  // the end of what it has written on its standard error
+  std::optional<std::string> ending_;  // set when reading has stopped: the reason, or empty if the output was closed
   std::jthread listener_{[this] { listen(); }};
 };
 

@@ -1,39 +1,46 @@
 #include "exec/protocol.hpp"
 
-#include <array>
 #include <unordered_map>
 
 #include "common/extensions.hpp"
 #include "common/request_limits.hpp"
 #include "exec/fields.hpp"
+#include "base/text.hpp"
 
 namespace lanai::child {
 namespace {
 
-using namespace std::string_view_literals;
+// An adapter's unknown fields are ignored, and may nest more deeply than any that the protocol has.
+constexpr std::size_t max_message_depth = 256;
 
-// Each is in the order of its enum or variant.
-constexpr std::array ask_types{"hello"sv,      "read"sv,   "recall"sv, "start"sv,   "requeue"sv,  "suspend"sv,
-                               "checkpoint"sv, "resume"sv, "cancel"sv, "comment"sv, "estimate"sv, "answer"sv};
-constexpr std::array message_types{"hello"sv,  "done"sv,  "refused"sv,   "failed"sv,   "wake"sv,        "warning"sv,
-                                   "node"sv,   "queue"sv, "job"sv,       "pool"sv,     "reservation"sv, "petition"sv,
-                                   "server"sv, "limit"sv, "unapplied"sv, "pool_use"sv, "foreign_job"sv};
-constexpr std::array job_states{"queued"sv, "held"sv,      "timed"sv,   "staging"sv,   "routing"sv, "stranded"sv,
-                                "array"sv,  "launching"sv, "running"sv, "suspended"sv, "exiting"sv, "finished"sv};
-constexpr std::array node_states{"up"sv, "busy"sv, "offline"sv, "down"sv};
-constexpr std::array blames{"race"sv, "server"sv, "nodes"sv, "rule"sv};
-constexpr std::array limit_subjects{"all"sv, "user"sv, "group"sv, "project"sv};
-constexpr std::array rule_kinds{"restriction"sv, "preference"sv, "unknown"sv};
-constexpr std::array rm_request_kinds{"run"sv, "resume"sv, "reserve"sv};
-constexpr std::array set_policies{"NONE"sv, "ONEOF"sv, "FIRSTOF"sv, "ANYOF"sv};
-constexpr std::array set_attributes{"NONE"sv, "FEATURE"sv, "PROCSPEED"sv, "MEMORY"sv};
+// Each message's "type", with a blank message of that type.
+const Named<Message>& message_types() {
+  static const Named<Message> all{{"hello", Greeting{}},
+                                  {"done", Done{}},
+                                  {"refused", Refusal{}},
+                                  {"failed", Failure{}},
+                                  {"wake", Wake{}},
+                                  {"warning", Warning{}},
+                                  {"node", MeasuredNode{}},
+                                  {"queue", Queue{}},
+                                  {"job", Job{}},
+                                  {"pool", PoolItem{}},
+                                  {"reservation", ManagersReservation{}},
+                                  {"petition", RmRequest{}},
+                                  {"server", ServerSwitches{}},
+                                  {"limit", RunLimit{}},
+                                  {"unapplied", UnappliedRule{}},
+                                  {"pool_use", PoolUse{}},
+                                  {"foreign_job", ForeignJob{}}};
+  return all;
+}
 
 void require_name(std::string_view field, std::string_view name) {
   if (name.empty() || name.find(' ') != std::string_view::npos || printable(name) != name)
     throw Error{"{}: '{}' is not one word", field, name};
 }
 
-void require_few_procs(Amount procs, Amount least) {
+void require_procs_in_range(Amount procs, Amount least) {
   if (procs < least || procs > max_procs_per_job) throw Error{"procs must be from {} to {}", least, max_procs_per_job};
 }
 
@@ -41,16 +48,16 @@ void require_few_procs(Amount procs, Amount least) {
 
 // NOLINTBEGIN(misc-use-internal-linkage): these are found by the type of Fields, so they must be in its namespace
 
-void describe(Fields& field, NodeAllocation& share) {
-  field.required("node", share.node);
-  field.required("resources", share.resources);
-  require_few_procs(share.resources.procs(), 0);
+void describe(Fields& field, NodeAllocation& part) {
+  field.required("node", part.node);
+  field.required("resources", part.resources);
+  require_procs_in_range(part.resources.procs(), 0);
 }
 
 void describe(Fields& field, Holding& holding) {
   field.required("node", holding.node);
   field.required("tasks", holding.tasks);
-  require_few_procs(holding.tasks, 1);
+  require_procs_in_range(holding.tasks, 1);
 }
 
 void describe(Fields& field, Dependency& dependency) {
@@ -78,19 +85,19 @@ void describe(Fields& field, TaskGroup& group) {
   field("by_node", group.by_node);
   field("whole_node", group.whole_node);
   if (group.count < 1 || group.count > max_procs_per_job) throw Error{"count must be from 1 to {}", max_procs_per_job};
-  require_few_procs(group.each.procs(), 1);
+  require_procs_in_range(group.each.procs(), 1);
 }
 
 void describe(Fields& field, NodeSetRule& rule) {
-  field.word("policy", rule.policy, set_policies);
-  field.word("attribute", rule.attribute, set_attributes);
+  field.always_written("policy", rule.policy);
+  field.always_written("attribute", rule.attribute);
   field("names", rule.names);
   field("binding", rule.binding);
 }
 
 void describe(Fields& field, JobConstraints& constraints) {
   auto order =
-      constraints.node_order ? std::string{node_order_words.at(static_cast<std::size_t>(*constraints.node_order))} : "";
+      constraints.node_order ? std::string{enum_word(*constraints.node_order)} : "";
   field("hosts", constraints.hosts);
   field("partitions", constraints.partitions);
   field("preferred_features", constraints.preferred_features);
@@ -103,8 +110,8 @@ void describe(Fields& field, JobConstraints& constraints) {
   field("restrictions", constraints.restrictions);
   field("subject_to", constraints.subject_to);
   constraints.node_order = node_order_named(order);
-  if (!order.empty() && !constraints.node_order) throw Error{"node_order: '{}' is no NODEALLOCATIONPOLICY", order};
-  for (const auto procs : constraints.other_widths) require_few_procs(procs, 1);
+  if (!order.empty() && !constraints.node_order) throw Error{"node_order: '{}' is not a NODEALLOCATIONPOLICY", order};
+  for (const auto procs : constraints.other_widths) require_procs_in_range(procs, 1);
 }
 
 void describe(Fields& field, Request& request) {
@@ -116,18 +123,18 @@ void describe(Fields& field, Request& request) {
   field("separate_nodes", request.separate_nodes);
   field("needs_reservation", request.needs_reservation);
   field("reservation", request.reservation);
-  field.words("flags", request.flags, flag_names);
+  field("flags", request.flags);
   describe(field, constraints);
   if (constraints != *request.constraints) request.constraints.edit() = std::move(constraints);
   if (request.groups.empty()) request.groups.emplace_back();
   request.single_node = request.groups.size() == 1 && request.groups.front().count == 1;
-  require_few_procs(request.procs(), 1);
+  require_procs_in_range(request.procs(), 1);
 }
 
-// What says where a job is comes first, so that one that is unreadable still holds its nodes.
+// The state and the allocation are read first, so that a job whose other fields are unreadable still holds its nodes.
 void describe(Fields& field, Job& job) {
   field.required("id", job.id);
-  field.word("state", job.state, job_states);
+  field.always_written("state", job.state);
   field("allocation", job.allocation);
   field("user", job.credentials.user);
   field("group", job.credentials.group);
@@ -171,7 +178,7 @@ void describe(Fields& field, Job& job) {
 void describe(Fields& field, MeasuredNode& measured) {
   auto& [node, load] = measured;
   field.required("name", node.name);
-  field.word("state", node.state, node_states);
+  field.always_written("state", node.state);
   field.required("resources", node.configured);
   field("features", node.features);
   field("arch", node.arch);
@@ -193,7 +200,7 @@ void describe(Fields& field, MeasuredNode& measured) {
   field("free_memory", load.free_memory);
   field("indices", load.indices);
   require_name("name", node.name.view());
-  require_few_procs(node.configured.procs(), 0);
+  require_procs_in_range(node.configured.procs(), 0);
 }
 
 void describe(Fields& field, Queue& queue) {
@@ -217,12 +224,12 @@ void describe(Fields& field, ManagersReservation& reservation) {
   field.required("nodes", reservation.nodes);
   field("owner", reservation.owner);
   require_name("id", reservation.id);
-  require_few_procs(reservation.task.procs(), 1);
+  require_procs_in_range(reservation.task.procs(), 1);
   if (reservation.window.length() <= Seconds{0}) throw Error{"it must end after its start"};
 }
 
 void describe(Fields& field, RmRequest& rm_request) {
-  field.word("kind", rm_request.kind, rm_request_kinds);
+  field.always_written("kind", rm_request.kind);
   field.required("job", rm_request.job);
 }
 
@@ -246,7 +253,7 @@ void describe(Fields& field, ServerSwitches& switches) {
 // Without a resource, the limit is on the number of jobs.
 void describe(Fields& field, RunLimit& limit) {
   auto counted = limit.measure.what == Quantity::procs ? resource::procs : limit.measure.resource;
-  field.word("per", limit.per, limit_subjects);
+  field.always_written("per", limit.per);
   field("name", limit.name);
   field("class", limit.queue);
   field("resource", counted);
@@ -262,7 +269,7 @@ void describe(Fields& field, Window& window) {
 }
 
 void describe(Fields& field, UnappliedRule& rule) {
-  field.word("kind", rule.kind, rule_kinds);
+  field.always_written("kind", rule.kind);
   field.required("name", rule.name);
   field.required("setting", rule.origin.setting);
   field("class", rule.queue);
@@ -283,7 +290,7 @@ void describe(Fields& field, Greeting& greeting) {
   field.required("protocol", greeting.protocol);
   if (greeting.protocol != protocol_version)
     throw Error{"it speaks version {} of the protocol, and Lanai version {}", greeting.protocol, protocol_version};
-  field.words("abilities", greeting.capabilities, capability_words);
+  field("abilities", greeting.capabilities);
   field("product", dialect.product);
   field("release_user", dialect.release_user);
   field("release_operator", dialect.release_operator);
@@ -294,7 +301,7 @@ void describe(Fields& field, Greeting& greeting) {
 
 void describe(Fields& field, Refusal& refusal) {
   field.required("message", refusal.message);
-  field.word("blame", refusal.blame, blames);
+  field.always_written("blame", refusal.blame);
 }
 
 void describe(Fields& field, Failure& failure) { field.required("message", failure.message); }
@@ -302,19 +309,19 @@ void describe(Fields& field, Warning& warning) { field.required("message", warni
 void describe(Fields& /*field*/, Done& /*done*/) {}
 void describe(Fields& /*field*/, Wake& /*wake*/) {}
 
-void describe(Fields& field, Ask& ask) {
-  auto& config = ask.config;
-  field.word("type", ask.type, ask_types);
-  field("id", ask.id);
-  field("allocation", ask.allocation);
-  ask.type == Ask::Type::comment ? field.required("text", ask.text) : field("text", ask.text);
-  field("time", ask.time);
-  if (ask.type == Ask::Type::answer) field.word("kind", ask.kind, rm_request_kinds);
-  if (ask.type != Ask::Type::hello) return;
+void describe(Fields& field, AdapterRequest& request) {
+  auto& config = request.config;
+  field.always_written("type", request.type);
+  field("id", request.id);
+  field("allocation", request.allocation);
+  request.type == AdapterRequest::Type::comment ? field.required("text", request.text) : field("text", request.text);
+  field("time", request.time);
+  if (request.type == AdapterRequest::Type::answer) field.always_written("kind", request.kind);
+  if (request.type != AdapterRequest::Type::hello) return;
   Amount port = config.port.value_or(0);
-  field.required("protocol", ask.protocol);
+  field.required("protocol", request.protocol);
   field.required("name", config.name);
-  field.required("read_only", ask.read_only);
+  field.required("read_only", request.read_only);
   field.required("timeout", config.timeout);
   field("host", config.host);
   field("port", port);
@@ -328,33 +335,36 @@ void describe(Fields& field, Ask& ask) {
 
 namespace {
 
-// A user's text need not be UTF-8.
-std::string as_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
-
-// Nor must a job's name be able to spoil a read.
-Json parsed(std::string_view line) {
-  auto json = Json::parse(line, nullptr, false);
-  if (json.is_discarded()) {
+// A user's text, such as a job's name, need not be UTF-8 and must not spoil a poll. A line that does not parse is tried
+// again with a question mark for each byte that is not ASCII.
+std::unique_ptr<JsonDocument> parse_line(std::string_view line) {
+  auto document = std::make_unique<JsonDocument>(line, max_message_depth);
+  if (!document->syntax_error().empty()) {
     std::string plain{line};
     std::ranges::replace_if(plain, [](char each) { return static_cast<unsigned char>(each) > '~'; }, '?');
-    json = Json::parse(plain, nullptr, false);
+    document = std::make_unique<JsonDocument>(plain, max_message_depth);
   }
-  if (json.is_discarded()) throw Error{"it is not JSON"};
-  return json;
+  if (!document->syntax_error().empty()) throw Error{"it is not JSON"};
+  return document;
 }
 
-template <std::size_t... Places>
-Message blank_message(std::size_t place, std::index_sequence<Places...> /*all*/) {
-  return std::array{Message{std::in_place_index<Places>}...}.at(place);
+Message blank_message(std::string_view type) {
+  std::vector<std::string> words;
+  for (const auto& [word, blank] : message_types()) {
+    if (word == type) return blank;
+  }
+  for (const auto& each : message_types()) words.push_back(each.first);
+  throw Error{"type: '{}' is none of {}", type, join_as_list(words)};
 }
 
-void put_in_order(Job& job) {
+// Merges the allocation's entries for the same node, and makes the job's fields agree with its state.
+void normalize_job(Job& job) {
   Allocation merged;
   std::unordered_map<Name, std::size_t> places;
-  for (const auto& share : holds_nodes(job.state) || job.state == JobState::finished ? job.allocation : Allocation{}) {
-    const auto place = places.try_emplace(share.node, merged.size()).first->second;
-    if (place == merged.size()) merged.push_back({share.node});
-    merged[place].resources.add(share.resources);
+  for (const auto& part : holds_nodes(job.state) || job.state == JobState::finished ? job.allocation : Allocation{}) {
+    const auto place = places.try_emplace(part.node, merged.size()).first->second;
+    if (place == merged.size()) merged.push_back({part.node});
+    merged[place].resources.add(part.resources);
   }
   job.allocation = std::move(merged);
   if (job.walltime == Seconds{0}) job.walltime.reset();
@@ -375,41 +385,61 @@ void read_job(Fields& fields, Job& job) {
     job.request = {.groups = {TaskGroup{}}};
   }
   require_name("id", job.id);
-  put_in_order(job);
+  normalize_job(job);
 }
 
 }  // namespace
 
-std::string to_line(Ask ask) {
-  auto json = Json::object();
-  auto fields = Fields::writing(json);
-  describe(fields, ask);
-  return as_line(json);
+AdapterRequest::Type AdapterRequest::type_of(JobAction action) {
+  switch (action) {
+    case JobAction::requeue: return Type::requeue;
+    case JobAction::suspend: return Type::suspend;
+    case JobAction::checkpoint: return Type::checkpoint;
+    case JobAction::resume: return Type::resume;
+    case JobAction::cancel: break;
+  }
+  return Type::cancel;
+}
+
+JobAction AdapterRequest::job_action() const {
+  for (const auto action : enum_values<JobAction>) {
+    if (type_of(action) == type) return action;
+  }
+  throw Error{"'{}' is not an action on a job", enum_word(type)};
+}
+
+std::string to_line(AdapterRequest request) {
+  Encoder encoder;
+  encoder.write_record(std::move(request));
+  return std::move(encoder.out).take() + '\n';
 }
 
 std::string to_line(Message message) {
-  Json json{{"type", message_types.at(message.index())}};
-  auto fields = Fields::writing(json);
+  Encoder encoder;
+  Fields fields{encoder};
+  encoder.out.begin_object();
+  for (const auto& [type, blank] : message_types()) {
+    if (blank.index() == message.index()) encoder("type", type);
+  }
   std::visit([&](auto& each) { describe(fields, each); }, message);
-  return as_line(json);
+  encoder.out.end_object();
+  return std::move(encoder.out).take() + '\n';
 }
 
-Ask read_ask(std::string_view line) {
-  auto json = parsed(line);
+AdapterRequest read_adapter_request(std::string_view line) {
   std::set<std::string> unknown;
-  auto fields = Fields::reading(json, unknown);
-  Ask ask;
-  describe(fields, ask);
-  return ask;
+  AdapterRequest request;
+  Decoder{unknown}.read_record(parse_line(line)->root(), request);
+  return request;
 }
 
 Message read_message(std::string_view line, std::set<std::string>& unknown) {
-  auto json = parsed(line);
-  auto fields = Fields::reading(json, unknown);
-  auto place = message_types.size();
-  fields.word("type", place, message_types);
-  if (place == message_types.size()) throw Error{"'type' is missing"};
-  auto message = blank_message(place, std::make_index_sequence<message_types.size()>{});
+  const auto document = parse_line(line);
+  Decoder decoder{unknown};
+  Fields fields{decoder, document->root()};
+  std::string type;
+  fields.required("type", type);
+  auto message = blank_message(type);
   if (auto* job = std::get_if<Job>(&message)) {
     read_job(fields, *job);
   } else {

@@ -1,5 +1,5 @@
-// The messages between the daemon and an adapter in a child process: one JSON object on each line. See
-// docs/writing-an-adapter.md.
+// The messages between the daemon and an adapter that runs as a child process: one JSON object on each line. The daemon
+// sends an AdapterRequest, and the adapter answers with one or more Messages. See docs/writing-an-adapter.md.
 #pragma once
 
 #include <set>
@@ -14,8 +14,8 @@ namespace lanai::child {
 
 inline constexpr std::int64_t protocol_version = 1;
 
-// From the daemon. Each type has only some of the fields.
-struct Ask {
+// From the daemon to the adapter. Each type uses only some of the members.
+struct AdapterRequest {
   enum class Type : std::uint8_t {
     hello,
     read,
@@ -30,37 +30,37 @@ struct Ask {
     estimate,
     answer
   };
-  static Type type_of(JobAction act) {
-    return static_cast<Type>(static_cast<int>(Type::requeue) + static_cast<int>(act));
-  }
-  [[nodiscard]] JobAction act() const {
-    return static_cast<JobAction>(static_cast<int>(type) - static_cast<int>(Type::requeue));
-  }
+  static Type type_of(JobAction action);
+  // Throws Error unless `type` is one of those that type_of() returns.
+  [[nodiscard]] JobAction job_action() const;
 
   Type type = Type::read;
-  std::string id;
-  Allocation allocation;
-  std::string text;
-  std::optional<Instant> time;
-  RmRequest::Kind kind = RmRequest::Kind::run;
-  std::int64_t protocol = 0;
+  std::string id;  // of the job
+  Allocation allocation;  // for start and answer
+  std::string text;  // a comment, the reason for an action, or the denial in an answer
+  std::optional<Instant> time;  // for recall: since when; for estimate: the expected start
+  RmRequest::Kind kind = RmRequest::Kind::run;  // for answer: the kind of RmRequest that is answered
+  std::int64_t protocol = 0;  // this and the rest are for hello
   ManagerConfig config;
   bool read_only = false;
 };
+LANAI_ENUM(AdapterRequest::Type, hello, read, recall, start, requeue, suspend, checkpoint, resume, cancel, comment, estimate, answer)
 
-// From the adapter. These four end its answer.
+// From the adapter. An answer ends with a Greeting (to hello), Done, Failure or Refusal (model/refusal.hpp).
 struct Greeting {
   std::int64_t protocol = 0;
   Capabilities capabilities;
   Dialect dialect;
 };
 struct Done {};
+// The adapter could not tell whether the request succeeded, or could not reach the resource manager.
 struct Failure {
   std::string message;
 };
-// Refusal is the fourth.
 
+// May come at any time: asks the daemon to poll soon.
 struct Wake {};
+// This and the following structs are the parts of an answer to read or recall.
 struct Warning {
   std::string message;
 };
@@ -68,15 +68,18 @@ struct MeasuredNode {
   Node node;
   NodeLoad load;
 };
+// The total of a resource that is counted for the whole cluster.
 struct PoolItem {
   Name name;
   Amount amount = 0;
 };
 
+// See ServerRules.
 struct ServerSwitches {
   bool scheduling = true;
   bool hides_others_jobs = false;
 };
+// A job that belongs to another scheduler.
 struct ForeignJob {
   std::string id;
   std::string reason;
@@ -85,12 +88,12 @@ using Message =
     std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem,
                  ManagersReservation, RmRequest, ServerSwitches, RunLimit, UnappliedRule, PoolUse, ForeignJob>;
 
-// With the end of the line.
-std::string to_line(Ask ask);
+// The line includes its newline.
+std::string to_line(AdapterRequest request);
 std::string to_line(Message message);
-// These throw Error, naming the field. But a job that has an id is never lost: it becomes unreadable. Fields that mean
-// nothing are added to `unknown`.
-Ask read_ask(std::string_view line);
+// These throw Error, naming the field. But a job that has an id is never lost: it is returned with Job::unreadable set.
+// The names of fields that the protocol does not have are added to `unknown`.
+AdapterRequest read_adapter_request(std::string_view line);
 Message read_message(std::string_view line, std::set<std::string>& unknown);
 
 }  // namespace lanai::child

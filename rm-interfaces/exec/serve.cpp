@@ -17,7 +17,7 @@ namespace {
 
 class Server {
  public:
-  // Whatever a vendor's library prints goes to the standard error.
+  // Keeps the standard output for the protocol alone: whatever a vendor's library prints goes to the standard error.
   explicit Server(MakeAdapter make) : make_{make}, output_{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)} {
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
   }
@@ -28,7 +28,7 @@ class Server {
       ::poll(watched.data(), watched.size(), -1);
       if (watched[1].revents != 0 && adapter_) {
         adapter_->take_event();
-        say(Wake{});
+        send(Wake{});
       }
       if (watched[0].revents != 0 && !read_some(STDIN_FILENO, input)) return;
       for (auto end = input.find('\n'); end != std::string::npos; end = input.find('\n')) {
@@ -40,7 +40,7 @@ class Server {
   }
 
  private:
-  void say(Message message) {
+  void send(Message message) {
     unsent_ += to_line(std::move(message));
     if (unsent_.size() > 65'536) flush();
   }
@@ -52,63 +52,63 @@ class Server {
 
   void answer(std::string_view line) {
     try {
-      say(carry_out(read_ask(line)));
+      send(execute(read_adapter_request(line)));
     } catch (const ServerRefuses& error) {
-      say(Refusal{.message = error.what()});
+      send(Refusal{.message = error.what()});
     } catch (const std::exception& error) {
-      say(Failure{error.what()});
+      send(Failure{error.what()});
     }
   }
 
-  Message carry_out(const Ask& ask) {
-    if (ask.type == Ask::Type::hello) {
-      adapter_ = make_(ask.config, ask.read_only);
+  Message execute(const AdapterRequest& request) {
+    if (request.type == AdapterRequest::Type::hello) {
+      adapter_ = make_(request.config, request.read_only);
       return Greeting{protocol_version, adapter_->capabilities(), adapter_->dialect()};
     }
     if (!adapter_) throw Error{"hello must come first"};
     std::optional<Refusal> refusal;
-    if (ask.type == Ask::Type::read) {
+    if (request.type == AdapterRequest::Type::read) {
       report(adapter_->read(true));
-    } else if (ask.type == Ask::Type::recall) {
-      PollResult reading;
-      adapter_->recall_ended(ask.time.value_or(Instant{}), reading);
-      report(reading);
-    } else if (ask.type == Ask::Type::answer) {
-      refusal = adapter_->answer({ask.kind, {.id = ask.id}}, {ask.text, ask.allocation});
+    } else if (request.type == AdapterRequest::Type::recall) {
+      PollResult poll_result;
+      adapter_->recall_ended(request.time.value_or(Instant{}), poll_result);
+      report(poll_result);
+    } else if (request.type == AdapterRequest::Type::answer) {
+      refusal = adapter_->answer({request.kind, {.id = request.id}}, {request.text, request.allocation});
     } else {
-      refusal = order(ask);
+      refusal = command_job(request);
     }
     return refusal ? Message{*refusal} : Done{};
   }
 
-  std::optional<Refusal> order(const Ask& ask) {
-    const auto index = cluster_ ? cluster_->find_job(ask.id) : std::nullopt;
+  std::optional<Refusal> command_job(const AdapterRequest& request) {
+    const auto index = cluster_ ? cluster_->find_job(request.id) : std::nullopt;
     if (!index) return Refusal{Refusal::Blame::race, "the job is gone"};
     const auto& job = cluster_->job(*index);
-    if (ask.type == Ask::Type::start) return adapter_->start(job, ask.allocation);
-    if (ask.type == Ask::Type::comment) return adapter_->comment(job, ask.text);
-    if (ask.type == Ask::Type::estimate) return adapter_->estimate(job, ask.time);
-    return adapter_->act(job, ask.act(), ask.text);
+    if (request.type == AdapterRequest::Type::start) return adapter_->start(job, request.allocation);
+    if (request.type == AdapterRequest::Type::comment) return adapter_->comment(job, request.text);
+    if (request.type == AdapterRequest::Type::estimate) return adapter_->estimate(job, request.time);
+    return adapter_->act(job, request.job_action(), request.text);
   }
 
-  void report(const PollResult& reading) {
-    for (const auto& warning : reading.warnings) say(Warning{warning});
-    for (const auto& job : reading.ended) say(job);
-    for (const auto& rm_request : reading.rm_requests) say(rm_request);
-    if (!reading.cluster) return;
-    cluster_ = reading.cluster;
+  void report(const PollResult& poll_result) {
+    for (const auto& warning : poll_result.warnings) send(Warning{warning});
+    for (const auto& job : poll_result.ended) send(job);
+    for (const auto& rm_request : poll_result.rm_requests) send(rm_request);
+    if (!poll_result.cluster) return;
+    cluster_ = poll_result.cluster;
     for (NodeIndex node = 0; node < cluster_->nodes().size(); ++node)
-      say(MeasuredNode{cluster_->nodes()[node], cluster_->loads().empty() ? NodeLoad{} : cluster_->loads()[node]});
-    for (const auto& queue : cluster_->queues()) say(queue);
-    for (const auto& job : cluster_->jobs()) say(*job);
-    for (const auto& management : cluster_->managers()) {
-      for (const auto& [name, amount] : management.pool) say(PoolItem{name, amount.value});
-      say(ServerSwitches{management.rules.scheduling, management.rules.hides_others_jobs});
-      for (const auto& limit : management.rules.limits) say(limit);
-      for (const auto& rule : management.rules.unapplied) say(rule);
-      for (const auto& use : management.pool_uses) say(use);
-      for (const auto& [id, reason] : management.foreign_jobs) say(ForeignJob{id, reason});
-      for (const auto& booking : management.reservation_records) say(ManagersReservation::of(booking));
+      send(MeasuredNode{cluster_->nodes()[node], cluster_->loads().empty() ? NodeLoad{} : cluster_->loads()[node]});
+    for (const auto& queue : cluster_->queues()) send(queue);
+    for (const auto& job : cluster_->jobs()) send(*job);
+    for (const auto& info : cluster_->managers()) {
+      for (const auto& [name, amount] : info.pool) send(PoolItem{name, amount.value});
+      send(ServerSwitches{info.rules.scheduling, info.rules.hides_others_jobs});
+      for (const auto& limit : info.rules.limits) send(limit);
+      for (const auto& rule : info.rules.unapplied) send(rule);
+      for (const auto& use : info.pool_uses) send(use);
+      for (const auto& [id, reason] : info.foreign_jobs) send(ForeignJob{id, reason});
+      for (const auto& record : info.reservation_records) send(ManagersReservation::of(record));
     }
   }
 
@@ -119,13 +119,14 @@ class Server {
   std::shared_ptr<const Snapshot> cluster_;
 };
 
-// A call that hangs must not keep the program, and its place as the server's scheduler, after the daemon has gone.
-void end_with_the_daemon() {
+// A call that hangs must not keep the process alive, and registered as the server's scheduler, after the daemon has
+// gone.
+void exit_when_input_closes() {
   std::thread{[] {
     pollfd input{STDIN_FILENO, 0, 0};
     while (::poll(&input, 1, -1) <= 0) {
     }
-    std::this_thread::sleep_for(std::chrono::seconds{1});  // for what was asked last
+    std::this_thread::sleep_for(std::chrono::seconds{1});  // time to finish the last request
     std::_Exit(1);
   }}.detach();
 }
@@ -139,10 +140,10 @@ int serve(MakeAdapter make) {
     return 1;
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  end_with_the_daemon();
+  exit_when_input_closes();
   Server server{make};
   server.run();
-  std::_Exit(0);  // a library's leave-taking can block, and the next daemon needs its place
+  std::_Exit(0);  // a library's clean-up can block, and the next daemon must be able to register
 }
 
 }  // namespace lanai::child

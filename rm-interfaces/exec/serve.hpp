@@ -1,4 +1,5 @@
-// The program's side: serves an adapter on the standard input and output.
+// The child's side of exec/protocol.hpp: the main loop of an adapter program such as lanai-openpbs. It reads requests
+// on the standard input, calls the adapter, and writes the answers on the standard output.
 #pragma once
 
 #include "common/resource_manager.hpp"
@@ -6,18 +7,18 @@
 
 namespace lanai::child {
 
-// Its calls may block, as the daemon keeps their deadlines.
+// An adapter that serve() can run. Its calls may block, because the daemon enforces the deadlines.
 class ServedAdapter : public ResourceManager {
  public:
   [[nodiscard]] virtual Dialect dialect() const = 0;
-  // When this descriptor can be read, `take_event` is called, and the daemon is woken. -1 for none.
+  // A descriptor to watch, or -1 for none. When it is readable, take_event() is called and the daemon is woken.
   [[nodiscard]] virtual int event_source() const { return -1; }
   virtual void take_event() {}
 };
 
 using MakeAdapter = std::unique_ptr<ServedAdapter> (*)(const ManagerConfig& config, bool read_only);
 
-// Ends the program when its input ends. Returns its exit status if it cannot begin.
+// Exits the process when the input ends. Returns an exit status only if it cannot begin, as when run from a terminal.
 int serve(MakeAdapter make);
 
 template <typename Adapter>

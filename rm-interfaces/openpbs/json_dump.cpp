@@ -1,93 +1,74 @@
 #include "openpbs/json_dump.hpp"
 
-#include <ctime>
-#include <nlohmann/json.hpp>
 
 #include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/os/text_file.hpp"
 #include "base/text.hpp"
+#include "base/json_text.hpp"
 
 namespace lanai::openpbs {
 namespace {
 
-using torque::Record;
-
-constexpr std::size_t deepest_nesting = 16;
-
-// Takes {"Jobs": {"3.head": {"queue": "workq", "Resource_List": {"ncpus": 8}}}} record by record.
-class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
+// Turns {"Jobs": {"3.head": {"queue": "workq", "Resource_List": {"ncpus": 8}}}} into one record for each job, with the
+// attributes that the server itself would send.
+class DumpReader {
  public:
   DumpReader(const Path& file, std::string_view section) : file_{file}, section_{section} {}
 
-  std::vector<Record> records;
+  std::vector<rm::Record> records;
   bool is_openpbs = false;
   std::set<std::string> quoted_numbers;
 
-  bool null() override { return true; }
-  bool boolean(bool value) override { return add(value ? "True" : "False"); }
-  bool number_integer(number_integer_t value) override { return add(std::to_string(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return add(std::to_string(value)); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override { return add(text); }
-  bool string(string_t& value) override {
-    if (keys_.size() == 4 && keys_[2] == "resources_available" && parse_real(value)) quoted_numbers.insert(keys_[3]);
-    return add(value);
-  }
-  bool binary(binary_t& /*value*/) override { return true; }
-  bool start_array(std::size_t /*size*/) override { return descend(); }
-  bool end_array() override {
-    --depth_;
-    return true;
+  // NOLINTBEGIN(misc-no-recursion): the document's depth is bounded
+  void read(const JsonValue& value, bool is_in_list) {
+    switch (value.kind()) {
+      case JsonValue::Kind::null: break;
+      case JsonValue::Kind::boolean: add(value.as_boolean() ? "True" : "False", is_in_list); break;
+      case JsonValue::Kind::number: add(std::string{value.text()}, is_in_list); break;
+      case JsonValue::Kind::string:
+        if (keys_.size() == 4 && keys_[2] == "resources_available" && parse_real(value.text()))
+          quoted_numbers.insert(keys_[3]);
+        add(std::string{value.text()}, is_in_list);
+        break;
+      case JsonValue::Kind::list:
+        for (const auto& item : value) read(item, true);
+        break;
+      case JsonValue::Kind::object: read_object(value, is_in_list); break;
+    }
   }
 
-  bool start_object(std::size_t /*size*/) override {
+ private:
+  void read_object(const JsonValue& object, bool is_in_list) {
     if (keys_.size() == 1 && keys_.front() != section_)
       throw Error{R"({} has "{}" where "{}" was expected; is it the output of another command?)", file_.string(),
                   keys_.front(), section_};
     if (keys_.size() == 2) records.push_back({keys_.back()});
-    keys_.emplace_back();
-    return descend();
+    for (const auto& member : object) {
+      is_openpbs = is_openpbs || member.key() == "pbs_version";
+      keys_.emplace_back(member.key());
+      read(member, is_in_list);
+      keys_.pop_back();
+    }
   }
-  bool end_object() override {
-    keys_.pop_back();
-    --depth_;
-    return true;
-  }
-  bool key(string_t& name) override {
-    keys_.back() = name;
-    is_openpbs = is_openpbs || name == "pbs_version";
-    return true;
-  }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const nlohmann::json::exception& error) override {
-    throw Error{"{}: {}", file_.string(), cut(error.what(), " ").second};
-  }
+  // NOLINTEND(misc-no-recursion)
 
- private:
-  bool descend() {
-    if (++depth_ > deepest_nesting) throw Error{"{} is nested more than {} deep", file_.string(), deepest_nesting};
-    return true;
-  }
-
-  bool add(const std::string& value) {
-    if (keys_.size() < 3 || keys_[2] == "Variable_List") return true;
+  void add(const std::string& value, bool is_in_list) {
+    if (keys_.size() < 3 || keys_[2] == "Variable_List") return;
     auto& attributes = records.back().attributes;
-    const bool is_in_list = depth_ > keys_.size();
     if (is_in_list && !attributes.empty() && attributes.back().name == keys_.back()) {
       attributes.back().value += ", " + value;
     } else {
       attributes.push_back({keys_[2], keys_.size() > 3 ? keys_[3] : "", as_server_sends_it(keys_.back(), value)});
     }
-    return true;
   }
 
   const Path& file_;
   std::string_view section_;
-  std::vector<std::string> keys_;
-  std::size_t depth_ = 0;
+  std::vector<std::string> keys_;  // the path to the current value: section, record, attribute, resource
 };
 
-// The place of the first line that begins with a brace.
+// The offset of the first line that begins with a brace.
 std::optional<std::size_t> start_of_json(std::string_view text) {
   for (auto rest = text; !rest.empty(); rest = cut_line(rest).second) {
     if (trim(cut_line(rest).first).starts_with('{')) return text.size() - rest.size();
@@ -146,21 +127,32 @@ std::string repaired(std::string_view text) {
       length = word.size();
       const auto last = json.find_last_not_of(blanks);
       const bool is_value = last != std::string::npos && json[last] == ':';
-      json += !is_value || nlohmann::json::accept(word) ? std::string{word} : fmt::format("\"{}\"", word);
+      json += !is_value || JsonDocument{word}.syntax_error().empty() ? std::string{word} : fmt::format("\"{}\"", word);
     }
     text.remove_prefix(length);
   }
   return json;
 }
 
+std::unique_ptr<JsonDocument> parse_listing(const Path& file, std::string_view text) {
+  std::unique_ptr<JsonDocument> document;
+  try {
+    document = std::make_unique<JsonDocument>(text);
+    if (!document->syntax_error().empty()) document = std::make_unique<JsonDocument>(repaired(text));
+  } catch (const Error&) {
+    throw Error{"{} is nested more than {} deep", file.string(), JsonDocument::usual_max_depth};
+  }
+  if (!document->syntax_error().empty()) throw Error{"{}: {}", file.string(), document->syntax_error()};
+  return document;
+}
+
 }  // namespace
 
 void read_json_dump(const Path& path, const ListingKind& kind, std::string text, std::set<std::string>& quoted_numbers,
-                    const torque::RecordVisitor& visit) {
+                    const rm::RecordVisitor& visit) {
   blank_surroundings(text);
-  if (!nlohmann::json::accept(text)) text = repaired(text);
   DumpReader reader{path, kind.json_section};
-  nlohmann::json::sax_parse(text, &reader);
+  reader.read(parse_listing(path, text)->root(), false);
   if (!reader.is_openpbs)
     throw Error{"{} has no pbs_version, and so is not the JSON of an OpenPBS command", path.string()};
   quoted_numbers.merge(reader.quoted_numbers);

@@ -1,13 +1,15 @@
-// Reads the JSON that OpenPBS's commands print with -F json.
+// Reads a saved listing in the JSON that OpenPBS's qstat and pbsnodes print with -F json, for `lanai plan` and the
+// simulator. qstat's JSON is often invalid, and is repaired first.
 #pragma once
 
 #include "dump_file.hpp"
 
 namespace lanai::openpbs {
 
-// Adds to `quoted_numbers` the resources of vnodes that are strings of digits. Throws Error, with the file and the
-// place.
+// Calls `visit` with each job, vnode, queue or server in `text`, which is the content of `path`. A vnode resource whose
+// value is a number in quotes has the type string, and its name is added to `quoted_numbers`. Throws Error, with the
+// file and the line.
 void read_json_dump(const Path& path, const ListingKind& kind, std::string text, std::set<std::string>& quoted_numbers,
-                    const torque::RecordVisitor& visit);
+                    const rm::RecordVisitor& visit);
 
 }  // namespace lanai::openpbs

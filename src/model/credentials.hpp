@@ -1,36 +1,35 @@
-// In whose name a job runs.
+// Credentials, in Maui's sense: the user, group, account, class (queue) and QOS under which a job runs. Priorities,
+// limits, fairshare and access to reservations are all configured per credential.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "base/record.hpp"
 #include "base/hash.hpp"
 #include "base/name.hpp"
 
 namespace lanai {
 
+// The index of a configuration line that applies to every credential of a kind, as in USERCFG[DEFAULT].
 inline const Name default_name{"DEFAULT"};
 
+// `system` stands for all jobs together. The numbers and the words are stored, so they never change.
 enum class CredentialKind : std::uint8_t { user, group, account, queue, qos, system };
-inline constexpr std::array credential_kinds{CredentialKind::user,  CredentialKind::group, CredentialKind::account,
-                                             CredentialKind::queue, CredentialKind::qos,   CredentialKind::system};
-// In that order. The words and the numbers are stored, so they never change.
-inline constexpr std::array<std::string_view, 6> credential_words{"user", "group", "account", "class", "qos", "system"};
+LANAI_ENUM(CredentialKind, user, group, account, LANAI_AS(queue, "class"), qos, system)
+inline constexpr auto credential_kinds = enum_values<CredentialKind>;
 
-inline std::string_view to_string(CredentialKind kind) { return credential_words.at(static_cast<std::size_t>(kind)); }
+inline std::string_view to_string(CredentialKind kind) { return enum_word(kind); }
+inline std::optional<CredentialKind> credential_kind_named(std::string_view word) { return enum_from_word<CredentialKind>(word); }
 
-inline std::optional<CredentialKind> credential_kind_named(std::string_view word) {
-  const auto* const found = std::ranges::find(credential_words, word);
-  if (found == credential_words.end()) return std::nullopt;
-  return static_cast<CredentialKind>(found - credential_words.begin());
-}
-
+// One user, group, account, class or QOS, or the whole system.
 struct Credential {
   CredentialKind kind = CredentialKind::system;
   Name name;
+
+  LANAI_FIELDS(kind, name)
 
   [[nodiscard]] std::size_t hash() const {
     std::size_t seed = 0;
@@ -40,19 +39,22 @@ struct Credential {
   friend bool operator==(const Credential&, const Credential&) = default;
 };
 
-// Every job has it.
+// The credential that every job has.
 inline const Credential whole_system{CredentialKind::system, default_name};
 
+// All the credentials of one job. An empty name means that the job has none of that kind.
 struct Credentials {
   Name user;
   Name group;
   Name account;
   Name queue;                    // Maui's class
-  Name qos;                      // as requested
-  bool qos_granted = false;      // by an administrator, so that no access list has a say
-  Name manager;                  // the tag of its resource manager
-  Name project;                  // as the resource manager's own limits name it
+  Name qos;  // as the job requests it, until the pass has granted a QOS
+  bool qos_granted = false;  // an administrator set the QOS, so no access list is checked
+  Name manager;  // the tag of the job's resource manager; see ManagerConfig::tag
+  Name project;  // the project that the resource manager's own limits count the job under
   bool resists_requeue = false;  // the job is not rerunnable; see credentials_of()
+
+  LANAI_FIELDS(user, group, account, queue, qos, qos_granted, manager, project, resists_requeue)
 
   [[nodiscard]] Credential operator[](CredentialKind kind) const {
     switch (kind) {

@@ -1,4 +1,5 @@
-// A job as its resource manager reports it.
+// A job as its resource manager (TORQUE, OpenPBS, ...) reports it. Adapters fill it in, and the scheduler only reads
+// it. What Lanai itself remembers about a job is in JobRecord.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/time.hpp"
 #include "model/credentials.hpp"
 #include "model/job_id.hpp"
@@ -14,41 +16,48 @@
 
 namespace lanai {
 
+// The order matters: the states before `launching` are those of a waiting job. The words are the adapter protocol's.
 enum class JobState : std::uint8_t {
   queued,        // the only state that may be started
   held,          // by qhold, a dependency or an array's slot limit
-  timed,         // until its earliest start
+  timed,  // waiting for its earliest start time
   staging,       // being moved, or waiting for files
   routing,       // in a queue that runs nothing
-  stranded,      // was queued when its manager last answered, and others go on meanwhile
+  stranded,  // was queued at the last poll of a resource manager that no longer answers, while others do
   array_parent,  // stands for the array's jobs, and never runs itself
-  launching,     // has its nodes, which have not yet taken it
+  launching,  // has been allocated nodes, on which it is not yet running
   running,
   suspended,
   exiting,  // still holds its nodes
   finished,
 };
+LANAI_ENUM(JobState, queued, held, timed, staging, routing, stranded, LANAI_AS(array_parent, "array"), launching, running, suspended, exiting, finished)
 
 constexpr bool is_waiting(JobState state) { return state < JobState::launching; }
 constexpr bool holds_nodes(JobState state) { return !is_waiting(state) && state != JobState::finished; }
 constexpr bool holds_procs(JobState state) { return holds_nodes(state) && state != JobState::suspended; }
 
+// A condition on another job that must be met before this job may start.
 struct Dependency {
-  std::string kind;  // the manager's word: afterok, afterany, ...
-  std::string job;
-  bool met_by_start = false;  // else by its end
+  std::string kind;  // the resource manager's word: afterok, afterany, ...
+  std::string job;  // the other job's id
+  bool met_by_start = false;  // true: met when the other job starts; false: when it ends
+
+  LANAI_FIELDS(kind, job, met_by_start)
 
   friend bool operator==(const Dependency&, const Dependency&) = default;
 };
 
-// The manager's own holds, which only its own commands lift.
+// The resource manager's own holds on a job, which only its own commands release.
 struct ManagerHolds {
   bool user = false;
   bool operators = false;
   bool system = false;
-  bool array_slot = false;
-  bool array_unfinished = false;  // the manager is still creating the array
-  Name other;                     // as it follows "held, as": "it is in an error state"
+  bool array_slot = false;  // the job's array is at its limit of running jobs
+  bool array_unfinished = false;  // the resource manager is still creating the array
+  Name other;  // any other hold, as a clause to follow "held, as": "it is in an error state"
+
+  LANAI_FIELDS(user, operators, system, array_slot, array_unfinished, other)
 
   [[nodiscard]] bool any() const {
     return user || operators || system || array_slot || array_unfinished || !other.empty();
@@ -57,11 +66,13 @@ struct ManagerHolds {
   friend bool operator==(const ManagerHolds&, const ManagerHolds&) = default;
 };
 
-// What a run has been measured to use, over all its nodes. A size of 0 is not known.
+// What a run has been measured to use, over all its nodes. Sizes are in bytes, and 0 means not known.
 struct Consumption {
   std::optional<Seconds> cpu_time;
   Amount memory = 0;
   Amount swap = 0;
+
+  LANAI_FIELDS(cpu_time, memory, swap)
 
   [[nodiscard]] Amount size(Name resource) const {
     if (resource == resource::memory) return memory;
@@ -70,7 +81,7 @@ struct Consumption {
   friend bool operator==(const Consumption&, const Consumption&) = default;
 };
 
-// What the comments begin with that Lanai gives jobs.
+// The prefix of every comment that Lanai sets on a job.
 inline constexpr std::string_view comment_signature = "Lanai: ";
 
 struct Job {
@@ -79,29 +90,31 @@ struct Job {
   JobState state = JobState::queued;
   Credentials credentials;
   Name submitter;  // differs from the user after qsub -u
-  Name project;    // where the manager has that beside the account
+  Name project;  // only if the resource manager has projects as well as accounts
   Request request;
-  std::optional<Seconds> walltime;
+  std::optional<Seconds> walltime;  // as requested; nullopt if the job requests none
   Instant created;  // tells this job from an older one that had the same id
   Instant submitted;
-  bool never_offered = false;  // the manager has held it back ever since it was submitted
+  bool never_offered = false;  // the resource manager has held the job back ever since it was submitted
   std::optional<Instant> earliest_start;
-  std::optional<Instant> estimated_start;  // as the manager shows it
+  std::optional<Instant> estimated_start;  // the estimate that the resource manager shows to users
   std::optional<Instant> started;
   std::optional<Instant> ended;
   std::vector<Dependency> dependencies;
   ManagerHolds manager_holds;
-  Allocation allocation;  // only while it holds nodes
-  std::int64_t start_count = 0;
+  Allocation allocation;  // only while the job holds nodes
+  std::int64_t start_count = 0;  // how often the resource manager has tried to run the job
   std::optional<std::int64_t> exit_status;  // of its last run; negative if the node could not launch it
   Consumption used;
   std::optional<Seconds> walltime_used;  // as its first node last reported, without suspensions
   bool rerunnable = true;
-  bool takes_comments = true;  // and estimates
-  Name gpu_mode;               // passed back to the manager with the start
+  bool takes_comments = true;  // false if Lanai cannot set the job's comment and estimated start
+  Name gpu_mode;  // passed back to the resource manager with the start
   std::string comment;
   std::vector<std::string> unapplied;  // parts of the request that are read but change nothing
-  std::string unreadable;              // why the job cannot be understood, if so
+  std::string unreadable;  // why the adapter could not understand the job; empty if it could
+
+  LANAI_FIELDS(id, name, state, credentials, submitter, project, request, walltime, created, submitted, never_offered, earliest_start, estimated_start, started, ended, dependencies, manager_holds, allocation, start_count, exit_status, used, walltime_used, rerunnable, takes_comments, gpu_mode, comment, unapplied, unreadable)
 
   [[nodiscard]] std::string_view short_id() const { return short_job_id(id); }
   [[nodiscard]] Amount procs() const { return allocation.empty() ? request.procs() : procs_of(allocation); }
@@ -109,7 +122,7 @@ struct Job {
   friend bool operator==(const Job&, const Job&) = default;
 };
 
-// The job's credentials, with all else of the job that decides what they are granted.
+// The job's credentials, with `resists_requeue` filled in, because that also decides what the job is granted.
 inline Credentials credentials_of(const Job& job) {
   auto credentials = job.credentials;
   credentials.resists_requeue = !job.rerunnable && !job.request.flags.has(Flag::restartable);

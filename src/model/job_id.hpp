@@ -1,4 +1,5 @@
-// The forms of a job's id: 12.head, 12[3].head, LoadLeveler's head.12.0, and any of them after a manager's tag: b:12.
+// Converts between the forms of a job's id: 12.head, the array job 12[3].head, and LoadLeveler's head.12.0. With
+// several resource managers, the ids of all but the first begin with a tag, its name: b:12.head.
 #pragma once
 
 #include <string>
@@ -9,7 +10,7 @@
 
 namespace lanai {
 
-// Without its server, as Maui shows it. An id that begins with a host's name has no server to leave out.
+// The id without its server, as Maui shows it: 12 for 12.head. An id that begins with a host's name stays whole.
 inline std::string_view short_job_id(std::string_view id) {
   const auto dot = id.find('.');
   if (dot == std::string_view::npos || !is_digit(id.back())) return id.substr(0, dot);
@@ -24,7 +25,7 @@ inline std::string array_id_of(std::string_view id) {
   return rest.empty() ? "" : std::string{number}.append("[]").append(cut(rest, "]").second);
 }
 
-// The first manager's tag is empty, and its ids are its own.
+// The id with its resource manager's tag in front. The first resource manager's tag is empty, and adds nothing.
 inline std::string tagged(Name tag, std::string_view id) {
   return tag.empty() ? std::string{id} : tag.str().append(":").append(id);
 }

@@ -1,4 +1,5 @@
-// How to reach a resource manager: an RMCFG line.
+// How to reach one resource manager, as an RMCFG line of maui.cfg gives it. The configuration fills it in, and the
+// resource manager's adapter reads it. docs/parameters.md describes each attribute.
 #pragma once
 
 #include <cstdint>
@@ -15,25 +16,25 @@ enum class Authentication : std::uint8_t { automatic, trqauthd, reserved_port, m
 
 struct ManagerConfig {
   std::string name;
-  Name tag;  // before the ids of its jobs; empty for the first
+  Name tag;  // the prefix of its jobs' ids; empty for the first resource manager
   Sourced<std::string> type{"PBS", {}};
-  std::string host;  // empty for the manager's own default
+  std::string host;  // empty for the resource manager's default server
   std::optional<std::uint16_t> port;
-  std::uint16_t event_port = 15004;
+  std::uint16_t event_port = 15004;  // where Lanai listens for the resource manager's notices of new work
   Seconds timeout{9};
   Authentication authentication = Authentication::automatic;
   std::string auth_socket;
   std::string suspend_signal = "suspend";
-  std::string accounting_folder;  // empty for the manager's own default
-  std::string node_file;
+  std::string accounting_folder;  // empty for the resource manager's default
+  std::string node_file;  // this and the next two are saved listings, read in place of a live server
   std::string job_file;
   std::string queue_file;
-  std::string program;
+  std::string program;  // the adapter to run as a child process
   std::string library;
   std::string config_file;
   std::vector<std::string> environment;  // NAME=value
 
-  // As Maui calls one that has no name.
+  // The name for messages. Maui calls an unnamed resource manager "base".
   [[nodiscard]] std::string label() const { return name.empty() ? "base" : name; }
 
   friend bool operator==(const ManagerConfig&, const ManagerConfig&) = default;

@@ -1,12 +1,13 @@
-// What a resource manager is like, and what it keeps besides jobs, nodes and queues.
+// What an adapter reports about its resource manager besides jobs, nodes and queues: the operations that it supports,
+// the names of its commands, its cluster-wide resources, and its own reservations and rules.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "base/record.hpp"
 #include "base/flag_set.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
@@ -14,32 +15,22 @@
 
 namespace lanai {
 
-// Every adapter can read, start and cancel.
+// The optional operations. Every adapter can poll, start jobs and cancel them.
 enum class Capability : std::uint8_t {
   requeue,
   suspend,  // and resume
   checkpoint,
-  comment,
+  comment,  // sets a job's comment
   estimate,  // shows a job's owner when it is expected to start
-  notify,    // says when there may be work
+  notify,  // tells the scheduler when there may be new work
 };
+LANAI_ENUM(Capability, requeue, suspend, checkpoint, comment, estimate, notify)
 using Capabilities = FlagSet<Capability>;
-// In that order.
-inline constexpr std::array<std::string_view, 6> capability_words{"requeue", "suspend",  "checkpoint",
-                                                                  "comment", "estimate", "notify"};
 
-inline std::string_view to_string(Capability capability) {
-  return capability_words.at(static_cast<std::size_t>(capability));
-}
+inline std::string_view to_string(Capability capability) { return enum_word(capability); }
+inline std::vector<std::string> names_of(Capabilities capabilities) { return flag_words(capabilities); }
 
-inline std::vector<std::string> names_of(Capabilities capabilities) {
-  std::vector<std::string> names;
-  for (std::size_t place = 0; place < capability_words.size(); ++place) {
-    if (capabilities.has(static_cast<Capability>(place))) names.emplace_back(capability_words.at(place));
-  }
-  return names;
-}
-
+// The capability that an action needs, or nullopt if every adapter can do it.
 inline std::optional<Capability> capability_for(JobAction act) {
   switch (act) {
     case JobAction::requeue: return Capability::requeue;
@@ -51,32 +42,35 @@ inline std::optional<Capability> capability_for(JobAction act) {
   return std::nullopt;
 }
 
-// For explanations. A command is followed by the job or the queue, and is empty where there is none.
+// The resource manager's name and commands, for explanations that tell a user what to type. A command is followed by
+// the job or the queue, and is empty if the resource manager has no such command.
 struct Dialect {
   std::string product = "PBS";
   std::string release_user = "qrls";
   std::string release_operator = "qrls -h o";
   std::string release_system = "qrls -h s";
   std::string start_queue = "qstart";
-  bool has_qalter = true;
+  bool has_qalter = true;  // users can change a waiting job with qalter
   bool dotted_tasks = false;  // its commands write 12[3] as 12.3
+
+  LANAI_FIELDS(product, release_user, release_operator, release_system, start_queue, has_qalter, dotted_tasks)
 
   friend bool operator==(const Dialect&, const Dialect&) = default;
 };
 
-// One that a manager's own command has made, for the jobs of one queue.
+// A reservation made with the resource manager's own command, such as pbs_rsub, for the jobs of one queue.
 struct ManagersReservation {
   std::string id;
   Window window;
   Name queue;
-  Resources task{{resource::procs, 1}};
+  Resources task{{resource::procs, 1}};  // what each task in `nodes` reserves
   std::vector<Holding> nodes;
   Name owner;  // a user; may be empty
 
-  static ManagersReservation of(const ReservationRecord& booking) {
-    const auto rules = booking.rules.value_or(ReservationRules{});
-    return {booking.key, booking.window, rules.access.at(0).credential.name,
-            rules.task,  booking.held,   rules.owner.value_or(Credential{}).name};
+  static ManagersReservation of(const ReservationRecord& record) {
+    const auto rules = record.rules.value_or(ReservationRules{});
+    return {record.key, record.window, rules.access.at(0).credential.name,
+            rules.task, record.held, rules.owner.value_or(Credential{}).name};
   }
   [[nodiscard]] ReservationRecord booking(const Dialect& dialect) const {
     ReservationRules rules{.name = Name{id},
@@ -88,25 +82,32 @@ struct ManagersReservation {
   }
 };
 
+// Resources that are counted for the whole cluster, such as licences: the total of each, by name.
 using Pool = std::map<Name, Sourced<Amount>>;
 
-// Part of a pool that no listed job accounts for: a reservation has it, or a job that the manager does not list.
+// Part of a Pool that no listed job accounts for: a reservation holds it, or a job that the resource manager does not
+// list.
 struct PoolUse {
   Name resource;
   Amount amount = 0;
   Window window{Instant{}, end_of_time};
+
+  LANAI_FIELDS(resource, amount, window)
+
   friend bool operator==(const PoolUse&, const PoolUse&) = default;
 };
 
 struct ManagerInfo {
-  Name manager;  // its tag
+  Name manager;  // the resource manager's tag; see ManagerConfig::tag
   Dialect dialect;
-  Pool pool;                               // what is counted for all its nodes together, such as licences
+  Pool pool;
   ReservationRecords reservation_records;  // the reservations that its own commands have made
   ServerRules rules;
   std::vector<PoolUse> pool_uses;
-  // The jobs that it has given to another scheduler, by short id, each with a clause that says why.
+  // The jobs that belong to another scheduler, by short id, each with a clause that says why.
   std::map<std::string, std::string> foreign_jobs;
+
+  LANAI_FIELDS(manager, dialect, pool, LANAI_AS(reservation_records, "bookings"), rules, pool_uses, foreign_jobs)
 
   void add_to_pool(Name resource, Amount amount) {
     pool[resource] = {amount, {Name{dialect.product + " counts them"}}};

@@ -1,4 +1,5 @@
-// The result of one pass.
+// The result of one scheduling pass: a verdict for every job, the jobs to start or preempt, and the changes to the
+// scheduler's state. The pass only computes it; the daemon or the simulator carries it out.
 #pragma once
 
 #include <cstdint>
@@ -11,44 +12,45 @@
 
 namespace lanai {
 
+// What the pass decided about one job, and the figures that it used.
 struct Decision {
-  // Made in place, and from one kind of verdict, as a pass makes one for every job.
+  // Takes one alternative of Verdict, and not the variant, so that it is built in place: a pass makes one for each job.
   template <typename Kind>
-  Decision(Kind first_verdict, std::int64_t its_priority, Seconds its_credit, Seconds its_walltime,
-           const Credentials& granted, RecordPtr its_record)
+  Decision(Kind first_verdict, std::int64_t job_priority, Seconds job_eligible_time, Seconds job_walltime,
+           const Credentials& granted, RecordPtr job_record)
       : verdict{first_verdict},
-        priority{its_priority},
-        credit{its_credit},
-        walltime{its_walltime},
+        priority{job_priority},
+        credit{job_eligible_time},
+        walltime{job_walltime},
         qos{granted.qos},
         account{granted.account},
-        record{std::move(its_record)} {}
+        record{std::move(job_record)} {}
 
-  // The cause. A deferral or hold that follows from it is in the record.
+  // Why the job starts or waits. A deferral or hold that follows from the verdict is in `record`.
   Verdict verdict;
   std::int64_t priority;
-  Seconds credit;      // time waited that counts for priority
+  Seconds credit;  // the part of the job's wait that counts for priority
   Seconds walltime;    // as requested, or the default
-  Seconds expected{};  // run time; only where the configuration acts on predictions
+  Seconds expected{};  // the predicted run time; 0 unless the configuration acts on predictions
   Name qos;            // as granted
-  Name account;        // its own, or the default
-  RecordPtr record;    // with this pass's changes; may be null
+  Name account;  // the job's own, or its user's default
+  RecordPtr record;  // with this pass's changes; null if there is nothing to remember about the job
 };
 
 struct Plan {
   Instant now;
-  Seconds wait_bound = forever;     // the credit beyond which a job is overdue
+  Seconds wait_bound = forever;  // under BACKFILLPOLICY ADAPTIVE, the eligible time after which a job is overdue
   std::vector<Decision> decisions;  // one for each job of the Snapshot, in its order
   std::vector<JobIndex> queue;      // the waiting jobs, highest priority first
   std::vector<JobIndex> starts;     // in the order they were chosen
-  std::vector<JobIndex> preemptors;
+  std::vector<JobIndex> preemptors;  // the jobs for which others are being preempted
   std::vector<std::pair<JobIndex, Intervention>> interventions;
-  std::shared_ptr<const Reservations> reservations;
-  std::vector<ShareStanding> shares;  // of the credentials that have a target
-  NodeRecords troubled_nodes;
+  std::shared_ptr<const Reservations> reservations;  // standing and administrative
+  std::vector<ShareStanding> shares;  // fairshare, for the credentials that have a target
+  NodeRecords troubled_nodes;  // nodes on which starts have failed, or that are busy without a job
   StateUpdate changes;
   std::optional<Instant> next_change;  // when time alone will next alter a verdict
-  // The same, for what can recur without end: a reservation begins or ends, or a fairshare window does.
+  // Like next_change, for events that recur without end: a reservation or a fairshare window begins or ends.
   std::optional<Instant> next_period;
 };
 

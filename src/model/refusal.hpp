@@ -1,21 +1,25 @@
-// A resource manager's no to a request.
+// A resource manager's refusal of a request, such as to start a job. The adapter says what is to blame, and from that
+// the scheduler decides whether to count a failure against the job or to avoid its nodes.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
+#include "base/record.hpp"
+
 namespace lanai {
 
 struct Refusal {
   enum class Blame : std::uint8_t {
-    race,    // the job or a node changed after it was read
-    server,  // nothing to do with the nodes
-    nodes,   // perhaps one of the nodes
+    race,  // the job or a node changed after the last poll
+    server,  // a fault that has nothing to do with the nodes
+    nodes,  // one of the job's nodes may be at fault
     rule,    // a quota or the like, which is never counted against the job
   };
 
   Blame blame = Blame::server;
-  std::string message;  // with the manager's own code and text
+  std::string message;  // includes the resource manager's own code and text
 };
+LANAI_ENUM(Refusal::Blame, race, server, nodes, rule)
 
 }  // namespace lanai

@@ -1,10 +1,12 @@
-// What a job asks of nodes: groups of identical tasks, and how they may be laid out.
+// What a job asks of nodes: groups of identical tasks, and how they may be laid out. Adapters translate each resource
+// manager's syntax (nodes=, select=, ...) into this form, and placement reads it.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/boxed.hpp"
 #include "model/job_constraints.hpp"
 
@@ -12,24 +14,27 @@ namespace lanai {
 
 // The widest request that is read. It keeps every product of a count and an amount far from overflow.
 inline constexpr Amount max_procs_per_job = 100'000'000;
-// A job beyond one of these is held, so that no request costs a pass more than a fixed amount.
+// A job that exceeds one of these bounds is held, so that no request costs a pass more than a fixed amount. A part is a
+// TaskGroup.
 inline constexpr std::size_t max_parts_per_job = 10'000;
-inline constexpr std::size_t max_unlike_parts_per_job = 32;  // of those that name no host
+inline constexpr std::size_t max_unlike_parts_per_job = 32;  // parts of different shapes, among those that name no host
 inline constexpr std::size_t max_names_per_list = 64;        // of resources, features, partitions or extensions
 inline constexpr std::size_t max_hosts_per_job = 100'000;
 inline constexpr std::size_t max_dependencies_per_job = 10'000;
 
-// A task is what must sit on one node, so `nodes=2:ppn=4` is two tasks of four processors.
+// Identical tasks. A task is what must sit on one node, so `nodes=2:ppn=4` is two tasks of four processors.
 struct TaskGroup {
   Amount count = 1;
-  Resources each{{resource::procs, 1}};
-  Name host;  // the node that it must be on; if no node has this name, a feature, as in PBS
+  Resources each{{resource::procs, 1}};  // what one task needs
+  Name host;  // the node that the tasks must be on; if no node has this name, a feature, as in PBS
   std::vector<Name> features;
-  Amount max_per_node = 0;  // 0 for no bound
-  Amount least_memory = 0;  // that a node must have in all
-  bool leads = false;       // it is one task, split off from the next group because the first node needs more
-  bool by_node = false;     // asked for in nodes, which JOBNODEMATCHPOLICY can take literally
+  Amount max_per_node = 0;  // tasks; 0 for no bound
+  Amount least_memory = 0;  // the memory that a node must have installed, in bytes
+  bool leads = false;  // a single task, split off from the next group because the job's first node needs more
+  bool by_node = false;  // requested as a number of nodes, which JOBNODEMATCHPOLICY can take literally
   bool whole_node = false;  // each task has a node to itself, with all of its processors
+
+  LANAI_FIELDS(count, each, host, features, max_per_node, least_memory, leads, by_node, whole_node)
 
   friend bool operator==(const TaskGroup&, const TaskGroup&) = default;
 };
@@ -49,21 +54,26 @@ struct Request {
   Flags flags;
   Boxed<JobConstraints> constraints;
 
+  LANAI_FIELDS(groups, arch, opsys, exclusive, separate_nodes, single_node, needs_reservation, reservation, flags, LANAI_AS(constraints, "wishes"))
+
+  // The sum over all tasks. It saturates rather than overflow.
   [[nodiscard]] Amount total(Name resource) const;
-  // For a job that is given so many processors.
+  // The sum if the job runs on `procs` processors, which may be one of JobConstraints::other_widths.
   [[nodiscard]] Amount total(Name resource, Amount procs) const;
-  // The request as it is at another of its widths. Nullopt if that is none that it can take.
+  // The request resized to `procs` processors. Nullopt unless that is one of its other widths, and can be made of whole
+  // tasks.
   [[nodiscard]] std::optional<Request> at_width(Amount procs) const;
   [[nodiscard]] Amount procs() const { return total(resource::procs); }
   // The nodes asked for by number or name; 0 when the request leaves that open.
   [[nodiscard]] Amount node_count() const;
-  // The same, as Maui's limits and priorities count them: nodes=N by itself is N processors anywhere.
+  // The nodes as Maui's limits and priorities count them: nodes=N by itself is N processors anywhere, and counts as no
+  // nodes unless `exact_node` (JOBNODEMATCHPOLICY EXACTNODE) is set.
   [[nodiscard]] Amount fixed_node_count(bool exact_node) const;
-  // How many differently shaped parts it asks for by number, as ENABLEMULTIREQJOBS counts them.
+  // How many groups ask for a number of nodes. More than one needs ENABLEMULTIREQJOBS.
   [[nodiscard]] std::size_t numbered_parts() const;
   [[nodiscard]] std::size_t hash() const;
 
-  // The task on the first node, which becomes a group of its own if it is not.
+  // The task on the job's first node. It is split off into a group of its own if it shares one.
   TaskGroup& lead();
 
   friend bool operator==(const Request&, const Request&) = default;

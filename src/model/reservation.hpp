@@ -1,4 +1,5 @@
-// Standing and administrative reservations: resources, a span of time, and who may use them.
+// Standing reservations (SRCFG lines, which recur) and administrative ones (made by setres): resources, a span of time,
+// and who may use them. ReservationRecord is the stored form, and Reservation is what a pass works with.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/flag_set.hpp"
 #include "base/time.hpp"
 #include "model/config_location.hpp"
@@ -15,12 +17,20 @@
 
 namespace lanai {
 
-// The numbers of these enums' members are stored, so new ones go at the end.
+// Whether a job that a reservation admits prefers the reserved nodes, is indifferent to them, or takes them last. The
+// numbers of this file's enumerators are stored, so new ones go at the end.
 enum class Affinity : std::uint8_t { positive, neutral, negative };
+LANAI_ENUM(Affinity, positive, neutral, negative)
+// The words are Maui's; see SRCFG FLAGS in docs/parameters.md.
 enum class ReservationFlag : std::uint8_t { by_name, owner_preempts, space_flex, dedicated, preemptee, single_use };
+LANAI_ENUM(ReservationFlag, LANAI_AS(by_name, "BYNAME"), LANAI_AS(owner_preempts, "OWNERPREEMPT"), LANAI_AS(space_flex, "SPACEFLEX"), LANAI_AS(dedicated, "DEDICATEDRESOURCE"), LANAI_AS(preemptee, "PREEMPTEE"), LANAI_AS(single_use, "SINGLEUSE"))
 
+// One entry of a reservation's access control list.
 struct AccessEntry {
+  // The job matches if it has `credential`, is a preemptee, has at most `most` processors, or overlaps the reservation
+  // for at most `most` seconds.
   enum class Test : std::uint8_t { credential, preemptee, procs, overlap };
+  // A match admits the job, is necessary for admission, or excludes the job.
   enum class Rule : std::uint8_t { suffices, required, refuses };
 
   Test test = Test::credential;
@@ -29,9 +39,14 @@ struct AccessEntry {
   Rule rule = Rule::suffices;
   Affinity affinity = Affinity::positive;
 
+  LANAI_FIELDS(test, credential, most, rule, affinity)
+
   friend bool operator==(const AccessEntry&, const AccessEntry&) = default;
 };
+LANAI_ENUM(AccessEntry::Test, credential, preemptee, procs, overlap)
+LANAI_ENUM(AccessEntry::Rule, suffices, required, refuses)
 
+// What was asked for: who may use the reservation, and which resources it should hold.
 struct ReservationRules {
   Name name;
   ConfigLocation origin;
@@ -43,19 +58,25 @@ struct ReservationRules {
   std::vector<std::string> hosts;  // node expressions; none for any node
   std::vector<Name> features;
   Name partition;
-  Resources task;    // empty for a whole node
-  Amount tasks = 0;  // 0 for some on every one of the hosts
-  Amount least_per_node = 0;
+  Resources task;  // what one task reserves; empty for a whole node
+  Amount tasks = 0;  // how many to reserve; 0 for some on every one of the hosts
+  Amount least_per_node = 0;  // the fewest tasks to take on any one node
+
+  LANAI_FIELDS(name, origin, access, flags, owner, priority, hosts, features, partition, task, tasks, least_per_node)
 
   friend bool operator==(const ReservationRules&, const ReservationRules&) = default;
 };
 
-// `how` is "by root".
+// The origin of an administrative reservation. `how` names its maker, as in "by root".
 inline ConfigLocation made_by_setres(Name how) { return {how, Name{"setres"}}; }
 
+// The tasks that a reservation holds on one node.
 struct Holding {
   Name node;
   Amount tasks = 1;
+
+  LANAI_FIELDS(node, tasks)
+
   friend bool operator==(const Holding&, const Holding&) = default;
 };
 
@@ -63,16 +84,18 @@ struct Holding {
 struct ReservationRecord {
   std::string key;  // maint.0, or a standing reservation's name
   Window window;
-  std::optional<ReservationRules> rules;  // a standing one's are in the Config
+  std::optional<ReservationRules> rules;  // nullopt for a standing reservation, whose rules are in the Config
   std::vector<Holding> held;
-  std::string used_by;    // the job with which a single use began
-  bool released = false;  // a standing one, for this period
+  std::string used_by;  // for ReservationFlag::single_use, the job that began the use; else empty
+  bool released = false;  // a standing reservation has been released for this period
+
+  LANAI_FIELDS(key, window, rules, held, used_by, released)
 
   friend bool operator==(const ReservationRecord&, const ReservationRecord&) = default;
 };
 using ReservationRecords = std::vector<ReservationRecord>;
 
-// As it stands at one pass.
+// A reservation as one pass sees it, with its nodes chosen.
 struct Reservation {
   std::string id;  // maint.0, dev.1.0
   bool standing = false;
@@ -80,13 +103,16 @@ struct Reservation {
   ReservationRules rules;
   std::vector<Holding> nodes;
 
+  // Whether it reserves whole nodes.
   [[nodiscard]] bool is_whole() const { return rules.task.empty(); }
+  // Whether the resource manager's own command made it.
   [[nodiscard]] bool is_managers() const {
     return !standing && rules.origin.file.empty() && !rules.origin.setting.empty();
   }
   [[nodiscard]] bool is_permanent() const { return standing && window.end == end_of_time; }
   [[nodiscard]] std::string key() const { return standing ? rules.name.str() : id; }
-  // Jobs name it as showres does, or without the numbers. A standing one's numbers change daily, and so mean nothing.
+  // Whether a job that asks for the reservation `name` means this one. A job may give the id, or the name without its
+  // numbers. A standing reservation's numbers change daily, so any numbers match.
   [[nodiscard]] bool answers_to(Name name) const {
     const auto own = rules.name.view();
     return name == rules.name || name.view() == id ||

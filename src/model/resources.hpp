@@ -1,4 +1,5 @@
-// Named, counted resources: what a node has and what a task needs.
+// Named, counted resources: what a node has, what a task needs, and what a job is allocated. Processors, memory and
+// generic resources such as GPUs are all handled alike.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +8,12 @@
 #include <limits>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/name.hpp"
 
 namespace lanai {
 
+// A count, or a size in bytes.
 using Amount = std::int64_t;
 inline constexpr Amount unlimited = std::numeric_limits<Amount>::max();
 
@@ -22,12 +25,13 @@ inline const Name memory{"memory"};
 inline const Name swap{"swap"};
 inline const Name disk{"disk"};
 
-// Sizes are in bytes. They are measured, not declared, so a node may have them and not say.
+// Whether the resource is a size in bytes. Sizes are measured, not declared, so a node may have one without reporting
+// it.
 inline bool is_size(Name name) { return name == memory || name == swap || name == disk; }
 
 }  // namespace resource
 
-// Most have one or two entries, which need no allocation.
+// An amount of each resource, in the order they were added. Up to two entries need no heap allocation.
 class Resources {
  public:
   struct Entry {
@@ -80,17 +84,20 @@ class Resources {
 
   std::array<Entry, 2> few_;
   std::size_t few_used_ = 0;
-  std::vector<Entry> many_;  // all of them, once there are more
+  std::vector<Entry> many_;  // every entry, once there are more than fit in few_
 };
 
 // A job's part of one node.
 struct NodeAllocation {
   Name node;
   Resources resources;
+
+  LANAI_FIELDS(node, resources)
+
   friend bool operator==(const NodeAllocation&, const NodeAllocation&) = default;
 };
 
-// Each node appears once. The first runs the job's script.
+// The nodes of a job. Each node appears once, and the first runs the job's script.
 using Allocation = std::vector<NodeAllocation>;
 
 inline Amount procs_of(const Allocation& allocation) {

@@ -1,29 +1,32 @@
-// What a resource manager's own commands ask of its scheduler: qrun, qsig -s resume, pbs_rsub.
+// Requests that travel from a resource manager to its scheduler, because a user ran one of its commands: qrun, qsig -s
+// resume, or pbs_rsub. Adapters report them, and the daemon replies.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
+#include "base/record.hpp"
 #include "model/job.hpp"
 
 namespace lanai {
 
-// It is reported by every read until it is answered or carried out.
+// Every poll reports the request again until it has been answered or carried out.
 struct RmRequest {
   enum class Kind : std::uint8_t {
-    run,
-    resume,  // has no answer
-    reserve,
+    run,  // start this job now
+    resume,  // resume this suspended job; takes no reply
+    reserve,  // find nodes for a new reservation
   };
 
   Kind kind = Kind::run;
-  // Only the id counts, but for a reservation, which is described as a job with an earliest start and a walltime.
+  // For run and resume, only the id counts. A reservation is described as a job with an earliest start and a walltime.
   Job job;
 };
+LANAI_ENUM(RmRequest::Kind, run, resume, reserve)
 
 struct RmReply {
-  std::string denial;  // empty if the petition is granted
-  Allocation allocation;
+  std::string denial;  // why the request is refused; empty if it is granted
+  Allocation allocation;  // the nodes that are granted
 };
 
 }  // namespace lanai

@@ -1,17 +1,19 @@
-// A run that is over, as the history keeps it.
+// One finished run of a job, as the history database keeps it for `lanai history` and `lanai report`. A job that is
+// requeued has several runs.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 
+#include "base/record.hpp"
 #include "base/time.hpp"
 
 namespace lanai {
 
-// Its names are text, as ten years of them must not be interned.
+// The names are strings and not Names, because interned text is never freed and the history spans years.
 struct RunRecord {
-  std::string job;  // in full
+  std::string job;  // the full id
   std::string name;
   std::string user;
   std::string group;
@@ -22,17 +24,19 @@ struct RunRecord {
   Instant submitted;
   Instant started;
   Instant ended;
-  Seconds walltime{};
-  Seconds suspended{};
+  Seconds walltime{};  // as requested, or the default
+  Seconds suspended{};  // in total
   std::int64_t procs = 0;
-  double speed = 1;   // its nodes' mean
-  std::string nodes;  // parted by blanks
-  std::int64_t memory_asked = 0;
+  double speed = 1;  // the mean speed factor of its nodes
+  std::string nodes;  // separated by blanks
+  std::int64_t memory_asked = 0;  // this and memory_used are in bytes
   std::int64_t memory_used = 0;
   std::optional<Seconds> cpu_time;
   std::optional<std::int64_t> exit_status;
   std::string outcome;  // completed, removed or requeued
-  std::string remark;   // what the scheduler did to it
+  std::string remark;  // what the scheduler did to the job, if anything
+
+  LANAI_FIELDS(job, name, user, group, account, queue, qos, project, submitted, started, ended, walltime, suspended, procs, speed, nodes, memory_asked, memory_used, cpu_time, exit_status, outcome, remark)
 
   [[nodiscard]] bool was_requeued() const { return outcome == "requeued"; }
   friend bool operator==(const RunRecord&, const RunRecord&) = default;

@@ -1,4 +1,5 @@
-// What has been learnt of how long each user's jobs really run.
+// How long each user's recent jobs really ran. It is part of the SchedulerState, and sched/policy/prediction.hpp
+// predicts run times from it.
 #pragma once
 
 #include <cstdint>
@@ -7,33 +8,40 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/name.hpp"
 #include "base/time.hpp"
 
 namespace lanai {
 
-// What makes one job like another.
+// The features by which a job is compared with earlier ones.
 struct Traits {
   Seconds walltime{};
   std::int64_t procs = 0;
-  std::int64_t name = 0;  // a hash of its letters, so that run17 is like run18
+  std::int64_t name = 0;  // a hash of the letters in the job's name, so that run17 is like run18
+
+  LANAI_FIELDS(walltime, procs, name)
 
   friend bool operator==(const Traits&, const Traits&) = default;
 };
 
 struct PastRun {
   Traits traits;
-  Seconds run{};
+  Seconds run{};  // how long the job ran
+
+  LANAI_FIELDS(traits, run)
 
   friend bool operator==(const PastRun&, const PastRun&) = default;
 };
 
-// A mean in which each run weighs as its processor-seconds, and older ones fade.
+// A weighted mean. A run's weight is its work (processors x seconds), and older weights decay.
 struct WorkMean {
-  double work = 0;
+  double work = 0;  // the sum of the weights
   double mean = 0;
 
-  // `kept` is what remains of the earlier weight.
+  LANAI_FIELDS(work, mean)
+
+  // Adds `value` with the weight `more_work`, after multiplying the earlier weight by `kept` (0 to 1).
   void add(double more_work, double value, double kept) {
     work = (work * kept) + more_work;
     mean += (value - mean) * more_work / work;
@@ -41,22 +49,28 @@ struct WorkMean {
   friend bool operator==(const WorkMean&, const WorkMean&) = default;
 };
 
+// One user's history.
 struct RuntimeHistory {
   std::vector<PastRun> runs;  // the latest first
-  WorkMean surprise;          // the logarithm of the time run over the time that those before it suggested
+  WorkMean surprise;  // of log(actual run time / the run time that the earlier runs suggested)
+
+  LANAI_FIELDS(runs, surprise)
 
   friend bool operator==(const RuntimeHistory&, const RuntimeHistory&) = default;
 };
 using RuntimeHistoryPtr = std::shared_ptr<const RuntimeHistory>;
 
+// The history of all users together.
 struct SiteRuntimeHistory {
-  WorkMean run;  // in seconds
-  Instant last_end;
+  WorkMean run;  // the mean run time, in seconds
+  Instant last_end;  // of the latest run; the weights decay with the time since then
+
+  LANAI_FIELDS(run, last_end)
 
   friend bool operator==(const SiteRuntimeHistory&, const SiteRuntimeHistory&) = default;
 };
 
-// As changes, each part that is there replaces its like.
+// All the histories. In a StateUpdate it holds only those that changed, and each replaces the stored one.
 struct RuntimeHistories {
   std::unordered_map<Name, RuntimeHistoryPtr> by_user;
   std::optional<SiteRuntimeHistory> site;

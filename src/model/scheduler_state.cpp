@@ -1,14 +1,7 @@
 #include "model/scheduler_state.hpp"
 
-#include <array>
-
 namespace lanai {
 namespace {
-
-// In the order of Reason. They are stored, so they never change.
-constexpr std::array<std::string_view, 9> reason_words{
-    "NoResources", "SystemLimitsExceeded", "PolicyViolation", "RMFailure",         "QOSAccess",
-    "CredAccess",  "InvalidRequest",       "BankFailure",     "CannotDebitAccount"};
 
 JobRecord blank_record(Instant created) {
   JobRecord record;
@@ -17,14 +10,6 @@ JobRecord blank_record(Instant created) {
 }
 
 }  // namespace
-
-std::string_view to_string(Reason reason) { return reason_words.at(static_cast<std::size_t>(reason)); }
-
-std::optional<Reason> reason_from_string(std::string_view word) {
-  const auto* const found = std::ranges::find(reason_words, word);
-  if (found == reason_words.end()) return std::nullopt;
-  return static_cast<Reason>(found - reason_words.begin());
-}
 
 bool JobRecord::blank() const { return *this == blank_record(created); }
 
@@ -70,9 +55,9 @@ void SchedulerState::apply(const StateUpdate& changes) {
   if (changes.controls) controls = *changes.controls;
   funds.apply(changes.funds);
   runtime_histories.apply(changes.runtime_histories);
-  for (const auto& [who, tally] : changes.tallies) {
-    if (tally.jobs > 0) {
-      tallies.insert_or_assign(who, tally);
+  for (const auto& [who, totals] : changes.tallies) {
+    if (totals.jobs > 0) {
+      tallies.insert_or_assign(who, totals);
     } else {
       tallies.erase(who);
     }

@@ -1,4 +1,6 @@
-// What Lanai itself knows and must not forget: holds, deferrals, waiting credit, starts, reservations, usage.
+// The scheduler's persistent state: what the resource manager does not know and a restart must not lose, such as holds,
+// deferrals, eligible time, starts in flight, reservations and usage. A pass reads a SchedulerState and returns a
+// StateUpdate, which the daemon commits and then applies.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/boxed.hpp"
 #include "base/time.hpp"
 #include "model/funds.hpp"
@@ -22,7 +25,7 @@
 
 namespace lanai {
 
-// Why a job was deferred or given a batch hold.
+// Why a job was deferred or given a batch hold. The words are Maui's, and are stored, so they never change.
 enum class Reason : std::uint8_t {
   no_resources,
   system_limits_exceeded,
@@ -34,105 +37,140 @@ enum class Reason : std::uint8_t {
   bank_failure,
   no_funds,
 };
+LANAI_ENUM(Reason, LANAI_AS(no_resources, "NoResources"), LANAI_AS(system_limits_exceeded, "SystemLimitsExceeded"), LANAI_AS(policy_violation, "PolicyViolation"), LANAI_AS(rm_failure, "RMFailure"), LANAI_AS(qos_access, "QOSAccess"), LANAI_AS(cred_access, "CredAccess"), LANAI_AS(invalid_request, "InvalidRequest"), LANAI_AS(bank_failure, "BankFailure"), LANAI_AS(no_funds, "CannotDebitAccount"))
 
-// Maui's word: NoResources, ...
-std::string_view to_string(Reason reason);
-std::optional<Reason> reason_from_string(std::string_view word);
+inline std::string_view to_string(Reason reason) { return enum_word(reason); }
+inline std::optional<Reason> reason_from_string(std::string_view word) { return enum_from_word<Reason>(word); }
 
+// One of Lanai's own holds on a job.
 struct Hold {
   Instant since;
-  Name by;                       // empty when the scheduler placed it
-  std::optional<Reason> reason;  // the scheduler's
+  Name by;  // the user who placed it; empty if the scheduler did
+  std::optional<Reason> reason;  // only if the scheduler placed it
+
+  LANAI_FIELDS(since, by, reason)
+
   friend bool operator==(const Hold&, const Hold&) = default;
 };
 
+// A temporary hold that the scheduler places on a job that it cannot run.
 struct Deferral {
   Reason reason = Reason::no_resources;
   Instant since;
   Instant until;
+
+  LANAI_FIELDS(reason, since, until)
+
   friend bool operator==(const Deferral&, const Deferral&) = default;
 };
 
-// Time that does not count. Only its transitions are stored.
+// A stopwatch for time that must not be counted. It changes only when it starts or stops, so it is rarely stored.
 struct Pause {
-  Seconds past{};
-  std::optional<Instant> since;
+  Seconds past{};  // the total of the pauses that have ended
+  std::optional<Instant> since;  // the start of the current pause; nullopt if there is none
 
+  LANAI_FIELDS(past, since)
+
+  // The total paused time up to `now`.
   [[nodiscard]] Seconds until(Instant now) const { return past + std::max(now - since.value_or(now), Seconds{0}); }
   friend bool operator==(const Pause&, const Pause&) = default;
 };
 
-// From setspri.
+// A priority that an administrator set with setspri.
 struct SystemPriority {
   std::int64_t value = 0;
-  bool relative = false;  // else it puts the job above all that have none
+  // True: added to the job's priority; false: ranks the job above all that have no such priority.
+  bool relative = false;
+
+  LANAI_FIELDS(value, relative)
+
   friend bool operator==(const SystemPriority&, const SystemPriority&) = default;
 };
 
-// From setqos.
+// A QOS that was set with setqos.
 struct ChosenQos {
   Name qos;
-  bool granted = false;  // by an administrator
+  bool granted = false;  // an administrator set it, so no access list is checked
+
+  LANAI_FIELDS(qos, granted)
+
   friend bool operator==(const ChosenQos&, const ChosenQos&) = default;
 };
 
-// A start that Lanai sent, or is about to. Until it is confirmed it occupies its resources.
+// A start that Lanai has sent, or is about to send. Until a poll confirms it, the pass treats its resources as in use.
 struct StartRecord {
   Instant at;
   Allocation allocation;
-  std::int64_t start_count_before = 0;
+  std::int64_t start_count_before = 0;  // Job::start_count when it was sent; a higher count shows an attempt to run
   bool backfilled = false;
   bool confirmed = false;
-  std::optional<Instant> first_missed;  // when a read first showed no trace of it
+  std::optional<Instant> first_missed;  // when a poll first showed no trace of the start
+
+  LANAI_FIELDS(at, allocation, start_count_before, backfilled, confirmed, first_missed)
+
   friend bool operator==(const StartRecord&, const StartRecord&) = default;
 };
 
-// The job's present run of failed starts.
+// A job's consecutive failed starts.
 struct Failures {
   std::int64_t count = 0;
-  std::int64_t races = 0;  // lost in a row; a few are nobody's fault
+  std::int64_t races = 0;  // consecutive refusals with Refusal::Blame::race; the first few are not counted as failures
   Instant last;
-  std::string message;
-  std::vector<Name> nodes;  // of all of them
+  std::string message;  // of the last failure
+  std::vector<Name> nodes;  // of all the failed starts
+
+  LANAI_FIELDS(count, races, last, message, nodes)
+
   friend bool operator==(const Failures&, const Failures&) = default;
 };
 
+// The start time and the nodes that are reserved for a waiting job.
 struct JobReservation {
   Instant start;
   Allocation allocation;
+
+  LANAI_FIELDS(start, allocation)
+
   friend bool operator==(const JobReservation&, const JobReservation&) = default;
 };
 
+// All that Lanai remembers about one job. Most jobs have no record.
 struct JobRecord {
-  Instant created;  // of the job that this record is about
+  Instant created;  // Job::created, which tells the job from an older one with the same id
   std::optional<Hold> user_hold;
   std::optional<Hold> system_hold;
   std::optional<Hold> batch_hold;
   std::optional<Deferral> deferral;
-  std::int64_t defer_count = 0;
-  std::optional<Instant> last_counted;
+  std::int64_t defer_count = 0;  // above DEFERCOUNT, the job gets a batch hold
+  std::optional<Instant> last_counted;  // when defer_count last rose; it rises at most once per DEFERTIME
   std::optional<Instant> released;  // when an administrator last ended a deferral or batch hold
-  std::string admitted_as;  // the job as it was when an administrator lifted the hold for its size, shape or user
-  Name forgone_qos;         // it has been deferred for this QOS, and now runs with the default
-  Pause pause;              // of waiting credit
+  // A fingerprint of the job when an administrator released the hold for its size, shape or user. The job is exempt
+  // from that check while the fingerprint matches.
+  std::string admitted_as;
+  Name forgone_qos;  // a QOS that the job was denied and deferred for; it then runs with the default QOS
+  Pause pause;  // the part of the job's wait that is not eligible time
   std::optional<SystemPriority> system_priority;
   std::optional<ChosenQos> chosen_qos;
-  std::int64_t bypasses = 0;  // counted here only where the configuration acts on them
+  std::int64_t bypasses = 0;  // how often backfill passed the job; counted only if the configuration acts on it
   std::optional<StartRecord> start;
   Failures failures;
   std::optional<JobReservation> reservation;
-  std::optional<Instant> missing_since;      // from the resource manager's list
-  bool has_claim = false;                    // others are being preempted for it, on the nodes of its reservation
+  std::optional<Instant> missing_since;  // since when the resource manager has not listed the job
+  bool has_claim = false;  // other jobs are being preempted for this one, on the nodes of its reservation
   std::optional<Intervention> intervention;  // the latest
-  Pause suspension;                          // of its present run
-  std::optional<Instant> overusing_since;
-  std::optional<Instant> node_down_since;
+  Pause suspension;  // how long the current run has been suspended
+  std::optional<Instant> overusing_since;  // since when it has used more resources than it requested
+  std::optional<Instant> node_down_since;  // since when one of its nodes has been down
   Boxed<Funding> funding;
-  Seconds unwatched{};  // of its present run, while the daemon was down; the clock may have been set then
+  // How much of the current run passed unmeasured while the daemon was down. It is not held against the job, because
+  // the clock may have been set in that time.
+  Seconds unwatched{};
+
+  LANAI_FIELDS(created, user_hold, system_hold, batch_hold, deferral, defer_count, last_counted, released, admitted_as, forgone_qos, pause, system_priority, chosen_qos, bypasses, start, failures, reservation, missing_since, has_claim, intervention, suspension, overusing_since, node_down_since, funding, unwatched)
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
   [[nodiscard]] bool keeps_reservation() const { return reservation && !reservation->allocation.empty(); }
-  // Whether it says nothing, and so need not be stored.
+  // Whether every member but `created` has its default, so that the record need not be stored.
   [[nodiscard]] bool blank() const;
 
   friend bool operator==(const JobRecord&, const JobRecord&) = default;
@@ -146,19 +184,23 @@ inline Seconds time_run(const Job& job, const JobRecord* record, Instant now) {
 
 // A node on which starts have failed, or that is busy with no job on it.
 struct NodeRecord {
-  Name last_user;
+  Name last_user;  // whose job failed to start last
   Instant last_failure;
   std::string message;
-  std::int64_t rounds = 0;  // how often one user's failure has followed another's since it last worked
-  Instant avoided_until;
-  std::optional<Instant> busy_since;  // the manager or its load has closed it, though it has no job
+  std::int64_t rounds = 0;  // how often a different user's start has failed next, since a start last succeeded
+  Instant avoided_until;  // the scheduler starts no job on the node before then
+  // Since when the resource manager or the load has closed the node though it has no job.
+  std::optional<Instant> busy_since;
+
+  LANAI_FIELDS(last_user, last_failure, message, rounds, avoided_until, busy_since)
+
   friend bool operator==(const NodeRecord&, const NodeRecord&) = default;
 };
 
 using RecordPtr = std::shared_ptr<const JobRecord>;
 using NodeRecords = std::map<Name, NodeRecord>;
 
-// A job's record, which is copied only if it is edited. It must not outlive what it was made from.
+// A copy-on-write view of a job's record. It must not outlive the record that it was made from.
 class RecordDraft {
  public:
   RecordDraft(const RecordPtr& stored, const Job& job) : RecordDraft{stored ? *stored : none, job.created} {}
@@ -168,7 +210,8 @@ class RecordDraft {
   const JobRecord* operator->() const { return record_; }
   JobRecord& edit();
   [[nodiscard]] bool is_edited() const { return copy_ != nullptr; }
-  // Leaves `kept` the same object unless the record really differs from it. A blank one becomes null.
+  // Stores the edits in `kept`, which stays the same object unless the record really differs. A blank record becomes
+  // null.
   void save_to(RecordPtr& kept) {
     if (is_edited()) save_copy_to(kept);
   }
@@ -182,7 +225,7 @@ class RecordDraft {
   std::unique_ptr<JobRecord> copy_;
 };
 
-// A job's full id with its hash, for those who look the same job up again and again.
+// A job's full id with its hash, so that repeated look-ups of the same job hash the id only once.
 struct JobKey {
   JobKey(const std::string& text, std::size_t known_hash) : id{text}, hash{known_hash} {}
   JobKey(const std::string& text) : id{text}, hash{hash_of(text)} {}
@@ -194,45 +237,49 @@ struct JobKey {
   };
   friend bool operator==(const JobKey& key, const std::string& other) { return key.id == other; }
 
-  const std::string& id;  // not read unless its hash is found
+  const std::string& id;  // compared only when the hashes match
   std::size_t hash;
 };
 
-// What holds for the scheduler as a whole.
+// State that concerns the scheduler as a whole.
 struct Controls {
-  Window stopped;  // in which it starts and enforces nothing
+  Window stopped;  // the period in which the scheduler starts no job and enforces no limit
   Name stopped_by;
-  Instant counted_since;  // when the tallies were begun
+  Instant counted_since;  // when the job statistics were last reset
   Instant took_over;      // Maui's files up to this time have been imported
+
+  LANAI_FIELDS(stopped, stopped_by, counted_since, took_over)
 
   [[nodiscard]] bool is_stopped(Instant now) const { return now < stopped.end; }
   friend bool operator==(const Controls&, const Controls&) = default;
 };
 
-// A change that somebody made.
+// An entry of the audit log: a change that a user or the scheduler made.
 struct AuditRecord {
   Instant at;
   std::string user;
-  std::string host;  // empty for the scheduler's own
-  std::string what;  // as it follows the name: "released reservation maint.0"
+  std::string host;  // where the request came from; empty if the scheduler made the change
+  std::string what;  // a phrase to follow the user's name: "released reservation maint.0"
+
+  LANAI_FIELDS(at, user, host, what)
 
   friend bool operator==(const AuditRecord&, const AuditRecord&) = default;
 };
 
-// One atomic step from a version of the SchedulerState to the next.
+// One atomic step from a version of the SchedulerState to the next. What is empty or nullopt does not change.
 struct StateUpdate {
   std::vector<std::pair<std::string, RecordPtr>> jobs;    // null removes the record
-  std::optional<NodeRecords> nodes;                       // replaces them all; there are few
-  std::optional<ReservationRecords> reservation_records;  // likewise
+  std::optional<NodeRecords> nodes;  // replaces all the records; there are few
+  std::optional<ReservationRecords> reservation_records;  // replaces all the records
   std::optional<AccountChanges> accounts;
   std::optional<Controls> controls;
   FundChanges funds;
   RuntimeHistories runtime_histories;
-  JobStatisticsByCredential tallies;       // each replaces its credential's; a blank one removes it
-  bool lines_written = false;              // all that the SchedulerState had
-  std::vector<StatisticsLine> lines;       // these are added
-  std::vector<AuditRecord> audit_records;  // likewise, but only to the store
-  std::vector<RunRecord> runs;             // likewise, until the history has them
+  JobStatisticsByCredential tallies;  // each replaces its credential's totals; one with no jobs removes them
+  bool lines_written = false;  // the statistics file has all the pending lines, so they are dropped
+  std::vector<StatisticsLine> lines;  // appended to the pending lines of the statistics file
+  std::vector<AuditRecord> audit_records;  // appended to the store; not kept in the SchedulerState
+  std::vector<RunRecord> runs;  // kept in the store until the history has them; not in the SchedulerState
 
   void put(std::string id, JobRecord record);
   [[nodiscard]] bool empty() const {
@@ -251,14 +298,14 @@ struct SchedulerState {
   Funds funds;
   RuntimeHistories runtime_histories;
   JobStatisticsByCredential tallies;
-  std::vector<StatisticsLine> unwritten;
+  std::vector<StatisticsLine> unwritten;  // lines that the statistics file does not have yet
 
-  // Null when there is none, or when it is about an older job that had this id.
+  // The job's record. Null if there is none, or if it is about an older job that had this id.
   [[nodiscard]] const RecordPtr& find(const JobKey& key, const Instant& created) const {
     const auto entry = jobs.find(key);
     return entry != jobs.end() && entry->second->created == created ? entry->second : absent;
   }
-  // A copy to change: the record, or a blank one.
+  // A copy of the job's record to edit, or a blank record.
   [[nodiscard]] JobRecord draft(const std::string& id, Instant created) const;
   void apply(const StateUpdate& changes);
 

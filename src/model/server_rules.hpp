@@ -1,9 +1,11 @@
-// The rules that a site has set in its resource manager, and that the resource manager leaves to the scheduler.
+// The rules that a site has set in its resource manager and not in maui.cfg. The resource manager leaves it to the
+// scheduler to enforce them, so adapters report both those that Lanai applies and those that it does not.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "base/record.hpp"
 #include "base/time.hpp"
 #include "model/config_location.hpp"
 #include "model/limit_key.hpp"
@@ -15,13 +17,17 @@ struct RunLimit {
   enum class Per : std::uint8_t { all, user, group, project };
 
   Per per = Per::all;
-  Name name;   // the user, group or project; empty for each one that has no limit of its own
+  Name name;  // the user, group or project; empty for the default of those that have no limit of their own
   Name queue;  // empty for the whole server
   Measure measure;
-  Amount most = 0;
+  Amount most = 0;  // the limit
   ConfigLocation origin;
+
+  LANAI_FIELDS(per, name, queue, measure, most, origin)
+
   friend bool operator==(const RunLimit&, const RunLimit&) = default;
 };
+LANAI_ENUM(RunLimit::Per, all, user, group, project)
 
 // A setting of the resource manager that Lanai does not apply.
 struct UnappliedRule {
@@ -34,19 +40,27 @@ struct UnappliedRule {
   Kind kind = Kind::restriction;
   Name name;              // as ACCEPTUNAPPLIED takes it: queue.node_group_key
   ConfigLocation origin;  // its `setting` is a clause: "queue workq has node_group_key = rack"
-  // A restriction covers every job, on every node, except as these narrow it.
+  // A restriction covers every job on every node, except as the next four members narrow it.
+  // If not empty, only the jobs of this queue.
   Name queue;
-  bool only_listed_jobs = false;  // those whose JobConstraints::subject_to has its name
-  std::optional<Window> period;   // the jobs that would run at some time in it
-  std::vector<Name> nodes;        // the jobs may still run on other nodes
+  bool only_listed_jobs = false;  // only the jobs whose JobConstraints::subject_to has the rule's name
+  std::optional<Window> period;  // only the jobs that would run at some time in this period
+  std::vector<Name> nodes;  // if not empty, only these nodes; the jobs may still run on others
+
+  LANAI_FIELDS(kind, name, origin, queue, only_listed_jobs, period, nodes)
+
   friend bool operator==(const UnappliedRule&, const UnappliedRule&) = default;
 };
+LANAI_ENUM(UnappliedRule::Kind, restriction, preference, unknown)
 
 struct ServerRules {
   bool scheduling = true;          // false: no job may be started
-  bool hides_others_jobs = false;  // from users who are not administrators
+  bool hides_others_jobs = false;  // users who are not administrators may see only their own jobs
   std::vector<RunLimit> limits;
   std::vector<UnappliedRule> unapplied;
+
+  LANAI_FIELDS(scheduling, hides_others_jobs, limits, unapplied)
+
   friend bool operator==(const ServerRules&, const ServerRules&) = default;
 };
 

@@ -8,7 +8,7 @@ namespace {
 
 std::string listed_name(Name host) { return lower(short_host_name(host.view())); }
 
-// Those whose names, cut to `length`, are `wanted`.
+// The entries whose names, cut to `length` characters, equal `wanted`.
 NodeList::Directory look_up(NodeList::Directory all, std::string_view wanted, std::size_t length) {
   return std::ranges::equal_range(all, wanted, {},
                                   [&](const auto& entry) { return std::string_view{entry.first}.substr(0, length); });

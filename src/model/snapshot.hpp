@@ -1,4 +1,5 @@
-// Everything that one read of the resource manager returned, or the latest read of each of several.
+// The cluster at one moment: the jobs, nodes and queues from one poll of the resource manager, or from the latest poll
+// of each if there are several. It is the pass's input, and is immutable, so any thread may read it.
 #pragma once
 
 #include <algorithm>
@@ -19,13 +20,14 @@
 
 namespace lanai {
 
+// Positions in one Snapshot's lists. They mean nothing in another Snapshot.
 using JobIndex = std::size_t;
 using NodeIndex = std::size_t;
 
-// The nodes in the manager's order.
+// The nodes in the resource manager's order, with look-up by name.
 class NodeList {
  public:
-  // Short names, in lower case.
+  // Nodes sorted by short host name (without the domain), in lower case.
   using Directory = std::span<const std::pair<std::string, NodeIndex>>;
 
   explicit NodeList(std::vector<Node> nodes);
@@ -34,9 +36,9 @@ class NodeList {
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] auto begin() const { return nodes_.begin(); }
   [[nodiscard]] auto end() const { return nodes_.end(); }
-  // By its exact name, or else by short or full name in any case.
+  // Finds a node by its exact name, or else by its short or full name in any letter case.
   [[nodiscard]] std::optional<NodeIndex> find(Name name) const {
-    // No two Names have one hash.
+    // A Name's hash is unique, so an equal hash needs no further comparison.
     const auto exact = by_name_.find(name.hash(), [](NodeIndex /*unused*/) { return true; });
     return exact ? exact : find_loosely(name);
   }
@@ -52,7 +54,7 @@ class NodeList {
   std::vector<std::pair<std::string, NodeIndex>> by_short_name_;  // sorted
 };
 
-// Immutable. Records that have not changed are shared with earlier snapshots.
+// Jobs and node lists that have not changed are shared with earlier Snapshots.
 class Snapshot {
  public:
   using Jobs = std::vector<std::shared_ptr<const Job>>;
@@ -72,11 +74,12 @@ class Snapshot {
   [[nodiscard]] const std::vector<Queue>& queues() const { return queues_; }
   [[nodiscard]] const Jobs& jobs() const { return jobs_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return *jobs_[index]; }
-  // May leave out one that has only the defaults.
+  // May leave out a resource manager whose information is all defaults.
   [[nodiscard]] const std::vector<ManagerInfo>& managers() const { return managers_; }
+  // The information of the resource manager with that tag, or the defaults.
   [[nodiscard]] const ManagerInfo& management(Name manager) const;
   [[nodiscard]] const Dialect& dialect(Name manager) const { return management(manager).dialect; }
-  // Whether the job's manager keeps it from that user, unless they are an administrator.
+  // Whether the job's resource manager hides the job from `user`. The caller must exempt administrators.
   [[nodiscard]] bool hides(const Job& job, std::string_view user) const {
     return management(job.credentials.manager).rules.hides_others_jobs && job.credentials.user.view() != user &&
            job.submitter.view() != user;
@@ -87,10 +90,10 @@ class Snapshot {
   [[nodiscard]] std::shared_ptr<const Snapshot> with_jobs(Jobs jobs) const {
     return std::make_shared<const Snapshot>(nodes_, queues_, std::move(jobs), loads_, managers_);
   }
-  // To make the next Snapshot of, where nobody shares this one.
+  // Moves the jobs out, to build the next Snapshot. Only for a Snapshot that nobody else holds.
   [[nodiscard]] Jobs take_jobs() && { return std::move(jobs_); }
 
-  // By its id, with or without the server's name or domain.
+  // Finds a job by its id, with or without the server's name or domain.
   [[nodiscard]] std::optional<JobIndex> find_job(std::string_view id) const;
 
  private:

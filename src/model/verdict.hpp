@@ -1,4 +1,5 @@
-// What a pass found about a job, with the numbers behind it. Wording is elsewhere.
+// The verdict that a pass gives each job: why it starts or waits, with the numbers behind that. There is one struct for
+// each kind of verdict. src/explain turns them into sentences.
 #pragma once
 
 #include <cstdint>
@@ -11,13 +12,15 @@
 
 namespace lanai {
 
-// Running, suspended or finished: there is nothing to decide.
+// The job is running, suspended or finished, so there is nothing to decide.
 struct NotWaiting {};
-// Lanai has asked for the start, and no read has settled it yet.
+// Lanai has sent the job's start, and no poll has yet shown the outcome.
 struct StartSent {};
 
+// The job starts now.
 struct Starts {
-  // The pass leaves this to the daemon.
+  // What delays the start: a fresh poll of the job's resource manager, or a lien from the allocation manager. The pass leaves this at
+  // `nothing`, and the daemon sets it.
   enum class Awaits : std::uint8_t { nothing, manager, funds };
 
   Allocation allocation;
@@ -25,59 +28,61 @@ struct Starts {
   Awaits awaits = Awaits::nothing;
 };
 
+// The job has a priority reservation for a later start.
 struct Reserved {
   Instant start;
   Allocation allocation;
-  bool is_firm = false;  // it outlives the pass, so that no waiting job can put it off
+  bool is_firm = false;  // the reservation is kept between passes, so that no waiting job can delay it
 };
 
-// It starts as soon as these jobs have left the nodes.
+// The job starts as soon as the victims have been preempted from its nodes.
 struct Preempts {
   Allocation allocation;
   std::vector<JobIndex> victims;
-  bool awaits_funds = false;  // the daemon touches none of them before it has those
+  bool awaits_funds = false;  // the daemon preempts no victim until the job has a lien
 };
 
-// The scheduler has suspended it, and keeps its processors for it from then on.
+// The scheduler has suspended the job, and reserves its processors for it from `start`.
 struct AwaitsResumption {
   Instant start;
 };
 
-// It would fit the cluster, but not now.
+// The job fits the cluster, but too few resources are free now, and it has no reservation.
 struct NoRoom {
-  // Why it has no reservation.
+  // Why the job has no reservation.
   enum class Cause : std::uint8_t {
-    depth,
-    unforeseeable,  // no time can be found at which there will be room
-    threshold,
-    forbidden,  // to its QOS
+    depth,  // jobs of higher priority have used up RESERVATIONDEPTH
+    unforeseeable,  // no time can be found at which enough resources will be free
+    threshold,  // the job has not reached the threshold for a reservation
+    forbidden,  // its QOS forbids reservations
   };
   Cause cause = Cause::depth;
 };
-// It is not tried while a job of higher priority waits, because backfill is off.
+// Backfill is off, so the job is not tried while `job`, of higher priority, waits.
 struct BehindJob {
   JobIndex job;
 };
-// It fits now, but BACKFILLDEPTH jobs of higher priority were the candidates.
+// The job fits now, but backfill considered only the BACKFILLDEPTH jobs of higher priority.
 struct BeyondBackfillDepth {};
-// It fits now, but only as backfill, which its QOS forbids.
+// The job fits now, but only as backfill, which its QOS forbids.
 struct NotBackfilled {};
-// It fits now, but free processors are being gathered for a larger job.
+// The job fits now, but free processors are being gathered for the larger `job` (BFCHUNKSIZE).
 struct AwaitsChunk {
   JobIndex job;
   Instant until;
 };
 
-// It would not fit even if no job ran.
+// The job would not fit even on an empty cluster.
 struct NeverFits {
-  bool fits_with_nodes_back = false;  // those that are down or offline
+  bool fits_with_nodes_back = false;  // it would fit if the nodes that are down or offline came back
 };
 
+// The job may run only in a reservation, and none admits it.
 struct NeedsReservation {};
-// It may use none of the partitions that it asks for, or none at all.
+// The job has access to none of the partitions that it asks for, or to none at all.
 struct NoPartition {};
 
-// A limit on what a credential has running or waiting.
+// The job would exceed a limit on what a credential has running or waiting: used + wanted > limit.
 struct OverLimit {
   LimitKey meter;
   LimitLevel level;
@@ -85,50 +90,58 @@ struct OverLimit {
   ConfigLocation origin;
 };
 
-// A bound on a single job.
+// The job exceeds a limit on a single job: wanted > limit.
 struct OverBound {
   Measure measure;
   Amount wanted, limit;
   ConfigLocation origin;
 };
 
-// A fairshare cap.
+// The job would take a credential over its fairshare cap.
 struct OverShare {
   Credential who;
-  bool in_percent = false;
+  bool in_percent = false;  // the figures are percentages of all usage, and not absolute usage
   double used, with_job, cap;
   ConfigLocation origin;
 };
 
+// The job asks for several groups of nodes, and ENABLEMULTIREQJOBS is off.
 struct SeveralParts {};
+// The job would run as another user than the one who submitted it.
 struct RunsAsOtherUser {};
+// The job asks for a QOS to which it has no access.
 struct QosDenied {};
+// The job's last start failed, and it is not tried again before `retry`.
 struct StartFailed {
   Instant retry;
 };
-// The allocation manager has refused it, or cannot be asked.
+// The allocation manager has refused the job a lien, or cannot be asked.
 struct LacksFunds {
   Instant retry;
 };
+// The adapter could not understand the job: see Job::unreadable.
 struct Unreadable {};
-// By one of Lanai's holds.
+// The job has one of Lanai's own holds.
 struct Held {};
-// The resource manager does not offer it: see the job's state.
+// The resource manager does not offer the job for scheduling: see Job::state.
 struct NotOffered {};
+// The job's queue is stopped.
 struct QueueStopped {};
-// Its resource manager has scheduling = false.
+// The job's resource manager has scheduling = false.
 struct SchedulingOff {};
-// A restriction covers it that Lanai does not apply, and that the site has not accepted.
+// The job is covered by a restriction that Lanai does not apply and the site has not accepted: see UnappliedRule.
 struct RuleNotApplied {
   Name name;
   Name setting;               // empty for a part of the job's own request
   bool closes_nodes = false;  // the rule is on nodes, and the job does not fit on the others
 };
-// It is a preemptee that cannot be requeued, and the site has named no other way to preempt it.
+// The job is a preemptee that cannot be requeued, and the site has named no other way to preempt it.
 struct NotPreemptible {};
+// The job's priority is negative, and the configuration refuses such jobs.
 struct NegativePriority {};
+// The job has a dependency that is not yet met.
 struct AwaitsJob {
-  std::size_t dependency;  // its place in Job::dependencies
+  std::size_t dependency;  // an index into Job::dependencies
 };
 
 using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, AwaitsResumption, NoRoom, BehindJob,
@@ -137,17 +150,19 @@ using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, 
                              Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob, LacksFunds,
                              SchedulingOff, RuleNotApplied, NotPreemptible>;
 
+// Whether the verdict is of one of these kinds.
 template <typename... Kinds>
 bool is(const Verdict& verdict) {
   return (std::holds_alternative<Kinds>(verdict) || ...);
 }
 
+// Whether the job starts now, with nothing left to wait for.
 inline bool is_start_made(const Verdict& verdict) {
   const auto* start = std::get_if<Starts>(&verdict);
   return start != nullptr && start->awaits == Starts::Awaits::nothing;
 }
 
-// Whether the job waits only for room, or for its turn.
+// Whether the job waits only for free resources, or for its turn.
 inline bool is_eligible(const Verdict& verdict) {
   return is<Reserved, NoRoom, BehindJob, BeyondBackfillDepth, NotBackfilled, AwaitsChunk>(verdict);
 }

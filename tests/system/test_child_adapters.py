@@ -66,7 +66,7 @@ for line in sys.stdin:
         self.home.start()
         self.assertIn("walltime: a whole number", self.reaches("1", "held")["why"])
         self.assertIn("user hold", self.reaches("2", "held")["why"])
-        self.assertIn("fields that mean nothing: colour", self.home.log())
+        self.assertIn("unknown fields: colour", self.home.log())
 
     def test_jobs_start_even_if_the_adapters_recall_times_out(self):
         job = json.dumps({"type": "job", "id": "1", "user": "u", "submitted": 1})

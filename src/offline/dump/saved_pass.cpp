@@ -10,15 +10,14 @@
 #include "explain/standing.hpp"
 #include "explain/wording/interventions.hpp"
 #include "explain/wording/phrases.hpp"
-#include "offline/dump/records.hpp"
+#include "offline/dump/format.hpp"
 
 namespace lanai::dump {
 namespace {
 
-constexpr std::int64_t present_format = 1;
+constexpr std::int64_t current_format = 1;
 constexpr std::string_view first_line = R"({"lanai_dump":)";
 constexpr std::string_view last_line = R"({"end":true})";
-constexpr int deepest_nesting = 16;
 
 // All that is neither the heading nor the SchedulerState.
 struct Parts {
@@ -28,7 +27,7 @@ struct Parts {
   std::vector<Queue> queues;
   std::vector<ManagerInfo> managers;
   Snapshot::Jobs jobs;
-  std::vector<Decided> decided;
+  std::vector<JobDecision> decided;
 };
 
 // Each line is {KIND: VALUE}. A list has a line for each of its values, so that no line grows with the cluster.
@@ -43,9 +42,10 @@ void for_each_part(auto& parts, const auto& list) {
 }
 
 void for_each_part_of_state(auto& state, const auto& list, const auto& one) {
-  auto& [jobs, nodes, reservation_records, accounts, controls, funds, runtime_histories, tallies, unwritten] = state;
+  // Structured bindings, so that a new member fails to compile until it is listed here.
+  auto& [jobs, nodes, reservation_records, accounts, controls, funds, runtime_histories, statistics, unwritten] = state;
   auto& [until, last_end, usage, runs] = accounts;
-  auto& [earmarks, outbox] = funds;
+  auto& [liens, outbox] = funds;
   auto& [by_user, site] = runtime_histories;
   list("record", jobs);
   list("troubled_node", nodes);
@@ -55,16 +55,17 @@ void for_each_part_of_state(auto& state, const auto& list, const auto& one) {
   list("usage", usage);
   list("run", runs);
   one("controls", controls);
-  list("earmark", earmarks);
+  list("earmark", liens);
   list("posting", outbox);
   list("habit", by_user);
   one("site_habit", site);
-  list("tally", tallies);
+  list("tally", statistics);
   list("unwritten", unwritten);
 }
 
-std::string line_of(std::string_view kind, const Json& value) {
-  return fmt::format("{{\"{}\":{}}}\n", kind, value.dump(-1, ' ', true));
+std::string line_of(std::string_view kind, std::string_view json) {
+  return fmt::format("{{\"{}\":{}}}\n", kind, json);
+\":{}}}\n", kind, value.dump(-1, ' ', true));
 }
 
 template <typename List>
@@ -76,13 +77,13 @@ void write_list(std::string& text, std::string_view kind, const List& list) {
   for (const auto& line : lines) text += line;
 }
 
-// A line that is not understood may be a misspelt key.
+// An unknown setting counts as private, because it may be a secret whose name is misspelt.
 bool may_be_private(const Setting& setting) {
   const bool is_known = parameters_by_key().contains(setting.key()) || old_names().contains(setting.name);
   return !is_known || contains(split("ALERTCFG ARCHIVECFG MAILSERVER"), setting.name) || setting.key() == "RMCFG.ENV";
 }
 
-// A key's line stays, as the allocation manager would be off without it.
+// A secret key's line is kept with its value hidden, because the allocation manager would be off without the line.
 std::vector<Setting> settings_to_share(const Config& config) {
   auto settings = config.written;
   std::erase_if(settings, may_be_private);
@@ -92,8 +93,8 @@ std::vector<Setting> settings_to_share(const Config& config) {
   return settings;
 }
 
-std::vector<Decided> decisions_of(const View& view) {
-  std::vector<Decided> all;
+std::vector<JobDecision> decisions_of(const View& view) {
+  std::vector<JobDecision> all;
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto [nodes, start] = placement_of(view, index);
     all.push_back({view.job(index).id, std::string{to_string(standing_of(view, index))}, view.decision(index).priority,
@@ -103,7 +104,7 @@ std::vector<Decided> decisions_of(const View& view) {
   return all;
 }
 
-std::string in_words(const Decided& decided) {
+std::string describe_decision(const JobDecision& decided) {
   auto words = fmt::format("{} with priority {}", decided.state, decided.priority);
   if (decided.start) words += " from " + format_date(*decided.start);
   if (!decided.nodes.empty()) words += " on " + nodes_of(decided.nodes);
@@ -111,63 +112,62 @@ std::string in_words(const Decided& decided) {
   return words;
 }
 
-Json parse_line(std::string_view line) {
-  auto json = Json::parse(
-      line,
-      [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-        expect(depth < deepest_nesting, "less nesting");
-        return true;
-      },
-      false);
-  expect(json.is_object(), "a JSON object");
-  return json;
+const JsonValue& object_in(const JsonDocument& line) {
+  if (!line.syntax_error().empty() || line.root().kind() != JsonValue::Kind::object)
+    throw Error{"a JSON object was expected"};
+  return line.root();
 }
 
+// `line` begins with `first_line`, so the format is its first field.
 Heading read_heading(std::string_view line) {
-  const auto json = parse_line(line);
-  if (const auto format = decode<std::int64_t>(json.at("lanai_dump")); format > present_format)
-    throw Error{"it has format {}, from a later release; this one reads up to format {}", format, present_format};
-  return decode<Heading>(json);
+  const JsonDocument document{line};
+  const auto& object = object_in(document);
+  Decoder decoder;
+  if (const auto format = decoder.get<std::int64_t>(*object.begin()); format > current_format)
+    throw Error{"it has format {}, from a later release; this one reads up to format {}", format, current_format};
+  return decoder.get<Heading>(object);
 }
 
 void read_part(std::string_view line, Parts& parts, SchedulerState& state) {
-  const auto json = parse_line(line);
-  expect(json.size() == 1, "one field");
+  const JsonDocument document{line};
+  if (object_in(document).size() != 1) throw Error{"one field was expected"};
+  const auto& json = *document.root().begin();
+  Decoder decoder;
   bool is_known = false;
   const auto one = [&]<typename Value>(std::string_view kind, Value& value) {
-    if (kind != json.begin().key()) return;
-    value = decode<Value>(json.front());
+    if (kind != json.key()) return;
+    value = decoder.get<Value>(json);
     is_known = true;
   };
-  const auto list = [&]<typename List>(std::string_view kind, List& values) {
-    if (kind != json.begin().key()) return;
-    values.insert(values.end(), decode<typename List::value_type>(json.front()));
+  const auto list = [&](std::string_view kind, auto& values) {
+    if (kind != json.key()) return;
+    decoder.append(json, values);
     is_known = true;
   };
   for_each_part(parts, list);
   for_each_part_of_state(state, list, one);
-  if (!is_known) throw Error{"'{}' is no part of a dump", json.begin().key()};
+  if (!is_known) throw Error{"'{}' is not a part of a dump", json.key()};
 }
 
-// A dump may have been edited, and the pass counts on these.
-void require_sound(const Parts& parts) {
+// Checks what the pass relies on, because a dump may have been edited.
+void validate(const Parts& parts) {
   if (!parts.loads.empty() && parts.loads.size() != parts.nodes.size())
     throw Error{"it has {} and {}", counted(std::ssize(parts.nodes), "node"), counted(std::ssize(parts.loads), "load")};
-  const auto is_sound = [](const TaskGroup& group) {
+  const auto is_valid = [](const TaskGroup& group) {
     return group.count >= 1 && group.each.procs() <= max_procs_per_job / group.count;
   };
   std::unordered_set<std::string_view> ids;
   for (const auto& job : parts.jobs) {
     if (!ids.insert(job->id).second) throw Error{"job {} is listed twice", job->id};
-    if ((job->request.groups.empty() && job->unreadable.empty()) || !std::ranges::all_of(job->request.groups, is_sound))
+    if ((job->request.groups.empty() && job->unreadable.empty()) || !std::ranges::all_of(job->request.groups, is_valid))
       throw Error{"job {} must ask for 1 to {} processors", job->id, max_procs_per_job};
   }
 }
 
-// What stands above the heading, such as a shell's prompt, is passed over.
+// Skips any lines above the heading, such as a shell's prompt.
 std::string_view find_heading(LineReader& lines, const Path& file) {
-  constexpr int most_stray_lines = 100;
-  for (int count = 0; count < most_stray_lines; ++count) {
+  constexpr int max_stray_lines = 100;
+  for (int count = 0; count < max_stray_lines; ++count) {
     if (const auto line = trim(lines.next().value_or("")); line.starts_with(first_line)) return line;
   }
   throw Error{"{} is not from lanai dump; give the output of qstat as --jobs", file.string()};
@@ -192,14 +192,14 @@ std::string write(const View& view, const SchedulerState& state) {
                     cluster.managers(),
                     cluster.jobs(),
                     decisions_of(view)};
-  auto text = encode(Heading{present_format, PACKAGE_VERSION, view.plan().now, time_zone_rule()}).dump() + '\n';
+  auto text = encode(Heading{current_format, PACKAGE_VERSION, view.plan().now, time_zone_rule()}) + '\n';
   for_each_part(parts, [&](std::string_view kind, const auto& list) { write_list(text, kind, list); });
   return text.append(write(state)).append(last_line).append("\n");
 }
 
 SavedPass read(const Path& file) {
   LineReader lines{file};
-  const auto in_place = [&](const auto& step) {
+  const auto with_line_number = [&](const auto& step) {
     try {
       step();
     } catch (const Error& error) {
@@ -209,12 +209,12 @@ SavedPass read(const Path& file) {
   SavedPass saved;
   Parts parts;
   const auto heading = find_heading(lines, file);
-  in_place([&] { saved.heading = read_heading(heading); });
+  with_line_number([&] { saved.heading = read_heading(heading); });
   for (auto line = lines.next(); trim(line.value_or("")) != last_line; line = lines.next()) {
     if (!line) throw Error{"{}: the last line, {}, is missing; the file was cut short", lines.place(), last_line};
-    if (const auto text = trim(*line); !text.empty()) in_place([&] { read_part(text, parts, saved.state); });
+    if (const auto text = trim(*line); !text.empty()) with_line_number([&] { read_part(text, parts, saved.state); });
   }
-  in_place([&] { require_sound(parts); });
+  with_line_number([&] { validate(parts); });
   saved.settings = std::move(parts.settings);
   saved.decided = std::move(parts.decided);
   saved.cluster = std::make_shared<const Snapshot>(std::make_shared<const NodeList>(std::move(parts.nodes)),
@@ -228,7 +228,7 @@ std::vector<std::string> differences(const SavedPass& saved, const View& view) {
   std::vector<std::string> lines;
   for (const auto& then : saved.decided) {
     if (const auto index = view.cluster().find_job(then.job); index && present[*index] != then)
-      lines.push_back(fmt::format("job {} was {}, and is {}", then.job, in_words(then), in_words(present[*index])));
+      lines.push_back(fmt::format("job {} was {}, and is {}", then.job, describe_decision(then), describe_decision(present[*index])));
   }
   return lines;
 }

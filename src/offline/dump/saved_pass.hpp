@@ -1,4 +1,5 @@
-// All that one pass was given, and what it decided, as a file for a bug report. See docs/reliability.md.
+// Writes and reads a dump: all the inputs of one scheduling pass, and its decisions, as lines of JSON. `lanai dump`
+// saves one for a bug report, and `lanai plan` repeats the pass from it. See docs/reliability.md.
 #pragma once
 
 #include <optional>
@@ -8,25 +9,32 @@
 #include "base/os/file.hpp"
 #include "config/setting.hpp"
 #include "explain/view.hpp"
+#include "base/record.hpp"
 
 namespace lanai::dump {
 
+// A dump's first line.
 struct Heading {
-  std::int64_t lanai_dump = 0;  // the format
-  std::string version;
-  Instant now;
+  std::int64_t lanai_dump = 0;  // the version of the format
+  std::string version;  // of Lanai
+  Instant now;  // the time of the pass
   std::string time_zone;  // as for $TZ
+
+  LANAI_FIELDS(lanai_dump, version, now, time_zone)
 };
 
-struct Decided {
+// What the saved pass decided about one job, for comparison with a repeated pass.
+struct JobDecision {
   std::string job;
-  std::string state;
+  std::string state;  // as the reports give it: running, reserved, idle, ...
   std::int64_t priority = 0;
-  std::optional<Instant> start;
+  std::optional<Instant> start;  // actual or reserved
   Allocation nodes;
-  std::optional<JobAction> act;
+  std::optional<JobAction> act;  // a preemption or other action that the pass ordered
 
-  friend bool operator==(const Decided&, const Decided&) = default;
+  LANAI_FIELDS(job, state, priority, start, nodes, LANAI_AS(act, "act"))
+
+  friend bool operator==(const JobDecision&, const JobDecision&) = default;
 };
 
 struct SavedPass {
@@ -34,17 +42,17 @@ struct SavedPass {
   std::vector<Setting> settings;
   std::shared_ptr<const Snapshot> cluster;
   SchedulerState state;
-  std::vector<Decided> decided;
+  std::vector<JobDecision> decided;
 };
 
-// `ledger` is what the View's pass was given. Settings that may be secret are left out.
+// The text of a dump. `state` is the one that the View's pass was given. Settings that may be secret are left out.
 std::string write(const View& view, const SchedulerState& state);
-// Its part alone. Equal Ledgers give equal text.
+// Only the lines of a dump that hold the state. Equal states give equal text.
 std::string write(const SchedulerState& state);
-// The file may be gzipped. Throws Error, with the place.
+// The file may be gzipped. Throws Error, with the file and the line.
 SavedPass read(const Path& file);
 
-// A line for each job that the View's pass has treated otherwise.
+// One sentence for each job about which the View's pass decided differently from the saved pass.
 std::vector<std::string> differences(const SavedPass& saved, const View& view);
 
 }  // namespace lanai::dump
