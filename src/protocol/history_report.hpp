@@ -1,4 +1,5 @@
-// What the daemon tells a command about the past, and about its own load.
+// The reports about the past (`lanai history`, `report` and `alerts`) and about the load on the daemon (`lanai perfmon`
+// and `querylog`). Their fields are the public JSON of docs/api.md. A time is in seconds since 1970.
 #pragma once
 
 #include <cstdint>
@@ -19,19 +20,20 @@ struct EventSummary {
 };
 
 struct EventListing {
-  bool has_earlier = false;  // that match too
+  bool has_earlier = false;  // more events match than are listed
   std::vector<EventSummary> events;
 
   LANAI_FIELDS(has_earlier, events)
 };
 
+// The usage of one group of jobs, such as one user's in one month.
 struct UsageRow {
-  Named<std::string> by;
-  std::int64_t jobs = 0;  // that ended
+  Named<std::string> by;  // what the jobs have in common, such as {"user": "alice"}
+  std::int64_t jobs = 0;  // that ended in the period
   std::int64_t failed = 0;
   double proc_seconds = 0;
   double cpu_seconds = 0;
-  double wait_seconds = 0;  // of those that ended, in all
+  double wait_seconds = 0;  // summed over the jobs that ended
 
   LANAI_FIELDS(by, jobs, failed, proc_seconds, cpu_seconds, wait_seconds)
 };
@@ -39,34 +41,36 @@ struct UsageRow {
 struct UsageReport {
   std::string from;  // the first and the last day
   std::string to;
-  std::vector<UsageRow> rows;  // the largest first
+  std::vector<UsageRow> rows;  // the largest usage first
   UsageRow total;
 
   LANAI_FIELDS(from, to, rows, total)
 };
 
+// One occurrence of an alert, from when it was raised until it cleared.
 struct AlertSummary {
   std::int64_t number = 0;
-  std::string alert;
-  std::string about;
+  std::string alert;  // the name of its ALERTCFG line
+  std::string about;  // the job, node or other thing that it concerns
   std::string user;
   std::int64_t since = 0;
-  std::optional<std::int64_t> cleared;
+  std::optional<std::int64_t> cleared;  // null while the alert is active
   std::string detail;
 
   LANAI_FIELDS(number, alert, about, user, since, cleared, detail)
 };
 
 struct AlertListing {
-  std::vector<AlertSummary> episodes;  // those that have not cleared first, and then the latest first
+  std::vector<AlertSummary> episodes;  // the active ones first, and then the latest first
 
   LANAI_FIELDS(episodes)
 };
 
-// A count's figures are for each whole period, and a time's for each occasion.
+// One measure of the daemon's performance. For a count, last, max, min and mean are over whole periods. For a duration
+// they are over the single events.
 struct PerfmonRow {
   std::string name;
-  bool in_seconds = false;
+  bool in_seconds = false;  // true for a duration, false for a count
   double last = 0;
   double max = 0;
   double min = 0;
@@ -79,41 +83,41 @@ struct PerfmonRow {
 struct PerfmonReport {
   bool running = false;
   std::int64_t since = 0;
-  std::int64_t period = 0;
-  std::int64_t periods = 0;      // that are over
-  std::vector<PerfmonRow> rows;  // none if it has never run
+  std::int64_t period = 0;  // the length of a period, in seconds
+  std::int64_t periods = 0;  // how many have ended
+  std::vector<PerfmonRow> rows;  // empty if perfmon has never run
 
   LANAI_FIELDS(running, since, period, periods, rows)
 };
 
-// For perfmon and the query log.
+// Starts or stops perfmon or the query log.
 struct SwitchRequest {
   static constexpr bool may_omit_fields = true;
 
   std::string action;                   // start, stop
   std::optional<std::int64_t> seconds;  // perfmon's period, or how long to log
-  std::string file;
+  std::string file;  // where to write the query log
 
   LANAI_FIELDS(action, seconds, file)
 };
 
-// A line of the query log.
+// A line of the query log: one request that the daemon answered.
 struct LoggedQuery {
   std::int64_t at = 0;
   std::string user;
   std::string host;
-  std::string command;  // these three as the caller gave them
+  std::string command;  // command, options and script are as the client reported them, and are not verified
   std::string options;
   std::string script;
   std::string request;
-  std::int64_t status = 0;
-  std::int64_t bytes = 0;
+  std::int64_t status = 0;  // HTTP's
+  std::int64_t bytes = 0;  // of the answer
   double seconds = 0;
 
   LANAI_FIELDS(at, user, host, command, options, script, request, status, bytes, seconds)
 };
 
-// The first four are those of the caller that weighs most in it.
+// The totals of one group of logged queries. The first four fields are those of the group's heaviest caller.
 struct QueryRank {
   std::string user;
   std::string host;
@@ -127,10 +131,11 @@ struct QueryRank {
   LANAI_FIELDS(user, host, command, script, requests, refused, bytes, seconds)
 };
 
+// The heaviest callers in one query log.
 struct QueryRanking {
   std::string file;
-  bool running = false;
-  std::int64_t first = 0;  // the times that it spans
+  bool running = false;  // the log is still being written
+  std::int64_t first = 0;  // the times of the first and the last query
   std::int64_t last = 0;
   std::int64_t requests = 0;
   std::vector<QueryRank> ranks;

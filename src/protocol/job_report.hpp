@@ -1,5 +1,6 @@
-// What the daemon tells a command about jobs and reservations. All text in a report is safe to print, and times are in
-// seconds.
+// The reports and requests about jobs and reservations that commands (showq, checkjob, sethold, setres, ...) exchange
+// with the daemon. Their fields are the public JSON of docs/api.md. Text in a report is safe to print, a time is in
+// seconds since 1970, and a duration is in seconds.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +10,17 @@
 
 namespace lanai {
 
-// What anyone may see of a job.
+// What any user may see of a job: a line of showq.
 struct JobSummary {
   std::string id;
-  std::string state;
+  std::string state;  // running, reserved, idle, blocked, held, ...
   std::int64_t priority = 0;
-  std::optional<std::int64_t> start;  // real or reserved
-  Named<std::int64_t> nodes;          // processors on each
+  std::optional<std::int64_t> start;  // actual or reserved; null if there is neither
+  Named<std::int64_t> nodes;  // processors by node, allocated or reserved
   std::vector<std::string> holds;     // user, system, batch, defer
-  std::optional<std::string> reason;
-  std::string message;
-  std::string maui_state;
+  std::optional<std::string> reason;  // why the scheduler deferred or held the job: NoResources, ...
+  std::string message;  // why the job waits, in one line
+  std::string maui_state;  // Maui's word for the state
   std::string user;
   std::string group;
   std::string account;
@@ -28,31 +29,32 @@ struct JobSummary {
   std::int64_t procs = 0;
   std::int64_t walltime = 0;
   std::int64_t submitted = 0;
-  std::int64_t eligible = 0;  // how long it has waited, for priority
+  std::int64_t eligible = 0;  // the part of the job's wait that counts for priority
   std::optional<std::int64_t> cpu_time;
   bool backfilled = false;
   bool preemptible = false;
-  bool over_soft_limit = false;  // it runs, and only a hard limit lets it
-  std::string partition;         // of its nodes
+  bool over_soft_limit = false;  // the job runs above a soft limit, within the hard one
+  std::string partition;  // of the job's nodes
 
   LANAI_FIELDS(id, state, priority, start, nodes, holds, reason, message, maui_state, user, group, account,
                LANAI_AS(queue, "class"), qos, procs, walltime, submitted, eligible, cpu_time, backfilled, preemptible,
                over_soft_limit, partition)
 };
 
+// One group of identical tasks in a job's request.
 struct RequestPart {
   std::int64_t tasks = 0;
-  Named<std::int64_t> each;  // sizes in bytes
-  std::int64_t node_count = 0;
+  Named<std::int64_t> each;  // what one task needs; sizes are in bytes
+  std::int64_t node_count = 0;  // 0 if the request leaves the number of nodes open
   std::string host;
   std::vector<std::string> features;
 
   LANAI_FIELDS(tasks, each, node_count, host, features)
 };
 
-// What its owner and administrators may see besides.
+// What a job's owner and administrators may see besides the summary: checkjob's report.
 struct JobDetail : JobSummary {
-  std::string why;
+  std::string why;  // a paragraph that explains the job's state
   std::string name;
   std::vector<RequestPart> request;
   std::string arch;
@@ -64,9 +66,10 @@ struct JobDetail : JobSummary {
   std::int64_t defer_count = 0;
   std::int64_t bypass_count = 0;
   std::vector<std::string> flags;            // in Maui's words
-  std::vector<std::string> partition_mask;   // empty for all
-  Named<std::string> node_findings;          // only on request
-  std::optional<std::int64_t> expected_run;  // these two only where the configuration acts on predictions
+  std::vector<std::string> partition_mask;  // the partitions that the job may use; empty for all
+  Named<std::string> node_findings;  // by node, whether the job fits there and why not; only on request
+  // This and expected_start are null unless the configuration acts on predictions.
+  std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
 
   LANAI_FIELDS(LANAI_BASE(JobSummary), why, name, request, arch, opsys, exclusive, rerunnable, processor_equivalents,
@@ -74,41 +77,45 @@ struct JobDetail : JobSummary {
                expected_start)
 };
 
+// showq's report.
 struct QueueReport {
   std::int64_t procs_up = 0;
   std::int64_t procs_active = 0;
   std::int64_t nodes_up = 0;
   std::int64_t nodes_active = 0;
-  std::int64_t procs_reserved = 0;  // idle, but only for the jobs that a reservation admits
-  bool node_centric = false;
-  std::vector<JobSummary> jobs;  // those on nodes, then the waiting ones by priority
+  std::int64_t procs_reserved = 0;  // idle processors that only the jobs admitted by a reservation may use
+  bool node_centric = false;  // the site wants showq to show nodes rather than processors
+  std::vector<JobSummary> jobs;  // first the jobs that hold nodes, then the waiting ones by priority
 
   LANAI_FIELDS(procs_up, procs_active, nodes_up, nodes_active, procs_reserved, node_centric, jobs)
 };
 
-// One field of a JobSummary, as JSON.
+// The value of one field of a JobSummary.
 using Cell = RawJson;
 
+// Chosen fields of each job, for showq -o.
 struct QueueExcerpt {
   std::vector<Named<Cell>> jobs;
 
   LANAI_FIELDS(jobs)
 };
 
+// The number of jobs, in all and by state.
 struct QueueCounts {
   std::int64_t total = 0;
-  Named<std::int64_t> states;  // all but `finished`
+  Named<std::int64_t> states;  // every state but `finished`
 
   LANAI_FIELDS(total, states)
 };
 
-// Without the paragraphs.
+// The details of several jobs, without their `why`.
 struct JobDetails {
   std::vector<JobDetail> jobs;
 
   LANAI_FIELDS(jobs)
 };
 
+// showstart's report: when a job is expected to start.
 struct StartEstimate {
   std::string id;
   std::string basis;  // started, reservation, forecast; or without a start: blocked, unforeseeable, impossible
@@ -116,22 +123,24 @@ struct StartEstimate {
   std::int64_t walltime = 0;
   std::optional<std::int64_t> start;
   std::string partition;
-  std::string remark;                        // how far it can be trusted, or why there is none
-  std::optional<std::int64_t> expected_run;  // as in a JobDetail
+  std::string remark;  // how far the estimate can be trusted, or why there is none
+  // This and expected_start are null unless the configuration acts on predictions.
+  std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
 
   LANAI_FIELDS(id, basis, procs, walltime, start, partition, remark, expected_run, expected_start)
 };
 
-// Comes with every answer.
+// The fields that come with every answer of the daemon.
 struct Circumstances {
-  std::int64_t now = 0;
-  std::int64_t age = 0;  // of what was read from the resource manager
-  std::vector<std::string> notices;
+  std::int64_t now = 0;  // by the daemon's clock
+  std::int64_t age = 0;  // seconds since the resource manager was polled
+  std::vector<std::string> notices;  // warnings to show beside the report, such as that the scheduler is stopped
 
   LANAI_FIELDS(now, age, notices)
 };
 
+// From sethold and releasehold.
 struct HoldRequest {
   std::string action;              // set, release
   std::vector<std::string> holds;  // user, system, batch, all
@@ -140,27 +149,29 @@ struct HoldRequest {
   LANAI_FIELDS(action, holds, jobs)
 };
 
+// The ids of the jobs that a request changed. It also answers a PriorityRequest or a QosRequest.
 struct HoldResult {
   std::vector<std::string> jobs;
 
   LANAI_FIELDS(jobs)
 };
 
+// From setspri.
 struct PriorityRequest {
   std::int64_t priority = 0;
-  bool relative = false;
+  bool relative = false;  // true: add to each job's priority; false: rank the jobs above all others
   std::vector<std::string> jobs;
 
   LANAI_FIELDS(priority, relative, jobs)
 };
 
-// Lists, tasks and flags are written as in SRCFG.
+// From setres. The access lists, `resources` and `flags` are written as in an SRCFG line.
 struct ReservationRequest {
   static constexpr bool may_omit_fields = true;
 
-  std::string nodes;  // expressions, ALL, TASKS==n or TASKS>=n
-  std::optional<std::int64_t> start;
-  std::optional<std::int64_t> end;
+  std::string nodes;  // node expressions, ALL, TASKS==n or TASKS>=n
+  std::optional<std::int64_t> start;  // null for now
+  std::optional<std::int64_t> end;  // null for no end
   std::string name;
   std::string users;
   std::string groups;
@@ -177,21 +188,23 @@ struct ReservationRequest {
                resources, flags)
 };
 
+// From releaseres.
 struct ReleaseRequest {
   std::vector<std::string> reservations;
 
   LANAI_FIELDS(reservations)
 };
 
+// A line of showres.
 struct ReservationSummary {
   std::string id;
   std::string kind;       // job, standing, administrative
-  std::string job_state;  // Maui's word, for a job's
+  std::string job_state;  // for a job's reservation, Maui's word for the job's state
   std::int64_t start = 0;
-  std::optional<std::int64_t> end;
+  std::optional<std::int64_t> end;  // null for no end
   std::int64_t procs = 0;
-  Named<std::int64_t> tasks;  // on each node
-  std::string source;         // the line or command that made it
+  Named<std::int64_t> tasks;  // by node
+  std::string source;  // the line of maui.cfg or the command that made the reservation
 
   LANAI_FIELDS(id, kind, job_state, start, end, procs, tasks, source)
 };
@@ -203,16 +216,16 @@ struct ReservationReport {
   LANAI_FIELDS(procs_reserved, reservations)
 };
 
-// What only administrators see of one.
+// What only administrators may see of a reservation.
 struct ReservationDetail {
   ReservationSummary reservation;
-  std::string name;  // without its numbers
+  std::string name;  // the id without its numbers
   std::string partition;
   std::vector<std::string> flags;
-  std::vector<std::string> access;       // USER==alice+
-  std::vector<std::string> credentials;  // a job's: USER==alice
-  Named<std::int64_t> task;              // empty for a whole node
-  std::vector<std::string> hosts;        // as they were asked for
+  std::vector<std::string> access;  // the access control list: USER==alice+
+  std::vector<std::string> credentials;  // for a job's reservation, the job's: USER==alice
+  Named<std::int64_t> task;  // what one task reserves; empty for a whole node
+  std::vector<std::string> hosts;  // as they were requested
 
   LANAI_FIELDS(reservation, name, partition, flags, access, credentials, task, hosts)
 };

@@ -1,4 +1,5 @@
-// Reports as JSON, and back. The field names are a public interface.
+// What commands and the daemon need, besides the reports themselves, to exchange JSON: the envelope of an answer, the
+// body of an error, and access to a job's fields by name. The field names are a public interface.
 #pragma once
 
 #include <string>
@@ -11,7 +12,7 @@
 
 namespace lanai {
 
-// An answer of the API: a report and its circumstances, in one object.
+// A successful answer of the API. In JSON, the fields of both members are in one object.
 template <typename Report>
 struct Answer {
   Circumstances circumstances;
@@ -20,15 +21,17 @@ struct Answer {
   LANAI_FIELDS(LANAI_INLINE(circumstances), LANAI_INLINE(report))
 };
 
+// The body of an answer that has an error status.
 struct Failure {
   std::string error;
 
   LANAI_FIELDS(error)
 };
 
+// One entry of `lanai parameters --json`.
 struct ParameterReport {
   std::string name;
-  std::string status;
+  std::string status;  // whether and how Lanai applies the parameter
   std::string text;
 
   LANAI_FIELDS(name, status, text)
@@ -50,9 +53,9 @@ std::string to_json(const Diagnostics& diagnostics);
 
 // The names of a JobSummary's fields.
 std::vector<std::string> job_field_names();
-// Those that are named, in that order. Throws Error for a name that is not a field's.
+// The job's fields that `names` lists, in that order. Throws Error for a name that is not a field's.
 Named<Cell> cells_of(const JobSummary& job, const std::vector<std::string>& names);
-// For a line of text: without quotes, a list's items parted by commas, and - for nothing.
+// The value for a line of text: without quotes, with commas between the items of a list, and "-" if it is empty.
 std::string plain_text(const Cell& cell);
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// What the daemon tells a command about nodes. Sizes are in bytes.
+// The reports about nodes that the daemon sends to checknode, diagnose -n and showbf. Their fields are the public JSON
+// of docs/api.md. Sizes are in bytes, a time is in seconds since 1970, and a duration is in seconds.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,7 @@ struct NodeReservation {
   std::string kind;  // job, standing, administrative
   std::int64_t tasks = 0;
   std::int64_t start = 0;
-  std::optional<std::int64_t> end;
+  std::optional<std::int64_t> end;  // null for no end
 
   LANAI_FIELDS(id, kind, tasks, start, end)
 };
@@ -21,10 +22,10 @@ struct NodeReservation {
 struct NodeSummary {
   std::string name;
   std::string state;  // Idle, Running, Busy, Draining, Drained, Down
-  std::int64_t since = 0;
-  Named<std::int64_t> configured;
-  Named<std::int64_t> dedicated;
-  Named<std::int64_t> utilized;
+  std::int64_t since = 0;  // when the node entered its state
+  Named<std::int64_t> configured;  // what the node has
+  Named<std::int64_t> dedicated;  // what is allocated to jobs
+  Named<std::int64_t> utilized;  // what is measured to be in use
   std::string opsys;
   std::string arch;
   std::string partition;
@@ -33,14 +34,14 @@ struct NodeSummary {
   std::int64_t frame = 0;
   std::int64_t slot = 0;
   std::vector<std::string> features;
-  Named<std::int64_t> classes;  // those that it serves, with the processors that each one's jobs have
-  std::int64_t total_time = 0;  // for which it has been watched
-  std::int64_t up_time = 0;
-  std::int64_t active_time = 0;
+  Named<std::int64_t> classes;  // the classes that the node serves, with the processors that each one's jobs have on it
+  std::int64_t total_time = 0;  // how long the daemon has observed the node
+  std::int64_t up_time = 0;  // how much of total_time the node was up
+  std::int64_t active_time = 0;  // how much of total_time it had a job
   std::vector<std::string> jobs;
   std::vector<NodeReservation> reservations;
   std::vector<std::string> alerts;
-  std::string manager;
+  std::string manager;  // the name of its resource manager
 
   LANAI_FIELDS(name, state, since, configured, dedicated, utilized, opsys, arch, partition, speed, load, frame, slot,
                features, classes, total_time, up_time, active_time, jobs, reservations, alerts, manager)
@@ -48,17 +49,18 @@ struct NodeSummary {
 
 struct NodeListing {
   std::string manager;
-  std::vector<std::string> open_partitions;  // to every job
+  std::vector<std::string> open_partitions;  // the partitions that every job may use
   std::string default_partition;
   std::vector<NodeSummary> nodes;
 
   LANAI_FIELDS(manager, open_partitions, default_partition, nodes)
 };
 
+// So many processors, on so many nodes, are free from now for `duration`.
 struct BackfillWindow {
   std::int64_t procs = 0;
   std::int64_t nodes = 0;
-  std::optional<std::int64_t> duration;  // none for no limit
+  std::optional<std::int64_t> duration;  // null for no limit
 
   LANAI_FIELDS(procs, nodes, duration)
 };
@@ -70,15 +72,17 @@ struct PartitionWindows {
   LANAI_FIELDS(name, windows)
 };
 
+// The backfill windows of one node.
 struct NodeWindows {
   std::string name;
   Named<std::int64_t> configured;
   std::vector<BackfillWindow> windows;
-  std::string obstacle;  // what ends the first of them, or why there is none
+  std::string obstacle;  // what ends the first window, or why there is none
 
   LANAI_FIELDS(name, configured, windows, obstacle)
 };
 
+// showbf's report: the resources that a job could have at once.
 struct BackfillReport {
   std::vector<BackfillWindow> windows;       // the widest first
   std::vector<PartitionWindows> partitions;  // only if there are several

@@ -1,4 +1,5 @@
-// What the daemon tells a command about policies, and about whom they apply to.
+// The reports about policies that the daemon sends to diagnose, showstats and showconfig: credentials, fairshare,
+// priorities, statistics and settings. Their fields are the public JSON of docs/api.md. Durations are in seconds.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace lanai {
 
-// With what it takes from [DEFAULT].
+// The configuration of one user, group, account, class or QOS, including what it inherits from [DEFAULT].
 struct CredentialSummary {
   std::string name;
   std::int64_t priority = 0;
@@ -15,14 +16,14 @@ struct CredentialSummary {
   std::string default_qos;
   std::string qos_list;  // as written: low:normal^
   std::string partition_list;
-  std::string target;               // as written: 30.00+
-  std::vector<std::string> limits;  // MAXJOB=2,4; that one comes first
-  // The rest is a QOS's.
+  std::string target;  // the fairshare target, as written: 30.00+
+  std::vector<std::string> limits;  // as written: MAXJOB=2,4. MAXJOB comes first
+  // The remaining fields are only for a QOS.
   std::int64_t queue_time_weight = 0;
   std::int64_t queue_time_target = 0;
   std::int64_t expansion_weight = 0;
   double expansion_target = 0;
-  Named<std::string> members;  // by kind, those that name it
+  Named<std::string> members;  // by kind of credential, those whose configuration names this QOS
 
   LANAI_FIELDS(name, priority, flags, default_qos, qos_list, partition_list, target, limits, queue_time_weight,
                queue_time_target, expansion_weight, expansion_target, members)
@@ -30,68 +31,74 @@ struct CredentialSummary {
 
 struct CredentialListing {
   std::string kind;  // user, group, account, class, qos
-  CredentialSummary system;
+  CredentialSummary system;  // the system-wide configuration (SYSCFG)
   std::vector<CredentialSummary> credentials;
 
   LANAI_FIELDS(kind, system, credentials)
 };
 
+// One credential's fairshare usage.
 struct ShareSummary {
   std::string kind;
   std::string name;
-  double percent = 0;
+  double percent = 0;  // of the whole system's usage, over all windows with decay
   std::string target;
-  bool off_target = false;
-  std::vector<double> windows;  // its percentage of each, the present one first
+  bool off_target = false;  // the usage misses the target by more than 5 percentage points
+  std::vector<double> windows;  // its percentage of each window's usage, the current window first
 
   LANAI_FIELDS(kind, name, percent, target, off_target, windows)
 };
 
+// The report of diagnose -f. The first four fields are FSPOLICY, FSDEPTH, FSINTERVAL and FSDECAY.
 struct FairshareReport {
   std::string policy;
   std::int64_t depth = 0;
   std::int64_t interval = 0;
   double decay = 0;
-  std::vector<double> totals;  // of each window, in processor-seconds
+  std::vector<double> totals;  // the whole system's usage in each window, in processor-seconds
   std::vector<ShareSummary> shares;
 
   LANAI_FIELDS(policy, depth, interval, decay, totals, shares)
 };
 
+// One of Maui's components of priority, which is a weighted sum of factors.
 struct PriorityComponent {
-  std::string name;  // CRED
+  std::string name;  // such as CRED
   std::int64_t weight = 0;
-  Named<std::int64_t> factors;  // with their weights
+  Named<std::int64_t> factors;  // the weight of each
 
   LANAI_FIELDS(name, weight, factors)
 };
 
+// How one job's priority is made up.
 struct JobPriority {
   std::string id;
   std::int64_t priority = 0;
   bool blocked = false;
-  std::optional<std::int64_t> system_priority;
-  bool relative = false;
-  Named<double> components;  // what each adds to the priority
-  Named<double> factors;     // and each of these to its component
+  std::optional<std::int64_t> system_priority;  // set by setspri; null if there is none
+  bool relative = false;  // system_priority is added to the priority, and does not replace it
+  Named<double> components;  // what each component adds to the priority
+  Named<double> factors;  // what each factor adds to its component
 
   LANAI_FIELDS(id, priority, blocked, system_priority, relative, components, factors)
 };
 
+// The report of diagnose -p.
 struct PriorityReport {
-  std::vector<PriorityComponent> components;  // those that have a weight
-  std::vector<JobPriority> jobs;              // those that wait, the highest first
+  std::vector<PriorityComponent> components;  // only those that have a weight
+  std::vector<JobPriority> jobs;  // the waiting jobs, highest priority first
 
   LANAI_FIELDS(components, jobs)
 };
 
-// Of one credential's jobs: those that run, and sums over those that have ended. See JobStatistics.
+// One credential's line of showstats. The active_ fields are about its running jobs. The rest are sums over its jobs
+// that have ended, as in JobStatistics (model/statistics.hpp).
 struct UsageSummary {
   std::string name;
-  std::string target;
+  std::string target;  // the fairshare target, as written
   std::int64_t active_jobs = 0;
   std::int64_t active_procs = 0;
-  double active_proc_seconds = 0;  // still to run
+  double active_proc_seconds = 0;  // processors x remaining walltime
   std::int64_t jobs = 0;
   std::int64_t successes = 0;
   double requested = 0;
@@ -110,13 +117,14 @@ struct UsageSummary {
 };
 
 struct StatisticsReport {
-  std::int64_t since = 0;
+  std::int64_t since = 0;  // when the statistics were last reset, in seconds since 1970
   UsageSummary all;
-  std::vector<UsageSummary> credentials;  // of the kind that was asked for
+  std::vector<UsageSummary> credentials;  // of the kind that was requested
 
   LANAI_FIELDS(since, all, credentials)
 };
 
+// A line of showconfig.
 struct SettingSummary {
   std::string name;
   std::string value;

@@ -24,7 +24,7 @@ ApiRequest request_in(std::string_view line) {
   return request;
 }
 
-// A cluster at work, with all that the API asks of a daemon.
+// A cluster with running and waiting jobs, and the services that the API needs from a daemon.
 struct BusySite : test::ApiRig {
   BusySite() : ApiRig{"FSPOLICY ON\nSYSCFG[x] QLIST=high", 3} {
     for (const auto* resources :
@@ -53,13 +53,13 @@ struct BusySite : test::ApiRig {
               loop->reconfigure(config, now());
               return Diagnostics{};
             },
-        .audit_records = [](const std::string& /*user*/, std::int64_t /*most*/) { return std::vector<AuditRecord>{}; },
+        .audit_records = [](const std::string& /*user*/, std::int64_t /*limit*/) { return std::vector<AuditRecord>{}; },
         .shut_down = [] {},
         .monitor = monitor};
   }
 };
 
-// Status 503 is also what becomes of an exception that nobody expected.
+// Status 503 counts as a finding, because the API turns an unexpected exception into that status.
 void require_proper(const ApiResponse& response) {
   const auto text = response.text();
   if (response.status == Http::unavailable && text.find("there is no history") == std::string::npos)
@@ -76,7 +76,7 @@ void api(std::string_view input) {
   for (const auto line : split(input, "\n")) require_proper(whole.handle(request_in(line)));
 }
 
-// Only queries, of one site that has a history.
+// Sends a read-only query to a site that has a history. All inputs share the one site.
 void web(std::string_view input) {
   struct Watched {
     Watched() {

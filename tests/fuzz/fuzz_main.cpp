@@ -1,4 +1,4 @@
-// libFuzzer's way into the target that $LANAI_FUZZ names.
+// libFuzzer's entry point. It runs the target that $LANAI_FUZZ names.
 #include "base/os/host.hpp"
 #include "fuzz/targets.hpp"
 

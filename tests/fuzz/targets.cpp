@@ -32,7 +32,7 @@
 namespace lanai::fuzz {
 namespace {
 
-constexpr Instant recorded = from_epoch(1'798'195'260);  // the moment of the fixtures
+constexpr Instant recorded = from_epoch(1'798'195'260);  // when the fixtures were recorded
 
 test::Folder& scratch() {
   static test::Folder folder;
@@ -53,7 +53,8 @@ const Config& usual_config() {
   return *config;
 }
 
-// A pass, and all that is said of each job. An array can make a few bytes into a million jobs.
+// Runs a pass and explains the first 100 jobs. There is a bound because an array can make a few bytes into a million
+// jobs.
 void plan_and_explain(const std::shared_ptr<const Snapshot>& cluster, const Config& written = usual_config(),
                       const SchedulerState& state = {}) {
   const auto config = with_pool(written, pool_of(written, *cluster));
@@ -67,7 +68,7 @@ void plan_and_explain(Job job) {
   plan_and_explain(recorded_cluster().with_jobs({std::make_shared<const Job>(std::move(job))}));
 }
 
-// #INCLUDE could name any file of this host.
+// Skips input that may #INCLUDE a path, which could name any file on this host.
 void config(std::string_view input) {
   if (input.find("INCLUDE") != std::string_view::npos && input.find('/') != std::string_view::npos) return;
   const auto loaded = parse_config(input, "/nowhere/maui.cfg");
@@ -101,7 +102,7 @@ void request(std::string_view input) {
   plan_and_explain(openpbs::Complex{{.vnodes = {vnode}, .jobs = {record}}}.reading().cluster);
 }
 
-// A form feed parts the files: nodes, jobs and queues.
+// The input is three files, separated by form feeds: nodes, jobs and queues.
 void dumps(std::string_view input) {
   const auto [nodes, rest] = cut(input, "\f");
   const auto [jobs, queues] = cut(rest, "\f");
@@ -123,7 +124,7 @@ void logs(std::string_view input) {
   static_cast<void>(simulate::replay(trace, simulate::pool_of(64, "the test"), *test::config_of(""), {}));
 }
 
-// As each of the files that Maui leaves.
+// Reads the input as each kind of state file that Maui leaves.
 void mauis_files(std::string_view input) {
   static test::Folder folder;
   const auto checkpoint = folder.write("maui.ck", input);
@@ -151,7 +152,7 @@ void loadleveler_requirements(std::string_view input) {
   plan_and_explain(std::move(job));
 }
 
-// Whatever its flags, each command prints the one text.
+// Reads a Grid Engine cell from fake commands, each of which prints the same text whatever its flags.
 gridengine::Cell cell_of(std::string_view qhost, std::string_view qconf) {
   for (const auto& [name, text] : {std::pair{std::string{"qhost"}, qhost}, {"qconf", qconf}}) {
     scratch().write(name + ".txt", text);
@@ -162,7 +163,7 @@ gridengine::Cell cell_of(std::string_view qhost, std::string_view qconf) {
   return gridengine::Cell{{manager, nullptr}};
 }
 
-// A form feed parts the output of qhost from that of qconf.
+// The input is the output of qhost and that of qconf, separated by a form feed.
 void cell(std::string_view input) {
   const auto read = cell_of(cut(input, "\f").first, cut(input, "\f").second);
   plan_and_explain(std::make_shared<const Snapshot>(std::make_shared<const NodeList>(read.nodes), read.queues,

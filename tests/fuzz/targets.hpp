@@ -1,5 +1,6 @@
-// Each parser, given any bytes, and then what is done with its result. A target returns if the input is taken, or is
-// refused with an Error. Anything else is a finding: another exception, a crash, or a sanitizer's report.
+// The fuzz targets. Each gives arbitrary bytes to one parser, and then uses the result as Lanai would. A target returns
+// if the input is accepted, or is refused with an Error. Anything else is a finding: another exception, a crash, or a
+// sanitizer's report.
 #pragma once
 
 #include <map>
@@ -13,7 +14,7 @@ namespace lanai::fuzz {
 
 using Target = void (*)(std::string_view input);
 
-// By name, which is also that of its folder in tests/fixtures/fuzz.
+// The targets by name. A target's seeds are in the folder of that name in tests/fixtures/fuzz.
 const std::map<std::string, Target>& targets();
 void run(Target target, std::string_view input);
 

@@ -65,7 +65,6 @@ void for_each_part_of_state(auto& state, const auto& list, const auto& one) {
 
 std::string line_of(std::string_view kind, std::string_view json) {
   return fmt::format("{{\"{}\":{}}}\n", kind, json);
-\":{}}}\n", kind, value.dump(-1, ' ', true));
 }
 
 template <typename List>

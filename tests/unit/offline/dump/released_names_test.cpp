@@ -71,7 +71,7 @@ TEST(DumpNames, RecordsKeepTheirReleasedFields) {
   expect_fields<Controls>("stopped stopped_by counted_since took_over");
   expect_fields<UsageSlice>("begin end amount");
   expect_fields<RunNotes>("hosts nodes_asked procs_asked procs_per_node disk swap arch opsys features flags partition reservation earliest_start credit bypasses name_hash suggested");
-  expect_fields<Run>("credentials asked_qos submitted started walltime procs memory equivalents speed suspended used notes missing_since counted_until start_is_estimated");
+  expect_fields<lanai::Run>("credentials asked_qos submitted started walltime procs memory equivalents speed suspended used notes missing_since counted_until start_is_estimated");
   expect_fields<Traits>("walltime procs name");
   expect_fields<PastRun>("traits run");
   expect_fields<WorkMean>("work mean");
