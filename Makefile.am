@@ -41,6 +41,8 @@ $(units): list-of-files
 	@$(MKDIR_P) $(@D) && (cd "$(srcdir)" && LC_ALL=C ls $(@:units/%.cpp=%)/*.cpp) | \
 	  sed '/_main\.cpp$$/d; s/.*/#include "&"/' >$@.new && { cmp -s $@.new $@ || cp $@.new $@; } && rm $@.new
 
+units: $(units)
+
 nodist_libcore_a_SOURCES = $(core_units)
 nodist_libdaemon_a_SOURCES = $(daemon_units)
 
@@ -85,7 +87,7 @@ update-docs: all
 print-flags:
 	@echo -std=c++20 $(warnings) $(DAEMON_CFLAGS) '-DLANAI_DEFAULT_HOME="."' '-DLANAI_LIBEXEC="."' '-DPACKAGE_VERSION="0"'
 
-.PHONY: list-of-files print-flags update-docs
+.PHONY: list-of-files print-flags units update-docs
 
 CLEANFILES = $(units) $(maui_commands) $(EXTRA_PROGRAMS)
 

@@ -4,7 +4,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax -Wall -Werror])
 AM_SILENT_RULES([yes])
 
-: "${CXXFLAGS=-O2 -g1}" "${ARFLAGS=cr}"
+: "${CXXFLAGS=-O2}" "${ARFLAGS=cr}"
 AC_SUBST([ARFLAGS])
 AC_PROG_CXX
 AM_PROG_AR
