@@ -22,7 +22,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -139,15 +138,10 @@ template <typename Record, typename Visit>
 void for_each_field(Record& record, Visit&& visit) {
   using Plain = std::remove_const_t<Record>;
   const auto* name = record_detail::member_names<Plain>().external_names.data();
-  if constexpr (requires { record.fields(); }) {
-    std::apply([&](const auto&... members) { (visit(*name++, members), ...); }, record.fields());
-  } else {
-    record.visit_members([&]<typename... Members>(const Members&... members) {
-      static_assert(record_detail::ListsEveryMember<Plain, Members...>,
-                    "LANAI_FIELDS must list every member, in order");
-      (record_detail::visit_member<std::is_const_v<Record>>(*name++, members, visit), ...);
-    });
-  }
+  record.visit_members([&]<typename... Members>(const Members&... members) {
+    static_assert(record_detail::ListsEveryMember<Plain, Members...>, "LANAI_FIELDS must list every member, in order");
+    (record_detail::visit_member<std::is_const_v<Record>>(*name++, members, visit), ...);
+  });
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "base/record.hpp"
 #include "model/snapshot.hpp"
-#include "protocol/fields.hpp"
 
 namespace lanai {
 

@@ -4,15 +4,6 @@
 
 namespace lanai {
 
-std::string to_json(const Diagnostics& diagnostics) {
-  std::vector<DiagnosticReport> reports;
-  for (const auto& each : diagnostics) {
-    reports.push_back({printable(each.file.view()), each.line, std::string{to_string(each.severity)},
-                       printable(each.message), each.unsafe});
-  }
-  return to_json(reports);
-}
-
 std::vector<std::string> job_field_names() {
   const auto& names = field_names_of<JobSummary>();
   return {names.begin(), names.end()};

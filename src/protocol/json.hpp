@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "config/diagnostic.hpp"
 #include "protocol/job_report.hpp"
 
 namespace lanai {
@@ -27,29 +26,6 @@ struct Failure {
 
   LANAI_FIELDS(error)
 };
-
-// One entry of `lanai parameters --json`.
-struct ParameterReport {
-  std::string name;
-  std::string status;  // whether and how Lanai applies the parameter
-  std::string text;
-
-  LANAI_FIELDS(name, status, text)
-};
-
-// One finding of `lanai check-config`.
-struct DiagnosticReport {
-  std::string file;
-  std::int64_t line = 0;  // 0 for the file as a whole
-  std::string severity;   // note, warning or error
-  std::string message;
-  bool unsafe = false;  // Maui enforced this line, and Lanai would not
-
-  LANAI_FIELDS(file, line, severity, message, unsafe)
-};
-
-// As a list of DiagnosticReport.
-std::string to_json(const Diagnostics& diagnostics);
 
 // The names of a JobSummary's fields.
 std::vector<std::string> job_field_names();

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/record.hpp"
 #include "model/config_location.hpp"
 #include "model/verdict.hpp"
-#include "protocol/fields.hpp"
 
 namespace lanai {
 

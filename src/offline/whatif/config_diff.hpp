@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/os/file.hpp"
+#include "base/record.hpp"
 #include "config/config.hpp"
-#include "protocol/fields.hpp"
 
 namespace lanai::advise {
 

@@ -5,8 +5,8 @@
 
 #include <functional>
 
+#include "base/record.hpp"
 #include "offline/simulate/simulation.hpp"
-#include "protocol/fields.hpp"
 
 namespace lanai::advise {
 
