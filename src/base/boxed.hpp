@@ -1,4 +1,5 @@
-// A value that is usually its type's default, and then takes no room. Copies share it until one is edited.
+// Boxed<Value> holds a large value that usually equals its default, such as a job's rarely used constraints. The
+// default needs no allocation, and copies share one value until one of them is edited (copy on write).
 #pragma once
 
 #include <memory>
@@ -8,9 +9,10 @@ namespace lanai {
 template <typename Value>
 class Boxed {
  public:
-  const Value& operator*() const { return value_ ? *value_ : blank; }
+  const Value& operator*() const { return value_ ? *value_ : default_value; }
   const Value* operator->() const { return &**this; }
 
+  // Returns the value for changing, after copying it if it is shared or is still the default.
   Value& edit() {
     if (value_.use_count() != 1) value_ = std::make_shared<Value>(**this);
     return *value_;
@@ -21,8 +23,8 @@ class Boxed {
   }
 
  private:
-  static inline const Value blank{};
-  std::shared_ptr<Value> value_;
+  static inline const Value default_value{};
+  std::shared_ptr<Value> value_;  // null for the default
 };
 
 }  // namespace lanai

@@ -1,4 +1,4 @@
-// std::ranges::contains, which C++20 lacks.
+// contains(items, item): whether a range holds an item. Stands for std::ranges::contains, which C++20 lacks.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// A set of the members of a small enum.
+// FlagSet<Enum>: a set of enumerators, kept as bits. The enumerators' values must be from 0 to 31.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Combines the hashes of a value's parts.
+// Helpers for hashing keys that have several fields, for use in unordered containers.
 #pragma once
 
 #include <cstddef>
@@ -6,12 +6,13 @@
 
 namespace lanai {
 
+// Mixes the hash of each part into `seed`.
 template <typename... Parts>
 void mix_hash(std::size_t& seed, const Parts&... parts) {
   ((seed = (seed ^ std::hash<Parts>{}(parts)) * 0x9e3779b97f4a7c15U, seed ^= seed >> 29U), ...);
 }
 
-// For keys that have a hash() of their own.
+// The hasher for a key type that has a hash() member.
 struct OwnHash {
   std::size_t operator()(const auto& key) const { return key.hash(); }
 };

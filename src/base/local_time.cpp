@@ -22,7 +22,7 @@ std::chrono::local_seconds clock_at(Instant instant) {
   return std::chrono::local_seconds{instant.time_since_epoch() + offset_from_utc(instant)};
 }
 
-// Up to three numbers, which replace the first of `fields`.
+// Reads one to three numbers into the leading elements of `fields`. Returns false if the text is malformed.
 bool read_date_fields(std::string_view text, std::string_view separator, std::array<int, 3>& fields) {
   for (auto& field : fields) {
     const auto [word, rest] = cut(text, separator);
@@ -42,8 +42,10 @@ Day day_of(Instant instant) { return std::chrono::floor<std::chrono::days>(clock
 Instant when_clocks_show(Day day, Seconds after_midnight) {
   const auto wanted = day + after_midnight;
   const Instant as_utc{wanted.time_since_epoch()};
+  // Try the UTC offset of the day before, so that a repeated time gives its first occurrence.
   const auto by_old_offset = as_utc - offset_from_utc(as_utc - 24h);
   if (clock_at(by_old_offset) == wanted) return by_old_offset;
+  // Otherwise use the offset of the day after, and step forward out of any time that was skipped.
   auto instant = as_utc - offset_from_utc(as_utc + 24h);
   while (clock_at(instant) < wanted) instant = std::chrono::floor<std::chrono::minutes>(instant) + 1min;
   return instant;

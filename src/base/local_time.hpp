@@ -1,4 +1,5 @@
-// Days and times of day as the site's clocks show them, by the process's time zone.
+// Calendar days and times of day in the process's time zone, for standing reservations, reports and the dates that
+// commands accept.
 #pragma once
 
 #include <optional>
@@ -11,16 +12,18 @@ namespace lanai {
 
 using Day = std::chrono::local_days;
 
+// The local calendar day that contains the instant.
 Day day_of(Instant instant);
-// When the clocks show so long after the day's midnight, however they are put forward or back meanwhile. A time that
-// they show twice is the first, and one that they skip is the moment of the skip.
+// The instant at which the local clock reads `after_midnight` on `day`, allowing for daylight saving time. A time that
+// occurs twice gives its first occurrence. A time that is skipped gives the instant of the change.
 Instant when_clocks_show(Day day, Seconds after_midnight);
 
-// 2026-12-25.
+// Days in the form 2026-12-25. Parsing returns nullopt for a malformed day, or one before 1970.
 std::string format_iso_day(Day day);
 std::optional<Day> parse_iso_day(std::string_view text);
 
-// Maui's HH[:MM[:SS]][_MO[/DD[/YY]]], +DURATION or NOW. What is left out of the date is today's.
+// Reads Maui's date syntax: HH[:MM[:SS]][_MO[/DD[/YY]]], +DURATION or NOW. Missing parts of the date are taken from
+// `now`. Returns nullopt if the text is malformed.
 std::optional<Instant> parse_date(std::string_view text, Instant now);
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// Interned names of users, queues, nodes, features and resources: compared and hashed as one pointer.
+// Name: an interned string, for the names of users, classes, nodes, features and resources. Equal names share one copy
+// of the text, so a Name is copied, compared for equality and hashed as one pointer.
 #pragma once
 
 #include <cstddef>
@@ -14,11 +15,12 @@ class Name {
  public:
   Name() = default;
   explicit Name(std::string_view text);
-  // For words that anyone may send: all that are not yet names become one, which names nothing.
+  // For text from a client, which must not make the pool of names grow. Text that is not interned yet gives the name
+  // "[UNKNOWN]", which belongs to no user, node or resource.
   static Name if_known(std::string_view text);
 
-  // While one exists, the names that its thread makes come from text that anyone may send. All such new names share
-  // 256 KB, and beyond that they are made as by if_known().
+  // A scope guard for parsing a client's text that may need new names. While it exists, names that this thread interns
+  // count against a budget of 256 KB for the life of the process. Once that is spent, Name(text) acts as if_known().
   class CallersText {
    public:
     CallersText();
@@ -33,11 +35,11 @@ class Name {
   [[nodiscard]] std::size_t hash() const { return reinterpret_cast<std::uintptr_t>(text_); }
 
   friend bool operator==(Name, Name) = default;
-  // By text, so that no order depends on an address.
+  // Orders by text, so that no order depends on an address.
   friend bool operator<(Name left, Name right) { return left.view() < right.view(); }
 
  private:
-  const std::string* text_ = nullptr;
+  const std::string* text_ = nullptr;  // null for the empty name
 };
 
 }  // namespace lanai

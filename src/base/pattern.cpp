@@ -13,7 +13,7 @@
 namespace lanai {
 namespace {
 
-// Ample for any sane pattern on a name, and about 100 microseconds of work.
+// Bounds backtracking to about 100 microseconds of work, which is ample for any sensible pattern on a name.
 constexpr std::uint32_t match_limit = 10'000;
 
 PCRE2_SPTR as_bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
@@ -24,6 +24,7 @@ std::string describe(int code) {
   return {text.begin(), text.begin() + std::max(length, 0)};
 }
 
+// Whether the expression has a ^ or $ that is not escaped and is outside [...].
 bool writes_own_anchor(std::string_view expression) {
   bool in_class = false;
   for (std::size_t at = 0; at < expression.size(); ++at) {
@@ -35,6 +36,7 @@ bool writes_own_anchor(std::string_view expression) {
   return false;
 }
 
+// The lower-case text with which every match must begin, or "" if none can be derived.
 std::string literal_prefix(std::string_view expression, bool anchored) {
   if (equal_ignoring_case(expression, "ALL") || expression.find('|') != std::string_view::npos) return "";
   if (expression.starts_with('^')) {
@@ -45,7 +47,7 @@ std::string literal_prefix(std::string_view expression, bool anchored) {
   auto prefix = lower(expression);
   const auto end = prefix.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_");
   if (end == std::string::npos) return prefix;
-  // Whatever else follows may make the last letter optional.
+  // Any other operator, such as ? or *, may make the last letter optional.
   const bool last_is_sure = end == 0 || prefix[end] == '.' || prefix[end] == '[' || prefix[end] == '$';
   return prefix.substr(0, last_is_sure ? end : end - 1);
 }

@@ -1,4 +1,5 @@
-// Regular expressions that users write to pick jobs and nodes.
+// Regular expressions (PCRE2) with which users and maui.cfg select jobs and nodes, and the rules for comparing host
+// names.
 #pragma once
 
 #include <memory>
@@ -17,7 +18,7 @@ class Pattern {
     bool ignore_case = false;
   };
 
-  // Throws Error, with the place of the fault, if the expression is malformed.
+  // Throws Error, with the position of the fault, if the expression is malformed.
   Pattern(std::string_view expression, Options options);
 
   // Throws Error if the expression needs too much backtracking to decide.
@@ -33,20 +34,21 @@ std::string_view short_host_name(std::string_view host);
 // Whether two names mean one host: case is ignored, and either may leave out the domain.
 bool same_host(std::string_view left, std::string_view right);
 
-// Picks nodes by short or full name, in any case. ALL is every node.
+// Selects nodes, as in a reservation's HOSTLIST. It is a node's name or a regular expression, and is compared with both
+// the short and the full name, ignoring case. ALL matches every node.
 class NodeExpression {
  public:
-  // An anchored expression must match a whole name, unless it writes its own ^ or $.
+  // If `anchored`, the expression must match a whole name, unless it has its own ^ or $. Throws Error if malformed.
   NodeExpression(std::string_view expression, bool anchored);
 
   [[nodiscard]] bool matches(std::string_view node) const;
-  // In lower case, what the short name of every node that it matches begins with. May be empty.
+  // A lower-case prefix of the short name of every matching node, for narrowing a search. May be empty.
   [[nodiscard]] const std::string& prefix() const { return prefix_; }
 
  private:
   std::string text_;
   std::string prefix_;
-  std::optional<Pattern> pattern_;  // none for a plain name
+  std::optional<Pattern> pattern_;  // none if the expression is a plain name
 };
 
 }  // namespace lanai

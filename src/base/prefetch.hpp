@@ -1,11 +1,12 @@
-// For loops over objects that lie apart in memory, and would otherwise spend most of their time waiting for it.
+// prefetch() asks the CPU to load an object into its cache ahead of use. It speeds up loops over many objects that are
+// scattered in memory, such as the jobs of a large queue.
 #pragma once
 
 #include <cstddef>
 
 namespace lanai {
 
-// How many turns of a loop ahead to ask.
+// While a loop works on item i, it should prefetch item i + prefetch_distance.
 inline constexpr std::size_t prefetch_distance = 8;
 
 template <typename Object>

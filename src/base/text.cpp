@@ -15,7 +15,7 @@ namespace {
 char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
-// The length of the printable UTF-8 character that `text` starts with, or 0.
+// The length in bytes of the first character of `text`, or 0 if that is a control character or is not valid UTF-8.
 std::size_t printable_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
@@ -126,7 +126,7 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, to_upper, to_upper);
 }
 
-// Eight bytes at a time: the top bit ends up set in any that is below a blank or above a tilde, or in a neighbour.
+// Tests eight bytes at a time. A top bit ends up set if, and only if, some byte is below 0x20 or above 0x7e.
 bool is_plain_ascii(std::string_view text) {
   constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
   for (std::uint64_t bytes = 0; text.size() >= sizeof bytes; text.remove_prefix(sizeof bytes)) {

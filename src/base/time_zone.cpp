@@ -11,7 +11,7 @@
 
 namespace lanai {
 
-// A zone's file ends with its rule, on a line of its own. Without such a file the time is UTC.
+// The last line of a zoneinfo file is the zone's POSIX rule. Without such a file, the time is UTC.
 std::string time_zone_rule() {
   auto named = environment("TZ");
   if (named.starts_with(':')) named.erase(0, 1);

@@ -1,4 +1,5 @@
-// What USERCFG, GROUPCFG, ACCOUNTCFG, CLASSCFG, QOSCFG and SYSCFG say.
+// The policies that maui.cfg attaches to credentials: limits, access to QOS and partitions, flags, priorities and
+// fairshare targets. A credential is a user, group, account, class or QOS (USERCFG ... QOSCFG), or the system (SYSCFG).
 #pragma once
 
 #include <cstdint>
@@ -13,8 +14,9 @@
 
 namespace lanai {
 
+// A job may exceed the soft limit only to use resources that no other job wants. No job may exceed the hard limit.
 struct Limit {
-  std::optional<Amount> soft;
+  std::optional<Amount> soft;  // nullopt if it equals the hard limit
   Amount hard = unlimited;
 
   [[nodiscard]] Amount at(LimitLevel level) const {
@@ -22,45 +24,61 @@ struct Limit {
   }
 };
 
+// One limit attribute, such as MAXPROC[CLASS:long]=8,16.
 struct LimitRule {
   Scope scope = Scope::running;
   Measure measure;
-  Credential and_also = whole_system;  // without a name, the limit is for each one of that kind
-  Maybe<Limit> limit;
+  // A second credential that a job must have to be counted, from the [qualifier]. A kind without a name, as in [USER],
+  // makes a separate limit for each credential of that kind.
+  Credential and_also = whole_system;
+  Maybe<Limit> limit;  // nullopt if a later line has unset the limit
 };
 
-// Of QOS or partitions.
+// The QOS (QLIST) or partitions (PLIST) that a credential's jobs may use.
 struct AllowedList {
-  enum class Rule : std::uint8_t { adds, ceiling, alone };  // no suffix, & and ^
+  // How the list combines with those of the job's other credentials.
+  enum class Rule : std::uint8_t {
+    adds,     // no suffix: the lists are united
+    ceiling,  // suffix &: the job may use only what is in every such list
+    alone,    // suffix ^: the other lists are ignored
+  };
   std::vector<Name> names;
   Rule rule = Rule::adds;
 };
 
+// FSTARGET: a credential's intended share of the cluster's usage.
 struct ShareTarget {
-  enum class Kind : std::uint8_t { target, floor, ceiling, cap, percent_cap };  // no suffix, +, -, ^ and %
-  double value = 0;
+  enum class Kind : std::uint8_t {
+    target,       // no suffix: priority rises below the share, and falls above it
+    floor,        // suffix +: priority only rises
+    ceiling,      // suffix -: priority only falls
+    cap,          // suffix ^: jobs are blocked once the usage passes an absolute amount
+    percent_cap,  // suffix %: jobs are blocked once the usage passes the share
+  };
+  double value = 0;  // a percentage, except for Kind::cap
   Kind kind = Kind::target;
 
   [[nodiscard]] bool is_cap() const { return kind == Kind::cap || kind == Kind::percent_cap; }
 };
 
-// About one name.
+// All that is set for one credential, such as USERCFG[alice] or CLASSCFG[DEFAULT].
 struct CredentialPolicy {
   std::vector<LimitRule> limits;
-  std::vector<LimitRule> overrides;  // a QOS's, which stand in for the limits of all its jobs' credentials
+  std::vector<LimitRule> overrides;  // OMAX..., for a QOS: they replace the limits of its jobs' credentials
   Maybe<Seconds> default_walltime;
-  Maybe<Seconds> overrun;
+  Maybe<Seconds> overrun;  // for a class: replaces JOBMAXOVERRUN
   Maybe<AllowedList> qos_list;
   Maybe<Name> default_qos;
   Maybe<AllowedList> partition_list;
   Maybe<Name> default_partition;
   Maybe<Name> default_account;
-  Maybe<std::vector<Name>> features;
-  std::vector<Sourced<Flags>> flags;
-  Maybe<Name> reservation;  // to which Flag::in_reservation confines it
+  Maybe<std::vector<Name>> features;  // for a class: the node features that its jobs require
+  std::vector<Sourced<Flags>> flags;  // one entry for each line that sets flags
+  Maybe<Name> reservation;            // the reservation to which Flag::in_reservation confines the jobs
   Maybe<ShareTarget> share_target;
-  Maybe<bool> share_exempt;
+  Maybe<bool> share_exempt;  // for a class: its jobs' usage is not counted for fairshare
   Maybe<std::int64_t> priority;
+  // These four are for a QOS: QTWEIGHT, XFWEIGHT, XFTARGET and QTTARGET. A target of 0 is none.
   std::int64_t queue_time_weight = 0;
   std::int64_t expansion_weight = 0;
   double expansion_target = 0;
@@ -71,16 +89,18 @@ class CredentialPolicies {
  public:
   using ByName = std::unordered_map<Credential, CredentialPolicy, OwnHash>;
 
+  // The credential's policy, which is created if need be.
   CredentialPolicy& edit(Credential who) { return policies_[who]; }
   [[nodiscard]] const ByName& all() const { return policies_; }
 
-  // What is set for exactly this name, which may be nothing.
+  // The policy of exactly this credential, without what [DEFAULT] sets. It is empty if maui.cfg does not name it.
   [[nodiscard]] const CredentialPolicy& of(Credential who) const {
     const auto entry = policies_.find(who);
     return entry != policies_.end() ? entry->second : blank;
   }
 
-  // Its own setting, or else what [DEFAULT] says. Null for a job that lacks this kind of credential.
+  // One field of the credential's policy, or else of the [DEFAULT] policy of its kind. Null if neither sets the field,
+  // or if `who` has no name, as for a job without an account.
   template <typename Value>
   [[nodiscard]] const Sourced<Value>* find(Credential who, Maybe<Value> CredentialPolicy::* field) const {
     if (who.name.empty()) return nullptr;

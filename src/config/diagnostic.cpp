@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -11,8 +10,12 @@
 namespace lanai {
 
 std::string_view to_string(Severity severity) {
-  constexpr std::array<std::string_view, 3> words{"note", "warning", "error"};
-  return words.at(static_cast<std::size_t>(severity));
+  switch (severity) {
+    case Severity::note: return "note";
+    case Severity::warning: return "warning";
+    case Severity::error: break;
+  }
+  return "error";
 }
 
 std::string to_string(const Diagnostic& diagnostic) {

@@ -1,4 +1,5 @@
-// What reading a configuration has to say about one of its lines.
+// Diagnostic: a note, warning or error about one line of maui.cfg. `lanai check-config` prints them, and the daemon
+// logs them.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +12,7 @@
 
 namespace lanai {
 
+// A note needs no action. A warning is for a line that may not do what was meant. An error stops the file being used.
 enum class Severity : std::uint8_t { note, warning, error };
 
 struct Diagnostic {
@@ -18,22 +20,24 @@ struct Diagnostic {
   int line = 0;  // 0 for the file as a whole
   Severity severity = Severity::note;
   std::string message;
-  bool unsafe = false;  // Maui enforced this line, and Lanai would not
+  bool unsafe = false;  // Maui enforced this line and Lanai does not, so NORMAL mode needs --accept-unapplied
 
   friend bool operator==(const Diagnostic&, const Diagnostic&) = default;
 };
 
 using Diagnostics = std::vector<Diagnostic>;
 
+// Makes a Diagnostic for the line at `origin`.
 inline Diagnostic diagnose(const ConfigLocation& origin, Severity severity, std::string message) {
   return {origin.file, origin.line, severity, std::move(message)};
 }
 
 std::string_view to_string(Severity severity);
-// FILE:LINE: warning: ...
+// Formats as "FILE:LINE: warning: message".
 std::string to_string(const Diagnostic& diagnostic);
 bool has_errors(const Diagnostics& diagnostics);
-// For a command that is about to use the file: prints all but the notes on stderr, and throws Error if any is an error.
+// Prints the warnings and errors on stderr, and then throws Error if there is any error. For a command that is about to
+// use the configuration in `file`.
 void warn_or_refuse(const Diagnostics& diagnostics, const Path& file);
 
 }  // namespace lanai

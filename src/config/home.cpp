@@ -8,6 +8,7 @@
 namespace lanai {
 namespace {
 
+// SERVERHOMEDIR from /etc/maui.cfg; empty if it is not there.
 std::string home_in_master_file() {
   const Path master = "/etc/maui.cfg";
   if (std::error_code ignored; !std::filesystem::exists(master, ignored)) return "";

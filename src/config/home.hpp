@@ -1,4 +1,5 @@
-// Finds the scheduler's home as Maui does, and names what lies in it.
+// Home: the scheduler's home folder, which holds maui.cfg, the databases and the daemon's socket. The daemon and the
+// commands both find it as Maui does.
 #pragma once
 
 #include <string>
@@ -11,12 +12,13 @@ struct Home {
   Path folder;
   Path config_file;
 
-  // `config_file` is what the command line gave, if anything.
+  // The folder is the first of $MAUIHOMEDIR, $SERVERHOMEDIR, SERVERHOMEDIR in /etc/maui.cfg, and the built-in default.
+  // The file is `config_file`, from the command line, or if that is empty, $SERVERCONFIGFILE or maui.cfg in the folder.
   static Home find(const std::string& config_file = "");
 
-  // A TEST-mode daemon keeps all that it writes apart.
+  // The folder of the databases. A daemon in TEST mode has a subfolder, so that it cannot touch the real state.
   [[nodiscard]] Path state_folder(bool test_mode) const;
-  // If this folder or link exists, the databases are in it, and not in the home itself.
+  // If this folder or link exists, it holds the databases instead of the home, which may then be on NFS.
   [[nodiscard]] Path state_link() const { return folder / "lanai-state"; }
   [[nodiscard]] Path socket() const { return folder / "lanai.sock"; }
   [[nodiscard]] Path lock() const { return folder / "lanai.lock"; }

@@ -16,18 +16,19 @@ namespace {
 constexpr std::size_t max_line_bytes = 4 * megabyte;
 constexpr std::size_t max_included_files = 1000;
 constexpr std::size_t max_include_depth = 32;
-// These three are for all the files together. The last counts a family's name and index with each of its attributes.
+// These three limits are for all files together. The byte count includes FAMILY[index] once for each attribute.
 constexpr std::size_t max_settings = 500'000;
-constexpr std::size_t max_complaints = 10'000;
+constexpr std::size_t max_diagnostics = 10'000;
 constexpr std::size_t max_total_bytes = 64 * megabyte;
 
-// Nothing more is read after it.
+// Thrown when the input exceeds one of the limits above. Lexing stops there.
 class LimitExceeded : public Error {
  public:
   using Error::Error;
 };
 
-// As in Maui, a byte that cannot be seen is a blank. So are a byte-order mark and a non-breaking space.
+// Turns each control character into a space, as Maui does, and likewise byte-order marks and non-breaking spaces. Every
+// line ending becomes LF.
 std::string with_plain_blanks(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
@@ -53,7 +54,7 @@ struct Line {
   std::string comment;
 };
 
-// A backslash swallows the white space after it, which joins lines.
+// Calls `visit` with each Line. A backslash removes itself and the white space after it, and so joins lines.
 void for_each_logical_line(std::string_view text, const auto& visit) {
   Line line;
   int number = 1;
@@ -75,7 +76,7 @@ void for_each_logical_line(std::string_view text, const auto& visit) {
   visit(line);
 }
 
-// Blank-separated words. Quotes keep blanks inside a value.
+// Splits at spaces, except inside quotes that begin right after an =. The quotes are removed.
 std::vector<std::string> quoted_words(std::string_view text) {
   std::vector<std::string> words(1);
   char quote = 0;
@@ -108,7 +109,7 @@ struct Assignment {
   bool had_blanks = false;
 };
 
-// Rejoins `A = 1`, `A =1` and `A= 1`. In `A= B=1`, A is empty.
+// Splits into ATTRIBUTE=value words, rejoining `A = 1`, `A =1` and `A= 1`. In `A= B=1`, the value of A is empty.
 std::vector<Assignment> assignments(std::string_view text) {
   std::vector<Assignment> result;
   for (auto& word : quoted_words(text)) {
@@ -134,7 +135,8 @@ class Lexer {
       read(text, {file, {}, {}});
       for (; !includes_.empty(); includes_.pop_front()) read_included(includes_.front());
     } catch (const LimitExceeded& limit) {
-      diagnostics_.push_back(diagnose(place_, Severity::error, fmt::format("{}; the rest is not read", limit.what())));
+      diagnostics_.push_back(
+          diagnose(current_line_, Severity::error, fmt::format("{}; the rest is not read", limit.what())));
       return {};
     }
     return std::move(settings_);
@@ -143,12 +145,12 @@ class Lexer {
  private:
   struct Source {
     Path file;
-    ConfigLocation named_at;
-    std::vector<Path> includers;
+    ConfigLocation named_at;      // the #INCLUDE line
+    std::vector<Path> includers;  // the chain of files that led here, for detecting cycles
   };
 
   void report(const ConfigLocation& origin, Severity severity, std::string message) {
-    if (++complaints_ > max_complaints) throw LimitExceeded{"more than {} things are amiss", max_complaints};
+    if (++reported_ > max_diagnostics) throw LimitExceeded{"there are more than {} problems", max_diagnostics};
     count_bytes(message.size());
     diagnostics_.push_back(diagnose(origin, severity, std::move(message)));
   }
@@ -178,15 +180,16 @@ class Lexer {
   void read(std::string_view text, const Source& source) {
     const Name file{source.file.string()};
     for_each_logical_line(with_plain_blanks(text), [&](const Line& line) {
-      place_ = {.file = file, .line = line.number};
+      current_line_ = {.file = file, .line = line.number};
       if (line.text.size() > max_line_bytes)
         throw LimitExceeded{"the line is longer than {}", format_size(max_line_bytes)};
       count_bytes(line.text.size() + line.comment.size() + 1);
-      if (!trim(line.text).empty()) read_line(line.text, place_);
-      read_comment(line.comment, place_, source);
+      if (!trim(line.text).empty()) read_line(line.text, current_line_);
+      read_comment(line.comment, current_line_, source);
     });
   }
 
+  // Queues the file that an #INCLUDE comment names.
   void read_comment(std::string_view comment, const ConfigLocation& origin, const Source& source) {
     constexpr std::size_t longest_path = 5000;
     const auto words = split(comment.substr(0, longest_path));
@@ -268,7 +271,7 @@ class Lexer {
   }
 
   void report_stray_word(const Setting& family, std::string_view word) {
-    const auto shown = family.name == "CLIENTCFG" ? "a word" : fmt::format("'{}'", word);  // it may be a key
+    const auto shown = family.name == "CLIENTCFG" ? "a word" : fmt::format("'{}'", word);  // it may be a secret key
     const auto* const hint = family.name == "RMCFG" && upper(word) == "PBS" ? "TYPE=PBS" : "ATTRIBUTE=value";
     report(family.origin, Severity::warning, fmt::format("{}: {} has no effect; write {}", family.label, shown, hint));
   }
@@ -281,9 +284,9 @@ class Lexer {
   Diagnostics& diagnostics_;
   std::vector<Setting> settings_;
   std::deque<Source> includes_;
-  ConfigLocation place_;  // of the line in hand
+  ConfigLocation current_line_;
   std::size_t included_ = 0;
-  std::size_t complaints_ = 0;
+  std::size_t reported_ = 0;
   std::size_t bytes_ = 0;
 };
 

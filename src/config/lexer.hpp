@@ -1,4 +1,5 @@
-// Splits configuration files into settings: comments, continuation lines, indexes, attributes and #INCLUDE.
+// The first step of loading maui.cfg: splits its text into Settings, which are names with uninterpreted values. It
+// handles comments, continuation lines, [indexes], ATTRIBUTE=value words and #INCLUDE.
 #pragma once
 
 #include <string_view>
@@ -13,10 +14,11 @@ namespace lanai {
 
 inline constexpr std::size_t max_config_bytes = 16 * megabyte;  // of one file
 
-// `text` is what `file` holds. As in Maui, the settings of included files follow all of its own.
+// `text` is the content of `file`. As in Maui, the settings of included files come after all of the file's own. Faults
+// are appended to `diagnostics`. If the input exceeds a size limit, no settings are returned.
 std::vector<Setting> lex_config(std::string_view text, const Path& file, Diagnostics& diagnostics);
 
-// Throws Error if the file cannot be read, is too large or is not plain text.
+// The text of one configuration file. Throws Error if the file cannot be read, is too large or is not plain text.
 std::string read_config_text(const Path& file);
 
 }  // namespace lanai

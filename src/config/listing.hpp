@@ -1,20 +1,23 @@
-// A Config as lines of maui.cfg, for showconfig.
+// Turns a Config back into lines of maui.cfg, for `showconfig`.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "config/config.hpp"
+#include "model/config_location.hpp"
 
 namespace lanai {
 
+struct Config;
+
 struct ListedSetting {
-  std::string name;       // DEFERTIME, BACKFILLPOLICY[0], USERCFG[alice]
-  std::string value;      // for a family, one ATTRIBUTE=value
-  ConfigLocation origin;  // empty for a default
+  std::string name;       // such as DEFERTIME, BACKFILLPOLICY[0] or USERCFG[alice]
+  std::string value;      // for a family such as USERCFG, one ATTRIBUTE=value
+  ConfigLocation origin;  // empty if the value is the default
 };
 
-// Each plain parameter that has a default, with the value in force; and then the rest that is applied, as written.
+// First each parameter whose table row says how to show it, with its current value, even if that is the default. Then
+// every other applied setting, as it was written.
 std::vector<ListedSetting> list_settings(const Config& config);
 
 }  // namespace lanai

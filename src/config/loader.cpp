@@ -4,7 +4,6 @@
 #include <array>
 #include <tuple>
 
-#include "base/contains.hpp"
 #include "base/text.hpp"
 #include "config/lexer.hpp"
 #include "config/name_check.hpp"
@@ -14,7 +13,7 @@
 namespace lanai {
 namespace {
 
-// Names that real files carry, which are too far from the working one to be guessed.
+// Wrong names that occur in real sites' files, and that are too unlike the right name for nearest() to find it.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 5> misspelt_names{
     {{"CLASSCFG.FLAGS", "JOBFLAGS"},
      {"QOSCFG.FLAGS", "QFLAGS"},
@@ -22,17 +21,13 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> misspelt_
      {"ADMIN_HOST", "ADMINHOSTS"},
      {"SERVICECAP", "SERVICEWCAP"}}};
 
-// Each search takes long, and a file with so many faults is no maui.cfg.
-constexpr std::size_t most_spellings_sought = 1000;
+// Searching for the right spelling is slow, so it stops after this many diagnostics.
+constexpr std::size_t max_spelling_searches = 1000;
 
-const Parameter* find_parameter(const Setting& setting) {
-  const auto entry = parameters_by_key().find(setting.key());
-  return entry != parameters_by_key().end() ? entry->second : nullptr;
-}
-
+// The known name or attribute that an unknown one was probably meant to be.
 std::optional<std::string_view> working_spelling(const Setting& setting) {
-  for (const auto& [slip, meant] : misspelt_names) {
-    if (slip == setting.key()) return meant;
+  for (const auto& [wrong, meant] : misspelt_names) {
+    if (wrong == setting.key()) return meant;
   }
   std::vector<std::string_view> candidates;
   for (const auto& [key, parameter] : parameters_by_key()) {
@@ -43,6 +38,7 @@ std::optional<std::string_view> working_spelling(const Setting& setting) {
   return nearest(setting.attribute.empty() ? setting.name : setting.attribute, candidates);
 }
 
+// Applies settings to a Config, each through its row in the table of parameters.
 class Loader {
  public:
   explicit Loader(LoadedConfig& result) : result_{result} {}
@@ -60,7 +56,7 @@ class Loader {
       }
     }
     finish_managers(result_.config, result_.diagnostics);
-    finish_bank(result_.config.bank, result_.diagnostics);
+    finish_allocation_manager(result_.config.bank, result_.diagnostics);
     finish_priorities(result_.config, result_.diagnostics);
     std::ranges::move(check_qos_names(result_.config), std::back_inserter(result_.diagnostics));
     finish_preemption(result_.config);
@@ -75,19 +71,19 @@ class Loader {
     Value value{setting, result_.diagnostics};
     const auto* parameter = find_parameter(setting);
     if (parameter == nullptr) {
-      const auto meant = result_.diagnostics.size() < most_spellings_sought ? working_spelling(setting) : std::nullopt;
+      const auto meant = result_.diagnostics.size() < max_spelling_searches ? working_spelling(setting) : std::nullopt;
       value.refuse(Severity::warning, "unknown, and has no effect, as in Maui" +
                                           (meant ? fmt::format("; the working spelling is {}", *meant) : ""));
     }
     if (parameter->support != Support::applied) report_unapplied(*parameter, value);
     check_applicable(*parameter, value);
-    const auto said = std::ssize(result_.diagnostics);
+    const auto earlier_diagnostics = std::ssize(result_.diagnostics);
     parameter->read(result_.config, value);
     auto& kept = result_.config.in_force.emplace_back(setting);
     if (setting.is_secret()) kept.value = hidden_value;
-    if (parameter->is_new) {  // the notes are on how Maui read it
+    if (parameter->has(Trait::lanai_only)) {  // notes say how Maui would have read the value, which is moot here
       auto& all = result_.diagnostics;
-      all.erase(std::remove_if(all.begin() + said, all.end(),
+      all.erase(std::remove_if(all.begin() + earlier_diagnostics, all.end(),
                                [](const auto& each) { return each.severity == Severity::note; }),
                 all.end());
     } else if (!setting.misspelling.empty()) {
@@ -109,8 +105,8 @@ class Loader {
 
   static void check_applicable(const Parameter& parameter, const Value& value) {
     const auto& setting = value.setting();
-    if (parameter.sensitive) value.require_mauis_spelling();
-    if (parameter.takes_brackets) return;
+    if (parameter.has(Trait::sensitive)) value.require_mauis_spelling();
+    if (parameter.has(Trait::takes_brackets)) return;
     if (setting.attribute.empty() && !setting.is_global()) {
       value.refuse(Severity::warning, "not applied: this holds for all partitions, so write it without an index");
     }
@@ -120,8 +116,8 @@ class Loader {
   LoadedConfig& result_;
 };
 
-// Files in the order they were first mentioned, then lines.
-void sort_by_place(Diagnostics& diagnostics, const Path& main_file) {
+// Sorts by file, in the order in which the files first occur with the main file first, and then by line.
+void sort_by_location(Diagnostics& diagnostics, const Path& main_file) {
   std::vector<Name> files{Name{main_file.string()}};
   for (const auto& diagnostic : diagnostics) {
     if (std::ranges::count(files, diagnostic.file) == 0) files.push_back(diagnostic.file);
@@ -131,13 +127,14 @@ void sort_by_place(Diagnostics& diagnostics, const Path& main_file) {
   });
 }
 
+// Reads the CLIENTCFG lines, which hold secret keys, from maui-private.cfg beside maui.cfg.
 void read_private_file(const Path& main_file, std::vector<Setting>& settings, Diagnostics& diagnostics) {
   const auto file = main_file.parent_path() / (main_file.stem().string() + "-private" + main_file.extension().string());
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
   try {
     const auto before = diagnostics.size();
     auto found = lex_config(read_config_text(file), file, diagnostics);
-    // Whatever is amiss in this file may be a key.
+    // A malformed line may hold a key, so no message may quote it.
     for (auto& each : std::span{diagnostics}.subspan(before))
       each.message = "this line is not understood; write CLIENTCFG[AM:name] CSKEY=key";
     for (auto& setting : found) {
@@ -154,22 +151,13 @@ void read_private_file(const Path& main_file, std::vector<Setting>& settings, Di
   }
 }
 
-// These name a file, a program or a peer, or are read only at a start or by the commands.
-bool is_fixed(const Setting& setting) {
-  constexpr std::string_view names =
-      "SERVERMODE SERVERHOST SERVERPORT SCHEDCFG RMCFG AMCFG CLIENTCFG MUNGESOCKET ANONYMOUSQUERIES CLIENTTIMEOUT "
-      "LOCKFILE CHECKPOINTFILE STATDIR LOGDIR LOGFILE TOOLSDIR NOTIFICATIONPROGRAM FEEDBACKPROGRAM HTTPLISTEN "
-      "ARCHIVECFG MAILSERVER ALERTCFG.PROGRAM ALERTCFG.WEBHOOK";
-  return contains(split(names), setting.name) || contains(split(names), setting.key()) ||
-         setting.name.starts_with("SIM");
-}
-
+// Throws Error unless the line is well formed and sets something.
 std::vector<Setting> lex_change(std::string_view line) {
   if (line.find_first_of("\n\r#\\") != std::string_view::npos)
     throw Error{"a change is one line, without # or a backslash"};
-  Diagnostics complaints;
-  auto settings = lex_config(trim(line), changeparam_file.str(), complaints);
-  if (!complaints.empty()) throw Error{"{}", complaints.front().message};
+  Diagnostics diagnostics;
+  auto settings = lex_config(trim(line), changeparam_file.str(), diagnostics);
+  if (!diagnostics.empty()) throw Error{"{}", diagnostics.front().message};
   if (settings.empty()) throw Error{"no parameter is named"};
   for (auto& setting : settings) setting.origin.line = 0;
   return settings;
@@ -187,7 +175,7 @@ LoadedConfig change_config(const Config& config, std::string_view line) {
     settings.push_back(change);
   }
   auto result = config_from(std::move(settings));
-  result.config.mode = config.mode;  // which --test may have set
+  result.config.mode = config.mode;  // --test may have overridden SERVERMODE
   const auto is_about = [](const Setting& change, const Diagnostic& each) {
     return each.file == changeparam_file && each.message.starts_with(change.label);
   };
@@ -197,7 +185,7 @@ LoadedConfig change_config(const Config& config, std::string_view line) {
   });
   for (const auto& change : changes) {
     const auto applied = std::ranges::find(result.config.in_force, change.origin, &Setting::origin);
-    if (applied != result.config.in_force.end() && is_fixed(*applied))
+    if (applied != result.config.in_force.end() && has_trait(*applied, Trait::file_only))
       throw Error{"{} cannot be changed by a command; edit maui.cfg", change.label};
     if (applied != result.config.in_force.end() && !has_errors(result.diagnostics)) continue;
     std::vector<std::string> reasons;
@@ -218,7 +206,7 @@ LoadedConfig parse_config(std::string_view text, const Path& file) {
   auto settings = lex_config(text, file, result.diagnostics);
   read_private_file(file, settings, result.diagnostics);
   Loader{result}.apply(std::move(settings));
-  sort_by_place(result.diagnostics, file);
+  sort_by_location(result.diagnostics, file);
   return result;
 }
 

@@ -1,4 +1,4 @@
-// From maui.cfg to a Config, with a diagnostic for every line that does not do what it seems to.
+// Loads maui.cfg into a Config, with a diagnostic for every line that does not do what it appears to.
 #pragma once
 
 #include <string_view>
@@ -11,17 +11,18 @@ namespace lanai {
 
 struct LoadedConfig {
   Config config;
-  Diagnostics diagnostics;  // by file and line
+  Diagnostics diagnostics;  // sorted by file and line
 };
 
-// Reads the file, what it includes, and the private file beside it. Faults become diagnostics, never exceptions.
+// Reads the file, the files that it includes, and maui-private.cfg beside it. Faults become diagnostics, never
+// exceptions.
 LoadedConfig load_config(const Path& file);
-// The same for text that is at hand. `file` names it in diagnostics, and locates what it includes.
+// Like load_config(), but `text` is taken as the content of `file`.
 LoadedConfig parse_config(std::string_view text, const Path& file);
-// The same for settings that have been read.
+// Makes a Config from settings that have already been lexed, such as those in a dump.
 LoadedConfig config_from(std::vector<Setting> settings);
-// The same, with one more line, which replaces what set the same thing. The diagnostics are that line's alone.
-// Throws Error if it would not be applied whole.
+// For `changeparam`: remakes the Config with one more line, which replaces any earlier setting of the same parameter.
+// The diagnostics are only those about that line. Throws Error if any part of the line would not be applied.
 LoadedConfig change_config(const Config& config, std::string_view line);
 
 }  // namespace lanai

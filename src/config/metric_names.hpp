@@ -1,4 +1,5 @@
-// The figures that are watched: the metrics, and the conditions of nodes and jobs. Their names are a public interface.
+// The metrics that the daemon exports to Prometheus, and the conditions of nodes and jobs that it can detect. An alert
+// (ALERTCFG WHEN=) watches either kind by name, so the names are a public interface. docs/monitoring.md defines them.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@
 
 namespace lanai {
 
-// In the order of all_metrics().
+// Each has a row in metric_names.cpp, with its name and meaning.
 enum class Metric : std::uint8_t {
   info,
   start_time,
@@ -54,11 +55,12 @@ enum class Metric : std::uint8_t {
 };
 
 struct MetricInfo {
-  // What an alert makes of several series.
+  // How an alert treats a metric that has several series: it watches each, their sum, or their maximum.
   enum class Fold : std::uint8_t { each, sum, most };
 
+  Metric metric;
   std::string_view name;
-  std::string_view labels;  // blank-separated
+  std::string_view labels;  // the labels' names, separated by spaces
   Fold fold;
   std::string_view help;
 
@@ -67,9 +69,10 @@ struct MetricInfo {
 
 std::span<const MetricInfo> all_metrics();
 inline const MetricInfo& info_on(Metric metric) { return all_metrics()[static_cast<std::size_t>(metric)]; }
+// By the exported name, such as lanai_nodes.
 std::optional<Metric> metric_named(std::string_view name);
 
-// In the order of all_conditions().
+// Something that may be wrong with one node or one running job. Each has a row in metric_names.cpp.
 enum class Condition : std::uint8_t {
   node_idle,
   node_closed,
@@ -85,14 +88,16 @@ enum class Condition : std::uint8_t {
   job_flapping,
 };
 
-// One without a bound just holds or does not.
+// A condition's word and its default thresholds. A condition with neither threshold is simply true or false.
 struct ConditionInfo {
+  Condition condition;
   std::string_view word;
-  std::optional<double> above;
-  std::optional<double> below;
-  Seconds lasting;
+  std::optional<double> above;  // the condition holds while its measure is above this
+  std::optional<double> below;  // the condition holds while its measure is below this
+  Seconds lasting;              // how long it must hold before an alert is raised
 
   [[nodiscard]] bool is_of_nodes() const { return word.starts_with("NODE"); }
+  // The labels on which an alert's MATCH can select, separated by spaces.
   [[nodiscard]] std::string_view labels() const { return is_of_nodes() ? "node" : "job_id user class"; }
 };
 
@@ -100,6 +105,7 @@ std::span<const ConditionInfo> all_conditions();
 inline const ConditionInfo& info_on(Condition condition) {
   return all_conditions()[static_cast<std::size_t>(condition)];
 }
+// By the upper-case word, such as JOBIDLE.
 std::optional<Condition> condition_named(std::string_view word);
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// What a site sets of the history, its archive, the web pages and the alerts.
+// The parts of Config for monitoring: the history database, the archive of ended jobs, the dashboard and metrics, and
+// alerts.
 #pragma once
 
 #include <cstdint>
@@ -12,65 +13,70 @@
 
 namespace lanai {
 
+// How long the history keeps each kind of data, and how often it takes samples.
 struct HistoryConfig {
   Seconds keep_samples = std::chrono::days{14};
-  Seconds keep_jobs = std::chrono::days{400};  // and all events
-  Seconds keep_summaries = std::chrono::days{3650};
-  // Between samples; 0 takes none.
+  Seconds keep_jobs = std::chrono::days{400};        // the records of jobs, and all events
+  Seconds keep_summaries = std::chrono::days{3650};  // daily totals
+  // The time between samples of the queue, of each node and of each running job. 0 takes no samples.
   Seconds queue_interval{60};
   Seconds node_interval{900};
   Seconds job_interval{300};
 };
 
-// A MariaDB or MySQL server.
+// ARCHIVECFG: a MariaDB or MySQL server that is sent a row for each run that ends.
 struct ArchiveConfig {
-  Sourced<std::string> name;  // empty if there is none
+  Sourced<std::string> name;  // the index of ARCHIVECFG[name]; empty if there is no archive
   std::string host = "localhost";
   std::uint16_t port = 3306;
-  std::string socket;  // in place of those two
+  std::string socket;  // a Unix socket to use instead of host and port; may be empty
   std::string database = "lanai";
   std::string table = "lanai_jobs";
   std::string user = "lanai";
-  std::map<std::string, std::string> passwords;  // by name
+  std::map<std::string, std::string> passwords;  // from CLIENTCFG[DB:name] CSKEY, by name
   Seconds timeout{10};
 
   [[nodiscard]] bool is_on() const { return !name.value.empty(); }
   friend bool operator==(const ArchiveConfig&, const ArchiveConfig&) = default;
 };
 
+// The HTTP listener for the dashboard and /metrics.
 struct WebConfig {
   std::string address;
-  std::uint16_t port = 0;  // 0 serves nothing
-  bool job_metrics = false;
-  bool node_metrics = false;
-  bool is_open = false;  // the dashboard shows what ADMIN3 may see
-  Seconds least_refresh{10};
-  Seconds widest_zoom = std::chrono::days{14};
-  std::int64_t most_rows = 100'000;
-  std::vector<std::string> host_trims;
+  std::uint16_t port = 0;                       // 0 turns the listener off
+  bool job_metrics = false;                     // export metrics for each running job
+  bool node_metrics = false;                    // export metrics for each node
+  bool is_open = false;                         // the dashboard shows everyone all that an ADMIN3 user may see
+  Seconds least_refresh{10};                    // the shortest interval at which a page reloads itself
+  Seconds widest_zoom = std::chrono::days{14};  // the longest time that one graph spans
+  std::int64_t most_rows = 100'000;             // the maximum rows in an export
+  std::vector<std::string> host_trims;          // prefixes and suffixes to remove from nodes' names on a page
 };
 
-// What it leaves unset comes from ALERTCFG[DEFAULT], and then from its condition.
+// One ALERTCFG[name]. After loading, what it left unset has been filled in from ALERTCFG[DEFAULT], and then from its
+// condition's defaults.
 struct AlertRule {
   std::string name;
   ConfigLocation origin;
   std::string when;                           // a condition's word, or a metric's name
-  std::map<std::string, std::string> labels;  // that a figure must have
-  std::optional<double> above;
-  std::optional<double> below;
-  std::optional<Seconds> lasting;
+  std::map<std::string, std::string> labels;  // the label values that a series must have to be watched
+  std::optional<double> above;                // the alert is for values above this
+  std::optional<double> below;                // the alert is for values below this
+  std::optional<Seconds> lasting;             // how long that must last before the alert is raised
+                                              // Where notifications go. Nullopt and empty both mean nowhere.
   std::optional<std::string> program;
   std::optional<std::string> webhook;
   std::optional<std::vector<std::string>> mail;
+  // Templates for a notification's wording; nullopt for the built-in one.
   std::optional<std::string> subject;
   std::optional<std::string> text;
 };
 
 struct AlertConfig {
   std::vector<AlertRule> rules;
-  Seconds interval{30};
+  Seconds interval{30};  // between checks of the rules
   std::string mail_server = "smtp://localhost";
-  std::string mail_from;  // empty for lanai@ this host
+  std::string mail_from;  // empty for lanai@ followed by this host's name
 };
 
 struct MonitorConfig {
@@ -78,8 +84,8 @@ struct MonitorConfig {
   ArchiveConfig archive;
   WebConfig web;
   AlertConfig alerts;
-  Seconds perfmon_period{};       // 0 leaves it off until it is started
-  std::int64_t most_queries = 0;  // at once; 0 for no bound
+  Seconds perfmon_period{};       // 0 leaves `lanai perfmon` off until a command starts it
+  std::int64_t most_queries = 0;  // the maximum queries in progress at once; 0 for no limit
 };
 
 }  // namespace lanai

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <set>
 
+#include "base/os/deadline.hpp"
 #include "base/os/host.hpp"
-#include "base/os/socket.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
 
+// "; is X meant?", or empty if no known name is similar.
 std::string suggestion_for(std::string_view name, const std::vector<std::string_view>& known) {
   const auto swapped =
       std::ranges::find_if(known, [&](std::string_view each) { return std::ranges::is_permutation(each, name); });
@@ -17,7 +19,7 @@ std::string suggestion_for(std::string_view name, const std::vector<std::string_
   return meant ? fmt::format("; is {} meant?", *meant) : "";
 }
 
-// The first line of the family for each name.
+// For each name in brackets other than DEFAULT, the first setting of the family that has it.
 std::vector<const Setting*> first_lines_of(std::string_view family, const Config& config) {
   std::vector<const Setting*> lines;
   std::set<std::string_view> seen{default_name.view()};

@@ -5,11 +5,13 @@
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
 
-// All the names in one text, so that thousands of expressions need not each be tried on thousands of nodes.
+// Finds the nodes whose names contain some text, by searching one concatenation of all the names. This avoids trying
+// thousands of expressions on each of thousands of nodes.
 class NameSearch {
  public:
   explicit NameSearch(const NodeList& nodes) : nodes_{nodes} {
@@ -32,7 +34,7 @@ class NameSearch {
  private:
   const NodeList& nodes_;
   std::string text_;
-  std::vector<std::size_t> ends_;
+  std::vector<std::size_t> ends_;  // the offset in text_ just past each node's name
 };
 
 void check_expression(const std::string& text, const ConfigLocation& origin, bool anchored, const NameSearch& names,

@@ -1,13 +1,15 @@
-// Checks a configuration against the nodes that it will meet.
+// Checks the node names and expressions in maui.cfg against the nodes that the resource manager reports.
 #pragma once
 
-#include "config/config.hpp"
 #include "config/diagnostic.hpp"
 #include "model/snapshot.hpp"
 
 namespace lanai {
 
-// Where the node expressions match nothing, or fewer nodes than they did in Maui.
+struct Config;
+
+// Warns of a NODECFG for a node that does not exist, and of a HOSTLIST expression that matches no node, or fewer nodes
+// than it did in Maui (which also matched parts of names).
 Diagnostics check_node_expressions(const Config& config, const NodeList& nodes);
 
 }  // namespace lanai

@@ -1,6 +1,8 @@
-// What NODECFG and the node parameters say.
+// The parts of Config about nodes: what NODECFG sets for each node, how nodes are chosen for a job, and how their free
+// resources are counted. sched/policy/inventory.hpp combines these with the nodes that are reported.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -9,11 +11,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/keywords.hpp"
 #include "model/config_location.hpp"
 #include "model/job_constraints.hpp"
 
 namespace lanai {
 
+// A property of a node that can appear in the formula PRIORITYF, by which nodes are ranked for a job.
 enum class NodeTerm : std::uint8_t {
   procs,
   memory,
@@ -25,97 +29,122 @@ enum class NodeTerm : std::uint8_t {
   free_disk,
   load,
   jobs,
-  usage,
+  usage,  // the percentage of the node's processors that are in use
   speed,
   priority,
-  preferred,
-  affinity,
+  preferred,  // the node has a feature that the job prefers
+  affinity,   // the job is attracted to or repelled by a reservation on the node
 };
-// In that order.
-inline constexpr std::array<std::string_view, 15> node_term_words{
-    "CPROCS", "CMEM",     "CSWAP", "CDISK", "APROCS",   "AMEM", "ASWAP",      "ADISK",
-    "LOAD",   "JOBCOUNT", "USAGE", "SPEED", "PRIORITY", "PREF", "RESAFFINITY"};
+inline constexpr auto node_terms = [] {
+  using enum NodeTerm;
+  return std::to_array<Keyword<NodeTerm>>({{"CPROCS", procs},
+                                           {"CMEM", memory},
+                                           {"CSWAP", swap},
+                                           {"CDISK", disk},
+                                           {"APROCS", free_procs},
+                                           {"AMEM", free_memory},
+                                           {"ASWAP", free_swap},
+                                           {"ADISK", free_disk},
+                                           {"LOAD", load},
+                                           {"JOBCOUNT", jobs},
+                                           {"USAGE", usage},
+                                           {"SPEED", speed},
+                                           {"PRIORITY", priority},
+                                           {"PREF", preferred},
+                                           {"RESAFFINITY", affinity}});
+}();
+static_assert(has_row_for_each(node_terms, &Keyword<NodeTerm>::meaning, NodeTerm::affinity));
 
-// PRIORITYF, as a coefficient for each term.
+// PRIORITYF: a node's rank is the sum over all terms of coefficient x the node's value.
 struct NodeFormula {
   double& operator[](NodeTerm term) { return coefficients.at(static_cast<std::size_t>(term)); }
   double operator[](NodeTerm term) const { return coefficients.at(static_cast<std::size_t>(term)); }
 
-  std::array<double, node_term_words.size()> coefficients{};
+  std::array<double, node_terms.size()> coefficients{};
 };
 
-// On what runs on one node.
+// A limit on the jobs or processors in use on one node, such as NODECFG MAXJOBPERUSER.
 struct NodeLimit {
+  // Which of the node's jobs are counted together.
   enum class Of : std::uint8_t { all, each_user, each_group, one_class, one_job };
 
   Of of = Of::all;
-  bool in_jobs = false;  // else in processors
-  bool in_percent = false;
-  Name queue;
-  Sourced<double> most;
+  bool in_jobs = false;     // the limit counts jobs; if false, processors
+  bool in_percent = false;  // the limit is a percentage of the node; only for Of::one_job
+  Name queue;               // the class, for Of::one_class
+  Sourced<double> most;     // the limit itself
 
-  [[nodiscard]] bool is_about_the_same(const NodeLimit& other) const {
+  [[nodiscard]] bool limits_same_thing(const NodeLimit& other) const {
     return of == other.of && in_jobs == other.in_jobs && queue == other.queue;
   }
 };
 
+// What NODECFG sets for one node, or for [DEFAULT]. A nullopt is not set.
 struct NodePolicy {
-  ConfigLocation origin;  // of its first line
+  ConfigLocation origin;  // the first line that names the node
   std::optional<Name> partition;
-  std::optional<Name> type;
-  std::optional<double> speed;
-  std::optional<Amount> proc_speed;
+  std::optional<Name> type;          // NODETYPE, which the allocation manager is told
+  std::optional<double> speed;       // relative to 1
+  std::optional<Amount> proc_speed;  // in MHz
   std::optional<std::int64_t> priority;
   std::optional<NodeFormula> formula;
-  std::optional<Amount> free_disk;
-  std::optional<std::int64_t> frame;
-  std::optional<std::int64_t> slot;
+  std::optional<Amount> free_disk;    // RADISK, in bytes
+  std::optional<std::int64_t> frame;  // the row in which showstate draws the node
+  std::optional<std::int64_t> slot;   // the position in that row
   Maybe<double> max_load;
-  std::vector<Name> features;
-  std::map<Name, Sourced<Amount>> resources;  // generic ones, and sizes that stand in for those reported
+  std::vector<Name> features;                 // added to those reported
+  std::map<Name, Sourced<Amount>> resources;  // generic resources (GRES), and sizes that replace those reported
   std::vector<NodeLimit> limits;
 };
 
+// NODEACCESSPOLICY: what may share a node, from the least to the most exclusive.
 enum class NodeAccess : std::uint8_t { shared, single_user, single_job, single_task };
+// NODEAVAILABILITYPOLICY: a resource counts as taken by what jobs requested (dedicated), by what the node measures
+// (utilised), or by both (combined).
 enum class Availability : std::uint8_t { combined, dedicated, utilised };
+// NODESETPRIORITYTYPE: which node set is chosen when several can hold the job.
 enum class SetChoice : std::uint8_t { min_loss, best_fit, worst_fit, best_resource };
 
+// A node set is a group of nodes that share a feature, a processor speed or a memory size. A job can be kept in one.
 struct NodeSetConfig {
   Sourced<NodeSetRule> rule;
   SetChoice choice = SetChoice::min_loss;
-  double tolerance = 0;
-  bool binding = false;
+  double tolerance = 0;  // the fraction by which speeds or sizes in a set may exceed its smallest
+  bool binding = false;  // if false, a job that fits no set may run outside the sets
 };
 
 struct NodeConfig {
-  std::map<Name, NodePolicy> named;  // each with what it leaves unset taken from the defaults
-  NodePolicy defaults;
-  std::map<Name, Sourced<Amount>> licences;  // NODECFG[GLOBAL]
+  std::map<Name, NodePolicy> named;          // by node; what a node's policy leaves unset is filled in from `defaults`
+  NodePolicy defaults;                       // NODECFG[DEFAULT]
+  std::map<Name, Sourced<Amount>> licences;  // NODECFG[GLOBAL] GRES: resources counted for the whole cluster
+  // A node feature that begins with one of these prefixes gives the node's partition, processor speed or type.
   std::string partition_header;
   std::string speed_header;
   std::string type_header;
 
-  NodeOrder order = NodeOrder::last_available;
-  std::map<Name, NodeOrder> order_in_partition;
+  NodeOrder order = NodeOrder::last_available;   // NODEALLOCATIONPOLICY
+  std::map<Name, NodeOrder> order_in_partition;  // overrides `order`, by partition
   NodeSetConfig sets;
   Sourced<NodeAccess> access;
-  bool count_node_seconds = false;
-  bool scale_walltime = false;
+  bool count_node_seconds = false;  // NODEALLOCMAXPS
+  bool scale_walltime = false;      // USEMACHINESPEED: divide a job's walltime by its nodes' speed
   Sourced<bool> multi_node_jobs{true, {}};
 
   std::map<Name, Sourced<Availability>> availability;  // by resource
-  double untracked_load_factor = 1.2;
-  bool load_limits_procs = false;  // else MAXLOAD closes the node
-  double proc_overcommit = 1;
-  double memory_overcommit = 1;
+  double untracked_load_factor = 1.2;  // processors deducted per unit of load that no known job explains
+  bool load_limits_procs = false;      // MAXLOAD reduces the processors on offer; if false, it closes the node
+  double proc_overcommit = 1;          // multiplies each node's processors
+  double memory_overcommit = 1;        // multiplies each node's memory and swap
 
   [[nodiscard]] Availability availability_of(Name resource) const {
     const auto entry = availability.find(resource);
     return entry != availability.end() ? entry->second.value : Availability::combined;
   }
+  // Whether `test` is true of the default policy or of any node's.
   [[nodiscard]] bool any_policy(const auto& test) const {
     return test(defaults) || std::ranges::any_of(named, [&](const auto& entry) { return test(entry.second); });
   }
+  // Whether any node's PRIORITYF uses the term.
   [[nodiscard]] bool has_term(NodeTerm term) const {
     return any_policy([&](const NodePolicy& policy) { return policy.formula && (*policy.formula)[term] != 0; });
   }

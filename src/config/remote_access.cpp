@@ -2,11 +2,12 @@
 
 #include "base/os/deadline_call.hpp"
 #include "base/os/munge.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
 
-// Empty if it answers.
+// Why munged cannot be used; empty if it works.
 std::string munge_fault(const std::string& socket) {
   try {
     call_before({SteadyClock::now() + Seconds{2}}, [socket] { return munge::encode("", socket); });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 

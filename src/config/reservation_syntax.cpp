@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "base/keywords.hpp"
 #include "base/pattern.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
@@ -11,7 +12,7 @@
 namespace lanai {
 namespace {
 
-// Returns the entry without its marks.
+// Sets the entry's rule and affinity from the marks before and after the word, and returns the word without them.
 std::string_view take_marks(std::string_view word, AccessEntry& entry) {
   using enum AccessEntry::Rule;
   if (word.starts_with('!')) {
@@ -35,7 +36,7 @@ Amount parse_overlap(std::string_view text) {
 
 }  // namespace
 
-// A comma inside braces belongs to its expression.
+// A comma inside braces, as in {1,2}, is part of the expression.
 std::vector<std::string> parse_node_expressions(std::string_view text) {
   std::vector<std::string> expressions(1);
   bool in_braces = false;
@@ -94,13 +95,17 @@ Resources parse_task(std::string_view text) {
 }
 
 std::vector<std::string> add_reservation_flags(std::string_view text, FlagSet<ReservationFlag>& flags) {
-  // In the order of ReservationFlag.
-  constexpr std::array<std::string_view, 6> words{"BYNAME",    "OWNERPREEMPT", "SPACEFLEX", "DEDICATEDRESOURCE",
-                                                  "PREEMPTEE", "SINGLEUSE"};
+  using enum ReservationFlag;
+  constexpr auto keywords = std::to_array<Keyword<ReservationFlag>>({{"BYNAME", by_name},
+                                                                     {"OWNERPREEMPT", owner_preempts},
+                                                                     {"SPACEFLEX", space_flex},
+                                                                     {"DEDICATEDRESOURCE", dedicated},
+                                                                     {"PREEMPTEE", preemptee},
+                                                                     {"SINGLEUSE", single_use}});
   std::vector<std::string> others;
   for (const auto word : split(text, ",:|+; ")) {
-    if (const auto* const found = std::ranges::find(words, upper(word)); found != words.end()) {
-      flags.add(static_cast<ReservationFlag>(found - words.begin()));
+    if (const auto flag = meaning_of(keywords, upper(word))) {
+      flags.add(*flag);
     } else {
       others.emplace_back(word);
     }

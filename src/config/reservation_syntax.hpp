@@ -1,4 +1,5 @@
-// How the parts of a reservation are written, in SRCFG and for setres alike. All of these throw Error.
+// Parsers for the parts of a reservation's definition, which SRCFG in maui.cfg and the `setres` command write alike.
+// They throw Error if the text is malformed.
 #pragma once
 
 #include <string>
@@ -9,13 +10,14 @@
 
 namespace lanai {
 
-// node0[1-4],gpu[0-9]{1,2}
+// Splits a host list, such as node0[1-4],gpu[0-9]{1,2}, into its node expressions, and checks each.
 std::vector<std::string> parse_node_expressions(std::string_view text);
-// alice,!bob,carol- as copies of `kind`, each with its own name or number and its suffix.
+// Parses an access list, such as alice,!bob,carol-, and appends its entries to `access`. Each entry is a copy of `kind`
+// with its own name or number, and with the rule or affinity that its marks (* ! = -) select.
 void add_access_entries(std::string_view text, AccessEntry kind, std::vector<AccessEntry>& access);
-// PROCS:2;MEM:512, or with = for the colons. Empty for a whole node.
+// Parses the resources of one task, such as PROCS:2;MEM:512 or PROCS=2. An empty result means a whole node.
 Resources parse_task(std::string_view text);
-// Returns the words that mean nothing here.
+// Adds the flags that the text names, such as BYNAME,SPACEFLEX. Returns the words that are not flags.
 std::vector<std::string> add_reservation_flags(std::string_view text, FlagSet<ReservationFlag>& flags);
 
 }  // namespace lanai

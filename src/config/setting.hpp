@@ -1,4 +1,6 @@
-// One NAME value, or one ATTRIBUTE=value of a family's line, before it has a meaning.
+// Setting: one assignment in maui.cfg as text, before it is interpreted. It is either a plain `NAME value` line, or one
+// ATTRIBUTE=value word of a family's line. A family is a parameter that takes attributes, as in USERCFG[alice]
+// MAXJOB=2.
 #pragma once
 
 #include <cstdint>
@@ -8,31 +10,34 @@
 
 namespace lanai {
 
-// Stands for the file in the ConfigLocation of what that command has set.
+// The file name in the ConfigLocation of a setting that the `changeparam` command has made.
 inline const Name changeparam_file{"changeparam"};
 
+// Shown in place of a secret.
 inline constexpr std::string_view hidden_value = "[HIDDEN]";
 
 struct Setting {
-  // Maui 3.0 spreads a limit over three parameters.
+  // Which part of a limit the setting gives. Maui 3.0 has separate parameters for the soft value, the hard value and an
+  // on/off switch. Every other setting is `whole`.
   enum class Part : std::uint8_t { whole, soft, hard, on_off };
 
   std::string name;       // in upper case: DEFERTIME, USERCFG
   std::string index;      // alice, of USERCFG[alice]
-  std::string attribute;  // in upper case: MAXJOB
+  std::string attribute;  // in upper case: MAXJOB; empty for a plain parameter
   std::string qualifier;  // USER, of MAXJOB[USER]
   std::string value;
-  std::string label;  // how a message names it: as written, without the value
+  std::string label;  // the setting as written, without its value, for use in messages
   ConfigLocation origin;
-  std::string misspelling;  // why Maui skipped it, if it did: "its lower-case letters"
-  bool old_name = false;
+  std::string misspelling;  // why Maui would have skipped the line, such as "its lower-case letters"; or empty
+  bool old_name = false;    // it was written under a Maui 3.0 name, which has been translated
   Part part = Part::whole;
-  bool switched_off = false;  // by the MAX...POLICY line that goes with it
+  bool switched_off = false;  // a Maui 3.0 limit whose MAX...POLICY line is OFF
 
-  // Its name in the table of parameters: DEFERTIME, USERCFG.MAXJOB.
+  // The setting's key in the table of parameters, such as DEFERTIME or USERCFG.MAXJOB.
   [[nodiscard]] std::string key() const { return attribute.empty() ? name : name + "." + attribute; }
-  [[nodiscard]] bool is_secret() const { return attribute == "CSKEY" || attribute == "WEBHOOK"; }
-  // For a plain parameter: whether it is about no partition in particular.
+  // Whether the value is a key or the like, which must never be shown.
+  [[nodiscard]] bool is_secret() const;
+  // For a plain parameter: whether it applies to all partitions, and not only to one that its index names.
   [[nodiscard]] bool is_global() const { return index.empty() || index == "0" || index == "ALL" || index == "DEFAULT"; }
 };
 

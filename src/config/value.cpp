@@ -11,12 +11,13 @@
 namespace lanai {
 namespace {
 
-// Words that real files carry, from Maui's own sample and guide, which Maui never knew.
+// Keywords that occur in real sites' files, because Maui's own sample and guide use them, but that Maui never accepted.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 3> misspelt_words{
     {{"PSDEDICATED", "DEDICATEDPS"}, {"PSUTILIZED", "UTILIZEDPS"}, {"PESDEDICATED", "DEDICATEDPES"}}};
 
 bool is_among(std::string_view word, std::string_view words) { return std::ranges::count(split(words), word) > 0; }
 
+// Reads 30s, 90m, 1h or 2d.
 std::optional<Seconds> parse_duration_with_unit(std::string_view text) {
   constexpr std::string_view units = "SMHD";
   constexpr std::array<std::int64_t, 4> seconds{1, 60, 3600, 86400};
@@ -80,6 +81,7 @@ std::vector<Name> Value::names() const {
   return result;
 }
 
+// Reads a number as C's strtol does for Maui: 0x begins a hexadecimal number, and 0 an octal one. "10.0" is also taken.
 std::int64_t Value::parse_c_integer(std::string_view text) const {
   const bool negative = text.starts_with('-');
   auto digits = text.substr(negative || text.starts_with('+') ? 1 : 0);
@@ -104,13 +106,15 @@ std::int64_t Value::parse_c_integer(std::string_view text) const {
   return negative ? -number : number;
 }
 
-std::int64_t Value::integer(std::int64_t least, std::int64_t most) {
+std::int64_t Value::integer(std::int64_t minimum, std::int64_t maximum) {
   const auto number = parse_c_integer(word());
   if (number == -1 && setting_.attribute.empty()) {
     refuse(Severity::warning, "-1 has no effect, as in Maui, which takes it for an unreadable number");
   }
-  if (number < least) refuse(Severity::error, fmt::format("{} is below the least possible value, {}", number, least));
-  if (number > most) refuse(Severity::error, fmt::format("{} is above the largest possible value, {}", number, most));
+  if (number < minimum)
+    refuse(Severity::error, fmt::format("{} is below the least possible value, {}", number, minimum));
+  if (number > maximum)
+    refuse(Severity::error, fmt::format("{} is above the largest possible value, {}", number, maximum));
   return number;
 }
 
@@ -137,11 +141,11 @@ Seconds Value::duration_in(std::string_view text) const {
   return *duration;
 }
 
-Seconds Value::duration(Seconds least) {
+Seconds Value::duration(Seconds minimum) {
   const auto text = word();
   const auto result = duration_in(text);
-  if (result >= least) return result;
-  refuse(Severity::error, fmt::format("{} is below the least possible value, {} s", text, least.count()));
+  if (result >= minimum) return result;
+  refuse(Severity::error, fmt::format("{} is below the least possible value, {} s", text, minimum.count()));
 }
 
 bool Value::boolean() {
@@ -203,8 +207,8 @@ std::string Value::keyword(std::string_view known, std::string_view text) {
     return spelling;
   }
   const auto words = split(known);
-  const auto* const slip = std::ranges::find(misspelt_words, spelling, [](const auto& entry) { return entry.first; });
-  const auto meant = slip != misspelt_words.end() ? slip->second : nearest(spelling, words);
+  const auto* const wrong = std::ranges::find(misspelt_words, spelling, [](const auto& entry) { return entry.first; });
+  const auto meant = wrong != misspelt_words.end() ? wrong->second : nearest(spelling, words);
   const auto advice = meant ? fmt::format("the working spelling is {}", *meant)
                             : fmt::format("the choices are {}", join({words.begin(), words.end()}, ", "));
   refuse(Severity::warning, fmt::format("'{}' is unknown and has no effect, as in Maui; {}", text, advice));

@@ -155,8 +155,7 @@ const std::vector<JobIndex>& View::unpreemptible_jobs() const {
 }
 
 const Inventory& View::inventory() const {
-  std::call_once(inventory_built_,
-                 [this] { inventory_ = std::make_unique<const Inventory>(cluster_->shared_nodes(), *config_); });
+  std::call_once(inventory_built_, [this] { inventory_ = std::make_unique<const Inventory>(*cluster_, *config_); });
   return *inventory_;
 }
 

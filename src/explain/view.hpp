@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "config/config.hpp"
 #include "sched/fit_diagnosis.hpp"
 #include "sched/forecast.hpp"
 

@@ -124,10 +124,11 @@ RejectionCounts FitDiagnosis::count_worst_part(JobIndex job, const Layout& layou
 std::optional<RejectionCounts::Licence> FitDiagnosis::scarce_licence(const Shape& shape, Seconds duration) const {
   Amounts free(shape.licences.size());
   occupancy_.licences().least_free(0, {plan_.now, plan_.now + duration}, free);
-  auto licence = config_.nodes.licences.begin();
-  for (std::size_t index = 0; index < free.size(); ++index, ++licence) {
+  const auto licences = node_table_.inventory().resources().cluster_wide();
+  for (std::size_t index = 0; index < free.size(); ++index) {
     const Amount left = std::max<Amount>(free[index], 0);
-    if (shape.licences[index] > left) return RejectionCounts::Licence{licence->first, shape.licences[index], left};
+    if (shape.licences[index] > left)
+      return RejectionCounts::Licence{licences[index].name, shape.licences[index], left};
   }
   return std::nullopt;
 }

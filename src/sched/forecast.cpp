@@ -1,4 +1,5 @@
 #include "sched/forecast.hpp"
+#include "config/config.hpp"
 
 #include <algorithm>
 

@@ -22,10 +22,10 @@ Plan run_pass(Planner planner) {
 
 }  // namespace
 
-// Everything that is kept between passes. It is rebuilt when the list of nodes changes.
+// Everything that is kept between passes. It is rebuilt when the list of nodes or a cluster-wide capacity changes.
 struct Scheduler::Caches {
   Caches(const Snapshot& cluster, const Config& config)
-      : inventory{cluster.shared_nodes(), config}, reservation_manager{config, inventory} {}
+      : inventory{cluster, config}, reservation_manager{config, inventory} {}
 
   Inventory inventory;
   ReservationManager reservation_manager;

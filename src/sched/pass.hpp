@@ -5,10 +5,11 @@
 
 #include <memory>
 
-#include "config/config.hpp"
 #include "model/plan.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // Keeps a PassCache between passes. The Plan always equals the one that a new Scheduler would return; it is only
 // computed faster when the Snapshot shares node and job objects with the previous one.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/prefetch.hpp"
+#include "config/config.hpp"
 #include "sched/policy/prediction.hpp"
 
 namespace lanai {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "config/config.hpp"
 #include "sched/preemption.hpp"
 
 namespace lanai {

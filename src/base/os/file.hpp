@@ -1,4 +1,4 @@
-// Files and file descriptors.
+// Reading and writing files, with errors that name the file; and Descriptor, which owns a file descriptor.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +14,7 @@ namespace lanai {
 
 using Path = std::filesystem::path;
 
+// Owns a file descriptor, and closes it on destruction. Converts to false when it has none.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -32,14 +33,14 @@ class Descriptor {
   int number_ = -1;
 };
 
-// Invalid on failure, with errno set.
+// Calls open(2), adding O_CLOEXEC. On failure the Descriptor is empty and errno is set.
 Descriptor open_file(const Path& path, int flags, unsigned mode = 0);
 
 // Reads a file piece by piece. Throws Error, naming the file.
 class FileReader {
  public:
   explicit FileReader(const Path& path);
-  // Appends the next piece; false at the end of the file.
+  // Appends up to 64 KB of the file to `text`. Returns false at the end of the file.
   bool append_to(std::string& text);
 
  private:
@@ -47,20 +48,21 @@ class FileReader {
   Descriptor file_;
 };
 
-// Throws Error, naming the file, if it cannot be read or holds more than `max_bytes`.
+// The file's exact bytes. Throws Error, naming the file, if it cannot be read or holds more than `max_bytes`.
 std::string read_file(const Path& path, std::size_t max_bytes);
-// Nothing if there is no such file. Throws Error, naming it, if that cannot be told.
+// The file's modification time, or nullopt if it does not exist. Throws Error on any other failure.
 std::optional<Instant> time_written(const Path& path);
-// If it fails, errno says why.
+// Writes all of the text. On failure, returns false with errno set.
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
-// These throw Error, naming the file. The first changes nothing.
+// Throws Error if the file could not be written or created. Changes nothing.
 void require_writable(const Path& path);
+// Creates or replaces the file. Throws Error, naming the file.
 void write_file(const Path& path, std::string_view text);
-// Throws Error if the standard output cannot take what has been printed.
+// Flushes the standard output. Throws Error if that fails, as on a full disk.
 void flush_output();
 
 inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-// Throws Error, naming the file, if its first bytes show it to be UTF-16 or compressed.
+// Throws Error, naming the file, if `start`, the file's first bytes, shows it to be UTF-16, binary or compressed.
 void require_plain_text(std::string_view start, const Path& path);
 
 }  // namespace lanai

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "base/contains.hpp"
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 
@@ -23,8 +23,8 @@ namespace lanai {
 
 namespace {
 
-// A look-up cannot be interrupted, so it has a thread of its own. Callers share one that is under way, so that a name
-// service that hangs costs one thread for each question.
+// Runs `ask` on a thread of its own, because a name-service call cannot be interrupted. Callers with the same
+// `question` share a look-up that is under way, so a hung name service costs only one thread per distinct question.
 std::string look_up(const std::string& question, std::function<std::string()> ask) {
   struct Pending {
     std::shared_future<std::string> answer;

@@ -1,4 +1,4 @@
-// What the operating system says about this host, its users and this process.
+// Questions to the operating system about this host's name, its users and groups, and this process's environment.
 #pragma once
 
 #include <sys/types.h>
@@ -11,21 +11,21 @@
 namespace lanai {
 
 std::string local_host_name();
-// The look-ups of users, groups and hosts throw Timeout after this long.
+// A look-up of a user, a group or a host throws Timeout (base/os/deadline.hpp) after this long.
 inline constexpr std::chrono::seconds longest_lookup{5};
 
-// The login name, or the number when the user has none.
+// The user's login name, or the uid in decimal if there is no such user.
 std::string user_name(uid_t uid);
-// The name of the user's own group. Empty for a user who is not known here.
+// The name of the user's primary group, or its number if it has no name. Empty if this host does not know the user.
 std::string group_of(const std::string& user);
 bool group_exists(const std::string& name);
-// Whether a name or an address means this host.
+// Whether `host` is localhost, 127.0.0.1 or this host's name. Makes no look-up.
 bool is_local_host(std::string_view host);
-// Whether the name stands for that numeric address.
+// Whether `host` resolves to the numeric IPv4 `address`.
 bool has_address(const std::string& host, std::string_view address);
-// Empty when the variable is not set.
+// The value of an environment variable; empty if it is not set.
 std::string environment(const char* variable);
-// The same, but for `changes`, which are NAME=value.
+// The value that the variable would have after applying `changes`, each of the form NAME=value.
 std::string environment(const char* variable, const std::vector<std::string>& changes);
 
 }  // namespace lanai

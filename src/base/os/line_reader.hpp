@@ -1,4 +1,4 @@
-// Reads a text file of any size line by line, whether it is plain or gzipped.
+// LineReader reads a plain or gzipped text file of any size line by line. It is used for workload logs and dumps.
 #pragma once
 
 #include <cstddef>
@@ -17,14 +17,16 @@ class LineReader {
  public:
   static constexpr std::size_t max_line_bytes = std::size_t{1} << 24U;
 
-  // Throws Error, naming the file.
+  // Throws Error, naming the file, if it cannot be read or is not text.
   explicit LineReader(const Path& path);
 
-  // Without its LF, CRLF or CR, and valid until the next call. Throws Error, with the place, if the file is damaged.
+  // The next line without its LF, CRLF or CR, or nullopt at the end of the file. The view is valid until the next call.
+  // Throws Error, with the file and line, if the gzip data is damaged or the line is longer than max_line_bytes.
   std::optional<std::string_view> next();
 
-  // Of the line that was last returned: "jobs.swf:17".
+  // The file and number of the line that next() last returned, such as "jobs.swf:17".
   [[nodiscard]] std::string place() const { return place_of(number_); }
+  // Whether that line had a line ending. If it had none, the file may be truncated.
   [[nodiscard]] bool line_was_ended() const { return ended_; }
 
  private:
@@ -34,10 +36,10 @@ class LineReader {
   Path path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string buffer_;
-  std::size_t position_ = 0;
-  std::size_t number_ = 0;
+  std::size_t position_ = 0;  // of the first unread byte in buffer_
+  std::size_t number_ = 0;    // of the line last returned, from 1
   bool ended_ = true;
-  bool after_cr_ = false;
+  bool after_cr_ = false;  // the last line ended in CR, so an LF that follows belongs to it
 };
 
 }  // namespace lanai

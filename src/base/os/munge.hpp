@@ -1,4 +1,5 @@
-// MUNGE credentials, by which one host vouches for a user to another.
+// Makes and checks MUNGE credentials through the local munged. A credential proves a user's uid to another host. Remote
+// commands use one for each request to the daemon, and the TORQUE adapter can log in with one.
 #pragma once
 
 #include <sys/types.h>
@@ -9,16 +10,18 @@
 namespace lanai::munge {
 
 struct Credential {
-  uid_t user = 0;
+  uid_t user = 0;  // the user who made the credential
   std::string payload;
 };
 
-// `socket` is munged's, or empty for the usual one. These throw Error, in munged's own words.
+// Makes a credential for this process's user that carries `payload`. `socket` is the path of munged's socket, or empty
+// for the default. Throws Error with MUNGE's own message.
 std::string encode(std::string_view payload, const std::string& socket);
-// munged takes each credential only once.
+// Checks a credential. Throws Error if it is invalid, has expired or has been decoded before.
 Credential decode(const std::string& text, const std::string& socket);
 
-// What the credential of an API request carries, so that it is good for that request to that daemon alone.
+// The payload for the credential of an API request. It holds the daemon's identity (`realm`), the HTTP method and
+// target, and the body's SHA-256, so that the credential cannot be used for another request or another daemon.
 std::string request_payload(std::string_view realm, std::string_view method, std::string_view target,
                             std::string_view body);
 

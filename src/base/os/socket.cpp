@@ -5,7 +5,6 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -55,7 +54,7 @@ sockaddr_un unix_address(const ShortSocketPath& path) {
   return address;
 }
 
-// Null if the text is not one.
+// Null if the text is not a numeric IPv4 or IPv6 address.
 std::unique_ptr<addrinfo, void (*)(addrinfo*)> numeric_address(const std::string& text, std::uint16_t port) {
   addrinfo hints{};
   hints.ai_flags = AI_NUMERICHOST;
@@ -65,7 +64,7 @@ std::unique_ptr<addrinfo, void (*)(addrinfo*)> numeric_address(const std::string
   return {fault == 0 ? found : nullptr, ::freeaddrinfo};
 }
 
-// IPv4 alone, as pbs_server listens on nothing else.
+// Looks up only IPv4 addresses, because pbs_server listens only on IPv4.
 std::vector<sockaddr_in> resolve(const std::string& host, std::uint16_t port) {
   addrinfo hints{};
   hints.ai_family = AF_INET;
@@ -95,30 +94,6 @@ int connect_to(const Descriptor& socket, const Address& address, Deadline deadli
 }
 
 }  // namespace
-
-EventFd::EventFd() : event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
-  if (!event_) throw Error{"cannot create an eventfd: {}", errno_text()};
-}
-
-void EventFd::ring() const { ::eventfd_write(event_.get(), 1); }
-
-void EventFd::silence() const {
-  eventfd_t rings = 0;
-  ::eventfd_read(event_.get(), &rings);
-}
-
-void wait_for(int descriptor, short events, Deadline deadline) {
-  std::array<pollfd, 2> watched{
-      {{descriptor, events, 0}, {deadline.stop != nullptr ? deadline.stop->descriptor() : -1, POLLIN, 0}}};
-  while (true) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline.at - SteadyClock::now()).count();
-    if (left <= 0) throw Timeout{"no answer in time"};
-    const int ready = ::poll(watched.data(), watched.size(), static_cast<int>(std::min<std::int64_t>(left, 60'000)));
-    if (ready < 0 && errno != EINTR) throw TransportError{"cannot wait: {}", errno_text()};
-    if (watched[1].revents != 0) throw Timeout{"stopped while waiting"};
-    if (ready > 0) return;
-  }
-}
 
 Socket Socket::connect_tcp(const std::string& host, std::uint16_t port, LocalPort local, Deadline deadline) {
   int fault = 0;
@@ -180,11 +155,11 @@ Descriptor listen_tcp(std::uint16_t port) {
 }
 
 Descriptor listen_tcp(const std::string& address, std::uint16_t port) {
-  const auto place = numeric_address(address, port);
-  if (!place) throw Error{"'{}' is not an address", address};
-  auto socket = new_socket(place->ai_family);
+  const auto parsed = numeric_address(address, port);
+  if (!parsed) throw Error{"'{}' is not an address", address};
+  auto socket = new_socket(parsed->ai_family);
   switch_on(socket, SOL_SOCKET, SO_REUSEADDR);
-  if (::bind(socket.get(), place->ai_addr, place->ai_addrlen) != 0 || ::listen(socket.get(), SOMAXCONN) != 0)
+  if (::bind(socket.get(), parsed->ai_addr, parsed->ai_addrlen) != 0 || ::listen(socket.get(), SOMAXCONN) != 0)
     throw Error{"cannot listen on port {} of {}: {}", port, address, errno_text()};
   return socket;
 }

@@ -1,4 +1,5 @@
-// Stream sockets on which no call can block past its deadline.
+// TCP and Unix stream sockets: Socket for a client's connection, on which no call blocks past its deadline, and the
+// listen_ functions for the daemon's listening sockets.
 #pragma once
 
 #include <cstdint>
@@ -6,65 +7,25 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.hpp"
+#include "base/os/deadline.hpp"
 #include "base/os/file.hpp"
-#include "base/time.hpp"
 
 namespace lanai {
 
-// The peer could not be reached, went away, or said something out of turn. The connection is useless afterwards.
-class TransportError : public Error {
- public:
-  using Error::Error;
-};
-
-class Timeout : public TransportError {
- public:
-  using TransportError::TransportError;
-};
-
-// From any thread, it wakes those that poll its descriptor, until it is silenced.
-class EventFd {
- public:
-  EventFd();
-  void ring() const;
-  void silence() const;
-  [[nodiscard]] int descriptor() const { return event_.get(); }
-
- private:
-  Descriptor event_;
-};
-
-// Once raised, from any thread, it ends every present and future wait that watches it.
-class StopFlag {
- public:
-  void raise() const { bell_.ring(); }
-  [[nodiscard]] int descriptor() const { return bell_.descriptor(); }
-
- private:
-  EventFd bell_;
-};
-
-struct Deadline {
-  SteadyTime at;
-  const StopFlag* stop = nullptr;
-};
-
-// Waits for poll(2) events. Throws Timeout at the deadline or on its stop flag.
-void wait_for(int descriptor, short events, Deadline deadline);
-
+// Connecting, sending and receiving throw TransportError on failure, and Timeout at the deadline.
 class Socket {
  public:
+  // A reserved port is one below 1024. Only root can bind one, so some servers take it as proof of identity.
   enum class LocalPort : std::uint8_t { any, reserved };
 
-  // These throw TransportError.
   static Socket connect_tcp(const std::string& host, std::uint16_t port, LocalPort local, Deadline deadline);
   static Socket connect_unix(const Path& path, Deadline deadline);
   void send(std::string_view bytes, Deadline deadline) const;
-  // Returns at least one byte.
+  // Fills part of the buffer, and returns the number of bytes, which is at least 1. Throws if the peer has closed.
   [[nodiscard]] std::size_t receive(std::span<char> buffer, Deadline deadline) const;
 
-  // True when the peer has closed, or has sent bytes that nobody asked for.
+  // Whether a receive would return at once. On an idle connection, true means that the peer has closed it or has sent
+  // unexpected bytes.
   [[nodiscard]] bool has_input() const;
   [[nodiscard]] std::uint16_t local_port() const;
 
@@ -73,15 +34,17 @@ class Socket {
   Descriptor descriptor_;
 };
 
-// These throw Error.
-Descriptor listen_tcp(std::uint16_t port);
-Descriptor listen_tcp(const std::string& address, std::uint16_t port);  // IPv4 or IPv6, in numbers
+// The listen_ functions return a non-blocking listening socket, or throw Error.
+Descriptor listen_tcp(std::uint16_t port);                              // on all IPv4 addresses
+Descriptor listen_tcp(const std::string& address, std::uint16_t port);  // on one numeric IPv4 or IPv6 address
 Descriptor listen_unix(const Path& path);
+// Whether the text is a numeric IPv4 or IPv6 address.
 bool is_numeric_address(const std::string& text);
-// Whether some program on this host listens on the port. Nothing is sent to it.
+// Whether a program on this host listens on the port. This is tested by binding, so that program sees nothing.
 bool tcp_port_in_use(std::uint16_t port);
 
-// A way to a Unix socket that fits sockaddr_un however deep its folder lies.
+// A path to a Unix socket that fits the 108 bytes of sockaddr_un. A longer path is replaced by one through
+// /proc/self/fd, which is valid while this object exists.
 class ShortSocketPath {
  public:
   explicit ShortSocketPath(const Path& path);

@@ -14,7 +14,7 @@
 namespace lanai {
 namespace {
 
-constexpr std::size_t most_output = std::size_t{2} << 30U;
+constexpr std::size_t max_output_bytes = std::size_t{2} << 30U;
 
 struct Pipe {
   Pipe() {
@@ -49,8 +49,8 @@ std::vector<std::string> whole_environment(const std::vector<std::string>& chang
   return variables;
 }
 
-// By the PATH that the child will have.
-std::string located(const std::string& program, const std::vector<std::string>& variables) {
+// The program's path, searched for in the PATH that the child will have.
+std::string find_program(const std::string& program, const std::vector<std::string>& variables) {
   const auto path = std::ranges::find_if(variables, [](const std::string& each) { return each.starts_with("PATH="); });
   if (program.find('/') != std::string::npos) return program;
   for (const auto folder : split(path != variables.end() ? cut(*path, "=").second : "/usr/bin:/bin", ":")) {
@@ -64,7 +64,7 @@ pid_t spawn(const CommandLine& command, std::array<int, 3> streams) {
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   auto words = command.words;
   auto variables = whole_environment(command.environment);
-  const auto program = located(words.front(), variables);
+  const auto program = find_program(words.front(), variables);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   for (int stream = 0; const int end : streams) posix_spawn_file_actions_adddup2(&files, end, stream++);
@@ -86,6 +86,7 @@ pid_t spawn(const CommandLine& command, std::array<int, 3> streams) {
   return child;
 }
 
+// Reads the child's standard output and standard error into `result`, until both are closed.
 void collect(const Subprocess& child, Deadline deadline, CommandResult& result) {
   const int stop = deadline.stop != nullptr ? deadline.stop->descriptor() : -1;
   std::array<pollfd, 3> watched{{{child.output(), POLLIN, 0}, {child.errors(), POLLIN, 0}, {stop, POLLIN, 0}}};
@@ -95,7 +96,8 @@ void collect(const Subprocess& child, Deadline deadline, CommandResult& result) 
     ::poll(watched.data(), watched.size(), static_cast<int>(std::min<std::int64_t>(left, 60'000)));
     if (watched[0].revents != 0 && !read_some(watched[0].fd, result.output)) watched[0].fd = -1;
     if (watched[1].revents != 0 && !read_some(watched[1].fd, result.errors)) watched[1].fd = -1;
-    if (result.output.size() + result.errors.size() > most_output) throw TransportError{"it prints more than 2 GB"};
+    if (result.output.size() + result.errors.size() > max_output_bytes)
+      throw TransportError{"it prints more than 2 GB"};
   }
 }
 

@@ -1,4 +1,5 @@
-// Child processes that cannot outstay a deadline, or their owner.
+// Runs child processes, such as adapters, resource managers' commands and sites' scripts. Every wait has a deadline,
+// and a child that is still running is killed when its Subprocess is destroyed.
 #pragma once
 
 #include <sys/types.h>
@@ -7,54 +8,58 @@
 #include <string>
 #include <vector>
 
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 
 namespace lanai {
 
 struct CommandLine {
-  std::vector<std::string> words;        // a first word without a slash is looked for on the PATH
-  std::vector<std::string> environment;  // NAME=value, over the process's own
+  std::vector<std::string> words;  // the program and its arguments; a program without a slash is found on the PATH
+  std::vector<std::string> environment;  // NAME=value, added to this process's environment or overriding it
 };
 
-// In a process group of its own, with none of its parent's descriptors or signal settings.
+// A running child. It has its own process group, and inherits none of this process's descriptors or signal settings.
 class Subprocess {
  public:
+  // What the child's standard input, output and error are connected to: /dev/null, or pipes to this object.
   enum class Streams : bool { null, pipes };
 
-  // Throws Error, naming the program.
+  // Starts the child. Throws Error, naming the program, if it cannot be run.
   Subprocess(const CommandLine& command, Streams streams);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
-  // Kills the group, unless the child has been seen to end.
+  // Kills the child's process group, unless wait() has seen the child end.
   ~Subprocess();
 
-  // These throw TransportError. The second returns the status as waitpid(2) has it.
+  // Writes to the child's standard input. Throws TransportError.
   void send(std::string_view bytes, Deadline deadline) const;
+  // Waits for the child to end, and returns the status that waitpid(2) gives. Throws TransportError.
   int wait(Deadline deadline);
 
+  // Non-blocking descriptors from which the child's standard output and standard error are read.
   [[nodiscard]] int output() const { return output_.get(); }
   [[nodiscard]] int errors() const { return errors_.get(); }
 
  private:
-  pid_t id_ = 0;
+  pid_t id_ = 0;  // 0 once the child has been reaped
   Descriptor input_;
-  Descriptor childs_input_;  // while this is open, writing raises no SIGPIPE
+  Descriptor childs_input_;  // the reading end, kept open so that writing never raises SIGPIPE
   Descriptor output_;
   Descriptor errors_;
 };
 
-// "ended with status 2", "died of signal 11".
+// Describes a status from wait(): "ended with status 2", "died of signal 11".
 std::string describe_ending(int status);
-// Appends what a pipe has at the moment. False at its end.
+// Appends to `text` what can be read from a non-blocking pipe now. Returns false once the pipe is closed.
 bool read_some(int pipe, std::string& text);
 
 struct CommandResult {
-  bool succeeded = false;
+  bool succeeded = false;  // the exit status was 0
   std::string output;
   std::string errors;
 };
 
-// Throws Error, naming the program, if it cannot be run, is late or dies of a signal.
+// Runs a command to its end and collects its output. Throws Error, naming the program, if it cannot be run, misses the
+// deadline or dies of a signal.
 CommandResult run_command(const CommandLine& command, Deadline deadline);
 
 }  // namespace lanai

@@ -1,4 +1,5 @@
-// Tasks for one thread to run, posted by any.
+// TaskQueue hands work to one thread: any thread may post a task, and the owning thread runs the tasks in order by
+// calling run_one(). Other threads reach the scheduling thread this way.
 #pragma once
 
 #include <condition_variable>
@@ -15,6 +16,7 @@ namespace lanai {
 
 class TaskQueue {
  public:
+  // Does nothing once the queue is closed.
   void post(std::function<void()> task) {
     const std::scoped_lock lock{mutex_};
     if (closed_) return;
@@ -22,7 +24,7 @@ class TaskQueue {
     changed_.notify_one();
   }
 
-  // Posts a task and waits for its result. Throws what the task throws, or runtime_error if the mailbox closes first.
+  // Posts a task and waits for its result. Throws what the task throws, or runtime_error if the queue closes first.
   template <typename Task>
   auto ask(Task task) {
     auto packaged = std::make_shared<std::packaged_task<decltype(task())()>>(std::move(task));
@@ -35,7 +37,7 @@ class TaskQueue {
     }
   }
 
-  // Runs one task, if there is one by `deadline`. Returns false once the mailbox is closed.
+  // Waits until `deadline` for a task, and runs it if one comes. Returns false once the queue is closed.
   bool run_one(SteadyTime deadline = SteadyTime::max()) {
     std::unique_lock lock{mutex_};
     changed_.wait_until(lock, deadline, [&] { return closed_ || !tasks_.empty(); });
@@ -47,7 +49,7 @@ class TaskQueue {
     return true;
   }
 
-  // Drops the tasks that have not begun.
+  // Drops the tasks that have not begun, and makes run_one() return false.
   void close() {
     const std::scoped_lock lock{mutex_};
     closed_ = true;

@@ -1,4 +1,5 @@
-// A thread that makes the calls to one peer, one after another, so that no other peer waits for it.
+// Worker: one thread that runs posted tasks in order. The daemon has one for each peer that it calls, so that a slow
+// peer delays no other.
 #pragma once
 
 #include <thread>
@@ -12,7 +13,7 @@ class Worker {
   Worker() = default;
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  // Drops the tasks that have not begun, and waits for the one that has.
+  // Drops the tasks that have not begun, and waits for the running task to end.
   ~Worker() { tasks_.close(); }
 
   void post(std::function<void()> task) { tasks_.post(std::move(task)); }

@@ -5,7 +5,7 @@
 
 namespace lanai {
 
-// On Linux each thread has a priority of its own.
+// On Linux, setpriority() with a thread id affects only that thread.
 void give_way(int niceness) {
   const auto self = static_cast<id_t>(::gettid());
   ::setpriority(PRIO_PROCESS, self, ::getpriority(PRIO_PROCESS, self) + niceness);

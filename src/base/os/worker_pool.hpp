@@ -1,4 +1,4 @@
-// Threads that run tasks in the order in which they fall due.
+// WorkerPool: a fixed number of threads that run posted tasks, each no earlier than its due time, earliest first.
 #pragma once
 
 #include <condition_variable>
@@ -12,19 +12,19 @@
 
 namespace lanai {
 
-// Lowers the priority of the calling thread.
+// Adds `niceness` to the calling thread's nice value, so that a positive number lowers its CPU priority.
 void give_way(int niceness);
 
 class WorkerPool {
  public:
-  // With a `niceness` above 0, they give way to the scheduler's own thread.
+  // Starts `count` threads. With a `niceness` above 0, they have a lower CPU priority than the scheduling thread.
   WorkerPool(std::size_t count, int niceness);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool() { close(); }
 
   void post(std::function<void()> task, SteadyTime not_before = SteadyClock::now());
-  // Drops the tasks that have not begun, and all later ones. Waits for the others.
+  // Drops the tasks that have not begun, ignores any that are posted later, and waits for the running tasks to end.
   void close();
 
  private:
@@ -32,7 +32,7 @@ class WorkerPool {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::multimap<SteadyTime, std::function<void()>> tasks_;
+  std::multimap<SteadyTime, std::function<void()>> tasks_;  // by due time
   bool closed_ = false;
   std::vector<std::jthread> threads_;
 };

@@ -54,7 +54,7 @@ ParameterListing list_all_parameters() {
   for (const auto& [key, parameter] : parameters_by_key()) {
     const auto* const section = std::ranges::find(parameter_sections, parameter->support, &ParameterSection::support);
     if (section == parameter_sections.end()) throw Error{"{} belongs to no section of the page", key};
-    listing.parameters.push_back({key, std::string{section->status}, std::string{parameter->text}});
+    listing.parameters.push_back({key, std::string{section->status}, description_of(*parameter)});
   }
   for (const auto& [name, modern] : old_names()) listing.parameters.push_back({name, "old name", modern.key});
   return listing;
@@ -70,7 +70,7 @@ void print_parameter_section(const ParameterSection& section) {
       if (parameter.support != section.support) continue;
       rows += fmt::format("| {} | {} |{}\n",
                           parameter.families == credential_families ? "any credential" : parameter.families,
-                          parameter.names, last_cell(parameter.text));
+                          parameter.names, last_cell(description_of(parameter)));
     }
   }
   if (rows.empty()) return;

@@ -10,7 +10,6 @@
 #include "config/loader.hpp"
 #include "config/name_check.hpp"
 #include "config/node_check.hpp"
-#include "config/pools.hpp"
 #include "dumps.hpp"
 #include "explain/reports/reporter.hpp"
 #include "explain/reports/unapplied_rules.hpp"
@@ -140,8 +139,8 @@ int plan(Arguments& arguments) {
   const auto input =
       read_input(dump_file, {node_file, job_file, queue_file, server_file, resource_file}, !config_file.empty());
   const auto& cluster = input.cluster;
-  const auto written = config_file.empty() ? config_from(input.settings).config : read_config(config_file, *cluster);
-  const auto config = with_pool(written, pool_of(written, *cluster));
+  const auto config = std::make_shared<const Config>(config_file.empty() ? config_from(input.settings).config
+                                                                         : read_config(config_file, *cluster));
   for (const auto& rule : list_unapplied_rules(*cluster, *config))
     fmt::print(stderr, "{:<10}not applied: {}\n", rule.needs_attention() ? "WARNING:" : "INFO:", rule.line());
   const auto began = SteadyClock::now();

@@ -1,4 +1,4 @@
-// What a credential grants its jobs: QOS, partitions, an account, and flags.
+// The parameters for what a credential grants its jobs: QOS, partitions, a default account, and flags.
 #include <algorithm>
 #include <array>
 
@@ -33,7 +33,7 @@ void read_default_qos(Config& config, Value& value) {
   config.known_qos.insert(qos);
 }
 
-constexpr std::array<std::pair<std::string_view, Flag>, 15> flag_words{{
+constexpr auto job_flags = std::to_array<Keyword<Flag>>({
     {"PREEMPTOR", Flag::preemptor},
     {"PREEMPTEE", Flag::preemptee},
     {"PREEMPTSPV", Flag::preemptee_over_soft_limit},
@@ -49,15 +49,15 @@ constexpr std::array<std::pair<std::string_view, Flag>, 15> flag_words{{
     {"NORESERVATION", Flag::no_reservation},
     {"RESERVEALWAYS", Flag::always_reserved},
     {"IGNHOSTLIST", Flag::ignore_hosts},
-}};
+});
 
-// The flags that are overrides without a limit. Each names itself, and the flags that include it.
-struct Lifting {
-  std::string_view words;
+// A limit that some QOS flags lift. A lifted limit is stored as an override (like OMAXJOB) that is unlimited.
+struct LiftedLimit {
+  std::string_view flags;  // each of these, separated by spaces, lifts the limit
   Scope scope;
   Quantity what;
 };
-constexpr std::array<Lifting, 8> liftings{{
+constexpr std::array<LiftedLimit, 8> lifted_limits{{
     {"IGNJOBPERUSER IGNUSER IGNALL", Scope::running, Quantity::jobs},
     {"IGNPROCPERUSER IGNUSER IGNALL", Scope::running, Quantity::procs},
     {"IGNNODEPERUSER IGNUSER IGNALL", Scope::running, Quantity::nodes},
@@ -68,11 +68,11 @@ constexpr std::array<Lifting, 8> liftings{{
     {"IGNSYSMAXPS IGNSYSTEM IGNALL", Scope::one_job, Quantity::proc_seconds},
 }};
 
-// Returns whether the word is such a flag.
+// If `word` is a flag that lifts limits, adds its overrides to the policy and returns true.
 bool lift_limits(const std::string& word, CredentialPolicy& policy, const Value& value) {
   const auto before = policy.overrides.size();
-  for (const auto& [words, scope, what] : liftings) {
-    if (std::ranges::count(split(words), word) == 0) continue;
+  for (const auto& [flags, scope, what] : lifted_limits) {
+    if (std::ranges::count(split(flags), word) == 0) continue;
     policy.overrides.push_back({.scope = scope, .measure = {what}, .limit = value.sourced(Limit{})});
   }
   if (word.starts_with("IGNSYS")) value.report(Severity::note, word + " lifts bounds on one job, and no other limit");
@@ -80,17 +80,15 @@ bool lift_limits(const std::string& word, CredentialPolicy& policy, const Value&
 }
 
 void read_flags(Config& config, Value& value) {
-  // All of them either grant something or expose jobs to preemption.
+  // Flags grant rights or expose jobs to preemption, so a line that Maui skipped must stay skipped.
   value.require_mauis_spelling(cut(value.setting().value, ":").first);
   auto& policy = credential(config, value);
   Flags flags;
   for (const auto piece : split(value.setting().value, flag_separators)) {
     const std::string word{piece};
-    if (const auto* const known = std::ranges::find(flag_words, word, [](const auto& each) { return each.first; });
-        known != flag_words.end()) {
-      flags.add(known->second);
-      if (known->second == Flag::no_reservation)
-        value.report(Severity::note, "NORESERVATION works; in Maui it did not");
+    if (const auto flag = meaning_of(job_flags, word)) {
+      flags.add(*flag);
+      if (flag == Flag::no_reservation) value.report(Severity::note, "NORESERVATION works; in Maui it did not");
     } else if (flags.has(Flag::in_reservation) && value.setting().value.ends_with(":" + word)) {
       policy.reservation = value.sourced(Name{word});
     } else if (value.setting().name != "QOSCFG" || !lift_limits(word, policy, value)) {
@@ -126,30 +124,41 @@ CredentialPolicy& credential(Config& config, const Value& value) {
 }
 
 std::vector<Parameter> access_parameters() {
-  using enum Support;
+  using enum Trait;
   constexpr std::string_view all_but_qos = "USERCFG GROUPCFG ACCOUNTCFG CLASSCFG SYSCFG";
   return {
-      {all_but_qos, "QLIST", applied, read_qos_list,
-       "The QOS that may be asked for. A final `&` makes the list a ceiling; `^` makes it the only one.", true},
-      {all_but_qos, "QDEF", applied, read_default_qos, "The QOS of a job that asks for none.", true},
-      {credential_families, "PLIST", applied,
-       [](Config& c, Value& v) { credential(c, v).partition_list = v.sourced(read_list(v)); },
-       "The partitions that may be used, as for QLIST. All may be, until `SYSCFG[base] PLIST=` says otherwise.", true},
-      {credential_families, "PDEF", applied,
-       [](Config& c, Value& v) { credential(c, v).default_partition = v.sourced(Name{v.word()}); },
-       "The partition that is tried first.", true},
-      {"USERCFG GROUPCFG CLASSCFG", "ADEF", applied,
-       [](Config& c, Value& v) { credential(c, v).default_account = v.sourced(Name{v.word()}); },
-       "The account of a job that names none.", true},
-      {"CLASSCFG", "DEFAULT.FEATURES", applied,
-       [](Config& c, Value& v) { credential(c, v).features = v.sourced(v.names()); },
-       "Features that all its jobs' nodes must have."},
-      {credential_families, "JOBFLAGS", applied, read_flags,
-       "Any of PREEMPTOR, PREEMPTEE, PREEMPTSPV, RESTARTABLE, DEDICATED, DEDICATEDNODE, USERESERVED or ADVRES (with "
-       "`:name`), SPAN, NOQUEUE, NOBF, NORESERVATION, RESERVEALWAYS and IGNHOSTLIST."},
-      {"QOSCFG", "QFLAGS", applied, read_flags,
-       "The same, and those that lift limits: IGNJOBPERUSER, IGNPROCPERUSER, IGNNODEPERUSER, IGNPSPERUSER, "
-       "IGNJOBQUEUEDPERUSER or IGNUSER for all five; IGNSYSMAXPROC, IGNSYSMAXTIME, IGNSYSMAXPS or IGNSYSTEM; IGNALL."},
+      attribute_row(all_but_qos, "QLIST", read_qos_list,
+                    "The QOS that the credential's jobs may request. A job may use any QOS in its credentials' "
+                    "lists, unless a list ends in `&` (only QOS in that list) or `^` (that list alone counts).")
+          .with({sensitive}),
+      attribute_row(all_but_qos, "QDEF", read_default_qos, "The QOS of a job that requests none.").with({sensitive}),
+      attribute_row(
+          credential_families, "PLIST",
+          [](Config& c, Value& v) { credential(c, v).partition_list = v.sourced(read_list(v)); },
+          "The partitions that the credential's jobs may use, with `&` and `^` as in QLIST. Every "
+          "partition is allowed unless `SYSCFG[base] PLIST=` is set.")
+          .with({sensitive}),
+      attribute_row(
+          credential_families, "PDEF",
+          [](Config& c, Value& v) { credential(c, v).default_partition = v.sourced(Name{v.word()}); },
+          "The partition that is tried first for the credential's jobs.")
+          .with({sensitive}),
+      attribute_row(
+          "USERCFG GROUPCFG CLASSCFG", "ADEF",
+          [](Config& c, Value& v) { credential(c, v).default_account = v.sourced(Name{v.word()}); },
+          "The account of a job that names none.")
+          .with({sensitive}),
+      attribute_row(
+          "CLASSCFG", "DEFAULT.FEATURES", [](Config& c, Value& v) { credential(c, v).features = v.sourced(v.names()); },
+          "Node features that every job of the class requires."),
+      attribute_row(credential_families, "JOBFLAGS", read_flags,
+                    "Flags for the credential's jobs: any of PREEMPTOR, PREEMPTEE, PREEMPTSPV, RESTARTABLE, "
+                    "DEDICATED, DEDICATEDNODE, USERESERVED or ADVRES (with `:name` for one reservation), SPAN, "
+                    "NOQUEUE, NOBF, NORESERVATION, RESERVEALWAYS and IGNHOSTLIST."),
+      attribute_row("QOSCFG", "QFLAGS", read_flags,
+                    "Flags for the QOS's jobs: those of JOBFLAGS, and flags that lift limits. IGNUSER stands for "
+                    "IGNJOBPERUSER, IGNPROCPERUSER, IGNNODEPERUSER, IGNPSPERUSER and IGNJOBQUEUEDPERUSER; IGNSYSTEM "
+                    "for IGNSYSMAXPROC, IGNSYSMAXTIME and IGNSYSMAXPS; and IGNALL for both sets."),
   };
 }
 

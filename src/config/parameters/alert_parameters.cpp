@@ -1,4 +1,4 @@
-// Alerts, and where they are sent.
+// The parameters that define alerts (ALERTCFG) and say where their notifications are sent.
 #include "base/contains.hpp"
 #include "base/text.hpp"
 #include "config/metric_names.hpp"
@@ -7,6 +7,7 @@
 namespace lanai {
 namespace {
 
+// The rule that the setting's index names, which is created if need be.
 AlertRule& alert(Config& config, const Value& value) {
   const auto& setting = value.setting();
   if (setting.index.empty()) value.refuse(Severity::error, "an alert needs a name: ALERTCFG[name]");
@@ -41,10 +42,10 @@ void read_match(Config& config, Value& value) {
   alert(config, value).labels = std::move(labels);
 }
 
-// NONE undoes what ALERTCFG[DEFAULT] says.
+// Empty for NONE, with which one alert turns off what ALERTCFG[DEFAULT] sets.
 std::string unless_none(Value& value) { return upper(value.setting().value) == "NONE" ? "" : value.setting().value; }
 
-// No message may quote it, as it often is a secret.
+// No message may quote the URL, which often contains a secret token.
 void read_webhook(Config& config, Value& value) {
   auto url = unless_none(value);
   if (!url.empty() && !url.starts_with("http://") && !url.starts_with("https://"))
@@ -73,7 +74,8 @@ void read_mail_server(Config& config, Value& value) {
   config.monitor.alerts.mail_server = std::move(url);
 }
 
-std::string wording(Value& value) {
+// A subject or text, with a warning for each {placeholder} that is not known.
+std::string message_template(Value& value) {
   constexpr std::string_view known = "alert state about user value detail since host";
   const auto& text = value.setting().value;
   for (auto rest = cut(text, "{").second; rest.find('}') != std::string_view::npos; rest = cut(rest, "{").second) {
@@ -83,7 +85,7 @@ std::string wording(Value& value) {
   return text;
 }
 
-// Empty for a label that can have any.
+// The values that a label can have, separated by spaces; empty if it can have any.
 std::string_view values_of(std::string_view label, std::optional<Metric> metric) {
   if (label == "state")
     return metric == Metric::nodes ? "idle running busy draining drained down"
@@ -95,7 +97,7 @@ std::string_view values_of(std::string_view label, std::optional<Metric> metric)
   return others.contains(label) ? others.at(label) : "";
 }
 
-// Empty if it can be applied.
+// Why the rule is invalid; empty if it is valid.
 std::string fault_of(const AlertRule& rule) {
   if (rule.when.empty()) return "it needs WHEN=, with a condition or a metric";
   const auto metric = metric_named(rule.when);
@@ -113,12 +115,12 @@ std::string fault_of(const AlertRule& rule) {
   return "";
 }
 
-void inherit_defaults(AlertRule& rule, const AlertRule& usual) {
+void inherit_defaults(AlertRule& rule, const AlertRule& defaults) {
   for (const auto part : {&AlertRule::program, &AlertRule::webhook, &AlertRule::subject, &AlertRule::text}) {
-    if (!(rule.*part)) rule.*part = usual.*part;
+    if (!(rule.*part)) rule.*part = defaults.*part;
   }
-  if (!rule.mail) rule.mail = usual.mail;
-  if (!rule.lasting) rule.lasting = usual.lasting;
+  if (!rule.mail) rule.mail = defaults.mail;
+  if (!rule.lasting) rule.lasting = defaults.lasting;
   const auto condition = condition_named(rule.when);
   if (!condition) return;
   const auto& info = info_on(*condition);
@@ -132,42 +134,64 @@ void finish_alerts(AlertConfig& alerts, Diagnostics& diagnostics) {
   const auto complain = [&](const AlertRule& rule, std::string_view fault) {
     diagnostics.push_back(diagnose(rule.origin, Severity::error, fmt::format("ALERTCFG[{}]: {}", rule.name, fault)));
   };
-  AlertRule usual;
+  AlertRule defaults;
   if (const auto found = std::ranges::find(alerts.rules, "DEFAULT", &AlertRule::name); found != alerts.rules.end()) {
-    usual = std::move(*found);
+    defaults = std::move(*found);
     alerts.rules.erase(found);
   }
-  if (!usual.when.empty() || usual.above || usual.below || !usual.labels.empty())
-    complain(usual, "it says how alerts are sent; one with WHEN, MATCH, ABOVE or BELOW needs a name of its own");
+  if (!defaults.when.empty() || defaults.above || defaults.below || !defaults.labels.empty())
+    complain(defaults, "it says how alerts are sent; one with WHEN, MATCH, ABOVE or BELOW needs a name of its own");
   for (auto& rule : alerts.rules) {
     if (const auto fault = fault_of(rule); !fault.empty()) complain(rule, fault);
-    inherit_defaults(rule, usual);
+    inherit_defaults(rule, defaults);
   }
 }
 
 std::vector<Parameter> alert_parameters() {
-  using enum Support;
-  return {
-      {"ALERTCFG", "WHEN", applied, read_when, "A condition, such as JOBIDLE, or a metric."},
-      {"ALERTCFG", "MATCH", applied, read_match, "Labels that it must have: `state:down,class:batch`."},
-      {"ALERTCFG", "ABOVE", applied, [](Config& c, Value& v) { alert(c, v).above = v.real(); },
-       "The alert is for values above this."},
-      {"ALERTCFG", "BELOW", applied, [](Config& c, Value& v) { alert(c, v).below = v.real(); }, "Or below this."},
-      {"ALERTCFG", "FOR", applied, [](Config& c, Value& v) { alert(c, v).lasting = v.duration(); },
-       "How long that must last. This and the next five may be given for all, in `[DEFAULT]`."},
-      {"ALERTCFG", "PROGRAM", applied, [](Config& c, Value& v) { alert(c, v).program = unless_none(v); },
-       "A program to run, relative to TOOLSDIR, or NONE."},
-      {"ALERTCFG", "WEBHOOK", applied, read_webhook, "A URL to post JSON to, or NONE. `showconfig` hides it."},
-      {"ALERTCFG", "MAIL", applied, read_mail, "Addresses, parted by commas, or NONE."},
-      {"ALERTCFG", "SUBJECT", applied, [](Config& c, Value& v) { alert(c, v).subject = wording(v); },
-       "In quotes, with words such as `{about}` to fill in."},
-      {"ALERTCFG", "TEXT", applied, [](Config& c, Value& v) { alert(c, v).text = wording(v); }, "Likewise."},
-      {"", "ALERTINTERVAL", applied, [](Config& c, Value& v) { c.monitor.alerts.interval = v.duration(Seconds{1}); },
-       "Between checks of the alerts; by default 30 s."},
-      {"", "MAILSERVER", applied, read_mail_server, "The SMTP server for alerts; by default this host."},
-      {"", "MAILFROM", applied, [](Config& c, Value& v) { c.monitor.alerts.mail_from = mail_address(v, v.word()); },
-       "Their sender; by default `lanai@` this host."},
+  using enum Trait;
+  const auto alertcfg = [](std::string_view name, Reader read, std::string_view text) {
+    return attribute_row("ALERTCFG", name, read, text).with({confidential});
   };
+  return all_with(
+      lanai_only,
+      {
+          alertcfg("WHEN", read_when,
+                   "What the alert watches: a condition, such as JOBIDLE, or a metric, such as `lanai_nodes`."),
+          alertcfg("MATCH", read_match, "Limits the alert to what has these labels, as in `state:down,class:batch`."),
+          alertcfg(
+              "ABOVE", [](Config& c, Value& v) { alert(c, v).above = v.real(); },
+              "Raises the alert when the watched value is above this."),
+          alertcfg(
+              "BELOW", [](Config& c, Value& v) { alert(c, v).below = v.real(); },
+              "Raises the alert when the watched value is below this."),
+          alertcfg(
+              "FOR", [](Config& c, Value& v) { alert(c, v).lasting = v.duration(); },
+              "How long the condition must hold before the alert is raised. `ALERTCFG[DEFAULT]` can set FOR, "
+              "PROGRAM, WEBHOOK, MAIL, SUBJECT and TEXT for all alerts."),
+          alertcfg(
+              "PROGRAM", [](Config& c, Value& v) { alert(c, v).program = unless_none(v); },
+              "A program to run for each notification, relative to TOOLSDIR; or NONE.")
+              .with({file_only}),
+          alertcfg("WEBHOOK", read_webhook,
+                   "A URL to which each notification is posted as JSON; or NONE. `showconfig` hides it.")
+              .with({file_only, secret}),
+          alertcfg("MAIL", read_mail, "Addresses to which each notification is mailed, separated by commas; or NONE."),
+          alertcfg(
+              "SUBJECT", [](Config& c, Value& v) { alert(c, v).subject = message_template(v); },
+              "The notification's subject, in quotes. Placeholders such as `{about}` are filled in."),
+          alertcfg(
+              "TEXT", [](Config& c, Value& v) { alert(c, v).text = message_template(v); },
+              "The notification's text, in quotes, with the same placeholders as SUBJECT."),
+          plain_row(
+              "ALERTINTERVAL", [](Config& c, Value& v) { c.monitor.alerts.interval = v.duration(Seconds{1}); },
+              "The time between checks of the alerts.")
+              .shown([](const Config& c) { return c.monitor.alerts.interval; }),
+          plain_row("MAILSERVER", read_mail_server, "The SMTP server that sends alerts' mail; by default this host.")
+              .with({file_only, confidential}),
+          plain_row(
+              "MAILFROM", [](Config& c, Value& v) { c.monitor.alerts.mail_from = mail_address(v, v.word()); },
+              "The sender's address in alerts' mail; by default `lanai@` and this host's name."),
+      });
 }
 
 }  // namespace lanai

@@ -1,4 +1,4 @@
-// The daemon itself, and simulation.
+// The parameters of the daemon as a process: its mode, port, administrators, log and files; and those of a simulation.
 #include "base/text.hpp"
 #include "config/parameters/readers.hpp"
 
@@ -12,7 +12,8 @@ void read_admins(Config& config, Value& value) {
       value.report(Severity::warning, fmt::format("'{}' is a user's name, as in Maui; for everyone, write ALL", name));
     }
     if (name.find(',') != std::string::npos) {
-      value.report(Severity::warning, fmt::format("'{}' is one user's name, as in Maui; part names by blanks", name));
+      value.report(Severity::warning,
+                   fmt::format("'{}' is one user's name, as in Maui; separate names with spaces", name));
     }
   }
   config.admins.at(static_cast<std::size_t>(value.setting().name.back() - '1')) = std::move(names);
@@ -24,21 +25,23 @@ void read_admin_hosts(Config& config, Value& value) {
   config.admin_hosts.assign(hosts.begin(), hosts.end());
 }
 
+constexpr auto server_modes = std::to_array<Keyword<ServerMode>>({{"NORMAL", ServerMode::normal},
+                                                                  {"TEST", ServerMode::test},
+                                                                  {"SIMULATION", ServerMode::simulation},
+                                                                  {"PROFILE", ServerMode::unsupported},
+                                                                  {"SINGLESTEP", ServerMode::unsupported}});
+
 void read_mode(Config& config, Value& value) {
-  std::string mode;
+  const auto& text = value.setting().value;
   try {
-    mode = value.keyword("NORMAL TEST SIMULATION PROFILE SINGLESTEP");
+    config.mode = value.sourced(value.choice(server_modes));
   } catch (const SettingRefused&) {
-    // Falling back on NORMAL would start jobs for somebody who meant only to watch.
-    value.refuse(Severity::error,
-                 fmt::format("'{}' is not a mode; write NORMAL, TEST or SIMULATION", value.setting().value));
+    // This is an error, because falling back on NORMAL would start jobs for somebody who meant only to watch.
+    value.refuse(Severity::error, fmt::format("'{}' is not a mode; write NORMAL, TEST or SIMULATION", text));
   }
-  using enum ServerMode;
-  config.mode = value.sourced(mode == "NORMAL" ? normal : unsupported);
-  if (mode == "TEST") config.mode.value = test;
-  if (mode == "SIMULATION") config.mode.value = simulation;
-  if (config.mode.value != unsupported) return;
-  value.report(Severity::warning, mode + " is not applied; lanaid runs only in NORMAL, TEST or SIMULATION mode");
+  if (config.mode.value != ServerMode::unsupported) return;
+  value.report(Severity::warning,
+               upper(cut(text, blanks).first) + " is not applied; lanaid runs only in NORMAL, TEST or SIMULATION mode");
 }
 
 void read_server(Config& config, Value& value) {
@@ -50,7 +53,8 @@ void read_server(Config& config, Value& value) {
   config.server_port = static_cast<std::uint16_t>(number);
 }
 
-// A site's live configuration may carry such lines, and no fault in them must keep its daemon from starting.
+// Turns a reader's errors into warnings. A live site's maui.cfg may have SIM lines, and a fault in them must not keep
+// its daemon from starting.
 template <auto Read>
 void leniently(Config& config, Value& value) {
   try {
@@ -62,86 +66,152 @@ void leniently(Config& config, Value& value) {
 
 void read_arrivals(SimulationConfig& simulation, Value& value) {
   using enum Arrivals;
-  simulation.arrivals = value.choice<Arrivals>(
+  constexpr auto policies = std::to_array<Keyword<Arrivals>>(
       {{"NORMAL", as_recorded}, {"CONSTANTJOBDEPTH", by_jobs}, {"CONSTANTPSDEPTH", by_proc_seconds}});
+  simulation.arrivals = value.choice(policies);
 }
 
 }  // namespace
 
-std::vector<Parameter> daemon_parameters() {
-  using enum Support;
+std::vector<Parameter> server_parameters() {
+  using enum Trait;
   return {
-      {"", "SERVERMODE", applied, read_mode,
-       "NORMAL schedules. TEST decides and explains, but changes nothing. SIMULATION replays a log, as `lanai "
-       "simulate` does."},
-      {"SCHEDCFG", "MODE", applied, read_mode, "The same as SERVERMODE."},
-      {"", "SERVERHOST", applied, [](Config& c, Value& v) { c.server_host = v.sourced(v.word()); },
-       "The one host on which `lanaid` may run in NORMAL mode, and where commands on other hosts find it."},
-      {"", "SERVERPORT", applied, [](Config& c, Value& v) { c.server_port = v.port(); },
-       "The port for commands on other hosts. While it is in use, NORMAL mode does not start."},
-      {"", "MUNGESOCKET", applied, [](Config& c, Value& v) { c.remote.munge_socket = v.word(); },
-       "The socket of `munged`, for the daemon and the commands, where it is not the usual one."},
-      {"", "ANONYMOUSQUERIES", applied,
-       [](Config& c, Value& v) { c.remote.anonymous_queries = v.sourced(v.boolean()); },
-       "Lets callers without a MUNGE credential run the queries that any user may.", true},
-      {"", "MAXREQUESTRATE", applied, [](Config& c, Value& v) { c.request_rate = v.integer(0, max_count); },
-       "Requests a second from one user, beyond which they are slowed; by default 500, and 0 is no bound."},
-      {"SCHEDCFG", "SERVER", applied, read_server, "SERVERHOST and SERVERPORT, as `host:port`."},
-      {"", "LOCKFILE", applied, [](Config& c, Value& v) { c.lock_file = v.word(); },
-       "Maui's process-id file. NORMAL mode locks it and writes its own id there."},
-      {"", "CHECKPOINTFILE", applied, [](Config& c, Value& v) { c.checkpoint_file = v.word(); },
-       "Maui's saved state, which is imported and never written."},
-      {"", "STATDIR", applied, [](Config& c, Value& v) { c.statistics_folder = v.word(); },
-       "The folder of the daily statistics files, and of Maui's fairshare files, relative to the home."},
-      {"", "CHECKPOINTEXPIRATIONTIME", applied, [](Config& c, Value& v) { c.record_lifetime = v.duration(); },
-       "How long the holds and counts of a job that the server no longer lists are kept."},
-      {"", "CLIENTTIMEOUT", applied, [](Config& c, Value& v) { c.client_timeout = v.duration(Seconds{1}); },
-       "How long a command waits for the daemon."},
-      {"", "ADMIN1 ADMIN2 ADMIN3", applied, read_admins,
-       "Users, or ALL. ADMIN3 may see everything, ADMIN2 also manages jobs and reservations, and ADMIN1 the scheduler.",
-       true},
-      {"", "ADMINHOSTS", applied, read_admin_hosts,
-       "Names, addresses or ALL. On any other host, ADMIN1 is only ADMIN2."},
-      {"", "DISPLAYFLAGS", applied,
-       [](Config& c, Value& v) { c.shows_nodes = v.keyword("NODECENTRIC NONE") != "NONE"; },
-       "NODECENTRIC makes `showq` count nodes in place of processors."},
-      {"", "USEJOBREGEX", applied, [](Config& c, Value& v) { c.unanchored_job_patterns = v.boolean(); },
-       "Lets a job pattern match part of an id."},
-      {"", "TOOLSDIR", applied, [](Config& c, Value& v) { c.programs.folder = v.word(); },
-       "Where the next two are looked for, relative to the home."},
-      {"", "NOTIFICATIONPROGRAM", applied, [](Config& c, Value& v) { c.programs.notification = v.word(); },
-       "Told of deferrals, batch holds, and jobs that break a limit."},
-      {"", "FEEDBACKPROGRAM", applied, [](Config& c, Value& v) { c.programs.feedback = v.word(); },
-       "Run when a job ends."},
-      {"", "PROGRAMTIMEOUT", applied, [](Config& c, Value& v) { c.programs.timeout = v.duration(Seconds{1}); },
-       "How long either may run before it is killed; by default 30 s."},
-      {"", "LOGDIR", applied, [](Config& c, Value& v) { c.log.directory = v.word(); },
-       "The log's folder, relative to the home."},
-      {"", "LOGFILE", applied, [](Config& c, Value& v) { c.log.file = v.word(); }, "The log, relative to LOGDIR."},
-      {"", "LOGLEVEL", applied, [](Config& c, Value& v) { c.log.level = v.integer(0); },
-       "0 logs faults and holds, 1 adds starts, 4 adds every pass."},
-      {"", "LOGFILEMAXSIZE", applied, [](Config& c, Value& v) { c.log.max_bytes = v.integer(0); },
-       "Bytes at which the log rolls; 0 is never."},
-      {"", "LOGFILEROLLDEPTH", applied, [](Config& c, Value& v) { c.log.roll_depth = v.integer(0, 1000); },
-       "Rolled logs to keep."},
+      plain_row("SERVERMODE", read_mode,
+                "NORMAL schedules jobs. TEST decides and explains, but changes nothing. SIMULATION replays a "
+                "log, as `lanai simulate` does.")
+          .shown([](const Config& c) { return keyword_for(server_modes, c.mode.value); })
+          .with({file_only}),
+      attribute_row("SCHEDCFG", "MODE", read_mode, "Another way to write SERVERMODE.").with({file_only}),
+      plain_row(
+          "SERVERHOST", [](Config& c, Value& v) { c.server_host = v.sourced(v.word()); },
+          "The only host on which `lanaid` may run in NORMAL mode. Commands on other hosts connect to it.")
+          .with({file_only}),
+      plain_row(
+          "SERVERPORT", [](Config& c, Value& v) { c.server_port = v.port(); },
+          "The TCP port for commands on other hosts. The daemon does not start in NORMAL mode while the "
+          "port is in use.")
+          .shown([](const Config& c) { return c.server_port; })
+          .with({file_only}),
+      attribute_row("SCHEDCFG", "SERVER", read_server, "Sets SERVERHOST and SERVERPORT at once, as `host:port`.")
+          .with({file_only}),
+      plain_row(
+          "MUNGESOCKET", [](Config& c, Value& v) { c.remote.munge_socket = v.word(); },
+          "The socket of `munged`, for the daemon and the commands, if it is not in the usual place.")
+          .with({file_only}),
+      plain_row(
+          "ANONYMOUSQUERIES", [](Config& c, Value& v) { c.remote.anonymous_queries = v.sourced(v.boolean()); },
+          "TRUE lets callers without a MUNGE credential run the queries that are open to every user.")
+          .shown([](const Config& c) { return c.remote.anonymous_queries; })
+          .with({sensitive, file_only}),
+      plain_row(
+          "MAXREQUESTRATE", [](Config& c, Value& v) { c.request_rate = v.integer(0, max_count); },
+          "The requests per second from one user beyond which that user's requests are slowed; 0 for no "
+          "limit.")
+          .shown([](const Config& c) { return c.request_rate; }),
+      plain_row("ADMIN1 ADMIN2 ADMIN3", read_admins,
+                "The users at each level of administration, or ALL. ADMIN3 may see everything, ADMIN2 may also "
+                "manage jobs and reservations, and ADMIN1 may also manage the scheduler.")
+          .with({sensitive}),
+      plain_row("ADMINHOSTS", read_admin_hosts,
+                "The hosts from which ADMIN1 users have their full rights: names, addresses or ALL. From any "
+                "other host they count as ADMIN2.")
+          .shown([](const Config& c) { return join(c.admin_hosts, " "); }),
+      plain_row(
+          "CLIENTTIMEOUT", [](Config& c, Value& v) { c.client_timeout = v.duration(Seconds{1}); },
+          "How long a command waits for the daemon's answer.")
+          .shown([](const Config& c) { return c.client_timeout; })
+          .with({file_only}),
+      plain_row(
+          "DISPLAYFLAGS", [](Config& c, Value& v) { c.shows_nodes = v.keyword("NODECENTRIC NONE") != "NONE"; },
+          "NODECENTRIC makes `showq` count nodes instead of processors."),
+      plain_row(
+          "USEJOBREGEX", [](Config& c, Value& v) { c.unanchored_job_patterns = v.boolean(); },
+          "TRUE lets a job pattern in a command match part of a job's id.")
+          .shown([](const Config& c) { return c.unanchored_job_patterns; }),
+  };
+}
+
+std::vector<Parameter> file_parameters() {
+  using enum Trait;
+  return {
+      plain_row(
+          "LOGDIR", [](Config& c, Value& v) { c.log.directory = v.word(); },
+          "The folder of the daemon's log, relative to the home.")
+          .shown([](const Config& c) { return c.log.directory; })
+          .with({file_only}),
+      plain_row(
+          "LOGFILE", [](Config& c, Value& v) { c.log.file = v.word(); }, "The daemon's log file, relative to LOGDIR.")
+          .shown([](const Config& c) { return c.log.file; })
+          .with({file_only}),
+      plain_row(
+          "LOGFILEMAXSIZE", [](Config& c, Value& v) { c.log.max_bytes = v.integer(0); },
+          "The size in bytes at which the log is rolled over; 0 for never.")
+          .shown([](const Config& c) { return c.log.max_bytes; }),
+      plain_row(
+          "LOGFILEROLLDEPTH", [](Config& c, Value& v) { c.log.roll_depth = v.integer(0, 1000); },
+          "How many old logs are kept after rolling over.")
+          .shown([](const Config& c) { return c.log.roll_depth; }),
+      plain_row(
+          "LOGLEVEL", [](Config& c, Value& v) { c.log.level = v.integer(0); },
+          "How much is logged: 0 logs faults and holds, 1 adds jobs' starts, and 4 adds every scheduling "
+          "pass.")
+          .shown([](const Config& c) { return c.log.level; }),
+      plain_row(
+          "TOOLSDIR", [](Config& c, Value& v) { c.programs.folder = v.word(); },
+          "The folder of NOTIFICATIONPROGRAM, FEEDBACKPROGRAM and alerts' programs, relative to the home.")
+          .shown([](const Config& c) { return c.programs.folder; })
+          .with({file_only}),
+      plain_row(
+          "NOTIFICATIONPROGRAM", [](Config& c, Value& v) { c.programs.notification = v.word(); },
+          "A program that is run on each deferral, each batch hold, and each job that breaks a limit.")
+          .with({file_only}),
+      plain_row(
+          "FEEDBACKPROGRAM", [](Config& c, Value& v) { c.programs.feedback = v.word(); },
+          "A program that is run when a job ends.")
+          .with({file_only}),
+      plain_row(
+          "PROGRAMTIMEOUT", [](Config& c, Value& v) { c.programs.timeout = v.duration(Seconds{1}); },
+          "How long a program in TOOLSDIR may run before it is killed.")
+          .shown([](const Config& c) { return c.programs.timeout; }),
+      plain_row(
+          "STATDIR", [](Config& c, Value& v) { c.statistics_folder = v.word(); },
+          "The folder of the daily statistics files, and of Maui's fairshare files, relative to the home.")
+          .shown([](const Config& c) { return c.statistics_folder; })
+          .with({file_only}),
+      plain_row(
+          "LOCKFILE", [](Config& c, Value& v) { c.lock_file = v.word(); },
+          "Maui's process-id file. In NORMAL mode the daemon locks it and writes its own process id there.")
+          .shown([](const Config& c) { return c.lock_file; })
+          .with({file_only}),
+      plain_row(
+          "CHECKPOINTFILE", [](Config& c, Value& v) { c.checkpoint_file = v.word(); },
+          "Maui's saved state, which Lanai imports and never writes.")
+          .shown([](const Config& c) { return c.checkpoint_file; })
+          .with({file_only}),
+      plain_row(
+          "CHECKPOINTEXPIRATIONTIME", [](Config& c, Value& v) { c.record_lifetime = v.duration(); },
+          "How long a job's holds and counters are kept after the resource manager stops listing the job.")
+          .shown([](const Config& c) { return c.record_lifetime; }),
   };
 }
 
 std::vector<Parameter> simulation_parameters() {
-  using enum Support;
-  return {
-      {"", "SIMWORKLOADTRACEFILE", applied,
-       leniently<[](SimulationConfig& s, Value& v) { s.workload_file = v.word(); }>,
-       "The log that a simulation replays, relative to the home."},
-      {"", "SIMRESOURCETRACEFILE", applied,
-       leniently<[](SimulationConfig& s, Value& v) { s.resource_file = v.word(); }>,
-       "Its nodes: a Maui resource trace, or the output of `pbsnodes -x`."},
-      {"", "SIMJOBSUBMISSIONPOLICY", applied, leniently<read_arrivals>,
-       "When its jobs arrive: NORMAL as recorded, or so as to keep a CONSTANTJOBDEPTH or CONSTANTPSDEPTH."},
-      {"", "SIMINITIALQUEUEDEPTH", applied,
-       leniently<[](SimulationConfig& s, Value& v) { s.depth = v.integer(1, max_weight); }>,
-       "That depth, in jobs or processor-seconds."},
-  };
+  return all_with(
+      Trait::file_only,
+      {
+          plain_row("SIMWORKLOADTRACEFILE",
+                    leniently<[](SimulationConfig& s, Value& v) { s.workload_file = v.word(); }>,
+                    "The workload log that a simulation replays, relative to the home."),
+          plain_row("SIMRESOURCETRACEFILE",
+                    leniently<[](SimulationConfig& s, Value& v) { s.resource_file = v.word(); }>,
+                    "The nodes of a simulation: a Maui resource trace, or the output of `pbsnodes -x`."),
+          plain_row("SIMJOBSUBMISSIONPOLICY", leniently<read_arrivals>,
+                    "When simulated jobs are submitted: NORMAL as the log records, or so as to keep a constant "
+                    "backlog of jobs (CONSTANTJOBDEPTH) or of processor-seconds (CONSTANTPSDEPTH)."),
+          plain_row("SIMINITIALQUEUEDEPTH",
+                    leniently<[](SimulationConfig& s, Value& v) { s.depth = v.integer(1, max_weight); }>,
+                    "The backlog that SIMJOBSUBMISSIONPOLICY keeps, in jobs or in processor-seconds."),
+      });
 }
 
 }  // namespace lanai

@@ -1,4 +1,4 @@
-// Limits on what runs, on what waits, and on one job.
+// The parameters for limits: on a credential's running jobs, on its waiting jobs, and on the size of one job.
 #include <algorithm>
 #include <array>
 
@@ -9,7 +9,8 @@
 namespace lanai {
 namespace {
 
-// An attribute's name, taken apart: O, MAX, I or J, what is counted, and PERUSER or PERJOB.
+// The name of a limit attribute, parsed as [O]MAX[I|J]word[PERUSER|PERJOB]. O marks a QOS's override, I a limit on idle
+// (waiting) jobs, and J a limit on one job. The word says what is counted, such as PROC.
 struct LimitName {
   explicit LimitName(std::string_view attribute) : is_override{attribute.starts_with('O')} {
     word = attribute == "MAX.WCLIMIT" ? "WCPERJOB" : attribute.substr(is_override ? 4 : 3);
@@ -29,17 +30,17 @@ struct LimitName {
 };
 
 Measure measure_named(std::string_view word, const Value& value) {
-  // In the order of Quantity.
-  constexpr std::array<std::string_view, 6> words{"JOB", "PROC", "NODE", "WC", "PS", "PE"};
-  const auto what = static_cast<Quantity>(std::ranges::find(words, word) - words.begin());
-  if (what != Quantity::resource) return {what};
-  if (word != "GRES") return {what, word == "MEM" ? resource::memory : resource::gpus};
+  using enum Quantity;
+  constexpr auto quantities = std::to_array<Keyword<Quantity>>(
+      {{"JOB", jobs}, {"PROC", procs}, {"NODE", nodes}, {"WC", walltime}, {"PS", proc_seconds}, {"PE", equivalents}});
+  if (const auto what = meaning_of(quantities, word)) return {*what};
+  if (word != "GRES") return {Quantity::resource, word == "MEM" ? resource::memory : resource::gpus};
   if (value.setting().qualifier.empty())
     value.refuse(Severity::warning, "has no effect without a resource: MAXGRES[matlab]=4");
-  return {what, Name{value.setting().qualifier}};
+  return {Quantity::resource, Name{value.setting().qualifier}};
 }
 
-// From [CLASS:long], or from [USER] for each user.
+// The limit's LimitRule::and_also, from a qualifier such as [CLASS:long] or [USER].
 Credential second_dimension(const LimitName& name, const Value& value) {
   const auto& setting = value.setting();
   if (setting.qualifier.empty() || name.word == "GRES")
@@ -102,39 +103,47 @@ void read_limit(Config& config, Value& value) {
 }  // namespace
 
 std::vector<Parameter> limit_parameters() {
-  using enum Support;
   const auto limit = [](std::string_view families, std::string_view names, std::string_view text) {
-    return Parameter{.families = families, .names = names, .read = read_limit, .text = text, .takes_brackets = true};
+    return attribute_row(families, names, read_limit, text).with({Trait::takes_brackets});
   };
   return {
-      {"", "SYSTEMMAXPROCPERJOB", applied, [](Config& c, Value& v) { c.max_procs_per_job = v.bound(); },
-       "A wider job is deferred."},
-      {"", "SYSTEMMAXJOBWALLTIME", applied, [](Config& c, Value& v) { c.max_walltime = v.duration_bound(); },
-       "A longer job is deferred."},
-      {"", "SYSTEMMAXPROCSECONDPERJOB", applied, [](Config& c, Value& v) { c.max_proc_seconds_per_job = v.bound(); },
-       "A job of more processor-seconds is deferred."},
-      limit(
-          credential_families, "MAXJOB MAXPROC MAXNODE MAXPE MAXPS MAXWC MAXMEM MAXGPU MAXGRES",
-          "On what runs: `N` or `soft,hard`. `MAXJOB[CLASS:long]` counts one class's jobs, `MAXJOB[USER]` each user's, "
-          "and `MAXGRES[matlab]` names its resource."),
+      plain_row(
+          "SYSTEMMAXPROCPERJOB", [](Config& c, Value& v) { c.max_procs_per_job = v.bound(); },
+          "The most processors that one job may request. A larger job is deferred."),
+      plain_row(
+          "SYSTEMMAXJOBWALLTIME", [](Config& c, Value& v) { c.max_walltime = v.duration_bound(); },
+          "The longest walltime that one job may request. A longer job is deferred."),
+      plain_row(
+          "SYSTEMMAXPROCSECONDPERJOB", [](Config& c, Value& v) { c.max_proc_seconds_per_job = v.bound(); },
+          "The most processor-seconds that one job may request. A larger job is deferred."),
+      limit(credential_families, "MAXJOB MAXPROC MAXNODE MAXPE MAXPS MAXWC MAXMEM MAXGPU MAXGRES",
+            "Limits on the credential's running jobs together, as `N` or `soft,hard`: on jobs, processors, "
+            "nodes, processor equivalents, processor-seconds, walltime, megabytes of memory, GPUs, or a "
+            "resource named as in `MAXGRES[matlab]`. `MAXJOB[CLASS:long]` counts only one class's jobs, and "
+            "`MAXJOB[USER]` counts each user's separately."),
       limit(credential_families, "MAXIJOB MAXIPROC MAXINODE MAXIPE MAXIPS MAXIWC MAXIMEM MAXIGPU MAXIGRES",
-            "The same, on the waiting jobs that are eligible."),
+            "Like MAXJOB and the rest, but on the credential's idle jobs: the waiting jobs that are "
+            "eligible. Jobs beyond the limit are blocked."),
       limit(credential_families, "MAXJOBPERUSER MAXPROCPERUSER MAXNODEPERUSER MAXMEMPERUSER MAXGPUPERUSER",
-            "The same as with `[USER]`."),
+            "Other ways to write `MAXJOB[USER]`, `MAXPROC[USER]` and so on."),
       limit(credential_families, "MAX.WCLIMIT MAXPROCPERJOB MAXNODEPERJOB MAXMEMPERJOB MAXGPUPERJOB MAXGRESPERJOB",
-            "A larger job gets a batch hold."),
+            "Limits on the walltime and size of each one of the credential's jobs. A larger job gets a "
+            "batch hold."),
       limit("QOSCFG",
-            "OMAXJOB OMAXPROC OMAXNODE OMAXPE OMAXPS OMAXWC OMAXMEM OMAXGPU OMAXGRES OMAXIJOB OMAXIPROC OMAXINODE "
-            "OMAXIPE "
-            "OMAXIPS OMAXIWC OMAXIMEM OMAXIGPU OMAXIGRES",
-            "For this QOS's jobs, stands in for that limit on each of the five credentials."),
+            "OMAXJOB OMAXPROC OMAXNODE OMAXPE OMAXPS OMAXWC OMAXMEM OMAXGPU OMAXGRES OMAXIJOB OMAXIPROC "
+            "OMAXINODE OMAXIPE OMAXIPS OMAXIWC OMAXIMEM OMAXIGPU OMAXIGRES",
+            "For the QOS's jobs, overrides the limit of the same name without the O, on their user, group, "
+            "account, class and QOS."),
       limit("QOSCFG", "OMAXJPROC OMAXJNODE OMAXJPE OMAXJPS OMAXJWC OMAXJMEM",
-            "For this QOS's jobs, stands in for the SYSTEMMAX bound."),
-      {"CLASSCFG QOSCFG", "DEFAULT.WCLIMIT", applied,
-       [](Config& c, Value& v) { credential(c, v).default_walltime = v.duration_bound(); },
-       "The walltime of a job that names none."},
-      {"", "NODEALLOCMAXPS", applied, [](Config& c, Value& v) { c.nodes.count_node_seconds = v.boolean(); },
-       "Under SINGLEJOB, MAXPS counts node-seconds."},
+            "For the QOS's jobs, overrides the SYSTEMMAX limit on the size of one job."),
+      attribute_row(
+          "CLASSCFG QOSCFG", "DEFAULT.WCLIMIT",
+          [](Config& c, Value& v) { credential(c, v).default_walltime = v.duration_bound(); },
+          "The walltime of a job that requests none."),
+      plain_row(
+          "NODEALLOCMAXPS", [](Config& c, Value& v) { c.nodes.count_node_seconds = v.boolean(); },
+          "TRUE makes MAXPS count node-seconds under `NODEACCESSPOLICY SINGLEJOB`.")
+          .shown([](const Config& c) { return c.nodes.count_node_seconds; }),
   };
 }
 

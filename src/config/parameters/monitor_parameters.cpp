@@ -1,4 +1,5 @@
-// The history and its archive, the load on the scheduler, and the web pages.
+// The parameters for monitoring: the history database, the archive of ended jobs, the load of queries, and the
+// dashboard.
 #include "base/os/socket.hpp"
 #include "base/text.hpp"
 #include "config/parameters/readers.hpp"
@@ -6,7 +7,7 @@
 namespace lanai {
 namespace {
 
-// A slip of the unit must not throw years away.
+// The minimum is a day, so that a number meant as days, but read as seconds, cannot delete years of history.
 Seconds retention(Value& value) { return value.duration(std::chrono::days{1}); }
 
 void read_listen(Config& config, Value& value) {
@@ -24,6 +25,7 @@ void read_listen(Config& config, Value& value) {
   config.monitor.web.port = static_cast<std::uint16_t>(port);
 }
 
+// Refuses a setting that names a second archive.
 ArchiveConfig& archive(Config& config, const Value& value) {
   auto& target = config.monitor.archive;
   const auto name = value.setting().index.empty() ? "DEFAULT" : value.setting().index;
@@ -32,7 +34,7 @@ ArchiveConfig& archive(Config& config, const Value& value) {
   return target;
 }
 
-// It becomes part of a statement.
+// A name that is pasted into SQL statements, and so must need no quoting.
 std::string sql_name(Value& value) {
   auto name = value.word();
   const auto is_plain = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
@@ -42,58 +44,110 @@ std::string sql_name(Value& value) {
 
 }  // namespace
 
-std::vector<Parameter> monitor_parameters() {
-  using enum Support;
-  return {
-      {"", "SAMPLERETENTION", applied, [](Config& c, Value& v) { c.monitor.history.keep_samples = retention(v); },
-       "How long samples are kept; by default 14 days, and at least one."},
-      {"", "JOBRETENTION", applied, [](Config& c, Value& v) { c.monitor.history.keep_jobs = retention(v); },
-       "The same for the records of jobs, and all events; by default 400 days."},
-      {"", "SUMMARYRETENTION", applied, [](Config& c, Value& v) { c.monitor.history.keep_summaries = retention(v); },
-       "The same for the daily sums of `lanai report`; by default 3650 days."},
-      {"", "QUEUESAMPLEINTERVAL", applied, [](Config& c, Value& v) { c.monitor.history.queue_interval = v.duration(); },
-       "Between samples of the cluster, its classes and the scheduler; by default a minute, and 0 takes none."},
-      {"", "NODESAMPLEINTERVAL", applied, [](Config& c, Value& v) { c.monitor.history.node_interval = v.duration(); },
-       "The same for each node; by default 15 minutes."},
-      {"", "JOBSAMPLEINTERVAL", applied, [](Config& c, Value& v) { c.monitor.history.job_interval = v.duration(); },
-       "The same for each running job; by default 5 minutes."},
-      {"ARCHIVECFG", "HOST", applied, [](Config& c, Value& v) { archive(c, v).host = v.word(); },
-       "The MariaDB or MySQL server that gets each run that has ended; by default this host."},
-      {"ARCHIVECFG", "PORT", applied, [](Config& c, Value& v) { archive(c, v).port = v.port(); }, "By default 3306."},
-      {"ARCHIVECFG", "SOCKET", applied, [](Config& c, Value& v) { archive(c, v).socket = v.word(); },
-       "Its Unix socket, in place of those two."},
-      {"ARCHIVECFG", "USER", applied, [](Config& c, Value& v) { archive(c, v).user = v.word(); },
-       "By default `lanai`. The password is `CLIENTCFG[DB:name] CSKEY`."},
-      {"ARCHIVECFG", "DATABASE", applied, [](Config& c, Value& v) { archive(c, v).database = sql_name(v); },
-       "It must exist; by default `lanai`."},
-      {"ARCHIVECFG", "TABLE", applied, [](Config& c, Value& v) { archive(c, v).table = sql_name(v); },
-       "It is made if need be; by default `lanai_jobs`."},
-      {"ARCHIVECFG", "TIMEOUT", applied, [](Config& c, Value& v) { archive(c, v).timeout = v.duration(Seconds{1}); },
-       "The deadline of each request; by default 10 s."},
-      {"", "PERFMONPERIOD", applied, [](Config& c, Value& v) { c.monitor.perfmon_period = v.duration(); },
-       "Has `lanai perfmon` run from the daemon's start, with this period."},
-      {"", "MAXCONCURRENTQUERY", applied, [](Config& c, Value& v) { c.monitor.most_queries = v.integer(0, max_count); },
-       "Queries in hand at once, beyond which all but administrators are told to come again; 0, the default, is no "
-       "bound."},
-      {"", "HTTPLISTEN", applied, read_listen,
-       "`address:port` for the dashboard and `/metrics`, which ask for no password. Unset, they are off."},
-      {"", "JOBMETRICS", applied, [](Config& c, Value& v) { c.monitor.web.job_metrics = v.boolean(); },
-       "Adds each running job's CPU time, memory and swap to `/metrics`."},
-      {"", "NODEMETRICS", applied, [](Config& c, Value& v) { c.monitor.web.node_metrics = v.boolean(); },
-       "Adds each node's load, memory, swap and disk to `/metrics`, even where the dashboard is closed."},
-      {"", "DASHBOARDOPEN", applied, [](Config& c, Value& v) { c.monitor.web.is_open = v.boolean(); },
-       "Lets the dashboard show all that ADMIN3 may see."},
-      {"", "DASHBOARDMINREFRESH", applied,
-       [](Config& c, Value& v) { c.monitor.web.least_refresh = v.duration(Seconds{1}); },
-       "The least interval at which a page refreshes itself; by default 10 s."},
-      {"", "DASHBOARDMAXZOOM", applied,
-       [](Config& c, Value& v) { c.monitor.web.widest_zoom = v.duration(std::chrono::minutes{10}); },
-       "The longest time that one graph spans; by default 14 days."},
-      {"", "DASHBOARDMAXROWS", applied, [](Config& c, Value& v) { c.monitor.web.most_rows = v.integer(1, max_count); },
-       "The most rows in an export; by default 100,000."},
-      {"", "DASHBOARDHOSTTRIM", applied, [](Config& c, Value& v) { c.monitor.web.host_trims = v.words(); },
-       "Beginnings and endings to leave off the nodes' names on a page."},
+std::vector<Parameter> history_parameters() {
+  using enum Trait;
+  const auto archivecfg = [](std::string_view name, Reader read, std::string_view text) {
+    return attribute_row("ARCHIVECFG", name, read, text).with({file_only, confidential});
   };
+  return all_with(
+      lanai_only,
+      {
+          plain_row(
+              "SAMPLERETENTION", [](Config& c, Value& v) { c.monitor.history.keep_samples = retention(v); },
+              "How long the history keeps samples of the cluster, nodes and jobs; at least a day.")
+              .shown([](const Config& c) { return c.monitor.history.keep_samples; }),
+          plain_row(
+              "JOBRETENTION", [](Config& c, Value& v) { c.monitor.history.keep_jobs = retention(v); },
+              "How long the history keeps the records of jobs, and all events; at least a day.")
+              .shown([](const Config& c) { return c.monitor.history.keep_jobs; }),
+          plain_row(
+              "SUMMARYRETENTION", [](Config& c, Value& v) { c.monitor.history.keep_summaries = retention(v); },
+              "How long the history keeps the daily totals that `lanai report` uses; at least a day.")
+              .shown([](const Config& c) { return c.monitor.history.keep_summaries; }),
+          plain_row(
+              "QUEUESAMPLEINTERVAL", [](Config& c, Value& v) { c.monitor.history.queue_interval = v.duration(); },
+              "The time between samples of the cluster, its classes and the scheduler; 0 takes none.")
+              .shown([](const Config& c) { return c.monitor.history.queue_interval; }),
+          plain_row(
+              "NODESAMPLEINTERVAL", [](Config& c, Value& v) { c.monitor.history.node_interval = v.duration(); },
+              "The time between samples of each node; 0 takes none.")
+              .shown([](const Config& c) { return c.monitor.history.node_interval; }),
+          plain_row(
+              "JOBSAMPLEINTERVAL", [](Config& c, Value& v) { c.monitor.history.job_interval = v.duration(); },
+              "The time between samples of each running job; 0 takes none.")
+              .shown([](const Config& c) { return c.monitor.history.job_interval; }),
+          archivecfg(
+              "HOST", [](Config& c, Value& v) { archive(c, v).host = v.word(); },
+              "The host of the archive: a MariaDB or MySQL server that is sent a row for each run that ends. "
+              "By default this host."),
+          archivecfg(
+              "PORT", [](Config& c, Value& v) { archive(c, v).port = v.port(); },
+              "The archive's port; by default 3306."),
+          archivecfg(
+              "SOCKET", [](Config& c, Value& v) { archive(c, v).socket = v.word(); },
+              "The archive's Unix socket, used instead of HOST and PORT."),
+          archivecfg(
+              "USER", [](Config& c, Value& v) { archive(c, v).user = v.word(); },
+              "The user for the archive; by default `lanai`. The password is set by `CLIENTCFG[DB:name] CSKEY`."),
+          archivecfg(
+              "DATABASE", [](Config& c, Value& v) { archive(c, v).database = sql_name(v); },
+              "The archive's database, which must exist; by default `lanai`."),
+          archivecfg(
+              "TABLE", [](Config& c, Value& v) { archive(c, v).table = sql_name(v); },
+              "The archive's table, which is created if need be; by default `lanai_jobs`."),
+          archivecfg(
+              "TIMEOUT", [](Config& c, Value& v) { archive(c, v).timeout = v.duration(Seconds{1}); },
+              "How long to wait for each answer from the archive; by default 10 s."),
+      });
+}
+
+std::vector<Parameter> monitor_parameters() {
+  using enum Trait;
+  return all_with(
+      lanai_only,
+      {
+          plain_row(
+              "PERFMONPERIOD", [](Config& c, Value& v) { c.monitor.perfmon_period = v.duration(); },
+              "Starts `lanai perfmon` with the daemon, with this sampling period; 0 leaves it off.")
+              .shown([](const Config& c) { return c.monitor.perfmon_period; }),
+          plain_row(
+              "MAXCONCURRENTQUERY", [](Config& c, Value& v) { c.monitor.most_queries = v.integer(0, max_count); },
+              "How many queries may be in progress at once before callers other than administrators are told "
+              "to try again; 0 for no limit.")
+              .shown([](const Config& c) { return c.monitor.most_queries; }),
+          plain_row("HTTPLISTEN", read_listen,
+                    "The `address:port` of the dashboard and `/metrics`, which ask for no password. If it is not "
+                    "set, they are off.")
+              .with({file_only}),
+          plain_row(
+              "JOBMETRICS", [](Config& c, Value& v) { c.monitor.web.job_metrics = v.boolean(); },
+              "TRUE adds each running job's CPU time, memory and swap to `/metrics`.")
+              .shown([](const Config& c) { return c.monitor.web.job_metrics; }),
+          plain_row(
+              "NODEMETRICS", [](Config& c, Value& v) { c.monitor.web.node_metrics = v.boolean(); },
+              "TRUE adds each node's load, memory, swap and disk to `/metrics`, even without DASHBOARDOPEN.")
+              .shown([](const Config& c) { return c.monitor.web.node_metrics; }),
+          plain_row(
+              "DASHBOARDOPEN", [](Config& c, Value& v) { c.monitor.web.is_open = v.boolean(); },
+              "TRUE lets the dashboard show everyone all that an ADMIN3 user may see.")
+              .shown([](const Config& c) { return c.monitor.web.is_open; }),
+          plain_row(
+              "DASHBOARDMINREFRESH", [](Config& c, Value& v) { c.monitor.web.least_refresh = v.duration(Seconds{1}); },
+              "The shortest interval at which a page of the dashboard reloads itself.")
+              .shown([](const Config& c) { return c.monitor.web.least_refresh; }),
+          plain_row(
+              "DASHBOARDMAXZOOM",
+              [](Config& c, Value& v) { c.monitor.web.widest_zoom = v.duration(std::chrono::minutes{10}); },
+              "The longest time that one graph of the dashboard may span.")
+              .shown([](const Config& c) { return c.monitor.web.widest_zoom; }),
+          plain_row(
+              "DASHBOARDMAXROWS", [](Config& c, Value& v) { c.monitor.web.most_rows = v.integer(1, max_count); },
+              "The most rows in one export from the dashboard.")
+              .shown([](const Config& c) { return c.monitor.web.most_rows; }),
+          plain_row(
+              "DASHBOARDHOSTTRIM", [](Config& c, Value& v) { c.monitor.web.host_trims = v.words(); },
+              "Prefixes and suffixes that the dashboard removes from nodes' names."),
+      });
 }
 
 }  // namespace lanai

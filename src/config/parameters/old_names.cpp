@@ -12,7 +12,7 @@ namespace {
 
 using OldNames = std::map<std::string, ModernName, std::less<>>;
 
-// Each word is OLD=NEW, or one name for both.
+// Maps old_prefix + OLD to new_prefix + NEW for each word OLD=NEW. A word without = is both OLD and NEW.
 void add(OldNames& names, std::string_view old_prefix, std::string_view new_prefix, std::string_view words) {
   for (const auto word : split(words)) {
     const auto [old_name, new_name] = cut(word, "=");
@@ -21,6 +21,7 @@ void add(OldNames& names, std::string_view old_prefix, std::string_view new_pref
   }
 }
 
+// Adds Maui 3.0's three names (hard, soft, on/off) for each limit of `who`: USER, GROUP or ACCOUNT.
 void add_limits(OldNames& names, std::string_view who, std::string_view words) {
   for (const auto word : split(words)) {
     const auto [what, attribute] = cut(word, "=");
@@ -31,9 +32,10 @@ void add_limits(OldNames& names, std::string_view who, std::string_view words) {
   }
 }
 
-// RMNAME[0], SRNAME[1] and QOSNAME[2] give names to what the other old parameters only number.
+// The names that RMNAME[0], SRNAME[1] and QOSNAME[2] give to numeric indexes, by family and index.
 using Numbering = std::map<std::pair<std::string, std::string>, std::string>;
 
+// Removes those three parameters from `settings`.
 Numbering take_numbering(std::vector<Setting>& settings) {
   Numbering numbering;
   std::erase_if(settings, [&](const Setting& setting) {
@@ -57,7 +59,9 @@ void rename(Setting& setting, const ModernName& modern, const Numbering& numberi
   }
 }
 
-int phase(const Setting& setting) {
+// As in Maui, plain parameters are applied first, then the on/off switches of limits, then families' attributes. What
+// `changeparam` has set comes last.
+int application_order(const Setting& setting) {
   if (setting.origin.file == changeparam_file) return 3;
   if (setting.part == Setting::Part::on_off) return 1;
   return setting.attribute.empty() || setting.old_name ? 0 : 2;
@@ -96,7 +100,7 @@ void modernise(std::vector<Setting>& settings) {
       rename(setting, old->second, numbering);
     }
   }
-  std::ranges::stable_sort(settings, {}, phase);
+  std::ranges::stable_sort(settings, {}, application_order);
   for (const auto& toggle : settings) {
     if (toggle.part != Setting::Part::on_off || parse_boolean(toggle.value) != false) continue;
     for (auto& setting : settings)

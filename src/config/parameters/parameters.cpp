@@ -1,20 +1,25 @@
 #include "config/parameters/parameters.hpp"
 
 #include "base/text.hpp"
+#include "config/parameters/old_names.hpp"
 #include "config/parameters/readers.hpp"
 
 namespace lanai {
 
+std::vector<Parameter> all_with(Trait trait, std::vector<Parameter> rows) {
+  for (auto& row : rows) row.traits.add(trait);
+  return rows;
+}
+
 std::span<const Parameter> applied_parameters() {
   static const auto table = [] {
     std::vector<Parameter> all;
-    for (const auto part : {daemon_parameters, manager_parameters, bank_parameters, priority_parameters,
-                            fairshare_parameters, limit_parameters, access_parameters, order_parameters,
-                            intervention_parameters, node_parameters, reservation_parameters, simulation_parameters}) {
+    // `showconfig` and the reference page both follow this order.
+    for (const auto part : {backfill_parameters, enforcement_parameters, node_parameters, nodecfg_parameters,
+                            limit_parameters, access_parameters, reservation_parameters, fairshare_parameters,
+                            priority_parameters, server_parameters, rm_parameters, am_parameters, file_parameters,
+                            history_parameters, alert_parameters, monitor_parameters, simulation_parameters}) {
       std::ranges::copy(part(), std::back_inserter(all));
-    }
-    for (const auto part : {prediction_parameters, monitor_parameters, alert_parameters}) {
-      for (const auto& parameter : part()) all.emplace_back(parameter).is_new = true;
     }
     return all;
   }();
@@ -37,6 +42,29 @@ const std::map<std::string, const Parameter*, std::less<>>& parameters_by_key() 
     return all;
   }();
   return by_key;
+}
+
+const Parameter* find_parameter(const Setting& setting) {
+  const auto entry = parameters_by_key().find(setting.key());
+  return entry != parameters_by_key().end() ? entry->second : nullptr;
+}
+
+bool has_trait(const Setting& setting, Trait trait) {
+  const auto* parameter = find_parameter(setting);
+  return parameter != nullptr && parameter->has(trait);
+}
+
+bool may_be_confidential(const Setting& setting) {
+  if (old_names().contains(setting.name)) return false;
+  const auto* parameter = find_parameter(setting);
+  return parameter == nullptr || parameter->has(Trait::confidential);
+}
+
+std::string description_of(const Parameter& parameter) {
+  static const Config defaults;
+  const bool is_single = parameter.show != nullptr && split(parameter.names).size() == 1;
+  const auto value = is_single ? parameter.show(defaults, parameter.names) : std::nullopt;
+  return value ? fmt::format("{} Default: `{}`.", parameter.text, *value) : std::string{parameter.text};
 }
 
 bool is_family(std::string_view name) {

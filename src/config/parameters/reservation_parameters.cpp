@@ -1,4 +1,4 @@
-// Standing reservations.
+// The parameters for standing reservations (SRCFG), and for who may make reservations by command.
 #include <algorithm>
 #include <array>
 
@@ -11,6 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// The standing reservation that the setting's index names, which is created if need be.
 StandingReservation& standing(Config& config, const Value& value) {
   const Name name{value.setting().index.empty() ? "0" : value.setting().index};
   auto& all = config.standing_reservations;
@@ -21,8 +22,9 @@ StandingReservation& standing(Config& config, const Value& value) {
 
 ReservationRules& rules_of(Config& config, const Value& value) { return standing(config, value).rules; }
 
-// To run without the line would let jobs in, or keep them out, against the site's will.
-void or_refuse(const Value& value, const auto& parse) {
+// Runs `parse`, and treats its failure as a restriction that is not applied: without the setting, the reservation would
+// admit or exclude other jobs than the site intends.
+void parse_restriction(const Value& value, const auto& parse) {
   try {
     parse();
   } catch (const Error& error) {
@@ -48,21 +50,25 @@ void read_access(Config& config, Value& value) {
   if (attribute == "JOBATTRLIST") kind.test = preemptee;
   if (attribute == "MAXTIME" || attribute == "TIMELIMIT") kind.test = overlap;
   if (attribute == "PROCLIMIT" || attribute == "TASKLIMIT") kind.test = procs;
-  or_refuse(value, [&] { add_access_entries(value.setting().value, kind, rules_of(config, value).access); });
+  parse_restriction(value, [&] { add_access_entries(value.setting().value, kind, rules_of(config, value).access); });
 }
 
 void read_period(Config& config, Value& value) {
   using enum StandingReservation::Period;
-  standing(config, value).period =
-      value.choice<StandingReservation::Period>({{"DAY", day}, {"WEEK", week}, {"INFINITY", infinity}});
+  constexpr auto periods =
+      std::to_array<Keyword<StandingReservation::Period>>({{"DAY", day}, {"WEEK", week}, {"INFINITY", infinity}});
+  standing(config, value).period = value.choice(periods);
 }
 
 void read_days(Config& config, Value& value) {
-  constexpr std::string_view names = "SUN MON TUE WED THU FRI SAT ALL";
+  constexpr std::size_t all = 7;
+  constexpr auto weekdays = std::to_array<Keyword<std::size_t>>(
+      {{"SUN", 0}, {"MON", 1}, {"TUE", 2}, {"WED", 3}, {"THU", 4}, {"FRI", 5}, {"SAT", 6}, {"ALL", all}});
   std::array<bool, 7> days{};
   for (const auto word : value.names()) {
-    const auto place = names.find(value.keyword(names, upper(word.view().substr(0, 3)))) / 4;
-    place < days.size() ? void(days.at(place) = true) : days.fill(true);
+    const auto day = value.choice(weekdays, "", upper(word.view().substr(0, 3)));
+    if (day == all) days.fill(true);
+    if (day != all) days.at(day) = true;
   }
   standing(config, value).days = days;
 }
@@ -92,58 +98,92 @@ void read_reservation_flags(Config& config, Value& value) {
 }  // namespace
 
 std::vector<Parameter> reservation_parameters() {
-  using enum Support;
+  using enum Trait;
+  const auto srcfg = [](std::string_view names, Reader read, std::string_view text) {
+    return attribute_row("SRCFG", names, read, text);
+  };
   return {
-      {"", "NODEREGEXANCHORED", applied, [](Config& c, Value& v) { c.anchored_node_expressions = v.boolean(); },
-       "FALSE lets a node expression match part of a name, as in Maui."},
-      {"", "RESCTLPOLICY", applied,
-       [](Config& c, Value& v) {
-         v.require_mauis_spelling(v.setting().value);
-         c.anyone_reserves = v.keyword("ADMINONLY ANY") == "ANY";
-       },
-       "ANY lets every user run `setres`, and release their own reservations."},
-      {"SRCFG", "PERIOD", applied, read_period, "DAY, WEEK or INFINITY."},
-      {"SRCFG", "DAYS", applied, read_days, "On which a daily one begins: `MON,TUE` or ALL."},
-      {"SRCFG", "STARTTIME", applied, read_offset<&StandingReservation::start_of_day>, "By the clock, from midnight."},
-      {"SRCFG", "ENDTIME", applied, read_offset<&StandingReservation::end_of_day>,
-       "On the next day, if it is not later."},
-      {"SRCFG", "WSTARTTIME", applied, read_offset<&StandingReservation::start_of_week>,
-       "For a weekly one: `DD:HH:MM:SS` from the start of Sunday."},
-      {"SRCFG", "WENDTIME", applied, read_offset<&StandingReservation::end_of_week>,
-       "In the next week, if it is not later."},
-      {"SRCFG", "DEPTH", applied,
-       [](Config& c, Value& v) { standing(c, v).depth = std::max<std::int64_t>(v.integer(-unlimited, 1000), 1); },
-       "For how many periods it is planned, with the present one."},
-      {"SRCFG", "HOSTLIST", applied, read_hosts,
-       "Node expressions, parted by commas. Without TASKCOUNT, all their nodes are taken."},
-      {"SRCFG", "TASKCOUNT", applied,
-       [](Config& c, Value& v) { rules_of(c, v).tasks = std::max<Amount>(v.integer(-unlimited, max_count), 0); },
-       "How many tasks are reserved."},
-      {"SRCFG", "RESOURCES", applied,
-       [](Config& c, Value& v) { or_refuse(v, [&] { rules_of(c, v).task = parse_task(v.setting().value); }); },
-       "One task, as `PROCS:2;MEM:512`; by default a whole node."},
-      {"SRCFG", "TPN", applied,
-       [](Config& c, Value& v) { rules_of(c, v).least_per_node = v.integer(-unlimited, 1000); },
-       "The fewest tasks on a node."},
-      {"SRCFG", "NODEFEATURES", applied, [](Config& c, Value& v) { rules_of(c, v).features = v.names(); },
-       "That its nodes must have."},
-      {"SRCFG", "PARTITION", applied, [](Config& c, Value& v) { rules_of(c, v).partition = Name{v.word()}; },
-       "That they must be in."},
-      {"SRCFG", "ACCESS", applied,
-       [](Config& c, Value& v) {
-         if (v.keyword("SHARED DEDICATED") == "DEDICATED") rules_of(c, v).flags.add(ReservationFlag::dedicated);
-       },
-       "DEDICATED keeps its TASKCOUNT, and those of others, from sharing resources."},
-      {"SRCFG", "PRIORITY", applied, [](Config& c, Value& v) { rules_of(c, v).priority = v.integer(); },
-       "The higher chooses its nodes first."},
-      {"SRCFG", "USERLIST GROUPLIST ACCOUNTLIST CLASSLIST QOSLIST JOBATTRLIST", applied, read_access,
-       "Whose jobs may use it. An entry may end in `*` (required), `!` (refused), `=` (neutral) or `-` (last resort).",
-       true},
-      {"SRCFG", "MAXTIME TIMELIMIT", applied, read_access, "Admits a job that overlaps it by no more than this.", true},
-      {"SRCFG", "PROCLIMIT TASKLIMIT", applied, read_access, "Admits a job of no more processors than this.", true},
-      {"SRCFG", "OWNER", applied, read_owner, "As `GROUP:physics`, for OWNERPREEMPT.", true},
-      {"SRCFG", "FLAGS", applied, read_reservation_flags,
-       "Any of BYNAME, OWNERPREEMPT, SPACEFLEX, DEDICATEDRESOURCE, PREEMPTEE and SINGLEUSE."},
+      plain_row(
+          "NODEREGEXANCHORED", [](Config& c, Value& v) { c.anchored_node_expressions = v.boolean(); },
+          "FALSE lets a node expression, such as one in a HOSTLIST, match part of a node's name, as in "
+          "Maui.")
+          .shown([](const Config& c) { return c.anchored_node_expressions; }),
+      plain_row(
+          "RESCTLPOLICY",
+          [](Config& c, Value& v) {
+            v.require_mauis_spelling(v.setting().value);
+            c.anyone_reserves = v.keyword("ADMINONLY ANY") == "ANY";
+          },
+          "ANY lets every user make reservations with `setres`, and release their own. With ADMINONLY, "
+          "the default, only administrators can."),
+      srcfg("PERIOD", read_period,
+            "How often the standing reservation recurs: each DAY, each WEEK, or INFINITY for one that never "
+            "ends."),
+      srcfg("DAYS", read_days, "The days on which a daily reservation begins, such as `MON,TUE`, or ALL."),
+      srcfg("STARTTIME", read_offset<&StandingReservation::start_of_day>,
+            "The local time of day at which a daily reservation begins."),
+      srcfg("ENDTIME", read_offset<&StandingReservation::end_of_day>,
+            "The local time of day at which a daily reservation ends. If that is not after STARTTIME, it "
+            "ends on the next day."),
+      srcfg("WSTARTTIME", read_offset<&StandingReservation::start_of_week>,
+            "When a weekly reservation begins, as `DD:HH:MM:SS` from the start of Sunday."),
+      srcfg("WENDTIME", read_offset<&StandingReservation::end_of_week>,
+            "When a weekly reservation ends, as `DD:HH:MM:SS` from the start of Sunday. If that is not "
+            "after WSTARTTIME, it ends in the next week."),
+      srcfg(
+          "DEPTH",
+          [](Config& c, Value& v) { standing(c, v).depth = std::max<std::int64_t>(v.integer(-unlimited, 1000), 1); },
+          "For how many days or weeks the reservation is planned, including the current one."),
+      srcfg("HOSTLIST", read_hosts,
+            "The reservation's nodes, as names or regular expressions separated by commas. Without "
+            "TASKCOUNT, all of them are reserved."),
+      srcfg(
+          "TASKCOUNT",
+          [](Config& c, Value& v) { rules_of(c, v).tasks = std::max<Amount>(v.integer(-unlimited, max_count), 0); },
+          "How many tasks are reserved. RESOURCES gives the size of a task."),
+      srcfg(
+          "RESOURCES",
+          [](Config& c, Value& v) {
+            parse_restriction(v, [&] { rules_of(c, v).task = parse_task(v.setting().value); });
+          },
+          "The size of one reserved task, such as `PROCS:2;MEM:512`; by default a whole node."),
+      srcfg(
+          "TPN", [](Config& c, Value& v) { rules_of(c, v).least_per_node = v.integer(-unlimited, 1000); },
+          "The fewest tasks that the reservation takes on one node."),
+      srcfg(
+          "NODEFEATURES", [](Config& c, Value& v) { rules_of(c, v).features = v.names(); },
+          "Features that the reservation's nodes must have."),
+      srcfg(
+          "PARTITION", [](Config& c, Value& v) { rules_of(c, v).partition = Name{v.word()}; },
+          "The partition that the reservation's nodes must be in."),
+      srcfg(
+          "ACCESS",
+          [](Config& c, Value& v) {
+            if (v.keyword("SHARED DEDICATED") == "DEDICATED") rules_of(c, v).flags.add(ReservationFlag::dedicated);
+          },
+          "DEDICATED keeps the tasks of this reservation's TASKCOUNT, and those of other reservations, "
+          "from sharing resources. SHARED lets them overlap."),
+      srcfg(
+          "PRIORITY", [](Config& c, Value& v) { rules_of(c, v).priority = v.integer(); },
+          "A standing reservation with a higher priority chooses its nodes first."),
+      srcfg("USERLIST GROUPLIST ACCOUNTLIST CLASSLIST QOSLIST JOBATTRLIST", read_access,
+            "Whose jobs may use the reservation. An entry may end in `*` (a job must match it), `!` (such "
+            "jobs are refused), `=` (they do not prefer the reserved nodes) or `-` (they use those nodes "
+            "last).")
+          .with({sensitive}),
+      srcfg("MAXTIME TIMELIMIT", read_access,
+            "Lets a job use the reservation if it overlaps the reservation for no longer than this.")
+          .with({sensitive}),
+      srcfg("PROCLIMIT TASKLIMIT", read_access,
+            "Lets a job use the reservation if it has no more processors than this.")
+          .with({sensitive}),
+      srcfg("OWNER", read_owner,
+            "The reservation's owner, such as `GROUP:physics`. With the flag OWNERPREEMPT, the owner's jobs "
+            "may preempt others in it.")
+          .with({sensitive}),
+      srcfg("FLAGS", read_reservation_flags,
+            "The reservation's flags: any of BYNAME, OWNERPREEMPT, SPACEFLEX, DEDICATEDRESOURCE, PREEMPTEE "
+            "and SINGLEUSE."),
   };
 }
 

@@ -7,8 +7,8 @@
 namespace lanai {
 namespace {
 
-std::string word_for(Factor factor) { return std::string{factor_words.at(static_cast<std::size_t>(factor))}; }
-std::string word_for(Component part) { return std::string{component_words.at(static_cast<std::size_t>(part))}; }
+std::string word_for(Factor factor) { return std::string{info_on(factor).word}; }
+std::string word_for(Component part) { return std::string{keyword_for(component_keywords, part)}; }
 
 using Factors = std::vector<std::pair<Factor, double>>;
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "explain/wording/phrases.hpp"
 
 namespace lanai {

@@ -6,11 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "config/config.hpp"
 #include "model/snapshot.hpp"
 #include "protocol/control_report.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // The unapplied rules that are set in the resource managers.
 std::vector<UnappliedRuleReport> list_managers_rules(const Snapshot& cluster, const Config& config);

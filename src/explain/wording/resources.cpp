@@ -170,8 +170,8 @@ std::string describe_nodes(const View& view, const RejectionCounts& counts) {
 std::string write_fit(const View& view, JobIndex index) {
   const auto& counts = view.rejection_counts(index);
   if (const auto& licence = counts.licence) {
-    const auto& pool = view.config().nodes.licences.at(licence->name);
-    return fmt::format("Needs {} of the cluster's {} {} ({}); {} can be had now.", licence->wanted, pool.value,
+    const auto& pool = view.inventory().resources().cluster_resource(licence->name);
+    return fmt::format("Needs {} of the cluster's {} {} ({}); {} can be had now.", licence->wanted, pool.capacity,
                        licence->name.view(), cite(pool.origin), licence->free);
   }
   const auto& groups = counts.layout->chunks;
@@ -200,7 +200,7 @@ std::string name_missing_resource(const View& view, JobIndex index, NeverFits ne
   // checks show what is really missing.
   const auto& counts = view.rejection_counts(index);
   if (const auto& licence = counts.licence;
-      licence && licence->wanted > view.config().nodes.licences.at(licence->name).value) {
+      licence && licence->wanted > view.inventory().resources().cluster_resource(licence->name).capacity) {
     return "the cluster has too few " + licence->name.str();
   }
   const auto others =

@@ -430,8 +430,8 @@ class Paragraph {
     auto unapplied = job_.unapplied;
     for (const auto& [name, count] : job_.request.constraints->generic) {
       const auto declares = [&, wanted = name](const NodePolicy& policy) { return policy.resources.contains(wanted); };
-      if (name == job_.request.constraints->software || config_.nodes.licences.contains(name) ||
-          config_.nodes.any_policy(declares) || view_.inventory().has_any(name))
+      if (name == job_.request.constraints->software || view_.inventory().resources().scope_of(name) ||
+          config_.nodes.any_policy(declares))
         continue;
       unapplied.push_back(fmt::format("gres={}, which no NODECFG declares", name.view()));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai::migrate {
 namespace {

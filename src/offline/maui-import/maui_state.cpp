@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "offline/maui-import/checkpoint.hpp"
 #include "offline/maui-import/jobs.hpp"
 #include "offline/maui-import/reservations.hpp"

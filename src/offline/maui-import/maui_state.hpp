@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "base/os/file.hpp"
-#include "config/config.hpp"
 #include "model/scheduler_state.hpp"
 #include "model/snapshot.hpp"
+
+namespace lanai {
+struct Config;
+}
 
 namespace lanai::migrate {
 

@@ -192,7 +192,7 @@ bool read_reservation(const Entry& entry, Instant now, MauiState& maui) {
 void import_reservations(const MauiState& maui, const Snapshot& cluster, const Config& config,
                          const SchedulerState& state, Instant now, MauiImport& result) {
   auto& [changes, report] = result;
-  const Inventory inventory{cluster.shared_nodes(), config};
+  const Inventory inventory{cluster, config};
   auto reservation_records = surviving_reservation_records(maui, state.reservation_records, report);
   for (const auto& saved : maui.reservations) {
     if (saved.window.end <= now) {

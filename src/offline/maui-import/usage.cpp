@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "offline/maui-import/source.hpp"
 #include "sched/accounting/accountant.hpp"
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "config/config.hpp"
 #include "sched/accounting/accountant.hpp"
 #include "sched/pass.hpp"
 #include "sched/policy/prediction.hpp"

@@ -7,8 +7,12 @@
 #include <memory>
 #include <vector>
 
-#include "config/config.hpp"
+#include "config/simulation_config.hpp"
 #include "offline/simulate/replay_cluster.hpp"
+
+namespace lanai {
+struct Config;
+}
 
 namespace lanai::simulate {
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "config/lexer.hpp"
 
 namespace lanai::advise {

@@ -3,7 +3,10 @@
 
 #include "base/os/file.hpp"
 #include "base/record.hpp"
-#include "config/config.hpp"
+
+namespace lanai {
+struct Config;
+}
 
 namespace lanai::advise {
 

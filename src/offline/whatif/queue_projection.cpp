@@ -1,6 +1,7 @@
 #include "offline/whatif/queue_projection.hpp"
 
 #include "base/contains.hpp"
+#include "config/config.hpp"
 #include "sched/placement/occupancy.hpp"
 #include "sched/policy/starts.hpp"
 

@@ -34,10 +34,12 @@ struct TunableParameter {
   std::vector<Choices> choices;
 };
 
-// Whether priority depends on a job's credentials or their fairshare. Those factors come before Factor::queue_time.
+// Whether priority depends on a job's credentials or their fairshare.
 bool weighs_credentials(const Config& config) {
-  return std::ranges::any_of(std::span{config.priority.factors}.first(static_cast<std::size_t>(Factor::queue_time)),
-                             [](const Weighting& each) { return each.weight != 0; });
+  return std::ranges::any_of(factor_table, [&](const FactorInfo& each) {
+    return (each.component == Component::credential || each.component == Component::fairshare) &&
+           config.priority[each.factor].weight != 0;
+  });
 }
 
 // The weights to try are 0, 10, 100 and 1000 times QUEUETIMEWEIGHT. The last is left out if credentials or fairshare

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "config/config.hpp"
 #include "sched/accounting/statistics.hpp"
 #include "sched/policy/fairshare.hpp"
 #include "sched/policy/grants.hpp"
@@ -367,8 +368,7 @@ bool Accountant::is_needed() const {
 
 UsageUpdate Accountant::update_usage(const Snapshot& cluster, const SchedulerState& state, Instant now,
                                      AccountingInput input) {
-  if (!inventory_ || !inventory_->is_of(cluster))
-    inventory_ = std::make_unique<Inventory>(cluster.shared_nodes(), *config_);
+  if (!inventory_ || !inventory_->is_of(cluster)) inventory_ = std::make_unique<Inventory>(cluster, *config_);
   AccountingUpdate update{*config_, *inventory_, state, input, now, purpose_ == Purpose::statistics};
   for (const auto& job : cluster.jobs()) update.review(*job);
   for (const auto& job : input.logged) update.review(job);

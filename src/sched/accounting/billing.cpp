@@ -2,6 +2,7 @@
 
 #include "base/contains.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "sched/policy/grants.hpp"
 
 namespace lanai {

@@ -6,6 +6,7 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "sched/policy/eligible_time.hpp"
 
 namespace lanai {

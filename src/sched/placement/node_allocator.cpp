@@ -6,11 +6,9 @@
 namespace lanai {
 
 bool NodeAllocator::fits_when_idle(const Shape& shape, const NodeSet& among) {
-  auto wanted = shape.licences.begin();
-  for (const auto& [name, count] : config_.nodes.licences) {
-    if (wanted == shape.licences.end()) break;
-    if (*wanted > count.value) return false;
-    ++wanted;
+  const auto licences = node_table_.inventory().resources().cluster_wide();
+  for (std::size_t index = 0; index < shape.licences.size(); ++index) {
+    if (shape.licences[index] > licences[index].capacity) return false;
   }
   return std::ranges::any_of(shape.layouts,
                              [&](const Layout& each) { return each.decisive && placer_.fits_when_idle(each, among); });

@@ -18,7 +18,6 @@ class NodeAllocator {
 
   NodeAllocator(const NodeTable& node_table, const Config& config, const Occupancy& occupancy)
       : node_table_{node_table},
-        config_{config},
         occupancy_{occupancy},
         placer_{node_table, config, occupancy},
         start_search_{node_table, occupancy, placer_} {}
@@ -45,7 +44,6 @@ class NodeAllocator {
   const std::vector<const Layout*>& in_order(const Shape& shape, Seconds walltime);
 
   const NodeTable& node_table_;
-  const Config& config_;
   const Occupancy& occupancy_;
   Placer placer_;
   EarliestStartSearch start_search_;

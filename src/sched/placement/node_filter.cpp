@@ -5,6 +5,7 @@
 #include "base/contains.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "sched/policy/grants.hpp"
 
 namespace lanai {

@@ -6,6 +6,7 @@
 #include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 

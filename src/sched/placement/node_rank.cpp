@@ -4,6 +4,7 @@
 
 #include "base/contains.hpp"
 #include "base/size.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -50,8 +51,7 @@ double NodeRanker::priority(Position node, bool preferred, bool for_later) {
   const auto now = occupancy_.timeline().now();
   occupancy_.timeline().least_free(node, {now, now + Seconds{1}}, free_);
   double sum = preferred ? (*formula)[NodeTerm::preferred] : 0;
-  for (std::size_t index = 0; index < node_term_words.size(); ++index) {
-    const auto term = static_cast<NodeTerm>(index);
+  for (const auto& [word, term] : node_terms) {
     if ((*formula)[term] != 0 && !(for_later && depends_on_present_use(term)))
       sum += (*formula)[term] * value_of(term, node);
   }

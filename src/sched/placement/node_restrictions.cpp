@@ -1,4 +1,5 @@
 #include "sched/placement/node_restrictions.hpp"
+#include "config/config.hpp"
 
 #include <algorithm>
 #include <functional>

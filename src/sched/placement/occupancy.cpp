@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/config.hpp"
 #include "sched/policy/load.hpp"
 
 namespace lanai {
@@ -11,9 +12,9 @@ constexpr Position pool = 0;
 // A node that has been busy this long with no job on it counts as stuck, and no reservation relies on it.
 constexpr Seconds time_until_stuck = std::chrono::minutes{10};
 
-Timeline pool_of(const NodeConfig& config) {
+Timeline licence_timeline(const ResourceTable& resources) {
   Amounts counts;
-  for (const auto& [name, count] : config.licences) counts.push_back(count.value);
+  for (const auto& licence : resources.cluster_wide()) counts.push_back(licence.capacity);
   if (counts.empty()) counts.push_back(0);
   return {counts.size(), counts};
 }
@@ -25,7 +26,7 @@ Occupancy::Occupancy(const NodeTable& node_table, const Config& config)
       config_{config},
       timeline_{node_table.empty_timeline()},
       restrictions_{node_table, config, timeline_},
-      licences_{pool_of(config.nodes)},
+      licences_{licence_timeline(node_table.inventory().resources())},
       amounts_(node_table.resources().size()) {
   for (const auto name : node_table.resources()) availability_.push_back(config.nodes.availability_of(name));
 }
@@ -72,7 +73,8 @@ Amounts Occupancy::licences_of(const Occupant& occupant) const {
   const auto& generic = occupant.job.request.constraints->generic;
   Amounts counts;
   if (generic.empty() || occupant.portion == Occupant::Portion::procs) return counts;
-  for (const auto& [name, count] : config_.nodes.licences) counts.push_back(generic[name]);
+  for (const auto& licence : node_table_.inventory().resources().cluster_wide())
+    counts.push_back(generic[licence.name]);
   return counts;
 }
 
@@ -158,7 +160,8 @@ void Occupancy::take_pool_uses(const Snapshot& cluster) {
   for (const auto& manager : cluster.managers()) {
     for (const auto& use : manager.pool_uses) {
       Amounts counts;
-      for (const auto& [name, count] : config_.nodes.licences) counts.push_back(name == use.resource ? use.amount : 0);
+      for (const auto& licence : node_table_.inventory().resources().cluster_wide())
+        counts.push_back(licence.name == use.resource ? use.amount : 0);
       licences_.take(pool, use.window, counts);
     }
   }
@@ -214,6 +217,15 @@ void Occupancy::take_measured(Position node, const NodeLoad& measured, const Nod
   const auto until = cause->subject == resource::procs ? busy_until(node, troubled) : now + config_.poll_interval;
   timeline_.take(node, {now, until}, amounts_);
   measured_shortages_.emplace(node, *cause);
+}
+
+Instant expected_end(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now) {
+  const auto start = job.state == JobState::running ? now - time_run(job, record, now) : now;
+  return start + walltime <= now || job.state == JobState::exiting ? now + config.poll_interval : start + walltime;
+}
+
+Seconds time_left(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now) {
+  return std::max(walltime - time_run(job, record, now), config.poll_interval);
 }
 
 }  // namespace lanai

@@ -52,7 +52,8 @@ class Occupancy {
 
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const NodeRestrictions& restrictions() const { return restrictions_; }
-  // The cluster's licences, as a Timeline with a single node whose resources are the licences in the Config's order.
+  // The cluster's licences, as a Timeline with a single node whose resources are those of
+  // ResourceTable::cluster_wide().
   [[nodiscard]] const Timeline& licences() const { return licences_; }
   // The nodes that run no job, yet have processors withheld because of their state or load.
   [[nodiscard]] const std::vector<Position>& busy_without_jobs() const { return busy_without_jobs_; }
@@ -97,15 +98,9 @@ inline const Allocation* present_allocation(const Job& job, const JobRecord* rec
 
 // When a job with a present allocation will free its nodes. A job that is exiting or past its walltime is always
 // expected to end by the next poll.
-inline Instant expected_end(const Job& job, const JobRecord* record, Seconds walltime, const Config& config,
-                            Instant now) {
-  const auto start = job.state == JobState::running ? now - time_run(job, record, now) : now;
-  return start + walltime <= now || job.state == JobState::exiting ? now + config.poll_interval : start + walltime;
-}
+Instant expected_end(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now);
 
 // How long a suspended job will need its processors once resumed: the rest of its walltime, at least one poll interval.
-inline Seconds time_left(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now) {
-  return std::max(walltime - time_run(job, record, now), config.poll_interval);
-}
+Seconds time_left(const Job& job, const JobRecord* record, Seconds walltime, const Config& config, Instant now);
 
 }  // namespace lanai

@@ -4,6 +4,7 @@
 
 #include "base/contains.hpp"
 #include "base/size.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -31,11 +32,11 @@ void merge_into_one_task(Request& request) {
 }
 
 // A generic resource that no node has is ignored, unless it is the software that the job requests.
-void put_generic_on_first_node(Request& request, const Inventory& inventory, const Config& config) {
+void put_generic_on_first_node(Request& request, const ResourceTable& resources) {
   const auto constraints = request.constraints;
   for (const auto& [name, amount] : constraints->generic) {
-    const bool exists = inventory.has_any(name) || name == constraints->software;
-    if (exists && !config.nodes.licences.contains(name)) request.lead().each.add(name, amount);
+    const auto scope = resources.scope_of(name);
+    if (scope ? *scope == ResourceScope::node : name == constraints->software) request.lead().each.add(name, amount);
   }
 }
 
@@ -47,7 +48,7 @@ Request amended(Request request, const Access& access, const Inventory& inventor
   for (auto& group : request.groups) {
     if (config.nodes.access.value == NodeAccess::single_task) group.max_per_node = 1;
   }
-  put_generic_on_first_node(request, inventory, config);
+  put_generic_on_first_node(request, inventory.resources());
   return request;
 }
 

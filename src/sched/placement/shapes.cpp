@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "config/config.hpp"
 #include "sched/placement/request_policy.hpp"
 
 namespace lanai {
@@ -23,6 +24,9 @@ std::size_t ShapeCache::Key::hash() const {
   return seed;
 }
 
+ShapeCache::ShapeCache(const NodeTable& node_table, const Config& config)
+    : node_table_{node_table}, config_{config}, selector_{node_table, config}, groups_{node_table, config.nodes.sets} {}
+
 const Shape& ShapeCache::of(const std::shared_ptr<const Job>& job, const Access& access) {
   const auto& request = job->request;
   const auto [entry, is_new] = shapes_.try_emplace({&request, &access});
@@ -37,7 +41,8 @@ const Shape& ShapeCache::of(const std::shared_ptr<const Job>& job, const Access&
   shape.procs =
       shape.layouts.empty() ? request.procs() : std::ranges::min_element(shape.layouts, {}, &Layout::procs)->procs;
   if (request.constraints->generic.empty()) return shape;
-  for (const auto& [name, count] : config_.nodes.licences) shape.licences.push_back(request.constraints->generic[name]);
+  for (const auto& licence : node_table_.inventory().resources().cluster_wide())
+    shape.licences.push_back(request.constraints->generic[licence.name]);
   if (std::ranges::count(shape.licences, 0) == std::ssize(shape.licences)) shape.licences.clear();
   return shape;
 }

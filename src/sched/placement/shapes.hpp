@@ -66,18 +66,14 @@ struct Shape {
   std::size_t id = 0;                      // counts from 0 within its ShapeCache
   std::vector<Layout> layouts;             // the preferred first; empty if the job may use no partition
   Amount procs = 0;                        // the fewest processors of any layout
-  Amounts licences;                        // in the Config's order; empty if the job needs none
+  Amounts licences;                        // indexed like ResourceTable::cluster_wide(); empty if none is needed
   SetChoice choice = SetChoice::min_loss;  // how to choose among layouts of equal rank
 };
 
 // Builds each distinct Shape once. Its layouts are the combinations of width, partition, node set and node speed.
 class ShapeCache {
  public:
-  ShapeCache(const NodeTable& node_table, const Config& config)
-      : node_table_{node_table},
-        config_{config},
-        selector_{node_table, config},
-        groups_{node_table, config.nodes.sets} {}
+  ShapeCache(const NodeTable& node_table, const Config& config);
 
   // The reference lives as long as this cache, which must not outlive `access`.
   const Shape& of(const std::shared_ptr<const Job>& job, const Access& access);

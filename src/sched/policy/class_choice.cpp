@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "sched/policy/effective_policy.hpp"
 #include "sched/policy/inventory.hpp"
 
@@ -33,7 +34,7 @@ std::shared_ptr<const Snapshot> with_chosen_classes(std::shared_ptr<const Snapsh
   const auto has_choice = [](const auto& job) { return !job->request.constraints->queues.empty(); };
   if (!mentions_classes(config) || std::ranges::none_of(cluster->jobs(), has_choice)) return cluster;
 
-  const Inventory inventory{cluster->shared_nodes(), config};
+  const Inventory inventory{*cluster, config};
   EffectivePolicies policies{*cluster, config, inventory};
   for (const auto& job : cluster->jobs()) {
     if (!holds_procs(job->state)) continue;

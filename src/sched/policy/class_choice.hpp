@@ -4,10 +4,11 @@
 
 #include <memory>
 
-#include "config/config.hpp"
 #include "model/snapshot.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // Each such job gets the first of its JobConstraints::queues whose limits let it start now, or else the first whose
 // per-job limits it meets. If the configuration never mentions classes, the choice is left to the resource manager.

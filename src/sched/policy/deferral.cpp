@@ -1,4 +1,5 @@
 #include "sched/policy/deferral.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 

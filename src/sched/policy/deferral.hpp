@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "config/config.hpp"
+#include "config/enforcement_config.hpp"
 #include "model/scheduler_state.hpp"
 
 namespace lanai {

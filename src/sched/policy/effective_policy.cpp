@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/contains.hpp"
+#include "config/config.hpp"
 #include "sched/policy/grants.hpp"
 
 namespace lanai {

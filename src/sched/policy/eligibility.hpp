@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "config/config.hpp"
 #include "model/scheduler_state.hpp"
 #include "sched/policy/deferral.hpp"
 #include "sched/policy/effective_policy.hpp"

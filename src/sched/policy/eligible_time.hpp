@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "config/config.hpp"
+#include "config/priority_config.hpp"
 #include "model/scheduler_state.hpp"
 #include "model/verdict.hpp"
 

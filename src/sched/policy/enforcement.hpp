@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "config/config.hpp"
 #include "model/scheduler_state.hpp"
 #include "sched/policy/effective_policy.hpp"
 

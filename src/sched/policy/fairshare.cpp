@@ -1,4 +1,5 @@
 #include "sched/policy/fairshare.hpp"
+#include "config/config.hpp"
 
 #include <algorithm>
 

@@ -11,11 +11,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "config/config.hpp"
+#include "config/credential_policy.hpp"
+#include "config/priority_config.hpp"
 #include "model/usage_accounts.hpp"
 #include "model/verdict.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // The credential's own target, or else that of [DEFAULT] unless it is a cap. Null if there is none or fairshare is off.
 const Sourced<ShareTarget>* share_target(const Config& config, Credential who);

@@ -1,6 +1,7 @@
 #include "sched/policy/grants.hpp"
 
 #include "base/contains.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

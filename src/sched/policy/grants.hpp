@@ -3,10 +3,11 @@
 #pragma once
 
 #include <vector>
-
-#include "config/config.hpp"
+#include "config/credential_policy.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // The QOSes or partitions that a job may use.
 struct Allowed {

@@ -6,6 +6,7 @@
 #include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -36,8 +37,8 @@ void amend_node(Node& node, const NodePolicy& policy, const NodeConfig& config) 
 
 }  // namespace
 
-Inventory::Inventory(std::shared_ptr<const NodeList> reported, const Config& config)
-    : config_{config.nodes}, reported_{std::move(reported)}, amended_{reported_} {
+Inventory::Inventory(const Snapshot& cluster, const Config& config)
+    : config_{config.nodes}, reported_{cluster.shared_nodes()}, amended_{reported_} {
   const bool all_alike = config_.named.empty() && config_.partition_header.empty() && config_.speed_header.empty() &&
                          std::ranges::all_of(*reported_, [](const Node& node) { return *node.rules == NodeRules{}; });
   traits_.assign(all_alike ? 1 : std::max<std::size_t>(reported_->size(), 1), {.policy = &config_.defaults});
@@ -61,6 +62,7 @@ Inventory::Inventory(std::shared_ptr<const NodeList> reported, const Config& con
     has_later_managers_ = has_later_managers_ || !node.manager.empty();
     for (const auto& [name, amount] : node.configured) totals_.add(name, std::min(amount, unlimited - totals_[name]));
   }
+  resources_ = {config_.licences, cluster, totals_};
 }
 
 void Inventory::add_server_limits() {
@@ -129,6 +131,10 @@ Seconds Inventory::walltime_on(const Allocation& allocation, Seconds walltime) c
     if (const auto node = nodes().find(share.node)) slowest = std::min(speed(*node), slowest.value_or(speed(*node)));
   }
   return scaled(walltime, slowest.value_or(1));
+}
+
+bool is_exclusive(const Request& request, Flags flags, const Config& config) {
+  return request.exclusive || flags.has(Flag::dedicated) || config.nodes.access.value >= NodeAccess::single_job;
 }
 
 Seconds scaled(Seconds walltime, double speed) {

@@ -1,23 +1,30 @@
 // Inventory: the nodes that the resource managers report, with maui.cfg applied to them: added features and resources,
-// overcommit factors, partitions, speeds and per-node limits. Scheduling and accounting read nodes through it.
+// overcommit factors, partitions, speeds and per-node limits; and the table of the cluster's resources. Scheduling and
+// accounting read nodes and capacities through it.
 #pragma once
 
 #include <deque>
 #include <memory>
 #include <vector>
 
-#include "config/config.hpp"
+#include "config/node_policy.hpp"
 #include "model/snapshot.hpp"
+#include "sched/policy/resource_table.hpp"
 
 namespace lanai {
+
+struct Config;
 
 class Inventory {
  public:
   // It must not outlive the Config.
-  Inventory(std::shared_ptr<const NodeList> reported, const Config& config);
+  Inventory(const Snapshot& cluster, const Config& config);
 
-  // Whether this was built from the cluster's current list of nodes.
-  [[nodiscard]] bool is_of(const Snapshot& cluster) const { return cluster.shared_nodes() == reported_; }
+  // Whether this is still valid for the Snapshot: it has the same list of nodes and the same cluster-wide capacities.
+  [[nodiscard]] bool is_of(const Snapshot& cluster) const {
+    return cluster.shared_nodes() == reported_ && resources_.has_capacities_of(config_.licences, cluster);
+  }
+  [[nodiscard]] const ResourceTable& resources() const { return resources_; }
   // In the order in which they were reported, so a NodeIndex means the same here as in the Snapshot.
   [[nodiscard]] const NodeList& nodes() const { return *amended_; }
   [[nodiscard]] const NodePolicy& policy(NodeIndex node) const { return *traits(node).policy; }
@@ -31,6 +38,7 @@ class Inventory {
   // Whether any node has a limit on what runs on it, from maui.cfg or from a resource manager.
   [[nodiscard]] bool has_node_limits() const { return limit_kinds_ != FlagSet<NodeLimit::Of>{}; }
   [[nodiscard]] bool has_node_limit(NodeLimit::Of kind) const { return limit_kinds_.has(kind); }
+  // Whether any node has some of the resource.
   [[nodiscard]] bool has_any(Name resource) const { return totals_[resource] > 0; }
 
   // Processor equivalents: the job's largest fraction of the cluster's processors, memory, swap or disk, multiplied by
@@ -62,14 +70,13 @@ class Inventory {
   std::deque<NodePolicy> with_server_limits_;
   FlagSet<NodeLimit::Of> limit_kinds_;
   std::vector<Name> partitions_;
-  Resources totals_;
+  Resources totals_;  // over all nodes
+  ResourceTable resources_;
   bool has_later_managers_ = false;
 };
 
 // Whether the job shares its nodes with no other job. `flags` are those of its credentials.
-inline bool is_exclusive(const Request& request, Flags flags, const Config& config) {
-  return request.exclusive || flags.has(Flag::dedicated) || config.nodes.access.value >= NodeAccess::single_job;
-}
+bool is_exclusive(const Request& request, Flags flags, const Config& config);
 
 // walltime / speed, rounded up.
 Seconds scaled(Seconds walltime, double speed);

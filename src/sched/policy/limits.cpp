@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/contains.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -1,4 +1,5 @@
 #include "sched/policy/load.hpp"
+#include "config/config.hpp"
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -3,7 +3,7 @@
 // eligible time passes the wait bound and it becomes overdue.
 #pragma once
 
-#include "config/config.hpp"
+#include "config/backfill_config.hpp"
 #include "model/job.hpp"
 #include "model/runtime_history.hpp"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/size.hpp"
+#include "config/config.hpp"
 #include "sched/policy/prediction.hpp"
 
 namespace lanai {
@@ -45,8 +46,8 @@ std::int64_t fixed_priority(const Config& config, Credential who, const Queue* q
 Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
     : config_{config}, usage_{usage}, shares_{shares} {
   std::optional<Component> last;
-  for (std::size_t index = 0; index < factor_words.size(); ++index) {
-    const auto factor = static_cast<Factor>(index);
+  for (const auto& info : factor_table) {
+    const auto factor = info.factor;
     const auto adds_weight = [&](const auto& entry) { return extra_weight(factor, entry.second) != 0; };
     if (config.priority[factor].weight == 0 && std::ranges::none_of(config.credentials.all(), adds_weight)) continue;
     if (last != component_of(factor)) sums_.push_back({config.priority[last.emplace(component_of(factor))]});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "config/config.hpp"
 #include "sched/policy/interventions.hpp"
 
 namespace lanai {

@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <functional>
 
-#include "config/config.hpp"
+#include "config/enforcement_config.hpp"
 #include "model/plan.hpp"
 #include "model/refusal.hpp"
 #include "model/snapshot.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // The update to commit before a plan's starts and interventions are sent. Apply Plan::changes first.
 StateUpdate record_actions(const Snapshot& cluster, const Config& config, const Plan& plan);

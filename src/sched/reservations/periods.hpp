@@ -4,8 +4,7 @@
 
 #include <cstdint>
 #include <vector>
-
-#include "config/config.hpp"
+#include "config/standing_reservation.hpp"
 
 namespace lanai {
 

@@ -26,7 +26,7 @@ Amount tasks_of(const std::vector<Holding>& holdings) {
 
 ReservationRecords book_reservation(ReservationSpec spec, const Snapshot& cluster, const Config& config,
                                     const Plan& plan, ReservationRecords reservation_records) {
-  const Inventory inventory{cluster.shared_nodes(), config};
+  const Inventory inventory{cluster, config};
   ReservationPlacer placer{cluster, config, inventory, plan.now};
   for (const auto& other : *plan.reservations) placer.claim(other);
   Reservation made{

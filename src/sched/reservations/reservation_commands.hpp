@@ -4,10 +4,11 @@
 
 #include <string_view>
 
-#include "config/config.hpp"
 #include "model/plan.hpp"
 
 namespace lanai {
+
+struct Config;
 
 // The administrative reservation that `setres` asks for.
 struct ReservationSpec {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/local_time.hpp"
+#include "config/config.hpp"
 #include "sched/policy/grants.hpp"
 #include "sched/policy/reservation_acl.hpp"
 #include "sched/reservations/periods.hpp"

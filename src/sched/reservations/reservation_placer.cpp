@@ -6,6 +6,7 @@
 #include "base/contains.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/contains.hpp"
 #include "base/size.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -62,7 +63,7 @@ void NodeTable::for_each_resource(const Job& job, const auto& visit) const {
     }
   }
   for (const auto& [name, amount] : job.request.constraints->generic) {
-    if (inventory_.has_any(name) && !config_.licences.contains(name)) visit(name);
+    if (inventory_.resources().scope_of(name) == ResourceScope::node) visit(name);
   }
 }
 

@@ -20,7 +20,7 @@ std::string messages(const LoadedConfig& loaded) {
 std::string said_of(std::string_view text) { return messages(parse(text)); }
 
 Limit max_jobs(const Config& config, std::string_view user) {
-  const Inventory none{std::make_shared<const NodeList>(std::vector<Node>{}), config};
+  const Inventory none{Snapshot{std::make_shared<const NodeList>(std::vector<Node>{}), {}, {}}, config};
   const auto throttles = Usage{config, none}.limits_of({.user = Name{user}}, nullptr).running;
   const auto found = std::ranges::find(throttles, Measure{}, [](const Throttle& each) { return each.meter.measure; });
   return found != throttles.end() ? found->limit.value : Limit{};

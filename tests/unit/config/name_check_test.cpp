@@ -34,7 +34,7 @@ TEST(Priority, WithoutItsWeightIsReported) {
 }
 
 TEST(WholeNumber, MayEndInAPointAndZeros) {
-  EXPECT_EQ(config_of("FSCAP 10.0")->priority.components.at(1).cap, 10);
+  EXPECT_EQ(config_of("FSCAP 10.0")->priority[Component::fairshare].cap, 10);
   EXPECT_TRUE(has_errors(parse_config("FSCAP 10.5", "maui.cfg").diagnostics));
 }
 

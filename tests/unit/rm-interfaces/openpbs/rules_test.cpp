@@ -1,6 +1,5 @@
 // Checks that the rules a site sets in OpenPBS take effect, all the way from the server's records to a pass.
 #include "base/text.hpp"
-#include "config/pools.hpp"
 #include "daemon/loop/rm_reservations.hpp"
 #include "explain/reports/reporter.hpp"
 #include "explain/wording/pending_reason.hpp"
@@ -51,8 +50,7 @@ class PbsComplex {
   std::string pass(std::string_view policy = "") {
     for (const auto& each : records.reservations) records.later_starts[each.name] = openpbs::later_starts(each);
     poll_result_ = openpbs::Complex{records}.reading();
-    const auto written = config_of(policy);
-    const auto config = with_pool(*written, pool_of(*written, *poll_result_.cluster));
+    const auto config = config_of(policy);
     view_.emplace(poll_result_.cluster, config, Scheduler{config}.schedule(*poll_result_.cluster, {}, epoch));
     std::vector<std::string> ids;
     for (const auto index : view_->plan().starts) ids.emplace_back(view_->job(index).short_id());

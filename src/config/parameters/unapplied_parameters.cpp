@@ -1,4 +1,5 @@
-// The parameters that Lanai knows but does not apply. Their values are still checked.
+// The table of parameters that Lanai recognises but does not apply, each with the reason that a diagnostic gives. Their
+// values are still checked.
 #include <vector>
 
 #include "config/parameters/parameters.hpp"
@@ -56,7 +57,8 @@ std::vector<Parameter> needless_settings() {
   return {
       {"", "RESDEPTH", needless, integer, "a node can carry any number of jobs and reservations"},
       {"", "CHECKPOINTINTERVAL", needless, duration, "every change is saved at once"},
-      {"", "NODESYNCTIME NODEPURGETIME JOBPURGETIME", needless, duration, "jobs and nodes are read afresh"},
+      {"", "NODESYNCTIME NODEPURGETIME JOBPURGETIME", needless, duration,
+       "jobs and nodes are read afresh in each poll"},
       {"", "USESYSTEMQUEUETIME", needless, boolean, "JOBPRIOACCRUALPOLICY alone decides what waiting counts"},
       {"", "NOTIFICATIONINTERVAL", needless, any, "each violation is reported once"},
       {"", "MAXSLEEPITERATION", needless, integer, "every pass is a full one"},
@@ -81,7 +83,8 @@ std::vector<Parameter> inert_settings() {
        "NODEDOWNSTATEDELAYTIME PARIGNQUEUELIST QUEUETIMETARGETWEIGHT REMOTESTARTCOMMAND RESLIMITPOLICY "
        "RESOURCECOLLECTIONPOLICY RESOURCEDAEMON RESOURCEDATAFILE RESOURCELOCKFILE RESOURCEPORT RESOURCEREPORTWAIT "
        "RESOURCESAMPLEINTERVAL SERVERCONFIGFILE SIMCHECKPOINTINTERVAL SIMTIMEPOLICY SMAXPEPERUSERCOUNT SRMAXTASKS "
-       "SRMINLOAD SRMINTASKS SRTIMELOGIC USECPUTIME USELOCALMACHINEPRIORITY WCVIOLATIONACTION XFACTORTARGETWEIGHT",
+       "SRMINLOAD SRMINTASKS SRTIMELOGIC USECPUTIME USELOCALMACHINEPRIORITY WCVIOLATIONACTION "
+       "XFACTORTARGETWEIGHT",
        inert, any, ""},
       {credential_families,
        "ADEF ALIST DEFAULT.WCLIMIT FSTARGET ID MAXPROCPERNODE MAXPROCPERNODEPERQUEUE MINPROC OMAXIJOB OMAXIMEM "
