@@ -94,7 +94,7 @@ std::string join_as_list(const std::vector<std::string>& parts) {
   return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
 }
 
-std::string folded(std::string_view text, std::string_view indent) {
+std::string wrap_text(std::string_view text, std::string_view indent) {
   constexpr std::size_t width = 79;
   std::string lines;
   std::size_t line_start = 0;
@@ -167,7 +167,7 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-std::string escaping(std::string_view text, std::string_view characters) {
+std::string escape_characters(std::string_view text, std::string_view characters) {
   std::string escaped;
   for (const char character : text) {
     if (characters.find(character) == std::string_view::npos) {
@@ -180,7 +180,7 @@ std::string escaping(std::string_view text, std::string_view characters) {
 }
 
 std::string as_field(std::string_view text, std::string_view others) {
-  return text.empty() ? "[NONE]" : escaping(printable(text), std::string{others} + ' ');
+  return text.empty() ? "[NONE]" : escape_characters(printable(text), std::string{others} + ' ');
 }
 
 std::string csv_cell(std::string_view raw) {

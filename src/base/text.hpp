@@ -28,7 +28,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::string join_as_list(const std::vector<std::string>& parts);
 
 // Wraps the words into lines of at most 79 columns. Each line but the first begins with `indent`.
-std::string folded(std::string_view text, std::string_view indent);
+std::string wrap_text(std::string_view text, std::string_view indent);
 
 // These three know only ASCII letters.
 std::string upper(std::string_view text);
@@ -47,7 +47,7 @@ std::string counted(std::int64_t count, std::string_view noun);
 // Makes text valid UTF-8 and safe for a terminal, by writing control characters and invalid bytes as \xNN.
 std::string printable(std::string_view text);
 // Writes each occurrence of any of the `characters` as \xNN.
-std::string escaping(std::string_view text, std::string_view characters);
+std::string escape_characters(std::string_view text, std::string_view characters);
 // Makes text one field of a space-separated line: printable(), with spaces and the characters in `others` written as
 // \xNN. Empty text becomes [NONE].
 std::string as_field(std::string_view text, std::string_view others = "");

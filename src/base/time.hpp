@@ -46,7 +46,7 @@ struct Window {
 };
 
 // Exponential backoff: min(first x 2^times, longest).
-inline Seconds doubled(Seconds first, std::int64_t times, Seconds longest) {
+inline Seconds exponential_backoff(Seconds first, std::int64_t times, Seconds longest) {
   return std::min(first * (1U << static_cast<unsigned>(std::clamp<std::int64_t>(times, 0, 30))), longest);
 }
 

@@ -69,7 +69,7 @@ void Arguments::list(const std::string& name, std::vector<std::string>& values, 
 void Arguments::about(const std::string& text, const std::vector<std::string>& examples) {
   about_ = text;
   examples_ = examples;
-  app_->footer(fmt::format("{}\n\nExamples:\n  {}", folded(text, ""), join(examples, "\n  ")));
+  app_->footer(fmt::format("{}\n\nExamples:\n  {}", wrap_text(text, ""), join(examples, "\n  ")));
 }
 
 void Arguments::parse() {

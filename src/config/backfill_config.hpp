@@ -38,7 +38,7 @@ struct BackfillConfig {
   Sourced<std::optional<Seconds>> wait_bound;
 
   // Whether chunking is on.
-  [[nodiscard]] bool gathers_chunks() const {
+  [[nodiscard]] bool uses_chunking() const {
     return policy.value == BackfillPolicy::first_fit && chunk_size.value > 0 && chunk_duration > Seconds{0};
   }
 };
@@ -49,10 +49,10 @@ enum class ReservationPolicy : std::uint8_t { current_highest, highest, never };
 
 // The measure of a job that must exceed RESERVATIONTHRESHOLDVALUE before the job gets a reservation: the times that it
 // was overtaken, its wait in seconds, or its expansion factor.
-enum class Threshold : std::uint8_t { none, bypasses, queue_time, expansion };
+enum class ReservationThreshold : std::uint8_t { none, bypasses, queue_time, expansion };
 
 // A quota of reservations for the waiting jobs of some QOS.
-struct Bucket {
+struct ReservationBucket {
   std::int64_t number = 0;       // the index of RESERVATIONDEPTH[n] and RESERVATIONQOSLIST[n]
   Sourced<std::int64_t> depth;   // how many of its jobs may have a reservation at once
   Maybe<std::vector<Name>> qos;  // nullopt for every QOS that no other bucket lists

@@ -63,8 +63,8 @@ struct Config {
   DeferralConfig deferral;
   BackfillConfig backfill;
   Sourced<ReservationPolicy> reservation_policy;
-  std::vector<Bucket> buckets{{.depth = {1, {}}}};  // sorted by number; the first is always number 0
-  Sourced<Threshold> threshold;                     // RESERVATIONTHRESHOLDTYPE
+  std::vector<ReservationBucket> buckets{{.depth = {1, {}}}};  // sorted by number; the first is always number 0
+  Sourced<ReservationThreshold> threshold;                     // RESERVATIONTHRESHOLDTYPE
   std::int64_t threshold_value = 0;
   Sourced<std::optional<JobAction>> preemption{JobAction::requeue, {}};  // PREEMPTPOLICY; nullopt preempts nothing
   Maybe<JobAction> preemption_without_rerun;     // replaces a requeue for a job that is not rerunnable
@@ -107,7 +107,7 @@ struct Config {
     return preemption.value == JobAction::requeue && !preemption_without_rerun && preemption_rule() != nullptr;
   }
   // Whether a resource manager's rule that Lanai does not apply must block the jobs that it covers.
-  [[nodiscard]] bool blocks_for(const UnappliedRule& rule) const {
+  [[nodiscard]] bool must_block_jobs(const UnappliedRule& rule) const {
     return rule.kind == UnappliedRule::Kind::restriction && !accepted_rules.contains(rule.name);
   }
   [[nodiscard]] bool is_adaptive() const { return backfill.policy.value == BackfillPolicy::adaptive; }
@@ -115,7 +115,7 @@ struct Config {
   [[nodiscard]] bool acts_on_predictions() const { return is_adaptive() || priority[Factor::brevity].weight != 0; }
   // Whether the number of times that a job has been overtaken affects scheduling.
   [[nodiscard]] bool acts_on_bypasses() const {
-    return priority[Factor::bypasses].weight != 0 || threshold.value == Threshold::bypasses;
+    return priority[Factor::bypasses].weight != 0 || threshold.value == ReservationThreshold::bypasses;
   }
   // The index in `managers` of the resource manager that owns a job. Except for the first resource manager's jobs, an
   // id begins with the resource manager's tag and a colon.

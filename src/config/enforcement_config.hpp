@@ -19,9 +19,9 @@ struct DeferralConfig {
 };
 
 // One rule of RESOURCELIMITPOLICY: what is done to a job that uses more of a resource than it requested.
-struct UseLimit {
+struct ResourceUseLimit {
   Name resource;
-  JobAction act = JobAction::requeue;
+  JobAction action = JobAction::requeue;
   Seconds grace{};                   // how long the excess is tolerated
   bool only_if_others_wait = false;  // BLOCKEDWORKLOADONLY
   ConfigLocation origin;
@@ -30,8 +30,8 @@ struct UseLimit {
 struct EnforcementConfig {
   Sourced<Seconds> overrun{Seconds{600}, {}};  // how long past its walltime a job is cancelled; `forever` for never
   Maybe<Seconds> max_start_time;               // JOBMAXSTARTTIME: how long a started job may take to begin running
-  std::vector<UseLimit> use_limits;            // at most one for each resource
-  Seconds least_suspension{};                  // MINADMINSTIME: the minimum length of a suspension by a UseLimit
+  std::vector<ResourceUseLimit> use_limits;    // at most one for each resource
+  Seconds min_suspension{};  // MINADMINSTIME: the minimum length of a suspension by a ResourceUseLimit
 };
 
 }  // namespace lanai

@@ -72,7 +72,7 @@ struct NodeLimit {
   bool in_jobs = false;     // the limit counts jobs; if false, processors
   bool in_percent = false;  // the limit is a percentage of the node; only for Of::one_job
   Name queue;               // the class, for Of::one_class
-  Sourced<double> most;     // the limit itself
+  Sourced<double> maximum;
 
   [[nodiscard]] bool limits_same_thing(const NodeLimit& other) const {
     return of == other.of && in_jobs == other.in_jobs && queue == other.queue;

@@ -1,6 +1,5 @@
 // The parts of Config for job priority and fairshare. A job's priority is a weighted sum of components, and each
-// component is a weighted sum of factors: priority = sum(component weight x capped(sum(factor weight x
-// capped(factor)))).
+// component is a weighted sum of factors. A cap bounds a component or a factor before it is weighted.
 #pragma once
 
 #include <algorithm>
@@ -143,7 +142,7 @@ struct PriorityConfig {
 
   std::array<Weighting, component_keywords.size()> components;  // indexed by Component
   std::array<Weighting, factor_table.size()> factors;           // indexed by Factor
-  Seconds least_walltime{120};    // XFMINWCLIMIT: the smallest divisor in the expansion factor
+  Seconds min_walltime{120};      // XFMINWCLIMIT: the smallest divisor in the expansion factor
   bool allow_negative = false;    // if false, a priority below 1 is raised to 1
   Sourced<bool> reject_negative;  // a job with a negative priority is blocked
   Accrual accrual = Accrual::queue_policy;

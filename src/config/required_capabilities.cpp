@@ -9,8 +9,8 @@ namespace lanai {
 
 Diagnostics unmet_needs(const Config& config, const ManagerConfig& manager, Capabilities capabilities) {
   Diagnostics found;
-  const auto require = [&](JobAction act, const ConfigLocation& rule, std::string_view outcome) {
-    const auto capability = capability_for(act);
+  const auto require = [&](JobAction action, const ConfigLocation& rule, std::string_view outcome) {
+    const auto capability = capability_for(action);
     if (!capability || capabilities.has(*capability)) return;
     found.push_back(diagnose(rule, Severity::warning,
                              fmt::format("{}: RMCFG[{}] cannot {} a job, so {}", rule.setting.view(), manager.label(),
@@ -21,7 +21,7 @@ Diagnostics unmet_needs(const Config& config, const ManagerConfig& manager, Capa
   if (const auto* rule = config.preemption_rule(); rule != nullptr && config.preemption.value)
     require(*config.preemption.value, *rule, "none of its jobs is preempted");
   for (const auto& limit : config.enforcement.use_limits)
-    require(limit.act, limit.origin, "this is not enforced on its jobs");
+    require(limit.action, limit.origin, "this is not enforced on its jobs");
   if (!capabilities.has(Capability::notify) && config.poll_interval > Seconds{10}) {
     found.push_back(diagnose(manager.type.origin, Severity::note,
                              fmt::format("RMCFG[{}] cannot notify the scheduler, so a new job waits up to {} "

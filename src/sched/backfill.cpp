@@ -40,7 +40,7 @@ bool try_backfill(Planner& planner, JobIndex job, LimitLevel level) {
 
 // Until when freed processors are saved up for large jobs (Maui's backfill chunking).
 Instant end_of_chunking(const Planner& planner) {
-  if (!planner.config().backfill.gathers_chunks()) return {};
+  if (!planner.config().backfill.uses_chunking()) return {};
   const auto duration = planner.config().backfill.chunk_duration;
   Instant last_end;
   // An end time far in the future was recorded before the clock was set back, and is ignored.

@@ -29,7 +29,7 @@ std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const 
   if (entry.flags.has(Flag::always_reserved)) return std::nullopt;
   if (!config.makes_reservations()) return depth;
   if (planner_.is_overdue(job) && all_reserved_ < max_firm_reservations) return std::nullopt;
-  if (config.threshold.value != Threshold::none && is_under_threshold(job)) return threshold;
+  if (config.threshold.value != ReservationThreshold::none && is_under_threshold(job)) return threshold;
   const auto bucket = entry.policy->bucket;
   if (!bucket || config.buckets[*bucket].depth.value == 0) return depth;
   const auto& full = buckets_[*bucket].full;
@@ -51,9 +51,10 @@ std::span<const Name> PriorityPass::full_for(JobIndex job) const {
 bool PriorityPass::is_under_threshold(JobIndex job) const {
   const auto& config = planner_.config();
   const auto& decision = planner_.decision(job);
-  if (config.threshold.value == Threshold::bypasses)
+  if (config.threshold.value == ReservationThreshold::bypasses)
     return (decision.record ? decision.record->bypasses : 0) <= config.threshold_value;
-  if (config.threshold.value == Threshold::queue_time) return decision.credit.count() <= config.threshold_value;
+  if (config.threshold.value == ReservationThreshold::queue_time)
+    return decision.credit.count() <= config.threshold_value;
   return planner_.context().terms.priorities.expansion(decision.credit, decision.walltime) <=
          static_cast<double>(config.threshold_value);
 }

@@ -44,7 +44,7 @@ void try_resume(Planner& planner, JobIndex job, Intervention last) {
     return;
   }
   const auto least =
-      last.cause == Intervention::Cause::resource_use ? planner.config().enforcement.least_suspension : Seconds{0};
+      last.cause == Intervention::Cause::resource_use ? planner.config().enforcement.min_suspension : Seconds{0};
   const auto due = last.act == JobAction::resume ? retry_of(last) : last.at + std::max(least, shortest_suspension);
   const bool clock_went_back = planner.now() < last.at;
   const auto from = clock_went_back ? planner.now() : std::max(due, planner.now());

@@ -36,7 +36,7 @@ std::string flags(const JobDetail& job, std::string_view separator) {
 }
 
 // Escapes semicolons: a user chooses the job's account name, and must not be able to forge a field with it.
-std::string attribute_value(std::string_view text) { return escaping(or_none(text), ";"); }
+std::string attribute_value(std::string_view text) { return escape_characters(or_none(text), ";"); }
 
 void print_attribute_list(const JobDetail& job) {
   std::int64_t nodes = 0;
@@ -122,7 +122,7 @@ void print_wait_reason(const JobDetail& job) {
 // The paragraph is wrapped on a terminal, and otherwise kept on one line for grep.
 void print_why(std::string_view text) {
   const auto paragraph = fmt::format("Why: {}", text);
-  fmt::print("{}\n\n", ::isatty(STDOUT_FILENO) != 0 ? folded(paragraph, "     ") : paragraph);
+  fmt::print("{}\n\n", ::isatty(STDOUT_FILENO) != 0 ? wrap_text(paragraph, "     ") : paragraph);
 }
 
 void print_job(const JobDetail& job, std::int64_t now, bool verbose) {

@@ -198,7 +198,7 @@ void print_text(const Answer<QueueExcerpt>& answer, const FieldSelection& select
       table.row(cells);
       return;
     }
-    for (auto& cell : cells) cell = escaping(cell, *selection.delimiter);
+    for (auto& cell : cells) cell = escape_characters(cell, *selection.delimiter);
     fmt::print("{}\n", join(cells, *selection.delimiter));
   };
   if (selection.has_heading) print(upper);

@@ -28,10 +28,11 @@ constexpr auto reservation_policies =
     std::to_array<Keyword<ReservationPolicy>>({{"CURRENTHIGHEST", ReservationPolicy::current_highest},
                                                {"HIGHEST", ReservationPolicy::highest},
                                                {"NEVER", ReservationPolicy::never}});
-constexpr auto thresholds = std::to_array<Keyword<Threshold>>({{"NONE", Threshold::none},
-                                                               {"BYPASS", Threshold::bypasses},
-                                                               {"QUEUETIME", Threshold::queue_time},
-                                                               {"XFACTOR", Threshold::expansion}});
+constexpr auto thresholds =
+    std::to_array<Keyword<ReservationThreshold>>({{"NONE", ReservationThreshold::none},
+                                                  {"BYPASS", ReservationThreshold::bypasses},
+                                                  {"QUEUETIME", ReservationThreshold::queue_time},
+                                                  {"XFACTOR", ReservationThreshold::expansion}});
 
 void read_backfill_policy(Config& config, Value& value) {
   using enum BackfillPolicy;
@@ -56,13 +57,13 @@ void read_backfill_metric(Config& config, Value& value) {
 }
 
 // The bucket that the setting's index numbers, which is created if need be.
-Bucket& bucket(Config& config, const Value& value) {
+ReservationBucket& bucket(Config& config, const Value& value) {
   const auto& index = value.setting().index;
   const auto number = index.empty() || index == "ALL" || index == "DEFAULT" ? 0 : parse_integer(index);
   if (!number || *number < 0) value.refuse(Severity::warning, "has no effect: the index is a bucket's number");
-  const auto place = std::ranges::lower_bound(config.buckets, *number, {}, &Bucket::number);
-  if (place != config.buckets.end() && place->number == *number) return *place;
-  return *config.buckets.insert(place, {.number = *number, .qos = Sourced<std::vector<Name>>{}});
+  const auto position = std::ranges::lower_bound(config.buckets, *number, {}, &ReservationBucket::number);
+  if (position != config.buckets.end() && position->number == *number) return *position;
+  return *config.buckets.insert(position, {.number = *number, .qos = Sourced<std::vector<Name>>{}});
 }
 
 void read_bucket_qos(Config& config, Value& value) {
@@ -78,7 +79,7 @@ void check_predictions(const Config& config, Diagnostics& diagnostics) {
     diagnostics.push_back(diagnose(origin, Severity::warning, std::move(message)));
   };
   if (config.backfill.wait_bound.value && !config.is_adaptive())
-    warn(config.backfill.wait_bound.origin, "ADAPTIVEMAXWAIT bounds no wait but under BACKFILLPOLICY ADAPTIVE");
+    warn(config.backfill.wait_bound.origin, "ADAPTIVEMAXWAIT has no effect without BACKFILLPOLICY ADAPTIVE");
   if (!config.is_adaptive()) return;
   if (!config.makes_reservations())
     warn(config.reservation_policy.origin,

@@ -43,9 +43,10 @@ Sourced<Seconds> read_overrun(Value& value, Seconds current) {
 }
 
 // Reads one rule of RESOURCELIMITPOLICY, such as MEM:EXTENDEDVIOLATION:CANCEL:00:05:00.
-UseLimit read_use_limit(std::string_view word, Value& value) {
+ResourceUseLimit read_use_limit(std::string_view word, Value& value) {
   const auto [resource, after_resource] = cut(word, ":");
-  UseLimit limit{.resource = value.choice(measured_resources(), "", resource), .origin = value.setting().origin};
+  ResourceUseLimit limit{.resource = value.choice(measured_resources(), "", resource),
+                         .origin = value.setting().origin};
   auto rest = after_resource;
   std::string policy = "ALWAYS";
   while (!rest.empty() && !is_digit(rest.front())) {
@@ -53,7 +54,7 @@ UseLimit read_use_limit(std::string_view word, Value& value) {
         value.keyword("ALWAYS EXTENDEDVIOLATION BLOCKEDWORKLOADONLY REQUEUE CANCEL SUSPEND", cut(rest, ":").first);
     rest = cut(rest, ":").second;
     if (known == "CANCEL" || known == "SUSPEND") {
-      limit.act = known == "CANCEL" ? JobAction::cancel : JobAction::suspend;
+      limit.action = known == "CANCEL" ? JobAction::cancel : JobAction::suspend;
     } else if (known != "REQUEUE") {
       policy = known;
     }
@@ -73,7 +74,7 @@ void read_use_limits(Config& config, Value& value) {
       continue;
     }
     if (limit.only_if_others_wait) value.report(Severity::note, "BLOCKEDWORKLOADONLY works; in Maui it never acted");
-    std::erase_if(limits, [&](const UseLimit& earlier) { return earlier.resource == limit.resource; });
+    std::erase_if(limits, [&](const ResourceUseLimit& earlier) { return earlier.resource == limit.resource; });
     limits.push_back(limit);
   }
   config.enforcement.use_limits = std::move(limits);
@@ -105,9 +106,9 @@ std::vector<Parameter> enforcement_parameters() {
                 "BLOCKEDWORKLOADONLY) and how (REQUEUE, CANCEL or SUSPEND). With EXTENDEDVIOLATION, it ends in "
                 "the time for which the excess is tolerated."),
       plain_row(
-          "MINADMINSTIME", [](Config& c, Value& v) { c.enforcement.least_suspension = v.duration(Seconds{-1}); },
+          "MINADMINSTIME", [](Config& c, Value& v) { c.enforcement.min_suspension = v.duration(Seconds{-1}); },
           "The shortest time for which RESOURCELIMITPOLICY suspends a job.")
-          .shown_with_index([](const Config& c) { return c.enforcement.least_suspension; }),
+          .shown_with_index([](const Config& c) { return c.enforcement.min_suspension; }),
       plain_row(
           "JOBMAXOVERRUN",
           [](Config& c, Value& v) { c.enforcement.overrun = read_overrun(v, c.enforcement.overrun.value); },

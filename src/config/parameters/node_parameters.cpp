@@ -9,16 +9,6 @@
 namespace lanai {
 namespace {
 
-constexpr auto node_orders = [] {
-  using enum NodeOrder;
-  return std::to_array<Keyword<NodeOrder>>({{"LASTAVAILABLE", last_available},
-                                            {"FIRSTAVAILABLE", first_available},
-                                            {"MINRESOURCE", min_resource},
-                                            {"FASTEST", fastest},
-                                            {"MAXBALANCE", max_balance},
-                                            {"CPULOAD", cpu_load},
-                                            {"PRIORITY", priority}});
-}();
 constexpr auto node_accesses = std::to_array<Keyword<NodeAccess>>({{"SHARED", NodeAccess::shared},
                                                                    {"SINGLEUSER", NodeAccess::single_user},
                                                                    {"SINGLEJOB", NodeAccess::single_job},
@@ -35,9 +25,12 @@ constexpr auto set_choices = std::to_array<Keyword<SetChoice>>({{"MINLOSS", SetC
                                                                 {"BESTRESOURCE", SetChoice::best_resource}});
 
 void read_node_order(Config& config, Value& value) {
-  const auto order = value.choice(node_orders, "CONTIGUOUS LOCAL");
+  const auto& words = enum_words<NodeOrder>();
+  const auto word = value.keyword(join({words.begin(), words.end()}, " ") + " CONTIGUOUS LOCAL");
+  const auto order = enum_from_word<NodeOrder>(word);
+  if (!order) value.refuse(Severity::warning, word + " is not applied; the default is used");
   const auto& setting = value.setting();
-  (setting.is_global() ? config.nodes.order : config.nodes.order_in_partition[Name{setting.index}]) = order;
+  (setting.is_global() ? config.nodes.order : config.nodes.order_in_partition[Name{setting.index}]) = *order;
 }
 
 void read_node_match(Config& config, Value& value) {
@@ -104,7 +97,7 @@ std::vector<Parameter> node_parameters() {
       plain_row("NODEALLOCATIONPOLICY", read_node_order,
                 "The order in which nodes are chosen for a job: LASTAVAILABLE, FIRSTAVAILABLE, MINRESOURCE, "
                 "FASTEST, MAXBALANCE, CPULOAD or PRIORITY. With an index, it applies to that partition only.")
-          .shown_with_index([](const Config& c) { return keyword_for(node_orders, c.nodes.order); })
+          .shown_with_index([](const Config& c) { return enum_word(c.nodes.order); })
           .with({Trait::takes_brackets}),
       plain_row("JOBNODEMATCHPOLICY", read_node_match,
                 "EXACTNODE gives a request for `nodes=N` N distinct nodes. EXACTPROC gives a request for "

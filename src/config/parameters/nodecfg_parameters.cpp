@@ -44,11 +44,11 @@ void read_node_limit(Config& config, Value& value) {
     limit.of = one_job;
     limit.in_percent = setting.value.ends_with('%');
   }
-  limit.most = value.sourced(limit.of == one_job ? value.real(cut(setting.value, "%").first)
-                                                 : static_cast<double>(value.integer()));
+  limit.maximum = value.sourced(limit.of == one_job ? value.real(cut(setting.value, "%").first)
+                                                    : static_cast<double>(value.integer()));
   auto& limits = node_policy(config, value).limits;
   std::erase_if(limits, [&](const NodeLimit& earlier) { return earlier.limits_same_thing(limit); });
-  if (limit.most.value > 0) limits.push_back(limit);
+  if (limit.maximum.value > 0) limits.push_back(limit);
 }
 
 // Reads generic resources, as in GRES=matlab:4,ansys. As in Maui, one without a count has 9999.

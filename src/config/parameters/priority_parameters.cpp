@@ -113,10 +113,10 @@ std::vector<Parameter> priority_parameters() {
           "TRUE blocks jobs whose priority is negative.")
           .shown_with_index([](const Config& c) { return c.priority.reject_negative; }),
       plain_row(
-          "XFMINWCLIMIT", [](Config& c, Value& v) { c.priority.least_walltime = v.duration(Seconds{-1}); },
+          "XFMINWCLIMIT", [](Config& c, Value& v) { c.priority.min_walltime = v.duration(Seconds{-1}); },
           "The smallest divisor in the expansion factor, which is (wait + walltime) / max(walltime, "
           "XFMINWCLIMIT).")
-          .shown_with_index([](const Config& c) { return c.priority.least_walltime; }),
+          .shown_with_index([](const Config& c) { return c.priority.min_walltime; }),
       weights("CREDWEIGHT FSWEIGHT SERVICEWEIGHT TARGETWEIGHT RESWEIGHT USAGEWEIGHT",
               "The weights of the six components of priority; by default 1. A job's priority is the weighted "
               "sum of the components, and a component is the weighted sum of its factors. A factor's weight "

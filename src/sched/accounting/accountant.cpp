@@ -362,7 +362,7 @@ RuntimeHistories runtime_samples_of(std::span<const EndedRun> runs, const Runtim
 }
 
 bool Accountant::is_needed() const {
-  return purpose_ == Purpose::statistics || config_->fairshare.is_on() || config_->backfill.gathers_chunks() ||
+  return purpose_ == Purpose::statistics || config_->fairshare.is_on() || config_->backfill.uses_chunking() ||
          !config_->programs.feedback.empty();
 }
 

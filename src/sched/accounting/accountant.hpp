@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "config/config.hpp"
 #include "model/scheduler_state.hpp"
 #include "sched/policy/inventory.hpp"
 

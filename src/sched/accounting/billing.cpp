@@ -40,7 +40,9 @@ Bill bill_of(std::string_view id, const Credentials& granted, const Config& conf
 
 }  // namespace
 
-Instant retry_of(const Denial& denial) { return denial.at + doubled(first_retry, denial.count - 1, longest_retry); }
+Instant retry_of(const Denial& denial) {
+  return denial.at + exponential_backoff(first_retry, denial.count - 1, longest_retry);
+}
 
 Bill bill_for(const Job& job, const Allocation& allocation, Seconds duration, const Config& config,
               const Inventory& inventory) {

@@ -237,19 +237,19 @@ void NodeRestrictions::cap_to_open_slices(const AvailabilityQuery& query, NodeRe
 
 void NodeRestrictions::lower_for_limit(const NodeLimit& limit, const AvailabilityQuery& query,
                                        NodeRejection& found) const {
-  const NodeRejection cause{RejectReason::node_limit, {}, &limit.most.origin};
+  const NodeRejection cause{RejectReason::node_limit, {}, &limit.maximum.origin};
   const auto& access = *query.requester.access;
   if (limit.of == NodeLimit::Of::one_job) {
     const double whole = limit.in_percent ? 100 : static_cast<double>(node_table_.procs(query.node));
-    for (std::size_t resource = 0; resource < free_.size() && limit.most.value < whole; ++resource) {
+    for (std::size_t resource = 0; resource < free_.size() && limit.maximum.value < whole; ++resource) {
       if (resource > 0 && !resource::is_size(node_table_.resources()[resource])) continue;
       lower(resource,
-            static_cast<Amount>(static_cast<double>(node_table_.capacity(query.node)[resource]) * limit.most.value /
+            static_cast<Amount>(static_cast<double>(node_table_.capacity(query.node)[resource]) * limit.maximum.value /
                                 whole),
             cause, found);
     }
   } else if (counts_against(limit, access, access)) {
-    auto left = static_cast<Amount>(std::min(limit.most.value, double{max_procs_per_job}));
+    auto left = static_cast<Amount>(std::min(limit.maximum.value, double{max_procs_per_job}));
     for_each_use(query.node, [&](const NodeUse& each) {
       if (!query.idle && each.window.contains(query.at) && counts_against(limit, *each.access, access))
         left -= limit.in_jobs ? each.jobs : each.amounts.front();

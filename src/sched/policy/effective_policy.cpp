@@ -32,9 +32,10 @@ void set_default_walltime(const Config& config, EffectivePolicy& policy) {
 
 std::optional<std::size_t> bucket_of(const Config& config, Name qos) {
   const auto& buckets = config.buckets;
-  auto found =
-      std::ranges::find_if(buckets, [&](const Bucket& each) { return each.qos && contains(each.qos->value, qos); });
-  if (found == buckets.end()) found = std::ranges::find_if(buckets, [](const Bucket& each) { return !each.qos; });
+  auto found = std::ranges::find_if(
+      buckets, [&](const ReservationBucket& each) { return each.qos && contains(each.qos->value, qos); });
+  if (found == buckets.end())
+    found = std::ranges::find_if(buckets, [](const ReservationBucket& each) { return !each.qos; });
   return found != buckets.end() ? std::optional{static_cast<std::size_t>(found - buckets.begin())} : std::nullopt;
 }
 
@@ -70,7 +71,8 @@ const EffectivePolicy& EffectivePolicies::of(const Credentials& credentials) {
     usage.add_server_limits(rules->second.limits, policy.credentials, policy.limits);
     policy.scheduling = rules->second.scheduling;
     for (const auto& rule : rules->second.unapplied) {
-      if (config_.blocks_for(rule) && rule.nodes.empty() && (rule.queue.empty() || rule.queue == credentials.queue))
+      if (config_.must_block_jobs(rule) && rule.nodes.empty() &&
+          (rule.queue.empty() || rule.queue == credentials.queue))
         policy.blockers.push_back(&rule);
     }
   }

@@ -79,7 +79,7 @@ std::optional<Intervention> Enforcer::check_use(const Job& job, RecordDraft& rec
     const auto over = excess(job, limit.resource, run);
     if (!over || limit.grace >= grace || (limit.only_if_others_wait && !others_wait_)) continue;
     grace = limit.grace;
-    found = {.act = limit.act,
+    found = {.act = limit.action,
              .cause = Intervention::Cause::resource_use,
              .subject = limit.resource.str(),
              .limit = over->first,

@@ -37,7 +37,7 @@ bool may_intervene(const JobRecord& record, Instant now) {
   return last->progress == Intervention::Progress::failed && (now >= retry_of(*last) || now < last->at);
 }
 
-Instant retry_of(const Intervention& failed) { return failed.at + doubled(10s, failed.failures, 1h); }
+Instant retry_of(const Intervention& failed) { return failed.at + exponential_backoff(10s, failed.failures, 1h); }
 
 void record_failure(JobRecord& record, std::string refusal) {
   if (!record.intervention) return;

@@ -77,7 +77,7 @@ void Inventory::add_server_limits() {
                                                  {rules.max_jobs_per_group, each_group, "max_group_run"}}) {
       if (!maximum) continue;
       const ConfigLocation origin{Name{fmt::format("the resource manager's {} of the node", attribute)}};
-      policy.limits.push_back({.of = of, .in_jobs = true, .most = {static_cast<double>(*maximum), origin}});
+      policy.limits.push_back({.of = of, .in_jobs = true, .maximum = {static_cast<double>(*maximum), origin}});
     }
   }
 }

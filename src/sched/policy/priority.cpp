@@ -109,7 +109,7 @@ double Priorities::weighted(Factor factor, Weighting weighting, const PriorityIn
 }
 
 double Priorities::expansion(Seconds eligible_time, Seconds walltime) const {
-  return real(eligible_time + walltime) / real(std::max(walltime, config_.priority.least_walltime));
+  return real(eligible_time + walltime) / real(std::max(walltime, config_.priority.min_walltime));
 }
 
 double Priorities::value(Factor factor, const PriorityInput& job) const {

@@ -161,7 +161,7 @@ class Reconciliation {
 
 Seconds backoff(std::int64_t failures, const DeferralConfig& config) {
   const auto longest = config.time.value > 0s ? config.time.value : longest_backoff_without_deferral;
-  return doubled(first_backoff, failures - 1, longest);
+  return exponential_backoff(first_backoff, failures - 1, longest);
 }
 
 StateUpdate record_actions(const Snapshot& cluster, const Config& config, const Plan& plan) {

@@ -43,8 +43,9 @@ NodeTable::NodeTable(const Snapshot& cluster, const Config& config, const Invent
   number_nodes();
   record_capacities();
   for (const auto& each : cluster.managers()) {
-    std::ranges::copy_if(each.rules.unapplied, std::back_inserter(node_rules_),
-                         [&](const UnappliedRule& rule) { return !rule.nodes.empty() && config.blocks_for(rule); });
+    std::ranges::copy_if(each.rules.unapplied, std::back_inserter(node_rules_), [&](const UnappliedRule& rule) {
+      return !rule.nodes.empty() && config.must_block_jobs(rule);
+    });
   }
 }
 

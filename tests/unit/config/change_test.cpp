@@ -1,4 +1,4 @@
-// changeparam and showconfig.
+// Tests of changeparam, which changes one setting of a running daemon, and of showconfig, which lists the settings.
 #include "base/text.hpp"
 #include "config/listing.hpp"
 #include "config/loader.hpp"
@@ -29,7 +29,7 @@ TEST(Changeparam, LeavesATestRunATestRun) {
 
 TEST(Changeparam, RefusesWhatItWouldNotApplyWhole) {
   const auto config = config_of("NOSUCH 1");
-  for (const auto& [line, complaint] :
+  for (const auto& [line, expected] :
        std::map<std::string, std::string>{{"DEFERTIM 5", "the working spelling is DEFERTIME"},
                                           {"DEFERCOUNT many", "many"},
                                           {"USERCFG[a] MAXJOB=1 MAXJBO=2", "MAXJBO"},
@@ -41,12 +41,12 @@ TEST(Changeparam, RefusesWhatItWouldNotApplyWhole) {
                                           {"#INCLUDE /etc/shadow", "one line"},
                                           {" ", "no parameter"}}) {
     EXPECT_THAT(error_from([&, text = line] { return change_config(*config, text); }),
-                AllOf(HasSubstr(complaint), Not(HasSubstr("NOSUCH"))))
+                AllOf(HasSubstr(expected), Not(HasSubstr("NOSUCH"))))
         << line;
   }
 }
 
-// So each word and number that it prints for a default is that default, too.
+// This also shows that each value which showconfig prints for a default is really the default.
 TEST(Showconfig, PrintsAFileThatMeansTheSame) {
   for (const auto* text : {"",
                            "BACKFILLPOLICY GREEDY\nBACKFILLMETRIC NODES\nRESERVATIONPOLICY "

@@ -17,7 +17,7 @@ std::string messages(const LoadedConfig& loaded) {
   return all;
 }
 
-std::string said_of(std::string_view text) { return messages(parse(text)); }
+std::string diagnostics_for(std::string_view text) { return messages(parse(text)); }
 
 Limit max_jobs(const Config& config, std::string_view user) {
   const Inventory none{Snapshot{std::make_shared<const NodeList>(std::vector<Node>{}), {}, {}}, config};
@@ -37,10 +37,11 @@ TEST(ConfigSyntax, CommentsContinuationsEqualsSignsAndRepeats) {
 }
 
 TEST(ConfigSyntax, SaysWhatUndoesPredictions) {
-  EXPECT_EQ(said_of("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 1:00:00"), "");
-  EXPECT_THAT(said_of("ADAPTIVEMAXWAIT 1:00:00"), HasSubstr("bounds no wait"));
-  EXPECT_THAT(said_of("BACKFILLPOLICY ADAPTIVE\nRESERVATIONPOLICY NEVER"), HasSubstr("without its reservation"));
-  EXPECT_THAT(said_of("BACKFILLPOLICY ADAPTIVE\nSERVICEWEIGHT 0"), HasSubstr("no weight"));
+  EXPECT_EQ(diagnostics_for("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 1:00:00"), "");
+  EXPECT_THAT(diagnostics_for("ADAPTIVEMAXWAIT 1:00:00"), HasSubstr("has no effect without BACKFILLPOLICY ADAPTIVE"));
+  EXPECT_THAT(diagnostics_for("BACKFILLPOLICY ADAPTIVE\nRESERVATIONPOLICY NEVER"),
+              HasSubstr("without its reservation"));
+  EXPECT_THAT(diagnostics_for("BACKFILLPOLICY ADAPTIVE\nSERVICEWEIGHT 0"), HasSubstr("no weight"));
 }
 
 TEST(ConfigSyntax, FamilyLinesAccumulateAndDefaultFillsGaps) {
@@ -90,21 +91,22 @@ TEST(ConfigValues, ImpossibleOnesAreErrorsWithTheirLine) {
                            "DEFERTIME", "SERVERPORT 70000", "USERCFG[a] MAXJOB=2,", "USERCFG[a] MAXNODE=x",
                            "DEFERCOUNT 99999999999999999999", "SRCFG[a] PERIOD=INFINITY HOSTLIST=node[1",
                            "SCHEDCFG[a] SERVER=head:x", "SERVERMODE TSET", "RMCFG[a] TYPE=SIM"}) {
-    EXPECT_THAT(said_of(std::string{"\n"} + line), HasSubstr("maui.cfg:2: error: ")) << line;
+    EXPECT_THAT(diagnostics_for(std::string{"\n"} + line), HasSubstr("maui.cfg:2: error: ")) << line;
   }
 }
 
 TEST(ConfigNames, UnknownOnesGetTheWorkingSpelling) {
-  EXPECT_THAT(said_of("FSPOLICY PSDEDICATED"), HasSubstr("working spelling is DEDICATEDPS"));
-  EXPECT_THAT(said_of("LOGFILEROLEDEPTH 3"), HasSubstr("working spelling is LOGFILEROLLDEPTH"));
-  EXPECT_THAT(said_of("CLASSCFG[b] FLAGS=PREEMPTEE"), HasSubstr("working spelling is JOBFLAGS"));
-  EXPECT_THAT(said_of("GROUPCFG[g] MAXNODES=4"), HasSubstr("working spelling is MAXNODE"));
-  EXPECT_THAT(said_of("RMCFG[base] PBS"), HasSubstr("write TYPE=PBS"));
-  EXPECT_THAT(said_of("BACKFILLPOLICY ON"), HasSubstr("the choices are FIRSTFIT"));
-  EXPECT_THAT(said_of("CLASSCFG[b] MAXPROC[USER:bob]=8"), HasSubstr("spelling is USERCFG[bob] MAXPROC[CLASS:b]=8"));
-  EXPECT_THAT(said_of("USERCFG[bob MAXJOB=1"), HasSubstr("never closed"));
-  EXPECT_THAT(said_of("USERCFG[default] MAXJOB=1"), HasSubstr("write DEFAULT"));
-  EXPECT_THAT(said_of("USERCFG[al,bob] MAXJOB=1"), HasSubstr("a line for each"));
+  EXPECT_THAT(diagnostics_for("FSPOLICY PSDEDICATED"), HasSubstr("working spelling is DEDICATEDPS"));
+  EXPECT_THAT(diagnostics_for("LOGFILEROLEDEPTH 3"), HasSubstr("working spelling is LOGFILEROLLDEPTH"));
+  EXPECT_THAT(diagnostics_for("CLASSCFG[b] FLAGS=PREEMPTEE"), HasSubstr("working spelling is JOBFLAGS"));
+  EXPECT_THAT(diagnostics_for("GROUPCFG[g] MAXNODES=4"), HasSubstr("working spelling is MAXNODE"));
+  EXPECT_THAT(diagnostics_for("RMCFG[base] PBS"), HasSubstr("write TYPE=PBS"));
+  EXPECT_THAT(diagnostics_for("BACKFILLPOLICY ON"), HasSubstr("the choices are FIRSTFIT"));
+  EXPECT_THAT(diagnostics_for("CLASSCFG[b] MAXPROC[USER:bob]=8"),
+              HasSubstr("spelling is USERCFG[bob] MAXPROC[CLASS:b]=8"));
+  EXPECT_THAT(diagnostics_for("USERCFG[bob MAXJOB=1"), HasSubstr("never closed"));
+  EXPECT_THAT(diagnostics_for("USERCFG[default] MAXJOB=1"), HasSubstr("write DEFAULT"));
+  EXPECT_THAT(diagnostics_for("USERCFG[al,bob] MAXJOB=1"), HasSubstr("a line for each"));
 }
 
 TEST(ConfigNames, NoneThatIsNotAppliedPassesInSilence) {
@@ -112,17 +114,17 @@ TEST(ConfigNames, NoneThatIsNotAppliedPassesInSilence) {
     if (parameter->support == Support::applied) continue;
     const auto dot = key.find('.');
     const auto line = dot == std::string::npos ? key + " 1" : key.substr(0, dot) + "[x] " + key.substr(dot + 1) + "=1";
-    EXPECT_THAT(said_of(line), testing::ContainsRegex("not applied|no effect|not needed")) << line;
+    EXPECT_THAT(diagnostics_for(line), testing::ContainsRegex("not applied|no effect|not needed")) << line;
   }
 }
 
 TEST(ConfigNames, OnlyWhatMauiEnforcedIsUnsafe) {
   for (const auto* line : {"AMCFG[b] TYPE=GOLD", "BANKTYPE QBANK", "RMCFG[a] TYPE=PBS\nRMCFG[b] TYPE=PBS",
                            "SRCFG[s] HOSTLIST=n1 RESOURCES=CPUS:2", "NODECFG[n] GRES=matlab:many"}) {
-    EXPECT_THAT(said_of(line), HasSubstr("UNSAFE")) << line;
+    EXPECT_THAT(diagnostics_for(line), HasSubstr("UNSAFE")) << line;
   }
   for (const auto* line : {"amcfg[b] TYPE=GOLD", "AMCFG[b] TYPE=NONE", "USERCFG[a] MAXIJOB=2", "SYSCFG[b] PLIST="}) {
-    EXPECT_THAT(said_of(line), Not(HasSubstr("UNSAFE"))) << line;
+    EXPECT_THAT(diagnostics_for(line), Not(HasSubstr("UNSAFE"))) << line;
   }
 }
 
@@ -146,7 +148,7 @@ TEST(ConfigNames, WhatMauiHadBrokenWorksWithANote) {
                            "FSDEPTH 28", "QOSCFG[a] QFLAGS=NORESERVATION", "TARGETQUEUETIMEWEIGHT 1",
                            "CONSUMEDWEIGHT 1", "RESOURCELIMITPOLICY MEM:BLOCKEDWORKLOADONLY:CANCEL",
                            "NODESETATTRIBUTE MEMORY", "SRCFG[n] HOSTLIST=n1 STARTTIME=20:00:00 ENDTIME=6:00:00"}) {
-    EXPECT_THAT(said_of(line), AllOf(HasSubstr("maui.cfg:1: note"), Not(HasSubstr("warning")))) << line;
+    EXPECT_THAT(diagnostics_for(line), AllOf(HasSubstr("maui.cfg:1: note"), Not(HasSubstr("warning")))) << line;
   }
 }
 
