@@ -7,9 +7,9 @@
 #include <optional>
 #include <string_view>
 
-#include "base/record.hpp"
 #include "base/hash.hpp"
 #include "base/name.hpp"
+#include "base/record.hpp"
 
 namespace lanai {
 
@@ -17,12 +17,14 @@ namespace lanai {
 inline const Name default_name{"DEFAULT"};
 
 // `system` stands for all jobs together. The numbers and the words are stored, so they never change.
-enum class CredentialKind : std::uint8_t { user, group, account, queue, qos, system };
+enum class CredentialKind : std::uint8_t { user = 0, group = 1, account = 2, queue = 3, qos = 4, system = 5 };
 LANAI_ENUM(CredentialKind, user, group, account, LANAI_AS(queue, "class"), qos, system)
 inline constexpr auto credential_kinds = enum_values<CredentialKind>;
 
 inline std::string_view to_string(CredentialKind kind) { return enum_word(kind); }
-inline std::optional<CredentialKind> credential_kind_named(std::string_view word) { return enum_from_word<CredentialKind>(word); }
+inline std::optional<CredentialKind> credential_kind_named(std::string_view word) {
+  return enum_from_word<CredentialKind>(word);
+}
 
 // One user, group, account, class or QOS, or the whole system.
 struct Credential {
@@ -48,10 +50,10 @@ struct Credentials {
   Name group;
   Name account;
   Name queue;                    // Maui's class
-  Name qos;  // as the job requests it, until the pass has granted a QOS
-  bool qos_granted = false;  // an administrator set the QOS, so no access list is checked
-  Name manager;  // the tag of the job's resource manager; see ManagerConfig::tag
-  Name project;  // the project that the resource manager's own limits count the job under
+  Name qos;                      // as the job requests it, until the pass has granted a QOS
+  bool qos_granted = false;      // an administrator set the QOS, so no access list is checked
+  Name manager;                  // the tag of the job's resource manager; see ManagerConfig::tag
+  Name project;                  // the project that the resource manager's own limits count the job under
   bool resists_requeue = false;  // the job is not rerunnable; see credentials_of()
 
   LANAI_FIELDS(user, group, account, queue, qos, qos_granted, manager, project, resists_requeue)

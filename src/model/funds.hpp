@@ -36,15 +36,15 @@ struct Bill {
 struct Lien {
   // The numbers are stored, so new enumerators go at the end.
   enum class Stage : std::uint8_t {
-    asked,  // requested, and not yet answered
-    held,  // granted; the job has not yet been started
-    in_use,   // the job has been started
-    paused,   // released while the job is suspended
-    charged,  // the job vanished without an end, and was charged up to `since`; it may yet come back
+    asked = 0,    // requested, and not yet answered
+    held = 1,     // granted; the job has not yet been started
+    in_use = 2,   // the job has been started
+    paused = 3,   // released while the job is suspended
+    charged = 4,  // the job vanished without an end, and was charged up to `since`; it may yet come back
   };
 
   Instant created;  // Job::created, which tells the job from an older one with the same id
-  Instant since;  // when the lien was requested; but see Stage::charged
+  Instant since;    // when the lien was requested; but see Stage::charged
   Stage stage = Stage::asked;
   Bill bill;
 
@@ -58,12 +58,12 @@ LANAI_ENUM(Lien::Stage, asked, held, in_use, paused, charged)
 // A charge or a release that the allocation manager has not yet acknowledged.
 struct PendingTransaction {
   // The numbers are stored, so new enumerators go at the end.
-  enum class Kind : std::uint8_t { charge, release };
+  enum class Kind : std::uint8_t { charge = 0, release = 1 };
 
   Kind kind = Kind::charge;
   Bill bill;
-  Window run;  // the period that is charged
-  double cpu_rate = 1;  // the fraction to charge: CPU time / (procs x duration) if CPU time is charged, else 1
+  Window run;             // the period that is charged
+  double cpu_rate = 1;    // the fraction to charge: CPU time / (procs x duration) if CPU time is charged, else 1
   bool in_doubt = false;  // it was sent but not answered, so it may have been carried out
 
   LANAI_FIELDS(kind, bill, run, cpu_rate, in_doubt)
@@ -91,7 +91,7 @@ struct Denial {
 // another account for the job.
 struct Funding {
   Name own_account;  // the job's account as its resource manager reports it
-  Name account;  // the fallback account or the user's default, if the job was moved to one; else empty
+  Name account;      // the fallback account or the user's default, if the job was moved to one; else empty
   std::optional<Denial> denial;
 
   LANAI_FIELDS(own_account, account, denial)

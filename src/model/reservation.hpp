@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/flag_set.hpp"
+#include "base/record.hpp"
 #include "base/time.hpp"
 #include "model/config_location.hpp"
 #include "model/credentials.hpp"
@@ -19,19 +19,28 @@ namespace lanai {
 
 // Whether a job that a reservation admits prefers the reserved nodes, is indifferent to them, or takes them last. The
 // numbers of this file's enumerators are stored, so new ones go at the end.
-enum class Affinity : std::uint8_t { positive, neutral, negative };
+enum class Affinity : std::uint8_t { positive = 0, neutral = 1, negative = 2 };
 LANAI_ENUM(Affinity, positive, neutral, negative)
 // The words are Maui's; see SRCFG FLAGS in docs/parameters.md.
-enum class ReservationFlag : std::uint8_t { by_name, owner_preempts, space_flex, dedicated, preemptee, single_use };
-LANAI_ENUM(ReservationFlag, LANAI_AS(by_name, "BYNAME"), LANAI_AS(owner_preempts, "OWNERPREEMPT"), LANAI_AS(space_flex, "SPACEFLEX"), LANAI_AS(dedicated, "DEDICATEDRESOURCE"), LANAI_AS(preemptee, "PREEMPTEE"), LANAI_AS(single_use, "SINGLEUSE"))
+enum class ReservationFlag : std::uint8_t {
+  by_name = 0,
+  owner_preempts = 1,
+  space_flex = 2,
+  dedicated = 3,
+  preemptee = 4,
+  single_use = 5
+};
+LANAI_ENUM(ReservationFlag, LANAI_AS(by_name, "BYNAME"), LANAI_AS(owner_preempts, "OWNERPREEMPT"),
+           LANAI_AS(space_flex, "SPACEFLEX"), LANAI_AS(dedicated, "DEDICATEDRESOURCE"),
+           LANAI_AS(preemptee, "PREEMPTEE"), LANAI_AS(single_use, "SINGLEUSE"))
 
 // One entry of a reservation's access control list.
 struct AccessEntry {
   // The job matches if it has `credential`, is a preemptee, has at most `most` processors, or overlaps the reservation
   // for at most `most` seconds.
-  enum class Test : std::uint8_t { credential, preemptee, procs, overlap };
+  enum class Test : std::uint8_t { credential = 0, preemptee = 1, procs = 2, overlap = 3 };
   // A match admits the job, is necessary for admission, or excludes the job.
-  enum class Rule : std::uint8_t { suffices, required, refuses };
+  enum class Rule : std::uint8_t { suffices = 0, required = 1, refuses = 2 };
 
   Test test = Test::credential;
   Credential credential;
@@ -58,8 +67,8 @@ struct ReservationRules {
   std::vector<std::string> hosts;  // node expressions; none for any node
   std::vector<Name> features;
   Name partition;
-  Resources task;  // what one task reserves; empty for a whole node
-  Amount tasks = 0;  // how many to reserve; 0 for some on every one of the hosts
+  Resources task;             // what one task reserves; empty for a whole node
+  Amount tasks = 0;           // how many to reserve; 0 for some on every one of the hosts
   Amount least_per_node = 0;  // the fewest tasks to take on any one node
 
   LANAI_FIELDS(name, origin, access, flags, owner, priority, hosts, features, partition, task, tasks, least_per_node)
@@ -86,7 +95,7 @@ struct ReservationRecord {
   Window window;
   std::optional<ReservationRules> rules;  // nullopt for a standing reservation, whose rules are in the Config
   std::vector<Holding> held;
-  std::string used_by;  // for ReservationFlag::single_use, the job that began the use; else empty
+  std::string used_by;    // for ReservationFlag::single_use, the job that began the use; else empty
   bool released = false;  // a standing reservation has been released for this period
 
   LANAI_FIELDS(key, window, rules, held, used_by, released)
