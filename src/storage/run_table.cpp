@@ -1,40 +1,21 @@
 #include "storage/run_table.hpp"
 
-#include <fmt/core.h>
-
 namespace lanai {
-namespace {
 
-auto run_columns(auto& run) {
-  return std::tie(run.job, run.name, run.user, run.group, run.account, run.queue, run.qos, run.project, run.submitted,
-                  run.started, run.ended, run.walltime, run.suspended, run.procs, run.speed, run.nodes,
-                  run.memory_asked, run.memory_used, run.cpu_time, run.exit_status, run.outcome, run.remark);
+sqlite::Table<RunRecord> run_table(std::string_view name) {
+  return {{.name = name, .extra_columns = {"number"}, .columns = {{"group", "group_name"}, {"queue", "class"}}}};
 }
 
-}  // namespace
-
-RunWriter::RunWriter(const sqlite::Database& database, std::string_view table)
-    : insert_{
-          database,
-          fmt::format("INSERT INTO {} VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                      table)} {}
-
-void RunWriter::add(const RunRecord& run) {
-  std::apply([&](const auto&... values) { insert_.run(values...); }, run_columns(run));
-}
-
-std::vector<NumberedRun> read_runs(sqlite::Statement& rows) {
+std::vector<NumberedRun> read_runs(sqlite::RecordReader<RunRecord>& rows) {
   std::vector<NumberedRun> runs;
-  NumberedRun next;
-  while (std::apply([&](auto&... values) { return rows.read(next.number, values...); }, run_columns(next.run)))
-    runs.push_back(next);
+  for (std::int64_t number = 0; auto run = rows.next(number);) runs.push_back({number, std::move(*run)});
   return runs;
 }
 
 std::vector<NumberedRun> runs_after(const sqlite::Database& database, std::string_view table, std::int64_t number,
-                                    std::int64_t most) {
-  sqlite::Statement rows{database, fmt::format("SELECT * FROM {} WHERE number > ? ORDER BY number LIMIT ?", table)};
-  rows.bind(number, most);
+                                    std::int64_t limit) {
+  sqlite::RecordReader rows{database, run_table(table), "WHERE number > ? ORDER BY number LIMIT ?"};
+  rows.bind(number, limit);
   return read_runs(rows);
 }
 

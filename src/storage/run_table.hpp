@@ -1,10 +1,11 @@
-// RunRecords in SQLite. The state database holds them until the history has them, in a table of the same columns.
+// The tables of finished runs (RunRecord). A run is first committed to the state database's table "ended_runs", and is
+// then copied to the history's table "runs". Both have the same columns, and number their rows in order of arrival.
 #pragma once
 
 #include <vector>
 
 #include "model/run_record.hpp"
-#include "storage/sqlite.hpp"
+#include "storage/record_table.hpp"
 
 namespace lanai {
 
@@ -13,19 +14,13 @@ struct NumberedRun {
   RunRecord run;
 };
 
-// It numbers them in the order in which they come.
-class RunWriter {
- public:
-  RunWriter(const sqlite::Database& database, std::string_view table);
-  void add(const RunRecord& run);
+// `name` is "ended_runs" or "runs", as a literal. The one extra column is the row's number.
+sqlite::Table<RunRecord> run_table(std::string_view name);
 
- private:
-  sqlite::Statement insert_;
-};
-
-// `rows` selects all the columns.
-std::vector<NumberedRun> read_runs(sqlite::Statement& rows);
+// Reads all remaining rows.
+std::vector<NumberedRun> read_runs(sqlite::RecordReader<RunRecord>& rows);
+// The first `limit` runs whose numbers are above `number`, in order.
 std::vector<NumberedRun> runs_after(const sqlite::Database& database, std::string_view table, std::int64_t number,
-                                    std::int64_t most);
+                                    std::int64_t limit);
 
 }  // namespace lanai

@@ -52,6 +52,8 @@ std::int64_t Database::last_number_in(std::string_view table) const {
   return number;
 }
 
+std::int64_t Database::last_inserted_number() const { return sqlite3_last_insert_rowid(handle()); }
+
 std::string Database::find_damage() const {
   std::string finding;
   Statement{*this, "PRAGMA quick_check(1)"}.read(finding);
@@ -105,14 +107,6 @@ Statement::Statement(const Database& database, std::string_view text) : handle_{
   handle_.reset(prepared);
 }
 
-void Statement::bind_from(int first, std::span<const std::optional<double>> values) {
-  for (const auto& value : values) bind_at(first++, value);
-}
-
-void Statement::get_from(int first, std::span<std::optional<double>> values) const {
-  for (auto& value : values) get(first++, value);
-}
-
 void Statement::reset() { sqlite3_reset(handle_.get()); }
 
 bool Statement::next_row() {
@@ -123,17 +117,17 @@ bool Statement::next_row() {
 
 bool Statement::is_null(int column) const { return sqlite3_column_type(handle_.get(), column) == SQLITE_NULL; }
 
-void Statement::bind_null(int place) { sqlite3_bind_null(handle_.get(), place); }
+void Statement::bind_null(int parameter) { sqlite3_bind_null(handle_.get(), parameter); }
 
-void Statement::bind_at(int place, std::int64_t number) { sqlite3_bind_int64(handle_.get(), place, number); }
+void Statement::bind_at(int parameter, std::int64_t number) { sqlite3_bind_int64(handle_.get(), parameter, number); }
 
-void Statement::bind_real(int place, double number) { sqlite3_bind_double(handle_.get(), place, number); }
+void Statement::bind_real(int parameter, double number) { sqlite3_bind_double(handle_.get(), parameter, number); }
 
 void Statement::get(int column, double& number) const { number = sqlite3_column_double(handle_.get(), column); }
 
-// SQLite does not copy the text, so the caller's string must live until the statement has run.
-void Statement::bind_at(int place, std::string_view text) {
-  sqlite3_bind_text64(handle_.get(), place, text.empty() ? "" : text.data(), text.size(), nullptr, SQLITE_UTF8);
+// SQLite would take a null pointer for NULL, so an empty text is given as "".
+void Statement::bind_at(int parameter, std::string_view text) {
+  sqlite3_bind_text64(handle_.get(), parameter, text.empty() ? "" : text.data(), text.size(), nullptr, SQLITE_UTF8);
 }
 
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/flag_set.hpp"
 #include "base/name.hpp"
 #include "base/os/file.hpp"
 #include "base/time.hpp"
@@ -32,6 +33,8 @@ class Database {
   [[nodiscard]] std::int64_t query_integer(std::string_view statement) const;
   // The highest number that the table's AUTOINCREMENT key has ever had, or 0.
   [[nodiscard]] std::int64_t last_number_in(std::string_view table) const;
+  // The INTEGER PRIMARY KEY of the row that this connection inserted last.
+  [[nodiscard]] std::int64_t last_inserted_number() const;
   // Checks the structure of the whole file. Returns the first fault found, or an empty string.
   [[nodiscard]] std::string find_damage() const;
   // Makes this connection's statements fail once the deadline has passed.
@@ -49,28 +52,32 @@ class Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
+// As the value of an INTEGER PRIMARY KEY column, this makes SQLite choose the next number.
+inline constexpr std::optional<std::int64_t> next_number;
+
+// A prepared statement. Times are stored as seconds since 1970, durations as seconds, enums as their numbers, and an
+// empty optional as NULL. To store whole records, see record_table.hpp.
 class Statement {
  public:
   Statement(const Database& database, std::string_view text);
 
-  // The values of its parameters.
+  // Resets the statement and sets its parameters, in order. Text is not copied, and must live until the statement has
+  // finished.
   template <typename... Values>
   void bind(const Values&... values) {
     reset();
-    [[maybe_unused]] int place = 0;
-    (bind_at(++place, values), ...);
+    [[maybe_unused]] int parameter = 0;
+    (bind_at(++parameter, values), ...);
   }
 
-  // Those from the one at `first` on, counting from 1.
-  void bind_from(int first, std::span<const std::optional<double>> values);
-
+  // Binds the values and executes a statement that returns no rows.
   template <typename... Values>
   void run(const Values&... values) {
     bind(values...);
     next_row();
   }
 
-  // Reads the next row's columns into `values`; false when there is none.
+  // Reads the next row's first columns into `values`. Returns false after the last row.
   template <typename... Values>
   bool read(Values&... values) {
     if (!next_row()) return false;
@@ -78,47 +85,52 @@ class Statement {
     (get(column++, values), ...);
     return true;
   }
-  // The same for a statement of which one row is wanted, after which it can be given new values.
+  // Like read(), but ends the query, so that it does not keep a read transaction open.
   template <typename... Values>
   bool read_one(Values&... values) {
     const bool has_row = read(values...);
     reset();
     return has_row;
   }
-  // More columns of the row that was read, from the one at `first` on, counting from 0.
-  void get_from(int first, std::span<std::optional<double>> values) const;
 
- private:
   void reset();
+  // Executes the statement up to its next row. Returns false, and resets the statement, if there is none.
   bool next_row();
-  [[nodiscard]] bool is_null(int column) const;
 
-  void bind_null(int place);
-  void bind_at(int place, std::int64_t number);
-  void bind_real(int place, double number);
-  void bind_at(int place, std::floating_point auto number) { bind_real(place, number); }
+  // These set one parameter. The first is number 1.
+  void bind_null(int parameter);
+  void bind_at(int parameter, std::int64_t number);
+  void bind_at(int parameter, std::floating_point auto number) { bind_real(parameter, number); }
   template <typename Enum>
     requires std::is_enum_v<Enum>
-  void bind_at(int place, Enum member) {
-    bind_at(place, static_cast<std::int64_t>(member));
+  void bind_at(int parameter, Enum member) {
+    bind_at(parameter, static_cast<std::int64_t>(member));
   }
-  void bind_at(int place, std::string_view text);
-  void bind_at(int place, Name name) { bind_at(place, name.view()); }
-  void bind_at(int place, Instant instant) { bind_at(place, to_epoch(instant)); }
-  void bind_at(int place, Seconds duration) { bind_at(place, duration.count()); }
+  template <typename Enum>
+  void bind_at(int parameter, FlagSet<Enum> flags) {
+    bind_at(parameter, std::int64_t{flags.bits});
+  }
+  void bind_at(int parameter, std::string_view text);
+  void bind_at(int parameter, Name name) { bind_at(parameter, name.view()); }
+  void bind_at(int parameter, Instant instant) { bind_at(parameter, to_epoch(instant)); }
+  void bind_at(int parameter, Seconds duration) { bind_at(parameter, duration.count()); }
   template <typename Value>
-  void bind_at(int place, const std::optional<Value>& value) {
-    value ? bind_at(place, *value) : bind_null(place);
+  void bind_at(int parameter, const std::optional<Value>& value) {
+    value ? bind_at(parameter, *value) : bind_null(parameter);
   }
 
-  [[nodiscard]] std::int64_t integer(int column) const;
-  [[nodiscard]] std::string_view text(int column) const;
+  // These read one column of the current row. The first is number 0. NULL reads as 0 or "", unless into an optional.
+  void get(int column, int& number) const { number = static_cast<int>(integer(column)); }
   void get(int column, std::int64_t& number) const { number = integer(column); }
   void get(int column, double& number) const;
   template <typename Enum>
     requires std::is_enum_v<Enum>
   void get(int column, Enum& member) const {
     member = static_cast<Enum>(integer(column));
+  }
+  template <typename Enum>
+  void get(int column, FlagSet<Enum>& flags) const {
+    flags.bits = static_cast<std::uint32_t>(integer(column));
   }
   void get(int column, bool& flag) const { flag = integer(column) != 0; }
   void get(int column, std::string& value) const { value = text(column); }
@@ -129,6 +141,12 @@ class Statement {
   void get(int column, std::optional<Value>& value) const {
     is_null(column) ? value.reset() : get(column, value.emplace());
   }
+
+ private:
+  void bind_real(int parameter, double number);
+  [[nodiscard]] bool is_null(int column) const;
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] std::string_view text(int column) const;
 
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };

@@ -49,7 +49,7 @@ class Monitor {
   void restore_history();
 
   [[nodiscard]] const Path& state_folder() const { return state_folder_; }
-  [[nodiscard]] Load& load() const { return load_; }
+  [[nodiscard]] LoadMeter& load() const { return load_; }
   [[nodiscard]] QueryLog& query_log() { return query_log_; }
 
  private:
@@ -62,7 +62,7 @@ class Monitor {
   const StatusPublisher& publisher_;
   Services services_;
   Instant started_ = wall_clock_now();
-  mutable Load load_;
+  mutable LoadMeter load_;
   QueryLog query_log_;
 
   mutable std::mutex mutex_;  // guards the members of this group

@@ -21,7 +21,7 @@ void Recorder::open_history() {
     history_ = std::make_unique<HistoryWriter>(state_folder_, at_most_);
     at_most_.reset();
     history_fault_.clear();
-    if (alerter_) alerter_->store().mark_all_unsaved();
+    if (alerter_) alerter_->store().on_history_reopened();
   } catch (const std::exception& error) {
     history_fault_ = printable(error.what());
   }

@@ -5,7 +5,7 @@
 namespace lanai {
 namespace {
 
-using history::SampleWriter;
+using history::sample_writer;
 
 std::optional<double> figure(auto value) { return static_cast<double>(value); }
 template <typename Value>
@@ -17,39 +17,50 @@ void sample_queues(const sqlite::Database& database, Gauges& gauges) {
   const auto now = gauges.observation().now;
   const auto& all = gauges.queue().all;
   const auto up = static_cast<double>(gauges.totals().procs_up);
-  SampleWriter{database, history::cluster_samples, now}.add(
-      "", {up, figure(gauges.totals().procs_active), figure(all.eligible().slots), figure(all.active().jobs),
-           figure(all.eligible().jobs), all.backlog / std::max(up, 1.0) / 3600});
-  SampleWriter writer{database, history::class_samples, now};
+  sample_writer<history::ClusterSample>(database).write({.up_slots = up,
+                                                         .active_slots = figure(gauges.totals().procs_active),
+                                                         .waiting_slots = figure(all.eligible().slots),
+                                                         .running_jobs = figure(all.active().jobs),
+                                                         .waiting_jobs = figure(all.eligible().jobs),
+                                                         .backlog_hours = all.backlog / std::max(up, 1.0) / 3600},
+                                                        now, "");
+  auto writer = sample_writer<history::ClassSample>(database);
   for (const auto& [name, each] : gauges.queue().classes) {
-    writer.add(name.view(), {figure(each.active().slots), figure(each.eligible().slots), figure(each.active().jobs),
-                             figure(each.eligible().jobs)});
+    writer.write({.active_slots = figure(each.active().slots),
+                  .waiting_slots = figure(each.eligible().slots),
+                  .running_jobs = figure(each.active().jobs),
+                  .waiting_jobs = figure(each.eligible().jobs)},
+                 now, name);
   }
 }
 
 void sample_nodes(const sqlite::Database& database, Gauges& gauges) {
   const auto& cluster = gauges.observation().status.view->cluster();
-  SampleWriter writer{database, history::node_samples, gauges.observation().now};
+  auto writer = sample_writer<history::NodeSample>(database);
   for (NodeIndex index = 0; index < cluster.nodes().size(); ++index) {
     const auto& node = cluster.nodes()[index];
-    const auto active = figure(gauges.active_slots()[index]);
     if (node.state == NodeState::down) continue;
-    if (cluster.loads().empty()) {
-      writer.add(node.name.view(), {{}, active, {}, {}});
-    } else {
+    history::NodeSample sample{.active_slots = figure(gauges.active_slots()[index])};
+    if (!cluster.loads().empty()) {
       const auto& load = cluster.loads()[index];
-      writer.add(node.name.view(), {load.load, active, figure(load.free_memory), figure(load.free_swap)});
+      sample.load = load.load;
+      sample.free_memory = figure(load.free_memory);
+      sample.free_swap = figure(load.free_swap);
     }
+    writer.write(sample, gauges.observation().now, node.name);
   }
 }
 
 void sample_jobs(const sqlite::Database& database, Gauges& gauges) {
-  SampleWriter writer{database, history::job_samples, gauges.observation().status.view->plan().now};
-  for (const auto& job : gauges.observation().status.view->cluster().jobs()) {
+  const auto& view = *gauges.observation().status.view;
+  auto writer = sample_writer<history::JobSample>(database);
+  for (const auto& job : view.cluster().jobs()) {
     const auto& used = job->used;
     if (!holds_nodes(job->state) || used == Consumption{}) continue;
-    writer.add(job->short_id(),
-               {used.cpu_time ? figure(used.cpu_time->count()) : std::nullopt, figure(used.memory), figure(used.swap)});
+    writer.write({.cpu_time = used.cpu_time ? figure(used.cpu_time->count()) : std::nullopt,
+                  .memory = figure(used.memory),
+                  .swap = figure(used.swap)},
+                 view.plan().now, job->short_id());
   }
 }
 
@@ -97,9 +108,12 @@ void Sampler::sample_scheduler(const sqlite::Database& database, const Observati
     return count > 0 ? figure((load[which].sum - before[which].sum) / static_cast<double>(count)) : std::nullopt;
   };
   const double seconds = std::chrono::duration<double>{observation.steady_now - *since}.count();
-  SampleWriter{database, history::scheduler_samples, observation.now}.add(
-      "", {static_cast<double>(load[Count::requests] - before[Count::requests]) / seconds, mean(Timing::pass),
-           mean(Timing::manager), mean(Timing::response)});
+  sample_writer<history::SchedulerSample>(database).write(
+      {.request_rate = static_cast<double>(load[Count::requests] - before[Count::requests]) / seconds,
+       .pass_seconds = mean(Timing::pass),
+       .manager_seconds = mean(Timing::manager),
+       .response_seconds = mean(Timing::response)},
+      observation.now, "");
 }
 
 }  // namespace lanai

@@ -22,7 +22,7 @@ void make_private_folder(const Path& folder) {
   if (fault) throw Error{"cannot make {}: {}", folder.string(), fault.message()};
 }
 
-// The copy has its name only when it is whole and sound.
+// The copy is given its final name only after it is complete and has been checked.
 void copy_database(const Path& from, const Path& to) {
   const Path part = to.string() + ".part";
   if (!open_file(part, O_WRONLY | O_CREAT | O_EXCL, 0600))
@@ -42,17 +42,21 @@ void copy_database(const Path& from, const Path& to) {
   ::fsync(open_file(to.parent_path(), O_RDONLY | O_DIRECTORY).get());
 }
 
-std::array<Path, 3> parts_of(const Path& file) { return {file, file.string() + "-wal", file.string() + "-shm"}; }
+std::array<Path, 3> files_of_database(const Path& file) {
+  return {file, file.string() + "-wal", file.string() + "-shm"};
+}
 
-void drop_unless(const Path& file, const auto& open) {
+// Runs `open`, and deletes the database if that throws Error.
+void delete_if_unusable(const Path& file, const auto& open) {
   try {
     open();
   } catch (const Error&) {
-    for (const auto& part : parts_of(file)) fs::remove(part);
+    for (const auto& part : files_of_database(file)) fs::remove(part);
   }
 }
 
-// Opening them upgrades them. The history also gets the runs and deeds that were on their way to it.
+// Upgrades a staged backup's databases by opening them, and copies into its history the runs and audit records that
+// only its state database has.
 void bring_up_to_date(const Path& folder) {
   const SqliteStateStore store{state_file_in(folder)};
   std::ignore = store.load();
@@ -63,12 +67,13 @@ void bring_up_to_date(const Path& folder) {
   EventRecorder event_recorder{database, state};
   event_recorder.copy_audit_records();
   event_recorder.copy_runs(store.last_run());
-  database.execute("DELETE FROM letters");  // they have been sent since, or are stale
+  database.execute("DELETE FROM letters");  // these notifications have since been sent, or are stale
   transaction.commit();
 }
 
-// A full disk would stop all starts. The backup lies there as a copy and in a journal, beside a copy of the present.
-void require_room(const Path& backup, const Path& state_folder) {
+// A full disk would stop all job starts. A restore needs up to 3 x the backup's size (the staged copy, the restored
+// database and its journal), plus the size of the present databases for their copy.
+void require_disk_space(const Path& backup, const Path& state_folder) {
   const auto size_in = [](const Path& folder) {
     std::uintmax_t bytes = 0;
     for (const auto& file : {state_file_in(folder), file_in(folder)})
@@ -81,21 +86,23 @@ void require_room(const Path& backup, const Path& state_folder) {
                 format_size(free)};
 }
 
-// The number of the last of the state's deeds that the history has. A state that was made anew numbers them anew.
+// The number of the state's last audit record that the history has. Returns 0 if the history's mark refers to another
+// record, which happens when the state database has been recreated and numbers its records from 1 again.
 std::int64_t last_shared_audit_record(const sqlite::Database& history, const sqlite::Database& state) {
   const auto number = mark(history, audit_records_mark);
   AuditRecord audit_record;
-  sqlite::Statement its{state, "SELECT at, user, what FROM deeds WHERE number = ?"};
-  its.bind(number);
-  if (!its.read_one(audit_record.at, audit_record.user, audit_record.what)) return 0;
-  sqlite::Statement same{history, "SELECT 1 FROM events WHERE at = ? AND user = ? AND text = ?"};
-  same.bind(audit_record.at, audit_record.user, audit_record.what);
+  sqlite::Statement in_state{state, "SELECT at, user, what FROM deeds WHERE number = ?"};
+  in_state.bind(number);
+  if (!in_state.read_one(audit_record.at, audit_record.user, audit_record.what)) return 0;
+  sqlite::Statement in_history{history, "SELECT 1 FROM events WHERE at = ? AND user = ? AND text = ?"};
+  in_history.bind(audit_record.at, audit_record.user, audit_record.what);
   const bool is_pruned = history.query_integer("SELECT min(at) FROM events") > to_epoch(audit_record.at);
   std::int64_t one = 0;
-  return is_pruned || same.read_one(one) ? number : 0;
+  return is_pruned || in_history.read_one(one) ? number : 0;
 }
 
-// What has been told to others, or is still to be, cannot be taken back.
+// Copies from the present history into the staged one what a restore must not undo: how far the runs have been copied,
+// the alerts that have been announced, and the notifications that are still to be sent.
 void carry_over(const Path& present, const sqlite::Database& staged) {
   set_mark(staged, runs_mark, mark(open_for_writing(present), runs_mark));
   sqlite::Statement{staged, "ATTACH ? AS present"}.run(present.string());
@@ -105,6 +112,7 @@ void carry_over(const Path& present, const sqlite::Database& staged) {
       "DETACH present");
 }
 
+// The saved record, with the fields that describe work in progress taken from the present one.
 JobRecord restored_record(JobRecord saved, const JobRecord& present) {
   saved.start = present.start;
   saved.failures = present.failures;
@@ -121,20 +129,21 @@ JobRecord restored_record(JobRecord saved, const JobRecord& present) {
 }
 
 AccountChanges restored_usage(const Accounts& present, const Accounts& saved) {
-  // Jobs that run already are charged from the backup's time on.
+  // Jobs that are already running are charged from the time of the backup on.
   AccountChanges changes{.until = present.until, .last_end = std::max(present.last_end, saved.until)};
-  for (const auto& [who, slices] : present.usage) {
-    for (const auto& slice : slices) changes.slices.emplace_back(who, UsageSlice{.begin = slice.begin});
+  for (const auto& [credential, slices] : present.usage) {
+    for (const auto& slice : slices) changes.slices.emplace_back(credential, UsageSlice{.begin = slice.begin});
   }
-  for (const auto& [who, slices] : saved.usage) {
-    for (const auto& slice : slices) changes.slices.emplace_back(who, slice);
+  for (const auto& [credential, slices] : saved.usage) {
+    for (const auto& slice : slices) changes.slices.emplace_back(credential, slice);
   }
   return changes;
 }
 
 }  // namespace
 
-// The state comes first: a run that leaves it meanwhile is in the history by then.
+// The state is copied first. A run that moves from the state to the history between the two copies is then in both, and
+// never in neither.
 void back_up(const Path& state_folder, const Path& target) {
   const auto state = state_file_in(state_folder);
   if (!time_written(state)) throw Error{"there is no {}; is MAUIHOMEDIR the scheduler's home?", state.string()};
@@ -153,7 +162,7 @@ StagedBackup::StagedBackup(const Path& backup, const Path& state_folder)
   if (!time_written(state_file_in(backup)))
     throw Error{"{} is not a whole backup, as it has no lanai.db", backup.string()};
   fs::remove_all(folder_);
-  require_room(backup, state_folder);
+  require_disk_space(backup, state_folder);
   try {
     back_up(backup, folder_);
     bring_up_to_date(folder_);
@@ -179,7 +188,7 @@ std::optional<Path> keep_present(const Path& state_folder, Instant now) {
     try {
       copy_database(file, *folder / file.filename());
     } catch (const Error&) {
-      for (const auto& part : parts_of(file)) {
+      for (const auto& part : files_of_database(file)) {
         if (fs::exists(part)) fs::copy_file(part, *folder / part.filename());
       }
     }
@@ -195,8 +204,8 @@ StateUpdate restoration(const SchedulerState& present, const SchedulerState& sav
   for (const auto& [id, record] : saved.jobs) {
     if (!present.jobs.contains(id)) changes.put(id, restored_record(*record, {}));
   }
-  for (const auto& [who, tally] : present.tallies) changes.tallies[who] = {};
-  for (const auto& [who, tally] : saved.tallies) changes.tallies[who] = tally;
+  for (const auto& [credential, statistics] : present.tallies) changes.tallies[credential] = {};
+  for (const auto& [credential, statistics] : saved.tallies) changes.tallies[credential] = statistics;
   auto& controls = changes.controls.emplace(present.controls);
   controls.counted_since = saved.controls.counted_since;
   controls.took_over = std::max(controls.took_over, saved.controls.took_over);
@@ -205,7 +214,7 @@ StateUpdate restoration(const SchedulerState& present, const SchedulerState& sav
 
 void restore_state(const Path& state_folder, AuditRecord audit_record) {
   const auto file = state_file_in(state_folder);
-  drop_unless(file, [&] { std::ignore = SqliteStateStore{file}.load(); });
+  delete_if_unusable(file, [&] { std::ignore = SqliteStateStore{file}.load(); });
   SqliteStateStore store{file};
   const SqliteStateStore saved{state_file_in(staged_in(state_folder))};
   store.continue_after(saved.last_sequence());
@@ -222,7 +231,7 @@ void restore_history(const Path& state_folder) {
       last_shared_audit_record(staged, sqlite::Database{state_file_in(state_folder), sqlite::Database::Use::read}));
   set_mark(staged, runs_mark, 0);
   const auto file = file_in(state_folder);
-  drop_unless(file, [&] { carry_over(file, staged); });
+  delete_if_unusable(file, [&] { carry_over(file, staged); });
   open_for_writing(file).copy_from(staged);
 }
 

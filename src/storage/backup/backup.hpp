@@ -1,4 +1,6 @@
-// Copies of the two databases, and going back to one. Both work beside a running daemon. All throw Error.
+// Backs up the state and history databases, and restores them from a backup, for `lanai backup` and `lanai restore`.
+// Both work while the daemon runs. A restore first stages the backup: it makes a checked copy in the state folder, from
+// which the daemon, or the command if there is no daemon, then takes the contents. All functions throw Error.
 #pragma once
 
 #include "model/scheduler_state.hpp"
@@ -6,13 +8,14 @@
 
 namespace lanai::history {
 
-// Into a folder that is new or empty. It is whole if it has lanai.db.
+// Copies both databases into `target`, which must be new or empty. lanai.db gets its name last, so a backup is complete
+// if it has that file.
 void back_up(const Path& state_folder, const Path& target);
 
-// Where the daemon looks for the backup that it is to restore.
+// The folder that holds the staged backup.
 inline Path staged_in(const Path& state_folder) { return state_folder / "restoring"; }
 
-// While it lives, a checked copy of the backup lies there, in today's formats. The backup stays as it is.
+// Stages a backup, upgraded to the latest formats, for as long as the object lives. The backup itself is not changed.
 class StagedBackup {
  public:
   StagedBackup(const Path& backup, const Path& state_folder);
@@ -21,19 +24,22 @@ class StagedBackup {
   ~StagedBackup();
 
  private:
-  Descriptor lock_;  // one restoration at a time has the folder
+  Descriptor lock_;  // on the state folder, to allow only one restore at a time
   Path folder_;
 };
 
-// Backs up what a restoration will replace, or if it is damaged, copies its bytes. Nothing if there is nothing.
+// Before a restore, backs up the present databases into a new folder "before-restore-TIME", which it returns. A damaged
+// database is copied byte for byte. Returns nullopt if neither database exists.
 std::optional<Path> keep_present(const Path& state_folder, Instant now);
 
-// What people and policies had decided is as in `saved`. What is under way with a peer stays as in `present`, so that
-// nothing is started or charged twice.
+// The update that takes the `present` state back to the `saved` one. Holds, priorities, reservations, usage and
+// statistics go back. Whatever is in progress with the resource manager or the allocation manager stays as it is at
+// present, so that no job is started or charged twice.
 StateUpdate restoration(const SchedulerState& present, const SchedulerState& saved);
-// These take the staged backup, and replace a file that cannot be opened. The first is only for a home without a
-// daemon, and the second does nothing if the backup has no history.
+// Restores the state from the staged backup, and logs `audit_record`. Use it only while no daemon runs. If the present
+// file cannot be opened, it is replaced.
 void restore_state(const Path& state_folder, AuditRecord audit_record);
+// Restores the history from the staged backup, if that has one. If the present file cannot be opened, it is replaced.
 void restore_history(const Path& state_folder);
 
 }  // namespace lanai::history

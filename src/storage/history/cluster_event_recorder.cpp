@@ -18,7 +18,7 @@ std::string_view state_word(const Node& node) {
   return node.state == NodeState::offline ? "offline" : "down";
 }
 
-// A standing reservation's numbers change from day to day, so its period is told by its end.
+// The numbers in a standing reservation's id change from day to day, so each period is identified by its end time.
 std::string key_of(const Reservation& reservation) {
   return fmt::format("{} {}", to_epoch(reservation.window.end), reservation.key());
 }
@@ -27,27 +27,27 @@ std::string key_of(const Reservation& reservation) {
 
 ClusterEventRecorder::ClusterEventRecorder(const sqlite::Database& database)
     : events_{database},
-      put_{database, "REPLACE INTO sightings VALUES (?, ?, ?)"},
+      put_{database, "REPLACE INTO sightings (type, key, state) VALUES (?, ?, ?)"},
       drop_{database, "DELETE FROM sightings WHERE type = ? AND key = ?"},
       seen_{{std::string{of_nodes}, {}}, {std::string{of_reservations}, {}}} {
-  sqlite::Statement rows{database, "SELECT * FROM sightings"};
+  sqlite::Statement rows{database, "SELECT type, key, state FROM sightings"};
   std::string type;
   std::string key;
   for (std::string state; rows.read(type, key, state);) seen_[type][key] = state;
 }
 
-void ClusterEventRecorder::record(const View& view, bool is_whole) {
+void ClusterEventRecorder::record(const View& view, bool is_complete) {
   const auto& nodes = view.cluster().shared_nodes();
-  if (nodes_.lock() != nodes) note_nodes(*nodes, view.plan().now, is_whole);
-  if (is_whole) nodes_ = nodes;
-  note_reservations(*view.plan().reservations, view.plan().now, is_whole);
+  if (nodes_.lock() != nodes) record_nodes(*nodes, view.plan().now, is_complete);
+  if (is_complete) nodes_ = nodes;
+  record_reservations(*view.plan().reservations, view.plan().now, is_complete);
 }
 
-void ClusterEventRecorder::note_nodes(const NodeList& nodes, Instant now, bool is_whole) {
+void ClusterEventRecorder::record_nodes(const NodeList& nodes, Instant now, bool is_complete) {
   for (const auto& node : nodes) {
     const auto name = node.name.view();
     const auto state = state_word(node);
-    const auto before = exchange(of_nodes, node.name.str(), state);
+    const auto before = exchange_state(of_nodes, node.name.str(), state);
     if (before == state) continue;
     auto text = before.empty() ? fmt::format("{}, with {}", state, counted(node.configured.procs(), "processor"))
                                : "it was " + before;
@@ -55,7 +55,7 @@ void ClusterEventRecorder::note_nodes(const NodeList& nodes, Instant now, bool i
     events_.add({now, of_nodes, before.empty() ? "added" : state, name, "", std::move(text), {name}});
   }
   auto& seen = seen_.find(of_nodes)->second;
-  if (!is_whole || seen.size() == nodes.size()) return;
+  if (!is_complete || seen.size() == nodes.size()) return;
   std::erase_if(seen, [&](const auto& entry) {
     const auto& [name, state] = entry;
     const auto index = nodes.find(Name{name});
@@ -66,11 +66,11 @@ void ClusterEventRecorder::note_nodes(const NodeList& nodes, Instant now, bool i
   });
 }
 
-void ClusterEventRecorder::note_reservations(const Reservations& reservations, Instant now, bool is_whole) {
+void ClusterEventRecorder::record_reservations(const Reservations& reservations, Instant now, bool is_complete) {
   std::set<std::string, std::less<>> present;
   for (const auto& each : reservations) {
     const std::string_view state = each.window.start <= now ? "began" : "planned";
-    if (exchange(of_reservations, *present.insert(key_of(each)).first, state) == state) continue;
+    if (exchange_state(of_reservations, *present.insert(key_of(each)).first, state) == state) continue;
     std::vector<std::string_view> nodes;
     nodes.reserve(each.nodes.size());
     for (const auto& holding : each.nodes) nodes.push_back(holding.node.view());
@@ -79,7 +79,7 @@ void ClusterEventRecorder::note_reservations(const Reservations& reservations, I
                             each.window.end < end_of_time ? " until " + format_date(each.window.end) : "");
     events_.add({now, of_reservations, state, each.key(), "", std::move(text), std::move(nodes)});
   }
-  if (!is_whole) return;
+  if (!is_complete) return;
   std::erase_if(seen_.find(of_reservations)->second, [&](const auto& entry) {
     if (present.contains(entry.first)) return false;
     const auto [end_text, name] = cut(entry.first, " ");
@@ -91,7 +91,8 @@ void ClusterEventRecorder::note_reservations(const Reservations& reservations, I
   });
 }
 
-std::string ClusterEventRecorder::exchange(std::string_view type, const std::string& key, std::string_view state) {
+std::string ClusterEventRecorder::exchange_state(std::string_view type, const std::string& key,
+                                                 std::string_view state) {
   auto before = std::exchange(seen_.find(type)->second[key], state);
   if (before != state) put_.run(type, key, state);
   return before;

@@ -1,6 +1,7 @@
 #include "storage/history/event_recorder.hpp"
 
 #include "storage/history/schema.hpp"
+#include "storage/state/control_tables.hpp"
 
 namespace lanai::history {
 
@@ -9,16 +10,17 @@ EventRecorder::EventRecorder(const sqlite::Database& history, const sqlite::Data
       state_{state},
       events_{history},
       jobs_{history},
-      site_{history},
+      cluster_{history},
       last_run_{mark(history, runs_mark)},
       last_audit_record_{mark(history, audit_records_mark)} {}
 
 void EventRecorder::record(const Scene& published) {
   const auto& view = *published.view;
-  site_.record(view, std::ranges::count(published.is_read, false) == 0);
-  jobs_.note_listed(view);
+  cluster_.record(view, std::ranges::count(published.is_read, false) == 0);
+  jobs_.record_listed_jobs(view);
   copy_runs(published.last_run);
-  jobs_.note_gone(view, [&](std::string_view id) { return published.is_read[view.config().manager_of(id)]; });
+  jobs_.record_departed_jobs(view,
+                             [&](std::string_view id) { return published.is_read[view.config().manager_of(id)]; });
 }
 
 void EventRecorder::copy_runs(std::int64_t last) {
@@ -27,19 +29,18 @@ void EventRecorder::copy_runs(std::int64_t last) {
     auto runs = runs_after(state_, "ended_runs", last_run_, at_once);
     last_run_ = runs.empty() ? last : std::min(runs.back().number, last);
     for (auto& [number, run] : runs) {
-      if (number <= last) jobs_.note_run(std::move(run));
+      if (number <= last) jobs_.record_run(std::move(run));
     }
     set_mark(history_, runs_mark, last_run_);
   }
 }
 
 void EventRecorder::copy_audit_records() {
-  sqlite::Statement rows{state_, "SELECT number, at, user, host, what FROM deeds WHERE number > ? ORDER BY number"};
+  sqlite::RecordReader rows{state_, audit_table(), "WHERE number > ? ORDER BY number"};
   const auto before = last_audit_record_;
   rows.bind(before);
-  for (AuditRecord audit_record;
-       rows.read(last_audit_record_, audit_record.at, audit_record.user, audit_record.host, audit_record.what);)
-    events_.add({audit_record.at, "admin", "command", audit_record.host, audit_record.user, audit_record.what});
+  while (const auto audit = rows.next(last_audit_record_))
+    events_.add({audit->at, "admin", "command", audit->host, audit->user, audit->what});
   if (last_audit_record_ != before) set_mark(history_, audit_records_mark, last_audit_record_);
 }
 

@@ -1,4 +1,5 @@
-// Writes the history: from the Views, and from the runs and deeds in the state database.
+// EventRecorder writes the events and runs of history.db. It finds events by comparing each published View with what it
+// last saw, and copies the finished runs and the audit records from the state database.
 #pragma once
 
 #include "storage/history/cluster_event_recorder.hpp"
@@ -6,24 +7,29 @@
 
 namespace lanai::history {
 
-// A View, and what was known when it was made.
+// A View, with what else the history must know of the moment at which it was published.
 struct Scene {
   std::shared_ptr<const View> view;
-  std::vector<bool> is_read;  // by manager
-  std::int64_t last_run = 0;  // the number of the last that had ended
+  std::vector<bool> is_read;  // for each resource manager: whether it had been polled, so that the View has its jobs
+  std::int64_t last_run = 0;  // the number of the last finished run in the state database
 };
 
-// Its calls belong in a transaction. If that fails, it must be made anew.
+// Call its methods within a transaction of the history. If the transaction fails, discard the object, as its caches no
+// longer match the database.
 class EventRecorder {
  public:
   EventRecorder(const sqlite::Database& history, const sqlite::Database& state);
 
+  // Records what has changed since the previous View, including the runs that finished in between.
   void record(const Scene& published);
+  // Turns the state database's new audit records into events.
   void copy_audit_records();
-  // Up to that number.
+  // Copies the state database's new runs, up to the number `last`.
   void copy_runs(std::int64_t last);
 
+  // The number of the last run that has been copied.
   [[nodiscard]] std::int64_t last_run() const { return last_run_; }
+  // How many jobs have been seen for the first time since the previous call, counting those submitted from `since` on.
   std::int64_t take_submissions(Instant since) { return jobs_.take_submissions(since); }
 
  private:
@@ -31,7 +37,7 @@ class EventRecorder {
   const sqlite::Database& state_;
   EventWriter events_;
   JobEventRecorder jobs_;
-  ClusterEventRecorder site_;
+  ClusterEventRecorder cluster_;
   std::int64_t last_run_;
   std::int64_t last_audit_record_;
 };

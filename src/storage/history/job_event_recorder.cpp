@@ -12,14 +12,6 @@
 namespace lanai::history {
 namespace {
 
-constexpr std::string_view known_columns = "number, created, started, user, class, qos, procs, walltime, phase";
-
-auto columns_of(auto& known) {
-  auto& terms = known.terms;
-  return std::tie(known.number, known.created, known.started, known.user, terms.queue, terms.qos, terms.procs,
-                  terms.walltime, known.phase);
-}
-
 std::vector<std::string_view> names_of_nodes(const Allocation& allocation) {
   std::vector<std::string_view> nodes;
   nodes.reserve(allocation.size());
@@ -40,102 +32,107 @@ Event start_event(Instant submitted, Instant started, std::vector<std::string_vi
           .nodes = std::move(nodes)};
 }
 
-// For a job that is over without a record of a run.
-Event exit_event(Instant at, bool has_run, const std::string& grounds) {
-  if (has_run && grounds.empty()) return {.at = at, .kind = "finished", .text = "while it was not watched"};
-  return {.at = at, .kind = "removed", .text = "from the queue" + (grounds.empty() ? "" : ", " + grounds)};
+// The last event of a job that is over but left no RunRecord. `reason` says why Lanai cancelled it, or is empty.
+Event exit_event(Instant at, bool has_run, const std::string& reason) {
+  if (has_run && reason.empty()) return {.at = at, .kind = "finished", .text = "while it was not watched"};
+  return {.at = at, .kind = "removed", .text = "from the queue" + (reason.empty() ? "" : ", " + reason)};
 }
 
-// "deferred (NoResources): ..." follows the event's own word.
-std::string restraint_of(const View& view, JobIndex index) {
+// Why the job is held or deferred, without the leading "held" or "deferred" that the event's kind already supplies.
+std::string hold_reason_of(const View& view, JobIndex index) {
   const auto text = brief(view, index);
   const auto [first, rest] = cut(text, " ");
   return first == "deferred" || first == "held" ? std::string{rest} : text;
 }
 
-// Why the scheduler did one of those things, or `otherwise` if it was somebody else.
-std::string grounds_for(const View& view, JobIndex index, std::initializer_list<JobAction> acts,
-                        std::string otherwise) {
+// Why Lanai took one of the given actions on the job's latest run. Returns `otherwise` if Lanai took none of them.
+std::string reason_for_action(const View& view, JobIndex index, std::initializer_list<JobAction> actions,
+                              std::string otherwise) {
   const auto* last = view.intervention(index);
-  const bool is_ours = last != nullptr && last->progress != Intervention::Progress::failed &&
-                       std::ranges::count(acts, last->act) > 0 &&
-                       (last->act == JobAction::cancel || last->start_count + 1 >= view.job(index).start_count);
-  return is_ours ? grounds_of(*last) : std::move(otherwise);
+  const bool is_by_lanai = last != nullptr && last->progress != Intervention::Progress::failed &&
+                           std::ranges::count(actions, last->act) > 0 &&
+                           (last->act == JobAction::cancel || last->start_count + 1 >= view.job(index).start_count);
+  return is_by_lanai ? grounds_of(*last) : std::move(otherwise);
 }
 
 }  // namespace
 
 JobEventRecorder::JobEventRecorder(const sqlite::Database& database)
-    : events_{database},
+    : database_{database},
+      events_{database},
       usage_{database},
-      find_{database, fmt::format("SELECT {} FROM jobs WHERE short_id = ?1 AND id = ?2 AND ?3 IN (created, submitted) "
-                                  "ORDER BY number DESC",
-                                  known_columns)},
-      insert_{database,
-              "INSERT INTO jobs (short_id, id, created, submitted, name, user, group_name, account, project, class, "
-              "qos, procs, walltime) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number"},
-      update_{
-          database,
-          "UPDATE jobs SET (class, qos, procs, walltime, phase, started, closed, remark) = (?, ?, ?, ?, ?, ?, ?, ?) "
-          "WHERE number = ?"},
+      find_{database, job_table(),
+            "WHERE short_id = ?1 AND id = ?2 AND ?3 IN (created, submitted) ORDER BY number DESC"},
+      insert_{database, job_table()},
+      update_{database,
+              "UPDATE jobs SET class = ?, qos = ?, procs = ?, walltime = ?, phase = ?, started = ?, closed = ?, "
+              "remark = ? WHERE number = ?"},
       names_{database, "SELECT name, project FROM jobs WHERE number = ?"} {
-  sqlite::Statement rows{database, fmt::format("SELECT id, {} FROM jobs WHERE closed IS NULL", known_columns)};
-  std::string id;
-  for (Known known; std::apply([&](auto&... each) { return rows.read(id, each...); }, columns_of(known));)
-    known_[id] = known;
+  sqlite::RecordReader rows{database, job_table(), "WHERE closed IS NULL"};
+  for (std::int64_t number = 0; const auto row = rows.next(number);) tracked_[row->id] = tracked_from(*row, number);
 }
 
-void JobEventRecorder::note_listed(const View& view) {
+JobEventRecorder::TrackedJob JobEventRecorder::tracked_from(const JobRow& row, std::int64_t number) {
+  return {.number = number,
+          .created = row.created,
+          .started = row.started,
+          .user = Name{row.user},
+          .request = {Name{row.queue}, Name{row.qos}, row.procs, row.walltime},
+          .phase = row.phase};
+}
+
+void JobEventRecorder::record_listed_jobs(const View& view) {
   ++views_;
   finished_.clear();
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto& job = view.job(index);
     if (job.state == JobState::array_parent) continue;
-    auto& known = find_or_add(view, index);
-    known.seen_in = views_;
+    auto& tracked = find_or_add(view, index);
+    tracked.seen_in = views_;
     if (job.state != JobState::finished) {
-      note_changes(view, index, known);
-    } else if (known.phase != Phase::over) {
+      record_changes(view, index, tracked);
+    } else if (tracked.phase != JobPhase::over) {
       finished_.push_back(index);
     }
   }
 }
 
-void JobEventRecorder::note_run(RunRecord run) {
-  const auto listed = known_.find(run.job);
-  const bool is_listed = listed != known_.end() && listed->second.created <= run.ended;
-  auto unlisted = is_listed ? Known{} : find_or_add(run);
-  auto& known = is_listed ? listed->second : unlisted;
+void JobEventRecorder::record_run(RunRecord run) {
+  const auto listed = tracked_.find(run.job);
+  const bool is_listed = listed != tracked_.end() && listed->second.created <= run.ended;
+  auto unlisted = is_listed ? TrackedJob{} : find_or_add(run);
+  auto& tracked = is_listed ? listed->second : unlisted;
   if (run.name.empty()) {
-    names_.bind(known.number);
+    names_.bind(tracked.number);
     names_.read_one(run.name, run.project);
   }
   if (!usage_.add(run) || run.was_requeued()) return;
-  if (std::exchange(known.started, run.started) != run.started)
-    tell(run.job, known, start_event(run.submitted, run.started, split(run.nodes), false));
-  close(run.job, known,
+  if (std::exchange(tracked.started, run.started) != run.started)
+    add_event(run.job, tracked, start_event(run.submitted, run.started, split(run.nodes), false));
+  close(run.job, tracked,
         {.at = run.ended,
          .kind = run.outcome == "removed" || !run.remark.empty() ? "removed" : "finished",
          .text = ending_of(run),
          .nodes = split(run.nodes)});
 }
 
-void JobEventRecorder::note_gone(const View& view, const std::function<bool(std::string_view)>& is_read) {
+void JobEventRecorder::record_departed_jobs(const View& view, const std::function<bool(std::string_view)>& is_polled) {
   const auto now = view.plan().now;
   for (const auto index : finished_) {
     const auto& job = view.job(index);
-    auto& known = known_.at(job.id);
-    if (known.phase == Phase::over) continue;
-    const bool has_run = known.phase >= Phase::running || job.started.value_or(known.started) != known.started;
-    close(
-        job.id, known,
-        exit_event(std::min(job.ended.value_or(now), now), has_run, grounds_for(view, index, {JobAction::cancel}, "")));
+    auto& tracked = tracked_.at(job.id);
+    if (tracked.phase == JobPhase::over) continue;
+    const bool has_run = tracked.phase >= JobPhase::running || job.started.value_or(tracked.started) != tracked.started;
+    close(job.id, tracked,
+          exit_event(std::min(job.ended.value_or(now), now), has_run,
+                     reason_for_action(view, index, {JobAction::cancel}, "")));
   }
-  for (auto entry = known_.begin(); entry != known_.end();) {
-    auto& [id, known] = *entry;
-    const bool stays = known.seen_in == views_ || !is_read(id);
-    if (!stays && known.phase != Phase::over) close(id, known, exit_event(now, known.phase >= Phase::running, ""));
-    entry = stays ? std::next(entry) : known_.erase(entry);
+  for (auto entry = tracked_.begin(); entry != tracked_.end();) {
+    auto& [id, tracked] = *entry;
+    const bool stays = tracked.seen_in == views_ || !is_polled(id);
+    if (!stays && tracked.phase != JobPhase::over)
+      close(id, tracked, exit_event(now, tracked.phase >= JobPhase::running, ""));
+    entry = stays ? std::next(entry) : tracked_.erase(entry);
   }
 }
 
@@ -143,155 +140,174 @@ std::int64_t JobEventRecorder::take_submissions(Instant since) {
   return std::ranges::count_if(std::exchange(submissions_, {}), [&](Instant at) { return at >= since; });
 }
 
-// Waiting for room and waiting for a limit are one phase, as thousands of jobs can go from one to the other each time
-// that a job ends.
-JobEventRecorder::Phase JobEventRecorder::phase_of(const View& view, JobIndex index, Phase before) {
+// Waiting for free resources and waiting for a limit are the same phase, because thousands of jobs can move between the
+// two whenever a job ends, and each move would be an event.
+JobPhase JobEventRecorder::phase_of(const View& view, JobIndex index, JobPhase before) {
   const auto state = view.job(index).state;
-  if (state == JobState::running || state == JobState::exiting) return Phase::running;
+  if (state == JobState::running || state == JobState::exiting) return JobPhase::running;
   if (state == JobState::stranded) return before;
   switch (standing_of(view, index)) {
-    case Standing::suspended: return Phase::suspended;
-    case Standing::reserved: return Phase::reserved;
-    case Standing::deferred: return Phase::deferred;
-    case Standing::held: return Phase::held;
-    case Standing::starting: return before == Phase::reserved ? before : Phase::waiting;
-    default: return Phase::waiting;
+    case Standing::suspended: return JobPhase::suspended;
+    case Standing::reserved: return JobPhase::reserved;
+    case Standing::deferred: return JobPhase::deferred;
+    case Standing::held: return JobPhase::held;
+    case Standing::starting: return before == JobPhase::reserved ? before : JobPhase::waiting;
+    default: return JobPhase::waiting;
   }
 }
 
-JobEventRecorder::Known& JobEventRecorder::find_or_add(const View& view, JobIndex index) {
+std::optional<JobEventRecorder::TrackedJob> JobEventRecorder::find_stored(const std::string& id,
+                                                                          Instant created_or_submitted) {
+  std::int64_t number = 0;
+  find_.bind(short_job_id(id), id, created_or_submitted);
+  const auto row = find_.first(number);
+  return row ? std::optional{tracked_from(*row, number)} : std::nullopt;
+}
+
+JobEventRecorder::TrackedJob& JobEventRecorder::find_or_add(const View& view, JobIndex index) {
   const auto& job = view.job(index);
-  const auto [entry, is_new] = known_.try_emplace(job.id);
-  auto& known = entry->second;
-  if (!is_new && known.created == job.created) return known;
-  if (!is_new && known.phase != Phase::over)
-    close(job.id, known, {.at = job.created, .kind = "removed", .text = "as another job has its id"});
-  find_.bind(job.short_id(), job.id, job.created);
-  if (std::apply([&](auto&... each) { return find_.read_one(each...); }, columns_of(known))) return known;
-  const auto who = view.granted(index);
-  return known = add({.job = job.id,
-                      .name = job.name,
-                      .user = who.user.str(),
-                      .group = who.group.str(),
-                      .account = who.account.str(),
-                      .queue = who.queue.str(),
-                      .qos = who.qos.str(),
-                      .project = job.project.str(),
-                      .submitted = job.submitted,
-                      .walltime = view.decision(index).walltime,
-                      .procs = job.request.procs()},
-                     job.created);
+  const auto [entry, is_new] = tracked_.try_emplace(job.id);
+  auto& tracked = entry->second;
+  if (!is_new && tracked.created == job.created) return tracked;
+  if (!is_new && tracked.phase != JobPhase::over)
+    close(job.id, tracked, {.at = job.created, .kind = "removed", .text = "as another job has its id"});
+  if (const auto stored = find_stored(job.id, job.created)) return tracked = *stored;
+  const auto credentials = view.granted(index);
+  return tracked = add({.short_id = std::string{job.short_id()},
+                        .id = job.id,
+                        .created = job.created,
+                        .submitted = job.submitted,
+                        .name = job.name,
+                        .user = credentials.user.str(),
+                        .group = credentials.group.str(),
+                        .account = credentials.account.str(),
+                        .project = job.project.str(),
+                        .queue = credentials.queue.str(),
+                        .qos = credentials.qos.str(),
+                        .procs = job.request.procs(),
+                        .walltime = view.decision(index).walltime});
 }
 
-JobEventRecorder::Known JobEventRecorder::find_or_add(const RunRecord& run) {
-  Known known;
-  find_.bind(short_job_id(run.job), run.job, run.submitted);
-  const bool is_found = std::apply([&](auto&... each) { return find_.read_one(each...); }, columns_of(known));
-  return is_found ? known : add(run, run.submitted);
+JobEventRecorder::TrackedJob JobEventRecorder::find_or_add(const RunRecord& run) {
+  if (const auto stored = find_stored(run.job, run.submitted)) return *stored;
+  return add({.short_id = std::string{short_job_id(run.job)},
+              .id = run.job,
+              .created = run.submitted,
+              .submitted = run.submitted,
+              .name = run.name,
+              .user = run.user,
+              .group = run.group,
+              .account = run.account,
+              .project = run.project,
+              .queue = run.queue,
+              .qos = run.qos,
+              .procs = run.procs,
+              .walltime = run.walltime});
 }
 
-JobEventRecorder::Known JobEventRecorder::add(const RunRecord& job, Instant created) {
-  Known known{
-      .created = created, .user = Name{job.user}, .terms = {Name{job.queue}, Name{job.qos}, job.procs, job.walltime}};
-  insert_.bind(short_job_id(job.job), job.job, created, job.submitted, job.name, job.user, job.group, job.account,
-               job.project, job.queue, job.qos, job.procs, job.walltime);
-  insert_.read_one(known.number);
-  submissions_.push_back(job.submitted);
-  tell(job.job, known,
-       {.at = job.submitted,
-        .kind = "submitted",
-        .text = (job.name.empty() ? "" : job.name + ": ") + request_in_words(job.procs, job.walltime, job.queue)});
-  return known;
+JobEventRecorder::TrackedJob JobEventRecorder::add(const JobRow& row) {
+  insert_.write(row, sqlite::next_number);
+  const auto tracked = tracked_from(row, database_.last_inserted_number());
+  submissions_.push_back(row.submitted);
+  add_event(row.id, tracked,
+            {.at = row.submitted,
+             .kind = "submitted",
+             .text = (row.name.empty() ? "" : row.name + ": ") + request_in_words(row.procs, row.walltime, row.queue)});
+  return tracked;
 }
 
-void JobEventRecorder::note_changes(const View& view, JobIndex index, Known& known) {
+void JobEventRecorder::record_changes(const View& view, JobIndex index, TrackedJob& tracked) {
   const auto& job = view.job(index);
   const auto& decision = view.decision(index);
   const auto now = view.plan().now;
   const auto& failures = view.record(index).failures;
-  if (failures.count > 0 && failures.last > known.last_failure.value_or(failures.last)) {
+  if (failures.count > 0 && failures.last > tracked.last_failure.value_or(failures.last)) {
     Event event{.at = failures.last, .kind = "refused", .text = "its start failed: " + failures.message};
     for (const auto node : failures.nodes) event.nodes.push_back(node.view());
-    tell(job.id, known, std::move(event));
+    add_event(job.id, tracked, std::move(event));
   }
-  known.last_failure = failures.last;
-  if (const Terms terms{job.credentials.queue, decision.qos, job.request.procs(), decision.walltime};
-      terms != known.terms) {
-    known.terms = terms;
-    tell(job.id, known,
-         {.at = now,
-          .kind = "altered",
-          .text = fmt::format("to {} with QOS {}", request_in_words(terms.procs, terms.walltime, terms.queue.view()),
-                              terms.qos.view())});
-    save(known);
+  tracked.last_failure = failures.last;
+  if (const AlterableRequest request{job.credentials.queue, decision.qos, job.request.procs(), decision.walltime};
+      request != tracked.request) {
+    tracked.request = request;
+    add_event(job.id, tracked,
+              {.at = now,
+               .kind = "altered",
+               .text = fmt::format("to {} with QOS {}",
+                                   request_in_words(request.procs, request.walltime, request.queue.view()),
+                                   request.qos.view())});
+    save(tracked);
   }
-  const auto phase = phase_of(view, index, known.phase);
-  const bool is_new_run = phase >= Phase::running && job.started && job.started != known.started;
-  if (phase == known.phase && !is_new_run) return;
-  note_phase(view, index, known, phase);
-  known.phase = phase;
-  save(known);
+  const auto phase = phase_of(view, index, tracked.phase);
+  const bool is_new_run = phase >= JobPhase::running && job.started && job.started != tracked.started;
+  if (phase == tracked.phase && !is_new_run) return;
+  record_phase_change(view, index, tracked, phase);
+  tracked.phase = phase;
+  save(tracked);
 }
 
-void JobEventRecorder::note_phase(const View& view, JobIndex index, Known& known, Phase phase) {
+void JobEventRecorder::record_phase_change(const View& view, JobIndex index, TrackedJob& tracked, JobPhase phase) {
   const auto& job = view.job(index);
   const auto& record = view.record(index);
   const auto now = view.plan().now;
-  const auto say = [&](std::string_view kind, std::string text) {
-    tell(job.id, known, {.at = now, .kind = kind, .text = std::move(text), .nodes = names_of_nodes(job.allocation)});
+  const auto add_job_event = [&](std::string_view kind, std::string text) {
+    add_event(job.id, tracked,
+              {.at = now, .kind = kind, .text = std::move(text), .nodes = names_of_nodes(job.allocation)});
   };
-  const auto before = known.phase;
-  const bool was_on_nodes = before == Phase::running || before == Phase::suspended;
-  const bool is_on_nodes = phase >= Phase::running;
-  const auto started = job.started.value_or(was_on_nodes ? known.started : now);
-  const bool starts = is_on_nodes && (started != known.started || before < Phase::running);
+  const auto before = tracked.phase;
+  const bool was_on_nodes = before == JobPhase::running || before == JobPhase::suspended;
+  const bool is_on_nodes = phase >= JobPhase::running;
+  const auto started = job.started.value_or(was_on_nodes ? tracked.started : now);
+  const bool starts = is_on_nodes && (started != tracked.started || before < JobPhase::running);
   const auto changed = starts ? started : now;
-  if (before == Phase::over) say("returned", "to the resource manager's list");
+  if (before == JobPhase::over) add_job_event("returned", "to the resource manager's list");
   if (was_on_nodes && (starts || !is_on_nodes)) {
-    tell(job.id, known,
-         {.at = changed,
-          .kind = "requeued",
-          .text = grounds_for(view, index, {JobAction::requeue, JobAction::checkpoint}, "in the resource manager")});
+    add_event(job.id, tracked,
+              {.at = changed,
+               .kind = "requeued",
+               .text = reason_for_action(view, index, {JobAction::requeue, JobAction::checkpoint},
+                                         "in the resource manager")});
   }
-  const bool was_restrained = before == Phase::held || before == Phase::deferred;
-  if (was_restrained && phase != Phase::held && phase != Phase::deferred) {
-    tell(job.id, known,
-         {.at = std::min(changed, now),
-          .kind = "released",
-          .text = before == Phase::held ? "from its hold" : "from its deferral"});
+  const bool was_held_or_deferred = before == JobPhase::held || before == JobPhase::deferred;
+  if (was_held_or_deferred && phase != JobPhase::held && phase != JobPhase::deferred) {
+    add_event(job.id, tracked,
+              {.at = std::min(changed, now),
+               .kind = "released",
+               .text = before == JobPhase::held ? "from its hold" : "from its deferral"});
   }
   if (starts) {
-    known.started = started;
-    tell(job.id, known,
-         start_event(job.submitted, started, names_of_nodes(job.allocation), record.start && record.start->backfilled));
+    tracked.started = started;
+    add_event(
+        job.id, tracked,
+        start_event(job.submitted, started, names_of_nodes(job.allocation), record.start && record.start->backfilled));
   }
-  if (phase == Phase::held) say("held", restraint_of(view, index));
-  if (phase == Phase::deferred) say("deferred", restraint_of(view, index));
-  if (phase == Phase::suspended)
-    say("suspended", grounds_for(view, index, {JobAction::suspend}, "in the resource manager"));
-  if (phase == Phase::running && before == Phase::suspended && !starts)
-    say("resumed", "on " + nodes_of(job.allocation));
-  if (const auto [allocation, start] = placement_of(view, index); phase == Phase::reserved && allocation != nullptr)
-    say("reserved", fmt::format("for {} on {}", format_date(start.value_or(now)), nodes_of(*allocation)));
+  if (phase == JobPhase::held) add_job_event("held", hold_reason_of(view, index));
+  if (phase == JobPhase::deferred) add_job_event("deferred", hold_reason_of(view, index));
+  if (phase == JobPhase::suspended)
+    add_job_event("suspended", reason_for_action(view, index, {JobAction::suspend}, "in the resource manager"));
+  if (phase == JobPhase::running && before == JobPhase::suspended && !starts)
+    add_job_event("resumed", "on " + nodes_of(job.allocation));
+  if (const auto [allocation, start] = placement_of(view, index); phase == JobPhase::reserved && allocation != nullptr)
+    add_job_event("reserved", fmt::format("for {} on {}", format_date(start.value_or(now)), nodes_of(*allocation)));
 }
 
-void JobEventRecorder::close(std::string_view id, Known& known, Event event) {
-  known.phase = Phase::over;
-  save(known, event.at, fmt::format("{} {}", event.kind, event.text));
-  tell(id, known, std::move(event));
+void JobEventRecorder::close(std::string_view id, TrackedJob& tracked, Event event) {
+  tracked.phase = JobPhase::over;
+  save(tracked, event.at, fmt::format("{} {}", event.kind, event.text));
+  add_event(id, tracked, std::move(event));
 }
 
-void JobEventRecorder::tell(std::string_view id, const Known& known, Event event) {
+void JobEventRecorder::add_event(std::string_view id, const TrackedJob& tracked, Event event) {
   event.type = "job";
   event.about = short_job_id(id);
-  event.user = known.user.view();
+  event.user = tracked.user.view();
   events_.add(event);
 }
 
-void JobEventRecorder::save(const Known& known, std::optional<Instant> closed, std::string_view remark) {
-  const auto& terms = known.terms;
-  update_.run(terms.queue, terms.qos, terms.procs, terms.walltime, known.phase, known.started, closed, remark,
-              known.number);
+void JobEventRecorder::save(const TrackedJob& tracked, std::optional<Instant> closed, std::string_view remark) {
+  const auto& request = tracked.request;
+  update_.run(request.queue, request.qos, request.procs, request.walltime, tracked.phase, tracked.started, closed,
+              remark, tracked.number);
 }
 
 }  // namespace lanai::history

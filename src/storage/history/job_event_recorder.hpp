@@ -1,5 +1,6 @@
-// Turns the differences between one View's jobs and the next's into events. What it last saw of each job is stored, so
-// it also finds what has happened while the daemon was down.
+// JobEventRecorder writes jobs' events (submitted, started, held, finished, ...) to history.db, by comparing each
+// View's jobs with what it last saw of them. What it last saw is stored, so it also finds what happened while the
+// daemon was down. It is a part of EventRecorder.
 #pragma once
 
 #include <functional>
@@ -7,69 +8,73 @@
 
 #include "explain/view.hpp"
 #include "storage/history/events.hpp"
+#include "storage/history/job_table.hpp"
 #include "storage/history/usage.hpp"
 
 namespace lanai::history {
 
-// For each View: note_listed, then note_run for the runs that ended up to it, then note_gone. If their transaction
-// fails, it must be made anew.
+// For each View, call record_listed_jobs(), then record_run() for each run that finished before the View was made, and
+// then record_departed_jobs(). If their transaction fails, discard the object.
 class JobEventRecorder {
  public:
   explicit JobEventRecorder(const sqlite::Database& database);
 
-  void note_listed(const View& view);
-  void note_run(RunRecord run);
-  // Only of the jobs whose manager has been read.
-  void note_gone(const View& view, const std::function<bool(std::string_view id)>& is_read);
+  void record_listed_jobs(const View& view);
+  // Stores the run with its usage, and closes its job unless the run ended in a requeue.
+  void record_run(RunRecord run);
+  // Closes the jobs that have finished without a run, or have left the View. A missing job counts as gone only if
+  // `is_polled` says that its resource manager has been polled.
+  void record_departed_jobs(const View& view, const std::function<bool(std::string_view id)>& is_polled);
 
-  // Those that were new to the history since the last call, and were submitted from that time on.
+  // How many jobs have been seen for the first time since the previous call, counting those submitted from `since` on.
   std::int64_t take_submissions(Instant since);
 
  private:
-  // The numbers are stored, so new ones go at the end.
-  enum class Phase : std::uint8_t { waiting, reserved, deferred, held, running, suspended, over };
-
-  // What a job's owner can alter.
-  struct Terms {
+  // The parts of a job's request whose change makes an "altered" event.
+  struct AlterableRequest {
     Name queue;
     Name qos;
     Amount procs = 0;
     Seconds walltime{};
 
-    friend bool operator==(const Terms&, const Terms&) = default;
+    friend bool operator==(const AlterableRequest&, const AlterableRequest&) = default;
   };
 
-  struct Known {
+  // What was last seen of a job.
+  struct TrackedJob {
     std::int64_t number = 0;  // of its row
     Instant created;
     Instant started;
     Name user;
-    Terms terms;
-    std::optional<Instant> last_failure;  // none before its first View
-    std::uint32_t seen_in = 0;
-    Phase phase = Phase::waiting;
+    AlterableRequest request;
+    std::optional<Instant> last_failure;  // its last failed start; none until the job has been seen in a View
+    std::uint32_t seen_in = 0;            // the value of views_ when it was last listed
+    JobPhase phase = JobPhase::waiting;
   };
 
-  static Phase phase_of(const View& view, JobIndex index, Phase before);
-  Known& find_or_add(const View& view, JobIndex index);
-  Known find_or_add(const RunRecord& run);
-  Known add(const RunRecord& job, Instant created);
-  void note_changes(const View& view, JobIndex index, Known& known);
-  void note_phase(const View& view, JobIndex index, Known& known, Phase phase);
-  void close(std::string_view id, Known& known, Event event);
-  void tell(std::string_view id, const Known& known, Event event);
-  void save(const Known& known, std::optional<Instant> closed = {}, std::string_view remark = "");
+  static TrackedJob tracked_from(const JobRow& row, std::int64_t number);
+  static JobPhase phase_of(const View& view, JobIndex index, JobPhase before);
+  std::optional<TrackedJob> find_stored(const std::string& id, Instant created_or_submitted);
+  TrackedJob& find_or_add(const View& view, JobIndex index);
+  TrackedJob find_or_add(const RunRecord& run);
+  TrackedJob add(const JobRow& row);
+  void record_changes(const View& view, JobIndex index, TrackedJob& tracked);
+  void record_phase_change(const View& view, JobIndex index, TrackedJob& tracked, JobPhase phase);
+  void close(std::string_view id, TrackedJob& tracked, Event event);
+  void add_event(std::string_view id, const TrackedJob& tracked, Event event);
+  void save(const TrackedJob& tracked, std::optional<Instant> closed = {}, std::string_view remark = "");
 
+  const sqlite::Database& database_;
   EventWriter events_;
   UsageWriter usage_;
-  sqlite::Statement find_;
-  sqlite::Statement insert_;
+  sqlite::RecordReader<JobRow> find_;
+  sqlite::RecordWriter<JobRow> insert_;
   sqlite::Statement update_;
   sqlite::Statement names_;
-  std::unordered_map<std::string, Known> known_;  // by full id: those not over, and those still listed
-  std::vector<JobIndex> finished_;                // in this View, and not known to be over
+  std::unordered_map<std::string, TrackedJob> tracked_;  // by full id: the jobs that are not over, or are still listed
+  std::vector<JobIndex> finished_;                       // the current View's finished jobs that are not yet closed
   std::vector<Instant> submissions_;
-  std::uint32_t views_ = 0;
+  std::uint32_t views_ = 0;  // how many Views have been recorded
 };
 
 }  // namespace lanai::history

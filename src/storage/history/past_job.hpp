@@ -1,4 +1,4 @@
-// What became of a job that is over, in words and as checkjob's report.
+// Looks up a job that is over in history.db, for checkjob and the dashboard. The job events use the same phrases.
 #pragma once
 
 #include "protocol/job_report.hpp"
@@ -6,12 +6,13 @@
 
 namespace lanai::history {
 
-// "node01, node02, node03 and 5 more".
+// Names up to three nodes: "node01, node02, node03 and 5 more".
 std::string some_nodes(const std::vector<std::string_view>& nodes);
-// "after 1:02:03, with exit status 0".
+// How a run ended: "after 1:02:03, with exit status 0".
 std::string ending_of(const RunRecord& run);
 
-// The latest job of that id, with or without its server. Nothing if none is over.
+// The latest job with that id that has finished or been removed, or nullopt if there is none. The id may be given with
+// or without its server's name.
 std::optional<JobDetail> find_past_job(const sqlite::Database& database, std::string_view id);
 
 }  // namespace lanai::history

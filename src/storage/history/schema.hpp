@@ -1,4 +1,5 @@
-// The history database: its tables, and its marks of how far something has been read.
+// Opens the history database, history.db, which holds the past: events, finished runs, daily usage, samples for graphs,
+// and alerts. Scheduling never depends on it. schema.cpp defines its tables.
 #pragma once
 
 #include "storage/sqlite.hpp"
@@ -7,20 +8,20 @@ namespace lanai::history {
 
 inline Path file_in(const Path& state_folder) { return state_folder / "history.db"; }
 
-// These throw Error. A foreign or newer file is left as it is.
+// Creates or upgrades the file as needed. Throws Error, leaving the file untouched, if it is not a history database or
+// is from a later release.
 sqlite::Database open_for_writing(const Path& file);
+// Throws Error unless the file exists and has the latest format.
 sqlite::Database open_for_reading(const Path& file);
 
-// The numbers of the last ended run and the last deed of the state database that the history has.
-inline constexpr std::string_view runs_mark = "runs";
-inline constexpr std::string_view audit_records_mark = "deeds";
-inline constexpr std::string_view clock_mark = "clock";  // the time by which the history is pruned
-
-// 0 if it has never been set.
-// An empty history that needs no disk.
-sqlite::Database open_in_memory();
-
+// A mark is a named number that the history stores. mark() returns 0 for one that has never been set.
 std::int64_t mark(const sqlite::Database& database, std::string_view name);
 void set_mark(const sqlite::Database& database, std::string_view name, std::int64_t value);
+
+// The numbers of the last finished run and the last audit record that have been copied from the state database.
+inline constexpr std::string_view runs_mark = "runs";
+inline constexpr std::string_view audit_records_mark = "deeds";
+// The time by which the history is pruned, in seconds since 1970. See HistoryWriter::prune().
+inline constexpr std::string_view clock_mark = "clock";
 
 }  // namespace lanai::history

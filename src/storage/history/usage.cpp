@@ -9,22 +9,33 @@
 namespace lanai::history {
 namespace {
 
-// In the order in which sum_usage selects them.
-constexpr std::array<std::string_view, 8> usage_keys{"user", "group",   "account", "class",
-                                                     "qos",  "project", "day",     "month"};
-constexpr std::array<std::string_view, 8> usage_columns{"user",
-                                                        "group_name",
-                                                        "account",
-                                                        "class",
-                                                        "qos",
-                                                        "project",
-                                                        "date(day * 86400, 'unixepoch')",
-                                                        "strftime('%Y-%m', day * 86400, 'unixepoch')"};
+// What usage can be grouped by, and the SQL that gives it.
+struct UsageKey {
+  std::string_view word;
+  std::string_view expression;
+};
+constexpr auto usage_keys = std::to_array<UsageKey>({{"user", "user"},
+                                                     {"group", "group_name"},
+                                                     {"account", "account"},
+                                                     {"class", "class"},
+                                                     {"qos", "qos"},
+                                                     {"project", "project"},
+                                                     {"day", "date(day * 86400, 'unixepoch')"},
+                                                     {"month", "strftime('%Y-%m', day * 86400, 'unixepoch')"}});
+
+const sqlite::Table<DailyUsage> days_table{{.name = "days", .columns = {{"group", "group_name"}, {"queue", "class"}}}};
+constexpr std::string_view add_to_existing_day =
+    "ON CONFLICT DO UPDATE SET jobs = jobs + excluded.jobs, failed = failed + excluded.failed, "
+    "waited = waited + excluded.waited, running = running + excluded.running, "
+    "suspended = suspended + excluded.suspended, cpu = cpu + excluded.cpu, "
+    "running_levelled = running_levelled + excluded.running_levelled, "
+    "suspended_levelled = suspended_levelled + excluded.suspended_levelled, "
+    "cpu_levelled = cpu_levelled + excluded.cpu_levelled";
 
 std::int64_t day_number(Day day) { return day.time_since_epoch().count(); }
 double as_real(Seconds time) { return static_cast<double>(time.count()); }
 
-// physics.lhc.atlas is physics.lhc at level 2.
+// Keeps the first `level` parts of a project's name: physics.lhc.atlas is physics.lhc at level 2. Level 0 keeps all.
 std::string_view cut_to_level(std::string_view project, std::int64_t level) {
   if (level == 0) return project;
   auto end = project.find_first_of("./:", 1);
@@ -32,19 +43,23 @@ std::string_view cut_to_level(std::string_view project, std::int64_t level) {
   return project.substr(0, end);
 }
 
-std::string usage_statement(const UsageQuery& query) {
-  std::vector<std::string> columns(usage_keys.size(), "''");
-  for (const auto& key : query.by) {
-    const auto* const found = std::ranges::find(usage_keys, key);
-    if (found == usage_keys.end())
-      throw Error{"usage is not summed by '{}', but by {}", key, join_as_list({usage_keys.begin(), usage_keys.end()})};
-    const auto place = static_cast<std::size_t>(found - usage_keys.begin());
-    columns[place] = usage_columns.at(place);
+std::string_view expression_for(const std::string& word) {
+  std::vector<std::string> words;
+  for (const auto& key : usage_keys) {
+    if (key.word == word) return key.expression;
+    words.emplace_back(key.word);
   }
+  throw Error{"usage is not summed by '{}', but by {}", word, join_as_list(words)};
+}
+
+// Selects five sums, and then one column for each of the query's keys.
+std::string usage_statement(const UsageQuery& query) {
+  std::string keys;
+  for (const auto& word : query.by) keys += fmt::format(", {}", expression_for(word));
   return fmt::format(
-      "SELECT {0}, sum(jobs), sum(failed), sum(running{1} + ?4 * suspended{1}), sum(cpu{1}), sum(waited) FROM days "
-      "WHERE day BETWEEN ?1 AND ?2 AND ?3 IN ('', user) GROUP BY 1, 2, 3, 4, 5, 6, 7, 8",
-      join(columns, ", "), query.levelled ? "_levelled" : "");
+      "SELECT sum(jobs), sum(failed), sum(running{0} + ?4 * suspended{0}), sum(cpu{0}), sum(waited){1} FROM days "
+      "WHERE day BETWEEN ?1 AND ?2 AND ?3 IN ('', user) GROUP BY ''{1}",
+      query.levelled ? "_levelled" : "", keys);
 }
 
 void add_row(const UsageRow& more, UsageRow& row) {
@@ -58,15 +73,10 @@ void add_row(const UsageRow& more, UsageRow& row) {
 }  // namespace
 
 UsageWriter::UsageWriter(const sqlite::Database& database)
-    : runs_{database, "runs"},
-      find_{database, "SELECT * FROM runs WHERE job = ? AND started = ?"},
+    : runs_{database, run_table("runs")},
+      find_{database, run_table("runs"), "WHERE job = ? AND started = ?"},
       remove_{database, "DELETE FROM runs WHERE number = ?"},
-      sum_{database,
-           "INSERT INTO days VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?11 * ?14, ?12 * ?14, "
-           "?13 * ?14) ON CONFLICT DO UPDATE SET jobs = jobs + ?8, failed = failed + ?9, waited = waited + ?10, "
-           "running = running + ?11, suspended = suspended + ?12, cpu = cpu + ?13, "
-           "running_levelled = running_levelled + ?11 * ?14, suspended_levelled = suspended_levelled + ?12 * ?14, "
-           "cpu_levelled = cpu_levelled + ?13 * ?14"} {}
+      days_{database, days_table, add_to_existing_day} {}
 
 bool UsageWriter::add(const RunRecord& run) {
   find_.bind(run.job, run.started);
@@ -75,12 +85,12 @@ bool UsageWriter::add(const RunRecord& run) {
     add_to_days(earlier, -1);
     remove_.run(number);
   }
-  runs_.add(run);
+  runs_.write(run, sqlite::next_number);
   add_to_days(run, 1);
   return true;
 }
 
-// Usage is spread evenly over the days of the run. The job counts on the last.
+// Spreads the run's usage evenly over its time, and counts the job on its last day. `sign` is 1 to add, or -1 to undo.
 void UsageWriter::add_to_days(const RunRecord& run, std::int64_t sign) {
   const Window whole{run.started, run.ended};
   const auto procs = static_cast<double>(run.procs);
@@ -90,12 +100,25 @@ void UsageWriter::add_to_days(const RunRecord& run, std::int64_t sign) {
     const double share = static_cast<double>(sign) *
                          (run.ended > run.started ? as_real(whole.overlap(hours)) / as_real(whole.length()) : 1);
     const std::int64_t jobs = day == last && !run.was_requeued() ? sign : 0;
-    sum_.run(day_number(day), run.user, run.group, run.account, run.queue, run.qos,
-             run.project.empty() ? run.account : run.project, jobs,
-             run.exit_status.value_or(0) != 0 ? jobs : std::int64_t{0},
-             as_real(jobs * std::max(run.started - run.submitted, Seconds{0})),
-             share * procs * as_real(whole.length() - run.suspended), share * procs * as_real(run.suspended),
-             share * as_real(run.cpu_time.value_or(Seconds{})), run.speed);
+    const double running = share * procs * as_real(whole.length() - run.suspended);
+    const double suspended = share * procs * as_real(run.suspended);
+    const double cpu = share * as_real(run.cpu_time.value_or(Seconds{}));
+    days_.write({.day = day_number(day),
+                 .user = run.user,
+                 .group = run.group,
+                 .account = run.account,
+                 .queue = run.queue,
+                 .qos = run.qos,
+                 .project = run.project.empty() ? run.account : run.project,
+                 .jobs = jobs,
+                 .failed = run.exit_status.value_or(0) != 0 ? jobs : 0,
+                 .waited = as_real(jobs * std::max(run.started - run.submitted, Seconds{0})),
+                 .running = running,
+                 .suspended = suspended,
+                 .cpu = cpu,
+                 .running_levelled = running * run.speed,
+                 .suspended_levelled = suspended * run.speed,
+                 .cpu_levelled = cpu * run.speed});
   }
 }
 
@@ -104,15 +127,14 @@ UsageReport sum_usage(const sqlite::Database& database, const UsageQuery& query)
   rows.bind(day_number(query.first), day_number(query.last), query.user, std::int64_t{query.charges_suspended ? 1 : 0});
   UsageReport report{format_iso_day(query.first), format_iso_day(query.last)};
   std::map<Named<std::string>, UsageRow> sums;
-  std::array<std::string, usage_keys.size()> names;
-  auto& [user, group, account, queue, qos, project, day, month] = names;
-  for (UsageRow more; rows.read(user, group, account, queue, qos, project, day, month, more.jobs, more.failed,
-                                more.proc_seconds, more.cpu_seconds, more.wait_seconds);) {
-    project.resize(cut_to_level(project, query.project_level).size());
+  for (UsageRow more; rows.read(more.jobs, more.failed, more.proc_seconds, more.cpu_seconds, more.wait_seconds);) {
     Named<std::string> by;
-    for (const auto& key : query.by)
-      by.emplace_back(
-          key, printable(names.at(static_cast<std::size_t>(std::ranges::find(usage_keys, key) - usage_keys.begin()))));
+    int column = 5;  // the keys follow the five sums
+    for (const auto& key : query.by) {
+      std::string name;
+      rows.get(column++, name);
+      by.emplace_back(key, printable(key == "project" ? cut_to_level(name, query.project_level) : name));
+    }
     add_row(more, sums.try_emplace(by, UsageRow{by}).first->second);
     add_row(more, report.total);
   }

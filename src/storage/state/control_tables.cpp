@@ -3,38 +3,63 @@
 #include <algorithm>
 
 namespace lanai {
+namespace {
 
-Controls load_controls(const sqlite::Database& database) {
-  Controls controls;
-  sqlite::Statement{database, "SELECT * FROM controls"}.read(
-      controls.stopped.start, controls.stopped.end, controls.stopped_by, controls.counted_since, controls.took_over);
-  return controls;
+const sqlite::Table<Controls> controls_table{
+    {.name = "controls", .columns = {{"stopped.start", "stopped_since"}, {"stopped.end", "stopped_until"}}}};
+
+const sqlite::Table<NodeRecord> troubled_nodes_table{{.name = "troubled_nodes", .extra_columns = {"name"}}};
+
+}  // namespace
+
+const sqlite::Table<AuditRecord>& audit_table() {
+  static const sqlite::Table<AuditRecord> table{{.name = "deeds", .extra_columns = {"number"}}};
+  return table;
 }
 
-void write_controls(const sqlite::Database& database, const Controls& controls) {
-  sqlite::Statement{database,
-                    "UPDATE controls SET (stopped_since, stopped_until, stopped_by, counted_since, took_over) = "
-                    "(?, ?, ?, ?, ?)"}
-      .run(controls.stopped.start, controls.stopped.end, controls.stopped_by, controls.counted_since,
-           controls.took_over);
+ControlTables::ControlTables(const sqlite::Database& database)
+    : database_{database},
+      controls_{database, controls_table},
+      nodes_{database, troubled_nodes_table},
+      audit_records_{database, audit_table()},
+      delete_released_{database, "DELETE FROM deeds WHERE number <= min(?, (SELECT min(number) FROM deeds) + 1000)"} {}
+
+Controls ControlTables::load_controls() const {
+  return sqlite::RecordReader{database_, controls_table}.next().value_or(Controls{});
 }
 
-void write_audit_record(const sqlite::Database& database, const AuditRecord& audit_record) {
-  sqlite::Statement{database, "INSERT INTO deeds VALUES (NULL, ?, ?, ?, ?)"}.run(audit_record.at, audit_record.user,
-                                                                                 audit_record.host, audit_record.what);
+NodeRecords ControlTables::load_nodes() const {
+  NodeRecords nodes;
+  sqlite::RecordReader rows{database_, troubled_nodes_table};
+  for (Name name; auto node = rows.next(name);) nodes[name] = std::move(*node);
+  return nodes;
 }
 
-std::vector<AuditRecord> read_audit_records(const Path& file, const std::string& user, std::int64_t most) {
+void ControlTables::write_controls(const Controls& controls) {
+  database_.execute("DELETE FROM controls");
+  controls_.write(controls);
+}
+
+void ControlTables::write_nodes(const NodeRecords& nodes) {
+  database_.execute("DELETE FROM troubled_nodes");
+  for (const auto& [name, node] : nodes) nodes_.write(node, name);
+}
+
+// Deleting comes second, so that the table is never empty and its numbers never start again.
+void ControlTables::write_audit_records(const std::vector<AuditRecord>& records, std::int64_t last_released) {
+  for (const auto& record : records) audit_records_.write(record, sqlite::next_number);
+  delete_released_.run(last_released);
+}
+
+std::vector<AuditRecord> read_audit_records(const Path& file, const std::string& user, std::int64_t limit) {
   const sqlite::Database database{file, sqlite::Database::Use::read};
-  const std::string wanted = user.empty() ? "?1 = ''" : "user = ?1";
-  sqlite::Statement rows{database,
-                         "SELECT at, user, host, what FROM deeds WHERE " + wanted + " ORDER BY number DESC LIMIT ?2"};
-  rows.bind(user, most);
-  std::vector<AuditRecord> audit_records;
-  for (AuditRecord audit_record; rows.read(audit_record.at, audit_record.user, audit_record.host, audit_record.what);)
-    audit_records.push_back(audit_record);
-  std::ranges::reverse(audit_records);
-  return audit_records;
+  const std::string filter = user.empty() ? "WHERE ?1 = ''" : "WHERE user = ?1";
+  sqlite::RecordReader rows{database, audit_table(), filter + " ORDER BY number DESC LIMIT ?2"};
+  rows.bind(user, limit);
+  std::vector<AuditRecord> records;
+  for (std::int64_t number = 0; auto record = rows.next(number);) records.push_back(std::move(*record));
+  std::ranges::reverse(records);
+  return records;
 }
 
 }  // namespace lanai

@@ -1,20 +1,41 @@
-// The scheduler's controls, and the record of who changed what.
+// The tables of lanai.db that concern the scheduler as a whole: its Controls, the nodes on which starts have failed,
+// and the audit log of who changed what. SqliteStateStore loads and writes them; `lanai changes` reads the audit log.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "model/scheduler_state.hpp"
-#include "storage/sqlite.hpp"
+#include "storage/record_table.hpp"
 
 namespace lanai {
 
-// All of these throw Error.
-Controls load_controls(const sqlite::Database& database);
-void write_controls(const sqlite::Database& database, const Controls& controls);
+// The audit log. The one extra column is the record's number, which rises with each record.
+const sqlite::Table<AuditRecord>& audit_table();
 
-void write_audit_record(const sqlite::Database& database, const AuditRecord& audit_record);
-// The latest, in order; one user's unless `user` is empty. It opens the file by itself, and so holds up no writer.
-std::vector<AuditRecord> read_audit_records(const Path& file, const std::string& user, std::int64_t most);
+// Keeps its statements prepared. All methods throw Error.
+class ControlTables {
+ public:
+  explicit ControlTables(const sqlite::Database& database);
+
+  [[nodiscard]] Controls load_controls() const;
+  [[nodiscard]] NodeRecords load_nodes() const;
+  // These two replace what is stored.
+  void write_controls(const Controls& controls);
+  void write_nodes(const NodeRecords& nodes);
+  // Appends the records, and deletes a batch of the old ones that are numbered up to `last_released`.
+  void write_audit_records(const std::vector<AuditRecord>& records, std::int64_t last_released);
+
+ private:
+  const sqlite::Database& database_;
+  sqlite::RecordWriter<Controls> controls_;
+  sqlite::RecordWriter<NodeRecord> nodes_;
+  sqlite::RecordWriter<AuditRecord> audit_records_;
+  sqlite::Statement delete_released_;
+};
+
+// The latest `limit` audit records, oldest first: those of `user`, or everybody's if `user` is empty. It opens its own
+// connection to the state database `file`, so it may be called from any thread and delays no commit. Throws Error.
+std::vector<AuditRecord> read_audit_records(const Path& file, const std::string& user, std::int64_t limit);
 
 }  // namespace lanai

@@ -1,18 +1,26 @@
-// The tables of the dealings with the allocation manager.
+// Loads and writes the Funds in lanai.db, for SqliteStateStore: the liens that the allocation manager holds for jobs,
+// and the charges and releases that it has not yet acknowledged.
 #pragma once
 
-#include <functional>
-
 #include "model/funds.hpp"
-#include "storage/sqlite.hpp"
+#include "storage/record_table.hpp"
 
 namespace lanai {
 
-Funds load_funds(const sqlite::Database& database);
-void write_funds(const sqlite::Database& database, const FundChanges& changes);
+// Keeps its statements prepared. All methods throw Error.
+class FundTables {
+ public:
+  explicit FundTables(const sqlite::Database& database);
 
-// These belong to the jobs' records.
-void load_fundings(const sqlite::Database& database, const std::function<Funding&(const std::string&)>& of_job);
-void write_funding(const sqlite::Database& database, const std::string& job, const Funding& funding);
+  [[nodiscard]] Funds load() const;
+  void write(const FundChanges& changes);
+
+ private:
+  const sqlite::Database& database_;
+  sqlite::RecordWriter<Lien> liens_;
+  sqlite::RecordWriter<PendingTransaction> transactions_;
+  sqlite::Statement delete_lien_;
+  sqlite::Statement delete_transaction_;
+};
 
 }  // namespace lanai

@@ -5,74 +5,89 @@
 namespace lanai {
 namespace {
 
-ReservationRecord& booking_at(ReservationRecords& reservation_records, std::int64_t number) {
-  if (number < 0 || number >= std::ssize(reservation_records))
+using sqlite::no_column;
+
+const sqlite::Table<ReservationRecord> reservations_table{{.name = "reservations",
+                                                           .extra_columns = {"number"},
+                                                           .columns = {{"window.start", "since"},
+                                                                       {"window.end", "until"},
+                                                                       {"rules", ""},
+                                                                       {"rules.origin.setting", "made"},
+                                                                       {"rules.owner.name", "owner"},
+                                                                       {"rules.partition", "partition_name"},
+                                                                       // These are in the tables below.
+                                                                       {"held", no_column},
+                                                                       {"rules.access", no_column},
+                                                                       {"rules.features", no_column},
+                                                                       {"rules.task", no_column},
+                                                                       // These are the same for all that setres makes.
+                                                                       {"rules.origin.file", no_column},
+                                                                       {"rules.origin.line", no_column},
+                                                                       {"rules.owner.kind", no_column},
+                                                                       {"rules.priority", no_column},
+                                                                       {"rules.least_per_node", no_column},
+                                                                       // This only serves to choose the held nodes.
+                                                                       {"rules.hosts", no_column}}}};
+
+const sqlite::Table<ReservationPartRow> reservation_parts_table{{.name = "reservation_parts"}};
+
+const sqlite::Table<AccessEntry> reservation_access_table{
+    {.name = "reservation_access", .extra_columns = {"reservation", "position"}, .columns = {{"credential", ""}}}};
+
+ReservationRecord& reservation_at(ReservationRecords& records, std::int64_t number) {
+  if (number < 0 || number >= std::ssize(records))
     throw Error{"the state database is damaged: reservation {} has parts but no record", number};
-  return reservation_records[static_cast<std::size_t>(number)];
+  return records[static_cast<std::size_t>(number)];
 }
 
-void load_parts(const sqlite::Database& database, ReservationRecords& reservation_records) {
-  sqlite::Statement parts{
-      database, "SELECT reservation, role, name, amount FROM reservation_parts ORDER BY reservation, role, position"};
-  std::int64_t number = 0;
-  std::string role;
-  Name name;
-  for (Amount amount = 0; parts.read(number, role, name, amount);) {
-    auto& booking = booking_at(reservation_records, number);
-    if (role == "node") booking.held.push_back({name, amount});
-    if (role == "feature" && booking.rules) booking.rules->features.push_back(name);
-    if (role == "task" && booking.rules) booking.rules->task.add(name, amount);
+void load_reservation_parts(const sqlite::Database& database, ReservationRecords& records) {
+  sqlite::RecordReader parts{database, reservation_parts_table, "ORDER BY reservation, role, position"};
+  while (const auto part = parts.next()) {
+    auto& record = reservation_at(records, part->reservation);
+    if (part->role == "node") record.held.push_back({part->name, part->amount});
+    if (part->role == "feature" && record.rules) record.rules->features.push_back(part->name);
+    if (part->role == "task" && record.rules) record.rules->task.add(part->name, part->amount);
   }
-  sqlite::Statement access{database,
-                           "SELECT reservation, test, kind, name, most, rule, affinity FROM reservation_access ORDER "
-                           "BY reservation, position"};
-  for (AccessEntry entry; access.read(number, entry.test, entry.credential.kind, entry.credential.name, entry.most,
-                                      entry.rule, entry.affinity);) {
-    if (auto& rules = booking_at(reservation_records, number).rules) rules->access.push_back(entry);
+  sqlite::RecordReader access{database, reservation_access_table, "ORDER BY reservation, position"};
+  std::int64_t number = 0;
+  for (std::int64_t position = 0; const auto entry = access.next(number, position);) {
+    if (auto& rules = reservation_at(records, number).rules) rules->access.push_back(*entry);
   }
 }
 
 }  // namespace
 
-ReservationRecords load_reservation_records(const sqlite::Database& database) {
-  ReservationRecords reservation_records;
-  sqlite::Statement rows{database, "SELECT * FROM reservations ORDER BY number"};
-  std::int64_t number = 0;
-  std::int64_t flags = 0;
-  Name made;
-  Name owner;
-  ReservationRules rules;
-  for (ReservationRecord booking;
-       rows.read(number, booking.key, booking.window.start, booking.window.end, booking.used_by, booking.released,
-                 rules.name, made, owner, flags, rules.partition, rules.tasks);) {
-    rules.origin = made_by_setres(made);
-    rules.owner = owner.empty() ? std::nullopt : std::optional{Credential{CredentialKind::user, owner}};
-    rules.flags.bits = static_cast<std::uint32_t>(flags);
-    booking.rules = rules.name.empty() ? std::nullopt : std::optional{rules};
-    reservation_records.push_back(booking);
+ReservationTables::ReservationTables(const sqlite::Database& database)
+    : database_{database},
+      reservations_{database, reservations_table},
+      parts_{database, reservation_parts_table},
+      access_{database, reservation_access_table} {}
+
+ReservationRecords ReservationTables::load() const {
+  ReservationRecords records;
+  sqlite::RecordReader rows{database_, reservations_table, "ORDER BY number"};
+  for (std::int64_t number = 0; auto record = rows.next(number);) {
+    if (auto& rules = record->rules) {
+      rules->origin = made_by_setres(rules->origin.setting);
+      if (auto& owner = rules->owner) owner->kind = CredentialKind::user;
+    }
+    records.push_back(std::move(*record));
   }
-  load_parts(database, reservation_records);
-  return reservation_records;
+  load_reservation_parts(database_, records);
+  return records;
 }
 
-void write_reservation_records(const sqlite::Database& database, const ReservationRecords& reservation_records) {
-  database.execute("DELETE FROM reservations");
-  sqlite::Statement rows{database, "INSERT INTO reservations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
-  sqlite::Statement parts{database, "INSERT INTO reservation_parts VALUES (?, ?, ?, ?, ?)"};
-  sqlite::Statement access{database, "INSERT INTO reservation_access VALUES (?, ?, ?, ?, ?, ?, ?, ?)"};
+void ReservationTables::write(const ReservationRecords& records) {
+  database_.execute("DELETE FROM reservations");
   std::int64_t number = 0;
-  for (const auto& booking : reservation_records) {
-    const auto rules = booking.rules.value_or(ReservationRules{});
-    rows.run(number, booking.key, booking.window.start, booking.window.end, booking.used_by, booking.released,
-             rules.name, rules.origin.setting, rules.owner.value_or(Credential{}).name, std::int64_t{rules.flags.bits},
-             rules.partition, rules.tasks);
+  for (const auto& record : records) {
+    reservations_.write(record, number);
     std::int64_t position = 0;
-    for (const auto& [node, tasks] : booking.held) parts.run(number, "node", position++, node, tasks);
-    for (const auto feature : rules.features) parts.run(number, "feature", position++, feature, Amount{0});
-    for (const auto& [name, amount] : rules.task) parts.run(number, "task", position++, name, amount);
-    for (const auto& entry : rules.access) {
-      access.run(number, position++, entry.test, entry.credential.kind, entry.credential.name, entry.most, entry.rule,
-                 entry.affinity);
+    for (const auto& [node, tasks] : record.held) parts_.write({number, "node", position++, node, tasks});
+    if (const auto& rules = record.rules) {
+      for (const auto feature : rules->features) parts_.write({number, "feature", position++, feature});
+      for (const auto& [name, amount] : rules->task) parts_.write({number, "task", position++, name, amount});
+      for (const auto& entry : rules->access) access_.write(entry, number, position++);
     }
     ++number;
   }

@@ -1,40 +1,51 @@
 #include "storage/state/runtime_tables.hpp"
 
 namespace lanai {
+namespace {
 
-RuntimeHistories load_runtime_histories(const sqlite::Database& database) {
-  RuntimeHistories runtime_histories;
-  if (SiteRuntimeHistory site;
-      sqlite::Statement{database, "SELECT * FROM site_habit"}.read(site.run.work, site.run.mean, site.last_end))
-    runtime_histories.site = site;
-  sqlite::Statement users{database, "SELECT * FROM habits"};
-  sqlite::Statement runs{database, "SELECT walltime, procs, name, run FROM past_runs WHERE user = ? ORDER BY position"};
-  Name user;
-  for (WorkMean surprise; users.read(user, surprise.work, surprise.mean);) {
-    RuntimeHistory runtime_history{.surprise = surprise};
+const sqlite::Table<SiteRuntimeHistory> site_runtime_table{
+    {.name = "site_habit", .columns = {{"run.work", "work"}, {"run.mean", "mean_run"}}}};
+
+const sqlite::Table<RuntimeHistory> user_runtimes_table{
+    {.name = "habits",
+     .extra_columns = {"user"},
+     .columns = {{"surprise.work", "work"}, {"surprise.mean", "surprise"}, {"runs", sqlite::no_column}}}};
+
+const sqlite::Table<PastRun> past_runs_table{
+    {.name = "past_runs", .extra_columns = {"user", "position"}, .columns = {{"traits", ""}}}};
+
+}  // namespace
+
+RuntimeTables::RuntimeTables(const sqlite::Database& database)
+    : database_{database},
+      site_{database, site_runtime_table},
+      users_{database, user_runtimes_table},
+      past_runs_{database, past_runs_table},
+      delete_site_{database, "DELETE FROM site_habit"},
+      delete_user_{database, "DELETE FROM habits WHERE user = ?"} {}
+
+RuntimeHistories RuntimeTables::load() const {
+  RuntimeHistories histories{.site = sqlite::RecordReader{database_, site_runtime_table}.next()};
+  sqlite::RecordReader users{database_, user_runtimes_table};
+  sqlite::RecordReader runs{database_, past_runs_table, "WHERE user = ? ORDER BY position"};
+  for (Name user; auto history = users.next(user);) {
     runs.bind(user);
-    for (PastRun past; runs.read(past.traits.walltime, past.traits.procs, past.traits.name, past.run);)
-      runtime_history.runs.push_back(past);
-    runtime_histories.by_user.emplace(user, std::make_shared<const RuntimeHistory>(std::move(runtime_history)));
+    for (std::int64_t position = 0; const auto run = runs.next(user, position);) history->runs.push_back(*run);
+    histories.by_user.emplace(user, std::make_shared<const RuntimeHistory>(std::move(*history)));
   }
-  return runtime_histories;
+  return histories;
 }
 
-void write_runtime_histories(const sqlite::Database& database, const RuntimeHistories& changes) {
-  if (const auto& site = changes.site) {
-    database.execute("DELETE FROM site_habit");
-    sqlite::Statement{database, "INSERT INTO site_habit VALUES (?, ?, ?)"}.run(site->run.work, site->run.mean,
-                                                                               site->last_end);
+void RuntimeTables::write(const RuntimeHistories& changes) {
+  if (changes.site) {
+    delete_site_.run();
+    site_.write(*changes.site);
   }
-  sqlite::Statement remove{database, "DELETE FROM habits WHERE user = ?"};
-  sqlite::Statement put{database, "INSERT INTO habits VALUES (?, ?, ?)"};
-  sqlite::Statement put_run{database, "INSERT INTO past_runs VALUES (?, ?, ?, ?, ?, ?)"};
-  for (const auto& [user, runtime_history] : changes.by_user) {
-    remove.run(user);
-    put.run(user, runtime_history->surprise.work, runtime_history->surprise.mean);
+  for (const auto& [user, history] : changes.by_user) {
+    delete_user_.run(user);  // the foreign key deletes the user's past runs
+    users_.write(*history, user);
     std::int64_t position = 0;
-    for (const auto& [traits, run] : runtime_history->runs)
-      put_run.run(user, position++, traits.walltime, traits.procs, traits.name, run);
+    for (const auto& run : history->runs) past_runs_.write(run, user, position++);
   }
 }
 

@@ -1,59 +1,56 @@
-// The SchedulerState on disk.
+// SqliteStateStore keeps the SchedulerState in the SQLite file lanai.db. The file also holds the audit log, and each
+// finished run until the history has copied it.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <memory>
 
 #include "model/scheduler_state.hpp"
-#include "storage/run_table.hpp"
+#include "storage/sqlite.hpp"
 #include "storage/state/state_store.hpp"
 
 namespace lanai {
 
+// Where the store saves its contents if the state file is deleted or replaced while it is open.
 inline Path rescue_file_of(const Path& state_file) { return state_file.string() + ".rescued"; }
-// If the state's file is missing and a rescued copy is there, puts that in its place. Returns whether it has.
+// If the state file is missing and its rescue file exists, renames the rescue file to it. Returns whether it did.
 bool take_back_rescued_state(const Path& state_file);
 
-// All of these throw Error.
+// All methods throw Error. Only the two release methods are thread-safe.
 class SqliteStateStore final : public StateStore {
  public:
+  // Creates or upgrades the file as needed.
   explicit SqliteStateStore(const Path& file);
+  SqliteStateStore(const SqliteStateStore&) = delete;
+  SqliteStateStore& operator=(const SqliteStateStore&) = delete;
+  ~SqliteStateStore() override;
 
   [[nodiscard]] SchedulerState load() const override;
-  CommitSequence commit(const StateUpdate& changes) override;
+  CommitSequence commit(const StateUpdate& update) override;
   [[nodiscard]] CommitSequence last_sequence() const override { return last_sequence_; }
   // Makes the next commit's number higher than `sequence`, so that a restored store never repeats its backup's numbers.
   void continue_after(CommitSequence sequence) { last_sequence_ = std::max(last_sequence_, sequence); }
 
-  // The numbers of the last ended run and the last deed.
+  // Finished runs and audit records are numbered in the order of their commits. These are 0 if there has been none.
   [[nodiscard]] std::int64_t last_run() const { return last_run_; }
   [[nodiscard]] std::int64_t last_audit_record() const {
     return database_.query_integer("SELECT max(number) FROM deeds");
   }
-  // From any thread. The runs up to that number go with the next commit that adds one.
+  // Allows the runs up to `number` to be deleted, which the next commits that add a run then do.
   void release_runs(std::int64_t number) { released_run_ = number; }
-  // The same for deeds.
+  // Allows the audit records up to `number` to be deleted, which the next commits that add such a record then do.
   void release_audit_records(std::int64_t number) { released_audit_record_ = number; }
-  // Throws Error if the file has been deleted or replaced. The first time, it saves the state in rescue_file_of() it.
+  // Throws Error if the file has been deleted or replaced. The first time, it copies the state to the rescue file.
   void require_in_place();
 
  private:
-  [[nodiscard]] std::int64_t read_last_run() const;
-  void write(const std::string& id, const JobRecord& record);
-  void write_hold(const std::string& id, std::string_view kind, const std::optional<Hold>& hold);
-  void write_shares(const std::string& id, std::string_view role, const Allocation& allocation);
+  struct Tables;
 
   Path file_;
   bool is_rescued_ = false;
   sqlite::Database database_;
-  sqlite::Statement delete_job_;
-  sqlite::Statement insert_job_;
-  sqlite::Statement insert_hold_;
-  sqlite::Statement insert_start_;
-  sqlite::Statement insert_intervention_;
-  sqlite::Statement insert_share_;
-  sqlite::Statement insert_node_;
-  sqlite::Statement update_sequence_;
-  RunWriter ended_runs_;
+  std::unique_ptr<Tables> tables_;
   CommitSequence last_sequence_;
   std::int64_t last_run_;
   std::atomic<std::int64_t> released_run_ = 0;

@@ -1,19 +1,43 @@
-// Usage and runs on disk. These are parts of a SqliteStateStore's load and commit.
+// Loads and writes the accounting in lanai.db, for SqliteStateStore: fairshare usage, the runs in progress, the
+// statistics of finished jobs, and the lines that have not yet reached the daily statistics file.
 #pragma once
 
 #include "model/statistics.hpp"
 #include "model/usage_accounts.hpp"
-#include "storage/sqlite.hpp"
+#include "storage/record_table.hpp"
 
 namespace lanai {
 
-Accounts load_accounts(const sqlite::Database& database);
-void write_accounts(const sqlite::Database& database, const AccountChanges& changes);
+// Keeps its statements prepared. All methods throw Error.
+class UsageTables {
+ public:
+  explicit UsageTables(const sqlite::Database& database);
 
-JobStatisticsByCredential load_tallies(const sqlite::Database& database);
-void write_tallies(const sqlite::Database& database, const JobStatisticsByCredential& tallies);
+  [[nodiscard]] Accounts load_accounts() const;
+  void write_accounts(const AccountChanges& changes);
 
-std::vector<StatisticsLine> load_unwritten(const sqlite::Database& database);
-void write_unwritten(const sqlite::Database& database, const std::vector<StatisticsLine>& lines);
+  [[nodiscard]] JobStatisticsByCredential load_statistics() const;
+  // Replaces the statistics of these credentials. An entry with no jobs removes its credential's.
+  void write_statistics(const JobStatisticsByCredential& changes);
+
+  // In the order in which they were added.
+  [[nodiscard]] std::vector<StatisticsLine> load_unwritten_lines() const;
+  void add_unwritten_lines(const std::vector<StatisticsLine>& lines);
+  void clear_unwritten_lines() { clear_lines_.run(); }
+
+ private:
+  const sqlite::Database& database_;
+  sqlite::Statement update_accounts_;
+  sqlite::RecordWriter<UsageSlice> slices_;
+  sqlite::RecordWriter<Run> runs_;
+  sqlite::RecordWriter<RunNotes> run_notes_;
+  sqlite::RecordWriter<JobStatistics> statistics_;
+  sqlite::RecordWriter<StatisticsLine> lines_;
+  sqlite::Statement delete_slice_;
+  sqlite::Statement delete_run_;
+  sqlite::Statement delete_run_notes_;
+  sqlite::Statement delete_statistics_;
+  sqlite::Statement clear_lines_;
+};
 
 }  // namespace lanai

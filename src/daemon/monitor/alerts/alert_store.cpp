@@ -4,6 +4,13 @@
 #include "storage/history/schema.hpp"
 
 namespace lanai::alerts {
+namespace {
+
+const sqlite::Table<AlertInstance> instances_table{
+    {.name = "episodes", .columns = {{"finding", ""}, {"finding.value", sqlite::no_column}}, .replaces = true}};
+const sqlite::Table<Notification> notifications_table{{.name = "letters", .replaces = true}};
+
+}  // namespace
 
 AlertStore::AlertStore(const Path& history_file) {
   try {
@@ -15,21 +22,18 @@ AlertStore::AlertStore(const Path& history_file) {
 }
 
 void AlertStore::load(const sqlite::Database& history) {
-  sqlite::Statement rows{history,
-                         "SELECT number, alert, about, user, since, detail FROM episodes WHERE cleared IS NULL"};
-  for (AlertInstance each;
-       rows.read(each.number, each.alert, each.finding.about, each.finding.user, each.since, each.finding.detail);)
-    instances_.emplace(each.number, each);
+  sqlite::RecordReader rows{history, instances_table, "WHERE cleared IS NULL"};
+  while (const auto instance = rows.next()) instances_.emplace(instance->number, *instance);
   load_notifications(history);
   continue_numbers_of(history);
   is_loaded_ = true;
 }
 
 void AlertStore::load_notifications(const sqlite::Database& history) {
-  sqlite::Statement rows{history, "SELECT number, is_mail, address, subject, body, made FROM letters"};
-  for (Notification each; rows.read(each.number, each.is_mail, each.address, each.subject, each.body, each.made);) {
-    if (!unsaved_notifications_.contains({each.address, each.number}))
-      notifications_[each.address].emplace(each.number, each);
+  sqlite::RecordReader rows{history, notifications_table};
+  while (const auto stored = rows.next()) {
+    if (!unsaved_notifications_.contains({stored->address, stored->number}))
+      notifications_[stored->address].emplace(stored->number, *stored);
   }
 }
 
@@ -83,8 +87,13 @@ std::vector<Notification> AlertStore::next_notifications() const {
   return oldest;
 }
 
-void AlertStore::mark_all_unsaved() {
-  is_reopened_ = true;
+// Deletes the raised instances and the notifications from the history, to be replaced by this store's. Notifications
+// that this store has never loaded are taken over first. Instances are not: the Alerter has raised its own for the
+// conditions that still hold.
+void AlertStore::prepare_full_save(const sqlite::Database& history) {
+  continue_numbers_of(history);
+  if (!is_loaded_) load_notifications(history);
+  history.execute("DELETE FROM episodes WHERE cleared IS NULL; DELETE FROM letters");
   for (const auto& [number, instance] : instances_) unsaved_instances_.insert(number);
   for (const auto& [address, waiting] : notifications_) {
     for (const auto& [number, notification] : waiting) unsaved_notifications_.emplace(address, number);
@@ -93,15 +102,10 @@ void AlertStore::mark_all_unsaved() {
 
 void AlertStore::save(const sqlite::Database& history) {
   const bool has_changes = !unsaved_instances_.empty() || !unsaved_notifications_.empty() || !unsaved_events_.empty();
-  if (is_loaded_ && !is_reopened_ && !has_changes) return;
+  const bool saves_all = !is_loaded_ || is_reopened_;
+  if (!saves_all && !has_changes) return;
   const sqlite::Transaction transaction{history};
-  continue_numbers_of(history);
-  if (!is_loaded_) {
-    load_notifications(history);
-    // The Alerter never saw these instances, and has raised its own for the conditions that still hold.
-    history.execute("DELETE FROM episodes WHERE cleared IS NULL");
-    mark_all_unsaved();
-  }
+  if (saves_all) prepare_full_save(history);
   write_changes(history);
   transaction.commit();
 
@@ -115,22 +119,14 @@ void AlertStore::save(const sqlite::Database& history) {
 }
 
 void AlertStore::write_changes(const sqlite::Database& history) const {
-  sqlite::Statement put_instance{
-      history,
-      "REPLACE INTO episodes (number, alert, about, user, since, cleared, detail) VALUES (?, ?, ?, ?, ?, ?, ?)"};
-  for (const auto number : unsaved_instances_) {
-    const auto& each = instances_.at(number);
-    put_instance.run(number, each.alert, each.finding.about, each.finding.user, each.since, each.cleared,
-                     each.finding.detail);
-  }
-  sqlite::Statement put_notification{
-      history, "REPLACE INTO letters (number, is_mail, address, subject, body, made) VALUES (?, ?, ?, ?, ?, ?)"};
+  sqlite::RecordWriter instance_writer{history, instances_table};
+  for (const auto number : unsaved_instances_) instance_writer.write(instances_.at(number));
+  sqlite::RecordWriter notification_writer{history, notifications_table};
   sqlite::Statement delete_notification{history, "DELETE FROM letters WHERE number = ?"};
   for (const auto& [address, number] : unsaved_notifications_) {
     const auto waiting = notifications_.find(address);
     if (waiting != notifications_.end() && waiting->second.contains(number)) {
-      const auto& each = waiting->second.at(number);
-      put_notification.run(number, each.is_mail, address, each.subject, each.body, each.made);
+      notification_writer.write(waiting->second.at(number));
     } else {
       delete_notification.run(number);
     }

@@ -18,6 +18,8 @@ struct AlertInstance {
   Finding finding;
   Instant since;                   // when the condition began to hold
   std::optional<Instant> cleared;  // none while it holds
+
+  LANAI_FIELDS(number, alert, finding, since, cleared)
 };
 
 class AlertStore {
@@ -40,13 +42,14 @@ class AlertStore {
 
   // Writes the unsaved changes in a transaction of their own. If it throws Error, they stay unsaved.
   void save(const sqlite::Database& history);
-  // Makes the next save() write everything. Call it when the history is reopened, as the file may have been replaced.
-  void mark_all_unsaved();
+  // Makes the next save() write everything, as the file may have been replaced while the history was closed.
+  void on_history_reopened() { is_reopened_ = true; }
 
  private:
   void load(const sqlite::Database& history);
   void load_notifications(const sqlite::Database& history);
   void continue_numbers_of(const sqlite::Database& history);
+  void prepare_full_save(const sqlite::Database& history);
   void write_changes(const sqlite::Database& history) const;
 
   std::map<std::int64_t, AlertInstance> instances_;  // by number: the raised, and the cleared until they are saved
@@ -54,8 +57,8 @@ class AlertStore {
   std::int64_t last_instance_ = 0;
   std::int64_t last_notification_ = 0;
 
-  bool is_loaded_ = false;    // false while the history may hold instances and notifications that this store lacks
-  bool is_reopened_ = false;  // the history's numbering has to be checked at the next save
+  bool is_loaded_ = false;  // false while the history may hold instances and notifications that this store lacks
+  bool is_reopened_ = false;
   std::set<std::int64_t> unsaved_instances_;
   std::set<std::pair<std::string, std::int64_t>> unsaved_notifications_;  // added or removed
   std::vector<std::pair<EventSummary, std::string>> unsaved_events_;      // each with its node

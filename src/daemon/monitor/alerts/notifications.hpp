@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/os/socket.hpp"
+#include "base/record.hpp"
 #include "config/monitor_config.hpp"
 
 namespace lanai::alerts {
@@ -14,6 +15,8 @@ struct Notification {
   std::string subject;
   std::string body;  // the mail's text, or the webhook's JSON
   Instant made;
+
+  LANAI_FIELDS(number, is_mail, address, subject, body, made)
 };
 
 // The result of one attempt.

@@ -4,7 +4,7 @@
 
 namespace lanai {
 
-void Load::Summary::add(double value, std::int64_t times) {
+void LoadMeter::Summary::add(double value, std::int64_t times) {
   if (times == 0) return;
   min = count == 0 ? value : std::min(min, value);
   max = std::max(max, value);
@@ -13,14 +13,14 @@ void Load::Summary::add(double value, std::int64_t times) {
   sum += value * static_cast<double>(times);
 }
 
-void Load::count(Count which, SteadyTime now, std::int64_t times) {
+void LoadMeter::count(Count which, SteadyTime now, std::int64_t times) {
   const std::scoped_lock lock{mutex_};
   advance_to(now);
   totals_.counts[which] += times;
   if (perfmon_.is_running) perfmon_.in_period[which] += times;
 }
 
-void Load::time(Timing which, SteadyClock::duration took, SteadyTime now) {
+void LoadMeter::time(Timing which, SteadyClock::duration took, SteadyTime now) {
   const double seconds = std::chrono::duration<double>{took}.count();
   const std::scoped_lock lock{mutex_};
   advance_to(now);
@@ -34,24 +34,24 @@ void Load::time(Timing which, SteadyClock::duration took, SteadyTime now) {
   if (perfmon_.is_running) perfmon_.timings[which].add(seconds);
 }
 
-LoadTotals Load::totals(SteadyTime now) {
+LoadTotals LoadMeter::totals(SteadyTime now) {
   const std::scoped_lock lock{mutex_};
   advance_to(now);
   return totals_;
 }
 
-void Load::start_perfmon(Seconds period, Instant since, SteadyTime now) {
+void LoadMeter::start_perfmon(Seconds period, Instant since, SteadyTime now) {
   const std::scoped_lock lock{mutex_};
   perfmon_ = {.is_running = true, .since = since, .period = period, .period_ends = now + period};
 }
 
-void Load::stop_perfmon(SteadyTime now) {
+void LoadMeter::stop_perfmon(SteadyTime now) {
   const std::scoped_lock lock{mutex_};
   advance_to(now);
   perfmon_.is_running = false;
 }
 
-PerfmonReport Load::perfmon(SteadyTime now) {
+PerfmonReport LoadMeter::perfmon(SteadyTime now) {
   std::unique_lock lock{mutex_};
   advance_to(now);
   const auto figures = perfmon_;
@@ -71,7 +71,7 @@ PerfmonReport Load::perfmon(SteadyTime now) {
 }
 
 // Closes the minutes and perfmon periods that have ended. Every call does this first, so no timer is needed.
-void Load::advance_to(SteadyTime now) {
+void LoadMeter::advance_to(SteadyTime now) {
   using namespace std::chrono_literals;
   if (now >= minute_ends_) {
     for (const auto which : enum_values<Timing>) {

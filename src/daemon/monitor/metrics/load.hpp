@@ -1,5 +1,5 @@
-// Load counts what the scheduler is asked to do and times how long it takes. It keeps totals since the daemon's start
-// for the metrics, and, while `lanai perfmon` runs, statistics for each of perfmon's periods.
+// LoadMeter counts what the scheduler is asked to do and times how long it takes. It keeps totals since the daemon's
+// start for the metrics, and, while `lanai perfmon` runs, statistics for each of perfmon's periods.
 #pragma once
 
 #include <array>
@@ -57,7 +57,7 @@ struct LoadTotals {
 };
 
 // Thread-safe. The scheduling thread calls it too, so nothing but arithmetic is done under its lock.
-class Load {
+class LoadMeter {
  public:
   void count(Count which, SteadyTime now, std::int64_t times = 1);
   void time(Timing which, SteadyClock::duration took, SteadyTime now);

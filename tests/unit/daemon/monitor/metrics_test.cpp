@@ -6,14 +6,14 @@ namespace {
 
 const SteadyTime zero{1h};
 
-std::vector<double> perfmon_row(Load& load, std::string_view name, Seconds after) {
+std::vector<double> perfmon_row(LoadMeter& load, std::string_view name, Seconds after) {
   const auto rows = load.perfmon(zero + after).rows;
   const auto& row = *std::ranges::find(rows, name, &PerfmonRow::name);
   return {row.last, row.max, row.min, row.mean, row.total};
 }
 
 TEST(Perfmon, CountsByPeriodAndTimesByOccasion) {
-  Load load;
+  LoadMeter load;
   load.count(Count::requests, zero, 100);
   EXPECT_THAT(load.perfmon(zero).rows, IsEmpty());
   load.start_perfmon(10s, epoch, zero);
@@ -30,7 +30,7 @@ TEST(Perfmon, CountsByPeriodAndTimesByOccasion) {
 }
 
 TEST(Perfmon, TheSlowestIsRememberedForAMinuteOrTwo) {
-  Load load;
+  LoadMeter load;
   load.time(Timing::response, 3s, zero);
   EXPECT_EQ(load.totals(zero + 70s)[Timing::response].slowest_lately, 3);
   EXPECT_EQ(load.totals(zero + 140s)[Timing::response].slowest_lately, 0);

@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::days;
 
-class Books : public testing::Test {
+class UsageHistory : public testing::Test {
  public:
   // From noon of the first day.
   RunRecord run(Seconds length, const std::string& project = "") {
@@ -50,13 +50,13 @@ class Books : public testing::Test {
   int last_id = 0;
 };
 
-TEST_F(Books, UsageFallsOnTheLocalDaysOfTheRunAndTheJobOnTheLast) {
+TEST_F(UsageHistory, UsageFallsOnTheLocalDaysOfTheRunAndTheJobOnTheLast) {
   writer.add(run(41h));
   EXPECT_THAT(rows({.by = {"day"}}), ElementsAre("2027-03-27 0 24", "2027-03-28 0 46", "2027-03-29 1 12"));
   EXPECT_THAT(rows({.by = {"month"}, .first = first + days{1}}), ElementsAre("2027-03 1 58"));
 }
 
-TEST_F(Books, ProjectsAreCutToALevelAndAreTheAccountWhereThereIsNone) {
+TEST_F(UsageHistory, ProjectsAreCutToALevelAndAreTheAccountWhereThereIsNone) {
   for (const auto* project : {"physics.lhc.atlas", "physics.lhc.cms", "physics/theory", ""})
     writer.add(run(1h, project));
   EXPECT_THAT(rows({.by = {"project"}, .project_level = 1}), ElementsAre("physics 3 6", "general 1 2"));
@@ -66,7 +66,7 @@ TEST_F(Books, ProjectsAreCutToALevelAndAreTheAccountWhereThereIsNone) {
   EXPECT_THAT(error_from([&] { return rows({.by = {"user; DROP TABLE days"}}); }), HasSubstr("is not summed by"));
 }
 
-TEST_F(Books, SuspensionAndSpeedCountOnRequest) {
+TEST_F(UsageHistory, SuspensionAndSpeedCountOnRequest) {
   auto fast = run(3h);
   fast.suspended = 1h;
   fast.speed = 1.5;
@@ -78,7 +78,7 @@ TEST_F(Books, SuspensionAndSpeedCountOnRequest) {
   EXPECT_THAT(rows({.user = "bob"}), IsEmpty());
 }
 
-TEST_F(Books, ARunThatComesAgainCountsOnceWithItsLaterEnd) {
+TEST_F(UsageHistory, ARunThatComesAgainCountsOnceWithItsLaterEnd) {
   auto same = run(1h);
   EXPECT_TRUE(writer.add(same));
   EXPECT_FALSE(writer.add(same));
@@ -87,7 +87,7 @@ TEST_F(Books, ARunThatComesAgainCountsOnceWithItsLaterEnd) {
   EXPECT_THAT(rows({}), ElementsAre("alice 1 6"));
 }
 
-TEST_F(Books, PruningGoesABatchAtATimeAndByEachRetention) {
+TEST_F(UsageHistory, PruningGoesABatchAtATimeAndByEachRetention) {
   const HistoryConfig config{.keep_samples = days{1}, .keep_jobs = days{5}, .keep_summaries = days{30}};
   const sqlite::Transaction transaction{database};
   history::EventWriter events{database};
@@ -107,7 +107,7 @@ TEST_F(Books, PruningGoesABatchAtATimeAndByEachRetention) {
   EXPECT_THAT(left(), testing::Each(0));
 }
 
-TEST_F(Books, AForeignOrNewerHistoryIsRefused) {
+TEST_F(UsageHistory, AForeignOrNewerHistoryIsRefused) {
   database.execute("PRAGMA user_version = 99");
   EXPECT_THAT(error_from([&] { return history::open_for_writing(folder / "history.db"); }), HasSubstr("later release"));
   sqlite::Database{folder / "other.db"}.execute("CREATE TABLE other (x)");

@@ -1,6 +1,7 @@
 #include "storage/state/sqlite_state_store.hpp"
 
 #include <zlib.h>
+#include "base/text.hpp"
 #include "daemon/api/reservation_request.hpp"
 #include "storage/backup/backup.hpp"
 #include "storage/state/control_tables.hpp"
@@ -64,17 +65,54 @@ TEST(SqliteStateStore, EveryFieldComesBack) {
   EXPECT_TRUE(state.nodes == changes.nodes);
 }
 
+// Each row of the table as its values in SQL's notation, with times relative to `epoch`.
+std::vector<std::string> rows_of(const Path& file, const std::string& table) {
+  const sqlite::Database database{file};
+  sqlite::Statement columns{database, "SELECT name FROM pragma_table_info(?)"};
+  columns.bind(table);
+  std::vector<std::string> values;
+  for (std::string name; columns.read(name);)
+    values.push_back(
+        fmt::format("quote(iif([{0}] BETWEEN {1} AND {1} + 9999, [{0}] - {1}, [{0}]))", name, to_epoch(epoch)));
+  sqlite::Statement rows{database, fmt::format("SELECT {} FROM {}", join(values, " || ' ' || "), table)};
+  std::vector<std::string> texts;
+  for (std::string text; rows.read(text);) texts.push_back(text);
+  return texts;
+}
+
+TEST(SqliteStateStore, AJobsFieldsKeepTheirColumnsAndTheirStoredForm) {
+  const Folder folder;
+  const auto file = folder / "lanai.db";
+  auto everything = record_with_everything();
+  everything.failures.message = "no MOM";
+  StateUpdate changes;
+  changes.put("1", everything);
+  changes.put("2", {.created = epoch, .defer_count = 1});
+  SqliteStateStore{file}.commit(changes);
+
+  EXPECT_THAT(rows_of(file, "jobs"),
+              ElementsAre("'1' 0 6 7 8 'as it is' 'hi' 9 10 18 14 15 16 'no MOM' 17 -19 1 20 1 27 28 29 30 'low' 1 0",
+                          "'2' 0 1 NULL NULL '' '' 0 NULL NULL 0 0 0 '' NULL NULL 0 0 0 0 NULL NULL NULL '' 0 0"));
+  EXPECT_THAT(rows_of(file, "holds"),
+              ElementsAre("'1' 'batch' 3 NULL '' 'NoResources'", "'1' 'defer' 4 5 '' 'RMFailure'",
+                          "'1' 'system' 2 NULL 'root' ''", "'1' 'user' 1 NULL 'alice' ''"));
+  EXPECT_THAT(rows_of(file, "starts"), ElementsAre("'1' 11 12 1 1 13"));
+  EXPECT_THAT(rows_of(file, "interventions"),
+              ElementsAre("'1' 4 2 21 'memory' 22 23 'RULE' 'maui.cfg' 24 25 2 26 'no'"));
+  EXPECT_THAT(rows_of(file, "fundings"), ElementsAre("'1' 'own' 'other' 34 33 1 'own' 'no' 31.5 32.0"));
+}
+
 TEST(SqliteStateStore, ReservationsAndAccountsComeBack) {
   const Folder folder;
   const auto order = reservation_spec_of({.nodes = "TASKS==3",
-                               .users = "bob-:!eve",
-                               .classes = "long*",
-                               .job_attributes = "PREEMPTEE",
-                               .features = "a:b",
-                               .partition = "p",
-                               .resources = "PROCS=2;MEM=5",
-                               .flags = "BYNAME:SINGLEUSE"},
-                              "root", epoch);
+                                          .users = "bob-:!eve",
+                                          .classes = "long*",
+                                          .job_attributes = "PREEMPTEE",
+                                          .features = "a:b",
+                                          .partition = "p",
+                                          .resources = "PROCS=2;MEM=5",
+                                          .flags = "BYNAME:SINGLEUSE"},
+                                         "root", epoch);
   const ReservationRecords reservation_records{
       {"bob.0", order.window, order.rules, {{Name{"n2"}, 2}, {Name{"n1"}, 1}}, "7.head"},
       {.key = "daily", .window = {epoch, epoch + 1h}, .released = true}};
@@ -135,6 +173,22 @@ TEST(SqliteStateStore, ANewFileHasTheSchemaOfAnUpgradedFileOfTheFirstRelease) {
   EXPECT_EQ(schema_of(folder / "new.db"), schema_of(folder / "released.db"));
 }
 
+TEST(SqliteStateStore, WritesTheStateOfTheFirstReleaseAsThatReleaseDid) {
+  Folder folder;
+  folder.write("released.db", gunzipped(fixture("releases/0.1.0/lanai.db.gz")));
+  const auto state = SqliteStateStore{folder / "released.db"}.load();
+  auto update = history::restoration({}, state);
+  update.jobs.assign(state.jobs.begin(), state.jobs.end());
+  update.controls = state.controls;
+  update.runtime_histories = state.runtime_histories;
+  update.accounts.value().runs.assign(state.accounts.runs.begin(), state.accounts.runs.end());
+  SqliteStateStore{folder / "new.db"}.commit(update);
+  for (const auto* table :
+       {"jobs", "holds", "starts", "shares", "usage", "runs", "run_notes", "tallies", "controls", "reservations",
+        "reservation_parts", "reservation_access", "site_habit", "habits", "past_runs"})
+    EXPECT_EQ(rows_of(folder / "new.db", table), rows_of(folder / "released.db", table)) << table;
+}
+
 TEST(SqliteStateStore, FundsComeBack) {
   const Folder folder;
   const Bill bill{"7", Name{"u"}, Name{"a"}, Name{"c"}, Name{"q"}, Name{"m"}, Name{"t"}, 1, 2, 3s};
@@ -147,16 +201,16 @@ TEST(SqliteStateStore, FundsComeBack) {
   EXPECT_TRUE(state.funds.outbox.at(9) == transaction);
 }
 
-TEST(SqliteStateStore, ControlsTalliesLinesAndDeedsComeBack) {
+TEST(SqliteStateStore, ControlsStatisticsLinesAndAuditRecordsComeBack) {
   const Folder folder;
   const Controls controls{{epoch, epoch + 1s}, Name{"boss"}, epoch + 2s, epoch + 3s};
   const Credential alice{CredentialKind::user, Name{"alice"}};
-  const JobStatistics tally{1, 2, 3.5, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+  const JobStatistics statistics{1, 2, 3.5, 4, 5, 6, 7, 8, 9, 10, 11, 12};
   const std::vector<AuditRecord> audit_records{
       {epoch, "bob", "", "one"}, {epoch, "eve", "10.0.0.1", "it's two"}, {epoch, "bob", "", "three"}};
   SqliteStateStore store{folder / "lanai.db"};
   store.commit({.controls = controls,
-                .tallies = {{alice, tally}, {whole_system, tally}},
+                .tallies = {{alice, statistics}, {whole_system, statistics}},
                 .lines = {{epoch, "old"}},
                 .audit_records = audit_records});
   store.commit(
@@ -164,7 +218,7 @@ TEST(SqliteStateStore, ControlsTalliesLinesAndDeedsComeBack) {
 
   const auto state = store.load();
   EXPECT_TRUE(state.controls == controls);
-  EXPECT_TRUE((state.tallies == JobStatisticsByCredential{{alice, tally}}));
+  EXPECT_TRUE((state.tallies == JobStatisticsByCredential{{alice, statistics}}));
   EXPECT_THAT(state.unwritten, ElementsAre(StatisticsLine{epoch, "b"}, StatisticsLine{epoch, "a"}));
   EXPECT_THAT(read_audit_records(folder / "lanai.db", "", 2), ElementsAre(audit_records[1], audit_records[2]));
   EXPECT_THAT(read_audit_records(folder / "lanai.db", "bob", 9), ElementsAre(audit_records[0], audit_records[2]));

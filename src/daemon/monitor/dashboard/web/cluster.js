@@ -95,7 +95,7 @@ export const node = {
 };
 
 const blockKinds = [['Running', 'running'], ['Backfilled', 'backfilled'], ['Reserved for a job', 'reserved'],
-                ['Other reservation', 'reservation'], ['Free: room for backfill', 'hole']];
+                ['Other reservation', 'reservation'], ['Free for backfill', 'hole']];
 const margin = 84;
 
 // Draws the cluster's occupied processors over time, stacked by kind. Jobs can run inside a reservation and so be
