@@ -9,27 +9,31 @@
 #include <utility>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/flag_set.hpp"
+#include "base/record.hpp"
 #include "model/resources.hpp"
 
 namespace lanai {
 
 enum class Flag : std::uint8_t {
-  preemptor,  // may preempt other jobs
-  preemptee,  // may be preempted
+  preemptor,                  // may preempt other jobs
+  preemptee,                  // may be preempted
   preemptee_over_soft_limit,  // may be preempted while it is over a soft limit
-  restartable,  // may be requeued, even if the resource manager says that it is not rerunnable
-  dedicated,       // shares no node
-  in_reservation,  // runs only inside a reservation
-  span,            // may cross partitions
-  no_queue,        // starts at once, or is cancelled
+  restartable,                // may be requeued, even if the resource manager says that it is not rerunnable
+  dedicated,                  // shares no node
+  in_reservation,             // runs only inside a reservation
+  span,                       // may cross partitions
+  no_queue,                   // starts at once, or is cancelled
   no_backfill,
-  no_reservation,  // never gets a priority reservation
+  no_reservation,   // never gets a priority reservation
   always_reserved,  // gets a priority reservation whatever RESERVATIONDEPTH says
-  ignore_hosts,  // the hosts that the job names are ignored
+  ignore_hosts,     // the hosts that the job names are ignored
 };
-LANAI_ENUM(Flag, LANAI_AS(preemptor, "PREEMPTOR"), LANAI_AS(preemptee, "PREEMPTEE"), LANAI_AS(preemptee_over_soft_limit, "PREEMPTSPV"), LANAI_AS(restartable, "RESTARTABLE"), LANAI_AS(dedicated, "DEDICATEDNODE"), LANAI_AS(in_reservation, "ADVRES"), LANAI_AS(span, "SPAN"), LANAI_AS(no_queue, "NOQUEUE"), LANAI_AS(no_backfill, "NOBF"), LANAI_AS(no_reservation, "NORESERVATION"), LANAI_AS(always_reserved, "RESERVEALWAYS"), LANAI_AS(ignore_hosts, "IGNHOSTLIST"))
+LANAI_ENUM(Flag, LANAI_AS(preemptor, "PREEMPTOR"), LANAI_AS(preemptee, "PREEMPTEE"),
+           LANAI_AS(preemptee_over_soft_limit, "PREEMPTSPV"), LANAI_AS(restartable, "RESTARTABLE"),
+           LANAI_AS(dedicated, "DEDICATEDNODE"), LANAI_AS(in_reservation, "ADVRES"), LANAI_AS(span, "SPAN"),
+           LANAI_AS(no_queue, "NOQUEUE"), LANAI_AS(no_backfill, "NOBF"), LANAI_AS(no_reservation, "NORESERVATION"),
+           LANAI_AS(always_reserved, "RESERVEALWAYS"), LANAI_AS(ignore_hosts, "IGNHOSTLIST"))
 using Flags = FlagSet<Flag>;
 inline std::vector<std::string> names_of(Flags flags) { return flag_words(flags); }
 
@@ -43,9 +47,10 @@ enum class NodeOrder : std::uint8_t {
   cpu_load,
   priority,
 };
-LANAI_ENUM(NodeOrder, LANAI_AS(last_available, "LASTAVAILABLE"), LANAI_AS(first_available, "FIRSTAVAILABLE"), LANAI_AS(min_resource, "MINRESOURCE"), LANAI_AS(fastest, "FASTEST"), LANAI_AS(max_balance, "MAXBALANCE"), LANAI_AS(cpu_load, "CPULOAD"), LANAI_AS(priority, "PRIORITY"))
+LANAI_ENUM(NodeOrder, LANAI_AS(last_available, "LASTAVAILABLE"), LANAI_AS(first_available, "FIRSTAVAILABLE"),
+           LANAI_AS(min_resource, "MINRESOURCE"), LANAI_AS(fastest, "FASTEST"), LANAI_AS(max_balance, "MAXBALANCE"),
+           LANAI_AS(cpu_load, "CPULOAD"), LANAI_AS(priority, "PRIORITY"))
 
-inline const auto& node_order_words = enum_words<NodeOrder>();
 // `word` is Maui's, in upper case.
 inline std::optional<NodeOrder> node_order_named(std::string_view word) { return enum_from_word<NodeOrder>(word); }
 
@@ -58,14 +63,16 @@ struct NodeSetRule {
   Policy policy = Policy::none;
   Attribute attribute = Attribute::none;
   std::vector<Name> names;  // the attribute's values that define the sets; empty for all that the nodes have
-  bool binding = false;  // the job never runs outside a set, whatever NODESETDELAY says
+  bool binding = false;     // the job never runs outside a set, whatever NODESETDELAY says
 
   LANAI_FIELDS(policy, attribute, names, binding)
 
   friend bool operator==(const NodeSetRule&, const NodeSetRule&) = default;
 };
-LANAI_ENUM(NodeSetRule::Policy, LANAI_AS(none, "NONE"), LANAI_AS(one_of, "ONEOF"), LANAI_AS(first_of, "FIRSTOF"), LANAI_AS(any_of, "ANYOF"))
-LANAI_ENUM(NodeSetRule::Attribute, LANAI_AS(none, "NONE"), LANAI_AS(feature, "FEATURE"), LANAI_AS(proc_speed, "PROCSPEED"), LANAI_AS(memory, "MEMORY"))
+LANAI_ENUM(NodeSetRule::Policy, LANAI_AS(none, "NONE"), LANAI_AS(one_of, "ONEOF"), LANAI_AS(first_of, "FIRSTOF"),
+           LANAI_AS(any_of, "ANYOF"))
+LANAI_ENUM(NodeSetRule::Attribute, LANAI_AS(none, "NONE"), LANAI_AS(feature, "FEATURE"),
+           LANAI_AS(proc_speed, "PROCSPEED"), LANAI_AS(memory, "MEMORY"))
 
 // A queue that suits a job, and the hosts that the job may use in it.
 struct QueueChoice {
@@ -86,13 +93,14 @@ struct JobConstraints {
   std::optional<NodeOrder> node_order;
   std::vector<Amount> other_widths;  // numbers of processors that would do as well
   Resources generic;                 // for the job as a whole: from the cluster's pool, or else on its first node
-  Name software;  // a generic resource that the job needs even if the site has not declared it
+  Name software;                     // a generic resource that the job needs even if the site has not declared it
   Resources totals;                  // what the resource manager's own limits count for the whole job
   std::vector<Name> restrictions;    // the parts of the request that limit where or when it runs, and are not applied
-  std::vector<Name> subject_to;  // the names of the UnappliedRules with `only_listed_jobs` that cover this job
+  std::vector<Name> subject_to;      // the names of the UnappliedRules with `only_listed_jobs` that cover this job
   std::vector<QueueChoice> queues;   // for a waiting job that has no class, because several queues suit it
 
-  LANAI_FIELDS(partitions, hosts, preferred_features, node_set, node_order, other_widths, generic, software, totals, restrictions, subject_to, queues)
+  LANAI_FIELDS(partitions, hosts, preferred_features, node_set, node_order, other_widths, generic, software, totals,
+               restrictions, subject_to, queues)
 
   friend bool operator==(const JobConstraints&, const JobConstraints&) = default;
 };
