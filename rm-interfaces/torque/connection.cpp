@@ -10,6 +10,7 @@
 #include "base/os/host.hpp"
 #include "base/os/munge.hpp"
 #include "base/text.hpp"
+#include "base/os/socket.hpp"
 
 namespace lanai::torque {
 namespace {

@@ -1,6 +1,6 @@
 #include "torque/dis.hpp"
 
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 

@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "config/loader.hpp"
 #include "protocol/control_report.hpp"
+#include "base/os/socket.hpp"
 
 namespace lanai {
 namespace {

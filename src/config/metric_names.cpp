@@ -32,7 +32,7 @@ constexpr auto metric_table = [] {
       {queue_slots, "lanai_queue_slots", "state class", sum,
        "Processors that jobs have or request, by state and class"},
       {backlog, "lanai_backlog_seconds", "class", sum, "Processors times walltime of the eligible jobs"},
-      {longest_wait, "lanai_longest_wait_seconds", "class", most, "The longest wait of an eligible job"},
+      {longest_wait, "lanai_longest_wait_seconds", "class", maximum, "The longest wait of an eligible job"},
       {sick_jobs, "lanai_sick_jobs", "cause", sum,
        "Jobs that have waited over three days, or for a dependency that is never met"},
       {node_load, "lanai_node_load", "node", each, "A node's load average"},
@@ -53,7 +53,7 @@ constexpr auto metric_table = [] {
       {submissions, "lanai_submissions_total", "", sum, "New jobs"},
       {starts, "lanai_starts_total", "", sum, "Jobs that have started"},
       {backfills, "lanai_backfills_total", "", sum, "Jobs that were started by backfill"},
-      {slowest, "lanai_slowest_recent_seconds", "of", most,
+      {slowest, "lanai_slowest_recent_seconds", "of", maximum,
        "The slowest pass, call to a resource manager or response of the last minutes"},
       {alerts, "lanai_alerts", "alert", sum, "Alerts that are raised and have not cleared"},
   });

@@ -56,7 +56,7 @@ enum class Metric : std::uint8_t {
 
 struct MetricInfo {
   // How an alert treats a metric that has several series: it watches each, their sum, or their maximum.
-  enum class Fold : std::uint8_t { each, sum, most };
+  enum class Fold : std::uint8_t { each, sum, maximum };
 
   Metric metric;
   std::string_view name;
@@ -96,9 +96,9 @@ struct ConditionInfo {
   std::optional<double> below;  // the condition holds while its measure is below this
   Seconds lasting;              // how long it must hold before an alert is raised
 
-  [[nodiscard]] bool is_of_nodes() const { return word.starts_with("NODE"); }
+  [[nodiscard]] bool is_about_nodes() const { return word.starts_with("NODE"); }
   // The labels on which an alert's MATCH can select, separated by spaces.
-  [[nodiscard]] std::string_view labels() const { return is_of_nodes() ? "node" : "job_id user class"; }
+  [[nodiscard]] std::string_view labels() const { return is_about_nodes() ? "node" : "job_id user class"; }
 };
 
 std::span<const ConditionInfo> all_conditions();

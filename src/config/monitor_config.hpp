@@ -47,9 +47,9 @@ struct WebConfig {
   bool job_metrics = false;                     // export metrics for each running job
   bool node_metrics = false;                    // export metrics for each node
   bool is_open = false;                         // the dashboard shows everyone all that an ADMIN3 user may see
-  Seconds least_refresh{10};                    // the shortest interval at which a page reloads itself
-  Seconds widest_zoom = std::chrono::days{14};  // the longest time that one graph spans
-  std::int64_t most_rows = 100'000;             // the maximum rows in an export
+  Seconds min_refresh{10};                    // the shortest interval at which a page reloads itself
+  Seconds max_zoom = std::chrono::days{14};  // the longest time that one graph spans
+  std::int64_t max_rows = 100'000;             // the maximum rows in an export
   std::vector<std::string> host_trims;          // prefixes and suffixes to remove from nodes' names on a page
 };
 

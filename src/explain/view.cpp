@@ -2,6 +2,7 @@
 
 #include "sched/policy/grants.hpp"
 #include "sched/policy/starts.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -11,7 +11,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "config/config.hpp"
 #include "sched/fit_diagnosis.hpp"
 #include "sched/forecast.hpp"
 

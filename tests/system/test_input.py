@@ -122,7 +122,7 @@ class Limits(HomeTest):
                 ("\nADMIN3 " + "x" * 5_000_000, "maui.cfg:2: error: the line is longer than 4M"),
                 ("USERCFG[a]" + " MAXJOB=1" * 300_000 + "\nUSERCFG[b]" + " A=1" * 300_000, "more than 500000 settings"),
                 (f"USERCFG[{'x' * 100_000}]" + " A=1" * 10_000, "the configuration is larger than 64M"),
-                ("USERCFG[a]" + " word" * 500_000, "more than 10000 things are amiss"),
+                ("USERCFG[a]" + " word" * 500_000, "more than 10000 problems"),
                 ("#INCLUDE /dev/null\n" * 1001, "maui.cfg:1001: error: more than 1000 files are included"),
                 ("SRCFG[a] HOSTLIST=" + "(" * 1000 + "a" + ")" * 1000, "is not a valid pattern")):
             with self.subTest(complaint):

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 
 namespace lanai {
 

@@ -6,7 +6,7 @@
 namespace lanai {
 
 // On Linux, setpriority() with a thread id affects only that thread.
-void give_way(int niceness) {
+void lower_thread_priority(int niceness) {
   const auto self = static_cast<id_t>(::gettid());
   ::setpriority(PRIO_PROCESS, self, ::getpriority(PRIO_PROCESS, self) + niceness);
 }
@@ -14,7 +14,7 @@ void give_way(int niceness) {
 WorkerPool::WorkerPool(std::size_t count, int niceness) {
   while (threads_.size() < count) {
     threads_.emplace_back([this, niceness] {
-      give_way(niceness);
+      lower_thread_priority(niceness);
       work();
     });
   }

@@ -13,7 +13,7 @@
 namespace lanai {
 
 // Adds `niceness` to the calling thread's nice value, so that a positive number lowers its CPU priority.
-void give_way(int niceness);
+void lower_thread_priority(int niceness);
 
 class WorkerPool {
  public:

@@ -132,18 +132,18 @@ std::vector<Parameter> monitor_parameters() {
               "TRUE lets the dashboard show everyone all that an ADMIN3 user may see.")
               .shown([](const Config& c) { return c.monitor.web.is_open; }),
           plain_row(
-              "DASHBOARDMINREFRESH", [](Config& c, Value& v) { c.monitor.web.least_refresh = v.duration(Seconds{1}); },
+              "DASHBOARDMINREFRESH", [](Config& c, Value& v) { c.monitor.web.min_refresh = v.duration(Seconds{1}); },
               "The shortest interval at which a page of the dashboard reloads itself.")
-              .shown([](const Config& c) { return c.monitor.web.least_refresh; }),
+              .shown([](const Config& c) { return c.monitor.web.min_refresh; }),
           plain_row(
               "DASHBOARDMAXZOOM",
-              [](Config& c, Value& v) { c.monitor.web.widest_zoom = v.duration(std::chrono::minutes{10}); },
+              [](Config& c, Value& v) { c.monitor.web.max_zoom = v.duration(std::chrono::minutes{10}); },
               "The longest time that one graph of the dashboard may span.")
-              .shown([](const Config& c) { return c.monitor.web.widest_zoom; }),
+              .shown([](const Config& c) { return c.monitor.web.max_zoom; }),
           plain_row(
-              "DASHBOARDMAXROWS", [](Config& c, Value& v) { c.monitor.web.most_rows = v.integer(1, max_count); },
+              "DASHBOARDMAXROWS", [](Config& c, Value& v) { c.monitor.web.max_rows = v.integer(1, max_count); },
               "The most rows in one export from the dashboard.")
-              .shown([](const Config& c) { return c.monitor.web.most_rows; }),
+              .shown([](const Config& c) { return c.monitor.web.max_rows; }),
           plain_row(
               "DASHBOARDHOSTTRIM", [](Config& c, Value& v) { c.monitor.web.host_trims = v.words(); },
               "Prefixes and suffixes that the dashboard removes from nodes' names."),

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 #include "config/am_config.hpp"
 #include "model/funds.hpp"
 

@@ -5,7 +5,7 @@
 #include <pugixml.hpp>
 #include <string>
 
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 #include "config/am_config.hpp"
 
 namespace lanai::sssrmap {

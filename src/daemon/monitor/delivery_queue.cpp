@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "daemon/monitor/archive.hpp"
 #include "storage/history/schema.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

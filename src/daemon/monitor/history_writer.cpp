@@ -3,6 +3,7 @@
 #include "storage/history/pruning.hpp"
 #include "storage/history/schema.hpp"
 #include "storage/state/schema.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -29,7 +29,7 @@ Monitor::~Monitor() { task_queue_.close(); }
 
 void Monitor::start() {
   thread_ = std::jthread{[this] {
-    give_way(10);
+    lower_thread_priority(10);
     while (task_queue_.run_one(next_due_)) run_round();
   }};
 }

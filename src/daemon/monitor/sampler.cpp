@@ -1,6 +1,7 @@
 #include "daemon/monitor/sampler.hpp"
 
 #include "storage/history/samples.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -11,6 +11,7 @@
 #include "explain/standing.hpp"
 #include "explain/wording/limits.hpp"
 #include "explain/wording/phrases.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -7,6 +7,7 @@
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/phrases.hpp"
 #include "sched/policy/prediction.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

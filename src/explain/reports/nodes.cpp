@@ -8,6 +8,7 @@
 #include "explain/reports/reservations.hpp"
 #include "explain/standing.hpp"
 #include "explain/wording/phrases.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

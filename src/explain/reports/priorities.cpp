@@ -3,6 +3,7 @@
 #include "base/contains.hpp"
 #include "base/text.hpp"
 #include "explain/standing.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

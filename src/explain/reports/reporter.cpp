@@ -12,6 +12,7 @@
 #include "explain/wording/phrases.hpp"
 #include "explain/wording/resources.hpp"
 #include "explain/wording/why.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "explain/wording/phrases.hpp"
 #include "sched/policy/fairshare.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "explain/wording/phrases.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

@@ -9,6 +9,7 @@
 #include "openpbs/select_reader.hpp"
 #include "sched/pass.hpp"
 #include "torque/request_reader.hpp"
+#include "config/config.hpp"
 
 namespace lanai::advise {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "storage/history/schema.hpp"
 #include "storage/state/control_tables.hpp"
+#include "config/config.hpp"
 
 namespace lanai::history {
 

@@ -7,6 +7,7 @@
 
 #include "base/contains.hpp"
 #include "support/site.hpp"
+#include "config/config.hpp"
 
 namespace lanai::test {
 namespace {

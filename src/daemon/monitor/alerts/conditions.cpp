@@ -4,6 +4,7 @@
 
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 
 namespace lanai::alerts {
 namespace {
@@ -195,7 +196,7 @@ std::optional<std::vector<Finding>> ConditionEvaluator::find(const AlertRule& ru
     return is_of_managers && has_unpolled && findings && findings->empty() ? std::nullopt : std::move(findings);
   }
   const auto condition = condition_named(rule.when).value_or(Condition{});
-  if (info_on(condition).is_of_nodes()) return find_in_nodes(rule, condition, gauges);
+  if (info_on(condition).is_about_nodes()) return find_in_nodes(rule, condition, gauges);
   if (condition == Condition::job_idle && status.view->plan().now == first_cpu_reading_) return std::nullopt;
   return find_in_jobs(rule, condition, *status.view);
 }

@@ -2,7 +2,7 @@
 // DeliveryQueue decides when to try.
 #pragma once
 
-#include "base/os/socket.hpp"
+#include "base/os/deadline.hpp"
 #include "base/record.hpp"
 #include "config/monitor_config.hpp"
 

@@ -108,9 +108,9 @@ ApiResponse site(const PageRequest& request) {
               PACKAGE_VERSION,
               to_epoch(request.observation.now),
               request.is_open(),
-              web.least_refresh.count(),
-              web.widest_zoom.count(),
-              web.most_rows,
+              web.min_refresh.count(),
+              web.max_zoom.count(),
+              web.max_rows,
               web.host_trims};
   if (const auto& view = request.observation.status.view) {
     for (const auto& queue : view->cluster().queues()) answer.classes.push_back(text_of(queue.name));

@@ -47,12 +47,12 @@ const View& PageRequest::view() const {
 bool PageRequest::is_open() const { return config().opens_web_to_all(); }
 
 Seconds PageRequest::span() const {
-  return std::clamp(Seconds{number("span", 3600)}, Seconds{60}, config().monitor.web.widest_zoom);
+  return std::clamp(Seconds{number("span", 3600)}, Seconds{60}, config().monitor.web.max_zoom);
 }
 
 // A page is still useful without its graph, so a failure of the history is not passed on.
 history::Series PageRequest::series(const history::SampleKind& kind, std::string_view about, Window time) const {
-  time.start = std::max(time.start, time.end - config().monitor.web.widest_zoom);
+  time.start = std::max(time.start, time.end - config().monitor.web.max_zoom);
   try {
     return history::read_series(monitor.open_history(), kind, about, time, points_in_a_graph);
   } catch (const Error&) {
@@ -65,7 +65,7 @@ ApiResponse PageRequest::table(std::string_view columns, std::size_t total,
   const auto names = split(columns);
   TablePage page{{names.begin(), names.end()}, static_cast<std::int64_t>(total)};
   if (wants_csv()) {
-    const auto limit = std::min(total, static_cast<std::size_t>(config().monitor.web.most_rows));
+    const auto limit = std::min(total, static_cast<std::size_t>(config().monitor.web.max_rows));
     auto text = csv_line(page.columns);
     for (std::size_t index = 0; index < limit; ++index) text += csv_line(row(index));
     const auto name = Path{request_.path}.filename().string() + (limit < total ? fmt::format("-first-{}", limit) : "");

@@ -9,7 +9,7 @@ namespace {
 
 // How many of the latest events or alerts are read from the history, and so can be searched.
 std::int64_t search_limit(const PageRequest& request) {
-  return request.wants_csv() ? request.config().monitor.web.most_rows + 1 : 5000;
+  return request.wants_csv() ? request.config().monitor.web.max_rows + 1 : 5000;
 }
 
 std::string rounded(double value, int places = 0) { return fmt::format("{:.{}f}", value, places); }

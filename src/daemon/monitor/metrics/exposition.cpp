@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "daemon/monitor/metrics/gauges.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -23,8 +24,8 @@ void append_heading(std::string_view name, std::string_view help, std::string_vi
 // Per-job metrics must be turned on. Of the per-node metrics, only the slots are public by default.
 bool is_published(Metric metric, const Config& config) {
   if (metric >= Metric::job_cpu && metric <= Metric::job_swap) return config.monitor.web.job_metrics;
-  const bool is_of_nodes = metric >= Metric::node_load && metric <= Metric::node_index;
-  return !is_of_nodes || metric == Metric::node_slots || metric == Metric::node_active_slots ||
+  const bool is_about_nodes = metric >= Metric::node_load && metric <= Metric::node_index;
+  return !is_about_nodes || metric == Metric::node_slots || metric == Metric::node_active_slots ||
          config.opens_web_to_all() || config.monitor.web.node_metrics;
 }
 
@@ -56,9 +57,8 @@ void append_histogram(std::string_view name, std::string_view help, const Histog
 std::string metrics_page(const Observation& observation) {
   Gauges gauges{observation};
   std::string page;
-  for (std::size_t index = 0; index < all_metrics().size(); ++index) {
-    const auto metric = static_cast<Metric>(index);
-    if (is_published(metric, *observation.status.config)) append_metric(metric, gauges, page);
+  for (const auto& info : all_metrics()) {
+    if (is_published(info.metric, *observation.status.config)) append_metric(info.metric, gauges, page);
   }
   const auto& load = observation.load;
   append_histogram("lanai_pass_duration_seconds", "From a read to the end of its pass", load[Timing::pass], page);

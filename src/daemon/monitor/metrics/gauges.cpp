@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "explain/reports/reporter.hpp"
 #include "explain/reports/reservations.hpp"
+#include "config/config.hpp"
 
 namespace lanai {
 namespace {

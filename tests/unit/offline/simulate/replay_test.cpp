@@ -7,6 +7,7 @@
 #include "support/property.hpp"
 #include "support/site.hpp"
 #include "support/time_zone.hpp"
+#include "config/config.hpp"
 
 namespace lanai::test {
 namespace {
