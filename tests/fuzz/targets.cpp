@@ -7,7 +7,6 @@
 #include "config/listing.hpp"
 #include "config/loader.hpp"
 #include "config/node_check.hpp"
-#include "config/pools.hpp"
 #include "daemon/bank/sssrmap.hpp"
 #include "dumps.hpp"
 #include "exec/protocol.hpp"
@@ -57,7 +56,7 @@ const Config& usual_config() {
 // jobs.
 void plan_and_explain(const std::shared_ptr<const Snapshot>& cluster, const Config& written = usual_config(),
                       const SchedulerState& state = {}) {
-  const auto config = with_pool(written, pool_of(written, *cluster));
+  const auto config = std::make_shared<const Config>(written);
   const View view{cluster, config, Scheduler{config}.schedule(*cluster, state, recorded)};
   const Reporter reporter{view};
   for (JobIndex job = 0; job < std::min<std::size_t>(cluster->jobs().size(), 100); ++job)

@@ -5,7 +5,7 @@
 #include <future>
 #include <map>
 
-#include "base/os/deadline.hpp"
+#include "base/os/socket.hpp"
 #include "daemon/bank/allocation_manager.hpp"
 
 namespace lanai {

@@ -2,10 +2,9 @@
 
 #include <unordered_set>
 
-#include "base/contains.hpp"
 #include "base/os/line_reader.hpp"
 #include "base/time_zone.hpp"
-#include "config/parameters/old_names.hpp"
+#include "config/config.hpp"
 #include "config/parameters/parameters.hpp"
 #include "explain/standing.hpp"
 #include "explain/wording/interventions.hpp"
@@ -63,9 +62,7 @@ void for_each_part_of_state(auto& state, const auto& list, const auto& one) {
   list("unwritten", unwritten);
 }
 
-std::string line_of(std::string_view kind, std::string_view json) {
-  return fmt::format("{{\"{}\":{}}}\n", kind, json);
-}
+std::string line_of(std::string_view kind, std::string_view json) { return fmt::format("{{\"{}\":{}}}\n", kind, json); }
 
 template <typename List>
 void write_list(std::string& text, std::string_view kind, const List& list) {
@@ -76,16 +73,10 @@ void write_list(std::string& text, std::string_view kind, const List& list) {
   for (const auto& line : lines) text += line;
 }
 
-// An unknown setting counts as private, because it may be a secret whose name is misspelt.
-bool may_be_private(const Setting& setting) {
-  const bool is_known = parameters_by_key().contains(setting.key()) || old_names().contains(setting.name);
-  return !is_known || contains(split("ALERTCFG ARCHIVECFG MAILSERVER"), setting.name) || setting.key() == "RMCFG.ENV";
-}
-
 // A secret key's line is kept with its value hidden, because the allocation manager would be off without the line.
 std::vector<Setting> settings_to_share(const Config& config) {
   auto settings = config.written;
-  std::erase_if(settings, may_be_private);
+  std::erase_if(settings, may_be_confidential);
   for (auto& setting : settings) {
     if (setting.is_secret()) setting.value = hidden_value;
   }
@@ -227,7 +218,8 @@ std::vector<std::string> differences(const SavedPass& saved, const View& view) {
   std::vector<std::string> lines;
   for (const auto& then : saved.decided) {
     if (const auto index = view.cluster().find_job(then.job); index && present[*index] != then)
-      lines.push_back(fmt::format("job {} was {}, and is {}", then.job, describe_decision(then), describe_decision(present[*index])));
+      lines.push_back(fmt::format("job {} was {}, and is {}", then.job, describe_decision(then),
+                                  describe_decision(present[*index])));
   }
   return lines;
 }

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "config/monitor_config.hpp"
 #include "daemon/monitor/metrics/gauges.hpp"
 
 namespace lanai::alerts {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/local_time.hpp"
+#include "config/config.hpp"
 #include "support/site.hpp"
 #include "support/time_zone.hpp"
 
