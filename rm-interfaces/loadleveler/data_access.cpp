@@ -43,7 +43,7 @@ std::string Element::text(Specification what) const { return take_string(get<cha
 std::vector<std::string> Element::texts(Specification what) const {
   const std::unique_ptr<char*, decltype(&std::free)> list{get<char**>(what), &std::free};
   std::vector<std::string> all;
-  for (char** each = list.get(); each != nullptr && *each != nullptr; ++each) all.push_back(take_string(*each));
+  for (char* const* each = list.get(); each != nullptr && *each != nullptr; ++each) all.push_back(take_string(*each));
   return all;
 }
 

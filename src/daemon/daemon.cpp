@@ -271,8 +271,13 @@ class Daemon {
 
   void word_comments(CommentReview review, std::size_t place) {
     comment_writer_.post([this, place, review = std::move(review)] {
-      events_.post(
-          [this, place, batch = find_comment_updates(review)]() mutable { loop_.complete(std::move(batch), place); });
+      CommentBatch batch{review.view};
+      try {
+        batch = find_comment_updates(review);
+      } catch (const std::exception& error) {
+        log_from_any_thread(LogLevel::error, fmt::format("jobs' comments cannot be worded: {}", error.what()));
+      }
+      events_.post([this, place, batch = std::move(batch)]() mutable { loop_.complete(std::move(batch), place); });
     });
   }
 

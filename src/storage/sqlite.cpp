@@ -80,6 +80,7 @@ bool Database::has_moved() const {
 // An existing file is not opened, as closing it would drop this process's locks on it.
 void make_private(const Path& file) {
   namespace fs = std::filesystem;
+  if (file == in_memory) return;
   open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0600);
   for (const auto* const suffix : {"", "-wal", "-shm"}) {
     std::error_code ignored;  // the file may be missing, or another user's

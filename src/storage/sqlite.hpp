@@ -21,6 +21,9 @@ struct sqlite3_stmt;
 
 namespace lanai::sqlite {
 
+// As a database's file name, SQLite takes this to mean that there is no file.
+inline constexpr std::string_view in_memory = ":memory:";
+
 // One connection to a database file.
 class Database {
  public:

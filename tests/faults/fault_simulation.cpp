@@ -371,7 +371,7 @@ class FaultSimulation : public StateStore {
   std::shared_ptr<const Config> config_;
   FaultyServer server_;
   FakeAllocationManager allocation_manager_;
-  SqliteStateStore store_{":memory:"};
+  SqliteStateStore store_{sqlite::in_memory};
   SchedulerState expected_state_;  // what the store should hold
   std::vector<StatisticsLine> lines_;
   bool is_taking_an_answer_ = false;  // a pass that acts runs only while the loop handles an answer

@@ -5,7 +5,6 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "config/loader.hpp"
-#include "config/pools.hpp"
 #include "config/reservation_syntax.hpp"
 #include "daemon/api/reservation_request.hpp"
 #include "daemon/api/routes.hpp"
@@ -45,8 +44,7 @@ std::shared_ptr<const Config> proposed_config(const WhatIfRequest& wanted, const
     config = std::move(changed.config);
   }
   config.managers = view.config().managers;
-  auto pool = pool_of(config, view.cluster());
-  return with_pool(std::move(config), std::move(pool));
+  return std::make_shared<const Config>(std::move(config));
 }
 
 std::vector<Name> nodes_named(std::string_view expressions, const View& view) {

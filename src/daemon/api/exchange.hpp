@@ -10,6 +10,7 @@
 #include "daemon/loop/cluster_view.hpp"
 #include "daemon/loop/job_command.hpp"
 #include "protocol/json.hpp"
+#include "config/diagnostic.hpp"
 
 namespace lanai {
 

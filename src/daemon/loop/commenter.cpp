@@ -1,6 +1,7 @@
 #include "daemon/loop/commenter.hpp"
 
 #include <utility>
+#include <algorithm>
 
 #include "base/prefetch.hpp"
 #include "base/text.hpp"
@@ -48,6 +49,13 @@ std::optional<EstimateStart> estimate_for(const CommentReview& review, JobIndex 
   return EstimateStart{job, start};
 }
 
+bool is_same_update(const CommentUpdate& one, const CommentUpdate& other) {
+  if (one.job != other.job || one.call.index() != other.call.index()) return false;
+  if (const auto* comment = std::get_if<CommentOnJob>(&one.call))
+    return comment->text == std::get<CommentOnJob>(other.call).text;
+  return std::get<EstimateStart>(one.call).start == std::get<EstimateStart>(other.call).start;
+}
+
 }  // namespace
 
 CommentBatch find_comment_updates(const CommentReview& review) {
@@ -80,7 +88,7 @@ void Commenter::restart(std::shared_ptr<const View> view, Name manager, Capabili
   review_.manager = manager;
   review_.capabilities = capabilities;
   unsent_.clear();
-  already_updated_.clear();
+  kept_.clear();
 }
 
 std::optional<CommentReview> Commenter::next_review() {
@@ -96,13 +104,15 @@ void Commenter::complete(CommentBatch batch) {
     return;
   }
   review_.unreviewed = batch.unreviewed;
-  for (auto& [job, call] : batch.updates) {
-    if (!already_updated_.contains(job)) unsent_.push_back(std::move(call));
+  for (auto& update : batch.updates) {
+    if (std::ranges::none_of(kept_, [&](const CommentUpdate& kept) { return is_same_update(kept, update); }))
+      unsent_.push_back(std::move(update.call));
   }
 }
 
 // Passes can follow each other faster than a long queue is reviewed. If every batch from an earlier View were dropped,
 // no comment would then be sent at all. So an update is kept if its job is unchanged and has the same kind of verdict.
+// The review of the present View then corrects any detail that has changed.
 void Commenter::keep_if_still_true(CommentBatch outdated) {
   const auto& present = *review_.view;
   for (auto& [earlier_index, call] : outdated.updates) {
@@ -111,7 +121,7 @@ void Commenter::keep_if_still_true(CommentBatch outdated) {
     if (!index || present.job(*index) != job ||
         present.decision(*index).verdict.index() != outdated.view->decision(earlier_index).verdict.index())
       continue;
-    already_updated_.insert(*index);
+    kept_.push_back({*index, call});
     unsent_.push_back(std::move(call));
   }
 }

@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "daemon/loop/rm_call.hpp"
 #include "explain/view.hpp"
@@ -70,7 +69,7 @@ class Commenter {
   CommentReview review_;
   bool is_reviewing_ = false;
   std::deque<RmCall> unsent_;
-  std::unordered_set<JobIndex> already_updated_;  // jobs of the present View, by a batch from an earlier View
+  std::vector<CommentUpdate> kept_;  // from a batch of an earlier View, with the jobs' indexes in the present View
   SteadyTime not_before_;
 };
 

@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "config/config.hpp"
+#include "config/daemon_config.hpp"
 
 namespace lanai {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "base/os/file.hpp"
 #include "sched/accounting/accountant.hpp"
+#include "config/daemon_config.hpp"
 
 namespace lanai {
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "storage/history/schema.hpp"
+#include "base/error.hpp"
 
 namespace lanai {
 
@@ -37,7 +38,17 @@ void Recorder::with_history(const std::function<void(HistoryWriter&)>& work) {
 }
 
 void Recorder::save_alerts() {
-  with_history([&](const HistoryWriter& history) { alerter().store().save(history.database()); });
+  auto& store = alerter().store();
+  if (history_) {
+    with_history([&](const HistoryWriter& history) { store.save(history.database()); });
+    return;
+  }
+  // The fault that closed the history may lie in other tables than the alerts'.
+  try {
+    store.on_history_reopened();
+    store.save(history::open_for_writing(history::file_in(state_folder_)));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): history_fault() says why, and the changes stay in memory
+  }
 }
 
 void Recorder::close() {

@@ -26,7 +26,7 @@ class Recorder {
   void open_history();
   // Runs `work` if the history is open. If `work` throws, the history is closed and history_fault() says why.
   void with_history(const std::function<void(HistoryWriter&)>& work);
-  // Saves the AlertStore's changes, if the history is open.
+  // Saves the AlertStore's changes if their tables can be written, even while the rest of the history fails.
   void save_alerts();
   // Closes the history and forgets the alerts, so that both are read again from the file.
   void close();

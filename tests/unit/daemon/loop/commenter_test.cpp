@@ -52,5 +52,14 @@ TEST(Commenter, SendsWhatIsStillTrueOfAnOutdatedBatchAndNothingTwice) {
   EXPECT_THAT(parts.commented_jobs(), ElementsAre("3", "1", "4"));
 }
 
+TEST(Commenter, CorrectsAnOutdatedCommentThatItHasSent) {
+  CommentParts parts{1};
+  auto outdated = find_comment_updates(parts.commenter.next_review().value());
+  std::get<CommentOnJob>(outdated.updates.at(0).call).text += " until a time that has since moved";
+  parts.restart();
+  parts.commenter.complete(outdated);
+  EXPECT_THAT(parts.commented_jobs(), ElementsAre("1", "1"));
+}
+
 }  // namespace
 }  // namespace lanai::test

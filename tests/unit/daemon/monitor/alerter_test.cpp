@@ -55,6 +55,19 @@ TEST(Alerts, AreRaisedOnceBeforeDuringAndAfterAFaultOfTheHistory) {
   EXPECT_EQ(other.query_integer("SELECT count(*) FROM letters"), 3);
 }
 
+TEST(Alerts, AreNotRepeatedAfterARestartWhileTheRestOfTheHistoryCannotBeWritten) {
+  HistoryRig rig{alerts_on_manager_and_history};
+  rig.watch(1min);
+  const sqlite::Database other{history::file_in(rig.folder / "")};
+  other.execute(
+      "CREATE TRIGGER damage BEFORE INSERT ON events WHEN NEW.kind NOT IN ('raised', 'cleared') "
+      "BEGIN SELECT RAISE(ABORT, 'damaged'); END");
+  rig.store.commit({.audit_records = {{epoch, "root", "", "something for the history"}}});
+  EXPECT_THAT(news(rig, 1min), ElementsAre("raised cluster"));
+  rig.crash();
+  EXPECT_THAT(news(rig, 3min), IsEmpty());
+}
+
 TEST(Alerts, WorkWithAHistoryThatIsUnreadableAtTheStartAndMergeIntoItLater) {
   HistoryRig rig{alerts_on_manager_and_history};
   EXPECT_THAT(news(rig, 1min), ElementsAre("raised base"));

@@ -31,7 +31,7 @@ class RecordTable : public testing::Test {
     return {{.name = "lockers", .extra_columns = {"number"}, .columns = std::move(columns)}};
   }
 
-  sqlite::Database database{":memory:"};
+  sqlite::Database database{sqlite::in_memory};
 };
 
 TEST_F(RecordTable, FindsColumnsByNameWhateverTheirOrder) {
