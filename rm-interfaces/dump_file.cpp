@@ -71,7 +71,7 @@ std::vector<rm::Record> read_records(const Path& path, const ListingKind& kind) 
   return path.empty() ? std::vector<rm::Record>{} : DumpFile{path, kind}.records();
 }
 
-std::string as_server_sends_it(std::string_view attribute, std::string value) {
+std::string normalize_time_value(std::string_view attribute, std::string value) {
   std::tm fields{};
   fields.tm_isdst = -1;
   const bool is_time = attribute.ends_with("time") || attribute == "Execution_Time";

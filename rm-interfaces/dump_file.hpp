@@ -58,6 +58,6 @@ std::vector<rm::Record> read_records(const Path& path, const ListingKind& kind);
 
 // Commands print times as local-time text, whereas servers send seconds since 1970. Converts the value of a time
 // attribute to the server's form, and returns any other value unchanged.
-std::string as_server_sends_it(std::string_view attribute, std::string value);
+std::string normalize_time_value(std::string_view attribute, std::string value);
 
 }  // namespace lanai

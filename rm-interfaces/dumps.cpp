@@ -49,7 +49,7 @@ PollResult read_torque(const DumpFiles& files, const auto& for_each_node) {
   hold_jobs_with_too_many_parts(jobs, *node_list);
   return {std::make_shared<const Snapshot>(
       node_list, std::move(queues), std::move(jobs), std::move(loads),
-      std::vector{torque::read_management(server_in(files.server), queue_records, std::move(review))})};
+      std::vector{torque::read_manager_info(server_in(files.server), queue_records, std::move(review))})};
 }
 
 PollResult read_openpbs(const DumpFiles& files, std::vector<Record> vnodes,
@@ -73,7 +73,7 @@ PollResult read_openpbs(const DumpFiles& files, std::vector<Record> vnodes,
   // With no jobs file, the dump describes an idle cluster, so ignore the jobs that the vnodes list.
   for (auto& vnode : files.jobs.empty() ? std::span{records.vnodes} : std::span<Record>{})
     std::erase_if(vnode.attributes, [](const rm::Attribute& each) { return each.name == "jobs"; });
-  auto poll_result = openpbs::Complex{std::move(records)}.reading();
+  auto poll_result = openpbs::Complex{std::move(records)}.poll_result();
   auto jobs = poll_result.cluster->jobs();
   hold_jobs_with_too_many_parts(jobs, poll_result.cluster->nodes());
   poll_result.cluster = poll_result.cluster->with_jobs(std::move(jobs));

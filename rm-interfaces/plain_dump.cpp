@@ -78,7 +78,7 @@ class PlainReader {
   void finish_record() {
     if (record_.name.empty()) return;
     for (auto& [attribute, resource, value] : record_.attributes)
-      value = as_server_sends_it(resource.empty() ? attribute : resource, std::move(value));
+      value = normalize_time_value(resource.empty() ? attribute : resource, std::move(value));
     visit_(std::exchange(record_, {}));
   }
 

@@ -11,16 +11,16 @@ struct AdapterKind {
   std::string_view type;        // the value of RMCFG TYPE
   std::string_view attributes;  // the RMCFG attributes that the adapter uses, separated by spaces
   // Creates the adapter, without contacting the server. Throws Error.
-  std::shared_ptr<ResourceManager> (*make)(const ManagerConfig&, const Surroundings&);
+  std::shared_ptr<ResourceManager> (*make)(const ManagerConfig&, const AdapterContext&);
 
   // Whether `attribute` is in `attributes`, or is common to all adapters (TYPE, TIMEOUT and MINETIME).
-  [[nodiscard]] bool heeds(std::string_view attribute) const;
+  [[nodiscard]] bool uses_attribute(std::string_view attribute) const;
 };
 
 // These three functions throw Error if no adapter serves the configuration's TYPE.
-const AdapterKind& kind_of(const ManagerConfig& config);
+const AdapterKind& adapter_kind_of(const ManagerConfig& config);
 // Creates the adapter, wrapped in a TaggedManager if the configuration has a tag.
-std::shared_ptr<ResourceManager> make_manager(const ManagerConfig& config, const Surroundings& surroundings);
+std::shared_ptr<ResourceManager> make_adapter(const ManagerConfig& config, const AdapterContext& context);
 // The TCP port (RMCFG EPORT) on which the daemon listens for the server's notifications of new work; 0 for none.
 std::uint16_t event_port_of(const ManagerConfig& config);
 

@@ -35,7 +35,7 @@ class ServerRefuses : public Error {
 };
 
 // What the daemon gives an adapter besides its RMCFG settings.
-struct Surroundings {
+struct AdapterContext {
   Path home;                           // Lanai's home directory, against which relative paths are resolved
   bool read_only = false;              // if true, change nothing on the server and do not register as its scheduler
   const StopFlag* stop = nullptr;      // when raised, ends any call at once; may be null
@@ -66,16 +66,20 @@ class ResourceManager {
   // Requeues, suspends, checkpoints, resumes or cancels the job. `why` is a message for the job's owner.
   virtual std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) = 0;
   // Sets the comment that the resource manager shows for the job. Empty text removes the comment.
-  virtual std::optional<Refusal> comment(const Job& /*job*/, std::string_view /*text*/) { return unable(); }
+  virtual std::optional<Refusal> comment(const Job& /*job*/, std::string_view /*text*/) { return unsupported(); }
   // Sets the estimated start time that the resource manager shows for the job. Nullopt removes the estimate.
-  virtual std::optional<Refusal> estimate(const Job& /*job*/, std::optional<Instant> /*start*/) { return unable(); }
+  virtual std::optional<Refusal> estimate(const Job& /*job*/, std::optional<Instant> /*start*/) {
+    return unsupported();
+  }
   // Replies to one of PollResult::rm_requests.
-  virtual std::optional<Refusal> answer(const RmRequest& /*request*/, const RmReply& /*reply*/) { return unable(); }
+  virtual std::optional<Refusal> answer(const RmRequest& /*request*/, const RmReply& /*reply*/) {
+    return unsupported();
+  }
 
  protected:
-  static Refusal unable() { return {.message = "the resource manager's adapter does not support this operation"}; }
+  static Refusal unsupported() { return {.message = "the resource manager's adapter does not support this operation"}; }
   // The warning for recall_ended() when the accounting log cannot be read.
-  static std::string unseen_ends_warning(std::string_view cause) {
+  static std::string accounting_log_warning(std::string_view cause) {
     return std::string{"jobs that ended between polls are charged only until they were last seen, as "}
         .append(cause)
         .append("; RMCFG ACCOUNTINGDIR names the server's logs");

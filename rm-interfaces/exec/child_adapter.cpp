@@ -38,13 +38,15 @@ void drop_repeated(Snapshot::Jobs& jobs, std::vector<std::string>& warnings) {
 }  // namespace
 
 void ChildAdapter::launch() {
-  const auto program = std::filesystem::absolute(surroundings_.home / program_);
+  const auto program = std::filesystem::absolute(context_.home / program_);
   auto child_config = config_;
   child_config.name = config_.label();
-  session_.emplace(CommandLine{{program.string()}, config_.environment}, surroundings_.wake);
+  session_.emplace(CommandLine{{program.string()}, config_.environment}, context_.wake);
   try {
-    auto answer = exchange(
-        {.type = AdapterRequest::Type::hello, .protocol = protocol_version, .config = child_config, .read_only = surroundings_.read_only});
+    auto answer = exchange({.type = AdapterRequest::Type::hello,
+                            .protocol = protocol_version,
+                            .config = child_config,
+                            .read_only = context_.read_only});
     if (!std::holds_alternative<Greeting>(answer.last))
       throw Error{"{} did not answer hello with hello", program_.filename().string()};
     greeting_ = std::get<Greeting>(std::move(answer.last));
@@ -55,7 +57,7 @@ void ChildAdapter::launch() {
 }
 
 ChildAdapter::Answer ChildAdapter::send_and_receive(const AdapterRequest& request) {
-  const Deadline deadline{SteadyClock::now() + config_.timeout, surroundings_.stop};
+  const Deadline deadline{SteadyClock::now() + config_.timeout, context_.stop};
   if (!session_) throw Error{"it is not running"};
   session_->send(to_line(request), deadline);
   Answer answer;
@@ -120,7 +122,7 @@ PollResult ChildAdapter::read(bool /*nodes_too*/) {
       },
       [&](Queue& each) { describe_queue_limits(queues.emplace_back(std::move(each)), info.dialect); },
       [&](PoolItem& each) { info.add_to_pool(each.name, each.amount); },
-      [&](ManagersReservation& each) { info.reservation_records.push_back(each.booking(info.dialect)); },
+      [&](RmReservation& each) { info.reservation_records.push_back(each.to_record(info.dialect)); },
       [&](ServerSwitches& each) {
         info.rules.scheduling = each.scheduling;
         info.rules.hides_others_jobs = each.hides_others_jobs;
@@ -136,11 +138,11 @@ PollResult ChildAdapter::read(bool /*nodes_too*/) {
   drop_repeated(answer.jobs, poll_result.warnings);
   if (!unknown_.empty())
     poll_result.warnings.push_back("the adapter has sent unknown fields: " +
-                               join_as_list({unknown_.begin(), unknown_.end()}));
+                                   join_as_list({unknown_.begin(), unknown_.end()}));
   if (!nodes_ || !std::ranges::equal(nodes, *nodes_)) nodes_ = std::make_shared<const NodeList>(std::move(nodes));
   hold_jobs_with_too_many_parts(answer.jobs, *nodes_);
   poll_result.cluster = std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(answer.jobs),
-                                                     std::move(loads), std::vector{std::move(info)});
+                                                         std::move(loads), std::vector{std::move(info)});
   return poll_result;
 }
 
@@ -152,7 +154,7 @@ void ChildAdapter::recall_ended(Instant since, PollResult& poll_result) {
     answer = exchange({.type = AdapterRequest::Type::recall, .time = since});
   } catch (const Error& error) {
     if (!session_) poll_result = read(true);
-    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
+    poll_result.warnings.push_back(accounting_log_warning(error.what()));
   }
   for (const auto& job : answer.jobs) {
     if (job->state == JobState::finished) poll_result.ended.push_back(*job);

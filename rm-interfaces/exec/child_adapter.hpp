@@ -11,8 +11,8 @@ namespace lanai::child {
 
 class ChildAdapter final : public ResourceManager {
  public:
-  ChildAdapter(Path program, ManagerConfig config, Surroundings surroundings)
-      : program_{std::move(program)}, config_{std::move(config)}, surroundings_{std::move(surroundings)} {}
+  ChildAdapter(Path program, ManagerConfig config, AdapterContext context)
+      : program_{std::move(program)}, config_{std::move(config)}, context_{std::move(context)} {}
 
   Capabilities capabilities() override;
   PollResult read(bool nodes_too) override;
@@ -31,10 +31,10 @@ class ChildAdapter final : public ResourceManager {
   }
   std::optional<Refusal> answer(const RmRequest& rm_request, const RmReply& reply) override {
     return send_command({.type = AdapterRequest::Type::answer,
-                  .id = rm_request.job.id,
-                  .allocation = reply.allocation,
-                  .text = reply.denial,
-                  .kind = rm_request.kind});
+                         .id = rm_request.job.id,
+                         .allocation = reply.allocation,
+                         .text = reply.denial,
+                         .kind = rm_request.kind});
   }
 
  private:
@@ -52,7 +52,7 @@ class ChildAdapter final : public ResourceManager {
 
   Path program_;
   ManagerConfig config_;
-  Surroundings surroundings_;
+  AdapterContext context_;
   std::optional<ChildSession> session_;
   std::optional<Greeting> greeting_;
   std::shared_ptr<const NodeList> nodes_;

@@ -45,7 +45,7 @@ void ChildSession::listen() {
     if (text.size() > longest_line) ending_ = "it wrote a line of more than 16 MB";
     if (bytes_waiting_ > max_unread_bytes) ending_ = "it wrote more than 1 GB at once";
     is_open = !ending_;
-    output_event_.ring();
+    output_event_.notify();
   }
   wake_();
 }
@@ -68,7 +68,7 @@ void ChildSession::require_alive() {
   if (!ending_->empty()) throw TransportError{"{}", *ending_};
   std::string how = "closed its standard output";
   try {
-    how = describe_ending(child_.wait({SteadyClock::now() + std::chrono::milliseconds{200}}));
+    how = describe_exit_status(child_.wait({SteadyClock::now() + std::chrono::milliseconds{200}}));
   } catch (const Timeout&) {
     how += " but went on";
   }
@@ -98,7 +98,7 @@ std::string ChildSession::receive(Deadline deadline) {
         return line;
       }
       require_alive();
-      output_event_.silence();
+      output_event_.clear();
     }
     wait_for(output_event_.descriptor(), POLLIN, deadline);
   }

@@ -35,8 +35,8 @@ class ChildSession {
   EventFd output_event_;  // signalled when there are new lines, or the output has ended
   std::mutex mutex_;
   std::deque<std::string> lines_;
-  std::size_t bytes_waiting_ = 0;  // in lines_
-  std::string stderr_tail_;  // the end of what it has written on its standard error
+  std::size_t bytes_waiting_ = 0;      // in lines_
+  std::string stderr_tail_;            // the end of what it has written on its standard error
   std::optional<std::string> ending_;  // set when reading has stopped: the reason, or empty if the output was closed
   std::jthread listener_{[this] { listen(); }};
 };

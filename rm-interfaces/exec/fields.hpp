@@ -49,7 +49,9 @@ class Decoder : public JsonDecoder<Decoder> {
   static void read(const JsonValue& json, Seconds& value) {
     value = std::min(Seconds{json.as_integer(0, largest_size)}, forever);
   }
-  static void read(const JsonValue& json, Instant& value) { value = from_epoch(json.as_integer(0, to_epoch(end_of_time))); }
+  static void read(const JsonValue& json, Instant& value) {
+    value = from_epoch(json.as_integer(0, to_epoch(end_of_time)));
+  }
   static void read(const JsonValue& json, Sourced<Amount>& limit) { read(json, limit.value); }
   // Processors come first, and the rest in the order of their names.
   void read(const JsonValue& json, Resources& value) {

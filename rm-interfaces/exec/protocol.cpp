@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "common/extensions.hpp"
 #include "common/request_limits.hpp"
 #include "exec/fields.hpp"
-#include "base/text.hpp"
 
 namespace lanai::child {
 namespace {
@@ -25,7 +25,7 @@ const Named<Message>& message_types() {
                                   {"queue", Queue{}},
                                   {"job", Job{}},
                                   {"pool", PoolItem{}},
-                                  {"reservation", ManagersReservation{}},
+                                  {"reservation", RmReservation{}},
                                   {"petition", RmRequest{}},
                                   {"server", ServerSwitches{}},
                                   {"limit", RunLimit{}},
@@ -54,7 +54,7 @@ void describe(Fields& field, NodeAllocation& part) {
   require_procs_in_range(part.resources.procs(), 0);
 }
 
-void describe(Fields& field, Holding& holding) {
+void describe(Fields& field, ReservedNode& holding) {
   field.required("node", holding.node);
   field.required("tasks", holding.tasks);
   require_procs_in_range(holding.tasks, 1);
@@ -96,8 +96,7 @@ void describe(Fields& field, NodeSetRule& rule) {
 }
 
 void describe(Fields& field, JobConstraints& constraints) {
-  auto order =
-      constraints.node_order ? std::string{enum_word(*constraints.node_order)} : "";
+  auto order = constraints.node_order ? std::string{enum_word(*constraints.node_order)} : "";
   field("hosts", constraints.hosts);
   field("partitions", constraints.partitions);
   field("preferred_features", constraints.preferred_features);
@@ -215,12 +214,12 @@ void describe(Fields& field, Queue& queue) {
   queue.priority = priority.value_or(0);
 }
 
-void describe(Fields& field, ManagersReservation& reservation) {
+void describe(Fields& field, RmReservation& reservation) {
   field.required("id", reservation.id);
   field.required("start", reservation.window.start);
   field.required("end", reservation.window.end);
   field.required("class", reservation.queue);
-  field("task", reservation.task, ManagersReservation{}.task);
+  field("task", reservation.task, RmReservation{}.task);
   field.required("nodes", reservation.nodes);
   field("owner", reservation.owner);
   require_name("id", reservation.id);

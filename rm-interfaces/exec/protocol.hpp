@@ -35,16 +35,17 @@ struct AdapterRequest {
   [[nodiscard]] JobAction job_action() const;
 
   Type type = Type::read;
-  std::string id;  // of the job
-  Allocation allocation;  // for start and answer
-  std::string text;  // a comment, the reason for an action, or the denial in an answer
-  std::optional<Instant> time;  // for recall: since when; for estimate: the expected start
+  std::string id;                               // of the job
+  Allocation allocation;                        // for start and answer
+  std::string text;                             // a comment, the reason for an action, or the denial in an answer
+  std::optional<Instant> time;                  // for recall: since when; for estimate: the expected start
   RmRequest::Kind kind = RmRequest::Kind::run;  // for answer: the kind of RmRequest that is answered
-  std::int64_t protocol = 0;  // this and the rest are for hello
+  std::int64_t protocol = 0;                    // this and the rest are for hello
   ManagerConfig config;
   bool read_only = false;
 };
-LANAI_ENUM(AdapterRequest::Type, hello, read, recall, start, requeue, suspend, checkpoint, resume, cancel, comment, estimate, answer)
+LANAI_ENUM(AdapterRequest::Type, hello, read, recall, start, requeue, suspend, checkpoint, resume, cancel, comment,
+           estimate, answer)
 
 // From the adapter. An answer ends with a Greeting (to hello), Done, Failure or Refusal (model/refusal.hpp).
 struct Greeting {
@@ -84,9 +85,8 @@ struct ForeignJob {
   std::string id;
   std::string reason;
 };
-using Message =
-    std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem,
-                 ManagersReservation, RmRequest, ServerSwitches, RunLimit, UnappliedRule, PoolUse, ForeignJob>;
+using Message = std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem,
+                             RmReservation, RmRequest, ServerSwitches, RunLimit, UnappliedRule, PoolUse, ForeignJob>;
 
 // The line includes its newline.
 std::string to_line(AdapterRequest request);

@@ -108,7 +108,7 @@ class Server {
       for (const auto& rule : info.rules.unapplied) send(rule);
       for (const auto& use : info.pool_uses) send(use);
       for (const auto& [id, reason] : info.foreign_jobs) send(ForeignJob{id, reason});
-      for (const auto& record : info.reservation_records) send(ManagersReservation::of(record));
+      for (const auto& record : info.reservation_records) send(RmReservation::of(record));
     }
   }
 

@@ -226,8 +226,10 @@ std::shared_ptr<const Snapshot> GridEngine::snapshot(const Cell& cell, std::vect
       if (node != nodes.end()) node->unaccounted_procs += share.resources.procs();
     }
     const auto earlier = last_snapshot_ ? last_snapshot_->find_job(job.id) : std::nullopt;
-    shared.push_back(earlier && last_snapshot_->job(*earlier) == job ? last_snapshot_->jobs()[*earlier]
-                                                                     : std::make_shared<const Job>(std::move(job)));
+    const bool is_unchanged = earlier && last_snapshot_->job(*earlier) == job;
+    auto kept = is_unchanged ? last_snapshot_->jobs()[*earlier] : nullptr;
+    if (!kept) kept = std::make_shared<const Job>(std::move(job));
+    shared.push_back(std::move(kept));
   }
   const auto list = last_snapshot_ && std::ranges::equal(nodes, last_snapshot_->nodes())
                         ? last_snapshot_->shared_nodes()
@@ -294,7 +296,7 @@ void GridEngine::recall_ended(Instant since, PollResult& poll_result) {
   try {
     poll_result.ended = read_ended_jobs(accounting_file(), since);
   } catch (const Error& error) {
-    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
+    poll_result.warnings.push_back(accounting_log_warning(error.what()));
   }
 }
 
@@ -314,7 +316,7 @@ std::optional<Refusal> GridEngine::start(const Job& job, const Allocation& alloc
 
 std::optional<Refusal> GridEngine::act(const Job& job, JobAction action, std::string_view /*why*/) {
   if (action == JobAction::cancel) return commands_.run_action({"qdel", grid_engine_id(job.id)});
-  return action == JobAction::requeue ? commands_.run_action({"qmod", "-rj", grid_engine_id(job.id)}) : unable();
+  return action == JobAction::requeue ? commands_.run_action({"qmod", "-rj", grid_engine_id(job.id)}) : unsupported();
 }
 
 std::optional<Refusal> GridEngine::comment(const Job& job, std::string_view text) {

@@ -15,10 +15,8 @@ namespace lanai::gridengine {
 
 class GridEngine final : public ResourceManager {
  public:
-  GridEngine(const ManagerConfig& config, const Surroundings& surroundings)
-      : commands_{config, surroundings.stop},
-        accounting_folder_{config.accounting_folder},
-        read_only_{surroundings.read_only} {}
+  GridEngine(const ManagerConfig& config, const AdapterContext& context)
+      : commands_{config, context.stop}, accounting_folder_{config.accounting_folder}, read_only_{context.read_only} {}
 
   // Suspension is not offered: a job that Grid Engine suspends keeps its slots, so no other job could use them.
   Capabilities capabilities() override { return {Capability::requeue, Capability::comment}; }

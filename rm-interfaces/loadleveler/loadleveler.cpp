@@ -167,7 +167,7 @@ std::optional<Refusal> LoadLeveler::start(const Job& job, const Allocation& allo
 }
 
 std::optional<Refusal> LoadLeveler::act(const Job& job, JobAction action, std::string_view why) {
-  if (action != JobAction::cancel) return unable();
+  if (action != JobAction::cancel) return unsupported();
   TerminateInfo info{};
   auto host = steps_.at(job.id).full_id;
   std::string message{why};

@@ -31,7 +31,7 @@ class Complex {
   Complex& operator=(const Complex&) = delete;
   ~Complex() = default;
 
-  [[nodiscard]] const PollResult& reading() const { return poll_result_; }
+  [[nodiscard]] const PollResult& poll_result() const { return poll_result_; }
   // Converts a job record, which may come from the server's history. Never throws: see Job::unreadable.
   [[nodiscard]] Job read_job(const Record& record) const;
   // Fills in a job's request and allocation from its record in the accounting log. Throws Error.
@@ -71,8 +71,8 @@ class Complex {
 
   // Reservations, in complex_reservations.cpp.
   void add_reservation(const Record& record, std::span<const Instant> later_starts);
-  void add_occurrence(const Record& record, ManagersReservation reservation, std::string_view vnodes);
-  void add_later_occurrences(const Record& record, const ManagersReservation& next, std::span<const Instant> starts);
+  void add_occurrence(const Record& record, RmReservation reservation, std::string_view vnodes);
+  void add_later_occurrences(const Record& record, const RmReservation& next, std::span<const Instant> starts);
   void add_rm_request(const Record& record, Window window, bool is_altered);
 
   // Jobs, in complex_jobs.cpp.

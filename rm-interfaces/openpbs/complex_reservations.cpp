@@ -26,7 +26,7 @@ constexpr std::size_t max_occurrences = 400;
 
 // The model holds a reservation as a count of identical tasks on each node. Here a task is one processor, with a
 // proportional share of the other resources.
-void set_holdings(const Allocation& allocation, ManagersReservation& reservation) {
+void set_holdings(const Allocation& allocation, RmReservation& reservation) {
   for (const auto& share : allocation) {
     const Amount procs = std::max<Amount>(share.resources.procs(), 1);
     reservation.nodes.push_back({share.node, procs});
@@ -62,10 +62,10 @@ void Complex::add_reservation(const Record& record, std::span<const Instant> lat
   if (state == unconfirmed || state == being_altered) add_rm_request(record, window, state == being_altered);
   if (state == unconfirmed || window.length() <= Seconds{0}) return;
 
-  const ManagersReservation next{.id = std::string{short_job_id(record.name)},
-                                 .window = window,
-                                 .queue = queue,
-                                 .owner = Name{record.get("euser")}};
+  const RmReservation next{.id = std::string{short_job_id(record.name)},
+                           .window = window,
+                           .queue = queue,
+                           .owner = Name{record.get("euser")}};
   reservations_[queue] = Name{next.id};
   try {
     add_occurrence(record, next, record.get("resv_nodes"));
@@ -80,19 +80,18 @@ void Complex::add_reservation(const Record& record, std::span<const Instant> lat
   }
 }
 
-void Complex::add_occurrence(const Record& record, ManagersReservation reservation, std::string_view vnodes) {
+void Complex::add_occurrence(const Record& record, RmReservation reservation, std::string_view vnodes) {
   const auto allocation = hosts_.allocation_of(vnodes);
   set_holdings(is_exclusive_place(record.get("Resource_List", "place")) ? hosts_.whole_nodes(allocation) : allocation,
                reservation);
-  manager_info_.reservation_records.push_back(reservation.booking(manager_info_.dialect));
+  manager_info_.reservation_records.push_back(reservation.to_record(manager_info_.dialect));
   for (const auto& [pool, amount] : pool_needs(record, ""))
     manager_info_.pool_uses.push_back({pool, amount, reservation.window});
 }
 
 // Later occurrences of the standing reservation S5 are named S5.2, S5.3 and so on, following the server's
 // reserve_index.
-void Complex::add_later_occurrences(const Record& record, const ManagersReservation& next,
-                                    std::span<const Instant> starts) {
+void Complex::add_later_occurrences(const Record& record, const RmReservation& next, std::span<const Instant> starts) {
   const auto index = parse_integer(record.get("reserve_index")).value_or(1);
   if (!record.get("reserve_rrule").empty() && index + std::ssize(starts) < parse_integer(record.get("reserve_count")))
     throw Error{"the times of its occurrences cannot be worked out from {}", record.get("reserve_rrule")};

@@ -1,11 +1,10 @@
 #include "openpbs/json_dump.hpp"
 
-
 #include "base/contains.hpp"
 #include "base/error.hpp"
+#include "base/json_text.hpp"
 #include "base/os/text_file.hpp"
 #include "base/text.hpp"
-#include "base/json_text.hpp"
 
 namespace lanai::openpbs {
 namespace {
@@ -59,7 +58,7 @@ class DumpReader {
     if (is_in_list && !attributes.empty() && attributes.back().name == keys_.back()) {
       attributes.back().value += ", " + value;
     } else {
-      attributes.push_back({keys_[2], keys_.size() > 3 ? keys_[3] : "", as_server_sends_it(keys_.back(), value)});
+      attributes.push_back({keys_[2], keys_.size() > 3 ? keys_[3] : "", normalize_time_value(keys_.back(), value)});
     }
   }
 

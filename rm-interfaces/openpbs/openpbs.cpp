@@ -98,7 +98,7 @@ PollResult OpenPbs::read(bool /*refresh_nodes*/) {
     auto records = read_records();
     const bool has_history = rm::is_true(records.server.get("job_history_enable"));
     complex_ = std::make_unique<Complex>(std::move(records));
-    auto poll_result = complex_->reading();
+    auto poll_result = complex_->poll_result();
     poll_result.cluster =
         ends_.add_to(*poll_result.cluster, [&](const auto& ids) { return look_up(ids, has_history); });
     for (const auto& id : registration_ ? registration_->pending_qruns() : std::vector<std::string>{})
@@ -126,7 +126,7 @@ void OpenPbs::recall_ended(Instant since, PollResult& poll_result) {
     poll_result.ended = torque::read_ended_jobs(
         folder, since, [&](const Record& record, Job& job) { complex_->read_run(record, job); });
   } catch (const Error& error) {
-    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
+    poll_result.warnings.push_back(accounting_log_warning(error.what()));
   }
 }
 
@@ -163,7 +163,7 @@ std::optional<Refusal> OpenPbs::act(const Job& job, JobAction action, std::strin
       if (id_to_alter(job) == job.id) std::ignore = server.alter(job.id, {"comment", "", std::string{why}});
       return server.request("pbs_deljob", id, Connection::none);
     }
-    if (action == JobAction::checkpoint) return unable();
+    if (action == JobAction::checkpoint) return unsupported();
     if (!registration_) return Refusal{.message = "only OpenPBS's registered scheduler can resume a job"};
     return server.request("pbs_sigjob", id, action == JobAction::suspend ? "suspend" : "resume", Connection::none);
   });
@@ -185,7 +185,7 @@ std::optional<Refusal> OpenPbs::answer(const RmRequest& rm_request, const RmRepl
     const auto& server = connection();
     const auto& id = rm_request.job.id;
     if (rm_request.kind == RmRequest::Kind::run)
-      return registration_ ? registration_->answer_qrun(id, reply.denial) : unable();
+      return registration_ ? registration_->answer_qrun(id, reply.denial) : unsupported();
     const auto vnodes =
         reply.denial.empty() ? complex_->exec_vnode(id, reply.allocation, HostMap::When::later) : std::nullopt;
     return server.request("pbs_confirmresv", id.c_str(), vnodes ? vnodes->c_str() : "null", 0UL,

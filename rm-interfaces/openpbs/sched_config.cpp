@@ -19,7 +19,7 @@ constexpr std::int64_t shipped_express_priority = 150;
 // The file's lines, without comments and blank lines; none if the file does not exist.
 std::vector<std::string> lines_of(const Path& file) {
   std::vector<std::string> lines;
-  if (!time_written(file)) return lines;
+  if (!modification_time(file)) return lines;
   auto text = read_text_file(file, largest_file);
   make_spaces_plain(text);
   for (const auto line : split(text, "\r\n")) {

@@ -17,7 +17,7 @@ void change(std::shared_ptr<const Job>& job, const auto& edit) {
 
 }  // namespace
 
-std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped) {
+std::shared_ptr<const NodeList> without_transient_states(const NodeList& dumped) {
   std::vector<Node> nodes{dumped.begin(), dumped.end()};
   for (auto& node : nodes) {
     node.unaccounted_procs = 0;
@@ -30,7 +30,7 @@ std::shared_ptr<const NodeList> without_passing_states(const NodeList& dumped) {
 SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock, RunTime run_time)
     : clock_{std::move(clock)},
       run_time_{std::move(run_time)},
-      nodes_{without_passing_states(initial.nodes())},
+      nodes_{without_transient_states(initial.nodes())},
       queues_{initial.queues()},
       managers_{initial.managers()},
       jobs_{initial.jobs()} {

@@ -19,7 +19,7 @@ constexpr std::string_view record_prefix = "00/00/0000 00:00:00;?;";
 bool contains_record_start(std::string_view message) {
   const auto before_semicolon = record_prefix.find(';');
   for (auto at = message.find(';', before_semicolon); at != std::string_view::npos; at = message.find(';', at + 1)) {
-    if (opens_a_record(message.substr(at - before_semicolon))) return true;
+    if (starts_with_record_prefix(message.substr(at - before_semicolon))) return true;
   }
   return false;
 }
@@ -64,7 +64,7 @@ void add_ended_jobs(const Path& file, Instant since, const RunReader& read_run, 
   Record record;
   while (const auto text = lines.next()) {
     const auto line = split_log_line(*text);
-    if (!line || line->type != 'E' || line->hides_another || !lines.line_was_ended()) continue;
+    if (!line || line->type != 'E' || line->contains_another_record || !lines.line_was_ended()) continue;
     record.name = line->id;
     read_log_attributes(line->message, record.attributes);
     if (auto job = ended_job(record, read_run); job && job->ended >= since) jobs.push_back(std::move(*job));
@@ -73,7 +73,7 @@ void add_ended_jobs(const Path& file, Instant since, const RunReader& read_run, 
 
 }  // namespace
 
-bool opens_a_record(std::string_view text) {
+bool starts_with_record_prefix(std::string_view text) {
   return std::ranges::equal(record_prefix, text.substr(0, record_prefix.size()), [](char wanted, char found) {
     return wanted == '0' ? is_digit(found) : wanted == '?' || wanted == found;
   });
@@ -81,7 +81,7 @@ bool opens_a_record(std::string_view text) {
 
 std::optional<LogLine> split_log_line(std::string_view line) {
   const auto body = line.substr(std::min(line.size(), record_prefix.size()));
-  if (!opens_a_record(line) || body.find(';') == std::string_view::npos) return std::nullopt;
+  if (!starts_with_record_prefix(line) || body.find(';') == std::string_view::npos) return std::nullopt;
   const auto [id, message] = cut(body, ";");
   return LogLine{line[record_prefix.size() - 2], id, message, contains_record_start(body)};
 }

@@ -21,11 +21,11 @@ struct LogLine {
   std::string_view message;  // the key=value pairs
   // True if a second record begins inside this one. A server that dies while writing leaves half a record, and the next
   // record follows on the same line.
-  bool hides_another = false;
+  bool contains_another_record = false;
 };
 
 // Whether `text` begins with a record's date, time and type.
-bool opens_a_record(std::string_view text);
+bool starts_with_record_prefix(std::string_view text);
 // Nullopt if the line is not a record.
 std::optional<LogLine> split_log_line(std::string_view line);
 // Replaces `attributes` with the key=value pairs of LogLine::message, except for the job's name.

@@ -9,8 +9,8 @@
 #include "base/os/deadline_call.hpp"
 #include "base/os/host.hpp"
 #include "base/os/munge.hpp"
-#include "base/text.hpp"
 #include "base/os/socket.hpp"
+#include "base/text.hpp"
 
 namespace lanai::torque {
 namespace {

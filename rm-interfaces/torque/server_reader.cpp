@@ -78,7 +78,7 @@ void note_unsummed_resources(const Record& record, Job& job) {
 }
 
 // An unset `scheduling` attribute counts as true: its only effect is that the server does not announce new jobs.
-ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review) {
+ManagerInfo read_manager_info(const Record& server, std::span<const Record> queues, RuleReview review) {
   ManagerInfo manager_info;
   auto& rules = manager_info.rules;
   rules.scheduling = server.get("scheduling").empty() || is_true(server.get("scheduling"));

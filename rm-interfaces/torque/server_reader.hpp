@@ -16,6 +16,6 @@ void note_unsummed_resources(const Record& record, Job& job);
 
 // Returns the run limits and unapplied rules of the server and its queues. `review` has already reviewed the nodes.
 // `server` has no attributes when a dump lacks them.
-ManagerInfo read_management(const Record& server, std::span<const Record> queues, RuleReview review);
+ManagerInfo read_manager_info(const Record& server, std::span<const Record> queues, RuleReview review);
 
 }  // namespace lanai::torque

@@ -73,9 +73,9 @@ PollResult Torque::read(bool refresh_nodes) {
 
     std::vector<Queue> queues;
     std::ranges::transform(queue_records, std::back_inserter(queues), read_queue);
-    PollResult poll_result{
-        std::make_shared<const Snapshot>(nodes_, std::move(queues), std::move(jobs), loads_,
-                                         std::vector{read_management(server_->server(), queue_records, node_rules_)})};
+    PollResult poll_result{std::make_shared<const Snapshot>(
+        nodes_, std::move(queues), std::move(jobs), loads_,
+        std::vector{read_manager_info(server_->server(), queue_records, node_rules_)})};
     if (server_->server().get("scheduling").empty()) {
       poll_result.warnings.emplace_back(
           "pbs_server will not announce new jobs, so they wait for the next poll; run: qmgr -c 'set server "
@@ -127,7 +127,7 @@ void Torque::recall_ended(Instant since, PollResult& poll_result) {
   try {
     poll_result.ended = read_ended_jobs(accounting_folder(config_), since);
   } catch (const Error& error) {
-    poll_result.warnings.push_back(unseen_ends_warning(error.what()));
+    poll_result.warnings.push_back(accounting_log_warning(error.what()));
   }
 }
 
@@ -137,7 +137,7 @@ Reply Torque::modify_job(RequestType type, const Job& job, const Attribute& chan
       server.request(type).integer(set_command).integer(job_object).string(job.id).attributes({&change, 1}));
 }
 
-// Holding a checkpointable job makes its node checkpoint it. Releasing the hold then leaves the job queued.
+// ReservedNode a checkpointable job makes its node checkpoint it. Releasing the hold then leaves the job queued.
 std::optional<Refusal> Torque::checkpoint(const Job& job, std::string_view why) {
   if (job.manager_holds.system) return Refusal{.message = "it has a system hold already"};
   held_for_checkpoint_.insert(job.id);

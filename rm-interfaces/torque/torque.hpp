@@ -15,8 +15,8 @@ namespace lanai::torque {
 class Torque final : public ResourceManager {
  public:
   // Does not connect until the first poll.
-  Torque(ManagerConfig config, const Surroundings& surroundings)
-      : config_{std::move(config)}, stop_{surroundings.stop}, read_only_{surroundings.read_only} {}
+  Torque(ManagerConfig config, const AdapterContext& context)
+      : config_{std::move(config)}, stop_{context.stop}, read_only_{context.read_only} {}
 
   Capabilities capabilities() override {
     return {Capability::requeue, Capability::suspend, Capability::checkpoint, Capability::comment, Capability::notify};

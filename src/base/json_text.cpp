@@ -33,7 +33,7 @@ bool has_lone_surrogate(std::string_view text) {
 
 const JsonValue& require_json_kind(const JsonValue& value, JsonValue::Kind kind, std::string_view description) {
   if (value.kind() != kind) throw Error{"{} was expected", description};
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): every JsonValue is owned by its document
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ void JsonWriter::string(std::string_view value) {
   begin_value();
   text_ += '"';
   const auto is_plain = [](char each) { return each >= ' ' && each <= '~' && each != '"' && each != '\\'; };
-  if (std::all_of(value.begin(), value.end(), is_plain)) {
+  if (std::ranges::all_of(value, is_plain)) {
     text_ += value;
   } else {
     append_escaped(value);
@@ -201,6 +201,7 @@ class JsonTreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, J
 
   JsonTreeBuilder(std::vector<JsonValue>& values, std::size_t max_depth) : values_{values}, max_depth_{max_depth} {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON's handlers override by shadowing
   bool Null() { return add(Kind::null, "null"); }
   bool Bool(bool value) { return add(Kind::boolean, value ? "true" : "false"); }
   bool RawNumber(const char* text, Size size, bool /*copy*/) { return add(Kind::number, {text, size}); }
@@ -215,6 +216,7 @@ class JsonTreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, J
   bool EndObject(Size /*members*/) { return close(); }
   bool StartArray() { return open(Kind::list); }
   bool EndArray(Size /*items*/) { return close(); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   bool add(Kind kind, std::string_view text) {

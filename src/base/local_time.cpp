@@ -39,7 +39,7 @@ bool read_date_fields(std::string_view text, std::string_view separator, std::ar
 
 Day day_of(Instant instant) { return std::chrono::floor<std::chrono::days>(clock_at(instant)); }
 
-Instant when_clocks_show(Day day, Seconds after_midnight) {
+Instant local_instant(Day day, Seconds after_midnight) {
   const auto wanted = day + after_midnight;
   const Instant as_utc{wanted.time_since_epoch()};
   // Try the UTC offset of the day before, so that a repeated time gives its first occurrence.
@@ -82,7 +82,7 @@ std::optional<Instant> parse_date(std::string_view text, Instant now) {
   const auto after_midnight = (1h * time[0]) + (1min * time[1]) + (1s * time[2]);
   if (month > 12 || day > 31 || !named.ok() || time[1] > 59 || time[2] > 59 || after_midnight > 24h)
     return std::nullopt;
-  return when_clocks_show(Day{named}, after_midnight);
+  return local_instant(Day{named}, after_midnight);
 }
 
 }  // namespace lanai

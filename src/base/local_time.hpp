@@ -16,7 +16,7 @@ using Day = std::chrono::local_days;
 Day day_of(Instant instant);
 // The instant at which the local clock reads `after_midnight` on `day`, allowing for daylight saving time. A time that
 // occurs twice gives its first occurrence. A time that is skipped gives the instant of the change.
-Instant when_clocks_show(Day day, Seconds after_midnight);
+Instant local_instant(Day day, Seconds after_midnight);
 
 // Days in the form 2026-12-25. Parsing returns nullopt for a malformed day, or one before 1970.
 std::string format_iso_day(Day day);

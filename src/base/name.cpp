@@ -21,7 +21,7 @@ thread_local bool reads_untrusted_text = false;  // NOLINT(cppcoreguidelines-avo
 const std::string* intern(std::string_view text, bool may_add) {
   static std::mutex mutex;
   static std::unordered_set<std::string, TextHash, std::equal_to<>> pool;
-  const std::lock_guard lock{mutex};
+  const std::scoped_lock lock{mutex};
   if (const auto known = pool.find(text); known != pool.end()) return &*known;
   if (!may_add) return nullptr;
   static std::size_t untrusted_bytes = 0;
@@ -38,7 +38,7 @@ Name Name::if_known(std::string_view text) {
   return text.empty() || intern(text, false) != nullptr ? Name{text} : Name{unknown_name};
 }
 
-Name::CallersText::CallersText() { reads_untrusted_text = true; }
-Name::CallersText::~CallersText() { reads_untrusted_text = false; }
+Name::UntrustedText::UntrustedText() { reads_untrusted_text = true; }
+Name::UntrustedText::~UntrustedText() { reads_untrusted_text = false; }
 
 }  // namespace lanai

@@ -21,12 +21,12 @@ class Name {
 
   // A scope guard for parsing a client's text that may need new names. While it exists, names that this thread interns
   // count against a budget of 256 KB for the life of the process. Once that is spent, Name(text) acts as if_known().
-  class CallersText {
+  class UntrustedText {
    public:
-    CallersText();
-    CallersText(const CallersText&) = delete;
-    CallersText& operator=(const CallersText&) = delete;
-    ~CallersText();
+    UntrustedText();
+    UntrustedText(const UntrustedText&) = delete;
+    UntrustedText& operator=(const UntrustedText&) = delete;
+    ~UntrustedText();
   };
 
   [[nodiscard]] std::string_view view() const { return text_ != nullptr ? std::string_view{*text_} : ""; }

@@ -4,7 +4,7 @@
 namespace lanai {
 
 template <typename... Cases>
-struct Overloaded : Cases... {
+struct Overloaded : Cases... {  // NOLINT(misc-multiple-inheritance): inheriting each lambda is the purpose
   using Cases::operator()...;
 };
 

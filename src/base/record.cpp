@@ -22,7 +22,7 @@ NameList::NameList(std::string_view macro_arguments) {
 }
 
 std::optional<std::size_t> index_of(const std::vector<std::string_view>& names, std::string_view name) {
-  const auto found = std::find(names.begin(), names.end(), name);
+  const auto found = std::ranges::find(names, name);
   if (found == names.end()) return std::nullopt;
   return static_cast<std::size_t>(found - names.begin());
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "base/record.hpp"
 
 namespace lanai {
 
@@ -39,10 +40,10 @@ struct Window {
   [[nodiscard]] Seconds overlap(Window other) const {
     return std::max(std::min(end, other.end) - std::max(start, other.start), Seconds{0});
   }
-  // Whether the two intervals overlap.
-  [[nodiscard]] bool meets(Window other) const { return start < other.end && other.start < end; }
+  [[nodiscard]] bool overlaps(Window other) const { return start < other.end && other.start < end; }
 
   friend bool operator==(Window, Window) = default;
+  LANAI_FIELDS(start, end)
 };
 
 // Exponential backoff: min(first x 2^times, longest).

@@ -43,15 +43,15 @@ Client::~Client() = default;
 
 const Home& Client::home() const { return transport_->home(); }
 
-void Client::disable_timeout() { transport_->be_patient(); }
+void Client::disable_timeout() { transport_->use_longest_timeout(); }
 
 std::string Client::exchange(const ApiPath& path, const std::string& body) {
   return transport_->exchange(path.str(), body);
 }
 
-void Client::print_notices(const Circumstances& circumstances) {
-  if (std::exchange(has_printed_notices_, has_printed_notices_ || !circumstances.notices.empty())) return;
-  for (const auto& notice : circumstances.notices) fmt::print(stderr, "WARNING:  {}\n", notice);
+void Client::print_notices(const AnswerContext& answer_context) {
+  if (std::exchange(has_printed_notices_, has_printed_notices_ || !answer_context.notices.empty())) return;
+  for (const auto& notice : answer_context.notices) fmt::print(stderr, "WARNING:  {}\n", notice);
 }
 
 }  // namespace lanai::commands

@@ -58,12 +58,12 @@ class Client {
   template <typename Report>
   Answer<Report> ask(const ApiPath& path, const std::string& body = "") {
     auto answer = from_json<Answer<Report>>(exchange(path, body));
-    print_notices(answer.circumstances);
+    print_notices(answer.answer_context);
     return answer;
   }
 
  private:
-  void print_notices(const Circumstances& circumstances);
+  void print_notices(const AnswerContext& answer_context);
 
   Format format_ = Format::text;
   std::unique_ptr<HttpTransport> transport_;

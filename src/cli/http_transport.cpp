@@ -11,11 +11,11 @@
 #include "base/os/deadline_call.hpp"
 #include "base/os/host.hpp"
 #include "base/os/munge.hpp"
+#include "base/os/socket.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "config/loader.hpp"
 #include "protocol/control_report.hpp"
-#include "base/os/socket.hpp"
 
 namespace lanai {
 namespace {

@@ -28,7 +28,7 @@ class HttpTransport {
   // requests), it retries until CLIENTTIMEOUT. Throws Error for any other status than 200.
   std::string exchange(const std::string& target, const std::string& body);
   // Replaces CLIENTTIMEOUT with the longest wait, 24 hours.
-  void be_patient() { config_.client_timeout = forever; }
+  void use_longest_timeout() { config_.client_timeout = forever; }
   [[nodiscard]] const Home& home() const { return home_; }
 
  private:

@@ -55,7 +55,7 @@ struct Config {
   std::int64_t node_poll_frequency = 0;     // nodes are read on every Nth poll; 0 for every poll
   Seconds aggregation_time{0};              // JOBAGGREGATIONTIME
   std::unordered_set<Name> accepted_rules;  // ACCEPTUNAPPLIED
-  AmConfig bank;                            // the allocation manager
+  AmConfig allocation_manager;              // the allocation manager
 
   // The order in which jobs start, and what is done to running jobs.
   PriorityConfig priority;

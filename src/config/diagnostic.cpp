@@ -27,7 +27,7 @@ bool has_errors(const Diagnostics& diagnostics) {
   return std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) > 0;
 }
 
-void warn_or_refuse(const Diagnostics& diagnostics, const Path& file) {
+void print_warnings_or_throw(const Diagnostics& diagnostics, const Path& file) {
   for (const auto& diagnostic : diagnostics) {
     if (diagnostic.severity != Severity::note) fmt::print(stderr, "{}\n", to_string(diagnostic));
   }

@@ -38,6 +38,6 @@ std::string to_string(const Diagnostic& diagnostic);
 bool has_errors(const Diagnostics& diagnostics);
 // Prints the warnings and errors on stderr, and then throws Error if there is any error. For a command that is about to
 // use the configuration in `file`.
-void warn_or_refuse(const Diagnostics& diagnostics, const Path& file);
+void print_warnings_or_throw(const Diagnostics& diagnostics, const Path& file);
 
 }  // namespace lanai

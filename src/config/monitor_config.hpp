@@ -43,14 +43,14 @@ struct ArchiveConfig {
 // The HTTP listener for the dashboard and /metrics.
 struct WebConfig {
   std::string address;
-  std::uint16_t port = 0;                       // 0 turns the listener off
-  bool job_metrics = false;                     // export metrics for each running job
-  bool node_metrics = false;                    // export metrics for each node
-  bool is_open = false;                         // the dashboard shows everyone all that an ADMIN3 user may see
-  Seconds min_refresh{10};                    // the shortest interval at which a page reloads itself
+  std::uint16_t port = 0;                    // 0 turns the listener off
+  bool job_metrics = false;                  // export metrics for each running job
+  bool node_metrics = false;                 // export metrics for each node
+  bool is_open = false;                      // the dashboard shows everyone all that an ADMIN3 user may see
+  Seconds min_refresh{10};                   // the shortest interval at which a page reloads itself
   Seconds max_zoom = std::chrono::days{14};  // the longest time that one graph spans
-  std::int64_t max_rows = 100'000;             // the maximum rows in an export
-  std::vector<std::string> host_trims;          // prefixes and suffixes to remove from nodes' names on a page
+  std::int64_t max_rows = 100'000;           // the maximum rows in an export
+  std::vector<std::string> host_trims;       // prefixes and suffixes to remove from nodes' names on a page
 };
 
 // One ALERTCFG[name]. After loading, what it left unset has been filled in from ALERTCFG[DEFAULT], and then from its
@@ -84,8 +84,8 @@ struct MonitorConfig {
   ArchiveConfig archive;
   WebConfig web;
   AlertConfig alerts;
-  Seconds perfmon_period{};       // 0 leaves `lanai perfmon` off until a command starts it
-  std::int64_t most_queries = 0;  // the maximum queries in progress at once; 0 for no limit
+  Seconds perfmon_period{};                 // 0 leaves `lanai perfmon` off until a command starts it
+  std::int64_t max_concurrent_queries = 0;  // the maximum queries in progress at once; 0 for no limit
 };
 
 }  // namespace lanai

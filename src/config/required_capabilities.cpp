@@ -7,7 +7,7 @@
 
 namespace lanai {
 
-Diagnostics unmet_needs(const Config& config, const ManagerConfig& manager, Capabilities capabilities) {
+Diagnostics check_capabilities(const Config& config, const ManagerConfig& manager, Capabilities capabilities) {
   Diagnostics found;
   const auto require = [&](JobAction action, const ConfigLocation& rule, std::string_view outcome) {
     const auto capability = capability_for(action);

@@ -11,6 +11,6 @@ namespace lanai {
 struct Config;
 
 // A diagnostic for each line of `config` that needs something beyond the `capabilities` of this resource manager.
-Diagnostics unmet_needs(const Config& config, const ManagerConfig& manager, Capabilities capabilities);
+Diagnostics check_capabilities(const Config& config, const ManagerConfig& manager, Capabilities capabilities);
 
 }  // namespace lanai

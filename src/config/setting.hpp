@@ -39,6 +39,10 @@ struct Setting {
   [[nodiscard]] bool is_secret() const;
   // For a plain parameter: whether it applies to all partitions, and not only to one that its index names.
   [[nodiscard]] bool is_global() const { return index.empty() || index == "0" || index == "ALL" || index == "DEFAULT"; }
+
+  LANAI_FIELDS(name, index, attribute, qualifier, value, label, origin, misspelling, old_name, part, switched_off)
 };
+
+LANAI_ENUM(Setting::Part, whole, soft, hard, on_off)
 
 }  // namespace lanai

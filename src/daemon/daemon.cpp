@@ -69,7 +69,7 @@ class Daemon {
         config_{std::make_shared<const Config>(std::move(loaded.config))},
         log_{open_daemon_log(options, *config_)},
         managers_{make_managers(*config_)},
-        allocation_manager_{make_bank(config_->bank, options.home.folder, &stop_)},
+        allocation_manager_{make_allocation_manager(config_->allocation_manager, options.home.folder, &stop_)},
         store_{database},
         programs_{options.home.folder,
                   [this](const std::string& fault) { log_from_any_thread(LogLevel::warning, fault); }},
@@ -133,7 +133,7 @@ class Daemon {
       const auto wake = [this, place] { events_.post([this, place] { loop_.wake(now(), place); }); };
       made.push_back(earlier != nullptr && earlier->managers[place] == each
                          ? managers_[place]
-                         : make_manager(each, {options_.home.folder, in_test_mode(config), &stop_, wake}));
+                         : make_adapter(each, {options_.home.folder, in_test_mode(config), &stop_, wake}));
     }
     return made;
   }
@@ -183,7 +183,7 @@ class Daemon {
   Monitor::Services monitor_services() {
     return {.log = [this](LogLevel level, std::string_view message) { log_from_any_thread(level, message); },
             .run = [this](ProgramCall call) { programs_.run(std::move(call)); },
-            .runs_taken = [this](std::int64_t number) { store_.release_runs(number); },
+            .runs_copied = [this](std::int64_t number) { store_.release_runs(number); },
             .audit_records_expired = [this](std::int64_t number) { store_.release_audit_records(number); }};
   }
 
@@ -235,7 +235,7 @@ class Daemon {
 
   [[nodiscard]] StateUpdate inherit(const migrate::MauiState& maui_state, const Snapshot& cluster,
                                     const SchedulerState& state, Instant at) const {
-    auto [changes, report] = migrate::inherit(maui_state, cluster, *config_, state, at);
+    auto [changes, report] = migrate::import_state(maui_state, cluster, *config_, state, at);
     changes.controls.emplace(state.controls).took_over = maui_state.saved;
     for (auto& line : report) changes.audit_records.push_back({at, "import", "", std::move(line)});
     return std::move(changes);
@@ -264,8 +264,10 @@ class Daemon {
   }
 
   void send(AmCall call) {
-    callers_.back().post([this, bank = allocation_manager_, call = std::move(call)] {
-      events_.post([this, outcome = perform(*bank, call)]() mutable { loop_.complete(std::move(outcome), now()); });
+    callers_.back().post([this, allocation_manager = allocation_manager_, call = std::move(call)] {
+      events_.post([this, outcome = perform(*allocation_manager, call)]() mutable {
+        loop_.complete(std::move(outcome), now());
+      });
     });
   }
 
@@ -347,12 +349,13 @@ class Daemon {
     auto loaded = load_daemon_config(options_);
     require_reloadable(loaded.config, *config_, options_);
     auto managers = make_managers(loaded.config, config_.get());
-    auto bank = am_settings_of(loaded.config) == am_settings_of(*config_)
-                    ? allocation_manager_
-                    : make_bank(loaded.config.bank, options_.home.folder, &stop_);
+    auto allocation_manager =
+        am_settings_of(loaded.config) == am_settings_of(*config_)
+            ? allocation_manager_
+            : make_allocation_manager(loaded.config.allocation_manager, options_.home.folder, &stop_);
     log_ = open_daemon_log(options_, loaded.config);
     managers_ = std::move(managers);
-    allocation_manager_ = std::move(bank);
+    allocation_manager_ = std::move(allocation_manager);
     for (const auto& setting : config_->in_force) {
       if (setting.origin.file == changeparam_file)
         log_(LogLevel::notice, fmt::format("changeparam {} is undone", setting.origin.setting.view()));
@@ -467,7 +470,7 @@ void run_daemon(const DaemonOptions& options, const std::function<void()>& ready
     maui_lock.emplace(lock_out_maui(options.home, loaded.config));
   }
   require_local_file_system(database.parent_path(), options.home);
-  if (take_back_rescued_state(database))
+  if (recover_rescued_state(database))
     fmt::print(stderr, "{} was missing; the state that the last daemon rescued is taken back\n", database.string());
   require_state_not_lost(database, options);
   if (!options.foreground) {

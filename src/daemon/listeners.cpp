@@ -91,7 +91,7 @@ void Listeners::update_web_listener() {
   const auto place =
       web.port != 0 ? fmt::format("http://{}:{}/", is_v6 ? "[" + web.address + "]" : web.address, web.port) : "";
   if (std::exchange(web_url_, place) != place) web_.reset();
-  if (place.empty()) monitor_.note_web_fault("");
+  if (place.empty()) monitor_.set_web_fault("");
   if (web_ || place.empty()) return;
   auto news = "the dashboard and the metrics are at " + place;
   try {
@@ -100,7 +100,7 @@ void Listeners::update_web_listener() {
   } catch (const Error& error) {
     news = fmt::format("{}; there is no dashboard, and there are no metrics", error.what());
   }
-  monitor_.note_web_fault(web_ ? "" : news);
+  monitor_.set_web_fault(web_ ? "" : news);
   if (std::exchange(last_web_message_, news) != news) log_(web_ ? LogLevel::notice : LogLevel::warning, news);
 }
 

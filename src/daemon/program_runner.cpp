@@ -38,7 +38,7 @@ std::string ProgramRunner::run_now(const ProgramCall& call) const {
   words.insert(words.begin(), std::filesystem::absolute(home_ / call.program).string());
   try {
     const int status = Subprocess{{words}, Subprocess::Streams::null}.wait({SteadyClock::now() + call.timeout, &stop_});
-    return status != 0 ? fmt::format("{} {}", words.front(), describe_ending(status)) : "";
+    return status != 0 ? fmt::format("{} {}", words.front(), describe_exit_status(status)) : "";
   } catch (const Timeout&) {
     return fmt::format("{} was killed, as it had not ended within {} s (PROGRAMTIMEOUT)", words.front(),
                        call.timeout.count());

@@ -61,7 +61,7 @@ LoadedConfig load_daemon_config(const DaemonOptions& options) {
           "the daemon runs only in NORMAL or TEST mode");
   for (const auto& manager : config.managers) {
     try {
-      kind_of(manager);
+      adapter_kind_of(manager);
     } catch (const Error& error) {
       require(false, manager.type.origin, error.what());
     }
@@ -113,7 +113,7 @@ void require_state_not_lost(const Path& database, const DaemonOptions& options) 
   if (has_content(database) ||
       !(has_content(database.string() + "-wal") || has_content(history::file_in(database.parent_path()))))
     return;
-  if (time_written(database))
+  if (modification_time(database))
     throw Error{"{} is empty, though it has been in use\n{}", database.string(), advice_on_damage};
   if (options.fresh_state) return;
   throw Error{
@@ -125,8 +125,8 @@ void require_state_not_lost(const Path& database, const DaemonOptions& options) 
 
 std::optional<migrate::MauiState> find_maui_state(const DaemonOptions& options, const Config& config, Instant since) {
   const auto& home = options.home.folder;
-  auto maui_state = migrate::read_legacy(home / config.checkpoint_file, home / config.statistics_folder, config, since,
-                                         wall_clock_now());
+  auto maui_state = migrate::read_maui_state(home / config.checkpoint_file, home / config.statistics_folder, config,
+                                             since, wall_clock_now());
   if (maui_state && config.mode.value == ServerMode::normal) refuse_if_any(maui_state->lost, options);
   return maui_state;
 }

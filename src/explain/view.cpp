@@ -1,8 +1,8 @@
 #include "explain/view.hpp"
 
+#include "config/config.hpp"
 #include "sched/policy/grants.hpp"
 #include "sched/policy/starts.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -35,7 +35,7 @@ View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config
   if (effect == Effect::made)
     for_each_bypassed(plan_,
                       [&](JobIndex index, std::int64_t count) { bypass_counts_[index] = bypass_count(index) + count; });
-  if (effect >= Effect::put_off) return;
+  if (effect >= Effect::postponed) return;
   for (const auto& [index, intervention] : plan_.interventions) interventions_.emplace(index, &intervention);
 }
 
@@ -176,8 +176,8 @@ void View::find_counted_jobs() const {
   for (const auto& each : plan_.decisions) {
     const auto* over = std::get_if<OverLimit>(&each.verdict);
     if (over == nullptr) continue;
-    if (const auto [entry, is_new] = counted_jobs_.try_emplace(over->meter); is_new)
-      by_credential.emplace(over->meter.who, &*entry);
+    if (const auto [entry, is_new] = counted_jobs_.try_emplace(over->limit_key); is_new)
+      by_credential.emplace(over->limit_key.who, &*entry);
   }
   const auto count = [&](JobIndex index, Scope scope) {
     const auto credentials = granted(index);

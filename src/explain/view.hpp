@@ -26,15 +26,15 @@ class View {
  public:
   // Whether the plan's starts and interventions are carried out. Code compares these values, so their order matters.
   enum class Effect : std::uint8_t {
-    made,      // they are sent to the resource manager
-    supposed,  // not sent, but shown as if they were: `lanai plan` and TEST mode
-    put_off,   // not sent; the pass after the next poll decides again
-    stopped,   // not sent, because an administrator has stopped scheduling
+    made,       // they are sent to the resource manager
+    assumed,    // not sent, but shown as if they were: `lanai plan` and TEST mode
+    postponed,  // not sent; the pass after the next poll decides again
+    stopped,    // not sent, because an administrator has stopped scheduling
   };
 
   // `earlier` is the View that this one replaces, or null. The jobs' bypass counts are carried over from it.
   View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config> config, Plan plan,
-       Effect effect = Effect::supposed, const View* earlier = nullptr);
+       Effect effect = Effect::assumed, const View* earlier = nullptr);
 
   [[nodiscard]] const Snapshot& cluster() const { return *cluster_; }
   [[nodiscard]] const Config& config() const { return *config_; }
@@ -48,7 +48,7 @@ class View {
   // The job's start, or null unless this plan starts the job and that start is shown as made.
   [[nodiscard]] const Starts* start(JobIndex index) const {
     const auto& verdict = decision(index).verdict;
-    return effect_ < Effect::put_off && is_start_made(verdict) ? std::get_if<Starts>(&verdict) : nullptr;
+    return effect_ < Effect::postponed && is_start_made(verdict) ? std::get_if<Starts>(&verdict) : nullptr;
   }
   [[nodiscard]] bool is_stopped() const { return effect_ == Effect::stopped; }
   // What Lanai stores about the job (holds, deferral, ...), or an empty record if nothing.

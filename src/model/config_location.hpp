@@ -4,14 +4,14 @@
 
 #include <optional>
 
-#include "base/record.hpp"
 #include "base/name.hpp"
+#include "base/record.hpp"
 
 namespace lanai {
 
 struct ConfigLocation {
   Name setting;  // the setting as written: "USERCFG[alice] MAXJOB=2,4"
-  Name file;  // empty if the setting is the resource manager's; `setting` then begins with that product's name
+  Name file;     // empty if the setting is the resource manager's; `setting` then begins with that product's name
   int line = 0;  // from 1; 0 if there is no line
 
   LANAI_FIELDS(setting, file, line)

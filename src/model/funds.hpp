@@ -101,21 +101,21 @@ struct Funding {
 
 // An update to Funds. An entry whose value is nullopt removes that key.
 struct FundChanges {
-  std::vector<std::pair<std::string, std::optional<Lien>>> earmarks;
+  std::vector<std::pair<std::string, std::optional<Lien>>> liens;
   std::vector<std::pair<std::int64_t, std::optional<PendingTransaction>>> outbox;
 
-  [[nodiscard]] bool empty() const { return earmarks.empty() && outbox.empty(); }
+  [[nodiscard]] bool empty() const { return liens.empty() && outbox.empty(); }
 };
 
 struct Funds {
-  std::map<std::string, Lien> earmarks;               // by the job's full id
+  std::map<std::string, Lien> liens;                  // by the job's full id
   std::map<std::int64_t, PendingTransaction> outbox;  // by sequence number, which is the order of sending
 
   void apply(const FundChanges& changes) {
     const auto put_all = [](auto& map, const auto& entries) {
       for (const auto& [key, value] : entries) value ? void(map.insert_or_assign(key, *value)) : void(map.erase(key));
     };
-    put_all(earmarks, changes.earmarks);
+    put_all(liens, changes.liens);
     put_all(outbox, changes.outbox);
   }
 };

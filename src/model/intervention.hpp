@@ -30,7 +30,7 @@ struct Intervention {
   };
   enum class Progress : std::uint8_t { sent = 0, done = 1, failed = 2 };
 
-  JobAction act = JobAction::requeue;
+  JobAction action = JobAction::requeue;
   Cause cause = Cause::preemption;  // for JobAction::resume, the cause of the suspension
   Instant at;
   std::string subject;           // the preemptor, the resource, the node, or who gave the command
@@ -42,13 +42,13 @@ struct Intervention {
   std::int64_t failures = 0;  // consecutive attempts that failed
   std::string refusal;        // the resource manager's message about the last failure
 
-  LANAI_FIELDS(LANAI_AS(act, "act"), cause, at, subject, limit, measured, rule, start_count, progress, failures,
+  LANAI_FIELDS(LANAI_AS(action, "act"), cause, at, subject, limit, measured, rule, start_count, progress, failures,
                refusal)
 
   [[nodiscard]] bool is_pending() const { return progress == Progress::sent; }
   // For a suspended job: whether Lanai suspended it. That includes the time while Lanai is trying to resume it.
   [[nodiscard]] bool explains_suspension() const {
-    return act == (progress == Progress::done ? JobAction::suspend : JobAction::resume);
+    return action == (progress == Progress::done ? JobAction::suspend : JobAction::resume);
   }
   friend bool operator==(const Intervention&, const Intervention&) = default;
 };

@@ -20,18 +20,19 @@ namespace lanai {
 enum class JobState : std::uint8_t {
   queued,        // the only state that may be started
   held,          // by qhold, a dependency or an array's slot limit
-  timed,  // waiting for its earliest start time
+  timed,         // waiting for its earliest start time
   staging,       // being moved, or waiting for files
   routing,       // in a queue that runs nothing
-  stranded,  // was queued at the last poll of a resource manager that no longer answers, while others do
+  stranded,      // was queued at the last poll of a resource manager that no longer answers, while others do
   array_parent,  // stands for the array's jobs, and never runs itself
-  launching,  // has been allocated nodes, on which it is not yet running
+  launching,     // has been allocated nodes, on which it is not yet running
   running,
   suspended,
   exiting,  // still holds its nodes
   finished,
 };
-LANAI_ENUM(JobState, queued, held, timed, staging, routing, stranded, LANAI_AS(array_parent, "array"), launching, running, suspended, exiting, finished)
+LANAI_ENUM(JobState, queued, held, timed, staging, routing, stranded, LANAI_AS(array_parent, "array"), launching,
+           running, suspended, exiting, finished)
 
 constexpr bool is_waiting(JobState state) { return state < JobState::launching; }
 constexpr bool holds_nodes(JobState state) { return !is_waiting(state) && state != JobState::finished; }
@@ -39,8 +40,8 @@ constexpr bool holds_procs(JobState state) { return holds_nodes(state) && state 
 
 // A condition on another job that must be met before this job may start.
 struct Dependency {
-  std::string kind;  // the resource manager's word: afterok, afterany, ...
-  std::string job;  // the other job's id
+  std::string kind;           // the resource manager's word: afterok, afterany, ...
+  std::string job;            // the other job's id
   bool met_by_start = false;  // true: met when the other job starts; false: when it ends
 
   LANAI_FIELDS(kind, job, met_by_start)
@@ -53,9 +54,9 @@ struct ManagerHolds {
   bool user = false;
   bool operators = false;
   bool system = false;
-  bool array_slot = false;  // the job's array is at its limit of running jobs
+  bool array_slot = false;        // the job's array is at its limit of running jobs
   bool array_unfinished = false;  // the resource manager is still creating the array
-  Name other;  // any other hold, as a clause to follow "held, as": "it is in an error state"
+  Name other;                     // any other hold, as a clause to follow "held, as": "it is in an error state"
 
   LANAI_FIELDS(user, operators, system, array_slot, array_unfinished, other)
 
@@ -90,10 +91,10 @@ struct Job {
   JobState state = JobState::queued;
   Credentials credentials;
   Name submitter;  // differs from the user after qsub -u
-  Name project;  // only if the resource manager has projects as well as accounts
+  Name project;    // only if the resource manager has projects as well as accounts
   Request request;
   std::optional<Seconds> walltime;  // as requested; nullopt if the job requests none
-  Instant created;  // tells this job from an older one that had the same id
+  Instant created;                  // tells this job from an older one that had the same id
   Instant submitted;
   bool never_offered = false;  // the resource manager has held the job back ever since it was submitted
   std::optional<Instant> earliest_start;
@@ -102,19 +103,21 @@ struct Job {
   std::optional<Instant> ended;
   std::vector<Dependency> dependencies;
   ManagerHolds manager_holds;
-  Allocation allocation;  // only while the job holds nodes
-  std::int64_t start_count = 0;  // how often the resource manager has tried to run the job
+  Allocation allocation;                    // only while the job holds nodes
+  std::int64_t start_count = 0;             // how often the resource manager has tried to run the job
   std::optional<std::int64_t> exit_status;  // of its last run; negative if the node could not launch it
   Consumption used;
   std::optional<Seconds> walltime_used;  // as its first node last reported, without suspensions
   bool rerunnable = true;
   bool takes_comments = true;  // false if Lanai cannot set the job's comment and estimated start
-  Name gpu_mode;  // passed back to the resource manager with the start
+  Name gpu_mode;               // passed back to the resource manager with the start
   std::string comment;
   std::vector<std::string> unapplied;  // parts of the request that are read but change nothing
-  std::string unreadable;  // why the adapter could not understand the job; empty if it could
+  std::string unreadable;              // why the adapter could not understand the job; empty if it could
 
-  LANAI_FIELDS(id, name, state, credentials, submitter, project, request, walltime, created, submitted, never_offered, earliest_start, estimated_start, started, ended, dependencies, manager_holds, allocation, start_count, exit_status, used, walltime_used, rerunnable, takes_comments, gpu_mode, comment, unapplied, unreadable)
+  LANAI_FIELDS(id, name, state, credentials, submitter, project, request, walltime, created, submitted, never_offered,
+               earliest_start, estimated_start, started, ended, dependencies, manager_holds, allocation, start_count,
+               exit_status, used, walltime_used, rerunnable, takes_comments, gpu_mode, comment, unapplied, unreadable)
 
   [[nodiscard]] std::string_view short_id() const { return short_job_id(id); }
   [[nodiscard]] Amount procs() const { return allocation.empty() ? request.procs() : procs_of(allocation); }

@@ -17,8 +17,8 @@ enum class Quantity : std::uint8_t {
   nodes,  // as Maui counts them: see Request::fixed_node_count()
   walltime,
   proc_seconds,
-  equivalents,  // processor equivalents: a job's largest share of any resource, expressed in processors
-  resource,  // the one named by Measure::resource
+  equivalents,      // processor equivalents: a job's largest share of any resource, expressed in processors
+  resource,         // the one named by Measure::resource
   requested_nodes,  // as TORQUE counts them, in nodect
 };
 LANAI_ENUM(Quantity, jobs, procs, nodes, walltime, proc_seconds, equivalents, resource, requested_nodes)

@@ -26,7 +26,7 @@ struct ManagerConfig {
   std::string auth_socket;
   std::string suspend_signal = "suspend";
   std::string accounting_folder;  // empty for the resource manager's default
-  std::string node_file;  // this and the next two are saved listings, read in place of a live server
+  std::string node_file;          // this and the next two are saved listings, read in place of a live server
   std::string job_file;
   std::string queue_file;
   std::string program;  // the adapter to run as a child process

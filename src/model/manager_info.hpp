@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/record.hpp"
 #include "base/flag_set.hpp"
+#include "base/record.hpp"
 #include "model/intervention.hpp"
 #include "model/reservation.hpp"
 #include "model/server_rules.hpp"
@@ -20,9 +20,9 @@ enum class Capability : std::uint8_t {
   requeue,
   suspend,  // and resume
   checkpoint,
-  comment,  // sets a job's comment
+  comment,   // sets a job's comment
   estimate,  // shows a job's owner when it is expected to start
-  notify,  // tells the scheduler when there may be new work
+  notify,    // tells the scheduler when there may be new work
 };
 LANAI_ENUM(Capability, requeue, suspend, checkpoint, comment, estimate, notify)
 using Capabilities = FlagSet<Capability>;
@@ -31,8 +31,8 @@ inline std::string_view to_string(Capability capability) { return enum_word(capa
 inline std::vector<std::string> names_of(Capabilities capabilities) { return flag_words(capabilities); }
 
 // The capability that an action needs, or nullopt if every adapter can do it.
-inline std::optional<Capability> capability_for(JobAction act) {
-  switch (act) {
+inline std::optional<Capability> capability_for(JobAction action) {
+  switch (action) {
     case JobAction::requeue: return Capability::requeue;
     case JobAction::suspend:
     case JobAction::resume: return Capability::suspend;
@@ -50,7 +50,7 @@ struct Dialect {
   std::string release_operator = "qrls -h o";
   std::string release_system = "qrls -h s";
   std::string start_queue = "qstart";
-  bool has_qalter = true;  // users can change a waiting job with qalter
+  bool has_qalter = true;     // users can change a waiting job with qalter
   bool dotted_tasks = false;  // its commands write 12[3] as 12.3
 
   LANAI_FIELDS(product, release_user, release_operator, release_system, start_queue, has_qalter, dotted_tasks)
@@ -59,20 +59,20 @@ struct Dialect {
 };
 
 // A reservation made with the resource manager's own command, such as pbs_rsub, for the jobs of one queue.
-struct ManagersReservation {
+struct RmReservation {
   std::string id;
   Window window;
   Name queue;
   Resources task{{resource::procs, 1}};  // what each task in `nodes` reserves
-  std::vector<Holding> nodes;
+  std::vector<ReservedNode> nodes;
   Name owner;  // a user; may be empty
 
-  static ManagersReservation of(const ReservationRecord& record) {
+  static RmReservation of(const ReservationRecord& record) {
     const auto rules = record.rules.value_or(ReservationRules{});
     return {record.key, record.window, rules.access.at(0).credential.name,
-            rules.task, record.held, rules.owner.value_or(Credential{}).name};
+            rules.task, record.held,   rules.owner.value_or(Credential{}).name};
   }
-  [[nodiscard]] ReservationRecord booking(const Dialect& dialect) const {
+  [[nodiscard]] ReservationRecord to_record(const Dialect& dialect) const {
     ReservationRules rules{.name = Name{id},
                            .origin = {Name{"made in " + dialect.product}},
                            .access = {{.credential = {CredentialKind::queue, queue}}},

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/boxed.hpp"
+#include "base/record.hpp"
 #include "model/config_location.hpp"
 #include "model/resources.hpp"
 
@@ -42,14 +42,15 @@ struct Node {
   std::vector<Name> features;
   Name arch;
   Name opsys;
-  bool time_shared = false;  // a time-shared node of PBS, which runs only single-node jobs
+  bool time_shared = false;      // a time-shared node of PBS, which runs only single-node jobs
   Amount unaccounted_procs = 0;  // in use by jobs that the resource manager does not list
-  std::string note;  // an administrator's remark, such as why the node is offline
-  Name manager;  // the tag of its resource manager; see ManagerConfig::tag
+  std::string note;              // an administrator's remark, such as why the node is offline
+  Name manager;                  // the tag of its resource manager; see ManagerConfig::tag
   Boxed<Resources> unaccounted;  // like unaccounted_procs, for the other resources
   Boxed<NodeRules> rules;
 
-  LANAI_FIELDS(name, state, configured, features, arch, opsys, time_shared, unaccounted_procs, note, manager, unaccounted, rules)
+  LANAI_FIELDS(name, state, configured, features, arch, opsys, time_shared, unaccounted_procs, note, manager,
+               unaccounted, rules)
 
   [[nodiscard]] bool in_service() const { return state == NodeState::up || state == NodeState::overloaded; }
 

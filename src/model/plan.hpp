@@ -17,10 +17,10 @@ struct Decision {
   // Takes one alternative of Verdict, and not the variant, so that it is built in place: a pass makes one for each job.
   template <typename Kind>
   Decision(Kind first_verdict, std::int64_t job_priority, Seconds job_eligible_time, Seconds job_walltime,
-           const Credentials& granted, RecordPtr job_record)
+           const Credentials& granted, JobRecordPtr job_record)
       : verdict{first_verdict},
         priority{job_priority},
-        credit{job_eligible_time},
+        eligible_time{job_eligible_time},
         walltime{job_walltime},
         qos{granted.qos},
         account{granted.account},
@@ -29,24 +29,24 @@ struct Decision {
   // Why the job starts or waits. A deferral or hold that follows from the verdict is in `record`.
   Verdict verdict;
   std::int64_t priority;
-  Seconds credit;  // the part of the job's wait that counts for priority
-  Seconds walltime;    // as requested, or the default
-  Seconds expected{};  // the predicted run time; 0 unless the configuration acts on predictions
-  Name qos;            // as granted
-  Name account;  // the job's own, or its user's default
-  RecordPtr record;  // with this pass's changes; null if there is nothing to remember about the job
+  Seconds eligible_time;  // the part of the job's wait that counts for priority
+  Seconds walltime;       // as requested, or the default
+  Seconds expected{};     // the predicted run time; 0 unless the configuration acts on predictions
+  Name qos;               // as granted
+  Name account;           // the job's own, or its user's default
+  JobRecordPtr record;    // with this pass's changes; null if there is nothing to remember about the job
 };
 
 struct Plan {
   Instant now;
-  Seconds wait_bound = forever;  // under BACKFILLPOLICY ADAPTIVE, the eligible time after which a job is overdue
-  std::vector<Decision> decisions;  // one for each job of the Snapshot, in its order
-  std::vector<JobIndex> queue;      // the waiting jobs, highest priority first
-  std::vector<JobIndex> starts;     // in the order they were chosen
+  Seconds wait_bound = forever;      // under BACKFILLPOLICY ADAPTIVE, the eligible time after which a job is overdue
+  std::vector<Decision> decisions;   // one for each job of the Snapshot, in its order
+  std::vector<JobIndex> queue;       // the waiting jobs, highest priority first
+  std::vector<JobIndex> starts;      // in the order they were chosen
   std::vector<JobIndex> preemptors;  // the jobs for which others are being preempted
   std::vector<std::pair<JobIndex, Intervention>> interventions;
   std::shared_ptr<const Reservations> reservations;  // standing and administrative
-  std::vector<ShareStanding> shares;  // fairshare, for the credentials that have a target
+  std::vector<ShareStanding> shares;                 // fairshare, for the credentials that have a target
   NodeRecords troubled_nodes;  // nodes on which starts have failed, or that are busy without a job
   StateUpdate changes;
   std::optional<Instant> next_change;  // when time alone will next alter a verdict

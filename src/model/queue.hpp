@@ -23,9 +23,10 @@ struct Queue {
   std::optional<Sourced<Amount>> max_procs_per_job;
   std::vector<Name> features;  // required of every node that its jobs use
   std::vector<Name> hosts;     // the nodes that serve it; empty for all
-  Name manager;  // the tag of its resource manager; see ManagerConfig::tag
+  Name manager;                // the tag of its resource manager; see ManagerConfig::tag
 
-  LANAI_FIELDS(name, started, priority, max_jobs, max_jobs_per_user, max_nodes_per_job, max_procs_per_job, features, hosts, manager)
+  LANAI_FIELDS(name, started, priority, max_jobs, max_jobs_per_user, max_nodes_per_job, max_procs_per_job, features,
+               hosts, manager)
 
   friend bool operator==(const Queue&, const Queue&) = default;
 };

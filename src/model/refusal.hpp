@@ -11,9 +11,9 @@ namespace lanai {
 
 struct Refusal {
   enum class Blame : std::uint8_t {
-    race,  // the job or a node changed after the last poll
+    race,    // the job or a node changed after the last poll
     server,  // a fault that has nothing to do with the nodes
-    nodes,  // one of the job's nodes may be at fault
+    nodes,   // one of the job's nodes may be at fault
     rule,    // a quota or the like, which is never counted against the job
   };
 

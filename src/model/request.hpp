@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/boxed.hpp"
+#include "base/record.hpp"
 #include "model/job_constraints.hpp"
 
 namespace lanai {
@@ -30,8 +30,8 @@ struct TaskGroup {
   std::vector<Name> features;
   Amount max_per_node = 0;  // tasks; 0 for no bound
   Amount least_memory = 0;  // the memory that a node must have installed, in bytes
-  bool leads = false;  // a single task, split off from the next group because the job's first node needs more
-  bool by_node = false;  // requested as a number of nodes, which JOBNODEMATCHPOLICY can take literally
+  bool leads = false;       // a single task, split off from the next group because the job's first node needs more
+  bool by_node = false;     // requested as a number of nodes, which JOBNODEMATCHPOLICY can take literally
   bool whole_node = false;  // each task has a node to itself, with all of its processors
 
   LANAI_FIELDS(count, each, host, features, max_per_node, least_memory, leads, by_node, whole_node)
@@ -54,7 +54,8 @@ struct Request {
   Flags flags;
   Boxed<JobConstraints> constraints;
 
-  LANAI_FIELDS(groups, arch, opsys, exclusive, separate_nodes, single_node, needs_reservation, reservation, flags, LANAI_AS(constraints, "wishes"))
+  LANAI_FIELDS(groups, arch, opsys, exclusive, separate_nodes, single_node, needs_reservation, reservation, flags,
+               LANAI_AS(constraints, "wishes"))
 
   // The sum over all tasks. It saturates rather than overflow.
   [[nodiscard]] Amount total(Name resource) const;

@@ -80,13 +80,13 @@ struct ReservationRules {
 inline ConfigLocation made_by_setres(Name how) { return {how, Name{"setres"}}; }
 
 // The tasks that a reservation holds on one node.
-struct Holding {
+struct ReservedNode {
   Name node;
   Amount tasks = 1;
 
   LANAI_FIELDS(node, tasks)
 
-  friend bool operator==(const Holding&, const Holding&) = default;
+  friend bool operator==(const ReservedNode&, const ReservedNode&) = default;
 };
 
 // What must be remembered of an administrative reservation, or of one period of a standing one.
@@ -94,7 +94,7 @@ struct ReservationRecord {
   std::string key;  // maint.0, or a standing reservation's name
   Window window;
   std::optional<ReservationRules> rules;  // nullopt for a standing reservation, whose rules are in the Config
-  std::vector<Holding> held;
+  std::vector<ReservedNode> held;
   std::string used_by;    // for ReservationFlag::single_use, the job that began the use; else empty
   bool released = false;  // a standing reservation has been released for this period
 
@@ -110,12 +110,12 @@ struct Reservation {
   bool standing = false;
   Window window;
   ReservationRules rules;
-  std::vector<Holding> nodes;
+  std::vector<ReservedNode> nodes;
 
   // Whether it reserves whole nodes.
   [[nodiscard]] bool is_whole() const { return rules.task.empty(); }
   // Whether the resource manager's own command made it.
-  [[nodiscard]] bool is_managers() const {
+  [[nodiscard]] bool is_made_by_rm() const {
     return !standing && rules.origin.file.empty() && !rules.origin.setting.empty();
   }
   [[nodiscard]] bool is_permanent() const { return standing && window.end == end_of_time; }

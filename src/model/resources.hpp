@@ -8,8 +8,8 @@
 #include <limits>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/name.hpp"
+#include "base/record.hpp"
 
 namespace lanai {
 

@@ -13,8 +13,8 @@ namespace lanai {
 // Every poll reports the request again until it has been answered or carried out.
 struct RmRequest {
   enum class Kind : std::uint8_t {
-    run,  // start this job now
-    resume,  // resume this suspended job; takes no reply
+    run,      // start this job now
+    resume,   // resume this suspended job; takes no reply
     reserve,  // find nodes for a new reservation
   };
 
@@ -25,7 +25,7 @@ struct RmRequest {
 LANAI_ENUM(RmRequest::Kind, run, resume, reserve)
 
 struct RmReply {
-  std::string denial;  // why the request is refused; empty if it is granted
+  std::string denial;     // why the request is refused; empty if it is granted
   Allocation allocation;  // the nodes that are granted
 };
 

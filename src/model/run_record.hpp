@@ -24,19 +24,20 @@ struct RunRecord {
   Instant submitted;
   Instant started;
   Instant ended;
-  Seconds walltime{};  // as requested, or the default
+  Seconds walltime{};   // as requested, or the default
   Seconds suspended{};  // in total
   std::int64_t procs = 0;
-  double speed = 1;  // the mean speed factor of its nodes
-  std::string nodes;  // separated by blanks
+  double speed = 1;               // the mean speed factor of its nodes
+  std::string nodes;              // separated by blanks
   std::int64_t memory_asked = 0;  // this and memory_used are in bytes
   std::int64_t memory_used = 0;
   std::optional<Seconds> cpu_time;
   std::optional<std::int64_t> exit_status;
   std::string outcome;  // completed, removed or requeued
-  std::string remark;  // what the scheduler did to the job, if anything
+  std::string remark;   // what the scheduler did to the job, if anything
 
-  LANAI_FIELDS(job, name, user, group, account, queue, qos, project, submitted, started, ended, walltime, suspended, procs, speed, nodes, memory_asked, memory_used, cpu_time, exit_status, outcome, remark)
+  LANAI_FIELDS(job, name, user, group, account, queue, qos, project, submitted, started, ended, walltime, suspended,
+               procs, speed, nodes, memory_asked, memory_used, cpu_time, exit_status, outcome, remark)
 
   [[nodiscard]] bool was_requeued() const { return outcome == "requeued"; }
   friend bool operator==(const RunRecord&, const RunRecord&) = default;

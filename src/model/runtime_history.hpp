@@ -8,25 +8,25 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/name.hpp"
+#include "base/record.hpp"
 #include "base/time.hpp"
 
 namespace lanai {
 
 // The features by which a job is compared with earlier ones.
-struct Traits {
+struct JobTraits {
   Seconds walltime{};
   std::int64_t procs = 0;
   std::int64_t name = 0;  // a hash of the letters in the job's name, so that run17 is like run18
 
   LANAI_FIELDS(walltime, procs, name)
 
-  friend bool operator==(const Traits&, const Traits&) = default;
+  friend bool operator==(const JobTraits&, const JobTraits&) = default;
 };
 
 struct PastRun {
-  Traits traits;
+  JobTraits traits;
   Seconds run{};  // how long the job ran
 
   LANAI_FIELDS(traits, run)
@@ -35,7 +35,7 @@ struct PastRun {
 };
 
 // A weighted mean. A run's weight is its work (processors x seconds), and older weights decay.
-struct WorkMean {
+struct WeightedMean {
   double work = 0;  // the sum of the weights
   double mean = 0;
 
@@ -46,13 +46,13 @@ struct WorkMean {
     work = (work * kept) + more_work;
     mean += (value - mean) * more_work / work;
   }
-  friend bool operator==(const WorkMean&, const WorkMean&) = default;
+  friend bool operator==(const WeightedMean&, const WeightedMean&) = default;
 };
 
 // One user's history.
 struct RuntimeHistory {
   std::vector<PastRun> runs;  // the latest first
-  WorkMean surprise;  // of log(actual run time / the run time that the earlier runs suggested)
+  WeightedMean surprise;      // of log(actual run time / the run time that the earlier runs suggested)
 
   LANAI_FIELDS(runs, surprise)
 
@@ -62,7 +62,7 @@ using RuntimeHistoryPtr = std::shared_ptr<const RuntimeHistory>;
 
 // The history of all users together.
 struct SiteRuntimeHistory {
-  WorkMean run;  // the mean run time, in seconds
+  WeightedMean run;  // the mean run time, in seconds
   Instant last_end;  // of the latest run; the weights decay with the time since then
 
   LANAI_FIELDS(run, last_end)

@@ -28,7 +28,7 @@ JobRecord& RecordDraft::edit() {
   return *copy_;
 }
 
-void RecordDraft::save_copy_to(RecordPtr& kept) {
+void RecordDraft::save_copy_to(JobRecordPtr& kept) {
   if (copy_->blank()) {
     kept.reset();
   } else if (!kept || *copy_ != *kept) {
@@ -55,15 +55,15 @@ void SchedulerState::apply(const StateUpdate& changes) {
   if (changes.controls) controls = *changes.controls;
   funds.apply(changes.funds);
   runtime_histories.apply(changes.runtime_histories);
-  for (const auto& [who, totals] : changes.tallies) {
+  for (const auto& [who, totals] : changes.job_statistics) {
     if (totals.jobs > 0) {
-      tallies.insert_or_assign(who, totals);
+      job_statistics.insert_or_assign(who, totals);
     } else {
-      tallies.erase(who);
+      job_statistics.erase(who);
     }
   }
-  if (changes.lines_written) unwritten.clear();
-  unwritten.insert(unwritten.end(), changes.lines.begin(), changes.lines.end());
+  if (changes.lines_written) unwritten_lines.clear();
+  unwritten_lines.insert(unwritten_lines.end(), changes.lines.begin(), changes.lines.end());
 }
 
 }  // namespace lanai

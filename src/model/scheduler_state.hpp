@@ -12,8 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/record.hpp"
 #include "base/boxed.hpp"
+#include "base/record.hpp"
 #include "base/time.hpp"
 #include "model/funds.hpp"
 #include "model/intervention.hpp"
@@ -26,7 +26,7 @@
 namespace lanai {
 
 // Why a job was deferred or given a batch hold. The words are Maui's, and are stored, so they never change.
-enum class Reason : std::uint8_t {
+enum class HoldReason : std::uint8_t {
   no_resources,
   system_limits_exceeded,
   policy_violation,
@@ -37,16 +37,20 @@ enum class Reason : std::uint8_t {
   bank_failure,
   no_funds,
 };
-LANAI_ENUM(Reason, LANAI_AS(no_resources, "NoResources"), LANAI_AS(system_limits_exceeded, "SystemLimitsExceeded"), LANAI_AS(policy_violation, "PolicyViolation"), LANAI_AS(rm_failure, "RMFailure"), LANAI_AS(qos_access, "QOSAccess"), LANAI_AS(cred_access, "CredAccess"), LANAI_AS(invalid_request, "InvalidRequest"), LANAI_AS(bank_failure, "BankFailure"), LANAI_AS(no_funds, "CannotDebitAccount"))
+LANAI_ENUM(HoldReason, LANAI_AS(no_resources, "NoResources"), LANAI_AS(system_limits_exceeded, "SystemLimitsExceeded"),
+           LANAI_AS(policy_violation, "PolicyViolation"), LANAI_AS(rm_failure, "RMFailure"),
+           LANAI_AS(qos_access, "QOSAccess"), LANAI_AS(cred_access, "CredAccess"),
+           LANAI_AS(invalid_request, "InvalidRequest"), LANAI_AS(bank_failure, "BankFailure"),
+           LANAI_AS(no_funds, "CannotDebitAccount"))
 
-inline std::string_view to_string(Reason reason) { return enum_word(reason); }
-inline std::optional<Reason> reason_from_string(std::string_view word) { return enum_from_word<Reason>(word); }
+inline std::string_view to_string(HoldReason reason) { return enum_word(reason); }
+inline std::optional<HoldReason> reason_from_string(std::string_view word) { return enum_from_word<HoldReason>(word); }
 
 // One of Lanai's own holds on a job.
 struct Hold {
   Instant since;
-  Name by;  // the user who placed it; empty if the scheduler did
-  std::optional<Reason> reason;  // only if the scheduler placed it
+  Name by;                           // the user who placed it; empty if the scheduler did
+  std::optional<HoldReason> reason;  // only if the scheduler placed it
 
   LANAI_FIELDS(since, by, reason)
 
@@ -55,7 +59,7 @@ struct Hold {
 
 // A temporary hold that the scheduler places on a job that it cannot run.
 struct Deferral {
-  Reason reason = Reason::no_resources;
+  HoldReason reason = HoldReason::no_resources;
   Instant since;
   Instant until;
 
@@ -66,7 +70,7 @@ struct Deferral {
 
 // A stopwatch for time that must not be counted. It changes only when it starts or stops, so it is rarely stored.
 struct Pause {
-  Seconds past{};  // the total of the pauses that have ended
+  Seconds past{};                // the total of the pauses that have ended
   std::optional<Instant> since;  // the start of the current pause; nullopt if there is none
 
   LANAI_FIELDS(past, since)
@@ -112,16 +116,16 @@ struct StartRecord {
 };
 
 // A job's consecutive failed starts.
-struct Failures {
+struct StartFailures {
   std::int64_t count = 0;
   std::int64_t races = 0;  // consecutive refusals with Refusal::Blame::race; the first few are not counted as failures
   Instant last;
-  std::string message;  // of the last failure
+  std::string message;      // of the last failure
   std::vector<Name> nodes;  // of all the failed starts
 
   LANAI_FIELDS(count, races, last, message, nodes)
 
-  friend bool operator==(const Failures&, const Failures&) = default;
+  friend bool operator==(const StartFailures&, const StartFailures&) = default;
 };
 
 // The start time and the nodes that are reserved for a waiting job.
@@ -141,32 +145,34 @@ struct JobRecord {
   std::optional<Hold> system_hold;
   std::optional<Hold> batch_hold;
   std::optional<Deferral> deferral;
-  std::int64_t defer_count = 0;  // above DEFERCOUNT, the job gets a batch hold
+  std::int64_t defer_count = 0;         // above DEFERCOUNT, the job gets a batch hold
   std::optional<Instant> last_counted;  // when defer_count last rose; it rises at most once per DEFERTIME
-  std::optional<Instant> released;  // when an administrator last ended a deferral or batch hold
+  std::optional<Instant> released;      // when an administrator last ended a deferral or batch hold
   // A fingerprint of the job when an administrator released the hold for its size, shape or user. The job is exempt
   // from that check while the fingerprint matches.
   std::string admitted_as;
   Name forgone_qos;  // a QOS that the job was denied and deferred for; it then runs with the default QOS
-  Pause pause;  // the part of the job's wait that is not eligible time
+  Pause pause;       // the part of the job's wait that is not eligible time
   std::optional<SystemPriority> system_priority;
   std::optional<ChosenQos> chosen_qos;
   std::int64_t bypasses = 0;  // how often backfill passed the job; counted only if the configuration acts on it
   std::optional<StartRecord> start;
-  Failures failures;
+  StartFailures failures;
   std::optional<JobReservation> reservation;
   std::optional<Instant> missing_since;  // since when the resource manager has not listed the job
-  bool has_claim = false;  // other jobs are being preempted for this one, on the nodes of its reservation
+  bool has_claim = false;                // other jobs are being preempted for this one, on the nodes of its reservation
   std::optional<Intervention> intervention;  // the latest
-  Pause suspension;  // how long the current run has been suspended
-  std::optional<Instant> overusing_since;  // since when it has used more resources than it requested
-  std::optional<Instant> node_down_since;  // since when one of its nodes has been down
+  Pause suspension;                          // how long the current run has been suspended
+  std::optional<Instant> overusing_since;    // since when it has used more resources than it requested
+  std::optional<Instant> node_down_since;    // since when one of its nodes has been down
   Boxed<Funding> funding;
   // How much of the current run passed unmeasured while the daemon was down. It is not held against the job, because
   // the clock may have been set in that time.
   Seconds unwatched{};
 
-  LANAI_FIELDS(created, user_hold, system_hold, batch_hold, deferral, defer_count, last_counted, released, admitted_as, forgone_qos, pause, system_priority, chosen_qos, bypasses, start, failures, reservation, missing_since, has_claim, intervention, suspension, overusing_since, node_down_since, funding, unwatched)
+  LANAI_FIELDS(created, user_hold, system_hold, batch_hold, deferral, defer_count, last_counted, released, admitted_as,
+               forgone_qos, pause, system_priority, chosen_qos, bypasses, start, failures, reservation, missing_since,
+               has_claim, intervention, suspension, overusing_since, node_down_since, funding, unwatched)
 
   [[nodiscard]] bool held() const { return user_hold || system_hold || batch_hold; }
   [[nodiscard]] bool keeps_reservation() const { return reservation && !reservation->allocation.empty(); }
@@ -188,7 +194,7 @@ struct NodeRecord {
   Instant last_failure;
   std::string message;
   std::int64_t rounds = 0;  // how often a different user's start has failed next, since a start last succeeded
-  Instant avoided_until;  // the scheduler starts no job on the node before then
+  Instant avoided_until;    // the scheduler starts no job on the node before then
   // Since when the resource manager or the load has closed the node though it has no job.
   std::optional<Instant> busy_since;
 
@@ -197,13 +203,13 @@ struct NodeRecord {
   friend bool operator==(const NodeRecord&, const NodeRecord&) = default;
 };
 
-using RecordPtr = std::shared_ptr<const JobRecord>;
+using JobRecordPtr = std::shared_ptr<const JobRecord>;
 using NodeRecords = std::map<Name, NodeRecord>;
 
 // A copy-on-write view of a job's record. It must not outlive the record that it was made from.
 class RecordDraft {
  public:
-  RecordDraft(const RecordPtr& stored, const Job& job) : RecordDraft{stored ? *stored : none, job.created} {}
+  RecordDraft(const JobRecordPtr& stored, const Job& job) : RecordDraft{stored ? *stored : none, job.created} {}
   RecordDraft(const JobRecord& stored, Instant created) : record_{&stored}, created_{created} {}
 
   const JobRecord& operator*() const { return *record_; }
@@ -212,13 +218,13 @@ class RecordDraft {
   [[nodiscard]] bool is_edited() const { return copy_ != nullptr; }
   // Stores the edits in `kept`, which stays the same object unless the record really differs. A blank record becomes
   // null.
-  void save_to(RecordPtr& kept) {
+  void save_to(JobRecordPtr& kept) {
     if (is_edited()) save_copy_to(kept);
   }
 
  private:
   static const JobRecord none;
-  void save_copy_to(RecordPtr& kept);
+  void save_copy_to(JobRecordPtr& kept);
 
   const JobRecord* record_;
   Instant created_;
@@ -242,7 +248,7 @@ struct JobKey {
 };
 
 // State that concerns the scheduler as a whole.
-struct Controls {
+struct SchedulerControls {
   Window stopped;  // the period in which the scheduler starts no job and enforces no limit
   Name stopped_by;
   Instant counted_since;  // when the job statistics were last reset
@@ -251,7 +257,7 @@ struct Controls {
   LANAI_FIELDS(stopped, stopped_by, counted_since, took_over)
 
   [[nodiscard]] bool is_stopped(Instant now) const { return now < stopped.end; }
-  friend bool operator==(const Controls&, const Controls&) = default;
+  friend bool operator==(const SchedulerControls&, const SchedulerControls&) = default;
 };
 
 // An entry of the audit log: a change that a user or the scheduler made.
@@ -268,40 +274,40 @@ struct AuditRecord {
 
 // One atomic step from a version of the SchedulerState to the next. What is empty or nullopt does not change.
 struct StateUpdate {
-  std::vector<std::pair<std::string, RecordPtr>> jobs;    // null removes the record
-  std::optional<NodeRecords> nodes;  // replaces all the records; there are few
-  std::optional<ReservationRecords> reservation_records;  // replaces all the records
-  std::optional<AccountChanges> accounts;
-  std::optional<Controls> controls;
+  std::vector<std::pair<std::string, JobRecordPtr>> jobs;  // null removes the record
+  std::optional<NodeRecords> nodes;                        // replaces all the records; there are few
+  std::optional<ReservationRecords> reservation_records;   // replaces all the records
+  std::optional<UsageChanges> accounts;
+  std::optional<SchedulerControls> controls;
   FundChanges funds;
   RuntimeHistories runtime_histories;
-  JobStatisticsByCredential tallies;  // each replaces its credential's totals; one with no jobs removes them
-  bool lines_written = false;  // the statistics file has all the pending lines, so they are dropped
-  std::vector<StatisticsLine> lines;  // appended to the pending lines of the statistics file
-  std::vector<AuditRecord> audit_records;  // appended to the store; not kept in the SchedulerState
-  std::vector<RunRecord> runs;  // kept in the store until the history has them; not in the SchedulerState
+  JobStatisticsByCredential job_statistics;  // each replaces its credential's totals; one with no jobs removes them
+  bool lines_written = false;                // the statistics file has all the pending lines, so they are dropped
+  std::vector<StatisticsLine> lines;         // appended to the pending lines of the statistics file
+  std::vector<AuditRecord> audit_records;    // appended to the store; not kept in the SchedulerState
+  std::vector<RunRecord> runs;               // kept in the store until the history has them; not in the SchedulerState
 
   void put(std::string id, JobRecord record);
   [[nodiscard]] bool empty() const {
     return jobs.empty() && !nodes && !reservation_records && !accounts && !controls && funds.empty() &&
-           runtime_histories.empty() && tallies.empty() && !lines_written && lines.empty() && audit_records.empty() &&
-           runs.empty();
+           runtime_histories.empty() && job_statistics.empty() && !lines_written && lines.empty() &&
+           audit_records.empty() && runs.empty();
   }
 };
 
 struct SchedulerState {
-  std::unordered_map<std::string, RecordPtr, JobKey::Hash, std::equal_to<>> jobs;  // by full id
+  std::unordered_map<std::string, JobRecordPtr, JobKey::Hash, std::equal_to<>> jobs;  // by full id
   NodeRecords nodes;
   ReservationRecords reservation_records;
-  Accounts accounts;
-  Controls controls;
+  UsageAccounts accounts;
+  SchedulerControls controls;
   Funds funds;
   RuntimeHistories runtime_histories;
-  JobStatisticsByCredential tallies;
-  std::vector<StatisticsLine> unwritten;  // lines that the statistics file does not have yet
+  JobStatisticsByCredential job_statistics;
+  std::vector<StatisticsLine> unwritten_lines;  // lines that the statistics file does not have yet
 
   // The job's record. Null if there is none, or if it is about an older job that had this id.
-  [[nodiscard]] const RecordPtr& find(const JobKey& key, const Instant& created) const {
+  [[nodiscard]] const JobRecordPtr& find(const JobKey& key, const Instant& created) const {
     const auto entry = jobs.find(key);
     return entry != jobs.end() && entry->second->created == created ? entry->second : absent;
   }
@@ -310,7 +316,7 @@ struct SchedulerState {
   void apply(const StateUpdate& changes);
 
  private:
-  static inline const RecordPtr absent;
+  static inline const JobRecordPtr absent;
 };
 
 }  // namespace lanai

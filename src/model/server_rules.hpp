@@ -17,7 +17,7 @@ struct RunLimit {
   enum class Per : std::uint8_t { all, user, group, project };
 
   Per per = Per::all;
-  Name name;  // the user, group or project; empty for the default of those that have no limit of their own
+  Name name;   // the user, group or project; empty for the default of those that have no limit of their own
   Name queue;  // empty for the whole server
   Measure measure;
   Amount most = 0;  // the limit
@@ -44,8 +44,8 @@ struct UnappliedRule {
   // If not empty, only the jobs of this queue.
   Name queue;
   bool only_listed_jobs = false;  // only the jobs whose JobConstraints::subject_to has the rule's name
-  std::optional<Window> period;  // only the jobs that would run at some time in this period
-  std::vector<Name> nodes;  // if not empty, only these nodes; the jobs may still run on others
+  std::optional<Window> period;   // only the jobs that would run at some time in this period
+  std::vector<Name> nodes;        // if not empty, only these nodes; the jobs may still run on others
 
   LANAI_FIELDS(kind, name, origin, queue, only_listed_jobs, period, nodes)
 

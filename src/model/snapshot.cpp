@@ -46,7 +46,7 @@ NodeList::Directory NodeList::with_short_name_of(Name host) const {
   return look_up(by_short_name_, listed_name(host), std::string_view::npos);
 }
 
-const ManagerInfo& Snapshot::management(Name manager) const {
+const ManagerInfo& Snapshot::manager_info(Name manager) const {
   static const ManagerInfo usual;
   const auto found = std::ranges::find(managers_, manager, &ManagerInfo::manager);
   return found != managers_.end() ? *found : usual;

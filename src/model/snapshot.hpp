@@ -77,11 +77,11 @@ class Snapshot {
   // May leave out a resource manager whose information is all defaults.
   [[nodiscard]] const std::vector<ManagerInfo>& managers() const { return managers_; }
   // The information of the resource manager with that tag, or the defaults.
-  [[nodiscard]] const ManagerInfo& management(Name manager) const;
-  [[nodiscard]] const Dialect& dialect(Name manager) const { return management(manager).dialect; }
+  [[nodiscard]] const ManagerInfo& manager_info(Name manager) const;
+  [[nodiscard]] const Dialect& dialect(Name manager) const { return manager_info(manager).dialect; }
   // Whether the job's resource manager hides the job from `user`. The caller must exempt administrators.
   [[nodiscard]] bool hides(const Job& job, std::string_view user) const {
-    return management(job.credentials.manager).rules.hides_others_jobs && job.credentials.user.view() != user &&
+    return manager_info(job.credentials.manager).rules.hides_others_jobs && job.credentials.user.view() != user &&
            job.submitter.view() != user;
   }
   [[nodiscard]] bool hides_jobs() const {

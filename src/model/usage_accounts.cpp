@@ -2,7 +2,7 @@
 
 namespace lanai {
 
-void Accounts::apply(const AccountChanges& changes) {
+void UsageAccounts::apply(const UsageChanges& changes) {
   until = changes.until;
   last_end = changes.last_end;
   for (const auto& [who, slice] : changes.slices) {

@@ -15,8 +15,8 @@ namespace lanai {
 // One credential's usage in one fairshare window. The times are stored, and not the window's number, so that the slice
 // keeps its meaning when FSINTERVAL changes.
 struct UsageSlice {
-  Instant begin;  // of the window
-  Instant end;  // when usage was last added
+  Instant begin;      // of the window
+  Instant end;        // when usage was last added
   double amount = 0;  // in the unit that FSPOLICY selects, such as processor-seconds
 
   LANAI_FIELDS(begin, end, amount)
@@ -35,16 +35,17 @@ struct RunNotes {
   Name arch;
   Name opsys;
   std::string features;  // as [a][b]
-  std::string flags;  // as [a][b]
+  std::string flags;     // as [a][b]
   Name partition;
   Name reservation;
   Instant earliest_start;
-  Seconds credit{};  // the part of the job's wait that counted for priority
+  Seconds eligible_time{};  // the part of the job's wait that counted for priority
   std::int64_t bypasses = 0;
-  std::int64_t name_hash = 0;  // see Traits::name
-  Seconds suggested{};  // the run time that the user's earlier runs suggested; 0 if not known
+  std::int64_t name_hash = 0;  // see JobTraits::name
+  Seconds suggested{};         // the run time that the user's earlier runs suggested; 0 if not known
 
-  LANAI_FIELDS(hosts, nodes_asked, procs_asked, procs_per_node, disk, swap, arch, opsys, features, flags, partition, reservation, earliest_start, LANAI_AS(credit, "credit"), bypasses, name_hash, suggested)
+  LANAI_FIELDS(hosts, nodes_asked, procs_asked, procs_per_node, disk, swap, arch, opsys, features, flags, partition,
+               reservation, earliest_start, LANAI_AS(eligible_time, "credit"), bypasses, name_hash, suggested)
 
   friend bool operator==(const RunNotes&, const RunNotes&) = default;
 };
@@ -64,7 +65,7 @@ struct Run {
   Amount procs = 0;  // including all the processors of the nodes that it has to itself
   Amount memory = 0;
   double equivalents = 0;  // processor equivalents
-  double speed = 1;  // the mean speed factor of its nodes
+  double speed = 1;        // the mean speed factor of its nodes
   bool suspended = false;
   Consumption used;
   Boxed<RunNotes> notes;
@@ -75,15 +76,16 @@ struct Run {
   std::optional<Instant> counted_until;
   bool start_is_estimated = false;  // Lanai started the job, and it went missing before any poll showed it running
 
-  LANAI_FIELDS(credentials, asked_qos, submitted, started, walltime, procs, memory, equivalents, speed, suspended, used, notes, missing_since, counted_until, start_is_estimated)
+  LANAI_FIELDS(credentials, asked_qos, submitted, started, walltime, procs, memory, equivalents, speed, suspended, used,
+               notes, missing_since, counted_until, start_is_estimated)
 
   [[nodiscard]] bool is_counted() const { return missing_since && missing_since == counted_until; }
 
   friend bool operator==(const Run&, const Run&) = default;
 };
 
-// An update to Accounts.
-struct AccountChanges {
+// An update to UsageAccounts.
+struct UsageChanges {
   Instant until;
   Instant last_end;
   // Each replaces the slice with its `begin`; amount 0 removes it.
@@ -93,21 +95,21 @@ struct AccountChanges {
 
 using FairshareUsage = std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash>;  // each list oldest first
 
-struct Accounts {
-  Instant until;  // all usage up to this time has been added
+struct UsageAccounts {
+  Instant until;     // all usage up to this time has been added
   Instant last_end;  // the latest end of any run
   FairshareUsage usage;
   std::unordered_map<std::string, Run> runs;  // by the job's full id
 
-  void apply(const AccountChanges& changes);
+  void apply(const UsageChanges& changes);
 };
 
 // How a credential stands against its fairshare target.
 struct ShareStanding {
   Credential who;
-  double used = 0;  // the sum over the windows of usage x FSDECAY^age
+  double used = 0;     // the sum over the windows of usage x FSDECAY^age
   double percent = 0;  // `used` as a percentage of the whole system's
-  double gap = 0;  // how far below its target the credential is (negative if above); the input to priority
+  double gap = 0;      // how far below its target the credential is (negative if above); the input to priority
 };
 
 }  // namespace lanai

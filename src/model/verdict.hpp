@@ -19,8 +19,8 @@ struct StartSent {};
 
 // The job starts now.
 struct Starts {
-  // What delays the start: a fresh poll of the job's resource manager, or a lien from the allocation manager. The pass leaves this at
-  // `nothing`, and the daemon sets it.
+  // What delays the start: a fresh poll of the job's resource manager, or a lien from the allocation manager. The pass
+  // leaves this at `nothing`, and the daemon sets it.
   enum class Awaits : std::uint8_t { nothing, manager, funds };
 
   Allocation allocation;
@@ -48,13 +48,13 @@ struct AwaitsResumption {
 };
 
 // The job fits the cluster, but too few resources are free now, and it has no reservation.
-struct NoRoom {
+struct NoFreeResources {
   // Why the job has no reservation.
   enum class Cause : std::uint8_t {
-    depth,  // jobs of higher priority have used up RESERVATIONDEPTH
+    depth,          // jobs of higher priority have used up RESERVATIONDEPTH
     unforeseeable,  // no time can be found at which enough resources will be free
-    threshold,  // the job has not reached the threshold for a reservation
-    forbidden,  // its QOS forbids reservations
+    threshold,      // the job has not reached the threshold for a reservation
+    forbidden,      // its QOS forbids reservations
   };
   Cause cause = Cause::depth;
 };
@@ -84,7 +84,7 @@ struct NoPartition {};
 
 // The job would exceed a limit on what a credential has running or waiting: used + wanted > limit.
 struct OverLimit {
-  LimitKey meter;
+  LimitKey limit_key;
   LimitLevel level;
   Amount used, wanted, limit;
   ConfigLocation origin;
@@ -144,11 +144,11 @@ struct AwaitsJob {
   std::size_t dependency;  // an index into Job::dependencies
 };
 
-using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, AwaitsResumption, NoRoom, BehindJob,
-                             BeyondBackfillDepth, NotBackfilled, AwaitsChunk, NeverFits, NeedsReservation, NoPartition,
-                             OverLimit, OverBound, OverShare, SeveralParts, RunsAsOtherUser, QosDenied, StartFailed,
-                             Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob, LacksFunds,
-                             SchedulingOff, RuleNotApplied, NotPreemptible>;
+using Verdict = std::variant<NotWaiting, StartSent, Starts, Reserved, Preempts, AwaitsResumption, NoFreeResources,
+                             BehindJob, BeyondBackfillDepth, NotBackfilled, AwaitsChunk, NeverFits, NeedsReservation,
+                             NoPartition, OverLimit, OverBound, OverShare, SeveralParts, RunsAsOtherUser, QosDenied,
+                             StartFailed, Unreadable, Held, NotOffered, QueueStopped, NegativePriority, AwaitsJob,
+                             LacksFunds, SchedulingOff, RuleNotApplied, NotPreemptible>;
 
 // Whether the verdict is of one of these kinds.
 template <typename... Kinds>
@@ -164,7 +164,7 @@ inline bool is_start_made(const Verdict& verdict) {
 
 // Whether the job waits only for free resources, or for its turn.
 inline bool is_eligible(const Verdict& verdict) {
-  return is<Reserved, NoRoom, BehindJob, BeyondBackfillDepth, NotBackfilled, AwaitsChunk>(verdict);
+  return is<Reserved, NoFreeResources, BehindJob, BeyondBackfillDepth, NotBackfilled, AwaitsChunk>(verdict);
 }
 
 }  // namespace lanai

@@ -26,12 +26,12 @@ struct WhatIfRequest {
 
   bool replaces_config = false;  // `settings` take the place of the whole configuration
   std::vector<ProposedSetting> settings;
-  std::vector<std::string> lines;  // settings to change, written as for changeparam
-  std::string down;  // expressions for the nodes that fail
-  std::string maintenance;  // expressions for the nodes that are reserved for maintenance
+  std::vector<std::string> lines;     // settings to change, written as for changeparam
+  std::string down;                   // expressions for the nodes that fail
+  std::string maintenance;            // expressions for the nodes that are reserved for maintenance
   std::optional<std::int64_t> start;  // of `down` and `maintenance`; null for now
-  std::optional<std::int64_t> end;  // null for no end
-  bool by_expectation = false;  // jobs run for their predicted times, and not for their walltimes
+  std::optional<std::int64_t> end;    // null for no end
+  bool by_expectation = false;        // jobs run for their predicted times, and not for their walltimes
 
   LANAI_FIELDS(replaces_config, settings, lines, down, maintenance, start, end, by_expectation)
 };
@@ -41,7 +41,7 @@ struct MovedJob {
   std::string id;
   std::string user;
   std::int64_t procs = 0;
-  std::optional<std::int64_t> start;  // without the change
+  std::optional<std::int64_t> start;      // without the change
   std::optional<std::int64_t> new_start;  // with the change
   std::int64_t shift = 0;  // new_start - start. If either is null, only a bound, or 0 if the report `is_whole`
 
@@ -51,11 +51,11 @@ struct MovedJob {
 // How the change would move the starts of one user's waiting jobs.
 struct MovedUser {
   std::string user;
-  std::int64_t jobs = 0;  // waiting
+  std::int64_t jobs = 0;    // waiting
   std::int64_t sooner = 0;  // jobs that would start sooner
-  std::int64_t later = 0;  // jobs that would start later
-  std::int64_t never = 0;  // those of the `later` jobs that would never start
-  double mean_shift = 0;  // over all the jobs but those that would never start; positive is later
+  std::int64_t later = 0;   // jobs that would start later
+  std::int64_t never = 0;   // those of the `later` jobs that would never start
+  double mean_shift = 0;    // over all the jobs but those that would never start; positive is later
   std::int64_t worst_shift = 0;
 
   LANAI_FIELDS(user, jobs, sooner, later, never, mean_shift, worst_shift)
@@ -66,7 +66,7 @@ struct InterruptedJob {
   std::string id;
   std::string user;
   std::int64_t at = 0;
-  std::string fate;  // requeued, suspended, checkpointed or cancelled
+  std::string fate;                     // requeued, suspended, checkpointed or cancelled
   std::optional<std::int64_t> restart;  // when it would start again; null if not within the horizon
 
   LANAI_FIELDS(id, user, at, fate, restart)
@@ -74,11 +74,11 @@ struct InterruptedJob {
 
 // Compares two forecasts, one with the change and one without.
 struct WhatIfReport {
-  std::int64_t horizon = 0;  // the time up to which both forecasts were run
-  bool is_whole = false;  // in neither forecast would a job start after the horizon
-  MovedUser all;  // the totals of all users
-  std::vector<MovedUser> users;  // only those with a job that moves, the most delayed first
-  std::vector<MovedJob> jobs;  // only those that move, the most delayed first
+  std::int64_t horizon = 0;                 // the time up to which both forecasts were run
+  bool is_whole = false;                    // in neither forecast would a job start after the horizon
+  MovedUser all;                            // the totals of all users
+  std::vector<MovedUser> users;             // only those with a job that moves, the most delayed first
+  std::vector<MovedJob> jobs;               // only those that move, the most delayed first
   std::vector<InterruptedJob> interrupted;  // only those that would not be interrupted without the change
 
   LANAI_FIELDS(horizon, is_whole, all, users, jobs, interrupted)

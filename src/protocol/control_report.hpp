@@ -21,7 +21,7 @@ struct CancelRequest {
   static constexpr bool may_omit_fields = true;
   std::vector<std::string> jobs;
   std::optional<std::int64_t> at_most;  // cancel only this many; the others come back in JobCommandReport::remaining
-  bool ignore_absent = false;  // a job that is unknown or has finished is not an error
+  bool ignore_absent = false;           // a job that is unknown or has finished is not an error
   LANAI_FIELDS(jobs, at_most, ignore_absent)
 };
 
@@ -50,7 +50,7 @@ struct JobCommandRequest {
 // What became of a command for one job.
 struct JobCommandOutcome {
   std::string id;
-  std::string error;  // empty if the command was carried out
+  std::string error;          // empty if the command was carried out
   Named<std::int64_t> nodes;  // after a start, processors by node
 
   LANAI_FIELDS(id, error, nodes)
@@ -67,9 +67,9 @@ struct ControlRequest {
   static constexpr bool may_omit_fields = true;
 
   std::string action;                      // stop, resume, shutdown, reset-statistics
-  std::optional<std::int64_t> iteration;  // stop at this iteration
+  std::optional<std::int64_t> iteration;   // stop at this iteration
   std::optional<std::int64_t> iterations;  // stop after this many more iterations
-  std::optional<std::int64_t> seconds;  // resume after this long
+  std::optional<std::int64_t> seconds;     // resume after this long
 
   LANAI_FIELDS(action, iteration, iterations, seconds)
 };
@@ -90,10 +90,10 @@ struct ControlResult {
 
 // A rule of the resource manager's that Lanai does not apply.
 struct UnappliedRuleReport {
-  std::string name;     // for ACCEPTUNAPPLIED
-  std::string kind;     // restriction, preference, unknown
-  std::string setting;  // "queue workq has node_group_key = rack"
-  std::string covers;  // the jobs that a restriction covers: "all jobs in queue workq"
+  std::string name;       // for ACCEPTUNAPPLIED
+  std::string kind;       // restriction, preference, unknown
+  std::string setting;    // "queue workq has node_group_key = rack"
+  std::string covers;     // the jobs that a restriction covers: "all jobs in queue workq"
   bool accepted = false;  // ACCEPTUNAPPLIED names the rule
   LANAI_FIELDS(name, kind, setting, covers, accepted)
 
@@ -116,13 +116,13 @@ struct StatusReport {
   bool state_is_saved = false;
   std::int64_t iterations = 0;
   double iteration_seconds = 0;  // how long the last iteration took, apart from the poll
-  Named<std::int64_t> nodes;  // the number in each state
+  Named<std::int64_t> nodes;     // the number in each state
   std::int64_t procs_up = 0;
   std::int64_t procs_active = 0;
   std::int64_t procs_reserved = 0;
-  Named<std::int64_t> jobs;  // the number in each state
+  Named<std::int64_t> jobs;           // the number in each state
   double backlog = 0;                 // processor-seconds of the jobs that are idle or reserved
-  std::int64_t longest_wait = 0;  // in seconds, among the jobs that are idle or reserved
+  std::int64_t longest_wait = 0;      // in seconds, among the jobs that are idle or reserved
   std::int64_t reservations = 0;      // standing and administrative
   std::vector<std::string> problems;  // empty while all is well
   std::vector<UnappliedRuleReport> unapplied_rules;
@@ -146,27 +146,28 @@ struct ManagerReport {
   std::string name;
   std::string type;
   bool answers = false;
-  std::vector<std::string> abilities;  // the words of its Capabilities; empty until the first poll
+  std::vector<std::string> capabilities;  // the words of its Capabilities; empty until the first poll
   std::int64_t event_port = 0;
-  std::int64_t reads = 0;  // the number of polls
-  double read_seconds = 0;  // the time that those polls took in all
-  double longest_read = 0;  // in seconds
+  std::int64_t reads = 0;                // the number of polls
+  double read_seconds = 0;               // the time that those polls took in all
+  double longest_read = 0;               // in seconds
   std::vector<ManagerFailure> failures;  // the last few
 
-  LANAI_FIELDS(name, type, answers, abilities, event_port, reads, read_seconds, longest_read, failures)
+  LANAI_FIELDS(name, type, answers, LANAI_AS(capabilities, "abilities"), event_port, reads, read_seconds, longest_read,
+               failures)
 };
 
 // The health of the allocation manager.
 struct AmReport {
   std::string name;
   std::string type;
-  std::string fault;  // why it cannot be reached; empty while it answers
-  std::int64_t earmarks = 0;  // the number of liens: jobs for which it has set funds aside
-  std::int64_t unsent = 0;  // charges and releases that it has not acknowledged
+  std::string fault;         // why it cannot be reached; empty while it answers
+  std::int64_t liens = 0;    // the number of liens: jobs for which it has set funds aside
+  std::int64_t unsent = 0;   // charges and releases that it has not acknowledged
   std::int64_t refused = 0;  // charges and releases that it has refused
-  std::string refusal;  // the message of the last refusal
+  std::string refusal;       // the message of the last refusal
 
-  LANAI_FIELDS(name, type, fault, earmarks, unsent, refused, refusal)
+  LANAI_FIELDS(name, type, fault, LANAI_AS(liens, "earmarks"), unsent, refused, refusal)
 };
 
 // The status, with what only administrators may see. The sums are since the daemon started, or since resetstats.
@@ -186,11 +187,11 @@ struct SchedulerReport {
   double least_utilization = 0;  // the lowest fraction of processors in use at any iteration, from 0 to 1
   std::int64_t least_utilized_iteration = 0;
   std::vector<ManagerReport> managers;
-  std::vector<AmReport> banks;  // the allocation manager, if there is one
+  std::vector<AmReport> allocation_managers;  // the allocation manager, if there is one
 
   LANAI_FIELDS(status, manager, manager_type, event_port, reads, read_seconds, longest_read, failures, proc_seconds_up,
                proc_seconds_dedicated, preemptions, proc_seconds_preempted, least_utilization, least_utilized_iteration,
-               managers, banks)
+               managers, LANAI_AS(allocation_managers, "banks"))
 };
 
 // An entry of the audit log, for `lanai changes`. See AuditRecord.

@@ -83,8 +83,8 @@ struct PerfmonRow {
 struct PerfmonReport {
   bool running = false;
   std::int64_t since = 0;
-  std::int64_t period = 0;  // the length of a period, in seconds
-  std::int64_t periods = 0;  // how many have ended
+  std::int64_t period = 0;       // the length of a period, in seconds
+  std::int64_t periods = 0;      // how many have ended
   std::vector<PerfmonRow> rows;  // empty if perfmon has never run
 
   LANAI_FIELDS(running, since, period, periods, rows)
@@ -96,7 +96,7 @@ struct SwitchRequest {
 
   std::string action;                   // start, stop
   std::optional<std::int64_t> seconds;  // perfmon's period, or how long to log
-  std::string file;  // where to write the query log
+  std::string file;                     // where to write the query log
 
   LANAI_FIELDS(action, seconds, file)
 };
@@ -111,7 +111,7 @@ struct LoggedQuery {
   std::string script;
   std::string request;
   std::int64_t status = 0;  // HTTP's
-  std::int64_t bytes = 0;  // of the answer
+  std::int64_t bytes = 0;   // of the answer
   double seconds = 0;
 
   LANAI_FIELDS(at, user, host, command, options, script, request, status, bytes, seconds)
@@ -134,7 +134,7 @@ struct QueryRank {
 // The heaviest callers in one query log.
 struct QueryRanking {
   std::string file;
-  bool running = false;  // the log is still being written
+  bool running = false;    // the log is still being written
   std::int64_t first = 0;  // the times of the first and the last query
   std::int64_t last = 0;
   std::int64_t requests = 0;

@@ -16,11 +16,11 @@ struct JobSummary {
   std::string state;  // running, reserved, idle, blocked, held, ...
   std::int64_t priority = 0;
   std::optional<std::int64_t> start;  // actual or reserved; null if there is neither
-  Named<std::int64_t> nodes;  // processors by node, allocated or reserved
+  Named<std::int64_t> nodes;          // processors by node, allocated or reserved
   std::vector<std::string> holds;     // user, system, batch, defer
   std::optional<std::string> reason;  // why the scheduler deferred or held the job: NoResources, ...
-  std::string message;  // why the job waits, in one line
-  std::string maui_state;  // Maui's word for the state
+  std::string message;                // why the job waits, in one line
+  std::string maui_state;             // Maui's word for the state
   std::string user;
   std::string group;
   std::string account;
@@ -34,7 +34,7 @@ struct JobSummary {
   bool backfilled = false;
   bool preemptible = false;
   bool over_soft_limit = false;  // the job runs above a soft limit, within the hard one
-  std::string partition;  // of the job's nodes
+  std::string partition;         // of the job's nodes
 
   LANAI_FIELDS(id, state, priority, start, nodes, holds, reason, message, maui_state, user, group, account,
                LANAI_AS(queue, "class"), qos, procs, walltime, submitted, eligible, cpu_time, backfilled, preemptible,
@@ -44,7 +44,7 @@ struct JobSummary {
 // One group of identical tasks in a job's request.
 struct RequestPart {
   std::int64_t tasks = 0;
-  Named<std::int64_t> each;  // what one task needs; sizes are in bytes
+  Named<std::int64_t> each;     // what one task needs; sizes are in bytes
   std::int64_t node_count = 0;  // 0 if the request leaves the number of nodes open
   std::string host;
   std::vector<std::string> features;
@@ -65,9 +65,9 @@ struct JobDetail : JobSummary {
   std::int64_t start_count = 0;
   std::int64_t defer_count = 0;
   std::int64_t bypass_count = 0;
-  std::vector<std::string> flags;            // in Maui's words
+  std::vector<std::string> flags;           // in Maui's words
   std::vector<std::string> partition_mask;  // the partitions that the job may use; empty for all
-  Named<std::string> node_findings;  // by node, whether the job fits there and why not; only on request
+  Named<std::string> node_findings;         // by node, whether the job fits there and why not; only on request
   // This and expected_start are null unless the configuration acts on predictions.
   std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
@@ -84,8 +84,8 @@ struct QueueReport {
   std::int64_t nodes_up = 0;
   std::int64_t nodes_active = 0;
   std::int64_t procs_reserved = 0;  // idle processors that only the jobs admitted by a reservation may use
-  bool node_centric = false;  // the site wants showq to show nodes rather than processors
-  std::vector<JobSummary> jobs;  // first the jobs that hold nodes, then the waiting ones by priority
+  bool node_centric = false;        // the site wants showq to show nodes rather than processors
+  std::vector<JobSummary> jobs;     // first the jobs that hold nodes, then the waiting ones by priority
 
   LANAI_FIELDS(procs_up, procs_active, nodes_up, nodes_active, procs_reserved, node_centric, jobs)
 };
@@ -132,9 +132,9 @@ struct StartEstimate {
 };
 
 // The fields that come with every answer of the daemon.
-struct Circumstances {
-  std::int64_t now = 0;  // by the daemon's clock
-  std::int64_t age = 0;  // seconds since the resource manager was polled
+struct AnswerContext {
+  std::int64_t now = 0;              // by the daemon's clock
+  std::int64_t age = 0;              // seconds since the resource manager was polled
   std::vector<std::string> notices;  // warnings to show beside the report, such as that the scheduler is stopped
 
   LANAI_FIELDS(now, age, notices)
@@ -169,9 +169,9 @@ struct PriorityRequest {
 struct ReservationRequest {
   static constexpr bool may_omit_fields = true;
 
-  std::string nodes;  // node expressions, ALL, TASKS==n or TASKS>=n
+  std::string nodes;                  // node expressions, ALL, TASKS==n or TASKS>=n
   std::optional<std::int64_t> start;  // null for now
-  std::optional<std::int64_t> end;  // null for no end
+  std::optional<std::int64_t> end;    // null for no end
   std::string name;
   std::string users;
   std::string groups;
@@ -204,7 +204,7 @@ struct ReservationSummary {
   std::optional<std::int64_t> end;  // null for no end
   std::int64_t procs = 0;
   Named<std::int64_t> tasks;  // by node
-  std::string source;  // the line of maui.cfg or the command that made the reservation
+  std::string source;         // the line of maui.cfg or the command that made the reservation
 
   LANAI_FIELDS(id, kind, job_state, start, end, procs, tasks, source)
 };
@@ -222,10 +222,10 @@ struct ReservationDetail {
   std::string name;  // the id without its numbers
   std::string partition;
   std::vector<std::string> flags;
-  std::vector<std::string> access;  // the access control list: USER==alice+
+  std::vector<std::string> access;       // the access control list: USER==alice+
   std::vector<std::string> credentials;  // for a job's reservation, the job's: USER==alice
-  Named<std::int64_t> task;  // what one task reserves; empty for a whole node
-  std::vector<std::string> hosts;  // as they were requested
+  Named<std::int64_t> task;              // what one task reserves; empty for a whole node
+  std::vector<std::string> hosts;        // as they were requested
 
   LANAI_FIELDS(reservation, name, partition, flags, access, credentials, task, hosts)
 };

@@ -14,10 +14,10 @@ namespace lanai {
 // A successful answer of the API. In JSON, the fields of both members are in one object.
 template <typename Report>
 struct Answer {
-  Circumstances circumstances;
+  AnswerContext answer_context;
   Report report;
 
-  LANAI_FIELDS(LANAI_INLINE(circumstances), LANAI_INLINE(report))
+  LANAI_FIELDS(LANAI_INLINE(answer_context), LANAI_INLINE(report))
 };
 
 // The body of an answer that has an error status.

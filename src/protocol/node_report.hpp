@@ -21,11 +21,11 @@ struct NodeReservation {
 
 struct NodeSummary {
   std::string name;
-  std::string state;  // Idle, Running, Busy, Draining, Drained, Down
-  std::int64_t since = 0;  // when the node entered its state
+  std::string state;               // Idle, Running, Busy, Draining, Drained, Down
+  std::int64_t since = 0;          // when the node entered its state
   Named<std::int64_t> configured;  // what the node has
-  Named<std::int64_t> dedicated;  // what is allocated to jobs
-  Named<std::int64_t> utilized;  // what is measured to be in use
+  Named<std::int64_t> dedicated;   // what is allocated to jobs
+  Named<std::int64_t> utilized;    // what is measured to be in use
   std::string opsys;
   std::string arch;
   std::string partition;
@@ -36,7 +36,7 @@ struct NodeSummary {
   std::vector<std::string> features;
   Named<std::int64_t> classes;  // the classes that the node serves, with the processors that each one's jobs have on it
   std::int64_t total_time = 0;  // how long the daemon has observed the node
-  std::int64_t up_time = 0;  // how much of total_time the node was up
+  std::int64_t up_time = 0;     // how much of total_time the node was up
   std::int64_t active_time = 0;  // how much of total_time it had a job
   std::vector<std::string> jobs;
   std::vector<NodeReservation> reservations;

@@ -16,7 +16,7 @@ struct CredentialSummary {
   std::string default_qos;
   std::string qos_list;  // as written: low:normal^
   std::string partition_list;
-  std::string target;  // the fairshare target, as written: 30.00+
+  std::string target;               // the fairshare target, as written: 30.00+
   std::vector<std::string> limits;  // as written: MAXJOB=2,4. MAXJOB comes first
   // The remaining fields are only for a QOS.
   std::int64_t queue_time_weight = 0;
@@ -30,7 +30,7 @@ struct CredentialSummary {
 };
 
 struct CredentialListing {
-  std::string kind;  // user, group, account, class, qos
+  std::string kind;          // user, group, account, class, qos
   CredentialSummary system;  // the system-wide configuration (SYSCFG)
   std::vector<CredentialSummary> credentials;
 
@@ -43,7 +43,7 @@ struct ShareSummary {
   std::string name;
   double percent = 0;  // of the whole system's usage, over all windows with decay
   std::string target;
-  bool off_target = false;  // the usage misses the target by more than 5 percentage points
+  bool off_target = false;      // the usage misses the target by more than 5 percentage points
   std::vector<double> windows;  // its percentage of each window's usage, the current window first
 
   LANAI_FIELDS(kind, name, percent, target, off_target, windows)
@@ -76,9 +76,9 @@ struct JobPriority {
   std::int64_t priority = 0;
   bool blocked = false;
   std::optional<std::int64_t> system_priority;  // set by setspri; null if there is none
-  bool relative = false;  // system_priority is added to the priority, and does not replace it
-  Named<double> components;  // what each component adds to the priority
-  Named<double> factors;  // what each factor adds to its component
+  bool relative = false;                        // system_priority is added to the priority, and does not replace it
+  Named<double> components;                     // what each component adds to the priority
+  Named<double> factors;                        // what each factor adds to its component
 
   LANAI_FIELDS(id, priority, blocked, system_priority, relative, components, factors)
 };
@@ -86,7 +86,7 @@ struct JobPriority {
 // The report of diagnose -p.
 struct PriorityReport {
   std::vector<PriorityComponent> components;  // only those that have a weight
-  std::vector<JobPriority> jobs;  // the waiting jobs, highest priority first
+  std::vector<JobPriority> jobs;              // the waiting jobs, highest priority first
 
   LANAI_FIELDS(components, jobs)
 };

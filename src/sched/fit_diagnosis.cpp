@@ -36,12 +36,12 @@ FitDiagnosis::FitDiagnosis(const Snapshot& cluster, const Config& config, const 
 }
 
 void FitDiagnosis::index_allocations() {
-  for (const auto& [kind, index, allocation, time] : replay_.engagements) {
+  for (const auto& [kind, index, allocation, time] : replay_.allocations) {
     const auto& job = cluster_.job(index);
     if (time.start > plan_.now || is<Reserved>(plan_.decisions[index].verdict))
       node_table_.add_nodes_of(*allocation, planned_later_);
-    const bool is_stopped = kind == Engagement::Kind::present && job.state == JobState::suspended;
-    if (time.start <= plan_.now && !is_stopped && is_exclusive(job.request, replay_.terms_of(index).flags, config_))
+    const bool is_stopped = kind == TimedAllocation::Kind::present && job.state == JobState::suspended;
+    if (time.start <= plan_.now && !is_stopped && is_exclusive(job.request, replay_.policy_of(index).flags, config_))
       node_table_.add_nodes_of(*allocation, monopolised_);
     releases_.push_back({time.end, index, allocation});
   }
@@ -138,7 +138,7 @@ Amount FitDiagnosis::idle_reserved_procs() {
   const Window now{plan_.now, plan_.now + Seconds{1}};
   NodeSet whole;
   for (std::size_t index = 0; index < node_table_.reservations().size(); ++index) {
-    if (const auto& each = node_table_.reservations()[index]; each.is_whole() && each.window.meets(now))
+    if (const auto& each = node_table_.reservations()[index]; each.is_whole() && each.window.overlaps(now))
       whole.insert(node_table_.reserved(index));
   }
   Amount procs = 0;
@@ -154,10 +154,10 @@ Seconds FitDiagnosis::longest_to_start_now(JobIndex job) {
   const auto& shape = replay_.shape_of(job);
   const auto [entry, is_new] = longest_.try_emplace(shape.id);
   auto& longest = entry->second;
-  if (!is_new || !replay_.finder.fits_now(shape, Seconds{1})) return longest;
+  if (!is_new || !replay_.allocator.fits_now(shape, Seconds{1})) return longest;
   for (auto too_long = forever; too_long - longest > Seconds{1};) {
     const auto middle = longest + ((too_long - longest) / 2);
-    (replay_.finder.fits_now(shape, middle) ? longest : too_long) = middle;
+    (replay_.allocator.fits_now(shape, middle) ? longest : too_long) = middle;
   }
   return longest;
 }

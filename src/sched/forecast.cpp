@@ -26,13 +26,14 @@ bool can_forecast(const Verdict& verdict) {
 Forecast::Forecast(const Snapshot& cluster, const Config& config, const Inventory& inventory, const Plan& plan, By by)
     : by_{by},
       replay_{cluster, config, inventory, plan,
-              by == By::walltime ? PlanReplay::Setup{}
-                                 : PlanReplay::Setup{.without = {Engagement::Kind::reserved}, .as_expected = true}},
+              by == By::walltime
+                  ? PlanReplay::Setup{}
+                  : PlanReplay::Setup{.without = {TimedAllocation::Kind::reserved}, .as_expected = true}},
       left_to_place_{max_jobs_to_place(cluster.nodes().size())},
       last_start_{plan.now} {
   procs_in_service_ = static_cast<double>(inventory.nodes().procs_in_service());
-  for (const auto& each : replay_.engagements) {
-    if (each.kind != Engagement::Kind::present || replay_.runs(each))
+  for (const auto& each : replay_.allocations) {
+    if (each.kind != TimedAllocation::Kind::present || replay_.runs(each))
       count(each.job, replay_.demand_of(each), each.time.end);
   }
 }
@@ -52,17 +53,19 @@ StartForecast Forecast::of(JobIndex job) {
 
 void Forecast::count(JobIndex job, const Demand& demand, Instant end) {
   work_ahead_ += work_of(demand);
-  for (const auto& throttle : replay_.terms_of(job).limits.running) {
+  for (const auto& throttle : replay_.policy_of(job).limits.running) {
     if (!throttle.charged) continue;
     auto& counter = limit_usage_[throttle.counter];
-    counter.usage += counter.ends.emplace(end, replay_.terms.usage.amount(throttle.meter.measure, demand))->second;
+    counter.usage +=
+        counter.ends.emplace(end, replay_.policies.usage.amount(throttle.limit_key.measure, demand))->second;
   }
 }
 
 std::optional<Instant> Forecast::within_limits_from(JobIndex job, const Demand& demand) {
   auto from = replay_.config.backfill.policy.value == BackfillPolicy::none ? last_start_ : replay_.plan.now;
-  for (const auto& throttle : replay_.terms_of(job).limits.running) {
-    const auto allowance = throttle.limit.value.hard - replay_.terms.usage.amount(throttle.meter.measure, demand);
+  for (const auto& throttle : replay_.policy_of(job).limits.running) {
+    const auto allowance =
+        throttle.limit.value.hard - replay_.policies.usage.amount(throttle.limit_key.measure, demand);
     if (allowance < 0) return std::nullopt;
     if (throttle.limit.value.hard == unlimited) continue;
     auto& counter = limit_usage_[throttle.counter];
@@ -86,7 +89,7 @@ StartForecast Forecast::place(JobIndex job) {
   const auto& shape = replay_.shape_of(job);
   const Demand demand{&data.request, shape.procs, replay_.asked_walltime(job)};
   const auto from = within_limits_from(job, demand);
-  const auto found = from ? replay_.finder.earliest(shape, demand.time, {}, *from) : std::nullopt;
+  const auto found = from ? replay_.allocator.earliest(shape, demand.time, {}, *from) : std::nullopt;
   if (!found || found->start >= replay_.plan.now + forever) return {};
   const auto& inventory = replay_.node_table.inventory();
   const Window time{found->start, found->start + length_of(job, inventory.walltime_on(found->allocation, demand.time))};

@@ -43,7 +43,7 @@ Plan Scheduler::schedule(const Snapshot& cluster, const SchedulerState& state, I
     caches_ = std::make_unique<Caches>(cluster, *config_);
   }
   auto& [inventory, reservation_manager, pass_cache] = *caches_;
-  const auto& active = reservation_manager.consult(cluster, state, now);
+  const auto& active = reservation_manager.reservations_at(cluster, state, now);
   while (!pass_cache || &pass_cache->node_table.reservations() != active.reservations.get() ||
          !pass_cache->refresh(cluster, state, now)) {
     auto requested = pass_cache ? pass_cache->node_table.requested() : std::vector<Name>{};

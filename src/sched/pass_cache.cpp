@@ -39,15 +39,16 @@ void JobEntry::predict(const RuntimeHistories& runtime_histories) {
 }
 
 bool PassCache::refresh(const Snapshot& cluster, const SchedulerState& state, Instant now) {
-  if (!terms.is_for(cluster) || std::max(shapes.size(), terms.size()) > cluster.jobs().size() + max_spare) return false;
+  if (!policies.is_for(cluster) || std::max(shapes.size(), policies.size()) > cluster.jobs().size() + max_spare)
+    return false;
   occupancy.restart(now);
   if (!match_entries(cluster.jobs())) return false;
-  terms.usage.clear();
+  policies.usage.clear();
   for (auto* entry : entries) update(*entry, state, now);
   if (config_.acts_on_predictions()) {
     for (auto* entry : entries) entry->predict(state.runtime_histories);
   }
-  terms.shares.refresh(state.accounts.usage, now);
+  policies.shares.refresh(state.accounts.usage, now);
   occupancy.take_unusable(state.nodes, cluster);
   return true;
 }
@@ -81,7 +82,7 @@ bool PassCache::match_entries(const Snapshot::Jobs& jobs) {
 
 // Returns false if the job requests a resource that the NodeTable does not track.
 bool PassCache::add_entry(const std::shared_ptr<const Job>& job) {
-  const auto& job_policy = terms.of(*job);
+  const auto& job_policy = policies.of(*job);
   const auto& access = accesses.of(job_policy, job->request);
   if (spare_.empty()) {
     entries.push_back(&store_.emplace_back(job, job_policy, access));
@@ -123,7 +124,7 @@ void PassCache::update(JobEntry& entry, const SchedulerState& state, Instant now
   if (is_waiting(entry.state) && !entry.stored) return;
   if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
   if (entry.allocation != nullptr && entry.state != JobState::suspended) {
-    terms.usage.charge(entry.policy->limits.running, entry.demand_from(now));
+    policies.usage.charge(entry.policy->limits.running, entry.demand_from(now));
   }
 }
 
@@ -155,10 +156,10 @@ void PassCache::vacate(JobEntry& entry) {
 std::optional<Verdict> PassCache::why_infeasible(const Shape& shape) {
   if (shape.layouts.empty()) return NoPartition{};
   if (shape.layouts.front().chunks.front().selection->lacks_reservation) return NeedsReservation{};
-  if (finder.fits_when_idle(shape, node_table.in_service())) return std::nullopt;
+  if (allocator.fits_when_idle(shape, node_table.in_service())) return std::nullopt;
   if (const auto* rule = node_table.node_rules().empty() ? nullptr : rule_in_the_way(shape))
     return RuleNotApplied{rule->name, rule->origin.setting, true};
-  return NeverFits{finder.fits_when_idle(shape, node_table.all())};
+  return NeverFits{allocator.fits_when_idle(shape, node_table.all())};
 }
 
 // The unapplied rule that keeps the shape from fitting. Null unless the shape would fit with such rules' nodes
@@ -174,7 +175,7 @@ const UnappliedRule* PassCache::rule_in_the_way(Shape shape) {
       opened.back().nodes.insert(opened.back().closed);
     }
   }
-  return rule != nullptr && finder.fits_when_idle(shape, node_table.in_service()) ? rule : nullptr;
+  return rule != nullptr && allocator.fits_when_idle(shape, node_table.in_service()) ? rule : nullptr;
 }
 
 }  // namespace lanai

@@ -27,7 +27,7 @@ struct JobEntry {
   }
 
   std::shared_ptr<const Job> job;
-  RecordPtr stored;  // the job's record in the SchedulerState; may be null
+  JobRecordPtr stored;  // the job's record in the SchedulerState; may be null
   const EffectivePolicy* policy;
   const Access* access;
   Window reservation_window{Instant{}, end_of_time};  // see NodeTable::reservation_window()

@@ -7,7 +7,7 @@ namespace {
 
 // A resumption that has been sent cannot be left out like a plan, because the server may have carried it out.
 bool is_being_resumed(const JobRecord* record) {
-  return record != nullptr && record->intervention && record->intervention->act == JobAction::resume &&
+  return record != nullptr && record->intervention && record->intervention->action == JobAction::resume &&
          record->intervention->is_pending();
 }
 
@@ -30,7 +30,7 @@ PlanReplay::PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_
     end = plan.now + walltime_within(node_table.reservation_window(job.request), end - plan.now, plan.now);
     if (setup.as_expected)
       end = std::min(end, plan.now + expected_rest(decision.expected, time_run(job, decision.record.get(), plan.now)));
-    engagements.push_back({Engagement::Kind::present, index, allocation, {plan.now, end}});
+    allocations.push_back({TimedAllocation::Kind::present, index, allocation, {plan.now, end}});
     occupancy.occupy({job, access_of(index), *allocation}, end);
   }
   occupancy.take_unusable(plan.troubled_nodes, cluster);
@@ -40,43 +40,43 @@ PlanReplay::PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_
     if (setup.without.has(planned->kind) && !is_being_resumed(plan.decisions[index].record.get())) continue;
     if (setup.as_expected)
       planned->time.end = std::min(planned->time.end, planned->time.start + plan.decisions[index].expected);
-    engagements.push_back(*planned);
+    allocations.push_back(*planned);
     const auto portion =
-        planned->kind == Engagement::Kind::resuming ? Occupant::Portion::procs : Occupant::Portion::all;
+        planned->kind == TimedAllocation::Kind::resuming ? Occupant::Portion::procs : Occupant::Portion::all;
     occupancy.take({cluster.job(index), access_of(index), *planned->allocation, portion}, planned->time);
   }
 }
 
-std::optional<Engagement> PlanReplay::plan_for(JobIndex job) const {
-  using enum Engagement::Kind;
+std::optional<TimedAllocation> PlanReplay::plan_for(JobIndex job) const {
+  using enum TimedAllocation::Kind;
   const auto& decision = plan.decisions[job];
   const auto from = [&](Instant start) { return Window{start, start + decision.walltime}; };
   if (const auto* starts = std::get_if<Starts>(&decision.verdict))
-    return Engagement{starting, job, &starts->allocation, from(plan.now)};
+    return TimedAllocation{starting, job, &starts->allocation, from(plan.now)};
   if (const auto* preempts = std::get_if<Preempts>(&decision.verdict))
-    return Engagement{reserved, job, &preempts->allocation, from(plan.now)};
+    return TimedAllocation{reserved, job, &preempts->allocation, from(plan.now)};
   if (const auto* reservation = std::get_if<Reserved>(&decision.verdict))
-    return Engagement{reserved, job, &reservation->allocation, from(reservation->start)};
+    return TimedAllocation{reserved, job, &reservation->allocation, from(reservation->start)};
   const auto* resumption = std::get_if<AwaitsResumption>(&decision.verdict);
   if (resumption == nullptr) return std::nullopt;
   const auto* record = decision.record.get();
   const auto left = time_left(cluster.job(job), record, decision.walltime, config, plan.now);
-  return Engagement{
+  return TimedAllocation{
       resuming, job, present_allocation(cluster.job(job), record), {resumption->start, resumption->start + left}};
 }
 
-Demand PlanReplay::demand_of(const Engagement& timed) const {
+Demand PlanReplay::demand_of(const TimedAllocation& timed) const {
   return {&cluster.job(timed.job).request, procs_of(*timed.allocation), timed.time.length()};
 }
 
-bool PlanReplay::runs(const Engagement& timed) const {
-  if (timed.kind == Engagement::Kind::present) return cluster.job(timed.job).state != JobState::suspended;
+bool PlanReplay::runs(const TimedAllocation& timed) const {
+  if (timed.kind == TimedAllocation::Kind::present) return cluster.job(timed.job).state != JobState::suspended;
   return timed.time.start <= plan.now;
 }
 
 void PlanReplay::charge_usage() {
-  for (const auto& each : engagements) {
-    if (runs(each)) terms.usage.charge(terms_of(each.job).limits.running, demand_of(each));
+  for (const auto& each : allocations) {
+    if (runs(each)) policies.usage.charge(policy_of(each.job).limits.running, demand_of(each));
   }
 }
 

@@ -11,7 +11,7 @@
 namespace lanai {
 
 // A period for which a job holds nodes, or is planned to.
-struct Engagement {
+struct TimedAllocation {
   // Whether the job holds the nodes already, starts in this pass, has them reserved, or will resume on them.
   enum class Kind : std::uint8_t { present, starting, reserved, resuming };
 
@@ -26,7 +26,7 @@ class PlanReplay : public PlanningContext {
  public:
   // How the replay differs from the plan. The default is no difference.
   struct Setup {
-    FlagSet<Engagement::Kind> without;                 // kinds of planned allocation to leave out
+    FlagSet<TimedAllocation::Kind> without;            // kinds of planned allocation to leave out
     std::optional<JobIndex> without_plan_of;           // a job whose planned allocation is left out
     std::shared_ptr<const Reservations> reservations;  // if not null, replaces the plan's
     std::vector<Name> resources;                       // to track in addition to those that jobs request
@@ -36,27 +36,27 @@ class PlanReplay : public PlanningContext {
   PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_config, const Inventory& inventory,
              const Plan& replayed_plan, const Setup& setup);
 
-  const EffectivePolicy& terms_of(JobIndex job) { return terms.of(cluster.job(job)); }
-  const Access& access_of(JobIndex job) { return accesses.of(terms_of(job), cluster.job(job).request); }
+  const EffectivePolicy& policy_of(JobIndex job) { return policies.of(cluster.job(job)); }
+  const Access& access_of(JobIndex job) { return accesses.of(policy_of(job), cluster.job(job).request); }
   const Shape& shape_of(JobIndex job) { return shapes.of(cluster.jobs()[job], access_of(job)); }
   // The job's walltime or its default, shortened to the end of a resource manager's reservation that it runs in.
   Seconds asked_walltime(JobIndex job) {
     return walltime_within(node_table.reservation_window(cluster.job(job).request),
-                           terms_of(job).walltime_of(cluster.job(job)), plan.now);
+                           policy_of(job).walltime_of(cluster.job(job)), plan.now);
   }
-  [[nodiscard]] Demand demand_of(const Engagement& timed) const;
+  [[nodiscard]] Demand demand_of(const TimedAllocation& timed) const;
   // Whether the allocation counts against the limits on running jobs now.
-  [[nodiscard]] bool runs(const Engagement& timed) const;
+  [[nodiscard]] bool runs(const TimedAllocation& timed) const;
   // Adds every allocation for which runs() is true to the usage counters.
   void charge_usage();
 
   const Snapshot& cluster;
   const Config& config;
   const Plan& plan;
-  std::vector<Engagement> engagements;  // those of Kind::present first
+  std::vector<TimedAllocation> allocations;  // those of Kind::present first
 
  private:
-  [[nodiscard]] std::optional<Engagement> plan_for(JobIndex job) const;
+  [[nodiscard]] std::optional<TimedAllocation> plan_for(JobIndex job) const;
 };
 
 }  // namespace lanai

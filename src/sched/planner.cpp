@@ -16,12 +16,12 @@ Planner::Planner(PassCache& pass_cache, const Snapshot& cluster, const Config& c
     : pass_cache_{pass_cache},
       entries_{pass_cache.entries},
       timeline_{pass_cache.occupancy.timeline()},
-      usage_{pass_cache.terms.usage},
+      usage_{pass_cache.policies.usage},
       cluster_{cluster},
       config_{config},
       state_{state},
-      eligibility_{cluster, config, pass_cache.terms, now},
-      plan_{.now = now, .shares = pass_cache.terms.shares.standings(), .troubled_nodes = state.nodes} {
+      eligibility_{cluster, config, pass_cache.policies, now},
+      plan_{.now = now, .shares = pass_cache.policies.shares.standings(), .troubled_nodes = state.nodes} {
   if (config.acts_on_predictions()) plan_.wait_bound = wait_bound(config.backfill, state.runtime_histories, backlog());
   plan_.decisions.reserve(entries_.size());
   plan_.queue.reserve(entries_.size());
@@ -62,7 +62,7 @@ void Planner::add_decision(JobIndex job) {
   }
   const auto add = [&](auto verdict) {
     plan_.decisions
-        .emplace_back(verdict, pass_cache_.terms.priorities.of(input), eligible_time, entry.walltime,
+        .emplace_back(verdict, pass_cache_.policies.priorities.of(input), eligible_time, entry.walltime,
                       entry.policy->credentials, entry.stored)
         .expected = entry.expected;
   };
@@ -71,7 +71,7 @@ void Planner::add_decision(JobIndex job) {
   } else if (entry.allocation != nullptr) {
     add(StartSent{});
   } else {
-    add(NoRoom{});
+    add(NoFreeResources{});
     plan_.queue.push_back(job);
   }
 }
@@ -156,7 +156,7 @@ bool Planner::shape_fits_now(JobIndex job) {
   if (entry.walltime >= known.too_long) return false;
   if (std::exchange(known.short_enough_at_changes, timeline_.changes()) != timeline_.changes()) known.short_enough = {};
   if (entry.walltime <= known.short_enough) return true;
-  const bool fits = pass_cache_.finder.fits_now(*entry.shape, entry.walltime);
+  const bool fits = pass_cache_.allocator.fits_now(*entry.shape, entry.walltime);
   (fits ? known.short_enough : known.too_long) = entry.walltime;
   return fits;
 }
@@ -173,7 +173,7 @@ std::optional<Allocation> Planner::place_now(JobIndex job, std::span<const Name>
   if (!fits_now(job)) return std::nullopt;
   const auto& entry = *entries_[job];
   const auto failed_on = entry.stored ? std::span{entry.stored->failures.nodes} : std::span<const Name>{};
-  auto allocation = pass_cache_.finder.place_now(*entry.shape, entry.walltime, failed_on, [&](const Layout& layout) {
+  auto allocation = pass_cache_.allocator.place_now(*entry.shape, entry.walltime, failed_on, [&](const Layout& layout) {
     if (layout.may_touch(closed)) return false;
     const Demand wider{&entry.job->request, layout.procs, entry.walltime};
     return layout.request == entry.shape->layouts.back().request ||
@@ -217,7 +217,7 @@ bool Planner::try_start(JobIndex job, bool backfilled, std::span<const Name> clo
 void Planner::undo_start() {
   const auto job = plan_.starts.back();
   plan_.starts.pop_back();
-  const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
+  const auto start = std::get<Starts>(std::exchange(plan_.decisions[job].verdict, NoFreeResources{}));
   charge(job, start.allocation, -1);
   give_back_nodes(job, start.allocation, now());
 }
@@ -227,11 +227,11 @@ bool Planner::reserve_earliest(JobIndex job, std::span<const Name> closed) {
   if (std::exchange(known.unreservable_at_gains, timeline_.gains()) != timeline_.gains())
     known.unreservable = Seconds::max();
   auto earliest = entry(job).walltime < known.unreservable
-                      ? pass_cache_.finder.earliest(*entry(job).shape, entry(job).walltime, closed)
+                      ? pass_cache_.allocator.earliest(*entry(job).shape, entry(job).walltime, closed)
                       : std::nullopt;
   if (!earliest || earliest->start >= now() + forever) {
     if (closed.empty()) known.unreservable = std::min(known.unreservable, entry(job).walltime);
-    note(job, NoRoom{NoRoom::Cause::unforeseeable});
+    note(job, NoFreeResources{NoFreeResources::Cause::unforeseeable});
     return false;
   }
   reserve(job, std::move(*earliest));
@@ -245,7 +245,7 @@ void Planner::reserve(JobIndex job, JobReservation reservation) {
 }
 
 JobReservation Planner::cancel_reservation(JobIndex job) {
-  auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoRoom{}));
+  auto reserved = std::get<Reserved>(std::exchange(plan_.decisions[job].verdict, NoFreeResources{}));
   give_back_nodes(job, reserved.allocation, reserved.start);
   return {reserved.start, std::move(reserved.allocation)};
 }
@@ -260,7 +260,7 @@ void Planner::await_victims(JobIndex job, Preempts preempts) {
 void Planner::intervene(JobIndex job, Intervention intervention) {
   intervention.at = now();
   intervention.start_count = cluster_.job(job).start_count;
-  if (const auto& last = draft(job)->intervention; last && last->act == intervention.act)
+  if (const auto& last = draft(job)->intervention; last && last->action == intervention.action)
     intervention.failures = last->failures;
   plan_.interventions.emplace_back(job, std::move(intervention));
   intervened_.insert(job);
@@ -268,7 +268,7 @@ void Planner::intervene(JobIndex job, Intervention intervention) {
 
 void Planner::defer_for_limit(JobIndex job) {
   auto record = draft(job);
-  defer(record, Reason::policy_violation, config_.deferral, now());
+  defer(record, HoldReason::policy_violation, config_.deferral, now());
   const auto limit = over_limit(job, LimitLevel::soft);
   if (limit && (record->deferral || record->batch_hold)) plan_.decisions[job].verdict = *limit;
   record.save_to(plan_.decisions[job].record);
@@ -282,8 +282,8 @@ void Planner::set_final_verdict(JobIndex job) {
     const auto level = is_over_limit(job, LimitLevel::hard) ? LimitLevel::hard : LimitLevel::soft;
     if (const auto limit = over_limit(job, level)) verdict = *limit;
   } else if (!fits_now(job)) {
-    if (!is<NoRoom>(verdict)) verdict.emplace<NoRoom>();
-  } else if (is<NoRoom>(verdict)) {
+    if (!is<NoFreeResources>(verdict)) verdict.emplace<NoFreeResources>();
+  } else if (is<NoFreeResources>(verdict)) {
     verdict = entry(job).flags.has(Flag::no_backfill) ? Verdict{NotBackfilled{}} : Verdict{BeyondBackfillDepth{}};
   }
 }
@@ -348,7 +348,7 @@ Plan Planner::finish() && {
     const auto& stored = entries_[job]->stored;
     const auto& record = decision(job).record;
     // Most jobs have no record, and need none.
-    if (!stored && !record && is<NoRoom, BehindJob, NotWaiting>(decision(job).verdict) &&
+    if (!stored && !record && is<NoFreeResources, BehindJob, NotWaiting>(decision(job).verdict) &&
         entry(job).state != JobState::suspended)
       continue;
     update_record(job);

@@ -41,9 +41,9 @@ class Planner {
   // jobs that may be scheduled, highest priority first.
   JobQueue rank_eligible_jobs();
   // Whether the job is eligible, and this pass has not yet started it, reserved for it or found a reason to block it.
-  [[nodiscard]] bool is_open(JobIndex job) const { return is<NoRoom, BehindJob>(decision(job).verdict); }
+  [[nodiscard]] bool is_open(JobIndex job) const { return is<NoFreeResources, BehindJob>(decision(job).verdict); }
   // Under ADAPTIVE: the job's eligible time exceeds the wait bound, or it holds a reservation that it got for that.
-  [[nodiscard]] bool is_overdue(JobIndex job) const { return is_overdue(entry(job), decision(job).credit); }
+  [[nodiscard]] bool is_overdue(JobIndex job) const { return is_overdue(entry(job), decision(job).eligible_time); }
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
     return (level == LimitLevel::soft && entry(job).beyond_soft_queue) ||

@@ -14,18 +14,18 @@ struct PlanningContext {
   PlanningContext(const Snapshot& cluster, const Config& config, const Inventory& inventory,
                   std::shared_ptr<const Reservations> reservations, std::vector<Name> requested_resources = {})
       : node_table{cluster, config, inventory, std::move(reservations), std::move(requested_resources)},
-        terms{cluster, config, inventory},
+        policies{cluster, config, inventory},
         accesses{node_table, config},
         shapes{node_table, config},
         occupancy{node_table, config},
-        finder{node_table, config, occupancy} {}
+        allocator{node_table, config, occupancy} {}
 
   NodeTable node_table;
-  EffectivePolicies terms;
+  EffectivePolicies policies;
   AccessCache accesses;
   ShapeCache shapes;
   Occupancy occupancy;
-  NodeAllocator finder;
+  NodeAllocator allocator;
 };
 
 }  // namespace lanai

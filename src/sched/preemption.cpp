@@ -80,9 +80,9 @@ std::optional<JobAction> Preemption::leaves_by(JobIndex victim) const {
   if (const auto chosen = chosen_victims_.find(victim); chosen != chosen_victims_.end()) return chosen->second;
   const auto* stored = planner_.entry(victim).stored.get();
   if (stored == nullptr || !stored->intervention || !stored->intervention->is_pending() ||
-      stored->intervention->act == JobAction::resume)
+      stored->intervention->action == JobAction::resume)
     return std::nullopt;
-  return stored->intervention->act;
+  return stored->intervention->action;
 }
 
 // Nullopt if PREEMPTPOLICY is REQUEUE and the job is not rerunnable, unless the site has configured a fallback action.
@@ -170,7 +170,7 @@ std::vector<Preemption::Victim> Preemption::candidates(JobIndex job, bool in_tur
 
 // PREEMPTSPV makes only as many of a credential's jobs preemptible as bring it back to its soft limit.
 void Preemption::drop_those_within_soft_limits(std::vector<Victim>& victims) {
-  auto& usage = planner_.context().terms.usage;
+  auto& usage = planner_.context().policies.usage;
   const auto charge = [&](const Victim& victim, Amount sign) {
     const auto& entry = planner_.entry(victim.job);
     usage.charge(entry.policy->limits.running, entry.demand_from(planner_.now()), sign);
@@ -189,7 +189,7 @@ void Preemption::drop_those_within_soft_limits(std::vector<Victim>& victims) {
 void Preemption::set_aside(const Victim& victim, bool aside) {
   const auto& entry = planner_.entry(victim.job);
   const Occupant occupant{*entry.job, *entry.access, *entry.allocation,
-                          victim.act == JobAction::suspend ? Occupant::Portion::procs : Occupant::Portion::all};
+                          victim.action == JobAction::suspend ? Occupant::Portion::procs : Occupant::Portion::all};
   const auto now = planner_.now();
   const Window window{now, chosen_victims_.contains(victim.job)
                                ? std::min(entry.until, now + planner_.config().poll_interval)
@@ -218,14 +218,14 @@ bool Preemption::preempt_until_fits(JobIndex job, std::vector<Victim> victims, s
   auto allocation = needed.empty() ? std::nullopt : planner_.place_now(job, closed);
   Preempts preempts;
   for (const auto& victim : needed | std::views::reverse) {
-    if (allocation) chosen_victims_.emplace(victim.job, victim.act);
+    if (allocation) chosen_victims_.emplace(victim.job, victim.action);
     set_aside(victim, false);
     preempts.victims.push_back(victim.job);
     if (!allocation || victim.leaving) continue;
     const auto rule = victim.rule.setting.empty()
                           ? origin_of(Flag::preemptor, planner_.config(), planner_.entry(job).policy->credentials)
                           : victim.rule;
-    planner_.intervene(victim.job, {.act = victim.act, .subject = planner_.cluster().job(job).id, .rule = rule});
+    planner_.intervene(victim.job, {.action = victim.action, .subject = planner_.cluster().job(job).id, .rule = rule});
   }
   if (!allocation) return false;
   preempts.allocation = std::move(*allocation);

@@ -35,7 +35,7 @@ class Preemption {
  private:
   struct Victim {
     JobIndex job;
-    JobAction act;
+    JobAction action;
     bool leaving;         // the job is already being stopped
     ConfigLocation rule;  // the line that allows preempting it; empty for the PREEMPTOR flag
   };

@@ -21,8 +21,8 @@ const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) 
 
 }  // namespace
 
-std::optional<NoRoom::Cause> PriorityPass::why_not_reserved(JobIndex job) const {
-  using enum NoRoom::Cause;
+std::optional<NoFreeResources::Cause> PriorityPass::why_not_reserved(JobIndex job) const {
+  using enum NoFreeResources::Cause;
   const auto& config = planner_.config();
   const auto& entry = planner_.entry(job);
   if (entry.flags.has(Flag::no_reservation) || entry.flags.has(Flag::no_queue)) return forbidden;
@@ -54,8 +54,8 @@ bool PriorityPass::is_under_threshold(JobIndex job) const {
   if (config.threshold.value == ReservationThreshold::bypasses)
     return (decision.record ? decision.record->bypasses : 0) <= config.threshold_value;
   if (config.threshold.value == ReservationThreshold::queue_time)
-    return decision.credit.count() <= config.threshold_value;
-  return planner_.context().terms.priorities.expansion(decision.credit, decision.walltime) <=
+    return decision.eligible_time.count() <= config.threshold_value;
+  return planner_.context().policies.priorities.expansion(decision.eligible_time, decision.walltime) <=
          static_cast<double>(config.threshold_value);
 }
 
@@ -166,7 +166,7 @@ void PriorityPass::start_short_jobs(const JobQueue& queue) {
 // A shortcut that is true for most of a long queue, and saves checking those jobs' limits.
 bool PriorityPass::is_left_to_backfill(JobIndex job) const {
   return !planner_.decision(job).record && planner_.config().backfill.policy.value != BackfillPolicy::none &&
-         !preemption_.is_preemptor(job) && blocker_of(job) && why_not_reserved(job) == NoRoom::Cause::depth;
+         !preemption_.is_preemptor(job) && blocker_of(job) && why_not_reserved(job) == NoFreeResources::Cause::depth;
 }
 
 void PriorityPass::take_turn(JobIndex job) {
@@ -179,7 +179,7 @@ void PriorityPass::take_turn(JobIndex job) {
   const auto refusal = why_not_reserved(job);
   const auto blocker = blocker_of(job);
   const bool strict = planner_.config().backfill.policy.value == BackfillPolicy::none;
-  if (refusal && refusal != NoRoom::Cause::depth) planner_.note(job, NoRoom{*refusal});
+  if (refusal && refusal != NoFreeResources::Cause::depth) planner_.note(job, NoFreeResources{*refusal});
   if (blocker && refusal && (strict || !preemption_.is_preemptor(job))) {
     if (strict) planner_.note(job, BehindJob{*blocker});
     return;

@@ -35,7 +35,7 @@ class PriorityPass {
   };
 
   [[nodiscard]] std::span<const Name> full_for(JobIndex job) const;
-  [[nodiscard]] std::optional<NoRoom::Cause> why_not_reserved(JobIndex job) const;
+  [[nodiscard]] std::optional<NoFreeResources::Cause> why_not_reserved(JobIndex job) const;
   [[nodiscard]] bool may_give_way(JobIndex job) const;
   [[nodiscard]] bool is_under_threshold(JobIndex job) const;
   [[nodiscard]] bool is_left_to_backfill(JobIndex job) const;

@@ -32,20 +32,20 @@ void plan_resumption(Planner& planner, JobIndex job, Instant start) {
   const auto& entry = planner.entry(job);
   const auto rest = rest_of(planner, entry);
   planner.context().occupancy.take(processors_of(entry), {start, start + rest.time});
-  if (start == planner.now()) planner.context().terms.usage.charge(entry.policy->limits.running, rest);
+  if (start == planner.now()) planner.context().policies.usage.charge(entry.policy->limits.running, rest);
   planner.note(job, AwaitsResumption{start});
 }
 
 void try_resume(Planner& planner, JobIndex job, Intervention last) {
   const auto& entry = planner.entry(job);
   const auto rest = rest_of(planner, entry);
-  if (const auto over = planner.context().terms.usage.check(entry.policy->limits.running, rest, LimitLevel::hard)) {
+  if (const auto over = planner.context().policies.usage.check(entry.policy->limits.running, rest, LimitLevel::hard)) {
     planner.note(job, *over);
     return;
   }
   const auto least =
       last.cause == Intervention::Cause::resource_use ? planner.config().enforcement.min_suspension : Seconds{0};
-  const auto due = last.act == JobAction::resume ? retry_of(last) : last.at + std::max(least, shortest_suspension);
+  const auto due = last.action == JobAction::resume ? retry_of(last) : last.at + std::max(least, shortest_suspension);
   const bool clock_went_back = planner.now() < last.at;
   const auto from = clock_went_back ? planner.now() : std::max(due, planner.now());
   const auto start = planner.context().occupancy.first_opening(processors_of(entry), {from, from + rest.time});
@@ -53,7 +53,7 @@ void try_resume(Planner& planner, JobIndex job, Intervention last) {
   plan_resumption(planner, job, *start);
   planner.expect_change(from);
   if (*start > planner.now()) return;
-  planner.intervene(job, {.act = JobAction::resume,
+  planner.intervene(job, {.action = JobAction::resume,
                           .cause = last.cause,
                           .subject = std::move(last.subject),
                           .limit = last.limit,
@@ -98,7 +98,7 @@ void enforce(Planner& planner, const JobQueue& eligible) {
   }
   for (const auto job : planner.waiting()) {
     const auto& entry = planner.entry(job);
-    const auto& rule = planner.config().bank.on_failure;
+    const auto& rule = planner.config().allocation_manager.on_failure;
     const bool is_unfunded = rule.value == AmConfig::OnFailure::cancel &&
                              is<LacksFunds>(planner.decision(job).verdict) && !planner.draft(job)->held();
     if (!(is_unfunded || (entry.flags.has(Flag::no_queue) && waits(job))) ||
@@ -106,13 +106,13 @@ void enforce(Planner& planner, const JobQueue& eligible) {
       continue;
     if (is_unfunded) {
       const auto denial = planner.draft(job)->funding->denial.value_or(Denial{});
-      planner.intervene(job, {.act = JobAction::cancel,
+      planner.intervene(job, {.action = JobAction::cancel,
                               .cause = Intervention::Cause::no_funds,
                               .subject = denial.message,
                               .rule = rule.origin});
       continue;
     }
-    planner.intervene(job, {.act = JobAction::cancel,
+    planner.intervene(job, {.action = JobAction::cancel,
                             .cause = Intervention::Cause::no_queue,
                             .rule = origin_of(Flag::no_queue, planner.config(), entry.policy->credentials)});
   }

@@ -39,7 +39,8 @@ std::vector<Vacancy> vacancies_on(Position node, Chunk chunk, const PlanReplay& 
 }  // namespace
 
 std::vector<NodeVacancies> find_vacancies(PlanReplay& replay, const std::shared_ptr<const Job>& probe) {
-  const auto& shape = replay.shapes.of(probe, replay.accesses.of(replay.terms.of(probe->credentials), probe->request));
+  const auto& shape =
+      replay.shapes.of(probe, replay.accesses.of(replay.policies.of(probe->credentials), probe->request));
   std::vector<NodeVacancies> nodes;
   NodeSet seen;
   const auto unseen = [&](std::size_t word) {
@@ -59,8 +60,8 @@ std::vector<NodeVacancies> find_vacancies(PlanReplay& replay, const std::shared_
 
 std::vector<Vacancy> sum_vacancies(PlanReplay& replay, const Job& probe, Amount width,
                                    std::span<const NodeVacancies> nodes) {
-  const auto& limits = replay.terms.of(probe.credentials).limits;
-  const auto& usage = replay.terms.usage;
+  const auto& limits = replay.policies.of(probe.credentials).limits;
+  const auto& usage = replay.policies.usage;
   const auto is_allowed = [&](Amount procs, Seconds length) {
     const Demand one{&probe.request, width, length};
     return !usage.check(limits.bounds, one) && !usage.check(limits.system_bounds, one) &&

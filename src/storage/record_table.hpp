@@ -53,20 +53,6 @@ concept ColumnValue = Scalar<Type> || (Optional<Type> && Scalar<typename Type::v
 template <typename Type>
 concept OptionalRecord = Optional<Type> && DescribedRecord<typename Type::value_type>;
 
-template <typename Type>
-concept NestedRecord = DescribedRecord<Type> || std::same_as<Type, Window>;
-
-// Like for_each_field(), but also for a Window, which has no description of its own.
-template <typename Record>
-void for_each_nested_field(Record& record, auto& visit) {  // NOLINT(misc-no-recursion): the depth is that of the types
-  if constexpr (DescribedRecord<Record>) {
-    for_each_field(record, visit);
-  } else {
-    visit("start", record.start);
-    visit("end", record.end);
-  }
-}
-
 struct Field {
   enum class Kind : std::uint8_t { value, record, other };  // `other`, such as a vector, cannot go in a column
 
@@ -97,9 +83,9 @@ struct FieldLister {
   void operator()(std::string_view name, const Value& value) {
     if constexpr (OptionalRecord<Value>) {
       (*this)(name, typename Value::value_type{});
-    } else if constexpr (NestedRecord<Value>) {
+    } else if constexpr (DescribedRecord<Value>) {
       fields.push_back({name, depth++, Field::Kind::record});
-      for_each_nested_field(value, *this);
+      for_each_field(value, *this);
       --depth;
     } else {
       fields.push_back({name, depth, ColumnValue<Value> ? Field::Kind::value : Field::Kind::other});
@@ -124,8 +110,8 @@ struct FieldBinder {
       const bool was_in_empty_record = std::exchange(is_in_empty_record, !value);
       for_each_field(value ? *value : blank, *this);
       is_in_empty_record = was_in_empty_record;
-    } else if constexpr (NestedRecord<Value>) {
-      for_each_nested_field(value, *this);
+    } else if constexpr (DescribedRecord<Value>) {
+      for_each_field(value, *this);
     }
   }
 
@@ -144,8 +130,8 @@ struct FieldReader {
     } else if constexpr (OptionalRecord<Value>) {
       for_each_field(value.emplace(), *this);
       if (value == typename Value::value_type{}) value.reset();
-    } else if constexpr (NestedRecord<Value>) {
-      for_each_nested_field(value, *this);
+    } else if constexpr (DescribedRecord<Value>) {
+      for_each_field(value, *this);
     }
   }
 

@@ -20,7 +20,7 @@ constexpr Instant dump_time = from_epoch(1'800'000'000);
 struct Case {
   explicit Case(const Path& source) : folder{source} {
     auto loaded = load_config(source / "maui.cfg");
-    warn_or_refuse(loaded.diagnostics, source / "maui.cfg");
+    print_warnings_or_throw(loaded.diagnostics, source / "maui.cfg");
     config = std::make_shared<const Config>(std::move(loaded.config));
     cluster = read_dump({source / "pbsnodes.xml", source / "qstat.xml"}).cluster;
   }

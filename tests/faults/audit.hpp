@@ -9,8 +9,8 @@ namespace lanai::test {
 
 struct AccountingRecords {
   const SchedulerState& state;
-  const std::vector<StatisticsLine>& lines;  // one for each run that has been counted
-  const FakeAllocationManager* bank;         // null if there is none
+  const std::vector<StatisticsLine>& lines;         // one for each run that has been counted
+  const FakeAllocationManager* allocation_manager;  // null if there is none
 };
 
 // A run that began and ended unseen is looked for by its time, and so can be missed if a list is partial or a clock is
@@ -28,14 +28,14 @@ inline void audit_job(World& world, const FaultyServer::Entry& entry, const Acco
   const auto lines =
       std::ranges::count_if(records.lines, [&](const auto& line) { return cut(line.text, " ").first == id; });
   check_count(lines, may_be_in_parts && lines <= entry.job.start_count, "counted");
-  if (records.bank == nullptr) return;
+  if (records.allocation_manager == nullptr) return;
   // A part ends by the daemon's clock, and a run begins by the server's.
   const bool clocks_mix = may_be_in_parts && world.occurred.has(Fault::clock_jumps);
   std::vector<Window> charged;
-  for (const auto& each : records.bank->runs) {
+  for (const auto& each : records.allocation_manager->runs) {
     if (each.first.first != id) continue;
     const auto repeats = [&](Window other) {
-      return other == each.second || (other.meets(each.second) && !clocks_mix);
+      return other == each.second || (other.overlaps(each.second) && !clocks_mix);
     };
     world.require(std::ranges::none_of(charged, repeats), fmt::format("job {} is charged twice for one time", id));
     charged.push_back(each.second);
@@ -46,9 +46,10 @@ inline void audit_job(World& world, const FaultyServer::Entry& entry, const Acco
 
 inline void audit(World& world, const FaultyServer& server, const AccountingRecords& records) {
   for (const auto& entry : server.entries()) audit_job(world, entry, records);
-  if (records.bank != nullptr) {
-    for (const auto& [job, bill] : records.bank->set_aside) world.require(false, "funds stay set aside for job " + job);
-    for (const auto& [job, bill] : records.bank->charges)
+  if (records.allocation_manager != nullptr) {
+    for (const auto& [job, bill] : records.allocation_manager->set_aside)
+      world.require(false, "funds stay set aside for job " + job);
+    for (const auto& [job, bill] : records.allocation_manager->charges)
       world.require(bill.duration < 1h, "the clock's jump is charged to job " + job);
   }
   double usage = 0;

@@ -1,12 +1,12 @@
 #include "faults/fault_simulation.hpp"
 
 #include "daemon/api/api.hpp"
+#include "daemon/loop/loop.hpp"
 #include "explain/wording/phrases.hpp"
 #include "faults/audit.hpp"
 #include "faults/invariants.hpp"
 #include "offline/dump/saved_pass.hpp"
 #include "storage/state/sqlite_state_store.hpp"
-#include "daemon/loop/loop.hpp"
 
 namespace lanai::test {
 namespace {
@@ -35,8 +35,8 @@ std::string policies(World& world) {
 }
 
 std::string in_words(const AmCall& call) {
-  if (const auto* wish = std::get_if<ReserveFunds>(&call))
-    return "the allocation manager is to set funds aside for job " + wish->id;
+  if (const auto* request = std::get_if<ReserveFunds>(&call))
+    return "the allocation manager is to set funds aside for job " + request->id;
   const auto& [number, transaction, only_check] = std::get<SendTransaction>(call);
   const auto* const verb = transaction.kind == PendingTransaction::Kind::charge ? "charge" : "release";
   return fmt::format("the allocation manager is to {}{} job {} ({} to {})", only_check ? "say whether it did " : "",
@@ -75,7 +75,8 @@ class FaultSimulation : public StateStore {
     }
     stop_faults_and_drain();
     if (world_.violations.empty())
-      audit(world_, server_, {expected_state_, lines_, config_->bank.is_on() ? &allocation_manager_ : nullptr});
+      audit(world_, server_,
+            {expected_state_, lines_, config_->allocation_manager.is_on() ? &allocation_manager_ : nullptr});
     return {std::move(world_.violations), std::move(world_.trace), world_.occurred, commits_, starts_};
   }
 
@@ -324,12 +325,14 @@ class FaultSimulation : public StateStore {
 
   void reserve() {
     const auto start = now().wall + Seconds{world_.random_between(0, 60)};
-    const Invariants::Maintenance wish{fmt::format("work{}", ++reservations_),
-                                       Name{fmt::format("node{}", world_.random_between(1, FaultyServer::node_count))},
-                                       {start, start + 30s}};
-    if (post("/v1/reservations", fmt::format(R"({{"name":"{}","nodes":"{}","start":{},"end":{}}})", wish.name,
-                                             wish.node.view(), to_epoch(start), to_epoch(wish.window.end))))
-      invariants_.maintenance.push_back(wish);
+    const Invariants::Maintenance maintenance{
+        fmt::format("work{}", ++reservations_),
+        Name{fmt::format("node{}", world_.random_between(1, FaultyServer::node_count))},
+        {start, start + 30s}};
+    if (post("/v1/reservations",
+             fmt::format(R"({{"name":"{}","nodes":"{}","start":{},"end":{}}})", maintenance.name,
+                         maintenance.node.view(), to_epoch(start), to_epoch(maintenance.window.end))))
+      invariants_.maintenance.push_back(maintenance);
   }
 
   void stop_or_resume(bool stops) {

@@ -98,7 +98,7 @@ void request(std::string_view input) {
   plan_and_explain(torque::read_job(record));
   const auto vnode = test::record_of(
       "n1", "state=free Mom=n1 resources_available.host=n1 resources_available.ncpus=8 resources_available.mem=8gb");
-  plan_and_explain(openpbs::Complex{{.vnodes = {vnode}, .jobs = {record}}}.reading().cluster);
+  plan_and_explain(openpbs::Complex{{.vnodes = {vnode}, .jobs = {record}}}.poll_result().cluster);
 }
 
 // The input is three files, separated by form feeds: nodes, jobs and queues.
@@ -128,12 +128,13 @@ void mauis_files(std::string_view input) {
   static test::Folder folder;
   const auto checkpoint = folder.write("maui.ck", input);
   folder.write("FS.1798194600", input);
-  if (const auto legacy = migrate::read_legacy(checkpoint, checkpoint.parent_path(), usual_config(), {}, recorded)) {
+  if (const auto maui_state =
+          migrate::read_maui_state(checkpoint, checkpoint.parent_path(), usual_config(), {}, recorded)) {
     SchedulerState state;
-    state.apply(migrate::inherit(*legacy, recorded_cluster(), usual_config(), state, recorded).changes);
+    state.apply(migrate::import_state(*maui_state, recorded_cluster(), usual_config(), state, recorded).changes);
     plan_and_explain(recorded_cluster().with_jobs(recorded_cluster().jobs()), usual_config(), state);
   }
-  static_cast<void>(simulate::read_testbed(checkpoint));
+  static_cast<void>(simulate::read_replay_cluster(checkpoint));
 }
 
 void adapter(std::string_view input) {

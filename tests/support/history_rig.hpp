@@ -17,8 +17,8 @@ class HistoryRig : public Rig {
     on_commit = [this](const StateUpdate& changes) { store.commit(changes); };
     on_publish = [this](const Status& status) {
       if (!status.view || status.view == std::exchange(last_view_, status.view)) return;
-      auto& scene = scenes.emplace_back(history::Scene{status.view, {}, store.last_run()});
-      for (const auto& manager : status.managers) scene.is_read.push_back(manager.read_at.has_value());
+      auto& scene = scenes.emplace_back(history::PublishedView{status.view, {}, store.last_run()});
+      for (const auto& manager : status.managers) scene.is_polled.push_back(manager.read_at.has_value());
     };
   }
 
@@ -52,7 +52,7 @@ class HistoryRig : public Rig {
   Folder folder;
   SqliteStateStore store{state_file_in(folder / "")};
   std::optional<Recorder> recorder{std::in_place, folder / "", std::nullopt};
-  std::vector<history::Scene> scenes;
+  std::vector<history::PublishedView> scenes;
   LoadTotals load;
 
  private:

@@ -120,13 +120,13 @@ std::shared_ptr<const Snapshot> Site::snapshot() const {
   const bool same_nodes = last != nullptr && std::ranges::equal(nodes_, last->nodes());
   return std::make_shared<const Snapshot>(
       same_nodes ? last->shared_nodes() : std::make_shared<const NodeList>(nodes_), queues_, std::move(jobs), loads_,
-      std::vector{torque::read_management(server_, queue_records_, RuleReview{torque::attribute_table()})});
+      std::vector{torque::read_manager_info(server_, queue_records_, RuleReview{torque::attribute_table()})});
 }
 
 std::vector<std::string> Site::pass(const Refusal* refusal) {
   const auto cluster = snapshot();
   state_.apply({.accounts = Accountant{*config_}.update_usage(*cluster, state_, now_).changes});
-  state_.apply(settle(*cluster, *config_, state_, now_));
+  state_.apply(reconcile(*cluster, *config_, state_, now_));
   auto plan = scheduler_->schedule(*cluster, state_, now_);
   expect_same(plan, Scheduler{config_}.schedule(*cluster, state_, now_));
   view_ = std::make_shared<const View>(cluster, config_, std::move(plan), View::Effect::made, view_.get());
@@ -147,8 +147,8 @@ std::vector<std::string> Site::pass(const Refusal* refusal) {
     ++each.start_count;
   }
   for (const auto& [index, intervention] : view_->plan().interventions) {
-    done.push_back(fmt::format("{} {}", past_of(intervention.act), jobs_[index].id));
-    act_on(jobs_[index], intervention.act, refusal);
+    done.push_back(fmt::format("{} {}", past_participle(intervention.action), jobs_[index].id));
+    act_on(jobs_[index], intervention.action, refusal);
   }
   return done;
 }
@@ -171,8 +171,8 @@ void Site::act_on(Job& each, JobAction act, const Refusal* refusal) {
 }
 
 std::string Site::setres(const ReservationRequest& request) {
-  state_.reservation_records = book_reservation(reservation_spec_of(request, "root", now_), view_->cluster(), *config_,
-                                                view_->plan(), state_.reservation_records);
+  state_.reservation_records = create_reservation(reservation_spec_of(request, "root", now_), view_->cluster(),
+                                                  *config_, view_->plan(), state_.reservation_records);
   return state_.reservation_records.back().key;
 }
 

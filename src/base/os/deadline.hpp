@@ -23,7 +23,7 @@ class Timeout : public TransportError {
 // Cancels waits at shutdown. Once any thread raises it, every present and future wait whose Deadline names it ends.
 class StopFlag {
  public:
-  void raise() const { event_.ring(); }
+  void raise() const { event_.notify(); }
   // Readable once the flag is raised.
   [[nodiscard]] int descriptor() const { return event_.descriptor(); }
 

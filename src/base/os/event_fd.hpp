@@ -10,9 +10,9 @@ class EventFd {
   // Throws Error if the kernel refuses a new eventfd.
   EventFd();
   // Makes the descriptor readable until it is cleared.
-  void ring() const;
+  void notify() const;
   // Makes the descriptor unreadable again.
-  void silence() const;
+  void clear() const;
   [[nodiscard]] int descriptor() const { return event_.get(); }
 
  private:

@@ -50,7 +50,7 @@ std::string read_file(const Path& path, std::size_t max_bytes) {
   return text;
 }
 
-std::optional<Instant> time_written(const Path& path) {
+std::optional<Instant> modification_time(const Path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) == 0) return from_epoch(status.st_mtime);
   if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;

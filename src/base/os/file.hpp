@@ -51,7 +51,7 @@ class FileReader {
 // The file's exact bytes. Throws Error, naming the file, if it cannot be read or holds more than `max_bytes`.
 std::string read_file(const Path& path, std::size_t max_bytes);
 // The file's modification time, or nullopt if it does not exist. Throws Error on any other failure.
-std::optional<Instant> time_written(const Path& path);
+std::optional<Instant> modification_time(const Path& path);
 // Writes all of the text. On failure, returns false with errno set.
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
 // Throws Error if the file could not be written or created. Changes nothing.

@@ -146,7 +146,7 @@ int Subprocess::wait(Deadline deadline) {
   return status;
 }
 
-std::string describe_ending(int status) {
+std::string describe_exit_status(int status) {
   return WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
                              : fmt::format("ended with status {}", WEXITSTATUS(status));
 }
@@ -166,7 +166,7 @@ CommandResult run_command(const CommandLine& command, Deadline deadline) {
   try {
     collect(child, deadline, result);
     const int status = child.wait(deadline);
-    if (WIFSIGNALED(status)) throw TransportError{"{}", describe_ending(status)};
+    if (WIFSIGNALED(status)) throw TransportError{"{}", describe_exit_status(status)};
     result.succeeded = status == 0;
   } catch (const TransportError& error) {
     throw TransportError{"{}: {}", command.words.front(), error.what()};

@@ -48,7 +48,7 @@ class Subprocess {
 };
 
 // Describes a status from wait(): "ended with status 2", "died of signal 11".
-std::string describe_ending(int status);
+std::string describe_exit_status(int status);
 // Appends to `text` what can be read from a non-blocking pipe now. Returns false once the pipe is closed.
 bool read_some(int pipe, std::string& text);
 

@@ -161,7 +161,7 @@ struct JobLayout {
 
 void print_text(const Answer<JobDetail>& answer, JobLayout layout) {
   layout.as_attribute_list ? print_attribute_list(answer.report)
-                           : print_job(answer.report, answer.circumstances.now, layout.verbose);
+                           : print_job(answer.report, answer.answer_context.now, layout.verbose);
 }
 
 std::vector<std::string> nodes_reserved_by(const std::string& id, Client& client) {

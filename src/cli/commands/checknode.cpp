@@ -13,7 +13,7 @@ struct NodeLayout {
 
 void print_text(const Answer<NodeListing>& answer, NodeLayout layout) {
   const auto& node = answer.report.nodes.at(0);
-  const auto now = answer.circumstances.now;
+  const auto now = answer.answer_context.now;
   fmt::print("\n\nchecking node {}\n\nState: {}  (in current state for {})\n", node.name,
              coloured(fmt::format("{:>9}", node.state), is_up(node) ? Colour::plain : Colour::red),
              duration(now - node.since));

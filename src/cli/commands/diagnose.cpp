@@ -16,7 +16,7 @@ void print_manager(const ManagerReport& manager) {
   if (manager.event_port > 0) fmt::print("  Event Management:  EPORT={}\n", manager.event_port);
   fmt::print("  RM Performance:  Avg Time: {:.2f}s  Max Time:  {:.2f}s  ({} samples)\n",
              ratio(manager.read_seconds, manager.reads), manager.longest_read, manager.reads);
-  if (!manager.abilities.empty()) fmt::print("  Abilities:  {}\n", join(manager.abilities, " "));
+  if (!manager.capabilities.empty()) fmt::print("  Abilities:  {}\n", join(manager.capabilities, " "));
   fmt::print("\n");
   if (!manager.failures.empty()) fmt::print("RM[{}] Failures: \n", manager.name);
   for (const auto& [at, request, message] : manager.failures)
@@ -26,8 +26,8 @@ void print_manager(const ManagerReport& manager) {
 void print_allocation_manager(const AmReport& manager) {
   fmt::print("AM[{}]  type: '{}'  state: '{}'\n", manager.name, manager.type,
              manager.fault.empty() ? "Active" : "Down");
-  fmt::print("  Jobs with funds set aside: {}  Charges and releases to send: {}  Of those refused: {}\n",
-             manager.earmarks, manager.unsent, manager.refused);
+  fmt::print("  Jobs with funds set aside: {}  Charges and releases to send: {}  Of those refused: {}\n", manager.liens,
+             manager.unsent, manager.refused);
   if (!manager.fault.empty()) fmt::print("  Failure:  '{}'\n", manager.fault);
   if (manager.refused > 0) fmt::print("  Last refusal:  '{}'\n", manager.refusal);
 }
@@ -36,7 +36,7 @@ struct ManagersLayout {};
 
 void print_text(const Answer<SchedulerReport>& answer, ManagersLayout /*layout*/) {
   std::ranges::for_each(answer.report.managers, print_manager);
-  std::ranges::for_each(answer.report.banks, print_allocation_manager);
+  std::ranges::for_each(answer.report.allocation_managers, print_allocation_manager);
 }
 
 void diagnose_managers(const DiagnoseOptions& options) {
@@ -46,7 +46,7 @@ void diagnose_managers(const DiagnoseOptions& options) {
 struct HealthLayout {};
 
 void print_text(const Answer<SchedulerReport>& answer, HealthLayout /*layout*/) {
-  print_status(answer.report.status, answer.circumstances.now);
+  print_status(answer.report.status, answer.answer_context.now);
 }
 
 void diagnose_scheduler(const DiagnoseOptions& options) {

@@ -187,7 +187,7 @@ void add_rules(const ReservationDetail& each, TextTable& table) {
 struct ReservationRulesLayout {};
 
 void print_text(const Answer<ReservationDetails>& answer, ReservationRulesLayout /*layout*/) {
-  const auto now = answer.circumstances.now;
+  const auto now = answer.answer_context.now;
   fmt::print("Diagnosing Reservations\n");
   TextTable table{{-26, 4, 3, 11, 11, 12, 4, 4, 4}};
   table.row(words_of("ResID Type Par StartTime EndTime Duration Node Task Proc"));
@@ -233,7 +233,7 @@ void print_text(const Answer<JobDetails>& answer, JobTableLayout layout) {
                "Class Features"));
   table.line();
   for (const auto& job : jobs) {
-    table.row(job_row(job, answer.circumstances.now));
+    table.row(job_row(job, answer.answer_context.now));
     if (layout.verbose && !job.message.empty()) table.line("  " + job.message);
   }
   table.print();

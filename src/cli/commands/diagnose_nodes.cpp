@@ -87,7 +87,7 @@ void print_text(const Answer<NodeListing>& answer, FrameTableLayout /*layout*/) 
     table.row({fmt::format("Frame[{:02}]", number), std::to_string(nodes.size()),
                fmt::format("{:04}", in_megabytes(first.configured, "memory")),
                fmt::format("{:08}", in_megabytes(first.configured, "disk")), is_mixed ? "ALL" : first.partition,
-               duration(answer.circumstances.now - changed)});
+               duration(answer.answer_context.now - changed)});
   }
   table.line();
   table.print();

@@ -29,7 +29,7 @@ std::optional<Instant> parse_past_time(std::string_view text, bool is_end) {
   if (const auto day = parse_iso_day(day_text)) {
     const auto time = time_text.empty() ? Seconds{is_end ? 86'400 : 0} : parse_maui_duration(time_text);
     const bool is_valid = time && (time_text.empty() || time_text.find(':') != std::string_view::npos);
-    return is_valid ? std::optional{when_clocks_show(*day, *time)} : std::nullopt;
+    return is_valid ? std::optional{local_instant(*day, *time)} : std::nullopt;
   }
   return parse_integer(text) > 24 ? parse_epoch(text) : parse_date(text, now);
 }

@@ -56,7 +56,7 @@ struct WindowsLayout {
 
 void print_text(const Answer<BackfillReport>& answer, const WindowsLayout& layout) {
   fmt::print("backfill window (user: '{}' group: '{}' partition: {}) {}\n\n", layout.user, layout.group,
-             layout.partition, date(answer.circumstances.now));
+             layout.partition, date(answer.answer_context.now));
   print_windows(answer.report.windows);
   for (const auto& [name, windows] : answer.report.partitions) {
     fmt::print("partition {}:\n", name);

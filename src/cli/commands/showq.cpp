@@ -153,7 +153,7 @@ struct QueueLayout {
 };
 
 void print_text(const Answer<QueueReport>& answer, const QueueLayout& layout) {
-  const auto now = answer.circumstances.now;
+  const auto now = answer.answer_context.now;
   const auto lists = split_into_lists(answer.report.jobs);
   if (!layout.active && !layout.idle && !layout.blocked) print_all(lists, answer.report, now);
   if (layout.active) print_active(lists.active, answer.report, now);
@@ -252,7 +252,7 @@ int showq(Arguments& arguments) {
     emit(client.ask<QueueExcerpt>(path.with("fields", join(selection.fields, ","))), client.format(), selection);
   } else {
     auto answer = client.ask<QueueReport>(path);
-    sort_for_display(answer.report.jobs, answer.circumstances.now);
+    sort_for_display(answer.report.jobs, answer.answer_context.now);
     emit(answer, client.format(), layout);
   }
   return 0;

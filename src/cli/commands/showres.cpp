@@ -55,7 +55,7 @@ struct ReservationsLayout {
 };
 
 void print_text(const Answer<ReservationReport>& answer, ReservationsLayout layout) {
-  (layout.by_node ? print_by_node : print_list)(answer.report.reservations, answer.circumstances.now, layout.verbose);
+  (layout.by_node ? print_by_node : print_list)(answer.report.reservations, answer.answer_context.now, layout.verbose);
   if (layout.verbose) print_idle_reserved(answer.report.procs_reserved);
 }
 

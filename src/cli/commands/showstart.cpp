@@ -32,12 +32,12 @@ void print_text(const Answer<StartEstimate>& answer, StartLayout /*layout*/) {
   const auto id = short_id(estimate.id);
   if (estimate.basis == "impossible")
     throw Error{"cannot determine earliest start time for job '{}': {}", id, estimate.remark};
-  print_start(estimate, fmt::format("job {}", id), answer.circumstances.now);
+  print_start(estimate, fmt::format("job {}", id), answer.answer_context.now);
 }
 
 void print_text(const Answer<RequestOutlook>& answer, StartLayout /*layout*/) {
   const auto& outlook = answer.report;
-  const auto now = answer.circumstances.now;
+  const auto now = answer.answer_context.now;
   std::string hints;
   for (const auto& each : outlook.sooner) {
     hints += fmt::format(

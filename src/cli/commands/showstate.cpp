@@ -79,7 +79,7 @@ struct ClusterMapLayout {
 };
 
 void print_text(const Answer<NodeListing>& answer, ClusterMapLayout layout) {
-  const auto now = answer.circumstances.now;
+  const auto now = answer.answer_context.now;
   const auto& nodes = answer.report.nodes;
   auto jobs = layout.client->ask<QueueReport>(ApiPath{"/v1/jobs"}.with("lists", "active")).report.jobs;
   fmt::print("cluster state summary for {}\n\n\n", date(now));

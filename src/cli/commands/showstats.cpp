@@ -49,7 +49,7 @@ struct OverallLayout {
 
 void print_text(const OverallStatistics& overall, OverallLayout layout) {
   const bool verbose = layout.verbose;
-  const auto now = overall.statistics.circumstances.now;
+  const auto now = overall.statistics.answer_context.now;
   const auto& statistics = overall.statistics.report;
   const auto& scheduler = overall.scheduler;
   const auto& all = statistics.all;

@@ -30,7 +30,7 @@ std::string health_of(const StatusReport& status) {
 struct StatusLayout {};
 
 void print_text(const Answer<StatusReport>& answer, StatusLayout /*layout*/) {
-  print_status(answer.report, answer.circumstances.now);
+  print_status(answer.report, answer.answer_context.now);
 }
 
 }  // namespace

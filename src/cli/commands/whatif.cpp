@@ -103,7 +103,7 @@ void print_text(const Answer<WhatIfReport>& answer, WhatIfLayout layout) {
 // The command reads the proposed maui.cfg, so that the caller's file permissions apply. Secret settings are not sent.
 std::vector<ProposedSetting> settings_in(const Path& file) {
   const auto [config, diagnostics] = load_config(file);
-  warn_or_refuse(diagnostics, file);
+  print_warnings_or_throw(diagnostics, file);
   std::vector<ProposedSetting> settings;
   for (const auto& each : config.written) {
     if (!each.is_secret())

@@ -52,12 +52,12 @@ std::vector<Queue> ask_server(const Config& config, const ManagerConfig& manager
     diagnostics.push_back(diagnose(manager.type.origin, severity, fmt::format("RMCFG[{}]: {}", manager.label(), text)));
   };
   try {
-    const auto poll = poll_server(*make_manager(manager, {.home = home, .read_only = true}));
+    const auto poll = poll_server(*make_adapter(manager, {.home = home, .read_only = true}));
     const auto& cluster = *poll.cluster;
     for (const auto& warning : poll.warnings) report_finding(Severity::warning, warning);
     for (const auto& rule : list_unapplied_rules(cluster, config))
       report_finding(rule.needs_attention() ? Severity::warning : Severity::note, "not applied: " + rule.line());
-    if (!cluster.management(manager.tag).rules.scheduling)
+    if (!cluster.manager_info(manager.tag).rules.scheduling)
       report_finding(Severity::warning, "the server has scheduling = false, so Lanai would start no job");
     if (cluster.hides_jobs())
       report_finding(Severity::note, "the server's query_other_jobs is not set, so users will see only their own jobs");
@@ -73,16 +73,16 @@ std::vector<Queue> ask_server(const Config& config, const ManagerConfig& manager
 // Notes the RMCFG attributes that the resource manager's TYPE ignores, and the policies that it cannot carry out.
 void check_manager(const Config& config, const ManagerConfig& manager, const Path& home, Diagnostics& diagnostics) {
   try {
-    const auto& kind = kind_of(manager);
+    const auto& kind = adapter_kind_of(manager);
     for (const auto& line : config.in_force) {
       const bool is_for_this_manager = line.index == manager.name || (manager.tag.empty() && line.is_global());
-      if (line.name != "RMCFG" || !is_for_this_manager || kind.heeds(line.attribute)) continue;
+      if (line.name != "RMCFG" || !is_for_this_manager || kind.uses_attribute(line.attribute)) continue;
       diagnostics.push_back(
           diagnose(line.origin, Severity::note, fmt::format("{}: has no effect with TYPE={}", line.label, kind.type)));
     }
     if (kind.type == "SIM") return;  // the simulated resource manager has every capability
     const auto capabilities = kind.make(manager, {.home = home, .read_only = true})->capabilities();
-    std::ranges::copy(unmet_needs(config, manager, capabilities), std::back_inserter(diagnostics));
+    std::ranges::copy(check_capabilities(config, manager, capabilities), std::back_inserter(diagnostics));
   } catch (const Error& error) {
     diagnostics.push_back(
         diagnose(manager.type.origin, Severity::warning, fmt::format("RMCFG[{}]: {}", manager.label(), error.what())));

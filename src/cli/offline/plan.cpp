@@ -23,7 +23,7 @@ Config read_config(const Path& file, const Snapshot& cluster) {
   auto [config, diagnostics] = load_config(file);
   std::ranges::copy(check_node_expressions(config, cluster.nodes()), std::back_inserter(diagnostics));
   std::ranges::copy(check_class_names(config, cluster.queues()), std::back_inserter(diagnostics));
-  warn_or_refuse(diagnostics, file);
+  print_warnings_or_throw(diagnostics, file);
   return std::move(config);
 }
 

@@ -57,12 +57,12 @@ int restore(Arguments& arguments) {
   const auto folder = state_folder_of(client.home(), is_test);
   const auto owner = owner_of_state(folder);
   const history::StagedBackup staged{source, folder};
-  for (const auto& each : std::filesystem::directory_iterator{history::staged_in(folder)})
+  for (const auto& each : std::filesystem::directory_iterator{history::staging_folder_in(folder)})
     give_to_owner(each.path(), owner);
-  give_to_owner(history::staged_in(folder), owner);
-  if (!time_written(history::file_in(source)))
+  give_to_owner(history::staging_folder_in(folder), owner);
+  if (!modification_time(history::file_in(source)))
     fmt::print(stderr, "WARNING:  the backup has no history.db, so the history stays as it is\n");
-  const auto kept = history::keep_present(folder, wall_clock_now());
+  const auto kept = history::back_up_before_restore(folder, wall_clock_now());
   if (auto lock = try_to_lock(client.home())) {
     const PidLock held{std::move(*lock)};
     history::restore_state(folder, {wall_clock_now(), user_name(::geteuid()), "", "restored a backup"});

@@ -148,7 +148,7 @@ int tune(Arguments& arguments) {
                         });
   }();
   const bool is_good = tuning.objection.empty();
-  if (is_good && tuning.vies_with_owners) {
+  if (is_good && tuning.competes_with_credentials) {
     fmt::print(stderr,
                "WARNING:  the new weights may outweigh fairshare and credentials' priorities; see who would wait "
                "longer\n");

@@ -10,10 +10,10 @@ using AmType = AmConfig::Type;
 // Refuses a setting that names a second allocation manager.
 AmConfig& allocation_manager(Config& config, const Value& value) {
   const auto name = value.setting().is_global() ? "" : value.setting().index;
-  if (config.bank.name.empty()) config.bank.name = name;
-  if (!name.empty() && name != config.bank.name)
+  if (config.allocation_manager.name.empty()) config.allocation_manager.name = name;
+  if (!name.empty() && name != config.allocation_manager.name)
     value.refuse(Severity::warning, "has no effect, as in Maui: only the first allocation manager is used");
-  return config.bank;
+  return config.allocation_manager;
 }
 
 // An allocation manager can have jobs cancelled, so a line that Maui skipped must stay skipped.
@@ -68,7 +68,8 @@ void read_key(Config& config, Value& value) {
   if (!is_for_am && !setting.index.starts_with("DB:"))
     value.refuse(Severity::warning,
                  "not applied: only an allocation manager (AM:name) or an archive (DB:name) has a key");
-  (is_for_am ? config.bank.keys : config.monitor.archive.passwords)[setting.index.substr(3)] = setting.value;
+  (is_for_am ? config.allocation_manager.keys : config.monitor.archive.passwords)[setting.index.substr(3)] =
+      setting.value;
 }
 
 // For a parameter of which Lanai supports only one value.

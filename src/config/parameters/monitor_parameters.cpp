@@ -111,10 +111,11 @@ std::vector<Parameter> monitor_parameters() {
               "Starts `lanai perfmon` with the daemon, with this sampling period; 0 leaves it off.")
               .shown([](const Config& c) { return c.monitor.perfmon_period; }),
           plain_row(
-              "MAXCONCURRENTQUERY", [](Config& c, Value& v) { c.monitor.most_queries = v.integer(0, max_count); },
+              "MAXCONCURRENTQUERY",
+              [](Config& c, Value& v) { c.monitor.max_concurrent_queries = v.integer(0, max_count); },
               "How many queries may be in progress at once before callers other than administrators are told "
               "to try again; 0 for no limit.")
-              .shown([](const Config& c) { return c.monitor.most_queries; }),
+              .shown([](const Config& c) { return c.monitor.max_concurrent_queries; }),
           plain_row("HTTPLISTEN", read_listen,
                     "The `address:port` of the dashboard and `/metrics`, which ask for no password. If it is not "
                     "set, they are off.")

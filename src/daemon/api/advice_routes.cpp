@@ -64,7 +64,7 @@ std::vector<Name> nodes_named(std::string_view expressions, const View& view) {
 void note_overlaps(const ReservationRecord& reservation, const View& view, Exchange& exchange) {
   constexpr std::size_t most_named = 10;
   std::vector<Name> nodes;
-  std::ranges::transform(reservation.held, std::back_inserter(nodes), &Holding::node);
+  std::ranges::transform(reservation.held, std::back_inserter(nodes), &ReservedNode::node);
   const std::unordered_set<Name> reserved{nodes.begin(), nodes.end()};
   std::vector<std::string> ids;
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
@@ -112,8 +112,8 @@ ApiResponse what_if(Exchange& exchange) {
   if (!wanted.down.empty()) scenario.outage = {nodes_named(wanted.down, view), spec(wanted.down).window};
   if (!wanted.maintenance.empty()) {
     auto& reservation_records = scenario.state.reservation_records;
-    reservation_records =
-        book_reservation(spec(wanted.maintenance), view.cluster(), *scenario.config, view.plan(), reservation_records);
+    reservation_records = create_reservation(spec(wanted.maintenance), view.cluster(), *scenario.config, view.plan(),
+                                             reservation_records);
     note_overlaps(reservation_records.back(), view, exchange);
   }
   return exchange.answer(
@@ -126,16 +126,16 @@ ApiResponse outlook(Exchange& exchange) {
   const auto& view = exchange.view();
   const std::string user{exchange.has("user") ? exchange.parameter("user") : exchange.caller.name()};
   if (user != exchange.caller.name()) exchange.caller.require(Role::admin3, "ask for another user");
-  std::optional<Name::CallersText> callers_text{std::in_place};
+  std::optional<Name::UntrustedText> callers_text{std::in_place};
   Credentials credentials{Name{user}, Name{group_of(user)}, Name::if_known(exchange.parameter("account")),
                           class_of(exchange, view)};
   if (const auto* queue = find_queue(view.cluster().queues(), credentials.queue)) credentials.manager = queue->manager;
-  const auto job = advise::job_asking_for(resources, credentials, view.plan().now);
+  const auto job = advise::job_from_resource_list(resources, credentials, view.plan().now);
   callers_text.reset();
   if (!job.unapplied.empty()) exchange.notices.push_back("not applied: " + join_as_list(job.unapplied));
   if (credentials.queue.empty() && view.cluster().queues().size() > 1)
     exchange.notices.emplace_back("no class is named, so no class's limits or nodes count; -q names one");
-  return exchange.answer(advise::look_ahead(job, view, exchange.status().state(), for_at_most(2s, exchange)));
+  return exchange.answer(advise::estimate_request(job, view, exchange.status().state(), for_at_most(2s, exchange)));
 }
 
 }  // namespace lanai::routes

@@ -112,7 +112,7 @@ JobIndex Exchange::job_named(std::string_view id) {
   poll_unless([&](const View& latest) { return find(latest).has_value(); });
   if (const auto index = find(view())) return *index;
   throw Rejection{Http::not_found, "cannot locate job '{}'{}{}", id, hint_on_absent_job(id),
-                  is_stale() ? "; " + circumstances().notices.front() : ""};
+                  is_stale() ? "; " + answer_context().notices.front() : ""};
 }
 
 std::string Exchange::hint_on_absent_job(std::string_view id) const {
@@ -189,9 +189,9 @@ bool Exchange::is_stale() const {
   return std::ranges::any_of(status_.managers, [&](const ManagerStatus& each) { return each.is_stale(now); });
 }
 
-Circumstances Exchange::circumstances() const {
+AnswerContext Exchange::answer_context() const {
   const auto now = services.clock();
-  Circumstances result{to_epoch(now.wall), 0, status_.notices(now.wall, now.steady, services.started)};
+  AnswerContext result{to_epoch(now.wall), 0, status_.notices(now.wall, now.steady, services.started)};
   for (const auto& each : status_.managers)
     result.age = std::max(result.age, status_.age_of(each, now.wall - services.started, now.steady).count());
   result.notices.insert(result.notices.end(), notices.begin(), notices.end());
@@ -207,7 +207,7 @@ ApiResponse Exchange::shared_text(const std::function<std::string()>& make) {
   auto key = reader ? fmt::format("{}:{} {}", reader->size(), *reader, request.path) : request.path;
   for (const auto& [name, value] : request.query) key += fmt::format(" {}={}:{}", name, value.size(), value);
   ApiResponse response{.tail = cache_.get(status_.view, key, [&] { return std::move(make().replace(0, 1, ",")); })};
-  response.head = to_json(circumstances());
+  response.head = to_json(answer_context());
   response.head.pop_back();
   return response;
 }

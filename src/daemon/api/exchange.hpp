@@ -6,11 +6,11 @@
 #include <future>
 #include <mutex>
 
+#include "config/diagnostic.hpp"
 #include "daemon/api/access.hpp"
 #include "daemon/loop/cluster_view.hpp"
 #include "daemon/loop/job_command.hpp"
 #include "protocol/json.hpp"
-#include "config/diagnostic.hpp"
 
 namespace lanai {
 
@@ -94,7 +94,7 @@ class Exchange {
 
   template <typename Report>
   ApiResponse answer(Report report) {
-    return {.head = to_json(Answer<Report>{circumstances(), std::move(report)})};
+    return {.head = to_json(Answer<Report>{answer_context(), std::move(report)})};
   }
   // As answer(), through the ReportCache. The report must depend on nothing but the View, the path, the query and
   // restricted_reader().
@@ -110,7 +110,7 @@ class Exchange {
  private:
   void poll_unless(const std::function<bool(const View&)>& knows);
   [[nodiscard]] std::string hint_on_absent_job(std::string_view id) const;
-  [[nodiscard]] Circumstances circumstances() const;
+  [[nodiscard]] AnswerContext answer_context() const;
   ApiResponse shared_text(const std::function<std::string()>& make);
 
   const StatusPublisher& publisher_;

@@ -98,7 +98,7 @@ ApiResponse events(Exchange& exchange) {
                                   .node = std::string{exchange.parameter("node")},
                                   .type = std::string{exchange.parameter("type")},
                                   .time = {time("from", {}), time("to", end_of_time)},
-                                  .most = count_in(exchange, 100)};
+                                  .limit = count_in(exchange, 100)};
   if (!query.type.empty() && !contains(split(history::event_types), query.type))
     throw Error{"'{}' is not a type of event; they are {}", query.type, history::event_types};
   if (query.time.start > query.time.end) throw Error{"the time to search ends before it begins"};
@@ -128,13 +128,13 @@ ApiResponse usage(Exchange& exchange) {
 }
 
 ApiResponse alerts(Exchange& exchange) {
-  return exchange.answer(history::list_episodes(history_of(exchange), count_in(exchange, 100)));
+  return exchange.answer(history::list_alert_instances(history_of(exchange), count_in(exchange, 100)));
 }
 
 ApiResponse restore(Exchange& exchange) {
   auto& monitor = monitor_of(exchange);
-  const auto staged = state_file_in(history::staged_in(monitor.state_folder()));
-  if (!time_written(staged))
+  const auto staged = state_file_in(history::staging_folder_in(monitor.state_folder()));
+  if (!modification_time(staged))
     throw Error{"there is no {}; run 'lanai restore' on the scheduler's host", staged.string()};
   auto saved = std::make_shared<const SchedulerState>(SqliteStateStore{staged}.load());
   exchange.view();
@@ -171,7 +171,7 @@ ApiResponse rank_queries(Exchange& exchange) {
   auto& log = monitor_of(exchange).query_log();
   const auto file =
       exchange.has("file") || log.file().empty() ? query_log_named(exchange, exchange.parameter("file")) : log.file();
-  if (!time_written(file))
+  if (!modification_time(file))
     throw Rejection{Http::not_found, "there is no {}; 'lanai querylog start' begins one", file.string()};
   log.flush();
   auto ranking =

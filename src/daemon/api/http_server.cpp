@@ -140,7 +140,7 @@ class HttpServer::Engine {
     MHD_UNSIGNED_LONG_LONG sooner = 0;
     const bool has_work = MHD_get_timeout(daemon_, &sooner) == MHD_YES && sooner == 0;
     ::poll(watched.data(), watched.size(), has_work ? 0 : milliseconds);
-    if (watched[1].revents != 0) answered_->silence();
+    if (watched[1].revents != 0) answered_->clear();
     MHD_run(daemon_);
     const auto now = SteadyClock::now();
     if (now < next_sweep_) return;
@@ -228,7 +228,7 @@ class HttpServer::Engine {
         std::make_shared<PendingRequest>([connection, &client, wake_up = answered_](ApiResponse response) {
           client.response = std::move(response);
           MHD_resume_connection(connection);
-          wake_up->ring();
+          wake_up->notify();
         });
     pending_request->request = {.method = method,
                                 .path = path,

@@ -168,7 +168,7 @@ ApiResponse detail_jobs(Exchange& exchange) {
     JobDetails details;
     auto jobs = only ? std::vector{*only} : reporter.select(filter_of(exchange));
     if (is_whole_array(id)) jobs = select_jobs(view.cluster(), id, false).jobs;
-    for (const auto index : jobs) details.jobs.push_back(reporter.particulars(index));
+    for (const auto index : jobs) details.jobs.push_back(reporter.basic_detail(index));
     return details;
   });
 }
@@ -218,8 +218,8 @@ ApiResponse priorities(Exchange& exchange) {
 ApiResponse statistics(Exchange& exchange) {
   const auto& view = exchange.view();
   const auto& latest = exchange.status();
-  auto report =
-      report_statistics(view, *latest.tallies, exchange.has("kind") ? kind_in(exchange) : CredentialKind::system);
+  auto report = report_statistics(view, *latest.job_statistics,
+                                  exchange.has("kind") ? kind_in(exchange) : CredentialKind::system);
   report.since = to_epoch(latest.controls.counted_since);
   keep_only_named(report.credentials, exchange);
   return exchange.answer(std::move(report));

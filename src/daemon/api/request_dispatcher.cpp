@@ -89,7 +89,7 @@ void RequestDispatcher::admit(const std::shared_ptr<PendingRequest>& pending_req
   }
   const auto turn =
       rate_limiter_.serve_time(request.user.empty() ? "@" + request.host : request.user, config->request_rate, now);
-  const auto most = config->monitor.most_queries;
+  const auto most = config->monitor.max_concurrent_queries;
   if (!turn) {
     reply(*pending_request,
           too_many(fmt::format("too many requests; MAXREQUESTRATE is {} a second", config->request_rate),
@@ -101,12 +101,14 @@ void RequestDispatcher::admit(const std::shared_ptr<PendingRequest>& pending_req
   }
 }
 
-void RequestDispatcher::enqueue(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries) {
+void RequestDispatcher::enqueue(const std::shared_ptr<PendingRequest>& pending_request,
+                                std::int64_t max_concurrent_queries) {
   const std::int64_t weight = pending_request->request.method == "GET" ? 1 : 0;
   const auto open_queries = queries_ += weight;
-  if (open_queries > most_queries && weight > 0 && most_queries > 0) {
+  if (open_queries > max_concurrent_queries && weight > 0 && max_concurrent_queries > 0) {
     queries_ -= weight;
-    reply(*pending_request, too_many(fmt::format("the scheduler is busy; MAXCONCURRENTQUERY is {}", most_queries)));
+    reply(*pending_request,
+          too_many(fmt::format("the scheduler is busy; MAXCONCURRENTQUERY is {}", max_concurrent_queries)));
     return;
   }
   pool_for(*pending_request).post([this, pending_request, weight] {

@@ -27,7 +27,7 @@ class RequestDispatcher {
  private:
   void admit(const std::shared_ptr<PendingRequest>& pending_request);
   [[nodiscard]] std::string remote_user(const PendingRequest& pending_request, const Config& config) const;
-  void enqueue(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t most_queries);
+  void enqueue(const std::shared_ptr<PendingRequest>& pending_request, std::int64_t max_concurrent_queries);
   [[nodiscard]] WorkerPool& pool_for(const PendingRequest& pending_request);
   [[nodiscard]] ApiResponse serve(const PendingRequest& pending_request) const;
   void reply(PendingRequest& pending_request, ApiResponse response) const;

@@ -73,7 +73,7 @@ std::vector<ManagerReport> managers_of(const Exchange& exchange) {
     reports.push_back({.name = printable(config.label()),
                        .type = config.type.value,
                        .answers = each.read_at && !each.is_stale(exchange.services.clock().steady),
-                       .abilities = names_of(each.capabilities),
+                       .capabilities = names_of(each.capabilities),
                        .event_port = event_port_of(config),
                        .reads = each.reads.count,
                        .read_seconds = each.reads.seconds,
@@ -136,23 +136,24 @@ ApiResponse scheduler(Exchange& exchange) {
   const auto managers = managers_of(exchange);
   const auto& first = managers.front();
   const auto& sums = exchange.status().stats.sums;
-  return exchange.answer(SchedulerReport{
-      .status = std::move(summary),
-      .manager = printable(exchange.status().config->managers.front().name),
-      .manager_type = first.type,
-      .event_port = first.event_port,
-      .reads = first.reads,
-      .read_seconds = first.read_seconds,
-      .longest_read = first.longest_read,
-      .failures = first.failures,
-      .proc_seconds_up = sums.proc_seconds_up,
-      .proc_seconds_dedicated = sums.proc_seconds_dedicated,
-      .preemptions = sums.preemptions,
-      .proc_seconds_preempted = sums.proc_seconds_preempted,
-      .least_utilization = sums.least_utilization.value_or(0),
-      .least_utilized_iteration = sums.least_utilized_iteration,
-      .managers = managers,
-      .banks = exchange.status().config->bank.is_on() ? std::vector{exchange.status().bank} : std::vector<AmReport>{}});
+  return exchange.answer(SchedulerReport{.status = std::move(summary),
+                                         .manager = printable(exchange.status().config->managers.front().name),
+                                         .manager_type = first.type,
+                                         .event_port = first.event_port,
+                                         .reads = first.reads,
+                                         .read_seconds = first.read_seconds,
+                                         .longest_read = first.longest_read,
+                                         .failures = first.failures,
+                                         .proc_seconds_up = sums.proc_seconds_up,
+                                         .proc_seconds_dedicated = sums.proc_seconds_dedicated,
+                                         .preemptions = sums.preemptions,
+                                         .proc_seconds_preempted = sums.proc_seconds_preempted,
+                                         .least_utilization = sums.least_utilization.value_or(0),
+                                         .least_utilized_iteration = sums.least_utilized_iteration,
+                                         .managers = managers,
+                                         .allocation_managers = exchange.status().config->allocation_manager.is_on()
+                                                                    ? std::vector{exchange.status().allocation_manager}
+                                                                    : std::vector<AmReport>{}});
 }
 
 ApiResponse control(Exchange& exchange) {

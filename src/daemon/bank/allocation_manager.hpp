@@ -33,7 +33,8 @@ class AllocationManager {
 };
 
 // Returns null for AMCFG TYPE=NONE. Raising `stop` aborts any call in progress.
-std::shared_ptr<AllocationManager> make_bank(const AmConfig& config, const Path& home, const StopFlag* stop);
+std::shared_ptr<AllocationManager> make_allocation_manager(const AmConfig& config, const Path& home,
+                                                           const StopFlag* stop);
 
 // The bill's account as the allocation manager names it: "account", or "account@machine" if the site appends that.
 inline std::string account_name_for(const Bill& bill, const AmConfig& config) {

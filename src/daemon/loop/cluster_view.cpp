@@ -32,7 +32,7 @@ void ClusterView::log_new_findings() {
 }
 
 void ClusterView::show(Plan plan, View::Effect effect) {
-  if (!context_.acts() && effect != View::Effect::stopped) effect = View::Effect::supposed;
+  if (!context_.acts() && effect != View::Effect::stopped) effect = View::Effect::assumed;
   view_ = std::make_shared<const View>(cluster_, context_.config, std::move(plan), effect, view_.get());
 }
 
@@ -47,7 +47,7 @@ void ClusterView::observe(Instant now) {
 }
 
 void ClusterView::show_without_acting(Plan plan, Instant now) {
-  show(std::move(plan), context_.state().controls.is_stopped(now) ? View::Effect::stopped : View::Effect::put_off);
+  show(std::move(plan), context_.state().controls.is_stopped(now) ? View::Effect::stopped : View::Effect::postponed);
 }
 
 DryRun ClusterView::dry_run(Instant now) {

@@ -1,7 +1,7 @@
 #include "daemon/loop/commenter.hpp"
 
-#include <utility>
 #include <algorithm>
+#include <utility>
 
 #include "base/prefetch.hpp"
 #include "base/text.hpp"
@@ -26,10 +26,11 @@ bool may_replace_comment(const Job& job) {
 std::optional<CommentOnJob> comment_for(const CommentReview& review, JobIndex index, std::string& common_comment) {
   const auto& job = review.view->cluster().jobs()[index];
   const auto& decision = review.view->decision(index);
-  const bool is_common = is<NoRoom>(decision.verdict) && !decision.record && job->request.constraints->generic.empty();
+  const bool is_common =
+      is<NoFreeResources>(decision.verdict) && !decision.record && job->request.constraints->generic.empty();
   if ((is_common && !common_comment.empty() && job->comment == common_comment) || !may_replace_comment(*job))
     return std::nullopt;
-  auto text = printable(brief(*review.view, index).substr(0, longest_comment));
+  auto text = printable(pending_reason(*review.view, index).substr(0, longest_comment));
   if (!text.empty()) text.insert(0, comment_signature);
   if (is_common) common_comment = text;
   const auto refused = review.refused.find(job->id);

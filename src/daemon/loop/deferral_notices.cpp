@@ -17,7 +17,7 @@ bool is_newly_deferred_or_held(const JobRecord& record, Instant now) {
 }
 
 void announce_job(const View& view, JobIndex index, const LoopContext& context) {
-  const auto reason = brief(view, index);
+  const auto reason = pending_reason(view, index);
   context.log(LogLevel::notice, fmt::format("job {}: {}", view.job(index).id, reason));
   context.notify(view.record(index).batch_hold ? "JOBHOLD" : "JOBDEFER",
                  fmt::format("job '{}': {}", view.job(index).short_id(), reason));

@@ -71,7 +71,7 @@ void Dispatcher::note_refused_start(const StartJob& start, const Refusal& refusa
 
 void Dispatcher::note_action(const ActOnJob& action, const std::optional<Refusal>& refusal) {
   const auto& intervention = action.intervention;
-  const auto what = fmt::format("{} {}", past_of(intervention.act), grounds_of(intervention));
+  const auto what = fmt::format("{} {}", past_participle(intervention.action), describe_cause(intervention));
   const auto message = refusal ? fmt::format("could not be {}: {}", what, refusal->message) : "is " + what;
   context_.notify(tag_of(intervention), fmt::format("job '{}' {}", action.job->short_id(), message));
   context_.log(refusal ? LogLevel::warning : LogLevel::notice, fmt::format("job {} {}", action.job->id, message));
@@ -88,7 +88,7 @@ void Dispatcher::note_action(const ActOnJob& action, const std::optional<Refusal
   // vain.
   withdraw([&](const RmCall& call) {
     const auto* other = std::get_if<ActOnJob>(&call);
-    return other != nullptr && is_preemption(other->intervention) && intervention.act != JobAction::resume &&
+    return other != nullptr && is_preemption(other->intervention) && intervention.action != JobAction::resume &&
            other->intervention.subject == intervention.subject;
   });
 }

@@ -30,7 +30,7 @@ SteadyTime FundingManager::due() const { return is_on() ? queue_.due(context_.st
 
 // That is JFACTION=NONE.
 bool FundingManager::starts_during_outage() const {
-  return context_.config->bank.on_failure.value == AmConfig::OnFailure::start;
+  return context_.config->allocation_manager.on_failure.value == AmConfig::OnFailure::start;
 }
 
 std::optional<AmCall> FundingManager::next(Moment now) {
@@ -38,8 +38,7 @@ std::optional<AmCall> FundingManager::next(Moment now) {
   if (!call) return std::nullopt;
   StateUpdate update;
   if (const auto* request = std::get_if<ReserveFunds>(&*call)) {
-    update.funds.earmarks.emplace_back(request->id,
-                                       Lien{request->created, now.wall, Lien::Stage::asked, request->bill});
+    update.funds.liens.emplace_back(request->id, Lien{request->created, now.wall, Lien::Stage::asked, request->bill});
   } else if (auto sending = std::get<SendTransaction>(*call);
              sending.transaction.kind == PendingTransaction::Kind::charge && !sending.transaction.in_doubt) {
     sending.transaction.in_doubt = true;
@@ -138,9 +137,9 @@ void FundingManager::handle_lien(const ReserveFunds& request, AmOutcome outcome,
   const bool is_denied = outcome.denial && request.for_start;
   // If the job has vanished and been charged meanwhile, that record stays: it says up to when the job has paid, and the
   // charge releases this lien.
-  const auto& liens = context_.state().funds.earmarks;
+  const auto& liens = context_.state().funds.liens;
   if (const auto known = liens.find(request.id); known == liens.end() || known->second.stage != charged)
-    update.funds.earmarks.emplace_back(request.id, is_denied ? std::nullopt : std::optional{lien});
+    update.funds.liens.emplace_back(request.id, is_denied ? std::nullopt : std::optional{lien});
   if (outcome.denial && !request.for_start)
     context_.log(LogLevel::warning,
                  fmt::format("job {} runs without funds: {}", request.id, name_denial(*outcome.denial)));
@@ -190,12 +189,11 @@ void FundingManager::handle_transaction(const SendTransaction& sent, const AmOut
 }
 
 void FundingManager::update_report() {
-  const auto& config = context_.config->bank;
+  const auto& config = context_.config->allocation_manager;
   const auto& funds = context_.state().funds;
   report_.name = printable(config.label());
   report_.type = config.type.value == AmConfig::Type::gold ? "GOLD" : "FILE";
-  report_.earmarks =
-      std::ranges::count_if(funds.earmarks, [](const auto& each) { return each.second.may_hold_funds(); });
+  report_.liens = std::ranges::count_if(funds.liens, [](const auto& each) { return each.second.may_hold_funds(); });
   report_.unsent = std::ssize(funds.outbox);
   report_.refused = static_cast<std::int64_t>(queue_.refused_count());
   if (!is_on()) report_.fault.clear();
@@ -203,7 +201,7 @@ void FundingManager::update_report() {
 
 ReserveFunds FundingManager::lien_request(const Job& job, const Allocation& allocation, Seconds duration,
                                           const Inventory& inventory) const {
-  const auto& fallback = context_.config->bank.fallback_account;
+  const auto& fallback = context_.config->allocation_manager.fallback_account;
   const bool is_on_fallback = !context_.state().draft(job.id, job.created).funding->account.empty() &&
                               fallback.starts_with('+') && job.credentials.account.view().ends_with(fallback.substr(1));
   const bool for_start = is_waiting(job.state);
@@ -223,7 +221,7 @@ void FundingManager::review(std::size_t manager, std::span<const std::string> en
   const auto& cluster = *cluster_.cluster();
   StateUpdate update;
   Billing billing{config, inventory, state, now, update};
-  for (const auto& [id, lien] : state.funds.earmarks) {
+  for (const auto& [id, lien] : state.funds.liens) {
     if (config.manager_of(id) != manager || queue_.has_request_for(id)) continue;
     const auto index = cluster.find_job(id);
     billing.review(id, lien, index ? &cluster.job(*index) : nullptr);
@@ -256,7 +254,7 @@ void FundingManager::review_job(JobIndex index, const JobRecord& record, const I
     if (now >= retry_of(*funding.denial) || now < funding.denial->at)
       queue_.add(lien_request(job, {}, walltime, inventory));
   } else if (job.state == JobState::running && record.start) {
-    const auto& liens = context_.state().funds.earmarks;
+    const auto& liens = context_.state().funds.liens;
     const auto lien = liens.find(job.id);
     const auto stage = lien != liens.end() ? lien->second.stage : Lien::Stage::asked;
     if (stage == Lien::Stage::asked || stage == Lien::Stage::paused)
@@ -267,7 +265,7 @@ void FundingManager::review_job(JobIndex index, const JobRecord& record, const I
 bool FundingManager::request_lien(const Job& job, const Allocation& allocation, Seconds walltime,
                                   const Inventory& inventory) {
   auto request = lien_request(job, allocation, walltime, inventory);
-  const auto& liens = context_.state().funds.earmarks;
+  const auto& liens = context_.state().funds.liens;
   if (const auto lien = liens.find(job.id); lien != liens.end() && lien->second.stage == Lien::Stage::held) {
     const auto& covered = lien->second.bill;
     if (covered.account == request.bill.account && covered.procs >= request.bill.procs &&

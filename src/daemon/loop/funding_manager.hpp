@@ -34,7 +34,7 @@ class FundingManager {
   [[nodiscard]] const AmReport& report() const { return report_; }
 
  private:
-  [[nodiscard]] bool is_on() const { return context_.acts() && context_.config->bank.is_on(); }
+  [[nodiscard]] bool is_on() const { return context_.acts() && context_.config->allocation_manager.is_on(); }
   [[nodiscard]] bool starts_during_outage() const;
 
   // Outcomes of calls.

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/interventions.hpp"
 #include "explain/wording/limits.hpp"
 #include "explain/wording/pending_reason.hpp"
@@ -19,7 +19,7 @@ void require_state(const View& view, JobIndex index, bool is_allowed, std::strin
 
 // The plan's own starts have not been sent, so their resources count as free.
 PlanReplay::Setup setup_for(JobIndex index, bool ignores_reservations) {
-  using enum Engagement::Kind;
+  using enum TimedAllocation::Kind;
   PlanReplay::Setup setup{.without = {starting}, .without_plan_of = index};
   if (ignores_reservations) {
     setup.without.add({reserved, resuming});
@@ -32,11 +32,11 @@ void require_permission(const View& view, JobIndex index, const ManualStart& sta
   const auto& verdict = view.decision(index).verdict;
   require_state(view, index, view.job(index).state == JobState::queued && !is<StartSent>(verdict), "idle");
   if (view.record(index).held() || is<Unreadable, AwaitsJob>(verdict))
-    throw Error{"job cannot run  ({})", brief(view, index)};
+    throw Error{"job cannot run  ({})", pending_reason(view, index)};
   if (start.ignores_policies || is_eligible(verdict) ||
       is<Starts, Preempts, OverLimit, NeverFits, SchedulingOff>(verdict))
     return;
-  throw Error{"job cannot run  (rejected by policy: {}); runjob -f overrides that", brief(view, index)};
+  throw Error{"job cannot run  (rejected by policy: {}); runjob -f overrides that", pending_reason(view, index)};
 }
 
 std::shared_ptr<const Job> restricted_to(Job job, const ManualStart& start) {
@@ -53,7 +53,7 @@ Allocation place_manual_start(const View& view, JobIndex index, const ManualStar
   PlanReplay replay{view.cluster(), view.config(), view.inventory(), view.plan(),
                     setup_for(index, start.ignores_reservations)};
   const auto job = restricted_to(view.job(index), start);
-  const auto& policy = replay.terms_of(index);
+  const auto& policy = replay.policy_of(index);
   auto access = replay.access_of(index);
   if (start.ignores_policies) access.partitions = view.inventory().partitions();
   if (start.ignores_reservations) access.flags.remove(Flag::in_reservation);
@@ -62,10 +62,10 @@ Allocation place_manual_start(const View& view, JobIndex index, const ManualStar
   const auto walltime = replay.asked_walltime(index);
   replay.charge_usage();
   const auto over =
-      replay.terms.usage.check(policy.limits.running, {&job->request, shape.procs, walltime}, LimitLevel::hard);
+      replay.policies.usage.check(policy.limits.running, {&job->request, shape.procs, walltime}, LimitLevel::hard);
   if (over && !start.ignores_policies)
     throw Error{"job cannot run  (rejected by policy: {}); runjob -f overrides that", name_limit(*over)};
-  if (auto found = replay.finder.place_now(shape, walltime, {}, [](const Layout&) { return true; })) return *found;
+  if (auto found = replay.allocator.place_now(shape, walltime, {}, [](const Layout&) { return true; })) return *found;
   const auto idle = replay.occupancy.timeline().idle_procs();
   if (idle < shape.procs)
     throw Error{"job cannot run  (insufficient idle procs:  {} needed  {} available)", shape.procs, idle};
@@ -84,11 +84,11 @@ void require_room_to_resume(const View& view, JobIndex index) {
               nodes_of(job.allocation)};
 }
 
-void require_state_for(JobAction act, const View& view, JobIndex index) {
+void require_state_for(JobAction action, const View& view, JobIndex index) {
   const auto state = view.job(index).state;
-  if (act == JobAction::cancel) {
+  if (action == JobAction::cancel) {
     require_state(view, index, state != JobState::finished, "unfinished");
-  } else if (act == JobAction::resume) {
+  } else if (action == JobAction::resume) {
     require_state(view, index, state == JobState::suspended, "suspended");
     require_room_to_resume(view, index);
   } else {
@@ -127,9 +127,9 @@ PreparedJobCommand prepare(const JobCommand& command, const View& view, const Sc
                                     start->ignores_policies ? ", despite policies" : "",
                                     start->ignores_reservations ? " and reservations" : "");
   } else {
-    const auto act = std::get<JobAction>(command.action);
-    require_state_for(act, view, *index);
-    const Intervention intervention{.act = act,
+    const auto action = std::get<JobAction>(command.action);
+    require_state_for(action, view, *index);
+    const Intervention intervention{.action = action,
                                     .cause = Intervention::Cause::command,
                                     .at = now,
                                     .subject = audit_record.user,
@@ -137,7 +137,7 @@ PreparedJobCommand prepare(const JobCommand& command, const View& view, const Sc
     prepared.call = act_on(job, intervention, record.intervention);
     record.intervention = intervention;
     if (job->state == JobState::array_parent) note_in_running_jobs(*job, intervention, view, state, prepared.update);
-    audit_record.what = fmt::format("asked for job {} to be {}", job->id, past_of(act));
+    audit_record.what = fmt::format("asked for job {} to be {}", job->id, past_participle(action));
   }
   prepared.update.put(job->id, std::move(record));
   return prepared;

@@ -50,7 +50,7 @@ void Loop::publish() const {
   Status status{.config = context_.config,
                 .view = cluster_.view(),
                 .managers = {},
-                .bank = funding_.report(),
+                .allocation_manager = funding_.report(),
                 .statistics_fault = accounting_.statistics_fault(),
                 .stats = stats_,
                 .denied = rm_requests_.denied()};
@@ -122,7 +122,7 @@ void Loop::handle_answer(RmSession& session, const RmCall& call, RmOutcome outco
       },
       [&](const ActOnJob& action) {
         if (!refusal && is_preemption(action.intervention))
-          stats_.note_preemption(*action.job, action.intervention.act, now.wall);
+          stats_.note_preemption(*action.job, action.intervention.action, now.wall);
         session.dispatcher.note_action(action, refusal);
         poll_with_nodes();
       },
@@ -244,7 +244,7 @@ void Loop::run_pass(RmSession& session, Moment now) {
   context_.log_for(session.manager, LogLevel::pass,
                    fmt::format("pass: {}, {} waiting, {} to start", counted(std::ssize(plan.decisions), "job"),
                                plan.queue.size(), plan.starts.size()));
-  cluster_.show(std::move(plan), is_committed ? View::Effect::made : View::Effect::put_off);
+  cluster_.show(std::move(plan), is_committed ? View::Effect::made : View::Effect::postponed);
   if (!is_committed) return;
   announce_deferrals(*cluster_.view(), context_);
   if (context_.acts()) {

@@ -19,7 +19,7 @@ void Poller::note_poll(Capabilities capabilities, std::vector<std::string> warni
     context_.log_for(manager_, LogLevel::notice, "the resource manager answers again");
   status_.capabilities = capabilities;
   status_.note_poll(now - timer.began());
-  for (const auto& unmet : unmet_needs(*context_.config, context_.config->managers[manager_], capabilities)) {
+  for (const auto& unmet : check_capabilities(*context_.config, context_.config->managers[manager_], capabilities)) {
     if (unmet.severity == Severity::warning) warnings.push_back(to_string(unmet));
   }
   for (const auto& warning : warnings) {

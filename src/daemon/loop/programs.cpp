@@ -34,7 +34,7 @@ std::optional<ProgramCall> feedback(const ProgramConfig& config, const EndedRun&
 }
 
 std::string_view tag_of(const Intervention& intervention) {
-  if (intervention.act == JobAction::resume || intervention.failures > 0) return "";
+  if (intervention.action == JobAction::resume || intervention.failures > 0) return "";
   switch (intervention.cause) {
     case Intervention::Cause::walltime: return "JOBWCVIOLATION";
     case Intervention::Cause::resource_use: return "JOBRESVIOLATION";

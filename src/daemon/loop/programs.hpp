@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/os/file.hpp"
-#include "sched/accounting/accountant.hpp"
 #include "config/daemon_config.hpp"
+#include "sched/accounting/accountant.hpp"
 
 namespace lanai {
 

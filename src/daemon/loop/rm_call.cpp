@@ -10,16 +10,17 @@ namespace lanai {
 namespace {
 
 std::optional<Refusal> act_if_able(ResourceManager& manager, const ActOnJob& call) {
-  const auto needed = capability_for(call.intervention.act);
+  const auto needed = capability_for(call.intervention.action);
   if (needed && !manager.capabilities().has(*needed))
     return Refusal{.message = fmt::format("its adapter cannot {} a job", to_string(*needed))};
-  return manager.act(*call.job, call.intervention.act, call.why);
+  return manager.act(*call.job, call.intervention.action, call.why);
 }
 
 }  // namespace
 
 ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier) {
-  const auto why = fmt::format("{}{} {}", comment_signature, past_of(intervention.act), grounds_of(intervention));
+  const auto why =
+      fmt::format("{}{} {}", comment_signature, past_participle(intervention.action), describe_cause(intervention));
   return {std::move(job), intervention, printable(why), std::move(earlier)};
 }
 

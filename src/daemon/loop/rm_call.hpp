@@ -65,7 +65,7 @@ struct RmOutcome {
 
 // Whether the intervention takes a running job's resources for a preemptor.
 inline bool is_preemption(const Intervention& intervention) {
-  return intervention.cause == Intervention::Cause::preemption && intervention.act != JobAction::resume;
+  return intervention.cause == Intervention::Cause::preemption && intervention.action != JobAction::resume;
 }
 
 // Makes the call, with its explanation worded.

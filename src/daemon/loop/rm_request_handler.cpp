@@ -18,8 +18,9 @@ bool may_resume(const std::string& id, const View& view, const SchedulerState& s
   if (!index) return false;
   const auto& record = view.record(*index);
   const auto& last = record.intervention;
-  const bool is_suspended_by_lanai = last && last->explains_suspension() &&
-                                     (last->act == JobAction::suspend || last->cause != Intervention::Cause::command);
+  const bool is_suspended_by_lanai =
+      last && last->explains_suspension() &&
+      (last->action == JobAction::suspend || last->cause != Intervention::Cause::command);
   if (is_suspended_by_lanai || !may_intervene(record, view.plan().now)) return false;
   try {
     prepare({view.cluster().jobs()[*index], JobAction::resume}, view, state, view.plan().now);

@@ -47,17 +47,17 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
   input.watched = std::exchange(progress.is_up_to_date, false);
   if (!context_.committer.follow_clock(now) || !progress.has_noted_downtime) return std::nullopt;
   input.manager = manager;
-  if (last_charged_) input.reckoned = *last_charged_ + context_.committer.clock_jumps();
+  if (last_charged_) input.last_update = *last_charged_ + context_.committer.clock_jumps();
   if (context_.has_several_managers()) input.last_seen = progress.accounted_until;
 
   auto usage = accountant_.update_usage(cluster, state, now.wall, input);
-  auto update = settle(cluster, config, state, now.wall, manager,
-                       [&](const std::string& id) { return usage.missing.contains(id); });
+  auto update = reconcile(cluster, config, state, now.wall, manager,
+                          [&](const std::string& id) { return usage.missing.contains(id); });
   update.accounts = std::move(usage.changes);
   update.runs = run_records_of(usage, state);
   update.runtime_histories = runtime_samples_of(usage.ended, state.runtime_histories);
   count_ended(usage.ended, config, state, now.wall, update);
-  if (context_.acts() && config.bank.is_on()) {
+  if (context_.acts() && config.allocation_manager.is_on()) {
     Billing billing{config, inventory(), state, now.wall, update};
     for (const auto& ended : usage.ended) billing.charge(ended);
   }
@@ -83,9 +83,9 @@ std::optional<Instant> RunAccounting::gap_start(std::size_t manager, Instant now
 }
 
 void RunAccounting::write_statistics() {
-  if (context_.state().unwritten.empty()) return;
+  if (context_.state().unwritten_lines.empty()) return;
   try {
-    append_statistics_(context_.state().unwritten);
+    append_statistics_(context_.state().unwritten_lines);
     context_.committer.commit({.lines_written = true});
     statistics_fault_.clear();
   } catch (const Error& error) {

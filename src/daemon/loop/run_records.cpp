@@ -11,10 +11,10 @@ namespace {
 std::string remark_on(const EndedRun& ended, std::string_view outcome, const JobRecord& record) {
   const auto& last = record.intervention;
   if (!last || last->at < ended.run.started || last->progress == Intervention::Progress::failed) return "";
-  if (outcome == "requeued" ? last->act != JobAction::requeue && last->act != JobAction::checkpoint
-                            : last->act != JobAction::cancel)
+  if (outcome == "requeued" ? last->action != JobAction::requeue && last->action != JobAction::checkpoint
+                            : last->action != JobAction::cancel)
     return "";
-  return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
+  return fmt::format("{} {}", past_participle(last->action), describe_cause(*last));
 }
 
 RunRecord record_of_run(const EndedRun& ended, std::string_view outcome, const SchedulerState& state) {

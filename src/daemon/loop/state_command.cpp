@@ -68,7 +68,7 @@ class Evaluator {
 
   StateUpdate operator()(const CreateReservation& command) const {
     auto records =
-        book_reservation(command.spec, view().cluster(), view().config(), view().plan(), state_.reservation_records);
+        create_reservation(command.spec, view().cluster(), view().config(), view().plan(), state_.reservation_records);
     auto what = "made reservation " + records.back().key;
     return audited({.reservation_records = std::move(records)}, std::move(what));
   }
@@ -106,11 +106,11 @@ class Evaluator {
   }
 
   StateUpdate operator()(const ResetStatistics& /*command*/) const {
-    return audited(reset_tallies(state_, now_), "reset the statistics");
+    return audited(clear_statistics(state_, now_), "reset the statistics");
   }
 
   StateUpdate operator()(const RestoreBackup& command) const {
-    return audited(history::restoration(state_, *command.saved), "restored a backup");
+    return audited(history::restore_update(state_, *command.saved), "restored a backup");
   }
 
   StateUpdate operator()(const RecordOnly& command) const { return audited({}, command.what); }

@@ -20,7 +20,7 @@ StateCommitter::StateCommitter(StateStore& store, SchedulerState state, Log log)
       state_{std::move(state)},
       log_{std::move(log)},
       usage_{shared_copy(state_.accounts.usage)},
-      statistics_{shared_copy(state_.tallies)},
+      statistics_{shared_copy(state_.job_statistics)},
       reservations_{shared_copy(state_.reservation_records)},
       runtimes_{shared_copy(state_.runtime_histories)} {}
 
@@ -37,7 +37,7 @@ bool StateCommitter::try_commit(const StateUpdate& update) {
   fault_.clear();
   state_.apply(update);
   if (update.accounts && !update.accounts->slices.empty()) usage_ = shared_copy(state_.accounts.usage);
-  if (!update.tallies.empty()) statistics_ = shared_copy(state_.tallies);
+  if (!update.job_statistics.empty()) statistics_ = shared_copy(state_.job_statistics);
   if (update.reservation_records) reservations_ = shared_copy(state_.reservation_records);
   if (!update.runtime_histories.empty()) runtimes_ = shared_copy(state_.runtime_histories);
   for (const auto& record : update.audit_records)
@@ -68,7 +68,7 @@ void StateCommitter::describe(Status& status) const {
   status.store_fault = fault_;
   status.controls = state_.controls;
   status.usage = usage_;
-  status.tallies = statistics_;
+  status.job_statistics = statistics_;
   status.reservation_records = reservations_;
   status.runtime_histories = runtimes_;
 }

@@ -23,8 +23,8 @@ std::vector<std::string> Status::problems(SteadyTime now) const {
   }
   if (!store_fault.empty()) found.emplace_back("the state cannot be saved");
   if (!statistics_fault.empty()) found.push_back(statistics_fault);
-  if (!bank.fault.empty()) found.emplace_back("the allocation manager does not answer");
-  if (bank.refused > 0) found.push_back(bank.refusal);
+  if (!allocation_manager.fault.empty()) found.emplace_back("the allocation manager does not answer");
+  if (allocation_manager.refused > 0) found.push_back(allocation_manager.refusal);
   if (!view) return found;
   for (const auto& manager : view->cluster().managers()) {
     if (!manager.rules.scheduling) found.push_back(scheduling_is_off(manager));
@@ -68,8 +68,9 @@ std::vector<std::string> Status::notices(Instant now, SteadyTime steady_now, Ins
   for (const auto& manager : view ? std::span{view->cluster().managers()} : std::span<const ManagerInfo>{}) {
     if (!manager.rules.scheduling) said.push_back(scheduling_is_off(manager));
   }
-  if (!bank.fault.empty())
-    said.push_back(fmt::format("the allocation manager fails ({}); charges are kept until it answers", bank.fault));
+  if (!allocation_manager.fault.empty())
+    said.push_back(
+        fmt::format("the allocation manager fails ({}); charges are kept until it answers", allocation_manager.fault));
   if (!store_fault.empty()) said.push_back("nothing is started while the state cannot be saved: " + store_fault);
   if (config->mode.value == ServerMode::test)
     said.emplace_back("the scheduler is in TEST mode: this is what it would do, and it starts nothing");

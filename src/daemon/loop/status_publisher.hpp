@@ -26,16 +26,16 @@ struct Status {
   std::shared_ptr<const Config> config;
   std::shared_ptr<const View> view;                                     // null until the first poll
   std::vector<ManagerStatus> managers = std::vector<ManagerStatus>(1);  // in the Config's order
-  AmReport bank;
+  AmReport allocation_manager;
   std::string store_fault;       // why the state cannot be saved; empty if it can
   std::string statistics_fault;  // the same for the daily statistics files
   SchedulerStats stats;
   std::shared_ptr<const std::vector<DeniedReservation>> denied =
       std::make_shared<const std::vector<DeniedReservation>>();  // the last few
   // Copies of these parts of the SchedulerState.
-  Controls controls;
+  SchedulerControls controls;
   std::shared_ptr<const FairshareUsage> usage;
-  std::shared_ptr<const JobStatisticsByCredential> tallies;
+  std::shared_ptr<const JobStatisticsByCredential> job_statistics;
   std::shared_ptr<const ReservationRecords> reservation_records;
   std::shared_ptr<const RuntimeHistories> runtime_histories;
 

@@ -2,9 +2,9 @@
 
 #include "base/os/deadline_call.hpp"
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "daemon/monitor/archive.hpp"
 #include "storage/history/schema.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {

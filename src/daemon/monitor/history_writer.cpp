@@ -1,9 +1,9 @@
 #include "daemon/monitor/history_writer.hpp"
 
+#include "config/config.hpp"
 #include "storage/history/pruning.hpp"
 #include "storage/history/schema.hpp"
 #include "storage/state/schema.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -36,7 +36,7 @@ HistoryWriter::HistoryWriter(const Path& state_folder, std::optional<StateMarks>
       pruning_clock_at_open_{stored_pruning_clock(database_)},
       opened_at_{SteadyClock::now()} {}
 
-std::int64_t HistoryWriter::record(std::span<const history::Scene> views, const Observation& observation) {
+std::int64_t HistoryWriter::record(std::span<const history::PublishedView> views, const Observation& observation) {
   const sqlite::Transaction transaction{database_};
   event_recorder_.copy_audit_records();
   for (const auto& view : views) event_recorder_.record(view);

@@ -22,7 +22,7 @@ class HistoryWriter {
 
   // Records the Views' events and any samples that are due, in one transaction. Returns the number of newly seen jobs
   // that were submitted since the daemon started.
-  std::int64_t record(std::span<const history::Scene> views, const Observation& observation);
+  std::int64_t record(std::span<const history::PublishedView> views, const Observation& observation);
   // Deletes a batch of expired rows, if pruning is due. Runs numbered after `last_archived` are kept.
   void prune(const Observation& observation, std::int64_t last_archived);
   // When the next sample or pruning is due.

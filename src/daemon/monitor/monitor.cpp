@@ -35,11 +35,12 @@ void Monitor::start() {
 }
 
 void Monitor::notice(const Status& status, std::int64_t last_run) {
-  history::Scene published{status.view, {}, last_run};  // declared first, to free a replaced View after unlocking
+  history::PublishedView published{
+      status.view, {}, last_run};  // declared first, to free a replaced View after unlocking
   const std::scoped_lock lock{mutex_};
   if (!status.view || (!last_view_.owner_before(status.view) && !status.view.owner_before(last_view_))) return;
   last_view_ = status.view;
-  for (const auto& manager : status.managers) published.is_read.push_back(manager.read_at.has_value());
+  for (const auto& manager : status.managers) published.is_polled.push_back(manager.read_at.has_value());
   if (pending_views_.empty()) task_queue_.post([] {});
   const bool is_full = pending_views_.size() >= max_pending_views || !health_.history_fault.empty() ||
                        pending_views_.size() * status.view->cluster().jobs().size() > max_pending_jobs;
@@ -70,7 +71,7 @@ sqlite::Database Monitor::open_history() const {
   return database;
 }
 
-void Monitor::note_web_fault(std::string fault) {
+void Monitor::set_web_fault(std::string fault) {
   const std::scoped_lock lock{mutex_};
   health_.web_fault = std::move(fault);
 }
@@ -88,7 +89,7 @@ void Monitor::run_round() {
   std::unique_lock lock{mutex_};
   const auto catch_up = catch_ups_asked_;
   const bool is_pausing = !recorder_.is_history_open() && SteadyClock::now() < next_due_;
-  std::vector<history::Scene> views;
+  std::vector<history::PublishedView> views;
   if (!is_pausing) std::ranges::move(std::exchange(pending_views_, {}), std::back_inserter(views));
   lock.unlock();
   if (!is_pausing) record(views);
@@ -98,7 +99,7 @@ void Monitor::run_round() {
   caught_up_.notify_all();
 }
 
-void Monitor::record(std::span<const history::Scene> views) {
+void Monitor::record(std::span<const history::PublishedView> views) {
   const auto observation = observe();
   const auto& config = *observation.status.config;
   try {
@@ -115,7 +116,7 @@ void Monitor::record(std::span<const history::Scene> views) {
   if (pending_views_.empty() && !views.empty()) pending_views_.push_back(views.back());
 }
 
-void Monitor::record_and_deliver(std::span<const history::Scene> views, Observation observation) {
+void Monitor::record_and_deliver(std::span<const history::PublishedView> views, Observation observation) {
   const auto& config = *observation.status.config;
   const auto send_runs = [&](const HistoryWriter& history) {
     delivery_queue_.send_runs(history.database(), config, observation.steady_now);
@@ -132,7 +133,7 @@ void Monitor::record_and_deliver(std::span<const history::Scene> views, Observat
   recorder_.save_alerts();
 
   recorder_.with_history([&](HistoryWriter& history) {
-    services_.runs_taken(history.last_run());
+    services_.runs_copied(history.last_run());
     send_runs(history);
     observation.steady_now = SteadyClock::now();
     history.prune(observation, delivery_queue_.last_archived());

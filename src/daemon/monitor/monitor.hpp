@@ -20,7 +20,7 @@ class Monitor {
     Log log;
     std::function<void(ProgramCall)> run;  // starts an alert's program
     // The history has the finished runs up to this number, so the state database may drop them.
-    std::function<void(std::int64_t)> runs_taken;
+    std::function<void(std::int64_t)> runs_copied;
     // The state database may drop the audit records up to this number.
     std::function<void(std::int64_t)> audit_records_expired = [](std::int64_t) {};
   };
@@ -44,7 +44,7 @@ class Monitor {
   // Opens a read-only connection, whose queries fail once it is 15 seconds old. Throws Error.
   [[nodiscard]] sqlite::Database open_history() const;
   // Reports why the dashboard and metrics cannot be served. An empty text clears the fault.
-  void note_web_fault(std::string fault);
+  void set_web_fault(std::string fault);
   // Replaces the history with that of the staged backup (see StagedBackup), and waits for it. Throws Error.
   void restore_history();
 
@@ -54,8 +54,8 @@ class Monitor {
 
  private:
   void run_round();
-  void record(std::span<const history::Scene> views);
-  void record_and_deliver(std::span<const history::Scene> views, Observation observation);
+  void record(std::span<const history::PublishedView> views);
+  void record_and_deliver(std::span<const history::PublishedView> views, Observation observation);
   void update_health(const Config& config);
 
   Path state_folder_;
@@ -67,7 +67,7 @@ class Monitor {
 
   mutable std::mutex mutex_;  // guards the members of this group
   mutable std::condition_variable caught_up_;
-  std::deque<history::Scene> pending_views_;
+  std::deque<history::PublishedView> pending_views_;
   std::weak_ptr<const View> last_view_;
   MonitorHealth health_;
   mutable std::int64_t catch_ups_asked_ = 0;  // calls of await_history()

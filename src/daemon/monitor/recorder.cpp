@@ -1,12 +1,12 @@
 #include "daemon/monitor/recorder.hpp"
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "storage/history/schema.hpp"
-#include "base/error.hpp"
 
 namespace lanai {
 
-Recorder::Result Recorder::record(std::span<const history::Scene> views, Observation observation) {
+Recorder::Result Recorder::record(std::span<const history::PublishedView> views, Observation observation) {
   Result result;
   open_history();
   with_history([&](HistoryWriter& history) { result.submissions = history.record(views, observation); });

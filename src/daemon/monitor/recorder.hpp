@@ -20,7 +20,7 @@ class Recorder {
       : state_folder_{std::move(state_folder)}, at_most_{at_most} {}
 
   // Opens the history if it is closed, records the Views, and evaluates the alerts.
-  Result record(std::span<const history::Scene> views, Observation observation);
+  Result record(std::span<const history::PublishedView> views, Observation observation);
 
   // Tries to open the history if it is closed. Success clears history_fault().
   void open_history();

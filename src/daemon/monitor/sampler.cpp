@@ -1,7 +1,7 @@
 #include "daemon/monitor/sampler.hpp"
 
-#include "storage/history/samples.hpp"
 #include "config/config.hpp"
+#include "storage/history/samples.hpp"
 
 namespace lanai {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "base/contains.hpp"
 #include "base/text.hpp"
-#include "explain/standing.hpp"
+#include "config/config.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/limits.hpp"
 #include "explain/wording/phrases.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -229,7 +229,7 @@ StatisticsReport report_statistics(const View& view, const JobStatisticsByCreden
     if (who.kind == kind) row_of(who);
   }
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
-    if (standing_of(view, index) >= Standing::suspended) continue;
+    if (job_status_of(view, index) >= JobStatus::suspended) continue;
     const auto& job = view.job(index);
     const auto left = view.decision(index).walltime - time_run(job, &view.record(index), view.plan().now);
     for (auto* row : {&report.all, &row_of(view.granted(index)[kind])}) {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/standing.hpp"
+#include "config/config.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/phrases.hpp"
 #include "sched/policy/prediction.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -45,7 +45,7 @@ std::optional<std::int64_t> expected_run_of(const View& view, JobIndex index) {
 }
 
 std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) {
-  if (!view.config().acts_on_predictions() || list_of(standing_of(view, index)) != List::idle) return std::nullopt;
+  if (!view.config().acts_on_predictions() || list_of(job_status_of(view, index)) != List::idle) return std::nullopt;
   auto start = view.start_forecast(index, Forecast::By::expectation).start;
   if (const auto* reserved = std::get_if<Reserved>(&view.decision(index).verdict))
     start = std::min(start.value_or(reserved->start), reserved->start);
@@ -55,7 +55,7 @@ std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) 
 StartEstimate estimate_start(const View& view, JobIndex index) {
   const auto& job = view.job(index);
   const auto& verdict = view.decision(index).verdict;
-  const auto status = standing_of(view, index);
+  const auto status = job_status_of(view, index);
   const auto [allocation, start] = placement_of(view, index);
   StartEstimate estimate{.id = printable(job.id),
                          .procs = job.procs(),
@@ -63,23 +63,23 @@ StartEstimate estimate_start(const View& view, JobIndex index) {
                          .partition = text_of(partition_of(view, allocation)),
                          .expected_run = expected_run_of(view, index),
                          .expected_start = expected_start_of(view, index)};
-  if (list_of(status) == List::active || status == Standing::reserved || (!is_waiting(job.state) && start)) {
-    estimate.basis = status == Standing::reserved ? "reservation" : "started";
+  if (list_of(status) == List::active || status == JobStatus::reserved || (!is_waiting(job.state) && start)) {
+    estimate.basis = status == JobStatus::reserved ? "reservation" : "started";
     estimate.start = to_epoch(start.value_or(view.plan().now));
     estimate.remark =
-        status == Standing::reserved ? describe_reliability(view, index) : "it is " + std::string{to_string(status)};
+        status == JobStatus::reserved ? describe_reliability(view, index) : "it is " + std::string{to_string(status)};
   } else if (const auto* starts = std::get_if<Starts>(&verdict)) {
     estimate.basis = "forecast";
     estimate.start = to_epoch(view.plan().now);
     estimate.partition = text_of(partition_of(view, &starts->allocation));
-    estimate.remark = "there is room for it now; " + brief(view, index);
-  } else if (status == Standing::idle && can_forecast(verdict)) {
+    estimate.remark = "there is room for it now; " + pending_reason(view, index);
+  } else if (status == JobStatus::idle && can_forecast(verdict)) {
     forecast(view, index, estimate);
   } else {
-    const bool is_finished = status == Standing::finished;
+    const bool is_finished = status == JobStatus::finished;
     const auto* never = std::get_if<NeverFits>(&verdict);
     estimate.basis = (never != nullptr && !never->fits_with_nodes_back) || is_finished ? "impossible" : "blocked";
-    estimate.remark = is_finished ? "it has finished" : printable(brief(view, index));
+    estimate.remark = is_finished ? "it has finished" : printable(pending_reason(view, index));
   }
   return estimate;
 }

@@ -5,10 +5,10 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "explain/reports/reservations.hpp"
-#include "explain/standing.hpp"
-#include "explain/wording/phrases.hpp"
 #include "config/config.hpp"
+#include "explain/job_status.hpp"
+#include "explain/reports/reservations.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {
@@ -101,7 +101,7 @@ class NodeLister {
     const auto is_listed = [&](const NodeAllocation& share) { return occupants_of(share.node) != nullptr; };
     if (std::ranges::none_of(*allocation, is_listed)) return;
     const auto overall = reservation_of(view_, index);
-    const bool is_active = list_of(standing_of(view_, index)) == List::active;
+    const bool is_active = list_of(job_status_of(view_, index)) == List::active;
     for (const auto& share : *allocation) {
       auto* occupants = occupants_of(share.node);
       if (occupants == nullptr) continue;

@@ -2,8 +2,8 @@
 
 #include "base/contains.hpp"
 #include "base/text.hpp"
-#include "explain/standing.hpp"
 #include "config/config.hpp"
+#include "explain/job_status.hpp"
 
 namespace lanai {
 namespace {
@@ -26,7 +26,7 @@ std::vector<PriorityComponent> components_in(const Factors& factors, const Prior
 
 JobPriority priority_of(const View& view, JobIndex index, const Factors& factors) {
   JobPriority job{printable(view.job(index).id), view.decision(index).priority,
-                  list_of(standing_of(view, index)) == List::blocked};
+                  list_of(job_status_of(view, index)) == List::blocked};
   if (const auto& set = view.record(index).system_priority) {
     job.system_priority = set->value;
     job.relative = set->relative;
@@ -44,22 +44,22 @@ JobPriority priority_of(const View& view, JobIndex index, const Factors& factors
 }  // namespace
 
 PriorityReport report_priorities(const View& view, const FairshareUsage& usage, Name partition) {
-  using enum Engagement::Kind;
+  using enum TimedAllocation::Kind;
   const auto& plan = view.plan();
   PlanReplay replay{view.cluster(), view.config(), view.inventory(), plan, {.without = {starting, reserved, resuming}}};
-  for (const auto index : plan.queue) replay.terms_of(index);
+  for (const auto index : plan.queue) replay.policy_of(index);
   replay.charge_usage();
-  replay.terms.shares.refresh(usage, plan.now);
+  replay.policies.shares.refresh(usage, plan.now);
   PriorityReport report;
   for (const auto index : plan.queue) {
     const auto& job = view.job(index);
     if (view.start(index) != nullptr) continue;
     if (!partition.empty() && !contains(usable_partitions(job.request, replay.access_of(index)), partition)) continue;
-    const auto& policy = replay.terms_of(index);
+    const auto& policy = replay.policy_of(index);
     const bool has_shape = job.state == JobState::queued && job.unreadable.empty();
     const Demand demand{&job.request, has_shape ? replay.shape_of(index).procs : job.procs(), policy.walltime_of(job)};
-    const auto factors = replay.terms.priorities.factors_of(
-        {policy.priority, policy.limits, demand, view.decision(index).credit, std::nullopt, &view.record(index),
+    const auto factors = replay.policies.priorities.factors_of(
+        {policy.priority, policy.limits, demand, view.decision(index).eligible_time, std::nullopt, &view.record(index),
          view.decision(index).expected, plan.wait_bound});
     if (report.jobs.empty()) report.components = components_in(factors, view.config().priority);
     report.jobs.push_back(priority_of(view, index, factors));

@@ -6,13 +6,13 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "config/config.hpp"
+#include "explain/job_status.hpp"
 #include "explain/reports/estimate.hpp"
-#include "explain/standing.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/phrases.hpp"
 #include "explain/wording/resources.hpp"
 #include "explain/wording/why.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -39,7 +39,7 @@ JobSummary Reporter::summary(JobIndex index, Words words) const {
   const auto& record = view_.record(index);
   const auto* starts = view_.start(index);
   JobSummary summary{.id = printable(job.id),
-                     .state = std::string{to_string(standing_of(view_, index))},
+                     .state = std::string{to_string(job_status_of(view_, index))},
                      .priority = decision.priority,
                      .holds = holds_of(record),
                      .message = words == Words::with ? printable(maui_message(view_, index)) : "",
@@ -52,7 +52,7 @@ JobSummary Reporter::summary(JobIndex index, Words words) const {
                      .procs = job.procs(),
                      .walltime = decision.walltime.count(),
                      .submitted = to_epoch(job.submitted),
-                     .eligible = decision.credit.count(),
+                     .eligible = decision.eligible_time.count(),
                      .backfilled = starts != nullptr ? starts->backfilled : record.start && record.start->backfilled};
   if (const auto reason = reason_of(view_, index)) summary.reason = to_string(*reason);
   if (job.used.cpu_time) summary.cpu_time = job.used.cpu_time->count();
@@ -66,7 +66,7 @@ JobSummary Reporter::summary(JobIndex index, Words words) const {
   return summary;
 }
 
-JobDetail Reporter::particulars(JobIndex index) const {
+JobDetail Reporter::basic_detail(JobIndex index) const {
   const auto& job = view_.job(index);
   JobDetail detail{summary(index)};
   detail.name = printable(job.name);
@@ -84,7 +84,7 @@ JobDetail Reporter::particulars(JobIndex index) const {
 
 JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   const auto& job = view_.job(index);
-  auto detail = particulars(index);
+  auto detail = basic_detail(index);
   detail.why = printable(why(view_, index));
   detail.expected_run = expected_run_of(view_, index);
   detail.expected_start = expected_start_of(view_, index);
@@ -98,8 +98,8 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
 }
 
 JobDetail Reporter::array_detail(JobIndex next, std::span<const JobIndex> jobs, bool node_by_node) const {
-  std::map<Standing, std::int64_t> counts;
-  for (const auto index : jobs) ++counts[standing_of(view_, index)];
+  std::map<JobStatus, std::int64_t> counts;
+  for (const auto index : jobs) ++counts[job_status_of(view_, index)];
   std::vector<std::string> words;
   words.reserve(counts.size());
   for (const auto& [status, count] : counts) words.push_back(fmt::format("{} {}", count, to_string(status)));
@@ -119,8 +119,8 @@ std::vector<JobIndex> Reporter::select(const JobFilter& filter) const {
         (filter.reader && view_.cluster().hides(view_.job(index), *filter.reader)))
       return;
     if (filter.only_held && !view_.record(index).held() && !view_.record(index).deferral) return;
-    const auto status = standing_of(view_, index);
-    if (status == Standing::finished || (list_of(status) == List::active) != if_active) return;
+    const auto status = job_status_of(view_, index);
+    if (status == JobStatus::finished || (list_of(status) == List::active) != if_active) return;
     if (filter.lists.has(list_of(status))) jobs.push_back(index);
   };
   for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) consider(index, true);
@@ -132,7 +132,7 @@ QueueReport Reporter::totals() const {
   QueueReport report{.procs_reserved = view_.idle_reserved_procs(), .node_centric = view_.config().shows_nodes};
   std::unordered_set<Name> active;
   for (JobIndex index = 0; index < view_.cluster().jobs().size(); ++index) {
-    if (standing_of(view_, index) >= Standing::suspended) continue;
+    if (job_status_of(view_, index) >= JobStatus::suspended) continue;
     const auto* allocation = placement_of(view_, index).first;
     if (allocation == nullptr) continue;
     report.procs_active += procs_of(*allocation);
@@ -158,11 +158,11 @@ QueueReport Reporter::queue(const JobFilter& filter) const {
 
 QueueCounts Reporter::counts(const JobFilter& filter) const {
   QueueCounts counts;
-  for (auto state = 0; state < static_cast<int>(Standing::finished); ++state)
-    counts.states.emplace_back(to_string(static_cast<Standing>(state)), 0);
+  for (auto state = 0; state < static_cast<int>(JobStatus::finished); ++state)
+    counts.states.emplace_back(to_string(static_cast<JobStatus>(state)), 0);
   for (const auto index : select(filter)) {
     ++counts.total;
-    ++counts.states[static_cast<std::size_t>(standing_of(view_, index))].second;
+    ++counts.states[static_cast<std::size_t>(job_status_of(view_, index))].second;
   }
   return counts;
 }

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 #include "protocol/job_report.hpp"
 
 namespace lanai {
@@ -32,7 +32,7 @@ class Reporter {
   // among them that is next to start.
   [[nodiscard]] JobDetail array_detail(JobIndex next, std::span<const JobIndex> jobs, bool node_by_node) const;
   // Like detail(), without the costly parts: the explanation, the predictions and the list of nodes.
-  [[nodiscard]] JobDetail particulars(JobIndex index) const;
+  [[nodiscard]] JobDetail basic_detail(JobIndex index) const;
   // The jobs that match: first the active jobs, then the waiting jobs by priority. The jobs of an array are included,
   // and the array's parent is not.
   [[nodiscard]] std::vector<JobIndex> select(const JobFilter& filter) const;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/phrases.hpp"
 
 namespace lanai {
@@ -78,7 +78,7 @@ ReservationDetail detail_of(const View& view, const Reservation& reservation) {
     if (rules.flags.has(flag)) detail.flags.emplace_back(word);
   }
   for (const auto& host : rules.hosts) detail.hosts.push_back(printable(host));
-  for (const auto& holding : rules.hosts.empty() ? std::span{reservation.nodes} : std::span<const Holding>{})
+  for (const auto& holding : rules.hosts.empty() ? std::span{reservation.nodes} : std::span<const ReservedNode>{})
     detail.hosts.push_back(text_of(holding.node));
   return detail;
 }
@@ -121,8 +121,8 @@ ReservationSummary summarise(const View& view, const Reservation& reservation) {
 }
 
 std::optional<ReservationSummary> reservation_of(const View& view, JobIndex index) {
-  const auto status = standing_of(view, index);
-  if (status > Standing::reserved || status == Standing::suspended) return std::nullopt;
+  const auto status = job_status_of(view, index);
+  if (status > JobStatus::reserved || status == JobStatus::suspended) return std::nullopt;
   const auto [allocation, planned] = placement_of(view, index);
   const auto start = planned.value_or(view.plan().now);
   ReservationSummary summary{

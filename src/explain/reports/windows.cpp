@@ -79,7 +79,7 @@ class WindowFinder {
   void index_reservations() {
     const auto& nodes = view_.cluster().nodes();
     procs_.resize(nodes.size());
-    for (const auto& each : replay_.engagements) {
+    for (const auto& each : replay_.allocations) {
       for (const auto& share : *each.allocation) {
         const auto node = nodes.find(share.node);
         if (node && replay_.runs(each)) procs_[*node] += share.resources.procs();

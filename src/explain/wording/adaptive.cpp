@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/time.hpp"
-#include "explain/wording/phrases.hpp"
 #include "config/config.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 
@@ -14,7 +14,7 @@ std::string describe_adaptive(const View& view, JobIndex index) {
   if (!config.is_adaptive() || !is_eligible(decision.verdict)) return "";
   const auto bound = fmt::format("{} ({})", format_duration(view.plan().wait_bound),
                                  cite(config.backfill.wait_bound.origin, "ADAPTIVEMAXWAIT AUTO"));
-  if (decision.credit > view.plan().wait_bound)
+  if (decision.eligible_time > view.plan().wait_bound)
     return fmt::format("It has waited for over {}, so it goes before all younger jobs, however short.", bound);
   if (const auto* reserved = std::get_if<Reserved>(&decision.verdict); reserved != nullptr && reserved->is_firm)
     return "";

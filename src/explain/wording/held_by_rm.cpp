@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "explain/wording/phrases.hpp"
 #include "config/config.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/wording/phrases.hpp"
 #include "config/config.hpp"
+#include "explain/wording/phrases.hpp"
 
 namespace lanai {
 namespace {
@@ -17,7 +17,7 @@ void add_deferral(const View& view, JobIndex index, std::vector<std::string>& se
                                   to_string(record.deferral->reason),
                                   format_time_near(record.deferral->until, view.plan().now),
                                   cite(view.config().deferral.time.origin, "at most the default DEFERTIME")));
-  if (limit.value > 0 && record.defer_count > 0 && record.deferral->reason != Reason::qos_access) {
+  if (limit.value > 0 && record.defer_count > 0 && record.deferral->reason != HoldReason::qos_access) {
     sentences.push_back(fmt::format("This is deferral {}; more than {} bring a batch hold ({}).", record.defer_count,
                                     limit.value, cite(limit.origin, "the default DEFERCOUNT")));
   }
@@ -28,7 +28,7 @@ void add_deferral(const View& view, JobIndex index, std::vector<std::string>& se
 }
 
 // For a batch hold that the scheduler set by itself, rather than on command.
-void add_automatic_hold(const View& view, JobIndex index, Reason reason, Instant since,
+void add_automatic_hold(const View& view, JobIndex index, HoldReason reason, Instant since,
                         std::vector<std::string>& sentences) {
   const auto& limit = view.config().deferral.count;
   const auto deferrals = view.record(index).defer_count;

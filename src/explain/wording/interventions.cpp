@@ -43,7 +43,7 @@ std::string describe_trigger(const Intervention& intervention) {
 
 }  // namespace
 
-std::string_view past_of(JobAction action) {
+std::string_view past_participle(JobAction action) {
   switch (action) {
     case JobAction::requeue: return "requeued";
     case JobAction::suspend: return "suspended";
@@ -54,26 +54,28 @@ std::string_view past_of(JobAction action) {
   return "cancelled";
 }
 
-std::string grounds_of(const Intervention& intervention) {
+std::string describe_cause(const Intervention& intervention) {
   if (intervention.cause == Intervention::Cause::command) return describe_trigger(intervention);
   const auto* const otherwise =
       intervention.cause == Intervention::Cause::walltime ? "the default JOBMAXOVERRUN" : "QUEUEJOB:FALSE";
-  return fmt::format("{}{} ({})", intervention.act == JobAction::resume ? "after being suspended " : "",
+  return fmt::format("{}{} ({})", intervention.action == JobAction::resume ? "after being suspended " : "",
                      describe_trigger(intervention), cite(intervention.rule, otherwise));
 }
 
 std::string describe(const Intervention& intervention, Instant now) {
-  const auto action = past_of(intervention.act);
+  const auto action = past_participle(intervention.action);
   const auto at = format_time_near(intervention.at, now);
   switch (intervention.progress) {
     case Intervention::Progress::sent:
-      return fmt::format("It is being {} since {}, {}.", action, at, grounds_of(intervention));
-    case Intervention::Progress::done: return fmt::format("It was {} at {}, {}.", action, at, grounds_of(intervention));
+      return fmt::format("It is being {} since {}, {}.", action, at, describe_cause(intervention));
+    case Intervention::Progress::done:
+      return fmt::format("It was {} at {}, {}.", action, at, describe_cause(intervention));
     case Intervention::Progress::failed: break;
   }
   const auto retry = retry_of(intervention);
   return fmt::format(
-      "It was to be {} at {}, {}, but that failed: {}.{}", action, at, grounds_of(intervention), intervention.refusal,
+      "It was to be {} at {}, {}, but that failed: {}.{}", action, at, describe_cause(intervention),
+      intervention.refusal,
       retry > now ? fmt::format(" Lanai does not try again before {}.", format_time_near(retry, now)) : "");
 }
 

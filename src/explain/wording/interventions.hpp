@@ -9,10 +9,10 @@
 namespace lanai {
 
 // The action's past participle: "requeued", "suspended", ...
-std::string_view past_of(JobAction action);
+std::string_view past_participle(JobAction action);
 // Why the action was taken, with the measured value and the configuration line: "for using 2G of memory where it asked
 // for 1G (maui.cfg:3: ...)".
-std::string grounds_of(const Intervention& intervention);
+std::string describe_cause(const Intervention& intervention);
 // One or two sentences for checkjob that say whether the action is under way, done or failed, and why it was taken.
 std::string describe(const Intervention& intervention, Instant now);
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/overloaded.hpp"
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/funds.hpp"
 #include "explain/wording/held_by_rm.hpp"
 #include "explain/wording/interventions.hpp"
@@ -26,9 +26,10 @@ std::string held_by(const JobRecord& record) {
 // empty.
 std::string interruption(const View& view, JobIndex index) {
   const auto* last = view.intervention(index);
-  if (last == nullptr || last->act == JobAction::resume || last->progress == Intervention::Progress::failed) return "";
+  if (last == nullptr || last->action == JobAction::resume || last->progress == Intervention::Progress::failed)
+    return "";
   if (!last->is_pending() && view.job(index).state == JobState::running) return "";
-  return fmt::format("{} {}", past_of(last->act), grounds_of(*last));
+  return fmt::format("{} {}", past_participle(last->action), describe_cause(*last));
 }
 
 std::string unsent_start(const View& view, JobIndex index, const Starts& start) {
@@ -53,7 +54,7 @@ std::string cause(const View& view, JobIndex index) {
           [&](const Reserved&) {
             return licence_shortage_or(view, index, "waiting for the nodes that are reserved for it");
           },
-          [&](NoRoom) { return licence_shortage_or(view, index, "waiting for room on suitable nodes"); },
+          [&](NoFreeResources) { return licence_shortage_or(view, index, "waiting for room on suitable nodes"); },
           [&](SchedulingOff) { return view.dialect(index).product + " has scheduling = false"; },
           [&](const RuleNotApplied& rule) { return name_unapplied_rule(rule); },
           [&](NotPreemptible) { return fixed("must be preemptible, and is not rerunnable"); },
@@ -101,13 +102,13 @@ std::string_view hold_prefix(const View& view, JobIndex index) {
 
 }  // namespace
 
-std::string brief(const View& view, JobIndex index) {
+std::string pending_reason(const View& view, JobIndex index) {
   auto text = cause(view, index);
   const auto kind = hold_prefix(view, index);
-  if (const auto* last = view.intervention(index); last != nullptr && last->act == JobAction::requeue &&
+  if (const auto* last = view.intervention(index); last != nullptr && last->action == JobAction::requeue &&
                                                    last->progress == Intervention::Progress::done &&
                                                    is_waiting(view.job(index).state)) {
-    text += "; it was requeued " + grounds_of(*last);
+    text += "; it was requeued " + describe_cause(*last);
   }
   if (text.empty() || kind.empty()) return text;
   const auto reason = reason_of(view, index);

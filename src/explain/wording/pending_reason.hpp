@@ -10,7 +10,7 @@ namespace lanai {
 
 // The line holds no number that changes while the cause stays the same, so that the job's comment is rarely rewritten.
 // Empty for a job that is not waiting, unless Lanai is suspending, requeueing or cancelling it.
-std::string brief(const View& view, JobIndex index);
+std::string pending_reason(const View& view, JobIndex index);
 
 // The message that checkjob and showq -b print: Maui's exact words for an exceeded limit, as scripts look for them, and
 // otherwise the pending reason without its prefix ("deferred: ", ...).

@@ -52,7 +52,7 @@ class Paragraph {
     if (is_waiting(job_.state)) remarks();
     if (is_waiting(job_.state) && view_.is_stopped())
       say("No job starts while scheduling is stopped; 'schedctl -r' resumes it.");
-    if (is_waiting(job_.state) && !view_.cluster().management(job_.credentials.manager).rules.scheduling) {
+    if (is_waiting(job_.state) && !view_.cluster().manager_info(job_.credentials.manager).rules.scheduling) {
       say("No job starts while {} has scheduling = false; an administrator's \"qmgr -c 'set server scheduling = "
           "true'\" changes that.",
           view_.dialect(index_).product);
@@ -192,10 +192,10 @@ class Paragraph {
     unpreemptible_jobs();
   }
 
-  void cause(NoRoom no_room) {
+  void cause(NoFreeResources no_room) {
     say("{}", describe_fit(view_, index_));
     unpreemptible_jobs();
-    if (no_room.cause == NoRoom::Cause::unforeseeable) {
+    if (no_room.cause == NoFreeResources::Cause::unforeseeable) {
       const bool is_restricted = std::ranges::any_of(view_.rejection_counts(index_).rows, [](const auto& row) {
         return row.rejection.origin != nullptr || row.rejection.reason == RejectReason::outside_period;
       });
@@ -217,7 +217,7 @@ class Paragraph {
     }
   }
 
-  void lack_of_reservation(NoRoom::Cause why) {
+  void lack_of_reservation(NoFreeResources::Cause why) {
     const auto bucket = bucket_of(config_, decision_.qos);
     if (config_.backfill.policy.value == BackfillPolicy::none) {
       say("Jobs start strictly in order of priority ({}).", cite(config_.backfill.policy.origin));
@@ -225,9 +225,9 @@ class Paragraph {
       const bool never = config_.reservation_policy.value == ReservationPolicy::never;
       say("No job gets a reservation ({}).",
           cite(never ? config_.reservation_policy.origin : config_.backfill.policy.origin));
-    } else if (why == NoRoom::Cause::forbidden) {
+    } else if (why == NoFreeResources::Cause::forbidden) {
       say("It may not have a reservation ({}).", cite(origin_of(Flag::no_reservation), "it may not wait in the queue"));
-    } else if (why == NoRoom::Cause::threshold) {
+    } else if (why == NoFreeResources::Cause::threshold) {
       say("It gets no reservation until it is above the threshold of {} ({}).", config_.threshold_value,
           cite(config_.threshold.origin));
     } else if (bucket) {
@@ -370,8 +370,10 @@ class Paragraph {
   void cause(LacksFunds lacks) {
     const auto denial = record_.funding->denial.value_or(Denial{});
     say("It has no funds. At {}, {}.", time(denial.at), name_denial(denial));
-    if (denial.is_outage) say("It may not start without funds ({}).", cite(config_.bank.on_failure.origin, "JFACTION"));
-    if (!denial.is_outage && !config_.bank.fallback_account.empty()) say("The fallback account was refused too.");
+    if (denial.is_outage)
+      say("It may not start without funds ({}).", cite(config_.allocation_manager.on_failure.origin, "JFACTION"));
+    if (!denial.is_outage && !config_.allocation_manager.fallback_account.empty())
+      say("The fallback account was refused too.");
     if (!denial.is_outage) say("A deposit, another account or a shorter walltime would help.");
     if (!record_.held())
       say("The allocation manager is asked again by {}.", time(std::max(lacks.retry, view_.plan().now)));
@@ -415,7 +417,7 @@ class Paragraph {
       say("It has QOS {}, since {} is {}.", decision_.qos.view(), asked.view(),
           config_.known_qos.contains(asked) ? "not open to it" : "not a QOS of this cluster");
     }
-    if (!job_.walltime && is<NoRoom, Reserved>(decision_.verdict)) {
+    if (!job_.walltime && is<NoFreeResources, Reserved>(decision_.verdict)) {
       say("It requests no walltime, so it is planned for {}.", format_duration(decision_.walltime));
     }
     if (record_.chosen_qos) say("Its QOS was chosen with setqos.");

@@ -11,27 +11,7 @@
 
 namespace lanai {
 
-LANAI_ENUM(Setting::Part, whole, soft, hard, on_off)
-
 namespace dump {
-
-// Window and Setting in the form of described records.
-struct WindowFields {
-  Instant start;
-  Instant end;
-
-  LANAI_FIELDS(start, end)
-};
-struct SettingFields {
-  std::string name, index, attribute, qualifier, value, label;
-  ConfigLocation origin;
-  std::string misspelling;
-  bool old_name = false;
-  Setting::Part part = Setting::Part::whole;
-  bool switched_off = false;
-
-  LANAI_FIELDS(name, index, attribute, qualifier, value, label, origin, misspelling, old_name, part, switched_off)
-};
 
 template <typename Value>
 std::string encode(const Value& value);
@@ -43,11 +23,6 @@ class Encoder : public JsonEncoder<Encoder> {
   Encoder() { out = JsonWriter{JsonWriter::Charset::ascii}; }
 
   using JsonEncoder::write;
-  void write(const Window& window) { write(WindowFields{window.start, window.end}); }
-  void write(const Setting& setting) {
-    const auto& [a, b, c, d, e, f, g, h, i, j, k] = setting;
-    write(SettingFields{a, b, c, d, e, f, g, h, i, j, k});
-  }
   // JSON has no string for bytes that are not UTF-8, so text that is not all printable is a list of its bytes.
   void write(std::string_view text) {
     if (is_plain_ascii(text) || printable(text) == text) {
@@ -101,14 +76,6 @@ class Encoder : public JsonEncoder<Encoder> {
 class Decoder : public JsonDecoder<Decoder> {
  public:
   using JsonDecoder::read;
-  void read(const JsonValue& json, Window& window) {
-    const auto [start, end] = get<WindowFields>(json);
-    window = {start, end};
-  }
-  void read(const JsonValue& json, Setting& setting) {
-    const auto [a, b, c, d, e, f, g, h, i, j, k] = get<SettingFields>(json);
-    setting = {a, b, c, d, e, f, g, h, i, j, k};
-  }
   void read(const JsonValue& json, std::string& text) {
     text = json.kind() == JsonValue::Kind::list ? "" : json.as_string();
     for (const auto& byte : json) text += static_cast<char>(get<int>(byte));
@@ -118,7 +85,8 @@ class Decoder : public JsonDecoder<Decoder> {
     resources = {};
     for (const auto& entry : json.as_list()) {
       const auto [name, amount] = get<std::pair<Name, Amount>>(entry);
-      if (resources[name] != 0 || amount < 0) throw Error{"one amount of each resource, and none below 0, was expected"};
+      if (resources[name] != 0 || amount < 0)
+        throw Error{"one amount of each resource, and none below 0, was expected"};
       resources.add(name, 1);
       resources.add(name, amount - 1);
     }
@@ -154,10 +122,12 @@ class Decoder : public JsonDecoder<Decoder> {
   [[noreturn, gnu::noinline]] static void throw_in_field(std::string_view name, const Error& error) {
     throw Error{"{}: {}", name, error.what()};
   }
-  [[gnu::noinline]] static void refuse_unknown_fields(const JsonValue& object, const std::vector<std::string_view>& names) {
+  [[gnu::noinline]] static void refuse_unknown_fields(const JsonValue& object,
+                                                      const std::vector<std::string_view>& names) {
     if (const auto* other = object.find_other_than(names)) throw Error{"'{}' is not a known field", other->key()};
   }
-  [[gnu::noinline]] static std::size_t index_of_identifier(const JsonValue& json, const std::vector<std::string_view>& identifiers) {
+  [[gnu::noinline]] static std::size_t index_of_identifier(const JsonValue& json,
+                                                           const std::vector<std::string_view>& identifiers) {
     if (const auto index = record_detail::index_of(identifiers, json.as_string())) return *index;
     throw Error{"one of {} was expected", join({identifiers.begin(), identifiers.end()}, ", ")};
   }

@@ -6,7 +6,7 @@
 #include "base/time_zone.hpp"
 #include "config/config.hpp"
 #include "config/parameters/parameters.hpp"
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/interventions.hpp"
 #include "explain/wording/phrases.hpp"
 #include "offline/dump/format.hpp"
@@ -87,10 +87,10 @@ std::vector<JobDecision> decisions_of(const View& view) {
   std::vector<JobDecision> all;
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto [nodes, start] = placement_of(view, index);
-    all.push_back({view.job(index).id, std::string{to_string(standing_of(view, index))}, view.decision(index).priority,
-                   start, nodes != nullptr ? *nodes : Allocation{}});
+    all.push_back({view.job(index).id, std::string{to_string(job_status_of(view, index))},
+                   view.decision(index).priority, start, nodes != nullptr ? *nodes : Allocation{}});
   }
-  for (const auto& [index, intervention] : view.plan().interventions) all[index].act = intervention.act;
+  for (const auto& [index, intervention] : view.plan().interventions) all[index].action = intervention.action;
   return all;
 }
 
@@ -98,7 +98,7 @@ std::string describe_decision(const JobDecision& decided) {
   auto words = fmt::format("{} with priority {}", decided.state, decided.priority);
   if (decided.start) words += " from " + format_date(*decided.start);
   if (!decided.nodes.empty()) words += " on " + nodes_of(decided.nodes);
-  if (decided.act) words += fmt::format(", to be {}", past_of(*decided.act));
+  if (decided.action) words += fmt::format(", to be {}", past_participle(*decided.action));
   return words;
 }
 

@@ -7,18 +7,18 @@
 #include <vector>
 
 #include "base/os/file.hpp"
+#include "base/record.hpp"
 #include "config/setting.hpp"
 #include "explain/view.hpp"
-#include "base/record.hpp"
 
 namespace lanai::dump {
 
 // A dump's first line.
 struct Heading {
   std::int64_t lanai_dump = 0;  // the version of the format
-  std::string version;  // of Lanai
-  Instant now;  // the time of the pass
-  std::string time_zone;  // as for $TZ
+  std::string version;          // of Lanai
+  Instant now;                  // the time of the pass
+  std::string time_zone;        // as for $TZ
 
   LANAI_FIELDS(lanai_dump, version, now, time_zone)
 };
@@ -30,9 +30,9 @@ struct JobDecision {
   std::int64_t priority = 0;
   std::optional<Instant> start;  // actual or reserved
   Allocation nodes;
-  std::optional<JobAction> act;  // a preemption or other action that the pass ordered
+  std::optional<JobAction> action;  // a preemption or other action that the pass ordered
 
-  LANAI_FIELDS(job, state, priority, start, nodes, LANAI_AS(act, "act"))
+  LANAI_FIELDS(job, state, priority, start, nodes, LANAI_AS(action, "act"))
 
   friend bool operator==(const JobDecision&, const JobDecision&) = default;
 };

@@ -111,18 +111,18 @@ class CheckpointReader {
 
 std::optional<Instant> recorded_time_of(const Path& file) {
   std::string start;
-  if (time_written(file)) FileReader{file}.append_to(start);
+  if (modification_time(file)) FileReader{file}.append_to(start);
   const auto words = split(cut_line(start).first);
   return words.size() > 2 ? parse_epoch(words[2]) : std::nullopt;
 }
 
 void read_checkpoint(const Path& file, Instant since, Instant now, MauiState& maui) {
   const Path backup = file.string() + ".1";
-  const auto written = time_written(file);
-  const bool has_backup = time_written(backup) > since;
+  const auto written = modification_time(file);
+  const bool has_backup = modification_time(backup) > since;
   // Administrators delete the checkpoint to reset Maui's state, so the backup must not replace a missing checkpoint.
   if (!written && has_backup) {
-    maui.saved = time_written(backup).value_or(now);
+    maui.saved = modification_time(backup).value_or(now);
     maui.warnings.push_back(
         remark_at(backup, 1, fmt::format("this backup is not read, as there is no {}", file.filename().string())));
   }

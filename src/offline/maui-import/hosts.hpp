@@ -12,8 +12,8 @@
 namespace lanai::migrate {
 
 struct ReservationNodes {
-  std::vector<Holding> held;  // empty if no node matches
-  std::string caveat;         // for the report: how `held` may differ from what Maui had; empty if it does not
+  std::vector<ReservedNode> held;  // empty if no node matches
+  std::string caveat;              // for the report: how `held` may differ from what Maui had; empty if it does not
 };
 
 // Whether `hosts` is a list of names (node1|node2) or a valid regular expression.

@@ -93,7 +93,7 @@ class JobImporter {
                       is_suspended ? "; it will be resumed when its nodes have room" : ""));
     }
     if (!is_suspended) return;
-    record_.intervention = Intervention{.act = JobAction::suspend,
+    record_.intervention = Intervention{.action = JobAction::suspend,
                                         .at = written_,
                                         .start_count = job_.start_count,
                                         .progress = Intervention::Progress::done};

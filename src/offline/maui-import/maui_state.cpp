@@ -13,8 +13,8 @@
 
 namespace lanai::migrate {
 
-std::optional<MauiState> read_legacy(const Path& checkpoint, const Path& statistics_folder, const Config& config,
-                                     Instant since, Instant now) {
+std::optional<MauiState> read_maui_state(const Path& checkpoint, const Path& statistics_folder, const Config& config,
+                                         Instant since, Instant now) {
   if (recorded_time_of(checkpoint).value_or(end_of_time) <= since) return std::nullopt;
   MauiState maui;
   read_checkpoint(checkpoint, since, now, maui);
@@ -36,8 +36,8 @@ std::string describe(const MauiState& maui) {
                        counted(std::ssize(maui.windows), "fairshare window")});
 }
 
-MauiImport inherit(const MauiState& maui, const Snapshot& cluster, const Config& config, const SchedulerState& state,
-                   Instant now) {
+MauiImport import_state(const MauiState& maui, const Snapshot& cluster, const Config& config,
+                        const SchedulerState& state, Instant now) {
   MauiImport result;
   import_jobs(maui, cluster, config, state, now, result);
   import_reservations(maui, cluster, config, state, now, result);

@@ -64,8 +64,8 @@ struct MauiState {
 
 // Reads the files that Maui wrote after `since`, and changes none. Returns null if there are no such files. Throws
 // Error, naming the file, if a file exists but cannot be read.
-std::optional<MauiState> read_legacy(const Path& checkpoint, const Path& statistics_folder, const Config& config,
-                                     Instant since, Instant now);
+std::optional<MauiState> read_maui_state(const Path& checkpoint, const Path& statistics_folder, const Config& config,
+                                         Instant since, Instant now);
 
 // A summary for the log: "3 holds, 1 priority, 2 reservations and 8 fairshare windows".
 std::string describe(const MauiState& maui);
@@ -77,7 +77,7 @@ struct MauiImport {
 
 // `cluster` must be the first poll's snapshot, and `state` must not yet have been charged for its usage or reconciled
 // with it.
-MauiImport inherit(const MauiState& maui, const Snapshot& cluster, const Config& config, const SchedulerState& state,
-                   Instant now);
+MauiImport import_state(const MauiState& maui, const Snapshot& cluster, const Config& config,
+                        const SchedulerState& state, Instant now);
 
 }  // namespace lanai::migrate

@@ -23,7 +23,7 @@ constexpr Seconds slice_offset{1};
 std::map<Instant, Path> usage_files(const Path& folder) {
   std::map<Instant, Path> files;
   std::error_code error;
-  if (!time_written(folder)) return files;
+  if (!modification_time(folder)) return files;
   for (std::filesystem::directory_iterator each{folder, error}, end; !error && each != end; each.increment(error)) {
     const auto name = each->path().filename().string();
     if (const auto start = name.starts_with("FS.") ? parse_epoch(name.substr(3)) : std::nullopt)
@@ -85,7 +85,7 @@ void read_window(const Path& file, std::string_view text, Window charged, MauiSt
 
 // In TEST mode Lanai has charged the same jobs as Maui. Drop Lanai's own usage for the imported period, so that it is
 // not counted twice.
-void drop_own_usage(const MauiState& maui, const Accounts& accounts, AccountChanges& changes) {
+void drop_own_usage(const MauiState& maui, const UsageAccounts& accounts, UsageChanges& changes) {
   for (const auto& [who, slices] : accounts.usage) {
     for (const auto& slice : slices) {
       if (slice.end > maui.windows.front().charged.start) changes.slices.emplace_back(who, UsageSlice{slice.begin});
@@ -110,7 +110,7 @@ std::vector<std::pair<std::string, std::optional<Run>>> runs_to_announce(const S
   const SchedulerState charged{.accounts = {.until = until, .last_end = until}};
   return Accountant{config, Accountant::Purpose::statistics}
       .update_usage(past, charged, until)
-      .changes.value_or(AccountChanges{})
+      .changes.value_or(UsageChanges{})
       .runs;
 }
 
@@ -119,7 +119,7 @@ std::vector<std::pair<std::string, std::optional<Run>>> runs_to_announce(const S
 void read_usage(const Path& folder, const FairshareConfig& fairshare, Instant since, Instant now, MauiState& maui) {
   const auto oldest = fairshare.oldest_window(now);
   for (const auto& [start, file] : usage_files(folder)) {
-    const auto written = time_written(file).value_or(Instant{});
+    const auto written = modification_time(file).value_or(Instant{});
     if (written <= std::max(since, oldest)) continue;
     const auto text = read_source(file, maui.warnings);
     const auto end = start + stated_length(text).value_or(fairshare.interval);
@@ -139,7 +139,7 @@ void import_usage(const MauiState& maui, const Snapshot& cluster, const Config& 
                   Instant now, MauiImport& result) {
   if (maui.charged_until == Instant{}) return;
   const auto& accounts = state.accounts;
-  AccountChanges changes{.until = accounts.until, .last_end = accounts.last_end};
+  UsageChanges changes{.until = accounts.until, .last_end = accounts.last_end};
   const bool ran_beside_maui = config.mode.value == ServerMode::test;
   if (ran_beside_maui && !maui.windows.empty()) drop_own_usage(maui, accounts, changes);
   for (const auto& [charged, usage] : maui.windows) {

@@ -20,14 +20,14 @@ namespace {
 class AccountingFormat final : public LogFormat {
  public:
   [[nodiscard]] std::string_view name() const override { return "PBS accounting log"; }
-  [[nodiscard]] bool recognises(std::string_view line) override { return torque::opens_a_record(line); }
+  [[nodiscard]] bool recognises(std::string_view line) override { return torque::starts_with_record_prefix(line); }
   [[nodiscard]] bool detects_truncation() const override { return false; }
 
   void read(std::string_view line, TraceBuilder& builder) override {
     const auto parts = torque::split_log_line(line);
     if (!parts) throw Error{"a record begins 'DATE TIME;TYPE;JOB;', and this begins {}", quote(line)};
-    const auto [type, id, message, hides_another] = *parts;
-    if (hides_another) throw Error{"the record was cut short, and another begins inside it"};
+    const auto [type, id, message, contains_another_record] = *parts;
+    if (contains_another_record) throw Error{"the record was cut short, and another begins inside it"};
     if (id.find("[]") != std::string_view::npos) return;
     if (type == 'R') requeued_.emplace(id);
     if (std::string_view{"QSDAE"}.find(type) == std::string_view::npos) return;

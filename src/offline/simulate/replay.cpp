@@ -164,9 +164,9 @@ class Replayer {
     for (const auto index : plan.starts) start(index, plan.decisions[index]);
     std::map<JobIndex, std::optional<DropReason>, std::greater<>> leaving;
     for (const auto& [index, intervention] : plan.interventions) {
-      if (intervention.act == JobAction::cancel)
+      if (intervention.action == JobAction::cancel)
         leaving[index] = is_waiting(jobs_[index]->state) ? std::optional{DropReason::refused} : std::nullopt;
-      if (!is_waiting(jobs_[index]->state)) apply_action(index, intervention.act);
+      if (!is_waiting(jobs_[index]->state)) apply_action(index, intervention.action);
     }
     for (auto index = first_new; index < jobs_.size(); ++index) {
       if (const auto reason = reason_never_to_start(plan.decisions[index].verdict)) leaving[index] = reason;
@@ -174,7 +174,7 @@ class Replayer {
     for (const auto& [index, reason] : leaving) reason ? drop(index, *reason) : remove(index);
     if (!plan.starts.empty()) update_usage();
     if (plan.interventions.empty()) return next_change_after(plan);
-    state_.apply(with_snapshot([&](const Snapshot& snapshot) { return settle(snapshot, config_, state_, now_); }));
+    state_.apply(with_snapshot([&](const Snapshot& snapshot) { return reconcile(snapshot, config_, state_, now_); }));
     return now_;
   }
 
@@ -212,18 +212,18 @@ class Replayer {
   }
 
   // Cancels, suspends, resumes or requeues a started job. A checkpoint saves no work here, so it acts as a requeue.
-  void apply_action(JobIndex index, JobAction act) {
+  void apply_action(JobIndex index, JobAction action) {
     const auto number = numbers_[index];
     auto& outcome = result_.outcomes[number];
     auto& job = edit(index);
     ends_.erase({outcome.end(), number});
-    if (act == JobAction::cancel) {
+    if (action == JobAction::cancel) {
       outcome.run = now_ - outcome.started - outcome.suspended;
-    } else if (act == JobAction::resume) {
+    } else if (action == JobAction::resume) {
       job.state = JobState::running;
       outcome.suspended += now_ - suspended_since_.extract(number).mapped();
       ends_.emplace(outcome.end(), number);
-    } else if (act == JobAction::suspend) {
+    } else if (action == JobAction::suspend) {
       job.state = JobState::suspended;
       suspended_since_.emplace(number, now_);
     } else {
@@ -232,7 +232,7 @@ class Replayer {
       job.allocation.clear();
       start_waiting(number);
     }
-    if (act != JobAction::cancel && act != JobAction::resume) ++result_.preemptions;
+    if (action != JobAction::cancel && action != JobAction::resume) ++result_.preemptions;
   }
 
   void drop(JobIndex index, DropReason reason) {

@@ -92,10 +92,10 @@ class ResourceTrace {
 // Every queue is taken as started: a queue that was stopped when qstat ran was not stopped throughout the log.
 ReplayCluster read_pbs_nodes(const Path& nodes, const Path& queues) {
   const auto dump = read_dump({.nodes = nodes, .queues = queues}).cluster;
-  ReplayCluster cluster{.nodes = sim::without_passing_states(dump->nodes()), .queues = dump->queues()};
+  ReplayCluster cluster{.nodes = sim::without_transient_states(dump->nodes()), .queues = dump->queues()};
   for (auto& queue : cluster.queues) queue.started = true;
-  cluster.managers = {{.rules = {.limits = dump->management({}).rules.limits}}};
-  for (const auto& rule : dump->management({}).rules.unapplied) {
+  cluster.managers = {{.rules = {.limits = dump->manager_info({}).rules.limits}}};
+  for (const auto& rule : dump->manager_info({}).rules.unapplied) {
     if (rule.kind == UnappliedRule::Kind::restriction || rule.name.view() == "vnode.partition")
       cluster.description += fmt::format("; not applied: {}", rule.origin.setting.view());
   }
@@ -142,7 +142,7 @@ std::optional<ReplayCluster> parse_uniform_nodes(std::string_view text) {
                        .description = fmt::format("{} of {}", counted(*count, "node"), counted(*procs, "processor"))};
 }
 
-ReplayCluster read_testbed(const Path& nodes, const Path& queues) {
+ReplayCluster read_replay_cluster(const Path& nodes, const Path& queues) {
   // A pipe cannot be read twice to detect its format, so it is assumed to come from pbsnodes.
   std::error_code ignored;
   const bool mauis = std::filesystem::is_regular_file(nodes, ignored) && is_resource_trace(nodes);

@@ -43,7 +43,7 @@ ReplayCluster pool_of(Amount procs, std::string_view source);
 std::optional<ReplayCluster> parse_uniform_nodes(std::string_view text);
 // `nodes` holds the output of pbsnodes or a Maui resource trace. `queues`, if not empty, holds the output of qstat -Qf,
 // and goes only with pbsnodes. Throws Error.
-ReplayCluster read_testbed(const Path& nodes, const Path& queues = {});
+ReplayCluster read_replay_cluster(const Path& nodes, const Path& queues = {});
 // The largest number of processors in use at once, by the log's recorded starts; at least the size of the widest job.
 Amount peak_procs(const Trace& trace);
 

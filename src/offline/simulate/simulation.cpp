@@ -35,12 +35,12 @@ ReplayCluster choose_cluster(const SimulationOptions& options, const Config& con
                              std::vector<std::string>& notes) {
   if (options.procs > 0) return pool_of(options.procs, "");
   if (auto uniform = parse_uniform_nodes(options.nodes)) return std::move(*uniform);
-  if (!options.nodes.empty()) return read_testbed(options.nodes, options.queues);
+  if (!options.nodes.empty()) return read_replay_cluster(options.nodes, options.queues);
   const auto& named = config.simulation.resource_file;
   const auto file = in_home(options, named.value_or("resource"));
   std::error_code ignored;
   const bool file_exists = (named || is_mauis_simulation(options, config)) && std::filesystem::exists(file, ignored);
-  if (options.traces.empty() ? named || file_exists : file_exists && !trace.max_procs) return read_testbed(file);
+  if (options.traces.empty() ? named || file_exists : file_exists && !trace.max_procs) return read_replay_cluster(file);
   if (trace.max_procs) return pool_of(*trace.max_procs, ", the log's MaxProcs");
   if (named) notes.push_back(fmt::format("there is no {}, which SIMRESOURCETRACEFILE names", file.string()));
   notes.emplace_back(
@@ -104,7 +104,7 @@ std::pair<Simulation, std::vector<LoadedConfig>> load_simulation(const Simulatio
   std::vector<LoadedConfig> configs;
   for (const auto& file : options.configs) {
     configs.push_back(load_config(file));
-    warn_or_refuse(configs.back().diagnostics, file);
+    print_warnings_or_throw(configs.back().diagnostics, file);
   }
   Simulation simulation{.trace = choose_trace(options, configs.front().config)};
   simulation.notes = simulation.trace.notes;
@@ -113,7 +113,7 @@ std::pair<Simulation, std::vector<LoadedConfig>> load_simulation(const Simulatio
   for (std::size_t place = 0; place < configs.size(); ++place) {
     auto& [config, diagnostics] = configs[place];
     const auto of_nodes = check_node_expressions(config, *simulation.cluster.nodes);
-    warn_or_refuse(of_nodes, options.configs[place]);
+    print_warnings_or_throw(of_nodes, options.configs[place]);
     diagnostics.insert(diagnostics.end(), of_nodes.begin(), of_nodes.end());
   }
   return {std::move(simulation), std::move(configs)};

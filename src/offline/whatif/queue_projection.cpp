@@ -30,7 +30,7 @@ Snapshot initial_snapshot(const Snapshot& cluster, const SchedulerState& state, 
 }
 
 std::shared_ptr<const NodeList> with_nodes_down(const NodeList& all, const std::vector<Name>& names) {
-  const auto usual = sim::without_passing_states(all);
+  const auto usual = sim::without_transient_states(all);
   std::vector<Node> nodes{usual->begin(), usual->end()};
   for (const auto name : names) {
     if (const auto index = all.find(name)) nodes[*index].state = NodeState::down;
@@ -58,7 +58,7 @@ void QueueProjection::step() {
   for (std::size_t manager = 0; manager < config.managers.size(); ++manager) {
     if (accountant_.is_needed())
       state.apply({.accounts = accountant_.update_usage(*cluster, state, now_, {.manager = manager}).changes});
-    state.apply(settle(*cluster, config, state, now_, manager));
+    state.apply(reconcile(*cluster, config, state, now_, manager));
   }
   const auto plan = scheduler_.schedule(*cluster, state, now_);
   state.apply(plan.changes);
@@ -68,7 +68,7 @@ void QueueProjection::step() {
     starts_.try_emplace(cluster->job(index).id, last_progress_ = now_);
     note_restart(cluster->job(index));
   }
-  for (const auto& [index, intervention] : plan.interventions) interrupt(cluster->job(index), intervention.act);
+  for (const auto& [index, intervention] : plan.interventions) interrupt(cluster->job(index), intervention.action);
   now_ = next_after(*cluster, plan);
 }
 

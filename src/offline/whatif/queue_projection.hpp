@@ -29,7 +29,7 @@ class QueueProjection {
   // A job was preempted, requeued or cancelled. `restart` is when it ran again; null if it did not.
   struct Interruption {
     Instant at;
-    JobAction act;
+    JobAction action;
     std::optional<Instant> restart;
   };
 

@@ -5,11 +5,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/request_limits.hpp"
+#include "config/config.hpp"
 #include "explain/reports/estimate.hpp"
 #include "openpbs/select_reader.hpp"
 #include "sched/pass.hpp"
 #include "torque/request_reader.hpp"
-#include "config/config.hpp"
 
 namespace lanai::advise {
 namespace {
@@ -97,7 +97,7 @@ std::optional<Alternative> largest_that_starts_sooner(const Job& job, const Dime
 
 }  // namespace
 
-Job job_asking_for(std::string_view resources, const Credentials& credentials, Instant now) {
+Job job_from_resource_list(std::string_view resources, const Credentials& credentials, Instant now) {
   torque::Record record;
   for (const auto item : split(resources, ",")) {
     const auto [name, value] = cut(trim(item), "=");
@@ -120,8 +120,8 @@ Job job_asking_for(std::string_view resources, const Credentials& credentials, I
   return job;
 }
 
-RequestOutlook look_ahead(const Job& job, const View& view, const SchedulerState& state,
-                          const std::function<bool()>& keep_going) {
+RequestOutlook estimate_request(const Job& job, const View& view, const SchedulerState& state,
+                                const std::function<bool()>& keep_going) {
   TrialScheduler trial{view, state};
   RequestOutlook outlook{trial.of(job)};
   const auto& estimate = outlook.estimate;

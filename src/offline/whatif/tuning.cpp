@@ -207,9 +207,9 @@ Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::
   const auto best = tuner.fit(earlier);
   tuning.tried = tuner.tried();
   tuning.best = {best.begin(), best.end()};
-  tuning.vies_with_owners = weighs_credentials(config) && std::ranges::any_of(best, [](const auto& choice) {
-                              return choice.first.ends_with("WEIGHT");
-                            });
+  tuning.competes_with_credentials = weighs_credentials(config) && std::ranges::any_of(best, [](const auto& choice) {
+                                       return choice.first.ends_with("WEIGHT");
+                                     });
   const auto results = tuner.replay_all(best.empty() ? std::vector{best} : std::vector{Choices{}, best}, trace,
                                         tuning.split, "Judging by the later jobs");
   tuning.present = results.front();

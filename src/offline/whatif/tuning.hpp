@@ -19,7 +19,7 @@ struct Tuning {
   std::size_t tried = 0;        // how many configurations were replayed
   Proposal best;                // best on the earlier jobs; empty if the present settings were best
   // `best` changes a priority weight at a site that also gives weight to fairshare or credentials.
-  bool vies_with_owners = false;
+  bool competes_with_credentials = false;
   simulate::Statistics present;   // of the later jobs, under the present settings
   simulate::Statistics proposed;  // of the later jobs, under `best`
   std::string objection;          // why `best` is not recommended; empty if it is

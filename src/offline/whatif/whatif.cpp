@@ -100,7 +100,7 @@ WhatIfReport what_if(const View& view, const SchedulerState& state, Scenario pro
     const auto index = view.cluster().find_job(id);
     if (!index || baseline.interruptions().contains(id)) continue;
     report.interrupted.push_back({printable(id), text_of(view.job(*index).credentials.user), to_epoch(interruption.at),
-                                  std::string{past_of(interruption.act)}});
+                                  std::string{past_participle(interruption.action)}});
     if (interruption.restart) report.interrupted.back().restart = to_epoch(*interruption.restart);
   }
   return report;

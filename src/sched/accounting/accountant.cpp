@@ -99,7 +99,7 @@ class AccountingUpdate {
     for (const auto& [id, run] : accounts_.runs) {
       if (!seen_.contains(id) && config_.manager_of(id) == input_.manager) gone.emplace(id, &run);
     }
-    const auto last_seen = std::min(input_.last_seen.value_or(accounts_.until), input_.reckoned.value_or(now_));
+    const auto last_seen = std::min(input_.last_seen.value_or(accounts_.until), input_.last_update.value_or(now_));
     for (const auto& [id, run] : gone) {
       const auto job = cluster.find_job(id);
       const auto end = run->missing_since.value_or(input_.watched ? now_ : last_seen);
@@ -126,7 +126,7 @@ class AccountingUpdate {
     return was_absent ? input_.last_seen.value_or(time) : time;
   }
   [[nodiscard]] Instant charged_until(std::string_view id) const {
-    return unless_absent(id, input_.reckoned.value_or(accounts_.until));
+    return unless_absent(id, input_.last_update.value_or(accounts_.until));
   }
 
   [[nodiscard]] Instant charged_until(std::string_view id, const Run& run) const {
@@ -316,13 +316,13 @@ class AccountingUpdate {
   const Config& config_;
   const Inventory& inventory_;
   const SchedulerState& state_;
-  const Accounts& accounts_;
+  const UsageAccounts& accounts_;
   const AccountingInput& input_;
   Instant now_;
   bool keeps_notes_;
   bool is_new_minute_;
   std::set<std::string> missing_;
-  AccountChanges changes_;
+  UsageChanges changes_;
   std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
   std::unordered_set<std::string_view> seen_;
   std::vector<EndedRun> ended_;

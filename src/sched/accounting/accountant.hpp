@@ -36,9 +36,9 @@ struct EndedRun {
 };
 
 struct UsageUpdate {
-  std::optional<AccountChanges> changes;  // nullopt if nothing needs storing
-  std::vector<EndedRun> ended;            // the jobs are finished
-  std::vector<EndedRun> requeued;         // the jobs will run again
+  std::optional<UsageChanges> changes;  // nullopt if nothing needs storing
+  std::vector<EndedRun> ended;          // the jobs are finished
+  std::vector<EndedRun> requeued;       // the jobs will run again
   // Jobs that the poll did not list, but whose runs are not yet assumed to have ended. A later poll decides.
   std::set<std::string> missing;
 };
@@ -54,7 +54,7 @@ struct AccountingInput {
   bool was_absent = false;           // its jobs were in no Snapshot since `last_seen`, so none was charged
   // The time of the previous update by the present clock. The SchedulerState holds only the latest time that any clock
   // has shown, which differs after the clock is set back.
-  std::optional<Instant> reckoned;
+  std::optional<Instant> last_update;
   std::span<const Job> unseen;  // from unseen_runs()
 };
 

@@ -24,7 +24,7 @@ bool was_cut_short_by_others(const EndedRun& ended, const JobRecord* record) {
   using enum Intervention::Cause;
   const auto last = record != nullptr ? record->intervention : std::nullopt;
   const bool ended_by_itself = ended.exit_status && !ended.was_removed();
-  if (last && last->act == JobAction::cancel && last->progress != Intervention::Progress::failed && !ended_by_itself)
+  if (last && last->action == JobAction::cancel && last->progress != Intervention::Progress::failed && !ended_by_itself)
     return last->cause == command ? last->subject != ended.run.credentials.user.view() : last->cause != resource_use;
   return ended.exit_status.value_or(0) < 0 && !contains(statuses_of_overuse, ended.exit_status.value_or(0));
 }
@@ -65,7 +65,7 @@ void Billing::enqueue(PendingTransaction transaction) {
 
 void Billing::release(const std::string& id, const Lien& lien, std::optional<Lien> left) {
   if (lien.may_hold_funds()) enqueue({PendingTransaction::Kind::release, lien.bill});
-  changes_.funds.earmarks.emplace_back(id, std::move(left));
+  changes_.funds.liens.emplace_back(id, std::move(left));
 }
 
 PendingTransaction Billing::charge_for(const EndedRun& ended) const {
@@ -79,7 +79,7 @@ PendingTransaction Billing::charge_for(const EndedRun& ended) const {
   // The clock may have jumped while Lanai was down, or the node may have died.
   const bool is_suspect = ended.length() > run.walltime + least_clock_jump;
   bill.duration = std::max(std::min(ended.length(), is_suspect ? ended.measured.value_or(forever) : forever), 1s);
-  if (config_.bank.charges_cpu_time && run.used.cpu_time)
+  if (config_.allocation_manager.charges_cpu_time && run.used.cpu_time)
     transaction.cpu_rate = static_cast<double>(run.used.cpu_time->count()) /
                            static_cast<double>(std::max<Amount>(bill.procs, 1) * bill.duration.count());
   return transaction;
@@ -89,11 +89,11 @@ PendingTransaction Billing::charge_for(const EndedRun& ended) const {
 void Billing::charge(const EndedRun& ended) {
   const auto known = state_.jobs.find(ended.id);
   const auto* record = known != state_.jobs.end() ? known->second.get() : nullptr;
-  const auto found = state_.funds.earmarks.find(ended.id);
-  const auto* lien = found != state_.funds.earmarks.end() ? &found->second : nullptr;
+  const auto found = state_.funds.liens.find(ended.id);
+  const auto* lien = found != state_.funds.liens.end() ? &found->second : nullptr;
   auto transaction = charge_for(ended);
   auto& bill = transaction.bill;
-  const bool counts = config_.bank.charges_removed_jobs || !was_cut_short_by_others(ended, record) ||
+  const bool counts = config_.allocation_manager.charges_removed_jobs || !was_cut_short_by_others(ended, record) ||
                       bill.duration >= ended.run.walltime;
   const bool is_paid = lien != nullptr && lien->stage == Lien::Stage::charged && ended.run.counted_until >= ended.at;
   if (!counts || is_paid || ended.at <= state_.controls.took_over) {
@@ -105,10 +105,10 @@ void Billing::charge(const EndedRun& ended) {
     transaction.run.start = lien->since;
   }
   if (!ended.exit_status) {
-    changes_.funds.earmarks.emplace_back(
-        ended.id, Lien{{}, std::max(ended.at, transaction.run.start), Lien::Stage::charged, bill});
+    changes_.funds.liens.emplace_back(ended.id,
+                                      Lien{{}, std::max(ended.at, transaction.run.start), Lien::Stage::charged, bill});
   } else if (lien != nullptr) {
-    changes_.funds.earmarks.emplace_back(ended.id, std::nullopt);
+    changes_.funds.liens.emplace_back(ended.id, std::nullopt);
   }
   enqueue(std::move(transaction));
 }
@@ -133,7 +133,7 @@ void Billing::review(const std::string& id, const Lien& lien, const Job* job) {
   if (job->state == JobState::suspended) {
     if (lien.stage != paused) release(id, lien, at_stage(paused));
   } else if (!is_waiting(job->state) || record.start) {
-    if (lien.stage == held) changes_.funds.earmarks.emplace_back(id, at_stage(in_use));
+    if (lien.stage == held) changes_.funds.liens.emplace_back(id, at_stage(in_use));
   } else {
     const bool has_failed =
         record.failures.count > 0 && record.failures.last >= lien.since && record.failures.last <= now_;

@@ -26,7 +26,7 @@ void add_to_totals(const EndedRun& ended, JobStatistics& totals) {
   const auto procs = static_cast<double>(run.procs);
   const double length = std::max(in_seconds(ended.at - run.started), 0.0);
   const double walltime = std::max(in_seconds(run.walltime), 1.0);
-  const double wait = in_seconds(run.notes->credit);
+  const double wait = in_seconds(run.notes->eligible_time);
   const double expansion = (wait + length) / walltime;
   ++totals.jobs;
   totals.successes += ended.was_removed() ? 0 : 1;
@@ -57,7 +57,7 @@ RunNotes notes_on(const Job& job, const JobRecord* record, Flags granted, const 
                  .partition = inventory.partition_of(allocation),
                  .reservation = request.reservation,
                  .earliest_start = job.earliest_start.value_or(Instant{}),
-                 .credit = job.started ? eligible_time_of(Wait{job}, record, *job.started) : Seconds{},
+                 .eligible_time = job.started ? eligible_time_of(Wait{job}, record, *job.started) : Seconds{},
                  .bypasses = record != nullptr ? record->bypasses : 0};
   for (const auto& share : allocation) notes.hosts.append(notes.hosts.empty() ? "" : ":").append(share.node.view());
   if (!request.groups.empty()) {
@@ -88,9 +88,9 @@ std::string statistics_line(const EndedRun& ended, std::string_view manager) {
   const auto nodes = fmt::format("   [NONE] {:>6} {:>6} >=    0M >=      0M {:>10}", field(notes.arch),
                                  field(notes.opsys), as_field(notes.features));
   const auto grants =
-      fmt::format("{} {:>3} {:>4} {}:{} {} {:>9}          [NONE] [NONE]", to_epoch(run.started - notes.credit), tasks,
-                  notes.procs_per_node, as_field(run.asked_qos.view(), ":"), field(who.qos), as_field(notes.flags),
-                  field(who.account));
+      fmt::format("{} {:>3} {:>4} {}:{} {} {:>9}          [NONE] [NONE]", to_epoch(run.started - notes.eligible_time),
+                  tasks, notes.procs_per_node, as_field(run.asked_qos.view(), ":"), field(who.qos),
+                  as_field(notes.flags), field(who.account));
   const auto use =
       fmt::format("{:>3} {:>7.2f} {:>9} {:>6} {:>6}M {:>6}M {:>6}M {:>9} {}", notes.bypasses,
                   in_seconds(run.used.cpu_time.value_or(Seconds{})),
@@ -110,9 +110,9 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Sch
     for (const auto kind : credential_kinds) {
       const auto who = ended.run.credentials[kind];
       if (who.name.empty()) continue;
-      const auto stored = state.tallies.find(who);
-      const auto so_far = stored != state.tallies.end() ? stored->second : JobStatistics{};
-      auto& totals = changes.tallies.try_emplace(who, so_far).first->second;
+      const auto stored = state.job_statistics.find(who);
+      const auto so_far = stored != state.job_statistics.end() ? stored->second : JobStatistics{};
+      auto& totals = changes.job_statistics.try_emplace(who, so_far).first->second;
       if (counted_until) {
         totals.dedicated += static_cast<double>(ended.run.procs) * std::max(in_seconds(ended.at - *counted_until), 0.0);
       } else {
@@ -123,10 +123,10 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Sch
   if (state.controls.counted_since == Instant{}) changes.controls.emplace(state.controls).counted_since = now;
 }
 
-StateUpdate reset_tallies(const SchedulerState& state, Instant now) {
+StateUpdate clear_statistics(const SchedulerState& state, Instant now) {
   StateUpdate changes;
   changes.controls.emplace(state.controls).counted_since = now;
-  for (const auto& [who, totals] : state.tallies) changes.tallies.emplace(who, JobStatistics{});
+  for (const auto& [who, totals] : state.job_statistics) changes.job_statistics.emplace(who, JobStatistics{});
   return changes;
 }
 

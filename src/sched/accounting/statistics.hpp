@@ -21,6 +21,6 @@ std::string statistics_line(const EndedRun& ended, std::string_view manager);
 void count_ended(std::span<const EndedRun> runs, const Config& config, const SchedulerState& state, Instant now,
                  StateUpdate& changes);
 // The update for `resetstats`: clears all totals.
-StateUpdate reset_tallies(const SchedulerState& state, Instant now);
+StateUpdate clear_statistics(const SchedulerState& state, Instant now);
 
 }  // namespace lanai

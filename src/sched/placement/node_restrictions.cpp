@@ -118,7 +118,7 @@ NodeRejection NodeRestrictions::reserved(const ReservedSlice& slice) const {
 NodeRejection NodeRestrictions::narrow(const Requester& requester, Position node, Window window,
                                        std::span<Amount> free) const {
   for (const auto& slice : entries_[node].slices) {
-    if (!slice.amounts.empty() || !slice.window.meets(window) ||
+    if (!slice.amounts.empty() || !slice.window.overlaps(window) ||
         admits(*requester.access, slice.reservation, slice.window.overlap(window)))
       continue;
     free.front() = 0;

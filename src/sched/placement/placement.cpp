@@ -146,7 +146,7 @@ void Placer::sort_by_affinity(const Search& search) {
     for (auto* nodes : {&positive, &neutral, &negative}) nodes->clear();
   }
   for (const auto& [index, conditions] : search.layout.chunks.front().selection->filter->requester.access->admitted) {
-    if (!search.window || !node_table_.reservations()[index].window.meets(*search.window)) continue;
+    if (!search.window || !node_table_.reservations()[index].window.overlaps(*search.window)) continue;
     switch (conditions.affinity) {
       case Affinity::positive: positive.insert(node_table_.reserved(index)); break;
       case Affinity::neutral: neutral.insert(node_table_.reserved(index)); break;

@@ -3,11 +3,11 @@
 
 namespace lanai {
 
-bool is_deferred_for(const JobRecord& record, Reason reason, Instant now) {
+bool is_deferred_for(const JobRecord& record, HoldReason reason, Instant now) {
   return record.deferral && record.deferral->reason == reason && now < record.deferral->until;
 }
 
-void defer(RecordDraft& draft, Reason reason, const DeferralConfig& config, Instant now, Counting counting,
+void defer(RecordDraft& draft, HoldReason reason, const DeferralConfig& config, Instant now, Counting counting,
            std::optional<Instant> until) {
   const auto length = config.time.value;
   if (length == Seconds{0}) {

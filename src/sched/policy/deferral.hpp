@@ -14,7 +14,7 @@ enum class Counting : std::uint8_t { counts, exempt };
 
 // Begins or extends a deferral, by default until DEFERTIME from now. The count rises at most once per DEFERTIME, and
 // above DEFERCOUNT the deferral becomes a batch hold. If DEFERTIME is 0, deferral is off and any deferral is ended.
-void defer(RecordDraft& draft, Reason reason, const DeferralConfig& config, Instant now,
+void defer(RecordDraft& draft, HoldReason reason, const DeferralConfig& config, Instant now,
            Counting counting = Counting::counts, std::optional<Instant> until = std::nullopt);
 
 inline void end_deferral(RecordDraft& record) {
@@ -22,6 +22,6 @@ inline void end_deferral(RecordDraft& record) {
 }
 
 // Whether the job has an unexpired deferral for this reason.
-bool is_deferred_for(const JobRecord& record, Reason reason, Instant now);
+bool is_deferred_for(const JobRecord& record, HoldReason reason, Instant now);
 
 }  // namespace lanai

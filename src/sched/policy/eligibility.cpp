@@ -24,8 +24,8 @@ bool is_unpreemptible(const EligibilityInput& input, const Config& config) {
 // Whether check_admission() placed the batch hold for the job's size or shape.
 bool is_held_for_its_request(const JobRecord& record, const DeferralConfig& config) {
   const bool by_deferrals = config.count.value > 0 && record.defer_count > config.count.value;
-  return record.batch_hold && record.batch_hold->by.empty() && record.batch_hold->reason == Reason::policy_violation &&
-         !by_deferrals;
+  return record.batch_hold && record.batch_hold->by.empty() &&
+         record.batch_hold->reason == HoldReason::policy_violation && !by_deferrals;
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ std::optional<Verdict> EligibilityFilter::check_admission(const EligibilityInput
   }
   if (cause && !record->batch_hold) {
     record.edit().batch_hold =
-        Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? Reason::cred_access : Reason::policy_violation};
+        Hold{now_, {}, is<RunsAsOtherUser>(*cause) ? HoldReason::cred_access : HoldReason::policy_violation};
   }
   if (!cause && is_held_for_its_request(*record, config_.deferral)) record.edit().batch_hold.reset();
   return cause;
@@ -108,7 +108,7 @@ std::optional<Verdict> EligibilityFilter::check_unapplied_rules(const Eligibilit
   const auto& constraints = *input.job.request.constraints;
   for (const auto* rule : input.policy.blockers) {
     const bool is_listed = !rule->only_listed_jobs || contains(constraints.subject_to, rule->name);
-    if (is_listed && (!rule->period || rule->period->meets({now_, now_ + input.demand.time})))
+    if (is_listed && (!rule->period || rule->period->overlaps({now_, now_ + input.demand.time})))
       return RuleNotApplied{rule->name, rule->origin.setting};
   }
   for (const auto name : constraints.restrictions) {
@@ -121,8 +121,8 @@ std::optional<Verdict> EligibilityFilter::check_unapplied_rules(const Eligibilit
 Verdict EligibilityFilter::cause_of_hold(const EligibilityInput& input, const JobRecord& record) const {
   if (const auto over = usage_.check(input.policy.limits.system_bounds, input.demand)) return *over;
   if (input.infeasible != nullptr) return *input.infeasible;
-  if (record.funding->denial && config_.bank.is_on()) return LacksFunds{now_};
-  if (record.batch_hold && record.batch_hold->reason == Reason::rm_failure) return StartFailed{now_};
+  if (record.funding->denial && config_.allocation_manager.is_on()) return LacksFunds{now_};
+  if (record.batch_hold && record.batch_hold->reason == HoldReason::rm_failure) return StartFailed{now_};
   return Held{};
 }
 
@@ -132,15 +132,15 @@ std::optional<Verdict> EligibilityFilter::check_deferrals(const EligibilityInput
   if (auto cause = check_size(input, record)) return cause;
   if (auto cause = check_funds(record)) return cause;
   if (auto cause = check_failures(record)) return cause;
-  if (!is_deferred_for(*record, Reason::policy_violation, now_)) return std::nullopt;
+  if (!is_deferred_for(*record, HoldReason::policy_violation, now_)) return std::nullopt;
   return usage_.check(input.policy.limits.running, input.demand, LimitLevel::soft);
 }
 
 std::optional<Verdict> EligibilityFilter::check_qos(const EligibilityInput& input, RecordDraft& record) const {
   if (!input.policy.qos_denied) return std::nullopt;
-  if (record->forgone_qos != input.job.credentials.qos || is_deferred_for(*record, Reason::qos_access, now_)) {
+  if (record->forgone_qos != input.job.credentials.qos || is_deferred_for(*record, HoldReason::qos_access, now_)) {
     record.edit().forgone_qos = input.job.credentials.qos;
-    defer(record, Reason::qos_access, config_.deferral, now_);
+    defer(record, HoldReason::qos_access, config_.deferral, now_);
     if (record->deferral || record->batch_hold) return QosDenied{};
   }
   return std::nullopt;
@@ -148,14 +148,14 @@ std::optional<Verdict> EligibilityFilter::check_qos(const EligibilityInput& inpu
 
 std::optional<Verdict> EligibilityFilter::check_size(const EligibilityInput& input, RecordDraft& record) const {
   if (const auto over = usage_.check(input.policy.limits.system_bounds, input.demand)) {
-    defer_unless_just_released(record, Reason::system_limits_exceeded, Counting::counts);
+    defer_unless_just_released(record, HoldReason::system_limits_exceeded, Counting::counts);
     return *over;
   }
   if (input.infeasible == nullptr) return std::nullopt;
   if (const auto* never = std::get_if<NeverFits>(input.infeasible)) {
     // Maui would wait for down nodes with a reservation, so their absence must not lead to a batch hold.
     const bool just_waits = never->fits_with_nodes_back && input.demand.procs <= cluster_facts().procs_in_service;
-    defer_unless_just_released(record, Reason::no_resources, just_waits ? Counting::exempt : Counting::counts);
+    defer_unless_just_released(record, HoldReason::no_resources, just_waits ? Counting::exempt : Counting::counts);
   } else {
     end_deferral(record);
   }
@@ -172,7 +172,7 @@ std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) co
   const auto retry = failures.last + backoff(failures.count, config_.deferral);
   if (now_ >= retry || now_ < failures.last || before_newcomer) return std::nullopt;
   if (failures.count >= config_.deferral.start_count) {
-    defer(record, Reason::rm_failure, config_.deferral, now_, Counting::counts, retry);
+    defer(record, HoldReason::rm_failure, config_.deferral, now_, Counting::counts, retry);
   } else {
     end_deferral(record);
   }
@@ -182,8 +182,8 @@ std::optional<Verdict> EligibilityFilter::check_failures(RecordDraft& record) co
 // The job stays ineligible while the allocation manager is asked again, so that no nodes are reserved for it in vain.
 std::optional<Verdict> EligibilityFilter::check_funds(RecordDraft& record) const {
   const auto denial = record->funding->denial;
-  if (!denial || !config_.bank.is_on()) return std::nullopt;
-  defer(record, denial->is_outage ? Reason::bank_failure : Reason::no_funds, config_.deferral, now_,
+  if (!denial || !config_.allocation_manager.is_on()) return std::nullopt;
+  defer(record, denial->is_outage ? HoldReason::bank_failure : HoldReason::no_funds, config_.deferral, now_,
         denial->is_outage ? Counting::exempt : Counting::counts);
   return LacksFunds{retry_of(*denial)};
 }
@@ -213,7 +213,7 @@ std::optional<Verdict> EligibilityFilter::check_caps(const EligibilityInput& inp
 
 // For one poll interval after a release the job is not deferred, so the administrator sees that the release worked,
 // even if the cause persists.
-void EligibilityFilter::defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const {
+void EligibilityFilter::defer_unless_just_released(RecordDraft& record, HoldReason reason, Counting counting) const {
   if (const auto released = record->released;
       released && now_ >= *released && now_ < *released + config_.poll_interval) {
     end_deferral(record);

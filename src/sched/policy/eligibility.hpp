@@ -55,7 +55,7 @@ class EligibilityFilter {
   [[nodiscard]] std::optional<Verdict> check_funds(RecordDraft& record) const;
   [[nodiscard]] std::optional<Verdict> check_dependencies(const Job& job) const;
   [[nodiscard]] std::optional<Verdict> check_caps(const EligibilityInput& input) const;
-  void defer_unless_just_released(RecordDraft& record, Reason reason, Counting counting) const;
+  void defer_unless_just_released(RecordDraft& record, HoldReason reason, Counting counting) const;
 
   const Snapshot& cluster_;
   const Config& config_;

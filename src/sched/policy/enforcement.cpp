@@ -61,7 +61,7 @@ std::optional<Intervention> Enforcer::check_walltime(const Job& job, const Effec
   const bool is_measured = job.walltime_used && first && cluster_.nodes()[*first].state != NodeState::down;
   run = is_measured ? std::min(run, job.walltime_used.value_or(run)) : run - record.unwatched;
   if (run <= walltime + grace || !(job.walltime || policy.default_is_enforced)) return std::nullopt;
-  return Intervention{.act = JobAction::cancel,
+  return Intervention{.action = JobAction::cancel,
                       .cause = Intervention::Cause::walltime,
                       .limit = walltime.count(),
                       .measured = run.count(),
@@ -79,7 +79,7 @@ std::optional<Intervention> Enforcer::check_use(const Job& job, RecordDraft& rec
     const auto over = excess(job, limit.resource, run);
     if (!over || limit.grace >= grace || (limit.only_if_others_wait && !others_wait_)) continue;
     grace = limit.grace;
-    found = {.act = limit.action,
+    found = {.action = limit.action,
              .cause = Intervention::Cause::resource_use,
              .subject = limit.resource.str(),
              .limit = over->first,
@@ -101,7 +101,7 @@ std::optional<Intervention> Enforcer::check_start(const Job& job, RecordDraft& r
   const bool stays_dead =
       has_lasted(dead != job.allocation.end(), &JobRecord::node_down_since, time_for_a_node_to_return, record);
   if (age <= limit->value || (!stays_dead && job.state != JobState::launching)) return std::nullopt;
-  return Intervention{.act = JobAction::cancel,
+  return Intervention{.action = JobAction::cancel,
                       .cause = stays_dead ? Intervention::Cause::dead_node : Intervention::Cause::stuck_start,
                       .subject = stays_dead ? dead->node.str() : "",
                       .limit = limit->value.count(),

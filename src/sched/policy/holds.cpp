@@ -26,7 +26,7 @@ void release(const Job& job, JobRecord& record, const HoldKinds& kinds, NodeReco
   if (!lifts_batch_hold && !kinds.deferral) return;
   if (lifts_batch_hold) {
     const auto reason = record.batch_hold->reason;
-    if (reason == Reason::policy_violation || reason == Reason::cred_access)
+    if (reason == HoldReason::policy_violation || reason == HoldReason::cred_access)
       record.admitted_as = admission_fingerprint(job);
     if (reason) record.released = now;
     record.batch_hold.reset();

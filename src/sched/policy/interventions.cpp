@@ -13,7 +13,7 @@ constexpr std::string_view no_effect = "the server took the request, but nothing
 
 bool has_taken_effect(const Intervention& intervention, const Job& job) {
   if (job.state == JobState::finished) return true;
-  switch (intervention.act) {
+  switch (intervention.action) {
     case JobAction::requeue:
     case JobAction::checkpoint: return is_waiting(job.state) || job.start_count > intervention.start_count;
     case JobAction::suspend: return job.state == JobState::suspended;
@@ -52,7 +52,7 @@ void review_intervention(const Job& job, RecordDraft& record, Instant now) {
   if (!last || last->progress == Intervention::Progress::done) return;
   if (auto intervention = *last;
       has_taken_effect(intervention, job) && (intervention.is_pending() || intervention.refusal == no_effect)) {
-    if (intervention.act == JobAction::requeue || intervention.act == JobAction::checkpoint)
+    if (intervention.action == JobAction::requeue || intervention.action == JobAction::checkpoint)
       forget_run(record.edit(), now);
     intervention.progress = Intervention::Progress::done;
     intervention.failures = 0;

@@ -183,10 +183,10 @@ std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, const
                                       LimitLevel level) const {
   const auto* throttle = broken_by(throttles, demand, level);
   if (throttle == nullptr) return std::nullopt;
-  return OverLimit{.meter = throttle->meter,
+  return OverLimit{.limit_key = throttle->limit_key,
                    .level = level,
                    .used = used(*throttle, level),
-                   .wanted = amount(throttle->meter.measure, demand),
+                   .wanted = amount(throttle->limit_key.measure, demand),
                    .limit = throttle->limit.value.at(level),
                    .origin = throttle->limit.origin};
 }

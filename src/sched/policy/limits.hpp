@@ -22,7 +22,7 @@ struct Demand {
 };
 
 struct Throttle {
-  LimitKey meter;        // whose usage of what is counted
+  LimitKey limit_key;    // whose usage of what is counted
   Sourced<Limit> limit;  // may be unlimited, for a job that only counts against others' limits
   std::size_t counter;   // an index in Usage, shared by all throttles with the same key
   bool charged;          // false for a job's second throttle with the same key, so that the job is counted once
@@ -67,7 +67,7 @@ class Usage {
   void charge(std::span<const Throttle> throttles, const Demand& demand, Amount sign = 1,
               LimitLevel from = LimitLevel::soft) {
     for (const auto& throttle : throttles) {
-      const Amount change = throttle.charged ? sign * amount(throttle.meter.measure, demand) : 0;
+      const Amount change = throttle.charged ? sign * amount(throttle.limit_key.measure, demand) : 0;
       counters_[throttle.counter].hard += change;
       if (from == LimitLevel::soft) counters_[throttle.counter].soft += change;
     }
@@ -76,9 +76,10 @@ class Usage {
   [[nodiscard]] const Throttle* broken_by(std::span<const Throttle> throttles, const Demand& demand,
                                           LimitLevel level) const {
     for (const auto& throttle : throttles) {
-      const Amount wanted = amount(throttle.meter.measure, demand);
+      const Amount wanted = amount(throttle.limit_key.measure, demand);
       // A resource manager's limit on a resource does not apply to jobs that request none of it.
-      if (used(throttle, level) + wanted > throttle.limit.value.at(level) && (wanted > 0 || !throttle.meter.manager))
+      if (used(throttle, level) + wanted > throttle.limit.value.at(level) &&
+          (wanted > 0 || !throttle.limit_key.manager))
         return &throttle;
     }
     return nullptr;

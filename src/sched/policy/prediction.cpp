@@ -27,12 +27,12 @@ constexpr double surprise_gain = 0.7;
 double seconds_of(Seconds time) { return static_cast<double>(time.count()); }
 double log_of(Seconds run) { return std::log(std::max(seconds_of(run), shortest_run)); }
 
-Seconds within_walltime(double logarithm, const Traits& traits) {
+Seconds within_walltime(double logarithm, const JobTraits& traits) {
   return std::min(Seconds{std::llround(std::exp(std::min(logarithm, log_of(forever))))}, traits.walltime);
 }
 
 // See suggested_run(). A run that is unlike the job does little to reduce the weight of older runs.
-double mean_logarithm(const RuntimeHistory* history, const Traits& traits) {
+double mean_logarithm(const RuntimeHistory* history, const JobTraits& traits) {
   double weights = prior_weight;
   double sum = weights * std::log(std::max(prior_part * seconds_of(traits.walltime), shortest_run));
   double freshness = 1;
@@ -50,7 +50,7 @@ double mean_logarithm(const RuntimeHistory* history, const Traits& traits) {
 }  // namespace
 
 // The hash is stored, so it is FNV-1a and not std::hash, which may change.
-Traits traits_of(const Job& job) {
+JobTraits traits_of(const Job& job) {
   std::uint32_t hash = 2'166'136'261U;
   for (const char character : job.name) {
     if (!is_digit(character)) hash = (hash ^ static_cast<unsigned char>(character)) * 16'777'619U;
@@ -58,11 +58,11 @@ Traits traits_of(const Job& job) {
   return {job.walltime.value_or(unlimited_walltime), job.procs(), hash};
 }
 
-Seconds suggested_run(const RuntimeHistory* history, const Traits& traits) {
+Seconds suggested_run(const RuntimeHistory* history, const JobTraits& traits) {
   return within_walltime(mean_logarithm(history, traits), traits);
 }
 
-Seconds expected_run(const RuntimeHistory* history, const Traits& traits) {
+Seconds expected_run(const RuntimeHistory* history, const JobTraits& traits) {
   const double excess = history != nullptr ? std::max(history->surprise.mean - usual_surprise, 0.0) : 0;
   return within_walltime(mean_logarithm(history, traits) + (surprise_gain * excess), traits);
 }

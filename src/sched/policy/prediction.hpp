@@ -10,7 +10,7 @@
 namespace lanai {
 
 // What makes two jobs of one user similar: walltime, processors, and a hash of the job's name without its digits.
-Traits traits_of(const Job& job);
+JobTraits traits_of(const Job& job);
 
 // The weighted geometric mean of the user's recent run times, at most the job's walltime. Going back from the newest
 // run, with freshness = 1 at first:
@@ -18,11 +18,11 @@ Traits traits_of(const Job& job);
 //   weight = freshness * likeness
 //   freshness *= 1 - 0.3 * likeness
 // A third of the walltime is included with weight 0.1. `history` is null for a user who has no runs.
-Seconds suggested_run(const RuntimeHistory* history, const Traits& traits);
+Seconds suggested_run(const RuntimeHistory* history, const JobTraits& traits);
 // The prediction that scheduling uses: suggested_run() * exp(0.7 * max(surprise - 1.3, 0)), at most the walltime.
 // `surprise` is the user's mean of ln(actual / suggested), weighted by processor-seconds. So a user who runs short jobs
 // to make long ones look short soon gets longer predictions instead.
-Seconds expected_run(const RuntimeHistory* history, const Traits& traits);
+Seconds expected_run(const RuntimeHistory* history, const JobTraits& traits);
 
 // The predicted remaining time of a job that has run for `run`. A job that has outlasted its prediction is expected to
 // run as long again.

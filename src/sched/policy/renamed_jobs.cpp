@@ -20,7 +20,7 @@ StateUpdate follow_renamed_jobs(const Snapshot& cluster, const SchedulerState& s
     changes.jobs.emplace_back(id, nullptr);
     changes.jobs.emplace_back(job->id, record);
   }
-  AccountChanges accounts{.until = state.accounts.until, .last_end = state.accounts.last_end};
+  UsageChanges accounts{.until = state.accounts.until, .last_end = state.accounts.last_end};
   for (const auto& [id, run] : state.accounts.runs) {
     const auto* job = renamed_from(id, cluster);
     if (job == nullptr || job->created > run.started) continue;
@@ -28,11 +28,11 @@ StateUpdate follow_renamed_jobs(const Snapshot& cluster, const SchedulerState& s
     accounts.runs.emplace_back(job->id, run);
   }
   if (!accounts.runs.empty()) changes.accounts = std::move(accounts);
-  for (const auto& [id, lien] : state.funds.earmarks) {
+  for (const auto& [id, lien] : state.funds.liens) {
     const auto* job = renamed_from(id, cluster);
     if (job == nullptr || job->created > lien.since) continue;
-    changes.funds.earmarks.emplace_back(id, std::nullopt);
-    changes.funds.earmarks.emplace_back(job->id, lien);
+    changes.funds.liens.emplace_back(id, std::nullopt);
+    changes.funds.liens.emplace_back(job->id, lien);
   }
   for (std::size_t index = 0; index < state.reservation_records.size(); ++index) {
     const auto& user = state.reservation_records[index].used_by;

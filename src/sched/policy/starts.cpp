@@ -23,7 +23,7 @@ constexpr Seconds time_to_pass_prologue = 30s;
 
 // Records a failed start against a node. The first failure does nothing more, and the second makes Lanai avoid the
 // node. One user's jobs may all share a fault of their own, so only failures of different users lengthen the avoidance.
-void record_node_failure(NodeRecord& node, const Job& job, const Failures& failures, const Config& config,
+void record_node_failure(NodeRecord& node, const Job& job, const StartFailures& failures, const Config& config,
                          Instant now) {
   if (!node.last_user.empty()) {
     const bool is_other_user = node.last_user != job.credentials.user;
@@ -100,7 +100,7 @@ class Reconciliation {
       return true;
     }
     const auto& last = draft->intervention;
-    const bool suspended = draft->suspension != Pause{} || (last && last->act == JobAction::suspend);
+    const bool suspended = draft->suspension != Pause{} || (last && last->action == JobAction::suspend);
     const bool has_constraints = draft->held() || draft->system_priority || draft->chosen_qos;
     if ((draft->start || last) && !has_constraints && !suspended) return false;
     auto& record = draft.edit();
@@ -117,7 +117,7 @@ class Reconciliation {
     const auto& allocation = moved ? job.allocation : start.allocation;
     if (job.state == JobState::running && now_ >= start.at + time_to_pass_prologue) {
       clear_node_failures(allocation, start.at);
-      if (record->failures != Failures{}) record.edit().failures = {};
+      if (record->failures != StartFailures{}) record.edit().failures = {};
     }
     if (confirmed == start.confirmed && !start.first_missed && !moved) return;
     record.edit().start = StartRecord{start.at, allocation, start.start_count_before, start.backfilled, confirmed};
@@ -199,13 +199,13 @@ StateUpdate record_refusal(const Job& job, const Refusal& refusal, const Config&
   return changes;
 }
 
-StateUpdate settle(const Snapshot& cluster, const Config& config, const SchedulerState& state, Instant now,
-                   std::size_t manager, const std::function<bool(const std::string&)>& has_open_run) {
+StateUpdate reconcile(const Snapshot& cluster, const Config& config, const SchedulerState& state, Instant now,
+                      std::size_t manager, const std::function<bool(const std::string&)>& has_open_run) {
   StateUpdate changes;
   Reconciliation reconciliation{config, state, now};
-  const auto review = [&](const Job* job, const std::string& id, const RecordPtr& stored) {
+  const auto review = [&](const Job* job, const std::string& id, const JobRecordPtr& stored) {
     RecordDraft record{*stored, stored->created};
-    RecordPtr kept;
+    JobRecordPtr kept;
     if ((job == nullptr || job->created == stored->created) &&
         reconciliation.review(job, job == nullptr && has_open_run && has_open_run(id), record)) {
       if (!record.is_edited()) return;

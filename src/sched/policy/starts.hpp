@@ -1,5 +1,6 @@
 // Tracks job starts in the SchedulerState. A start is recorded before it is sent to the resource manager, and later
-// polls show whether it was confirmed, failed or lost. Failures make the job back off, and make Lanai avoid the nodes.
+// polls show whether it was confirmed, failed or lost. StartFailures make the job back off, and make Lanai avoid the
+// nodes.
 #pragma once
 
 #include <cstdint>
@@ -35,8 +36,8 @@ StateUpdate record_refusal(const Job& job, const Refusal& refusal, const Config&
 // detects those that failed or left no trace, and deletes the records of jobs that have ended. Only the jobs of the
 // resource manager with index `manager` are examined. A missing job's record is kept while `has_open_run(id)` is true,
 // because accounting needs the record to close the run.
-StateUpdate settle(const Snapshot& cluster, const Config& config, const SchedulerState& state, Instant now,
-                   std::size_t manager = 0, const std::function<bool(const std::string&)>& has_open_run = {});
+StateUpdate reconcile(const Snapshot& cluster, const Config& config, const SchedulerState& state, Instant now,
+                      std::size_t manager = 0, const std::function<bool(const std::string&)>& has_open_run = {});
 
 // How long to wait before retrying a job or node after its nth consecutive failure: 5 s, 10 s, 20 s, ... up to
 // DEFERTIME.

@@ -21,7 +21,7 @@ std::vector<Period> periods_of(const StandingReservation& reservation, Instant n
   for (std::int64_t number = -1; number < reservation.depth; ++number) {
     const Day first_day = present + (number * length);
     if (daily && !reservation.days.at(weekday{first_day}.c_encoding())) continue;
-    const Window window{when_clocks_show(first_day, start), when_clocks_show(first_day, end)};
+    const Window window{local_instant(first_day, start), local_instant(first_day, end)};
     if (window.end <= std::max(now, window.start)) continue;
     if (number < 0) shift = 1;
     periods.push_back({number + shift, window});

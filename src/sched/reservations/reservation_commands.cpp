@@ -16,7 +16,7 @@ std::string unused_id(Name name, const ReservationRecords& reservation_records) 
   }
 }
 
-Amount tasks_of(const std::vector<Holding>& holdings) {
+Amount tasks_of(const std::vector<ReservedNode>& holdings) {
   Amount tasks = 0;
   for (const auto& holding : holdings) tasks += holding.tasks;
   return tasks;
@@ -24,8 +24,8 @@ Amount tasks_of(const std::vector<Holding>& holdings) {
 
 }  // namespace
 
-ReservationRecords book_reservation(ReservationSpec spec, const Snapshot& cluster, const Config& config,
-                                    const Plan& plan, ReservationRecords reservation_records) {
+ReservationRecords create_reservation(ReservationSpec spec, const Snapshot& cluster, const Config& config,
+                                      const Plan& plan, ReservationRecords reservation_records) {
   const Inventory inventory{cluster, config};
   ReservationPlacer placer{cluster, config, inventory, plan.now};
   for (const auto& other : *plan.reservations) placer.claim(other);
@@ -69,7 +69,7 @@ const Reservation& find_reservation(const Reservations& reservations, std::strin
 }
 
 ReservationRecords release_reservation(const Reservation& reservation, ReservationRecords reservation_records) {
-  if (reservation.is_managers())
+  if (reservation.is_made_by_rm())
     throw Error{"{} is the resource manager's, and is released with its own command", reservation.id};
   if (reservation.is_permanent())
     throw Error{"{} has no end, so it is released by taking its SRCFG lines out", reservation.id};

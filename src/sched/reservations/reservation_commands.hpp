@@ -19,8 +19,8 @@ struct ReservationSpec {
 
 // Chooses the nodes, and returns the records with the new reservation appended. `plan` must be the latest plan, made
 // with these records.
-ReservationRecords book_reservation(ReservationSpec spec, const Snapshot& cluster, const Config& config,
-                                    const Plan& plan, ReservationRecords reservation_records);
+ReservationRecords create_reservation(ReservationSpec spec, const Snapshot& cluster, const Config& config,
+                                      const Plan& plan, ReservationRecords reservation_records);
 
 // Finds a reservation by its id, or by its name if exactly one has that name.
 const Reservation& find_reservation(const Reservations& reservations, std::string_view id);

@@ -23,7 +23,7 @@ struct Item {
 
 bool runs_inside(const Job& job, const Reservation& reservation, const Config& config) {
   const auto is_reserved = [&](const NodeAllocation& share) {
-    return std::ranges::count(reservation.nodes, share.node, &Holding::node) > 0;
+    return std::ranges::count(reservation.nodes, share.node, &ReservedNode::node) > 0;
   };
   if (!job.started || *job.started < reservation.window.start || std::ranges::none_of(job.allocation, is_reserved))
     return false;
@@ -100,8 +100,8 @@ bool choose_nodes(std::vector<Item>& items, ReservationPlacer& placer, const Inv
 
 }  // namespace
 
-const ActiveReservations& ReservationManager::consult(const Snapshot& cluster, const SchedulerState& state,
-                                                      Instant now) {
+const ActiveReservations& ReservationManager::reservations_at(const Snapshot& cluster, const SchedulerState& state,
+                                                              Instant now) {
   ReservationRecords managers;
   for (const auto& each : cluster.managers()) std::ranges::copy(each.reservation_records, std::back_inserter(managers));
   if (valid_during_.contains(now) && state.reservation_records == active_.reservation_records && managers == managers_)
@@ -120,7 +120,7 @@ const ActiveReservations& ReservationManager::consult(const Snapshot& cluster, c
 
   const bool recurs = std::ranges::any_of(
       standing, [](const auto& each) { return each.period != StandingReservation::Period::infinity; });
-  ActiveReservations active{.next_change = recurs ? when_clocks_show(day_of(now), std::chrono::days{1}) : end_of_time};
+  ActiveReservations active{.next_change = recurs ? local_instant(day_of(now), std::chrono::days{1}) : end_of_time};
   Reservations reservations;
   for (auto& item : items) {
     auto& [reservation, record, suitable] = item;
@@ -131,7 +131,7 @@ const ActiveReservations& ReservationManager::consult(const Snapshot& cluster, c
     const auto [start, end] = reservation.window;
     active.next_change = std::min(active.next_change, now < start ? start : end);
     const bool has_state = record.released || !record.held.empty() || !record.used_by.empty();
-    const bool is_stored = record.rules ? !record.released && !reservation.is_managers() : has_state;
+    const bool is_stored = record.rules ? !record.released && !reservation.is_made_by_rm() : has_state;
     if (!record.released) reservations.push_back(std::move(reservation));
     if (is_stored) active.reservation_records.push_back(std::move(record));
   }

@@ -23,7 +23,7 @@ class ReservationManager {
   ReservationManager(const Config& config, const Inventory& inventory) : config_{config}, inventory_{inventory} {}
 
   // The reference is valid until the next call.
-  const ActiveReservations& consult(const Snapshot& cluster, const SchedulerState& state, Instant now);
+  const ActiveReservations& reservations_at(const Snapshot& cluster, const SchedulerState& state, Instant now);
 
  private:
   const Config& config_;

@@ -47,9 +47,9 @@ std::vector<NodeIndex> suitable_nodes(const ReservationRules& rules, const Inven
   return found;
 }
 
-std::vector<Holding> on_each_of(std::span<const NodeIndex> nodes, const ReservationRules& rules,
-                                const Inventory& inventory) {
-  std::vector<Holding> holdings;
+std::vector<ReservedNode> on_each_of(std::span<const NodeIndex> nodes, const ReservationRules& rules,
+                                     const Inventory& inventory) {
+  std::vector<ReservedNode> holdings;
   holdings.reserve(nodes.size());
   const Amount tasks = rules.task.empty() ? 1 : std::max<Amount>(rules.least_per_node, 1);
   for (const auto node : nodes) holdings.push_back({inventory.nodes()[node].name, tasks});
@@ -85,7 +85,7 @@ const Reservation* ReservationPlacer::clash(const Reservation& reservation) {
     const auto node = inventory_.nodes().find(name);
     if (!node || tasks_beside_others(reservation, *node, true, end_of_time) >= tasks) continue;
     for (const auto& claim : claims_[name]) {
-      if (claim.by->window.meets(reservation.window) && (is_dedicated(reservation) || is_dedicated(*claim.by)))
+      if (claim.by->window.overlaps(reservation.window) && (is_dedicated(reservation) || is_dedicated(*claim.by)))
         return claim.by;
     }
   }
@@ -100,7 +100,7 @@ Amount ReservationPlacer::tasks_beside_others(const Reservation& reservation, No
   auto left = data.configured;
   for (const auto& [other, tasks] : claims_[data.name]) {
     const bool in_the_way = !sharing || is_dedicated(reservation) || is_dedicated(*other);
-    if (in_the_way && other->window.meets(reservation.window))
+    if (in_the_way && other->window.overlaps(reservation.window))
       left.add(task_on(other->rules, data), -std::min<Amount>(tasks, 1000));
   }
   if (busy_at < end_of_time) {
@@ -156,7 +156,7 @@ void ReservationPlacer::top_up(const Reservation& reservation, Choice& choice) {
 }
 
 ReservationPlacer::Choice ReservationPlacer::choose(const Reservation& reservation, std::span<const NodeIndex> suitable,
-                                                    const std::vector<Holding>& held) {
+                                                    const std::vector<ReservedNode>& held) {
   index_claims();
   const auto& rules = reservation.rules;
   const auto& nodes = inventory_.nodes();

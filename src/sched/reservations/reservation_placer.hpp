@@ -14,15 +14,15 @@ namespace lanai {
 // The nodes that match the rules' host expressions, features and partition, in the resource manager's order.
 std::vector<NodeIndex> suitable_nodes(const ReservationRules& rules, const Inventory& inventory, const Config& config);
 // The holdings of a reservation that has no task count, and so takes every one of `nodes`.
-std::vector<Holding> on_each_of(std::span<const NodeIndex> nodes, const ReservationRules& rules,
-                                const Inventory& inventory);
+std::vector<ReservedNode> on_each_of(std::span<const NodeIndex> nodes, const ReservationRules& rules,
+                                     const Inventory& inventory);
 
 class ReservationPlacer {
  public:
   struct Choice {
-    std::vector<Holding> nodes;
-    std::vector<Holding> clear;  // those that no running job occupies at the start; only these are stored and kept
-    Amount missing = 0;          // tasks for which no node was found
+    std::vector<ReservedNode> nodes;
+    std::vector<ReservedNode> clear;  // those that no running job occupies at the start; only these are stored and kept
+    Amount missing = 0;               // tasks for which no node was found
   };
 
   ReservationPlacer(const Snapshot& cluster, const Config& config, const Inventory& inventory, Instant now)
@@ -36,7 +36,8 @@ class ReservationPlacer {
 
   // For a reservation that asks for a number of tasks. It keeps the nodes in `held`, then takes unreserved nodes before
   // reserved ones, and among those the nodes whose jobs end soonest, so that a busy cluster drains for it.
-  Choice choose(const Reservation& reservation, std::span<const NodeIndex> suitable, const std::vector<Holding>& held);
+  Choice choose(const Reservation& reservation, std::span<const NodeIndex> suitable,
+                const std::vector<ReservedNode>& held);
 
  private:
   struct Claim {

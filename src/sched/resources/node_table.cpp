@@ -51,7 +51,7 @@ NodeTable::NodeTable(const Snapshot& cluster, const Config& config, const Invent
 
 Window NodeTable::reservation_window(const Request& request) const {
   for (const auto& each : request.needs_reservation ? std::span{*reservations_} : std::span<const Reservation>{}) {
-    if (each.is_managers() && each.rules.name == request.reservation) return each.window;
+    if (each.is_made_by_rm() && each.rules.name == request.reservation) return each.window;
   }
   return {Instant{}, end_of_time};
 }

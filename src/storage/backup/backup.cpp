@@ -60,7 +60,7 @@ void delete_if_unusable(const Path& file, const auto& open) {
 void bring_up_to_date(const Path& folder) {
   const SqliteStateStore store{state_file_in(folder)};
   std::ignore = store.load();
-  if (!time_written(file_in(folder))) return;
+  if (!modification_time(file_in(folder))) return;
   const sqlite::Database state{state_file_in(folder)};
   const auto database = open_for_writing(file_in(folder));
   const sqlite::Transaction transaction{database};
@@ -128,9 +128,9 @@ JobRecord restored_record(JobRecord saved, const JobRecord& present) {
   return saved;
 }
 
-AccountChanges restored_usage(const Accounts& present, const Accounts& saved) {
+UsageChanges restored_usage(const UsageAccounts& present, const UsageAccounts& saved) {
   // Jobs that are already running are charged from the time of the backup on.
-  AccountChanges changes{.until = present.until, .last_end = std::max(present.last_end, saved.until)};
+  UsageChanges changes{.until = present.until, .last_end = std::max(present.last_end, saved.until)};
   for (const auto& [credential, slices] : present.usage) {
     for (const auto& slice : slices) changes.slices.emplace_back(credential, UsageSlice{.begin = slice.begin});
   }
@@ -146,20 +146,20 @@ AccountChanges restored_usage(const Accounts& present, const Accounts& saved) {
 // never in neither.
 void back_up(const Path& state_folder, const Path& target) {
   const auto state = state_file_in(state_folder);
-  if (!time_written(state)) throw Error{"there is no {}; is MAUIHOMEDIR the scheduler's home?", state.string()};
+  if (!modification_time(state)) throw Error{"there is no {}; is MAUIHOMEDIR the scheduler's home?", state.string()};
   make_private_folder(target);
   if (!fs::is_empty(target)) throw Error{"{} is not empty; a backup needs a folder of its own", target.string()};
   const auto unfinished = target / "unfinished.db";
   copy_database(state, unfinished);
-  if (time_written(file_in(state_folder))) copy_database(file_in(state_folder), file_in(target));
+  if (modification_time(file_in(state_folder))) copy_database(file_in(state_folder), file_in(target));
   fs::rename(unfinished, state_file_in(target));
 }
 
 StagedBackup::StagedBackup(const Path& backup, const Path& state_folder)
-    : lock_{open_file(state_folder, O_RDONLY | O_DIRECTORY)}, folder_{staged_in(state_folder)} {
+    : lock_{open_file(state_folder, O_RDONLY | O_DIRECTORY)}, folder_{staging_folder_in(state_folder)} {
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw Error{"nothing is changed, as another restore is under way in {}", state_folder.string()};
-  if (!time_written(state_file_in(backup)))
+  if (!modification_time(state_file_in(backup)))
     throw Error{"{} is not a whole backup, as it has no lanai.db", backup.string()};
   fs::remove_all(folder_);
   require_disk_space(backup, state_folder);
@@ -177,10 +177,10 @@ StagedBackup::~StagedBackup() {
   fs::remove_all(folder_, ignored);
 }
 
-std::optional<Path> keep_present(const Path& state_folder, Instant now) {
+std::optional<Path> back_up_before_restore(const Path& state_folder, Instant now) {
   std::optional<Path> folder;
   for (const auto& file : {state_file_in(state_folder), file_in(state_folder)}) {
-    if (!time_written(file)) continue;
+    if (!modification_time(file)) continue;
     for (; !folder; now += Seconds{1}) {
       if (auto name = state_folder / fmt::format("before-restore-{}", to_epoch(now)); !fs::exists(name)) folder = name;
     }
@@ -196,7 +196,7 @@ std::optional<Path> keep_present(const Path& state_folder, Instant now) {
   return folder;
 }
 
-StateUpdate restoration(const SchedulerState& present, const SchedulerState& saved) {
+StateUpdate restore_update(const SchedulerState& present, const SchedulerState& saved) {
   StateUpdate changes{.reservation_records = saved.reservation_records,
                       .accounts = restored_usage(present.accounts, saved.accounts)};
   for (const auto& [id, record] : present.jobs)
@@ -204,8 +204,8 @@ StateUpdate restoration(const SchedulerState& present, const SchedulerState& sav
   for (const auto& [id, record] : saved.jobs) {
     if (!present.jobs.contains(id)) changes.put(id, restored_record(*record, {}));
   }
-  for (const auto& [credential, statistics] : present.tallies) changes.tallies[credential] = {};
-  for (const auto& [credential, statistics] : saved.tallies) changes.tallies[credential] = statistics;
+  for (const auto& [credential, statistics] : present.job_statistics) changes.job_statistics[credential] = {};
+  for (const auto& [credential, statistics] : saved.job_statistics) changes.job_statistics[credential] = statistics;
   auto& controls = changes.controls.emplace(present.controls);
   controls.counted_since = saved.controls.counted_since;
   controls.took_over = std::max(controls.took_over, saved.controls.took_over);
@@ -216,16 +216,16 @@ void restore_state(const Path& state_folder, AuditRecord audit_record) {
   const auto file = state_file_in(state_folder);
   delete_if_unusable(file, [&] { std::ignore = SqliteStateStore{file}.load(); });
   SqliteStateStore store{file};
-  const SqliteStateStore saved{state_file_in(staged_in(state_folder))};
+  const SqliteStateStore saved{state_file_in(staging_folder_in(state_folder))};
   store.continue_after(saved.last_sequence());
-  auto changes = restoration(store.load(), saved.load());
+  auto changes = restore_update(store.load(), saved.load());
   changes.audit_records.push_back(std::move(audit_record));
   store.commit(changes);
 }
 
 void restore_history(const Path& state_folder) {
-  if (!time_written(file_in(staged_in(state_folder)))) return;
-  const auto staged = open_for_writing(file_in(staged_in(state_folder)));
+  if (!modification_time(file_in(staging_folder_in(state_folder)))) return;
+  const auto staged = open_for_writing(file_in(staging_folder_in(state_folder)));
   set_mark(
       staged, audit_records_mark,
       last_shared_audit_record(staged, sqlite::Database{state_file_in(state_folder), sqlite::Database::Use::read}));

@@ -13,7 +13,7 @@ namespace lanai::history {
 void back_up(const Path& state_folder, const Path& target);
 
 // The folder that holds the staged backup.
-inline Path staged_in(const Path& state_folder) { return state_folder / "restoring"; }
+inline Path staging_folder_in(const Path& state_folder) { return state_folder / "restoring"; }
 
 // Stages a backup, upgraded to the latest formats, for as long as the object lives. The backup itself is not changed.
 class StagedBackup {
@@ -30,12 +30,12 @@ class StagedBackup {
 
 // Before a restore, backs up the present databases into a new folder "before-restore-TIME", which it returns. A damaged
 // database is copied byte for byte. Returns nullopt if neither database exists.
-std::optional<Path> keep_present(const Path& state_folder, Instant now);
+std::optional<Path> back_up_before_restore(const Path& state_folder, Instant now);
 
 // The update that takes the `present` state back to the `saved` one. Holds, priorities, reservations, usage and
 // statistics go back. Whatever is in progress with the resource manager or the allocation manager stays as it is at
 // present, so that no job is started or charged twice.
-StateUpdate restoration(const SchedulerState& present, const SchedulerState& saved);
+StateUpdate restore_update(const SchedulerState& present, const SchedulerState& saved);
 // Restores the state from the staged backup, and logs `audit_record`. Use it only while no daemon runs. If the present
 // file cannot be opened, it is replaced.
 void restore_state(const Path& state_folder, AuditRecord audit_record);

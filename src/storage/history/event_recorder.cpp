@@ -1,8 +1,8 @@
 #include "storage/history/event_recorder.hpp"
 
+#include "config/config.hpp"
 #include "storage/history/schema.hpp"
 #include "storage/state/control_tables.hpp"
-#include "config/config.hpp"
 
 namespace lanai::history {
 
@@ -15,13 +15,13 @@ EventRecorder::EventRecorder(const sqlite::Database& history, const sqlite::Data
       last_run_{mark(history, runs_mark)},
       last_audit_record_{mark(history, audit_records_mark)} {}
 
-void EventRecorder::record(const Scene& published) {
+void EventRecorder::record(const PublishedView& published) {
   const auto& view = *published.view;
-  cluster_.record(view, std::ranges::count(published.is_read, false) == 0);
+  cluster_.record(view, std::ranges::count(published.is_polled, false) == 0);
   jobs_.record_listed_jobs(view);
   copy_runs(published.last_run);
   jobs_.record_departed_jobs(view,
-                             [&](std::string_view id) { return published.is_read[view.config().manager_of(id)]; });
+                             [&](std::string_view id) { return published.is_polled[view.config().manager_of(id)]; });
 }
 
 void EventRecorder::copy_runs(std::int64_t last) {

@@ -8,10 +8,10 @@
 namespace lanai::history {
 
 // A View, with what else the history must know of the moment at which it was published.
-struct Scene {
+struct PublishedView {
   std::shared_ptr<const View> view;
-  std::vector<bool> is_read;  // for each resource manager: whether it had been polled, so that the View has its jobs
-  std::int64_t last_run = 0;  // the number of the last finished run in the state database
+  std::vector<bool> is_polled;  // for each resource manager: whether it had been polled, so that the View has its jobs
+  std::int64_t last_run = 0;    // the number of the last finished run in the state database
 };
 
 // Call its methods within a transaction of the history. If the transaction fails, discard the object, as its caches no
@@ -21,7 +21,7 @@ class EventRecorder {
   EventRecorder(const sqlite::Database& history, const sqlite::Database& state);
 
   // Records what has changed since the previous View, including the runs that finished in between.
-  void record(const Scene& published);
+  void record(const PublishedView& published);
   // Turns the state database's new audit records into events.
   void copy_audit_records();
   // Copies the state database's new runs, up to the number `last`.

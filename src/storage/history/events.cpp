@@ -44,13 +44,13 @@ sqlite::RecordReader<EventSummary> event_reader_for(const sqlite::Database& data
 EventListing search(const sqlite::Database& database, const EventQuery& query) {
   auto rows = event_reader_for(database, query);
   const auto node = node_key(query.node);
-  rows.bind(query.time.start, query.time.end, query.most + 1, query.job, query.user, node, query.type);
+  rows.bind(query.time.start, query.time.end, query.limit + 1, query.job, query.user, node, query.type);
   EventListing listing;
   while (auto event = rows.next()) {
     for (auto* text : {&event->about, &event->user, &event->text}) *text = printable(*text);
     listing.events.push_back(std::move(*event));
   }
-  listing.has_earlier = std::ssize(listing.events) > query.most;
+  listing.has_earlier = std::ssize(listing.events) > query.limit;
   if (listing.has_earlier) listing.events.pop_back();
   std::ranges::reverse(listing.events);
   return listing;
@@ -74,7 +74,7 @@ EventListing find_events(const sqlite::Database& database, EventQuery query) {
   return search(database, query);
 }
 
-AlertListing list_episodes(const sqlite::Database& database, std::int64_t limit) {
+AlertListing list_alert_instances(const sqlite::Database& database, std::int64_t limit) {
   AlertListing listing;
   for (const auto* which : {"IS NULL", "IS NOT NULL"}) {
     sqlite::RecordReader rows{database, alerts_to_list,

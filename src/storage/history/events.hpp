@@ -39,12 +39,12 @@ struct EventQuery {
   std::string node;
   std::string type;
   Window time{{}, end_of_time};
-  std::int64_t most = 100;  // the most events to return
+  std::int64_t limit = 100;  // the most events to return
 };
 
 // The latest events that match, oldest first.
 EventListing find_events(const sqlite::Database& database, EventQuery query);
 // Up to `limit` alert instances: first those that are still raised, then the cleared ones, each group latest first.
-AlertListing list_episodes(const sqlite::Database& database, std::int64_t limit);
+AlertListing list_alert_instances(const sqlite::Database& database, std::int64_t limit);
 
 }  // namespace lanai::history

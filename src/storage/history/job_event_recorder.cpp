@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 #include "explain/wording/interventions.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/phrases.hpp"
@@ -40,7 +40,7 @@ Event exit_event(Instant at, bool has_run, const std::string& reason) {
 
 // Why the job is held or deferred, without the leading "held" or "deferred" that the event's kind already supplies.
 std::string hold_reason_of(const View& view, JobIndex index) {
-  const auto text = brief(view, index);
+  const auto text = pending_reason(view, index);
   const auto [first, rest] = cut(text, " ");
   return first == "deferred" || first == "held" ? std::string{rest} : text;
 }
@@ -50,9 +50,9 @@ std::string reason_for_action(const View& view, JobIndex index, std::initializer
                               std::string otherwise) {
   const auto* last = view.intervention(index);
   const bool is_by_lanai = last != nullptr && last->progress != Intervention::Progress::failed &&
-                           std::ranges::count(actions, last->act) > 0 &&
-                           (last->act == JobAction::cancel || last->start_count + 1 >= view.job(index).start_count);
-  return is_by_lanai ? grounds_of(*last) : std::move(otherwise);
+                           std::ranges::count(actions, last->action) > 0 &&
+                           (last->action == JobAction::cancel || last->start_count + 1 >= view.job(index).start_count);
+  return is_by_lanai ? describe_cause(*last) : std::move(otherwise);
 }
 
 }  // namespace
@@ -146,12 +146,12 @@ JobPhase JobEventRecorder::phase_of(const View& view, JobIndex index, JobPhase b
   const auto state = view.job(index).state;
   if (state == JobState::running || state == JobState::exiting) return JobPhase::running;
   if (state == JobState::stranded) return before;
-  switch (standing_of(view, index)) {
-    case Standing::suspended: return JobPhase::suspended;
-    case Standing::reserved: return JobPhase::reserved;
-    case Standing::deferred: return JobPhase::deferred;
-    case Standing::held: return JobPhase::held;
-    case Standing::starting: return before == JobPhase::reserved ? before : JobPhase::waiting;
+  switch (job_status_of(view, index)) {
+    case JobStatus::suspended: return JobPhase::suspended;
+    case JobStatus::reserved: return JobPhase::reserved;
+    case JobStatus::deferred: return JobPhase::deferred;
+    case JobStatus::held: return JobPhase::held;
+    case JobStatus::starting: return before == JobPhase::reserved ? before : JobPhase::waiting;
     default: return JobPhase::waiting;
   }
 }

@@ -96,7 +96,7 @@ void UsageWriter::add_to_days(const RunRecord& run, std::int64_t sign) {
   const auto procs = static_cast<double>(run.procs);
   const auto last = day_of(run.ended);
   for (auto day = std::max(day_of(run.started), last - std::chrono::days{3650}); day <= last; ++day) {
-    const Window hours{when_clocks_show(day, {}), when_clocks_show(day + std::chrono::days{1}, {})};
+    const Window hours{local_instant(day, {}), local_instant(day + std::chrono::days{1}, {})};
     const double share = static_cast<double>(sign) *
                          (run.ended > run.started ? as_real(whole.overlap(hours)) / as_real(whole.length()) : 1);
     const std::int64_t jobs = day == last && !run.was_requeued() ? sign : 0;

@@ -5,7 +5,7 @@
 namespace lanai {
 namespace {
 
-const sqlite::Table<Controls> controls_table{
+const sqlite::Table<SchedulerControls> controls_table{
     {.name = "controls", .columns = {{"stopped.start", "stopped_since"}, {"stopped.end", "stopped_until"}}}};
 
 const sqlite::Table<NodeRecord> troubled_nodes_table{{.name = "troubled_nodes", .extra_columns = {"name"}}};
@@ -24,8 +24,8 @@ ControlTables::ControlTables(const sqlite::Database& database)
       audit_records_{database, audit_table()},
       delete_released_{database, "DELETE FROM deeds WHERE number <= min(?, (SELECT min(number) FROM deeds) + 1000)"} {}
 
-Controls ControlTables::load_controls() const {
-  return sqlite::RecordReader{database_, controls_table}.next().value_or(Controls{});
+SchedulerControls ControlTables::load_controls() const {
+  return sqlite::RecordReader{database_, controls_table}.next().value_or(SchedulerControls{});
 }
 
 NodeRecords ControlTables::load_nodes() const {
@@ -35,7 +35,7 @@ NodeRecords ControlTables::load_nodes() const {
   return nodes;
 }
 
-void ControlTables::write_controls(const Controls& controls) {
+void ControlTables::write_controls(const SchedulerControls& controls) {
   database_.execute("DELETE FROM controls");
   controls_.write(controls);
 }

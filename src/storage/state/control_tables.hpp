@@ -1,5 +1,6 @@
-// The tables of lanai.db that concern the scheduler as a whole: its Controls, the nodes on which starts have failed,
-// and the audit log of who changed what. SqliteStateStore loads and writes them; `lanai changes` reads the audit log.
+// The tables of lanai.db that concern the scheduler as a whole: its SchedulerControls, the nodes on which starts have
+// failed, and the audit log of who changed what. SqliteStateStore loads and writes them; `lanai changes` reads the
+// audit log.
 #pragma once
 
 #include <string>
@@ -18,17 +19,17 @@ class ControlTables {
  public:
   explicit ControlTables(const sqlite::Database& database);
 
-  [[nodiscard]] Controls load_controls() const;
+  [[nodiscard]] SchedulerControls load_controls() const;
   [[nodiscard]] NodeRecords load_nodes() const;
   // These two replace what is stored.
-  void write_controls(const Controls& controls);
+  void write_controls(const SchedulerControls& controls);
   void write_nodes(const NodeRecords& nodes);
   // Appends the records, and deletes a batch of the old ones that are numbered up to `last_released`.
   void write_audit_records(const std::vector<AuditRecord>& records, std::int64_t last_released);
 
  private:
   const sqlite::Database& database_;
-  sqlite::RecordWriter<Controls> controls_;
+  sqlite::RecordWriter<SchedulerControls> controls_;
   sqlite::RecordWriter<NodeRecord> nodes_;
   sqlite::RecordWriter<AuditRecord> audit_records_;
   sqlite::Statement delete_released_;

@@ -26,7 +26,7 @@ FundTables::FundTables(const sqlite::Database& database)
 Funds FundTables::load() const {
   Funds funds;
   sqlite::RecordReader lien_rows{database_, liens_table};
-  for (std::string id; const auto lien = lien_rows.next(id);) funds.earmarks.emplace(id, *lien);
+  for (std::string id; const auto lien = lien_rows.next(id);) funds.liens.emplace(id, *lien);
   sqlite::RecordReader transaction_rows{database_, transactions_table};
   for (std::int64_t number = 0; const auto transaction = transaction_rows.next(number);)
     funds.outbox.emplace(number, *transaction);
@@ -34,7 +34,7 @@ Funds FundTables::load() const {
 }
 
 void FundTables::write(const FundChanges& changes) {
-  for (const auto& [id, lien] : changes.earmarks) lien ? liens_.write(*lien, id) : delete_lien_.run(id);
+  for (const auto& [id, lien] : changes.liens) lien ? liens_.write(*lien, id) : delete_lien_.run(id);
   for (const auto& [number, transaction] : changes.outbox)
     transaction ? transactions_.write(*transaction, number) : delete_transaction_.run(number);
 }

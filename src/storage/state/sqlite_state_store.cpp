@@ -29,8 +29,8 @@ struct SqliteStateStore::Tables {
   explicit Tables(const sqlite::Database& opened) : database{opened} {}
 };
 
-bool take_back_rescued_state(const Path& state_file) {
-  if (time_written(state_file) || !time_written(rescue_file_of(state_file))) return false;
+bool recover_rescued_state(const Path& state_file) {
+  if (modification_time(state_file) || !modification_time(rescue_file_of(state_file))) return false;
   for (const auto* const suffix : {"-wal", "-shm"}) std::filesystem::remove(state_file.string() + suffix);
   std::filesystem::rename(rescue_file_of(state_file), state_file);
   return true;
@@ -53,8 +53,8 @@ SchedulerState SqliteStateStore::load() const {
                        .controls = tables.controls.load_controls(),
                        .funds = tables.funds.load(),
                        .runtime_histories = tables.runtimes.load(),
-                       .tallies = tables.usage.load_statistics(),
-                       .unwritten = tables.usage.load_unwritten_lines()};
+                       .job_statistics = tables.usage.load_statistics(),
+                       .unwritten_lines = tables.usage.load_unwritten_lines()};
   for (auto& [id, record] : tables.jobs.load())
     state.jobs.emplace(id, std::make_shared<const JobRecord>(std::move(record)));
   return state;
@@ -90,7 +90,7 @@ CommitSequence SqliteStateStore::commit(const StateUpdate& update) {
   if (update.controls) tables.controls.write_controls(*update.controls);
   tables.funds.write(update.funds);
   tables.runtimes.write(update.runtime_histories);
-  tables.usage.write_statistics(update.tallies);
+  tables.usage.write_statistics(update.job_statistics);
   if (update.lines_written) tables.usage.clear_unwritten_lines();
   tables.usage.add_unwritten_lines(update.lines);
   if (!update.audit_records.empty()) tables.controls.write_audit_records(update.audit_records, released_audit_record_);

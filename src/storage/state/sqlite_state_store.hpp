@@ -15,7 +15,7 @@ namespace lanai {
 // Where the store saves its contents if the state file is deleted or replaced while it is open.
 inline Path rescue_file_of(const Path& state_file) { return state_file.string() + ".rescued"; }
 // If the state file is missing and its rescue file exists, renames the rescue file to it. Returns whether it did.
-bool take_back_rescued_state(const Path& state_file);
+bool recover_rescued_state(const Path& state_file);
 
 // All methods throw Error. Only the two release methods are thread-safe.
 class SqliteStateStore final : public StateStore {

@@ -58,8 +58,8 @@ UsageTables::UsageTables(const sqlite::Database& database)
       delete_statistics_{database, "DELETE FROM tallies WHERE kind = ? AND name = ?"},
       clear_lines_{database, "DELETE FROM unwritten_lines"} {}
 
-Accounts UsageTables::load_accounts() const {
-  Accounts accounts;
+UsageAccounts UsageTables::load_accounts() const {
+  UsageAccounts accounts;
   sqlite::Statement{database_, "SELECT charged_until, last_end FROM accounts"}.read(accounts.until, accounts.last_end);
   sqlite::RecordReader slices{database_, usage_table, "ORDER BY kind, name, since"};
   std::string kind;
@@ -75,7 +75,7 @@ Accounts UsageTables::load_accounts() const {
   return accounts;
 }
 
-void UsageTables::write_accounts(const AccountChanges& changes) {
+void UsageTables::write_accounts(const UsageChanges& changes) {
   update_accounts_.run(changes.until, changes.last_end);
   for (const auto& [credential, slice] : changes.slices) {
     const auto kind = to_string(credential.kind);

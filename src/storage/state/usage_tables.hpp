@@ -13,8 +13,8 @@ class UsageTables {
  public:
   explicit UsageTables(const sqlite::Database& database);
 
-  [[nodiscard]] Accounts load_accounts() const;
-  void write_accounts(const AccountChanges& changes);
+  [[nodiscard]] UsageAccounts load_accounts() const;
+  void write_accounts(const UsageChanges& changes);
 
   [[nodiscard]] JobStatisticsByCredential load_statistics() const;
   // Replaces the statistics of these credentials. An entry with no jobs removes its credential's.

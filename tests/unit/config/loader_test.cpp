@@ -22,7 +22,8 @@ std::string diagnostics_for(std::string_view text) { return messages(parse(text)
 Limit max_jobs(const Config& config, std::string_view user) {
   const Inventory none{Snapshot{std::make_shared<const NodeList>(std::vector<Node>{}), {}, {}}, config};
   const auto throttles = Usage{config, none}.limits_of({.user = Name{user}}, nullptr).running;
-  const auto found = std::ranges::find(throttles, Measure{}, [](const Throttle& each) { return each.meter.measure; });
+  const auto found =
+      std::ranges::find(throttles, Measure{}, [](const Throttle& each) { return each.limit_key.measure; });
   return found != throttles.end() ? found->limit.value : Limit{};
 }
 

@@ -30,7 +30,7 @@ TEST(SlowGold, MayBeChargingUntilItsConnectionEnds) {
   auto silent = listen_tcp("127.0.0.1", 0);
   const auto config =
       config_of(fmt::format("AMCFG[b] SERVER=gold://127.0.0.1:{} TIMEOUT=1\nCLIENTCFG[AM:b] CSKEY=k", port_of(silent)));
-  Gold gold{config->bank, nullptr};
+  Gold gold{config->allocation_manager, nullptr};
   const PendingTransaction charge{.bill = {.job = "1"}};
   EXPECT_FALSE(gold.may_be_charging(charge));
   EXPECT_THAT(error_from([&] { return gold.post(charge); }), HasSubstr("no answer in time"));

@@ -12,7 +12,7 @@ using testing::Pair;
 using testing::StartsWith;
 
 std::string pending_reason_of(const Site& site, std::string_view id) {
-  return brief(site.view(), *site.view().cluster().find_job(id));
+  return pending_reason(site.view(), *site.view().cluster().find_job(id));
 }
 
 Site mixed_cluster() {

@@ -89,8 +89,8 @@ TEST(Adaptive, GivesAJobThatHasWaitedPastTheBoundAReservationThatNoPredictionDel
   site.submit("nodes=1", 8h, by_bob);
   EXPECT_THAT(site.pass(), IsEmpty());
   EXPECT_EQ(site.starts_in(wide), 1h - 1s);
-  EXPECT_THAT(site.why(wide),
-              AllOf(HasSubstr("No waiting job can delay that reservation."), HasSubstr("has waited for over 20:00:00")));
+  EXPECT_THAT(site.why(wide), AllOf(HasSubstr("No waiting job can delay that reservation."),
+                                    HasSubstr("has waited for over 20:00:00")));
   site.reconfigure("BACKFILLPOLICY ADAPTIVE\nADAPTIVEMAXWAIT 99:00:00");
   EXPECT_THAT(site.pass(), IsEmpty()) << "a firm reservation survives a rise of the bound";
   site.finish(blocker);

@@ -21,7 +21,9 @@ TEST(Backfill, AShortJobRunsAheadAndALongOneDoesNot) {
   EXPECT_EQ(site.starts_in("2"), 10h);
   EXPECT_TRUE(site.report(short_enough).backfilled);
   EXPECT_EQ(site.report("2").bypass_count, 1);
-  EXPECT_THAT(site.why(too_long), HasSubstr("With a walltime of at most 9:57:00, it would fit now, provided that the change is made by 08:02:00"));
+  EXPECT_THAT(
+      site.why(too_long),
+      HasSubstr("With a walltime of at most 9:57:00, it would fit now, provided that the change is made by 08:02:00"));
 }
 
 TEST(Backfill, LongJobsGetWhatTheReservationLeavesOver) {

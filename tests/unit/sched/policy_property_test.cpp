@@ -115,7 +115,7 @@ bool suits_node(const std::vector<PlacedJob>& placements, const Node& node, cons
   for (const auto& placement : placements) {
     const Amount here = placement.on(node.name, resource::procs);
     if (here == 0) continue;
-    if (node.name == Name{"node1"} && placement.user() != Name{"carol"} && placement.window.meets(closed_hour))
+    if (node.name == Name{"node1"} && placement.user() != Name{"carol"} && placement.window.overlaps(closed_hour))
       return false;
     procs[placement.user()] += here;
     ++jobs;
@@ -149,7 +149,7 @@ void check_none_waits_needlessly(const std::vector<PlacedJob>& placements, const
   if (std::ranges::any_of(view.plan().decisions, holds_resources)) return;
   for (const auto index : view.plan().queue) {
     const auto& job = view.job(index);
-    if (!is<NoRoom>(view.decision(index).verdict) || job.request.groups.front().count > 1) continue;
+    if (!is<NoFreeResources>(view.decision(index).verdict) || job.request.groups.front().count > 1) continue;
     for (const auto& node : view.cluster().nodes()) {
       auto with_it = placements;
       with_it.push_back(
@@ -167,8 +167,8 @@ void check_none_waits_needlessly(const std::vector<PlacedJob>& placements, const
 void check_reservations_can_be_kept(std::vector<PlacedJob> placements, const View& view, const Policies& policies) {
   for (const auto& [index, intervention] : view.plan().interventions) {
     const auto victim = std::ranges::find(placements, &view.job(index), &PlacedJob::job);
-    if (intervention.act == JobAction::suspend) victim->suspended = true;
-    if (intervention.act == JobAction::requeue) placements.erase(victim);
+    if (intervention.action == JobAction::suspend) victim->suspended = true;
+    if (intervention.action == JobAction::requeue) placements.erase(victim);
   }
   for (const auto index : view.plan().queue) {
     const auto& decision = view.decision(index);

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "base/contains.hpp"
-#include "support/site.hpp"
 #include "config/config.hpp"
+#include "support/site.hpp"
 
 namespace lanai::test {
 namespace {

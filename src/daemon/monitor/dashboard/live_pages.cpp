@@ -79,7 +79,7 @@ ClassRow class_row(Name name, const ClassFigures& figures) {
           .active_slots = figures.active().slots,
           .eligible = figures.eligible().jobs,
           .waiting_slots = figures.eligible().slots,
-          .blocked = figures.sum(Standing::blocked, Standing::held).jobs,
+          .blocked = figures.sum(JobStatus::blocked, JobStatus::held).jobs,
           .longest_wait = figures.longest_wait.count()};
 }
 
@@ -104,14 +104,9 @@ bool is_on_node(const View& view, JobIndex index, std::string_view node) {
 
 ApiResponse site(const PageRequest& request) {
   const auto& web = request.config().monitor.web;
-  Site answer{local_host_name(),
-              PACKAGE_VERSION,
-              to_epoch(request.observation.now),
-              request.is_open(),
-              web.min_refresh.count(),
-              web.max_zoom.count(),
-              web.max_rows,
-              web.host_trims};
+  Site answer{local_host_name(), PACKAGE_VERSION,         to_epoch(request.observation.now),
+              request.is_open(), web.min_refresh.count(), web.max_zoom.count(),
+              web.max_rows,      web.host_trims};
   if (const auto& view = request.observation.status.view) {
     for (const auto& queue : view->cluster().queues()) answer.classes.push_back(text_of(queue.name));
   }
@@ -144,7 +139,7 @@ ApiResponse jobs(const PageRequest& request) {
   std::erase_if(chosen, [&](JobIndex index) {
     const auto& job = view.job(index);
     const auto who = view.granted(index);
-    return request.hides(job) || !request.passes_filter("state", to_string(standing_of(view, index))) ||
+    return request.hides(job) || !request.passes_filter("state", to_string(job_status_of(view, index))) ||
            !request.passes_filter("class", who.queue.view()) || (!node.empty() && !is_on_node(view, index, node)) ||
            !request.matches_search(std::array{job.short_id(), who.user.view(), who.group.view(), who.account.view(),
                                               who.queue.view(), who.qos.view(),

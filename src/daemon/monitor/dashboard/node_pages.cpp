@@ -3,9 +3,9 @@
 
 #include "base/json.hpp"
 #include "daemon/monitor/dashboard/pages.hpp"
+#include "explain/job_status.hpp"
 #include "explain/reports/nodes.hpp"
 #include "explain/reports/reservations.hpp"
-#include "explain/standing.hpp"
 #include "explain/wording/phrases.hpp"
 
 namespace lanai::dashboard {
@@ -145,15 +145,15 @@ class TimelineMaker {
 
  private:
   void add_job(JobIndex index) {
-    const auto standing = standing_of(view_, index);
+    const auto standing = job_status_of(view_, index);
     const auto [allocation, planned] = placement_of(view_, index);
-    if (standing > Standing::reserved || standing == Standing::suspended || allocation == nullptr) return;
+    if (standing > JobStatus::reserved || standing == JobStatus::suspended || allocation == nullptr) return;
     const auto& record = view_.record(index);
     const auto start = planned.value_or(time_.start);
     const Window held{
         start, std::max(start + view_.decision(index).walltime + record.suspension.past, time_.start + Seconds{1})};
     auto block_kind = record.start && record.start->backfilled ? BlockKind::backfilled : BlockKind::running;
-    if (standing == Standing::reserved) block_kind = BlockKind::reserved;
+    if (standing == JobStatus::reserved) block_kind = BlockKind::reserved;
     const auto& job = view_.job(index);
     const bool is_hidden = request_.hides(job);
     for (const auto& share : *allocation)
@@ -173,7 +173,7 @@ class TimelineMaker {
 
   void add(BlockKind block_kind, Window held, Name node, Amount slots, std::string_view id, Name user) {
     const auto index = view_.cluster().nodes().find(node);
-    if (!index || !held.meets(time_)) return;
+    if (!index || !held.overlaps(time_)) return;
     auto& [kind, changes] =
         *std::ranges::find_if(page_.profile, [&](const auto& entry) { return entry.first == enum_word(block_kind); });
     changes[step_of(held.start)] += slots;

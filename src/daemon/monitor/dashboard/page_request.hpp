@@ -41,7 +41,7 @@ class PageRequest {
   // Visitors are anonymous, so unless the dashboard is open it hides any job that the job's resource manager hides from
   // other users.
   [[nodiscard]] bool hides(const Job& job) const {
-    return !is_open() && view().cluster().management(job.credentials.manager).rules.hides_others_jobs;
+    return !is_open() && view().cluster().manager_info(job.credentials.manager).rules.hides_others_jobs;
   }
   // The time that a graph covers: the parameter `span`, limited to the site's widest zoom.
   [[nodiscard]] Seconds span() const;

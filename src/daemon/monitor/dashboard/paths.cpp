@@ -72,7 +72,8 @@ ApiResponse paths(const PageRequest& request) {
   add("FEEDBACKPROGRAM", config.programs.folder, config.programs.feedback, program_to_run);
   add("MUNGESOCKET", {}, config.remote.munge_socket, socket_to_call);
   add("ARCHIVECFG SOCKET", {}, config.monitor.archive.socket, socket_to_call);
-  if (config.bank.type.value == AmConfig::Type::file) add("AMCFG HOST", {}, config.bank.host, file_to_write);
+  if (config.allocation_manager.type.value == AmConfig::Type::file)
+    add("AMCFG HOST", {}, config.allocation_manager.host, file_to_write);
   for (const auto& rule : config.monitor.alerts.rules)
     add(fmt::format("ALERTCFG[{}] PROGRAM", rule.name), config.programs.folder, rule.program.value_or(""),
         program_to_run);

@@ -22,7 +22,7 @@ ApiResponse events(const PageRequest& request) {
                                                                              .user = text("user"),
                                                                              .node = text("node"),
                                                                              .type = text("type"),
-                                                                             .most = search_limit(request)});
+                                                                             .limit = search_limit(request)});
   std::vector<PageRequest::Row> rows;
   rows.reserve(listing.events.size());
   for (const auto& each : listing.events)
@@ -64,7 +64,8 @@ ApiResponse usage(const PageRequest& request) {
 
 ApiResponse alerts(const PageRequest& request) {
   std::vector<PageRequest::Row> rows;
-  for (const auto& each : history::list_episodes(request.monitor.open_history(), search_limit(request)).episodes) {
+  for (const auto& each :
+       history::list_alert_instances(request.monitor.open_history(), search_limit(request)).episodes) {
     const auto* const state = each.cleared ? "cleared" : "raised";
     if (!request.passes_filter("state", state)) continue;
     rows.push_back({state, printable(each.alert), each.about, each.user, std::to_string(each.since),

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "daemon/monitor/metrics/gauges.hpp"
 #include "config/config.hpp"
+#include "daemon/monitor/metrics/gauges.hpp"
 
 namespace lanai {
 namespace {

@@ -1,9 +1,9 @@
 #include "daemon/monitor/metrics/gauges.hpp"
 
 #include "base/text.hpp"
+#include "config/config.hpp"
 #include "explain/reports/reporter.hpp"
 #include "explain/reports/reservations.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
@@ -124,7 +124,7 @@ void Gauges::read_reserved(const Sink& sink) {
     if (each.window.contains(observation_.now))
       (each.standing ? standing : administrative) += summarise(view, each).procs;
   }
-  emit_series(sink, queue().all.sum(Standing::reserved, Standing::reserved).slots, "job");
+  emit_series(sink, queue().all.sum(JobStatus::reserved, JobStatus::reserved).slots, "job");
   emit_series(sink, standing, "standing");
   emit_series(sink, administrative, "administrative");
 }
@@ -138,7 +138,7 @@ void Gauges::read_classes(Metric metric, const Sink& sink) {
     if (metric == Metric::backlog) emit_series(sink, figures.backlog, name.view());
     if (metric == Metric::longest_wait) emit_series(sink, figures.longest_wait.count(), name.view());
     for (std::size_t position = 0; position < figures.by_state.size(); ++position) {
-      const auto state = to_string(static_cast<Standing>(position));
+      const auto state = to_string(static_cast<JobStatus>(position));
       if (metric == Metric::jobs) emit_series(sink, figures.by_state.at(position).jobs, state, name.view());
       if (metric == Metric::queue_slots) emit_series(sink, figures.by_state.at(position).slots, state, name.view());
     }

@@ -66,7 +66,7 @@ std::int64_t count_unsatisfiable_dependencies(const View& view) {
   return std::ssize(unmet) - count_startable(unmet, dependants);
 }
 
-ClassFigures::Sum ClassFigures::sum(Standing first, Standing last) const {
+ClassFigures::Sum ClassFigures::sum(JobStatus first, JobStatus last) const {
   Sum total;
   for (auto state = static_cast<std::size_t>(first); state <= static_cast<std::size_t>(last); ++state) {
     total.jobs += by_state.at(state).jobs;
@@ -79,8 +79,8 @@ QueueFigures::QueueFigures(const View& view, Instant now) {
   for (const auto& queue : view.cluster().queues()) classes[queue.name];
   for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     const auto& job = view.job(index);
-    const auto standing = standing_of(view, index);
-    if (standing == Standing::finished) continue;
+    const auto standing = job_status_of(view, index);
+    if (standing == JobStatus::finished) continue;
     const auto waited = now - job.submitted;
     if (list_of(standing) != List::active && job.state != JobState::array_parent && waited > long_wait) ++long_waiting;
     for (auto* figures : {&all, &classes[job.credentials.queue]}) {

@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 
 namespace lanai {
 
@@ -17,11 +17,11 @@ struct ClassFigures {
   };
 
   // The sum over the states from `first` to `last`, inclusive, in the order of their declaration.
-  [[nodiscard]] Sum sum(Standing first, Standing last) const;
-  [[nodiscard]] Sum active() const { return sum(Standing::running, Standing::starting); }
-  [[nodiscard]] Sum eligible() const { return sum(Standing::reserved, Standing::idle); }
+  [[nodiscard]] Sum sum(JobStatus first, JobStatus last) const;
+  [[nodiscard]] Sum active() const { return sum(JobStatus::running, JobStatus::starting); }
+  [[nodiscard]] Sum eligible() const { return sum(JobStatus::reserved, JobStatus::idle); }
 
-  std::array<Sum, static_cast<std::size_t>(Standing::finished)> by_state;
+  std::array<Sum, static_cast<std::size_t>(JobStatus::finished)> by_state;
   double backlog = 0;      // the sum of processors x walltime over the eligible jobs, in processor-seconds
   Seconds longest_wait{};  // of any eligible job, since its submission
 };

@@ -119,7 +119,7 @@ TEST_F(ApiTest, WhileTheServerFailsTheOldViewIsShownWithItsAgeAndHoldsStillWork)
   rig.run(100s);
   const auto answer = from_json<Answer<QueueReport>>(get("eve", "/v1/jobs").text());
   EXPECT_EQ(answer.report.jobs.size(), 3U);
-  EXPECT_THAT(answer.circumstances.notices,
+  EXPECT_THAT(answer.answer_context.notices,
               ElementsAre(AllOf(HasSubstr("103 seconds old"), HasSubstr("no answer in time"))));
   EXPECT_EQ(hold("boss", "batch", "2").status, Http::ok);
   EXPECT_THAT(holds("2"), ElementsAre("batch"));

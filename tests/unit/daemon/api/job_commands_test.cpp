@@ -234,7 +234,7 @@ TEST(Statistics, CountEachEndedJobOnceUntilTheyAreReset) {
   EXPECT_NEAR(report.credentials.at(0).longest_wait, 600, 60);
   schedctl(rig, {"reset-statistics"});
   EXPECT_EQ(rig.report<StatisticsReport>("/v1/statistics").all.jobs, 0);
-  EXPECT_THAT(rig.stored.tallies, IsEmpty());
+  EXPECT_THAT(rig.stored.job_statistics, IsEmpty());
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ TEST(AllocationManager, FundsAreSetAsideBeforeTheStartAndChargedAtTheEnd) {
   EXPECT_EQ(rig.job(job).state, JobState::running);
   rig.run(11min);
   EXPECT_EQ(rig.gold.balances["usual"], 1e9 - 1200);
-  EXPECT_TRUE(rig.gold.set_aside.empty() && rig.stored.funds.earmarks.empty() && rig.stored.funds.outbox.empty());
+  EXPECT_TRUE(rig.gold.set_aside.empty() && rig.stored.funds.liens.empty() && rig.stored.funds.outbox.empty());
 }
 
 TEST(AllocationManager, AJobShortOfFundsIsDeferredKeepsNoNodesAndStartsAfterADeposit) {
@@ -75,7 +75,8 @@ TEST(AllocationManager, AJobMovesToTheFallbackAccountAndComesUnderItsPolicy) {
   const auto first = rig.submit("nodes=1,walltime=600", "Account_Name=poor");
   const auto second = rig.submit("nodes=1,walltime=600", "Account_Name=poor");
   rig.run(5min);
-  EXPECT_THAT(rig.why(first), HasSubstr("charged to the fallback account poor-low, as the allocation manager refused account poor"));
+  EXPECT_THAT(rig.why(first),
+              HasSubstr("charged to the fallback account poor-low, as the allocation manager refused account poor"));
   EXPECT_THAT(rig.why(second), HasSubstr("MAXJOB=1"));
   EXPECT_FALSE(rig.gold.set_aside.contains(second));
   rig.run(20min);
@@ -147,7 +148,7 @@ TEST(AllocationManager, ARefusedChargeIsKeptAndHoldsUpNoOther) {
   rig.gold.balances.erase("closed");
   rig.run(3min);
   EXPECT_EQ(rig.gold.charges.size(), 1U);
-  EXPECT_EQ(rig.publisher.get().bank.refused, 1);
+  EXPECT_EQ(rig.publisher.get().allocation_manager.refused, 1);
   rig.gold.balances["closed"] = 0;
   rig.run(10min);
   EXPECT_EQ(rig.gold.balances["closed"], -60);
@@ -165,7 +166,7 @@ TEST(AllocationManager, AJobThatTheServerLeavesOutForAWhileIsChargedForItsWholeR
   is_hidden = false;
   rig.run(2h);
   EXPECT_EQ(1e9 - rig.gold.balances["usual"], 7200);
-  EXPECT_TRUE(rig.stored.funds.earmarks.empty());
+  EXPECT_TRUE(rig.stored.funds.liens.empty());
 }
 
 TEST(AllocationManager, ACancelledJobIsNotChargedThoughItsServerGivesNoExitStatus) {

@@ -31,7 +31,7 @@ TEST(Clock, ALeapCancelsNoJobAndIsNeitherUsageNorACharge) {
   };
   rig.run(1min);
   EXPECT_NEAR(1e9 - gold.balances["usual"], 2 * 360, 2 * 11);
-  EXPECT_NEAR(rig.stored.tallies.at(whole_system).dedicated, 2 * 360, 2 * 11);
+  EXPECT_NEAR(rig.stored.job_statistics.at(whole_system).dedicated, 2 * 360, 2 * 11);
 }
 
 // The length that is counted for a job that ends after two hours, at the moment when the clock is set.
@@ -49,7 +49,7 @@ double length_counted(Seconds jump, Seconds by_node) {
     return outcome;
   };
   rig.run(2min);
-  return rig.stored.tallies.at(whole_system).dedicated / 3600;
+  return rig.stored.job_statistics.at(whole_system).dedicated / 3600;
 }
 
 TEST(Clock, ARunIsAsLongAsTwoOfItsTimesItsNodeAndLanaiSay) {
@@ -95,7 +95,7 @@ TEST(Clock, AJobIsCountedOnceThoughTheServersClockIsAhead) {
   rig.wall_offset = -2min;
   rig.submit("nodes=1,walltime=20");
   rig.run(10min);
-  EXPECT_EQ(rig.stored.tallies.at(whole_system).jobs, 1);
+  EXPECT_EQ(rig.stored.job_statistics.at(whole_system).jobs, 1);
 }
 
 TEST(Clock, AJobWhoseStartFailedRunsThoughTheClockWentBackWhileTheDaemonWasDown) {

@@ -142,10 +142,8 @@ TEST(Complaint, TheIdleJobLimitBlockedARunnableJobWithoutSayingSo) {
   const auto job = site.submit("nodes=1");
   EXPECT_THAT(site.pass(), IsEmpty());
   EXPECT_EQ(site.state(job), "blocked");
-  EXPECT_THAT(
-      site.why(job),
-      HasSubstr(
-          "limit of 2 jobs in the queue (maui.cfg:1: USERCFG[DEFAULT] MAXIJOB=2). The limit is used up by jobs 2 and 3."));
+  EXPECT_THAT(site.why(job), HasSubstr("limit of 2 jobs in the queue (maui.cfg:1: USERCFG[DEFAULT] MAXIJOB=2). The "
+                                       "limit is used up by jobs 2 and 3."));
 }
 
 TEST(Complaint, TheStartOfAWholeNodeJobKeptReceding) {
@@ -156,7 +154,8 @@ TEST(Complaint, TheStartOfAWholeNodeJobKeptReceding) {
     site.running("node1/0+node2/0", 9h);
     const auto job = site.submit("nodes=1:ppn=32,mem=96gb");
     site.pass();
-    EXPECT_THAT(site.why(job), HasSubstr(highest ? "No waiting job can delay that reservation" : "That is an estimate"));
+    EXPECT_THAT(site.why(job),
+                HasSubstr(highest ? "No waiting job can delay that reservation" : "That is an estimate"));
     for (int count = 0; count < 10; ++count) {
       site.submit("nodes=1:ppn=8", 20h, "euser=bob");
       site.pass();
@@ -205,7 +204,7 @@ TEST(Complaint, SuspensionKilledJobs) {
   EXPECT_THAT(detail_of(rig, victim).why, HasSubstr("but that failed: rc: 15041"));
   for (const auto& call : rig.calls) {
     const auto* act = std::get_if<ActOnJob>(&call);
-    EXPECT_TRUE(act == nullptr || act->intervention.act == JobAction::suspend);
+    EXPECT_TRUE(act == nullptr || act->intervention.action == JobAction::suspend);
   }
 }
 

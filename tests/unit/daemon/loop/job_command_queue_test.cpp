@@ -42,7 +42,7 @@ TEST(JobCommandQueue, FailsACommandThatCannotBeCarriedOutAndGoesOnToTheNext) {
   CommandQueueParts parts;
   parts.add(JobAction::suspend);
   parts.add(JobAction::cancel);
-  EXPECT_EQ(std::get<ActOnJob>(parts.commands.next(parts.now()).value()).intervention.act, JobAction::cancel);
+  EXPECT_EQ(std::get<ActOnJob>(parts.commands.next(parts.now()).value()).intervention.action, JobAction::cancel);
   parts.commands.finish({});
   ASSERT_EQ(parts.results.size(), 2);
   EXPECT_THAT(parts.results[0].error, HasSubstr("state must be running"));

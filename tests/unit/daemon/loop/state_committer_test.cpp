@@ -5,7 +5,7 @@ namespace {
 
 StateUpdate deferral_until(Instant until) {
   StateUpdate update;
-  update.put("1", {.created = epoch, .deferral = Deferral{Reason::no_resources, epoch, until}});
+  update.put("1", {.created = epoch, .deferral = Deferral{HoldReason::no_resources, epoch, until}});
   return update;
 }
 

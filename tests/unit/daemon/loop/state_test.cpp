@@ -41,7 +41,7 @@ TEST(RenamedJobs, KeepTheirHoldsAndTheirRunsWhenTheServersSuffixChanges) {
   rig.run(20min);
   EXPECT_EQ(rig.count<StartJob>(), 1);
   EXPECT_THAT(rig.detail("2").holds, ElementsAre("system"));
-  EXPECT_EQ(rig.stored.tallies.at(whole_system).jobs, 1);
+  EXPECT_EQ(rig.stored.job_statistics.at(whole_system).jobs, 1);
   EXPECT_EQ(rig.charged(), 1200);
 }
 
@@ -52,7 +52,7 @@ TEST(MissingJob, ThatIsLeftOutOfOneListIsCountedAndChargedOnce) {
     rig.alter = [&](const Job& job) { return job.state != JobState::running || reads++ != omitted_read; };
     rig.submit("nodes=1:ppn=2,walltime=600");
     rig.run(12min);
-    EXPECT_EQ(rig.stored.tallies.at(whole_system).jobs, 1);
+    EXPECT_EQ(rig.stored.job_statistics.at(whole_system).jobs, 1);
     EXPECT_EQ(rig.gold.charges.size(), 1U);
     EXPECT_EQ(rig.charged(), 1200);
   }
@@ -63,8 +63,8 @@ TEST(MissingJob, ThatComesBackMuchLaterIsStillOneJobAndPaysOnlyTheRest) {
   rig.alter = [&](Job&) { return rig.elapsed < 2min || rig.elapsed > 5min; };
   rig.submit("nodes=1:ppn=2,walltime=600");
   rig.run(12min);
-  EXPECT_EQ(rig.stored.tallies.at(whole_system).jobs, 1);
-  EXPECT_EQ(rig.stored.tallies.at(whole_system).dedicated, 1200);
+  EXPECT_EQ(rig.stored.job_statistics.at(whole_system).jobs, 1);
+  EXPECT_EQ(rig.stored.job_statistics.at(whole_system).dedicated, 1200);
   EXPECT_EQ(rig.charged(), 1200);
 }
 

@@ -70,9 +70,9 @@ TEST_F(SavedPass, LeavesGoldOnThoughItsKeyIsHidden) {
   ApiRig site{"AMCFG[b] TYPE=GOLD HOST=bank.invalid\nCLIENTCFG[AM:b] CSKEY=secret", 1};
   site.run(1s);
   const auto saved = dump::read(folder.write("dump", site.get("boss", "/v1/dump").text()));
-  const auto bank = config_from(saved.settings).config.bank;
-  EXPECT_TRUE(bank.is_on());
-  EXPECT_EQ(bank.key(), hidden_value);
+  const auto allocation_manager = config_from(saved.settings).config.allocation_manager;
+  EXPECT_TRUE(allocation_manager.is_on());
+  EXPECT_EQ(allocation_manager.key(), hidden_value);
 }
 
 TEST_F(SavedPass, SaysWhereAndHowAFileIsAmiss) {

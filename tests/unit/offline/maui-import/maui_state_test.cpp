@@ -32,11 +32,11 @@ class MauiImportTest : public testing::Test {
 
   [[nodiscard]] Snapshot cluster() const { return {std::make_shared<const NodeList>(nodes), {}, jobs}; }
   [[nodiscard]] std::optional<migrate::MauiState> read(Instant since = {}) const {
-    return migrate::read_legacy(folder / "maui.ck", folder / "", *config, since, now);
+    return migrate::read_maui_state(folder / "maui.ck", folder / "", *config, since, now);
   }
   // Imports the files into `state`, and returns the import's report.
   std::string run_import() {
-    const auto [changes, report] = migrate::inherit(read().value(), cluster(), *config, state, now);
+    const auto [changes, report] = migrate::import_state(read().value(), cluster(), *config, state, now);
     state.apply(changes);
     return join(report, "\n");
   }
@@ -90,10 +90,12 @@ TEST_F(MauiImportTest, ReservationsKeepTheirIdsTimesNodesAndAccess) {
   const auto& rack = state.reservation_records.front();
   EXPECT_EQ(std::pair(rack.key, rack.window),
             std::pair(std::string{"rack.0"}, Window{from_epoch(1798444800), from_epoch(1798477200)}));
-  EXPECT_THAT(rack.held, ElementsAre(Holding{Name{"node2"}}, Holding{Name{"node3"}}, Holding{Name{"node4"}}));
+  EXPECT_THAT(rack.held,
+              ElementsAre(ReservedNode{Name{"node2"}}, ReservedNode{Name{"node3"}}, ReservedNode{Name{"node4"}}));
   EXPECT_EQ(rack.rules.value().access.at(1).credential, (Credential{CredentialKind::user, Name{"bob"}}));
   EXPECT_EQ(state.reservation_records[2].held.size(), 10U);
-  EXPECT_THAT(state.reservation_records[3].held, ElementsAre(Holding{Name{"node1"}}, Holding{Name{"node10"}}));
+  EXPECT_THAT(state.reservation_records[3].held,
+              ElementsAre(ReservedNode{Name{"node1"}}, ReservedNode{Name{"node10"}}));
 }
 
 TEST_F(MauiImportTest, FairshareContinuesFromWhereMauisFilesEnd) {

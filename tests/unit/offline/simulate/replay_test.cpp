@@ -2,12 +2,12 @@
 
 #include <ranges>
 
+#include "config/config.hpp"
 #include "offline/simulate/log_format.hpp"
 #include "offline/simulate/statistics.hpp"
 #include "support/property.hpp"
 #include "support/site.hpp"
 #include "support/time_zone.hpp"
-#include "config/config.hpp"
 
 namespace lanai::test {
 namespace {

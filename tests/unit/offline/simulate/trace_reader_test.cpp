@@ -149,7 +149,7 @@ TEST(MauiTraces, ReadsWhatMauiWrote) {
   EXPECT_EQ(jobs_of(trace)[1], "1 bob batch 12 1798194570 12 120");
   EXPECT_EQ(trace.requests[trace.jobs[1].request].node_count(), 3);
   EXPECT_EQ(trace.requests[trace.jobs[3].request].total(resource::memory), 100 * megabyte);
-  const auto cluster = simulate::read_testbed(fixture("maui/sim-resource-trace"));
+  const auto cluster = simulate::read_replay_cluster(fixture("maui/sim-resource-trace"));
   EXPECT_EQ(cluster.procs(), 3);
   EXPECT_EQ((*cluster.nodes)[0].configured[resource::memory], 1024 * megabyte);
 }
@@ -163,7 +163,8 @@ TEST(MauiTraces, NamesAGarbledLine) {
   EXPECT_THAT(error_reading("VERSION 220\n"), HasSubstr("log:1: only traces of VERSION 230"));
   Folder folder;
   const auto nodes = folder.write("nodes", "VERSION 230\nCOMPUTENODE AVAILABLE 0 n1\n");
-  EXPECT_THAT(error_from([&] { return simulate::read_testbed(nodes); }), HasSubstr("nodes:2: a record has 21 fields"));
+  EXPECT_THAT(error_from([&] { return simulate::read_replay_cluster(nodes); }),
+              HasSubstr("nodes:2: a record has 21 fields"));
 }
 
 TEST(LogFolder, JoinsItsDaysAndSaysWhatElseItHolds) {

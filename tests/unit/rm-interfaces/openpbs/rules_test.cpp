@@ -49,7 +49,7 @@ class PbsComplex {
   // Returns the short ids of the jobs that start.
   std::string pass(std::string_view policy = "") {
     for (const auto& each : records.reservations) records.later_starts[each.name] = openpbs::later_starts(each);
-    poll_result_ = openpbs::Complex{records}.reading();
+    poll_result_ = openpbs::Complex{records}.poll_result();
     const auto config = config_of(policy);
     view_.emplace(poll_result_.cluster, config, Scheduler{config}.schedule(*poll_result_.cluster, {}, epoch));
     std::vector<std::string> ids;
@@ -137,7 +137,7 @@ TEST(OpenPbsReservation, RunsAJobWithoutAWalltimeOrWithALongerOneThanIsLeft) {
   EXPECT_EQ(pbs.pass(), "1 2");
 }
 
-constexpr std::string_view wish = "reserve_state=1 schedselect=1:ncpus=4";
+constexpr std::string_view wanted = "reserve_state=1 schedselect=1:ncpus=4";
 
 TEST(PbsRsub, IsDeniedOnALaterOccurrenceOfAStandingReservation) {
   const auto denial = [](Seconds from) {
@@ -145,7 +145,7 @@ TEST(PbsRsub, IsDeniedOnALaterOccurrenceOfAStandingReservation) {
     pbs.vnode("n1").reservation("S1", 1h, 1h,
                                 "resv_nodes=(n1:ncpus=4) reserve_rrule=FREQ=DAILY;COUNT=3 reserve_timezone=UTC "
                                 "reserve_count=3 reserve_index=1");
-    return pbs.reservation("R2", from, 1h, wish).denial("");
+    return pbs.reservation("R2", from, 1h, wanted).denial("");
   };
   EXPECT_THAT(denial(25h), HasSubstr("no room"));
   EXPECT_EQ(denial(27h), "");
@@ -155,7 +155,7 @@ TEST(PbsRsub, RespectsItsOwnersPartitionsAndLimits) {
   const auto denial = [](std::string_view policy, Seconds from = 1h) {
     PbsComplex pbs;
     pbs.vnode("n1").vnode("n2").reservation("R1", 1h, 1h, "resv_nodes=(n2:ncpus=2)");
-    return pbs.reservation("R2", from, 1h, wish).denial(policy);
+    return pbs.reservation("R2", from, 1h, wanted).denial(policy);
   };
   EXPECT_EQ(denial("USERCFG[ann] MAXPROC=6"), "");
   EXPECT_THAT(denial("USERCFG[ann] MAXPROC=5"), HasSubstr("MAXPROC=5"));
@@ -166,7 +166,7 @@ TEST(PbsRsub, RespectsItsOwnersPartitionsAndLimits) {
 
 TEST(PbsRsub, StaysOffAVnodeWithoutResvEnable) {
   PbsComplex pbs;
-  EXPECT_NE(pbs.vnode("n1", "resv_enable=False").reservation("R1", 1h, 1h, wish).denial(""), "");
+  EXPECT_NE(pbs.vnode("n1", "resv_enable=False").reservation("R1", 1h, 1h, wanted).denial(""), "");
 }
 
 TEST(OpenPbsWhy, NamesAMissingHostAsAHostAndALicenceAsALicence) {
@@ -175,7 +175,7 @@ TEST(OpenPbsWhy, NamesAMissingHostAsAHostAndALicenceAsALicence) {
   pbs.vnode("n1").job("schedselect=1:ncpus=1:host=zz").job("Resource_List.lic=1").job("Resource_List.lic=1");
   EXPECT_EQ(pbs.pass(), "2");
   EXPECT_THAT(pbs.why("1"), HasSubstr("no host named zz"));
-  EXPECT_THAT(brief(pbs.view(), 2), HasSubstr("lic"));
+  EXPECT_THAT(pending_reason(pbs.view(), 2), HasSubstr("lic"));
 }
 
 TEST(OpenPbsString, ThatLooksLikeANumberIsNoAmount) {

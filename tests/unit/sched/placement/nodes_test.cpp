@@ -116,8 +116,7 @@ TEST(NodeLimits, EachLimitKeepsAJobOffTheNode) {
   auto site = mixed_site("NODECFG[DEFAULT] MAXJOB=1");
   const auto job = site.submit("nodes=1");
   site.pass();
-  EXPECT_THAT(site.why(job),
-              HasSubstr("4 have reached a per-node limit (maui.cfg:1: NODECFG[DEFAULT] MAXJOB=1)"));
+  EXPECT_THAT(site.why(job), HasSubstr("4 have reached a per-node limit (maui.cfg:1: NODECFG[DEFAULT] MAXJOB=1)"));
 }
 
 TEST(NodeAccess, ANodeCanBeForOneUserOrOneTask) {

@@ -12,7 +12,7 @@ using testing::Lt;
 
 class Predictions : public testing::Test {
  public:
-  void ran(const Traits& traits, Seconds run, int times = 1) {
+  void ran(const JobTraits& traits, Seconds run, int times = 1) {
     for (; times > 0; --times) {
       RuntimeHistories changes;
       learn({user, {traits, run}, suggested_run(runtime_histories.of(user).get(), traits), epoch}, runtime_histories,
@@ -20,12 +20,12 @@ class Predictions : public testing::Test {
       runtime_histories.apply(changes);
     }
   }
-  [[nodiscard]] Seconds expected(const Traits& traits) const {
+  [[nodiscard]] Seconds expected(const JobTraits& traits) const {
     return expected_run(runtime_histories.of(user).get(), traits);
   }
 
   Name user{"alice"};
-  Traits usual{9h, 16, 1};
+  JobTraits usual{9h, 16, 1};
   RuntimeHistories runtime_histories;
 };
 
@@ -38,7 +38,7 @@ TEST_F(Predictions, BeginAtAThirdOfTheWalltimeAndFollowTheLatestRuns) {
 }
 
 TEST_F(Predictions, FollowTheMostSimilarRuns) {
-  for (const auto& other : {Traits{10h, 16, 1}, Traits{9h, 8, 1}, Traits{9h, 16, 2}}) {
+  for (const auto& other : {JobTraits{10h, 16, 1}, JobTraits{9h, 8, 1}, JobTraits{9h, 16, 2}}) {
     runtime_histories = {};
     for (int round = 0; round < 6; ++round) {
       ran(other, 2h);

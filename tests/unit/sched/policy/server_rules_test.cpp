@@ -57,7 +57,7 @@ TEST(UnappliedRestriction, BlocksOnlyTheJobsThatItCoversUntilItIsAcceptedByName)
   EXPECT_EQ(site.state(covered), "blocked");
   EXPECT_THAT(site.why(covered),
               AllOf(HasSubstr("queue few has hostlist = node9"), HasSubstr("ACCEPTUNAPPLIED queue.hostlist")));
-  EXPECT_THAT(brief(site.view(), 0), HasSubstr("queue.hostlist"));
+  EXPECT_THAT(pending_reason(site.view(), 0), HasSubstr("queue.hostlist"));
   site.reconfigure("ACCEPTUNAPPLIED queue.hostlist");
   EXPECT_THAT(site.pass(), ElementsAre(covered));
 }
@@ -80,7 +80,7 @@ TEST(UnappliedPreference, BlocksNothing) {
   auto site = Site{}.nodes(1).server("node_pack=True");
   const auto job = site.submit("nodes=1");
   EXPECT_THAT(site.pass(), ElementsAre(job));
-  ASSERT_EQ(site.view().cluster().management({}).rules.unapplied.size(), 1U);
+  ASSERT_EQ(site.view().cluster().manager_info({}).rules.unapplied.size(), 1U);
 }
 
 TEST(QueryOtherJobs, WhenFalseNoExplanationNamesAnotherUsersJob) {

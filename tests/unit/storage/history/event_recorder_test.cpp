@@ -51,7 +51,7 @@ TEST(EventRecorder, SearchesByUserNodeAndTime) {
   EXPECT_THAT(rig.kinds({.job = first, .node = "node1", .type = "job"}), ElementsAre("started", "finished"));
   EXPECT_EQ(rig.events({.time = {epoch + 5min, end_of_time}}).front().about, second);
   EXPECT_THAT(rig.kinds({.time = {epoch + 30s, epoch + 5min}}), ElementsAre("finished"));
-  const auto latest = history::find_events(rig.recorder->database(), {.most = 1});
+  const auto latest = history::find_events(rig.recorder->database(), {.limit = 1});
   EXPECT_EQ(std::tuple(latest.has_earlier, latest.events.at(0).about), std::tuple(true, second));
 }
 

@@ -43,7 +43,7 @@ class UsageHistory : public testing::Test {
 
   TimeZone zone{central_europe};
   Day first = parse_iso_day("2027-03-27").value();  // the next has 23 hours
-  Instant noon = when_clocks_show(first, 12h);
+  Instant noon = local_instant(first, 12h);
   Folder folder;
   sqlite::Database database = history::open_for_writing(folder / "history.db");
   history::UsageWriter writer{database};
@@ -119,7 +119,7 @@ TEST(Restoration, BringsBackDecisionsAndKeepsWhatIsUnderWay) {
   const Hold hold{epoch, Name{"root"}};
   const StartRecord start{epoch, {{Name{"node1"}, {{resource::procs, 1}}}}};
   const auto state_of = [](const Named<JobRecord>& records, double used) {
-    StateUpdate changes{.accounts = AccountChanges{
+    StateUpdate changes{.accounts = UsageChanges{
                             .slices = {{whole_system, {epoch + Seconds{static_cast<int>(used)}, epoch + 1h, used}}}}};
     for (const auto& [id, record] : records) changes.put(id, record);
     SchedulerState state;
@@ -127,7 +127,7 @@ TEST(Restoration, BringsBackDecisionsAndKeepsWhatIsUnderWay) {
     return state;
   };
   auto present = state_of({{"held since", {.user_hold = hold}}, {"starting", {.start = start}}}, 9);
-  present.apply(history::restoration(
+  present.apply(history::restore_update(
       present, state_of({{"held then", {.batch_hold = hold}}, {"starting then", {.start = start}}}, 4)));
   EXPECT_THAT(present.jobs, testing::UnorderedElementsAre(testing::Key("held then"), testing::Key("starting")));
   EXPECT_THAT(present.accounts.usage.at(whole_system), ElementsAre(UsageSlice{epoch + 4s, epoch + 1h, 4}));

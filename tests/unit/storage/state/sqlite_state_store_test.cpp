@@ -19,8 +19,8 @@ JobRecord record_with_everything() {
   return {.created = epoch,
           .user_hold = Hold{epoch + 1s, Name{"alice"}, std::nullopt},
           .system_hold = Hold{epoch + 2s, Name{"root"}, std::nullopt},
-          .batch_hold = Hold{epoch + 3s, {}, Reason::no_resources},
-          .deferral = Deferral{Reason::rm_failure, epoch + 4s, epoch + 5s},
+          .batch_hold = Hold{epoch + 3s, {}, HoldReason::no_resources},
+          .deferral = Deferral{HoldReason::rm_failure, epoch + 4s, epoch + 5s},
           .defer_count = 6,
           .last_counted = epoch + 7s,
           .released = epoch + 8s,
@@ -132,12 +132,12 @@ TEST(SqliteStateStore, ReservationsAndAccountsComeBack) {
                       "[B]",   Name{"p"}, Name{"r"}, epoch, 6s, 7};
   SqliteStateStore store{folder / "lanai.db"};
   store.commit({.reservation_records = reservation_records,
-                .accounts = AccountChanges{epoch,
-                                           epoch,
-                                           {{alice, {epoch, epoch + 9s, 0.1}}, {alice, {epoch + 1h, epoch + 2h, 3}}},
-                                           {{"1", run}, {"2", run}}}});
+                .accounts = UsageChanges{epoch,
+                                         epoch,
+                                         {{alice, {epoch, epoch + 9s, 0.1}}, {alice, {epoch + 1h, epoch + 2h, 3}}},
+                                         {{"1", run}, {"2", run}}}});
   store.commit(
-      {.accounts = AccountChanges{epoch + 2h, epoch + 1s, {{alice, {.begin = epoch + 1h}}}, {{"2", std::nullopt}}}});
+      {.accounts = UsageChanges{epoch + 2h, epoch + 1s, {{alice, {.begin = epoch + 1h}}}, {{"2", std::nullopt}}}});
 
   const auto state = SqliteStateStore{folder / "lanai.db"}.load();
   EXPECT_TRUE(state.reservation_records == reservation_records);
@@ -177,7 +177,7 @@ TEST(SqliteStateStore, WritesTheStateOfTheFirstReleaseAsThatReleaseDid) {
   Folder folder;
   folder.write("released.db", gunzipped(fixture("releases/0.1.0/lanai.db.gz")));
   const auto state = SqliteStateStore{folder / "released.db"}.load();
-  auto update = history::restoration({}, state);
+  auto update = history::restore_update({}, state);
   update.jobs.assign(state.jobs.begin(), state.jobs.end());
   update.controls = state.controls;
   update.runtime_histories = state.runtime_histories;
@@ -197,29 +197,30 @@ TEST(SqliteStateStore, FundsComeBack) {
   SqliteStateStore{folder / "lanai.db"}.commit(
       {.funds = {{{"7.demo", lien}, {"8.demo", lien}, {"8.demo", std::nullopt}}, {{9, transaction}}}});
   const auto state = SqliteStateStore{folder / "lanai.db"}.load();
-  EXPECT_TRUE((state.funds.earmarks == std::map<std::string, Lien>{{"7.demo", lien}}));
+  EXPECT_TRUE((state.funds.liens == std::map<std::string, Lien>{{"7.demo", lien}}));
   EXPECT_TRUE(state.funds.outbox.at(9) == transaction);
 }
 
 TEST(SqliteStateStore, ControlsStatisticsLinesAndAuditRecordsComeBack) {
   const Folder folder;
-  const Controls controls{{epoch, epoch + 1s}, Name{"boss"}, epoch + 2s, epoch + 3s};
+  const SchedulerControls controls{{epoch, epoch + 1s}, Name{"boss"}, epoch + 2s, epoch + 3s};
   const Credential alice{CredentialKind::user, Name{"alice"}};
   const JobStatistics statistics{1, 2, 3.5, 4, 5, 6, 7, 8, 9, 10, 11, 12};
   const std::vector<AuditRecord> audit_records{
       {epoch, "bob", "", "one"}, {epoch, "eve", "10.0.0.1", "it's two"}, {epoch, "bob", "", "three"}};
   SqliteStateStore store{folder / "lanai.db"};
   store.commit({.controls = controls,
-                .tallies = {{alice, statistics}, {whole_system, statistics}},
+                .job_statistics = {{alice, statistics}, {whole_system, statistics}},
                 .lines = {{epoch, "old"}},
                 .audit_records = audit_records});
-  store.commit(
-      {.tallies = {{whole_system, JobStatistics{}}}, .lines_written = true, .lines = {{epoch, "b"}, {epoch, "a"}}});
+  store.commit({.job_statistics = {{whole_system, JobStatistics{}}},
+                .lines_written = true,
+                .lines = {{epoch, "b"}, {epoch, "a"}}});
 
   const auto state = store.load();
   EXPECT_TRUE(state.controls == controls);
-  EXPECT_TRUE((state.tallies == JobStatisticsByCredential{{alice, statistics}}));
-  EXPECT_THAT(state.unwritten, ElementsAre(StatisticsLine{epoch, "b"}, StatisticsLine{epoch, "a"}));
+  EXPECT_TRUE((state.job_statistics == JobStatisticsByCredential{{alice, statistics}}));
+  EXPECT_THAT(state.unwritten_lines, ElementsAre(StatisticsLine{epoch, "b"}, StatisticsLine{epoch, "a"}));
   EXPECT_THAT(read_audit_records(folder / "lanai.db", "", 2), ElementsAre(audit_records[1], audit_records[2]));
   EXPECT_THAT(read_audit_records(folder / "lanai.db", "bob", 9), ElementsAre(audit_records[0], audit_records[2]));
 }
@@ -256,7 +257,7 @@ TEST(SqliteStateStore, AFailedCommitChangesNothing) {
 
 TEST(SqliteStateStore, CommitsAreNumberedAcrossRestartsBackupsAndRestores) {
   const Folder folder;
-  const StateUpdate update{.controls = Controls{}};
+  const StateUpdate update{.controls = SchedulerControls{}};
   EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.commit(update), 1);
   EXPECT_EQ(SqliteStateStore{folder / "lanai.db"}.commit(update), 2);
   history::back_up(folder / "", folder / "backup");

@@ -1,41 +1,42 @@
-#include "explain/standing.hpp"
+#include "explain/job_status.hpp"
 
 namespace lanai {
 
-Standing standing_of(const View& view, JobIndex index) {
+JobStatus job_status_of(const View& view, JobIndex index) {
   const auto state = view.job(index).state;
   const auto& verdict = view.decision(index).verdict;
-  if (state == JobState::finished) return Standing::finished;
-  if (state == JobState::suspended) return Standing::suspended;
-  if (state == JobState::launching || is<StartSent>(verdict) || view.start(index) != nullptr) return Standing::starting;
-  if (!is_waiting(state)) return Standing::running;
-  if (view.record(index).held() || state == JobState::held || is<Unreadable>(verdict)) return Standing::held;
-  if (view.record(index).deferral) return Standing::deferred;
-  if (is<Reserved, Preempts>(verdict)) return Standing::reserved;
+  if (state == JobState::finished) return JobStatus::finished;
+  if (state == JobState::suspended) return JobStatus::suspended;
+  if (state == JobState::launching || is<StartSent>(verdict) || view.start(index) != nullptr)
+    return JobStatus::starting;
+  if (!is_waiting(state)) return JobStatus::running;
+  if (view.record(index).held() || state == JobState::held || is<Unreadable>(verdict)) return JobStatus::held;
+  if (view.record(index).deferral) return JobStatus::deferred;
+  if (is<Reserved, Preempts>(verdict)) return JobStatus::reserved;
   if (const auto* over = std::get_if<OverLimit>(&verdict)) {
-    return over->level == LimitLevel::soft ? Standing::idle : Standing::blocked;
+    return over->level == LimitLevel::soft ? JobStatus::idle : JobStatus::blocked;
   }
-  return is_eligible(verdict) || is<Starts, NeverFits>(verdict) ? Standing::idle : Standing::blocked;
+  return is_eligible(verdict) || is<Starts, NeverFits>(verdict) ? JobStatus::idle : JobStatus::blocked;
 }
 
-std::string_view to_string(Standing status) {
+std::string_view to_string(JobStatus status) {
   switch (status) {
-    case Standing::running: return "running";
-    case Standing::starting: return "starting";
-    case Standing::suspended: return "suspended";
-    case Standing::reserved: return "reserved";
-    case Standing::idle: return "idle";
-    case Standing::blocked: return "blocked";
-    case Standing::deferred: return "deferred";
-    case Standing::held: return "held";
-    case Standing::finished: break;
+    case JobStatus::running: return "running";
+    case JobStatus::starting: return "starting";
+    case JobStatus::suspended: return "suspended";
+    case JobStatus::reserved: return "reserved";
+    case JobStatus::idle: return "idle";
+    case JobStatus::blocked: return "blocked";
+    case JobStatus::deferred: return "deferred";
+    case JobStatus::held: return "held";
+    case JobStatus::finished: break;
   }
   return "finished";
 }
 
-List list_of(Standing status) {
-  if (status <= Standing::suspended) return List::active;
-  return status <= Standing::idle ? List::idle : List::blocked;
+List list_of(JobStatus status) {
+  if (status <= JobStatus::suspended) return List::active;
+  return status <= JobStatus::idle ? List::idle : List::blocked;
 }
 
 std::pair<const Allocation*, std::optional<Instant>> placement_of(const View& view, JobIndex index) {
@@ -55,15 +56,15 @@ Name partition_of(const View& view, const Allocation* allocation) {
   return allocation != nullptr ? view.inventory().partition_of(*allocation) : Name{};
 }
 
-std::optional<Reason> reason_of(const View& view, JobIndex index) {
+std::optional<HoldReason> reason_of(const View& view, JobIndex index) {
   const auto& record = view.record(index);
-  if (is<Unreadable>(view.decision(index).verdict)) return Reason::invalid_request;
+  if (is<Unreadable>(view.decision(index).verdict)) return HoldReason::invalid_request;
   if (record.deferral) return record.deferral->reason;
   return record.batch_hold ? record.batch_hold->reason : std::nullopt;
 }
 
 std::string_view maui_state(const View& view, JobIndex index) {
-  if (standing_of(view, index) == Standing::starting) return "Starting";
+  if (job_status_of(view, index) == JobStatus::starting) return "Starting";
   switch (view.job(index).state) {
     case JobState::stranded:
     case JobState::queued: return "Idle";
