@@ -47,12 +47,19 @@ void print_text(const auto& /*report*/, const Message& message) { fmt::print("{}
 // Prints the report on the standard output. The JSON form follows from the report's fields. The text form is the
 // overload `print_text(report, layout...)`, and the CSV form is `to_csv(report, layout...)`, both found by
 // argument-dependent lookup. A layout is a small struct of the command's own: it selects among the text forms of a
-// report that several commands print, and carries options such as -v.
+// report that several commands print, and carries options such as -v. A report that is too large to hold in memory has
+// an overload `print_json(report)` instead of fields.
 template <typename Report, typename... Layout>
 void emit(const Report& report, Format format, const Layout&... layout) {
   switch (format) {
     case Format::text: print_text(report, layout...); break;
-    case Format::json: fmt::print("{}\n", to_json(report)); break;
+    case Format::json:
+      if constexpr (requires { print_json(report); }) {
+        print_json(report);
+      } else {
+        fmt::print("{}\n", to_json(report));
+      }
+      break;
     case Format::csv:
       if constexpr (requires { to_csv(report, layout...); }) {
         fmt::print("{}", to_csv(report, layout...));

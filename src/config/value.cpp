@@ -131,7 +131,7 @@ Seconds Value::duration_in(std::string_view text) const {
   if (text == "-1") return Seconds{-1};
   if (const auto duration = parse_maui_duration(text)) {
     if (std::ranges::count(text, ':') != 1) return *duration;
-    report(Severity::warning, fmt::format("{0} means hours and minutes, as in Maui; write {0}:00 or 00:{0}", text));
+    report(Severity::warning, fmt::format("{0} means hours and minutes, as in Maui; write {0}:00 or 00:{0:0>5}", text));
     return *duration;
   }
   const auto duration = parse_duration_with_unit(text);

@@ -28,7 +28,7 @@ class View {
   enum class Effect : std::uint8_t {
     made,       // they are sent to the resource manager
     assumed,    // not sent, but shown as if they were: `lanai plan` and TEST mode
-    postponed,  // not sent; the pass after the next poll decides again
+    postponed,  // not sent, as the pass only refreshed the View or could not be committed
     stopped,    // not sent, because an administrator has stopped scheduling
   };
 

@@ -23,15 +23,15 @@ struct ManagerConfig {
   std::uint16_t event_port = 15004;  // where Lanai listens for the resource manager's notices of new work
   Seconds timeout{9};
   Authentication authentication = Authentication::automatic;
-  std::string auth_socket;
+  std::string auth_socket;  // AUTHSOCKET: of trqauthd or munged; empty for the usual one
   std::string suspend_signal = "suspend";
   std::string accounting_folder;  // empty for the resource manager's default
   std::string node_file;          // this and the next two are saved listings, read in place of a live server
   std::string job_file;
   std::string queue_file;
-  std::string program;  // the adapter to run as a child process
-  std::string library;
-  std::string config_file;
+  std::string program;                   // the adapter to run as a child process
+  std::string library;                   // LIBRARY: the vendor's library that the adapter loads, such as libpbs
+  std::string config_file;               // CONFIGFILE: the resource manager's own settings, such as pbs.conf
   std::vector<std::string> environment;  // NAME=value
 
   // The name for messages. Maui calls an unnamed resource manager "base".

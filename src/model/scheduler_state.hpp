@@ -148,8 +148,8 @@ struct JobRecord {
   std::int64_t defer_count = 0;         // above DEFERCOUNT, the job gets a batch hold
   std::optional<Instant> last_counted;  // when defer_count last rose; it rises at most once per DEFERTIME
   std::optional<Instant> released;      // when an administrator last ended a deferral or batch hold
-  // A fingerprint of the job when an administrator released the hold for its size, shape or user. The job is exempt
-  // from that check while the fingerprint matches.
+  // A fingerprint of the job when an administrator released a batch hold that was placed because the job is too large,
+  // has several parts, or runs as another user. The job is exempt from that check while the fingerprint matches.
   std::string admitted_as;
   Name forgone_qos;  // a QOS that the job was denied and deferred for; it then runs with the default QOS
   Pause pause;       // the part of the job's wait that is not eligible time
@@ -193,7 +193,7 @@ struct NodeRecord {
   Name last_user;  // whose job failed to start last
   Instant last_failure;
   std::string message;
-  std::int64_t rounds = 0;  // how often a different user's start has failed next, since a start last succeeded
+  std::int64_t rounds = 0;  // since a start last succeeded: the failures of another user than the one before
   Instant avoided_until;    // the scheduler starts no job on the node before then
   // Since when the resource manager or the load has closed the node though it has no job.
   std::optional<Instant> busy_since;

@@ -9,7 +9,7 @@ namespace {
 
 void warn_if_ambiguous(std::string_view duration) {
   if (std::ranges::count(duration, ':') != 1) return;
-  fmt::print(stderr, "WARNING:  {0} means hours and minutes, as in Maui; write {0}:00 or 00:{0}\n",
+  fmt::print(stderr, "WARNING:  {0} means hours and minutes, as in Maui; write {0}:00 or 00:{0:0>5}\n",
              printable(duration));
 }
 

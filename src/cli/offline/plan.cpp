@@ -58,44 +58,33 @@ void compare_with_dump(const dump::SavedPass& saved, const View& view) {
     fmt::print(stderr, "WARNING:  {}\n", printable(line));
 }
 
+// Each job's details are made as they are printed. Those of a million jobs at once would take a gigabyte.
 struct PlanReport {
-  std::int64_t now = 0;
-  double pass_seconds = 0;
-  std::vector<JobDetail> jobs;  // in the Snapshot's order, so indexed by JobIndex
-
-  LANAI_FIELDS(now, pass_seconds, jobs)
-};
-
-PlanReport plan_report(const View& view, std::chrono::duration<double> pass_time) {
-  const Reporter reporter{view};
-  PlanReport report{to_epoch(view.plan().now), pass_time.count()};
-  report.jobs.reserve(view.cluster().jobs().size());
-  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index)
-    report.jobs.push_back(reporter.detail(index, false));
-  return report;
-}
-
-// Unlike other reports, this one has a line for each job, so that two plans can be compared with diff.
-std::string to_json(const PlanReport& report) {
-  auto text = fmt::format(R"({{"now":{},"pass_seconds":{:.6f},"jobs":[)", report.now, report.pass_seconds);
-  for (const auto& job : report.jobs) text += (&job == report.jobs.data() ? "\n" : ",\n") + lanai::to_json(job);
-  return text + "]}";
-}
-
-struct PlanLayout {
   const View* view = nullptr;
+  std::chrono::duration<double> pass_time{};
 };
+
+// There is a line for each job, so that two plans can be compared with diff.
+void print_json(const PlanReport& report) {
+  const auto& view = *report.view;
+  const Reporter reporter{view};
+  fmt::print(R"({{"now":{},"pass_seconds":{:.6f},"jobs":[)", to_epoch(view.plan().now), report.pass_time.count());
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index)
+    fmt::print("{}\n{}", index == 0 ? "" : ",", to_json(reporter.detail(index, false)));
+  fmt::print("]}}\n");
+}
 
 // Lists the jobs that are on nodes, and then the waiting jobs in priority order.
-void print_text(const PlanReport& report, PlanLayout layout) {
-  const auto& view = *layout.view;
+void print_text(const PlanReport& report) {
+  const auto& view = *report.view;
+  const Reporter reporter{view};
   constexpr auto row = "{:<14} {:<10} {:<9} {:>6} {:>9}  {}\n";
   fmt::print(row, "JOB", "USER", "STATE", "PROCS", "PRIORITY", "WHY");
   const auto print = [&](JobIndex index) {
-    const auto& job = report.jobs[index];
+    const auto job = reporter.detail(index, false);
     fmt::print(row, printable(view.job(index).short_id()), job.user, job.state, job.procs, job.priority, job.why);
   };
-  for (JobIndex index = 0; index < report.jobs.size(); ++index) {
+  for (JobIndex index = 0; index < view.cluster().jobs().size(); ++index) {
     if (holds_nodes(view.job(index).state)) print(index);
   }
   std::ranges::for_each(view.plan().queue, print);
@@ -147,7 +136,7 @@ int plan(Arguments& arguments) {
   auto result = Scheduler{config}.schedule(*cluster, input.state, now.value_or(input.heading.now));
   const auto pass_time = SteadyClock::now() - began;
   const View view{cluster, config, std::move(result)};
-  emit(plan_report(view, pass_time), formats.chosen(), PlanLayout{&view});
+  emit(PlanReport{&view, pass_time}, formats.chosen());
   if (!dump_file.empty()) compare_with_dump(input, view);
   return 0;
 }

@@ -1,5 +1,6 @@
 // DeliveryQueue sends alerts' notifications to mail servers and webhooks, and finished runs to the archive (the site's
 // MySQL database, ARCHIVECFG). It does the network calls on worker threads, and retries failures with a growing pause.
+// A notification is given up after 24 hours.
 #pragma once
 
 #include <map>
@@ -61,7 +62,7 @@ class DeliveryQueue {
   std::int64_t unarchived_ = 0;
   std::int64_t generation_ = 0;  // raised by discard_pending()
   StopFlag stop_;
-  WorkerPool notification_senders_{3, 10};
+  WorkerPool notification_senders_{3, 10};  // three threads, at niceness 10
   WorkerPool archive_sender_{1, 10};
 };
 

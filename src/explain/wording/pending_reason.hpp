@@ -13,7 +13,7 @@ namespace lanai {
 std::string pending_reason(const View& view, JobIndex index);
 
 // The message that checkjob and showq -b print: Maui's exact words for an exceeded limit, as scripts look for them, and
-// otherwise the pending reason without its prefix ("deferred: ", ...).
+// otherwise the pending reason without its prefix ("deferred: ", ...) and without any remark on an earlier requeue.
 std::string maui_message(const View& view, JobIndex index);
 
 }  // namespace lanai

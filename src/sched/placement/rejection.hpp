@@ -8,7 +8,8 @@
 
 namespace lanai {
 
-// In the order in which they are checked. Those up to `too_small` hold however empty the node is.
+// In the order in which an explanation lists them. The reasons up to `too_small` hold however empty the node is. A node
+// that fails several checks is given one reason, which need not be the earliest here.
 enum class RejectReason : std::uint8_t {
   other_manager,  // the node belongs to another resource manager
   partition,
@@ -20,8 +21,8 @@ enum class RejectReason : std::uint8_t {
   queue_hosts,    // not in the queue's host list
   unlisted_host,  // not in the job's host list
   node_set,
-  too_slow,          // slower than the layout's speed group
-  small_first_node,  // less memory than the tasks' minimum for a node
+  too_slow,          // slower than the group of equally fast nodes that is being tried
+  small_first_node,  // less memory than the job asks of its first node
   time_shared,
   no_multinode_jobs,
   exact_procs,           // the processor count is not exactly the one requested
@@ -44,8 +45,8 @@ enum class RejectReason : std::uint8_t {
   partly_reserved,   // what is free is reserved for others
   reservation_full,  // the job's reservation has too little left
   other_user,        // NODEACCESSPOLICY SINGLEUSER
-  node_limit,
-  none,  // the node is not rejected
+  node_limit,        // a limit of the node's own, such as NODECFG MAXJOB
+  none,              // the node is not rejected
 };
 
 struct NodeRejection {

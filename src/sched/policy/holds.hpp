@@ -37,8 +37,8 @@ StateUpdate change_holds(const HoldChange& change, std::span<const Job* const> j
 // A value of 0 removes the system priority.
 StateUpdate set_system_priority(SystemPriority priority, std::span<const Job* const> jobs, const SchedulerState& state);
 
-// Whether an administrator has released the job from a hold for its size, shape or user, which exempts it from those
-// checks. A qalter of its size, queue or user ends the exemption.
+// Whether an administrator has released the job from a batch hold for being too large, having several parts or running
+// as another user, which exempts it from those checks. A qalter of its size, queue or user ends the exemption.
 bool is_admitted(const Job& job, const JobRecord& record);
 
 }  // namespace lanai

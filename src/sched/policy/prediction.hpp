@@ -1,6 +1,6 @@
 // Run-time prediction, and the two formulas of the ADAPTIVE policy that depend on it. A job's run time is predicted
 // from its user's last 16 runs. ADAPTIVE lets jobs that are predicted to be short go first, until a waiting job's
-// eligible time passes the wait bound and it becomes overdue.
+// eligible time passes the wait bound and it becomes overdue. An overdue job gets a reservation that it keeps.
 #pragma once
 
 #include "config/backfill_config.hpp"
@@ -17,7 +17,8 @@ JobTraits traits_of(const Job& job);
 //   likeness = product of 0.1 if the walltime differs, 0.3 if the processors do, and 0.3 if the name does
 //   weight = freshness * likeness
 //   freshness *= 1 - 0.3 * likeness
-// A third of the walltime is included with weight 0.1. `history` is null for a user who has no runs.
+// A third of the walltime is included with weight 0.1. A time below 60 s counts as 60 s. `history` is null for a user
+// who has no runs.
 Seconds suggested_run(const RuntimeHistory* history, const JobTraits& traits);
 // The prediction that scheduling uses: suggested_run() * exp(0.7 * max(surprise - 1.3, 0)), at most the walltime.
 // `surprise` is the user's mean of ln(actual / suggested), weighted by processor-seconds. So a user who runs short jobs
@@ -52,7 +53,7 @@ void learn(const RuntimeSample& sample, const RuntimeHistories& histories, Runti
 Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& histories, double backlog);
 
 // The ADAPTIVE priority factor, which favours short, narrow jobs and those near the wait bound:
-//   max(33 - log2(expected seconds * sqrt(procs) * (1 - eligible time / bound)), 0)
+//   max(33 - log2(expected seconds * sqrt(procs) * max(1 - eligible time / bound, 1e-6)), 0)
 double brevity(Seconds expected, Amount procs, Seconds eligible_time, Seconds bound);
 
 }  // namespace lanai

@@ -1,4 +1,4 @@
-// Looks up a job that is over in history.db, for checkjob and the dashboard. The job events use the same phrases.
+// Finds in history.db a job that has ended, for checkjob and the dashboard. The job events use the same phrases.
 #pragma once
 
 #include "protocol/job_report.hpp"

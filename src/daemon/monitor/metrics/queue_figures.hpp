@@ -31,7 +31,7 @@ struct QueueFigures {
 
   std::map<Name, ClassFigures> classes;  // includes classes that have no jobs
   ClassFigures all;
-  std::int64_t long_waiting = 0;  // jobs that are not active, and were submitted over three days ago
+  std::int64_t long_waiting = 0;  // jobs, but not array parents, that still wait three days after their submission
 };
 
 // The number of jobs that wait for a dependency that can never be met.
