@@ -7,7 +7,7 @@ warnings += -Wno-subobject-linkage -Wno-unknown-warning-option
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/src -I$(srcdir)/rm-interfaces -DLANAI_DEFAULT_HOME='"$(spooldir)"' \
   -DLANAI_LIBEXEC='"$(pkglibexecdir)"' $(CORE_CFLAGS) $(DAEMON_CFLAGS) $(CLIENT_CFLAGS) $(HEADERS_CFLAGS) $(ICAL_CFLAGS)
 # The linker drops the functions that a program does not call, and with them the need for their libraries.
-AM_CXXFLAGS = -std=c++20 -pthread $(warnings) -ffunction-sections -fdata-sections
+AM_CXXFLAGS = -std=c++20 -pthread $(warnings) $(FASTER_CXXFLAGS) -ffunction-sections -fdata-sections
 AM_LDFLAGS = -Wl,--as-needed,--gc-sections
 
 bin_PROGRAMS = lanai

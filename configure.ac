@@ -12,6 +12,13 @@ AC_PROG_RANLIB
 AC_PROG_LN_S
 AC_LANG([C++])
 
+# GCC compiles a whole folder faster if it does not collect garbage until it has used 600 MB.
+usual_cxxflags=$CXXFLAGS
+CXXFLAGS="$CXXFLAGS -Werror --param=ggc-min-heapsize=600000"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [FASTER_CXXFLAGS=--param=ggc-min-heapsize=600000])
+CXXFLAGS=$usual_cxxflags
+AC_SUBST([FASTER_CXXFLAGS])
+
 AC_ARG_WITH([spooldir],
   [AS_HELP_STRING([--with-spooldir=DIR], [the home when MAUIHOMEDIR is not set @<:@/usr/local/maui@:>@])],
   [spooldir=$withval], [spooldir=/usr/local/maui])

@@ -118,8 +118,8 @@ struct JsonDecoder {
   void read(const JsonValue& json, double& value) { value = json.as_real(); }
   template <std::signed_integral Integer>
   void read(const JsonValue& json, Integer& value) {
-    using Limits = std::numeric_limits<Integer>;
-    value = static_cast<Integer>(Format::read_integer(json, Limits::min(), Limits::max()));
+    using Range = std::numeric_limits<Integer>;
+    value = static_cast<Integer>(Format::read_integer(json, Range::min(), Range::max()));
   }
   void read(const JsonValue& json, std::string& text) { text = json.as_string(); }
   void read(const JsonValue& json, Name& name) { name = Name{get<std::string>(json)}; }
