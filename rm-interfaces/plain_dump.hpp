@@ -1,4 +1,5 @@
-// Parses the plain-text output of `qstat -f`, `pbsnodes -a` and similar commands of TORQUE and OpenPBS, for DumpFile.
+// Parses the plain-text output of `qstat -f`, `pbsnodes -a` and similar commands of TORQUE and OpenPBS, for DumpFile. A
+// file of such output is called a dump.
 #pragma once
 
 #include "dump_file.hpp"

@@ -19,7 +19,8 @@ struct AdapterKind {
 
 // These three functions throw Error if no adapter serves the configuration's TYPE.
 const AdapterKind& adapter_kind_of(const ManagerConfig& config);
-// Creates the adapter, wrapped in a TaggedManager if the configuration has a tag.
+// Creates the adapter, wrapped in a TaggedManager if the configuration has a tag, as every resource manager but the
+// first does.
 std::shared_ptr<ResourceManager> make_adapter(const ManagerConfig& config, const AdapterContext& context);
 // The TCP port (RMCFG EPORT) on which the daemon listens for the server's notifications of new work; 0 for none.
 std::uint16_t event_port_of(const ManagerConfig& config);

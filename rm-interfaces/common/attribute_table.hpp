@@ -20,7 +20,7 @@ enum class Handling : std::uint8_t {
   applied,      // Lanai schedules by it
   no_bearing,   // irrelevant to scheduling
   preference,   // not applied; reported wherever it is set
-  restriction,  // not applied; reported, and blocks the jobs that it covers
+  restriction,  // not applied; reported, and blocks the jobs that it covers until ACCEPTUNAPPLIED names it
   conditional,  // not applied; the adapter reports it only where other settings give it an effect
 };
 
@@ -42,8 +42,8 @@ class AttributeTable {
   [[nodiscard]] const AttributeRow* find(std::string_view object, std::string_view name) const;
   // The names of the job attributes that the adapter must request from the server: all but the `no_bearing` ones.
   [[nodiscard]] std::vector<std::string> job_attributes() const;
-  // Adds to Job::unapplied each attribute that is set in the job's record and is not applied. A restriction also blocks
-  // the job.
+  // Adds to Job::unapplied each `preference` or `restriction` that the job's record sets to other than a harmless
+  // value. A restriction also blocks the job; see note_restriction().
   void review_job(const rm::Record& record, Job& job) const;
 
  private:
@@ -57,17 +57,19 @@ class RuleReview {
  public:
   explicit RuleReview(const AttributeTable& table) : table_{&table} {}
 
-  // Each of these reports the attributes of `record` that are set but not applied, or are missing from the table.
-  // `object` is the kind of object, as in AttributeRow. A restriction found by review() covers all jobs, and one found
-  // by review_queue() covers the jobs of that queue.
+  // Each of these reports the attributes of `record` that are set but not applied, or are missing from the table (which
+  // blocks no job). `object` is the kind of object, as in AttributeRow. A restriction found by review() covers all
+  // jobs, and one found by review_queue() covers the jobs of that queue.
   void review(std::string_view object, const rm::Record& record);
   void review_queue(const rm::Record& record);
-  // A restriction found here covers only `node`, the Node that the record describes in whole or (for a vnode) in part.
+  // A restriction found here only keeps jobs off `node`: the Node that the record describes, or that its vnode is part
+  // of.
   void review_node(std::string_view object, const rm::Record& record, Name node);
   // Adds a rule that the adapter has found without the table.
   void add(UnappliedRule rule) { rules_.push_back(std::move(rule)); }
 
-  // All rules so far. An attribute that is set on several objects gives one rule, which says on how many.
+  // All rules so far. An attribute that is set on several objects gives one rule, which says on how many. But a
+  // restriction on queues gives one rule for each queue.
   [[nodiscard]] std::vector<UnappliedRule> rules() const;
 
  private:

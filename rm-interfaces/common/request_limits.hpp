@@ -16,8 +16,9 @@ void require_at_most(std::size_t limit, std::size_t count, std::string_view thin
 
 // Checks a fully read job against every limit. Throws Error.
 void require_within_limits(const Job& job);
-// Repeats the check on differently shaped parts once the nodes are known: a host name that matches no node is a
-// feature, which makes its part a different shape. Marks each waiting job over the limit as unreadable, so it is held.
+// Checks max_unlike_parts_per_job again once the nodes are known. That limit applies to each named host separately, but
+// a name that matches no node is a feature, and its part then counts among those that name no host. Marks each waiting
+// job over the limit as unreadable, so it is held.
 void hold_jobs_with_too_many_parts(Snapshot::Jobs& jobs, const NodeList& nodes);
 
 }  // namespace lanai

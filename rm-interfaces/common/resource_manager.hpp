@@ -36,10 +36,10 @@ class ServerRefuses : public Error {
 
 // What the daemon gives an adapter besides its RMCFG settings.
 struct AdapterContext {
-  Path home;                           // Lanai's home directory, against which relative paths are resolved
+  Path home;                           // the folder of maui.cfg, against which relative paths are resolved
   bool read_only = false;              // if true, change nothing on the server and do not register as its scheduler
   const StopFlag* stop = nullptr;      // when raised, ends any call at once; may be null
-  std::function<void()> wake = [] {};  // tells the daemon that there may be work; callable from any thread
+  std::function<void()> wake = [] {};  // asks the daemon to poll soon; callable from any thread
 };
 
 class ResourceManager {

@@ -1,6 +1,7 @@
 // When Lanai schedules for several resource managers, each one after the first has a tag, which is its RMCFG name.
-// TaggedManager wraps such an adapter. It adds the tag to the jobs, nodes, queues, pooled resources and reservations
-// that a poll returns, so that names cannot clash, and removes the tag from job ids passed back to the adapter.
+// TaggedManager wraps such an adapter. In what a poll returns, it adds the tag to job ids and to the names of
+// cluster-wide resources and reservations, so that they cannot clash. Nodes and queues keep their names, and get the
+// tag as their `manager`. It removes the tag from job ids passed back to the adapter.
 #pragma once
 
 #include <unordered_map>

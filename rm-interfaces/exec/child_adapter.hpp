@@ -1,5 +1,6 @@
 // The daemon's side of an adapter that runs as a child process, where it can crash or hang without harming the daemon.
-// ChildAdapter turns each ResourceManager call into a request of exec/protocol.hpp, and restarts the program as needed.
+// ChildAdapter turns each ResourceManager call into a request of exec/protocol.hpp, and kills the program if it misses
+// RMCFG TIMEOUT or breaks the protocol. The next poll starts it again; until then, commands throw Error.
 #pragma once
 
 #include <unordered_map>
@@ -53,8 +54,8 @@ class ChildAdapter final : public ResourceManager {
   Path program_;
   ManagerConfig config_;
   AdapterContext context_;
-  std::optional<ChildSession> session_;
-  std::optional<Greeting> greeting_;
+  std::optional<ChildSession> session_;  // empty while the program is not running
+  std::optional<Greeting> greeting_;     // the program's answer to hello
   std::shared_ptr<const NodeList> nodes_;
   // The jobs of the last poll, by the line that described each, so that an unchanged line is not parsed again.
   std::unordered_map<std::string, std::shared_ptr<const Job>> jobs_;

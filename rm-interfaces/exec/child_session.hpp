@@ -1,5 +1,6 @@
 // One running process of an adapter program, for ChildAdapter: sends it lines, and queues the lines that it writes. A
-// thread reads its output all the time, because a wake message may come between requests.
+// thread reads its output all the time, because a wake message (Wake in protocol.hpp, which asks the daemon to poll
+// soon) may come between requests.
 #pragma once
 
 #include <deque>
@@ -18,9 +19,10 @@ class ChildSession {
   ChildSession(const CommandLine& command, std::function<void()> wake);
   ChildSession(const ChildSession&) = delete;
   ChildSession& operator=(const ChildSession&) = delete;
+  // Kills the program, with its process group, if it still runs.
   ~ChildSession() { stop_.raise(); }
 
-  // These throw TransportError.
+  // These throw TransportError if the program has ended or the deadline passes. receive() never returns a wake message.
   void send(std::string_view line, Deadline deadline);
   std::string receive(Deadline deadline);
 

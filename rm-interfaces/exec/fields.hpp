@@ -106,13 +106,13 @@ class Fields {
     if (reads() && find(name) == nullptr) throw Error{"'{}' is missing", name};
     always_written(name, value);
   }
-  // Every other integer is from 0 to `largest_size`.
+  // An optional field that may be negative. The integers of all other fields must be from 0 to `largest_size`.
   void signed_integer(const char* name, std::optional<std::int64_t>& value) {
     if (!reads() && value) (*encoder_)(name, *value);
     if (reads()) take(name, [&](const JsonValue& json) { value = json.as_integer(-largest_size, largest_size); });
   }
 
-  // Reports the object's fields that were not asked for as unknown.
+  // Call after reading. Adds the names of the object's fields that were not asked for to the Decoder's `unknown`.
   void finish() const {
     for (const auto& member : *object_) {
       if (!record_detail::index_of(known_, member.key())) decoder_->note_unknown(member.key());

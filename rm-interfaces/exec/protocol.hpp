@@ -40,14 +40,15 @@ struct AdapterRequest {
   std::string text;                             // a comment, the reason for an action, or the denial in an answer
   std::optional<Instant> time;                  // for recall: since when; for estimate: the expected start
   RmRequest::Kind kind = RmRequest::Kind::run;  // for answer: the kind of RmRequest that is answered
-  std::int64_t protocol = 0;                    // this and the rest are for hello
+  std::int64_t protocol = 0;                    // the protocol_version; this and the rest are for hello
   ManagerConfig config;
   bool read_only = false;
 };
 LANAI_ENUM(AdapterRequest::Type, hello, read, recall, start, requeue, suspend, checkpoint, resume, cancel, comment,
            estimate, answer)
 
-// From the adapter. An answer ends with a Greeting (to hello), Done, Failure or Refusal (model/refusal.hpp).
+// From the adapter. An answer ends with a Greeting (to hello), Done, Failure or Refusal (model/refusal.hpp). A Refusal
+// of `read` means that the server does not accept Lanai as its scheduler.
 struct Greeting {
   std::int64_t protocol = 0;
   Capabilities capabilities;
@@ -69,7 +70,7 @@ struct MeasuredNode {
   Node node;
   NodeLoad load;
 };
-// The total of a resource that is counted for the whole cluster.
+// The total of a resource that is counted for the whole cluster, such as licences.
 struct PoolItem {
   Name name;
   Amount amount = 0;
@@ -91,8 +92,9 @@ using Message = std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, Me
 // The line includes its newline.
 std::string to_line(AdapterRequest request);
 std::string to_line(Message message);
-// These throw Error, naming the field. But a job that has an id is never lost: it is returned with Job::unreadable set.
-// The names of fields that the protocol does not have are added to `unknown`.
+// These throw Error, naming the bad field. But a job message with a valid id is returned despite a bad field, with
+// Job::unreadable set, so that the job is listed and never started. The names of fields that the protocol does not have
+// are added to `unknown`.
 AdapterRequest read_adapter_request(std::string_view line);
 Message read_message(std::string_view line, std::set<std::string>& unknown);
 

@@ -7,11 +7,11 @@
 
 namespace lanai::child {
 
-// An adapter that serve() can run. Its calls may block, because the daemon enforces the deadlines.
+// An adapter that serve() can run. Its calls may block, because the daemon kills the process when a call is late.
 class ServedAdapter : public ResourceManager {
  public:
   [[nodiscard]] virtual Dialect dialect() const = 0;
-  // A descriptor to watch, or -1 for none. When it is readable, take_event() is called and the daemon is woken.
+  // A descriptor to watch, or -1 for none. When it is readable, take_event() is called and the daemon is asked to poll.
   [[nodiscard]] virtual int event_source() const { return -1; }
   virtual void take_event() {}
 };

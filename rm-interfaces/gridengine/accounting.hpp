@@ -10,7 +10,8 @@
 namespace lanai::gridengine {
 
 // The jobs that ended at or after `since`. Reads only as much of the end of the file as needed, and skips malformed
-// lines. Throws Error if the file cannot be read.
+// lines, jobs that never started and runs that were rescheduled. Throws Error if the file cannot be read; a file that
+// is missing from an existing folder counts as empty.
 std::vector<Job> read_ended_jobs(const Path& file, Instant since);
 
 }  // namespace lanai::gridengine

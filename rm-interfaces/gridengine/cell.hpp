@@ -12,10 +12,10 @@ namespace lanai::gridengine {
 
 // A resource that jobs use up, and how it maps to the model.
 struct Consumable {
-  Name on_hosts;         // its name as a node resource; empty if no host counts it
-  Name in_pool;          // its name as a cluster-wide resource; empty if it is not counted globally
-  bool per_job = false;  // a request is for the whole job; if false, for each slot
-  bool is_size = false;
+  Name on_hosts;              // its name as a node resource; empty if no host counts it
+  Name in_pool;               // its name as a cluster-wide resource; empty if it is not counted globally
+  bool per_job = false;       // a request is for the whole job; if false, for each slot
+  bool is_size = false;       // Grid Engine gives its amounts in bytes
   bool is_exclusive = false;  // requesting it gives the job its hosts to itself
   double default_amount = 0;  // the amount that a job uses if it requests none
 
@@ -47,11 +47,12 @@ struct Cell {
   std::vector<NodeLoad> loads;  // one for each of `nodes`
   std::vector<Queue> queues;
   std::set<std::string, std::less<>>
-      closed_instances;  // queue instances that are in a worse state than another on their host
+      closed_instances;  // queue instances in a worse state than another on their host; they get no jobs
   std::map<Name, ClusterQueue> cluster_queues;
   std::map<std::string, Amount, std::less<>> instance_slots;  // slots, by queue instance
   ManagerInfo manager_info;
-  // An interrupted start leaves Lanai's complex values (see gate.hpp) on these hosts and queues, to be removed.
+  // The hosts and queues on which an interrupted start has left lanai_pass or lanai_slots (see gate.hpp). The poll
+  // removes those values.
   Words hosts_with_open_gate;
   std::vector<Name> queues_with_pass;  // likewise
   std::vector<std::string> warnings;

@@ -48,7 +48,7 @@ class GridEngine final : public ResourceManager {
   bool read_only_;
   std::optional<Cell> cell_;
   std::map<Words, CachedSelection> selections_;    // by qselect command line
-  std::unordered_map<Name, Amount> gated_slots_;   // by host: the slots in use by jobs that came through the gate
+  std::unordered_map<Name, Amount> gated_slots_;   // by host: the slots in use by jobs that request lanai_slots
   std::shared_ptr<const Snapshot> last_snapshot_;  // from the last poll, without the jobs that have ended
   Instant last_poll_time_;
   RecentEnds ends_;

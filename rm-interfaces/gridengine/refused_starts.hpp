@@ -1,5 +1,6 @@
 // Remembers the starts that one of Grid Engine's own rules, such as a resource quota, has refused. The adapter keeps
-// similar jobs (same user, project and request) off the same queue and hosts until any job ends or a minute passes.
+// similar jobs (same user, project and request) off the same queue and hosts until any job ends or a minute passes. A
+// job that is left with too few slots is shown as held meanwhile.
 #pragma once
 
 #include <string_view>

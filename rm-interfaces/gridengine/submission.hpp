@@ -17,7 +17,7 @@ struct Submission {
   // Never throws: if the job cannot be understood, job.unreadable says why.
   Submission(pugi::xml_node element, const Cell& cell);
 
-  Job job;                // complete except for its id and state
+  Job job;                // what all its tasks share; each task's id, state, queue and holds are added later
   Resources per_slot;     // the node resources that each slot uses
   bool is_gated = false;  // the job requests its own lanai_pass, so Lanai controls its start (see gate.hpp)
   bool leaves_rerun_to_queue = false;       // the queue's `rerun` setting decides whether the job is rerunnable

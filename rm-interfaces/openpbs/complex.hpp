@@ -9,7 +9,8 @@
 
 namespace lanai::openpbs {
 
-// The raw records of one poll through libpbs, or of a dump (the saved output of OpenPBS's commands).
+// The raw records of one poll through libpbs, or of a dump (the saved output of OpenPBS's commands). A vnode is a host,
+// or one of the parts into which a host is divided.
 struct Records {
   Record server;
   std::vector<Record> resources;  // resource definitions; a dump has at most the site-defined ones
@@ -101,7 +102,7 @@ class Complex {
   std::map<Name, Name> placement_rules_;  // the node_group_key rule of each queue; the server's is under the empty name
   Resources pools_in_use_;                // what listed jobs and reservations use of each pool
   std::unordered_map<std::string, Amount> subjob_limits_;  // max_run_subjobs, by array id
-  std::map<Name, Name> reservations_;                      // reservation ids, by their queue; empty until confirmed
+  std::map<Name, Name> reservations_;  // by a reservation's queue: its id, or an empty name until it is confirmed
   std::set<Name> requested_features_;  // the node features that waiting jobs and reservations request
   Snapshot::Jobs jobs_;
   std::unordered_map<std::string, std::shared_ptr<const Job>> arrays_;  // array parents, by id

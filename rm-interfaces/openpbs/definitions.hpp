@@ -18,10 +18,10 @@ using rm::Record;
 
 class ResourceDefinitions {
  public:
-  // What a resource means on a vnode.
+  // What a resource means on a vnode (a host, or one of the parts into which a host is divided).
   enum class Role : std::uint8_t {
     none,       // not a vnode resource
-    counted,    // a consumable, which each chunk uses up
+    counted,    // a consumable, which each chunk (see select_reader.hpp) uses up
     flag,       // a boolean, which becomes the feature "fast"
     word,       // a string, which becomes the feature "rack=r1"
     threshold,  // a number that is compared but not consumed, which becomes the feature "speed>=3"
@@ -57,7 +57,7 @@ class ResourceDefinitions {
   struct Definition {
     Role role = Role::none;
     bool is_size = false;
-    bool is_server_wide = false;
+    bool is_server_wide = false;  // also counted for the server and for queues, as licences are
   };
 
   std::map<std::string, Definition, std::less<>> all_;

@@ -1,6 +1,7 @@
 // Maps OpenPBS's vnodes (the parts into which a host is divided) to the scheduler's Nodes, and back. One chunk of a job
-// may span several vnodes of a host, so a host's vnodes with the same features and rules are merged into one Node.
-// HostMap also tracks each vnode's free resources, so that it can choose the vnodes when a job starts.
+// (a set of resources that must be on one host) may span several vnodes of a host, so a host's vnodes with the same
+// features and rules are merged into one Node. HostMap also tracks each vnode's free resources, so that it can choose
+// the vnodes when a job starts.
 #pragma once
 
 #include <set>
@@ -50,8 +51,9 @@ class HostMap {
 
   // `now` uses the vnodes' free resources. `later`, for a reservation, assumes that the vnodes are idle.
   enum class When : bool { now, later };
-  // Chooses vnodes for chunks, each paired with the name of its Node, and returns the exec_vnode. Nullopt if the vnodes
-  // lack the resources.
+  // Chooses vnodes for chunks, each paired with the name of its Node, and returns the exec_vnode. Nullopt if a Node is
+  // unknown, or has several vnodes and they lack the resources. The free resources of a Node with a single vnode are
+  // not checked.
   [[nodiscard]] std::optional<std::string> place(const std::vector<std::pair<const Chunks*, Name>>& chunks,
                                                  When when) const;
 

@@ -9,8 +9,8 @@
 
 namespace lanai::sim {
 
-// Copies the nodes of a dump, clearing the "overloaded" state and any use by unlisted jobs. Both were true only when
-// the dump was taken, and nothing in a simulation would ever end them.
+// Copies the nodes of a dump (the saved output of pbsnodes), clearing the "overloaded" state and any use by unlisted
+// jobs. Both were true only when the dump was taken, and nothing in a simulation would ever end them.
 std::shared_ptr<const NodeList> without_transient_states(const NodeList& dumped);
 
 class SimulatedCluster final : public ResourceManager {

@@ -1,5 +1,5 @@
-// Keeps the TORQUE adapter's polls cheap. Each poll lists only a few attributes of every job (state, usage and mtime,
-// the time of last change), and fetches the full record only for the jobs that changed.
+// Keeps the TORQUE adapter's polls cheap. Each poll lists only a few attributes of every job (state, queue, holds,
+// usage and mtime, the time of last change), and fetches the full record only for the jobs that changed.
 #pragma once
 
 #include <string>
@@ -30,7 +30,9 @@ class JobCache {
   struct Entry {
     std::shared_ptr<const Job> job;
     Version version;
-    SteadyTime first_seen;  // when this stamp was first seen
+    SteadyTime first_seen;  // when this `version` was first seen
+    // `job` was fetched after the second of its mtime had passed, so any later change must show as a new Version. Until
+    // then the job is fetched again at each poll.
     bool is_stable = false;
     bool needs_fetch = false;     // `job` is missing or out of date
     std::uint64_t listed_in = 0;  // the number of the last poll that listed the job

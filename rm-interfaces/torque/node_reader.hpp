@@ -1,4 +1,5 @@
-// Converts TORQUE's records of nodes and queues to Nodes and Queues, for the adapter and for dumps.
+// Converts TORQUE's records of nodes and queues to Nodes and Queues, for the adapter and for dumps (the saved output of
+// TORQUE's commands).
 #pragma once
 
 #include <string_view>
@@ -11,8 +12,8 @@ namespace lanai::torque {
 
 class NodeReader {
  public:
-  // `jobs` must have been polled before the nodes, and must outlive the reader. A slot that a node assigns to any other
-  // job is counted in Node::unaccounted_procs.
+  // `jobs` must have been polled before the nodes, and must outlive the reader. A slot (processor) that a node assigns
+  // to a job that is not running according to `jobs` is counted in Node::unaccounted_procs.
   explicit NodeReader(const Snapshot::Jobs& jobs);
 
   // Returns the node, and stores its load figures in `measured`. Never throws: a node that cannot be understood is

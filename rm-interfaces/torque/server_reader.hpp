@@ -11,11 +11,13 @@
 namespace lanai::torque {
 
 // Lanai does not apply resources_available to cput, pcput, pmem, pvmem or software. If the job requests one of those,
-// marks the job as covered by the UnappliedRule that such a setting would give.
+// marks the job as covered by the UnappliedRule that such a setting would give. The job is then blocked, but only if
+// the server or the job's queue has that setting.
 void note_unsummed_resources(const Record& record, Job& job);
 
-// Returns the run limits and unapplied rules of the server and its queues. `review` has already reviewed the nodes.
-// `server` has no attributes when a dump lacks them.
+// Returns the run limits and unapplied rules of the server and its queues, except a queue's max_running and
+// max_user_run, which read_queue() reads. `review` has already reviewed the nodes. `server` has no attributes when a
+// dump (the saved output of TORQUE's commands) lacks them.
 ManagerInfo read_manager_info(const Record& server, std::span<const Record> queues, RuleReview review);
 
 }  // namespace lanai::torque

@@ -47,10 +47,11 @@ class Torque final : public ResourceManager {
   std::shared_ptr<const NodeList> nodes_;
   std::vector<NodeLoad> loads_;
   ArrayCache arrays_;
-  RuleReview node_rules_{attribute_table()};   // from the last poll of the nodes
-  std::set<std::string> held_for_checkpoint_;  // ids of jobs whose checkpoint hold may not have been released
-  // TORQUE 4 lacks substate 19, so a job that is launching still appears queued. True if a job has been started on such
-  // a server since the nodes were last polled.
+  RuleReview node_rules_{attribute_table()};  // from the last poll of the nodes
+  // Ids of jobs that Lanai held to checkpoint them, and may not have released.
+  std::set<std::string> held_for_checkpoint_;
+  // TORQUE 4 has no substate for a job that is launching, so the job still appears queued. True if a job has been
+  // started on such a server since the nodes were last polled.
   bool may_be_launching_ = false;
   std::map<std::string, SteadyTime> queued_on_nodes_;  // by job id: when a node was first seen to list the queued job
 };

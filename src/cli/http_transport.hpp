@@ -1,5 +1,6 @@
-// HttpTransport carries a command's requests to the daemon. It uses the daemon's Unix socket if that answers, and
-// otherwise TCP, with a MUNGE credential that proves who the caller is.
+// HttpTransport carries a command's requests to the daemon. It tries the daemon's Unix socket first, unless the command
+// line names a port, or a host other than this one or SERVERHOST. Otherwise, or if the socket does not answer and a
+// host is known, it uses TCP, with a MUNGE credential that proves who the caller is.
 #pragma once
 
 #include <optional>

@@ -14,14 +14,15 @@ namespace lanai {
 
 class ProgramRunner {
  public:
-  // `complain` is told why a program failed. It may be called from any thread.
+  // A relative program path starts from `home`. `complain` is told why a program failed. It may be called from any
+  // thread.
   ProgramRunner(Path home, std::function<void(std::string)> complain);
   ProgramRunner(const ProgramRunner&) = delete;
   ProgramRunner& operator=(const ProgramRunner&) = delete;
   // Kills the program that runs, and drops those that wait.
   ~ProgramRunner();
 
-  // Queues the call, and returns at once.
+  // Queues the call, and returns at once. If 10,000 calls wait already, drops it and complains.
   void run(ProgramCall call);
 
  private:

@@ -11,9 +11,9 @@ namespace lanai {
 struct DaemonOptions {
   Home home;
   bool foreground = false;
-  bool test = false;
-  bool accept_unapplied = false;
-  bool fresh_state = false;
+  bool test = false;              // --test: TEST mode, whatever SERVERMODE says
+  bool accept_unapplied = false;  // --accept-unapplied: run without the rules, holds or reservations that would be lost
+  bool fresh_state = false;       // --fresh-state; see require_state_not_lost()
 };
 
 // Reads maui.cfg. Throws Error, with every reason, if the daemon must not run on it.
@@ -21,16 +21,16 @@ LoadedConfig load_daemon_config(const DaemonOptions& options);
 // Throws Error if a daemon that runs on `present` cannot go over to `next`.
 void require_reloadable(const Config& next, const Config& present, const DaemonOptions& options);
 
-// Throws Error if a daemon has run in this home before, and lanai.db is missing or empty. SQLite would take either for
-// a new database, and held jobs would start. --fresh-state accepts a missing file.
+// Throws Error if a daemon has run in this home (the folder of maui.cfg) before, and lanai.db is missing or empty.
+// SQLite would take either for a new database, and held jobs would start. --fresh-state accepts a missing file.
 void require_state_not_lost(const Path& database, const DaemonOptions& options);
-// SQLite's write-ahead log needs memory that is shared through the file, which a network file system does not keep
-// coherent. Throws Error, with the remedy.
+// Throws Error, with the remedy, if the folder is on a network file system. SQLite's write-ahead log needs memory that
+// is shared through the file, which such a file system does not keep coherent.
 void require_local_file_system(const Path& state_folder, const Home& home);
 // `type` is the f_type of statfs(2).
 bool is_network_file_system(std::uint32_t type);
-// The state that Maui has saved in the home after `since`, if any. Throws Error if a hold or a reservation in it cannot
-// be imported, unless --accept-unapplied is given.
+// The state that Maui has saved in the home after `since`, if any. In NORMAL mode, throws Error if a hold or a
+// reservation in it cannot be imported, unless --accept-unapplied is given.
 std::optional<migrate::MauiState> find_maui_state(const DaemonOptions& options, const Config& config, Instant since);
 
 }  // namespace lanai

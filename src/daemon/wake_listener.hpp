@@ -1,5 +1,5 @@
-// Listens on the scheduler's TCP port, to which pbs_server connects when a job has arrived or ended. The content of the
-// connection is ignored: each one only makes the daemon poll at once.
+// Listens on the TCP port of RMCFG EPORT, to which pbs_server connects when a job has arrived or ended. The content of
+// the connection is ignored: each one only asks for a poll, which follows after JOBAGGREGATIONTIME.
 #pragma once
 
 #include <cstdint>

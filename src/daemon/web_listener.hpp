@@ -1,4 +1,5 @@
-// Serves /metrics and the dashboard on the HTTPLISTEN address. Its callers are not identified, so it changes nothing.
+// Serves /metrics and the dashboard on the HTTPLISTEN address. Its callers are not identified, so it accepts no request
+// that changes anything. Each address is limited to 50 requests a second.
 #pragma once
 
 #include "base/os/worker_pool.hpp"
@@ -23,7 +24,8 @@ class WebListener {
   const Monitor& monitor_;
   dashboard::Dashboard dashboard_;
   RateLimiter rate_limiter_;
-  // Prometheus's scrapes have their own thread, so that browsers cannot delay them.
+  // Prometheus's scrapes have their own thread, so that browsers cannot delay them. The numbers are the count of
+  // threads and their niceness.
   WorkerPool scrapes_{1, 10};
   WorkerPool pages_{2, 15};
   HttpServer server_;

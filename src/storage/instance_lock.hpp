@@ -1,5 +1,6 @@
-// The lock files that keep two schedulers from running in one home directory: Lanai's own, and Maui's. The daemon holds
-// both, and `lanai restore` takes Lanai's while it replaces the databases.
+// The lock files that keep two schedulers from running in one home (the folder of maui.cfg): Lanai's own, and Maui's.
+// The daemon holds both, but in TEST mode only Lanai's. If no daemon runs, `lanai restore` takes Lanai's while it
+// replaces the databases.
 #pragma once
 
 #include "base/error.hpp"
@@ -17,7 +18,7 @@ class HomeInUse : public Error {
 Descriptor lock_home(const Home& home);
 
 // Takes Maui's own lock and writes this process's id there, so that Maui cannot start and init scripts find Lanai.
-// Throws Error if Maui is running.
+// Throws Error if Maui is running, or seems to be because SERVERPORT is in use.
 Descriptor lock_out_maui(const Home& home, const Config& config);
 
 // Holds a lock file. Its destructor clears the process id in the file, so that no script signals a later process that

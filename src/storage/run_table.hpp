@@ -1,5 +1,6 @@
 // The tables of finished runs (RunRecord). A run is first committed to the state database's table "ended_runs", and is
-// then copied to the history's table "runs". Both have the same columns, and number their rows in order of arrival.
+// then copied to the history's table "runs". Both have the same columns, and each numbers its own rows in order of
+// arrival.
 #pragma once
 
 #include <vector>

@@ -1,5 +1,5 @@
-// The modes of the diagnose command, one of which diagnose.cpp picks by its flag. Each asks the daemon for a report and
-// prints it, or throws Error.
+// The modes of the diagnose command, one of which diagnose.cpp picks by its flag; -R and -S are in that file itself.
+// Each asks the daemon for a report and prints it, or throws Error.
 #pragma once
 
 #include "cli/client.hpp"
@@ -11,7 +11,9 @@ struct DiagnoseOptions {
   std::string subject;    // the job, node, reservation or credential to show; empty for all
   std::string partition;  // from -t, when given with -n or -p; empty for all
   bool verbose = false;
-  std::string level;  // from -l: which limits count for -q (SOFT, HARD or OFF); empty means SOFT
+  // From -l, for -q. SOFT, or empty, lists every blocked job. HARD leaves out the jobs that only a soft limit holds
+  // back, and OFF those that any limit holds back.
+  std::string level;
 };
 
 // In diagnose_jobs.cpp.

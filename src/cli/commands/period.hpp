@@ -8,8 +8,8 @@
 
 namespace lanai::commands {
 
-// Returns the start and the end in seconds since 1970. Either is nullopt if the strings that define it are empty.
-// A duration without a start counts from now. Throws Error.
+// Returns the start and the end in seconds since 1970. The start is nullopt without -s. The end is nullopt without -e,
+// if -d is missing or INFINITY. A duration without a start counts from now. Throws Error.
 std::pair<std::optional<std::int64_t>, std::optional<std::int64_t>> read_period(const std::string& start,
                                                                                 const std::string& end,
                                                                                 const std::string& duration);

@@ -17,9 +17,11 @@ enum class Role : std::uint8_t { anonymous, user, admin3, admin2, admin1 };
 // The user's role by the lists alone, whatever host the user calls from. If maui.cfg names no ADMIN1, root and the
 // daemon's own user have that role.
 Role listed_role(std::string_view user, const Config& config, std::string_view daemon_user);
-// Whether the user is an ADMIN1, or is on another list by name, and not as one of ALL.
+// Whether the user has the role ADMIN1, or is named in ADMIN2 or ADMIN3; the entry ALL in those two does not count.
+// Such users are exempt from the limits on requests.
 bool is_administrator(std::string_view user, const Config& config, std::string_view daemon_user);
-// Whether the address is one of the ADMINHOSTS. It is empty for the daemon's own host. This may wait for a name server.
+// Whether the address is one of the ADMINHOSTS. An empty address stands for the daemon's own host. This may wait for a
+// name server.
 bool is_admin_host(const std::string& address, const Config& config);
 
 class Caller {
@@ -27,6 +29,7 @@ class Caller {
   Caller(const ApiRequest& request, const Config& config, std::string_view daemon_user);
 
   [[nodiscard]] const std::string& name() const { return user_; }
+  // Whether the job runs as the caller, or was submitted by the caller.
   [[nodiscard]] bool owns(const Job& job) const;
   [[nodiscard]] bool may_inspect_all() const { return role_ >= Role::admin3; }
   [[nodiscard]] bool may_inspect(const Job& job) const { return may_inspect_all() || owns(job); }

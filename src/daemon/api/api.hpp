@@ -9,7 +9,7 @@ namespace lanai {
 
 // Each class of request has its own threads, so a request waits only for others of its class.
 enum class RequestClass : std::uint8_t {
-  quick,
+  quick,        // takes little work, and waits for no other thread
   heavy,        // goes through all jobs or all nodes
   change,       // waits for the loop
   job_command,  // waits for the resource manager
@@ -22,7 +22,7 @@ class Api {
   Api(const StatusPublisher& publisher, ApiServices services) : publisher_{publisher}, services_{std::move(services)} {}
 
   [[nodiscard]] static RequestClass class_of(const ApiRequest& request);
-  // The perfmon counter, other than that of all requests, to which the request adds.
+  // Whether `lanai perfmon` counts the request as a job, node or queue query. Nullopt if it is none of those.
   [[nodiscard]] static std::optional<Count> count_of(const ApiRequest& request);
   [[nodiscard]] ApiResponse handle(const ApiRequest& request) const;
   [[nodiscard]] std::shared_ptr<const Config> config() const { return publisher_.get().config; }

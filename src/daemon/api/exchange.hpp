@@ -20,8 +20,8 @@ class Monitor;
 // What the API needs of the daemon. Each function may be called from many threads at once.
 struct ApiServices {
   std::function<Moment()> clock;
-  std::function<void()> wake;
-  std::function<void()> request_refresh;
+  std::function<void()> wake;             // asks for a poll, and a pass that may start jobs
+  std::function<void()> request_refresh;  // asks for a poll that only updates the View
   // Runs the task on the loop's thread, waits for it, and throws what it throws. Only Exchange uses this.
   std::function<void(const std::function<void(Loop&, Moment)>&)> on_loop;
   // Applies one line of configuration, as changeparam does, and records it. Returns its warnings. Throws Error.
@@ -34,13 +34,14 @@ struct ApiServices {
   // What is wrong with the daemon apart from its loop and its monitor.
   std::function<std::vector<std::string>()> problems = [] { return std::vector<std::string>{}; };
   std::string daemon_user;
-  Instant started;
+  Instant started;  // when the daemon started
   std::function<Path(const Config&)> log_folder;
   Monitor* monitor = nullptr;
   std::function<bool()> is_stopping = [] { return false; };
 };
 
-// The reports that were made from the latest View, so that many callers who ask for the same one cost as much as one.
+// The reports that were made from the latest View (the record of one pass; see explain/view.hpp), so that many callers
+// who ask for the same one cost as much as one.
 class ReportCache {
  public:
   using Text = std::shared_ptr<const std::string>;
@@ -70,13 +71,15 @@ class Exchange {
   void refresh() { status_ = publisher_.get(); }
   // Whether a resource manager is failing, or is slow to answer.
   [[nodiscard]] bool is_stale() const;
-  // Waits up to two seconds for the daemon's first poll.
+  // The View of status(). Before the daemon's first poll, waits for it until two seconds after the request's arrival,
+  // and then throws Rejection.
   const View& view();
-  // As view(), but if an expression matches no job, this also waits a moment for a new poll.
+  // As view(), but if an expression matches no job, this also asks for a new poll, and waits for it until half a second
+  // after the request's arrival.
   const View& view_with_jobs(const std::vector<std::string>& expressions);
   // Waits for a new poll in the same way. For the id of a whole array, returns its job that is next to start.
   JobIndex job_named(std::string_view id);
-  // The caller's name, if a resource manager hides other users' jobs from the caller.
+  // The caller's name, if a resource manager hides other users' jobs and the caller is below ADMIN3. Otherwise nullopt.
   [[nodiscard]] std::optional<std::string_view> restricted_reader() const;
   // The jobs that the expressions select. A pattern skips the jobs that the caller may not change; an id of such a job
   // is refused.
@@ -85,11 +88,13 @@ class Exchange {
   [[nodiscard]] Issuer issuer() const { return {request.user, request.host}; }
   // Has the loop carry out the command in the caller's name; see Loop::execute. Afterwards view() shows the change.
   StateCommandResult execute(StateCommand::Action action);
-  // Makes an audit record for an action that must go ahead even when the disk is full.
+  // Makes an audit record for an action that must go ahead even when the disk is full. If the record cannot be saved,
+  // the answer gets a warning.
   void record_if_possible(std::string what);
   // Queues one JobCommand for each job in the caller's name, and does not wait for the resource manager.
   [[nodiscard]] std::vector<std::future<JobCommandResult>> submit(const Snapshot::Jobs& jobs,
                                                                   const JobCommand::Action& action) const;
+  // Has the loop run a pass that has no effect, and waits for it.
   DryRun dry_run();
 
   template <typename Report>

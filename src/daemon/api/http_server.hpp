@@ -35,11 +35,13 @@ class PendingRequest {
   std::function<void(ApiResponse)> deliver_;
 };
 
+// A peer is one user on a Unix socket, or one address. A request over a limit on bytes is refused. A connection over
+// `peer_connections`, or past a timeout, is closed.
 struct HttpLimits {
-  std::size_t body_bytes = std::size_t{1} << 20U;
-  std::size_t all_body_bytes = std::size_t{64} << 20U;  // of one peer
+  std::size_t body_bytes = std::size_t{1} << 20U;       // of one request
+  std::size_t all_body_bytes = std::size_t{64} << 20U;  // of all the open requests of one peer
   std::size_t connections = 8192;
-  std::size_t peer_connections = 2048;            // of one user on a Unix socket, or of one address
+  std::size_t peer_connections = 2048;            // of one peer
   Seconds request_timeout{30};                    // to send a whole request, since connecting or the last response
   Seconds response_timeout{120};                  // to read a whole response
   std::chrono::milliseconds sweep_interval{250};  // between checks of those two deadlines

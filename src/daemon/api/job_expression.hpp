@@ -11,15 +11,16 @@ namespace lanai {
 
 struct JobSelection {
   std::vector<JobIndex> jobs;
-  bool by_id = false;   // the expression listed ids, and was not a pattern or ALL
-  std::string unknown;  // the first id of a list that names no job
+  bool by_id = false;   // the expression listed ids, and was not a pattern, ALL or a single whole array
+  std::string unknown;  // if only some ids of a list name a job: the first that names none
 };
 
 // Whether the expression is an array's id, such as 12[] or 12[].head.
 bool is_whole_array(std::string_view expression);
 
 // An id wins over a pattern: 12[34] is a job of array 12 if there is such an array, and jobs 123 and 124 otherwise.
-// Only ids pick finished jobs. Throws Error if the expression is needed as a pattern and is not a valid one.
+// Only ids pick finished jobs. A pattern must match a job's whole short id, or with `unanchored` any part of it. Throws
+// Error if the expression is needed as a pattern and is not a valid one.
 JobSelection select_jobs(const Snapshot& cluster, std::string_view expression, bool unanchored);
 
 }  // namespace lanai

@@ -25,9 +25,9 @@ struct ApiRequest {
   std::string path;
   std::map<std::string, std::string, std::less<>> query;
   std::string body;
-  std::string host;  // the caller's address; empty on the local socket
-  bool from_admin_host = true;
-  std::optional<SteadyTime> arrived;
+  std::string host;             // the caller's address; empty on the local socket
+  bool from_admin_host = true;  // `host` is in ADMINHOSTS; checked only for an ADMIN1, and false for other callers
+  std::optional<SteadyTime> arrived;  // when the server had read the whole request
 };
 
 enum class Http : std::uint16_t {

@@ -1,5 +1,7 @@
 // Stands between the HttpServer and the Api. It identifies each request's caller (by the kernel or by MUNGE), applies
-// the rate limits, has the request answered by the threads of its RequestClass, and counts it for perfmon.
+// MAXREQUESTRATE and MAXCONCURRENTQUERY unless the caller is an administrator, has the request answered by the threads
+// of its RequestClass, and counts it for `lanai perfmon`. A request that has been queued for over 20 seconds is
+// refused.
 #pragma once
 
 #include <atomic>

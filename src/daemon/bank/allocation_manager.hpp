@@ -21,7 +21,7 @@ class AllocationManager {
 
   // The account that pays for the user's jobs if they name none. Empty if the user has no default.
   virtual Name default_account(Name user) = 0;
-  // Places a lien on the funds for the job, replacing any lien that the job has. Returns the refusal, or nullopt for
+  // Sets funds aside for the job (a lien), replacing any lien that the job has. Returns the refusal, or nullopt for
   // success.
   virtual std::optional<Denial> reserve(const Bill& bill) = 0;
   // Whether an earlier request for this charge may still be in progress. If so, the charge must not be sent again yet.

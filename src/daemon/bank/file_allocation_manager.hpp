@@ -1,5 +1,6 @@
 // The allocation manager of AMCFG TYPE=FILE. It refuses nothing, and only appends a line in Maui's layout to a file for
-// each lien, charge and release.
+// each lien (funds set aside for a job), charge and release. The file's path is the configured host, by default am.log,
+// and is relative to the folder of maui.cfg.
 #pragma once
 
 #include "daemon/bank/allocation_manager.hpp"

@@ -15,10 +15,11 @@ struct ReserveFunds {
   Bill bill;
   bool for_start = true;   // false if the job is running already; a denial then changes nothing
   std::string fallback;    // the account to try after a denial, or +SUFFIX to the job's own; empty for none
-  bool is_urgent = false;  // a pass has chosen the job; false for a retry after a denial
+  bool is_urgent = false;  // a pass has chosen the job; false for a retry after a denial, and for a running job
 };
 
-// Sends a charge or a release from the state's outbox.
+// Sends a charge or a release from Funds::outbox, the stored queue of those that the allocation manager has not
+// acknowledged.
 struct SendTransaction {
   std::int64_t number = 0;  // its key in the outbox
   PendingTransaction transaction;

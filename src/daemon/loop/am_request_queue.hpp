@@ -1,5 +1,6 @@
-// Chooses the next call to the allocation manager: a request for a lien, which is queued here, or a transaction (a
-// charge or a release) from the state's outbox. It also backs off after faults. Nothing in it outlasts the daemon.
+// Chooses the next call to the allocation manager: a request for a lien (funds set aside for a job), which is queued
+// here, or a transaction (a charge or a release) from Funds::outbox. The two kinds take turns. It also backs off after
+// faults. Nothing in it outlasts the daemon.
 #pragma once
 
 #include <deque>
@@ -13,7 +14,7 @@ namespace lanai {
 
 class AmRequestQueue {
  public:
-  // Urgent requests go before retries. A second request for the same job is ignored.
+  // Urgent requests go before all others. A second request for the same job is ignored.
   void add(ReserveFunds request);
   // Whether a request for the job is queued or outstanding.
   [[nodiscard]] bool has_request_for(const std::string& id) const { return requested_jobs_.contains(id); }
@@ -25,6 +26,7 @@ class AmRequestQueue {
 
   // The call to make now, if any. There is no other until finish() or postpone().
   std::optional<AmCall> next(const Funds& funds, SteadyTime now);
+  // When next() will have a call; SteadyTime::max() if there is nothing to send, or a call is outstanding.
   [[nodiscard]] SteadyTime due(const Funds& funds) const;
   // Returns the outstanding call, if there is one.
   std::optional<AmCall> finish();
@@ -32,6 +34,7 @@ class AmRequestQueue {
   void postpone(SteadyTime now);
 
   void note_answer() { failures_ = 0; }
+  // After n faults in a row, no call is made for min(5 n, 30) seconds.
   void note_fault(SteadyTime now);
   // Whether the last call failed, and the pause after it has not ended.
   [[nodiscard]] bool is_down(SteadyTime now) const { return failures_ > 0 && now < not_before_; }

@@ -1,6 +1,6 @@
 // The loop's current picture of the cluster. It merges the latest poll of each resource manager, applies what only
 // Lanai knows of a job (a QOS from setqos, a fallback account, a chosen class), runs passes on the result, and keeps
-// the View of the latest pass for queries.
+// the View (the latest pass's inputs and plan; see explain/view.hpp) for queries.
 #pragma once
 
 #include <set>
@@ -35,8 +35,8 @@ class ClusterView {
   void show(Plan plan, View::Effect effect);
   // Runs a pass for the View alone: it starts nothing and commits nothing. Does nothing before the first poll.
   void refresh(Instant now);
-  // As refresh, after a poll that no acting pass follows. It commits what the pass observes, such as since when a job
-  // has been suspended.
+  // As refresh, for a poll after which no job is to be started. But it does commit what the pass observes, such as
+  // since when a job has been suspended.
   void observe(Instant now);
   DryRun dry_run(Instant now);
 

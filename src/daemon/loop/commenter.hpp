@@ -17,10 +17,10 @@ namespace lanai {
 // What the resource manager has refused for one job, and so is not sent again.
 struct RefusedUpdates {
   std::optional<std::string> comment;
-  bool estimates = false;
+  bool estimates = false;  // an estimate was refused, so the job is sent no other
 };
 
-// A request to compare jobs' comments and estimates with what a View says of them.
+// A request to compare jobs' comments and estimates with what a View (the record of one pass) says of them.
 struct CommentReview {
   std::shared_ptr<const View> view;
   Name manager;  // the tag of the resource manager whose jobs are reviewed
@@ -40,7 +40,8 @@ struct CommentBatch {
   JobIndex unreviewed = 0;  // where the next review of the same View goes on
 };
 
-// May be called from any thread. It stops after a few updates. A comment that somebody else wrote is never replaced.
+// May be called from any thread. It stops once it has found 20 updates. A comment that somebody else wrote is never
+// replaced.
 CommentBatch find_comment_updates(const CommentReview& review);
 
 class Commenter {
@@ -56,7 +57,8 @@ class Commenter {
   std::optional<RmCall> next(SteadyTime now);
   void note_refusal(const CommentOnJob& comment) { review_.refused[comment.job->id].comment = comment.text; }
   void note_refusal(const EstimateStart& estimate) { review_.refused[estimate.job->id].estimates = true; }
-  // A start keeps the server and a node busy for a while after it is answered, so comments wait a little for each.
+  // A start keeps the server and a node busy for a while after it is answered, so each start delays the next comment by
+  // 20 ms.
   void yield_to_start(SteadyTime now);
 
   // When next() or next_review() will have something.

@@ -19,15 +19,17 @@ class Dispatcher {
   // Commits the plan's changes, with the records of its starts and actions, and queues those to be sent. In TEST mode
   // nothing is queued. Returns false, and leaves the queue empty, if the commit fails.
   bool commit_plan(const Snapshot& cluster, const Plan& plan);
-  // A server starts a job even if it was held or altered after the poll, so a plan is acted on only for a limited
-  // time. Once that has passed, this withdraws the rest and returns true.
+  // A server starts a job even if it was held or altered after the poll, so a plan is acted on only for a limited time.
+  // That time runs from the plan's first call, and is max(2 s, 10 x the time from the poll's beginning to that call).
+  // Once it has passed, this withdraws the rest and returns true.
   bool withdraw_if_expired(SteadyTime now);
-  // The next start or action to send. `poll_began` is of the poll that the plan was made from.
+  // The next call to send; a plan's starts go before its other actions. `poll_began` is when the poll that the plan was
+  // made from began.
   std::optional<RmCall> next(SteadyTime now, SteadyTime poll_began);
   [[nodiscard]] bool empty() const { return unsent_.empty(); }
 
-  // The resource manager's answer to a start or an action, from a pass or from a user's command. `refusal` is empty if
-  // the resource manager has accepted it. note_start returns whether the job was backfilled.
+  // The resource manager's answer to a start or an action, from a pass or from a user's command. For note_action,
+  // `refusal` is empty if the action was accepted. note_start returns whether the job was backfilled.
   bool note_start(const StartJob& start) const;
   void note_refused_start(const StartJob& start, const Refusal& refusal, Instant now);
   void note_action(const ActOnJob& action, const std::optional<Refusal>& refusal);

@@ -1,6 +1,7 @@
 // The loop's part that deals with the allocation manager (AMCFG, such as Gold). No pass waits for the allocation
-// manager: when a pass chooses a job, this asks for a lien on the job's funds and takes the start out of the plan, and
-// a later pass that finds the lien starts the job. It also sends the charges and releases in the state's outbox.
+// manager: when a pass chooses a job, this asks for a lien (funds set aside for the job) and takes the start out of the
+// plan, and a later pass that finds the lien starts the job. It also sends the charges and releases that wait in
+// Funds::outbox.
 #pragma once
 
 #include <set>
@@ -23,10 +24,12 @@ class FundingManager {
   ManagersToPoll complete(AmOutcome outcome, Moment now);
   [[nodiscard]] SteadyTime due() const;
 
-  // After a poll of `manager` has been accounted for. Releases the liens that went unused. Asks again for the jobs that
-  // were denied, and for jobs that run without a lien, as after an outage, a resumption or runjob.
+  // After a poll of `manager` has been accounted for. Releases the liens that went unused. Asks again for liens for the
+  // jobs that were denied one, once their retry is due, and for jobs that run without a lien, as after an outage, a
+  // resumption or runjob.
   void review(std::size_t manager, std::span<const std::string> ended_jobs, const Inventory& inventory, Instant now);
-  // Takes the starts and preemptions of jobs that have no lien yet out of the plan, and asks for their liens.
+  // Takes the starts and preemptions of jobs that have no lien yet out of the plan, and asks for their liens. Does
+  // nothing while the allocation manager is down, if JFACTION=NONE lets jobs start then.
   void withhold_unfunded(Plan& plan, const Inventory& inventory, SteadyTime now);
 
   // To be called after the context's Config has been replaced.

@@ -11,10 +11,10 @@ namespace lanai {
 
 // Starts a job now, out of its turn.
 struct ManualStart {
-  std::vector<Name> hosts;  // the nodes to choose from; empty for all
-  Name partition;           // empty for any
-  bool ignores_policies = false;
-  bool ignores_reservations = false;
+  std::vector<Name> hosts;            // the nodes to choose from; empty for all
+  Name partition;                     // empty for any
+  bool ignores_policies = false;      // runjob -f or -x, and qrun; a hold still forbids the start
+  bool ignores_reservations = false;  // runjob -x
 };
 
 struct JobCommand {
@@ -27,7 +27,8 @@ struct JobCommand {
   [[nodiscard]] bool is(JobAction wanted) const {
     return std::holds_alternative<JobAction>(action) && std::get<JobAction>(action) == wanted;
   }
-  // The server checks neither holds nor free resources, so such a command waits for a poll that begins after it.
+  // Whether the command starts or resumes a job. The server checks neither holds nor free resources, so such a command
+  // waits for a poll that begins after it.
   [[nodiscard]] bool takes_resources() const {
     return std::holds_alternative<ManualStart>(action) || is(JobAction::resume);
   }
@@ -47,8 +48,8 @@ struct PreparedJobCommand {
   StateUpdate update;  // to be committed before the call is sent
 };
 
-// Checks the command against the latest View, and chooses the nodes for a start. Throws Error, saying why, if the
-// command cannot be carried out.
+// Checks the command against the latest View (the record of the latest pass), and chooses the nodes for a start. Throws
+// Error, saying why, if the command cannot be carried out.
 PreparedJobCommand prepare(const JobCommand& command, const View& view, const SchedulerState& state, Instant now);
 
 }  // namespace lanai

@@ -1,5 +1,5 @@
 // The loop's part that holds users' JobCommands for one resource manager until they can be sent, and gives each its
-// result. Commands are sent in order, one at a time, each checked against the View when its turn comes.
+// result. Commands are sent in order, one at a time, each checked against the latest pass's View when its turn comes.
 #pragma once
 
 #include <deque>
@@ -21,8 +21,8 @@ class JobCommandQueue {
 
   // A command that takes resources is sent only once a poll that began at or after `received` is in use.
   void add(JobCommand command, SteadyTime received, OnResult on_result);
-  // The call for the next command, committed already. None while a poll is overdue, so that a long run of commands does
-  // not stop scheduling. Commands that cannot be carried out are failed on the way.
+  // The call for the next command, whose change to the state is committed already. None while a poll is overdue, so
+  // that a long run of commands does not stop scheduling. Commands that cannot be carried out are failed on the way.
   std::optional<RmCall> next(Moment now);
   // Gives the result of the call that next() returned, if there is one.
   void finish(JobCommandResult result);

@@ -47,10 +47,10 @@ class Loop {
   // When one of the next_ functions will have work, if no event comes first.
   [[nodiscard]] SteadyTime next_due() const;
 
-  // Something may have changed in every resource manager, or in one.
+  // Polls every resource manager, or one, soon, because something may have changed there. See PollTimer::wake().
   void wake(Moment now);
   void wake(Moment now, std::size_t manager);
-  // Polls soon to refresh the View, without starting any job.
+  // Polls soon to refresh the View (the record of the latest pass, which queries read), without starting any job.
   void request_refresh();
   // The new Config must have as many resource managers as the old, with the same tags.
   void reconfigure(std::shared_ptr<const Config> config, Moment now);
@@ -58,7 +58,8 @@ class Loop {
   // When this returns, the change is committed and published, and no start that it forbids will be sent. Throws
   // NotSaved, NotAuthorized or Error, having changed nothing.
   StateCommandResult execute(const StateCommand& command, Moment now);
-  // Queues the command behind the starts of the latest pass.
+  // Queues the command behind the starts of the latest pass. A cancellation withdraws its job's unsent start. In TEST
+  // mode, or while the job's resource manager is failing, the command fails at once.
   void submit(JobCommand command, JobCommandQueue::OnResult on_result, Moment now);
   // Gives a result to every JobCommand that has none yet. `reason` completes "nothing was sent, as ".
   void abandon_job_commands(std::string_view reason);
@@ -91,7 +92,7 @@ class Loop {
   RmRequestHandler rm_requests_;
   std::deque<RmSession> sessions_;  // in the Config's order
   SchedulerStats stats_;
-  std::optional<std::int64_t> iterations_until_stop_;
+  std::optional<std::int64_t> iterations_until_stop_;  // for schedctl -S
 };
 
 }  // namespace lanai

@@ -18,7 +18,7 @@ struct LoopContext {
   void run(std::optional<ProgramCall> call) const {
     if (call && acts()) run_program(std::move(*call));
   }
-  // Runs NOTIFICATIONPROGRAM, if the site has one.
+  // Runs NOTIFICATIONPROGRAM, if the site has one. Like run(), it does nothing in TEST mode.
   void notify(std::string_view tag, std::string_view text) const { run(notification(config->programs, tag, text)); }
   // Logs a message about one resource manager, and names that manager if there are several.
   void log_for(std::size_t manager, LogLevel level, std::string_view message) const {

@@ -15,7 +15,7 @@ struct ManagerStatus {
   // The polls since the daemon started, or since resetstats. Times are in seconds.
   struct Reads {
     std::int64_t count = 0;
-    double seconds = 0;
+    double seconds = 0;  // the total
     double longest = 0;
   };
 
@@ -26,13 +26,13 @@ struct ManagerStatus {
     return !fault.empty() || (waiting_since && now - *waiting_since > Seconds{1});
   }
 
-  std::optional<SteadyTime> read_at;        // when the poll that the View is made from began
+  std::optional<SteadyTime> read_at;        // when the poll that the latest pass used began
   std::optional<SteadyTime> waiting_since;  // when the outstanding call was sent
   std::string fault;                        // why the last call failed; a poll that succeeds clears it
   Capabilities capabilities;
   std::vector<std::string> warnings;  // about the resource manager's settings
   Reads reads;
-  std::vector<ManagerFailure> failures;  // the last few
+  std::vector<ManagerFailure> failures;  // the last ten, refusals included
 };
 
 }  // namespace lanai

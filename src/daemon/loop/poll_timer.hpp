@@ -1,5 +1,5 @@
-// Decides when to poll one resource manager: every RMPOLLINTERVAL, after a wake-up, or when a part of the loop asks for
-// it. It also rests between polls, and backs off after a failure.
+// Decides when to poll one resource manager: every RMPOLLINTERVAL, after a wake-up (word that something has changed on
+// the server), or when a part of the loop asks for it. It also rests between polls, and backs off after a failure.
 #pragma once
 
 #include <algorithm>
@@ -17,13 +17,16 @@ class PollTimer {
   [[nodiscard]] SteadyTime due() const;
   // Begins a poll. Returns whether it is to list the nodes as well as the jobs; see NODEPOLLFREQUENCY.
   bool begin(SteadyTime now, const Config& config);
+  // Ends a poll. No other begins for as long as this one took, and for at least 20 ms.
   void succeed(SteadyTime now);
+  // A call has failed. After n failures in a row, the next poll is in min(n s, 10 s, RMPOLLINTERVAL).
   void fail(SteadyTime now, const Config& config);
 
-  // Something may have changed on the server. With JOBAGGREGATIONTIME each wake-up postpones the poll that the one
-  // before it asked for, but never the regular poll.
+  // Something may have changed on the server. Asks for a poll JOBAGGREGATIONTIME from now. Each wake-up thus postpones
+  // the poll that the one before it asked for, but never the regular poll.
   void wake(SteadyTime now, const Config& config);
-  // Asks for a poll that only refreshes the View and starts no job, unless a regular poll is due anyway.
+  // Asks for a poll that only refreshes the View (what queries are answered from) and starts no job, unless a regular
+  // poll is due anyway.
   void request_refresh() { refresh_wanted_ = true; }
   void request_refresh_with_nodes() { refresh_wanted_ = nodes_wanted_ = true; }
   // Brings the next regular poll forward to `time`.

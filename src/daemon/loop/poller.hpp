@@ -13,9 +13,9 @@ class Poller {
   // `manager` is the resource manager's index in the Config.
   Poller(const LoopContext& context, std::size_t manager) : context_{context}, manager_{manager} {}
 
-  // The poll to make now, if one is due. `ended_since` is passed on in it.
+  // The poll to make now, if one is due. `ended_since` becomes its PollCluster::ended_since.
   std::optional<PollCluster> next(SteadyTime now, std::optional<Instant> ended_since);
-  // Any call has been sent, or has returned.
+  // To be called for every call to the resource manager, not only for polls.
   void note_call_sent(SteadyTime now) { status_.waiting_since = now; }
   void note_call_returned() { status_.waiting_since.reset(); }
   // A poll has been answered. Each warning is logged when it first appears.

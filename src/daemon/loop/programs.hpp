@@ -13,16 +13,17 @@
 namespace lanai {
 
 struct ProgramCall {
-  Path program;  // relative to the home
+  Path program;  // absolute, or relative to the folder of maui.cfg
   std::vector<std::string> arguments;
-  Seconds timeout;
+  Seconds timeout;  // after which the program is killed
 };
 
 // These return nothing if the site has no such program, and notification() also if the tag is empty.
 std::optional<ProgramCall> notification(const ProgramConfig& config, std::string_view tag, std::string_view text);
 std::optional<ProgramCall> feedback(const ProgramConfig& config, const EndedRun& ended);
 
-// Maui's notification tag for an intervention, such as JOBWCVIOLATION. Empty if Maui sends no notification for it.
+// Maui's notification tag for an intervention (a cancellation, requeue or other action on a job), such as
+// JOBWCVIOLATION. Empty if Maui sends no notification for it.
 std::string_view tag_of(const Intervention& intervention);
 
 }  // namespace lanai

@@ -68,7 +68,7 @@ inline bool is_preemption(const Intervention& intervention) {
   return intervention.cause == Intervention::Cause::preemption && intervention.action != JobAction::resume;
 }
 
-// Makes the call, with its explanation worded.
+// Builds an ActOnJob, and words its `why` from the intervention. Sends nothing.
 ActOnJob act_on(std::shared_ptr<const Job> job, const Intervention& intervention, std::optional<Intervention> earlier);
 std::string name_of(const RmCall& call);
 // Never throws: a failure is returned as the outcome's fault.

@@ -14,7 +14,8 @@ class RmRequestHandler {
   // `requests` are those of the session's latest poll. Returns whether one is handled, in which case no pass may
   // follow.
   bool handle(RmSession& session, std::vector<RmRequest> requests, Moment now);
-  // The latest denials, which checkjob and showres explain because the resource manager passes on no reason.
+  // The last 100 reservations that were denied, which checkjob and showres explain because the resource manager passes
+  // on no reason.
   [[nodiscard]] const std::shared_ptr<const std::vector<DeniedReservation>>& denied() const { return denied_; }
 
  private:

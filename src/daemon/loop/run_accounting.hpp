@@ -1,6 +1,6 @@
 // The loop's part that accounts for running jobs. After each poll it confirms or drops the starts that were sent,
 // charges fairshare usage, and records each run that has ended exactly once: in the statistics, in the history, in the
-// learnt run times and in the allocation manager's outbox. All of that is one commit.
+// learnt run times and as a charge for the allocation manager (Funds::outbox). All of that is one commit.
 #pragma once
 
 #include <span>
@@ -38,7 +38,8 @@ class RunAccounting {
 
   // Whether the resource manager's latest poll has been accounted for. A pass may act only then.
   [[nodiscard]] bool is_up_to_date(std::size_t manager) const { return managers_[manager].is_up_to_date; }
-  // After a gap: from when the next poll must ask for the runs in the resource manager's own accounting log.
+  // After a restart or note_gap(): the time from which the next poll must read ended runs from the resource manager's
+  // own accounting log. Nullopt if none can have been missed, or usage has never been charged.
   [[nodiscard]] std::optional<Instant> gap_start(std::size_t manager, Instant now) const;
   [[nodiscard]] const Inventory& inventory() const { return accountant_.inventory(); }
   // Why the statistics files cannot be written. Empty if they can.

@@ -12,10 +12,10 @@ struct SchedulerStats {
   // Since the daemon started, or since resetstats.
   struct Sums {
     double proc_seconds_up = 0;
-    double proc_seconds_dedicated = 0;
+    double proc_seconds_dedicated = 0;  // allocated to jobs
     std::int64_t preemptions = 0;
-    double proc_seconds_preempted = 0;  // of runs that were requeued, and so lost
-    std::optional<double> least_utilization;
+    double proc_seconds_preempted = 0;        // of runs that were requeued, and so lost
+    std::optional<double> least_utilization;  // the lowest dedicated / up processors of any poll, as a fraction
     std::int64_t least_utilized_iteration = 0;
   };
 

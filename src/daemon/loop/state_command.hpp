@@ -25,7 +25,7 @@ struct SetPriority {
 
 struct SetQos {
   std::string qos;
-  bool by_administrator = false;  // an owner may choose only from the job's QLIST, and only before the job starts
+  bool by_administrator = false;  // an owner may choose only DEFAULT or from the job's QLIST, before its start
   Snapshot::Jobs jobs;
 };
 
@@ -44,7 +44,7 @@ struct StopScheduling {
 };
 
 struct ResumeScheduling {
-  Seconds delay{};
+  Seconds delay{};  // how long scheduling stays stopped first; ignored if it is not stopped
 };
 
 struct ResetStatistics {};

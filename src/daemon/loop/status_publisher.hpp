@@ -1,5 +1,6 @@
-// Status is all that the loop shows to other threads: the latest View, and the daemon's health. The loop posts a new
-// Status to the StatusPublisher after every change, and queries copy it from there, so neither waits for the other.
+// Status is all that the loop shows to other threads: the latest View (the record of one pass; see explain/view.hpp),
+// and the daemon's health. The loop posts a new Status to the StatusPublisher after every change, and queries copy it
+// from there, so neither waits for the other.
 #pragma once
 
 #include <condition_variable>
@@ -71,7 +72,7 @@ class StatusPublisher {
     return status_;
   }
 
-  // Waits for a Status that is_polled_since(time), but no longer than `timeout`.
+  // Waits for a Status that is_polled_since(time). After `timeout`, returns the latest Status instead.
   [[nodiscard]] Status await_poll_since(SteadyTime time, SteadyTime now, SteadyClock::duration timeout) const {
     std::unique_lock lock{mutex_};
     posted_.wait_for(lock, timeout, [&] { return status_.is_polled_since(time, now); });

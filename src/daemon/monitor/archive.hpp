@@ -9,7 +9,7 @@
 
 namespace lanai::history {
 
-// The name of the mark in history.db (see history::mark) that holds the number of the last run sent to this archive.
+// The name under which history.db stores (see history::mark) the number of the last run sent to this archive.
 std::string archive_mark(const ArchiveConfig& config);
 
 // Sends the runs in one transaction, creating the table if it is missing. A run that the table already has is replaced,

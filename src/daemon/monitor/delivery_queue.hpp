@@ -1,6 +1,6 @@
 // DeliveryQueue sends alerts' notifications to mail servers and webhooks, and finished runs to the archive (the site's
 // MySQL database, ARCHIVECFG). It does the network calls on worker threads, and retries failures with a growing pause.
-// A notification is given up after 24 hours.
+// A notification is given up once it is 24 hours old, or its server refuses it for good. Runs are never given up.
 #pragma once
 
 #include <map>
@@ -22,7 +22,7 @@ class DeliveryQueue {
 
   // Removes the finished notifications from the store, and starts sending those that are due.
   void send_notifications(alerts::AlertStore& store, const Config& config, Instant now, SteadyTime steady_now);
-  // Marks in the history how far the archive has got, and starts sending the next runs. Throws Error if the history
+  // Stores in the history how far the archive has got, and starts sending the next runs. Throws Error if the history
   // fails.
   void send_runs(const sqlite::Database& history, const Config& config, SteadyTime steady_now);
   // When the next retry is due.
@@ -45,7 +45,7 @@ class DeliveryQueue {
 
     bool is_busy = false;
     std::string fault;
-    Seconds pause{};  // doubles with each failure in a row
+    Seconds pause{};  // doubles with each failure in a row, from a second up to a minute
     SteadyTime retry;
     std::optional<std::int64_t> delivered;  // the notification or last run that is done, until that is stored
   };
@@ -57,7 +57,7 @@ class DeliveryQueue {
   Log log_;
   std::map<std::string, Destination> addresses_;
   Destination archive_;
-  std::string archive_mark_;  // the name of the mark of the archive that was last sent to
+  std::string archive_mark_;  // history::archive_mark() of the archive that was last sent to
   std::int64_t last_archived_ = 0;
   std::int64_t unarchived_ = 0;
   std::int64_t generation_ = 0;  // raised by discard_pending()

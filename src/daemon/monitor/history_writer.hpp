@@ -1,5 +1,5 @@
-// HistoryWriter is the daemon's one writing connection to history.db. It records events and samples, and prunes old
-// rows. The Recorder owns it, and replaces it after any failure.
+// HistoryWriter is the daemon's one writing connection to history.db. It records events and samples (the periodic
+// figures for the dashboard's graphs), and prunes old rows. The Recorder owns it, and replaces it after any failure.
 #pragma once
 
 #include "daemon/monitor/sampler.hpp"
@@ -16,8 +16,8 @@ struct StateMarks {
 // Every call may throw Error. The object must then be discarded, as its caches no longer match the database.
 class HistoryWriter {
  public:
-  // If the history claims to have copied records beyond `at_most`, the state database has been replaced by one that
-  // numbers from the start, and copying resumes at `at_most`.
+  // `at_most` holds the state database's last numbers. If the history claims to have copied records beyond them, the
+  // state database has been replaced by one that numbers from the start, and copying resumes at `at_most`.
   HistoryWriter(const Path& state_folder, std::optional<StateMarks> at_most);
 
   // Records the Views' events and any samples that are due, in one transaction. Returns the number of newly seen jobs
@@ -40,7 +40,9 @@ class HistoryWriter {
   history::EventRecorder event_recorder_;
   Sampler sampler_;
   SteadyTime next_pruning_;
-  Instant pruning_clock_at_open_;  // see prune() for the pruning clock
+  // Rows expire by a stored clock that follows the wall clock at up to twice real speed, so that a wall clock that is
+  // set far ahead cannot erase the history. This is its value when the history was opened.
+  Instant pruning_clock_at_open_;
   SteadyTime opened_at_;
   std::int64_t last_expired_audit_record_ = 0;
 };

@@ -1,6 +1,6 @@
 // Monitor runs the history, the alerts and their deliveries on a low-priority thread of its own, and holds the load
-// counters and the query log. The scheduling thread only hands it a pointer to each new View, so no failure or delay
-// of the history, the archive or an alert can hold up scheduling.
+// counters and the query log. The scheduling thread only hands it a pointer to each new View (the record of one pass),
+// so no failure or delay of the history, the archive or an alert can hold up scheduling.
 #pragma once
 
 #include <deque>
@@ -32,8 +32,9 @@ class Monitor {
 
   // Starts the thread, without waiting for the history to open. The StatusPublisher must already have a Status.
   void start();
-  // Queues the status's View for the history, if the View is new. Call it after publishing the status. `last_run` is
-  // the number of the last finished run that has been committed to the state database.
+  // Queues the status's View for the history, if the View is new. If the thread is far behind or the history fails, the
+  // View replaces the last one queued, and changes between the two may go unrecorded. Call it after publishing the
+  // status. `last_run` is the number of the last finished run that has been committed to the state database.
   void notice(const Status& status, std::int64_t last_run);
 
   // The present status, load and health, from which metrics and dashboard pages are made.

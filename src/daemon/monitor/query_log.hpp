@@ -18,7 +18,7 @@ class QueryLog {
   explicit QueryLog(Log log) : log_{std::move(log)} {}
 
   // Logs to `file` until `until`, appending if the file exists. Throws Error if the file cannot be opened, or holds
-  // anything other than a query log.
+  // anything other than a query log. Logging also stops, with a warning, when the file reaches 1 GB or a write fails.
   void start(const Path& file, SteadyTime until);
   void stop();
   [[nodiscard]] bool is_running(SteadyTime now) const { return now < until_.load(); }
@@ -43,7 +43,8 @@ class QueryLog {
 };
 
 // The `limit` heaviest callers in a query log. With `by` as user, host, command or script, they are grouped by that and
-// ranked by their number of requests; with "size", they are ranked by the bytes sent to them. Throws Error.
+// ranked by their number of requests; with "size", each combination of those four is ranked by the bytes sent to it.
+// Throws Error.
 QueryRanking rank_queries(const Path& file, std::string_view by, std::int64_t limit);
 
 }  // namespace lanai

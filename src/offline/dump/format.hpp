@@ -1,6 +1,7 @@
-// How a dump's values differ from plain JSON (base/json.hpp), so that writing and reading one loses nothing. The names
-// of the fields come from each struct's LANAI_FIELDS. An enum is written as its enumerator's identifier, not its word.
-// A field that has its default is left out, so that a later release can add fields and still read old dumps.
+// How the values in a dump (a saved pass; see saved_pass.hpp) differ from plain JSON (base/json.hpp), so that writing
+// and reading one loses nothing. The names of the fields come from each struct's LANAI_FIELDS. An enum is written as
+// its enumerator's identifier, not as the word that reports use for it. A field that has its default is left out, so
+// that a later release can add fields and still read old dumps.
 #pragma once
 
 #include "base/json.hpp"

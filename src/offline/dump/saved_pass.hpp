@@ -45,7 +45,8 @@ struct SavedPass {
   std::vector<JobDecision> decided;
 };
 
-// The text of a dump. `state` is the one that the View's pass was given. Settings that may be secret are left out.
+// The text of a dump. `state` is the one that the View's pass was given. Settings that may be confidential are left
+// out, and a secret key's value is hidden.
 std::string write(const View& view, const SchedulerState& state);
 // Only the lines of a dump that hold the state. Equal states give equal text.
 std::string write(const SchedulerState& state);

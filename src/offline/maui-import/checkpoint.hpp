@@ -1,5 +1,6 @@
 // Reads Maui's checkpoint file, maui.ck, which holds the jobs' holds and priorities and the reservations. If the file
-// is truncated, the missing entries are taken from its backup, maui.ck.1.
+// is truncated, the missing entries are taken from its backup, maui.ck.1, and the truncation is still listed in
+// MauiState::lost.
 #pragma once
 
 #include "offline/maui-import/maui_state.hpp"

@@ -18,7 +18,9 @@ struct ReservationNodes {
 
 // Whether `hosts` is a list of names (node1|node2) or a valid regular expression.
 bool is_host_expression(std::string_view hosts);
-// If the saved data is ambiguous, reserves more rather than less, as Maui does when it restarts.
+// Reads the saved hosts both as a list of names and as a regular expression, and takes the result whose size is closer
+// to the saved number of nodes. If neither has that number, this may reserve more nodes than Maui had, and `caveat`
+// says so.
 ReservationNodes place_reservation(const SavedReservation& saved, const Inventory& inventory);
 
 }  // namespace lanai::migrate

@@ -53,11 +53,12 @@ struct MauiState {
   std::vector<SavedJob> jobs;
   std::vector<SavedReservation> reservations;  // including those that have ended
   std::vector<SavedWindow> windows;            // oldest first
-  bool has_whole_checkpoint = false;           // if true, a reservation that is missing here was released
-  Instant charged_until;                       // Maui has accounted for usage up to this time; zero if unknown
-  Instant saved;                               // when the newest of the files was written
+  bool has_whole_checkpoint = false;  // maui.ck was read without loss, so a reservation that it lacks was released
+  Instant charged_until;              // Maui has accounted for usage up to this time; zero if unknown
+  Instant saved;                      // when the newest of the files was written
   // Problems, each as "FILE:LINE: why". `lost` is for holds and unexpired reservations that cannot be read or imported
-  // unchanged, and `warnings` for everything else.
+  // unchanged, and `warnings` for everything else. Anything in `lost` keeps the daemon from starting in NORMAL mode,
+  // unless it is given --accept-unapplied.
   std::vector<std::string> lost;
   std::vector<std::string> warnings;
 };

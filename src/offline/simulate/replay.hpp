@@ -40,8 +40,9 @@ struct Replay {
 // Called periodically with the number of the log's jobs that have been started or dropped.
 using Progress = std::function<void(std::size_t)>;
 
-// At each event time, jobs end first, then new jobs arrive, and then one pass runs. `arrivals` chooses between the
-// recorded submit times and a queue of constant depth. Throws Error if virtual time runs out.
+// At each event time, jobs end first, then new jobs arrive, and then a pass runs, if any job is waiting or suspended.
+// `arrivals` chooses between the recorded submit times and a queue of constant depth. Throws Error if jobs would still
+// be waiting near `end_of_time`.
 Replay replay(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals,
               const Progress& progress = {});
 

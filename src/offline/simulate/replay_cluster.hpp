@@ -20,7 +20,7 @@ struct ReplayCluster {
   enum class Kind : std::uint8_t {
     pool,           // only the number of processors
     uniform_nodes,  // also their division among nodes
-    real_nodes,     // the whole request
+    real_nodes,     // everything, so the whole request applies
   };
 
   Kind kind = Kind::pool;

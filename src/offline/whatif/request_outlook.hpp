@@ -12,7 +12,8 @@ namespace lanai::advise {
 Job job_from_resource_list(std::string_view resources, const Credentials& credentials, Instant now);
 
 // Each estimate costs one scheduling pass over the View's cluster with the job added. The search for alternatives stops
-// when `keep_going` returns false. `state` is the SchedulerState that belongs to the View.
+// when `keep_going` returns false. `state` is the SchedulerState that belongs to the View (the record of the daemon's
+// latest pass).
 RequestOutlook estimate_request(const Job& job, const View& view, const SchedulerState& state,
                                 const std::function<bool()>& keep_going);
 

@@ -1,5 +1,6 @@
 // ClusterEventRecorder writes the events of nodes (added, down, ...) and of reservations (planned, began, ...) to
-// history.db, by comparing each View with the states that it last saw and stored. It is a part of EventRecorder.
+// history.db, by comparing each View (the record of one pass) with the states that it last saw and stored. It is a part
+// of EventRecorder.
 #pragma once
 
 #include <map>

@@ -1,5 +1,5 @@
-// EventRecorder writes the events and runs of history.db. It finds events by comparing each published View with what it
-// last saw, and copies the finished runs and the audit records from the state database.
+// EventRecorder writes the events and runs of history.db. It finds events by comparing each published View (the record
+// of one pass) with what it last saw, and copies the finished runs and the audit records from the state database.
 #pragma once
 
 #include "storage/history/cluster_event_recorder.hpp"

@@ -1,6 +1,6 @@
-// JobEventRecorder writes jobs' events (submitted, started, held, finished, ...) to history.db, by comparing each
-// View's jobs with what it last saw of them. What it last saw is stored, so it also finds what happened while the
-// daemon was down. It is a part of EventRecorder.
+// JobEventRecorder writes jobs' events (submitted, started, held, finished, ...) to history.db, by comparing the jobs
+// of each View (the record of one pass) with what it last saw of them. What it last saw is stored, so it also finds
+// what happened while the daemon was down. It is a part of EventRecorder.
 #pragma once
 
 #include <functional>
@@ -20,7 +20,8 @@ class JobEventRecorder {
   explicit JobEventRecorder(const sqlite::Database& database);
 
   void record_listed_jobs(const View& view);
-  // Stores the run with its usage, and closes its job unless the run ended in a requeue.
+  // Stores the run with its usage, and closes its job (records it as finished or removed) unless the run ended in a
+  // requeue.
   void record_run(RunRecord run);
   // Closes the jobs that have finished without a run, or have left the View. A missing job counts as gone only if
   // `is_polled` says that its resource manager has been polled.
@@ -73,8 +74,8 @@ class JobEventRecorder {
   sqlite::Statement names_;
   std::unordered_map<std::string, TrackedJob> tracked_;  // by full id: the jobs that are not over, or are still listed
   std::vector<JobIndex> finished_;                       // the current View's finished jobs that are not yet closed
-  std::vector<Instant> submissions_;
-  std::uint32_t views_ = 0;  // how many Views have been recorded
+  std::vector<Instant> submissions_;  // the submission times of the jobs first seen since take_submissions()
+  std::uint32_t views_ = 0;           // how many Views have been recorded
 };
 
 }  // namespace lanai::history

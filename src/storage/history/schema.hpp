@@ -21,7 +21,7 @@ void set_mark(const sqlite::Database& database, std::string_view name, std::int6
 // The numbers of the last finished run and the last audit record that have been copied from the state database.
 inline constexpr std::string_view runs_mark = "runs";
 inline constexpr std::string_view audit_records_mark = "deeds";
-// The time by which the history is pruned, in seconds since 1970. See HistoryWriter::prune().
+// The clock against which rows' ages are measured for pruning, in seconds since 1970. See HistoryWriter::prune().
 inline constexpr std::string_view clock_mark = "clock";
 
 }  // namespace lanai::history

@@ -16,13 +16,13 @@ struct DailyUsage {
   std::string_view account;
   std::string_view queue;
   std::string_view qos;
-  std::string_view project;
-  std::int64_t jobs = 0;    // that ended on this day
-  std::int64_t failed = 0;  // of those, the ones whose exit status was not 0
-  double waited = 0;        // those jobs' seconds from submission to start
-  double running = 0;
-  double suspended = 0;
-  double cpu = 0;  // CPU seconds
+  std::string_view project;  // the account, for a job that has no project
+  std::int64_t jobs = 0;     // that ended on this day; a requeue is not an end
+  std::int64_t failed = 0;   // of those, the ones whose exit status was not 0
+  double waited = 0;         // those jobs' seconds from submission to start
+  double running = 0;        // processors x seconds on this day, while not suspended
+  double suspended = 0;      // the same, while suspended
+  double cpu = 0;            // CPU seconds
   // The three figures above, multiplied by the mean speed of each run's nodes.
   double running_levelled = 0;
   double suspended_levelled = 0;

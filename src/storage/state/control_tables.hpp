@@ -24,7 +24,7 @@ class ControlTables {
   // These two replace what is stored.
   void write_controls(const SchedulerControls& controls);
   void write_nodes(const NodeRecords& nodes);
-  // Appends the records, and deletes a batch of the old ones that are numbered up to `last_released`.
+  // Appends the records, and deletes up to about 1000 of the oldest, but none numbered above `last_released`.
   void write_audit_records(const std::vector<AuditRecord>& records, std::int64_t last_released);
 
  private:

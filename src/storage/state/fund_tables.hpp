@@ -1,5 +1,5 @@
-// Loads and writes the Funds in lanai.db, for SqliteStateStore: the liens that the allocation manager holds for jobs,
-// and the charges and releases that it has not yet acknowledged.
+// Loads and writes the Funds in lanai.db, for SqliteStateStore: the liens (funds that the allocation manager has set
+// aside for jobs), and the charges and releases that it has not yet acknowledged.
 #pragma once
 
 #include "model/funds.hpp"

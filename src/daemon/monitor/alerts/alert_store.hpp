@@ -1,5 +1,6 @@
 // AlertStore keeps the raised alerts and their undelivered notifications in memory, and saves its changes to history.db
-// whenever that can be written. Alerts therefore keep working while the history fails, and a restart repeats none.
+// whenever that can be written. Alerts therefore keep working while the history fails, and a restart does not announce
+// again an alert that was saved as raised.
 #pragma once
 
 #include <map>

@@ -16,7 +16,8 @@ class Alerter {
   explicit Alerter(const Path& history_file);
 
   // Evaluates every rule, unless the last evaluation is more recent than the configured interval. Returns the PROGRAM=
-  // calls to run. Mail and webhook calls are left in the store.
+  // calls to run. Mail and webhook calls are left in the store. In TEST mode alerts are raised and cleared, but make no
+  // call of any kind.
   std::vector<ProgramCall> evaluate(const Observation& observation);
   [[nodiscard]] SteadyTime next_due(const AlertConfig& config) const;
   // The number of raised instances, for each configured alert.

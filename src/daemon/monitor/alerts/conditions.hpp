@@ -13,7 +13,7 @@ namespace lanai::alerts {
 struct Finding {
   std::string about;   // a node's name, a job's id, a metric series' label values, or "cluster"
   std::string user;    // the job's owner; empty for other subjects
-  double value = 0;    // the measurement that is compared with ABOVE= and BELOW=
+  double value = 0;    // what ABOVE= and BELOW= are compared with; for a counter, its rise per minute
   std::string detail;  // the measurement in words
 
   LANAI_FIELDS(about, user, value, detail)

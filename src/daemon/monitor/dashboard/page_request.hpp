@@ -38,14 +38,15 @@ class PageRequest {
   [[nodiscard]] const View& view() const;
   // Whether the site has opened the dashboard (DASHBOARDOPEN), so that it shows all that ADMIN3 may see.
   [[nodiscard]] bool is_open() const;
-  // Visitors are anonymous, so unless the dashboard is open it hides any job that the job's resource manager hides from
-  // other users.
+  // Whether the job must not be shown. Visitors are anonymous, so that is the case if the job's resource manager hides
+  // jobs from other users, unless is_open().
   [[nodiscard]] bool hides(const Job& job) const {
     return !is_open() && view().cluster().manager_info(job.credentials.manager).rules.hides_others_jobs;
   }
   // The time that a graph covers: the parameter `span`, limited to the site's widest zoom.
   [[nodiscard]] Seconds span() const;
-  // The samples of one subject, for a graph. Empty if the history cannot be read. recent() covers the last span().
+  // The stored samples (see storage/history/samples.hpp) of one class, node or job, or with "" of the cluster or the
+  // scheduler, for a graph. Empty if the history cannot be read. recent() covers the last span().
   [[nodiscard]] history::Series series(const history::SampleKind& kind, std::string_view about, Window time) const;
   [[nodiscard]] history::Series recent(const history::SampleKind& kind, std::string_view about) const {
     return series(kind, about, {observation.now - span(), observation.now});

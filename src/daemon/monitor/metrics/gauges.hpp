@@ -1,5 +1,5 @@
 // Gauges computes the value of each metric (see config/metric_names.hpp) from one Observation. The Prometheus page, the
-// alerts and the samples all read it, so their figures agree.
+// alerts and the samples for the dashboard's graphs all read it, so their figures agree.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,5 @@
-// An Observation is a copy of the daemon's status, load and health at one moment. Metrics, samples, alerts and
-// dashboard pages are all computed from one, so they need no lock. Monitor::observe() makes it.
+// An Observation is a copy of the daemon's status, load and health at one moment. Metrics, the samples for graphs,
+// alerts and dashboard pages are all computed from one, so they need no lock. Monitor::observe() makes it.
 #pragma once
 
 #include "daemon/loop/status_publisher.hpp"

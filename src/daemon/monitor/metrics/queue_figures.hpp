@@ -1,5 +1,5 @@
-// Counts the jobs of a View, and their processors, by class and state. The metrics, the samples, the dashboard and
-// `lanai status` show these sums.
+// Counts the jobs of a View (the record of one pass), and their processors, by class and state. The metrics, the
+// samples for graphs, the dashboard and `lanai status` show these sums.
 #pragma once
 
 #include <array>
