@@ -1,6 +1,7 @@
 // Writes and reads any value as JSON, driven by the descriptions of base/record.hpp. Most callers need only to_json()
-// and from_json(), which need no registration of the type. A format with other rules (the dump, the adapter protocol)
-// derives from JsonEncoder and JsonDecoder, and overloads write() and read() for the types that it treats differently.
+// and from_json(), which need no registration of the type. A format with other rules (`lanai dump`'s file, the adapter
+// protocol) derives from JsonEncoder and JsonDecoder, and overloads write() and read() for the types that it treats
+// differently.
 //
 //   record, Named<T>       object                enum       its word           Seconds   whole seconds
 //   vector, map, FlagSet   list                  optional   null or the value  Instant   seconds since 1970

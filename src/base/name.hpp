@@ -21,6 +21,7 @@ class Name {
 
   // A scope guard for parsing a client's text that may need new names. While it exists, names that this thread interns
   // count against a budget of 256 KB for the life of the process. Once that is spent, Name(text) acts as if_known().
+  // Guards must not be nested.
   class UntrustedText {
    public:
     UntrustedText();

@@ -1,5 +1,5 @@
 // Describes a struct's members, or an enum's enumerators, once and beside their declaration. Every external form (JSON,
-// the dump, SQL columns) is driven by that description, so a new member needs no code anywhere else.
+// `lanai dump`'s file, SQL columns) is driven by that description, so a new member needs no code anywhere else.
 //
 //   enum class Hold : std::uint8_t { user, batch };
 //   LANAI_ENUM(Hold, user, LANAI_AS(batch, "Batch"))  // at namespace scope, also for an enum nested in a struct

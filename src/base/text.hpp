@@ -56,7 +56,7 @@ std::string as_field(std::string_view text, std::string_view others = "");
 std::string csv_cell(std::string_view raw);
 // One CSV row, with its newline.
 std::string csv_line(const std::vector<std::string>& cells);
-// The candidate of which `word` is most likely a misspelling, or nullopt if none is within a few edits of it.
+// The candidate of which `word` is most likely a misspelling, or nullopt if none is within min(length / 4, 2) edits.
 std::optional<std::string_view> nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 
 }  // namespace lanai

@@ -1,5 +1,5 @@
-// Reads and sets the process's time zone as one string. A dump stores that string, so that its pass can be replayed on
-// a host in another zone.
+// Reads and sets the process's time zone as one string. `lanai dump` saves that string with a pass's input, so that
+// the pass can be replayed on a host in another zone.
 #pragma once
 
 #include <string>

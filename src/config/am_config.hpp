@@ -13,7 +13,8 @@ namespace lanai {
 
 struct AmConfig {
   enum class Type : std::uint8_t { none, gold, file };  // `file` only writes each transaction to a file
-  // What happens to a job that is due to start while the allocation manager is failing (JFACTION).
+  // What happens to a job that is due to start while the allocation manager is failing (JFACTION). `cancel` also
+  // cancels a job that it refuses.
   enum class OnFailure : std::uint8_t { start, defer, cancel };
 
   std::string name;  // the index of AMCFG[name]; empty if only Maui 3.0's BANK parameters are used
@@ -21,7 +22,7 @@ struct AmConfig {
   std::string host;  // Gold's host; for Type::file, the file's path; empty for the default
   std::uint16_t port = 40560;
   Seconds timeout{9};                 // of each request
-  bool charges_removed_jobs = false;  // CHARGEPOLICY DEBITALL...: also charge jobs that did not complete
+  bool charges_removed_jobs = false;  // CHARGEPOLICY DEBITALL...: also charge runs cut short by others than the owner
   bool charges_cpu_time = false;      // CHARGEPOLICY ...CPU: charge CPU time instead of walltime
   Sourced<OnFailure> on_failure;
   std::string fallback_account;  // tried if the job's account is refused; "+x" means that account with the suffix x

@@ -13,15 +13,16 @@
 namespace lanai {
 
 enum class BackfillPolicy : std::uint8_t {
-  none,       // jobs start only in priority order
+  none,       // jobs start only in priority order, and get no reservations
   first_fit,  // start each job that fits, in priority order
-  best_fit,   // repeatedly start the job that fits and has the largest BackfillMetric
+  best_fit,   // start each job that fits, the largest BackfillMetric first
   greedy,     // search for the combination of jobs with the largest total BackfillMetric
   preempt,    // make no reservations; backfilled jobs may be preempted instead
   adaptive,   // use predicted run times (docs/adaptive.md)
 };
 // The order of the candidates under BackfillPolicy::preempt: by priority, or shortest first.
 enum class BackfillOrder : std::uint8_t { queue, duration };
+// A job's size for BESTFIT and GREEDY: its processors, its walltime, their product, or its nodes.
 enum class BackfillMetric : std::uint8_t { procs, seconds, proc_seconds, nodes };
 
 struct BackfillConfig {
@@ -34,7 +35,8 @@ struct BackfillConfig {
   // processors that does not fit stops smaller jobs behind it from backfilling.
   Sourced<Amount> chunk_size;
   Seconds chunk_duration{};
-  // ADAPTIVEMAXWAIT: the wait after which a job goes first and gets a firm reservation. Nullopt is AUTO.
+  // ADAPTIVEMAXWAIT: the eligible time after which a job goes first and gets a reservation that it keeps. Nullopt is
+  // AUTO: see wait_bound() in sched/policy/prediction.hpp.
   Sourced<std::optional<Seconds>> wait_bound;
 
   // Whether chunking is on.
@@ -48,13 +50,13 @@ struct BackfillConfig {
 enum class ReservationPolicy : std::uint8_t { current_highest, highest, never };
 
 // The measure of a job that must exceed RESERVATIONTHRESHOLDVALUE before the job gets a reservation: the times that it
-// was overtaken, its wait in seconds, or its expansion factor.
+// was overtaken, its eligible time in seconds, or its expansion factor, (eligible time + walltime) / walltime.
 enum class ReservationThreshold : std::uint8_t { none, bypasses, queue_time, expansion };
 
 // A quota of reservations for the waiting jobs of some QOS.
 struct ReservationBucket {
   std::int64_t number = 0;       // the index of RESERVATIONDEPTH[n] and RESERVATIONQOSLIST[n]
-  Sourced<std::int64_t> depth;   // how many of its jobs may have a reservation at once
+  Sourced<std::int64_t> depth;   // how many of its jobs may have a reservation at once, in each partition
   Maybe<std::vector<Name>> qos;  // nullopt for every QOS that no other bucket lists
 };
 

@@ -34,16 +34,16 @@ struct Config {
   Sourced<std::string> server_host;  // empty lets the daemon run on any host
   std::uint16_t server_port = 40559;
   RemoteConfig remote;
-  std::int64_t request_rate = 500;  // MAXREQUESTRATE: requests per second from each user; 0 for no limit
-  std::string lock_file = "maui.pid";
-  std::string checkpoint_file = "maui.ck";
+  std::int64_t request_rate = 500;          // MAXREQUESTRATE: requests per second from each user; 0 for no limit
+  std::string lock_file = "maui.pid";       // Maui's process-id file, which the daemon locks in NORMAL mode
+  std::string checkpoint_file = "maui.ck";  // Maui's saved state, which Lanai imports and never writes
   std::string statistics_folder = "stats";
-  Seconds record_lifetime{300'000};  // CHECKPOINTEXPIRATIONTIME: how long a vanished job's record is kept
-  Seconds client_timeout{30};
+  Seconds record_lifetime{300'000};                // CHECKPOINTEXPIRATIONTIME: how long a vanished job's record is kept
+  Seconds client_timeout{30};                      // how long a command waits for the daemon's answer
   std::array<std::vector<std::string>, 3> admins;  // the user names of ADMIN1, ADMIN2 and ADMIN3
-  std::vector<std::string> admin_hosts{"ALL"};
-  bool unanchored_job_patterns = false;  // USEJOBREGEX
-  bool shows_nodes = false;              // DISPLAYFLAGS NODECENTRIC: showq counts nodes instead of processors
+  std::vector<std::string> admin_hosts{"ALL"};     // from any other host, an ADMIN1 user counts as ADMIN2
+  bool unanchored_job_patterns = false;            // USEJOBREGEX: a pattern may match part of a job's id
+  bool shows_nodes = false;                        // DISPLAYFLAGS NODECENTRIC: showq counts nodes instead of processors
   LogConfig log;
   ProgramConfig programs;
   MonitorConfig monitor;
@@ -53,9 +53,9 @@ struct Config {
   std::vector<ManagerConfig> managers = std::vector<ManagerConfig>(1);  // one for each RMCFG name; never empty
   Seconds poll_interval{60};
   std::int64_t node_poll_frequency = 0;     // nodes are read on every Nth poll; 0 for every poll
-  Seconds aggregation_time{0};              // JOBAGGREGATIONTIME
-  std::unordered_set<Name> accepted_rules;  // ACCEPTUNAPPLIED
-  AmConfig allocation_manager;              // the allocation manager
+  Seconds aggregation_time{0};              // JOBAGGREGATIONTIME: poll once notices of new work have paused this long
+  std::unordered_set<Name> accepted_rules;  // ACCEPTUNAPPLIED: the UnappliedRules that block no job
+  AmConfig allocation_manager;
 
   // The order in which jobs start, and what is done to running jobs.
   PriorityConfig priority;
@@ -73,23 +73,23 @@ struct Config {
 
   // The choice of nodes.
   NodeConfig nodes;
-  Sourced<bool> exact_node;               // JOBNODEMATCHPOLICY EXACTNODE
-  Sourced<bool> exact_proc;               // JOBNODEMATCHPOLICY EXACTPROC
+  Sourced<bool> exact_node;               // JOBNODEMATCHPOLICY EXACTNODE: nodes=N means N separate nodes
+  Sourced<bool> exact_proc;               // JOBNODEMATCHPOLICY EXACTPROC: ppn=N needs a node of exactly N processors
   Sourced<bool> multi_part_jobs;          // ENABLEMULTIREQJOBS
-  bool anchored_node_expressions = true;  // NODEREGEXANCHORED
+  bool anchored_node_expressions = true;  // NODEREGEXANCHORED: a node expression must match a whole name
 
-  // Limits and access. The first three are the SYSTEMMAX parameters.
+  // Limits and access. The first three are the SYSTEMMAX parameters; a job that exceeds one is deferred.
   Maybe<Amount> max_procs_per_job;
   Maybe<Seconds> max_walltime;
   Maybe<Amount> max_proc_seconds_per_job;
   CredentialPolicies credentials;
   std::unordered_set<Name> known_qos{default_name};  // every QOS that QOSCFG, QLIST or QDEF names
   std::vector<StandingReservation> standing_reservations;
-  bool anyone_reserves = false;  // RESCTLPOLICY ANY
+  bool anyone_reserves = false;  // RESCTLPOLICY ANY: setres is not only for administrators
 
   // The text behind the values above.
   std::vector<Setting> written;   // every setting that was read, as written
-  std::vector<Setting> in_force;  // the settings that were applied, in that order and under their modern names
+  std::vector<Setting> in_force;  // those that were applied, in the order of applying, with Maui 3.0 names translated
 
   // Whether jobs that cannot start yet may be given reservations.
   [[nodiscard]] bool makes_reservations() const {

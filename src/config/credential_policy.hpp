@@ -14,7 +14,7 @@
 
 namespace lanai {
 
-// A job may exceed the soft limit only to use resources that no other job wants. No job may exceed the hard limit.
+// A job may exceed the soft limit only as backfill, on resources that no other job can use. At the hard limit it waits.
 struct Limit {
   std::optional<Amount> soft;  // nullopt if it equals the hard limit
   Amount hard = unlimited;
@@ -52,10 +52,10 @@ struct ShareTarget {
     target,       // no suffix: priority rises below the share, and falls above it
     floor,        // suffix +: priority only rises
     ceiling,      // suffix -: priority only falls
-    cap,          // suffix ^: jobs are blocked once the usage passes an absolute amount
+    cap,          // suffix ^: a job is blocked if usage + its own request would pass `value`
     percent_cap,  // suffix %: jobs are blocked once the usage passes the share
   };
-  double value = 0;  // a percentage, except for Kind::cap
+  double value = 0;  // a percentage of all usage; for Kind::cap, usage in FSPOLICY's unit, such as processor-seconds
   Kind kind = Kind::target;
 
   [[nodiscard]] bool is_cap() const { return kind == Kind::cap || kind == Kind::percent_cap; }
@@ -76,7 +76,7 @@ struct CredentialPolicy {
   std::vector<Sourced<Flags>> flags;  // one entry for each line that sets flags
   Maybe<Name> reservation;            // the reservation to which Flag::in_reservation confines the jobs
   Maybe<ShareTarget> share_target;
-  Maybe<bool> share_exempt;  // for a class: its jobs' usage is not counted for fairshare
+  Maybe<bool> share_exempt;  // for a class: its jobs are not counted for fairshare, and no cap blocks them
   Maybe<std::int64_t> priority;
   // These four are for a QOS: QTWEIGHT, XFWEIGHT, XFTARGET and QTTARGET. A target of 0 is none.
   std::int64_t queue_time_weight = 0;

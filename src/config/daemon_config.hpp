@@ -14,7 +14,7 @@ namespace lanai {
 enum class ServerMode : std::uint8_t { normal, test, simulation, unsupported };
 
 struct LogConfig {
-  std::string directory = "log";       // relative to the scheduler's home
+  std::string directory = "log";       // relative to the scheduler's home folder (config/home.hpp)
   std::string file = "maui.log";       // relative to `directory`
   std::int64_t level = 0;              // a higher level logs more
   std::int64_t max_bytes = 1'000'000;  // the size at which the log is rolled over; 0 for never

@@ -16,8 +16,8 @@ struct ListedSetting {
   ConfigLocation origin;  // empty if the value is the default
 };
 
-// First each parameter whose table row says how to show it, with its current value, even if that is the default. Then
-// every other applied setting, as it was written.
+// First each parameter that has a Parameter::show (config/parameters/parameters.hpp), with its current value, even if
+// that is the default. Then every other applied setting, as it was written.
 std::vector<ListedSetting> list_settings(const Config& config);
 
 }  // namespace lanai

@@ -19,7 +19,7 @@ struct LoadedConfig {
 LoadedConfig load_config(const Path& file);
 // Like load_config(), but `text` is taken as the content of `file`.
 LoadedConfig parse_config(std::string_view text, const Path& file);
-// Makes a Config from settings that have already been lexed, such as those in a dump.
+// Makes a Config from settings that have already been lexed, such as those in a file from `lanai dump`.
 LoadedConfig config_from(std::vector<Setting> settings);
 // For `changeparam`: remakes the Config with one more line, which replaces any earlier setting of the same parameter.
 // The diagnostics are only those about that line. Throws Error if any part of the line would not be applied.

@@ -18,7 +18,8 @@ struct HistoryConfig {
   Seconds keep_samples = std::chrono::days{14};
   Seconds keep_jobs = std::chrono::days{400};        // the records of jobs, and all events
   Seconds keep_summaries = std::chrono::days{3650};  // daily totals
-  // The time between samples of the queue, of each node and of each running job. 0 takes no samples.
+  // A sample is a stored reading of the current figures. These are the times between samples of the queue, of each
+  // node and of each running job. 0 takes no samples.
   Seconds queue_interval{60};
   Seconds node_interval{900};
   Seconds job_interval{300};

@@ -14,7 +14,7 @@ struct Config;
 // Warns of each QOS that QLIST or QDEF names and that no QOSCFG defines.
 Diagnostics check_qos_names(const Config& config);
 // Warns of each CLASSCFG name that is not one of the resource manager's queues. Checks nothing if `queues` is empty, as
-// it may be in a dump.
+// it may be when the cluster is read from saved files.
 Diagnostics check_class_names(const Config& config, std::span<const Queue> queues);
 // Warns of each USERCFG or GROUPCFG name that this host does not know. The look-ups may block for some seconds.
 Diagnostics check_user_and_group_names(const Config& config);

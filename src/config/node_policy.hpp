@@ -17,7 +17,8 @@
 
 namespace lanai {
 
-// A property of a node that can appear in the formula PRIORITYF, by which nodes are ranked for a job.
+// A property of a node that can appear in the formula PRIORITYF, by which nodes are ranked for a job. Sizes are in
+// megabytes.
 enum class NodeTerm : std::uint8_t {
   procs,
   memory,
@@ -33,7 +34,7 @@ enum class NodeTerm : std::uint8_t {
   speed,
   priority,
   preferred,  // the node has a feature that the job prefers
-  affinity,   // the job is attracted to or repelled by a reservation on the node
+  affinity,   // always 0: the Placer orders nodes by reservation affinity before it uses the formula
 };
 inline constexpr auto node_terms = [] {
   using enum NodeTerm;
@@ -55,7 +56,7 @@ inline constexpr auto node_terms = [] {
 }();
 static_assert(has_row_for_each(node_terms, &Keyword<NodeTerm>::meaning, NodeTerm::affinity));
 
-// PRIORITYF: a node's rank is the sum over all terms of coefficient x the node's value.
+// PRIORITYF: a node's rank is the sum over all terms of coefficient x the node's value. The highest goes first.
 struct NodeFormula {
   double& operator[](NodeTerm term) { return coefficients.at(static_cast<std::size_t>(term)); }
   double operator[](NodeTerm term) const { return coefficients.at(static_cast<std::size_t>(term)); }
@@ -84,25 +85,28 @@ struct NodePolicy {
   ConfigLocation origin;  // the first line that names the node
   std::optional<Name> partition;
   std::optional<Name> type;          // NODETYPE, which the allocation manager is told
-  std::optional<double> speed;       // relative to 1
+  std::optional<double> speed;       // SPEED: 1 is normal, and 2 twice as fast
   std::optional<Amount> proc_speed;  // in MHz
   std::optional<std::int64_t> priority;
   std::optional<NodeFormula> formula;
-  std::optional<Amount> free_disk;    // RADISK, in bytes
-  std::optional<std::int64_t> frame;  // the row in which showstate draws the node
-  std::optional<std::int64_t> slot;   // the position in that row
-  Maybe<double> max_load;
+  std::optional<Amount> free_disk;            // RADISK, in bytes; replaces the measured free disk
+  std::optional<std::int64_t> frame;          // the row in which showstate draws the node
+  std::optional<std::int64_t> slot;           // the position in that row
+  Maybe<double> max_load;                     // MAXLOAD, a load average; see NodeConfig::load_limits_procs
   std::vector<Name> features;                 // added to those reported
   std::map<Name, Sourced<Amount>> resources;  // generic resources (GRES), and sizes that replace those reported
   std::vector<NodeLimit> limits;
 };
 
-// NODEACCESSPOLICY: what may share a node, from the least to the most exclusive.
+// NODEACCESSPOLICY: what may share a node, from the least to the most exclusive: any jobs, one user's jobs, one job,
+// or one task.
 enum class NodeAccess : std::uint8_t { shared, single_user, single_job, single_task };
 // NODEAVAILABILITYPOLICY: a resource counts as taken by what jobs requested (dedicated), by what the node measures
-// (utilised), or by both (combined).
+// (utilised), or by both (combined). For processors, utilised acts as combined.
 enum class Availability : std::uint8_t { combined, dedicated, utilised };
-// NODESETPRIORITYTYPE: which node set is chosen when several can hold the job.
+// NODESETPRIORITYTYPE: which node set is chosen when several can hold the job. best_fit takes the set with the
+// least room free, and worst_fit that with the most. best_resource takes the first feature or the largest number, and
+// min_loss the last feature or the smallest number.
 enum class SetChoice : std::uint8_t { min_loss, best_fit, worst_fit, best_resource };
 
 // A node set is a group of nodes that share a feature, a processor speed or a memory size. A job can be kept in one.
@@ -126,9 +130,9 @@ struct NodeConfig {
   std::map<Name, NodeOrder> order_in_partition;  // overrides `order`, by partition
   NodeSetConfig sets;
   Sourced<NodeAccess> access;
-  bool count_node_seconds = false;  // NODEALLOCMAXPS
+  bool count_node_seconds = false;  // NODEALLOCMAXPS: under SINGLEJOB, limits on processor-seconds count node-seconds
   bool scale_walltime = false;      // USEMACHINESPEED: divide a job's walltime by its nodes' speed
-  Sourced<bool> multi_node_jobs{true, {}};
+  Sourced<bool> multi_node_jobs{true, {}};  // false puts all of a job's tasks on one node
 
   std::map<Name, Sourced<Availability>> availability;  // by resource
   double untracked_load_factor = 1.2;  // processors deducted per unit of load that no known job explains

@@ -126,8 +126,9 @@ struct Weighting {
   [[nodiscard]] double applied_to(double value) const { return static_cast<double>(weight) * capped(value); }
 };
 
-// JOBPRIOACCRUALPOLICY: which of a job's waiting time counts for its priority. All of it; all but the time over a limit
-// or held by the resource manager; or only the time in which nothing blocked it.
+// JOBPRIOACCRUALPOLICY: which of a job's waiting time counts for its priority. `always` counts all of it.
+// `queue_policy` leaves out time over a hard limit, held by the resource manager, or before the job's earliest start.
+// `full_policy` also leaves out Lanai's holds and deferrals, and more: see sched/policy/eligible_time.hpp.
 enum class Accrual : std::uint8_t { always, queue_policy, full_policy };
 
 struct PriorityConfig {
@@ -143,7 +144,7 @@ struct PriorityConfig {
   std::array<Weighting, component_keywords.size()> components;  // indexed by Component
   std::array<Weighting, factor_table.size()> factors;           // indexed by Factor
   Seconds min_walltime{120};      // XFMINWCLIMIT: the smallest divisor in the expansion factor
-  bool allow_negative = false;    // if false, a priority below 1 is raised to 1
+  bool allow_negative = false;    // unless this or the next is set, a priority below 1 is raised to 1
   Sourced<bool> reject_negative;  // a job with a negative priority is blocked
   Accrual accrual = Accrual::queue_policy;
 };

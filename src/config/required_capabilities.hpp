@@ -10,7 +10,8 @@ namespace lanai {
 
 struct Config;
 
-// A diagnostic for each line of `config` that needs something beyond the `capabilities` of this resource manager.
+// A warning for each line of `config` that needs more than this resource manager's `capabilities`, and so does nothing
+// to its jobs. Also a note if it cannot announce new jobs and the poll interval is over 10 s.
 Diagnostics check_capabilities(const Config& config, const ManagerConfig& manager, Capabilities capabilities);
 
 }  // namespace lanai

@@ -39,6 +39,7 @@ class Value {
   std::vector<std::string> words();
   // The value as a list, split at commas, colons, bars and spaces.
   [[nodiscard]] std::vector<Name> names() const;
+  // As in Maui, a leading 0 means octal and 0x hexadecimal, and a plain parameter refuses -1 with a warning.
   std::int64_t integer(std::int64_t minimum = -unlimited, std::int64_t maximum = unlimited);
   std::uint16_t port();
   double real() { return real(word()); }
@@ -49,11 +50,11 @@ class Value {
   [[nodiscard]] Seconds duration_in(std::string_view text) const;
   bool boolean();
   // Parses `N` or `soft,hard` into `limit`, or only the part that a Maui 3.0 name sets. 0 unsets the limit, and a
-  // negative number is unlimited. Numbers are multiplied by `unit`. If that is a megabyte, they may have their own
-  // unit, as in 4gb.
+  // negative number is unlimited. Numbers are multiplied by `unit`, such as `megabyte` for MAXMEM. With
+  // `megabyte`, a number may have a suffix instead, as in 4gb.
   void limit_into(Maybe<Limit>& limit, Amount unit = 1);
-  // An upper bound on one job. These return nullopt, meaning no bound, for 0, a negative number or an infinite
-  // duration.
+  // An upper bound on one job. These return nullopt, meaning no bound, for 0, -1 or an infinite duration. bound() also
+  // does so for any other negative number.
   Maybe<Amount> bound();
   Maybe<Seconds> duration_bound();
 
@@ -89,7 +90,7 @@ class Value {
   void report(Severity severity, std::string_view message) const;
   // Rejects the setting with a diagnostic.
   [[noreturn]] void refuse(Severity severity, std::string_view message) const;
-  // Rejects a restriction that Lanai cannot apply. The diagnostic is marked unsafe, unless Maui skipped the line too.
+  // Rejects a restriction that Lanai cannot apply. The warning is Diagnostic::unsafe, unless Maui skipped the line too.
   [[noreturn]] void refuse_restriction(std::string_view message) const;
 
  private:

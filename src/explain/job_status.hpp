@@ -11,8 +11,8 @@
 
 namespace lanai {
 
-// Code compares these values, so their order matters. `reserved` waits with a reservation, `idle` waits only for
-// resources or its turn, and `blocked` is kept from starting by a policy such as a hard limit.
+// Code compares these values, so their order matters. `reserved` waits with a reservation, `idle` waits for
+// resources, for its turn or under a soft limit, and `blocked` is kept from starting by a policy such as a hard limit.
 enum class JobStatus : std::uint8_t { running, starting, suspended, reserved, idle, blocked, deferred, held, finished };
 
 JobStatus job_status_of(const View& view, JobIndex index);

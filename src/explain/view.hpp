@@ -58,8 +58,8 @@ class View {
   // The intervention (requeue, suspend, cancel, ...) that this plan makes on the job, or else the job's most recent
   // intervention. Null if there has been none.
   [[nodiscard]] const Intervention* intervention(JobIndex index) const;
-  // How many jobs have started ahead of this job. Counted since the daemon started, unless the SchedulerState stores
-  // the count.
+  // How many jobs of lower priority have started ahead of this job. Counted since the daemon started, unless the
+  // SchedulerState stores the count.
   [[nodiscard]] std::int64_t bypass_count(JobIndex index) const {
     return std::max(bypass_counts_[index], record(index).bypasses);
   }
@@ -76,7 +76,7 @@ class View {
   [[nodiscard]] Seconds longest_to_start_now(JobIndex index) const;
   // A job that frees some of the reserved nodes just as the reservation begins, if there is one.
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
-  // How many processors are free now, but only for jobs that a reservation admits.
+  // The number of idle processors that only the jobs admitted by a reservation may use.
   [[nodiscard]] Amount idle_reserved_procs() const;
   // A forecast of the job's start, if every waiting job got a reservation in its turn.
   [[nodiscard]] StartForecast start_forecast(JobIndex index, Forecast::By by = Forecast::By::walltime) const;

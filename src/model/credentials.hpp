@@ -54,7 +54,7 @@ struct Credentials {
   bool qos_granted = false;      // an administrator set the QOS, so no access list is checked
   Name manager;                  // the tag of the job's resource manager; see ManagerConfig::tag
   Name project;                  // the project that the resource manager's own limits count the job under
-  bool resists_requeue = false;  // the job is not rerunnable; see credentials_of()
+  bool resists_requeue = false;  // not rerunnable, and lacks Flag::restartable in its request
 
   LANAI_FIELDS(user, group, account, queue, qos, qos_granted, manager, project, resists_requeue)
 

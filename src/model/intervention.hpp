@@ -26,7 +26,7 @@ struct Intervention {
     stuck_start = 4,   // the job stayed in JobState::launching for too long
     no_queue = 5,      // the job has Flag::no_queue, and could not start at once
     command = 6,       // a user or an administrator asked for it
-    no_funds = 7
+    no_funds = 7       // the job was denied funds, and AMCFG JFACTION is CANCEL
   };
   enum class Progress : std::uint8_t { sent = 0, done = 1, failed = 2 };
 
@@ -34,7 +34,7 @@ struct Intervention {
   Cause cause = Cause::preemption;  // for JobAction::resume, the cause of the suspension
   Instant at;
   std::string subject;           // the preemptor, the resource, the node, or who gave the command
-  Amount limit = 0;              // the limit that was exceeded, if that is the cause
+  Amount limit = 0;              // the limit that was exceeded: seconds, bytes or hundredths of a processor
   Amount measured = 0;           // the value that exceeded `limit`
   ConfigLocation rule;           // the setting that called for the action
   std::int64_t start_count = 0;  // Job::start_count at the time, so that a later run of the job is not affected

@@ -112,8 +112,8 @@ struct Job {
   bool takes_comments = true;  // false if Lanai cannot set the job's comment and estimated start
   Name gpu_mode;               // passed back to the resource manager with the start
   std::string comment;
-  std::vector<std::string> unapplied;  // parts of the request that are read but change nothing
-  std::string unreadable;              // why the adapter could not understand the job; empty if it could
+  std::vector<std::string> unapplied;  // parts of the request that Lanai does not apply, for checkjob to list
+  std::string unreadable;              // why the adapter could not understand the job; if set, the job never starts
 
   LANAI_FIELDS(id, name, state, credentials, submitter, project, request, walltime, created, submitted, never_offered,
                earliest_start, estimated_start, started, ended, dependencies, manager_holds, allocation, start_count,
@@ -125,14 +125,15 @@ struct Job {
   friend bool operator==(const Job&, const Job&) = default;
 };
 
-// The job's credentials, with `resists_requeue` filled in, because that also decides what the job is granted.
+// The job's credentials, with `resists_requeue` filled in, which grant() needs to choose the job's QOS.
 inline Credentials credentials_of(const Job& job) {
   auto credentials = job.credentials;
   credentials.resists_requeue = !job.rerunnable && !job.request.flags.has(Flag::restartable);
   return credentials;
 }
 
-// Whether a finished job was deleted or killed, and so did not end by itself.
+// Whether a finished job did not end by itself: it never started, its node ended it or could not launch it (a negative
+// status), or a signal killed it (PBS reports 256 + the signal).
 inline bool was_removed(const Job& job) {
   return !job.started || job.exit_status.value_or(0) < 0 || job.exit_status.value_or(0) > 256;
 }

@@ -37,15 +37,15 @@ LANAI_ENUM(Flag, LANAI_AS(preemptor, "PREEMPTOR"), LANAI_AS(preemptee, "PREEMPTE
 using Flags = FlagSet<Flag>;
 inline std::vector<std::string> names_of(Flags flags) { return flag_words(flags); }
 
-// Which of the suitable nodes a job gets first: NODEALLOCATIONPOLICY.
+// Which of the suitable nodes a job gets first: NODEALLOCATIONPOLICY. "The list" is the resource manager's.
 enum class NodeOrder : std::uint8_t {
-  last_available,
-  first_available,
-  min_resource,
-  fastest,
-  max_balance,
-  cpu_load,
-  priority,
+  last_available,   // from the end of the list
+  first_available,  // from the start of the list
+  min_resource,     // the least memory, by Maui's size classes
+  fastest,          // the highest SPEED, then the highest PROCSPEED
+  max_balance,      // nodes of one processor speed, if enough are free
+  cpu_load,         // the most processors left by load and by jobs
+  priority,         // the highest value of NODECFG PRIORITYF, or else of PRIORITY
 };
 LANAI_ENUM(NodeOrder, LANAI_AS(last_available, "LASTAVAILABLE"), LANAI_AS(first_available, "FIRSTAVAILABLE"),
            LANAI_AS(min_resource, "MINRESOURCE"), LANAI_AS(fastest, "FASTEST"), LANAI_AS(max_balance, "MAXBALANCE"),
@@ -95,7 +95,7 @@ struct JobConstraints {
   Resources generic;                 // for the job as a whole: from the cluster's pool, or else on its first node
   Name software;                     // a generic resource that the job needs even if the site has not declared it
   Resources totals;                  // what the resource manager's own limits count for the whole job
-  std::vector<Name> restrictions;    // the parts of the request that limit where or when it runs, and are not applied
+  std::vector<Name> restrictions;    // parts that Lanai cannot apply; each blocks the job unless in ACCEPTUNAPPLIED
   std::vector<Name> subject_to;      // the names of the UnappliedRules with `only_listed_jobs` that cover this job
   std::vector<QueueChoice> queues;   // for a waiting job that has no class, because several queues suit it
 

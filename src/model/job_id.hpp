@@ -1,5 +1,5 @@
 // Converts between the forms of a job's id: 12.head, the array job 12[3].head, and LoadLeveler's head.12.0. With
-// several resource managers, the ids of all but the first begin with a tag, its name: b:12.head.
+// several resource managers, each but the first puts its name (its "tag") before its jobs' ids: b:12.head.
 #pragma once
 
 #include <string>

@@ -38,7 +38,7 @@ struct Measure {
 
 // Which jobs are summed: all that run, all that are eligible and waiting, or each job by itself.
 enum class Scope : std::uint8_t { running, waiting, one_job };
-// A job may exceed a soft limit when resources would otherwise be idle, but never a hard one.
+// Backfill may take a job past a soft limit when resources would otherwise be idle, but never past a hard one.
 enum class LimitLevel : std::uint8_t { soft, hard };
 
 struct LimitKey {

@@ -20,7 +20,7 @@ struct ManagerConfig {
   Sourced<std::string> type{"PBS", {}};
   std::string host;  // empty for the resource manager's default server
   std::optional<std::uint16_t> port;
-  std::uint16_t event_port = 15004;  // where Lanai listens for the resource manager's notices of new work
+  std::uint16_t event_port = 15004;  // where Lanai listens for the resource manager's notices of new work; 0 for none
   Seconds timeout{9};
   Authentication authentication = Authentication::automatic;
   std::string auth_socket;  // AUTHSOCKET: of trqauthd or munged; empty for the usual one

@@ -58,7 +58,8 @@ struct Dialect {
   friend bool operator==(const Dialect&, const Dialect&) = default;
 };
 
-// A reservation made with the resource manager's own command, such as pbs_rsub, for the jobs of one queue.
+// A reservation made with the resource manager's own command, such as pbs_rsub, for the jobs of one queue. Adapters
+// report it as a ReservationRecord; of() and to_record() convert between the two.
 struct RmReservation {
   std::string id;
   Window window;

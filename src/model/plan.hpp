@@ -41,7 +41,7 @@ struct Plan {
   Instant now;
   Seconds wait_bound = forever;      // under BACKFILLPOLICY ADAPTIVE, the eligible time after which a job is overdue
   std::vector<Decision> decisions;   // one for each job of the Snapshot, in its order
-  std::vector<JobIndex> queue;       // the waiting jobs, highest priority first
+  std::vector<JobIndex> queue;       // the waiting jobs whose start has not been sent, highest priority first
   std::vector<JobIndex> starts;      // in the order they were chosen
   std::vector<JobIndex> preemptors;  // the jobs for which others are being preempted
   std::vector<std::pair<JobIndex, Intervention>> interventions;

@@ -15,8 +15,8 @@ namespace lanai {
 
 struct Queue {
   Name name;
-  bool started = true;  // false: the queue's jobs may not be started
-  std::int64_t priority = 0;
+  bool started = true;                      // false: the queue's jobs may not be started
+  std::int64_t priority = 0;                // the class's priority, unless its CLASSCFG sets one
   std::optional<Sourced<Amount>> max_jobs;  // running at once
   std::optional<Sourced<Amount>> max_jobs_per_user;
   std::optional<Sourced<Amount>> max_nodes_per_job;

@@ -11,9 +11,9 @@ namespace lanai {
 
 struct Refusal {
   enum class Blame : std::uint8_t {
-    race,    // the job or a node changed after the last poll
-    server,  // a fault that has nothing to do with the nodes
-    nodes,   // one of the job's nodes may be at fault
+    race,    // the job or a node changed after the last poll; counted against the job from the third in a row
+    server,  // a fault that has nothing to do with the nodes; counted against the job
+    nodes,   // one of the job's nodes may be at fault; counted against the job and its nodes
     rule,    // a quota or the like, which is never counted against the job
   };
 

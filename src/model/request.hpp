@@ -12,7 +12,7 @@
 
 namespace lanai {
 
-// The widest request that is read. It keeps every product of a count and an amount far from overflow.
+// The most processors that a job can request. It keeps every product of a count and an amount far from overflow.
 inline constexpr Amount max_procs_per_job = 100'000'000;
 // A job that exceeds one of these bounds is held, so that no request costs a pass more than a fixed amount. A part is a
 // TaskGroup.
@@ -61,8 +61,8 @@ struct Request {
   [[nodiscard]] Amount total(Name resource) const;
   // The sum if the job runs on `procs` processors, which may be one of JobConstraints::other_widths.
   [[nodiscard]] Amount total(Name resource, Amount procs) const;
-  // The request resized to `procs` processors. Nullopt unless that is one of its other widths, and can be made of whole
-  // tasks.
+  // The request resized to `procs` processors. Nullopt unless that number is in JobConstraints::other_widths and can be
+  // made of whole tasks.
   [[nodiscard]] std::optional<Request> at_width(Amount procs) const;
   [[nodiscard]] Amount procs() const { return total(resource::procs); }
   // The nodes asked for by number or name; 0 when the request leaves that open.
@@ -70,7 +70,7 @@ struct Request {
   // The nodes as Maui's limits and priorities count them: nodes=N by itself is N processors anywhere, and counts as no
   // nodes unless `exact_node` (JOBNODEMATCHPOLICY EXACTNODE) is set.
   [[nodiscard]] Amount fixed_node_count(bool exact_node) const;
-  // How many groups ask for a number of nodes. More than one needs ENABLEMULTIREQJOBS.
+  // How many groups ask for a number of nodes. More than one brings a batch hold, unless ENABLEMULTIREQJOBS is set.
   [[nodiscard]] std::size_t numbered_parts() const;
   [[nodiscard]] std::size_t hash() const;
 

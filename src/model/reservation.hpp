@@ -62,13 +62,13 @@ struct ReservationRules {
   std::vector<AccessEntry> access;
   FlagSet<ReservationFlag> flags;
   std::optional<Credential> owner;
-  std::int64_t priority = 0;
+  std::int64_t priority = 0;  // of those that ask for a number of tasks, the highest chooses its nodes first
 
   std::vector<std::string> hosts;  // node expressions; none for any node
   std::vector<Name> features;
   Name partition;
   Resources task;             // what one task reserves; empty for a whole node
-  Amount tasks = 0;           // how many to reserve; 0 for some on every one of the hosts
+  Amount tasks = 0;           // how many to reserve; 0 to reserve on every node that matches
   Amount least_per_node = 0;  // the fewest tasks to take on any one node
 
   LANAI_FIELDS(name, origin, access, flags, owner, priority, hosts, features, partition, task, tasks, least_per_node)

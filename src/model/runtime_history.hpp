@@ -18,7 +18,7 @@ namespace lanai {
 struct JobTraits {
   Seconds walltime{};
   std::int64_t procs = 0;
-  std::int64_t name = 0;  // a hash of the letters in the job's name, so that run17 is like run18
+  std::int64_t name = 0;  // a hash of the job's name without its digits, so that run17 is like run18
 
   LANAI_FIELDS(walltime, procs, name)
 

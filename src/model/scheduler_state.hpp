@@ -118,17 +118,18 @@ struct StartRecord {
 // A job's consecutive failed starts.
 struct StartFailures {
   std::int64_t count = 0;
-  std::int64_t races = 0;  // consecutive refusals with Refusal::Blame::race; the first few are not counted as failures
+  std::int64_t races = 0;  // consecutive refusals with Refusal::Blame::race; the first two are not counted as failures
   Instant last;
   std::string message;      // of the last failure
-  std::vector<Name> nodes;  // of all the failed starts
+  std::vector<Name> nodes;  // of the failed starts, except those blamed on the server; the job takes these nodes last
 
   LANAI_FIELDS(count, races, last, message, nodes)
 
   friend bool operator==(const StartFailures&, const StartFailures&) = default;
 };
 
-// The start time and the nodes that are reserved for a waiting job.
+// The start time and the nodes that are reserved for a waiting job. In a JobRecord the nodes are left empty unless the
+// next pass must keep them: for a firm reservation (Reserved::is_firm) or a preemptor's claim.
 struct JobReservation {
   Instant start;
   Allocation allocation;
@@ -145,7 +146,7 @@ struct JobRecord {
   std::optional<Hold> system_hold;
   std::optional<Hold> batch_hold;
   std::optional<Deferral> deferral;
-  std::int64_t defer_count = 0;         // above DEFERCOUNT, the job gets a batch hold
+  std::int64_t defer_count = 0;         // above DEFERCOUNT (unless that is 0), the job gets a batch hold
   std::optional<Instant> last_counted;  // when defer_count last rose; it rises at most once per DEFERTIME
   std::optional<Instant> released;      // when an administrator last ended a deferral or batch hold
   // A fingerprint of the job when an administrator released a batch hold that was placed because the job is too large,
@@ -193,9 +194,10 @@ struct NodeRecord {
   Name last_user;  // whose job failed to start last
   Instant last_failure;
   std::string message;
-  std::int64_t rounds = 0;  // since a start last succeeded: the failures of another user than the one before
+  std::int64_t rounds = 0;  // failures by a different user than `last_user`; each doubles the time of avoidance
   Instant avoided_until;    // the scheduler starts no job on the node before then
-  // Since when the resource manager or the load has closed the node though it has no job.
+  // Since when the node has had no job, yet has been marked busy or had too high a load. After 10 minutes, no
+  // reservation counts on it.
   std::optional<Instant> busy_since;
 
   LANAI_FIELDS(last_user, last_failure, message, rounds, avoided_until, busy_since)

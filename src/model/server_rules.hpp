@@ -34,7 +34,7 @@ struct UnappliedRule {
   enum class Kind : std::uint8_t {
     restriction,  // blocks the jobs that it covers, until ACCEPTUNAPPLIED names it
     preference,   // is only reported
-    unknown,      // is missing from the adapter's table, and is only reported
+    unknown,      // the adapter does not know the setting; it is only reported
   };
 
   Kind kind = Kind::restriction;

@@ -43,6 +43,7 @@ class NodeList {
     return exact ? exact : find_loosely(name);
   }
   [[nodiscard]] Amount procs_in_service() const;
+  // The nodes whose short names begin with `prefix`, which must be in lower case.
   [[nodiscard]] Directory starting_with(std::string_view prefix) const;
   [[nodiscard]] Directory with_short_name_of(Name host) const;
 

@@ -12,7 +12,7 @@
 
 namespace lanai {
 
-// Sums and maxima over one credential's ended jobs. Times are in seconds.
+// Sums and maxima over one credential's ended jobs. Times are in seconds. Run time includes suspensions.
 struct JobStatistics {
   std::int64_t jobs = 0;
   std::int64_t successes = 0;  // jobs that ended by themselves, and were not deleted or killed

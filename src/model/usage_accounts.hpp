@@ -50,7 +50,7 @@ struct RunNotes {
   friend bool operator==(const RunNotes&, const RunNotes&) = default;
 };
 
-// A job has ended once two polls this far apart have both not listed it.
+// A job has ended once two polls at least this far apart have both not listed it.
 inline constexpr Seconds absence_that_ends_a_run{5};
 // A run that was counted as ended without an exit status is remembered for this long, in case the job is listed again.
 inline constexpr Seconds time_to_come_back = std::chrono::hours{1};
@@ -109,7 +109,7 @@ struct ShareStanding {
   Credential who;
   double used = 0;     // the sum over the windows of usage x FSDECAY^age
   double percent = 0;  // `used` as a percentage of the whole system's
-  double gap = 0;      // how far below its target the credential is (negative if above); the input to priority
+  double gap = 0;      // the input to priority, positive below the target; see sched/policy/fairshare.hpp
 };
 
 }  // namespace lanai

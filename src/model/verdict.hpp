@@ -51,10 +51,10 @@ struct AwaitsResumption {
 struct NoFreeResources {
   // Why the job has no reservation.
   enum class Cause : std::uint8_t {
-    depth,          // jobs of higher priority have used up RESERVATIONDEPTH
+    depth,          // other jobs have used up RESERVATIONDEPTH, or the site makes no reservations for it
     unforeseeable,  // no time can be found at which enough resources will be free
-    threshold,      // the job has not reached the threshold for a reservation
-    forbidden,      // its QOS forbids reservations
+    threshold,      // the job is not above RESERVATIONTHRESHOLDVALUE
+    forbidden,      // it has Flag::no_reservation or Flag::no_queue
   };
   Cause cause = Cause::depth;
 };
@@ -64,7 +64,7 @@ struct BehindJob {
 };
 // The job fits now, but backfill considered only the BACKFILLDEPTH jobs of higher priority.
 struct BeyondBackfillDepth {};
-// The job fits now, but only as backfill, which its QOS forbids.
+// The job fits now, but only as backfill, and it has Flag::no_backfill.
 struct NotBackfilled {};
 // The job fits now, but free processors are being gathered for the larger `job` (BFCHUNKSIZE).
 struct AwaitsChunk {
@@ -72,7 +72,7 @@ struct AwaitsChunk {
   Instant until;
 };
 
-// The job would not fit even on an empty cluster.
+// The job would not fit on the nodes in service even if they were all idle. It is deferred.
 struct NeverFits {
   bool fits_with_nodes_back = false;  // it would fit if the nodes that are down or offline came back
 };
@@ -90,7 +90,8 @@ struct OverLimit {
   ConfigLocation origin;
 };
 
-// The job exceeds a limit on a single job: wanted > limit.
+// The job exceeds a limit on a single job: wanted > limit. A credential's or queue's limit brings a batch hold, and a
+// system-wide one a deferral.
 struct OverBound {
   Measure measure;
   Amount wanted, limit;
@@ -105,11 +106,11 @@ struct OverShare {
   ConfigLocation origin;
 };
 
-// The job asks for several groups of nodes, and ENABLEMULTIREQJOBS is off.
+// The job asks for several groups of nodes, and ENABLEMULTIREQJOBS is off. It gets a batch hold.
 struct SeveralParts {};
-// The job would run as another user than the one who submitted it.
+// The job would run as another user than the one who submitted it. It gets a batch hold.
 struct RunsAsOtherUser {};
-// The job asks for a QOS to which it has no access.
+// The job asks for a QOS to which it has no access. It is deferred once, and then runs with its default QOS.
 struct QosDenied {};
 // The job's last start failed, and it is not tried again before `retry`.
 struct StartFailed {
@@ -121,7 +122,7 @@ struct LacksFunds {
 };
 // The adapter could not understand the job: see Job::unreadable.
 struct Unreadable {};
-// The job has one of Lanai's own holds.
+// The job has one of Lanai's own holds, and no other cause is known. If one is, a held job has that cause's verdict.
 struct Held {};
 // The resource manager does not offer the job for scheduling: see Job::state.
 struct NotOffered {};
@@ -135,9 +136,9 @@ struct RuleNotApplied {
   Name setting;               // empty for a part of the job's own request
   bool closes_nodes = false;  // the rule is on nodes, and the job does not fit on the others
 };
-// The job is a preemptee that cannot be requeued, and the site has named no other way to preempt it.
+// The job is a preemptee that cannot be requeued, and the site has named no other way to preempt it. It is blocked.
 struct NotPreemptible {};
-// The job's priority is negative, and the configuration refuses such jobs.
+// The job's priority is negative, and the configuration blocks such jobs.
 struct NegativePriority {};
 // The job has a dependency that is not yet met.
 struct AwaitsJob {

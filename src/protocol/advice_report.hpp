@@ -36,14 +36,16 @@ struct WhatIfRequest {
   LANAI_FIELDS(replaces_config, settings, lines, down, maintenance, start, end, by_expectation)
 };
 
-// A waiting job whose start the change would move. A start is null if it does not come within the report's horizon.
+// A waiting job whose start the change would move. A start is null if it would come after WhatIfReport::horizon.
 struct MovedJob {
   std::string id;
   std::string user;
   std::int64_t procs = 0;
   std::optional<std::int64_t> start;      // without the change
   std::optional<std::int64_t> new_start;  // with the change
-  std::int64_t shift = 0;  // new_start - start. If either is null, only a bound, or 0 if the report `is_whole`
+  // new_start - start. If either is null, the true shift is unknown: this is then only a bound on it, or 0 if
+  // WhatIfReport::is_whole.
+  std::int64_t shift = 0;
 
   LANAI_FIELDS(id, user, procs, start, new_start, shift)
 };

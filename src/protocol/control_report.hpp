@@ -1,5 +1,6 @@
 // The requests with which commands control jobs and the scheduler, their results, and the reports on the daemon's
-// health. Their fields are the public JSON of docs/api.md. A time is in seconds since 1970.
+// health. Their fields are the public JSON of docs/api.md. A time is in seconds since 1970. An iteration is one
+// poll with its scheduling pass.
 #pragma once
 
 #include <cstdint>
@@ -181,10 +182,10 @@ struct SchedulerReport {
   double longest_read = 0;
   std::vector<ManagerFailure> failures;  // the last few
   double proc_seconds_up = 0;
-  double proc_seconds_dedicated = 0;
+  double proc_seconds_dedicated = 0;  // allocated to jobs
   std::int64_t preemptions = 0;
-  double proc_seconds_preempted = 0;
-  double least_utilization = 0;  // the lowest fraction of processors in use at any iteration, from 0 to 1
+  double proc_seconds_preempted = 0;  // the work lost by preempted jobs that were requeued
+  double least_utilization = 0;       // the lowest fraction of processors in use at any iteration, from 0 to 1
   std::int64_t least_utilized_iteration = 0;
   std::vector<ManagerReport> managers;
   std::vector<AmReport> allocation_managers;  // the allocation manager, if there is one

@@ -28,9 +28,9 @@ struct EventListing {
 
 // The usage of one group of jobs, such as one user's in one month.
 struct UsageRow {
-  Named<std::string> by;  // what the jobs have in common, such as {"user": "alice"}
-  std::int64_t jobs = 0;  // that ended in the period
-  std::int64_t failed = 0;
+  Named<std::string> by;    // what the jobs have in common, such as {"user": "alice"}
+  std::int64_t jobs = 0;    // that ended in the period
+  std::int64_t failed = 0;  // those of `jobs` whose exit status was not 0
   double proc_seconds = 0;
   double cpu_seconds = 0;
   double wait_seconds = 0;  // summed over the jobs that ended

@@ -65,10 +65,10 @@ struct JobDetail : JobSummary {
   std::int64_t start_count = 0;
   std::int64_t defer_count = 0;
   std::int64_t bypass_count = 0;
-  std::vector<std::string> flags;           // in Maui's words
+  std::vector<std::string> flags;           // those that checkjob shows, in Maui's words: PREEMPTOR, ADVRES, ...
   std::vector<std::string> partition_mask;  // the partitions that the job may use; empty for all
   Named<std::string> node_findings;         // by node, whether the job fits there and why not; only on request
-  // This and expected_start are null unless the configuration acts on predictions.
+  // The predicted run time, and the start if all jobs run as predicted. Null unless scheduling uses predictions.
   std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
 
@@ -124,7 +124,7 @@ struct StartEstimate {
   std::optional<std::int64_t> start;
   std::string partition;
   std::string remark;  // how far the estimate can be trusted, or why there is none
-  // This and expected_start are null unless the configuration acts on predictions.
+  // The predicted run time, and the start if all jobs run as predicted. Null unless scheduling uses predictions.
   std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
 
@@ -210,7 +210,7 @@ struct ReservationSummary {
 };
 
 struct ReservationReport {
-  std::int64_t procs_reserved = 0;
+  std::int64_t procs_reserved = 0;  // as in QueueReport
   std::vector<ReservationSummary> reservations;
 
   LANAI_FIELDS(procs_reserved, reservations)

@@ -31,8 +31,8 @@ struct NodeSummary {
   std::string partition;
   double speed = 1;
   double load = 0;
-  std::int64_t frame = 0;
-  std::int64_t slot = 0;
+  std::int64_t frame = 0;  // the row in which showstate draws the node
+  std::int64_t slot = 0;   // the position in that row
   std::vector<std::string> features;
   Named<std::int64_t> classes;  // the classes that the node serves, with the processors that each one's jobs have on it
   std::int64_t total_time = 0;  // how long the daemon has observed the node
@@ -48,7 +48,7 @@ struct NodeSummary {
 };
 
 struct NodeListing {
-  std::string manager;
+  std::string manager;                       // the name of the first resource manager
   std::vector<std::string> open_partitions;  // the partitions that every job may use
   std::string default_partition;
   std::vector<NodeSummary> nodes;
@@ -56,7 +56,8 @@ struct NodeListing {
   LANAI_FIELDS(manager, open_partitions, default_partition, nodes)
 };
 
-// So many processors, on so many nodes, are free from now for `duration`.
+// So many processors, on so many nodes, are free from now for `duration`. The margin of explain/advice_margin.hpp
+// has been subtracted from the duration.
 struct BackfillWindow {
   std::int64_t procs = 0;
   std::int64_t nodes = 0;

@@ -55,7 +55,7 @@ struct FairshareReport {
   std::int64_t depth = 0;
   std::int64_t interval = 0;
   double decay = 0;
-  std::vector<double> totals;  // the whole system's usage in each window, in processor-seconds
+  std::vector<double> totals;  // the whole system's usage in each window, in FSPOLICY's unit, such as processor-seconds
   std::vector<ShareSummary> shares;
 
   LANAI_FIELDS(policy, depth, interval, decay, totals, shares)

@@ -8,9 +8,10 @@
 
 namespace lanai {
 
-// The candidates are the first BACKFILLDEPTH jobs of `queue`, which is in priority order, that fit now. BACKFILLPOLICY
-// sets the order in which they start: FIRSTFIT by priority, BESTFIT by descending BACKFILLMETRIC, and GREEDY by a
-// bounded search for the combination with the highest total metric.
+// `queue` is in priority order. The candidates are its jobs that fit now, up to BACKFILLDEPTH of them (0 for all).
+// BACKFILLPOLICY sets the order in which they start: BESTFIT by descending BACKFILLMETRIC, GREEDY by a bounded search
+// for the combination with the highest total metric, and PREEMPT as BackfillConfig::order says. FIRSTFIT and ADAPTIVE
+// go by priority, and NONE starts nothing. For BFCHUNKSIZE, see BackfillConfig::chunk_size.
 // With LimitLevel::hard, only the jobs that a soft limit held back are tried.
 void backfill(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level);
 

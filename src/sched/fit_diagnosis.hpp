@@ -37,7 +37,7 @@ struct RejectionCounts {
     NodeRejection rejection;  // after the first few reservations or limits, one row without a subject sums the rest
     Amount nodes = 0;
     Amount largest = 0;   // for RejectReason::too_small: the most that any of these nodes has
-    FirstNodes examples;  // mostly empty for nodes that fail the NodeFilter
+    FirstNodes examples;  // empty for nodes that fail the NodeFilter, unless the job names the host
   };
 
   // A licence of which the cluster has too few free for the job.
@@ -48,7 +48,7 @@ struct RejectionCounts {
   };
 
   const Layout* layout = nullptr;  // the layout that comes nearest to fitting; null if the job has none
-  std::size_t regions = 0;         // how many decisive layouts the job has
+  std::size_t regions = 0;         // how many layouts were compared: those that are Layout::decisive
   std::size_t chunk = 0;           // the index in the layout of the chunk that fits worst
   std::optional<Licence> licence;
   bool named_host = false;  // the chunk's host is a node's name, not a feature
@@ -68,7 +68,7 @@ class FitDiagnosis {
   std::vector<NodeReport> nodes(JobIndex job);
   // The longest walltime with which the job would fit now; 0 if there is none.
   Seconds longest_to_start_now(JobIndex job);
-  // How many processors are free now, but only for jobs that a reservation admits.
+  // The number of idle processors that only the jobs admitted by a reservation may use.
   Amount idle_reserved_procs();
   // A job that frees some of the reserved nodes exactly when the reservation begins, if there is one.
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;

@@ -48,7 +48,7 @@ struct JobEntry {
 };
 
 // Earlier placement results for one Shape. If a walltime fits, so does every shorter one, so most jobs that share a
-// shape need no search. Each `_at_` field is the Timeline's counter for which the field before it is valid.
+// shape need no search. Each walltime is valid only while Timeline::gains() or changes() equals the next field.
 struct ShapeFitCache {
   std::optional<Verdict> infeasible;  // why the shape cannot run even on an idle cluster
   Seconds too_long{};                 // the shortest walltime known not to fit now

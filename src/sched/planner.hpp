@@ -32,7 +32,7 @@ class Planner {
   [[nodiscard]] const Decision& decision(JobIndex job) const { return plan_.decisions[job]; }
   // An editable view of the job's record. save() puts the edits into the plan.
   [[nodiscard]] RecordDraft draft(JobIndex job) const { return {decision(job).record, cluster_.job(job)}; }
-  // The waiting jobs, highest priority first.
+  // The waiting jobs whose start has not been sent. Highest priority first, once rank_eligible_jobs() has run.
   [[nodiscard]] const JobQueue& waiting() const { return plan_.queue; }
   // The jobs that hold nodes, in the resource manager's order.
   [[nodiscard]] const JobQueue& active() const { return active_; }
@@ -42,7 +42,8 @@ class Planner {
   JobQueue rank_eligible_jobs();
   // Whether the job is eligible, and this pass has not yet started it, reserved for it or found a reason to block it.
   [[nodiscard]] bool is_open(JobIndex job) const { return is<NoFreeResources, BehindJob>(decision(job).verdict); }
-  // Under ADAPTIVE: the job's eligible time exceeds the wait bound, or it holds a reservation that it got for that.
+  // Under ADAPTIVE: the job's eligible time exceeds the wait bound, or it still holds the reservation that it got for
+  // being overdue.
   [[nodiscard]] bool is_overdue(JobIndex job) const { return is_overdue(entry(job), decision(job).eligible_time); }
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
@@ -55,7 +56,8 @@ class Planner {
   [[nodiscard]] bool may_fit_now(JobIndex job) const { return entry(job).procs <= idle_procs(); }
   [[nodiscard]] bool fits_now(JobIndex job) { return may_fit_now(job) && shape_fits_now(job); }
   // The nodes that the job would get now, outside the `closed` partitions; nullopt if it cannot start. The caller
-  // checks limits, except those that the job breaks only with this allocation, which become the job's verdict.
+  // must check the limits first. If the allocation has more processors or a longer walltime than the job requested, and
+  // so breaks a limit, this returns nullopt and makes that limit the job's verdict.
   std::optional<Allocation> place_now(JobIndex job, std::span<const Name> closed = {});
   // Plans the job's start if place_now() succeeds.
   bool try_start(JobIndex job, bool backfilled, std::span<const Name> closed = {});

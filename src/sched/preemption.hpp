@@ -11,9 +11,9 @@
 
 namespace lanai {
 
-// It lists the running jobs that the preemptor may displace, cheapest first, and removes them from the timeline until
-// the preemptor fits. It then puts back each victim that turns out not to be needed. No job is preempted unless that
-// lets the preemptor start.
+// It lists the running jobs that the preemptor may displace: first those that are already leaving, then by lowest
+// priority per processor. It removes them from the timeline until the preemptor fits, and then puts back each victim
+// that turns out not to be needed. No job is preempted unless that lets the preemptor start.
 //
 // The preemptor starts in a later pass, once a poll shows that the victims have gone. Until then it has a claim on the
 // nodes, which is stored in its record.

@@ -16,10 +16,14 @@ class PriorityPass {
       : planner_{planner}, preemption_{planner}, buckets_(planner.config().buckets.size()) {}
 
   // Restores what earlier passes committed to, before any other job is considered: resumptions under way, preemptors'
-  // claims on nodes, and firm reservations (all under RESERVATIONPOLICY HIGHEST, otherwise those of overdue jobs).
+  // claims on nodes, and firm reservations, which are those that are kept between passes: all under RESERVATIONPOLICY
+  // HIGHEST, and otherwise those of jobs that are overdue under ADAPTIVE.
   void restore_commitments(const JobQueue& queue);
-  // A job that can neither start nor get a reservation closes its partitions: lower-priority jobs there are left to
-  // backfill, unless they may have a reservation themselves. A job that is over a limit closes nothing.
+  // The order is: preemptors at the head of the queue, suspended jobs, jobs with restored reservations, jobs with
+  // Flag::always_reserved, and then the rest, each group by priority.
+  //
+  // A job that cannot start and is not allowed a reservation closes its partitions: later jobs there are left to
+  // backfill, unless they may have a reservation or may preempt. A job that is over a limit closes nothing.
   void start_or_reserve(const JobQueue& queue);
   // Under ADAPTIVE, starts the jobs that are predicted to end before the first non-firm reservation begins, even if
   // their walltimes overlap it. Those reservations are then made again. Everything else is still checked against the

@@ -51,7 +51,8 @@ class CurlClient {
  public:
   CurlClient();
 
-  // Blocks until the reply is complete, the deadline passes or the deadline's stop flag is raised.
+  // Blocks until the reply is complete, the deadline passes or the deadline's stop flag is raised. A stop
+  // gives Outcome::failed.
   [[nodiscard]] CurlReply send(const CurlRequest& request);
 
  private:

@@ -56,7 +56,7 @@ std::optional<Instant> modification_time(const Path& path);
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
 // Throws Error if the file could not be written or created. Changes nothing.
 void require_writable(const Path& path);
-// Creates or replaces the file. Throws Error, naming the file.
+// Creates or overwrites the file in place, so a failure can leave it incomplete. Throws Error, naming the file.
 void write_file(const Path& path, std::string_view text);
 // Flushes the standard output. Throws Error if that fails, as on a full disk.
 void flush_output();

@@ -1,4 +1,5 @@
-// LineReader reads a plain or gzipped text file of any size line by line. It is used for workload logs and dumps.
+// LineReader reads a plain or gzipped text file of any size line by line, such as a workload log or the file of
+// `lanai dump`.
 #pragma once
 
 #include <cstddef>

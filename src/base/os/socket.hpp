@@ -18,6 +18,7 @@ class Socket {
   // A reserved port is one below 1024. Only root can bind one, so some servers take it as proof of identity.
   enum class LocalPort : std::uint8_t { any, reserved };
 
+  // Over IPv4 only.
   static Socket connect_tcp(const std::string& host, std::uint16_t port, LocalPort local, Deadline deadline);
   static Socket connect_unix(const Path& path, Deadline deadline);
   void send(std::string_view bytes, Deadline deadline) const;
@@ -37,7 +38,7 @@ class Socket {
 // The listen_ functions return a non-blocking listening socket, or throw Error.
 Descriptor listen_tcp(std::uint16_t port);                              // on all IPv4 addresses
 Descriptor listen_tcp(const std::string& address, std::uint16_t port);  // on one numeric IPv4 or IPv6 address
-Descriptor listen_unix(const Path& path);
+Descriptor listen_unix(const Path& path);                               // the path must not exist
 // Whether the text is a numeric IPv4 or IPv6 address.
 bool is_numeric_address(const std::string& text);
 // Whether a program on this host listens on the port. This is tested by binding, so that program sees nothing.

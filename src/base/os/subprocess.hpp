@@ -32,7 +32,8 @@ class Subprocess {
 
   // Writes to the child's standard input. Throws TransportError.
   void send(std::string_view bytes, Deadline deadline) const;
-  // Waits for the child to end, and returns the status that waitpid(2) gives. Throws TransportError.
+  // Waits for the child to end, and returns the status that waitpid(2) gives. At the deadline it throws
+  // Timeout, and the child runs on.
   int wait(Deadline deadline);
 
   // Non-blocking descriptors from which the child's standard output and standard error are read.
@@ -49,7 +50,7 @@ class Subprocess {
 
 // Describes a status from wait(): "ended with status 2", "died of signal 11".
 std::string describe_exit_status(int status);
-// Appends to `text` what can be read from a non-blocking pipe now. Returns false once the pipe is closed.
+// Appends to `text` up to 64 KB that can be read from a non-blocking pipe now. Returns false once the pipe is closed.
 bool read_some(int pipe, std::string& text);
 
 struct CommandResult {
@@ -59,7 +60,7 @@ struct CommandResult {
 };
 
 // Runs a command to its end and collects its output. Throws Error, naming the program, if it cannot be run, misses the
-// deadline or dies of a signal.
+// deadline (it is then killed) or dies of a signal. An exit status other than 0 only makes `succeeded` false.
 CommandResult run_command(const CommandLine& command, Deadline deadline);
 
 }  // namespace lanai

@@ -1,5 +1,5 @@
 // Worker: one thread that runs posted tasks in order. The daemon has one for each peer that it calls, so that a slow
-// peer delays no other.
+// peer delays no other. An exception that escapes a task terminates the process.
 #pragma once
 
 #include <thread>

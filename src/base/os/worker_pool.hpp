@@ -1,4 +1,5 @@
-// WorkerPool: a fixed number of threads that run posted tasks, each no earlier than its due time, earliest first.
+// WorkerPool: a fixed number of threads that run posted tasks, each no earlier than its due time, earliest first. An
+// exception that escapes a task terminates the process.
 #pragma once
 
 #include <condition_variable>

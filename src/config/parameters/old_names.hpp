@@ -18,7 +18,8 @@ struct ModernName {
 // By the old name.
 const std::map<std::string, ModernName, std::less<>>& old_names();
 
-// Rewrites old names as modern ones, and puts the settings in the order in which Maui applies them.
+// Rewrites old names as modern ones, and sorts the settings into the order of applying: plain parameters and
+// old names, then the on/off switches of old limits, then attributes, and last whatever `changeparam` has set.
 void modernise(std::vector<Setting>& settings);
 
 }  // namespace lanai

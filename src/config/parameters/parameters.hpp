@@ -1,6 +1,6 @@
 // The table of every parameter of maui.cfg that Maui or Lanai knows. A parameter's row is all that the loader,
-// `showconfig`, `changeparam`, the dump and the reference page (docs/parameters.md) know about it. To add a parameter,
-// give it a member in Config, and a row in one of the ..._parameters.cpp files in this folder.
+// `showconfig`, `changeparam`, `lanai dump` and the reference page (docs/parameters.md) know about it. To add a
+// parameter, give it a member in Config, and a row in one of the ..._parameters.cpp files in this folder.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +18,11 @@ struct Config;
 struct Setting;
 class Value;
 
+// Whether Lanai acts on a parameter. If it does not, the line gets a warning, or for `needless` a note.
 enum class Support : std::uint8_t {
   applied,
   pending,      // Maui applies it, and Lanai does not
-  restriction,  // like `pending`, and running without it would let jobs do what the site forbids
+  restriction,  // like `pending`, but it forbids jobs something, so the warning is Diagnostic::unsafe
   inert,        // Maui accepts it but never applied it, and nor does Lanai
   needless,     // it tunes something that Lanai does not have
 };
@@ -31,7 +32,7 @@ enum class Trait : std::uint8_t {
   takes_brackets,  // its reader handles an [index] on a plain name, or a [qualifier] on an attribute
   lanai_only,      // Maui has no such parameter, so no note says how Maui would have read it
   file_only,  // `changeparam` refuses it: it names a file, program or peer, or is read only at start-up or by commands
-  confidential,      // it is left out of dumps, which sites may send to others
+  confidential,      // it is left out of the files of `lanai dump`, which sites may send to others
   secret,            // its value is never shown; for attributes only
   shown_with_index,  // `showconfig` prints NAME[0], as Maui did for the parameters that it had for each partition
 };
@@ -61,11 +62,12 @@ std::span<const Parameter> unapplied_parameters();
 
 // Both tables by key, such as DEFERTIME or USERCFG.MAXJOB. If two rows cover a key, the earlier row is used.
 const std::map<std::string, const Parameter*, std::less<>>& parameters_by_key();
-// The row for a setting that has a modern name; null if the parameter is unknown.
+// The setting's row; null if the parameter is unknown. A Maui 3.0 name must first be translated by modernise().
 const Parameter* find_parameter(const Setting& setting);
 // False for an unknown parameter.
 bool has_trait(const Setting& setting, Trait trait);
-// Whether a setting, as written, must be left out of a dump. An unknown one must, as it may be a misspelt secret.
+// Whether a setting, as written, must be left out of `lanai dump`'s file. An unknown one must, as it may be a misspelt
+// secret.
 bool may_be_confidential(const Setting& setting);
 // The row's text for the reference page, with the default value if the row can show it.
 std::string description_of(const Parameter& parameter);

@@ -1,5 +1,5 @@
-// Builds the reports on credentials (users, groups, accounts, classes and QOS) that diagnose and showstats print. Each
-// report lists, sorted by name, the credentials that occur in the configuration, in a job or in the recorded usage.
+// Builds the reports on credentials (users, groups, accounts, classes and QOS) that diagnose and showstats print. The
+// credentials of each kind are sorted by name.
 #pragma once
 
 #include "explain/view.hpp"
@@ -7,12 +7,13 @@
 
 namespace lanai {
 
-// The configured priority, flags and limits of each credential of one kind.
+// The configured priority, flags and limits of each credential of one kind that occurs in the configuration, in a job
+// or as a queue.
 CredentialListing list_credentials(const View& view, CredentialKind kind);
-// Each credential's fairshare usage and target, for diagnose -f.
+// The fairshare usage and target of each credential that has either, for diagnose -f.
 FairshareReport report_shares(const View& view, const FairshareUsage& usage);
-// Statistics of finished and running jobs for each credential of one kind. For CredentialKind::system, the report has
-// only the totals.
+// Statistics of finished and running jobs for each credential of one kind that has any. For CredentialKind::system,
+// the report has only the totals.
 StatisticsReport report_statistics(const View& view, const JobStatisticsByCredential& statistics, CredentialKind kind);
 
 }  // namespace lanai

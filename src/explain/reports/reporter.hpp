@@ -31,7 +31,7 @@ class Reporter {
   // checkjob's report on a job array. `jobs` are the array's unfinished jobs; the details are those of `next`, the job
   // among them that is next to start.
   [[nodiscard]] JobDetail array_detail(JobIndex next, std::span<const JobIndex> jobs, bool node_by_node) const;
-  // Like detail(), without the costly parts: the explanation, the predictions and the list of nodes.
+  // Like detail(), without the costly parts: `why`, the predictions and `node_findings`.
   [[nodiscard]] JobDetail basic_detail(JobIndex index) const;
   // The jobs that match: first the active jobs, then the waiting jobs by priority. The jobs of an array are included,
   // and the array's parent is not.

@@ -1,5 +1,5 @@
 // Builds showbf's answer to "what could a job have right now?". A backfill window is a number of processors and the
-// time for which a new job could use them without delaying a reservation.
+// time for which a new job could use them without delaying a reservation, less the margin of explain/advice_margin.hpp.
 #pragma once
 
 #include "explain/view.hpp"

@@ -31,7 +31,7 @@ struct EndedRun {
   Seconds suspended{};
 
   [[nodiscard]] Seconds length() const { return std::max(at - run.started - suspended, Seconds{0}); }
-  // Whether the job was killed by a signal, or its node could not run it.
+  // Whether the job was killed by a signal (PBS reports 256 + the signal), or its node ended it or could not run it.
   [[nodiscard]] bool was_removed() const { return exit_status.value_or(0) < 0 || exit_status.value_or(0) > 256; }
 };
 
@@ -49,7 +49,7 @@ struct AccountingInput {
   // ended; if not, to have ended when it was last seen.
   bool watched = true;
   std::span<const Job> logged;       // finished jobs, from the resource manager's own log
-  std::size_t manager = 0;           // the index of the one that was polled; the others' runs are assumed to continue
+  std::size_t manager = 0;           // the polled one's index in Config::managers; others' runs continue
   std::optional<Instant> last_seen;  // its previous poll, if that was before the previous update
   bool was_absent = false;           // its jobs were in no Snapshot since `last_seen`, so none was charged
   // The time of the previous update by the present clock. The SchedulerState holds only the latest time that any clock

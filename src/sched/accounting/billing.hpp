@@ -21,7 +21,8 @@ class Billing {
           StateUpdate& changes)
       : config_{config}, inventory_{inventory}, state_{state}, now_{now}, changes_{changes} {}
 
-  // Queues the charge for a run. Commit it with the update that closes the run, so that no run is charged twice.
+  // Queues the charge for a run, or only releases its lien if the run is free (see AmConfig::charges_removed_jobs).
+  // Commit it with the update that closes the run, so that no run is charged twice.
   void charge(const EndedRun& ended);
   // Releases the job's lien, or advances its stage, to match the job's state. Call this after reconcile() has applied a
   // poll of the job's resource manager. `job` is null if the job is gone.

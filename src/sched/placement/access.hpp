@@ -29,7 +29,7 @@ struct Access {
   Name reservation;              // the one that Flag::in_reservation confines the job to; empty for any
   std::vector<Name> partitions;  // that the job may use, the default first
   // User, group and queue name are empty unless a node's limit or access policy distinguishes jobs by them.
-  Name user;  // these three only where a node's rules ask
+  Name user;
   Name group;
   Name queue_name;
   Name manager;                 // the job's resource manager

@@ -47,7 +47,7 @@ struct NodeFilter {
   Requester requester;
   Region region;
   std::optional<Position> host;  // the one node that the group names, if any
-  Name host_alias;               // a requested host that is no node's name; its vnodes have it as a feature
+  Name host_alias;               // a requested host that is no node's name; the nodes on it have it as a feature
   Name absent_resource;          // a resource that the tasks need and no node has
   std::vector<Name> features;
   Name arch;

@@ -50,7 +50,7 @@ struct Layout {
   std::uint32_t rank = 0;  // lower is preferred; layouts of equal rank differ only in node set or speed
   // False for a layout that is only a preference: whenever it fits, some decisive layout fits too. Only decisive
   // layouts need checking to learn whether and when a job can start.
-  bool decisive = true;  // else wherever it fits, a decisive one does too
+  bool decisive = true;
 
   // Whether the layout could use a node in any of these partitions.
   [[nodiscard]] bool may_touch(std::span<const Name> partitions) const {

@@ -10,8 +10,9 @@ namespace lanai {
 
 struct Config;
 
-// Each such job gets the first of its JobConstraints::queues whose limits let it start now, or else the first whose
-// per-job limits it meets. If the configuration never mentions classes, the choice is left to the resource manager.
+// Each such job gets the first of its JobConstraints::queues in which it is within all limits. Failing that, it gets
+// the first in which it exceeds only a soft limit, then a hard limit, and last a limit on a single job. If the
+// configuration never mentions classes, the choice is left to the resource manager.
 std::shared_ptr<const Snapshot> with_chosen_classes(std::shared_ptr<const Snapshot> cluster, const Config& config,
                                                     Instant now);
 

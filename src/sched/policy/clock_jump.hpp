@@ -12,7 +12,8 @@ namespace lanai {
 StateUpdate follow_clock_jump(const SchedulerState& state, Seconds jump);
 
 // For jobs first seen long after their start, with no record of that start. Only the server's clock vouches for the
-// part of the run that the node has not measured, so that part goes into JobRecord::unwatched, which limits ignore.
+// part of the run that the node has not measured, so that part goes into JobRecord::unwatched, which does not count
+// against its walltime.
 StateUpdate note_unwatched_starts(const Snapshot& cluster, const SchedulerState& state, Instant now);
 
 // The SchedulerState's time is saved once a minute while jobs run, so a shorter gap may be no downtime at all.

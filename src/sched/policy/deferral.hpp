@@ -1,5 +1,5 @@
 // Deferral, as in Maui: a job that cannot run is left out of scheduling for DEFERTIME. After more than DEFERCOUNT
-// deferrals it gets a batch hold, which an administrator must release.
+// deferrals it gets a batch hold, which an administrator must release. With DEFERCOUNT 0 it never does.
 #pragma once
 
 #include <optional>

@@ -20,7 +20,8 @@ namespace lanai {
 
 struct Config;
 
-// The credential's own target, or else that of [DEFAULT] unless it is a cap. Null if there is none or fairshare is off.
+// The credential's own target, or else that of [DEFAULT]. A cap on [DEFAULT] is not inherited. Null if there is no
+// target, or fairshare is off.
 const Sourced<ShareTarget>* share_target(const Config& config, Credential who);
 // Whether the job's class is exempt from fairshare charges and caps.
 bool is_exempt(const Config& config, const Credentials& granted);

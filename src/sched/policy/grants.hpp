@@ -22,8 +22,8 @@ Allowed allowed_qos(const Config& config, const Credentials& granted);
 Allowed allowed_partitions(const Config& config, const Credentials& granted);
 
 // The credentials that the job runs with. A missing account becomes the default account, and a QOS that is not allowed
-// becomes the default QOS. A job that could not be preempted never gets a preemptible QOS: it falls back to its default
-// QOS, or to DEFAULT.
+// becomes the default QOS. A job that could not be preempted does not get a preemptible QOS: it falls back to its
+// default QOS, or to DEFAULT. A request for DEFAULT, or a QOS that an administrator set, is granted unchecked.
 Credentials grant(const Config& config, const Credentials& asked);
 
 // Whether `flags` make the job a preemptee although it cannot be requeued and the site has no other way to preempt it.

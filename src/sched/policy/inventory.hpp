@@ -29,11 +29,11 @@ class Inventory {
   [[nodiscard]] const NodeList& nodes() const { return *amended_; }
   [[nodiscard]] const NodePolicy& policy(NodeIndex node) const { return *traits(node).policy; }
   [[nodiscard]] Name partition(NodeIndex node) const { return traits(node).partition; }
-  [[nodiscard]] Amount proc_speed(NodeIndex node) const { return traits(node).proc_speed; }
+  [[nodiscard]] Amount proc_speed(NodeIndex node) const { return traits(node).proc_speed; }  // MHz; 0 if unknown
   [[nodiscard]] double speed(NodeIndex node) const { return policy(node).speed.value_or(1); }
   // Ordered by each partition's first node.
   [[nodiscard]] const std::vector<Name>& partitions() const { return partitions_; }
-  // Whether some node may belong to a resource manager other than `manager`. The first manager's name is empty.
+  // Whether some node may belong to a resource manager other than `manager`. The first one's tag is empty.
   [[nodiscard]] bool has_others_than(Name manager) const { return !manager.empty() || has_later_managers_; }
   // Whether any node has a limit on what runs on it, from maui.cfg or from a resource manager.
   [[nodiscard]] bool has_node_limits() const { return limit_kinds_ != FlagSet<NodeLimit::Of>{}; }

@@ -37,7 +37,7 @@ struct Bound {
 struct Limits {
   std::vector<Throttle> running;
   std::vector<Throttle> waiting;
-  std::vector<Bound> bounds;         // from the credentials; exceeding one causes a batch hold
+  std::vector<Bound> bounds;         // from the credentials or the queue; exceeding one causes a batch hold
   std::vector<Bound> system_bounds;  // system-wide; exceeding one causes a deferral
 };
 

@@ -1,7 +1,10 @@
 // Job priority, as in Maui. Factors such as queue time are grouped into components such as service:
 //   component = sum of factor weight * capped factor value
 //   priority = sum of component weight * capped component
-// The Planner computes it for every job in every pass, and `diagnose -p` shows the factors.
+// The result is clamped to 1..10^9, or to -10^9..10^9 if negative priorities are enabled. A job that is overdue under
+// ADAPTIVE gets 10^9, unless its priority is negative. A system priority N (setspri) replaces the result with
+// 10^9 + N; a relative one adds N to it.
+// The Planner computes the priority of every job in every pass, and `diagnose -p` shows the factors.
 #pragma once
 
 #include <cstdint>
@@ -45,8 +48,8 @@ struct PriorityInput {
   bool is_overdue = false;
 };
 
-// The credential's configured priority. If that is 0, the resource manager's priority for a queue, or else the priority
-// of [DEFAULT], which a QOS does not inherit.
+// The credential's configured priority. If that is 0, a class takes its queue's priority in the resource manager.
+// If the result is still 0, every kind but a QOS takes the priority of [DEFAULT].
 std::int64_t fixed_priority(const Config& config, Credential who, const Queue* queue);
 
 class Priorities {

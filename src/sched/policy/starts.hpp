@@ -40,7 +40,7 @@ StateUpdate reconcile(const Snapshot& cluster, const Config& config, const Sched
                       std::size_t manager = 0, const std::function<bool(const std::string&)>& has_open_run = {});
 
 // How long to wait before retrying a job or node after its nth consecutive failure: 5 s, 10 s, 20 s, ... up to
-// DEFERTIME.
+// DEFERTIME, or to 5 minutes if that is 0.
 Seconds backoff(std::int64_t failures, const DeferralConfig& config);
 
 }  // namespace lanai

@@ -24,7 +24,8 @@ ReservationRecords create_reservation(ReservationSpec spec, const Snapshot& clus
 
 // Finds a reservation by its id, or by its name if exactly one has that name.
 const Reservation& find_reservation(const Reservations& reservations, std::string_view id);
-// Returns the records with the reservation released. A standing reservation is released only for that one period.
+// Returns the records with the reservation released. A standing reservation is released only for that one period. A
+// permanent one, or one that the resource manager made, cannot be released.
 ReservationRecords release_reservation(const Reservation& reservation, ReservationRecords reservation_records);
 
 }  // namespace lanai

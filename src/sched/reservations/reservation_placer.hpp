@@ -35,7 +35,7 @@ class ReservationPlacer {
   [[nodiscard]] const Reservation* clash(const Reservation& reservation);
 
   // For a reservation that asks for a number of tasks. It keeps the nodes in `held`, then takes unreserved nodes before
-  // reserved ones, and among those the nodes whose jobs end soonest, so that a busy cluster drains for it.
+  // reserved ones, each kind in the order in which their jobs end, so that a busy cluster drains for it.
   Choice choose(const Reservation& reservation, std::span<const NodeIndex> suitable,
                 const std::vector<ReservedNode>& held);
 
