@@ -50,7 +50,8 @@ lanai_SOURCES = src/cli/lanai_main.cpp
 nodist_lanai_SOURCES = $(cli_units)
 lanai_LDADD = libcore.a $(CORE_LIBS) $(CLIENT_LIBS)
 
-lanaid_SOURCES = src/cli/lanaid_main.cpp src/cli/arguments.cpp
+lanaid_SOURCES = src/cli/lanaid_main.cpp
+nodist_lanaid_SOURCES = units/src/cli.cpp
 lanaid_LDADD = libdaemon.a libcore.a $(CORE_LIBS) $(DAEMON_LIBS)
 
 lanai_openpbs_SOURCES = rm-interfaces/openpbs/openpbs_main.cpp

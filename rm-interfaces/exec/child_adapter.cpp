@@ -104,7 +104,7 @@ Capabilities ChildAdapter::capabilities() {
 }
 
 // Only a poll starts the program: a command must not be sent on the basis of what an earlier process reported.
-PollResult ChildAdapter::read(bool /*nodes_too*/) {
+PollResult ChildAdapter::read(bool /*refresh_nodes*/) {
   if (!session_) launch();
   auto answer = exchange({.type = AdapterRequest::Type::read});
   if (const auto* refusal = std::get_if<Refusal>(&answer.last)) throw ServerRefuses{"{}", refusal->message};

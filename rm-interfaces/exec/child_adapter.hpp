@@ -16,7 +16,8 @@ class ChildAdapter final : public ResourceManager {
       : program_{std::move(program)}, config_{std::move(config)}, context_{std::move(context)} {}
 
   Capabilities capabilities() override;
-  PollResult read(bool nodes_too) override;
+  // Always lists the nodes, whatever `refresh_nodes` says.
+  PollResult read(bool refresh_nodes) override;
   void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override {
     return send_command({.type = AdapterRequest::Type::start, .id = job.id, .allocation = allocation});

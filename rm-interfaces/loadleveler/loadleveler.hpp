@@ -11,11 +11,13 @@ namespace lanai::loadleveler {
 
 class LoadLeveler final : public child::ServedAdapter {
  public:
+  // `read_only` is unused, as connecting to LoadLeveler and polling it change nothing there.
   LoadLeveler(const ManagerConfig& config, bool read_only);
 
   Capabilities capabilities() override { return {}; }
   [[nodiscard]] Dialect dialect() const override { return {"LoadLeveler", "llhold -r", "", "llhold -r", "", false}; }
 
+  // Always lists the nodes, whatever `refresh_nodes` says.
   PollResult read(bool refresh_nodes) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;
   std::optional<Refusal> act(const Job& job, JobAction action, std::string_view why) override;

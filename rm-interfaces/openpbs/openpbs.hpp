@@ -20,6 +20,7 @@ class OpenPbs final : public child::ServedAdapter {
   [[nodiscard]] int event_source() const override { return registration_ ? registration_->descriptor() : -1; }
   void take_event() override;
 
+  // Always lists the nodes, whatever `refresh_nodes` says.
   PollResult read(bool refresh_nodes) override;
   void recall_ended(Instant since, PollResult& poll_result) override;
   std::optional<Refusal> start(const Job& job, const Allocation& allocation) override;

@@ -137,7 +137,7 @@ Reply Torque::modify_job(RequestType type, const Job& job, const Attribute& chan
       server.request(type).integer(set_command).integer(job_object).string(job.id).attributes({&change, 1}));
 }
 
-// ReservedNode a checkpointable job makes its node checkpoint it. Releasing the hold then leaves the job queued.
+// Holding a checkpointable job makes its node checkpoint it. Releasing the hold then leaves the job queued.
 std::optional<Refusal> Torque::checkpoint(const Job& job, std::string_view why) {
   if (job.manager_holds.system) return Refusal{.message = "it has a system hold already"};
   held_for_checkpoint_.insert(job.id);

@@ -32,7 +32,7 @@ std::optional<std::int64_t> parse_size(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_megabytes(std::string_view text) {
-  return parse_size(parse_integer(text) ? std::string{text} + "mb" : std::string{text});
+  return parse_size(!text.empty() && is_digit(text.back()) ? std::string{text} + "mb" : std::string{text});
 }
 
 std::string format_size(std::int64_t bytes) {

@@ -54,7 +54,7 @@ struct RejectionCounts {
   bool named_host = false;  // the chunk's host is a node's name, not a feature
   bool one_per_node = false;
   Amount tasks_now = 0;        // the chunk's tasks that fit now
-  Amount tasks_when_idle = 0;  // those that would fit on the idle nodes in service; counting stops at enough
+  Amount tasks_when_idle = 0;  // those that would fit on the nodes in service if no job ran; counted only until enough
   std::vector<Row> rows;
 };
 
@@ -70,7 +70,8 @@ class FitDiagnosis {
   Seconds longest_to_start_now(JobIndex job);
   // The number of idle processors that only the jobs admitted by a reservation may use.
   Amount idle_reserved_procs();
-  // A job that frees some of the reserved nodes exactly when the reservation begins, if there is one.
+  // A job, running or planned, that frees some of the reserved nodes exactly when the reservation begins, if there is
+  // one.
   [[nodiscard]] std::optional<JobIndex> awaited(const Reserved& reserved) const;
 
  private:

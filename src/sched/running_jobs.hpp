@@ -1,4 +1,5 @@
-// The steps of the scheduling pass that act on jobs that have started: resuming suspended jobs, and enforcing limits.
+// The steps of the scheduling pass that resume suspended jobs, enforce the limits on running jobs, and cancel the
+// waiting jobs that may not stay queued.
 #pragma once
 
 #include "sched/planner.hpp"

@@ -93,6 +93,7 @@ void read_formula(Config& config, Value& value) {
     const auto term = meaning_of(node_terms, word);
     if (!term) {
       std::vector<std::string> known;
+      known.reserve(node_terms.size());
       for (const auto& each : node_terms) known.emplace_back(each.word);
       value.refuse(Severity::warning, fmt::format("not applied: '{}' is none of {}", word, join(known, ", ")));
     }

@@ -30,7 +30,7 @@ class Dispatcher {
 
   // The resource manager's answer to a start or an action, from a pass or from a user's command. For note_action,
   // `refusal` is empty if the action was accepted. note_start returns whether the job was backfilled.
-  bool note_start(const StartJob& start) const;
+  [[nodiscard]] bool note_start(const StartJob& start) const;
   void note_refused_start(const StartJob& start, const Refusal& refusal, Instant now);
   void note_action(const ActOnJob& action, const std::optional<Refusal>& refusal);
 

@@ -22,7 +22,7 @@ class RollingSink final : public spdlog::sinks::base_sink<std::mutex> {
     file_.open(path_.string());
   }
 
- private:
+ protected:
   void sink_it_(const spdlog::details::log_msg& message) override {
     spdlog::memory_buf_t line;
     formatter_->format(message, line);
@@ -35,6 +35,7 @@ class RollingSink final : public spdlog::sinks::base_sink<std::mutex> {
 
   void flush_() override { file_.flush(); }
 
+ private:
   void roll() {
     const auto numbered = [&](std::int64_t number) {
       return number == 0 ? path_.string() : fmt::format("{}.{}", path_.string(), number);

@@ -10,14 +10,13 @@
 #include "model/config_location.hpp"
 #include "model/resources.hpp"
 
-namespace lanai {
-
-namespace dump {
+namespace lanai::dump {
 
 template <typename Value>
 std::string encode(const Value& value);
 
-// NOLINTBEGIN(misc-no-recursion): the depth is that of the types
+// The recursion is as deep as the types, and the overloads that shadow the base class's are how a format differs.
+// NOLINTBEGIN(misc-no-recursion,bugprone-derived-method-shadowing-base-method)
 
 class Encoder : public JsonEncoder<Encoder> {
  public:
@@ -141,7 +140,6 @@ template <typename Value>
   return std::move(encoder.out).take();
 }
 
-// NOLINTEND(misc-no-recursion)
+// NOLINTEND(misc-no-recursion,bugprone-derived-method-shadowing-base-method)
 
-}  // namespace dump
-}  // namespace lanai
+}  // namespace lanai::dump

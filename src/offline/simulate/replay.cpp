@@ -221,7 +221,8 @@ class Replayer {
       outcome.run = now_ - outcome.started - outcome.suspended;
     } else if (action == JobAction::resume) {
       job.state = JobState::running;
-      outcome.suspended += now_ - suspended_since_.extract(number).mapped();
+      outcome.suspensions.push_back({suspended_since_.extract(number).mapped(), now_});
+      outcome.suspended += outcome.suspensions.back().length();
       ends_.emplace(outcome.end(), number);
     } else if (action == JobAction::suspend) {
       job.state = JobState::suspended;

@@ -25,6 +25,7 @@ struct JobOutcome {
   Seconds suspended{};  // total time spent suspended, which counts as waiting
   Amount procs = 0;
   bool backfilled = false;
+  std::vector<Window> suspensions;  // their lengths add up to `suspended`
 
   [[nodiscard]] Seconds wait() const { return started - submitted + suspended; }
   [[nodiscard]] Instant end() const { return started + run + suspended; }

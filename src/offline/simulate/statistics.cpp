@@ -149,14 +149,21 @@ std::optional<double> recorded_mean_wait(const Trace& trace) {
 std::vector<double> busy_procs_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                          std::size_t count) {
   TimeSeries series{from, to, count};
-  for (const auto& outcome : outcomes) series.add(outcome.started, outcome.end(), static_cast<double>(outcome.procs));
+  for (const auto& outcome : outcomes) {
+    const auto procs = static_cast<double>(outcome.procs);
+    series.add(outcome.started, outcome.end(), procs);
+    for (const auto& [start, end] : outcome.suspensions) series.add(start, end, -procs);
+  }
   return std::move(series).means();
 }
 
 std::vector<double> queue_length_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                            std::size_t count) {
   TimeSeries series{from, to, count};
-  for (const auto& outcome : outcomes) series.add(outcome.submitted, outcome.started, 1);
+  for (const auto& outcome : outcomes) {
+    series.add(outcome.submitted, outcome.started, 1);
+    for (const auto& [start, end] : outcome.suspensions) series.add(start, end, 1);
+  }
   return std::move(series).means();
 }
 

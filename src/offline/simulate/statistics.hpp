@@ -60,7 +60,7 @@ Statistics summarise(std::span<const JobOutcome> outcomes, Amount procs);
 std::optional<double> recorded_mean_wait(const Trace& trace);
 
 // These divide the time from `from` to `to` into `count` equal intervals, and return the mean number of busy
-// processors, or of waiting jobs, in each. A suspended job counts as busy here, and not as waiting.
+// processors, or of waiting jobs, in each. A suspended job counts as waiting.
 std::vector<double> busy_procs_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,
                                          std::size_t count);
 std::vector<double> queue_length_over_time(std::span<const JobOutcome> outcomes, Instant from, Instant to,

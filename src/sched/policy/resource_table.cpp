@@ -14,8 +14,8 @@ Pool merged_pool(Pool pool, const Snapshot& cluster) {
 
 }  // namespace
 
-ResourceTable::ResourceTable(const Pool& configured, const Snapshot& cluster, const Resources& node_totals)
-    : node_totals_{node_totals} {
+ResourceTable::ResourceTable(const Pool& configured, const Snapshot& cluster, Resources node_totals)
+    : node_totals_{std::move(node_totals)} {
   for (const auto& [name, count] : merged_pool(configured, cluster))
     cluster_wide_.push_back({name, count.value, count.origin});
 }

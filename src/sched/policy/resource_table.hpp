@@ -27,7 +27,7 @@ class ResourceTable {
   ResourceTable() = default;
   // `configured` is what NODECFG[GLOBAL] declares; its capacities override those that resource managers report.
   // `node_totals` holds each resource's sum over all nodes.
-  ResourceTable(const Pool& configured, const Snapshot& cluster, const Resources& node_totals);
+  ResourceTable(const Pool& configured, const Snapshot& cluster, Resources node_totals);
 
   // Nullopt if the cluster has no such resource. A resource that is declared with both scopes has cluster scope.
   [[nodiscard]] std::optional<ResourceScope> scope_of(Name resource) const;

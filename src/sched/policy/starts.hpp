@@ -1,5 +1,5 @@
 // Tracks job starts in the SchedulerState. A start is recorded before it is sent to the resource manager, and later
-// polls show whether it was confirmed, failed or lost. StartFailures make the job back off, and make Lanai avoid the
+// polls show whether it was confirmed, failed or lost. Failed starts make the job back off, and make Lanai avoid the
 // nodes.
 #pragma once
 

@@ -116,10 +116,10 @@ JobRecordsById JobTables::load() const {
   JobRecordsById records;
   std::string id;
   for (sqlite::RecordReader rows{database_, jobs_table}; auto job = rows.next(id);) records[id] = std::move(*job);
-  for (sqlite::RecordReader rows{database_, starts_table}; auto start = rows.next(id);)
-    record_of(records, id).start = std::move(start);
-  for (sqlite::RecordReader rows{database_, interventions_table}; auto intervention = rows.next(id);)
-    record_of(records, id).intervention = std::move(intervention);
+  for (sqlite::RecordReader rows{database_, starts_table}; const auto start = rows.next(id);)
+    record_of(records, id).start = start;
+  for (sqlite::RecordReader rows{database_, interventions_table}; const auto intervention = rows.next(id);)
+    record_of(records, id).intervention = intervention;
   for (sqlite::RecordReader rows{database_, fundings_table}; auto funding = rows.next(id);)
     record_of(records, id).funding.edit() = std::move(*funding);
   load_holds(database_, records);

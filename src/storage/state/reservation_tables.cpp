@@ -84,10 +84,11 @@ void ReservationTables::write(const ReservationRecords& records) {
     reservations_.write(record, number);
     std::int64_t position = 0;
     for (const auto& [node, tasks] : record.held) parts_.write({number, "node", position++, node, tasks});
-    if (const auto& rules = record.rules) {
-      for (const auto feature : rules->features) parts_.write({number, "feature", position++, feature});
-      for (const auto& [name, amount] : rules->task) parts_.write({number, "task", position++, name, amount});
-      for (const auto& entry : rules->access) access_.write(entry, number, position++);
+    if (record.rules) {
+      const auto& rules = *record.rules;
+      for (const auto feature : rules.features) parts_.write({number, "feature", position++, feature});
+      for (const auto& [name, amount] : rules.task) parts_.write({number, "task", position++, name, amount});
+      for (const auto& entry : rules.access) access_.write(entry, number, position++);
     }
     ++number;
   }

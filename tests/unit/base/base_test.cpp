@@ -33,6 +33,8 @@ TEST(Size, ReadsPbsUnitsInAnyCase) {
   EXPECT_EQ(parse_size("4GB"), 4096 * megabyte);
   EXPECT_EQ(parse_size("1.5g"), 1536 * megabyte);
   EXPECT_EQ(parse_size("128kw"), megabyte);
+  EXPECT_EQ(parse_megabytes("1.5"), 3 * megabyte / 2);
+  EXPECT_EQ(parse_megabytes("2g"), 2048 * megabyte);
   EXPECT_EQ(parse_size("99999999999999999999tb"), largest_size);
   for (const auto* bad : {"", "gb", "-1gb", "4gigs"}) EXPECT_EQ(parse_size(bad), std::nullopt) << bad;
 }

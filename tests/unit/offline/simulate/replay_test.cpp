@@ -119,6 +119,10 @@ TEST(Replay, APreemptedJobRestartsOrResumes) {
     EXPECT_THAT(replayed_log.starts(), ElementsAre(start, 30));
     EXPECT_EQ(replayed_log.result.outcomes.at(0).end(), epoch + end);
     EXPECT_EQ(replayed_log.result.preemptions, 1);
+    const auto& outcomes = replayed_log.result.outcomes;
+    const auto intervals = static_cast<std::size_t>(end / 10s);  // in the fifth, bob's job runs and alice's waits
+    EXPECT_NEAR(simulate::busy_procs_over_time(outcomes, epoch, epoch + end, intervals).at(4), 4, 1e-9);
+    EXPECT_NEAR(simulate::queue_length_over_time(outcomes, epoch, epoch + end, intervals).at(4), 1, 1e-9);
   }
 }
 
