@@ -93,7 +93,7 @@ int ll_deallocate(LL_element* query) {
 
 int ll_start_job_ext(FakeStart* info) {
   auto hosts = Json::array();
-  for (char** host = info->nodeList; *host != nullptr; ++host) hosts.push_back(*host);
+  for (char* const* host = info->nodeList; *host != nullptr; ++host) hosts.push_back(*host);
   auto networks = Json::array();
 #if FAKE_VERSION >= 410
   for (int place = 0; place < info->networkUsageCount; ++place) {

@@ -5,9 +5,14 @@
 namespace lanai::test {
 namespace {
 
+struct PollerParts : LoopParts {
+  using LoopParts::LoopParts;
+  Poller poller{context, 0};
+};
+
 TEST(Poller, PollsAtOnceAndThenEveryIntervalOrAfterAWakeUp) {
-  LoopParts parts{"RMPOLLINTERVAL 30"};
-  Poller poller{parts.context, 0};
+  PollerParts parts{"RMPOLLINTERVAL 30"};
+  auto& poller = parts.poller;
   const auto start = parts.now().steady;
   ASSERT_TRUE(poller.next(start, {}));
   poller.note_poll({}, {}, start);
@@ -18,8 +23,8 @@ TEST(Poller, PollsAtOnceAndThenEveryIntervalOrAfterAWakeUp) {
 }
 
 TEST(Poller, BacksOffWhileTheResourceManagerFailsAndLogsTheFaultOnce) {
-  LoopParts parts;
-  Poller poller{parts.context, 0};
+  PollerParts parts;
+  auto& poller = parts.poller;
   for (const auto delay : {1s, 2s, 3s}) {
     poller.note_fault(poller.next(parts.now().steady, {}).value(), "no route", parts.now());
     parts.elapsed += delay;
@@ -33,16 +38,16 @@ TEST(Poller, BacksOffWhileTheResourceManagerFailsAndLogsTheFaultOnce) {
 }
 
 TEST(Poller, LogsAWarningEachTimeItAppearsAnew) {
-  LoopParts parts;
-  Poller poller{parts.context, 0};
+  PollerParts parts;
+  auto& poller = parts.poller;
   for (const auto& warnings : std::vector<std::vector<std::string>>{{"odd"}, {"odd"}, {}, {"odd"}})
     poller.note_poll({}, warnings, parts.now().steady);
   EXPECT_EQ(parts.log, "odd\nodd\n");
 }
 
 TEST(Poller, ARefreshDoesNotMoveTheRegularPoll) {
-  LoopParts parts{"RMPOLLINTERVAL 30"};
-  Poller poller{parts.context, 0};
+  PollerParts parts{"RMPOLLINTERVAL 30"};
+  auto& poller = parts.poller;
   const auto start = parts.now().steady;
   poller.next(start, {});
   poller.note_poll({}, {}, start);
