@@ -8,9 +8,9 @@
 
 namespace lanai::loadleveler {
 
-// Applies the terms on Arch, OpSys, Feature, Machine and Memory to a job whose task groups have already been read. Any
-// other term is recorded as an unapplied restriction, which blocks the job unless the site accepts job.requirements;
-// LoadLeveler itself checks the term when the step starts.
+// Applies the terms, joined by &&, that use == on Arch, OpSys, Feature or Machine, or set a minimum Memory, to a job
+// whose task groups have already been read. Any other term is recorded as an unapplied restriction, which blocks the
+// job unless ACCEPTUNAPPLIED names job.requirements; LoadLeveler itself checks the term when the step starts.
 void apply_requirements(std::string_view expression, Job& job);
 
 }  // namespace lanai::loadleveler

@@ -23,7 +23,7 @@ struct AmConfig {
   std::uint16_t port = 40560;
   Seconds timeout{9};                 // of each request
   bool charges_removed_jobs = false;  // CHARGEPOLICY DEBITALL...: also charge runs cut short by others than the owner
-  bool charges_cpu_time = false;      // CHARGEPOLICY ...CPU: charge CPU time instead of walltime
+  bool charges_cpu_time = false;  // CHARGEPOLICY ...CPU: Type::file charges CPU time; Gold is always told the walltime
   Sourced<OnFailure> on_failure;
   std::string fallback_account;  // tried if the job's account is refused; "+x" means that account with the suffix x
   bool appends_machine = false;  // append @ and the resource manager's name to each account

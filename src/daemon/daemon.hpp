@@ -1,4 +1,4 @@
-// The body of lanaid. It takes the locks in the home (the folder of maui.cfg), opens the databases and the sockets,
+// The body of lanaid. It takes the locks in the home (see config/home.hpp), opens the databases and the sockets,
 // starts the threads, and runs the Loop with the real clock.
 #pragma once
 

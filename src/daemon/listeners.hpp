@@ -13,7 +13,7 @@ namespace lanai {
 
 class Listeners {
  public:
-  // Replaces any Unix socket that is left in the home (the folder of maui.cfg), and lets every user connect. Throws
+  // Replaces any Unix socket that is left in the home (see config/home.hpp), and lets every user connect. Throws
   // Error.
   Listeners(Home home, const Api& api, Monitor& monitor, Log log);
   Listeners(const Listeners&) = delete;

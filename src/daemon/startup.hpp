@@ -21,7 +21,7 @@ LoadedConfig load_daemon_config(const DaemonOptions& options);
 // Throws Error if a daemon that runs on `present` cannot go over to `next`.
 void require_reloadable(const Config& next, const Config& present, const DaemonOptions& options);
 
-// Throws Error if a daemon has run in this home (the folder of maui.cfg) before, and lanai.db is missing or empty.
+// Throws Error if a daemon has run in this home (see config/home.hpp) before, and lanai.db is missing or empty.
 // SQLite would take either for a new database, and held jobs would start. --fresh-state accepts a missing file.
 void require_state_not_lost(const Path& database, const DaemonOptions& options);
 // Throws Error, with the remedy, if the folder is on a network file system. SQLite's write-ahead log needs memory that

@@ -255,8 +255,12 @@ struct SchedulerControls {
   Name stopped_by;
   Instant counted_since;  // when the job statistics were last reset
   Instant took_over;      // Maui's files up to this time have been imported
+  // When a poll was last accounted for, by the clock as it is now set; while jobs run, it is right to a minute. The
+  // next daemon measures its downtime from this. UsageAccounts::until will not do, as it stays ahead of a clock that is
+  // set back.
+  Instant last_poll;
 
-  LANAI_FIELDS(stopped, stopped_by, counted_since, took_over)
+  LANAI_FIELDS(stopped, stopped_by, counted_since, took_over, last_poll)
 
   [[nodiscard]] bool is_stopped(Instant now) const { return now < stopped.end; }
   friend bool operator==(const SchedulerControls&, const SchedulerControls&) = default;

@@ -1,4 +1,4 @@
-// The lock files that keep two schedulers from running in one home (the folder of maui.cfg): Lanai's own, and Maui's.
+// The lock files that keep two schedulers from running in one home (see config/home.hpp): Lanai's own, and Maui's.
 // The daemon holds both, but in TEST mode only Lanai's. If no daemon runs, `lanai restore` takes Lanai's while it
 // replaces the databases.
 #pragma once

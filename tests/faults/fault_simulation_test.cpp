@@ -21,7 +21,7 @@ TEST(Faults, NoSeedBreaksAnInvariant) {
 
 TEST(Faults, SeedsThatOnceFailedPass) {
   const TimeZone zone;
-  for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 287U, 433U, 495U, 1130U, 5647U})
+  for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 287U, 433U, 495U, 1130U, 2371U, 3263U, 5647U, 6728U})
     EXPECT_THAT(run_fault_simulation({seed}).violations, IsEmpty()) << seed;
 }
 

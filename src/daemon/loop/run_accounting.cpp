@@ -15,7 +15,11 @@ RunAccounting::RunAccounting(LoopContext& context, Instant charged_until, Append
     : context_{context},
       append_statistics_{std::move(append)},
       accountant_{*context.config, Accountant::Purpose::statistics},
-      managers_(context.config->managers.size(), Progress{charged_until}) {}
+      managers_(context.config->managers.size(), Progress{charged_until}),
+      down_since_{charged_until} {
+  if (const auto last_poll = context.state().controls.last_poll; last_poll != Instant{})
+    down_since_ = std::min(down_since_, last_poll);
+}
 
 bool RunAccounting::align_records(std::size_t manager, const Snapshot& polled, Instant now) {
   auto& progress = managers_[manager];
@@ -25,13 +29,17 @@ bool RunAccounting::align_records(std::size_t manager, const Snapshot& polled, I
     note_gap(manager);
     return false;
   }
-  const auto downtime = now - progress.accounted_until;
+  // A jump that this daemon has followed has moved the jobs' records already, and is no downtime.
+  const auto downtime = now - down_since_ - committer.clock_jumps();
   const auto is_of_manager = [&](std::string_view id) { return context_.config->manager_of(id) == manager; };
-  progress.has_noted_downtime = progress.has_noted_downtime || progress.accounted_until == Instant{} ||
-                                downtime < least_downtime ||
+  progress.has_noted_downtime = progress.has_noted_downtime || down_since_ == Instant{} || downtime < least_downtime ||
                                 committer.try_commit(note_downtime(polled, state, downtime, now, is_of_manager));
-  if (!progress.has_noted_downtime || !committer.try_commit(note_unwatched_starts(polled, state, now)))
+  const auto new_jumps = committer.clock_jumps() - noted_clock_jumps_;
+  if (progress.has_noted_downtime && committer.try_commit(note_unwatched_starts(polled, state, now, new_jumps))) {
+    noted_clock_jumps_ += new_jumps;
+  } else {
     note_gap(manager);
+  }
   return true;
 }
 
@@ -60,6 +68,10 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
   if (context_.acts() && config.allocation_manager.is_on()) {
     Billing billing{config, inventory(), state, now.wall, update};
     for (const auto& ended : usage.ended) billing.charge(ended);
+  }
+  if (update.accounts) {
+    auto& controls = update.controls ? *update.controls : update.controls.emplace(state.controls);
+    controls.last_poll = now.wall;
   }
   if (!context_.committer.try_commit(update)) return std::nullopt;
 

@@ -58,8 +58,11 @@ class RunAccounting {
   AppendStatistics append_statistics_;
   Accountant accountant_;
   std::vector<Progress> managers_;  // in the Config's order
+  Instant down_since_;  // when the last daemon, or Maui, stopped watching the jobs; Instant{} if none ever ran
   // When usage was last charged, less the clock jumps up to then, so that a later jump moves it too.
   std::optional<Instant> last_charged_;
+  Seconds
+      noted_clock_jumps_{};  // the part of StateCommitter::clock_jumps() that note_unwatched_starts() has been given
   std::string statistics_fault_;
 };
 

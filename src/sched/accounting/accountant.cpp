@@ -245,10 +245,13 @@ class AccountingUpdate {
     end.run.used = used;
     const auto& record = record_of(end.id);
     end.suspended = record.suspension.until(end.at);
-    if (record.start ? record.start->at <= now_ : record.unwatched > Seconds{0}) {
+    if (record.start || record.unwatched > Seconds{0}) {
       const auto until = end.run.missing_since == end.at ? record.missing_since.value_or(now_) : now_;
       const auto began = record.start ? record.start->at : end.run.started;
-      const auto jump = jump_during(end, until - began - end.suspended, record.unwatched);
+      // If the clock was set back past the start while the daemon was down, Lanai has measured none of the run.
+      const bool is_unmeasured = record.start && began > now_;
+      const auto jump = is_unmeasured ? jump_during(end, end.length(), end.length())
+                                      : jump_during(end, until - began - end.suspended, record.unwatched);
       end.run.submitted += jump;
       end.run.started += jump;
     }

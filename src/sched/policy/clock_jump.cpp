@@ -22,18 +22,21 @@ JobRecord moved_by(Seconds jump, JobRecord record) {
 
 }  // namespace
 
-StateUpdate note_unwatched_starts(const Snapshot& cluster, const SchedulerState& state, Instant now) {
+StateUpdate note_unwatched_starts(const Snapshot& cluster, const SchedulerState& state, Instant now, Seconds jump) {
   StateUpdate changes;
   for (const auto& job : cluster.jobs()) {
     if (!holds_nodes(job->state)) continue;
     const auto unmeasured = now - job->started.value_or(now) - job->walltime_used.value_or(Seconds{0});
     if (unmeasured < least_downtime) continue;
     const auto& stored = state.find(job->id, job->created);
-    if (stored && (stored->start || stored->unwatched > Seconds{0})) continue;
+    if (stored && stored->start) continue;
     const auto run = state.accounts.runs.find(job->id);
-    if (run != state.accounts.runs.end() && run->second.started == job->started && !run->second.is_counted()) continue;
+    const bool is_known =
+        (stored && stored->unwatched > Seconds{0}) ||
+        (run != state.accounts.runs.end() && run->second.started == job->started && !run->second.is_counted());
+    if (is_known && jump <= Seconds{0}) continue;
     auto record = state.draft(job->id, job->created);
-    record.unwatched = unmeasured;
+    record.unwatched = is_known ? std::min(record.unwatched + jump, now - job->started.value_or(now)) : unmeasured;
     changes.put(job->id, std::move(record));
   }
   return changes;
@@ -65,6 +68,7 @@ StateUpdate follow_clock_jump(const SchedulerState& state, Seconds jump) {
   for (const auto& [id, record] : state.jobs) {
     if (auto moved = moved_by(jump, *record); moved != *record) changes.put(id, std::move(moved));
   }
+  if (state.controls.last_poll != Instant{}) changes.controls.emplace(state.controls).last_poll += jump;
   if (state.nodes.empty()) return changes;
   for (auto& [name, node] : changes.nodes.emplace(state.nodes)) {
     if (node.last_failure != Instant{}) node.last_failure += jump;

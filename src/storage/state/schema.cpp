@@ -328,6 +328,7 @@ constexpr const char* create_format_6 = R"sql(
 
 constexpr const char* upgrade_to_format_7 = R"sql(
   ALTER TABLE jobs ADD COLUMN unwatched INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE controls ADD COLUMN last_poll INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE troubled_nodes ADD COLUMN busy_since INTEGER;
   ALTER TABLE runs ADD COLUMN missing_since INTEGER;
   ALTER TABLE runs ADD COLUMN counted_until INTEGER;
