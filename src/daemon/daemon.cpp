@@ -83,8 +83,10 @@ class Daemon {
   void run(const std::function<void()>& ready) {
     follow_perfmon_period({});
     monitor_.start();
-    listeners_.emplace(options_.home, api_, monitor_,
-                       [this](LogLevel level, std::string_view news) { log_from_any_thread(level, news); });
+    listeners_.emplace(
+        options_.home, api_, monitor_,
+        [this](LogLevel level, std::string_view news) { log_from_any_thread(level, news); },
+        [this](std::string fault) { note_problem("port", std::move(fault)); });
     listen_for_wake_ups();
     log_(LogLevel::notice,
          fmt::format("lanaid {} started in {} mode", PACKAGE_VERSION, in_test_mode(*config_) ? "TEST" : "NORMAL"));

@@ -31,12 +31,14 @@ HttpLimits limits_within_descriptors() {
 
 }  // namespace
 
-Listeners::Listeners(Home home, const Api& api, Monitor& monitor, Log log)
+Listeners::Listeners(Home home, const Api& api, Monitor& monitor, Log log,
+                     std::function<void(std::string)> set_port_fault)
     : home_{std::move(home)},
       socket_{home_.socket()},
       monitor_{monitor},
       api_{api},
       log_{std::move(log)},
+      set_port_fault_{std::move(set_port_fault)},
       dispatcher_{api} {
   ::unlink(socket_.c_str());
   auto listener = listen_unix(socket_);
@@ -80,6 +82,7 @@ void Listeners::update_server_port() {
   } catch (const Error& error) {
     access.news = fmt::format("{}; commands work only on this host", error.what());
   }
+  set_port_fault_(access.is_open && !remote_ ? access.news : "");
   if (std::exchange(last_port_message_, access.news) != access.news) log_(LogLevel::notice, access.news);
 }
 

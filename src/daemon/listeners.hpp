@@ -15,7 +15,8 @@ class Listeners {
  public:
   // Replaces any Unix socket that is left in the home (see config/home.hpp), and lets every user connect. Throws
   // Error.
-  Listeners(Home home, const Api& api, Monitor& monitor, Log log);
+  // `set_port_fault` is told why SERVERPORT cannot be opened, or an empty string once that is over.
+  Listeners(Home home, const Api& api, Monitor& monitor, Log log, std::function<void(std::string)> set_port_fault);
   Listeners(const Listeners&) = delete;
   Listeners& operator=(const Listeners&) = delete;
   ~Listeners();
@@ -32,6 +33,7 @@ class Listeners {
   Monitor& monitor_;
   const Api& api_;
   Log log_;
+  std::function<void(std::string)> set_port_fault_;
   RequestDispatcher dispatcher_;
   std::optional<HttpServer> local_;
   // Once `thread_` runs, only it uses the members from here to `tasks_`.

@@ -1,6 +1,15 @@
 #include "sched/policy/chosen_qos.hpp"
 
 namespace lanai {
+namespace {
+
+// Whether the run began rerunnable, and open to preemption by a flag or as a backfilled job.
+bool started_requeueable(const Run& run) {
+  const auto has = [&](std::string_view flag) { return run.notes->flags.find(flag) != std::string::npos; };
+  return (has("[PREEMPTEE]") || has("[PREEMPTSPV]") || has("[BACKFILL]")) && has("[RESTARTABLE]");
+}
+
+}  // namespace
 
 StateUpdate choose_qos(ChosenQos choice, std::span<const Job* const> jobs, const SchedulerState& state) {
   StateUpdate changes;
@@ -33,10 +42,8 @@ std::shared_ptr<const Snapshot> with_chosen_credentials(std::shared_ptr<const Sn
   }
   // A preemptee that was rerunnable when it started cannot escape preemption with qalter -r n.
   for (const auto& [id, run] : state.accounts.runs) {
-    const auto index = run.notes->flags.find("[PREEMPTEE]") != std::string::npos ? cluster->find_job(id) : std::nullopt;
-    if (!index || cluster->job(*index).rerunnable || cluster->job(*index).started != run.started ||
-        run.notes->flags.find("[RESTARTABLE]") == std::string::npos)
-      continue;
+    const auto index = started_requeueable(run) ? cluster->find_job(id) : std::nullopt;
+    if (!index || cluster->job(*index).rerunnable || cluster->job(*index).started != run.started) continue;
     if (jobs.empty()) jobs = cluster->jobs();
     auto job = *jobs[*index];
     job.request.flags.add(Flag::restartable);

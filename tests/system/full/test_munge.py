@@ -95,6 +95,16 @@ class Munge(FakeTorqueTest):
         self.until(lambda: self.login_node(self.munged.socket).run("showq").returncode == 0, "the port to open")
         self.assertEqual(run("check-config", home=self.home.path).stdout, "")
 
+    def test_a_port_that_cannot_be_opened_is_a_problem_until_it_can(self):
+        self.serve()
+        with socket.create_server(("", 0)) as other:
+            self.home.configure((self.home.path / "maui.cfg").read_text().replace(
+                f"SERVERPORT {self.port}", f"SERVERPORT {other.getsockname()[1]}"))
+            self.reload()
+            self.until(lambda: "commands work only on this host" in self.home.output("status"), "the problem")
+        self.reload()
+        self.until(lambda: "only on this host" not in self.home.output("status"), "the port to open")
+
     def test_a_munged_that_hangs_delays_no_local_command(self):
         self.serve("CLIENTTIMEOUT 5")
         credential = self.credential("GET", "/v1/jobs")

@@ -121,6 +121,19 @@ TEST(RunningPreemptee, DoesNotBecomeSafeWhenItIsAlteredNotToBeRerunnable) {
   EXPECT_EQ(rig.job(preemptor).state, JobState::running);
 }
 
+TEST(RunningPreemptee, OverASoftLimitDoesNotBecomeSafeEither) {
+  AlteredRig rig{
+      "QOSWEIGHT 1\nSYSCFG[x] QLIST=hi:lo\nQOSCFG[hi] QFLAGS=PREEMPTOR PRIORITY=9\n"
+      "QOSCFG[lo] QFLAGS=PREEMPTSPV MAXPROC=1,4"};
+  const auto victim = rig.submit("nodes=1:ppn=4,walltime=3600", "x=QOS:lo");
+  rig.run(1min);
+  ASSERT_EQ(rig.job(victim).state, JobState::running);
+  rig.alter = [](Job& job) { return !(job.rerunnable = false); };
+  const auto preemptor = rig.submit("nodes=1,walltime=600", "x=QOS:hi");
+  rig.run(1min);
+  EXPECT_EQ(rig.job(preemptor).state, JobState::running);
+}
+
 TEST(StoppedScheduler, KeepsAFirmReservationThatComesDue) {
   ApiRig rig{"RESERVATIONPOLICY HIGHEST\nRMPOLLINTERVAL 10"};
   rig.submit("nodes=1:ppn=4,walltime=60");
