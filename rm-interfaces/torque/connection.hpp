@@ -22,8 +22,8 @@ Address server_address(const ManagerConfig& config);
 // Destroy the Connection after any TransportError: a late reply could be mistaken for the reply to the next request.
 class Connection {
  public:
-  // Connects, trying each authentication method that RMCFG AUTHTYPE allows. Raising `stop`, which may be null, ends any
-  // call at once. Throws Error.
+  // Connects, trying each authentication method that RMCFG AUTHTYPE allows: trqauthd, a reserved port, MUNGE, then
+  // none. Raising `stop`, which may be null, ends any call at once. Throws Error.
   Connection(const ManagerConfig& config, const StopFlag* stop);
 
   [[nodiscard]] RequestWriter request(RequestType type) const { return {type, user_}; }

@@ -1,4 +1,5 @@
-// Checks the node names and expressions in maui.cfg against the nodes that the resource manager reports.
+// Checks the node names and expressions in maui.cfg against a list of nodes, for `lanai check-config`, `lanai plan` and
+// the simulator. The daemon does not call it.
 #pragma once
 
 #include "config/diagnostic.hpp"

@@ -30,9 +30,9 @@ class StateCommitter {
   // As try_commit, but throws NotSaved.
   void commit(const StateUpdate& update);
 
-  // Detects that the wall clock has been set, by two seconds or more, since the last call, and shifts the stored times
-  // by the jump. It must be called before anything reads or writes those times. Returns false if the shift could not be
-  // committed.
+  // Detects that the wall clock has been set, by two seconds or more, since the last call, and shifts by the jump the
+  // stored times from which Lanai measures durations, but not those that users gave, such as a reservation's window. It
+  // must be called before anything reads or writes those times. Returns false if the shift could not be committed.
   bool follow_clock(Moment now);
   // The wall time of the last follow_clock that succeeded.
   [[nodiscard]] Instant clock() const { return clock_.value_or(Moment{}).wall; }
