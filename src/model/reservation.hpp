@@ -1,5 +1,6 @@
-// Standing reservations (SRCFG lines, which recur) and administrative ones (made by setres): resources, a span of time,
-// and who may use them. ReservationRecord is the stored form, and Reservation is what a pass works with.
+// Standing reservations (SRCFG lines, which recur), administrative ones (setres) and the resource manager's own
+// (pbs_rsub): resources, a span of time, and who may use them. ReservationRecord is the stored form, and Reservation is
+// what a pass works with.
 #pragma once
 
 #include <cstdint>

@@ -26,7 +26,7 @@ LANAI_ENUM(RmRequest::Kind, run, resume, reserve)
 
 struct RmReply {
   std::string denial;     // why the request is refused; empty if it is granted
-  Allocation allocation;  // the nodes that are granted
+  Allocation allocation;  // of a reservation that is granted; empty for qrun, as the daemon starts the job itself
 };
 
 }  // namespace lanai

@@ -28,8 +28,8 @@ class Preemption {
   // Gives the nodes that earlier passes began to clear to the jobs that claimed them, whichever jobs now rank higher.
   void honour_claims(const JobQueue& queue);
   // For a job that does not fit now; returns whether victims were found. `in_turn` means that the job is not blocked
-  // behind one of higher priority, so under BACKFILLPOLICY PREEMPT it may also displace backfilled jobs. The `closed`
-  // partitions are not used.
+  // behind one of higher priority, so under BACKFILLPOLICY PREEMPT it may also displace backfilled jobs. The job is not
+  // placed in the `closed` partitions.
   bool try_preempt(JobIndex job, bool in_turn, std::span<const Name> closed);
 
  private:
