@@ -69,7 +69,7 @@ class Statement {
   template <typename... Values>
   void bind(const Values&... values) {
     reset();
-    [[maybe_unused]] int parameter = 0;
+    [[maybe_unused]] int parameter = 0;  // NOLINT(misc-const-correctness): an empty pack leaves it unchanged
     (bind_at(++parameter, values), ...);
   }
 
@@ -84,7 +84,7 @@ class Statement {
   template <typename... Values>
   bool read(Values&... values) {
     if (!next_row()) return false;
-    [[maybe_unused]] int column = 0;
+    [[maybe_unused]] int column = 0;  // NOLINT(misc-const-correctness): an empty pack leaves it unchanged
     (get(column++, values), ...);
     return true;
   }

@@ -85,7 +85,7 @@ void ReservationTables::write(const ReservationRecords& records) {
     std::int64_t position = 0;
     for (const auto& [node, tasks] : record.held) parts_.write({number, "node", position++, node, tasks});
     if (record.rules) {
-      const auto& rules = *record.rules;
+      const auto& rules = *record.rules;  // NOLINT(bugprone-unchecked-optional-access): checked above
       for (const auto feature : rules.features) parts_.write({number, "feature", position++, feature});
       for (const auto& [name, amount] : rules.task) parts_.write({number, "task", position++, name, amount});
       for (const auto& entry : rules.access) access_.write(entry, number, position++);
