@@ -92,8 +92,9 @@ void JsonWriter::real(double value) {
 void JsonWriter::string(std::string_view value) {
   begin_value();
   text_ += '"';
-  const auto is_plain = [](char each) { return each >= ' ' && each <= '~' && each != '"' && each != '\\'; };
-  if (std::ranges::all_of(value, is_plain)) {
+  // Three scans of many bytes at a time are far faster than one that looks at each byte.
+  if (is_plain_ascii(value) && value.find('"') == std::string_view::npos &&
+      value.find('\\') == std::string_view::npos) {
     text_ += value;
   } else {
     append_escaped(value);
