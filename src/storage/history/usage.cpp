@@ -145,16 +145,4 @@ UsageReport sum_usage(const sqlite::Database& database, const UsageQuery& query)
   return report;
 }
 
-std::string usage_as_csv(const UsageReport& report) {
-  std::string text;
-  for (const auto& [key, name] : report.total.by) text += key + ",";
-  text += "jobs,failed,proc_seconds,cpu_seconds,wait_seconds\n";
-  for (const auto& row : report.rows) {
-    for (const auto& [key, name] : row.by) text += csv_cell(name) + ",";
-    text += fmt::format("{},{},{:.0f},{:.0f},{:.0f}\n", row.jobs, row.failed, row.proc_seconds, row.cpu_seconds,
-                        row.wait_seconds);
-  }
-  return text;
-}
-
 }  // namespace lanai::history

@@ -61,7 +61,5 @@ struct UsageQuery {
 
 // Throws Error if `query.by` has an unknown key.
 UsageReport sum_usage(const sqlite::Database& database, const UsageQuery& query);
-// The first line holds the headings.
-std::string usage_as_csv(const UsageReport& report);
 
 }  // namespace lanai::history
