@@ -258,7 +258,9 @@ void Complex::add_unchanged_job(const std::string& id, const Complex& earlier) {
 }
 
 void Complex::share_equal_jobs(const Snapshot& earlier) {
-  for (const auto index : added_jobs(earlier.jobs(), jobs_)) {
+  std::vector<JobIndex> added;
+  compare_jobs(earlier.jobs(), jobs_, ignore_jobs, [&](JobIndex index) { added.push_back(index); }, ignore_jobs);
+  for (const auto index : added) {
     const auto known = earlier.find_job(jobs_[index]->id);
     if (known && earlier.job(*known) == *jobs_[index]) jobs_[index] = earlier.jobs()[*known];
   }

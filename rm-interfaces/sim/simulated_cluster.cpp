@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/prefetch.hpp"
+
 namespace lanai::sim {
 namespace {
 
@@ -10,13 +12,14 @@ constexpr std::chrono::minutes finished_jobs_kept{5};
 
 constexpr std::int64_t killed_by_signal = 271;
 
-void change(std::shared_ptr<const Job>& job, const auto& edit) {
-  auto copy = *job;
-  edit(copy);
-  job = std::make_shared<const Job>(std::move(copy));
-}
-
 }  // namespace
+
+void SimulatedCluster::change(JobIndex index, const auto& edit) {
+  auto copy = *jobs_[index];
+  edit(copy);
+  jobs_[index] = std::make_shared<const Job>(std::move(copy));
+  due_[index] = Instant::min();
+}
 
 std::shared_ptr<const NodeList> without_transient_states(const NodeList& dumped) {
   std::vector<Node> nodes{dumped.begin(), dumped.end()};
@@ -41,32 +44,53 @@ SimulatedCluster::SimulatedCluster(const Snapshot& initial, Clock clock, RunTime
 void SimulatedCluster::submit(Job job) {
   by_id_.emplace(job.id, jobs_.size());
   jobs_.push_back(std::make_shared<const Job>(std::move(job)));
+  due_.push_back(Instant::min());
 }
 
 PollResult SimulatedCluster::read(bool /*refresh_nodes*/) {
   const auto now = clock_();
-  const auto forgotten = std::erase_if(jobs_, [&](const auto& job) {
+  if (now < std::exchange(last_read_, now)) std::ranges::fill(due_, Instant::min());
+  const auto is_forgotten = [&](const auto& job) {
     return job->state == JobState::finished && now > end_of(*job) + finished_jobs_kept;
-  });
-  if (forgotten > 0) index_jobs();
+  };
+  for (JobIndex index = 0; index < jobs_.size(); ++index) {
+    if (now < due_[index] || !is_forgotten(jobs_[index])) continue;
+    std::erase_if(jobs_, is_forgotten);
+    index_jobs();
+    break;
+  }
   Snapshot::Jobs arrived;
   arrived.reserve(jobs_.size());
-  for (auto& job : jobs_) {
-    if (job->submitted > now && is_waiting(job->state)) continue;
-    if (const auto state = next_state(*job, now)) {
-      change(job, [&](Job& next) {
-        if (state == JobState::finished) next.ended = std::min(end_of(next), now);
-        next.state = *state;
-        next.manager_holds = {};
-        next.dependencies.clear();
-        next.allocation.clear();
-        if (state == JobState::finished) next.exit_status = 0;
-      });
-      resumed_ends_.erase(job->id);
+  for (JobIndex index = 0; index < jobs_.size(); ++index) {
+    if (index + (4 * prefetch_distance) < jobs_.size()) prefetch(jobs_[index + (4 * prefetch_distance)]->id);
+    if (now >= due_[index]) {
+      if (jobs_[index]->submitted > now && is_waiting(jobs_[index]->state)) continue;
+      advance(index, now);
     }
-    arrived.push_back(job);
+    arrived.push_back(jobs_[index]);
   }
   return {std::make_shared<const Snapshot>(nodes_, queues_, std::move(arrived), std::vector<NodeLoad>{}, managers_)};
+}
+
+void SimulatedCluster::advance(JobIndex index, Instant now) {
+  if (const auto state = next_state(*jobs_[index], now)) {
+    change(index, [&](Job& next) {
+      if (state == JobState::finished) next.ended = std::min(end_of(next), now);
+      next.state = *state;
+      next.manager_holds = {};
+      next.dependencies.clear();
+      next.allocation.clear();
+      if (state == JobState::finished) next.exit_status = 0;
+    });
+    resumed_ends_.erase(jobs_[index]->id);
+  }
+  due_[index] = steady_until(*jobs_[index]);
+}
+
+// A RunTime may give another answer each time, and a dependency is met by another job.
+Instant SimulatedCluster::steady_until(const Job& job) const {
+  if (job.state == JobState::queued) return Instant::max();
+  return is_waiting(job.state) || run_time_ ? Instant::min() : end_of(job);
 }
 
 Instant SimulatedCluster::end_of(const Job& job) const {
@@ -111,7 +135,7 @@ std::optional<Refusal> SimulatedCluster::start(const Job& job, const Allocation&
   if (!found || jobs_[*found]->state != JobState::queued) {
     return Refusal{Refusal::Blame::race, "the job is not queued"};
   }
-  change(jobs_[*found], [&](Job& next) {
+  change(*found, [&](Job& next) {
     next.state = JobState::running;
     next.started = clock_();
     next.allocation = allocation;
@@ -135,7 +159,7 @@ std::optional<Refusal> SimulatedCluster::act(const Job& job, JobAction action, s
   const auto left = remaining_run_time_.contains(job.id) ? remaining_run_time_.extract(job.id).mapped()
                                                          : end_of(*jobs_[found.value_or(0)]) - now;
   resumed_ends_.erase(job.id);
-  change(jobs_[found.value_or(0)], [&](Job& next) {
+  change(found.value_or(0), [&](Job& next) {
     if (action == JobAction::suspend) {
       next.state = JobState::suspended;
       remaining_run_time_.emplace(job.id, left);
@@ -161,7 +185,7 @@ std::optional<Refusal> SimulatedCluster::act(const Job& job, JobAction action, s
 std::optional<Refusal> SimulatedCluster::comment(const Job& job, std::string_view text) {
   const auto found = find(job.id);
   if (!found) return Refusal{Refusal::Blame::race, "the job is unknown"};
-  change(jobs_[*found], [&](Job& next) { next.comment = text; });
+  change(*found, [&](Job& next) { next.comment = text; });
   return std::nullopt;
 }
 
@@ -171,6 +195,7 @@ std::optional<JobIndex> SimulatedCluster::find(const std::string& id) const {
 }
 
 void SimulatedCluster::index_jobs() {
+  due_.assign(jobs_.size(), Instant::min());
   by_id_.clear();
   for (JobIndex index = 0; index < jobs_.size(); ++index) by_id_.emplace(jobs_[index]->id, index);
 }

@@ -39,6 +39,10 @@ class SimulatedCluster final : public ResourceManager {
 
  private:
   [[nodiscard]] std::optional<JobState> next_state(const Job& job, Instant now) const;
+  // Until when time alone changes nothing about a job that is listed.
+  [[nodiscard]] Instant steady_until(const Job& job) const;
+  void change(JobIndex index, const auto& edit);
+  void advance(JobIndex index, Instant now);
   [[nodiscard]] Instant end_of(const Job& job) const;
   [[nodiscard]] bool is_met(const Dependency& dependency) const;
   [[nodiscard]] std::optional<JobIndex> find(const std::string& id) const;
@@ -50,6 +54,8 @@ class SimulatedCluster final : public ResourceManager {
   std::vector<Queue> queues_;
   std::vector<ManagerInfo> managers_;
   Snapshot::Jobs jobs_;
+  std::vector<Instant> due_;  // for each job: from when on read() must look at it
+  Instant last_read_;
   std::unordered_map<std::string, JobIndex> by_id_;
   std::unordered_map<std::string, Seconds> remaining_run_time_;  // remaining run time of each suspended job, by id
   std::unordered_map<std::string, Instant> resumed_ends_;        // end time of each resumed job, by id

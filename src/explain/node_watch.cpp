@@ -8,6 +8,36 @@
 #include "model/hosts.hpp"
 
 namespace lanai {
+namespace {
+
+// Calls `visit(node, procs)` for each node on which the job has processors.
+void for_each_node_of(const Job& job, const NodeList& nodes, const auto& visit) {
+  if (!holds_procs(job.state)) return;
+  for (const auto& share : job.allocation) {
+    if (const auto node = nodes.find(share.node)) visit(*node, share.resources.procs());
+  }
+}
+
+// By how many processors each node's allocation has changed. Both Snapshots must have nodes of the same names.
+std::vector<std::pair<NodeIndex, Amount>> changes_on_nodes(const Snapshot& previous, const Snapshot& cluster) {
+  std::vector<std::pair<NodeIndex, Amount>> found;
+  const auto add = [&](const Job& job, Amount sign) {
+    for_each_node_of(job, cluster.nodes(),
+                     [&](NodeIndex node, Amount procs) { found.emplace_back(node, sign * procs); });
+  };
+  const auto changes = cluster.changes_since(previous);
+  for (const auto index : changes->gone) add(previous.job(index), -1);
+  for (const auto index : changes->added) add(cluster.job(index), 1);
+  return found;
+}
+
+void set_activity(NodeTimes& times, Activity activity, Instant now) {
+  if (times.activity == activity) return;
+  times = times.closed_at(now);
+  times.activity = activity;
+}
+
+}  // namespace
 
 std::string_view to_string(Activity activity) {
   switch (activity) {
@@ -23,13 +53,8 @@ std::string_view to_string(Activity activity) {
 
 std::vector<Amount> procs_on_nodes(const Snapshot& cluster) {
   std::vector<Amount> procs(cluster.nodes().size());
-  for (const auto index : cluster.jobs_past_waiting()) {
-    const auto& job = cluster.job(index);
-    if (!holds_procs(job.state)) continue;
-    for (const auto& share : job.allocation) {
-      if (const auto node = cluster.nodes().find(share.node)) procs[*node] += share.resources.procs();
-    }
-  }
+  for (const auto index : cluster.jobs_past_waiting())
+    for_each_node_of(cluster.job(index), cluster.nodes(), [&](NodeIndex node, Amount more) { procs[node] += more; });
   return procs;
 }
 
@@ -80,28 +105,56 @@ Named<std::int64_t> NodeHistory::counts() const {
   return counts;
 }
 
-void NodeWatch::observe(const Snapshot& cluster, Instant now) {
+void NodeWatch::observe(const Snapshot& cluster, Instant now, const Snapshot* previous) {
   const auto& nodes = cluster.nodes();
-  const auto procs = procs_on_nodes(cluster);
-  NodeHistory next{cluster.shared_nodes()};
+  if (previous == nullptr || !history_ || !nodes.has_names_of(*history_->nodes)) {
+    observe_all(cluster, procs_on_nodes(cluster), now);
+    return;
+  }
+  const auto changes = changes_on_nodes(*previous, cluster);
+  const bool has_same_nodes =
+      history_->nodes == cluster.shared_nodes() && !history_->has_unpowered_nodes && cluster.unpowered().empty();
+  if (has_same_nodes && changes.empty()) return;
+  auto next = *history_;
+  for (const auto& [node, change] : changes) {
+    count(next, node, -1);
+    next.procs[node] += change;
+    count(next, node, 1);
+  }
+  if (!has_same_nodes) {
+    observe_all(cluster, std::move(next.procs), now);
+    return;
+  }
+  for (const auto& [node, change] : changes) {
+    count(next, node, -1);
+    set_activity(next.times[node], activity_of(cluster, nodes[node], next.procs[node]), now);
+    count(next, node, 1);
+  }
+  history_ = std::make_shared<const NodeHistory>(std::move(next));
+}
+
+void NodeWatch::observe_all(const Snapshot& cluster, std::vector<Amount> procs, Instant now) {
+  const auto& nodes = cluster.nodes();
+  const bool has_same_names = history_ && nodes.has_names_of(*history_->nodes);
+  NodeHistory next{cluster.shared_nodes(), {}, std::move(procs), !cluster.unpowered().empty()};
   next.times.reserve(nodes.size());
-  bool has_changed = !history_ || history_->nodes != next.nodes;
   procs_up_ = procs_dedicated_ = 0;
   for (NodeIndex node = 0; node < nodes.size(); ++node) {
     if (node + prefetch_distance < nodes.size()) prefetch(nodes[node + prefetch_distance]);
-    const auto activity = activity_of(cluster, nodes[node], procs[node]);
-    const auto* before = earlier(cluster, node);
-    auto& times = next.times.emplace_back(before != nullptr ? *before : NodeTimes{activity, now, now});
-    if (times.activity != activity) {
-      times = times.closed_at(now);
-      times.activity = activity;
-      has_changed = true;
-    }
-    if (activity >= Activity::drained) continue;
-    procs_up_ += nodes[node].configured.procs();
-    procs_dedicated_ += procs[node];
+    const auto activity = activity_of(cluster, nodes[node], next.procs[node]);
+    auto earlier = has_same_names ? std::optional{node} : std::nullopt;
+    if (history_ && !earlier) earlier = history_->nodes->find(nodes[node].name);
+    next.times.push_back(earlier ? history_->times[*earlier] : NodeTimes{activity, now, now});
+    set_activity(next.times.back(), activity, now);
+    count(next, node, 1);
   }
-  if (has_changed) history_ = std::make_shared<const NodeHistory>(std::move(next));
+  history_ = std::make_shared<const NodeHistory>(std::move(next));
+}
+
+void NodeWatch::count(const NodeHistory& history, NodeIndex node, Amount sign) {
+  if (history.times[node].activity >= Activity::drained) return;
+  procs_up_ += sign * (*history.nodes)[node].configured.procs();
+  procs_dedicated_ += sign * history.procs[node];
 }
 
 void NodeWatch::restart(Instant now) {
@@ -109,13 +162,6 @@ void NodeWatch::restart(Instant now) {
   auto next = *history_;
   for (auto& times : next.times) times = {times.activity, times.since, now};
   history_ = std::make_shared<const NodeHistory>(std::move(next));
-}
-
-const NodeTimes* NodeWatch::earlier(const Snapshot& cluster, NodeIndex node) const {
-  if (!history_) return nullptr;
-  const auto place =
-      history_->nodes == cluster.shared_nodes() ? node : history_->nodes->find(cluster.nodes()[node].name);
-  return place ? &history_->times[*place] : nullptr;
 }
 
 }  // namespace lanai

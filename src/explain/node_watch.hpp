@@ -38,20 +38,23 @@ struct NodeTimes {
   [[nodiscard]] NodeTimes closed_at(Instant now) const;
 };
 
-// The times of all nodes. Immutable, so that query threads can share it; replaced when a node's activity or the list of
-// nodes changes.
+// The times of all nodes. Immutable, so that query threads can share it; replaced when the list of nodes or what
+// runs on them changes.
 struct NodeHistory {
   // The number of hosts in each activity, keyed by the activity's name in lower case.
   [[nodiscard]] Named<std::int64_t> counts() const;
 
   std::shared_ptr<const NodeList> nodes;
   std::vector<NodeTimes> times;  // by NodeIndex
+  std::vector<Amount> procs;     // likewise: how many are allocated to jobs
+  bool has_unpowered_nodes = false;
 };
 
 class NodeWatch {
  public:
-  // Call after each poll.
-  void observe(const Snapshot& cluster, Instant now);
+  // Call after each poll. If `previous` is given, it must have the running jobs of the last call, and only the jobs
+  // that differ are read.
+  void observe(const Snapshot& cluster, Instant now, const Snapshot* previous = nullptr);
   // Resets the up and active times to zero, for resetstats.
   void restart(Instant now);
 
@@ -63,8 +66,9 @@ class NodeWatch {
   [[nodiscard]] Amount procs_dedicated() const { return procs_dedicated_; }
 
  private:
-  // The node's times at the previous observation. Null for a new node.
-  [[nodiscard]] const NodeTimes* earlier(const Snapshot& cluster, NodeIndex node) const;
+  void observe_all(const Snapshot& cluster, std::vector<Amount> procs, Instant now);
+  // Adds the node to the two totals, or with `sign` -1 removes it.
+  void count(const NodeHistory& history, NodeIndex node, Amount sign);
 
   std::shared_ptr<const NodeHistory> history_;
   Amount procs_up_ = 0;

@@ -1,7 +1,6 @@
 #include "explain/view.hpp"
 
 #include "config/config.hpp"
-#include "model/job_changes.hpp"
 #include "sched/policy/grants.hpp"
 #include "sched/policy/starts.hpp"
 
@@ -48,14 +47,14 @@ View::View(std::shared_ptr<const Snapshot> cluster, std::shared_ptr<const Config
 }
 
 void View::carry_bypasses(const View& earlier) {
-  const auto carry_changed = [&](JobIndex index) {
+  const auto changes = cluster_->changes_since(earlier.cluster());
+  for (const auto index : changes->gone) {
     const auto count = earlier.bypass_counts_[index];
     if (const auto found = count > 0 ? cluster_->find_job(earlier.job(index).id) : std::nullopt)
       bypass_counts_[*found] = count;
-  };
-  compare_jobs(earlier.cluster().jobs(), cluster_->jobs(), carry_changed, ignore_jobs, [&](UnchangedJobs same) {
+  }
+  for (const auto& same : changes->kept)
     std::copy_n(&earlier.bypass_counts_[same.earlier], same.count, &bypass_counts_[same.present]);
-  });
 }
 
 Credentials View::granted(JobIndex index) const {
@@ -185,8 +184,8 @@ const CountedJobs& View::jobs_counted_against(const LimitKey& key) const {
 void View::find_counted_jobs() const {
   constexpr std::size_t max_examples = 4;
   std::unordered_multimap<Credential, std::pair<const LimitKey, CountedJobs>*, OwnHash> by_credential;
-  for (const auto& each : plan_.decisions) {
-    const auto* over = limit_in(each.verdict);
+  for (const auto& verdict : plan_.decisions.verdicts()) {
+    const auto* over = limit_in(verdict);
     if (over == nullptr) continue;
     if (const auto [entry, is_new] = counted_jobs_.try_emplace(*over->limit_key); is_new)
       by_credential.emplace(over->limit_key->who, &*entry);

@@ -40,7 +40,7 @@ class View {
   [[nodiscard]] const Config& config() const { return *config_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Job& job(JobIndex index) const { return cluster_->job(index); }
-  [[nodiscard]] const Decision& decision(JobIndex index) const { return plan_.decisions[index]; }
+  [[nodiscard]] Decision decision(JobIndex index) const { return plan_.decisions[index]; }
   // The product name and command names of the job's resource manager, for use in messages.
   [[nodiscard]] const Dialect& dialect(JobIndex index) const {
     return cluster_->dialect(job(index).credentials.manager);

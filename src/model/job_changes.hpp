@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace lanai {
@@ -39,8 +40,10 @@ void compare_jobs(const auto& earlier, const auto& present, const auto& gone, co
       continue;
     }
     while (next < found) gone(next++);
-    std::size_t count = 1;
-    while (index + count < present.size() && is_same(found + count, index + count)) ++count;
+    const auto rest = std::span{present}.subspan(index);
+    const auto address = [](const auto& job) { return std::to_address(job); };
+    const auto differs = std::ranges::mismatch(rest, std::span{earlier}.subspan(found), {}, address, address).in1;
+    const auto count = static_cast<std::size_t>(differs - rest.begin());
     kept(UnchangedJobs{found, index, count});
     next += count;
     index += count;
@@ -52,11 +55,11 @@ void compare_jobs(const auto& earlier, const auto& present, const auto& gone, co
 // For a callback of compare_jobs() that the caller does not need.
 inline constexpr auto ignore_jobs = [](const auto& /*jobs*/) {};
 
-// The indexes of the jobs that only `present` has, in ascending order.
-std::vector<std::size_t> added_jobs(const auto& earlier, const auto& present) {
-  std::vector<std::size_t> added;
-  compare_jobs(earlier, present, ignore_jobs, [&](std::size_t index) { added.push_back(index); }, ignore_jobs);
-  return added;
-}
+// The results of compare_jobs(), in ascending order.
+struct JobChanges {
+  std::vector<std::size_t> gone;   // indexes in the earlier list
+  std::vector<std::size_t> added;  // indexes in the present list
+  std::vector<UnchangedJobs> kept;
+};
 
 }  // namespace lanai

@@ -7,36 +7,12 @@
 #include <optional>
 #include <vector>
 
+#include "model/decisions.hpp"
 #include "model/scheduler_state.hpp"
 #include "model/share_ranking.hpp"
 #include "model/verdict.hpp"
 
 namespace lanai {
-
-// What the pass decided about one job, and the figures that it used.
-struct Decision {
-  // Takes one alternative of Verdict, and not the variant, so that it is built in place: a pass makes one for each job.
-  template <typename Kind>
-  Decision(Kind first_verdict, std::int64_t job_priority, Seconds job_eligible_time, Seconds job_walltime,
-           const Credentials& granted, JobRecordPtr job_record)
-      : verdict{first_verdict},
-        priority{job_priority},
-        eligible_time{job_eligible_time},
-        walltime{job_walltime},
-        qos{granted.qos},
-        account{granted.account},
-        record{std::move(job_record)} {}
-
-  // Why the job starts or waits. A deferral or hold that follows from the verdict is in `record`.
-  Verdict verdict;
-  std::int64_t priority;
-  Seconds eligible_time;  // the part of the job's wait that counts for priority
-  Seconds walltime;       // as requested, or the default
-  Seconds expected{};     // the predicted run time; 0 unless the configuration acts on predictions
-  Name qos;               // as granted
-  Name account;           // the job's own, or its user's default
-  JobRecordPtr record;    // with this pass's changes; null if there is nothing to remember about the job
-};
 
 // The figures that rank a job besides its priority, and what its server is told of it.
 struct JobRank {
@@ -49,7 +25,7 @@ struct JobRank {
 struct Plan {
   Instant now;
   Seconds wait_bound = forever;      // under BACKFILLPOLICY ADAPTIVE, the eligible time after which a job is overdue
-  std::vector<Decision> decisions;   // one for each job of the Snapshot, in its order
+  Decisions decisions;               // one for each job of the Snapshot, in its order
   std::vector<JobRank> ranks;        // like `decisions`, or empty if priority alone ranks the jobs
   std::vector<JobIndex> queue;       // the waiting jobs whose start has not been sent, highest priority first
   std::vector<JobIndex> starts;      // in the order they were chosen

@@ -1,8 +1,9 @@
 #include "model/snapshot.hpp"
 
+#include <atomic>
+
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "model/job_changes.hpp"
 
 namespace lanai {
 namespace {
@@ -91,28 +92,49 @@ const std::vector<JobIndex>& Snapshot::jobs_past_waiting() const {
   return past_waiting_;
 }
 
+std::uint64_t Snapshot::new_serial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+std::shared_ptr<const JobChanges> Snapshot::changes_since(const Snapshot& earlier) const {
+  const std::scoped_lock lock{changes_mutex_};
+  if (compared_serial_ == earlier.serial_) return changes_;
+  JobChanges found;
+  compare_jobs(
+      earlier.jobs_, jobs_, [&](JobIndex index) { found.gone.push_back(index); },
+      [&](JobIndex index) { found.added.push_back(index); }, [&](UnchangedJobs same) { found.kept.push_back(same); });
+  changes_ = std::make_shared<const JobChanges>(std::move(found));
+  compared_serial_ = earlier.serial_;
+  return changes_;
+}
+
 void Snapshot::take_indexes_from(const Snapshot& earlier) const {
   if (&earlier == this) return;
-  earlier.index_by_id();
-  const auto& were_past_waiting = earlier.jobs_past_waiting();
-  std::vector<std::uint32_t> hashes;
-  hashes.reserve(jobs_.size());
-  std::vector<JobIndex> past_waiting;
-  const auto add = [&](JobIndex index) {
-    hashes.push_back(hash_of_id(job(index).short_id()));
-    if (!is_waiting(job(index).state)) past_waiting.push_back(index);
-  };
-  compare_jobs(earlier.jobs_, jobs_, ignore_jobs, add, [&](UnchangedJobs same) {
-    const auto known = std::span{earlier.id_hashes_}.subspan(same.earlier, same.count);
-    hashes.insert(hashes.end(), known.begin(), known.end());
-    for (auto each = std::ranges::lower_bound(were_past_waiting, same.earlier);
-         each != were_past_waiting.end() && *each < same.earlier + same.count; ++each)
-      past_waiting.push_back(*each - same.earlier + same.present);
+  const auto changes = changes_since(earlier);
+  std::call_once(indexed_by_state_, [&] {
+    const auto& were_past_waiting = earlier.jobs_past_waiting();
+    for (const auto& same : changes->kept) {
+      for (auto each = std::ranges::lower_bound(were_past_waiting, same.earlier);
+           each != were_past_waiting.end() && *each < same.earlier + same.count; ++each)
+        past_waiting_.push_back(*each - same.earlier + same.present);
+    }
+    const auto kept = std::ssize(past_waiting_);
+    std::ranges::copy_if(changes->added, std::back_inserter(past_waiting_),
+                         [&](JobIndex index) { return !is_waiting(job(index).state); });
+    std::ranges::inplace_merge(past_waiting_, past_waiting_.begin() + kept);
   });
-  std::call_once(indexed_by_state_, [&] { past_waiting_ = std::move(past_waiting); });
   std::call_once(indexed_by_id_, [&] {
-    id_hashes_ = std::move(hashes);
-    by_short_id_ = {jobs_.size(), [&](JobIndex index) { return id_hashes_[index]; }};
+    earlier.index_by_id();
+    id_hashes_.resize(jobs_.size());
+    for (const auto& same : changes->kept)
+      std::copy_n(&earlier.id_hashes_[same.earlier], same.count, &id_hashes_[same.present]);
+    for (const auto index : changes->added) id_hashes_[index] = hash_of_id(job(index).short_id());
+    const auto hash_at = [&](JobIndex index) { return id_hashes_[index]; };
+    const auto known = earlier.id_hashes_.size();
+    const bool only_grows =
+        known <= jobs_.size() && std::ranges::equal(earlier.id_hashes_, std::span{id_hashes_}.first(known));
+    by_short_id_ = only_grows ? earlier.by_short_id_.extended(jobs_.size(), hash_at) : HashIndex{jobs_.size(), hash_at};
   });
 }
 

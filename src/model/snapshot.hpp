@@ -15,6 +15,7 @@
 
 #include "base/hash_index.hpp"
 #include "model/job.hpp"
+#include "model/job_changes.hpp"
 #include "model/manager_info.hpp"
 #include "model/node.hpp"
 #include "model/queue.hpp"
@@ -42,6 +43,8 @@ class NodeList {
     const auto exact = by_name_.find(name.hash(), [&](NodeIndex index) { return names_[index] == name; });
     return exact ? exact : find_loosely(name);
   }
+  // Whether each node has the same index in both lists.
+  [[nodiscard]] bool has_names_of(const NodeList& other) const { return this == &other || names_ == other.names_; }
   [[nodiscard]] Amount procs_in_service() const;
   // The nodes whose short names begin with `prefix`, which must be in lower case.
   [[nodiscard]] Directory starting_with(std::string_view prefix) const;
@@ -116,11 +119,14 @@ class Snapshot {
   [[nodiscard]] std::optional<JobIndex> find_job(std::string_view id) const;
   // The jobs that hold nodes or have finished, in ascending order.
   [[nodiscard]] const std::vector<JobIndex>& jobs_past_waiting() const;
+  // A job that has changed is both gone and added. The last result is kept, so asking again costs nothing.
+  [[nodiscard]] std::shared_ptr<const JobChanges> changes_since(const Snapshot& earlier) const;
   // find_job() and jobs_past_waiting() read every job when they are first called. Calling this before them saves that
   // for the jobs that `earlier` has too. It changes no result.
   void take_indexes_from(const Snapshot& earlier) const;
 
  private:
+  static std::uint64_t new_serial();
   void index_by_id() const;
 
   std::shared_ptr<const NodeList> nodes_;
@@ -128,6 +134,10 @@ class Snapshot {
   std::vector<Queue> queues_;
   Jobs jobs_;
   std::vector<ManagerInfo> managers_;
+  std::uint64_t serial_ = new_serial();  // no other Snapshot has the same
+  mutable std::mutex changes_mutex_;
+  mutable std::uint64_t compared_serial_ = 0;  // of the Snapshot that `changes_` are since
+  mutable std::shared_ptr<const JobChanges> changes_;
   mutable std::once_flag indexed_by_id_;
   mutable std::vector<std::uint32_t> id_hashes_;  // of each job's short id
   mutable HashIndex by_short_id_;

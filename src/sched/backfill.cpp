@@ -24,12 +24,10 @@ bool is_candidate(const Planner& planner, JobIndex job, LimitLevel level) {
   return level == LimitLevel::soft || planner.is_over_limit(job, LimitLevel::soft);
 }
 
-std::vector<JobIndex> candidates(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level) {
+std::vector<JobIndex> candidates(Planner& planner, const JobQueue& fitting, LimitLevel level) {
   const auto depth = static_cast<std::size_t>(planner.config().backfill.depth.value);
   std::vector<JobIndex> found;
-  for (std::size_t place = 0; place < queue.size(); ++place) {
-    planner.prefetch_after(queue, place);
-    const auto job = queue[place];
+  for (const auto job : fitting) {
     if (!planner.passes_quick_fit_tests(job) || !is_candidate(planner, job, level) || !planner.fits_now(job)) continue;
     found.push_back(job);
     if (depth > 0 && found.size() == depth) break;
@@ -108,11 +106,11 @@ std::vector<std::size_t> best_combination(Planner& planner, const std::vector<Jo
 
 }  // namespace
 
-void backfill(Planner& planner, const std::vector<JobIndex>& queue, LimitLevel level) {
+void backfill(Planner& planner, const JobQueue& queue, const JobQueue& fitting, LimitLevel level) {
   const auto policy = planner.config().backfill.policy.value;
-  if (policy == BackfillPolicy::none || planner.idle_procs() == 0) return;
+  if (policy == BackfillPolicy::none || planner.idle_procs() == 0 || fitting.empty()) return;
   if (level == LimitLevel::hard && !planner.has_soft_limits()) return;
-  auto jobs = candidates(planner, queue, level);
+  auto jobs = candidates(planner, fitting, level);
   if (const auto until = end_of_chunking(planner); until > planner.now()) {
     backfill_in_chunks(planner, queue, jobs, level, until);
     return;

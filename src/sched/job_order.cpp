@@ -16,7 +16,7 @@ JobFigures figures_for(Planner& planner, JobIndex job) {
 
 // Whether an administrator's setspri, or the bound on waiting, puts the job ahead of all others.
 bool goes_ahead_of_all(const Planner& planner, JobIndex job) {
-  const auto& record = planner.entry(job).stored;
+  const auto& record = planner.entry(job).record;
   return planner.is_overdue(job) || (record && record->system_priority && !record->system_priority->relative);
 }
 
@@ -24,7 +24,7 @@ bool goes_ahead_of_all(const Planner& planner, JobIndex job) {
 double exact_priority(const Planner& planner, JobIndex job) {
   const auto formula = planner.rank(job).formula;
   if (!formula || goes_ahead_of_all(planner, job)) return static_cast<double>(planner.decision(job).priority);
-  const auto& record = planner.entry(job).stored;
+  const auto& record = planner.entry(job).record;
   return *formula + static_cast<double>(record && record->system_priority ? record->system_priority->value : 0);
 }
 
@@ -60,7 +60,7 @@ void score_jobs(Planner& planner) {
       rank.formula = value.value_or(0);
       rank.formula_failed = !value;
       planner.set_priority(
-          job, priority_by_formula(value.value_or(0), planner.is_overdue(job), planner.entry(job).stored.get()));
+          job, priority_by_formula(value.value_or(0), planner.is_overdue(job), planner.entry(job).record.get()));
     }
     planner.rank(job) = rank;
   }
@@ -89,8 +89,8 @@ PreemptionLevel present_level(Planner& planner, JobIndex job) {
 std::optional<Instant> preemption_time(const Planner& planner, JobIndex job) {
   const auto& entry = planner.entry(job);
   if (entry.policy->order.preemption == nullptr || holds_procs(entry.state)) return std::nullopt;
-  if (!entry.stored || !entry.stored->intervention) return entry.job->ranking->preempted;
-  const auto& last = *entry.stored->intervention;
+  if (!entry.record || !entry.record->intervention) return entry.job->ranking->preempted;
+  const auto& last = *entry.record->intervention;
   const bool has_run_since = last.start_count != entry.job->start_count ||
                              (last.action == JobAction::resume) == (last.progress == Intervention::Progress::done);
   return last.cause == Intervention::Cause::preemption && !has_run_since ? std::optional{last.at} : std::nullopt;

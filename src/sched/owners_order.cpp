@@ -23,15 +23,14 @@ std::int64_t sequence_of(const Job& job) {
   return parse_integer(id.substr(id.rfind(':') + 1)).value_or(0);
 }
 
-bool can_move(const JobEntry& entry) { return !entry.stored || !entry.stored->system_priority; }
+bool can_move(const JobEntry& entry) { return !entry.record || !entry.record->system_priority; }
 
 // The owners who have used qsub -p, or whose jobs' ranks and ids do not rise together, by EffectivePolicy::number.
-std::vector<bool> owners_with_wishes(std::span<JobEntry* const> entries, const std::vector<bool>& is_eligible) {
+std::vector<bool> owners_with_wishes(std::span<JobEntry* const> entries, const Plan& plan) {
   std::vector<bool> has_wish;
   std::vector<std::pair<std::int64_t, std::int64_t>> latest;  // the rank and sequence of each owner's last job
   for (JobIndex job = 0; job < entries.size(); ++job) {
-    const bool is_in_queue = is_waiting(entries[job]->state) && entries[job]->allocation == nullptr;
-    if (!entries[job]->has_owners_order || !is_in_queue || !is_eligible[job]) continue;
+    if (!entries[job]->has_owners_order || !is_eligible(plan.decisions[job].verdict)) continue;
     const auto owner = entries[job]->policy->number;
     has_wish.resize(std::max(has_wish.size(), owner + 1));
     latest.resize(has_wish.size());
@@ -66,14 +65,15 @@ void find_moves(std::span<const OwnedJob> jobs, const auto& move) {
 
 }  // namespace
 
-void apply_owners_order(std::span<JobEntry* const> entries, const std::vector<bool>& is_eligible, Plan& plan) {
-  const auto has_wish = owners_with_wishes(entries, is_eligible);
+void apply_owners_order(std::span<JobEntry* const> entries, Plan& plan) {
+  const auto has_wish = owners_with_wishes(entries, plan);
   if (std::ranges::count(has_wish, true) == 0) return;
   std::vector<OwnedJob> jobs;
   for (std::size_t place = 0; place < plan.queue.size(); ++place) {
     const auto& entry = *entries[plan.queue[place]];
     const auto owner = entry.policy->number;
-    if (owner < has_wish.size() && has_wish[owner] && is_eligible[plan.queue[place]] && can_move(entry))
+    if (owner < has_wish.size() && has_wish[owner] && is_eligible(plan.decisions[plan.queue[place]].verdict) &&
+        can_move(entry))
       jobs.push_back({owner, entry.job->ranking->priority, entry.job->queue_rank, sequence_of(*entry.job), place});
   }
   std::ranges::sort(jobs, {},
@@ -85,7 +85,7 @@ void apply_owners_order(std::span<JobEntry* const> entries, const std::vector<bo
     const auto end = std::ranges::upper_bound(first, jobs.end(), first->owner, {}, &OwnedJob::owner);
     find_moves({first, end}, [&](std::size_t place, std::size_t behind) {
       const auto [job, ahead] = plan.put_behind.emplace_back(plan.queue[place], plan.queue[behind]);
-      plan.decisions[job].priority = plan.decisions[ahead].priority;
+      plan.decisions.set_priority(job, plan.decisions[ahead].priority);
       order[place] = {behind, plan.put_behind.size(), job};
     });
     first = end;

@@ -14,7 +14,7 @@
 namespace lanai {
 
 // Plan::queue must be sorted by priority. A job that moves takes the priority of the job that it follows, and is listed
-// in Plan::put_behind. `entries` and `is_eligible` are indexed by JobIndex.
-void apply_owners_order(std::span<JobEntry* const> entries, const std::vector<bool>& is_eligible, Plan& plan);
+// in Plan::put_behind. `entries` is indexed by JobIndex.
+void apply_owners_order(std::span<JobEntry* const> entries, Plan& plan);
 
 }  // namespace lanai

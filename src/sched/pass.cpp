@@ -10,21 +10,23 @@
 namespace lanai {
 namespace {
 
-void start_by_priority_then_backfill(Planner& planner, const JobQueue& queue) {
+void start_by_priority(Planner& planner, const JobQueue& queue) {
   PriorityPass in_order{planner};
   in_order.restore_commitments(queue);
   in_order.start_or_reserve(queue);
   in_order.start_short_jobs(queue);
-  backfill(planner, queue, LimitLevel::soft);
 }
 
 Plan run_pass(Planner planner) {
+  const bool is_strict = planner.config().order.strict.has_value();
   const auto queue = planner.rank_eligible_jobs();
-  planner.config().order.strict ? walk_once(planner, queue) : start_by_priority_then_backfill(planner, queue);
-  backfill(planner, queue, LimitLevel::hard);
+  is_strict ? walk_once(planner, queue) : start_by_priority(planner, queue);
+  const auto fitting = planner.jobs_that_may_fit(queue);
+  if (!is_strict) backfill(planner, queue, fitting, LimitLevel::soft);
+  backfill(planner, queue, fitting, LimitLevel::hard);
   enforce(planner, queue);
   decide_server_accrual(planner);
-  return std::move(planner).finish();
+  return std::move(planner).finish(fitting);
 }
 
 }  // namespace

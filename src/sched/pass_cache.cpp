@@ -16,41 +16,53 @@ namespace {
 // Shapes and policies stay cached after their jobs leave. Once they outnumber the jobs by this much, the cache is
 // rebuilt.
 constexpr std::size_t max_spare = 10'000;
+// The store is replaced once it has this many entries more than twice the number of jobs.
+constexpr std::size_t max_spare_entries = 256;
+constexpr std::size_t id_bit_patterns = 4096;
 
 }  // namespace
 
 JobEntry::JobEntry(std::shared_ptr<const Job> new_job, const EffectivePolicy& job_policy, const Access& job_access)
-    : policy{&job_policy},
-      walltime{policy->shortest_walltime_of(*new_job)},
-      id_hash{JobKey::hash_of(new_job->id)},
-      flags{policy->flags},
+    : JobTerms{.eligible_time = eligible_time_of(*new_job, nullptr),
+               .walltime = job_policy.shortest_walltime_of(*new_job),
+               .qos = job_policy.credentials.qos,
+               .account = job_policy.credentials.account},
+      submitted{new_job->submitted},
       state{new_job->state},
       has_soft_walltime{new_job->soft_walltime.has_value()},
       has_owners_order{new_job->queue_rank != 0 || new_job->ranking->priority != 0},
-      has_running_limits{!policy->limits.running.empty()},
-      wait{*new_job},
+      has_running_limits{!job_policy.limits.running.empty()},
+      flags{job_policy.flags},
+      policy_number{static_cast<std::uint32_t>(job_policy.number)},
+      policy{&job_policy},
       job{std::move(new_job)},
       access{&job_access} {
   flags.add(job->request.flags);
+  has_own_rules = flags.has(Flag::no_reservation) || flags.has(Flag::no_queue) || flags.has(Flag::always_reserved) ||
+                  flags.has(Flag::preemptor) || policy->order.depth != nullptr || policy->order.preemption != nullptr;
 }
 
-void JobEntry::predict(const RuntimeHistories& runtime_histories) {
-  const auto& latest = runtime_histories.of(policy->credentials.user);
-  if (latest == runtime_history && expected > Seconds{0}) return;
-  runtime_history = latest;
-  expected = std::clamp(expected_run(runtime_history.get(), traits_of(*job)), Seconds{1},
-                        std::max(policy->walltime_of(*job), Seconds{1}));
+void PassCache::predict(JobIndex job, const RuntimeHistories& runtime_histories) {
+  const auto& latest = runtime_histories.of(entries[job]->policy->credentials.user);
+  if (latest == entries[job]->runtime_history && entries[job]->expected > Seconds{0}) return;
+  auto& entry = unshared(job);
+  entry.runtime_history = latest;
+  entry.expected = std::clamp(expected_run(latest.get(), traits_of(*entry.job)), Seconds{1},
+                              std::max(entry.policy->walltime_of(*entry.job), Seconds{1}));
 }
 
 bool PassCache::refresh(const Snapshot& cluster, const SchedulerState& state, Instant now) {
   if (!policies.is_for(cluster) || std::max(shapes.size(), policies.size()) > cluster.jobs().size() + max_spare)
     return false;
+  ++passes_;
   occupancy.restart(now);
   if (!match_entries(cluster.jobs(), state)) return false;
+  if (store_->entries.size() > (2 * entries.size()) + max_spare_entries) renew_store();
+  policy_results_.resize(policies.size());
   policies.usage.clear();
   update_entries(state, now);
   if (config_.acts_on_predictions()) {
-    for (auto* entry : entries) entry->predict(state.runtime_histories);
+    for (JobIndex job = 0; job < entries.size(); ++job) predict(job, state.runtime_histories);
   }
   policies.shares.refresh(state.accounts.usage, now);
   occupancy.take_unusable(state.nodes, cluster);
@@ -72,26 +84,34 @@ bool PassCache::update_node_states() {
 }
 
 bool PassCache::match_entries(const Snapshot::Jobs& jobs, const SchedulerState& state) {
-  std::swap(entries, earlier_);
-  std::swap(jobs_, earlier_jobs_);
-  entries.clear();
-  jobs_.clear();
-  entries.reserve(jobs.size());
-  jobs_.reserve(jobs.size());
+  const auto begin_again = [&](auto& list, auto& earlier) {
+    list.swap(earlier);
+    list.clear();
+    if (list.capacity() < jobs.size()) list.reserve(jobs.size() + (jobs.size() / 8));
+  };
+  begin_again(entries, earlier_entries_);
+  begin_again(jobs_, earlier_jobs_);
+  begin_again(summaries_, earlier_summaries_);
   bool is_usable = true;
   const auto add = [&](JobIndex index) {
     if (index + prefetch_distance < jobs.size()) prefetch(*jobs[index + prefetch_distance]);
     is_usable = is_usable && add_entry(jobs[index]);
-    if (is_usable) read_record(*entries.back(), state);
+    if (!is_usable) return;
+    const JobKey key{jobs[index]->id};
     jobs_.push_back(jobs[index].get());
+    summaries_.push_back({static_cast<std::uint16_t>(key.hash % id_bit_patterns)});
+    read_record(index, key, state);
   };
   const auto keep = [&](UnchangedJobs same) {
-    const auto first = static_cast<std::ptrdiff_t>(same.earlier);
-    const auto end = static_cast<std::ptrdiff_t>(same.earlier + same.count);
-    entries.insert(entries.end(), earlier_.begin() + first, earlier_.begin() + end);
-    jobs_.insert(jobs_.end(), earlier_jobs_.begin() + first, earlier_jobs_.begin() + end);
+    const auto append = [&](auto& list, const auto& earlier) {
+      const auto kept = std::span{earlier}.subspan(same.earlier, same.count);
+      list.insert(list.end(), kept.begin(), kept.end());
+    };
+    append(entries, earlier_entries_);
+    append(jobs_, earlier_jobs_);
+    append(summaries_, earlier_summaries_);
   };
-  compare_jobs(earlier_jobs_, jobs, [&](JobIndex index) { forget(*earlier_[index]); }, add, keep);
+  compare_jobs(earlier_jobs_, jobs, [&](JobIndex index) { forget(*earlier_entries_[index]); }, add, keep);
   return is_usable;
 }
 
@@ -99,13 +119,9 @@ bool PassCache::match_entries(const Snapshot::Jobs& jobs, const SchedulerState& 
 bool PassCache::add_entry(const std::shared_ptr<const Job>& job) {
   const auto& job_policy = policies.of(*job);
   const auto& access = accesses.of(job_policy, job->request);
-  if (spare_.empty()) {
-    entries.push_back(&store_.emplace_back(job, job_policy, access));
-  } else {
-    *entries.emplace_back(spare_.back()) = {job, job_policy, access};
-    spare_.pop_back();
-  }
-  auto& entry = *entries.back();
+  auto& entry = store_->entries.emplace_back(job, job_policy, access);
+  entries.push_back(&entry);
+  entry.made_in_pass = passes_;
   entry.reservation_window = node_table.reservation_window(job->request);
   if (job->state != JobState::queued || !job->unreadable.empty()) {
     entry.procs = job->request.procs();
@@ -121,70 +137,106 @@ bool PassCache::add_entry(const std::shared_ptr<const Job>& job) {
 void PassCache::forget(JobEntry& entry) {
   vacate(entry);
   entry.job.reset();
-  entry.stored.reset();
-  spare_.push_back(&entry);
+  entry.runtime_history.reset();
+}
+
+JobEntry& PassCache::unshared(JobIndex job) {
+  auto& entry = *entries[job];
+  if (entry.made_in_pass == passes_) return entry;
+  auto& copy = store_->entries.emplace_back(entry);
+  copy.made_in_pass = passes_;
+  entry.job.reset();
+  entry.runtime_history.reset();
+  entries[job] = &copy;
+  return copy;
+}
+
+void PassCache::renew_store() {
+  const auto earlier = std::exchange(store_, std::make_shared<EntryStore>());
+  for (auto*& entry : entries) {
+    entry = &store_->entries.emplace_back(*entry);
+    entry->made_in_pass = passes_;
+  }
 }
 
 // A job's record is looked up only if the low bits of its id's hash are those of a record that has changed.
 void PassCache::update_entries(const SchedulerState& state, Instant now) {
-  std::bitset<4096> changed;
+  std::bitset<id_bit_patterns> changed;
   if (const auto changes = records_read_ ? state.jobs.changes_since(*records_read_) : std::nullopt) {
     for (const auto& change : *changes) changed.set(change.id_hash % changed.size());
   } else if (records_read_) {
     changed.set();
   }
   records_read_ = state.jobs.revision();
-  for (auto* entry : entries) {
-    if (changed[entry->id_hash % changed.size()]) read_record(*entry, state);
-    if (!entry->needs_no_update) update(*entry, now);
+  const bool updates_all = !all_on_time_.contains(now);
+  if (updates_all) all_on_time_ = {Instant::min(), Instant::max()};
+  for (JobIndex job = 0; const auto& summary : summaries_) {
+    if (changed[summary.id_bits]) read_record(job, jobs_[job]->id, state);
+    if (summary.needs_update || (updates_all && entries[job]->ends_on_time)) update(job, now);
+    ++job;
   }
 }
 
-void PassCache::read_record(JobEntry& entry, const SchedulerState& state) {
-  if (const auto& stored = state.find({entry.job->id, entry.id_hash}, entry.job->created); stored != entry.stored) {
-    vacate(entry);
-    entry.stored = stored;
-    entry.has_detailed_record = stored && !stored->is_only_a_pause();
-    entry.known_eligible = false;
-  }
-  entry.needs_no_update =
-      is_waiting(entry.state) && !entry.has_detailed_record && entry.reservation_window.end == end_of_time;
-}
-
-void PassCache::update(JobEntry& entry, Instant now) {
-  if (entry.reservation_window.end < end_of_time && entry.allocation == nullptr) {
-    entry.resize(entry.procs,
-                 walltime_within(entry.reservation_window, entry.policy->shortest_walltime_of(*entry.job), now));
-  }
-  if (!entry.ends_on_time || now >= entry.until || now < entry.until - entry.walltime) occupy(entry, now);
-  if (entry.has_running_limits && entry.allocation != nullptr && entry.state != JobState::suspended) {
-    policies.usage.charge(entry.policy->limits.running, entry.demand_from(now));
-  }
-}
-
-void PassCache::occupy(JobEntry& entry, Instant now) {
-  const auto& job = *entry.job;
-  const auto* allocation = present_allocation(job, entry.stored.get());
-  if (allocation == nullptr) return;
-  const auto walltime = node_table.inventory().walltime_on(*allocation, entry.policy->walltime_of(job));
-  const auto planned = planned_length(job, walltime, time_run(job, entry.stored.get(), now));
-  const auto until = now + walltime_within(entry.reservation_window,
-                                           expected_end(job, entry.stored.get(), planned, config_, now) - now, now);
-  if (entry.allocation != nullptr && until == entry.until) return;
+void PassCache::read_record(JobIndex job, const JobKey& key, const SchedulerState& state) {
+  const auto& record = state.find(key, jobs_[job]->created);
+  if (record == entries[job]->record) return;
+  auto& entry = unshared(job);
   vacate(entry);
-  occupancy.occupy({job, *entry.access, *allocation}, until);
+  entry.resize(entry.shape != nullptr ? entry.shape->procs : entry.job->request.procs(),
+               entry.policy->shortest_walltime_of(*entry.job));
+  entry.record = record;
+  entry.eligible_time = eligible_time_of(*entry.job, record.get());
+  entry.has_detailed_record = record && !record->is_only_a_pause();
+  entry.has_system_priority = record && record->system_priority;
+  entry.is_paused = record && record->pause.since;
+  entry.known_eligible = entry.runs_undisturbed = false;
+  summaries_[job].needs_update = true;
+}
+
+void PassCache::update(JobIndex job, Instant now) {
+  const auto* entry = entries[job];
+  const bool is_confined = entry->reservation_window.end < end_of_time;
+  if (is_confined && entry->allocation == nullptr) {
+    const auto walltime =
+        walltime_within(entry->reservation_window, entry->policy->shortest_walltime_of(*entry->job), now);
+    if (walltime != entry->walltime) unshared(job).resize(entry->procs, walltime);
+    entry = entries[job];
+  }
+  if (!entry->ends_on_time || now >= entry->until || now < entry->until - entry->walltime) occupy(job, now);
+  entry = entries[job];
+  const bool is_counted = entry->has_running_limits && entry->allocation != nullptr;
+  if (is_counted && entry->state != JobState::suspended)
+    policies.usage.charge(entry->policy->limits.running, entry->demand_from(now));
+  if (entry->ends_on_time) {
+    all_on_time_ = {std::max(all_on_time_.start, entry->until - entry->walltime),
+                    std::min(all_on_time_.end, entry->until)};
+  }
+  summaries_[job].needs_update = is_confined || is_counted || (entry->allocation != nullptr && !entry->ends_on_time);
+}
+
+void PassCache::occupy(JobIndex job, Instant now) {
+  const auto& data = *jobs_[job];
+  const auto* record = entries[job]->record.get();
+  const auto* allocation = present_allocation(data, record);
+  if (allocation == nullptr) return;
+  const auto walltime = node_table.inventory().walltime_on(*allocation, entries[job]->policy->walltime_of(data));
+  const auto planned = planned_length(data, walltime, time_run(data, record, now));
+  const auto until = now + walltime_within(entries[job]->reservation_window,
+                                           expected_end(data, record, planned, config_, now) - now, now);
+  if (entries[job]->allocation != nullptr && until == entries[job]->until) return;
+  auto& entry = walltime == entries[job]->walltime ? *entries[job] : unshared(job);
+  vacate(entry);
+  occupancy.occupy({data, *entry.access, *allocation}, until);
   entry.allocation = allocation;
   entry.until = until;
   entry.resize(procs_of(*allocation), walltime);
-  entry.ends_on_time = job.state == JobState::running && job.started == until - walltime && !entry.has_soft_walltime;
+  entry.ends_on_time = data.state == JobState::running && data.started == until - walltime && !entry.has_soft_walltime;
 }
 
 void PassCache::vacate(JobEntry& entry) {
   if (entry.allocation == nullptr) return;
   occupancy.vacate({*entry.job, *entry.access, *std::exchange(entry.allocation, nullptr)}, entry.until);
   entry.ends_on_time = false;
-  entry.resize(entry.shape != nullptr ? entry.shape->procs : entry.job->request.procs(),
-               entry.policy->shortest_walltime_of(*entry.job));
 }
 
 std::optional<Verdict> PassCache::why_infeasible(const Shape& shape) {

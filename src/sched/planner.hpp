@@ -1,6 +1,6 @@
 // Planner: the working state of one scheduling pass, and the operations that the pass's steps (PriorityPass, backfill,
 // preemption, enforcement) are built from. Each operation keeps the Plan, the timeline and the usage counters
-// consistent.
+// consistent. The first step is in planner_queue.cpp, and the last in planner_finish.cpp.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/index_set.hpp"
 #include "base/prefetch.hpp"
 #include "model/plan.hpp"
 #include "sched/pass_cache.hpp"
@@ -31,23 +32,28 @@ class Planner {
   [[nodiscard]] PlanningContext& context() { return pass_cache_; }
   [[nodiscard]] Instant now() const { return plan_.now; }
   [[nodiscard]] const JobEntry& entry(JobIndex job) const { return *entries_[job]; }
-  [[nodiscard]] const Decision& decision(JobIndex job) const { return plan_.decisions[job]; }
+  [[nodiscard]] Decision decision(JobIndex job) const { return plan_.decisions[job]; }
   // Only where more than priority ranks jobs: see OrderPolicies::is_plain().
   [[nodiscard]] const JobRank& rank(JobIndex job) const { return plan_.ranks[job]; }
   JobRank& rank(JobIndex job) { return plan_.ranks[job]; }
-  void set_priority(JobIndex job, std::int64_t priority) { plan_.decisions[job].priority = priority; }
+  void set_priority(JobIndex job, std::int64_t priority) { plan_.decisions.set_priority(job, priority); }
   // An editable view of the job's record. save() puts the edits into the plan.
   [[nodiscard]] RecordDraft draft(JobIndex job) const { return {decision(job).record, cluster_.job(job)}; }
   // The waiting jobs whose start has not been sent. Highest priority first, once rank_eligible_jobs() has run.
   [[nodiscard]] const JobQueue& waiting() const { return plan_.queue; }
-  // The jobs that hold nodes, in the resource manager's order.
-  [[nodiscard]] const JobQueue& active() const { return active_; }
+  // The next three lists are in the resource manager's order.
+  // The jobs that hold nodes.
+  [[nodiscard]] const JobQueue& active() const;
+  // The jobs that hold nodes, other than those that simply run within their walltimes.
+  [[nodiscard]] const JobQueue& irregular() const { return irregular_; }
+  // The waiting jobs that have JobEntry::has_own_rules or JobEntry::has_detailed_record.
+  [[nodiscard]] const JobQueue& exceptional() const { return exceptional_; }
 
   // Priority can order the queue quite unlike memory, so a walk through it should call this for each place.
   void prefetch_after(std::span<const JobIndex> queue, std::size_t place) const {
-    if (is_in_order_ || place + prefetch_distance >= queue.size()) return;
-    prefetch(entry(queue[place + prefetch_distance]).procs);
-    prefetch(decision(queue[place + prefetch_distance]).verdict);
+    if (is_in_order() || place + prefetch_distance >= queue.size()) return;
+    prefetch(entry(queue[place + prefetch_distance]).walltime);
+    prefetch(entry(queue[place + prefetch_distance]).state);
   }
   // Whether any waiting job has the flag, or a claim on nodes. If none has, a step can skip its walk through the queue.
   [[nodiscard]] bool any_waiting_job_has(Flag flag) const { return waiting_flags_.has(flag); }
@@ -64,7 +70,7 @@ class Planner {
   [[nodiscard]] bool has_soft_limits() const { return usage_.has_soft_limits(); }
   [[nodiscard]] bool is_over_limit(JobIndex job, LimitLevel level) const {
     return (level == LimitLevel::soft && entry(job).beyond_soft_queue) ||
-           (entry(job).has_running_limits && breaks_running_limit(job, level));
+           (entry(job).has_running_limits && breaks_running_limit(entry(job), level));
   }
 
   [[nodiscard]] std::optional<OverLimit> over_limit(JobIndex job, LimitLevel level) const;
@@ -80,6 +86,9 @@ class Planner {
   [[nodiscard]] bool fits_now(JobIndex job) {
     return passes_quick_fit_tests(job) && !crosses_period(job) && shape_fits_now(job);
   }
+  // The open jobs of `queue` that fit now and are within their hard limits. Backfill frees no resources, so no other
+  // job can start once the steps before it are done.
+  JobQueue jobs_that_may_fit(const JobQueue& queue);
   // For how long the job's nodes must be free for it to start now: its walltime, or else its soft walltime.
   [[nodiscard]] Seconds length_to_fit(JobIndex job) const {
     const auto& each = entry(job);
@@ -109,31 +118,40 @@ class Planner {
   // Plans an action on a job, such as a cancellation or suspension.
   void intervene(JobIndex job, Intervention intervention);
   [[nodiscard]] bool has_intervened(JobIndex job) const { return intervened_.contains(job); }
-  void note(JobIndex job, Verdict verdict) { plan_.decisions[job].verdict = std::move(verdict); }
-  void save(JobIndex job, RecordDraft& record) { record.save_to(plan_.decisions[job].record); }
+  void note(JobIndex job, Verdict verdict) { plan_.decisions.set_verdict(job, std::move(verdict)); }
+  void save(JobIndex job, RecordDraft& record) {
+    if (record.is_edited()) record.save_to(plan_.decisions.edit_terms(job).record);
+  }
   // Records that a verdict may change at `when` through time alone, so that another pass is run then.
   void expect_change(Instant when);
 
-  // Gives each job that still waits its final verdict, and gathers the changes to the SchedulerState.
-  Plan finish() &&;
+  // Gives each job that still waits its final verdict, and gathers the changes to the SchedulerState. `fitting` is
+  // the result of jobs_that_may_fit().
+  Plan finish(const JobQueue& fitting) &&;
 
  private:
   [[nodiscard]] bool is_overdue(const JobEntry& entry, Seconds eligible_time) const;
   // Seconds that the whole cluster would need for the waiting jobs: sum(processors * walltime) / processors in service.
   [[nodiscard]] double backlog() const;
-  [[nodiscard]] bool breaks_running_limit(JobIndex job, LimitLevel level) const;
+  [[nodiscard]] bool breaks_running_limit(const JobEntry& entry, LimitLevel level) const;
+  [[nodiscard]] PolicyResults& results_for(const JobEntry& entry) const { return pass_cache_.results_for(entry); }
+  // Whether the resource manager lists the waiting jobs in the order of the queue.
+  [[nodiscard]] bool is_in_order() const { return is_by_priority_ && is_by_submit_time_; }
   [[nodiscard]] bool is_known_not_to_fit(const JobEntry& entry) const {
     const auto& known = pass_cache_.fit_cache[entry.shape->id];
     return known.too_long_at_gains == timeline_.gains() && entry.walltime >= known.too_long && !entry.has_soft_walltime;
   }
   void add_decisions();
+  void list_waiting_job(JobIndex job, const JobEntry& entry);
+  [[nodiscard]] PriorityInput priority_input(const JobEntry& entry, Seconds eligible_time) const;
+  double credential_priority_of(const JobEntry& entry);
   std::int64_t priority_of(JobEntry& entry, Seconds eligible_time);
   void sort_by_priority();
-  void sort_by_ranks(std::vector<bool>& passed);
-  bool examine(JobIndex job);
+  void sort_by_ranks();
+  void examine(JobIndex job);
   void consult_calendar();
   [[nodiscard]] const StartTerms& terms_for(JobIndex job) const { return terms_now_[entry(job).policy->periods.bits]; }
-  bool is_in_its_period(JobIndex job);
+  void check_period(JobIndex job);
   bool count_as_waiting(JobIndex job);
   [[nodiscard]] bool shape_fits_now(JobIndex job);
   [[nodiscard]] std::optional<Verdict> check_size(JobIndex job, Amount procs, Seconds walltime) const;
@@ -141,9 +159,12 @@ class Planner {
   Seconds lengthen(JobIndex job, Allocation& allocation, std::span<const Name> closed, Seconds most);
   std::optional<JobReservation> find_earliest(JobIndex job, std::span<const Name> closed, Instant not_before);
   [[nodiscard]] Seconds walltime_to_reserve(JobIndex job) const;
+  void set_walltime(JobIndex job, Seconds walltime);
   void take_nodes(JobIndex job, const Allocation& allocation, Instant start, Seconds asked);
   void give_back_nodes(JobIndex job, const Allocation& allocation, Instant start);
   void charge(JobIndex job, const Allocation& allocation, Amount sign);
+  void review(JobIndex job);
+  void note_broken_limit(JobIndex job);
   void set_final_verdict(JobIndex job);
   [[nodiscard]] bool keeps_its_record(const JobEntry& entry, const Decision& decision) const;
   void update_record(JobIndex job);
@@ -161,15 +182,20 @@ class Planner {
   EligibilityFilter eligibility_;
   std::vector<StartTerms> terms_now_;  // by Periods::bits; empty if the calendar restricts no job
   Instant next_reservation_;           // when the next standing or administrative reservation begins
-  JobQueue active_;
-  JobQueue unexamined_;  // the waiting jobs that are not JobEntry::known_eligible
+  mutable std::optional<JobQueue> active_;
+  JobQueue irregular_;
+  JobQueue exceptional_;
+  Amount fewest_procs_ = unlimited;  // of any waiting job
+  JobQueue unexamined_;              // the waiting jobs that are not JobEntry::known_eligible
   Flags waiting_flags_;
   bool has_claims_ = false;
   bool has_owners_orders_ = false;  // some waiting job has JobEntry::has_owners_order
-  bool is_in_order_ = true;         // the resource manager lists the waiting jobs in order of priority
+  bool is_by_priority_ = true;      // the resource manager lists the waiting jobs by descending priority
+  bool is_by_submit_time_ = true;   // and by ascending submit time
   std::unordered_map<JobIndex, OverLimit> beyond_soft_queue_;
   std::unordered_set<JobIndex> intervened_;
   bool queue_is_limited_ = false;  // a limit on waiting jobs held some job back
+  IndexSet to_review_;             // the jobs whose verdict or record finish() may have to change
   Plan plan_;
 };
 

@@ -65,10 +65,10 @@ class Hosts {
   }
 
   void note_needs(const Plan& plan) {
-    for (const auto& decision : plan.decisions) {
-      if (const auto* starts = std::get_if<Starts>(&decision.verdict)) need(starts->allocation, plan.now);
-      if (const auto* preempts = std::get_if<Preempts>(&decision.verdict)) need(preempts->allocation, plan.now);
-      if (const auto* reserved = std::get_if<Reserved>(&decision.verdict)) need(reserved->allocation, reserved->start);
+    for (const auto& verdict : plan.decisions.verdicts()) {
+      if (const auto* starts = std::get_if<Starts>(&verdict)) need(starts->allocation, plan.now);
+      if (const auto* preempts = std::get_if<Preempts>(&verdict)) need(preempts->allocation, plan.now);
+      if (const auto* reserved = std::get_if<Reserved>(&verdict)) need(reserved->allocation, reserved->start);
     }
     if (!plan.reservations || all.empty()) return;
     for (const auto& reservation : *plan.reservations) {
@@ -177,8 +177,7 @@ PowerDecision PowerSaving::decide(const Snapshot& cluster, const Plan& plan, con
   Hosts hosts{cluster, *inventory_};
   hosts.note_jobs(cluster, state);
   const bool may_need_more =
-      !cluster.unpowered().empty() &&
-      std::ranges::any_of(plan.decisions, [](const Decision& each) { return is_eligible(each.verdict); });
+      !cluster.unpowered().empty() && std::ranges::any_of(plan.decisions.verdicts(), is_eligible);
   may_need_more ? hosts.note_needs(plan_with_all_on(cluster, pass)) : hosts.note_needs(plan);
 
   // The next decision may be a poll away, so a host is woken that much sooner.

@@ -20,8 +20,8 @@ bool is_on_any_of(const Allocation& allocation, const NodeSet& nodes, const Node
 
 // The job's latest intervention if preemption caused it, otherwise null.
 const Intervention* preemption_of(const JobEntry& entry) {
-  if (!entry.stored) return nullptr;
-  const auto& last = entry.stored->intervention;
+  if (!entry.record) return nullptr;
+  const auto& last = entry.record->intervention;
   return last && last->cause == Intervention::Cause::preemption ? &*last : nullptr;
 }
 
@@ -72,7 +72,7 @@ void Preemption::honour_claims(const JobQueue& queue) {
   if (!planner_.any_waiting_job_has_a_claim()) return;
   JobQueue claimants;
   for (const auto job : queue) {
-    const auto* stored = planner_.entry(job).stored.get();
+    const auto* stored = planner_.entry(job).record.get();
     if (stored == nullptr || !stored->has_claim || !stored->reservation) continue;
     planner_.reserve(job, {planner_.now(), stored->reservation->allocation});
     claimants.push_back(job);
@@ -93,14 +93,14 @@ bool Preemption::try_preempt(JobIndex job, bool in_turn, std::span<const Name> c
   auto& too_long = failed_walltimes_.try_emplace({entry.shape, entry.policy}, Seconds::max()).first->second;
   if (entry.walltime >= too_long) return false;
   if (preempt(job, displaces_backfill, false, closed)) return true;
-  if (!entry.stored && entry.flags == entry.policy->flags && !entry.job->ranking->preempt_targets)
+  if (!entry.record && entry.flags == entry.policy->flags && !entry.job->ranking->preempt_targets)
     too_long = entry.walltime;
   return false;
 }
 
 std::optional<JobAction> Preemption::leaves_by(JobIndex victim) const {
   if (const auto chosen = chosen_victims_.find(victim); chosen != chosen_victims_.end()) return chosen->second;
-  const auto* stored = planner_.entry(victim).stored.get();
+  const auto* stored = planner_.entry(victim).record.get();
   if (stored == nullptr || !stored->intervention || !stored->intervention->is_pending() ||
       stored->intervention->action == JobAction::resume)
     return std::nullopt;
@@ -120,7 +120,7 @@ std::optional<JobAction> Preemption::way_to_preempt(JobIndex victim) const {
 // any other preempted job that could preempt it in return.
 bool Preemption::can_be_preempted(JobIndex victim, JobIndex job) const {
   const auto& entry = planner_.entry(victim);
-  if (entry.state != JobState::running || (entry.stored && !may_intervene(*entry.stored, planner_.now()))) return false;
+  if (entry.state != JobState::running || (entry.record && !may_intervene(*entry.record, planner_.now()))) return false;
   if (const auto* own = preemption_of(planner_.entry(job))) {
     const bool could_preempt =
         is_preemptor(victim) || planner_.config().backfill.policy.value == BackfillPolicy::preempt;
@@ -134,10 +134,10 @@ std::optional<ConfigLocation> Preemption::right_over(JobIndex victim, JobIndex j
   const auto& ours = planner_.entry(job);
   const auto& theirs = planner_.entry(victim);
   const auto lead = planner_.decision(job).priority - planner_.decision(victim).priority;
-  const auto* record = theirs.stored.get();
+  const auto* record = theirs.record.get();
   const bool backfilled = record != nullptr && record->start && record->start->backfilled;
   if (in_turn && backfilled &&
-      (lead > 0 || (lead == 0 && std::pair{ours.wait.began, job} < std::pair{theirs.wait.began, victim}))) {
+      (lead > 0 || (lead == 0 && std::pair{ours.submitted, job} < std::pair{theirs.submitted, victim}))) {
     return planner_.config().backfill.policy.origin;
   }
   if (!theirs.flags.has(Flag::preemptee) && !theirs.flags.has(Flag::preemptee_over_soft_limit)) return std::nullopt;
@@ -166,10 +166,10 @@ std::optional<Preemption::Victim> Preemption::victim_by_right(JobIndex victim, J
 // refused too, the job is spared for a while. A PREEMPTPOLICY in maui.cfg replaces the server's methods.
 std::optional<JobAction> Preemption::next_method(JobIndex victim) const {
   const auto& entry = planner_.entry(victim);
-  const bool is_spared = entry.stored && !may_intervene(*entry.stored, planner_.now());
+  const bool is_spared = entry.record && !may_intervene(*entry.record, planner_.now());
   if (!planner_.config().preemption.origin.setting.empty()) return is_spared ? std::nullopt : way_to_preempt(victim);
   const auto methods = methods_for(*entry.policy->order.preemption, *entry.job,
-                                   time_run(*entry.job, entry.stored.get(), planner_.now()));
+                                   time_run(*entry.job, entry.record.get(), planner_.now()));
   if (const auto* last = preemption_of(entry); last != nullptr && last->progress == Intervention::Progress::failed) {
     const auto refused = std::ranges::find(methods, last->action);
     if (methods.end() - refused > 1) return *std::next(refused);
@@ -241,7 +241,7 @@ std::optional<Preemption::Victim> Preemption::as_victim(JobIndex other, JobIndex
 Preemption::VictimKey Preemption::key_of(JobIndex victim, bool leaving, bool by_level) const {
   const auto& entry = planner_.entry(victim);
   const auto& terms = entry.policy->order;
-  const auto latest_first = -to_epoch(entry.wait.ended.value_or(Instant{}));
+  const auto latest_first = -to_epoch(entry.job->started.value_or(Instant{}));
   if (by_level) {
     return {true, static_cast<double>(planner_.rank(victim).level),
             terms.preemption->takes_latest_started ? latest_first : 0, terms.queue_place, victim};

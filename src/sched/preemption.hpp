@@ -30,6 +30,8 @@ class Preemption {
   [[nodiscard]] bool is_preemptor(JobIndex job) const {
     return planner_.entry(job).flags.has(Flag::preemptor) || (!owned_.empty() && owns_any(job)) || outranks_any(job);
   }
+  // Whether some reservation lets its owner's jobs preempt now.
+  [[nodiscard]] bool has_owners() const { return !owned_.empty(); }
   // Call when starts may have changed the levels of running jobs.
   void review_levels();
   // Gives the nodes that earlier passes began to clear to the jobs that claimed them, whichever jobs now rank higher.

@@ -10,6 +10,7 @@ namespace {
 
 // The reservation that the previous pass gave the job, or null.
 const JobReservation* earlier_reservation(const Planner& planner, JobIndex job) {
+  if (!planner.entry(job).has_detailed_record) return nullptr;
   const auto& record = planner.decision(job).record;
   if (!record || record->has_claim) return nullptr;
   const auto& reservation = record->reservation;
@@ -64,12 +65,16 @@ void PriorityPass::start_or_reserve(const JobQueue& queue) {
   for (const auto job : planner_.any_waiting_job_has(Flag::always_reserved) ? rest : rest.first(0)) {
     if (planner_.entry(job).flags.has(Flag::always_reserved)) take_turn(job);
   }
-  bool only_exceptions = false;
-  for (std::size_t place = 0; place < rest.size(); ++place) {
+  std::size_t place = 0;
+  for (; place < rest.size() && !is_rest_left_to_backfill(); ++place) {
     planner_.prefetch_after(rest, place);
-    if (only_exceptions && !may_bypass_depth(rest[place])) continue;
     take_turn(rest[place]);
-    only_exceptions = only_exceptions || is_rest_left_to_backfill();
+  }
+  const auto needs_turn = [&](JobIndex job) { return planner_.is_open(job) && may_bypass_depth(job); };
+  if (!preemption_.has_owners() && std::ranges::none_of(planner_.exceptional(), needs_turn)) return;
+  for (; place < rest.size(); ++place) {
+    planner_.prefetch_after(rest, place);
+    if (may_bypass_depth(rest[place])) take_turn(rest[place]);
   }
 }
 
@@ -79,11 +84,10 @@ bool PriorityPass::is_rest_left_to_backfill() const {
          planner_.config().backfill.policy.value != BackfillPolicy::none && quota_.is_used_up();
 }
 
-inline bool PriorityPass::may_bypass_depth(JobIndex job) const {
+bool PriorityPass::may_bypass_depth(JobIndex job) const {
   const auto& entry = planner_.entry(job);
-  return entry.has_detailed_record || entry.flags.has(Flag::no_reservation) || entry.flags.has(Flag::no_queue) ||
-         entry.flags.has(Flag::always_reserved) || entry.policy->order.depth != nullptr ||
-         entry.policy->order.preemption != nullptr || preemption_.is_preemptor(job);
+  return entry.has_detailed_record || entry.has_own_rules ||
+         (preemption_.has_owners() && preemption_.is_preemptor(job));
 }
 
 bool PriorityPass::may_give_way(JobIndex job) const {
@@ -123,15 +127,8 @@ void PriorityPass::start_short_jobs(const JobQueue& queue) {
   }
 }
 
-// A shortcut that saves checking the job's limits.
-bool PriorityPass::is_left_to_backfill(JobIndex job) const {
-  return !planner_.entry(job).has_detailed_record && planner_.config().backfill.policy.value != BackfillPolicy::none &&
-         !preemption_.is_preemptor(job) && blocker_of(job) &&
-         quota_.why_not_reserved(job) == NoFreeResources::Cause::depth;
-}
-
 void PriorityPass::take_turn(JobIndex job) {
-  if (!planner_.is_open(job) || is_left_to_backfill(job)) return;
+  if (!planner_.is_open(job)) return;
   if (planner_.is_over_limit(job, LimitLevel::soft)) {
     if (preemption_.try_preempt_for_limits(job)) return;
     const auto* earlier = earlier_reservation(planner_, job);

@@ -32,7 +32,6 @@ class PriorityPass {
 
  private:
   [[nodiscard]] bool may_give_way(JobIndex job) const;
-  [[nodiscard]] bool is_left_to_backfill(JobIndex job) const;
   [[nodiscard]] bool is_rest_left_to_backfill() const;
   [[nodiscard]] bool may_bypass_depth(JobIndex job) const;
   [[nodiscard]] std::optional<JobIndex> blocker_of(JobIndex job) const;

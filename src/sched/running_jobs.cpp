@@ -15,8 +15,8 @@ constexpr Seconds shortest_suspension{10};
 // Null unless the job is suspended and Lanai suspended it. A job that someone else suspended is left for them to
 // resume.
 const Intervention* suspension_of(const JobEntry& entry) {
-  if (entry.state != JobState::suspended || !entry.stored) return nullptr;
-  const auto& last = entry.stored->intervention;
+  if (entry.state != JobState::suspended || !entry.record) return nullptr;
+  const auto& last = entry.record->intervention;
   return last && last->explains_suspension() ? &*last : nullptr;
 }
 
@@ -34,7 +34,7 @@ Occupant released_by(const JobEntry& entry) {
 
 Demand rest_of(const Planner& planner, const JobEntry& entry) {
   return {&entry.job->request, entry.procs,
-          time_left(*entry.job, entry.stored.get(), entry.walltime, planner.config(), planner.now())};
+          time_left(*entry.job, entry.record.get(), entry.walltime, planner.config(), planner.now())};
 }
 
 void plan_resumption(Planner& planner, JobIndex job, Instant start) {
@@ -87,7 +87,7 @@ Resumption try_resume(Planner& planner, JobIndex job, bool may_reserve) {
 }
 
 void occupy_for_pending_resumptions(Planner& planner) {
-  for (const auto job : planner.active()) {
+  for (const auto job : planner.irregular()) {
     const auto* last = suspension_of(planner.entry(job));
     if (last != nullptr && last->is_pending()) plan_resumption(planner, job, planner.now());
   }
@@ -95,9 +95,9 @@ void occupy_for_pending_resumptions(Planner& planner) {
 
 JobQueue resumable_jobs(const Planner& planner) {
   JobQueue jobs;
-  std::ranges::copy_if(planner.active(), std::back_inserter(jobs), [&](JobIndex job) {
+  std::ranges::copy_if(planner.irregular(), std::back_inserter(jobs), [&](JobIndex job) {
     const auto& entry = planner.entry(job);
-    if (entry.state != JobState::suspended || (entry.stored && entry.stored->held())) return false;
+    if (entry.state != JobState::suspended || (entry.record && entry.record->held())) return false;
     const auto* last = suspension_of(entry);
     if (last == nullptr) return entry.job->ranking->preempted.has_value();
     return !last->is_pending() && last->cause != Intervention::Cause::command;
@@ -117,9 +117,8 @@ void enforce(Planner& planner, const JobQueue& eligible) {
     return !is<Starts, StartSent, Preempts, NotOffered, SchedulingOff>(planner.decision(job).verdict);
   };
   const Enforcer enforcer{planner.cluster(), planner.config(), std::ranges::any_of(eligible, waits), planner.now()};
-  for (const auto job : planner.active()) {
+  for (const auto job : enforcer.watches_all() ? planner.active() : planner.irregular()) {
     const auto& entry = planner.entry(job);
-    if (entry.ends_on_time && !enforcer.watches_all()) continue;
     auto record = planner.draft(job);
     auto found = enforcer.examine(*entry.job, *entry.policy, entry.walltime, record);
     const bool may_act = may_intervene(*record, planner.now()) && !planner.has_intervened(job);

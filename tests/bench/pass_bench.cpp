@@ -228,11 +228,11 @@ void run(std::span<char* const> folders) {
       add("later_fairshare_pass", later_fairshare_pass);
     }
     add("bare_sort_and_scan", bare_sort_and_scan);
-    add("iteration_after_end", iteration_after_end)->Iterations(20);
-    add("iteration_after_node_state", iteration_after_node_state)->Iterations(20);
-    add("iteration_after_loads", iteration_after_loads)->Iterations(20);
+    add("iteration_after_end", iteration_after_end)->Iterations(100);
+    add("iteration_after_node_state", iteration_after_node_state)->Iterations(100);
+    add("iteration_after_loads", iteration_after_loads)->Iterations(100);
     add("first_iteration", first_iteration)->Iterations(3);
-    add("later_iteration", later_iteration)->Iterations(20);
+    add("later_iteration", later_iteration)->Iterations(100);
     benchmark::RunSpecifiedBenchmarks();
     benchmark::ClearRegisteredBenchmarks();
   }

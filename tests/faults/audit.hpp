@@ -25,10 +25,10 @@ inline void audit_job(World& world, const FaultyServer& server, const FaultyServ
                       world.occurred.has(Fault::clock_jumps),
                   fmt::format("job {} is never {}", id, what));
   };
-  // A run that was counted while it was missing may turn out to have been requeued, or its start to have been lost.
+  // A run that was counted while it was missing may turn out to have been requeued.
   const auto lines =
       std::ranges::count_if(records.lines, [&](const auto& line) { return cut(line.text, " ").first == id; });
-  check_count(lines, may_be_in_parts && lines <= entry.starts_sent, "counted");
+  check_count(lines, may_be_in_parts && lines <= entry.job.start_count, "counted");
   if (records.allocation_manager == nullptr) return;
   // A part ends by the daemon's clock, and a run begins by the server's.
   const bool clocks_mix = may_be_in_parts && world.occurred.has(Fault::clock_jumps);

@@ -336,7 +336,6 @@ class FaultSimulation {
     if (start != nullptr) {
       world_.note(fmt::format("the start of job {} on {} is sent", start->job->id, nodes_of(start->allocation)));
       invariants_.check_start(world_, *start);
-      ++server_.entry(start->job->id).starts_sent;
     }
     if (act != nullptr) check_grounds(*act);
     const auto fail = [&](Millis delay, const std::string& fault) { answer(host, delay, RmOutcome{.fault = fault}); };

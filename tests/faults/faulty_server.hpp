@@ -28,8 +28,7 @@ class FaultyServer final : public ResourceManager {
     int changes = 0;              // raising this cancels the events that are queued for the job
     bool ended_running = false;
     bool may_be_left_out = true;
-    int starts_sent = 0;  // whether they arrived or not
-    int omissions = 0;    // from the server's lists
+    int omissions = 0;  // from the server's lists
     bool was_left_out_suspended = false;
   };
 

@@ -35,10 +35,13 @@ void expect_same(const Plan& kept, const Plan& fresh) {
   EXPECT_EQ(kept.next_change, fresh.next_change);
   const auto same = [](const Decision& left, const Decision& right) {
     return where_and_when(left.verdict) == where_and_when(right.verdict) && left.priority == right.priority &&
-           left.walltime == right.walltime &&
+           left.walltime == right.walltime && left.eligible_time == right.eligible_time &&
+           left.expected == right.expected &&
            (left.record && right.record ? *left.record == *right.record : left.record == right.record);
   };
-  EXPECT_TRUE(std::ranges::equal(kept.decisions, fresh.decisions, same));
+  ASSERT_EQ(kept.decisions.size(), fresh.decisions.size());
+  for (JobIndex job = 0; job < kept.decisions.size(); ++job)
+    EXPECT_TRUE(same(kept.decisions[job], fresh.decisions[job])) << job;
 }
 
 }  // namespace

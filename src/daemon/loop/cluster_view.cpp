@@ -71,9 +71,9 @@ DryRun ClusterView::dry_run(Instant now) {
   return {std::make_shared<const View>(cluster_, context_.config, plan(now)), context_.state()};
 }
 
-const Decision* find_decision(const View* view, std::string_view job_id) {
+std::optional<Decision> find_decision(const View* view, std::string_view job_id) {
   const auto index = view != nullptr ? view->cluster().find_job(job_id) : std::nullopt;
-  return index ? &view->decision(*index) : nullptr;
+  return index ? std::optional{view->decision(*index)} : std::nullopt;
 }
 
 }  // namespace lanai

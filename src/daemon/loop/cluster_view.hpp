@@ -66,7 +66,7 @@ class ClusterView {
   Resources unlisted_licences_;  // as in cluster()
 };
 
-// The latest pass's decision on a job. Null if there is no View, or the View lacks the job.
-const Decision* find_decision(const View* view, std::string_view job_id);
+// The latest pass's decision on a job. Nullopt if there is no View, or the View lacks the job.
+std::optional<Decision> find_decision(const View* view, std::string_view job_id);
 
 }  // namespace lanai

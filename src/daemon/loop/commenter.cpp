@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/prefetch.hpp"
 #include "base/text.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "sched/policy/soft_walltime.hpp"
@@ -22,18 +21,47 @@ bool may_replace_comment(const Job& job) {
   return !has_no_use_for_one && (job.comment.empty() || job.comment.starts_with(comment_signature));
 }
 
-// Most jobs of a long queue only lack free resources, and all of those have the same comment. `common_comment` keeps
-// that text once it is known, which saves wording it for each of them.
-std::optional<CommentOnJob> comment_for(const CommentReview& review, JobIndex index, std::string& common_comment) {
+// Whether the job's JobTerms and verdict alone decide all its updates. That is so for most jobs: those that simply run,
+// lack free nodes or are over a limit.
+bool can_settle(const View& view, JobIndex index) {
+  const auto& job = view.job(index);
+  const auto& verdict = view.decision(index).verdict;
+  if (view.intervention(index) != nullptr) return false;
+  if (is<NoFreeResources>(verdict)) return job.request.constraints->generic.empty() && !job.request.needs_reservation;
+  return is<OverLimit>(verdict) || (is<NotWaiting>(verdict) && !job.soft_walltime);
+}
+
+// For the verdicts of can_settle(). A comment does not say how much of a limit is used.
+bool has_same_wording(const Verdict& one, const Verdict& other) {
+  if (one.index() != other.index()) return false;
+  const auto* first = std::get_if<OverLimit>(&one);
+  const auto* second = std::get_if<OverLimit>(&other);
+  return first == nullptr || (first->limit_key == second->limit_key && first->level == second->level &&
+                              first->limit == second->limit && first->origin == second->origin);
+}
+
+SettledJobs still_settled(const SettledJobs& earlier, const std::shared_ptr<const View>& view) {
+  if (earlier.view == view) return earlier;
+  const auto& decisions = view->plan().decisions;
+  SettledJobs settled{view, std::vector<bool>(decisions.size())};
+  if (!earlier.view) return settled;
+  const auto& before = earlier.view->plan().decisions;
+  const auto changes = view->cluster().changes_since(earlier.view->cluster());
+  for (const auto& same : changes->kept) {
+    for (auto then = same.earlier, index = same.present; index < same.present + same.count; ++then, ++index) {
+      settled.jobs[index] = earlier.jobs[then] && decisions.shares_terms(index, before, then) &&
+                            has_same_wording(decisions[index].verdict, before[then].verdict);
+    }
+  }
+  for (const auto& [index, intervention] : view->plan().interventions) settled.jobs[index] = false;
+  return settled;
+}
+
+std::optional<CommentOnJob> comment_for(const CommentReview& review, JobIndex index) {
   const auto& job = review.view->cluster().jobs()[index];
-  const auto& decision = review.view->decision(index);
-  const bool is_common = is<NoFreeResources>(decision.verdict) && !decision.record &&
-                         job->request.constraints->generic.empty() && !job->request.needs_reservation;
-  if ((is_common && !common_comment.empty() && job->comment == common_comment) || !may_replace_comment(*job))
-    return std::nullopt;
+  if (!may_replace_comment(*job)) return std::nullopt;
   auto text = printable(pending_reason(*review.view, index).substr(0, longest_comment));
   if (!text.empty()) text.insert(0, comment_signature);
-  if (is_common) common_comment = text;
   const auto refused = review.refused.find(job->id);
   if (text == job->comment || (refused != review.refused.end() && refused->second.comment == text)) return std::nullopt;
   return CommentOnJob{job, std::move(text)};
@@ -112,34 +140,41 @@ bool is_same_update(const CommentUpdate& one, const CommentUpdate& other) {
   return std::get<EstimateStart>(one.call).start == std::get<EstimateStart>(other.call).start;
 }
 
+void review_job(const CommentReview& review, JobIndex index, std::optional<FirstEnds>& first_ends,
+                std::vector<CommentUpdate>& updates) {
+  const auto& job = review.view->job(index);
+  if (job.credentials.manager != review.manager || !job.takes_comments ||
+      is<Starts, StartSent>(review.view->decision(index).verdict))
+    return;
+  if (review.capabilities.has(Capability::comment)) {
+    if (auto comment = comment_for(review, index)) updates.push_back({index, std::move(*comment)});
+  }
+  if (review.capabilities.has(Capability::estimate)) {
+    if (auto estimate = estimate_for(review, index, first_ends)) updates.push_back({index, std::move(*estimate)});
+    if (auto extension = extension_for(review, index)) updates.push_back({index, std::move(*extension)});
+  }
+}
+
 }  // namespace
 
 CommentBatch find_comment_updates(const CommentReview& review) {
   const auto& view = *review.view;
-  CommentBatch batch{
-      .view = review.view, .unreviewed = review.unreviewed, .unreviewed_accruals = review.unreviewed_accruals};
+  CommentBatch batch{.view = review.view,
+                     .unreviewed = review.unreviewed,
+                     .unreviewed_accruals = review.unreviewed_accruals,
+                     .settled = still_settled(review.settled, review.view),
+                     .capabilities = review.capabilities};
   while (batch.unreviewed_accruals > 0 && batch.updates.size() < updates_per_batch) {
     const auto index = --batch.unreviewed_accruals;
     if (auto accrual = accrual_for(review, index)) batch.updates.push_back({index, std::move(*accrual)});
   }
-  std::string common_comment;
   std::optional<FirstEnds> first_ends;
   while (batch.unreviewed > 0 && batch.updates.size() < updates_per_batch) {
     const auto index = --batch.unreviewed;
-    if (index >= prefetch_distance) prefetch(*view.cluster().jobs()[index - prefetch_distance]);
-    const auto& job = view.job(index);
-    if (job.credentials.manager != review.manager || !job.takes_comments ||
-        is<Starts, StartSent>(view.decision(index).verdict))
-      continue;
-    if (review.capabilities.has(Capability::comment)) {
-      if (auto comment = comment_for(review, index, common_comment))
-        batch.updates.push_back({index, std::move(*comment)});
-    }
-    if (review.capabilities.has(Capability::estimate)) {
-      if (auto estimate = estimate_for(review, index, first_ends))
-        batch.updates.push_back({index, std::move(*estimate)});
-      if (auto extension = extension_for(review, index)) batch.updates.push_back({index, std::move(*extension)});
-    }
+    if (batch.settled.jobs[index]) continue;
+    const auto found_before = batch.updates.size();
+    review_job(review, index, first_ends, batch.updates);
+    batch.settled.jobs[index] = batch.updates.size() == found_before && can_settle(view, index);
   }
   return batch;
 }
@@ -150,6 +185,7 @@ void Commenter::restart(std::shared_ptr<const View> view, Name manager, Capabili
   std::erase_if(review_.refused, [&](const auto& entry) { return !view->cluster().find_job(entry.first); });
   review_.unreviewed = can_update ? view->cluster().jobs().size() : 0;
   review_.unreviewed_accruals = capabilities.has(Capability::accrue) ? view->plan().ranks.size() : 0;
+  if (capabilities != review_.capabilities || !can_update) review_.settled = {};
   review_.view = std::move(view);
   review_.manager = manager;
   review_.capabilities = capabilities;
@@ -166,6 +202,7 @@ std::optional<CommentReview> Commenter::next_review() {
 void Commenter::complete(CommentBatch batch) {
   is_reviewing_ = false;
   if (!review_.view) return;
+  if (batch.capabilities == review_.capabilities) review_.settled = std::move(batch.settled);
   if (batch.view != review_.view) {
     keep_if_still_true(std::move(batch));
     return;

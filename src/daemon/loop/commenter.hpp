@@ -21,6 +21,12 @@ struct RefusedUpdates {
   std::optional<bool> accrual;
 };
 
+// The jobs that a review has found to need no update, for as long as their JobTerms and verdicts stay the same.
+struct SettledJobs {
+  std::shared_ptr<const View> view;  // null before the first review
+  std::vector<bool> jobs;            // by index in that View
+};
+
 // A request to compare jobs' comments and estimates with what a View (the record of one pass) says of them.
 struct CommentReview {
   std::shared_ptr<const View> view;
@@ -29,6 +35,7 @@ struct CommentReview {
   JobIndex unreviewed = 0;           // the jobs below this index are reviewed, from the newest to the oldest
   JobIndex unreviewed_accruals = 0;  // likewise for accruals, which go first, as they bear on the order of jobs
   std::unordered_map<std::string, RefusedUpdates> refused;  // by full job id
+  SettledJobs settled;                                      // in this View or an earlier one
 };
 
 struct CommentUpdate {
@@ -41,6 +48,8 @@ struct CommentBatch {
   std::vector<CommentUpdate> updates;
   JobIndex unreviewed = 0;  // where the next review of the same View goes on
   JobIndex unreviewed_accruals = 0;
+  SettledJobs settled;        // in `view`
+  Capabilities capabilities;  // those of the review
 };
 
 // May be called from any thread. It stops once it has found 20 updates. A comment that somebody else wrote is never

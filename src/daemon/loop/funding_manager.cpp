@@ -20,8 +20,8 @@ bool costs_no_less(const Bill& other, const Bill& refused) {
 
 // If the job requests no walltime, this is the default from the last pass.
 Seconds planned_walltime(const Job& job, const View* view) {
-  const auto* decision = job.walltime ? nullptr : find_decision(view, job.id);
-  return decision != nullptr ? decision->walltime : job.walltime.value_or(unlimited_walltime);
+  const auto decision = job.walltime ? std::nullopt : find_decision(view, job.id);
+  return decision ? decision->walltime : job.walltime.value_or(unlimited_walltime);
 }
 
 }  // namespace
@@ -232,8 +232,8 @@ void FundingManager::review(std::size_t manager, std::span<const std::string> en
     if (config.manager_of(id) != manager || (!record->start && *record->funding == Funding{})) continue;
     const auto index = cluster.find_job(id);
     if (!index) continue;
-    const auto* decision = find_decision(cluster_.view().get(), id);
-    by_priority.emplace(std::pair{decision != nullptr ? -decision->priority : 0, *index}, record.get());
+    const auto decision = find_decision(cluster_.view().get(), id);
+    by_priority.emplace(std::pair{decision ? -decision->priority : 0, *index}, record.get());
   }
   for (const auto& [rank, record] : by_priority) review_job(rank.second, *record, inventory, now, update);
   if (context_.committer.try_commit(update) && !update.jobs.empty()) cluster_.update_cluster();
@@ -282,7 +282,7 @@ void FundingManager::withhold_unfunded(Plan& plan, const Inventory& inventory, S
   const auto& cluster = *cluster_.cluster();
   std::unordered_set<std::string_view> unfunded_preemptors;
   std::erase_if(plan.preemptors, [&](JobIndex index) {
-    auto& preempts = std::get<Preempts>(plan.decisions[index].verdict);
+    auto& preempts = plan.decisions.edit_verdict<Preempts>(index);
     const auto& job = cluster.job(index);
     preempts.awaits_funds = request_lien(job, preempts.allocation, plan.decisions[index].walltime, inventory);
     if (preempts.awaits_funds) unfunded_preemptors.insert(job.id);
@@ -292,7 +292,7 @@ void FundingManager::withhold_unfunded(Plan& plan, const Inventory& inventory, S
     return is_preemption(each.second) && unfunded_preemptors.contains(each.second.subject);
   });
   std::erase_if(plan.starts, [&](JobIndex index) {
-    auto& start = std::get<Starts>(plan.decisions[index].verdict);
+    auto& start = plan.decisions.edit_verdict<Starts>(index);
     if (!request_lien(cluster.job(index), start.allocation, plan.decisions[index].walltime, inventory)) return false;
     start.awaits = Starts::Awaits::funds;
     return true;

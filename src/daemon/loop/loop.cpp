@@ -124,6 +124,7 @@ void Loop::handle_answer(RmSession& session, const RmCall& call, RmOutcome outco
           session.dispatcher.note_refused_start(start, *refusal, now.wall);
           poll_with_nodes();
         } else {
+          parts_->accounting.note_accepted_start(start.job->id);
           services_.count_start(session.dispatcher.note_start(start));
         }
       },
@@ -212,11 +213,12 @@ void Loop::iterate(RmSession& session, RmOutcome outcome, Moment now) {
   auto& timer = session.poller.timer;
   auto& merger = cluster_.merger;
   const auto manager = session.manager;
+  const auto polled_before = merger.whole();
   merger.update(manager, std::move(poll.cluster));
   if (manager > 0 && !merger.shared_nodes().empty())
     poll.warnings.push_back(shared_nodes_warning(merger.shared_nodes()));
   session.poller.note_poll(outcome.capabilities, std::move(poll.warnings), now.steady);
-  stats_.note_poll(*merger.whole(), now.wall);
+  stats_.note_poll(*merger.whole(), polled_before.get(), now.wall);
   if (is_standby()) {
     show_as_standby(session, now);
     return;
@@ -309,7 +311,7 @@ void Loop::leave_to_other_managers(const RmSession& session, Plan& plan, Moment 
     return is_foreign(job);
   };
   for (const auto job : plan.starts) {
-    if (is_foreign(job)) std::get<Starts>(plan.decisions[job].verdict).awaits = Starts::Awaits::manager;
+    if (is_foreign(job)) plan.decisions.edit_verdict<Starts>(job).awaits = Starts::Awaits::manager;
   }
   std::erase_if(plan.starts, leave_if_foreign);
   std::erase_if(plan.interventions, [&](const auto& each) { return leave_if_foreign(each.first); });

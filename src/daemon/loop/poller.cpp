@@ -50,10 +50,11 @@ void Poller::schedule_follow_up(const Snapshot& cluster, const Plan& plan, bool 
   }
   if (has_actions_to_send) poll_in(Seconds{1});
   for (const auto& [id, record] : context_.state().jobs.needing_review()) {
-    const bool is_open = (record->start && !record->start->confirmed) || record->intervention;
-    if (!is_open || config.manager_of(id) != manager_ || !cluster.find_job(id)) continue;
-    if (const auto& start = record->start; start && !start->confirmed) poll_in(now.wall - start->at);
-    if (const auto& action = record->intervention; action && action->is_pending()) poll_in((now.wall - action->at) / 4);
+    auto delay = Seconds::max();
+    if (const auto& start = record->start; start && !start->confirmed) delay = now.wall - start->at;
+    if (const auto& action = record->intervention; action && action->is_pending())
+      delay = std::min(delay, (now.wall - action->at) / 4);
+    if (delay < Seconds::max() && config.manager_of(id) == manager_ && cluster.find_job(id)) poll_in(delay);
   }
 }
 

@@ -51,9 +51,12 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
   auto& progress = managers_[manager];
   const auto& config = *context_.config;
   const auto& state = context_.state();
-  const auto unseen =
-      before != nullptr && progress.is_up_to_date ? unseen_runs(*before, cluster, state) : std::vector<Job>{};
-  input.unseen = unseen;
+  auto unseen = before != nullptr && progress.is_up_to_date ? unseen_runs(*before, cluster, state) : std::vector<Job>{};
+  // A job whose start was not answered may never have run. Its record is kept until the next poll, which reads the
+  // server's accounting log.
+  const auto in_doubt =
+      std::ranges::stable_partition(unseen, [&](const Job& job) { return accepted_starts_.contains(job.id); });
+  input.unseen = std::span{unseen.begin(), in_doubt.begin()};
   input.watched = std::exchange(progress.is_up_to_date, false);
   if (!context_.committer.follow_clock(now) || !progress.has_noted_downtime) return std::nullopt;
   input.manager = manager;
@@ -68,6 +71,7 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
   if (context_.has_several_managers()) input.last_seen = progress.accounted_until;
 
   auto usage = accountant_.update_usage(cluster, state, now.wall, input);
+  for (const auto& job : in_doubt) usage.missing.insert(job.id);
   auto update = reconcile(
       cluster, config, state, now.wall, manager, [&](const std::string& id) { return usage.missing.contains(id); },
       input.previous_poll);
@@ -87,6 +91,11 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
 
   progress.is_up_to_date = true;
   progress.accounted_until = state.accounts.until;
+  progress.in_doubt_since = in_doubt.empty() ? std::nullopt : std::ranges::min(in_doubt, {}, &Job::started).started;
+  std::erase_if(accepted_starts_, [&](const std::string& id) {
+    const auto entry = state.jobs.find(id);
+    return entry == state.jobs.end() || !entry->second->start || entry->second->start->confirmed;
+  });
   last_charged_ = now.wall - context_.committer.clock_jumps();
   Result result{.has_missing_jobs = !usage.missing.empty()};
   for (const auto& ended : usage.ended) {
@@ -99,9 +108,10 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
 
 std::optional<Instant> RunAccounting::gap_start(std::size_t manager, Instant now) const {
   const auto& progress = managers_[manager];
-  if (progress.is_up_to_date || progress.accounted_until == Instant{}) return std::nullopt;
+  if (progress.is_up_to_date || progress.accounted_until == Instant{}) return progress.in_doubt_since;
   const bool clock_went_back = progress.accounted_until > now;
-  return clock_went_back ? now - std::chrono::hours{1} : progress.accounted_until;
+  const auto since = clock_went_back ? now - std::chrono::hours{1} : progress.accounted_until;
+  return std::min(since, progress.in_doubt_since.value_or(since));
 }
 
 void RunAccounting::write_statistics() {

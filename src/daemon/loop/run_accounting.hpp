@@ -4,6 +4,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_set>
 
 #include "daemon/loop/loop_context.hpp"
 #include "sched/accounting/accountant.hpp"
@@ -34,13 +35,15 @@ class RunAccounting {
   // ended runs. Returns nothing if the commit fails; the next poll then finds the same ends again.
   std::optional<Result> account(std::size_t manager, const Snapshot* before, const Snapshot& cluster,
                                 AccountingInput input, Moment now);
+  // The resource manager has answered that it starts the job.
+  void note_accepted_start(const std::string& id) { accepted_starts_.insert(id); }
   // A call to the resource manager has failed, so runs may end without a poll showing it.
   void note_gap(std::size_t manager) { managers_[manager].is_up_to_date = false; }
 
   // Whether the resource manager's latest poll has been accounted for. A pass may act only then.
   [[nodiscard]] bool is_up_to_date(std::size_t manager) const { return managers_[manager].is_up_to_date; }
-  // After a restart or note_gap(): the time from which the next poll must read ended runs from the resource manager's
-  // own accounting log. Nullopt if none can have been missed, or usage has never been charged.
+  // After a restart, note_gap() or a start in doubt: the time from which the next poll must read ended runs from the
+  // resource manager's own accounting log. Nullopt if none can have been missed, or usage has never been charged.
   [[nodiscard]] std::optional<Instant> gap_start(std::size_t manager, Instant now) const;
   [[nodiscard]] const Inventory& inventory() const { return accountant_.inventory(); }
   // Why the statistics files cannot be written. Empty if they can.
@@ -52,6 +55,8 @@ class RunAccounting {
     bool is_up_to_date = false;
     bool has_noted_downtime = false;
     SteadyTime reviewed_all_at;  // the jobs' records and runs
+    // When the earliest start in doubt was sent: one that was never answered, of a job that the last poll lacks.
+    std::optional<Instant> in_doubt_since;
   };
 
   void write_statistics();
@@ -67,6 +72,7 @@ class RunAccounting {
       noted_clock_jumps_{};  // the part of StateCommitter::clock_jumps() that note_unwatched_starts() has been given
   // Since when this daemon has accounted for runs without a jump of the clock, and StateCommitter::clock_jumps() then.
   std::optional<std::pair<SteadyTime, Seconds>> clock_steady_since_;
+  std::unordered_set<std::string> accepted_starts_;  // the full ids, until a poll has shown the outcome
   std::string statistics_fault_;
 };
 

@@ -4,12 +4,12 @@
 
 namespace lanai {
 
-void SchedulerStats::note_poll(const Snapshot& cluster, Instant now) {
+void SchedulerStats::note_poll(const Snapshot& cluster, const Snapshot* previous, Instant now) {
   const auto since = static_cast<double>(std::max(now - last_poll.value_or(now), Seconds{0}).count());
   sums.proc_seconds_up += since * static_cast<double>(nodes.procs_up());
   sums.proc_seconds_dedicated += since * static_cast<double>(nodes.procs_dedicated());
   last_poll = now;
-  nodes.observe(cluster, now);
+  nodes.observe(cluster, now, previous);
   const double utilization =
       static_cast<double>(nodes.procs_dedicated()) / static_cast<double>(std::max<Amount>(nodes.procs_up(), 1));
   if (utilization >= sums.least_utilization.value_or(2)) return;

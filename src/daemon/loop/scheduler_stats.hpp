@@ -19,7 +19,8 @@ struct SchedulerStats {
     std::int64_t least_utilized_iteration = 0;
   };
 
-  void note_poll(const Snapshot& cluster, Instant now);
+  // `previous` is as for NodeWatch::observe().
+  void note_poll(const Snapshot& cluster, const Snapshot* previous, Instant now);
   void note_preemption(const Job& victim, JobAction action, Instant now);
   void reset(Instant now);
 

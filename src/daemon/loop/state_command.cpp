@@ -49,8 +49,8 @@ class Evaluator {
     if (change.kinds.batch) kinds.emplace_back("batch");
     if (change.kinds.deferral && change.release) kinds.emplace_back("defer");
     const auto record_in_view = [&](const Job& job) {
-      const auto* decision = find_decision(view_, job.id);
-      return decision != nullptr ? decision->record.get() : nullptr;
+      const auto decision = find_decision(view_, job.id);
+      return decision ? decision->record.get() : nullptr;
     };
     auto update = audited(change_holds(change, pointers_to(command.jobs), state_, now_, record_in_view),
                           fmt::format("{} holds ({}) on: {}", change.release ? "released" : "set", join(kinds, ", "),

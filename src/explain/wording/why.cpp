@@ -489,7 +489,7 @@ class Paragraph {
   JobIndex index_;
   const Config& config_;
   const Job& job_;
-  const Decision& decision_;
+  Decision decision_;
   const JobRecord& record_;
   std::string id_;
   std::string text_;

@@ -165,7 +165,8 @@ class Replayer {
       return made;
     });
     ++result_.passes;
-    for (const auto index : plan.starts) start(index, plan.decisions[index]);
+    for (const auto index : plan.starts)
+      start(index, plan.decisions.edit_verdict<Starts>(index), plan.decisions[index].walltime);
     std::map<JobIndex, std::optional<DropReason>, std::greater<>> leaving;
     for (const auto& [index, intervention] : plan.interventions) {
       if (intervention.action == JobAction::cancel)
@@ -208,17 +209,16 @@ class Replayer {
   }
 
   // If the pass scaled the walltime for the speed of the nodes, the run time is scaled by the same factor.
-  void start(JobIndex index, Decision& decision) {
+  void start(JobIndex index, Starts& starts, Seconds walltime) {
     const auto number = numbers_[index];
-    auto& starts = std::get<Starts>(decision.verdict);
     auto& job = edit(index);
     job.state = JobState::running;
     job.started = last_progress_ = now_;
     job.allocation = std::move(starts.allocation);
     ++job.start_count;
     auto run = trace_.jobs[number].run;
-    if (job.walltime && decision.walltime != job.walltime)
-      run = scaled(run, std::chrono::duration<double>{*job.walltime} / decision.walltime);
+    if (job.walltime && walltime != job.walltime)
+      run = scaled(run, std::chrono::duration<double>{*job.walltime} / walltime);
     result_.outcomes[number] = {&trace_.jobs[number], job.submitted, now_, run, {}, job.procs(), starts.backfilled};
     result_.outcomes[number].gpus = job.request.total(resource::gpus, job.procs());
     ends_.emplace(result_.outcomes[number].end(), number);

@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "config/config.hpp"
-#include "model/job_changes.hpp"
 #include "sched/accounting/statistics.hpp"
 #include "sched/policy/fairshare.hpp"
 #include "sched/policy/grants.hpp"
@@ -81,31 +80,25 @@ class AccountingUpdate {
                        std::chrono::floor<std::chrono::minutes>(accounts_.until)},
         changes_{.until = std::max(now, accounts_.until), .last_end = accounts_.last_end} {}
 
-  // Unless usage is to be charged, or saved for a new minute, a running job that has not changed needs no review.
-  void review_all(const Snapshot& cluster) {
-    auto added = input_.previous_poll != nullptr && !is_charging() && !is_new_minute_
-                     ? std::optional{added_jobs(input_.previous_poll->jobs(), cluster.jobs())}
-                     : std::nullopt;
-    const auto goes_on_unchanged = [&](JobIndex index) {
-      return added && has_run(cluster.job(index).state) && !std::ranges::binary_search(*added, index);
-    };
-    if (added) {
-      runs_of_changed_jobs_.emplace();
-      for (const auto index : *added) {
-        if (const auto run = accounts_.runs.find(cluster.job(index).id); run != accounts_.runs.end())
-          runs_of_changed_jobs_->push_back(&*run);
-      }
-      // Any further run is of a job that the poll lacks, and only a review of all jobs tells which.
-      const auto unchanged = std::ranges::count_if(cluster.jobs_past_waiting(), goes_on_unchanged);
-      if (unchanged + std::ssize(*runs_of_changed_jobs_) != std::ssize(accounts_.runs)) {
-        added.reset();
-        runs_of_changed_jobs_.reset();
-      }
+  // Unless usage is to be charged, or saved for a new minute, a job that has not changed since `previous_poll` needs no
+  // review. That may be null.
+  void review_jobs(const Snapshot& cluster, const Snapshot* previous_poll) {
+    if (previous_poll == nullptr || is_charging() || is_new_minute_) {
+      for (const auto index : cluster.jobs_past_waiting()) review(cluster.job(index));
+      return;
     }
-    for (const auto index : cluster.jobs_past_waiting()) {
-      if (!goes_on_unchanged(index)) review(cluster.job(index));
+    const auto changes = cluster.changes_since(*previous_poll);
+    for (const auto index : changes->added) review(cluster.job(index));
+    auto& runs = runs_of_changed_jobs_.emplace();
+    for (const auto index : changes->gone) {
+      if (const auto run = accounts_.runs.find(previous_poll->job(index).id); run != accounts_.runs.end())
+        runs.push_back(&*run);
     }
   }
+
+  // After finish(): whether the next update must review all jobs and runs, even those that have not changed. That is so
+  // while a run has no running job, or a finished job seems to start in the future.
+  [[nodiscard]] bool has_loose_ends() const { return has_loose_ends_; }
 
   void review(const Job& job) {
     if (job.state == JobState::finished) {
@@ -122,14 +115,16 @@ class AccountingUpdate {
     run.missing_since = now_;
     changes_.runs.emplace_back(job.id, std::move(run));
     missing_.insert(job.id);
+    has_loose_ends_ = true;
   }
 
   // Handles the stored runs that matched no listed job. Their jobs were requeued, or have disappeared.
-  UsageUpdate finish(const Snapshot& cluster) && {
+  UsageUpdate finish(const Snapshot& cluster) {
     std::map<std::string_view, const Run*> gone;
     const auto examine = [&](const StoredRun& each) {
-      if (!seen_.contains(each.first) && config_.manager_of(each.first) == input_.manager)
-        gone.emplace(each.first, &each.second);
+      if (seen_.contains(each.first)) return;
+      has_loose_ends_ = true;
+      if (config_.manager_of(each.first) == input_.manager) gone.emplace(each.first, &each.second);
     };
     if (runs_of_changed_jobs_) {
       for (const auto* each : *runs_of_changed_jobs_) examine(*each);
@@ -269,22 +264,24 @@ class AccountingUpdate {
     const bool ours = record != nullptr && record->start && !record->start->confirmed;
     const auto until = unless_absent(job.id, accounts_.until);
     const bool unseen = ours || (until != Instant{} && job.started > until && job.started <= now_);
+    if (job.started > now_) has_loose_ends_ = true;
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     note_earlier_run(job);
     const auto run = known != nullptr ? *known : new_run(job);
-    changes_.until =
-        std::max(changes_.until, job.started.value_or(run.started));  // as in close(), for an estimated start
+    count_starts_until(job.started.value_or(run.started));  // the run's own start may be an estimate
     close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project,
            job.walltime_used},
           highest_of(run.used, job.used), true);
   }
 
+  // If the server's clock is ahead, a job would otherwise look new when Lanai's clock reaches its start time.
+  void count_starts_until(Instant start) { changes_.until = std::max(changes_.until, start); }
+
   void close(EndedRun end, const Consumption& used, bool for_good) {
     charge(end.run, plausible({charged_until(end.id, end.run), end.at}, end.run, end.measured), used);
     changes_.runs.emplace_back(end.id, std::nullopt);
     changes_.last_end = std::max(changes_.last_end, end.at);
-    // If the server's clock is ahead, the job would otherwise look new when Lanai's clock reaches its start time.
-    changes_.until = std::max(changes_.until, end.run.started);
+    count_starts_until(end.run.started);
     end.run.used = used;
     const auto& record = record_of(end.id);
     end.suspended = record.suspension.until(end.at);
@@ -373,6 +370,7 @@ class AccountingUpdate {
   Instant now_;
   bool keeps_notes_;
   bool is_new_minute_;
+  bool has_loose_ends_ = false;
   std::set<std::string> missing_;
   UsageChanges changes_;
   std::unordered_map<Credential, std::vector<UsageSlice>, OwnHash> charged_;
@@ -424,10 +422,12 @@ UsageUpdate Accountant::update_usage(const Snapshot& cluster, const SchedulerSta
   if (!inventory_ || !(inventory_->is_of(cluster) || inventory_->update_node_states(cluster)))
     inventory_ = std::make_unique<Inventory>(cluster, *config_);
   AccountingUpdate update{*config_, *inventory_, state, input, now, purpose_ == Purpose::statistics};
-  update.review_all(cluster);
+  update.review_jobs(cluster, has_loose_ends_ ? nullptr : input.previous_poll);
   for (const auto& job : input.logged) update.review(job);
   for (const auto& job : input.unseen) update.note_unseen(job);
-  return std::move(update).finish(cluster);
+  auto result = update.finish(cluster);
+  has_loose_ends_ = update.has_loose_ends();
+  return result;
 }
 
 }  // namespace lanai

@@ -85,6 +85,7 @@ class Accountant {
   const Config* config_;
   Purpose purpose_;
   std::unique_ptr<Inventory> inventory_;
+  bool has_loose_ends_ = true;  // see AccountingUpdate::has_loose_ends()
 };
 
 }  // namespace lanai

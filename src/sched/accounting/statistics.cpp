@@ -57,7 +57,7 @@ RunNotes notes_on(const Job& job, const JobRecord* record, Flags granted, const 
                  .partition = inventory.partition_of(allocation),
                  .reservation = request.reservation,
                  .earliest_start = job.earliest_start.value_or(Instant{}),
-                 .eligible_time = job.started ? eligible_time_of(Wait{job}, record, *job.started) : Seconds{},
+                 .eligible_time = job.started ? eligible_time_of(job, record).at(*job.started) : Seconds{},
                  .bypasses = record != nullptr ? record->bypasses : 0};
   for (const auto& share : allocation) notes.hosts.append(notes.hosts.empty() ? "" : ":").append(share.node.view());
   if (!request.groups.empty()) {

@@ -1,7 +1,5 @@
 #include "sched/policy/clock_jump.hpp"
 
-#include "model/job_changes.hpp"
-
 namespace lanai {
 namespace {
 
@@ -39,8 +37,8 @@ void note_downtime_of_waiting(const Job& job, const SchedulerState& state, Secon
 StateUpdate note_unwatched_starts(const Snapshot& cluster, const Snapshot* previous_poll, const SchedulerState& state,
                                   Instant now, Seconds jump) {
   StateUpdate changes;
-  const bool needs_all = previous_poll == nullptr || jump != Seconds{0};
-  for (const auto index : needs_all ? cluster.jobs_past_waiting() : added_jobs(previous_poll->jobs(), cluster.jobs())) {
+  const auto changed = previous_poll != nullptr && jump == Seconds{0} ? cluster.changes_since(*previous_poll) : nullptr;
+  for (const auto index : changed ? changed->added : cluster.jobs_past_waiting()) {
     const auto& job = cluster.jobs()[index];
     if (!holds_nodes(job->state)) continue;
     const auto unmeasured = now - job->started.value_or(now) - job->walltime_used.value_or(Seconds{0});

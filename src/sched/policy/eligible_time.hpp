@@ -1,28 +1,21 @@
 // Eligible time: the part of a job's time in the queue that counts towards its priority. It is the time since
-// submission less pauses, such as while the job is held. The functions are inline because every pass calls them for
-// every job.
+// submission less pauses, such as while the job is held, and it ends with the job's start.
 #pragma once
 
 #include <algorithm>
 
 #include "config/priority_config.hpp"
-#include "model/scheduler_state.hpp"
-#include "model/verdict.hpp"
+#include "model/decisions.hpp"
 
 namespace lanai {
 
-// A job's time in the queue: from submission to its start, or with no end while it still waits.
-struct Wait {
-  explicit Wait(const Job& job) : began{job.submitted}, ended{is_waiting(job.state) ? std::nullopt : job.started} {}
-  Instant began;
-  std::optional<Instant> ended;
-};
-
-// The job's eligible time at `now`. `record` may be null.
-inline Seconds eligible_time_of(const Wait& wait, const JobRecord* record, Instant now) {
-  const auto until = wait.ended.value_or(now);
-  const auto paused = record != nullptr ? record->pause.until(until) : Seconds{0};
-  return std::max(until - wait.began - paused, Seconds{0});
+// `record` may be null.
+inline EligibleTime eligible_time_of(const Job& job, const JobRecord* record) {
+  const auto pause = record != nullptr ? record->pause : Pause{};
+  EligibleTime time{job.submitted + pause.past};
+  if (pause.since) time.most = time.at(*pause.since);
+  if (!is_waiting(job.state) && job.started) time.least = time.most = time.at(*job.started);
+  return time;
 }
 
 // Whether a job with this verdict accrues eligible time under the site's accrual policy.

@@ -203,16 +203,34 @@ Amount Usage::other_amount(const Measure& measure, const Demand& demand) const {
   return std::min(amount, largest_amount);
 }
 
+std::optional<ProcsAllowed> Usage::procs_allowed(std::span<const Throttle> throttles) const {
+  ProcsAllowed allowed;
+  for (const auto& throttle : throttles) {
+    const auto what = throttle.limit_key.measure.what;
+    if (what != Quantity::jobs && what != Quantity::procs) return std::nullopt;
+    const auto at = [&](LimitLevel level) {
+      const Amount left = throttle.limit.value.at(level) - used(throttle, level);
+      if (what == Quantity::jobs) return left > 0 ? unlimited : Amount{-1};
+      return throttle.limit_key.manager ? std::max<Amount>(left, 0) : left;  // see broken_by()
+    };
+    allowed = {std::min(allowed.soft, at(LimitLevel::soft)), std::min(allowed.hard, at(LimitLevel::hard))};
+  }
+  return allowed;
+}
+
+OverLimit Usage::verdict_on(const Throttle& throttle, const Demand& demand, LimitLevel level) const {
+  return {.limit_key = keys_[throttle.counter],
+          .level = level,
+          .used = used(throttle, level),
+          .wanted = amount(throttle.limit_key.measure, demand),
+          .limit = throttle.limit.value.at(level),
+          .origin = throttle.limit.origin};
+}
+
 std::optional<OverLimit> Usage::check(std::span<const Throttle> throttles, const Demand& demand,
                                       LimitLevel level) const {
   const auto* throttle = broken_by(throttles, demand, level);
-  if (throttle == nullptr) return std::nullopt;
-  return OverLimit{.limit_key = keys_[throttle->counter],
-                   .level = level,
-                   .used = used(*throttle, level),
-                   .wanted = amount(throttle->limit_key.measure, demand),
-                   .limit = throttle->limit.value.at(level),
-                   .origin = throttle->limit.origin};
+  return throttle != nullptr ? std::optional{verdict_on(*throttle, demand, level)} : std::nullopt;
 }
 
 // For a bound on nodes, a job counts the nodes that it requests, even if it would be packed onto fewer.

@@ -50,6 +50,12 @@ struct Limits {
   std::vector<ServerSoftLimit> server_soft;
 };
 
+// The most processors with which one more job stays within its limits; negative if no job does.
+struct ProcsAllowed {
+  Amount soft = unlimited;
+  Amount hard = unlimited;
+};
+
 // Whether a job with these credentials counts against the limits that have this key.
 bool counts_against(const LimitKey& limit_key, const Credentials& granted, const Config& config);
 
@@ -74,11 +80,18 @@ class Usage {
     return measure.what == Quantity::procs ? demand.procs : other_amount(measure, demand);
   }
 
-  void clear() { std::ranges::fill(counters_, Counter{}); }
+  // Rises whenever a counter changes.
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+  void clear() {
+    ++revision_;
+    std::ranges::fill(counters_, Counter{});
+  }
   // Counts a job, or with `sign` -1 removes it. With `from` hard, the job counts only against hard limits: that is for
   // a waiting job that a soft limit already holds back.
   void charge(std::span<const Throttle> throttles, const Demand& demand, Amount sign = 1,
               LimitLevel from = LimitLevel::soft) {
+    ++revision_;
     for (const auto& throttle : throttles) {
       const Amount change = throttle.charged ? sign * amount(throttle.limit_key.measure, demand) : 0;
       counters_[throttle.counter].hard += change;
@@ -97,6 +110,10 @@ class Usage {
     }
     return nullptr;
   }
+  // Nullopt if one of the throttles counts something other than jobs or processors.
+  [[nodiscard]] std::optional<ProcsAllowed> procs_allowed(std::span<const Throttle> throttles) const;
+  // For a limit that the job would exceed.
+  [[nodiscard]] OverLimit verdict_on(const Throttle& throttle, const Demand& demand, LimitLevel level) const;
   // The first limit that the job would exceed, as a verdict with the numbers. Nullopt if there is none.
   [[nodiscard]] std::optional<OverLimit> check(std::span<const Throttle> throttles, const Demand& demand,
                                                LimitLevel level) const;
@@ -124,6 +141,7 @@ class Usage {
   std::unordered_map<LimitKey, std::size_t, OwnHash> indexes_;
   std::vector<Counter> counters_;
   std::vector<Boxed<LimitKey>> keys_;  // of each counter, for verdicts
+  std::uint64_t revision_ = 1;
   bool has_soft_limits_ = false;
   bool has_limits_on_waiting_ = false;
 };

@@ -24,6 +24,10 @@ bool is_linear_factor(Factor factor, Weighting own) {
          (component_of(factor) == Component::resources && factor != Factor::user_procs && factor != Factor::user_jobs);
 }
 
+bool is_credential_factor(Factor factor) {
+  return component_of(factor) == Component::fairshare || factor == Factor::user_procs || factor == Factor::user_jobs;
+}
+
 // 1 / (target - value)^2, which grows steeply near the target and stays at its maximum beyond it. 0 without a target.
 double nearness(double target, double value) { return target > 0 ? std::pow(std::max(target - value, 0.0001), -2) : 0; }
 
@@ -77,9 +81,16 @@ Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
   }
   for (const auto& [weighting, factors] : sums_) {
     Sum linear{weighting};
+    Sum credential{weighting};
     Sum other{weighting};
-    for (const auto& [factor, own] : factors)
-      (weighting.cap <= 0 && is_linear_factor(factor, own) ? linear : other).factors.emplace_back(factor, own);
+    // A cap applies to a component's whole sum, so a component that has one is not divided.
+    const bool is_whole = weighting.cap > 0;
+    for (const auto& [factor, own] : factors) {
+      const bool by_credential = is_whole ? component_of(factor) == Component::fairshare : is_credential_factor(factor);
+      auto& varying = by_credential ? credential : other;
+      (!is_whole && is_linear_factor(factor, own) ? linear : varying).factors.emplace_back(factor, own);
+    }
+    if (!credential.factors.empty()) credential_sums_.push_back(std::move(credential));
     if (!linear.factors.empty()) linear_sums_.push_back(std::move(linear));
     if (!other.factors.empty()) other_sums_.push_back(std::move(other));
   }
@@ -124,14 +135,18 @@ LinearPriority Priorities::linear_part_of(const PriorityInput& job) const {
   return linear;
 }
 
-std::int64_t Priorities::of(const PriorityInput& job, LinearPriority linear) const {
-  double total = linear.at(job.eligible_time);
-  for (const auto& [weighting, factors] : other_sums_) {
+double Priorities::sum_of(const std::vector<Sum>& sums, const PriorityInput& job) const {
+  double total = 0;
+  for (const auto& [weighting, factors] : sums) {
     double sum = 0;
     for (const auto& [factor, own] : factors) sum += weighted(factor, own, job);
     total += weighting.applied_to(sum);
   }
-  return with_overrides(rounded(total), job.is_overdue, job.record);
+  return total;
+}
+
+std::int64_t Priorities::of(const PriorityInput& job, double parts) const {
+  return with_overrides(rounded(parts + sum_of(other_sums_, job)), job.is_overdue, job.record);
 }
 
 std::vector<std::pair<Factor, double>> Priorities::factors_of(const PriorityInput& job) const {

@@ -79,10 +79,12 @@ class Priorities {
   // Also adds to `limits` the usage counters that the priority factors read.
   PriorityTerms priority_terms(const Credentials& granted, const Queue* queue, Limits& limits);
   [[nodiscard]] LinearPriority linear_part_of(const PriorityInput& job) const;
-  // `linear` is what linear_part_of() has given for this job, in this pass or an earlier one.
-  [[nodiscard]] std::int64_t of(const PriorityInput& job, LinearPriority linear) const;
-  // Whether a LinearPriority has all the terms that have a weight.
-  [[nodiscard]] bool is_linear() const { return other_sums_.empty(); }
+  // The sum of the terms that change with usage, and are the same for all jobs with the same credentials.
+  [[nodiscard]] double credential_part_of(const PriorityInput& job) const { return sum_of(credential_sums_, job); }
+  // `parts` is the sum of the job's linear part and its credential part. This adds the other terms.
+  [[nodiscard]] std::int64_t of(const PriorityInput& job, double parts) const;
+  [[nodiscard]] bool has_credential_terms() const { return !credential_sums_.empty(); }
+  [[nodiscard]] bool has_other_terms() const { return !other_sums_.empty(); }
   // The priority for a sum of all terms, if the job is not overdue and has no system priority. The 1e-6 absorbs
   // rounding errors, so that three thirds of a minute still add up to a whole point.
   [[nodiscard]] std::int64_t rounded(double total) const {
@@ -100,6 +102,7 @@ class Priorities {
     std::vector<std::pair<Factor, Weighting>> factors;  // each with its own weight and cap
   };
 
+  [[nodiscard]] double sum_of(const std::vector<Sum>& sums, const PriorityInput& job) const;
   [[nodiscard]] double weighted(Factor factor, Weighting weighting, const PriorityInput& job) const;
   [[nodiscard]] double value(Factor factor, const PriorityInput& job) const;
   [[nodiscard]] double size(Factor factor, const PriorityInput& job) const;
@@ -109,8 +112,9 @@ class Priorities {
   Shares& shares_;
   double lowest_;
   std::vector<Sum> sums_;
-  // The factors of `sums_` again: those that make the LinearPriority, and the rest.
+  // The factors of `sums_` again: those of the linear part, those of the credential part, and the rest.
   std::vector<Sum> linear_sums_;
+  std::vector<Sum> credential_sums_;
   std::vector<Sum> other_sums_;
 };
 

@@ -1,7 +1,6 @@
 // Chooses the job records that a poll can bear on. Nearly all records need no review while their jobs stay the same.
 #pragma once
 
-#include "model/job_changes.hpp"
 #include "model/job_records.hpp"
 #include "model/snapshot.hpp"
 
@@ -16,11 +15,11 @@ void for_each_record_to_review(const JobRecords& records, const Snapshot* previo
     return;
   }
   for (const auto& entry : records.needing_review()) visit(entry);
-  const auto visit_changed = [&](JobIndex index) {
+  const auto changes = cluster.changes_since(*previous_poll);
+  for (const auto index : changes->gone) {
     const auto entry = records.find(previous_poll->job(index).id);
     if (entry != records.end() && !records.needing_review().contains(entry->first)) visit(*entry);
-  };
-  compare_jobs(previous_poll->jobs(), cluster.jobs(), visit_changed, ignore_jobs, ignore_jobs);
+  }
 }
 
 }  // namespace lanai

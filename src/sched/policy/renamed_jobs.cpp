@@ -14,7 +14,7 @@ const Job* renamed_from(const std::string& id, const Snapshot& cluster) {
 
 // Whether a job is listed under an id that `previous_poll` lacks, other than by being submitted.
 bool may_have_renamed_runs(const Snapshot& previous_poll, const Snapshot& cluster) {
-  return std::ranges::any_of(added_jobs(previous_poll.jobs(), cluster.jobs()), [&](JobIndex index) {
+  return std::ranges::any_of(cluster.changes_since(previous_poll)->added, [&](JobIndex index) {
     const auto& job = cluster.job(index);
     auto known = previous_poll.find_job(job.id);
     if (!known) known = previous_poll.find_job(job.short_id());

@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "base/radix_sort.hpp"
+#include "explain/node_watch.hpp"
 #include "model/job_changes.hpp"
 #include "support/property.hpp"
+#include "support/rig.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {
@@ -23,8 +26,10 @@ TEST(JobChanges, AnIndexThatIsTakenFromAnEarlierSnapshotEqualsANewOne) {
     Snapshot::Jobs present;
     const int count = pick(0, 300);
     const int gap = pick(0, 300);
+    const bool only_grows = pick(0, 1) == 0;
     for (int number = 0; number < count; ++number) {
-      const int fate = number > gap && number < gap + 100 ? 0 : pick(0, 9);
+      int fate = number > gap && number < gap + 100 ? 0 : pick(0, 9);
+      if (only_grows) fate = number > gap ? 1 : pick(2, 9);
       const auto state = [] { return pick(0, 1) == 0 ? JobState::queued : JobState::running; };
       if (fate != 1) earlier.push_back(numbered_job(number, state()));
       if (fate != 0) present.push_back(fate > 2 ? earlier.back() : numbered_job(number, state()));
@@ -42,8 +47,45 @@ TEST(JobChanges, AfterThousandsOfJobsHaveGoneMostOfTheRestAreStillRecognised) {
   Snapshot::Jobs earlier;
   for (int number = 0; number < 10'000; ++number) earlier.push_back(numbered_job(number));
   const Snapshot::Jobs present{earlier.begin() + 5000, earlier.end()};
-  EXPECT_LT(added_jobs(earlier, present).size(), 200U);
-  EXPECT_THAT(added_jobs(earlier, earlier), IsEmpty());
+  const auto before = snapshot_of(earlier);
+  EXPECT_LT(snapshot_of(present).changes_since(before)->added.size(), 200U);
+  EXPECT_THAT(before.changes_since(snapshot_of(earlier))->added, IsEmpty());
+  EXPECT_THAT(before.changes_since(snapshot_of({}))->added, testing::SizeIs(10'000));
+}
+
+TEST(JobChanges, ANodeWatchThatFollowsThemEqualsOneThatReadsEveryJob) {
+  check_property(30, [] {
+    Rig rig{"", 6};
+    NodeWatch following;
+    NodeWatch reading_all;
+    std::shared_ptr<const Snapshot> previous;
+    for (int round = 0; round < 20; ++round) {
+      rig.submit(fmt::format("nodes={}:ppn={},walltime={}", pick(1, 3), pick(1, 4), pick(30, 400)));
+      rig.run(61s);
+      auto cluster = rig.cluster.read(pick(0, 1) == 0).cluster;
+      following.observe(*cluster, rig.now().wall, previous.get());
+      reading_all.observe(*cluster, rig.now().wall);
+      previous = std::move(cluster);
+      RC_ASSERT(following.procs_dedicated() == reading_all.procs_dedicated());
+      RC_ASSERT(following.procs_up() == reading_all.procs_up());
+      RC_ASSERT(std::ranges::equal(following.history()->times, reading_all.history()->times, [](auto one, auto other) {
+        return one.activity == other.activity && one.since == other.since && one.active == other.active;
+      }));
+    }
+  });
+}
+
+TEST(RadixSort, EqualsAStableSort) {
+  check_property(100, [] {
+    using Keyed = std::pair<std::int64_t, int>;
+    const auto unit = std::int64_t{1} << pick(0, 56);
+    std::vector<Keyed> items;
+    for (int count = pick(0, 300); count > 0; --count) items.emplace_back(unit * pick(-100, 100), count);
+    auto expected = items;
+    std::ranges::stable_sort(expected, {}, &Keyed::first);
+    radix_sort(items, [](const Keyed& item) { return item.first; });
+    RC_ASSERT(items == expected);
+  });
 }
 
 TEST(JobRecords, TellsWhatHasChangedOnlySinceARevisionOfItsOwn) {

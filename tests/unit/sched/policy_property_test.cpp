@@ -143,10 +143,8 @@ bool keeps_all_rules(const std::vector<PlacedJob>& placements, const View& view,
 
 // A one-task job that waits for resources must have no node on which it could run within the rules.
 void check_none_waits_needlessly(const std::vector<PlacedJob>& placements, const View& view, const Policies& policies) {
-  const auto holds_resources = [](const Decision& each) {
-    return is<Reserved, Preempts, AwaitsResumption>(each.verdict);
-  };
-  if (std::ranges::any_of(view.plan().decisions, holds_resources)) return;
+  const auto holds_resources = is<Reserved, Preempts, AwaitsResumption>;
+  if (std::ranges::any_of(view.plan().decisions.verdicts(), holds_resources)) return;
   for (const auto index : view.plan().queue) {
     const auto& job = view.job(index);
     if (!is<NoFreeResources>(view.decision(index).verdict) || job.request.groups.front().count > 1) continue;

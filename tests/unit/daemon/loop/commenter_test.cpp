@@ -52,6 +52,20 @@ TEST(Commenter, SendsWhatIsStillTrueOfAnOutdatedBatchAndNothingTwice) {
   EXPECT_THAT(parts.commented_jobs(), ElementsAre("3", "1", "4"));
 }
 
+TEST(Commenter, ReviewsASettledJobAgainOnceItsVerdictChanges) {
+  Rig rig{"USERCFG[alice] MAXJOB=1\nRESERVATIONDEPTH 0", 1};
+  const auto first = rig.submit("nodes=1,walltime=600");
+  const auto waiting = rig.submit("nodes=1:ppn=4,walltime=600");
+  rig.submit("nodes=1,walltime=6000", "euser=bob Job_Owner=bob@head");
+  rig.run(5min);
+  EXPECT_THAT(rig.job(waiting).comment, HasSubstr("over the limit of 1 job"));
+  const auto comments = rig.count<CommentOnJob>();
+  rig.run(4min);
+  EXPECT_EQ(rig.count<CommentOnJob>(), comments);
+  rig.run(5min);
+  EXPECT_THAT(rig.job(waiting).comment, AllOf(HasSubstr("Lanai"), Not(HasSubstr("MAXJOB")))) << first;
+}
+
 TEST(Commenter, CorrectsAnOutdatedCommentThatItHasSent) {
   CommentParts parts{1};
   auto outdated = find_comment_updates(parts.commenter.next_review().value());

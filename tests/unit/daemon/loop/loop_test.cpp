@@ -84,6 +84,23 @@ TEST(Loop, AStartWhoseReplyWasLostIsNotRepeatedAndNobodyIsBlamed) {
   }
 }
 
+TEST(Loop, AJobThatIsNotListedAfterItsStartIsCountedAsARunOnlyIfTheStartWasAccepted) {
+  for (const bool is_accepted : {true, false}) {
+    Rig rig{"", 1};
+    rig.submit("nodes=1");
+    rig.answer = [&](const RmCall& call) {
+      if (std::holds_alternative<StartJob>(call)) return RmOutcome{.fault = is_accepted ? "" : "no answer in time"};
+      auto outcome = perform(rig.cluster, call);
+      if (auto& polled = outcome.poll.cluster; polled && rig.count<StartJob>() > 0) polled = polled->with_jobs({});
+      return outcome;
+    };
+    rig.run(2min);
+    ASSERT_EQ(rig.count<StartJob>(), 1);
+    EXPECT_EQ(rig.stored.job_statistics.empty(), !is_accepted);
+    EXPECT_TRUE(rig.stored.jobs.empty());
+  }
+}
+
 TEST(Loop, ALongRunOfStartsIsBrokenByAFreshPoll) {
   Rig rig{"", 5};
   for (int count = 0; count < 20; ++count) rig.submit("nodes=1");

@@ -63,7 +63,7 @@ TEST_F(MauiImportTest, ImportsHoldsPrioritiesQosAndEligibleTime) {
   EXPECT_EQ(record("38").system_priority, (SystemPriority{500, true}));
   EXPECT_EQ(record("37").system_priority, (SystemPriority{20, false}));
   EXPECT_EQ(record("45").chosen_qos.value().qos.view(), "low");
-  EXPECT_EQ(eligible_time_of(Wait{*jobs[0]}, &record("30"), now), 3s + 20s);
+  EXPECT_EQ(eligible_time_of(*jobs[0], &record("30")).at(now), 3s + 20s);
 }
 
 TEST_F(MauiImportTest, GrantsNoQosThatMauiRefused) {
