@@ -8,7 +8,7 @@ from support import release
 
 # These fields and commands depend on the host, the time or the version.
 MEASURED_FIELDS = {"age", "iterations", "iteration_seconds", "pass_seconds", "pid", "version", "reads", "read_seconds",
-                   "longest_read", "least_utilized_iteration", "seconds"}
+                   "longest_read", "least_utilized_iteration", "seconds", "poll_seconds"}
 MEASURED_COMMANDS = ("status", "diagnose -R", "diagnose -S", "showconfig")
 
 
