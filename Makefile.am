@@ -21,7 +21,7 @@ core_units = units/src/base.cpp units/src/base/os.cpp units/src/model.cpp \
   units/src/config.cpp units/src/config/parameters.cpp \
   units/src/protocol.cpp \
   units/src/sched.cpp units/src/sched/accounting.cpp units/src/sched/placement.cpp units/src/sched/policy.cpp \
-  units/src/sched/reservations.cpp units/src/sched/resources.cpp \
+  units/src/sched/ranges.cpp units/src/sched/reservations.cpp units/src/sched/resources.cpp \
   units/src/explain.cpp units/src/explain/reports.cpp units/src/explain/wording.cpp \
   units/src/storage.cpp units/src/storage/backup.cpp units/src/storage/history.cpp units/src/storage/state.cpp \
   units/src/offline/dump.cpp units/src/offline/maui-import.cpp units/src/offline/simulate.cpp \

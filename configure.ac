@@ -1,4 +1,4 @@
-AC_INIT([Lanai], [0.3.0], [], [lanai])
+AC_INIT([Lanai], [0.4.0], [], [lanai])
 AC_CONFIG_SRCDIR([src/sched/pass.cpp])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax -Wall -Werror])

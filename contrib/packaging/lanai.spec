@@ -1,10 +1,10 @@
-# rpmbuild -tb lanai-0.3.0.tar.gz, or make rpm. --without check leaves out the tests.
+# rpmbuild -tb lanai-0.4.0.tar.gz, or make rpm. --without check leaves out the tests.
 %bcond_without check
 %global spooldir %{_localstatedir}/spool/maui
 %{!?_unitdir: %global _unitdir /usr/lib/systemd/system}
 
 Name:           lanai
-Version:        0.3.0
+Version:        0.4.0
 Release:        1%{?dist}
 Summary:        Batch scheduler that takes the place of Maui
 License:        LicenseRef-Not-Yet-Chosen

@@ -25,6 +25,7 @@ inline constexpr Seconds unlimited_walltime = std::chrono::days{100} - Seconds{1
 
 constexpr Instant from_epoch(std::int64_t seconds) { return Instant{Seconds{seconds}}; }
 constexpr std::int64_t to_epoch(Instant instant) { return instant.time_since_epoch().count(); }
+constexpr double seconds_in(Seconds duration) { return static_cast<double>(duration.count()); }
 Instant wall_clock_now();
 
 // Later than any real instant. It is the end of an interval that never ends.

@@ -71,6 +71,15 @@ void print_prediction(std::optional<std::int64_t> run, std::optional<std::int64_
                date(std::max(*start, now)));
 }
 
+// The times are rounded up to the minute, so that "by" stays true.
+void print_start_range(const std::optional<StartRangeReport>& range, std::int64_t now) {
+  if (!range) return;
+  const auto by = [&](std::int64_t time) {
+    return format_time_near(std::chrono::ceil<std::chrono::minutes>(from_epoch(std::max(time, now))), from_epoch(now));
+  };
+  fmt::print("Start range: probably by {}; 9 times in 10 by {}\n", by(range->p50), by(range->p90));
+}
+
 void print_idle_reserved(std::int64_t procs) {
   if (procs > 0) fmt::print("{} idle, and only for the jobs that a reservation admits\n", counted(procs, "processor"));
 }

@@ -70,6 +70,8 @@ std::string format_holds(const JobSummary& job);
 
 // Prints a job's predicted run time and predicted start, each only if there is one.
 void print_prediction(std::optional<std::int64_t> run, std::optional<std::int64_t> start, std::int64_t now);
+// Prints nothing if there is no range.
+void print_start_range(const std::optional<StartRangeReport>& range, std::int64_t now);
 // Prints how many idle processors are kept for reservations, unless there are none.
 void print_idle_reserved(std::int64_t procs);
 

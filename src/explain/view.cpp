@@ -121,6 +121,13 @@ StartForecast View::start_forecast(JobIndex index, Forecast::By by) const {
   return forecast->of(index);
 }
 
+std::optional<StartRange> View::start_range(JobIndex index) const {
+  if (is_stopped() || !is_trained(plan_.wait_model.get()) || !has_start_range(decision(index))) return std::nullopt;
+  const std::scoped_lock lock{forecast_mutex_};
+  if (!start_ranges_) start_ranges_ = std::make_unique<StartRanges>(*cluster_, *config_, inventory(), plan_);
+  return start_ranges_->of(index);
+}
+
 bool View::runs_over_soft_limit(JobIndex index) const {
   std::call_once(over_soft_limit_found_, [this] { find_jobs_over_soft_limit(); });
   return over_soft_limit_.contains(index);

@@ -13,6 +13,7 @@
 
 #include "sched/fit_diagnosis.hpp"
 #include "sched/forecast.hpp"
+#include "sched/ranges/start_ranges.hpp"
 
 namespace lanai {
 
@@ -80,6 +81,9 @@ class View {
   [[nodiscard]] Amount idle_reserved_procs() const;
   // A forecast of the job's start, if every waiting job got a reservation in its turn.
   [[nodiscard]] StartForecast start_forecast(JobIndex index, Forecast::By by = Forecast::By::walltime) const;
+  // When the job will probably start, going by the site's earlier waits. Nullopt if the job waits for more than its
+  // turn, if scheduling is stopped, or if too few jobs have waited yet.
+  [[nodiscard]] std::optional<StartRange> start_range(JobIndex index) const;
   // Whether the job is running and exceeds a soft limit, when running jobs are counted in the order that they started.
   [[nodiscard]] bool runs_over_soft_limit(JobIndex index) const;
   // The running jobs that would be preemptees, but are not rerunnable and so cannot be preempted.
@@ -115,6 +119,7 @@ class View {
   mutable std::vector<JobIndex> unpreemptible_;
   mutable std::mutex forecast_mutex_;
   mutable std::map<Forecast::By, std::unique_ptr<Forecast>> forecasts_;
+  mutable std::unique_ptr<StartRanges> start_ranges_;
   mutable std::mutex diagnosis_mutex_;
   mutable std::unique_ptr<FitDiagnosis> diagnosis_;
   mutable std::unordered_map<const RejectionCounts*, std::string> rejection_texts_;

@@ -7,11 +7,13 @@
 #include <cstdint>
 #include <forward_list>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <ranges>
 #include <vector>
 
 #include "model/job_record.hpp"
+#include "model/run_distribution.hpp"
 #include "model/verdict.hpp"
 
 namespace lanai {
@@ -28,11 +30,11 @@ struct EligibleTime {
 // The figures of a job that hold from one pass to the next.
 struct JobTerms {
   EligibleTime eligible_time;
-  JobRecordPtr record;  // null if there is nothing to remember about the job
-  Seconds walltime{};   // as requested, or the default
-  Seconds expected{};   // the predicted run time; 0 unless the configuration acts on predictions
-  Name qos;             // as granted
-  Name account;         // the job's own, or its user's default
+  JobRecordPtr record;               // null if there is nothing to remember about the job
+  Seconds walltime{};                // as requested, or the default
+  RunDistributionPtr predicted_run;  // null unless the configuration acts on predictions
+  Name qos;                          // as granted
+  Name account;                      // the job's own, or its user's default
 };
 
 // What the pass decided about one job, and the figures that it used; see JobTerms. It refers to the Plan, and must not
@@ -44,7 +46,7 @@ struct Decision {
   std::int64_t priority;
   Seconds eligible_time;
   Seconds walltime;
-  Seconds expected;
+  const RunDistribution* predicted_run;
   Name qos;
   Name account;
 };
@@ -60,10 +62,12 @@ class Decisions {
   ~Decisions() = default;
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
-  [[nodiscard]] Decision operator[](JobIndex job) const {
+  // Callers mostly read one member, and inlining spares them the others.
+  [[nodiscard, gnu::always_inline]] Decision operator[](JobIndex job) const {
     const auto& [terms, verdict, priority, edits] = rows_[job];
-    return {*verdict,        terms->record,   priority,   terms->eligible_time.at(now_),
-            terms->walltime, terms->expected, terms->qos, terms->account};
+    return {
+        *verdict,   terms->record, priority, terms->eligible_time.at(now_), terms->walltime, terms->predicted_run.get(),
+        terms->qos, terms->account};
   }
   // A range of every job's verdict, in the order of the Snapshot.
   [[nodiscard]] auto verdicts() const {
@@ -93,13 +97,13 @@ class Decisions {
     return *own;
   }
   // keep() stores a verdict, which share_verdict() can then give to any number of jobs.
-  const Verdict& keep(Verdict verdict) { return shared_verdicts_.emplace_front(std::move(verdict)); }
+  const Verdict& keep(Verdict verdict) { return own_->shared_verdicts.emplace_front(std::move(verdict)); }
   void share_verdict(JobIndex job, const Verdict& kept) { rows_[job].verdict = &kept; }
 
   // The edited jobs are those for which set_verdict() or edit_terms() has been called.
-  [[nodiscard]] bool has_edits() const { return !edits_.empty(); }
+  [[nodiscard]] bool has_edits() const { return !own_->edits.empty(); }
   void for_each_edited(const auto& visit) const {
-    for (const auto& each : edits_) visit(each.job);
+    for (const auto& each : own_->edits) visit(each.job);
   }
 
  private:
@@ -116,17 +120,22 @@ class Decisions {
     Edits* edits = nullptr;
   };
 
+  struct OwnParts {
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::forward_list<Edits> edits{&memory};
+    std::pmr::forward_list<Verdict> shared_verdicts{&memory};
+  };
+
   Edits& edits_of(JobIndex job) {
     auto*& edits = rows_[job].edits;
-    if (edits == nullptr) edits = &edits_.emplace_front(job);
+    if (edits == nullptr) edits = &own_->edits.emplace_front(job);
     return *edits;
   }
 
   Instant now_;
   std::shared_ptr<const void> owner_;
   std::vector<Row> rows_;
-  std::forward_list<Edits> edits_;
-  std::forward_list<Verdict> shared_verdicts_;
+  std::unique_ptr<OwnParts> own_ = std::make_unique<OwnParts>();
 };
 
 }  // namespace lanai

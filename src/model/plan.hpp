@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/adaptive_scale.hpp"
 #include "model/decisions.hpp"
 #include "model/scheduler_state.hpp"
 #include "model/share_ranking.hpp"
@@ -24,7 +25,7 @@ struct JobRank {
 
 struct Plan {
   Instant now;
-  Seconds wait_bound = forever;      // under BACKFILLPOLICY ADAPTIVE, the eligible time after which a job is overdue
+  AdaptiveScale adaptive;            // set only if the configuration acts on predictions
   Decisions decisions;               // one for each job of the Snapshot, in its order
   std::vector<JobRank> ranks;        // like `decisions`, or empty if priority alone ranks the jobs
   std::vector<JobIndex> queue;       // the waiting jobs whose start has not been sent, highest priority first
@@ -37,6 +38,7 @@ struct Plan {
   // Each job that has moved down the queue at its owner's wish, with the owner's job that it now follows. Sorted.
   std::vector<std::pair<JobIndex, JobIndex>> put_behind;
   NodeRecords troubled_nodes;  // nodes on which starts have failed, or that are busy without a job
+  WaitModelPtr wait_model;     // the SchedulerState's
   StateUpdate changes;
   std::optional<Instant> next_change;  // when time alone will next alter a verdict
   // Like next_change, for events that recur without end: a reservation or a fairshare window begins or ends.

@@ -60,12 +60,25 @@ struct RuntimeHistory {
 };
 using RuntimeHistoryPtr = std::shared_ptr<const RuntimeHistory>;
 
+// The site's runs that took between 2^-(n+1) and 2^-n of their walltime, where n is the bin's position.
+struct WalltimeBin {
+  double share = 0;         // of all runs; it is brought up to date after every 100 runs
+  std::int64_t recent = 0;  // the number of such runs since then
+
+  LANAI_FIELDS(share, recent)
+
+  friend bool operator==(const WalltimeBin&, const WalltimeBin&) = default;
+};
+
 // The history of all users together.
 struct SiteRuntimeHistory {
-  WeightedMean run;  // the mean run time, in seconds
-  Instant last_end;  // of the latest run; the weights decay with the time since then
+  WeightedMean run;               // the mean run time, in seconds
+  Instant last_end;               // of the latest run; the weights decay with the time since then
+  std::vector<WalltimeBin> bins;  // empty until a run has been counted
+  double peak_backlog = 0;        // in seconds; see adaptive_scale()
+  Instant peaked_at;
 
-  LANAI_FIELDS(run, last_end)
+  LANAI_FIELDS(run, last_end, bins, peak_backlog, peaked_at)
 
   friend bool operator==(const SiteRuntimeHistory&, const SiteRuntimeHistory&) = default;
 };

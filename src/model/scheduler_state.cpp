@@ -15,6 +15,7 @@ void SchedulerState::apply(const StateUpdate& changes) {
   if (changes.nodes) nodes = *changes.nodes;
   if (changes.power) power = *changes.power;
   if (changes.leader_notes) leader_notes = *changes.leader_notes;
+  if (changes.wait_model) wait_model = changes.wait_model;
   if (changes.reservation_records) reservation_records = *changes.reservation_records;
   if (changes.accounts) accounts.apply(*changes.accounts);
   if (changes.controls) controls = *changes.controls;

@@ -22,6 +22,7 @@
 #include "model/runtime_history.hpp"
 #include "model/statistics.hpp"
 #include "model/usage_accounts.hpp"
+#include "model/wait_model.hpp"
 
 namespace lanai {
 
@@ -103,12 +104,13 @@ struct StateUpdate {
 
   std::optional<PowerRecords> power;  // replaces all the records
   std::optional<LeaderNotes> leader_notes;
+  WaitModelPtr wait_model;
 
   void put(std::string id, JobRecord record);
   [[nodiscard]] bool empty() const {
     return jobs.empty() && !nodes && !reservation_records && !accounts && !controls && funds.empty() &&
            runtime_histories.empty() && job_statistics.empty() && !lines_written && lines.empty() &&
-           audit_records.empty() && runs.empty() && !power && !leader_notes;
+           audit_records.empty() && runs.empty() && !power && !leader_notes && !wait_model;
   }
 };
 
@@ -124,6 +126,7 @@ struct SchedulerState {
   std::vector<StatisticsLine> unwritten_lines;  // lines that the statistics file does not have yet
   PowerRecords power;
   LeaderNotes leader_notes;
+  WaitModelPtr wait_model;  // null until something has been learned
 
   // The job's record. Null if there is none, or if it is about an older job that had this id.
   [[nodiscard]] const JobRecordPtr& find(const JobKey& key, const Instant& created) const {

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "base/record.hpp"
+#include "model/wait_model.hpp"
 
 namespace lanai {
 
@@ -153,10 +154,11 @@ struct StatusReport {
   std::string role;                   // leader, also for a daemon that runs alone, or standby
   std::vector<DaemonReport> daemons;  // empty without STATECFG, and while etcd does not answer
   double poll_seconds = 0;            // how long the last poll took; of several resource managers, the slowest one's
+  RangeCounts start_ranges;           // how often the start ranges have held
 
   LANAI_FIELDS(version, mode, started, stopped, manager_answers, state_is_saved, iterations, iteration_seconds, nodes,
                procs_up, procs_active, procs_reserved, jobs, backlog, longest_wait, reservations, problems,
-               unapplied_rules, role, daemons, poll_seconds)
+               unapplied_rules, role, daemons, poll_seconds, start_ranges)
 };
 
 // A request to a resource manager that failed.

@@ -56,6 +56,14 @@ struct RequestPart {
   LANAI_FIELDS(tasks, each, node_count, host, features)
 };
 
+// A job starts by `p50` one time in two, and by `p90` nine times in ten, going by the site's earlier waits.
+struct StartRangeReport {
+  std::int64_t p50 = 0;
+  std::int64_t p90 = 0;
+
+  LANAI_FIELDS(p50, p90)
+};
+
 // What a job's owner and administrators may see besides the summary: checkjob's report.
 struct JobDetail : JobSummary {
   std::string why;  // a paragraph that explains the job's state
@@ -76,10 +84,11 @@ struct JobDetail : JobSummary {
   std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
   std::optional<std::int64_t> processes;  // of a running job; null unless its resource manager counts them
+  std::optional<StartRangeReport> start_range;
 
   LANAI_FIELDS(LANAI_BASE(JobSummary), why, name, request, arch, opsys, exclusive, rerunnable, processor_equivalents,
                start_count, defer_count, bypass_count, flags, partition_mask, node_findings, expected_run,
-               expected_start, processes)
+               expected_start, processes, start_range)
 };
 
 // The size of the cluster or of one partition, and how much of it jobs have.
@@ -152,8 +161,9 @@ struct StartEstimate {
   // The predicted run time, and the start if all jobs run as predicted. Null unless scheduling uses predictions.
   std::optional<std::int64_t> expected_run;
   std::optional<std::int64_t> expected_start;
+  std::optional<StartRangeReport> start_range;
 
-  LANAI_FIELDS(id, basis, procs, walltime, start, partition, remark, expected_run, expected_start)
+  LANAI_FIELDS(id, basis, procs, walltime, start, partition, remark, expected_run, expected_start, start_range)
 };
 
 // The fields that come with every answer of the daemon.

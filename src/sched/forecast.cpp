@@ -80,7 +80,7 @@ std::optional<Instant> Forecast::within_limits_from(JobIndex job, const Demand& 
 
 Seconds Forecast::length_of(JobIndex job, Seconds walltime) const {
   return by_ == By::walltime ? planned_length(replay_.cluster.job(job), walltime)
-                             : std::min(walltime, replay_.plan.decisions[job].expected);
+                             : std::min(walltime, replay_.plan.decisions[job].predicted_run->mean());
 }
 
 // The job must fit for its whole walltime, however soon it is predicted to end.

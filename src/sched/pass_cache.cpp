@@ -7,7 +7,6 @@
 #include "base/prefetch.hpp"
 #include "config/config.hpp"
 #include "model/job_changes.hpp"
-#include "sched/policy/prediction.hpp"
 #include "sched/policy/soft_walltime.hpp"
 
 namespace lanai {
@@ -42,13 +41,23 @@ JobEntry::JobEntry(std::shared_ptr<const Job> new_job, const EffectivePolicy& jo
                   flags.has(Flag::preemptor) || policy->order.depth != nullptr || policy->order.preemption != nullptr;
 }
 
-void PassCache::predict(JobIndex job, const RuntimeHistories& runtime_histories) {
-  const auto& latest = runtime_histories.of(entries[job]->policy->credentials.user);
-  if (latest == entries[job]->runtime_history && entries[job]->expected > Seconds{0}) return;
-  auto& entry = unshared(job);
-  entry.runtime_history = latest;
-  entry.expected = std::clamp(expected_run(latest.get(), traits_of(*entry.job)), Seconds{1},
-                              std::max(entry.policy->walltime_of(*entry.job), Seconds{1}));
+void PassCache::update_predictions(const RuntimeHistories& runtime_histories, Instant now) {
+  for (auto* entry : entries) {
+    if (entry->evidence == nullptr) {
+      entry->evidence = &predictor_.user(entry->policy->credentials.user);
+      entry->traits = traits_of(*entry->job);
+    }
+    if (entry->state == JobState::running)
+      entry->evidence->note_running(entry->traits, time_run(*entry->job, entry->record.get(), now));
+  }
+  predictor_.refresh(runtime_histories);
+  for (JobIndex job = 0; job < entries.size(); ++job) {
+    if (entries[job]->predicted_at_revision == entries[job]->evidence->revision()) continue;
+    auto& entry = unshared(job);
+    entry.predicted_at_revision = entry.evidence->revision();
+    entry.predicted_run = predictor_.predict(*entry.evidence, entry.traits, entry.policy->walltime_of(*entry.job),
+                                             is_waiting(entry.state));
+  }
 }
 
 bool PassCache::refresh(const Snapshot& cluster, const SchedulerState& state, Instant now) {
@@ -61,9 +70,7 @@ bool PassCache::refresh(const Snapshot& cluster, const SchedulerState& state, In
   policy_results_.resize(policies.size());
   policies.usage.clear();
   update_entries(state, now);
-  if (config_.acts_on_predictions()) {
-    for (JobIndex job = 0; job < entries.size(); ++job) predict(job, state.runtime_histories);
-  }
+  if (config_.acts_on_predictions()) update_predictions(state.runtime_histories, now);
   policies.shares.refresh(state.accounts.usage, now);
   occupancy.take_unusable(state.nodes, cluster);
   return true;
@@ -137,7 +144,6 @@ bool PassCache::add_entry(const std::shared_ptr<const Job>& job) {
 void PassCache::forget(JobEntry& entry) {
   vacate(entry);
   entry.job.reset();
-  entry.runtime_history.reset();
 }
 
 JobEntry& PassCache::unshared(JobIndex job) {
@@ -146,7 +152,6 @@ JobEntry& PassCache::unshared(JobIndex job) {
   auto& copy = store_->entries.emplace_back(entry);
   copy.made_in_pass = passes_;
   entry.job.reset();
-  entry.runtime_history.reset();
   entries[job] = &copy;
   return copy;
 }

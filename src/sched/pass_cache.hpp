@@ -12,6 +12,7 @@
 
 #include "sched/planning_context.hpp"
 #include "sched/policy/eligible_time.hpp"
+#include "sched/run_predictor.hpp"
 
 namespace lanai {
 
@@ -65,7 +66,9 @@ struct JobEntry : JobTerms {
   const Access* access;
   Instant until;                                      // when the allocation's place in the timeline ends
   Window reservation_window{Instant{}, end_of_time};  // see NodeTable::reservation_window()
-  RuntimeHistoryPtr runtime_history;                  // the user's history from which `expected` was computed
+  RunPredictor::User* evidence = nullptr;             // null unless the configuration acts on predictions
+  std::uint64_t predicted_at_revision = 0;            // of `evidence`
+  JobTraits traits;                                   // set together with `evidence`
 };
 
 // Earlier placement results for one Shape. If a walltime fits, so does every shorter one, so most jobs that share a
@@ -145,7 +148,7 @@ class PassCache : public PlanningContext {
   void update_entries(const SchedulerState& state, Instant now);
   void read_record(JobIndex job, const JobKey& key, const SchedulerState& state);
   void update(JobIndex job, Instant now);
-  void predict(JobIndex job, const RuntimeHistories& runtime_histories);
+  void update_predictions(const RuntimeHistories& runtime_histories, Instant now);
   void occupy(JobIndex job, Instant now);
   void vacate(JobEntry& entry);
   [[nodiscard]] std::optional<Verdict> why_infeasible(const Shape& shape);
@@ -164,6 +167,7 @@ class PassCache : public PlanningContext {
   Window all_on_time_;
   std::vector<PolicyResults> policy_results_;  // by EffectivePolicy::number
   std::optional<JobRecords::Revision> records_read_;
+  RunPredictor predictor_;
 };
 
 }  // namespace lanai

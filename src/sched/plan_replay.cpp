@@ -1,7 +1,5 @@
 #include "sched/plan_replay.hpp"
 
-#include "sched/policy/prediction.hpp"
-
 namespace lanai {
 namespace {
 
@@ -26,14 +24,15 @@ PlanReplay::PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_
     const auto& job = cluster.job(index);
     const auto& decision = plan.decisions[index];
     const auto* allocation = present_allocation(job, decision.record.get());
-    if (allocation == nullptr) continue;
+    if (allocation == nullptr || setup.without.has(TimedAllocation::Kind::present)) continue;
     const auto length = setup.ignores_soft_walltimes
                             ? decision.walltime
                             : planned_length(job, decision.walltime, time_run(job, decision.record.get(), plan.now));
     auto end = expected_end(job, decision.record.get(), length, config, plan.now);
     end = plan.now + walltime_within(node_table.reservation_window(job.request), end - plan.now, plan.now);
     if (setup.as_expected)
-      end = std::min(end, plan.now + expected_rest(decision.expected, time_run(job, decision.record.get(), plan.now)));
+      end =
+          std::min(end, plan.now + decision.predicted_run->rest_after(time_run(job, decision.record.get(), plan.now)));
     allocations.push_back({TimedAllocation::Kind::present, index, allocation, {plan.now, end}});
     occupancy.occupy({job, access_of(index), *allocation}, end);
   }
@@ -43,7 +42,8 @@ PlanReplay::PlanReplay(const Snapshot& replayed_cluster, const Config& replayed_
     if (!planned || setup.without_plan_of == index) continue;
     if (setup.without.has(planned->kind) && !is_being_resumed(plan.decisions[index].record.get())) continue;
     if (setup.as_expected)
-      planned->time.end = std::min(planned->time.end, planned->time.start + plan.decisions[index].expected);
+      planned->time.end =
+          std::min(planned->time.end, planned->time.start + plan.decisions[index].predicted_run->mean());
     allocations.push_back(*planned);
     const auto portion =
         planned->kind == TimedAllocation::Kind::resuming ? Occupant::Portion::released : Occupant::Portion::all;

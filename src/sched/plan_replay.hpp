@@ -27,7 +27,7 @@ class PlanReplay : public PlanningContext {
  public:
   // How the replay differs from the plan. The default is no difference.
   struct Setup {
-    FlagSet<TimedAllocation::Kind> without;            // kinds of planned allocation to leave out
+    FlagSet<TimedAllocation::Kind> without;            // kinds of allocation to leave out
     std::optional<JobIndex> without_plan_of;           // a job whose planned allocation is left out
     std::shared_ptr<const Reservations> reservations;  // if not null, replaces the plan's
     std::vector<Name> resources;                       // to track in addition to those that jobs request

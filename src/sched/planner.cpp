@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sched/policy/prediction.hpp"
+#include "sched/policy/adaptive.hpp"
 #include "sched/shrink_to_fit.hpp"
 
 namespace lanai {
@@ -24,8 +24,9 @@ Planner::Planner(PassCache& pass_cache, const Snapshot& cluster, const Config& c
             .decisions = {entries_.size(), now, pass_cache.entry_store()},
             .shares = pass_cache.policies.shares.standings(),
             .share_ranking = pass_cache.policies.shares.ranking(),
-            .troubled_nodes = state.nodes} {
-  if (config.acts_on_predictions()) plan_.wait_bound = wait_bound(config.backfill, state.runtime_histories, backlog());
+            .troubled_nodes = state.nodes,
+            .wait_model = state.wait_model} {
+  if (config.acts_on_predictions()) set_adaptive_scale();
   add_decisions();
   for (const auto& [name, node] : state.nodes) expect_change(node.avoided_until);
   consult_calendar();
@@ -34,8 +35,9 @@ Planner::Planner(PassCache& pass_cache, const Snapshot& cluster, const Config& c
 bool Planner::is_overdue(const JobEntry& entry, Seconds eligible_time) const {
   if (!config_.is_adaptive() || entry.state != JobState::queued) return false;
   const auto& record = entry.record;
-  return eligible_time > plan_.wait_bound || (config_.reservation_policy.value != ReservationPolicy::highest &&
-                                              record && record->keeps_reservation() && !record->has_claim);
+  return eligible_time > wait_bound_of(entry.procs, entry.walltime, plan_.adaptive) ||
+         (config_.reservation_policy.value != ReservationPolicy::highest && record && record->keeps_reservation() &&
+          !record->has_claim);
 }
 
 const JobQueue& Planner::active() const {

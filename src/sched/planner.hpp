@@ -31,6 +31,7 @@ class Planner {
   [[nodiscard]] const SchedulerState& state() const { return state_; }
   [[nodiscard]] PlanningContext& context() { return pass_cache_; }
   [[nodiscard]] Instant now() const { return plan_.now; }
+  [[nodiscard]] const AdaptiveScale& adaptive_scale() const { return plan_.adaptive; }
   [[nodiscard]] const JobEntry& entry(JobIndex job) const { return *entries_[job]; }
   [[nodiscard]] Decision decision(JobIndex job) const { return plan_.decisions[job]; }
   // Only where more than priority ranks jobs: see OrderPolicies::is_plain().
@@ -131,8 +132,7 @@ class Planner {
 
  private:
   [[nodiscard]] bool is_overdue(const JobEntry& entry, Seconds eligible_time) const;
-  // Seconds that the whole cluster would need for the waiting jobs: sum(processors * walltime) / processors in service.
-  [[nodiscard]] double backlog() const;
+  void set_adaptive_scale();
   [[nodiscard]] bool breaks_running_limit(const JobEntry& entry, LimitLevel level) const;
   [[nodiscard]] PolicyResults& results_for(const JobEntry& entry) const { return pass_cache_.results_for(entry); }
   // Whether the resource manager lists the waiting jobs in the order of the queue.

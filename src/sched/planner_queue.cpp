@@ -6,6 +6,7 @@
 #include "sched/job_order.hpp"
 #include "sched/owners_order.hpp"
 #include "sched/planner.hpp"
+#include "sched/policy/adaptive.hpp"
 
 namespace lanai {
 namespace {
@@ -29,23 +30,32 @@ void Planner::check_period(JobIndex job) {
   if (const auto& closed = terms_for(job).closed) note(job, *closed);
 }
 
-double Planner::backlog() const {
+void Planner::set_adaptive_scale() {
   double work = 0;
   for (const auto* entry : entries_) {
     const auto& record = entry->record;
     if (entry->shape != nullptr && entry->allocation == nullptr && !(record && (record->held() || record->deferral)))
-      work += static_cast<double>(entry->procs) * static_cast<double>(entry->walltime.count());
+      work += static_cast<double>(entry->procs) * seconds_in(entry->predicted_run->mean());
   }
   Amount procs = 0;
   pass_cache_.node_table.in_service().for_each(NodeSet::unmasked,
                                                [&](Position node) { procs += pass_cache_.node_table.procs(node); });
-  return work / static_cast<double>(std::max<Amount>(procs, 1));
+  const auto site = state_.runtime_histories.site.value_or(SiteRuntimeHistory{});
+  auto& peaked = plan_.changes.runtime_histories.site;
+  if (procs > 0) peaked = with_new_peak(site, work / static_cast<double>(procs), now());
+  plan_.adaptive = lanai::adaptive_scale(config_.backfill, peaked ? *peaked : site, procs, now());
 }
 
 PriorityInput Planner::priority_input(const JobEntry& entry, Seconds eligible_time) const {
-  PriorityInput input{entry.policy->priority, entry.policy->limits, entry.demand(),
-                      eligible_time,          std::nullopt,         entry.record.get(),
-                      entry.expected,         plan_.wait_bound,     is_overdue(entry, eligible_time)};
+  PriorityInput input{entry.policy->priority,
+                      entry.policy->limits,
+                      entry.demand(),
+                      eligible_time,
+                      std::nullopt,
+                      entry.record.get(),
+                      entry.predicted_run.get(),
+                      &plan_.adaptive,
+                      is_overdue(entry, eligible_time)};
   if (holds_nodes(entry.state)) {
     input.run =
         entry.ends_on_time ? entry.walltime - (entry.until - now()) : time_run(*entry.job, entry.record.get(), now());

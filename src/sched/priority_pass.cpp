@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/contains.hpp"
+#include "sched/policy/adaptive.hpp"
 #include "sched/running_jobs.hpp"
 
 namespace lanai {
@@ -102,12 +103,17 @@ void PriorityPass::start_short_jobs(const JobQueue& queue) {
   JobQueue yielding;
   std::ranges::copy_if(queue, std::back_inserter(yielding), [&](JobIndex job) { return may_give_way(job); });
   auto first_start = end_of_time;
-  for (const auto job : yielding)
+  double cost_of_reserved = 0;
+  const auto& scale = planner_.adaptive_scale();
+  for (const auto job : yielding) {
     first_start = std::min(first_start, std::get<Reserved>(planner_.decision(job).verdict).start);
+    cost_of_reserved += cost_of_waiting(*planner_.entry(job).predicted_run, planner_.entry(job).procs, scale);
+  }
   const auto is_short = [&](JobIndex job) {
     const auto& entry = planner_.entry(job);
-    return planner_.has_enough_idle_procs(job) && planner_.now() + entry.expected <= first_start &&
-           planner_.is_open(job) && !entry.flags.has(Flag::no_backfill) &&
+    return planner_.has_enough_idle_procs(job) && planner_.is_open(job) && !entry.flags.has(Flag::no_backfill) &&
+           is_worth_the_risk(*entry.predicted_run, entry.procs, first_start - planner_.now(), cost_of_reserved,
+                             scale) &&
            !planner_.is_over_limit(job, LimitLevel::soft);
   };
   if (yielding.empty() || std::ranges::none_of(queue, is_short)) return;

@@ -25,9 +25,9 @@ class PriorityPass {
   // A job that cannot start and is not allowed a reservation closes its partitions: later jobs there are left to
   // backfill, unless they may have a reservation or may preempt. A job that is over a limit closes nothing.
   void start_or_reserve(const JobQueue& queue);
-  // Under ADAPTIVE, starts the jobs that are predicted to end before the first non-firm reservation begins, even if
-  // their walltimes overlap it. Those reservations are then made again. Everything else is still checked against the
-  // full walltimes.
+  // Under ADAPTIVE, starts the jobs that are likely enough to end before the first non-firm reservation begins, even if
+  // their walltimes overlap it; see is_worth_the_risk(). Those reservations are then made again. Everything else is
+  // still checked against the full walltimes.
   void start_short_jobs(const JobQueue& queue);
 
  private:

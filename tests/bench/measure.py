@@ -268,9 +268,11 @@ def dashboard():
 
 
 def adaptive():
-    """etc/adaptive.cfg against EASY. Wide jobs take a quarter of the cluster or more; a ratio is a geometric mean."""
+    """etc/adaptive.cfg against EASY. Also what ADAPTIVEMAXWAIT trades, and how well the start ranges hold."""
     if slowdown.TRACES.is_dir():
-        slowdown.print_table(slowdown.compare())
+        results = slowdown.compare()
+        for show in slowdown.print_table, slowdown.print_curve, slowdown.print_ranges:
+            show(results)
     else:
         print(f"  Left out, as there is no {slowdown.TRACES}.")
 

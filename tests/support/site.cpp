@@ -33,10 +33,11 @@ void expect_same(const Plan& kept, const Plan& fresh) {
   EXPECT_EQ(kept.interventions, fresh.interventions);
   EXPECT_EQ(*kept.reservations, *fresh.reservations);
   EXPECT_EQ(kept.next_change, fresh.next_change);
+  EXPECT_EQ(kept.adaptive, fresh.adaptive);
   const auto same = [](const Decision& left, const Decision& right) {
     return where_and_when(left.verdict) == where_and_when(right.verdict) && left.priority == right.priority &&
            left.walltime == right.walltime && left.eligible_time == right.eligible_time &&
-           left.expected == right.expected &&
+           (left.predicted_run == nullptr || *left.predicted_run == *right.predicted_run) &&
            (left.record && right.record ? *left.record == *right.record : left.record == right.record);
   };
   ASSERT_EQ(kept.decisions.size(), fresh.decisions.size());
@@ -192,7 +193,7 @@ void Site::teach(std::string_view resources, Seconds walltime, Seconds run, std:
   const auto user = each.credentials.user;
   for (; times > 0; --times) {
     RuntimeHistories changes;
-    learn({user, {traits_of(each), run}, suggested_run(state_.runtime_histories.of(user).get(), traits_of(each)), now_},
+    learn({user, {traits_of(each), run}, suggested_run(state_.runtime_histories, user, traits_of(each)), now_},
           state_.runtime_histories, changes);
     state_.runtime_histories.apply(changes);
   }

@@ -152,6 +152,7 @@ void print_job(const JobDetail& job, std::int64_t now, bool verbose) {
                duration(*job.start + job.walltime - now), duration(job.walltime));
   }
   print_prediction(job.expected_run, job.expected_start, now);
+  print_start_range(job.start_range, now);
   print_holds(job);
   fmt::print("PE:  {:.2f}  StartPriority:  {}\n", job.processor_equivalents, job.priority);
   print_wait_reason(job);

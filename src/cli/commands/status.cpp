@@ -65,6 +65,11 @@ void print_status(const StatusReport& status, std::int64_t now) {
   line("Backlog:", fmt::format("{:.1f} hours of the whole cluster; the oldest eligible job has waited {}",
                                hours(ratio(status.backlog, status.procs_up)), duration(status.longest_wait)));
   line("Reservations:", fmt::format("{} standing or administrative", status.reservations));
+  if (const auto& [jobs, by_p50, by_p90] = status.start_ranges; jobs > 0) {
+    line("Start ranges:",
+         fmt::format("of {} that waited, {:.0f}% started by the probable time and {:.0f}% by the 9-in-10 time",
+                     counted(jobs, "job"), percent(by_p50, jobs), percent(by_p90, jobs)));
+  }
 }
 
 int status(Arguments& arguments) {

@@ -12,11 +12,13 @@ int simulate(Arguments& arguments) {
   std::string csv;
   std::string html;
   bool all_users = false;
+  bool start_ranges = false;
   arguments.option("--config", configs, "A maui.cfg; give several to compare them", Arguments::Need::required);
   const SimulationFlags flags{arguments};
   arguments.option("--csv", csv, "Write each job's start to this file");
   arguments.option("--html", html, "Write a page with charts to this file");
   arguments.flag("--all-users", all_users, "List every user, not only the ten that used the most processor time");
+  arguments.flag("--start-ranges", start_ranges, "Also report how often the start ranges of showstart would have held");
   const FormatFlags formats{arguments};
   arguments.about(
       "The command runs the daemon's own scheduling pass under virtual time, and reports waits, slowdown and "
@@ -26,6 +28,7 @@ int simulate(Arguments& arguments) {
   arguments.parse();
 
   auto options = flags.options(configs);
+  if (start_ranges) options.ranges = simulate::Ranges::learned;
   for (const auto& output : {csv, html}) {
     if (output == "-") throw Error{"--csv and --html take a file; the standard output has the report"};
     if (!output.empty()) options.outputs.emplace_back(output);

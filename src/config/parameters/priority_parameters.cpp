@@ -154,7 +154,8 @@ std::vector<Parameter> priority_parameters() {
       weights("SPVIOLATIONWEIGHT SPVIOLATIONCAP",
               "A priority factor in SERVICE: 1 while the job runs above a soft limit, and otherwise 0."),
       weights("ADAPTIVEWEIGHT ADAPTIVECAP",
-              "A priority factor in SERVICE that favours short jobs: from 0 to about 50, and 1 higher for "
+              "A priority factor in SERVICE that favours jobs that are likely to be short, and wide jobs: from 0 to "
+              "about 50, and up to 1 higher for "
               "each halving of the job's predicted run time. Under `BACKFILLPOLICY ADAPTIVE`, its weight is "
               "1000 by default."),
       weights("TARGETXFACTORWEIGHT TARGETQUEUETIMEWEIGHT TARGETXFACTORCAP TARGETQUEUETIMECAP",

@@ -21,6 +21,7 @@ namespace {
 
 void add_cluster(const View& view, const NodeHistory& history, StatusReport& report) {
   report.nodes = history.counts();
+  if (const auto& model = view.plan().wait_model) report.start_ranges = model->counts;
   const Reporter reporter{view};
   const auto totals = reporter.totals();
   report.procs_up = totals.procs_up;

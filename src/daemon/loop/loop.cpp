@@ -279,7 +279,10 @@ void Loop::run_pass(RmSession& session, Moment now) {
   const auto& cluster = *cluster_.cluster();
   ++stats_.iterations;
   parts_->funding.withhold_unfunded(plan, parts_->accounting.inventory(), now.steady);
-  if (context_.acts()) leave_to_other_managers(session, plan, now);
+  if (context_.acts()) {
+    leave_to_other_managers(session, plan, now);
+    plan.changes.wait_model = parts_->start_ranges.follow(cluster, plan);
+  }
   const bool is_committed = session.dispatcher.commit_plan(cluster, plan);
   session.dispatcher.withdraw_starts_of(session.commands.jobs_to_cancel());  // the pass does not know of commands
   session.poller.schedule_follow_up(cluster, plan, !session.dispatcher.empty(), now);

@@ -13,6 +13,7 @@
 #include "daemon/loop/power_manager.hpp"
 #include "daemon/loop/rm_request_handler.hpp"
 #include "daemon/loop/run_accounting.hpp"
+#include "sched/ranges/range_learner.hpp"
 
 namespace lanai {
 
@@ -97,6 +98,7 @@ class Loop {
     FundingManager funding;
     RmRequestHandler rm_requests;
     PowerManager power;
+    RangeLearner start_ranges;
   };
 
   [[nodiscard]] bool is_standby() const { return context_.committer.is_standby(); }

@@ -53,7 +53,8 @@ SchedulerState Status::state() const {
   SchedulerState made{.nodes = plan.troubled_nodes,
                       .reservation_records = *reservation_records,
                       .accounts = {plan.now, plan.now, *usage},
-                      .runtime_histories = *runtime_histories};
+                      .runtime_histories = *runtime_histories,
+                      .wait_model = plan.wait_model};
   for (JobIndex index = 0; index < plan.decisions.size(); ++index) {
     if (const auto& record = plan.decisions[index].record) made.jobs.insert({view->job(index).id, record});
   }

@@ -37,10 +37,11 @@ struct StoredUpdate {
   std::vector<RunRecord> ended_runs;
   std::optional<PowerRecords> power;
   std::optional<LeaderNotes> leader_notes;
+  std::optional<WaitModel> wait_model;
 
   LANAI_FIELDS(jobs, nodes, reservation_records, charged_until, last_end, slices, open_runs, controls, liens, outbox,
                users_runtimes, site_runtimes, job_statistics, lines_written, lines, audit_records, ended_runs, power,
-               leader_notes)
+               leader_notes, wait_model)
 };
 
 template <typename Value>
@@ -63,7 +64,7 @@ KeyedChanges<Value> from_keyed(std::vector<Keyed<Value>> keyed) {
 // The bindings name every member, so that a new one fails to compile until it is stored here.
 std::string encode_update(const StateUpdate& update) {
   const auto& [jobs, nodes, reservation_records, accounts, controls, funds, runtime_histories, job_statistics,
-               lines_written, lines, audit_records, runs, power, leader_notes] = update;
+               lines_written, lines, audit_records, runs, power, leader_notes, wait_model] = update;
   const auto& [liens, outbox] = funds;
   const auto& [by_user, site] = runtime_histories;
   StoredUpdate stored{.nodes = nodes,
@@ -79,7 +80,8 @@ std::string encode_update(const StateUpdate& update) {
                       .audit_records = audit_records,
                       .ended_runs = runs,
                       .power = power,
-                      .leader_notes = leader_notes};
+                      .leader_notes = leader_notes,
+                      .wait_model = wait_model ? std::optional{*wait_model} : std::nullopt};
   for (const auto& [id, record] : jobs) stored.jobs.push_back({id, record ? std::optional{*record} : std::nullopt});
   if (accounts) {
     const auto& [until, last_end, slices, open_runs] = *accounts;
@@ -105,6 +107,7 @@ StateUpdate decode_update(std::string_view text) {
                      .runs = std::move(stored.ended_runs),
                      .power = std::move(stored.power),
                      .leader_notes = std::move(stored.leader_notes)};
+  if (stored.wait_model) update.wait_model = std::make_shared<const WaitModel>(std::move(*stored.wait_model));
   for (auto& [id, record] : stored.jobs)
     update.jobs.emplace_back(std::move(id), record ? std::make_shared<const JobRecord>(std::move(*record)) : nullptr);
   if (stored.charged_until) {

@@ -15,7 +15,7 @@
 
 namespace lanai::replication {
 
-inline constexpr std::int64_t shared_format = 1;
+inline constexpr std::int64_t shared_format = 2;
 // The most bytes in one value. etcd takes 1.5 MB in a request.
 inline constexpr std::size_t largest_part = std::size_t{512} * 1024;
 

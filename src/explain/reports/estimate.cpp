@@ -7,7 +7,6 @@
 #include "explain/job_status.hpp"
 #include "explain/wording/pending_reason.hpp"
 #include "explain/wording/phrases.hpp"
-#include "sched/policy/prediction.hpp"
 
 namespace lanai {
 namespace {
@@ -43,7 +42,7 @@ std::optional<std::int64_t> expected_run_of(const View& view, JobIndex index) {
   const auto& decision = view.decision(index);
   if (!view.config().acts_on_predictions() || job.state == JobState::finished) return std::nullopt;
   const auto run = holds_nodes(job.state) ? time_run(job, &view.record(index), view.plan().now) : Seconds{0};
-  return std::min(expected_length(decision.expected, run), std::max(decision.walltime, run)).count();
+  return std::min(run + decision.predicted_run->rest_after(run), std::max(decision.walltime, run)).count();
 }
 
 std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) {
@@ -52,6 +51,11 @@ std::optional<std::int64_t> expected_start_of(const View& view, JobIndex index) 
   if (const auto* reserved = std::get_if<Reserved>(&view.decision(index).verdict))
     start = std::min(start.value_or(reserved->start), reserved->start);
   return start ? std::optional{to_epoch(*start)} : std::nullopt;
+}
+
+std::optional<StartRangeReport> start_range_of(const View& view, JobIndex index) {
+  const auto range = view.start_range(index);
+  return range ? std::optional{StartRangeReport{to_epoch(range->p50), to_epoch(range->p90)}} : std::nullopt;
 }
 
 StartEstimate estimate_start(const View& view, JobIndex index) {
@@ -64,7 +68,8 @@ StartEstimate estimate_start(const View& view, JobIndex index) {
                          .walltime = view.decision(index).walltime.count(),
                          .partition = text_of(partition_of(view, allocation)),
                          .expected_run = expected_run_of(view, index),
-                         .expected_start = expected_start_of(view, index)};
+                         .expected_start = expected_start_of(view, index),
+                         .start_range = start_range_of(view, index)};
   if (list_of(status) == List::active || status == JobStatus::reserved || (!is_waiting(job.state) && start)) {
     estimate.basis = status == JobStatus::reserved ? "reservation" : "started";
     estimate.start = to_epoch(start.value_or(view.plan().now));

@@ -76,7 +76,7 @@ PriorityReport report_priorities(const View& view, const FairshareUsage& usage, 
     const Demand demand{&job.request, has_shape ? replay.shape_of(index).procs : job.procs(), policy.walltime_of(job)};
     const auto factors = replay.policies.priorities.factors_of(
         {policy.priority, policy.limits, demand, view.decision(index).eligible_time, std::nullopt, &view.record(index),
-         view.decision(index).expected, plan.wait_bound});
+         view.decision(index).predicted_run, &plan.adaptive});
     if (report.components.empty()) report.components = components_in(factors, view.config().priority);
     report.jobs.push_back(priority_of(view, index, factors));
   }

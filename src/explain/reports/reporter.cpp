@@ -153,6 +153,7 @@ JobDetail Reporter::detail(JobIndex index, bool node_by_node) const {
   detail.why = printable(why(view_, index));
   detail.expected_run = expected_run_of(view_, index);
   detail.expected_start = expected_start_of(view_, index);
+  detail.start_range = start_range_of(view_, index);
   if (!node_by_node || job.state != JobState::queued || !job.unreadable.empty() || detail.state == "starting")
     return detail;
   std::map<std::string, std::string> hosts{detail.hosts.begin(), detail.hosts.end()};

@@ -42,9 +42,10 @@ void for_each_part(auto& parts, const auto& list) {
 
 void for_each_part_of_state(auto& state, const auto& list, const auto& one) {
   // Structured bindings, so that a new member fails to compile until it is listed here.
-  // A dump leaves out `power`, which the pass reads from the Snapshot, and `leader_notes`, which it does not read.
+  // A dump leaves out `power`, which the pass reads from the Snapshot, and the last two, on which no decision
+  // depends.
   auto& [jobs, nodes, reservation_records, accounts, controls, funds, runtime_histories, statistics, unwritten, power,
-         leader_notes] = state;
+         leader_notes, wait_model] = state;
   auto& [until, last_end, usage, runs] = accounts;
   auto& [liens, outbox] = funds;
   auto& [by_user, site] = runtime_histories;

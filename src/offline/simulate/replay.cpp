@@ -49,7 +49,7 @@ constexpr Instant last_planned = end_of_time - forever;
 // position among the present jobs in `jobs_`.
 class Replayer {
  public:
-  Replayer(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals)
+  Replayer(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals, Ranges ranges)
       : trace_{trace},
         cluster_{cluster},
         shared_config_{config_for(cluster, config)},
@@ -63,6 +63,7 @@ class Replayer {
     for (const auto& request : trace.requests) requests_.push_back(cluster.translate(request));
     if (config.power.idle_time > Seconds{0} && cluster.kind != ReplayCluster::Kind::pool)
       power_.emplace(config_, state_);
+    if (ranges == Ranges::learned) range_learner_.emplace();
   }
 
   Replay run(const Progress& progress) && {
@@ -79,6 +80,7 @@ class Replayer {
     }
     std::erase_if(result_.outcomes, [](const JobOutcome& outcome) { return outcome.job == nullptr; });
     if (power_) result_.time_off = power_->time_off();
+    if (range_learner_) result_.start_ranges = state_.wait_model ? state_.wait_model->counts : RangeCounts{};
     return std::move(result_);
   }
 
@@ -160,13 +162,18 @@ class Replayer {
   std::optional<Instant> pass(JobIndex first_new) {
     auto plan = with_snapshot([&](const Snapshot& snapshot) {
       auto made = power_ ? power_->schedule(scheduler_, snapshot, now_) : scheduler_.schedule(snapshot, state_, now_);
+      if (range_learner_) {
+        made.changes.wait_model = range_learner_->follow(snapshot, made, [&](JobIndex index, const StartRange& range) {
+          result_.outcomes[numbers_[index]].start_range = range;
+        });
+      }
       state_.apply(made.changes);
       if (keeps_starts_ || !made.interventions.empty()) state_.apply(record_actions(snapshot, config_, made));
       return made;
     });
     ++result_.passes;
     for (const auto index : plan.starts)
-      start(index, plan.decisions.edit_verdict<Starts>(index), plan.decisions[index].walltime);
+      start(index, plan.decisions.edit_verdict<Starts>(index), plan.decisions[index]);
     std::map<JobIndex, std::optional<DropReason>, std::greater<>> leaving;
     for (const auto& [index, intervention] : plan.interventions) {
       if (intervention.action == JobAction::cancel)
@@ -209,7 +216,7 @@ class Replayer {
   }
 
   // If the pass scaled the walltime for the speed of the nodes, the run time is scaled by the same factor.
-  void start(JobIndex index, Starts& starts, Seconds walltime) {
+  void start(JobIndex index, Starts& starts, const Decision& decision) {
     const auto number = numbers_[index];
     auto& job = edit(index);
     job.state = JobState::running;
@@ -217,13 +224,23 @@ class Replayer {
     job.allocation = std::move(starts.allocation);
     ++job.start_count;
     auto run = trace_.jobs[number].run;
-    if (job.walltime && walltime != job.walltime)
-      run = scaled(run, std::chrono::duration<double>{*job.walltime} / walltime);
-    result_.outcomes[number] = {&trace_.jobs[number], job.submitted, now_, run, {}, job.procs(), starts.backfilled};
-    result_.outcomes[number].gpus = job.request.total(resource::gpus, job.procs());
-    ends_.emplace(result_.outcomes[number].end(), number);
+    if (job.walltime && decision.walltime != job.walltime)
+      run = scaled(run, std::chrono::duration<double>{*job.walltime} / decision.walltime);
+    auto& outcome = result_.outcomes[number];
+    outcome = {.job = &trace_.jobs[number],
+               .submitted = job.submitted,
+               .started = now_,
+               .run = run,
+               .procs = job.procs(),
+               .backfilled = starts.backfilled,
+               .gpus = job.request.total(resource::gpus, job.procs()),
+               .granted = job.credentials,
+               .start_range = outcome.start_range};
+    outcome.granted.qos = decision.qos;
+    outcome.granted.account = decision.account;
+    ends_.emplace(outcome.end(), number);
     if (config_.acts_on_predictions())
-      suggested_[number] = suggested_run(state_.runtime_histories.of(job.credentials.user).get(), traits_of(job));
+      suggested_[number] = suggested_run(state_.runtime_histories, job.credentials.user, traits_of(job));
     stop_waiting(number);
   }
 
@@ -301,6 +318,7 @@ class Replayer {
   Accountant accountant_;
   SchedulerState state_;
   std::optional<ReplayPower> power_;
+  std::optional<RangeLearner> range_learner_;
   Instant now_;
   Snapshot::Jobs jobs_;               // the present jobs: waiting, running or suspended
   std::vector<std::size_t> numbers_;  // the number of each job in `jobs_`; ascending
@@ -316,9 +334,9 @@ class Replayer {
 
 }  // namespace
 
-Replay replay(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals,
+Replay replay(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals, Ranges ranges,
               const Progress& progress) {
-  return Replayer{trace, cluster, config, arrivals}.run(progress);
+  return Replayer{trace, cluster, config, arrivals, ranges}.run(progress);
 }
 
 }  // namespace lanai::simulate

@@ -9,6 +9,7 @@
 
 #include "config/simulation_config.hpp"
 #include "offline/simulate/replay_cluster.hpp"
+#include "sched/ranges/range_learner.hpp"
 
 namespace lanai {
 struct Config;
@@ -27,6 +28,8 @@ struct JobOutcome {
   bool backfilled = false;
   std::vector<Window> suspensions;  // their lengths add up to `suspended`
   Amount gpus = 0;
+  Credentials granted;                    // with the QOS and account that the pass gave the job
+  std::optional<StartRange> start_range;  // as showstart would have shown it when the job began to wait
 
   [[nodiscard]] Seconds wait() const { return started - submitted + suspended; }
   [[nodiscard]] Instant end() const { return started + run + suspended; }
@@ -38,7 +41,11 @@ struct Replay {
   std::int64_t passes = 0;
   std::int64_t preemptions = 0;
   std::optional<Seconds> time_off;  // hosts x time switched off, up to the last start; nullopt without power saving
+  std::optional<RangeCounts> start_ranges;  // nullopt unless they were asked for
 };
+
+// Start ranges do not affect the schedule, and learning them takes time.
+enum class Ranges : bool { skipped, learned };
 
 // Called periodically with the number of the log's jobs that have been started or dropped.
 using Progress = std::function<void(std::size_t)>;
@@ -47,6 +54,6 @@ using Progress = std::function<void(std::size_t)>;
 // `arrivals` chooses between the recorded submit times and a queue of constant depth. Throws Error if jobs would still
 // be waiting near `end_of_time`.
 Replay replay(const Trace& trace, const ReplayCluster& cluster, const Config& config, Arrivals arrivals,
-              const Progress& progress = {});
+              Ranges ranges = Ranges::skipped, const Progress& progress = {});
 
 }  // namespace lanai::simulate

@@ -53,6 +53,24 @@ std::vector<std::pair<std::string, std::vector<const Figures*>>> across_runs(con
   return groups;
 }
 
+void add_start_ranges(const Simulation& simulation, ReportSection& section) {
+  Cells jobs{"Jobs with a start range"};
+  Cells by_p50{"Started by the probable time"};
+  Cells by_p90{"Started by the 9-in-10 time"};
+  for (const auto& run : simulation.runs) {
+    const auto counts = run.replay.start_ranges.value_or(RangeCounts{});
+    const auto part = [&](std::int64_t some) {
+      return counts.jobs > 0
+                 ? fmt::format("{:.1f}%", 100 * static_cast<double>(some) / static_cast<double>(counts.jobs))
+                 : "-";
+    };
+    jobs.push_back(std::to_string(counts.jobs));
+    by_p50.push_back(part(counts.by_p50));
+    by_p90.push_back(part(counts.by_p90));
+  }
+  section.rows.insert(section.rows.end(), {std::move(jobs), std::move(by_p50), std::move(by_p90)});
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, std::string>> preamble(const Simulation& simulation) {
@@ -77,6 +95,7 @@ ReportSection overall_section(const Simulation& simulation) {
     const auto cells = figure_cells(run.statistics.overall);
     for (std::size_t place = 0; place < cells.size(); ++place) section.rows[place + 1].push_back(cells[place]);
   }
+  if (simulation.runs.front().replay.start_ranges) add_start_ranges(simulation, section);
   if (std::ranges::none_of(simulation.runs, [](const ConfigRun& run) { return run.power.has_value(); })) return section;
   Cells saved{"Node-hours switched off"};
   Cells added{"Mean wait added by that"};

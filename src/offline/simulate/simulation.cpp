@@ -145,7 +145,7 @@ Simulation run_simulation(const SimulationOptions& options) {
       note_other_traces(run.config, config.simulation, configs.front().config.simulation, simulation);
     ProgressLine line;
     run.replay =
-        replay(simulation.trace, simulation.cluster, config, arrivals,
+        replay(simulation.trace, simulation.cluster, config, arrivals, options.ranges,
                [&, shown = std::optional<std::size_t>{}](std::size_t done) mutable {
                  const auto all = simulation.trace.jobs.size();
                  if (std::exchange(shown, 100 * done / all) == 100 * done / all) return;

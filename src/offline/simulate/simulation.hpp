@@ -22,9 +22,9 @@ struct SimulationOptions {
   Amount procs = 0;           // if above 0, replay on a pool of this many processors
   OnUnreadable on_unreadable = OnUnreadable::stop;
   std::vector<Path> outputs;  // files that the caller will write; checked to be writable and not to be inputs
+  Ranges ranges = Ranges::skipped;
 };
 
-// The replay of the log under one configuration.
 // What power saving gains and costs, against the same configuration with every node on.
 struct PowerFigures {
   double node_hours_saved = 0;
@@ -33,6 +33,7 @@ struct PowerFigures {
   LANAI_FIELDS(node_hours_saved, added_mean_wait)
 };
 
+// The replay of the log under one configuration.
 struct ConfigRun {
   std::string config;  // the path of the maui.cfg
   Replay replay;

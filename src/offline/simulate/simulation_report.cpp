@@ -19,7 +19,8 @@ RunReport run_report(const ConfigRun& run) {
                    .by_class = with_printable_names(run.statistics.by_class),
                    .by_size = run.statistics.by_size,
                    .by_user = with_printable_names(run.statistics.by_user),
-                   .power_saving = run.power};
+                   .power_saving = run.power,
+                   .start_ranges = run.replay.start_ranges};
   for (const auto& [reason, count] : run.replay.dropped.by_reason())
     report.dropped_by_reason.emplace_back(key_of(reason), count.jobs);
   return report;

@@ -24,9 +24,10 @@ struct RunReport {
   std::vector<Group> by_size;
   std::vector<Group> by_user;
   std::optional<PowerFigures> power_saving;  // null without power saving
+  std::optional<RangeCounts> start_ranges;   // null without --start-ranges
 
   LANAI_FIELDS(config, LANAI_INLINE(overall), passes, preemptions, dropped, dropped_by_reason, by_class, by_size,
-               by_user, power_saving)
+               by_user, power_saving, start_ranges)
 };
 
 // The whole report, if there is one configuration.

@@ -17,8 +17,11 @@ std::unordered_map<std::string, Seconds> run_times(const View& view, const Runti
     auto time = view.decision(index).walltime;
     if (by_expectation) {
       const auto run = holds_nodes(job.state) ? time_run(job, &view.record(index), view.plan().now) : Seconds{0};
-      time = std::min(
-          time, expected_length(expected_run(runtime_histories.of(job.credentials.user).get(), traits_of(job)), run));
+      const auto* in_use = view.decision(index).predicted_run;
+      const auto predicted = in_use != nullptr ? *in_use
+                                               : predict_run(finished_runs_of(runtime_histories, job.credentials.user),
+                                                             traits_of(job), time);
+      time = std::min(time, run + predicted.rest_after(run));
     }
     times.emplace(job.id, time + view.record(index).suspension.until(view.plan().now));
   }

@@ -203,7 +203,7 @@ class AccountingUpdate {
     run.licences = licences_in_words(job, inventory_.resources());
     const auto traits = traits_of(job);
     run.notes.edit().name_hash = traits.name;
-    run.notes.edit().suggested = suggested_run(state_.runtime_histories.of(job.credentials.user).get(), traits);
+    run.notes.edit().suggested = suggested_run(state_.runtime_histories, job.credentials.user, traits);
     return run;
   }
 

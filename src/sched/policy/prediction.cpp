@@ -1,50 +1,83 @@
 #include "sched/policy/prediction.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "base/text.hpp"
-#include "config/config.hpp"
 
 namespace lanai {
 namespace {
 
+using RunSamples = std::vector<RunDistribution::Sample>;
+
 constexpr std::size_t runs_kept = 16;
 // The weight of a run relative to the next newer one, and the factors for each trait in which it differs from the job.
-constexpr double fading = 0.7;
-constexpr double other_walltime = 0.1;
-constexpr double other_procs = 0.3;
+constexpr double fading = 0.75;
+constexpr double other_walltime = 0.2;
+constexpr double other_procs = 0.35;
 constexpr double other_name = 0.3;
-// A third of the walltime counts as a sample with a small weight. For a new user it is the only sample.
-constexpr double prior_weight = 0.1;
-constexpr double prior_part = 1.0 / 3;
+// The weight of a running job with the same traits, and of all the site's runs together.
+constexpr double running_weight = 0.5;
+constexpr double site_weight = 0.25;
 // Shorter runs count as this many seconds.
-constexpr double shortest_run = 60;
+constexpr double shortest_run = 40;
 // Any user's long runs exceed a geometric mean somewhat, so this much of ln(actual / suggested) is not corrected for.
 constexpr double usual_surprise = 1.3;
 constexpr double surprise_gain = 0.7;
 
-double seconds_of(Seconds time) { return static_cast<double>(time.count()); }
-double log_of(Seconds run) { return std::log(std::max(seconds_of(run), shortest_run)); }
+constexpr std::size_t walltime_bins = 12;
+// Every prediction changes with the bins' shares, so those move only after this many runs, and by this much of the way.
+constexpr std::int64_t runs_between_updates = 100;
+constexpr double share_step = 0.1;
 
-Seconds within_walltime(double logarithm, const JobTraits& traits) {
-  return std::min(Seconds{std::llround(std::exp(std::min(logarithm, log_of(forever))))}, traits.walltime);
+double log_of(Seconds run) { return std::log(std::max(seconds_in(run), shortest_run)); }
+
+double likeness_of(const JobTraits& one, const JobTraits& other) {
+  return (one.walltime == other.walltime ? 1 : other_walltime) * (one.procs == other.procs ? 1 : other_procs) *
+         (one.name == other.name ? 1 : other_name);
 }
 
-// See suggested_run(). A run that is unlike the job does little to reduce the weight of older runs.
-double mean_logarithm(const RuntimeHistory* history, const JobTraits& traits) {
-  double weights = prior_weight;
-  double sum = weights * std::log(std::max(prior_part * seconds_of(traits.walltime), shortest_run));
+RunSamples samples_for(const RunEvidence& evidence, const JobTraits& traits) {
+  RunSamples samples;
+  const auto runs = evidence.history != nullptr ? std::span{evidence.history->runs} : std::span<const PastRun>{};
+  samples.reserve(evidence.running.size() + runs.size() + walltime_bins);
+  // A running job ends between now and its walltime.
+  for (const auto& [other, run] : evidence.running) {
+    samples.push_back(
+        {std::sqrt(seconds_in(run) * seconds_in(other.walltime)), running_weight * likeness_of(other, traits)});
+  }
+  // A run that is unlike the job does little to reduce the weight of older runs.
   double freshness = 1;
-  for (const auto& [other, run] : history != nullptr ? std::span{history->runs} : std::span<const PastRun>{}) {
-    const double likeness = (other.walltime == traits.walltime ? 1 : other_walltime) *
-                            (other.procs == traits.procs ? 1 : other_procs) *
-                            (other.name == traits.name ? 1 : other_name);
-    weights += freshness * likeness;
-    sum += freshness * likeness * log_of(std::min(run, traits.walltime));
+  for (const auto& [other, run] : runs) {
+    const double likeness = likeness_of(other, traits);
+    samples.push_back({seconds_in(run), freshness * likeness});
     freshness *= 1 - ((1 - fading) * likeness);
   }
-  return sum / weights;
+  double middle_of_bin = seconds_in(traits.walltime) * std::sqrt(0.5);
+  for (std::size_t bin = 0; bin < walltime_bins; ++bin) {
+    const double share = bin < evidence.site.size() ? evidence.site[bin].share : 1.0 / walltime_bins;
+    if (share > 0) samples.push_back({middle_of_bin, site_weight * share});
+    middle_of_bin /= 2;
+  }
+  return samples;
+}
+
+RunDistribution distribution_of(RunSamples samples, double lengthening, Seconds longest) {
+  const double most = std::max(seconds_in(longest), 1.0);
+  for (auto& sample : samples) sample.seconds = std::min(std::max(sample.seconds, shortest_run) * lengthening, most);
+  return RunDistribution{std::move(samples)};
+}
+
+void count_in_bins(const PastRun& past, std::vector<WalltimeBin>& bins) {
+  bins.resize(walltime_bins, {.share = 1.0 / walltime_bins});
+  const double halvings =
+      std::log2(std::max(seconds_in(past.traits.walltime) / std::max(seconds_in(past.run), 1.0), 1.0));
+  ++bins[std::min(static_cast<std::size_t>(halvings), walltime_bins - 1)].recent;
+  std::int64_t runs = 0;
+  for (const auto& bin : bins) runs += bin.recent;
+  if (runs < runs_between_updates) return;
+  for (auto& bin : bins)
+    bin = {.share = std::lerp(bin.share, static_cast<double>(bin.recent) / static_cast<double>(runs), share_step)};
 }
 
 }  // namespace
@@ -58,18 +91,26 @@ JobTraits traits_of(const Job& job) {
   return {job.walltime.value_or(unlimited_walltime), job.procs(), hash};
 }
 
-Seconds suggested_run(const RuntimeHistory* history, const JobTraits& traits) {
-  return within_walltime(mean_logarithm(history, traits), traits);
+RunEvidence finished_runs_of(const RuntimeHistories& histories, Name user) {
+  RunEvidence evidence{histories.of(user).get()};
+  if (histories.site) evidence.site = histories.site->bins;
+  return evidence;
 }
 
-Seconds expected_run(const RuntimeHistory* history, const JobTraits& traits) {
-  const double excess = history != nullptr ? std::max(history->surprise.mean - usual_surprise, 0.0) : 0;
-  return within_walltime(mean_logarithm(history, traits) + (surprise_gain * excess), traits);
+RunDistribution predict_run(const RunEvidence& evidence, const JobTraits& traits, Seconds longest) {
+  const double excess =
+      evidence.history != nullptr ? std::max(evidence.history->surprise.mean - usual_surprise, 0.0) : 0;
+  return distribution_of(samples_for(evidence, traits), std::exp(surprise_gain * excess),
+                         std::min(longest, traits.walltime));
+}
+
+Seconds suggested_run(const RuntimeHistories& histories, Name user, const JobTraits& traits) {
+  return distribution_of(samples_for(finished_runs_of(histories, user), traits), 1, traits.walltime).geometric_mean();
 }
 
 void learn(const RuntimeSample& sample, const RuntimeHistories& histories, RuntimeHistories& changes) {
   const auto& [traits, run] = sample.past;
-  const double work = static_cast<double>(std::max<Amount>(traits.procs, 1)) * std::max(seconds_of(run), 1.0);
+  const double work = static_cast<double>(std::max<Amount>(traits.procs, 1)) * std::max(seconds_in(run), 1.0);
   const auto& before = changes.of(sample.user) ? changes.of(sample.user) : histories.of(sample.user);
   auto history = before ? *before : RuntimeHistory{};
   history.runs.insert(history.runs.begin(), sample.past);
@@ -82,24 +123,10 @@ void learn(const RuntimeSample& sample, const RuntimeHistories& histories, Runti
 
   auto site = changes.site.value_or(histories.site.value_or(SiteRuntimeHistory{}));
   const auto age = std::max(sample.ended - site.last_end, Seconds{0});
-  site.run.add(work, seconds_of(run), std::exp(-seconds_of(age) / seconds_of(std::chrono::days{30})));
+  site.run.add(work, seconds_in(run), std::exp(-seconds_in(age) / seconds_in(std::chrono::days{30})));
   site.last_end += age;
-  changes.site = site;
-}
-
-// Even in strict priority order a job waits for the long runs in progress and for the queue, so the bound allows for
-// both.
-Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& histories, double backlog) {
-  if (config.wait_bound.value) return *config.wait_bound.value;
-  const double least = 3 * std::max(histories.site.value_or(SiteRuntimeHistory{}).run.mean, 3600.0);
-  return Seconds{std::llround(least + std::min(backlog / 2, 1.5 * least))};
-}
-
-double brevity(Seconds expected, Amount procs, Seconds eligible_time, Seconds bound) {
-  constexpr double of_one_second = 33;  // makes the factor about 0 for 100 days on a million processors
-  const double wait_left = std::clamp(1 - (seconds_of(eligible_time) / seconds_of(bound)), 1e-6, 1.0);
-  const double size = std::max(seconds_of(expected), 1.0) * std::sqrt(static_cast<double>(std::max<Amount>(procs, 1)));
-  return std::max(of_one_second - std::log2(size * wait_left), 0.0);
+  count_in_bins(sample.past, site.bins);
+  changes.site = std::move(site);
 }
 
 }  // namespace lanai

@@ -1,10 +1,12 @@
-// Run-time prediction, and the two formulas of the ADAPTIVE policy that depend on it. A job's run time is predicted
-// from its user's last 16 runs. ADAPTIVE lets jobs that are predicted to be short go first, until a waiting job's
-// eligible time passes the wait bound and it becomes overdue. An overdue job gets a reservation that it keeps.
+// Run-time prediction. A job's run time is predicted as a RunDistribution, from its user's last 16 runs, the user's
+// jobs that are still running, and the part of their walltimes that the site's jobs use. docs/adaptive.md has the
+// formulas.
 #pragma once
 
-#include "config/backfill_config.hpp"
+#include <span>
+
 #include "model/job.hpp"
+#include "model/run_distribution.hpp"
 #include "model/runtime_history.hpp"
 
 namespace lanai {
@@ -12,27 +14,22 @@ namespace lanai {
 // What makes two jobs of one user similar: walltime, processors, and a hash of the job's name without its digits.
 JobTraits traits_of(const Job& job);
 
-// The weighted geometric mean of the user's recent run times, at most the job's walltime. Going back from the newest
-// run, with freshness = 1 at first:
-//   likeness = product of 0.1 if the walltime differs, 0.3 if the processors do, and 0.3 if the name does
-//   weight = freshness * likeness
-//   freshness *= 1 - 0.3 * likeness
-// A third of the walltime is included with weight 0.1. A time below 60 s counts as 60 s. `history` is null for a user
-// who has no runs.
-Seconds suggested_run(const RuntimeHistory* history, const JobTraits& traits);
-// The prediction that scheduling uses: suggested_run() * exp(0.7 * max(surprise - 1.3, 0)), at most the walltime.
-// `surprise` is the user's mean of ln(actual / suggested), weighted by processor-seconds. So a user who runs short jobs
-// to make long ones look short soon gets longer predictions instead.
-Seconds expected_run(const RuntimeHistory* history, const JobTraits& traits);
+// What a prediction rests on.
+struct RunEvidence {
+  const RuntimeHistory* history = nullptr;  // the user's; null if the user has had no job
+  std::span<const WalltimeBin> site;        // may be empty
+  std::span<const PastRun> running;         // some of the user's running jobs, each with the time that it has run
+};
 
-// The predicted remaining time of a job that has run for `run`. A job that has outlasted its prediction is expected to
-// run as long again.
-inline Seconds expected_rest(Seconds expected, Seconds run) {
-  return std::max(expected > run ? expected - run : run, Seconds{1});
-}
+// The evidence without any running jobs. It refers to `histories`.
+RunEvidence finished_runs_of(const RuntimeHistories& histories, Name user);
 
-// The predicted total run time of a job that has run for `run`.
-inline Seconds expected_length(Seconds expected, Seconds run) { return run + expected_rest(expected, run); }
+// No run time in the result exceeds `longest`. All are lengthened if the user's runs, weighted by processor-seconds,
+// have far exceeded suggested_run(). So a user who runs short jobs to make long ones look short soon gets longer
+// predictions instead.
+RunDistribution predict_run(const RunEvidence& evidence, const JobTraits& traits, Seconds longest);
+// The geometric mean of what the finished runs suggest, without that lengthening.
+Seconds suggested_run(const RuntimeHistories& histories, Name user, const JobTraits& traits);
 
 // One finished run, to learn from.
 struct RuntimeSample {
@@ -42,18 +39,8 @@ struct RuntimeSample {
   Instant ended;
 };
 
-// Adds the sample to its user's history and to the site's mean run time, writing the results to `changes`. An entry
-// already in `changes` takes precedence over `histories`, so several samples can be added in turn.
+// Adds the sample to its user's history and to the site's, writing the results to `changes`. An entry already in
+// `changes` takes precedence over `histories`, so several samples can be added in turn.
 void learn(const RuntimeSample& sample, const RuntimeHistories& histories, RuntimeHistories& changes);
-
-// The eligible time after which a job is overdue. Unless the site sets it:
-//   B = 3 * max(1 hour, the site's mean run time weighted by processor-seconds)
-//   bound = min(B + backlog / 2, 2.5 * B)
-// `backlog` is the number of seconds that the whole cluster would need for the waiting jobs' walltimes.
-Seconds wait_bound(const BackfillConfig& config, const RuntimeHistories& histories, double backlog);
-
-// The ADAPTIVE priority factor, which favours short, narrow jobs and those near the wait bound:
-//   max(33 - log2(expected seconds * sqrt(procs) * max(1 - eligible time / bound, 1e-6)), 0)
-double brevity(Seconds expected, Amount procs, Seconds eligible_time, Seconds bound);
 
 }  // namespace lanai

@@ -5,7 +5,7 @@
 
 #include "base/size.hpp"
 #include "config/config.hpp"
-#include "sched/policy/prediction.hpp"
+#include "sched/policy/adaptive.hpp"
 
 namespace lanai {
 namespace {
@@ -187,7 +187,10 @@ double Priorities::value(Factor factor, const PriorityInput& job) const {
     case Factor::expansion: return expansion(job.eligible_time, job.demand.time);
     case Factor::bypasses: return job.record != nullptr ? static_cast<double>(job.record->bypasses) : 0;
     case Factor::soft_violation: return job.run && usage_.is_above_soft_limit(job.limits.running) ? 1 : 0;
-    case Factor::brevity: return brevity(job.expected, job.demand.procs, job.eligible_time, job.wait_bound);
+    case Factor::brevity:
+      return job.predicted_run != nullptr ? adaptive_factor(*job.predicted_run, job.demand.procs, job.demand.time,
+                                                            job.eligible_time, *job.adaptive)
+                                          : 0;
     case Factor::expansion_target:
       return nearness(job.by_credentials.qos_policy->expansion_target, expansion(job.eligible_time, job.demand.time));
     case Factor::queue_time_target:

@@ -13,6 +13,8 @@
 #include <optional>
 #include <vector>
 
+#include "model/adaptive_scale.hpp"
+#include "model/run_distribution.hpp"
 #include "model/scheduler_state.hpp"
 #include "sched/policy/fairshare.hpp"
 #include "sched/policy/limits.hpp"
@@ -44,10 +46,10 @@ struct PriorityInput {
   const Limits& limits;
   Demand demand;
   Seconds eligible_time;
-  std::optional<Seconds> run;  // how long the job has run; nullopt if it holds no nodes
-  const JobRecord* record;     // may be null
-  Seconds expected{};          // the predicted run time; this and the next two are set only if predictions are used
-  Seconds wait_bound = forever;
+  std::optional<Seconds> run;                      // how long the job has run; nullopt if it holds no nodes
+  const JobRecord* record;                         // may be null
+  const RunDistribution* predicted_run = nullptr;  // this and the next two are set only if predictions are used
+  const AdaptiveScale* adaptive = nullptr;
   bool is_overdue = false;
 };
 

@@ -368,8 +368,28 @@ constexpr const char* upgrade_to_format_8 = R"sql(
   CREATE TABLE leader_notes (alerts TEXT NOT NULL, changed_parameters TEXT NOT NULL);
 )sql";
 
+constexpr const char* upgrade_to_format_9 = R"sql(
+  ALTER TABLE site_habit ADD COLUMN peak_backlog REAL NOT NULL DEFAULT 0;
+  ALTER TABLE site_habit ADD COLUMN peaked_at INTEGER NOT NULL DEFAULT 0;
+  -- SiteRuntimeHistory::bins.
+  CREATE TABLE walltime_bins (position INTEGER PRIMARY KEY, share REAL NOT NULL, recent INTEGER NOT NULL);
+
+  -- At most one row (WaitModel), and its weights.
+  CREATE TABLE wait_model (
+    first_offset_median REAL NOT NULL,
+    first_offset_high REAL NOT NULL,
+    later_offset_median REAL NOT NULL,
+    later_offset_high REAL NOT NULL,
+    learned_jobs INTEGER NOT NULL,
+    counts_jobs INTEGER NOT NULL,
+    counts_by_p50 INTEGER NOT NULL,
+    counts_by_p90 INTEGER NOT NULL
+  );
+  CREATE TABLE wait_weights (position INTEGER PRIMARY KEY, median REAL NOT NULL, high REAL NOT NULL);
+)sql";
+
 // A new file goes through every step. A step that has been released never changes.
-constexpr std::array state_steps{create_format_6, upgrade_to_format_7, upgrade_to_format_8};
+constexpr std::array state_steps{create_format_6, upgrade_to_format_7, upgrade_to_format_8, upgrade_to_format_9};
 constexpr sqlite::Format state_format{
     .noun = "state database", .application_id = 0x4c4e4149 /* "LNAI" */, .oldest_version = 6, .steps = state_steps};
 

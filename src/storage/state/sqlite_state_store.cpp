@@ -63,7 +63,8 @@ SchedulerState SqliteStateStore::load() const {
                        .job_statistics = tables.usage.load_statistics(),
                        .unwritten_lines = tables.usage.load_unwritten_lines(),
                        .power = tables.controls.load_power(),
-                       .leader_notes = tables.controls.load_leader_notes()};
+                       .leader_notes = tables.controls.load_leader_notes(),
+                       .wait_model = tables.runtimes.load_wait_model()};
   for (auto& [id, record] : tables.jobs.load())
     state.jobs.insert({id, std::make_shared<const JobRecord>(std::move(record))});
   return state;
@@ -140,6 +141,7 @@ CommitSequence SqliteStateStore::write(const StateUpdate& update, LogPosition sh
   if (update.controls) tables.controls.write_controls(*update.controls);
   tables.funds.write(update.funds);
   tables.runtimes.write(update.runtime_histories);
+  if (update.wait_model) tables.runtimes.write(*update.wait_model);
   tables.usage.write_statistics(update.job_statistics);
   if (update.lines_written) tables.usage.clear_unwritten_lines();
   tables.usage.add_unwritten_lines(update.lines);

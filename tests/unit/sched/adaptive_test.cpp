@@ -1,4 +1,3 @@
-#include "explain/reports/estimate.hpp"
 #include "support/site.hpp"
 
 namespace lanai::test {
@@ -29,17 +28,45 @@ TEST(Adaptive, IsOffByDefault) {
   EXPECT_EQ(scenario.site.report(job).expected_run, std::nullopt);
 }
 
-TEST(Adaptive, FavoursJobsPredictedToBeShortAndSmall) {
+TEST(Adaptive, FavoursJobsPredictedToBeShort) {
   auto site = Site{adaptive}.nodes(1);
   site.teach("nodes=1:ppn=4", 8h, 2min, by_bob);
   site.teach("nodes=1:ppn=4", 2h, 2h);
   site.submit("nodes=1:ppn=4", 2h);
   const auto short_job = site.submit("nodes=1:ppn=4", 8h, by_bob);
   EXPECT_THAT(site.pass(), ElementsAre(short_job));
-  const auto [wide, narrow] =
-      std::pair{site.submit("nodes=1:ppn=4", 1h, "euser=carol"), site.submit("nodes=1", 1h, "euser=carol")};
+}
+
+TEST(Adaptive, PrefersTheNarrowerOfTwoSmallJobsButALongWideJobToBoth) {
+  auto site = Site{adaptive}.nodes(50);
+  site.teach("nodes=1", 8h, 8h);
+  site.teach("nodes=1:ppn=2", 8h, 8h, by_bob);
+  const auto one = site.submit("nodes=1", 8h);
+  const auto two = site.submit("nodes=1:ppn=2", 8h, by_bob);
+  const auto wide = site.submit("nodes=50:ppn=4", 8h);
   site.pass();
-  EXPECT_EQ(site.priority(narrow) - site.priority(wide), 1000);
+  EXPECT_GT(site.priority(one), site.priority(two));
+  EXPECT_GT(site.priority(wide), site.priority(one));
+}
+
+TEST(Adaptive, LengthensAPredictionWhileTheUsersLikeJobsKeepRunning) {
+  auto site = Site{adaptive}.nodes(1, "np=2");
+  site.submit("nodes=1", 8h);
+  site.submit("nodes=1", 8h);
+  const auto waiting = site.submit("nodes=1", 8h);
+  site.pass();
+  const auto at_first = site.report(waiting).expected_run.value();
+  site.advance(3h);
+  site.pass();
+  EXPECT_GT(site.report(waiting).expected_run.value(), 3 * at_first);
+}
+
+TEST(Adaptive, TakesNoRiskOnAJobThatOftenRunsLong) {
+  OneHourGap scenario{adaptive};
+  scenario.site.teach("nodes=1", 8h, 8h, by_bob, 1);
+  scenario.site.teach("nodes=1", 8h, 2min, by_bob, 1);
+  scenario.submit_bobs();
+  EXPECT_THAT(scenario.site.pass(), IsEmpty());
 }
 
 TEST(Adaptive, IsAnOrdinaryFactorBesideQos) {
@@ -57,14 +84,12 @@ TEST(Adaptive, BackfillsByPredictionAndKillsNoJobThatOutlivesIt) {
   const auto job = scenario.submit_bobs();
   EXPECT_THAT(site.pass(), ElementsAre(job));
   EXPECT_EQ(site.starts_in(scenario.wide), 8h);
-  EXPECT_EQ(
-      site.report(scenario.wide).expected_start.value() - to_epoch(site.now()),
-      estimate_start(site.view(), 0).expected_run.value() - (to_epoch(site.now()) - site.report("1").start.value()));
-  EXPECT_LT(site.report(job).expected_run, 300);
+  EXPECT_LT(site.report(job).expected_run, 600);
+  EXPECT_LT(site.report(scenario.wide).expected_start, to_epoch(site.now() + 10min));
   site.advance(50min);
   EXPECT_THAT(site.pass(), IsEmpty());
   EXPECT_EQ(site.state(job), "running");
-  EXPECT_EQ(site.report(job).expected_run, 6000);
+  EXPECT_GT(site.report(job).expected_run, 6000) << "the short run times are ruled out";
 }
 
 TEST(Adaptive, ChecksFirmReservationsAndLimitsAgainstTheWalltime) {

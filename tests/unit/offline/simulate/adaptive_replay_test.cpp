@@ -36,8 +36,8 @@ std::vector<Arrival> workload(unsigned seed, int count) {
   return jobs;
 }
 
-// Each job's start in the simulator, in seconds from the first arrival.
-std::vector<Seconds> starts_in_replay(const std::vector<Arrival>& jobs, const std::string& policy = adaptive_policy) {
+// Each JobOutcome::job of the result is left dangling.
+simulate::Replay replay_of(const std::vector<Arrival>& jobs, const std::string& policy) {
   simulate::TraceBuilder builder;
   for (std::size_t number = 0; number < jobs.size(); ++number) {
     const auto job = jobs[number].job(number);
@@ -45,17 +45,30 @@ std::vector<Seconds> starts_in_replay(const std::vector<Arrival>& jobs, const st
   }
   const auto trace = std::move(builder).finish();
   const auto cluster = simulate::parse_uniform_nodes(fmt::format("{}x4", node_count)).value();
+  return simulate::replay(trace, cluster, *config_of(policy), Arrivals::as_recorded, simulate::Ranges::learned);
+}
+
+// Each job's start in the simulator, in seconds from the first arrival.
+std::vector<Seconds> starts_in_replay(const std::vector<Arrival>& jobs, const std::string& policy = adaptive_policy) {
   std::vector<Seconds> starts;
-  for (const auto& outcome : simulate::replay(trace, cluster, *config_of(policy), Arrivals::as_recorded).outcomes)
-    starts.push_back(outcome.started - epoch);
+  for (const auto& outcome : replay_of(jobs, policy).outcomes) starts.push_back(outcome.started - epoch);
   return starts;
+}
+
+std::vector<Window> ranges_given_before(Seconds time, const std::vector<Arrival>& jobs) {
+  std::vector<Window> ranges;
+  for (const auto& outcome : replay_of(jobs, adaptive_policy).outcomes) {
+    if (outcome.start_range && outcome.submitted < epoch + time)
+      ranges.push_back({outcome.start_range->p50, outcome.start_range->p90});
+  }
+  return ranges;
 }
 
 TEST(AdaptiveReplay, CannotSeeTheFuture) {
   for (unsigned seed = 1; seed <= 5; ++seed) {
-    const auto jobs = workload(seed, 400);
+    const auto jobs = workload(seed, 700);
     const auto starts = starts_in_replay(jobs);
-    const auto present = jobs[250].at;
+    const auto present = jobs[550].at;
     auto other = jobs;
     for (std::size_t number = 0; number < jobs.size(); ++number) {
       auto& run = other[number].run;
@@ -67,6 +80,26 @@ TEST(AdaptiveReplay, CannotSeeTheFuture) {
       ASSERT_EQ(std::min(starts[number], present + 1s), std::min(other_starts[number], present + 1s))
           << seed << ": " << number;
     EXPECT_NE(starts, other_starts);
+    const auto ranges = ranges_given_before(present, jobs);
+    EXPECT_THAT(ranges, Not(IsEmpty()));
+    EXPECT_EQ(ranges, ranges_given_before(present, other));
+  }
+}
+
+TEST(StartRanges, HoldAsOftenAsTheySayWithAndWithoutPredictions) {
+  for (const auto& policy : {adaptive_policy, std::string{"BACKFILLPOLICY FIRSTFIT"}}) {
+    const auto replay = replay_of(workload(1, 4000), policy);
+    RangeCounts counts;
+    for (const auto& outcome : replay.outcomes) {
+      if (!outcome.start_range) continue;
+      ++counts.jobs;
+      counts.by_p50 += outcome.started <= outcome.start_range->p50 ? 1 : 0;
+      counts.by_p90 += outcome.started <= outcome.start_range->p90 ? 1 : 0;
+    }
+    EXPECT_EQ(replay.start_ranges, counts);
+    ASSERT_GT(counts.jobs, 1000);
+    EXPECT_THAT(100 * counts.by_p50 / counts.jobs, AllOf(testing::Ge(44), testing::Le(56))) << policy;
+    EXPECT_THAT(100 * counts.by_p90 / counts.jobs, AllOf(testing::Ge(86), testing::Le(94))) << policy;
   }
 }
 

@@ -30,9 +30,11 @@ function usageCards(graph, job) {
 const nodeLinks = all => all.length > 0 &&
   [...all.slice(0, 12).flatMap(each => [nodeLink(each), ' ']), all.length > 12 && `and ${all.length - 12} more`];
 
-const startCard = ({basis, start, remark, expected_start: likelyStart, expected_run: likelyRun}) => card(
+const startCard = ({basis, start, remark, expected_start: likelyStart, expected_run: likelyRun,
+                    start_range: range}) => card(
   'Expected start',
   facts({[basis === 'reservation' ? 'Reserved for' : 'Estimate']: start ? time(start) : 'None can be given',
+         'Probably by': range && time(range.p50), '9 times in 10 by': range && time(range.p90),
          'If jobs run as predicted': likelyStart && time(likelyStart),
          'Predicted run time': likelyRun && duration(likelyRun)}),
   remark && html('p', {class: 'remark'}, sentence(remark)));
