@@ -129,7 +129,9 @@ int tune(Arguments& arguments) {
   arguments.about(
       "The command searches for the backfill policy, metric, depths and priority weights that give the lowest mean "
       "bounded slowdown on the first two thirds of the log's jobs. It recommends the result only if that is also 5% "
-      "better on the last third, with a longest wait at most 1.5 times the present one. It never changes limits, "
+      "better on the last third, with a longest wait at most 1.5 times the present one. It refuses settings that "
+      "move a weighted credential's share by over 3 points, or add over 10% to the mean wait of wide jobs or of a "
+      "credential with a priority. It never changes limits, "
       "fairshare or the priorities of credentials. The output can be applied with patch -p0; add -d / if the path of "
       "maui.cfg is absolute.",
       {"lanai tune --config maui.cfg --trace /var/spool/torque/server_priv/accounting --nodes nodes.xml"});
@@ -148,11 +150,6 @@ int tune(Arguments& arguments) {
                         });
   }();
   const bool is_good = tuning.objection.empty();
-  if (is_good && tuning.competes_with_credentials) {
-    fmt::print(stderr,
-               "WARNING:  the new weights may outweigh fairshare and credentials' priorities; see who would wait "
-               "longer\n");
-  }
   const TuneReport report{is_good,
                           tuning.objection,
                           static_cast<std::int64_t>(tuning.fitted_jobs),

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "config/listing.hpp"
 #include "config/loader.hpp"
+#include "offline/whatif/delivered_service.hpp"
 
 namespace lanai::advise {
 namespace {
@@ -34,13 +35,13 @@ struct TunableParameter {
   std::vector<Choices> choices;
 };
 
-// Whether priority depends on a job's credentials or their fairshare.
-bool weighs_credentials(const Config& config) {
-  return std::ranges::any_of(factor_table, [&](const FactorInfo& each) {
-    return (each.component == Component::credential || each.component == Component::fairshare) &&
-           config.priority[each.factor].weight != 0;
-  });
-}
+// The results of one replay.
+struct Trial {
+  simulate::Statistics statistics;
+  DeliveredService service;
+
+  [[nodiscard]] double slowdown() const { return statistics.overall.mean_bounded_slowdown; }
+};
 
 // The weights to try are 0, 10, 100 and 1000 times QUEUETIMEWEIGHT. The last is left out if credentials or fairshare
 // have weight, so that it does not swamp them.
@@ -106,13 +107,15 @@ Choices without_redundant(Choices choices, const Config& config) {
 
 // Says why `proposed` should not replace `present`; empty if it should. `gain` is the fraction by which the slowdown
 // must fall.
-std::string objection_to(const Figures& present, const Figures& proposed, double gain) {
+std::string objection_to(const Trial& present_trial, const Trial& proposed_trial, double gain) {
+  const auto& present = present_trial.statistics.overall;
+  const auto& proposed = proposed_trial.statistics.overall;
   if (proposed.jobs < present.jobs) return "fewer jobs would have run";
   if (proposed.mean_bounded_slowdown > (1 - gain) * present.mean_bounded_slowdown)
     return fmt::format("the slowdown would not have been {:.0f}% less", 100 * gain);
   if (proposed.max_wait > max_longest_wait_ratio * present.max_wait)
     return fmt::format("the longest wait would have been over {} times as long", max_longest_wait_ratio);
-  return "";
+  return broken_promise(present_trial.service, proposed_trial.service);
 }
 
 class Tuner {
@@ -122,9 +125,9 @@ class Tuner {
 
   // Replays the trace once for each set of choices. The statistics cover the jobs submitted at or after `from`, and are
   // zero if none of those ran.
-  std::vector<simulate::Statistics> replay_all(const std::vector<Choices>& all, const simulate::Trace& trace,
-                                               Instant from, std::string_view what) {
-    std::vector<simulate::Statistics> results(all.size());
+  std::vector<Trial> replay_all(const std::vector<Choices>& all, const simulate::Trace& trace, Instant from,
+                                std::string_view what) {
+    std::vector<Trial> results(all.size());
     std::atomic<std::size_t> next = 0;
     std::size_t done = 0;
     progress_(what, done, all.size());
@@ -133,7 +136,8 @@ class Tuner {
         auto outcomes =
             simulate::replay(trace, cluster_, with_choices(config_, all[place]), Arrivals::as_recorded).outcomes;
         std::erase_if(outcomes, [&](const simulate::JobOutcome& outcome) { return outcome.submitted < from; });
-        if (!outcomes.empty()) results[place] = simulate::summarise(outcomes, cluster_.procs());
+        if (!outcomes.empty())
+          results[place] = {simulate::summarise(outcomes, cluster_.procs()), {outcomes, config_, cluster_}};
         const std::scoped_lock lock{mutex_};
         progress_(what, ++done, all.size());
       }
@@ -148,7 +152,8 @@ class Tuner {
   // nothing.
   Choices fit(const simulate::Trace& trace) {
     Choices best;
-    const auto present = known_[best] = replay_all({best}, trace, {}, "Replaying it as it is").front().overall;
+    known_[best] = replay_all({best}, trace, {}, "Replaying it as it is").front();
+    const auto present = known_[best].statistics.overall;
     for (int round = 0; round < 2; ++round) {
       const auto before = best;
       for (const auto& parameter : parameters_for(config_, present)) best = optimise(parameter, best, trace);
@@ -170,13 +175,12 @@ class Tuner {
     std::ranges::copy_if(candidates, std::back_inserter(untried),
                          [&](const Choices& each) { return known_.try_emplace(each).second; });
     const auto results = replay_all(untried, trace, {}, fmt::format("Trying {}", parameter.name));
-    for (std::size_t place = 0; place < untried.size(); ++place) known_[untried[place]] = results[place].overall;
+    for (std::size_t place = 0; place < untried.size(); ++place) known_[untried[place]] = results[place];
     auto best = so_far;
     for (const auto& each : candidates) {
-      const auto slowdown = known_[each].mean_bounded_slowdown;
-      if (objection_to(known_[{}], known_[each], min_step_gain).empty() &&
-          slowdown < known_[best].mean_bounded_slowdown &&
-          slowdown <= (1 - min_step_gain) * known_[so_far].mean_bounded_slowdown)
+      const auto slowdown = known_[each].slowdown();
+      if (slowdown < known_[best].slowdown() && slowdown <= (1 - min_step_gain) * known_[so_far].slowdown() &&
+          objection_to(known_[{}], known_[each], min_step_gain).empty())
         best = each;
     }
     return best;
@@ -187,7 +191,7 @@ class Tuner {
   unsigned threads_;
   const TuningProgress& progress_;
   std::mutex mutex_;
-  std::map<Choices, Figures> known_;
+  std::map<Choices, Trial> known_;
 };
 
 }  // namespace
@@ -207,17 +211,14 @@ Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::
   const auto best = tuner.fit(earlier);
   tuning.tried = tuner.tried();
   tuning.best = {best.begin(), best.end()};
-  tuning.competes_with_credentials = weighs_credentials(config) && std::ranges::any_of(best, [](const auto& choice) {
-                                       return choice.first.ends_with("WEIGHT");
-                                     });
   const auto results = tuner.replay_all(best.empty() ? std::vector{best} : std::vector{Choices{}, best}, trace,
                                         tuning.split, "Judging by the later jobs");
-  tuning.present = results.front();
-  tuning.proposed = results.back();
+  tuning.present = results.front().statistics;
+  tuning.proposed = results.back().statistics;
   if (tuning.present.overall.jobs == 0)
     throw Error{"none of the later jobs of {} could be replayed; lanai simulate says why", trace.name};
-  tuning.objection = best.empty() ? "nothing did better on the earlier jobs"
-                                  : objection_to(tuning.present.overall, tuning.proposed.overall, min_final_gain);
+  tuning.objection = best.empty() ? "nothing did better on the earlier jobs within the tolerances"
+                                  : objection_to(results.front(), results.back(), min_final_gain);
   return tuning;
 }
 

@@ -14,12 +14,10 @@ namespace lanai::advise {
 using Proposal = Named<std::string>;
 
 struct Tuning {
-  std::size_t fitted_jobs = 0;  // how many jobs, from the start of the log, the search used
-  Instant split;                // when the first of the remaining, later jobs was submitted
-  std::size_t tried = 0;        // how many configurations were replayed
-  Proposal best;                // best on the earlier jobs; empty if the present settings were best
-  // `best` changes a priority weight at a site that also gives weight to fairshare or credentials.
-  bool competes_with_credentials = false;
+  std::size_t fitted_jobs = 0;    // how many jobs, from the start of the log, the search used
+  Instant split;                  // when the first of the remaining, later jobs was submitted
+  std::size_t tried = 0;          // how many configurations were replayed
+  Proposal best;                  // best on the earlier jobs; empty if the present settings were best
   simulate::Statistics present;   // of the later jobs, under the present settings
   simulate::Statistics proposed;  // of the later jobs, under `best`
   std::string objection;          // why `best` is not recommended; empty if it is
@@ -29,7 +27,8 @@ struct Tuning {
 // never from two at once.
 using TuningProgress = std::function<void(std::string_view, std::size_t done, std::size_t all)>;
 
-// Never proposes to change a limit, a fairshare target or a credential's priority. Throws Error if the log has fewer
+// Never proposes to change a limit, a fairshare target or a credential's priority, nor any setting that has a
+// broken_promise(). Throws Error if the log has fewer
 // than 100 jobs, or cannot be split and replayed.
 Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& cluster,
             unsigned threads, const TuningProgress& progress);
