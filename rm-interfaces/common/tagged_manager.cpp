@@ -64,6 +64,7 @@ Job TaggedManager::with_tag(Job job) const {
 ManagerInfo TaggedManager::with_tag(const ManagerInfo& manager_info) const {
   ManagerInfo result{
       tag_, manager_info.dialect, {}, manager_info.reservation_records, manager_info.rules, manager_info.pool_uses};
+  result.admission = manager_info.admission;
   for (auto& use : result.pool_uses) use.resource = Name{tagged(tag_, use.resource.view())};
   for (const auto& [id, reason] : manager_info.foreign_jobs) result.foreign_jobs.emplace(tagged(tag_, id), reason);
   for (const auto& [name, amount] : manager_info.pool) result.pool.emplace(tagged(tag_, name.view()), amount);

@@ -140,6 +140,7 @@ PollResult ChildAdapter::read(bool /*refresh_nodes*/) {
       [&](RunLimit& each) { describe_run_limit(info.rules.limits.emplace_back(each), info.dialect); },
       [&](UnappliedRule& each) { info.rules.unapplied.push_back(std::move(each)); },
       [&](OrderRules& each) { info.rules.order = std::move(each); },
+      [&](AdmissionRules& each) { info.admission.push_back(std::move(each)); },
       [&](PoolUse& each) { info.pool_uses.push_back(each); },
       [&](ForeignJob& each) { info.foreign_jobs.emplace(short_job_id(each.id), std::move(each.reason)); },
       [&](RmRequest& each) { poll_result.rm_requests.push_back(std::move(each)); },

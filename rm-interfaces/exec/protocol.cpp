@@ -34,7 +34,8 @@ const Named<Message>& message_types() {
                                   {"pool_use", PoolUse{}},
                                   {"order", OrderRules{}},
                                   {"foreign_job", ForeignJob{}},
-                                  {"same_jobs", SameJobs{}}};
+                                  {"same_jobs", SameJobs{}},
+                                  {"admission", AdmissionRules{}}};
   return all;
 }
 
@@ -384,6 +385,18 @@ void describe(Fields& field, OrderRules& rules) {
   field("preemption", rules.preemption);
   field("counts_eligible_time", rules.counts_eligible_time);
   if (field.reads() && !rules.formula.empty()) std::ignore = Formula{rules.formula};  // throws if it cannot be read
+}
+
+void describe(Fields& field, QmgrSetting& setting) {
+  field.required("name", setting.name);
+  field("resource", setting.resource);
+  field("value", setting.value);
+}
+
+void describe(Fields& field, AdmissionRules& rules) {
+  field.always_written("server", rules.server);
+  field("class", rules.queue);
+  field("settings", rules.settings);
 }
 
 void describe(Fields& field, ForeignJob& job) {

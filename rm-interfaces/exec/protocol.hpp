@@ -97,9 +97,9 @@ struct SameJobs {
   std::int64_t first = 0;
   std::int64_t count = 0;
 };
-using Message =
-    std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem, RmReservation,
-                 RmRequest, ServerSwitches, RunLimit, UnappliedRule, PoolUse, OrderRules, ForeignJob, SameJobs>;
+using Message = std::variant<Greeting, Done, Refusal, Failure, Wake, Warning, MeasuredNode, Queue, Job, PoolItem,
+                             RmReservation, RmRequest, ServerSwitches, RunLimit, UnappliedRule, PoolUse, OrderRules,
+                             ForeignJob, SameJobs, AdmissionRules>;
 
 // The line includes its newline.
 std::string to_line(AdapterRequest request);

@@ -117,6 +117,7 @@ class Server {
       send(info.rules.order);
       for (const auto& limit : info.rules.limits) send(limit);
       for (const auto& rule : info.rules.unapplied) send(rule);
+      for (const auto& rules : info.admission) send(rules);
       for (const auto& use : info.pool_uses) send(use);
       for (const auto& [id, reason] : info.foreign_jobs) send(ForeignJob{id, reason});
       for (const auto& record : info.reservation_records) send(RmReservation::of(record));

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "common/admission_rules.hpp"
 #include "openpbs/attributes.hpp"
 #include "openpbs/exec_vnode.hpp"
 #include "openpbs/run_limits.hpp"
@@ -136,6 +137,7 @@ void Complex::add_server(const Records& records) {
                                                             !is_false(records.scheduler.get("scheduling")));
   manager_info_.rules.hides_others_jobs = !records.is_dump && !rm::is_true(server.get("query_other_jobs"));
   default_chunk_records_.emplace("", server);
+  manager_info_.admission.push_back(rm::admission_rules_of(AdmissionRules::Server::openpbs, {}, server));
   review_.review("server", server);
   review_sched_config(records.sched_config, records.scheduler, review_);
   dynamic_resources_ = dynamic_resources(records.sched_config);
@@ -158,6 +160,7 @@ void Complex::add_server(const Records& records) {
 // A confirmed reservation's queue counts as started. The server starts that queue only when the reservation begins, but
 // the reservation itself keeps the queue's jobs from running earlier.
 void Complex::add_queue(const Record& record, const Records& records) {
+  manager_info_.admission.push_back(rm::admission_rules_of(AdmissionRules::Server::openpbs, Name{record.name}, record));
   if (is_foreign(record) && !record.get("queue_type").starts_with('R')) {
     foreign_queues_.emplace(record.name, record.get("partition").empty() ? default_partition : record.get("partition"));
     return;

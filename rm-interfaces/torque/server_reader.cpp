@@ -6,6 +6,7 @@
 #include "base/contains.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
+#include "common/admission_rules.hpp"
 #include "torque/attributes.hpp"
 
 namespace lanai::torque {
@@ -85,7 +86,9 @@ ManagerInfo read_manager_info(const rm::Record& server, std::span<const rm::Reco
   rules.hides_others_jobs = !server.attributes.empty() && !rm::is_true(server.get("query_other_jobs"));
   review.review("server", server);
   read_limits(server, {}, rules.limits, review);
+  manager_info.admission.push_back(rm::admission_rules_of(AdmissionRules::Server::torque, {}, server));
   for (const auto& queue : queues) {
+    manager_info.admission.push_back(rm::admission_rules_of(AdmissionRules::Server::torque, Name{queue.name}, queue));
     review.review_queue(queue);
     read_limits(queue, Name{queue.name}, rules.limits, review);
   }

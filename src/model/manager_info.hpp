@@ -115,6 +115,31 @@ struct LicenceStatus {
   LANAI_FIELDS(resource, source, counted, fault, issued, outside)
 };
 
+// An attribute of a PBS server or queue, as qmgr writes it: NAME.RESOURCE = VALUE.
+struct QmgrSetting {
+  std::string name;
+  std::string resource;  // empty for a plain attribute
+  std::string value;
+
+  LANAI_FIELDS(name, resource, value)
+
+  friend bool operator==(const QmgrSetting&, const QmgrSetting&) = default;
+};
+
+// The attributes by which the server, or one of its queues, accepts a new job, routes it and fills in its defaults.
+// Only `showstart -l` needs them, because the server has already applied them to every job that it lists.
+struct AdmissionRules {
+  // The two apply the same attributes differently.
+  enum class Server : std::uint8_t { torque, openpbs };
+
+  Server server = Server::torque;
+  Name queue;  // empty for the server's own rules
+  std::vector<QmgrSetting> settings;
+
+  LANAI_FIELDS(server, queue, settings)
+};
+LANAI_ENUM(AdmissionRules::Server, torque, openpbs)
+
 struct ManagerInfo {
   Name manager;  // the resource manager's tag; see ManagerConfig::tag
   Dialect dialect;
@@ -124,12 +149,13 @@ struct ManagerInfo {
   std::vector<PoolUse> pool_uses;
   // The jobs that belong to another scheduler, by short id, each with a clause that says why.
   std::map<std::string, std::string> foreign_jobs;
+  std::vector<AdmissionRules> admission;
   // No adapter sets these two. The daemon adds them to the first ManagerInfo, for the whole cluster.
   std::vector<LicenceStatus> licences;
   std::vector<UnpoweredNode> unpowered;  // sorted by node
 
   LANAI_FIELDS(manager, dialect, pool, LANAI_AS(reservation_records, "bookings"), rules, pool_uses, foreign_jobs,
-               licences, unpowered)
+               admission, licences, unpowered)
 
   void add_to_pool(Name resource, Amount amount) {
     pool[resource] = {amount, {Name{dialect.product + " counts them"}}};

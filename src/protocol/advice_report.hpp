@@ -100,8 +100,11 @@ struct Alternative {
 struct RequestOutlook {
   StartEstimate estimate;
   std::vector<Alternative> sooner;
+  std::string queue;                  // in which the job would wait; empty if that is not known
+  bool is_routed = false;             // the server would choose that queue, and not the request
+  std::vector<std::string> defaults;  // the resources that the server would add: "walltime=01:00:00"
 
-  LANAI_FIELDS(estimate, sooner)
+  LANAI_FIELDS(estimate, sooner, LANAI_AS(queue, "class"), is_routed, defaults)
 };
 
 }  // namespace lanai

@@ -36,7 +36,7 @@ class ServerState:
     def __init__(self):
         self.lock = threading.RLock()
         self.server = {"pbs_version": "6.1.3.h5", "scheduling": "True", "query_other_jobs": "True"}
-        self.queues = {"batch": {"queue_type": "Execution", "started": "True"}}
+        self.queues = {"batch": {"queue_type": "Execution", "enabled": "True", "started": "True"}}
         self.nodes = {f"node0{number}": {"np": "8", "properties": "fast" if number % 2 else "bigmem",
                                          "status": "opsys=linux,physmem=16777216kb"} for number in range(1, 5)}
         self.nodes["node01"]["gpus"] = "2"
@@ -313,7 +313,7 @@ class FakeTorque(ServerState):
         self.server[name] = value
 
     def add_queue(self, name, **attributes):
-        self.queues[name] = {"queue_type": "Execution", "started": "True", **attributes}
+        self.queues[name] = {"queue_type": "Execution", "enabled": "True", "started": "True", **attributes}
 
     def move(self, job, queue):
         """Moves the job without changing its mtime, as the real server does after a restart."""

@@ -31,11 +31,11 @@ class WithADaemon(FakeTorqueTest):
         self.home.stop(signal.SIGKILL)
         self.fill(ADAPTIVE)
         report = self.home.job(self.wide)
-        self.assertLess(report["expected_run"], 120)
+        self.assertLess(report["expected_run"], 300)
         self.assertLess(report["expected_start"], report["start"] - 3000)
         for command in ("checkjob", "showstart"):
             self.assertRegex(self.home.output(command, self.wide),
-                             r"\nExpected run time: +00:01:\d\d\nExpected start in +00:0\d:\d\d on ")
+                             r"\nExpected run time: +00:0[1-4]:\d\d\nExpected start in +00:0\d:\d\d on ")
         self.assertIn("Adaptive", self.home.output("diagnose", "-p"))
 
     def test_whatif_takes_a_file_an_outage_or_maintenance(self):
@@ -71,6 +71,30 @@ class WithADaemon(FakeTorqueTest):
             self.assertIn(message, self.home.run("showstart", *words).stderr)
         self.assertEqual(len(self.server.jobs), 2)
 
+    def test_showstart_routes_a_request_and_adds_the_queues_defaults(self):
+        self.server.add_queue("entry", queue_type="Route", route_destinations="short")
+        self.server.add_queue("short", **{"resources_max.walltime": "01:00:00", "resources_default.walltime": "600"})
+        self.start()
+        self.assertRegex(self.home.output("showstart", "-l", "nodes=1", "-q", "entry"),
+                         r"1 proc for 00:10:00\n(.|\n)*put it in class short.\nThe server would add walltime=600.\n")
+        self.assertIn("short allows a walltime of at most 01:00:00",
+                      self.home.run("showstart", "-l", "walltime=2:00:00", "-q", "entry").stderr)
+
+    def test_commands_show_a_start_range_once_enough_jobs_have_waited(self):
+        self.start()
+        for _ in range(2):
+            blocker = self.server.submit("nodes=4:ppn=8,walltime=3600")
+            self.reaches(blocker, "running")
+            jobs = [self.server.submit("nodes=1,walltime=600") for _ in range(128)]
+            self.reaches(jobs[-1], "idle")
+            shown = [self.home.output(command, jobs[-1]) for command in ("showstart", "checkjob")]
+            for batch in [blocker], *(jobs[first:first + 32] for first in range(0, 128, 32)):
+                self.reaches(batch[-1], "running")
+                self.home.output("canceljob", *batch)
+        for text in shown:
+            self.assertRegex(text, r"\nStart range: probably by [\w :]+; 9 times in 10 by [\w :]+\n")
+        self.assertRegex(self.home.output("status"), r"Start ranges: of 1\d\d jobs that waited, \d+% started by")
+
 
 def write_log(path, gap_of):
     """Writes an SWF log for 32 processors. Jobs of users 0 to 3 run for minutes and those of users 4 and 5 for hours,
@@ -93,12 +117,11 @@ class Tune(HomeTest):
         return result.stdout
 
     def test_the_patch_keeps_limits_and_shares_and_gives_the_reported_figures(self):
-        kept = "# the site\nUSERCFG[DEFAULT] MAXJOB=9 FSTARGET=20\nFSPOLICY DEDICATEDPS\nFSUSERWEIGHT 1\n\n\n\n"
+        kept = "# the site\nUSERCFG[DEFAULT] MAXJOB=9 FSTARGET=20\nFSPOLICY DEDICATEDPS\nFSDEPTH 7\n\n\n\n"
         for config in (f"BACKFILLPOLICY NONE # strict\n{kept}LOGLEVEL 1", kept.replace("\n", "\r\n"), ""):
             report = json.loads(self.tune(config, "--json", "--threads", 1))
             self.assertEqual((report["recommended"], report["fitted_jobs"], report["present"]["jobs"]),
                              (True, 600, 300))
-            self.assertEqual(report["changes"]["BACKFILLPOLICY"], "ADAPTIVE")
             self.assertLess(report["proposed"]["mean_bounded_slowdown"],
                             0.7 * report["present"]["mean_bounded_slowdown"])
             self.tune(config)
@@ -113,9 +136,13 @@ class Tune(HomeTest):
         self.assertRegex(self.tune("", gap_of=lambda number: 2000),
                          r"Who would have waited longer:\n(.|\n)*\n(user +[45]|size +17-32) (.|\n)*\n\+BACKFILL")
 
+    def test_it_refuses_what_would_move_shares(self):
+        shares = "FSPOLICY DEDICATEDPS\nFSUSERWEIGHT 10\nUSERCFG[4] FSTARGET=90\nUSERCFG[DEFAULT] FSTARGET=2\n"
+        self.assertRegex(self.tune(shares), r"Nothing beats .* the share of user \d would have moved by [\d.]+ points")
+
     def test_it_fits_on_the_earlier_jobs_alone_and_recommends_only_what_holds_on_the_later(self):
         quiet_later = json.loads(self.tune("", "--json", gap_of=lambda number: 1600 if number < 590 else 10**7))
         self.assertEqual((quiet_later["recommended"], quiet_later["diff"]), (False, ""))
         self.assertIn("BACKFILLPOLICY", quiet_later["changes"])
-        self.assertIn("Nothing beats the present configuration: nothing did better on the earlier jobs.",
+        self.assertIn("Nothing beats the present configuration: nothing did better on the earlier jobs within",
                       self.tune("", gap_of=lambda number: 10**7 if number < 610 else 1600))

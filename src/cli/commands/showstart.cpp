@@ -22,6 +22,7 @@ void print_start(const StartEstimate& estimate, std::string_view subject, std::i
       duration(start - now), date(start), duration(end - now), date(end),
       estimate.partition.empty() ? "ALL" : estimate.partition, estimate.basis, estimate.remark);
   print_prediction(estimate.expected_run, estimate.expected_start, now);
+  print_start_range(estimate.start_range, now);
   fmt::print("\n");
 }
 
@@ -48,6 +49,8 @@ void print_text(const Answer<RequestOutlook>& answer, StartLayout /*layout*/) {
     throw Error{"no nodes could run such a job: {}{}{}", outlook.estimate.remark, hints.empty() ? "" : ". ",
                 trim(hints)};
   print_start(outlook.estimate, "such a job", now);
+  if (outlook.is_routed) fmt::print("The server would put it in class {}.\n", outlook.queue);
+  if (!outlook.defaults.empty()) fmt::print("The server would add {}.\n", join_as_list(outlook.defaults));
   fmt::print("{}", hints);
 }
 
@@ -68,8 +71,9 @@ int showstart(Arguments& arguments) {
   arguments.about(
       "The Basis line says whether the time comes from the job's reservation, or from a forecast that first places "
       "every job ahead of it in the queue. For a blocked job, the reason is printed in place of a time. The command "
-      "fails for a job that no nodes could ever run. With -l, it also suggests a shorter walltime and a smaller size "
-      "that would start sooner.",
+      "fails for a job that no nodes could ever run. The Start range line allows for jobs that end early or arrive "
+      "later, and comes from the site's earlier waits. With -l, the command applies a PBS server's defaults and "
+      "routing, and also suggests a shorter walltime and a smaller size that would start sooner.",
       {"showstart 38", "showstart -l nodes=4:ppn=16,walltime=8:00:00 -q batch"});
   Client client{arguments};
   if (id.empty() == resources.empty()) throw Error{"give a job, or a request with -l; see --help"};

@@ -128,13 +128,18 @@ ApiResponse outlook(Exchange& exchange) {
   std::optional<Name::UntrustedText> callers_text{std::in_place};
   Credentials credentials{Name{user}, Name{group_of(user)}, Name::if_known(exchange.parameter("account")),
                           class_of(exchange, view)};
-  if (const auto* queue = find_queue(view.cluster().queues(), credentials.queue)) credentials.manager = queue->manager;
-  const auto job = advise::job_from_resource_list(resources, credentials, view.plan().now);
   callers_text.reset();
+  const auto& cluster = view.cluster();
+  if (!cluster.managers().empty()) credentials.manager = cluster.managers().front().manager;
+  if (const auto* queue = find_queue(cluster.queues(), credentials.queue)) credentials.manager = queue->manager;
+  const advise::Submission submission{resources, credentials, cluster.manager_info(credentials.manager).admission,
+                                      view.plan().now};
+  const auto job = submission.admit().job;
   if (!job.unapplied.empty()) exchange.notices.push_back("not applied: " + join_as_list(job.unapplied));
-  if (credentials.queue.empty() && view.cluster().queues().size() > 1)
+  if (job.credentials.queue.empty() && cluster.queues().size() > 1)
     exchange.notices.emplace_back("no class is named, so no class's limits or nodes count; -q names one");
-  return exchange.answer(advise::estimate_request(job, view, exchange.status().state(), for_at_most(2s, exchange)));
+  return exchange.answer(
+      advise::estimate_request(submission, view, exchange.status().state(), for_at_most(2s, exchange)));
 }
 
 }  // namespace lanai::routes

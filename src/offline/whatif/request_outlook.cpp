@@ -4,12 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "common/request_limits.hpp"
 #include "config/config.hpp"
 #include "explain/reports/estimate.hpp"
-#include "openpbs/select_reader.hpp"
 #include "sched/pass.hpp"
-#include "torque/request_reader.hpp"
 
 namespace lanai::advise {
 namespace {
@@ -71,13 +68,18 @@ std::vector<Dimension> dimensions_of(const Job& job, Seconds walltime) {
 
 // Tries one eighth of the present amount. If that starts at least a minute before `original_start`, bisects for the
 // largest amount that starts as early.
-std::optional<Alternative> largest_that_starts_sooner(const Job& job, const Dimension& dimension,
+std::optional<Alternative> largest_that_starts_sooner(const Submission& submission, const Dimension& dimension,
                                                       std::optional<std::int64_t> original_start, TrialScheduler& trial,
                                                       const std::function<bool()>& keep_going) {
   constexpr std::int64_t min_gain_seconds = 60;
   const auto attempt = [&](std::int64_t amount) -> std::optional<Alternative> {
-    auto reduced = job;
-    auto change = dimension.set(reduced, amount);
+    std::string change;
+    Job reduced;
+    try {
+      reduced = submission.admit([&](Job& job) { change = dimension.set(job, amount); }).job;
+    } catch (const Error&) {
+      return std::nullopt;  // a request that the server would refuse is no alternative
+    }
     const auto estimate = trial.of(reduced);
     if (!estimate.start) return std::nullopt;
     return Alternative{std::move(change), estimate.walltime, estimate.procs, *estimate.start};
@@ -97,37 +99,18 @@ std::optional<Alternative> largest_that_starts_sooner(const Job& job, const Dime
 
 }  // namespace
 
-Job job_from_resource_list(std::string_view resources, const Credentials& credentials, Instant now) {
-  rm::Record record;
-  for (const auto item : split(resources, ",")) {
-    const auto [name, value] = cut(trim(item), "=");
-    if (name.empty() || value.empty())
-      throw Error{"'{}' is not name=value, as in nodes=4:ppn=16,walltime=8:00:00", item};
-    record.attributes.push_back({"Resource_List", lower(name), std::string{value}});
-  }
-  Job job{.id = "request", .credentials = credentials, .submitter = credentials.user, .created = now, .submitted = now};
-  if (!record.get("Resource_List", "select").empty()) {
-    job.request = openpbs::read_select(record);
-    job.walltime = torque::read_walltime(record);
-    for (const auto& [name, resource, value] : record.attributes) {
-      if (resource != "select" && resource != "place" && resource != "walltime")
-        job.unapplied.push_back(fmt::format("{}={}", resource, value));
-    }
-  } else {
-    torque::read_request(record, job);
-  }
-  require_within_limits(job);
-  return job;
-}
-
-RequestOutlook estimate_request(const Job& job, const View& view, const SchedulerState& state,
+RequestOutlook estimate_request(const Submission& submission, const View& view, const SchedulerState& state,
                                 const std::function<bool()>& keep_going) {
   TrialScheduler trial{view, state};
-  RequestOutlook outlook{trial.of(job)};
+  const auto [job, defaults] = submission.admit();
+  RequestOutlook outlook{.estimate = trial.of(job),
+                         .queue = printable(job.credentials.queue.view()),
+                         .is_routed = job.credentials.queue != submission.named_queue()};
+  for (const auto& each : defaults) outlook.defaults.push_back(printable(each));
   const auto& estimate = outlook.estimate;
   if (estimate.start == to_epoch(view.plan().now)) return outlook;
   for (const auto& dimension : dimensions_of(job, Seconds{estimate.walltime})) {
-    if (auto found = largest_that_starts_sooner(job, dimension, estimate.start, trial, keep_going))
+    if (auto found = largest_that_starts_sooner(submission, dimension, estimate.start, trial, keep_going))
       outlook.sooner.push_back(std::move(*found));
   }
   return outlook;
