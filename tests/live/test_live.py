@@ -5,7 +5,7 @@ from live.host import require
 from live.real_server import RealServer
 from support.clusters import Torque
 from support.contract import Contract
-from support.harness import HomeTest
+from support.harness import ROOT, HomeTest
 from support.rule_scenarios import RuleScenarios
 from support.scenarios import Scenarios
 
@@ -30,7 +30,23 @@ class OnARealServer(HomeTest):
 
 
 class TorqueScenarios(Scenarios, OnARealServer):
-    pass
+    def test_adaptive_backfills_a_long_request_once_its_like_have_proved_short(self):
+        self.schedule((ROOT / "etc/adaptive.cfg").read_text())
+
+        def submit_quick():
+            return self.server.qsub("-N", "quick", "-l", "nodes=1,walltime=1:00:00", script="sleep 1")
+        for job in [submit_quick() for _ in range(8)]:
+            self.reaches(job, "finished")
+        self.runs(self.server.submit("nodes=1,walltime=900"))
+        wide = self.server.submit(f"procs={self.procs},walltime=600")
+        self.reaches(wide, "reserved")
+        self.home.output("changeparam", "BACKFILLPOLICY", "FIRSTFIT")
+        self.home.output("changeparam", "ADAPTIVEWEIGHT", "0")
+        quick = submit_quick()
+        self.reaches(quick, "idle")
+        self.home.output("changeparam", "BACKFILLPOLICY", "ADAPTIVE")
+        self.reaches(quick, "finished")
+        self.assertIn("Going by earlier runs, it ends within", self.reaches(wide, "reserved")["why"])
 
 
 class TorqueRules(RuleScenarios, OnARealServer):

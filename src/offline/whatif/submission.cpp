@@ -88,6 +88,12 @@ const rm::Record& Submission::rules_of(Name queue) const {
   return found != rules_.end() ? found->second : none;
 }
 
+// If the user has given a select, only default_chunk adds to it, and not the job-wide defaults in `request`.
+std::string Submission::select_of(const rm::Record& request, Name queue) const {
+  return openpbs::full_select(request_.get(resource_list, "select").empty() ? request : request_,
+                              std::array{&rules_of(queue), &rules_of({})});
+}
+
 Job Submission::job_of(const rm::Record& request, Name queue, const Change& change) const {
   const Name::UntrustedText callers_text;
   Job job{
@@ -95,9 +101,8 @@ Job Submission::job_of(const rm::Record& request, Name queue, const Change& chan
   job.credentials.queue = queue;
   const bool has_select = !request.get(resource_list, "select").empty();
   if (has_select || (is_openpbs_ && request.get(resource_list, "nodes").empty())) {
-    const std::array defaults{&rules_of(queue), &rules_of({})};
-    job.request = openpbs::request_for(openpbs::read_chunks(openpbs::full_select(request, defaults), {}),
-                                       request.get(resource_list, "place"));
+    job.request =
+        openpbs::request_for(openpbs::read_chunks(select_of(request, queue), {}), request.get(resource_list, "place"));
     job.walltime = torque::read_walltime(request);
     const auto is_applied = [&](std::string_view name) {
       return contains(split("select place walltime"), name) ||
@@ -114,13 +119,18 @@ Job Submission::job_of(const rm::Record& request, Name queue, const Change& chan
   return job;
 }
 
-// The queue's defaults go before the server's. OpenPBS takes a maximum as the default where there is no other.
+// The queue's defaults go before the server's. OpenPBS takes a maximum as the default where there is no other. A
+// sum over the chunks of a select goes before any default.
 rm::Record Submission::with_defaults(Name queue) const {
   auto request = request_;
+  const auto summed = request_.get(resource_list, "select").empty()
+                          ? request_
+                          : openpbs::with_sums(request_, select_of(request_, queue));
   const auto add = [&](Name owner, std::string_view attribute) {
     for (const auto& [name, resource, value] : rules_of(owner).attributes) {
-      const bool is_superseded = is_openpbs_ ? resource == "select" || resource == "place"
-                                             : contains(size_resources, resource) && names_its_size(request_);
+      const bool is_superseded =
+          is_openpbs_ ? resource == "select" || resource == "place" || !summed.get(resource_list, resource).empty()
+                      : contains(size_resources, resource) && names_its_size(request_);
       if (name == attribute && !is_superseded && request.get(resource_list, resource).empty())
         request.attributes.push_back({std::string{resource_list}, resource, value});
     }
@@ -138,7 +148,7 @@ std::string Submission::broken_limit(Name queue, const Change& change) const {
   const auto& [own, server] = std::tie(rules_of(queue), rules_of({}));
   auto request = is_openpbs_ ? with_defaults(queue) : request_;
   const auto job = job_of(request, queue, change);
-  if (is_openpbs_) request = openpbs::with_sums(request, openpbs::full_select(request, std::array{&own, &server}));
+  if (is_openpbs_) request = openpbs::with_sums(request, select_of(request, queue));
   Amount parts = 0;
   for (const auto& group : job.request.groups) parts += group.count;
   const bool names_nodes = !request.get(resource_list, "nodes").empty();

@@ -35,6 +35,7 @@ class Submission {
 
  private:
   [[nodiscard]] const rm::Record& rules_of(Name queue) const;
+  [[nodiscard]] std::string select_of(const rm::Record& request, Name queue) const;
   [[nodiscard]] Job job_of(const rm::Record& request, Name queue, const Change& change) const;
   [[nodiscard]] rm::Record with_defaults(Name queue) const;
   [[nodiscard]] std::string why_refused(Name queue, bool is_routed, const Change& change) const;

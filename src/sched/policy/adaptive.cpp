@@ -13,18 +13,18 @@ constexpr double least_cost = 0.00008;
 constexpr double full_width_cost = 0.008;
 // The exponents in the priority factor.
 constexpr double cost_exponent = 0.63;
-constexpr double procs_exponent = 0.15;
+constexpr double procs_exponent = 0.11;
 // A job must gain this many times what the reserved jobs are expected to lose.
 constexpr double risk_margin = 2.0;
 // The automatic wait bound, in multiples of the site's mean run time and of its peak backlog.
-constexpr double bound_in_runs = 1.2;
-constexpr double bound_in_backlogs = 1.4;
-constexpr double longest_bound_in_runs = 8.0;
-// The fractions by which it is shorter for a job of full width, and at most for a long job. A job is long if its
-// walltime exceeds this part of the bound.
+constexpr double bound_in_runs = 1.3;
+constexpr double bound_in_backlogs = 1.5;
+constexpr double longest_bound_in_runs = 8.5;
+// The bound is shorter for a wide job, and for one whose walltime is over `long_from` of it; see wait_bound_of().
 constexpr double wide_bound_cut = 0.25;
-constexpr double long_bound_cut = 0.5;
-constexpr double long_from = 0.75;
+constexpr double long_bound_cut = 5.0;
+constexpr double long_from = 0.6;
+constexpr double largest_bound_cut = 0.6;
 constexpr double peak_decay_days = 90.0;
 // A peak is stored only if it is this many times the last, so that few passes have one to store.
 constexpr double new_peak_ratio = 1.05;
@@ -62,12 +62,13 @@ AdaptiveScale adaptive_scale(const BackfillConfig& config, const SiteRuntimeHist
   return {Seconds{std::llround(bound)}, true, full_width};
 }
 
-// An overdue wide job still has to wait for its nodes to drain. An overdue long job keeps its nodes from the next
+// An overdue wide job still has to wait for its nodes to drain. An overdue large job keeps its nodes from the next
 // overdue job for its whole run. So both become overdue sooner.
 Seconds wait_bound_of(Amount procs, Seconds walltime, const AdaptiveScale& scale) {
   if (!scale.is_automatic) return scale.wait_bound;
-  const double length = std::clamp((seconds_in(walltime) / seconds_in(scale.wait_bound)) - long_from, 0.0, 1.0);
-  const double cut = std::max(wide_bound_cut * width_of(procs, scale), std::min(length, long_bound_cut));
+  const double length = seconds_in(walltime) / seconds_in(scale.wait_bound);
+  const double cut = std::min(width_of(procs, scale) * std::max(wide_bound_cut, long_bound_cut * (length - long_from)),
+                              largest_bound_cut);
   return Seconds{static_cast<Seconds::rep>(seconds_in(scale.wait_bound) * (1 - cut))};
 }
 

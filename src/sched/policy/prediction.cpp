@@ -12,7 +12,7 @@ using RunSamples = std::vector<RunDistribution::Sample>;
 
 constexpr std::size_t runs_kept = 16;
 // The weight of a run relative to the next newer one, and the factors for each trait in which it differs from the job.
-constexpr double fading = 0.75;
+constexpr double fading = 0.77;
 constexpr double other_walltime = 0.2;
 constexpr double other_procs = 0.35;
 constexpr double other_name = 0.3;

@@ -72,7 +72,9 @@ TEST(Submission, GetsTorquesDefaultSizeOnlyIfItNamesNone) {
 TEST(Submission, GetsOpenPbssDefaultChunkAndItsMaximumAsADefault) {
   RoutingServer server{openpbs};
   server.set("short", "default_chunk.ncpus=4 resources_max.ncpus=8");
-  EXPECT_EQ(server.admit("select=2").job.procs(), 8);
+  server.set("", "resources_default.ncpus=1");
+  EXPECT_EQ(server.admit("select=1").job.procs(), 4);
+  EXPECT_THAT(server.outcome("select=2:mem=5gb"), HasSubstr("allows a mem of at most 8gb"));
   EXPECT_THAT(server.admit("select=2").defaults, testing::Contains("mem=8gb"));
   EXPECT_THAT(server.outcome("select=3"), HasSubstr("short allows a ncpus of at most 8"));
 }

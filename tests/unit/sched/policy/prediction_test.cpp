@@ -116,14 +116,15 @@ TEST(AdaptiveScale, FollowsTheSitesRunsAndPeakBacklogUnlessTheBoundIsSet) {
   const auto bound = [](const SiteRuntimeHistory& site, Instant now, Amount procs = 0, Seconds walltime = 0s) {
     return wait_bound_of(procs, walltime, adaptive_scale({}, site, 100, now));
   };
-  EXPECT_EQ(bound(quiet, epoch), 12h);
-  EXPECT_EQ(bound(quiet, epoch, 100), 9h);
-  EXPECT_EQ(bound(quiet, epoch, 1, 20h), 6h);
+  EXPECT_EQ(bound(quiet, epoch), 13h);
+  EXPECT_EQ(bound(quiet, epoch, 100), 9h + 45min);
+  EXPECT_EQ(bound(quiet, epoch, 30, 20h), 5h + 12min);
+  EXPECT_GT(bound(quiet, epoch, 1, 20h), 12h);
   const auto busy = with_new_peak(quiet, 36'000, epoch).value();
-  EXPECT_EQ(bound(busy, epoch), 26h);
-  EXPECT_THAT(bound(busy, epoch + std::chrono::days{90}), AllOf(Gt(17h), Lt(18h)));
+  EXPECT_EQ(bound(busy, epoch), 28h);
+  EXPECT_THAT(bound(busy, epoch + std::chrono::days{90}), AllOf(Gt(18h), Lt(19h)));
   EXPECT_EQ(with_new_peak(busy, 37'000, epoch), std::nullopt);
-  EXPECT_EQ(bound(with_new_peak(busy, 1e9, epoch).value(), epoch), 80h);
+  EXPECT_EQ(bound(with_new_peak(busy, 1e9, epoch).value(), epoch), 85h);
   EXPECT_EQ(wait_bound_of(100, 9h, adaptive_scale(config_of("ADAPTIVEMAXWAIT 2:00:00")->backfill, busy, 100, epoch)),
             2h);
 }
