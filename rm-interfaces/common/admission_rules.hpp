@@ -10,7 +10,7 @@
 
 namespace lanai::rm {
 
-// `queue` is empty if the record is the server's.
+// `queue` is empty if the record is the server's. Its rules then also have the setting server_name.
 inline AdmissionRules admission_rules_of(AdmissionRules::Server server, Name queue, const Record& record) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"default_queue", "queue_type", "enabled", "from_route_only", "route_destinations", "resources_min",
@@ -20,6 +20,7 @@ inline AdmissionRules admission_rules_of(AdmissionRules::Server server, Name que
   for (const auto& [name, resource, value] : record.attributes) {
     if (contains(names, name)) rules.settings.push_back({name, resource, value});
   }
+  if (queue.empty()) rules.settings.push_back({"server_name", "", record.name});
   return rules;
 }
 

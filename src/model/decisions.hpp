@@ -97,7 +97,7 @@ class Decisions {
     return *own;
   }
   // keep() stores a verdict, which share_verdict() can then give to any number of jobs.
-  const Verdict& keep(Verdict verdict) { return own_->shared_verdicts.emplace_front(std::move(verdict)); }
+  const Verdict& keep(const Verdict& verdict) { return own_->shared_verdicts.emplace_front(verdict); }
   void share_verdict(JobIndex job, const Verdict& kept) { rows_[job].verdict = &kept; }
 
   // The edited jobs are those for which set_verdict() or edit_terms() has been called.

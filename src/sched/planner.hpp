@@ -143,6 +143,7 @@ class Planner {
   }
   void add_decisions();
   void list_waiting_job(JobIndex job, const JobEntry& entry);
+  void list_other_job(JobIndex job, const JobEntry& entry);
   [[nodiscard]] PriorityInput priority_input(const JobEntry& entry, Seconds eligible_time) const;
   double credential_priority_of(const JobEntry& entry);
   std::int64_t priority_of(JobEntry& entry, Seconds eligible_time);

@@ -30,20 +30,28 @@ void Planner::check_period(JobIndex job) {
   if (const auto& closed = terms_for(job).closed) note(job, *closed);
 }
 
+// A peak of the backlog lasts for months, so neither a job that can never run nor an outage may cause one.
 void Planner::set_adaptive_scale() {
   double work = 0;
   for (const auto* entry : entries_) {
     const auto& record = entry->record;
-    if (entry->shape != nullptr && entry->allocation == nullptr && !(record && (record->held() || record->deferral)))
+    if (entry->shape == nullptr || entry->allocation != nullptr || (record && (record->held() || record->deferral)))
+      continue;
+    if (!pass_cache_.fit_cache[entry->shape->id].infeasible)
       work += static_cast<double>(entry->procs) * seconds_in(entry->predicted_run->mean());
   }
-  Amount procs = 0;
-  pass_cache_.node_table.in_service().for_each(NodeSet::unmasked,
-                                               [&](Position node) { procs += pass_cache_.node_table.procs(node); });
+  const auto& nodes = pass_cache_.node_table;
+  const auto procs_in = [&](const NodeSet& some) {
+    Amount procs = 0;
+    some.for_each(NodeSet::unmasked, [&](Position node) { procs += nodes.procs(node); });
+    return procs;
+  };
+  const auto procs = procs_in(nodes.all());
   const auto site = state_.runtime_histories.site.value_or(SiteRuntimeHistory{});
   auto& peaked = plan_.changes.runtime_histories.site;
   if (procs > 0) peaked = with_new_peak(site, work / static_cast<double>(procs), now());
-  plan_.adaptive = lanai::adaptive_scale(config_.backfill, peaked ? *peaked : site, procs, now());
+  plan_.adaptive =
+      lanai::adaptive_scale(config_.backfill, peaked ? *peaked : site, procs_in(nodes.in_service()), now());
 }
 
 PriorityInput Planner::priority_input(const JobEntry& entry, Seconds eligible_time) const {
@@ -87,6 +95,12 @@ void Planner::list_waiting_job(JobIndex job, const JobEntry& entry) {
   if (entry.has_detailed_record && entry.record->has_claim) has_claims_ = true;
 }
 
+// The same for a job that does not wait, or whose start has been sent.
+void Planner::list_other_job(JobIndex job, const JobEntry& entry) {
+  if (holds_nodes(entry.state) && !entry.ends_on_time) irregular_.push_back(job);
+  if ((entry.record && !entry.runs_undisturbed) || entry.state == JobState::suspended) to_review_.insert(job);
+}
+
 // This is the one walk through all jobs before the pass's steps, so it also gathers what those need to know.
 void Planner::add_decisions() {
   const auto& priorities = pass_cache_.policies.priorities;
@@ -116,8 +130,7 @@ void Planner::add_decisions() {
     }
     plan_.decisions.begin_with(job, entry, is_waiting(entry.state) ? start_sent_verdict : not_waiting_verdict,
                                priority);
-    if (holds_nodes(entry.state) && !entry.ends_on_time) irregular_.push_back(job);
-    if ((entry.record && !entry.runs_undisturbed) || entry.state == JobState::suspended) to_review_.insert(job);
+    list_other_job(job, entry);
   }
   plan_.queue.erase(last_waiting, plan_.queue.end());
 }

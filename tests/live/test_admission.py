@@ -1,6 +1,7 @@
 """Compares what showstart -l says of a request with what this host's real TORQUE or OpenPBS server makes of it."""
 import json
 import re
+import socket
 import subprocess
 import unittest
 
@@ -9,7 +10,8 @@ from live.qmgr import Qmgr
 from support.harness import HomeTest, free_port
 
 TORQUE_SIZES = ("nodes=1", "nodes=1:ppn=2", "nodes=2:ppn=2", "procs=3", "mem=10mb", "nodes=1,mem=2gb")
-OPENPBS_SIZES = ("select=1", "select=1:ncpus=1", "select=2", "select=3:ncpus=1", "ncpus=1", "select=1:mem=2gb")
+OPENPBS_SIZES = ("select=1", "select=1:ncpus=1", "select=2", "select=3:ncpus=1", "ncpus=1", "select=1:mem=2gb",
+                 "nodes=2:ppn=1", "place=free", "mem=10mb")
 WALLTIMES = ("", ",walltime=00:05:00", ",walltime=01:00:00", ",walltime=01:00:01", ",walltime=30:00:00")
 
 
@@ -28,7 +30,10 @@ class Admission(HomeTest):
             "resources_max.procct" if self.is_torque else "resources_max.ncpus": 2})
         qmgr.add_queue("lclong", **default_size, **{
             "resources_max.walltime": "24:00:00", "resources_default.walltime": "02:00:00", "resources_max.nodect": 2})
-        qmgr.add_queue("lcentry", queue_type="Route", route_destinations='"lcstaff,lcshort,lclong"')
+        qmgr.add_queue("lcwide", **{"resources_default.procs": 3} if self.is_torque
+                       else {"resources_default.select": "3:ncpus=1"})
+        qmgr.add_queue("lcentry", queue_type="Route",
+                       route_destinations=f'"lcstaff,lcshort@{socket.gethostname()},lclong"')
         qmgr.set_server("default_queue", "lcentry")
         qmgr.set_server("resources_default.walltime", "00:30:00")
         self.home.configure(f"SERVERPORT {free_port()}\nSERVERMODE TEST\nRMCFG[base] TYPE=PBS\nADMIN1 root\n")
@@ -42,7 +47,7 @@ class Admission(HomeTest):
             return None
         try:
             listed = subprocess.run(["qstat", "-f", job], capture_output=True, text=True).stdout
-            if not re.search(r"queue = lc(short|long)", listed):
+            if not re.search(r"queue = lc(short|long|wide)", listed):
                 return None
             self.home.output("wake")
             report = self.home.job(job)
@@ -62,9 +67,9 @@ class Admission(HomeTest):
         queues = set()
         for size in TORQUE_SIZES if self.is_torque else OPENPBS_SIZES:
             for walltime in WALLTIMES:
-                for flags in (), ("-q", "lcshort"), ("-q", "lclong"):
+                for flags in (), ("-q", "lcshort"), ("-q", "lclong"), ("-q", "lcwide"):
                     with self.subTest(size + walltime, flags=flags):
                         expected = self.servers_result(size + walltime, flags)
                         self.assertEqual(self.lanais_result(size + walltime, flags), expected)
                         queues.add(expected and expected[0])
-        self.assertEqual(queues, {None, "lcshort", "lclong"})
+        self.assertEqual(queues, {None, "lcshort", "lclong", "lcwide"})

@@ -132,8 +132,8 @@ ApiResponse outlook(Exchange& exchange) {
   const auto& cluster = view.cluster();
   if (!cluster.managers().empty()) credentials.manager = cluster.managers().front().manager;
   if (const auto* queue = find_queue(cluster.queues(), credentials.queue)) credentials.manager = queue->manager;
-  const advise::Submission submission{resources, credentials, cluster.manager_info(credentials.manager).admission,
-                                      view.plan().now};
+  const advise::Submission submission{resources, credentials, groups_of(user),
+                                      cluster.manager_info(credentials.manager).admission, view.plan().now};
   const auto job = submission.admit().job;
   if (!job.unapplied.empty()) exchange.notices.push_back("not applied: " + join_as_list(job.unapplied));
   if (job.credentials.queue.empty() && cluster.queues().size() > 1)

@@ -84,8 +84,9 @@ std::optional<RunAccounting::Result> RunAccounting::account(std::size_t manager,
     for (const auto& ended : usage.ended) billing.charge(ended);
   }
   if (update.accounts || now.wall < state.controls.last_poll) {
-    auto& controls = update.controls ? *update.controls : update.controls.emplace(state.controls);
+    auto controls = update.controls.value_or(state.controls);
     controls.last_poll = now.wall;
+    update.controls = controls;
   }
   if (!context_.committer.try_commit(update)) return std::nullopt;
 

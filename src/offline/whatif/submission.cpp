@@ -5,6 +5,7 @@
 
 #include "base/contains.hpp"
 #include "base/error.hpp"
+#include "base/pattern.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "common/request_limits.hpp"
@@ -15,34 +16,27 @@ namespace lanai::advise {
 namespace {
 
 constexpr std::string_view resource_list = "Resource_List";
-// Under TORQUE, a job that names one of these gets no default for any of them.
+// A job that names one of these gets no default for any of them.
 constexpr std::array<std::string_view, 4> size_resources{"nodes", "procs", "size", "ncpus"};
 
 bool names_its_size(const rm::Record& request) {
-  return std::ranges::any_of(size_resources, [&](auto name) { return !request.get(resource_list, name).empty(); });
+  return std::ranges::any_of(size_resources,
+                             [&](auto resource) { return !request.get(resource_list, resource).empty(); });
 }
 
-// The first entry that names the user or group decides. An entry may begin with + or -, and end with @HOST.
-bool is_on_list(std::string_view list, Name who) {
+// The first entry that names the user or group decides. An entry may begin with + or -, and end with @HOST. The
+// submitting host is not known, so an entry that shuts out one host is passed over.
+bool is_on_list(std::string_view list, std::string_view who) {
   bool allows_others = false;
   for (auto entry : split(list, ", ")) {
     const bool allows = !entry.starts_with('-');
     if (entry.starts_with('+') || entry.starts_with('-')) entry.remove_prefix(1);
-    const auto name = cut(entry, "@").first;
-    if (name == who.view()) return allows;
+    const auto [name, host] = cut(entry, "@");
+    if (!allows && !host.empty() && host != "*") continue;
+    if (name == who) return allows;
     if (name.empty() || name == "*") allows_others = allows;
   }
   return allows_others;
-}
-
-// Only the user's primary group is known, so a list that any of the user's groups can satisfy admits everybody.
-bool passes_access_lists(const rm::Record& rules, const Credentials& who) {
-  const bool checks_user = rm::is_true(rules.get("acl_user_enable"));
-  const bool checks_group = rm::is_true(rules.get("acl_group_enable"));
-  const bool has_user = is_on_list(rules.get("acl_users"), who.user);
-  const bool has_group = rm::is_true(rules.get("acl_group_sloppy")) || is_on_list(rules.get("acl_groups"), who.group);
-  if (checks_user && checks_group && rm::is_true(rules.get("acl_logic_or"))) return has_user || has_group;
-  return (!checks_user || has_user) && (!checks_group || has_group);
 }
 
 // A size, a count or a duration.
@@ -66,9 +60,9 @@ void set_resource(rm::Record& request, std::string_view resource, std::int64_t a
 
 }  // namespace
 
-Submission::Submission(std::string_view resources, const Credentials& credentials,
+Submission::Submission(std::string_view resources, const Credentials& credentials, std::vector<std::string> groups,
                        const std::vector<AdmissionRules>& rules, Instant now)
-    : credentials_{credentials}, now_{now} {
+    : credentials_{credentials}, groups_{std::move(groups)}, now_{now} {
   for (const auto item : split(resources, ",")) {
     const auto [name, value] = cut(trim(item), "=");
     if (name.empty() || value.empty())
@@ -88,10 +82,11 @@ const rm::Record& Submission::rules_of(Name queue) const {
   return found != rules_.end() ? found->second : none;
 }
 
-// If the user has given a select, only default_chunk adds to it, and not the job-wide defaults in `request`.
+// Only default_chunk adds to a select, and not the job-wide defaults in `request`.
 std::string Submission::select_of(const rm::Record& request, Name queue) const {
-  return openpbs::full_select(request_.get(resource_list, "select").empty() ? request : request_,
-                              std::array{&rules_of(queue), &rules_of({})});
+  auto own = request_;
+  own.attributes.push_back({std::string{resource_list}, "select", std::string{request.get(resource_list, "select")}});
+  return openpbs::full_select(own, std::array{&rules_of(queue), &rules_of({})});
 }
 
 Job Submission::job_of(const rm::Record& request, Name queue, const Change& change) const {
@@ -99,17 +94,13 @@ Job Submission::job_of(const rm::Record& request, Name queue, const Change& chan
   Job job{
       .id = "request", .credentials = credentials_, .submitter = credentials_.user, .created = now_, .submitted = now_};
   job.credentials.queue = queue;
-  const bool has_select = !request.get(resource_list, "select").empty();
-  if (has_select || (is_openpbs_ && request.get(resource_list, "nodes").empty())) {
+  if (!request.get(resource_list, "select").empty()) {
     job.request =
         openpbs::request_for(openpbs::read_chunks(select_of(request, queue), {}), request.get(resource_list, "place"));
     job.walltime = torque::read_walltime(request);
-    const auto is_applied = [&](std::string_view name) {
-      return contains(split("select place walltime"), name) ||
-             (!has_select && contains(split("ncpus ngpus mem vmem"), name));
-    };
     for (const auto& [name, resource, value] : request_.attributes) {
-      if (!is_applied(resource)) job.unapplied.push_back(fmt::format("{}={}", resource, value));
+      if (resource != "select" && resource != "place" && resource != "walltime")
+        job.unapplied.push_back(fmt::format("{}={}", resource, value));
     }
   } else {
     torque::read_request(request, job);
@@ -119,27 +110,31 @@ Job Submission::job_of(const rm::Record& request, Name queue, const Change& chan
   return job;
 }
 
-// The queue's defaults go before the server's. OpenPBS takes a maximum as the default where there is no other. A
-// sum over the chunks of a select goes before any default.
+// The queue's defaults go before the server's. OpenPBS takes a maximum as the default where there is no other. A sum
+// over the chunks of a select goes before any default.
 rm::Record Submission::with_defaults(Name queue) const {
   auto request = request_;
-  const auto summed = request_.get(resource_list, "select").empty()
-                          ? request_
-                          : openpbs::with_sums(request_, select_of(request_, queue));
-  const auto add = [&](Name owner, std::string_view attribute) {
-    for (const auto& [name, resource, value] : rules_of(owner).attributes) {
-      const bool is_superseded =
-          is_openpbs_ ? resource == "select" || resource == "place" || !summed.get(resource_list, resource).empty()
-                      : contains(size_resources, resource) && names_its_size(request_);
-      if (name == attribute && !is_superseded && request.get(resource_list, resource).empty())
-        request.attributes.push_back({std::string{resource_list}, resource, value});
+  const auto add = [&](std::string_view attribute, const auto& is_wanted) {
+    for (const auto owner : {queue, Name{}}) {
+      for (const auto& [name, resource, value] : rules_of(owner).attributes) {
+        if (name == attribute && is_wanted(resource) && request.get(resource_list, resource).empty())
+          request.attributes.push_back({std::string{resource_list}, resource, value});
+      }
     }
   };
-  add(queue, "resources_default");
-  add({}, "resources_default");
+  const bool has_size = names_its_size(request_);
+  add("resources_default",
+      [&](std::string_view resource) { return resource == "place" || (resource == "select" && !has_size); });
+  const bool has_select = !request.get(resource_list, "select").empty();
+  const auto summed = has_select ? openpbs::with_sums({}, select_of(request, queue)) : rm::Record{};
+  const auto is_open = [&](std::string_view resource) {
+    return resource != "select" && resource != "place" && summed.get(resource_list, resource).empty() &&
+           !(has_size && contains(size_resources, resource));
+  };
+  add("resources_default", is_open);
   if (!is_openpbs_) return request;
-  add(queue, "resources_max");
-  add({}, "resources_max");
+  add("resources_max", is_open);
+  if (!has_select) add("default_chunk", is_open);
   return request;
 }
 
@@ -148,7 +143,7 @@ std::string Submission::broken_limit(Name queue, const Change& change) const {
   const auto& [own, server] = std::tie(rules_of(queue), rules_of({}));
   auto request = is_openpbs_ ? with_defaults(queue) : request_;
   const auto job = job_of(request, queue, change);
-  if (is_openpbs_) request = openpbs::with_sums(request, select_of(request, queue));
+  if (!request.get(resource_list, "select").empty()) request = openpbs::with_sums(request, select_of(request, queue));
   Amount parts = 0;
   for (const auto& group : job.request.groups) parts += group.count;
   const bool names_nodes = !request.get(resource_list, "nodes").empty();
@@ -168,20 +163,44 @@ std::string Submission::broken_limit(Name queue, const Change& change) const {
   return "";
 }
 
+// OpenPBS accepts any of the user's groups, and TORQUE does so only with acl_group_sloppy.
+bool Submission::passes_access_lists(const rm::Record& rules) const {
+  const auto is_listed = [&](std::string_view group) { return is_on_list(rules.get("acl_groups"), group); };
+  const bool takes_any_group =
+      is_openpbs_ || rm::is_true(rules.get("acl_group_sloppy")) || rm::is_true(rules_of({}).get("acl_group_sloppy"));
+  const bool has_group =
+      is_listed(credentials_.group.view()) || (takes_any_group && std::ranges::any_of(groups_, is_listed));
+  const bool has_user = is_on_list(rules.get("acl_users"), credentials_.user.view());
+  const bool checks_user = rm::is_true(rules.get("acl_user_enable"));
+  const bool checks_group = rm::is_true(rules.get("acl_group_enable"));
+  const bool needs_only_one = rm::is_true(rules.get("acl_logic_or")) || rm::is_true(rules_of({}).get("acl_logic_or"));
+  if (checks_user && checks_group && needs_only_one) return has_user || has_group;
+  return (!checks_user || has_user) && (!checks_group || has_group);
+}
+
+// A destination is QUEUE or QUEUE@SERVER[:PORT].
+Name Submission::local_queue(std::string_view destination) const {
+  const auto [queue, server] = cut(destination, "@");
+  const auto host_of = [](std::string_view name) { return lower(short_host_name(cut(name, ":").first)); };
+  if (!server.empty() && host_of(server) != "localhost" && host_of(server) != host_of(rules_of({}).get("server_name")))
+    throw Error{"the server would offer such a job to {}, on another server", destination};
+  return Name::if_known(queue);
+}
+
 // A clause that follows the queue's name; empty if the queue accepts the job.
 std::string Submission::why_refused(Name queue, bool is_routed, const Change& change) const {
   if (!rules_.contains(queue)) return "is not one of this server's";
   const auto& rules = rules_of(queue);
   if (!rm::is_true(rules.get("enabled"))) return "is not enabled";
   if (!is_routed && rm::is_true(rules.get("from_route_only"))) return "takes jobs only from a routing queue";
-  if (!passes_access_lists(rules, credentials_)) return fmt::format("is closed to {}", credentials_.user.view());
+  if (!passes_access_lists(rules)) return fmt::format("is closed to {}", credentials_.user.view());
   return broken_limit(queue, change);
 }
 
 Name Submission::destination_from(Name router, const Change& change) const {
   std::vector<std::string> refusals;
   for (const auto destination : split(rules_of(router).get("route_destinations"), ", ")) {
-    const auto queue = Name::if_known(cut(destination, "@").first);
+    const auto queue = local_queue(destination);
     const auto refusal = why_refused(queue, true, change);
     if (refusal.empty()) return queue;
     refusals.push_back(fmt::format("{} {}", destination, refusal));
@@ -192,8 +211,7 @@ Name Submission::destination_from(Name router, const Change& change) const {
 
 AdmittedJob Submission::admit(const Change& change) const {
   auto queue = credentials_.queue;
-  if (const auto usual = rules_of({}).get("default_queue"); queue.empty() && !usual.empty())
-    queue = Name{cut(usual, "@").first};
+  if (const auto usual = rules_of({}).get("default_queue"); queue.empty() && !usual.empty()) queue = local_queue(usual);
   if (!queue.empty() && rules_.contains(queue)) {
     if (const auto refusal = why_refused(queue, false, change); !refusal.empty())
       throw Error{"the server would refuse such a job: queue {} {}", queue.view(), refusal};

@@ -24,9 +24,10 @@ class Submission {
   using Change = std::function<void(Job&)>;
 
   // `resources` is as for TORQUE's or OpenPBS's qsub -l. An empty queue in `credentials` stands for the server's
-  // default. Without `rules`, the job is taken as it is. Throws Error if `resources` is invalid.
-  Submission(std::string_view resources, const Credentials& credentials, const std::vector<AdmissionRules>& rules,
-             Instant now);
+  // default. `groups` are all of the user's. Without `rules`, the job is taken as it is. Throws Error if `resources` is
+  // invalid.
+  Submission(std::string_view resources, const Credentials& credentials, std::vector<std::string> groups,
+             const std::vector<AdmissionRules>& rules, Instant now);
 
   // The job, after `change` has been made to its walltime or size. Throws Error, with the reason, if the server would
   // refuse it.
@@ -38,12 +39,15 @@ class Submission {
   [[nodiscard]] std::string select_of(const rm::Record& request, Name queue) const;
   [[nodiscard]] Job job_of(const rm::Record& request, Name queue, const Change& change) const;
   [[nodiscard]] rm::Record with_defaults(Name queue) const;
+  [[nodiscard]] bool passes_access_lists(const rm::Record& rules) const;
+  [[nodiscard]] Name local_queue(std::string_view destination) const;
   [[nodiscard]] std::string why_refused(Name queue, bool is_routed, const Change& change) const;
   [[nodiscard]] std::string broken_limit(Name queue, const Change& change) const;
   [[nodiscard]] Name destination_from(Name router, const Change& change) const;
 
   rm::Record request_;
   Credentials credentials_;
+  std::vector<std::string> groups_;
   Instant now_;
   bool is_openpbs_ = false;
   std::map<Name, rm::Record> rules_;  // by queue; the server's have an empty name

@@ -61,6 +61,18 @@ TEST(Adaptive, LengthensAPredictionWhileTheUsersLikeJobsKeepRunning) {
   EXPECT_GT(site.report(waiting).expected_run.value(), 3 * at_first);
 }
 
+TEST(Adaptive, KeepsItsBoundDespiteAnImpossibleJobOrAnOutage) {
+  auto site = Site{"BACKFILLPOLICY ADAPTIVE"}.nodes(8);
+  site.running("node1/0-3", 9h);
+  site.submit("nodes=node1:ppn=4", 8h);
+  site.pass();
+  const auto bound = site.view().plan().adaptive.wait_bound;
+  site.submit("nodes=400:ppn=4", 24h);
+  for (int node = 2; node <= 8; ++node) site.node("node" + std::to_string(node)).state = NodeState::down;
+  site.pass();
+  EXPECT_EQ(site.view().plan().adaptive.wait_bound, bound);
+}
+
 TEST(Adaptive, TakesNoRiskOnAJobThatOftenRunsLong) {
   OneHourGap scenario{adaptive};
   scenario.site.teach("nodes=1", 8h, 8h, by_bob, 1);

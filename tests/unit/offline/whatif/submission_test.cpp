@@ -14,16 +14,17 @@ struct RoutingServer {
   explicit RoutingServer(AdmissionRules::Server kind) : server{kind} {
     set("", "default_queue=entry resources_default.walltime=00:30:00 resources_max.mem=8gb");
     set("entry", "queue_type=Route enabled=True route_destinations=staff,short,long");
-    set("staff", "queue_type=Execution enabled=True acl_user_enable=True acl_users=-mallory,bob@head");
+    set("staff", "queue_type=Execution enabled=True acl_user_enable=True acl_users=-mallory,-bob@elsewhere,bob@head");
     set("short", "queue_type=Execution enabled=True from_route_only=True resources_max.walltime=02:00:00");
     set("long", "queue_type=Execution enabled=True resources_min.walltime=01:00:00 resources_max.nodect=2");
   }
   void set(std::string_view queue, std::string_view attributes) {
-    rules.push_back(rm::admission_rules_of(server, Name{queue}, record_of(queue, attributes)));
+    rules.push_back(
+        rm::admission_rules_of(server, Name{queue}, record_of(queue.empty() ? "head.example.org" : queue, attributes)));
   }
   [[nodiscard]] advise::AdmittedJob admit(std::string_view resources, std::string_view queue = "",
                                           std::string_view user = "alice") const {
-    return advise::Submission{resources, {.user = Name{user}, .queue = Name{queue}}, rules, epoch}.admit();
+    return advise::Submission{resources, {.user = Name{user}, .queue = Name{queue}}, {"hpc"}, rules, epoch}.admit();
   }
   // The job's queue, or why the server would refuse it.
   [[nodiscard]] std::string outcome(std::string_view resources, std::string_view queue = "",
@@ -56,7 +57,7 @@ TEST(Submission, GoesToTheFirstDestinationThatAcceptsIt) {
 
 TEST(Submission, IsRoutedAgainAfterAChange) {
   const RoutingServer server{torque};
-  const advise::Submission submission{"walltime=9:00:00", {.user = Name{"alice"}}, server.rules, epoch};
+  const advise::Submission submission{"walltime=9:00:00", {.user = Name{"alice"}}, {}, server.rules, epoch};
   EXPECT_EQ(submission.admit([](Job& job) { job.walltime = 1h; }).job.credentials.queue.view(), "short");
 }
 
@@ -77,6 +78,32 @@ TEST(Submission, GetsOpenPbssDefaultChunkAndItsMaximumAsADefault) {
   EXPECT_THAT(server.outcome("select=2:mem=5gb"), HasSubstr("allows a mem of at most 8gb"));
   EXPECT_THAT(server.admit("select=2").defaults, testing::Contains("mem=8gb"));
   EXPECT_THAT(server.outcome("select=3"), HasSubstr("short allows a ncpus of at most 8"));
+}
+
+TEST(Submission, GetsOpenPbssDefaultSelectButKeepsAHostThatItNames) {
+  RoutingServer server{openpbs};
+  server.set("short", "resources_default.select=2:ncpus=4 resources_default.ncpus=1");
+  EXPECT_EQ(server.admit("walltime=600").job.procs(), 8);
+  EXPECT_EQ(server.admit("ncpus=2,host=n7").job.request.groups.at(0).host.view(), "n7");
+  EXPECT_THAT(server.admit("nodes=2:ppn=2").defaults, Not(testing::Contains("ncpus=1")));
+}
+
+TEST(Submission, CountsSecondaryGroupsWhereTheServerDoes) {
+  for (const auto kind : {torque, openpbs}) {
+    RoutingServer server{kind};
+    server.set("long", "acl_group_enable=True acl_groups=hpc");
+    EXPECT_THAT(server.outcome("walltime=9:00:00"), HasSubstr(kind == torque ? "long is closed to alice" : "long"));
+    server.set("long", kind == torque ? "acl_group_sloppy=True" : "");
+    EXPECT_EQ(server.outcome("walltime=9:00:00"), "long");
+  }
+}
+
+TEST(Submission, TellsARouteToAnotherServerFromOneToItsOwn) {
+  RoutingServer server{torque};
+  server.set("here", "queue_type=Route enabled=True route_destinations=short@head:15001");
+  server.set("away", "queue_type=Route enabled=True route_destinations=short@other");
+  EXPECT_EQ(server.outcome("nodes=1", "here"), "short");
+  EXPECT_THAT(server.outcome("nodes=1", "away"), HasSubstr("short@other, on another server"));
 }
 
 TEST(Submission, EndsARoutingLoop) {
