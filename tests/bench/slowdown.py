@@ -116,7 +116,8 @@ def print_ranges(results):
 
 def print_curve(results):
     """What a fixed ADAPTIVEMAXWAIT trades. Each is a multiple of the log's own longest wait under EASY."""
-    print_heading("ADAPTIVEMAXWAIT", "Mean bounded slowdown", "Mean wait of wide jobs", "Longest wait, on the worst log")
+    print_heading("ADAPTIVEMAXWAIT", "Mean bounded slowdown", "Mean wait of wide jobs",
+                  "Longest wait, on the worst log")
 
     def row(label, pairs):
         print_row(label, *(f"{statistics.geometric_mean(ratios(pairs, figure)):.2f}"

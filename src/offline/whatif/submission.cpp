@@ -122,9 +122,8 @@ rm::Record Submission::with_defaults(Name queue) const {
       }
     }
   };
+  add("resources_default", [](std::string_view resource) { return resource == "place" || resource == "select"; });
   const bool has_size = names_its_size(request_);
-  add("resources_default",
-      [&](std::string_view resource) { return resource == "place" || (resource == "select" && !has_size); });
   const bool has_select = !request.get(resource_list, "select").empty();
   const auto summed = has_select ? openpbs::with_sums({}, select_of(request, queue)) : rm::Record{};
   const auto is_open = [&](std::string_view resource) {
@@ -210,6 +209,8 @@ Name Submission::destination_from(Name router, const Change& change) const {
 }
 
 AdmittedJob Submission::admit(const Change& change) const {
+  if (is_openpbs_ && !request_.get(resource_list, "place").empty() && request_.get(resource_list, "select").empty())
+    throw Error{"the server would refuse such a job: place needs a select"};
   auto queue = credentials_.queue;
   if (const auto usual = rules_of({}).get("default_queue"); queue.empty() && !usual.empty()) queue = local_queue(usual);
   if (!queue.empty() && rules_.contains(queue)) {

@@ -80,12 +80,14 @@ TEST(Submission, GetsOpenPbssDefaultChunkAndItsMaximumAsADefault) {
   EXPECT_THAT(server.outcome("select=3"), HasSubstr("short allows a ncpus of at most 8"));
 }
 
-TEST(Submission, GetsOpenPbssDefaultSelectButKeepsAHostThatItNames) {
+TEST(Submission, GetsOpenPbssDefaultSelectOrElseKeepsItsOlderForm) {
   RoutingServer server{openpbs};
   server.set("short", "resources_default.select=2:ncpus=4 resources_default.ncpus=1");
   EXPECT_EQ(server.admit("walltime=600").job.procs(), 8);
-  EXPECT_EQ(server.admit("ncpus=2,host=n7").job.request.groups.at(0).host.view(), "n7");
-  EXPECT_THAT(server.admit("nodes=2:ppn=2").defaults, Not(testing::Contains("ncpus=1")));
+  EXPECT_THAT(server.outcome("place=scatter"), HasSubstr("place needs a select"));
+  server.set("long", "resources_default.ncpus=1");
+  EXPECT_EQ(server.admit("ncpus=2,host=n7,walltime=9:00:00").job.request.groups.at(0).host.view(), "n7");
+  EXPECT_THAT(server.admit("nodes=2:ppn=2,walltime=9:00:00").defaults, Not(testing::Contains("ncpus=1")));
 }
 
 TEST(Submission, CountsSecondaryGroupsWhereTheServerDoes) {
