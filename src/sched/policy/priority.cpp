@@ -24,8 +24,11 @@ bool is_linear_factor(Factor factor, Weighting own) {
          (component_of(factor) == Component::resources && factor != Factor::user_procs && factor != Factor::user_jobs);
 }
 
-bool is_credential_factor(Factor factor) {
-  return component_of(factor) == Component::fairshare || factor == Factor::user_procs || factor == Factor::user_jobs;
+// Whether the factor is the same for all jobs with the same credentials. If its component is summed as a whole, that
+// must hold for all of the component's factors.
+bool is_credential_factor(Factor factor, bool is_whole) {
+  return component_of(factor) == Component::fairshare ||
+         (!is_whole && (factor == Factor::user_procs || factor == Factor::user_jobs));
 }
 
 // 1 / (target - value)^2, which grows steeply near the target and stays at its maximum beyond it. 0 without a target.
@@ -86,8 +89,7 @@ Priorities::Priorities(const Config& config, Usage& usage, Shares& shares)
     // A cap applies to a component's whole sum, so a component that has one is not divided.
     const bool is_whole = weighting.cap > 0;
     for (const auto& [factor, own] : factors) {
-      const bool by_credential = is_whole ? component_of(factor) == Component::fairshare : is_credential_factor(factor);
-      auto& varying = by_credential ? credential : other;
+      auto& varying = is_credential_factor(factor, is_whole) ? credential : other;
       (!is_whole && is_linear_factor(factor, own) ? linear : varying).factors.emplace_back(factor, own);
     }
     if (!credential.factors.empty()) credential_sums_.push_back(std::move(credential));

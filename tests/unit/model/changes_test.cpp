@@ -16,6 +16,8 @@ std::shared_ptr<const Job> numbered_job(int number, JobState state = JobState::q
   return std::make_shared<const Job>(Job{.id = fmt::format("{}.head", number), .state = state});
 }
 
+JobState any_state() { return pick(0, 1) == 0 ? JobState::queued : JobState::running; }
+
 Snapshot snapshot_of(Snapshot::Jobs jobs) {
   return {std::make_shared<const NodeList>(std::vector<Node>{}), {}, std::move(jobs)};
 }
@@ -30,9 +32,8 @@ TEST(JobChanges, AnIndexThatIsTakenFromAnEarlierSnapshotEqualsANewOne) {
     for (int number = 0; number < count; ++number) {
       int fate = number > gap && number < gap + 100 ? 0 : pick(0, 9);
       if (only_grows) fate = number > gap ? 1 : pick(2, 9);
-      const auto state = [] { return pick(0, 1) == 0 ? JobState::queued : JobState::running; };
-      if (fate != 1) earlier.push_back(numbered_job(number, state()));
-      if (fate != 0) present.push_back(fate > 2 ? earlier.back() : numbered_job(number, state()));
+      if (fate != 1) earlier.push_back(numbered_job(number, any_state()));
+      if (fate != 0) present.push_back(fate > 2 ? earlier.back() : numbered_job(number, any_state()));
     }
     const auto followed = snapshot_of(present);
     followed.take_indexes_from(snapshot_of(earlier));
