@@ -102,6 +102,20 @@ class Figures(OddCluster):
         self.assertIn("rough estimate", self.home.output("showstart", last))
         self.assertIn("A rough estimate", self.shows(f"job?id={last}", ".remark")[0])
 
+    def test_a_waiting_jobs_page_has_its_start_range(self):
+        self.server.nodes = {"node01": {"np": "100"}}
+        self.serve(OPEN)
+        blocker = self.server.submit("nodes=1:ppn=100,walltime=3600")
+        self.reaches(blocker, "running")
+        jobs = [self.server.submit("nodes=1,walltime=600") for _ in range(101)]
+        self.reaches(jobs[-1], "idle")
+        self.assertNotIn("Probably by", "".join(self.shows(f"job?id={jobs[-1]}", "main")))
+        self.home.output("canceljob", blocker)
+        self.reaches(jobs[-2], "running")
+        self.browser.open(f"{self.url}/#/queue")
+        self.shows(f"job?id={jobs[-1]}", "main")
+        self.eventually("main", "9 times in 10 by")
+
     def test_an_axis_label_is_whole(self):
         self.serve(OPEN + "QUEUESAMPLEINTERVAL 0")
         self.assertIn("as QUEUESAMPLEINTERVAL is 0", self.shows("", ".empty")[0])
