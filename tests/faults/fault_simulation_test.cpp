@@ -52,9 +52,10 @@ TEST(Faults, NoSeedOfAPairBreaksAnInvariant) {
 
 TEST(Faults, SeedsThatOnceFailedPass) {
   const TimeZone zone;
-  for (const unsigned seed : {25U, 29U, 101U, 220U, 229U, 240U, 287U, 433U, 495U, 1130U, 2371U, 3263U, 5647U, 6728U})
+  for (const unsigned seed :
+       {25U, 29U, 101U, 220U, 229U, 240U, 287U, 433U, 495U, 1130U, 1566U, 2371U, 3263U, 5647U, 6728U, 9725U})
     EXPECT_THAT(run_fault_simulation({seed}).violations, IsEmpty()) << seed;
-  for (const unsigned seed : {149U, 801U, 4846U, 5482U, 6397U, 6912U, 7881U, 8005U, 8446U, 9158U})
+  for (const unsigned seed : {149U, 801U, 4846U, 5482U, 6397U, 6912U, 7881U, 8005U, 8446U, 8540U, 9158U})
     EXPECT_THAT(run_fault_simulation({.seed = seed, .has_standby = true}).violations, IsEmpty()) << seed;
 }
 

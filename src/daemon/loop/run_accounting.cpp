@@ -111,8 +111,12 @@ std::optional<Instant> RunAccounting::gap_start(std::size_t manager, Instant now
   const auto& progress = managers_[manager];
   if (progress.is_up_to_date || progress.accounted_until == Instant{}) return progress.in_doubt_since;
   const bool clock_went_back = progress.accounted_until > now;
-  const auto since = clock_went_back ? now - std::chrono::hours{1} : progress.accounted_until;
-  return std::min(since, progress.in_doubt_since.value_or(since));
+  auto since = clock_went_back ? now - std::chrono::hours{1} : progress.accounted_until;
+  // An earlier daemon may have left starts in doubt, whose jobs ran and ended before its last poll.
+  for (const auto& [id, record] : context_.state().jobs.needing_review()) {
+    if (record->start && !record->start->confirmed) since = std::min(since, record->start->at);
+  }
+  return since;
 }
 
 void RunAccounting::write_statistics() {

@@ -63,6 +63,17 @@ Seconds jump_during(const EndedRun& ended, Seconds by_lanai, Seconds unwatched) 
   return std::chrono::abs(jump) > least_clock_jump ? jump : Seconds{0};
 }
 
+// A run that was counted without ever being listed has its times from Lanai's clock. If that clock was far behind, this
+// moves them to the server's, so that the difference does not pass for the rest of the run.
+Run by_servers_clock(Run run, const Job& finished) {
+  const auto behind = finished.started.value_or(run.started) - run.started;
+  if (!run.start_is_estimated || !run.counted_until || behind <= least_clock_jump) return run;
+  run.started += behind;
+  *run.counted_until += behind;
+  if (run.missing_since) *run.missing_since += behind;
+  return run;
+}
+
 // One call of Accountant::update_usage(). A known run is charged only from charged_until() on, so nothing is charged
 // twice. A run seen for the first time is also charged for its earlier time.
 class AccountingUpdate {
@@ -267,7 +278,7 @@ class AccountingUpdate {
     if (job.started > now_) has_loose_ends_ = true;
     if ((known == nullptr && !unseen) || !seen_.insert(job.id).second) return;
     note_earlier_run(job);
-    const auto run = known != nullptr ? *known : new_run(job);
+    const auto run = known != nullptr ? by_servers_clock(*known, job) : new_run(job);
     count_starts_until(job.started.value_or(run.started));  // the run's own start may be an estimate
     close({job.id, run, std::min(job.ended.value_or(now_), now_), job.exit_status, job.name, job.project,
            job.walltime_used},
