@@ -40,7 +40,7 @@ bool has_weight(const Config& config, const WeightedKind& each) {
 }
 
 // Equal periods, from the first submission to the last.
-struct Periods {
+struct SharePeriods {
   Instant start;
   Seconds length;
   std::size_t count;
@@ -56,7 +56,7 @@ struct Periods {
   }
 };
 
-Periods periods_of(std::span<const simulate::JobOutcome> outcomes, const Config& config) {
+SharePeriods periods_of(std::span<const simulate::JobOutcome> outcomes, const Config& config) {
   constexpr std::int64_t most_periods = 1000;
   const auto span = std::max(outcomes.back().submitted - outcomes.front().submitted, Seconds{4});
   const auto memory = std::max(config.fairshare.depth * config.fairshare.interval, Seconds{1});
@@ -117,7 +117,7 @@ DeliveredService::DeliveredService(std::span<const simulate::JobOutcome> outcome
 }
 
 // Of several credentials that lose, the worst is named.
-std::string broken_promise(const DeliveredService& present, const DeliveredService& proposed) {
+std::string exceeded_tolerance(const DeliveredService& present, const DeliveredService& proposed) {
   std::pair<double, std::string> worst;
   for (const auto& [who, usage] : present.usage) {
     if (const double moved = share_moved(who, present, proposed); moved > share_tolerance && who != whole_system) {

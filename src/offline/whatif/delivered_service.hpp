@@ -1,5 +1,5 @@
-// What a replay delivered to those whom a site has made promises to: the credentials that have a weight in priority,
-// and wide jobs. `lanai tune` refuses settings under which that changes too much.
+// The shares of processor time and the mean waits that a replay gave to wide jobs, and to the credentials that have a
+// weight in priority. `lanai tune` refuses settings under which those change too much.
 #pragma once
 
 #include <span>
@@ -38,6 +38,6 @@ struct DeliveredService {
 bool weighs_credentials(const Config& config);
 
 // Says what `proposed` changes beyond the tolerances; empty if nothing.
-std::string broken_promise(const DeliveredService& present, const DeliveredService& proposed);
+std::string exceeded_tolerance(const DeliveredService& present, const DeliveredService& proposed);
 
 }  // namespace lanai::advise

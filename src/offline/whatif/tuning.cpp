@@ -115,7 +115,7 @@ std::string objection_to(const Trial& present_trial, const Trial& proposed_trial
     return fmt::format("the slowdown would not have been {:.0f}% less", 100 * gain);
   if (proposed.max_wait > max_longest_wait_ratio * present.max_wait)
     return fmt::format("the longest wait would have been over {} times as long", max_longest_wait_ratio);
-  return broken_promise(present_trial.service, proposed_trial.service);
+  return exceeded_tolerance(present_trial.service, proposed_trial.service);
 }
 
 class Tuner {

@@ -27,8 +27,8 @@ struct Tuning {
 // never from two at once.
 using TuningProgress = std::function<void(std::string_view, std::size_t done, std::size_t all)>;
 
-// Never proposes to change a limit, a fairshare target or a credential's priority, nor any setting that has a
-// broken_promise(). Throws Error if the log has fewer
+// Never proposes to change a limit, a fairshare target or a credential's priority, nor any setting that has an
+// exceeded_tolerance(). Throws Error if the log has fewer
 // than 100 jobs, or cannot be split and replayed.
 Tuning tune(const Config& config, const simulate::Trace& trace, const simulate::ReplayCluster& cluster,
             unsigned threads, const TuningProgress& progress);

@@ -15,8 +15,6 @@ namespace {
 // What Maui writes for a job that has no deadline.
 constexpr std::int64_t no_deadline = 2'140'000'000;
 
-double in_seconds(Seconds time) { return static_cast<double>(time.count()); }
-
 std::string each_in_brackets(const std::vector<std::string>& words) {
   return words.empty() ? "" : "[" + join(words, "][") + "]";
 }
@@ -24,15 +22,15 @@ std::string each_in_brackets(const std::vector<std::string>& words) {
 void add_to_totals(const EndedRun& ended, JobStatistics& totals) {
   const auto& run = ended.run;
   const auto procs = static_cast<double>(run.procs);
-  const double length = std::max(in_seconds(ended.at - run.started), 0.0);
-  const double walltime = std::max(in_seconds(run.walltime), 1.0);
-  const double wait = in_seconds(run.notes->eligible_time);
+  const double length = std::max(seconds_in(ended.at - run.started), 0.0);
+  const double walltime = std::max(seconds_in(run.walltime), 1.0);
+  const double wait = seconds_in(run.notes->eligible_time);
   const double expansion = (wait + length) / walltime;
   ++totals.jobs;
   totals.successes += ended.was_removed() ? 0 : 1;
   totals.requested += procs * walltime;
   totals.dedicated += procs * length;
-  totals.used += in_seconds(run.used.cpu_time.value_or(Seconds{}));
+  totals.used += seconds_in(run.used.cpu_time.value_or(Seconds{}));
   totals.wait += wait;
   totals.longest_wait = std::max(totals.longest_wait, wait);
   totals.expansion += expansion;
@@ -93,7 +91,7 @@ std::string statistics_line(const EndedRun& ended, std::string_view manager) {
                   as_field(notes.flags), field(who.account));
   const auto use =
       fmt::format("{:>3} {:>7.2f} {:>9} {:>6} {:>6}M {:>6}M {:>6}M {:>9} {}", notes.bypasses,
-                  in_seconds(run.used.cpu_time.value_or(Seconds{})),
+                  seconds_in(run.used.cpu_time.value_or(Seconds{})),
                   field(notes.partition.empty() ? default_name : notes.partition), 1, each_task(run.memory),
                   each_task(notes.disk), each_task(notes.swap), to_epoch(notes.earliest_start), no_deadline);
   return fmt::format("{} {} {} {} {} {} {} [NONE] {} [DEFAULT] [NONE] [NONE]", identity, times, nodes, grants, use,
@@ -114,7 +112,7 @@ void count_ended(std::span<const EndedRun> runs, const Config& config, const Sch
       const auto so_far = stored != state.job_statistics.end() ? stored->second : JobStatistics{};
       auto& totals = changes.job_statistics.try_emplace(who, so_far).first->second;
       if (counted_until) {
-        totals.dedicated += static_cast<double>(ended.run.procs) * std::max(in_seconds(ended.at - *counted_until), 0.0);
+        totals.dedicated += static_cast<double>(ended.run.procs) * std::max(seconds_in(ended.at - *counted_until), 0.0);
       } else {
         add_to_totals(ended, totals);
       }

@@ -6,7 +6,7 @@
 namespace lanai {
 namespace {
 
-// A job on this part of the cluster has full width.
+// A job on this fraction of the processors, or more, has a width of 1.
 constexpr double full_width_part = 0.63;
 // Terms of the cost of waiting, per second. The first keeps long jobs from costing nothing.
 constexpr double least_cost = 0.00008;
@@ -79,10 +79,10 @@ double cost_of_waiting(const RunDistribution& run, Amount procs, const AdaptiveS
 
 double adaptive_factor(const RunDistribution& run, Amount procs, Seconds walltime, Seconds eligible_time,
                        const AdaptiveScale& scale) {
-  constexpr double of_one_second = 33;  // keeps the factor above 0 for 100 days on a million processors
+  constexpr double base_value = 33;  // keeps the factor above 0 for 100 days on a million processors
   const double wait_left =
       std::clamp(1 - (seconds_in(eligible_time) / seconds_in(wait_bound_of(procs, walltime, scale))), 1e-6, 1.0);
-  const double factor = of_one_second + (cost_exponent * std::log2(cost_of_waiting(run, procs, scale))) -
+  const double factor = base_value + (cost_exponent * std::log2(cost_of_waiting(run, procs, scale))) -
                         ((1 - cost_exponent) * std::log2(seconds_in(run.mean()))) -
                         (procs_exponent * std::log2(static_cast<double>(std::max<Amount>(procs, 1)))) -
                         std::log2(wait_left);

@@ -10,8 +10,6 @@
 namespace lanai {
 namespace {
 
-double real(Seconds time) { return static_cast<double>(time.count()); }
-
 std::int64_t extra_weight(Factor factor, const CredentialPolicy& qos) {
   if (factor == Factor::queue_time) return qos.queue_time_weight;
   return factor == Factor::expansion ? qos.expansion_weight : 0;
@@ -36,10 +34,10 @@ double nearness(double target, double value) { return target > 0 ? std::pow(std:
 
 double progress(Factor factor, Seconds run, const Demand& demand) {
   const auto procs = static_cast<double>(demand.procs);
-  if (factor == Factor::time_run) return real(run);
-  if (factor == Factor::consumed) return procs * real(run);
-  if (factor == Factor::remaining) return procs * real(std::max(demand.time - run, Seconds{0}));
-  return 100 * real(run) / real(demand.time);
+  if (factor == Factor::time_run) return seconds_in(run);
+  if (factor == Factor::consumed) return procs * seconds_in(run);
+  if (factor == Factor::remaining) return procs * seconds_in(std::max(demand.time - run, Seconds{0}));
+  return 100 * seconds_in(run) / seconds_in(demand.time);
 }
 
 std::int64_t with_overrides(std::int64_t priority, bool is_overdue, const JobRecord* record) {
@@ -131,7 +129,7 @@ LinearPriority Priorities::linear_part_of(const PriorityInput& job) const {
           weighting.applied_to(static_cast<double>(own.weight + extra_weight(factor, *job.by_credentials.qos_policy)));
       if (factor == Factor::queue_time) linear.per_second += weight / 60;
       if (factor == Factor::expansion)
-        linear.per_second += weight / real(std::max(job.demand.time, config_.priority.min_walltime));
+        linear.per_second += weight / seconds_in(std::max(job.demand.time, config_.priority.min_walltime));
     }
   }
   return linear;
@@ -165,7 +163,7 @@ double Priorities::weighted(Factor factor, Weighting weighting, const PriorityIn
 }
 
 double Priorities::expansion(Seconds eligible_time, Seconds walltime) const {
-  return real(eligible_time + walltime) / real(std::max(walltime, config_.priority.min_walltime));
+  return seconds_in(eligible_time + walltime) / seconds_in(std::max(walltime, config_.priority.min_walltime));
 }
 
 double Priorities::value(Factor factor, const PriorityInput& job) const {
@@ -185,7 +183,7 @@ double Priorities::value(Factor factor, const PriorityInput& job) const {
     case Factor::qos_share: return share_gap(job.by_credentials.qos);
     case Factor::tree_share:
       return job.by_credentials.tree_place ? shares_.tree_factor(*job.by_credentials.tree_place) : 0;
-    case Factor::queue_time: return real(job.eligible_time) / 60;
+    case Factor::queue_time: return seconds_in(job.eligible_time) / 60;
     case Factor::expansion: return expansion(job.eligible_time, job.demand.time);
     case Factor::bypasses: return job.record != nullptr ? static_cast<double>(job.record->bypasses) : 0;
     case Factor::soft_violation: return job.run && usage_.is_above_soft_limit(job.limits.running) ? 1 : 0;
@@ -196,7 +194,7 @@ double Priorities::value(Factor factor, const PriorityInput& job) const {
     case Factor::expansion_target:
       return nearness(job.by_credentials.qos_policy->expansion_target, expansion(job.eligible_time, job.demand.time));
     case Factor::queue_time_target:
-      return nearness(real(job.by_credentials.qos_policy->queue_time_target), real(job.eligible_time));
+      return nearness(seconds_in(job.by_credentials.qos_policy->queue_time_target), seconds_in(job.eligible_time));
     default: break;
   }
   if (component_of(factor) == Component::resources) return size(factor, job);
@@ -212,9 +210,9 @@ double Priorities::size(Factor factor, const PriorityInput& job) const {
     case Factor::memory: return amount(Quantity::resource, resource::memory) / megabyte;
     case Factor::swap: return amount(Quantity::resource, resource::swap) / megabyte;
     case Factor::disk: return amount(Quantity::resource, resource::disk) / megabyte;
-    case Factor::proc_seconds: return amount(Quantity::procs) * real(job.demand.time);
+    case Factor::proc_seconds: return amount(Quantity::procs) * seconds_in(job.demand.time);
     case Factor::equivalents: return amount(Quantity::equivalents) / parts_of_equivalent;
-    case Factor::walltime: return real(job.demand.time);
+    case Factor::walltime: return seconds_in(job.demand.time);
     case Factor::user_procs: return static_cast<double>(usage_.used_at(job.by_credentials.user_procs));
     case Factor::user_jobs: return static_cast<double>(usage_.used_at(job.by_credentials.user_jobs));
     default: return amount(Quantity::procs);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace lanai {
 namespace {
@@ -48,8 +47,8 @@ void train_weights(WaitModel& model, const WaitFeatures& features, Seconds wait)
   }
 }
 
-// A job that is held teaches nothing, since no range claims to foresee its release.
-bool still_teaches(const Decision& decision) {
+// The learner stops tracking a job that is held, since no range claims to foresee its release.
+bool is_still_tracked(const Decision& decision) {
   return has_start_range(decision) || is<Starts, Preempts, OverLimit, OutsidePeriod>(decision.verdict);
 }
 
@@ -124,7 +123,7 @@ bool RangeLearner::review_queue(const Snapshot& cluster, const Plan& plan, Draft
   bool needs_later_range = false;
   for (const auto job : plan.queue) {
     const auto& decision = plan.decisions[job];
-    if (!still_teaches(decision)) continue;
+    if (!is_still_tracked(decision)) continue;
     const auto found = waiting_.find(cluster.job(job).id);
     if (found == waiting_.end()) {
       has_new_jobs = has_new_jobs || has_start_range(decision);

@@ -17,7 +17,7 @@ advise::DeliveredService service(std::string_view config, Amount procs, Seconds 
 }
 
 std::string objection(std::string_view config, Amount procs, Seconds wait, Seconds new_wait) {
-  return advise::broken_promise(service(config, procs, wait), service(config, procs, new_wait));
+  return advise::exceeded_tolerance(service(config, procs, wait), service(config, procs, new_wait));
 }
 
 TEST(DeliveredService, SharesMayMoveALittleAndOnlyCountIfTheyHaveAWeight) {
@@ -36,7 +36,8 @@ TEST(DeliveredService, WideJobsMayWaitATenthLonger) {
 TEST(DeliveredService, AGainOfWideJobsDoesNotHideALossOfTheWidest) {
   auto proposed = service("", 50, 200min);
   proposed.wide = {};
-  EXPECT_THAT(advise::broken_promise(service("", 50, 100min), proposed), HasSubstr("jobs on half the cluster or more"));
+  EXPECT_THAT(advise::exceeded_tolerance(service("", 50, 100min), proposed),
+              HasSubstr("jobs on half the cluster or more"));
 }
 
 TEST(DeliveredService, ACredentialWithAPriorityMayWaitATenthLonger) {
